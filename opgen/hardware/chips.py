@@ -1,0 +1,115 @@
+"""The chips, grouped into the families that `AddConfig` names."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from opgen.hardware import isa
+from opgen.hardware.dtypes import DType
+
+KIB = 1024
+MIB = 1024 * KIB
+
+
+@dataclass(frozen=True, eq=False)
+class Family:
+    name: str
+    arch: int  # the value of __CCE_AICORE__
+    macros: tuple[str, ...]
+    soc_version: int  # what GetSocVersion answers
+    ub_bytes: int
+    ub_reported_bytes: int  # what GetCoreMemSize answers
+    ub_safe_bytes: int  # what is left below the scratch space of library calls
+    system_workspace: int
+    apis: isa.ApiTable
+    casts: isa.CastTable
+    traits: frozenset[str]
+    default_chip: str
+    event_ids: int = 8
+
+    def has(self, api: str, cpp_type: str) -> bool:
+        return cpp_type in self.apis.get(api, ())
+
+    def moves(self, dtype: DType) -> bool:
+        """Whether a tensor of this type can be copied to its last byte."""
+        return self.has("DataCopyPad", dtype.stored_as)
+
+
+_A2 = Family(
+    name="ascend910b",
+    arch=220,
+    macros=("__CCE_AICORE__=220", "__DAV_C220__", "__NPU_ARCH__=2201"),
+    soc_version=1,
+    ub_bytes=192 * KIB,
+    ub_reported_bytes=192 * KIB - 256,
+    ub_safe_bytes=184 * KIB,
+    system_workspace=16 * MIB,
+    apis=isa.APIS_220,
+    casts=isa.CASTS_220,
+    traits=frozenset({"bare_extremes", "empty_calls", "hard_sync", "kernel_types", "sequential_sum", "soft_sync"}),
+    default_chip="Ascend910B2",
+)
+_A3 = replace(_A2, name="ascend910_93", default_chip="Ascend910_9391")
+_310B = Family(
+    name="ascend310b",
+    arch=300,
+    macros=("__CCE_AICORE__=300", "__DAV_M300__", "__NPU_ARCH__=3002"),
+    soc_version=3,
+    ub_bytes=248 * KIB,
+    ub_reported_bytes=248 * KIB,
+    ub_safe_bytes=248 * KIB,
+    system_workspace=16 * MIB,
+    apis=isa.APIS_300,
+    casts=isa.CASTS_300,
+    traits=frozenset({"bare_extremes", "integer_order", "masked_compare", "neutral_masked_blocks"}),
+    default_chip="Ascend310B1",
+)
+_310P = Family(
+    name="ascend310p",
+    arch=200,
+    macros=("__CCE_AICORE__=200", "__DAV_M200__", "__NPU_ARCH__=2002"),
+    soc_version=2,
+    ub_bytes=256 * KIB,
+    ub_reported_bytes=256 * KIB,
+    ub_safe_bytes=248 * KIB,
+    system_workspace=2 * MIB,
+    apis=isa.APIS_200,
+    casts=isa.CASTS_200,
+    traits=frozenset({"brcb_scratch", "kernel_types", "saturating_half", "soft_sync"}),
+    default_chip="Ascend310P3",
+)
+FAMILIES = {family.name: family for family in (_A2, _A3, _310B, _310P)}
+
+
+@dataclass(frozen=True)
+class Chip:
+    name: str
+    family: Family
+    cores: int  # vector cores
+    l2_bytes: int
+
+
+CHIPS = {
+    name: Chip(name, family, cores, l2_mib * MIB)
+    for family, cores, l2_mib, names in (
+        (_A2, 48, 192, "Ascend910B2 Ascend910B1 Ascend910B2C"),
+        (_A2, 40, 192, "Ascend910B3"),
+        (_A2, 40, 96, "Ascend910B4"),
+        (_A2, 40, 168, "Ascend910B4-1"),
+        (_A3, 48, 192, "Ascend910_9391 Ascend910_9392 Ascend910_9381 Ascend910_9382"),
+        (_A3, 40, 192, "Ascend910_9372"),
+        (_A3, 40, 168, "Ascend910_9362"),
+        (_310B, 1, 4, "Ascend310B1 Ascend310B2 Ascend310B3 Ascend310B4"),
+        (_310P, 8, 16, "Ascend310P3 Ascend310P5 Ascend310P7"),
+        (_310P, 10, 16, "Ascend310P1"),
+    )
+    for name in names.split()
+}
+_SPELLINGS = {name.lower(): chip for name, chip in CHIPS.items()} | {
+    name: CHIPS[family.default_chip] for name, family in FAMILIES.items()
+}
+
+
+def find_chip(spelling: str) -> Chip | None:
+    """Reads `Ascend910B1`, `ai_core-Ascend910B1` or a family's name, which stands for its default chip."""
+    return _SPELLINGS.get(spelling.strip().lower().removeprefix("ai_core-"))

@@ -1,0 +1,12 @@
+"""The CPU model: compiles a project's own C++ against our headers and runs it under strict checks.
+
+It knows nothing of specs, plans or templates, so it judges hand-written projects and generated ones alike.
+"""
+
+from opgen.model.findings import FaultError, Finding
+from opgen.model.host import Call, TensorDesc, Tiling
+from opgen.model.kernel import Counts
+from opgen.model.opdef import OpDef
+from opgen.model.project import Project, RunResult
+
+__all__ = ["Call", "Counts", "FaultError", "Finding", "OpDef", "Project", "RunResult", "TensorDesc", "Tiling"]

@@ -1,0 +1,144 @@
+"""Builds executables of the model, and caches each product under a hash of all that went into it."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import hashlib
+import os
+import re
+import threading
+import time
+import uuid
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from opgen.errors import InputError
+from opgen.model.compiler import Compiler, find_compiler, first_error, in_parallel
+from opgen.model.findings import FaultError
+from opgen.resources import cache_dir
+
+INCLUDE = Path(__file__).parent / "include"
+_RUNTIME = Path(__file__).parent / "runtime"
+# A fused multiply-add would round differently from the chip's separate calls.
+_RUNTIME_FLAGS = ("-std=c++17", "-ffp-contract=off", "-fno-math-errno", "-g0", "-pthread", f"-I{INCLUDE}")
+_MAX_CACHED_FILES = 2000
+_locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+
+Progress = Callable[[str], None]
+
+
+def silent(_message: str) -> None:
+    """The progress callback that shows nothing."""
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A source file of the project after preprocessing, which settles its content and its cache key."""
+
+    source: Path
+    label: str
+    flags: tuple[str, ...]
+    text: bytes
+
+
+def _digest(*parts: str | bytes) -> str:
+    digest = hashlib.sha256()
+    for part in parts:
+        data = part if isinstance(part, bytes) else os.fsencode(part)
+        digest.update(b"%d:%s" % (len(data), data))
+    return digest.hexdigest()[:32]
+
+
+@functools.cache
+def _runtime_digest() -> str:
+    files = sorted(path for folder in (INCLUDE, _RUNTIME) for path in folder.rglob("*") if path.is_file())
+    return _digest(*_RUNTIME_FLAGS[:-1], *(path.read_bytes() for path in files))
+
+
+class Builder:
+    def __init__(self, root: Path, progress: Progress = silent) -> None:
+        self.root = root
+        self.progress = progress
+        self.compiler: Compiler = find_compiler()
+        self._cache = cache_dir("builds")
+
+    def write_source(self, text: str) -> Path:
+        """Keeps a source file of the model's own making at a path that depends only on its content."""
+        return self._cached(f"{_digest(text)}.cpp", lambda path: path.write_text(text, encoding="utf-8"))
+
+    def preprocess(self, source: Path, label: str, flags: Sequence[str]) -> Unit:
+        all_flags = (*flags, "-w", "-isystem", str(INCLUDE))
+        return Unit(source, label, all_flags, self._compile(label, [*all_flags, "-E", source]))
+
+    def executable(self, units: Sequence[Unit], runtime: str | None) -> Path:
+        """Compiles the units and links them with the `host` or the `kernel` runtime."""
+        keys = [self._key(*unit.flags, unit.text) for unit in units]
+
+        def link(target: Path) -> None:
+            steps = [functools.partial(self._object, unit, key) for unit, key in zip(units, keys, strict=True)]
+            if runtime is not None:
+                sources = [_RUNTIME / "report.cpp", *sorted((_RUNTIME / runtime).glob("*.cpp"))]
+                steps += [functools.partial(self._runtime_object, source) for source in sources]
+            objects = in_parallel(lambda step: step(), steps)
+            self._compile(units[0].label, [*objects, "-pthread", "-o", target])
+            self._evict()
+
+        return self._cached(f"{self._key(_runtime_digest(), runtime or '', *keys)}.exe", link)
+
+    def _object(self, unit: Unit, key: str) -> Path:
+        def build(target: Path) -> None:
+            self.progress(f"Compiling {unit.label}")
+            self._compile(unit.label, [*unit.flags, "-O0", "-g1", "-c", unit.source, "-o", target])
+
+        return self._cached(f"{key}.o", build)
+
+    def _runtime_object(self, source: Path) -> Path:
+        def build(target: Path) -> None:
+            self.progress("Compiling the CPU model (once per compiler)")
+            level = "-O2" if source.parent.name == "kernel" and source.name != "main.cpp" else "-O0"
+            result = self.compiler.run([*_RUNTIME_FLAGS, level, "-c", source, "-o", target])
+            if result.returncode != 0:
+                cause = first_error(result.stderr.decode(errors="replace"), source.name).message
+                raise InputError(f"{self.compiler.version} cannot build the CPU model: {cause}", "It needs C++17")
+
+        return self._cached(f"{self._key(_runtime_digest(), source.parent.name, source.name)}.o", build)
+
+    def _key(self, *parts: str | bytes) -> str:
+        return _digest(*self.compiler.command, self.compiler.version, *parts)
+
+    def _compile(self, label: str, arguments: Sequence[str | Path]) -> bytes:
+        result = self.compiler.run(arguments, cwd=self.root)
+        if result.returncode != 0:
+            finding = first_error(result.stderr.decode(errors="replace"), label)
+            if re.search(r"deleted (function 'half )?operator", finding.message):
+                message = "the scalar unit cannot compute with half: convert to float, compute, and convert back"
+                finding = replace(finding, kind="scalar-code", message=message)
+            raise FaultError(finding)
+        return result.stdout
+
+    def _cached(self, name: str, make: Callable[[Path], object]) -> Path:
+        path = self._cache / name
+        with _locks[name]:
+            try:
+                os.utime(path)
+            except FileNotFoundError:
+                partial = path.with_name(f"{uuid.uuid4().hex}{path.suffix}")
+                try:
+                    make(partial)
+                    partial.replace(path)
+                finally:
+                    partial.unlink(missing_ok=True)
+        return path
+
+    def _evict(self) -> None:
+        """Drops the least recently used files of a full cache, but none that a running command may be using."""
+        paths = list(self._cache.iterdir())
+        if len(paths) <= _MAX_CACHED_FILES:
+            return
+        with contextlib.suppress(FileNotFoundError):  # another process is evicting too
+            for used, path in sorted((path.stat().st_mtime, path) for path in paths)[: -_MAX_CACHED_FILES // 2]:
+                if used < time.time() - 3600:
+                    path.unlink()

@@ -1,0 +1,111 @@
+"""Finding a C++ compiler and running it."""
+
+from __future__ import annotations
+
+import functools
+import importlib.util
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from opgen.errors import InputError
+from opgen.model.findings import Finding, tidy_path
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+WORKERS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_SLOTS = threading.BoundedSemaphore(WORKERS)
+_ERROR = re.compile(r"^(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)$", re.MULTILINE)
+_PLACE = re.compile(r"^(?:In file included from | +from )?([^/<\s][^:\n]*):(\d+):(?:\d+:)? +(?:required from|note: in|in )", re.M)
+
+
+def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    with ThreadPoolExecutor(WORKERS + 1) as pool:
+        try:
+            return list(pool.map(work, items))
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+@dataclass(frozen=True)
+class Compiler:
+    command: tuple[str, ...]
+    version: str
+
+    def run(self, arguments: Sequence[str | Path], cwd: Path | None = None) -> subprocess.CompletedProcess[bytes]:
+        with _SLOTS:
+            return subprocess.run(
+                [*self.command, *arguments],
+                cwd=cwd,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                env={**os.environ, "LC_ALL": "C"},
+                check=False,
+            )
+
+
+def find_compiler() -> Compiler:
+    """`CXX`, else g++, else clang++, else the compiler in the optional ziglang package."""
+    return _find_compiler(os.environ.get("CXX", "").strip(), os.environ.get("PATH", ""))
+
+
+@functools.cache
+def _find_compiler(chosen: str, _path: str) -> Compiler:
+    if chosen:
+        try:
+            compiler = _probe([chosen] if shutil.which(chosen) else shlex.split(chosen))
+        except ValueError:
+            compiler = None
+        if compiler is None:
+            raise InputError(f"CXX is '{chosen}', which does not run", "Set it to a C++17 compiler, or unset it")
+        return compiler
+    for command in (["g++"], ["clang++"], _zig()):
+        if command and (compiler := _probe(command)):
+            return compiler
+    raise InputError(
+        "no C++ compiler was found",
+        "Install g++ or clang++, set CXX, or run `pip install ziglang` (opgen's `zig` extra)",
+    )
+
+
+def _zig() -> list[str]:
+    package = importlib.util.find_spec("ziglang")
+    if package is None or package.origin is None:
+        return []
+    # Zig adds a sanitizer to unoptimised code, which would turn harmless wrap-arounds into crashes.
+    return [str(Path(package.origin).with_name("zig")), "c++", "-fno-sanitize=undefined"]
+
+
+def _probe(command: list[str]) -> Compiler | None:
+    program = shutil.which(command[0])
+    if program is None:
+        return None
+    resolved = (str(Path(program).absolute()), *command[1:])
+    try:
+        result = subprocess.run([*resolved, "--version"], capture_output=True, check=True, stdin=subprocess.DEVNULL)
+    except (OSError, subprocess.CalledProcessError):
+        return None
+    return Compiler(resolved, result.stdout.decode(errors="replace").partition("\n")[0])
+
+
+def first_error(output: str, fallback_file: str, kind: str = "compile") -> Finding:
+    """The compiler's first error, placed at the nearest line of the project where it lies inside a header."""
+    error = _ERROR.search(output)
+    if error is None:
+        lines = [line.strip() for line in output.splitlines() if line.strip()] or ["the compiler failed"]
+        cause = next((line for line in lines if re.search("undefined|multiple definition|duplicate", line)), lines[0])
+        return Finding(kind, cause, fallback_file)
+    file, line = error[1], int(error[2])
+    if file.startswith(("/", "<")):
+        place = _PLACE.search(output)
+        file, line = (place[1], int(place[2])) if place else (fallback_file, 0)
+    return Finding(kind, error[3], tidy_path(file), line)

@@ -1,0 +1,138 @@
+"""A project's compiled host code: its OpDefs, and calls to their inference and tiling functions."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, TypeVar
+
+from opgen.errors import InputError
+from opgen.hardware import FORMATS, Chip, DType
+from opgen.hardware.dtypes import UNDEFINED_CODE
+from opgen.model.build import Builder
+from opgen.model.compiler import in_parallel
+from opgen.model.findings import FaultError
+from opgen.model.opdef import OpDef, dtype_from_code, read_opdef
+from opgen.model.process import Answer, converse, describe_crash, hex_token
+from opgen.signature import AttrValue, Shape, format_shape
+
+T = TypeVar("T")
+
+_SECONDS_PER_CALL = 3.0
+_PACKING = {"int": "q", "float": "f", "bool": "?"}
+
+
+class TensorDesc(NamedTuple):
+    dtype: DType | None
+    shape: Shape = ()
+    format: int = FORMATS["ND"]
+    largest: Shape = ()  # with `shape` as the least, a range of shapes
+    value: bytes | None = None  # of a value-dependent input
+
+
+class Call(NamedTuple):
+    """One use of an operator. Each input is a tuple of instances: none where it is absent, several for a list."""
+
+    op: OpDef
+    chip: Chip
+    inputs: tuple[tuple[TensorDesc, ...], ...]
+    outputs: tuple[TensorDesc, ...]
+    attrs: tuple[AttrValue, ...]
+
+    def __str__(self) -> str:
+        return ", ".join(
+            f"{parameter.name}: {tensor.dtype} {format_shape(tensor.shape)}"
+            for parameter, tensors in zip(self.op.inputs, self.inputs, strict=True)
+            for tensor in tensors
+        )
+
+
+class Tiling(NamedTuple):
+    block_dim: int
+    tiling_key: int
+    workspace_bytes: int  # with the system's share
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Reply(Generic[T]):
+    """What a host function gave, or None where it returned a failure; and what it printed."""
+
+    value: T | None
+    output: str
+
+
+def host_sources(root: Path) -> list[Path]:
+    if not root.is_dir():
+        raise InputError(f"{root} is not a folder")
+    sources = sorted(path.relative_to(root) for path in (root / "op_host").rglob("*") if path.suffix in (".cpp", ".cc"))
+    if not sources:
+        raise InputError(f"{root} is not an operator project: it has no op_host/*.cpp")
+    return sources
+
+
+class Host:
+    def __init__(self, builder: Builder) -> None:
+        sources = host_sources(builder.root)
+        flags = ["-std=c++11", "-Iop_host"]
+        units = in_parallel(lambda source: builder.preprocess(source, source.as_posix(), flags), sources)
+        self._label = sources[0].as_posix() if len(sources) == 1 else "op_host"
+        self._executable = builder.executable(units, "host")
+        (answer,) = self._ask(["describe"], lambda _: "an OpDef constructor")
+        self.operators = {data["type"]: read_opdef(data) for data in answer.data["operators"]}
+
+    def infer_shapes(self, calls: Sequence[Call]) -> list[Reply[tuple[Shape, ...]]]:
+        return self._replies("shape", "InferShape", calls, lambda shapes: tuple(map(tuple, shapes)))
+
+    def infer_ranges(self, calls: Sequence[Call]) -> list[Reply[tuple[tuple[Shape, Shape], ...]]]:
+        return self._replies(
+            "range", "InferShapeRange", calls, lambda ranges: tuple((tuple(low), tuple(high)) for low, high in ranges)
+        )
+
+    def infer_dtypes(self, calls: Sequence[Call]) -> list[Reply[tuple[DType | None, ...]]]:
+        return self._replies("dtype", "InferDataType", calls, lambda codes: tuple(map(dtype_from_code, codes)))
+
+    def tile(self, calls: Sequence[Call]) -> list[Reply[Tiling]]:
+        return self._replies("tiling", "tiling", calls, lambda r: Tiling(r[0], r[1], r[2], bytes.fromhex(r[3])))
+
+    def _replies(self, question: str, name: str, calls: Sequence[Call], read: Callable[[Any], T]) -> list[Reply[T]]:
+        answers = self._ask([f"{question} {_encode(call)}" for call in calls], lambda i: f"{name} for ({calls[i]})")
+        return [Reply(None if a.data["result"] is None else read(a.data["result"]), a.output) for a in answers]
+
+    def _ask(self, lines: Sequence[str], subject: Callable[[int], str]) -> list[Answer]:
+        *answers, end = converse([self._executable, str(_SECONDS_PER_CALL)], lines, _SECONDS_PER_CALL)
+        if len(answers) < len(lines):
+            crash = describe_crash(end, self._executable, subject(len(answers)), self._label, _SECONDS_PER_CALL)
+            raise FaultError(crash, output=end.output)
+        return answers
+
+
+def _encode(call: Call) -> str:
+    chip, family = call.chip, call.chip.family
+    cube_cores = chip.cores // 2 if family.arch == 220 else chip.cores
+    tokens: list[object] = [call.op.name, family.soc_version, chip.cores, cube_cores, family.ub_reported_bytes]
+    tokens += [chip.l2_bytes, family.system_workspace, len(call.inputs)]
+    for instances in call.inputs:
+        tokens += [len(instances), *map(_encode_tensor, instances)]
+    tokens += [len(call.outputs), *map(_encode_tensor, call.outputs), len(call.attrs)]
+    tokens += [_encode_attr(attr.type, value) for attr, value in zip(call.op.attrs, call.attrs, strict=True)]
+    return " ".join(map(str, tokens))
+
+
+def _encode_tensor(tensor: TensorDesc) -> str:
+    code = UNDEFINED_CODE if tensor.dtype is None else tensor.dtype.code
+    numbers = (code, tensor.format, len(tensor.shape), *tensor.shape, len(tensor.largest), *tensor.largest)
+    return " ".join(map(str, numbers)) + (" 0 x" if tensor.value is None else f" 1 {hex_token(tensor.value)}")
+
+
+def _encode_attr(attr_type: str, value: AttrValue) -> str:
+    def packed(items: Sequence[AttrValue]) -> str:
+        return hex_token(struct.pack(f"={len(items)}{_PACKING[attr_type.rpartition('_')[2]]}", *items))
+
+    if attr_type == "str":
+        return "scalar " + hex_token(value + "\0")
+    if attr_type == "list_list_int":
+        return f"lists {len(value)} " + " ".join(f"{len(items)} {packed(items)}" for items in value)
+    return f"list 1 {len(value)} {packed(value)}" if attr_type.startswith("list_") else f"scalar {packed([value])}"

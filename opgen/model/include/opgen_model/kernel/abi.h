@@ -1,0 +1,145 @@
+// What the kernel headers call in the runtime. Integers are 64 bits wide here, so that the runtime sees a value
+// before the device's narrower parameter would have wrapped it.
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+namespace opgen_model {
+
+struct Site {
+    const char* file;
+    int line;
+    static Site Here(const char* file = __builtin_FILE(), int line = __builtin_LINE()) { return {file, line}; }
+};
+#define OPGEN_SITE ::opgen_model::Site site = ::opgen_model::Site::Here()
+
+enum class Type { I8, U8, I16, U16, I32, U32, I64, U64, F16, BF16, F32, F64, BOOL };
+enum class Pipe { S, V, MTE2, MTE3 };
+enum class Position { VECIN, VECOUT, VECCALC };
+enum class Rounding { NONE, RINT, FLOOR, CEIL, ROUND, TRUNC, ODD };
+enum class Relation { LT, GT, EQ, LE, GE, NE };
+enum class Fold { SUM, MAX, MIN };
+enum class Order { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
+
+// clang-format off
+enum class Op {
+    ADD, SUB, MUL, DIV, MAX, MIN, AND, OR, NOT, ABS, RELU, LEAKY_RELU, EXP, LN, SQRT, RSQRT, RECIPROCAL, AXPY,
+    SHIFT_LEFT, SHIFT_RIGHT, COPY, FILL, TANH, ERF, SIN, COS, SIGMOID, GELU, POWER
+};
+// clang-format on
+
+// A place in UB. `lease` tells one use of a queue buffer from the next.
+struct Local {
+    int buffer = -1;
+    uint32_t lease = 0;
+    int64_t address = 0;
+    int64_t end = 0;
+};
+
+// A place in GM, with the kernel argument that it was derived from.
+struct Global {
+    int region = -1;
+    uint8_t* address = nullptr;
+};
+
+struct Operand {
+    Local at;
+    Type type = Type::U8;
+    int64_t blockStride = 1;
+    int64_t repeatStride = 8;
+};
+
+// The lanes that a vector call covers: the first `count`, or a mask applied to each of `repeat` repeats.
+struct Extent {
+    enum Form { COUNT, LEADING, BITS, REGISTER } form;
+    int64_t count;
+    uint64_t bits[2];
+    int64_t repeat;
+};
+
+inline Extent First(int64_t count) { return {Extent::COUNT, count, {0, 0}, 0}; }
+
+struct Call {
+    const char* api;
+    Site site;
+};
+
+// Lengths and gaps in bytes. `pad` is null where the filler is arbitrary.
+struct Transfer {
+    enum Form { COUNT, BLOCKS, PADDED, PADDED_16_BIT } form;
+    int64_t bursts, length, gmGap, ubGap, left, right;
+    const void* pad;
+};
+
+uint16_t ToHalfBits(double value);
+float FromHalfBits(uint16_t bits);
+uint16_t ToBfloatBits(float value);
+
+// Cores
+int64_t BlockIndex();
+int64_t BlockCount();
+uint64_t TilingKey();
+void LoadTiling(void* to, size_t bytes, const uint8_t* from, Site site);
+void SyncCores(Site site);
+void SyncCoresSoftly(Global flags, Local work, int64_t cores, Site site);
+void FailAssertion(const char* condition, Site site);
+void Print(const char* format, ...);
+
+// Buffers and queues
+void OpenPipe(Site site);
+void ResetPipe(Site site);
+void ClosePipe();
+int InitQueue(Position from, Position to, int depth, int64_t buffers, int64_t bytes, Site site);
+int InitBuffer(Position position, int64_t bytes, Site site);
+Local ViewBuffer(int buffer, int64_t offset, int64_t bytes, Site site);
+Local Allocate(int queue, Site site);
+void Enqueue(int queue, Local tensor, Site site);
+Local Dequeue(int queue, Site site);
+void Release(int queue, Local tensor, Site site);
+int QueuedCount(int queue);
+int IdleCount(int queue);
+
+// Synchronisation
+void Barrier(Pipe pipe, Site site);
+void BarrierAll();
+int FindEvent(Pipe from, Pipe to, bool reserve, Site site);
+void ReleaseEvent(Pipe from, Pipe to, int id, Site site);
+void SetEvent(Pipe from, Pipe to, int id, Site site);
+void WaitEvent(Pipe from, Pipe to, int id, Site site);
+
+// Scalar access and copies
+Global Locate(const void* address);
+void* RawAddress(Local at);
+void LoadLocal(Local at, void* value, int bytes, Site site);
+void StoreLocal(Local at, const void* value, int bytes, Site site);
+void LoadGlobal(Global at, void* value, int bytes, Site site);
+void StoreGlobal(Global at, const void* value, int bytes, Site site);
+void FlushCache(Global at, bool whole);
+void CopyToLocal(Call call, Local dst, Global src, Type type, Transfer transfer);
+void CopyToGlobal(Call call, Global dst, Local src, Type type, Transfer transfer);
+void CopyWithinLocal(Call call, Local dst, Local src, Type type, Transfer transfer);
+void SetAtomic(Call call, Fold fold, Type type);
+void ClearAtomic();
+
+// Vector calls. A null source stands for the scalar.
+void SetCounterMode(bool on, Site site);
+void SetMaskRegister(uint64_t high, uint64_t low);
+void SetMaskLength(int64_t length, Type type, Site site);
+void Map(Call call, Op op, Operand dst, const Operand* a, const Operand* b, const void* scalar, Extent extent);
+void Convert(Call call, Operand dst, Operand src, Rounding rounding, Extent extent);
+void CompareLanes(Call call, Local bits, Operand a, const Operand* b, const void* scalar, Relation relation,
+    Extent extent);
+void SelectLanes(Call call, Operand dst, Local bits, Operand a, const Operand* b, const void* scalar, int mode,
+    Extent extent);
+void SpreadToBlocks(Call call, Operand dst, Local src, int64_t repeat);
+void GatherLanes(Call call, Operand dst, Local src, Local offsets, int64_t base, Extent extent);
+void ReduceRepeats(Call call, Fold fold, Operand dst, Operand src, Extent extent, Order order);
+void ReduceBlocks(Call call, Fold fold, Operand dst, Operand src, Extent extent);
+void ReduceAll(Call call, Fold fold, Operand dst, Operand src, Local work, Extent extent, bool withIndex);
+void LibraryMap(Call call, Op op, Operand dst, Operand a, const Operand* b, const void* scalar, const Local* scratch,
+    int64_t count);
+void LibraryBroadcast(Call call, Operand dst, Local src, const uint32_t* dstShape, const uint32_t* srcShape, int rank,
+    const Local* scratch);
+
+} // namespace opgen_model

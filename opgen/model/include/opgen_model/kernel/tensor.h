@@ -1,0 +1,111 @@
+// LocalTensor and GlobalTensor.
+#pragma once
+
+#include "types.h"
+
+namespace opgen_model {
+
+// An index that remembers where it was written.
+struct Index {
+    int64_t value;
+    Site site;
+    template <typename T>
+    Index(T index, Site where = Site::Here()) : value(static_cast<int64_t>(index)), site(where)
+    {}
+};
+
+// What `tensor(i)` gives: it reads or writes through the checked accessors.
+template <typename Tensor, typename T>
+struct ElementRef {
+    Tensor tensor;
+    Index index;
+    operator T() const { return tensor.GetValue(index.value, index.site); }
+    void operator=(T value) { tensor.SetValue(index.value, value, index.site); }
+    void operator=(const ElementRef& other) { *this = static_cast<T>(other); }
+};
+
+} // namespace opgen_model
+
+namespace AscendC {
+
+template <typename T>
+class LocalTensor {
+public:
+    using PrimType = T;
+    LocalTensor() = default;
+    explicit LocalTensor(opgen_model::Local place) : at(place) {}
+
+    LocalTensor operator[](int64_t offset) const
+    {
+        LocalTensor slice = *this;
+        slice.at.address += offset * static_cast<int64_t>(sizeof(T));
+        return slice;
+    }
+    opgen_model::ElementRef<LocalTensor, T> operator()(opgen_model::Index index) const { return {*this, index}; }
+    T GetValue(int64_t index, OPGEN_SITE) const
+    {
+        T value;
+        opgen_model::LoadLocal((*this)[index].at, &value, sizeof(T), site);
+        return value;
+    }
+    template <typename U>
+    void SetValue(int64_t index, U value, OPGEN_SITE) const
+    {
+        const T element = static_cast<T>(value);
+        opgen_model::StoreLocal((*this)[index].at, &element, sizeof(T), site);
+    }
+    template <typename U>
+    LocalTensor<U> ReinterpretCast() const
+    {
+        return LocalTensor<U>(at);
+    }
+    uint32_t GetSize() const { return static_cast<uint32_t>((at.end - at.address) / sizeof(T)); }
+    void SetSize(uint32_t size) { at.end = at.address + size * static_cast<int64_t>(sizeof(T)); }
+    T* GetPhyAddr(int64_t offset = 0) const { return static_cast<T*>(opgen_model::RawAddress((*this)[offset].at)); }
+
+    opgen_model::Operand Strided(int64_t blockStride = 1, int64_t repeatStride = 8) const
+    {
+        return {at, opgen_model::TypeOf<T>(), blockStride, repeatStride};
+    }
+
+    opgen_model::Local at;
+};
+
+template <typename T>
+class GlobalTensor {
+public:
+    using PrimType = T;
+    void SetGlobalBuffer(T* buffer, uint64_t size = 0)
+    {
+        at = opgen_model::Locate(buffer);
+        size_ = size;
+    }
+    GlobalTensor operator[](int64_t offset) const
+    {
+        GlobalTensor slice = *this;
+        slice.at.address += offset * static_cast<int64_t>(sizeof(T));
+        slice.size_ -= size_ == 0 ? 0 : offset;
+        return slice;
+    }
+    opgen_model::ElementRef<GlobalTensor, T> operator()(opgen_model::Index index) const { return {*this, index}; }
+    T GetValue(int64_t index, OPGEN_SITE) const
+    {
+        T value;
+        opgen_model::LoadGlobal((*this)[index].at, &value, sizeof(T), site);
+        return value;
+    }
+    void SetValue(int64_t index, T value, OPGEN_SITE) const
+    {
+        opgen_model::StoreGlobal((*this)[index].at, &value, sizeof(T), site);
+    }
+    uint64_t GetSize() const { return size_; }
+    T* GetPhyAddr(int64_t offset = 0) const { return reinterpret_cast<T*>((*this)[offset].at.address); }
+    void SetL2CacheHint(CacheMode) {}
+
+    opgen_model::Global at;
+
+private:
+    uint64_t size_ = 0;
+};
+
+} // namespace AscendC

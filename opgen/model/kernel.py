@@ -1,0 +1,212 @@
+"""Builds a kernel for one dtype row and chip family, and launches it on the model."""
+
+from __future__ import annotations
+
+import functools
+import math
+import re
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from opgen.arrays import Array, from_device, to_device
+from opgen.errors import InputError
+from opgen.hardware import Chip, DType, Family
+from opgen.model.build import Builder
+from opgen.model.findings import FaultError, Finding, tidy_path
+from opgen.model.host import Tiling
+from opgen.model.opdef import OpDef
+from opgen.model.process import Answer, converse, describe_crash, hex_token
+from opgen.model.scan import scan_kernel
+from opgen.signature import Row, Shape
+
+ENTRY_ALIAS = "OpgenEntry"
+MAX_BLOCK_DIM = 65535
+
+
+@dataclass(frozen=True)
+class Counts:
+    """API calls and GM traffic over all cores. `ub_bytes` is the most that one core allocates."""
+
+    gm_read_bytes: int = 0
+    gm_write_bytes: int = 0
+    copies: int = 0
+    vector_calls: int = 0
+    scalar_accesses: int = 0
+    ub_bytes: int = 0
+    core_bytes: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Launch:
+    outputs: tuple[Array, ...]
+    counts: Counts
+    warnings: tuple[Finding, ...]
+    output: str
+
+
+def kernel_source(root: Path, op: OpDef, family: Family) -> str:
+    config = op.configs[family.name]
+    expected = f"op_kernel/{config.kernel_file}.cpp"
+    if (root / expected).is_file():
+        return expected
+    entry = re.compile(rb"\bvoid\s+%s\s*\(" % re.escape(config.entry.encode()))
+    for path in sorted((root / "op_kernel").rglob("*.cpp")):
+        if entry.search(path.read_bytes()):
+            return path.relative_to(root).as_posix()
+    raise InputError(f"{root} has no kernel for {op.name}: {expected} is missing")
+
+
+def argument_names(op: OpDef) -> list[str]:
+    """The kernel's name for each tensor. An output that is named like an input gets a suffix."""
+    inputs = [parameter.name for parameter in op.inputs]
+    return inputs + [f"{p.name}_ref" if p.name in inputs else p.name for p in op.outputs]
+
+
+def row_macros(op: OpDef, row: Row) -> list[str]:
+    """What the real build defines when it compiles a kernel for one dtype row."""
+    return [
+        f"-D{prefix}_{name.upper()}={value}"
+        for name, dtype, layout in zip(argument_names(op), row.dtypes, row.formats, strict=True)
+        for prefix, value in (("DTYPE", dtype.cpp), ("ORIG_DTYPE", dtype.code), ("FORMAT", layout))
+    ]
+
+
+def including(op: OpDef, family: Family, source: str) -> str:
+    """C++ that includes the kernel. Its entry gets another name, since `sinh` or `exp` would clash with libm's."""
+    entry = op.configs[family.name].entry
+    return f'{op.tiling_structs}\n#define {entry} {ENTRY_ALIAS}\n#include "{source}"\n#undef {entry}\n'
+
+
+class Kernel:
+    def __init__(self, builder: Builder, op: OpDef, family: Family, row: Row) -> None:
+        self._op = op
+        self._row = row
+        self.source = kernel_source(builder.root, op, family)
+        arguments = ", ".join(f"arguments[{index}]" for index in range(len(row.dtypes) + 2))
+        wrapper = (
+            f'#include "kernel_operator.h"\n{including(op, family, self.source)}'
+            f"void OpgenLaunch(uint8_t** arguments) {{ {ENTRY_ALIAS}({arguments}); }}\n"
+        )
+        macros = [f"-D{macro}" for macro in (*family.macros, "__CCE_KT_TEST__=1", "ASCENDC_CPU_DEBUG=1")]
+        flags = ["-std=c++17", "-I.", "-Iop_kernel", *macros, *row_macros(op, row)]
+        try:
+            unit = builder.preprocess(builder.write_source(wrapper), self.source, flags)
+            self.facts = scan_kernel(unit.text.decode(errors="replace"))
+            self._executable = builder.executable([unit], "kernel")
+        except FaultError as error:
+            message = error.finding.message.replace(ENTRY_ALIAS, op.configs[family.name].entry)
+            raise FaultError(replace(error.finding, message=message)) from None
+        for stated in () if "kernel_types" in family.traits else self.facts.kernel_types.values():
+            message = f"the build for {family.name} stops at a kernel type: guard it with #if __CCE_AICORE__ == 220"
+            raise FaultError(Finding("unsupported", message, stated.file, stated.line))
+
+    def launch(
+        self,
+        chip: Chip,
+        tiling: Tiling,
+        inputs: Sequence[Array | None],
+        output_shapes: Sequence[Shape],
+        order_seed: int,
+        seconds: float | None,
+    ) -> Launch:
+        self._check_tiling(tiling)
+        dtypes = self._row.dtypes[len(inputs) :]
+        if seconds is None:
+            elements = sum(array.size for array in inputs if array is not None) + sum(map(math.prod, output_shapes))
+            seconds = 5 + elements / 200_000
+        stated = self.facts.kernel_types.get(tiling.tiling_key) or self.facts.kernel_types.get(None)
+        kernel_type = stated.text if stated else "inferred"
+        with tempfile.TemporaryDirectory(prefix="opgen-") as scratch:
+            arguments, files = self._arguments(Path(scratch), inputs, output_shapes)
+            job = [
+                *_describe_chip(chip),
+                f"launch {tiling.block_dim} {tiling.tiling_key} {kernel_type} {tiling.workspace_bytes} {order_seed} {seconds}",
+                *arguments,
+                _argument("workspace", "the workspace", max(tiling.workspace_bytes - chip.family.system_workspace, 0)),
+                _argument("tiling", "the tiling data", len(tiling.data), initial=tiling.data),
+            ]
+            counts, warnings, output = self._interpret(converse([self._executable], job, seconds), seconds)
+            outputs = tuple(
+                from_device(np.fromfile(file, np.uint8), dtype).reshape(shape)
+                for file, dtype, shape in zip(files, dtypes, output_shapes, strict=True)
+            )
+        return Launch(outputs, counts, warnings, output)
+
+    def _check_tiling(self, tiling: Tiling) -> None:
+        if not 1 <= tiling.block_dim <= MAX_BLOCK_DIM:
+            message = f"tiling sets the block dim to {tiling.block_dim}, outside 1 to {MAX_BLOCK_DIM}"
+            raise FaultError(Finding("launch", message, "op_host"))
+        if tiling.tiling_key not in self.facts.tiling_keys:
+            known = ", ".join(map(str, sorted(self.facts.tiling_keys)))
+            message = f"tiling sets key {tiling.tiling_key}, but TILING_KEY_IS has the kernel built only for {known}"
+            raise FaultError(Finding("tiling-key", message, self.source))
+
+    def _arguments(
+        self, scratch: Path, inputs: Sequence[Array | None], output_shapes: Sequence[Shape]
+    ) -> tuple[list[str], list[Path]]:
+        """The job's lines for the tensors, and the file that each output will be in."""
+        names, lines, files = self._op.tensor_names, [], []
+        for index, array in enumerate(inputs):
+            if array is None:
+                lines.append("alias -1")
+                continue
+            dtype, file = self._row.dtypes[index], scratch / str(index)
+            to_device(array, dtype).tofile(file)
+            # An operator without outputs can only work on its inputs.
+            role = "in_place" if names[index] in names[len(inputs) :] or not output_shapes else "input"
+            lines.append(_argument(role, names[index], array.size * dtype.size, dtype, file))
+        for index, (output, shape) in enumerate(zip(self._op.outputs, output_shapes, strict=True), len(inputs)):
+            dtype, first = self._row.dtypes[index], names.index(output.name)
+            files.append(scratch / str(first))
+            initial = b"" if output.initial_bits is None else output.initial_bits.to_bytes(8, "little")[: dtype.size]
+            own = _argument("output", output.name, math.prod(shape) * dtype.size, dtype, files[-1], initial)
+            lines.append(own if first == index else f"alias {first}")
+        return lines, files
+
+    def _interpret(self, answers: Sequence[Answer], seconds: float) -> tuple[Counts, tuple[Finding, ...], str]:
+        warnings: list[Finding] = []
+        output = ""
+        for answer in answers:
+            data = answer.data
+            output += answer.output
+            if "counts" in data:
+                counts = data["counts"] | {"core_bytes": tuple(data["counts"]["core_bytes"])}
+                return Counts(**counts), tuple(warnings), output
+            if "signal" in data:
+                break
+            finding = Finding(
+                data.get("fault") or data["warning"],
+                data["message"].replace(" ./", " "),
+                tidy_path(data["file"]) or self.source,
+                data["line"],
+                None if data["core"] < 0 else data["core"],
+                "fault" if "fault" in data else "warning",
+            )
+            if finding.kind == "memory":
+                raise InputError(finding.message)
+            if finding.severity == "fault":
+                raise FaultError(finding, warnings, output)
+            warnings.append(finding)
+        raise FaultError(describe_crash(answers[-1], self._executable, "the kernel", self.source, seconds), warnings, output)
+
+
+def _argument(
+    role: str, name: str, size: int, dtype: DType | None = None, file: Path | None = None, initial: bytes = b""
+) -> str:
+    cpp = dtype.cpp if dtype else "uint8_t"
+    return f"argument {role} {hex_token(name)} {cpp} {size} {hex_token(str(file))} {hex_token(initial)}"
+
+
+@functools.cache
+def _describe_chip(chip: Chip) -> tuple[str, ...]:
+    family = chip.family
+    figures = f"{chip.cores} {family.ub_bytes} {family.ub_safe_bytes} {family.event_ids}"
+    return (
+        f"chip {chip.name} {figures} {' '.join(family.traits)}",
+        *(f"api {api} {' '.join(types)}" for api, types in family.apis.items()),
+        *(f"cast {source} {target} {' '.join(modes)}" for (source, target), modes in family.casts.items()),
+    )

@@ -1,0 +1,144 @@
+"""An operator's signature, as its compiled OpDef declares it."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from opgen.hardware import DTYPES, DType, snake_case
+from opgen.model.findings import FaultError, Finding
+from opgen.signature import Attr, Row
+
+_BY_CODE = {dtype.code: dtype for dtype in DTYPES.values()}
+_OPTIONAL, _DYNAMIC = 1, 3
+_FOLLOW_DTYPE, _FOLLOW_FORMAT, _FOLLOW_SHAPE = (0, 1), (0, 2), (0, 3)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    optional: bool
+    is_list: bool
+    value_depend: bool
+    shape_from_kernel: bool
+    initial_bits: int | None
+    shape_of: str | None
+
+
+@dataclass(frozen=True)
+class Config:
+    """What one chip family supports."""
+
+    rows: tuple[Row, ...]
+    kernel_file: str
+    entry: str
+
+
+@dataclass(frozen=True, eq=False)
+class OpDef:
+    name: str
+    inputs: tuple[Parameter, ...]
+    outputs: tuple[Parameter, ...]
+    attrs: tuple[Attr, ...]
+    configs: Mapping[str, Config]
+    infers_shape: bool
+    infers_range: bool
+    infers_dtype: bool
+    tiles: bool
+    tiling_structs: str  # C++ for tiling data that the host defines by macros; empty for a plain struct
+
+    @property
+    def tensor_names(self) -> tuple[str, ...]:
+        return tuple(parameter.name for parameter in self.inputs + self.outputs)
+
+
+def dtype_from_code(code: int) -> DType | None:
+    return _BY_CODE.get(code)
+
+
+def read_opdef(data: Mapping[str, Any]) -> OpDef:
+    name = data["type"]
+    configs = {}
+    for config in data["configs"]:
+        extras = dict(config["extras"])
+        tensors = [_overridden(tensor, config[side]) for side in ("inputs", "outputs") for tensor in data[side]]
+        configs[config["soc"]] = Config(
+            _rows(name, tensors),
+            extras.get("opFile.value", snake_case(name)),
+            extras.get("opInterface.value", snake_case(name)),
+        )
+    return OpDef(
+        name,
+        tuple(map(_parameter, data["inputs"])),
+        tuple(map(_parameter, data["outputs"])),
+        tuple(Attr(a["name"], a["type"], _frozen(a["default"])) for a in data["attrs"]),
+        configs,
+        data["infers_shape"],
+        data["infers_range"],
+        data["infers_dtype"],
+        data["tiles"],
+        _structs(data["structs"]),
+    )
+
+
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+def _parameter(data: Mapping[str, Any]) -> Parameter:
+    return Parameter(
+        data["name"],
+        data["kind"] == _OPTIONAL,
+        data["kind"] == _DYNAMIC,
+        data["value_depend"],
+        data["shape_from_kernel"],
+        data["initial"],
+        data["follows"] if data["follows"] and data["follow_type"] in _FOLLOW_SHAPE else None,
+    )
+
+
+def _overridden(tensor: dict[str, Any], overrides: list[dict[str, Any]]) -> dict[str, Any]:
+    merged = dict(tensor)
+    for override in overrides:
+        for values, mode in (("dtypes", "any_dtype"), ("formats", "any_format")):
+            if override["name"] == tensor["name"] and override[values]:
+                merged |= {values: override[values], mode: override[mode]}
+    return merged
+
+
+def _rows(op: str, tensors: list[dict[str, Any]]) -> tuple[Row, ...]:
+    """Plain lists pair by position; DataTypeList and FormatList give every combination; Follow copies a column."""
+    names = [tensor["name"] for tensor in tensors]
+    columns: list[tuple[list[int], bool] | int] = []
+    for values, mode, follow_types in (("dtypes", "any_dtype", _FOLLOW_DTYPE), ("formats", "any_format", _FOLLOW_FORMAT)):
+        start = len(columns)
+        for tensor in tensors:
+            if tensor["follows"] in names and tensor["follow_type"] in follow_types and not tensor[values]:
+                columns.append(start + names.index(tensor["follows"]))
+            else:
+                columns.append((tensor[values], tensor[mode]) if tensor[values] else ([-1], True))
+    lengths = {len(column[0]) for column in columns if not isinstance(column, int) and not column[1]}
+    if len(lengths) > 1:
+        counts = " and ".join(map(str, sorted(lengths)))
+        raise FaultError(Finding("opdef", f"the dtype and format lists of {op} must have one length, not {counts}"))
+    rows = []
+    for position in range(lengths.pop() if lengths else 1):
+        choices = [[-1] if isinstance(c, int) else c[0] if c[1] else [c[0][position]] for c in columns]
+        for picked in itertools.product(*choices):
+            codes = [picked[c if isinstance(c, int) else i] for i, c in enumerate(columns)]
+            if all(code in _BY_CODE for code in codes[: len(tensors)]):
+                dtypes = tuple(_BY_CODE[code] for code in codes[: len(tensors)])
+                rows.append(Row(dtypes, tuple(2 if code < 0 else code for code in codes[len(tensors) :])))
+    return tuple(dict.fromkeys(rows))
+
+
+def _structs(structs: list[dict[str, Any]]) -> str:
+    lines = []
+    for name, fields in {struct["name"]: struct["fields"] for struct in structs}.items():
+        members = "".join(f" {cpp} {field}{f'[{count}]' if count else ''};" for cpp, field, count in fields)
+        lines.append(f"struct alignas(8) {name} {{{members} }};")
+    if structs:
+        lines.append(f"using OpgenDefaultTiling = {structs[-1]['name']};")
+    return "\n".join(lines)

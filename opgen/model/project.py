@@ -1,0 +1,213 @@
+"""An operator project on the model: infers, tiles and launches as the toolkit's runtime would."""
+
+from __future__ import annotations
+
+import threading
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from opgen.arrays import Array, convert, numpy_type, to_device
+from opgen.errors import InputError, RefusalError, suggest
+from opgen.hardware import CHIPS, DTYPES, FAMILIES, Chip, DType, Family, find_chip
+from opgen.model.build import Builder, Progress, silent
+from opgen.model.findings import FaultError, Finding
+from opgen.model.host import Call, Host, Reply, TensorDesc, Tiling, host_sources
+from opgen.model.kernel import Counts, Kernel
+from opgen.model.opdef import OpDef
+from opgen.signature import (
+    Row,
+    Shape,
+    bind_attrs,
+    choose_row,
+    format_shape,
+    read_dtypes,
+    require_inputs,
+    require_known,
+)
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class RunResult:
+    """bfloat16 outputs are float32 arrays. `printed` is what the operator's own code wrote to the console."""
+
+    outputs: dict[str, Array]
+    dtypes: dict[str, DType]
+    chip: Chip
+    block_dim: int
+    tiling_key: int
+    counts: Counts
+    warnings: tuple[Finding, ...]
+    notes: tuple[str, ...]
+    printed: str
+
+
+class Inference(NamedTuple):
+    call: Call  # with its outputs filled in
+    row: Row
+    notes: tuple[str, ...]
+
+
+class Project:
+    """Compiles the host code at once, and each kernel when it is first needed. Safe to use from several threads."""
+
+    def __init__(self, root: Path, progress: Progress = silent) -> None:
+        host_sources(root)
+        self.builder = Builder(root.absolute(), progress)
+        self.host = Host(self.builder)
+        self._kernels: dict[object, Kernel] = {}
+        self._locks: defaultdict[object, threading.Lock] = defaultdict(threading.Lock)
+
+    def operator(self, name: str | None = None) -> OpDef:
+        operators = self.host.operators
+        if not operators:
+            raise InputError("the project registers no operator: OP_ADD is missing from op_host")
+        if name is None and len(operators) > 1:
+            raise InputError("the project has several operators", f"Choose one with --op: {', '.join(operators)}")
+        name = name or next(iter(operators))
+        require_known([name], list(operators), "the project", "operator")
+        return operators[name]
+
+    def chip(self, op: OpDef, soc: str | None = None) -> Chip:
+        """The chip named; else Ascend910B2, or the first chip that the operator is configured for."""
+        configured = [name for name in op.configs if name in FAMILIES]
+        if soc is None and not configured:
+            raise InputError(f"{op.name} is configured for {', '.join(op.configs) or 'no chip'}, which the model lacks")
+        soc = soc or ("ascend910b" if "ascend910b" in configured else configured[0])
+        chip = find_chip(soc)
+        if chip is None:
+            raise InputError(f"unknown chip '{soc}'", suggest(soc, [*FAMILIES, *CHIPS]))
+        if chip.family.name not in configured:
+            raise InputError(f"{op.name} is not configured for {chip.family.name}", f"It has: {', '.join(op.configs)}")
+        return chip
+
+    def kernel(self, op: OpDef, family: Family, row: Row) -> Kernel:
+        key = (op.name, family.arch, op.configs[family.name].kernel_file, row)
+        with self._locks[key]:
+            if key not in self._kernels:
+                self._kernels[key] = Kernel(self.builder, op, family, row)
+        return self._kernels[key]
+
+    def infer(
+        self,
+        op: OpDef,
+        chip: Chip,
+        shapes: Mapping[str, Shape],
+        dtypes: Mapping[str, DType],
+        attrs: Mapping[str, Any],
+        values: Mapping[str, Array] | None = None,
+    ) -> Inference:
+        """Picks the dtype row, and asks the compiled InferDataType and InferShape for the outputs."""
+        require_inputs(op.name, shapes, {p.name: p.optional for p in op.inputs})
+        bound = tuple(bind_attrs(op.name, op.attrs, attrs).values())
+        rows = op.configs[chip.family.name].rows
+        if not rows:
+            raise InputError(f"{op.name} lists no dtypes that the model has")
+        row = choose_row(op.name, op.tensor_names, rows, dtypes, f" on {chip.family.name}")
+        described = [TensorDesc(dtype, (), layout) for dtype, layout in zip(row.dtypes, row.formats, strict=True)]
+        inputs = []
+        for parameter, tensor in zip(op.inputs, described, strict=False):
+            if values is not None and parameter.value_depend and parameter.name in values and tensor.dtype:
+                tensor = tensor._replace(value=to_device(values[parameter.name], tensor.dtype).tobytes())
+            inputs.append((tensor._replace(shape=shapes[parameter.name]),) if parameter.name in shapes else ())
+        outputs = described[len(inputs) :]
+        call = Call(op, chip, tuple(inputs), tuple(outputs), bound)
+
+        if op.infers_dtype:
+            inferred = _accepted(self.host.infer_dtypes([call])[0], "InferDataType")
+            wanted = dict(zip(op.tensor_names, row.dtypes, strict=True))
+            wanted |= {p.name: dtype for p, dtype in zip(op.outputs, inferred, strict=True) if dtype is not None}
+            row = choose_row(op.name, op.tensor_names, rows, wanted, ", which is what its InferDataType gives")
+            outputs = [t._replace(dtype=d) for t, d in zip(outputs, row.dtypes[len(inputs) :], strict=True)]
+        notes: tuple[str, ...] = ()
+        if op.infers_shape:
+            output_shapes = _accepted(self.host.infer_shapes([call])[0], "InferShape")
+        else:
+            first = next(iter(shapes[p.name] for p in op.inputs if p.name in shapes), ())
+            output_shapes = tuple(shapes.get(p.shape_of or p.name, first) for p in op.outputs)
+            if any(p.shape_of is None for p in op.outputs):
+                notes = (f"{op.name} registers no InferShape, so its outputs take the first input's shape",)
+        shaped = tuple(tensor._replace(shape=shape) for tensor, shape in zip(outputs, output_shapes, strict=True))
+        return Inference(call._replace(outputs=shaped), row, notes)
+
+    def run(
+        self,
+        op: OpDef,
+        chip: Chip,
+        inputs: Mapping[str, Array],
+        dtypes: Mapping[str, str | DType] | None = None,
+        attrs: Mapping[str, Any] | None = None,
+        *,
+        strict: bool = False,
+        order_seed: int = 1,
+        timeout: float | None = None,
+    ) -> RunResult:
+        for parameter in op.inputs + op.outputs:
+            if parameter.is_list or parameter.shape_from_kernel:
+                feature = "tensor lists" if parameter.is_list else "outputs whose shape the kernel decides"
+                raise InputError(f"{feature} are not modelled, and '{parameter.name}' of {op.name} is one")
+        wanted = read_dtypes(op.name, op.tensor_names, dtypes or {})
+        arrays = {}
+        for name, array in inputs.items():
+            arrays[name], wanted[name] = _typed(name, np.asarray(array), wanted.get(name))
+        shapes = {name: array.shape for name, array in arrays.items()}
+        call, row, notes = self.infer(op, chip, shapes, wanted, attrs or {}, arrays)
+        if not op.tiles:
+            raise FaultError(Finding("opdef", f"{op.name} has no tiling function: SetTiling is missing", "op_host"))
+        for parameter, tensor in zip(op.outputs, call.outputs, strict=True):
+            if min(tensor.shape, default=0) < 0:
+                message = f"InferShape leaves {parameter.name} unknown for known inputs: {format_shape(tensor.shape)}"
+                raise FaultError(Finding("opdef", message, "op_host"))
+        reply = self.host.tile([call])[0]
+        ordered = [arrays.get(parameter.name) for parameter in op.inputs]
+        result = self.launch(call, row, _accepted(reply, "tiling"), ordered, order_seed, timeout)
+        if strict and result.warnings:
+            raise FaultError(replace(result.warnings[0], severity="fault"), result.warnings[1:], result.printed)
+        return replace(result, notes=notes, printed=reply.output + result.printed)
+
+    def launch(
+        self,
+        call: Call,
+        row: Row,
+        tiling: Tiling,
+        inputs: Sequence[Array | None],
+        order_seed: int = 1,
+        timeout: float | None = None,
+    ) -> RunResult:
+        """Runs the kernel, even for empty outputs, which the toolkit's runtime may skip: callers differ in that."""
+        kernel = self.kernel(call.op, call.chip.family, row)
+        launch = kernel.launch(call.chip, tiling, inputs, [t.shape for t in call.outputs], order_seed, timeout)
+        names = [parameter.name for parameter in call.op.outputs]
+        return RunResult(
+            dict(zip(names, launch.outputs, strict=True)),
+            dict(zip(names, row.dtypes[len(inputs) :], strict=True)),
+            call.chip,
+            tiling.block_dim,
+            tiling.tiling_key,
+            launch.counts,
+            launch.warnings,
+            (),
+            launch.output,
+        )
+
+
+def _accepted(reply: Reply[T], function: str) -> T:
+    if reply.value is None:
+        raise RefusalError(reply.output.strip() or f"{function} returned a failure, and gave no reason")
+    return reply.value
+
+
+def _typed(name: str, array: Array, dtype: DType | None) -> tuple[Array, DType]:
+    if array.dtype.name not in DTYPES:
+        raise InputError(f"input {name} holds {array.dtype} values, which are not numbers of the chip")
+    dtype = dtype or DTYPES[array.dtype.name]
+    converted = convert(array, dtype)
+    if dtype.kind != "float" and array.dtype != numpy_type(dtype) and not np.array_equal(converted, array):
+        raise InputError(f"input {name} holds {array.dtype} values that {dtype} cannot represent")
+    return converted, dtype

@@ -1,0 +1,153 @@
+// Answers questions about a project's host code, one per line of stdin, as opgen/model/host.py writes them.
+#include <cstdio>
+#include <sstream>
+
+#include "registry.h"
+
+namespace opgen_model {
+
+namespace {
+
+template <typename T>
+T Next(std::istream& line)
+{
+    T value{};
+    line >> value;
+    return value;
+}
+
+std::vector<char> NextBytes(std::istream& line)
+{
+    const std::string bytes = FromHex(Next<std::string>(line));
+    std::vector<char> data(bytes.begin(), bytes.end());
+    data.reserve(data.size() + 1); // an empty value is still not null
+    return data;
+}
+
+gert::Shape NextShape(std::istream& line)
+{
+    gert::Shape shape;
+    for (int rank = Next<int>(line); rank > 0; --rank) {
+        shape.AppendDim(Next<int64_t>(line));
+    }
+    return shape;
+}
+
+// <dtype> <format> <shape> <largest shape> <has a value> <its bytes>
+gert::Tensor NextTensor(std::istream& line)
+{
+    gert::Tensor tensor;
+    tensor.dtype = static_cast<ge::DataType>(Next<int>(line));
+    tensor.format.format = static_cast<ge::Format>(Next<int>(line));
+    tensor.shape.MutableStorageShape() = tensor.shape.MutableOriginShape() = NextShape(line);
+    tensor.largest = NextShape(line);
+    tensor.hasValue = Next<bool>(line);
+    tensor.value = NextBytes(line);
+    return tensor;
+}
+
+// scalar <bytes> | list 1 <size> <bytes> | lists <n> (<size> <bytes>)...
+const void* NextAttr(std::istream& line, std::deque<gert::ContinuousVectorVector>& storage)
+{
+    const std::string form = Next<std::string>(line);
+    gert::ContinuousVectorVector& value = storage.emplace_back();
+    value.lists.resize(form == "scalar" ? 1 : Next<size_t>(line));
+    for (gert::ContinuousVector& list : value.lists) {
+        list.size = form == "scalar" ? 1 : Next<size_t>(line);
+        list.bytes = NextBytes(line);
+    }
+    return form == "scalar" ? value.lists[0].GetData() : form == "list" ? static_cast<const void*>(value.Get(0)) : &value;
+}
+
+std::string JsonShape(const gert::Shape& shape)
+{
+    std::vector<int64_t> dims;
+    for (size_t i = 0; i < std::min(shape.GetDimNum(), gert::Shape::kMaxDimNum); ++i) {
+        dims.push_back(shape[i]);
+    }
+    return JsonList(dims, JsonInt);
+}
+
+std::string Call(const std::string& question, const ops::OpDef& op, Node& node, ge::graphStatus& status)
+{
+    if (question == "shape") {
+        gert::InferShapeContext context(&node);
+        status = op.opgenInferShape(&context);
+        return JsonList(node.outputs, [](const gert::Tensor& output) { return JsonShape(output.GetOriginShape()); });
+    }
+    if (question == "range") {
+        gert::InferShapeRangeContext context(&node);
+        status = op.opgenInferRange(&context);
+        return JsonList(node.outputs, [](const gert::Tensor& output) {
+            return "[" + JsonShape(*output.range.GetMin()) + "," + JsonShape(*output.range.GetMax()) + "]";
+        });
+    }
+    if (question == "dtype") {
+        gert::InferDataTypeContext context(&node);
+        status = op.opgenInferDtype(&context);
+        return JsonList(node.outputs, [](const gert::Tensor& output) { return JsonInt(output.dtype); });
+    }
+    gert::TilingContext context(&node);
+    status = op.opgenCore.tiling(&context);
+    const size_t bytes = std::min(node.tiling.GetDataSize(), node.tiling.GetCapacity());
+    return "[" + std::to_string(node.blockDim) + "," + std::to_string(node.tilingKey) + "," +
+        std::to_string(node.workspaces.empty() ? 0 : node.workspaces[0]) + ",\"" + ToHex(node.tiling.GetData(), bytes) + "\"]";
+}
+
+std::string Ask(std::istream& line)
+{
+    const std::string question = Next<std::string>(line);
+    if (question == "describe") {
+        return DescribeOperators();
+    }
+    Node node;
+    fe::PlatFormInfos& platform = node.platform;
+    line >> node.type >> platform.version >> platform.vectorCores >> platform.cubeCores >> platform.ubBytes >>
+        platform.l2Bytes >> platform.systemWorkspace;
+    for (int declared = Next<int>(line); declared > 0; --declared) {
+        node.declared.push_back({node.inputs.size(), Next<size_t>(line)});
+        for (size_t i = 0; i < node.declared.back().count; ++i) {
+            node.inputs.push_back(NextTensor(line));
+        }
+    }
+    for (int outputs = Next<int>(line); outputs > 0; --outputs) {
+        node.outputs.push_back(NextTensor(line));
+    }
+    for (auto* tensors : {&node.inputs, &node.outputs}) {
+        for (gert::Tensor& tensor : *tensors) {
+            tensor.range = {&tensor.shape.MutableOriginShape(), &tensor.largest};
+        }
+    }
+    std::deque<gert::ContinuousVectorVector> storage;
+    for (int attrs = Next<int>(line); attrs > 0; --attrs) {
+        node.attrs.values.push_back(NextAttr(line, storage));
+    }
+    ge::graphStatus status = ge::GRAPH_FAILED;
+    const std::string result = Call(question, FindOperator(node.type), node, status);
+    return status == ge::GRAPH_SUCCESS ? "{\"result\":" + result + "}" : "{\"result\":null}";
+}
+
+// A priority puts this before the constructors of the operator's own statics.
+struct EarlyCatcher {
+    EarlyCatcher() { CatchCrashes(); }
+};
+const EarlyCatcher earlyCatcher __attribute__((init_priority(101)));
+
+} // namespace
+
+} // namespace opgen_model
+
+int main(int, char** argv)
+{
+    using namespace opgen_model;
+    const double seconds = std::stod(argv[1]);
+    char* text = nullptr;
+    size_t capacity = 0;
+    while (getline(&text, &capacity, stdin) > 0) {
+        std::istringstream line(text);
+        LimitCpuTime(seconds);
+        const std::string answer = Ask(line);
+        std::cout.flush();
+        Answer(answer);
+    }
+}

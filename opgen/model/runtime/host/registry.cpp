@@ -1,0 +1,192 @@
+// What OP_ADD and REGISTER_TILING_DATA_CLASS have registered, and its description in JSON.
+#include "registry.h"
+
+#include <cmath>
+#include <stdexcept>
+
+#include "register/tilingdata_base.h"
+
+namespace opgen_model {
+
+namespace {
+
+// Functions, because registration runs before main and in no fixed order.
+std::vector<ops::OpDef* (*)()>& Factories()
+{
+    static std::vector<ops::OpDef* (*)()> factories;
+    return factories;
+}
+
+std::map<std::string, optiling::TilingDef* (*)()>& TilingFactories()
+{
+    static std::map<std::string, optiling::TilingDef* (*)()> factories;
+    return factories;
+}
+
+const std::vector<const ops::OpDef*>& Operators()
+{
+    static std::vector<const ops::OpDef*> operators;
+    while (operators.size() < Factories().size()) {
+        operators.push_back(Factories()[operators.size()]());
+    }
+    return operators;
+}
+
+std::string JsonBool(bool value) { return value ? "true" : "false"; }
+
+std::string JsonFloat(float value)
+{
+    return std::isnan(value) ? "NaN" : std::isinf(value) ? (value > 0 ? "Infinity" : "-Infinity") : Format("%.8e", value);
+}
+
+std::string JsonInts(const std::vector<int64_t>& values) { return JsonList(values, JsonInt); }
+
+std::string DescribeParameter(const ops::OpParamDef& p)
+{
+    return "{\"name\":" + Quote(p.name) + ",\"kind\":" + JsonInt(p.kind) + ",\"dtypes\":" + JsonList(p.dtypes, JsonInt) +
+        ",\"formats\":" + JsonList(p.formats, JsonInt) + ",\"any_dtype\":" + JsonBool(p.anyDtype) +
+        ",\"any_format\":" + JsonBool(p.anyFormat) + ",\"value_depend\":" + JsonBool(p.valueDepend) +
+        ",\"shape_from_kernel\":" + JsonBool(p.shapeFromKernel) +
+        ",\"initial\":" + (p.initialised ? std::to_string(p.initialValue) : "null") + ",\"follows\":" + Quote(p.follows) +
+        ",\"follow_type\":" + JsonInt(static_cast<int>(p.followType)) + "}";
+}
+
+std::string DescribeParameters(const Parameters& parameters)
+{
+    return "\"inputs\":" + JsonList(parameters.inputs, DescribeParameter) +
+        ",\"outputs\":" + JsonList(parameters.outputs, DescribeParameter);
+}
+
+std::string DescribeAttr(const ops::OpAttrDef& attr)
+{
+    return "{\"name\":" + Quote(attr.name) + ",\"type\":" + Quote(attr.type) + ",\"required\":" + JsonBool(attr.required) +
+        ",\"default\":" + attr.defaultJson + "}";
+}
+
+std::string DescribeConfig(const std::pair<std::string, ops::OpAICoreConfig>& config)
+{
+    const auto pair = [](const auto& extra) { return "[" + Quote(extra.first) + "," + Quote(extra.second) + "]"; };
+    return "{\"soc\":" + Quote(config.first) + ",\"extras\":" + JsonList(config.second.extras, pair) + "," +
+        DescribeParameters(config.second) + "}";
+}
+
+std::string DescribeOperator(const ops::OpDef* op)
+{
+    std::vector<std::string> structs;
+    const auto factory = TilingFactories().find(op->opgenType);
+    if (factory != TilingFactories().end()) {
+        factory->second()->OpgenDescribe(structs);
+    }
+    return "{\"type\":" + Quote(op->opgenType) + "," + DescribeParameters(*op) +
+        ",\"attrs\":" + JsonList(op->opgenAttrs, DescribeAttr) +
+        ",\"configs\":" + JsonList(op->opgenCore.configs, DescribeConfig) +
+        ",\"infers_shape\":" + JsonBool(op->opgenInferShape != nullptr) +
+        ",\"infers_range\":" + JsonBool(op->opgenInferRange != nullptr) +
+        ",\"infers_dtype\":" + JsonBool(op->opgenInferDtype != nullptr) +
+        ",\"tiles\":" + JsonBool(op->opgenCore.tiling != nullptr) +
+        ",\"structs\":" + JsonList(structs, [](const std::string& json) { return json; }) + "}";
+}
+
+} // namespace
+
+bool RegisterOperator(ops::OpDef* (*create)())
+{
+    Factories().push_back(create);
+    return true;
+}
+
+bool RegisterTiling(const char* op, optiling::TilingDef* (*create)())
+{
+    TilingFactories()[op] = create;
+    return true;
+}
+
+const ops::OpDef& FindOperator(const std::string& type)
+{
+    for (const ops::OpDef* op : Operators()) {
+        if (op->opgenType == type) {
+            return *op;
+        }
+    }
+    throw std::invalid_argument(type);
+}
+
+std::string DescribeOperators() { return "{\"operators\":" + JsonList(Operators(), DescribeOperator) + "}"; }
+
+ops::OpParamDef& Parameters::Input(const char* name) { return Declare(inputs, name); }
+ops::OpParamDef& Parameters::Output(const char* name) { return Declare(outputs, name); }
+
+} // namespace opgen_model
+
+namespace ops {
+
+using namespace opgen_model;
+
+OpDef::OpDef(const char* type) : opgenType(type) {}
+OpAttrDef& OpDef::Attr(const char* name) { return Declare(opgenAttrs, name); }
+
+OpAICoreDef& OpAICoreDef::AddConfig(const char* soc)
+{
+    OpAICoreConfig config;
+    return AddConfig(soc, config);
+}
+
+OpAICoreDef& OpAICoreDef::AddConfig(const char* soc, OpAICoreConfig& config)
+{
+    configs.emplace_back(soc, config);
+    return *this;
+}
+
+#define OPGEN_DEFAULT(Name, json, ...) \
+    OpAttrDef& OpAttrDef::Name(__VA_ARGS__ value) \
+    { \
+        defaultJson = json; \
+        return Name(); \
+    }
+OPGEN_DEFAULT(Int, JsonInt(value), int64_t)
+OPGEN_DEFAULT(Float, JsonFloat(value), float)
+OPGEN_DEFAULT(Bool, JsonBool(value), bool)
+OPGEN_DEFAULT(String, Quote(value), const char*)
+OPGEN_DEFAULT(ListInt, JsonInts(value), std::vector<int64_t>)
+OPGEN_DEFAULT(ListFloat, JsonList(value, JsonFloat), std::vector<float>)
+OPGEN_DEFAULT(ListBool, JsonList(value, JsonBool), std::vector<bool>)
+OPGEN_DEFAULT(ListListInt, JsonList(value, JsonInts), std::vector<std::vector<int64_t>>)
+
+} // namespace ops
+
+namespace optiling {
+
+using namespace opgen_model;
+
+bool TilingDef::OpgenAdd(Field field)
+{
+    field.offset = (end_ + field.alignment - 1) / field.alignment * field.alignment;
+    end_ = field.offset + field.bytes;
+    fields_.push_back(field);
+    return true;
+}
+
+void TilingDef::SaveToBuffer(void* buffer, size_t capacity) const
+{
+    if (GetDataSize() > capacity) {
+        return;
+    }
+    for (const Field& field : fields_) {
+        void* place = static_cast<char*>(buffer) + field.offset;
+        field.nested != nullptr ? field.nested->SaveToBuffer(place, field.bytes)
+                                : static_cast<void>(std::memcpy(place, field.data, field.bytes));
+    }
+}
+
+void TilingDef::OpgenDescribe(std::vector<std::string>& structs) const
+{
+    const std::string fields = JsonList(fields_, [&](const Field& field) {
+        if (field.nested != nullptr) {
+            field.nested->OpgenDescribe(structs);
+        }
+        return "[" + Quote(field.type) + "," + Quote(field.name) + "," + JsonInt(field.count) + "]";
+    });
+    structs.push_back("{\"name\":" + Quote(opgenName_) + ",\"fields\":" + fields + "}");
+}
+
+} // namespace optiling

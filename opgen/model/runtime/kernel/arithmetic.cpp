@@ -1,0 +1,304 @@
+// Lane-by-lane arithmetic and conversion.
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "lanes.h"
+
+namespace opgen_model {
+
+namespace {
+
+constexpr int64_t CHUNK = 256;
+
+// Reciprocal and Rsqrt are estimates on the chip. Keeping 8 bits makes code that relies on them fail here.
+float Estimate(float value)
+{
+    uint32_t bits;
+    std::memcpy(&bits, &value, sizeof(bits));
+    bits = std::isfinite(value) ? bits & 0xFFFF0000 : bits;
+    std::memcpy(&value, &bits, sizeof(bits));
+    return value;
+}
+
+// The library's tanh, which cancels near 0 as the real one does.
+float LibraryTanh(float x)
+{
+    const float e = std::exp(2.0f * Smaller(Larger(x, -8.8f), 8.8f));
+    return (e - 1.0f) / (e + 1.0f);
+}
+
+template <typename Lane, typename Function>
+void Each(Lane* out, const Lane* a, const Lane* b, int64_t count, Function function)
+{
+    for (int64_t i = 0; i < count; ++i) {
+        out[i] = function(a[i], b[i]);
+    }
+}
+
+void Apply(Op op, Type type, float* out, const float* a, const float* b, int64_t n)
+{
+#define OPGEN_CASE(name, expression) \
+    case Op::name: return Each(out, a, b, n, []([[maybe_unused]] float x, [[maybe_unused]] float y) { return expression; })
+    switch (op) {
+        OPGEN_CASE(ADD, x + y);
+        OPGEN_CASE(SUB, x - y);
+        OPGEN_CASE(MUL, x * y);
+        OPGEN_CASE(DIV, x / y);
+        OPGEN_CASE(MAX, Larger(x, y));
+        OPGEN_CASE(MIN, Smaller(x, y));
+        OPGEN_CASE(ABS, std::fabs(x));
+        OPGEN_CASE(RELU, x <= 0.0f ? 0.0f : x);
+        OPGEN_CASE(LEAKY_RELU, x >= 0.0f ? x : x * y);
+        OPGEN_CASE(EXP, std::exp(x));
+        OPGEN_CASE(LN, std::log(x));
+        OPGEN_CASE(SQRT, std::sqrt(x));
+        OPGEN_CASE(RSQRT, Estimate(1.0f / std::sqrt(x)));
+        OPGEN_CASE(RECIPROCAL, Estimate(1.0f / x));
+        OPGEN_CASE(TANH, LibraryTanh(x));
+        OPGEN_CASE(ERF, std::erf(x));
+        OPGEN_CASE(SIN, std::sin(x));
+        OPGEN_CASE(COS, std::cos(x));
+        OPGEN_CASE(SIGMOID, 1.0f / (1.0f + std::exp(-x)));
+        OPGEN_CASE(GELU, x / (1.0f + std::exp(-1.5957691f * (x + 0.044715f * x * x * x))));
+        OPGEN_CASE(POWER, std::pow(x, y));
+        default: // AXPY; `out` holds the destination
+            for (int64_t i = 0; i < n; ++i) {
+                out[i] += RoundTo(type, a[i] * b[i]);
+            }
+    }
+#undef OPGEN_CASE
+}
+
+int64_t WholePower(uint64_t base, int64_t exponent)
+{
+    if (exponent < 0 && base != 1 && base != ~uint64_t{0}) {
+        return 0;
+    }
+    uint64_t result = 1;
+    for (uint64_t bits = exponent; bits != 0; bits >>= 1, base *= base) {
+        result *= (bits & 1) != 0 ? base : 1;
+    }
+    return static_cast<int64_t>(result);
+}
+
+void Apply(Op op, Type type, int64_t* out, const int64_t* a, const int64_t* b, int64_t n)
+{
+    // Shifting a signed lane left keeps its sign bit.
+    const int64_t sign = type == Type::I16 ? 0x8000 : type == Type::I32 ? 0x80000000 : 0;
+#define OPGEN_CASE(name, expression) \
+    case Op::name: \
+        return Each(out, a, b, n, [=]([[maybe_unused]] int64_t x, [[maybe_unused]] int64_t y) -> int64_t { return expression; })
+    switch (op) {
+        OPGEN_CASE(ADD, x + y);
+        OPGEN_CASE(SUB, x - y);
+        OPGEN_CASE(MUL, x * y);
+        OPGEN_CASE(MAX, std::max(x, y));
+        OPGEN_CASE(MIN, std::min(x, y));
+        OPGEN_CASE(AND, x & y);
+        OPGEN_CASE(OR, x | y);
+        OPGEN_CASE(NOT, ~x);
+        OPGEN_CASE(ABS, x < 0 ? -x : x);
+        OPGEN_CASE(RELU, x < 0 ? 0 : x);
+        OPGEN_CASE(SHIFT_LEFT, ((static_cast<uint64_t>(x) << y) & ~sign) | (x & sign));
+        OPGEN_CASE(SHIFT_RIGHT, x >> y);
+        default: return Each(out, a, b, n, WholePower);
+    }
+#undef OPGEN_CASE
+}
+
+// A place in UB with its element type; the address is negative for a source that is absent or a scalar.
+struct Stream {
+    int64_t address;
+    Type type;
+};
+
+// Bit operations keep poison bit by bit, so that packed masks survive them; others lose the whole lane.
+void FlowPoison(Op op, Stream dst, Stream a, Stream b, int64_t count)
+{
+    const int64_t size = SizeOf(dst.type);
+    uint8_t shadow[CHUNK * 8];
+    std::memset(shadow, KNOWN, count * size);
+    for (const Stream source : {a, b, op == Op::AXPY ? dst : Stream{-1, dst.type}}) {
+        if (source.address >= 0 && (op == Op::AND || op == Op::OR || op == Op::NOT || op == Op::COPY)) {
+            for (int64_t i = 0; i < count * size; ++i) {
+                shadow[i] &= core->shadow[source.address + i];
+            }
+        } else if (source.address >= 0) {
+            Taint(shadow, size, &core->shadow[source.address], SizeOf(source.type), count);
+        }
+    }
+    std::memcpy(&core->shadow[dst.address], shadow, count * size);
+}
+
+template <typename Lane>
+void Evaluate(Op op, Stream dst, Stream a, Stream b, const void* scalar, int64_t count)
+{
+    Lane out[CHUNK], x[CHUNK], y[CHUNK];
+    Load(x, &core->ub[a.address], a.type, count);
+    if (b.address >= 0) {
+        Load(y, &core->ub[b.address], b.type, count);
+    } else {
+        Lane value = 0;
+        if (scalar != nullptr) {
+            Load(&value, scalar, a.type, 1);
+        }
+        std::fill_n(y, count, value);
+    }
+    if (op == Op::AXPY) {
+        Load(out, &core->ub[dst.address], dst.type, count);
+    }
+    Apply(op, dst.type, out, x, y, count);
+    Store(&core->ub[dst.address], out, dst.type, count);
+}
+
+// Calls work(dst, a, b, count) on pieces of at most CHUNK lanes.
+template <typename Work>
+void ForChunks(const Lanes& lanes, const Operand& dst, const Operand* a, const Operand* b, Work work)
+{
+    for (const Run& run : lanes.runs) {
+        for (int64_t done = 0; done < run.count; done += CHUNK) {
+            const auto stream = [&](const Operand* operand) {
+                return operand == nullptr ? Stream{-1, dst.type}
+                                          : Stream{lanes.Address(*operand, run) + done * SizeOf(operand->type), operand->type};
+            };
+            work(stream(&dst), stream(a), stream(b), std::min(CHUNK, run.count - done));
+        }
+    }
+}
+
+void Execute(const Lanes& lanes, Op op, const Operand& dst, const Operand* a, const Operand* b, const void* scalar)
+{
+    const int64_t size = SizeOf(dst.type);
+    ForChunks(lanes, dst, a, b, [&](Stream to, Stream x, Stream y, int64_t count) {
+        FlowPoison(op, to, x, y, count);
+        if (op == Op::COPY) {
+            std::memmove(&core->ub[to.address], &core->ub[x.address], count * size);
+        } else if (op == Op::FILL) {
+            std::memcpy(&core->ub[to.address], scalar, size);
+            for (int64_t filled = 1; filled < count; filled *= 2) {
+                std::memcpy(&core->ub[to.address + filled * size], &core->ub[to.address], std::min(filled, count - filled) * size);
+            }
+        } else {
+            (IsFloat(dst.type) ? Evaluate<float> : Evaluate<int64_t>)(op, to, x, y, scalar, count);
+        }
+    });
+}
+
+void RequireStrides(Call call, const Operand* operand, bool write, int64_t maxBlockStride, int64_t maxRepeatStride)
+{
+    if (operand != nullptr) {
+        RequireRange(call, write ? "destination's block stride" : "block stride", operand->blockStride, write ? 1 : 0,
+            maxBlockStride);
+        RequireRange(call, "repeat stride", operand->repeatStride, 0, maxRepeatStride);
+    }
+}
+
+void UseOperands(Call call, const Lanes& lanes, Op op, const Operand& dst, const Operand* a, const Operand* b)
+{
+    const int64_t maxBlockStride = b != nullptr ? UINT8_MAX : UINT16_MAX;
+    const int64_t maxRepeatStride = op == Op::COPY ? 4095 : UINT8_MAX;
+    RequireStrides(call, &dst, true, maxBlockStride, maxRepeatStride);
+    RequireStrides(call, a, false, maxBlockStride, maxRepeatStride);
+    RequireStrides(call, b, false, maxBlockStride, maxRepeatStride);
+    if (a != nullptr) {
+        lanes.Use(b != nullptr ? "first source" : "source", *a, false);
+    }
+    if (b != nullptr) {
+        lanes.Use("second source", *b, false);
+    }
+    lanes.Use("destination", dst, true);
+    if (a != nullptr) {
+        lanes.CheckOverlap(dst, *a, false);
+    }
+    if (b != nullptr) {
+        const bool folds = op == Op::ADD || op == Op::SUB || op == Op::MUL || op == Op::MAX || op == Op::MIN;
+        lanes.CheckOverlap(dst, *b, folds && dst.type != Type::I16 && (dst.repeatStride == 0 || b->repeatStride == 0));
+    }
+}
+
+} // namespace
+
+void Map(Call call, Op op, Operand dst, const Operand* a, const Operand* b, const void* scalar, Extent extent)
+{
+    BeginVectorCall(call, dst.type);
+    if (op == Op::AXPY && a->type != dst.type && !(a->type == Type::F16 && dst.type == Type::F32)) {
+        Fault("unsupported", call.site, Format("there is no Axpy from %s into %s", Name(a->type), Name(dst.type)));
+    }
+    if (op == Op::SHIFT_LEFT || op == Op::SHIFT_RIGHT) {
+        int64_t distance;
+        Load(&distance, scalar, dst.type, 1);
+        RequireRange(call, "shift", distance, 0, 8 * SizeOf(dst.type));
+    }
+    const Lanes lanes(call, extent, {&dst, a, b});
+    if (!lanes.Empty()) {
+        UseOperands(call, lanes, op, dst, a, b);
+        Execute(lanes, op, dst, a, b, scalar);
+    }
+}
+
+void Convert(Call call, Operand dst, Operand src, Rounding rounding, Extent extent)
+{
+    Issue(call);
+    ++machine.counts.vectorCalls;
+    const auto modes = machine.chip.castModes.find({src.type, dst.type});
+    const std::string pair = Format("%s has no Cast from %s to %s", machine.chip.name.c_str(), Name(src.type), Name(dst.type));
+    if (modes == machine.chip.castModes.end()) {
+        Fault("unsupported", call.site, pair);
+    }
+    if ((modes->second >> static_cast<int>(rounding) & 1) == 0) {
+        Fault("unsupported", call.site, pair + " with " + Name(rounding) + ": the call would write nothing");
+    }
+    if (src.type == Type::I32 && dst.type == Type::F16) {
+        Fault("unsupported", call.site, "Cast from int32_t to half is a scaled conversion; go through float");
+    }
+    const Lanes lanes(call, extent, {&dst, &src});
+    if (lanes.Empty()) {
+        return;
+    }
+    UseOperands(call, lanes, Op::ABS, dst, &src, nullptr);
+    ForChunks(lanes, dst, &src, nullptr, [&](Stream to, Stream from, Stream none, int64_t count) {
+        FlowPoison(Op::ABS, to, from, none, count);
+        ConvertLanes(&core->ub[to.address], to.type, &core->ub[from.address], from.type, rounding, count);
+    });
+}
+
+void UseLibraryScratch(Call call, const Local* scratch, int64_t least, std::initializer_list<std::pair<Local, int64_t>> operands)
+{
+    if (scratch == nullptr) {
+        if (machine.chip.ubSafeBytes - core->allocated < least) {
+            Fault("ub-overflow", call.site,
+                Format("%s takes its scratch space from unallocated UB, and needs %lld bytes below %lld; the kernel's "
+                       "buffers reach %lld",
+                    call.api, Long{least}, Long{machine.chip.ubSafeBytes}, Long{core->allocated}));
+        }
+        return;
+    }
+    const int64_t bytes = std::max(least, scratch->end - scratch->address);
+    UseUb(call, "scratch space", Pipe::V, *scratch, bytes, true);
+    for (const auto& [operand, operandBytes] : operands) {
+        RequireApart(call, "scratch space and an operand", scratch->address, bytes, operand.address, operandBytes);
+    }
+    std::memset(&core->shadow[scratch->address], POISON, bytes);
+}
+
+void LibraryMap(Call call, Op op, Operand dst, Operand a, const Operand* b, const void* scalar, const Local* scratch,
+    int64_t count)
+{
+    BeginVectorCall(call, dst.type);
+    const Lanes lanes(call, First(count), {&dst});
+    if (lanes.Empty()) {
+        return;
+    }
+    const int64_t bytes = count * SizeOf(dst.type);
+    for (const Operand* source : {static_cast<const Operand*>(&a), b}) {
+        if (source != nullptr && !(op == Op::GELU && source->at.address == dst.at.address)) {
+            RequireApart(call, "destination and a source", dst.at.address, bytes, source->at.address, bytes);
+        }
+    }
+    UseOperands(call, lanes, op, dst, &a, b);
+    UseLibraryScratch(call, scratch, REPEAT, {{dst.at, bytes}, {a.at, bytes}});
+    Execute(lanes, op, dst, &a, b, scalar);
+}
+
+} // namespace opgen_model

@@ -1,0 +1,192 @@
+// DataCopy and DataCopyPad.
+#include <algorithm>
+#include <cstring>
+
+#include "machine.h"
+#include "numbers.h"
+
+namespace opgen_model {
+
+namespace {
+
+constexpr int64_t MAX_BURSTS = 4095;
+constexpr int64_t MAX_PADDED_BYTES = 2097151;
+
+// Checks the parameters, and tells whether there is anything to move.
+bool Begin(Call call, Type type, const Transfer& transfer)
+{
+    Issue(call);
+    RequireApi(call, type);
+    if (SkipEmpty(call, transfer.bursts) || SkipEmpty(call, transfer.length)) {
+        return false;
+    }
+    RequireRange(call, "number of bursts", transfer.bursts, 1, MAX_BURSTS);
+    if (transfer.form == Transfer::COUNT) {
+        RequireRange(call, "length in bytes", transfer.length, 1, UINT16_MAX * BLOCK);
+        if (transfer.length % BLOCK != 0) {
+            Fault("copy-length", call.site,
+                Format("DataCopy of %lld elements is %lld bytes, not a multiple of 32: the chip drops the last %lld. "
+                       "DataCopyPad moves any length",
+                    Long{transfer.length / SizeOf(type)}, Long{transfer.length}, Long{transfer.length % BLOCK}));
+        }
+    } else if (transfer.form == Transfer::BLOCKS) {
+        RequireRange(call, "burst length in blocks", transfer.length / BLOCK, 1, UINT16_MAX);
+        RequireRange(call, "gap in blocks", transfer.gmGap / BLOCK, 0, UINT16_MAX);
+        RequireRange(call, "gap in blocks", transfer.ubGap / BLOCK, 0, UINT16_MAX);
+    } else {
+        const bool wide = transfer.form == Transfer::PADDED;
+        RequireRange(call, "burst length in bytes", transfer.length, 1, wide ? MAX_PADDED_BYTES : UINT16_MAX);
+        RequireRange(call, "GM gap in bytes", transfer.gmGap, 0, wide ? UINT32_MAX : UINT16_MAX);
+        RequireRange(call, "UB gap in blocks", transfer.ubGap / BLOCK, 0, wide ? UINT32_MAX : UINT16_MAX);
+        RequireRange(call, "left padding in bytes", transfer.left, 0, BLOCK);
+        RequireRange(call, "right padding in bytes", transfer.right, 0, BLOCK);
+        if (transfer.length % SizeOf(type) != 0) {
+            Fault("copy-length", call.site,
+                Format("DataCopyPad counts bytes, and %lld is not a whole number of %s elements", Long{transfer.length},
+                    Name(type)));
+        }
+        if (SizeOf(type) == 8 && transfer.pad != nullptr && *static_cast<const uint64_t*>(transfer.pad) != 0) {
+            Fault("range", call.site, "DataCopyPad: the padding value of a 64-bit type must be 0");
+        }
+    }
+    return true;
+}
+
+// The bytes from the first burst's start to the last one's end.
+int64_t Reach(int64_t bursts, int64_t length, int64_t gap) { return bursts * length + (bursts - 1) * gap; }
+
+// Calls touch(offset, bytes) for each burst, or once where they lie back to back.
+template <typename Touch>
+void ForBursts(int64_t bursts, int64_t length, int64_t gap, Touch touch)
+{
+    for (int64_t i = 0; i < (gap == 0 ? 1 : bursts); ++i) {
+        touch(i * (length + gap), gap == 0 ? bursts * length : length);
+    }
+}
+
+void UseBursts(Call call, const char* role, Pipe pipe, Local at, int64_t bursts, int64_t length, int64_t gap, bool write)
+{
+    RequireInside(call, role, Resolve(call, role, at), at.address, at.address + Reach(bursts, length, gap));
+    ForBursts(bursts, length, gap,
+        [&](int64_t offset, int64_t bytes) { TouchUb(call, pipe, at.address + offset, at.address + offset + bytes, write); });
+}
+
+Region& UseGm(Call call, Pipe pipe, Global at, Type type, const Transfer& transfer, bool write)
+{
+    Region& region = BoundGm(call, at, Reach(transfer.bursts, transfer.length, transfer.gmGap), write);
+    const int64_t start = at.address - region.data;
+    if (transfer.form <= Transfer::BLOCKS && start % SizeOf(type) != 0) {
+        Fault("alignment", call.site, Format("DataCopy: the GM address is not a multiple of the size of %s", Name(type)));
+    }
+    ForBursts(transfer.bursts, transfer.length, transfer.gmGap,
+        [&](int64_t offset, int64_t bytes) { TouchGm(call, pipe, region, start + offset, bytes, write); });
+    ++machine.counts.copies;
+    return region;
+}
+
+void Fill(int64_t begin, int64_t end, const void* value, int64_t size)
+{
+    std::memset(&core->shadow[begin], value != nullptr ? KNOWN : POISON, end - begin);
+    std::memset(&core->ub[begin], GARBAGE, end - begin);
+    for (int64_t at = begin; value != nullptr && at < end; at += size) {
+        std::memcpy(&core->ub[at], value, size);
+    }
+}
+
+template <typename Lane>
+void Accumulate(uint8_t* target, const uint8_t* source, Type type)
+{
+    Lane a, b;
+    Load(&a, target, type, 1);
+    Load(&b, source, type, 1);
+    a = core->atomicFold == Fold::SUM ? a + b : core->atomicFold == Fold::MAX ? std::max(a, b) : std::min(a, b);
+    Store(target, &a, type, 1);
+}
+
+void StoreAtomically(Call call, Region& region, int64_t offset, int64_t from, int64_t bytes)
+{
+    if (!AllKnown(region.shadow + offset, bytes)) {
+        Fault("uninitialised", call.site,
+            Format("an atomic copy accumulates into %s, which nothing has set: the chip does not zero it",
+                region.name.c_str()));
+    }
+    const Type type = core->atomicType;
+    for (int64_t at = 0; at + SizeOf(type) <= bytes; at += SizeOf(type)) {
+        (IsFloat(type) ? Accumulate<float> : Accumulate<int64_t>)(region.data + offset + at, &core->ub[from + at], type);
+    }
+}
+
+} // namespace
+
+void CopyToLocal(Call call, Local dst, Global src, Type type, Transfer transfer)
+{
+    if (!Begin(call, type, transfer)) {
+        return;
+    }
+    const int64_t slot = RoundUp(transfer.left + transfer.length + transfer.right, BLOCK);
+    const Region& region = UseGm(call, Pipe::MTE2, src, type, transfer, false);
+    UseBursts(call, "destination", Pipe::MTE2, dst, transfer.bursts, slot, transfer.ubGap, true);
+    for (int64_t i = 0; i < transfer.bursts; ++i) {
+        const int64_t begin = dst.address + i * (slot + transfer.ubGap);
+        const int64_t data = begin + transfer.left;
+        const int64_t offset = src.address - region.data + i * (transfer.length + transfer.gmGap);
+        std::memcpy(&core->ub[data], region.data + offset, transfer.length);
+        region.shadow != nullptr ? std::memcpy(&core->shadow[data], region.shadow + offset, transfer.length)
+                                 : std::memset(&core->shadow[data], KNOWN, transfer.length);
+        Fill(begin, data, transfer.pad, SizeOf(type));
+        Fill(data + transfer.length, begin + slot, transfer.pad, SizeOf(type));
+    }
+}
+
+void CopyToGlobal(Call call, Global dst, Local src, Type type, Transfer transfer)
+{
+    if (!Begin(call, type, transfer)) {
+        return;
+    }
+    const int64_t slot = RoundUp(transfer.length, BLOCK);
+    UseBursts(call, "source", Pipe::MTE3, src, transfer.bursts, slot, transfer.ubGap, false);
+    Region& region = UseGm(call, Pipe::MTE3, dst, type, transfer, true);
+    for (int64_t i = 0; i < transfer.bursts; ++i) {
+        const int64_t from = src.address + i * (slot + transfer.ubGap);
+        const int64_t offset = dst.address - region.data + i * (transfer.length + transfer.gmGap);
+        if (core->atomic) {
+            StoreAtomically(call, region, offset, from, transfer.length);
+        } else {
+            std::memcpy(region.data + offset, &core->ub[from], transfer.length);
+        }
+        std::memcpy(region.shadow + offset, &core->shadow[from], transfer.length);
+    }
+}
+
+void CopyWithinLocal(Call call, Local dst, Local src, Type type, Transfer transfer)
+{
+    if (!Begin(call, type, transfer)) {
+        return;
+    }
+    ++machine.counts.copies;
+    const int64_t srcGap = transfer.gmGap;
+    UseBursts(call, "source", Pipe::V, src, transfer.bursts, transfer.length, srcGap, false);
+    UseBursts(call, "destination", Pipe::V, dst, transfer.bursts, transfer.length, transfer.ubGap, true);
+    for (int64_t i = 0; i < transfer.bursts; ++i) {
+        const int64_t from = src.address + i * (transfer.length + srcGap);
+        const int64_t to = dst.address + i * (transfer.length + transfer.ubGap);
+        if (from != to) {
+            RequireApart(call, "source and destination", from, transfer.length, to, transfer.length);
+            std::memcpy(&core->ub[to], &core->ub[from], transfer.length);
+            std::memcpy(&core->shadow[to], &core->shadow[from], transfer.length);
+        }
+    }
+}
+
+void SetAtomic(Call call, Fold fold, Type type)
+{
+    RequireApi(call, type);
+    core->atomic = true;
+    core->atomicFold = fold;
+    core->atomicType = type;
+    core->atomicSite = call.site;
+}
+
+void ClearAtomic() { core->atomic = false; }
+
+} // namespace opgen_model

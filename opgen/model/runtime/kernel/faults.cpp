@@ -1,0 +1,83 @@
+// Reporting, and the checks that every kind of call shares.
+#include <unistd.h>
+
+#include <cstdarg>
+#include <cstdio>
+
+#include "machine.h"
+#include "numbers.h"
+
+namespace opgen_model {
+
+namespace {
+
+void Report(const char* severity, const char* kind, Site site, const std::string& message)
+{
+    Answer(Format("{\"%s\":\"%s\",\"line\":%d,\"core\":%lld,\"file\":", severity, kind, site.line, Long{progress.core}) +
+        Quote(site.file != nullptr ? site.file : "") + ",\"message\":" + Quote(message) + "}");
+}
+
+} // namespace
+
+void Fault(const char* kind, Site site, const std::string& message)
+{
+    Report("fault", kind, site, message);
+    _exit(1);
+}
+
+void Warn(const char* kind, Site site, const std::string& message)
+{
+    static std::set<std::tuple<const char*, const char*, int>> seen;
+    if (seen.emplace(kind, site.file, site.line).second) {
+        Report("warning", kind, site, message);
+    }
+}
+
+std::string Where(Site site) { return Format("%s:%d", site.file, site.line); }
+
+void RequireApi(Call call, Type type)
+{
+    const auto found = machine.chip.apiTypes.find(call.api);
+    if (found == machine.chip.apiTypes.end()) {
+        Fault("unsupported", call.site, Format("%s has no %s", machine.chip.name.c_str(), call.api));
+    }
+    if ((found->second >> static_cast<int>(type) & 1) == 0) {
+        Fault("unsupported", call.site, Format("%s has no %s for %s", machine.chip.name.c_str(), call.api, Name(type)));
+    }
+}
+
+void RequireRange(Call call, const char* what, int64_t value, int64_t least, int64_t most)
+{
+    if (value < least || value > most) {
+        Fault("range", call.site,
+            Format("%s: the %s is %lld, outside %lld to %lld", call.api, what, Long{value}, Long{least}, Long{most}));
+    }
+}
+
+bool SkipEmpty(Call call, int64_t count)
+{
+    if (count != 0) {
+        return false;
+    }
+    if (!machine.chip.Has("empty_calls")) {
+        Fault("zero-count", call.site, Format("%s on no elements is undefined on this chip", call.api));
+    }
+    Warn("zero-count", call.site, Format("%s on no elements does nothing here, but other chips differ", call.api));
+    return true;
+}
+
+void FailAssertion(const char* condition, Site site)
+{
+    Fault("assertion", site, Format("the kernel's assertion failed: %s", condition));
+}
+
+void Print(const char* format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    std::vprintf(format, args);
+    va_end(args);
+    std::fflush(stdout);
+}
+
+} // namespace opgen_model

@@ -1,0 +1,257 @@
+// GM: bounds to the byte, races between cores, the scalar cache, and the final state of the outputs.
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "machine.h"
+#include "numbers.h"
+
+namespace opgen_model {
+
+namespace {
+
+// Unmapped space on both sides of each argument, so that a stray pointer still names its tensor.
+constexpr int64_t MOAT = int64_t{64} << 20;
+constexpr int64_t PAGE = 65536;
+
+RangeMap<GmTouch> otherReads, otherWrites; // by the cores that have had their turn since the last SyncAll
+RangeMap<GmTouch> dirtyLines; // scalar stores that still sit in a core's cache
+uint64_t now = 0;
+
+int64_t Address(const Region& region, int64_t offset) { return reinterpret_cast<intptr_t>(region.data) + offset; }
+
+uint8_t* MapPages(int64_t bytes, int protection)
+{
+    void* pages = mmap(nullptr, bytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (pages == MAP_FAILED) {
+        Fault("memory", {}, Format("this machine cannot provide the %lld bytes that the run needs", Long{bytes}));
+    }
+    return static_cast<uint8_t*>(pages);
+}
+
+void CheckOtherCores(const GmTouch& touch, const Region& region, bool scalar)
+{
+    const auto race = [&](int64_t begin, int64_t, const GmTouch& other) {
+        if (touch.atomic && other.atomic) {
+            return;
+        }
+        const bool twoWrites = touch.write && other.write;
+        Fault("race", touch.call.site,
+            Format("%s %s %sbyte %lld of %s, which core %lld %s at %s, %s", touch.call.api,
+                touch.write ? "writes" : "reads", scalar && touch.write ? "the 64-byte cache line at " : "",
+                Long{begin - Address(region, 0)}, region.name.c_str(), Long{other.core}, other.write ? "writes" : "reads",
+                Where(other.call.site).c_str(), twoWrites ? "so one of the writes is lost" : "with no SyncAll between"));
+    };
+    otherWrites.Visit(touch.begin, touch.end, race);
+    if (touch.write && !scalar) {
+        otherReads.Visit(touch.begin, touch.end, race);
+    }
+}
+
+void CheckCaches(Call call, const Region& region, int64_t offset, int64_t bytes, bool write, bool scalar)
+{
+    dirtyLines.Visit(Address(region, offset), Address(region, offset + bytes),
+        [&](int64_t begin, int64_t end, const GmTouch& line) {
+            bool affected = write;
+            region.writes.Visit(begin - Address(region, 0), end - Address(region, 0),
+                [&](int64_t, int64_t, const GmWrite& last) { affected |= last.scalar; });
+            if (line.write && affected && !(scalar && line.core == core->index)) {
+                Fault("cache", call.site,
+                    Format("%s %s %s where the SetValue at %s still sits in the cache of core %lld: it needs "
+                           "DataCacheCleanAndInvalid first",
+                        call.api, write ? "writes" : "reads", region.name.c_str(), Where(line.call.site).c_str(),
+                        Long{line.core}));
+            }
+        });
+    if (!scalar) {
+        return;
+    }
+    const int64_t line = offset / CACHE_LINE * CACHE_LINE;
+    const uint64_t fetched = core->cachedLines.emplace(Address(region, line), now).first->second;
+    region.writes.Visit(write ? line : offset, write ? line + CACHE_LINE : offset + bytes,
+        [&](int64_t, int64_t, const GmWrite& last) {
+            if (last.time > fetched && !(last.scalar && last.core == core->index)) {
+                Fault("cache", call.site,
+                    Format("%s uses a cached line of %s from before the write at %s: it needs "
+                           "DataCacheCleanAndInvalid first",
+                        call.api, region.name.c_str(), Where(last.site).c_str()));
+            }
+        });
+}
+
+// Bytes that the API never wrote are accepted only where a raw pointer visibly changed them.
+void RequireWritten(const Region& region, int64_t begin, int64_t end)
+{
+    const int64_t size = SizeOf(region.type);
+    for (int64_t at = begin; at < end; at += size) {
+        const uint8_t* element = region.data + at;
+        if (region.shadow[at] != KNOWN &&
+            std::all_of(element, element + std::min(size, end - at), [](uint8_t byte) { return byte == GARBAGE; })) {
+            Fault("unwritten", {},
+                Format("element %lld of the %lld in output %s is never written", Long{at / size},
+                    Long{region.bytes / size}, region.name.c_str()));
+        }
+    }
+}
+
+} // namespace
+
+void MapRegion(Region& region)
+{
+    const int64_t mapped = RoundUp(region.bytes, PAGE);
+    region.data = MapPages(mapped + 2 * MOAT, PROT_NONE) + MOAT;
+    mprotect(region.data, mapped, PROT_READ | PROT_WRITE);
+    const bool fresh = region.role == Region::OUTPUT || region.role == Region::WORKSPACE;
+    const int64_t kept = region.role == Region::OUTPUT ? 0 : region.bytes;
+    std::memset(region.data + kept, GARBAGE, mapped - kept);
+    if (fresh || region.role == Region::IN_PLACE) {
+        region.shadow = MapPages(mapped + PAGE, PROT_READ | PROT_WRITE);
+    }
+    if (region.role == Region::IN_PLACE) {
+        std::memset(region.shadow, KNOWN, region.bytes);
+    }
+}
+
+Global Locate(const void* address)
+{
+    uint8_t* pointer = static_cast<uint8_t*>(const_cast<void*>(address));
+    for (size_t i = 0; i < machine.regions.size(); ++i) {
+        const int64_t offset = reinterpret_cast<intptr_t>(pointer) - Address(machine.regions[i], 0);
+        if (offset >= -MOAT && offset < machine.regions[i].bytes + MOAT) {
+            return {static_cast<int>(i), pointer};
+        }
+    }
+    return {-1, pointer};
+}
+
+Region& BoundGm(Call call, Global at, int64_t bytes, bool write)
+{
+    if (at.region < 0) {
+        Fault("gm-bounds", call.site,
+            Format("%s: the GlobalTensor %s", call.api,
+                at.address == nullptr ? "is null: it is absent, or SetGlobalBuffer was never called"
+                                      : "points into none of the kernel's arguments"));
+    }
+    Region& region = machine.regions[at.region];
+    const int64_t offset = reinterpret_cast<intptr_t>(at.address) - Address(region, 0);
+    if (offset < 0 || bytes > region.bytes - offset) {
+        Fault("gm-bounds", call.site,
+            Format("%s %s bytes %lld to %lld of %s, which has %lld", call.api, write ? "writes" : "reads", Long{offset},
+                Long{offset + bytes}, region.name.c_str(), Long{region.bytes}));
+    }
+    if (write && region.shadow == nullptr) {
+        Fault("gm-bounds", call.site, Format("%s writes to %s, which is read-only", call.api, region.name.c_str()));
+    }
+    return region;
+}
+
+void TouchGm(Call call, Pipe pipe, Region& region, int64_t offset, int64_t bytes, bool write)
+{
+    (write ? machine.counts.gmWritten : machine.counts.gmRead) += bytes;
+    machine.counts.coreBytes[core->index] += bytes;
+    if (region.shadow == nullptr) {
+        return; // nothing writes it, so nothing can race
+    }
+    const bool scalar = pipe == Pipe::S;
+    GmTouch touch{Address(region, offset), Address(region, offset + bytes), core->index, call, write,
+        write && !scalar && core->atomic};
+    if (scalar && write) { // the cache writes whole lines back
+        touch.begin = touch.begin / CACHE_LINE * CACHE_LINE;
+        touch.end = RoundUp(touch.end, CACHE_LINE);
+    }
+    CheckOtherCores(touch, region, scalar);
+    CheckCaches(call, region, offset, bytes, write, scalar);
+    TouchOwnGm(call, pipe, touch.begin, touch.end, write, touch.atomic);
+    core->gmTouches.push_back(touch);
+    if (write) {
+        region.writes.Assign(offset, offset + bytes, {call.site, core->index, ++now, scalar});
+    }
+    if (write && scalar) {
+        dirtyLines.Assign(touch.begin, touch.end, touch);
+    }
+}
+
+void PublishGmTouches()
+{
+    for (const GmTouch& touch : core->gmTouches) {
+        (touch.write ? otherWrites : otherReads).Assign(touch.begin, touch.end, touch);
+    }
+    core->gmTouches.clear();
+}
+
+void ForgetGmTouches()
+{
+    otherReads.Clear();
+    otherWrites.Clear();
+}
+
+void LoadGlobal(Global at, void* value, int bytes, Site site)
+{
+    const Call call{"GetValue", site};
+    Issue(call);
+    ++machine.counts.scalarAccesses;
+    Region& region = BoundGm(call, at, bytes, false);
+    const int64_t offset = at.address - region.data;
+    TouchGm(call, Pipe::S, region, offset, bytes, false);
+    if (region.shadow != nullptr && !AllKnown(region.shadow + offset, bytes)) {
+        Fault("uninitialised", site, Format("GetValue reads a part of %s that holds no value yet", region.name.c_str()));
+    }
+    std::memcpy(value, at.address, bytes);
+}
+
+void StoreGlobal(Global at, const void* value, int bytes, Site site)
+{
+    const Call call{"SetValue", site};
+    Issue(call);
+    ++machine.counts.scalarAccesses;
+    Region& region = BoundGm(call, at, bytes, true);
+    TouchGm(call, Pipe::S, region, at.address - region.data, bytes, true);
+    std::memcpy(at.address, value, bytes);
+    std::memset(region.shadow + (at.address - region.data), KNOWN, bytes);
+}
+
+void FlushCache(Global at, bool whole)
+{
+    auto& lines = core->cachedLines;
+    const int64_t line = reinterpret_cast<intptr_t>(at.address) / CACHE_LINE * CACHE_LINE;
+    auto next = whole ? lines.begin() : lines.lower_bound(line);
+    for (; next != lines.end() && (whole || next->first == line); next = lines.erase(next)) {
+        bool mine = false;
+        dirtyLines.Visit(next->first, next->first + CACHE_LINE,
+            [&](int64_t, int64_t, const GmTouch& store) { mine = store.core == core->index; });
+        if (mine) {
+            dirtyLines.Assign(next->first, next->first + CACHE_LINE, GmTouch{});
+        }
+    }
+}
+
+void CheckOutputs()
+{
+    for (const Region& region : machine.regions) {
+        const uint8_t* end = region.data + RoundUp(region.bytes, PAGE);
+        const uint8_t* tail = region.data + region.bytes;
+        if (tail != end && (*tail != GARBAGE || std::memcmp(tail, tail + 1, end - tail - 1) != 0)) {
+            Fault("gm-bounds", {}, Format("a raw pointer wrote past the end of %s", region.name.c_str()));
+        }
+        if (region.role != Region::OUTPUT && region.role != Region::IN_PLACE) {
+            continue;
+        }
+        int64_t checked = 0;
+        region.writes.Visit(0, region.bytes, [&](int64_t begin, int64_t stop, const GmWrite& write) {
+            RequireWritten(region, checked, begin);
+            checked = stop;
+            if (!AllKnown(region.shadow + begin, stop - begin)) {
+                const uint8_t* bad = std::find_if(region.shadow + begin, region.shadow + stop,
+                    [](uint8_t shadow) { return shadow != KNOWN; });
+                progress.core = write.core;
+                Fault("uninitialised", write.site,
+                    Format("element %lld of output %s comes from padding or from memory that nothing wrote",
+                        Long{(bad - region.shadow) / SizeOf(region.type)}, region.name.c_str()));
+            }
+        });
+        RequireWritten(region, checked, region.bytes);
+    }
+}
+
+} // namespace opgen_model

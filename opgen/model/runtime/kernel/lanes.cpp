@@ -1,0 +1,239 @@
+#include "lanes.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace opgen_model {
+
+namespace {
+
+void LeadingBits(uint64_t* mask, int64_t lanes)
+{
+    for (int word = 0; word < 2; ++word) {
+        const int64_t bits = std::clamp<int64_t>(lanes - 64 * word, 0, 64);
+        mask[word] = bits == 64 ? ~uint64_t{0} : (uint64_t{1} << bits) - 1;
+    }
+}
+
+} // namespace
+
+Lanes::Lanes(Call call, Extent extent, std::initializer_list<const Operand*> operands, int64_t maxRepeat, bool byRepeat)
+    : call_(call), dense_(extent.form == Extent::COUNT)
+{
+    int64_t widest = 2;
+    int64_t piece = REPEAT; // the most lanes that are contiguous in every operand
+    for (const Operand* operand : operands) {
+        if (operand != nullptr) {
+            widest = std::max(widest, SizeOf(operand->type));
+            piece = std::min(piece, operand->blockStride == 1 ? REPEAT : BLOCK / SizeOf(operand->type));
+        }
+    }
+    perRepeat = REPEAT / widest;
+    uint64_t mask[2] = {extent.bits[0], extent.bits[1]};
+
+    if (dense_ || core->counterMode) {
+        const int64_t count = extent.form == Extent::REGISTER ? static_cast<int64_t>(core->mask[0])
+            : extent.form == Extent::BITS                     ? static_cast<int64_t>(extent.bits[0])
+                                                              : extent.count;
+        if (dense_) { // a count-form call leaves the mask register full and in normal mode
+            core->counterMode = false;
+            LeadingBits(core->mask, 128);
+        }
+        if (SkipEmpty(call, count)) {
+            return;
+        }
+        RequireRange(call, "count", count, 1, INT32_MAX);
+        repeats = CeilDiv(count, perRepeat);
+        if ((dense_ && !byRepeat) || count > machine.chip.ubBytes) {
+            runs.push_back({0, 0, count});
+            return;
+        }
+        for (int64_t repeat = 0; repeat < repeats; ++repeat) {
+            LeadingBits(mask, count - repeat * perRepeat);
+            AddRepeat(repeat, mask, piece);
+        }
+        return;
+    }
+
+    if (extent.form == Extent::REGISTER) {
+        std::copy(core->mask, core->mask + 2, mask);
+    } else if (extent.form == Extent::LEADING) {
+        RequireRange(call, "mask", extent.count, 0, perRepeat);
+        LeadingBits(mask, extent.count);
+    } else if (perRepeat <= 64 && mask[1] != 0) {
+        Fault("range", call.site, Format("%s: a repeat has %lld lanes, so mask[1] must be 0", call.api, Long{perRepeat}));
+    }
+    std::copy(mask, mask + 2, core->mask);
+    RequireRange(call, "number of repeats", extent.repeat, 0, maxRepeat);
+    if (SkipEmpty(call, extent.repeat) || SkipEmpty(call, (mask[0] | mask[1]) != 0)) {
+        return;
+    }
+    repeats = extent.repeat;
+    AddRepeat(0, mask, piece);
+    const size_t perMask = runs.size();
+    runs.reserve(perMask * std::min<int64_t>(repeats, 255));
+    for (size_t i = perMask; i < perMask * repeats; ++i) {
+        runs.push_back({runs[i - perMask].repeat + 1, runs[i - perMask].first, runs[i - perMask].count});
+    }
+}
+
+void Lanes::AddRepeat(int64_t repeat, const uint64_t* mask, int64_t piece)
+{
+    bool open = false;
+    for (int64_t lane = 0; lane < perRepeat; ++lane) {
+        const bool on = (mask[lane / 64] >> (lane % 64) & 1) != 0;
+        if (on && open && (lane & (piece - 1)) != 0) {
+            ++runs.back().count;
+        } else if (on) {
+            runs.push_back({repeat, lane, 1});
+        }
+        open = on;
+    }
+}
+
+int64_t Lanes::Address(const Operand& operand, int64_t repeat, int64_t lane) const
+{
+    const int64_t size = SizeOf(operand.type);
+    if (dense_) {
+        return operand.at.address + (repeat * perRepeat + lane) * size;
+    }
+    const int64_t byte = lane * size;
+    return operand.at.address + BLOCK * (repeat * operand.repeatStride + byte / BLOCK * operand.blockStride) + byte % BLOCK;
+}
+
+std::pair<int64_t, int64_t> Lanes::Hull(const Operand& operand) const
+{
+    int64_t begin = INT64_MAX;
+    int64_t end = INT64_MIN;
+    for (const Run& run : runs) {
+        const int64_t at = Address(operand, run);
+        begin = std::min(begin, at);
+        end = std::max(end, at + run.count * SizeOf(operand.type));
+    }
+    return {begin, end};
+}
+
+void Lanes::Use(const char* role, const Operand& operand, bool write) const
+{
+    const auto [first, last] = Hull(operand);
+    RequireInside(call_, role, Resolve(call_, role, operand.at), first, last);
+    int64_t begin = Address(operand, runs.front());
+    int64_t end = begin;
+    for (const Run& run : runs) {
+        const int64_t at = Address(operand, run);
+        if (at < begin || at > end) {
+            TouchUb(call_, Pipe::V, begin, end, write);
+            begin = end = at;
+        }
+        end = std::max(end, at + run.count * SizeOf(operand.type));
+    }
+    TouchUb(call_, Pipe::V, begin, end, write);
+}
+
+void Lanes::RequireApart(const char* what, const Operand& operand, int64_t begin, int64_t bytes) const
+{
+    for (const Run& run : runs) {
+        opgen_model::RequireApart(call_, what, Address(operand, run), run.count * SizeOf(operand.type), begin, bytes);
+    }
+}
+
+void Lanes::CheckOverlap(const Operand& dst, const Operand& src, bool mayAccumulate) const
+{
+    if (dst.at.buffer != src.at.buffer) {
+        return;
+    }
+    const auto [dstBegin, dstEnd] = Hull(dst);
+    const auto [srcBegin, srcEnd] = Hull(src);
+    const int64_t dstSize = SizeOf(dst.type);
+    const int64_t srcSize = SizeOf(src.type);
+    if (dstEnd <= srcBegin || srcEnd <= dstBegin || (dense_ && dstBegin == srcBegin && dstSize <= srcSize)) {
+        return;
+    }
+    // For each byte of the destination: the repeat that wrote it last, and from which lane.
+    struct Writer {
+        int32_t repeat = -1, lane = 0;
+    };
+    std::vector<Writer> writers(dstEnd - dstBegin);
+    std::vector<Run> pieces = runs;
+    if (dense_) {
+        pieces.clear();
+        for (int64_t left = runs.back().repeat * perRepeat + runs.back().count; left > 0; left -= perRepeat) {
+            pieces.push_back({static_cast<int64_t>(pieces.size()), 0, std::min(left, perRepeat)});
+        }
+    }
+    for (size_t first = 0, stop = 0; first < pieces.size(); first = stop) {
+        const int32_t repeat = static_cast<int32_t>(pieces[first].repeat);
+        for (; stop < pieces.size() && pieces[stop].repeat == repeat; ++stop) {
+            Writer* writer = &writers[Address(dst, pieces[stop]) - dstBegin];
+            for (int64_t i = 0; i < pieces[stop].count; ++i, writer += dstSize) {
+                std::fill_n(writer, dstSize, Writer{repeat, static_cast<int32_t>(pieces[stop].first + i)});
+            }
+        }
+        for (size_t k = first; k < stop; ++k) {
+            int64_t at = Address(src, pieces[k]);
+            for (int64_t i = 0; i < pieces[k].count; ++i, at += srcSize) {
+                const Writer writer = at >= dstBegin && at < dstEnd ? writers[at - dstBegin] : Writer{};
+                if (writer.repeat < 0) {
+                    continue;
+                }
+                const char* problem = nullptr;
+                if (dstSize > srcSize) {
+                    problem = "a widening conversion overwrites its own source";
+                } else if (writer.repeat != repeat || (repeat > 0 && dst.repeatStride == 0 && !dense_)) {
+                    problem = mayAccumulate ? nullptr : "a repeat reads what an earlier repeat wrote";
+                } else if (dstSize == srcSize && writer.lane != pieces[k].first + i) {
+                    problem = "the destination partly overlaps a source; they must be the same or apart";
+                }
+                if (problem != nullptr) {
+                    Fault("overlap", call_.site, Format("%s: %s", call_.api, problem));
+                }
+            }
+        }
+    }
+}
+
+void Taint(uint8_t* shadow, int64_t size, const uint8_t* source, int64_t sourceSize, int64_t count)
+{
+    if (AllKnown(source, count * sourceSize)) {
+        return;
+    }
+    for (int64_t i = 0; i < count; ++i) {
+        uint8_t known = KNOWN;
+        for (int64_t byte = 0; byte < sourceSize; ++byte) {
+            known &= source[i * sourceSize + byte];
+        }
+        if (known != KNOWN) {
+            std::memset(shadow + i * size, POISON, size);
+        }
+    }
+}
+
+void BeginVectorCall(Call call, Type type)
+{
+    Issue(call);
+    RequireApi(call, type);
+    ++machine.counts.vectorCalls;
+}
+
+void SetCounterMode(bool on, Site site)
+{
+    core->counterMode = on;
+    core->counterSite = site;
+}
+
+void SetMaskRegister(uint64_t high, uint64_t low)
+{
+    core->mask[0] = low;
+    core->mask[1] = high;
+}
+
+void SetMaskLength(int64_t length, Type type, Site site)
+{
+    if (core->counterMode) {
+        return SetMaskRegister(0, length);
+    }
+    RequireRange({"SetVectorMask", site}, "mask", length, 0, REPEAT / std::max<int64_t>(SizeOf(type), 2));
+    LeadingBits(core->mask, length);
+}
+
+} // namespace opgen_model

@@ -1,0 +1,53 @@
+// Which bytes a vector call covers, given its mask, repeats and strides.
+#pragma once
+
+#include <vector>
+
+#include "machine.h"
+#include "numbers.h"
+
+namespace opgen_model {
+
+// Lanes [first, first + count) of one repeat, which lie side by side in every operand.
+struct Run {
+    int64_t repeat, first, count;
+};
+
+class Lanes {
+public:
+    // The widest operand sets the lanes of a repeat. A count-form call is one long run unless `byRepeat` is set.
+    Lanes(Call call, Extent extent, std::initializer_list<const Operand*> operands, int64_t maxRepeat = 255,
+        bool byRepeat = false);
+
+    bool Empty() const { return runs.empty(); }
+    int64_t Address(const Operand& operand, int64_t repeat, int64_t lane) const;
+    int64_t Address(const Operand& operand, const Run& run) const { return Address(operand, run.repeat, run.first); }
+    // The run's place among all lanes of the call, masked or not, as bit masks count them.
+    int64_t Position(const Run& run) const { return run.repeat * perRepeat + run.first; }
+
+    // Checks alignment and bounds, and records the access.
+    void Use(const char* role, const Operand& operand, bool write) const;
+    // The general rule: within a repeat, the same bytes or none; and no repeat reads what an earlier one wrote.
+    void CheckOverlap(const Operand& dst, const Operand& src, bool mayAccumulate) const;
+    void RequireApart(const char* what, const Operand& operand, int64_t begin, int64_t bytes) const;
+
+    std::vector<Run> runs;
+    int64_t perRepeat = 0;
+    int64_t repeats = 0;
+
+private:
+    void AddRepeat(int64_t repeat, const uint64_t* mask, int64_t piece);
+    std::pair<int64_t, int64_t> Hull(const Operand& operand) const;
+
+    Call call_;
+    bool dense_ = false; // the count form, which has no strides
+};
+
+// Gives each of `count` elements the value POISON where the matching source element is not fully known.
+void Taint(uint8_t* shadow, int64_t size, const uint8_t* source, int64_t sourceSize, int64_t count);
+void BeginVectorCall(Call call, Type type);
+// A library routine needs `least` bytes of scratch space apart from its operands, given or left unallocated.
+void UseLibraryScratch(Call call, const Local* scratch, int64_t least,
+    std::initializer_list<std::pair<Local, int64_t>> operands);
+
+} // namespace opgen_model

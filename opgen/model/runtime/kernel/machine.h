@@ -1,0 +1,188 @@
+// The state of the modelled chip. Calls run at once and in program order; what the real pipes would do
+// concurrently is judged afterwards from clocks, in sync.cpp.
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "../report.h"
+#include "opgen_model/kernel/abi.h"
+#include "range_map.h"
+
+namespace opgen_model {
+
+constexpr int64_t BLOCK = 32;
+constexpr int64_t REPEAT = 256;
+constexpr int64_t CACHE_LINE = 64;
+constexpr int PIPES = 4;
+constexpr int MAX_EVENTS = 8;
+constexpr uint8_t GARBAGE = 0xCD; // what memory holds before anything writes it
+// Every byte of UB and of writable GM has a shadow byte, with a set bit for each bit that holds a real value.
+constexpr uint8_t KNOWN = 0xFF;
+constexpr uint8_t POISON = 0;
+
+using Long = long long; // for printf
+constexpr int64_t CeilDiv(int64_t a, int64_t b) { return (a + b - 1) / b; }
+constexpr int64_t RoundUp(int64_t a, int64_t b) { return CeilDiv(a, b) * b; }
+
+// For each pipe, the number of its latest call that is known to have finished.
+using Clock = std::array<uint64_t, PIPES>;
+
+struct Access {
+    uint64_t number;
+    Call call;
+    bool atomic;
+};
+
+struct History {
+    RangeMap<Access> reads[PIPES];
+    RangeMap<Access> writes[PIPES];
+};
+
+struct Event {
+    bool reserved = false;
+    bool set = false;
+    Clock clock{};
+    Site site{};
+};
+
+struct Buffer {
+    enum State { STATIC, FREE, ALLOCATED, QUEUED, DEQUEUED } state;
+    int64_t begin, end;
+    Position position;
+    int queue;
+    Site site; // its InitBuffer
+    Site changed{}; // the call that gave it its state
+    uint32_t lease = 0;
+    int event = -1;
+    bool retired = false;
+};
+
+struct Queue {
+    Pipe producer, consumer;
+    int depth;
+    std::vector<int> buffers;
+    std::vector<int> waiting;
+    size_t next = 0;
+};
+
+struct GmTouch {
+    int64_t begin, end, core;
+    Call call;
+    bool write, atomic;
+};
+
+struct Core {
+    int64_t index = 0;
+    std::unique_ptr<uint8_t[]> ub, shadow;
+
+    bool pipeOpen = false;
+    Site pipeSite{};
+    int64_t allocated = 0;
+    std::vector<Buffer> buffers;
+    std::vector<Queue> queues;
+    std::map<Position, int64_t> queueBuffers;
+
+    uint64_t calls = 0;
+    Clock finished[PIPES] = {};
+    Event events[PIPES][PIPES][MAX_EVENTS];
+    History ubHistory, gmHistory;
+    std::vector<GmTouch> gmTouches; // since the last SyncAll
+    std::map<int64_t, uint64_t> cachedLines; // line -> when it was fetched
+
+    bool atomic = false;
+    Fold atomicFold = Fold::SUM;
+    Type atomicType = Type::F32;
+    Site atomicSite{};
+    bool counterMode = false;
+    Site counterSite{};
+    uint64_t mask[2] = {~uint64_t{0}, ~uint64_t{0}};
+};
+
+struct GmWrite {
+    Site site;
+    int64_t core;
+    uint64_t time;
+    bool scalar;
+};
+
+// One kernel argument.
+struct Region {
+    enum Role { INPUT, OUTPUT, IN_PLACE, WORKSPACE, TILING } role;
+    std::string name, path;
+    Type type;
+    int64_t bytes;
+    uint8_t* data = nullptr;
+    uint8_t* shadow = nullptr; // null where every byte is known
+    RangeMap<GmWrite> writes;
+};
+
+struct Chip {
+    std::string name;
+    int64_t cores = 0, ubBytes = 0, ubSafeBytes = 0, eventIds = 0;
+    std::set<std::string> traits;
+    std::map<std::string, uint32_t, std::less<>> apiTypes; // API -> a bit for each Type
+    std::map<std::pair<Type, Type>, uint32_t> castModes; // (from, to) -> a bit for each Rounding
+    bool Has(const char* trait) const { return traits.count(trait) != 0; }
+};
+
+struct Counts {
+    int64_t gmRead = 0, gmWritten = 0, copies = 0, vectorCalls = 0, scalarAccesses = 0, ubBytes = 0;
+    std::vector<int64_t> coreBytes;
+};
+
+struct Machine {
+    Chip chip;
+    int64_t blockDim = 0;
+    uint64_t tilingKey = 0;
+    std::string kernelType;
+    int64_t workspaceRequest = 0;
+    uint64_t orderSeed = 0;
+    std::vector<Region> regions;
+    std::vector<uint8_t*> arguments;
+    Counts counts;
+};
+
+extern Machine machine;
+extern Core* core; // the one that is running
+
+// faults.cpp
+[[noreturn]] void Fault(const char* kind, Site site, const std::string& message);
+void Warn(const char* kind, Site site, const std::string& message);
+std::string Where(Site site);
+void RequireApi(Call call, Type type);
+void RequireRange(Call call, const char* what, int64_t value, int64_t least, int64_t most);
+bool SkipEmpty(Call call, int64_t count);
+
+// sync.cpp
+const char* Name(Pipe pipe);
+void Issue(Call call);
+void TouchUb(Call call, Pipe pipe, int64_t begin, int64_t end, bool write);
+void TouchOwnGm(Call call, Pipe pipe, int64_t begin, int64_t end, bool write, bool atomic);
+void CheckEventsAtExit();
+
+// buffers.cpp
+const Buffer& Resolve(Call call, const char* role, Local at, int64_t alignment = BLOCK);
+void RequireInside(Call call, const char* role, const Buffer& buffer, int64_t begin, int64_t end);
+// Resolves, bounds and records an access to the `bytes` at `at`.
+void UseUb(Call call, const char* role, Pipe pipe, Local at, int64_t bytes, bool write, int64_t alignment = BLOCK);
+void RequireReservedScratch(Call call);
+void RequireApart(Call call, const char* what, int64_t a, int64_t aBytes, int64_t b, int64_t bBytes);
+bool AllKnown(const uint8_t* shadow, int64_t bytes);
+
+// global_memory.cpp
+void MapRegion(Region& region);
+Region& BoundGm(Call call, Global at, int64_t bytes, bool write);
+void TouchGm(Call call, Pipe pipe, Region& region, int64_t offset, int64_t bytes, bool write);
+void PublishGmTouches();
+void ForgetGmTouches();
+void CheckOutputs();
+
+// cores.cpp
+void RunCores();
+
+} // namespace opgen_model

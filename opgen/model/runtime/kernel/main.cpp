@@ -1,0 +1,131 @@
+// Runs one launch of a kernel. The job comes on stdin, as lines that opgen/model/kernel.py writes.
+#include <cstdio>
+#include <cstring>
+#include <iostream>
+#include <sstream>
+
+#include "machine.h"
+#include "numbers.h"
+
+namespace opgen_model {
+
+Machine machine;
+
+namespace {
+
+std::string Word(std::istream& line)
+{
+    std::string word;
+    line >> word;
+    return word;
+}
+
+void Transport(const Region& region, bool save)
+{
+    std::FILE* file = std::fopen(region.path.c_str(), save ? "wb" : "rb");
+    const size_t bytes = static_cast<size_t>(region.bytes);
+    const bool moved = file != nullptr &&
+        (save ? std::fwrite(region.data, 1, bytes, file) : std::fread(region.data, 1, bytes, file)) == bytes;
+    if (!moved || std::fclose(file) != 0) {
+        Fault("memory", {}, Format("cannot %s the temporary file %s", save ? "write" : "read", region.path.c_str()));
+    }
+}
+
+// argument <role> <name> <type> <bytes> <path> <the bytes of an initial value, if any>
+void ReadArgument(std::istream& line)
+{
+    static const std::map<std::string, Region::Role> ROLES = {{"input", Region::INPUT}, {"output", Region::OUTPUT},
+        {"in_place", Region::IN_PLACE}, {"workspace", Region::WORKSPACE}, {"tiling", Region::TILING}};
+    Region region;
+    region.role = ROLES.at(Word(line));
+    region.name = FromHex(Word(line));
+    region.type = ParseType(Word(line));
+    line >> region.bytes;
+    region.path = FromHex(Word(line));
+    const std::string initial = FromHex(Word(line));
+    MapRegion(region);
+    if (region.role == Region::INPUT || region.role == Region::IN_PLACE) {
+        Transport(region, false);
+    }
+    for (int64_t at = 0; !initial.empty() && at < region.bytes; ++at) {
+        region.data[at] = initial[at % initial.size()];
+    }
+    if (!initial.empty() && region.shadow != nullptr) {
+        std::memset(region.shadow, KNOWN, region.bytes);
+    }
+    machine.arguments.push_back(region.data);
+    machine.regions.push_back(std::move(region));
+}
+
+void ReadLine(std::istream& line, double& seconds)
+{
+    Chip& chip = machine.chip;
+    const std::string key = Word(line);
+    if (key == "chip") {
+        line >> chip.name >> chip.cores >> chip.ubBytes >> chip.ubSafeBytes >> chip.eventIds;
+        for (std::string trait; line >> trait;) {
+            chip.traits.insert(trait);
+        }
+        saturateHalf = chip.Has("saturating_half");
+    } else if (key == "api") {
+        uint32_t& types = chip.apiTypes[Word(line)];
+        for (std::string type; line >> type;) {
+            types |= 1u << static_cast<int>(ParseType(type));
+        }
+    } else if (key == "cast") {
+        const Type from = ParseType(Word(line));
+        uint32_t& modes = chip.castModes[{from, ParseType(Word(line))}];
+        for (std::string mode; line >> mode;) {
+            modes |= 1u << static_cast<int>(ParseRounding(mode));
+        }
+    } else if (key == "launch") {
+        line >> machine.blockDim >> machine.tilingKey >> machine.kernelType >> machine.workspaceRequest >>
+            machine.orderSeed >> seconds;
+    } else if (key == "argument") {
+        ReadArgument(line);
+    } else if (key == "alias") { // an output that is an input; or, with -1, an absent tensor
+        const int index = std::stoi(Word(line));
+        machine.arguments.push_back(index < 0 ? nullptr : machine.arguments[index]);
+    }
+}
+
+std::string DescribeCounts()
+{
+    const Counts& counts = machine.counts;
+    std::string perCore;
+    for (const int64_t bytes : counts.coreBytes) {
+        perCore += (perCore.empty() ? "" : ",") + std::to_string(bytes);
+    }
+    return Format("{\"counts\":{\"gm_read_bytes\":%lld,\"gm_write_bytes\":%lld,\"copies\":%lld,\"vector_calls\":%lld,"
+                  "\"scalar_accesses\":%lld,\"ub_bytes\":%lld,\"core_bytes\":[",
+               Long{counts.gmRead}, Long{counts.gmWritten}, Long{counts.copies}, Long{counts.vectorCalls},
+               Long{counts.scalarAccesses}, Long{counts.ubBytes}) +
+        perCore + "]}}";
+}
+
+} // namespace
+
+} // namespace opgen_model
+
+int main()
+{
+    using namespace opgen_model;
+    CatchCrashes();
+    double seconds = 0;
+    for (std::string text; std::getline(std::cin, text);) {
+        std::istringstream line(text);
+        ReadLine(line, seconds);
+    }
+    machine.counts.coreBytes.resize(machine.blockDim);
+    LimitCpuTime(seconds);
+    RunCores();
+    LimitCpuTime(0);
+    CheckOutputs();
+    for (const Region& region : machine.regions) {
+        if (region.role == Region::OUTPUT || region.role == Region::IN_PLACE) {
+            Transport(region, true);
+        }
+    }
+    Answer(DescribeCounts());
+    std::_Exit(0); // freeing the histories would only cost time
+}

@@ -1,0 +1,123 @@
+// Calls that move elements to other lanes: Brcb, Gather and Broadcast.
+#include <algorithm>
+#include <cstring>
+
+#include "lanes.h"
+
+namespace opgen_model {
+
+namespace {
+
+template <int size>
+void MoveFixed(int64_t to, int64_t from)
+{
+    std::memcpy(&core->ub[to], &core->ub[from], size);
+    std::memcpy(&core->shadow[to], &core->shadow[from], size);
+}
+
+void Move(int64_t to, int64_t from, int64_t size)
+{
+    size == 4 ? MoveFixed<4>(to, from) : size == 2 ? MoveFixed<2>(to, from) : MoveFixed<1>(to, from);
+}
+
+} // namespace
+
+void SpreadToBlocks(Call call, Operand dst, Local src, int64_t repeat)
+{
+    BeginVectorCall(call, dst.type);
+    const int64_t size = SizeOf(dst.type);
+    RequireRange(call, "destination's block stride", dst.blockStride, 1, UINT16_MAX);
+    RequireRange(call, "repeat stride", dst.repeatStride, 0, 4095);
+    const Lanes lanes(call, {Extent::LEADING, REPEAT / size, {0, 0}, repeat}, {&dst});
+    if (lanes.Empty()) {
+        return;
+    }
+    if (machine.chip.Has("brcb_scratch")) {
+        RequireReservedScratch(call);
+    }
+    UseUb(call, "source, read in groups of 8,", Pipe::V, src, repeat * 8 * size, false);
+    lanes.Use("destination", dst, true);
+    lanes.RequireApart("source and destination", dst, src.address, repeat * 8 * size);
+    for (const Run& run : lanes.runs) {
+        const int64_t to = lanes.Address(dst, run);
+        for (int64_t i = 0; i < run.count; ++i) {
+            Move(to + i * size, src.address + (lanes.Position(run) + i) * size / BLOCK * size, size);
+        }
+    }
+}
+
+void GatherLanes(Call call, Operand dst, Local src, Local offsets, int64_t base, Extent extent)
+{
+    BeginVectorCall(call, dst.type);
+    const int64_t size = SizeOf(dst.type);
+    const Lanes lanes(call, extent, {&dst});
+    if (lanes.Empty()) {
+        return;
+    }
+    RequireRange(call, "number of repeats", lanes.repeats, 1, UINT8_MAX);
+    const int64_t reach = lanes.Position(lanes.runs.back()) + lanes.runs.back().count;
+    UseUb(call, "table of offsets", Pipe::V, offsets, reach * 4, false);
+    lanes.Use("destination", dst, true);
+    lanes.RequireApart("offsets and destination", dst, offsets.address, reach * 4);
+    const Buffer& source = Resolve(call, "source", src);
+    int64_t first = INT64_MAX;
+    int64_t last = INT64_MIN;
+    for (const Run& run : lanes.runs) {
+        const int64_t table = offsets.address + lanes.Position(run) * 4;
+        const int64_t to = lanes.Address(dst, run);
+        if (!AllKnown(&core->shadow[table], run.count * 4)) {
+            Fault("uninitialised", call.site, "Gather uses an offset that nothing wrote");
+        }
+        for (int64_t i = 0; i < run.count; ++i) {
+            uint32_t offset;
+            std::memcpy(&offset, &core->ub[table + i * 4], 4);
+            const int64_t from = src.address + base + offset;
+            if ((from & (size - 1)) != 0) {
+                Fault("alignment", call.site,
+                    Format("Gather: offsets count bytes, and %lld is not a multiple of the element's %lld",
+                        Long{base + offset}, Long{size}));
+            }
+            if (from < source.begin || from + size > source.end) {
+                RequireInside(call, "gathered element", source, from, from + size);
+            }
+            first = std::min(first, from);
+            last = std::max(last, from + size);
+            Move(to + i * size, from, size);
+        }
+    }
+    lanes.RequireApart("source and destination", dst, first, last - first);
+    TouchUb(call, Pipe::V, first, last, false);
+}
+
+void LibraryBroadcast(Call call, Operand dst, Local src, const uint32_t* dstShape, const uint32_t* srcShape, int rank,
+    const Local* scratch)
+{
+    BeginVectorCall(call, dst.type);
+    RequireRange(call, "rank", rank, 1, 2);
+    const int64_t size = SizeOf(dst.type);
+    const int64_t rows = rank == 2 ? dstShape[0] : 1;
+    const int64_t columns = dstShape[rank - 1];
+    const int64_t srcRows = rank == 2 ? srcShape[0] : 1;
+    const int64_t srcColumns = srcShape[rank - 1];
+    if (SkipEmpty(call, rows * columns)) {
+        return;
+    }
+    if ((srcRows != rows && srcRows != 1) || (srcColumns != columns && srcColumns != 1)) {
+        Fault("range", call.site, "Broadcast: each source dim must be 1 or that of the destination");
+    }
+    if (srcRows != rows && srcColumns != 1 && columns * size % BLOCK != 0) {
+        Fault("alignment", call.site, "Broadcast along axis 0 needs rows of whole 32-byte blocks");
+    }
+    const int64_t dstBytes = rows * columns * size;
+    const int64_t srcBytes = srcRows * srcColumns * size;
+    UseUb(call, "source", Pipe::V, src, srcBytes, false);
+    UseUb(call, "destination", Pipe::V, dst.at, dstBytes, true);
+    RequireApart(call, "source and destination", src.address, srcBytes, dst.at.address, dstBytes);
+    UseLibraryScratch(call, scratch, BLOCK, {{dst.at, dstBytes}, {src, srcBytes}});
+    for (int64_t i = 0; i < rows * columns; ++i) {
+        const int64_t from = i / columns % srcRows * srcColumns + i % columns % srcColumns;
+        Move(dst.at.address + i * size, src.address + from * size, size);
+    }
+}
+
+} // namespace opgen_model

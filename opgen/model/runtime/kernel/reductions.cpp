@@ -1,0 +1,219 @@
+// Reductions. Sums round to the element type at every step and go in the hardware's order, so that overflow and
+// drift in half show.
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "lanes.h"
+
+namespace opgen_model {
+
+namespace {
+
+constexpr int64_t MAX_LANES = 128;
+
+struct Result {
+    float value;
+    int64_t index;
+};
+
+// The lanes of one repeat. Masked ones hold the neutral value.
+struct Repeat {
+    float values[MAX_LANES];
+    bool active[MAX_LANES];
+};
+
+float Neutral(Fold fold) { return fold == Fold::SUM ? 0.0f : fold == Fold::MAX ? -INFINITY : INFINITY; }
+
+float SumPairwise(float* values, int64_t count, Type type)
+{
+    for (; count > 1; count = CeilDiv(count, 2)) {
+        for (int64_t i = 0; i < count; i += 2) {
+            values[i / 2] = i + 1 < count ? RoundTo(type, values[i] + values[i + 1]) : values[i];
+        }
+    }
+    return values[0];
+}
+
+// The first of equals wins, and NaN beats everything.
+bool Beats(Fold fold, float value, float best)
+{
+    return best == best && (value != value || (fold == Fold::MAX ? value > best : value < best));
+}
+
+// The index is negative when every lane is masked.
+Result FoldLanes(Fold fold, Repeat& repeat, int64_t first, int64_t count, Type type)
+{
+    Result result{Neutral(fold), -1};
+    for (int64_t lane = first; lane < first + count; ++lane) {
+        if (repeat.active[lane] && (result.index < 0 || (fold != Fold::SUM && Beats(fold, repeat.values[lane], result.value)))) {
+            result = {repeat.values[lane], lane};
+        }
+    }
+    if (fold == Fold::SUM) {
+        result.value = SumPairwise(repeat.values + first, count, type);
+    }
+    return result;
+}
+
+// Checks the source and calls visit(index, repeat) for each repeat.
+template <typename Visitor>
+void ForRepeats(Call call, const Lanes& lanes, Fold fold, const Operand& src, Visitor visit)
+{
+    RequireRange(call, "block stride", src.blockStride, 0, UINT16_MAX);
+    RequireRange(call, "repeat stride", src.repeatStride, 0, UINT16_MAX);
+    lanes.Use("source", src, false);
+    for (size_t next = 0; next < lanes.runs.size();) {
+        const int64_t index = lanes.runs[next].repeat;
+        Repeat repeat;
+        std::fill_n(repeat.values, lanes.perRepeat, Neutral(fold));
+        std::fill_n(repeat.active, lanes.perRepeat, false);
+        for (; next < lanes.runs.size() && lanes.runs[next].repeat == index; ++next) {
+            const Run& run = lanes.runs[next];
+            const int64_t at = lanes.Address(src, run);
+            if (!AllKnown(&core->shadow[at], run.count * SizeOf(src.type))) {
+                Fault("uninitialised", call.site,
+                    Format("%s takes in padding or memory that nothing wrote, in repeat %lld", call.api, Long{index}));
+            }
+            Load(repeat.values + run.first, &core->ub[at], src.type, run.count);
+            std::fill_n(repeat.active + run.first, run.count, true);
+        }
+        visit(index, repeat);
+    }
+}
+
+// Collects the results of a call, so that neighbouring ones are checked and recorded as one access.
+class Results {
+public:
+    Results(Call call, const Operand& dst, int64_t alignment)
+        : call_(call), type_(dst.type), buffer_(Resolve(call, "destination", dst.at, alignment))
+    {}
+
+    // An index is stored as raw integer bits.
+    void Put(int64_t at, Result result, bool index)
+    {
+        const int64_t size = SizeOf(type_);
+        if (at != end_) {
+            Finish();
+            begin_ = at;
+        }
+        end_ = at + size;
+        RequireInside(call_, index ? "index beside the result" : "destination", buffer_, at, end_);
+        index ? Store(&core->ub[at], &result.index, size == 2 ? Type::U16 : Type::U32, 1)
+              : Store(&core->ub[at], &result.value, type_, 1);
+        std::memset(&core->shadow[at], KNOWN, size);
+    }
+
+    void Finish()
+    {
+        if (begin_ < end_) {
+            TouchUb(call_, Pipe::V, begin_, end_, true);
+        }
+    }
+
+private:
+    Call call_;
+    Type type_;
+    const Buffer& buffer_;
+    int64_t begin_ = -1, end_ = -1;
+};
+
+} // namespace
+
+void ReduceRepeats(Call call, Fold fold, Operand dst, Operand src, Extent extent, Order order)
+{
+    BeginVectorCall(call, src.type);
+    if (fold != Fold::SUM && order >= Order::ONLY_VALUE && !machine.chip.Has("bare_extremes")) {
+        Fault("unsupported", call.site, Format("%s always writes the index on %s", call.api, machine.chip.name.c_str()));
+    }
+    const Lanes lanes(call, extent, {&src}, UINT8_MAX, true);
+    if (lanes.Empty()) {
+        return;
+    }
+    RequireRange(call, "destination's repeat stride", dst.repeatStride, 0, UINT16_MAX);
+    const int64_t size = SizeOf(src.type);
+    const bool pairs = order <= Order::INDEX_VALUE;
+    const int64_t unit = pairs ? 2 * size : order == Order::ONLY_INDEX ? 4 : size;
+    Results results(call, dst, unit);
+    ForRepeats(call, lanes, fold, src, [&](int64_t index, Repeat& repeat) {
+        const Result result = FoldLanes(fold, repeat, 0, lanes.perRepeat, src.type);
+        const int64_t at = dst.at.address + index * dst.repeatStride * unit;
+        results.Put(at, result, order == Order::INDEX_VALUE || order == Order::ONLY_INDEX);
+        if (pairs) {
+            results.Put(at + size, result, order == Order::VALUE_INDEX);
+        } else if (unit > size) {
+            results.Put(at + size, {0.0f, 0}, true);
+        }
+    });
+    results.Finish();
+}
+
+void ReduceBlocks(Call call, Fold fold, Operand dst, Operand src, Extent extent)
+{
+    BeginVectorCall(call, src.type);
+    const Lanes lanes(call, extent, {&src}, UINT8_MAX, true);
+    if (lanes.Empty()) {
+        return;
+    }
+    RequireRange(call, "destination's repeat stride", dst.repeatStride, 0, UINT16_MAX);
+    const int64_t size = SizeOf(src.type);
+    const bool fillMasked = machine.chip.Has("neutral_masked_blocks");
+    Results results(call, dst, 8 * size);
+    ForRepeats(call, lanes, fold, src, [&](int64_t index, Repeat& repeat) {
+        for (int64_t block = 0; block < 8; ++block) {
+            const Result result = FoldLanes(fold, repeat, block * BLOCK / size, BLOCK / size, src.type);
+            if (result.index >= 0 || fillMasked) {
+                results.Put(dst.at.address + (index * dst.repeatStride * 8 + block) * size, result, false);
+            }
+        }
+    });
+    results.Finish();
+}
+
+void ReduceAll(Call call, Fold fold, Operand dst, Operand src, Local work, Extent extent, bool withIndex)
+{
+    BeginVectorCall(call, src.type);
+    const bool countForm = extent.form == Extent::COUNT;
+    RequireRange(call, countForm ? "count" : "number of repeats", countForm ? extent.count : extent.repeat, 1,
+        machine.chip.ubBytes);
+    const Lanes lanes(call, extent, {&src}, INT32_MAX, true);
+    const int64_t size = SizeOf(src.type);
+    std::vector<float> sums;
+    Result best{Neutral(fold), -1};
+    if (lanes.Empty()) {
+        return;
+    }
+    ForRepeats(call, lanes, fold, src, [&](int64_t index, Repeat& repeat) {
+        const Result result = FoldLanes(fold, repeat, 0, lanes.perRepeat, src.type);
+        sums.push_back(result.value);
+        if (best.index < 0 || Beats(fold, result.value, best.value)) {
+            best = {result.value, index * lanes.perRepeat + result.index};
+        }
+    });
+
+    const bool inSequence = fold == Fold::SUM && countForm && machine.chip.Has("sequential_sum");
+    if (inSequence) {
+        best.value = 0.0f;
+        for (const float sum : sums) {
+            best.value = RoundTo(src.type, best.value + sum);
+        }
+    } else {
+        best.value = fold == Fold::SUM ? SumPairwise(sums.data(), lanes.repeats, src.type) : best.value;
+        int64_t level = (fold == Fold::SUM ? 1 : 2) * lanes.repeats * size;
+        int64_t bytes = RoundUp(level, BLOCK);
+        while (withIndex && level > 2 * size) { // finding the index keeps every level of pairs
+            level = 2 * CeilDiv(level, REPEAT) * size;
+            bytes += RoundUp(level, BLOCK);
+        }
+        UseUb(call, "work space", Pipe::V, work, bytes, true);
+        std::memset(&core->shadow[work.address], POISON, bytes);
+    }
+    Results results(call, dst, size);
+    results.Put(dst.at.address, best, false);
+    if (withIndex) {
+        results.Put(dst.at.address + size, best, true);
+    }
+    results.Finish();
+}
+
+} // namespace opgen_model

@@ -1,0 +1,172 @@
+// Ordering between the pipes of one core. Each call gets a number, each pipe a clock of what it knows to have
+// finished, and each byte remembers who last read and wrote it.
+#include <algorithm>
+
+#include "machine.h"
+
+namespace opgen_model {
+
+namespace {
+
+int At(Pipe pipe) { return static_cast<int>(pipe); }
+
+Clock Snapshot(Pipe pipe)
+{
+    Clock clock = core->finished[At(pipe)];
+    clock[At(pipe)] = core->calls;
+    return clock;
+}
+
+void Learn(Pipe pipe, const Clock& clock)
+{
+    // The scalar pipe issues every call, so what it waits for is over before any later call starts.
+    for (int waiter = 0; waiter < PIPES; ++waiter) {
+        for (int other = 0; other < PIPES; ++other) {
+            if (waiter == At(pipe) || (pipe == Pipe::S && other != At(Pipe::S))) {
+                core->finished[waiter][other] = std::max(core->finished[waiter][other], clock[other]);
+            }
+        }
+    }
+}
+
+void Hazard(Call call, Pipe pipe, bool write, const Access& earlier, Pipe earlierPipe, bool earlierWrite, bool inUb)
+{
+    const bool autoSync = inUb && (pipe == Pipe::S || earlierPipe == Pipe::S || (pipe == Pipe::V && earlierPipe == pipe));
+    const std::string cure = pipe == earlierPipe
+        ? Format("PipeBarrier<PIPE_%s>", Name(pipe))
+        : Format("queue event or %s_%s flag", Name(earlierPipe), Name(pipe));
+    const std::string message = Format("%s %s %s that %s at %s may still be %s: no %s lies between them", call.api,
+        write ? "writes" : "reads", inUb ? "UB" : "GM", earlier.call.api, Where(earlier.call.site).c_str(),
+        earlierWrite ? "writing" : "reading", cure.c_str());
+    const char* kind = pipe == earlierPipe ? "barrier" : "hazard";
+    if (!autoSync) {
+        Fault(kind, call.site, message);
+    }
+    Warn(kind, call.site, message + " (the compiler's auto-sync normally adds one)");
+    Clock supplied = Snapshot(earlierPipe);
+    supplied[At(earlierPipe)] = core->calls - 1;
+    Learn(pipe, supplied);
+}
+
+void Touch(History& history, Call call, Pipe pipe, int64_t begin, int64_t end, bool write, bool atomic, bool inUb)
+{
+    for (int other = 0; other < PIPES; ++other) {
+        if (pipe == Pipe::S && other == At(Pipe::S)) {
+            continue; // scalar code runs in order
+        }
+        for (const bool earlierWrite : {true, false}) {
+            if (!earlierWrite && !write) {
+                continue;
+            }
+            const auto& accesses = earlierWrite ? history.writes[other] : history.reads[other];
+            accesses.Visit(begin, end, [&](int64_t, int64_t, const Access& earlier) {
+                const bool pending = earlier.number > core->finished[At(pipe)][other] && earlier.number != core->calls;
+                if (pending && !(atomic && earlier.atomic)) {
+                    Hazard(call, pipe, write, earlier, static_cast<Pipe>(other), earlierWrite, inUb);
+                }
+            });
+        }
+    }
+    (write ? history.writes : history.reads)[At(pipe)].Assign(begin, end, {core->calls, call, atomic});
+}
+
+Event& FindFlag(Pipe from, Pipe to, int id, Site site)
+{
+    RequireRange({"SetFlag or WaitFlag", site}, "event id", id, 0, machine.chip.eventIds - 1);
+    return core->events[At(from)][At(to)][id];
+}
+
+} // namespace
+
+const char* Name(Pipe pipe)
+{
+    static const char* const NAMES[] = {"S", "V", "MTE2", "MTE3"};
+    return NAMES[At(pipe)];
+}
+
+void Issue(Call call)
+{
+    ++core->calls;
+    progress.file = call.site.file;
+    progress.line = call.site.line;
+}
+
+void TouchUb(Call call, Pipe pipe, int64_t begin, int64_t end, bool write)
+{
+    Touch(core->ubHistory, call, pipe, begin, end, write, false, true);
+}
+
+void TouchOwnGm(Call call, Pipe pipe, int64_t begin, int64_t end, bool write, bool atomic)
+{
+    Touch(core->gmHistory, call, pipe, begin, end, write, atomic, false);
+}
+
+void Barrier(Pipe pipe, Site site)
+{
+    if (pipe == Pipe::S) {
+        Fault("flag", site, "PipeBarrier<PIPE_S> is illegal: scalar code already runs in order");
+    }
+    core->finished[At(pipe)][At(pipe)] = core->calls;
+}
+
+void BarrierAll()
+{
+    for (Clock& clock : core->finished) {
+        clock.fill(core->calls);
+    }
+}
+
+int FindEvent(Pipe from, Pipe to, bool reserve, Site site)
+{
+    for (int id = 0; id < machine.chip.eventIds; ++id) {
+        Event& event = core->events[At(from)][At(to)][id];
+        if (!event.reserved) {
+            event.reserved = reserve;
+            return id;
+        }
+    }
+    Fault("flag", site,
+        Format("all %lld event ids of %s_%s are taken", Long{machine.chip.eventIds}, Name(from), Name(to)));
+}
+
+void ReleaseEvent(Pipe from, Pipe to, int id, Site site) { FindFlag(from, to, id, site).reserved = false; }
+
+void SetEvent(Pipe from, Pipe to, int id, Site site)
+{
+    Event& event = FindFlag(from, to, id, site);
+    if (event.set) {
+        Fault("flag", site,
+            Format("flag %d of %s_%s is set again before anything waited for the set at %s", id, Name(from), Name(to),
+                Where(event.site).c_str()));
+    }
+    event.set = true;
+    event.clock = Snapshot(from);
+    event.site = site;
+}
+
+void WaitEvent(Pipe from, Pipe to, int id, Site site)
+{
+    Event& event = FindFlag(from, to, id, site);
+    if (!event.set) {
+        Fault("flag", site, Format("waiting for flag %d of %s_%s, which nothing has set, hangs", id, Name(from), Name(to)));
+    }
+    event.set = false;
+    Learn(to, event.clock);
+}
+
+void CheckEventsAtExit()
+{
+    for (int from = 0; from < PIPES; ++from) {
+        for (int to = 0; to < PIPES; ++to) {
+            for (const Event& event : core->events[from][to]) {
+                if (event.set) {
+                    Fault("flag", event.site,
+                        Format("this %s_%s flag is still set when the kernel ends, which harms the next operator",
+                            Name(static_cast<Pipe>(from)), Name(static_cast<Pipe>(to))));
+                }
+            }
+        }
+    }
+}
+
+} // namespace opgen_model

@@ -1,0 +1,30 @@
+// Answers to the Python side. Each is one line of JSON on stdout behind a marker byte, so that whatever the
+// operator's own code prints in between stays apart.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace opgen_model {
+
+std::string Format(const char* format, ...) __attribute__((format(printf, 1, 2)));
+std::string Quote(const std::string& text);
+std::string ToHex(const void* data, size_t bytes);
+std::string FromHex(const std::string& hex); // the first character is a prefix, so that no token is empty
+void Answer(const std::string& json);
+
+// What a crash report names when it cannot find a line of its own.
+struct Progress {
+    const char* file = "";
+    int line = 0;
+    int64_t core = -1;
+};
+extern Progress progress;
+
+// Turns a fatal signal in the calling thread, or running out of CPU time, into an answer.
+void CatchCrashes();
+void LimitCpuTime(double seconds);
+// Only the thread that runs the operator's code should take the timer's signal.
+void AcceptTimer(bool accept);
+
+} // namespace opgen_model
