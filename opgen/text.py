@@ -1,8 +1,10 @@
-"""Decoding text files as people save them."""
+"""Text as people save and type it."""
 
 from __future__ import annotations
 
 import codecs
+import re
+import unicodedata
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -11,6 +13,8 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+LOOKALIKES = re.compile("[\uff01-\uff5e\u3000\u3001\u3010\u3011\u2018\u2019\u201c\u201d\u00a0]")
+_PLAIN = {"\u3001": ",", "\u3010": "[", "\u3011": "]", "\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"'}
 
 
 def _candidates(data: bytes) -> tuple[str, ...]:
@@ -35,6 +39,15 @@ def decode(data: bytes) -> str:
 
 def _unix_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def lookalike_hint(text: str) -> str:
+    """Names the first full-width or typographic character that stands where ASCII was probably meant."""
+    found = LOOKALIKES.search(text)
+    if found is None:
+        return ""
+    plain = _PLAIN.get(found[0]) or unicodedata.normalize("NFKC", found[0])
+    return f"Replace '{found[0]}' ({unicodedata.name(found[0]).lower()}) with '{plain}'"
 
 
 def plural(count: int, noun: str) -> str:

@@ -25,7 +25,9 @@ R = TypeVar("R")
 WORKERS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _SLOTS = threading.BoundedSemaphore(WORKERS)
 _ERROR = re.compile(r"^(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)$", re.MULTILINE)
-_PLACE = re.compile(r"^(?:In file included from | +from )?([^/<\s][^:\n]*):(\d+):(?:\d+:)? +(?:required from|note: in|in )", re.M)
+_PLACE = re.compile(
+    r"^(?:In file included from | +from )?([^/<\s][^:\n]*):(\d+):(?:\d+:)? +(?:required from|note: in|in )", re.M
+)
 
 
 def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:

@@ -191,7 +191,9 @@ class Kernel:
             if finding.severity == "fault":
                 raise FaultError(finding, warnings, output)
             warnings.append(finding)
-        raise FaultError(describe_crash(answers[-1], self._executable, "the kernel", self.source, seconds), warnings, output)
+        raise FaultError(
+            describe_crash(answers[-1], self._executable, "the kernel", self.source, seconds), warnings, output
+        )
 
 
 def _argument(

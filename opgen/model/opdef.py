@@ -112,7 +112,10 @@ def _rows(op: str, tensors: list[dict[str, Any]]) -> tuple[Row, ...]:
     """Plain lists pair by position; DataTypeList and FormatList give every combination; Follow copies a column."""
     names = [tensor["name"] for tensor in tensors]
     columns: list[tuple[list[int], bool] | int] = []
-    for values, mode, follow_types in (("dtypes", "any_dtype", _FOLLOW_DTYPE), ("formats", "any_format", _FOLLOW_FORMAT)):
+    for values, mode, follow_types in (
+        ("dtypes", "any_dtype", _FOLLOW_DTYPE),
+        ("formats", "any_format", _FOLLOW_FORMAT),
+    ):
         start = len(columns)
         for tensor in tensors:
             if tensor["follows"] in names and tensor["follow_type"] in follow_types and not tensor[values]:

@@ -53,7 +53,9 @@ def converse(command: Sequence[str | Path], lines: Sequence[str], seconds: float
     except subprocess.TimeoutExpired as expired:
         raw = expired.stdout or b""
     *pieces, rest = _ANSWER.split(raw.decode(errors="replace"))
-    answers = [Answer(json.loads(data), text[-_MAX_OUTPUT:]) for text, data in zip(pieces[::2], pieces[1::2], strict=True)]
+    answers = [
+        Answer(json.loads(data), text[-_MAX_OUTPUT:]) for text, data in zip(pieces[::2], pieces[1::2], strict=True)
+    ]
     if not answers or "signal" not in answers[-1].data:
         answers.append(Answer({"signal": max(status, 0)}, rest[-_MAX_OUTPUT:]))
     return answers

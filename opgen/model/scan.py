@@ -152,7 +152,7 @@ def _is_unsigned(tokens: Sequence[Token], unsigned: set[str]) -> bool:
             index = _closing(tokens, index)
         elif text.isidentifier() and following not in (".", "->"):
             names.append(text)
-        elif text in "?<>" or _REAL_LITERAL.fullmatch(text) and text != ".":
+        elif text in "?<>" or (_REAL_LITERAL.fullmatch(text) and text != "."):
             return False
         index += 1
     return bool(names) and unsigned.issuperset(names)
@@ -170,9 +170,7 @@ def _converted(tokens: Sequence[Token], index: int) -> Sequence[Token]:
         if after[1] == "=":
             end = next((i for i in range(index, len(tokens)) if tokens[i].text in ";,"), index)
             return tokens[index + 3 : end]
-        if (before, after[0]) == ("(", ")") and tokens[index - 2].text != "sizeof":
-            start = index + 2
-        elif before == "<" and tokens[index - 2].text == "static_cast":
+        if ((before, after[0]) == ("(", ")") and tokens[index - 2].text != "sizeof") or (before == "<" and tokens[index - 2].text == "static_cast"):
             start = index + 2
         elif after[0] == "(":
             start = index + 1
@@ -202,11 +200,15 @@ def _facts(tokens: Sequence[Token]) -> SourceFacts:
     types: dict[int | None, Token] = {}
     for index, token in enumerate(tokens):
         if token.text in ("OpgenTilingKeyIs", "OpgenKernelType"):
-            arguments = [item.text for item in tokens[index + 2 : _closing(tokens, index + 1)] if item.text not in "(),"]
+            arguments = [
+                item.text for item in tokens[index + 2 : _closing(tokens, index + 1)] if item.text not in "(),"
+            ]
             named = token._replace(text=arguments.pop(0)) if token.text == "OpgenKernelType" else None
             literal = re.fullmatch(r"(0|[1-9]\d*)[uUlL]*", " ".join(arguments))
             if arguments and literal is None:
-                message = f"the build finds tiling keys by text search, so `{''.join(arguments)}` must be a decimal literal"
+                message = (
+                    f"the build finds tiling keys by text search, so `{''.join(arguments)}` must be a decimal literal"
+                )
                 raise _fault(token, f"{message} or a macro for one", "tiling-key")
             key = int(literal[1]) if literal else None
             if named is not None:

@@ -1,0 +1,64 @@
+"""`run`: one launch of a project's operator on the CPU model."""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from opgen.arrays import Array
+from opgen.errors import InputError, Position, problem
+from opgen.model import Project, RunResult
+from opgen.model.build import Progress, silent
+from opgen.project.writing import write_all
+
+
+def run(
+    directory: str | os.PathLike[str],
+    inputs: Mapping[str, Array | str | os.PathLike[str]],
+    *,
+    op: str | None = None,
+    dtypes: Mapping[str, str] | None = None,
+    attrs: Mapping[str, Any] | None = None,
+    soc: str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    strict: bool = False,
+    timeout: float | None = None,
+    progress: Progress = silent,
+) -> RunResult:
+    """Runs a generated or hand-written project on arrays or `.npy` files. With `out`, saves each output there.
+
+    An entry in `dtypes` converts that input, or picks that output's dtype. Raises FaultError or RefusalError.
+    """
+    arrays = {name: _load(value) if isinstance(value, str | os.PathLike) else value for name, value in inputs.items()}
+    if out is not None and Path(out).exists() and not Path(out).is_dir():
+        raise InputError(f"{os.fspath(out)} is a file, not a folder")
+    if timeout is not None and not 0.01 <= timeout <= 100_000:
+        raise InputError("the timeout is between 0.01 and 100,000 seconds")
+    project = Project(Path(directory), progress)
+    opdef = project.operator(op)
+    result = project.run(opdef, project.chip(opdef, soc), arrays, dtypes, attrs, strict=strict, timeout=timeout)
+    if out is not None:
+        write_all(Path(out), {f"{Path(name).name}.npy": _serialise(array) for name, array in result.outputs.items()})
+    return result
+
+
+def _load(path: str | os.PathLike[str]) -> Array:
+    place = Position(os.fspath(path))
+    try:
+        with Path(path).open("rb") as file:
+            return np.lib.format.read_array(file, allow_pickle=False)
+    except OSError as error:
+        raise problem(place, f"cannot read the input: {error.strerror or error}") from None
+    except Exception as error:  # NumPy parses the header as Python text, and lets any error of that through
+        raise problem(place, f"this is not an array of numbers as numpy.save writes it: {error}") from None
+
+
+def _serialise(array: Array) -> bytes:
+    buffer = io.BytesIO()
+    np.save(buffer, array)
+    return buffer.getvalue()

@@ -1,0 +1,69 @@
+"""Results go to stdout. Progress, notes and errors go to stderr."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import io
+import json
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import typer
+
+from opgen.errors import InputError, OpgenError
+
+
+def say(text: str) -> None:
+    sys.stderr.write(text if text.endswith("\n") else text + "\n")
+
+
+def print_json(data: Any) -> None:
+    print(json.dumps(data, indent=2))
+
+
+@contextlib.contextmanager
+def reporting(as_json: bool = False) -> Iterator[None]:
+    """Turns an error into one message and an exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except (OpgenError, OSError, MemoryError) as caught:
+        if isinstance(caught, OSError):
+            error: OpgenError = InputError(
+                ": ".join(str(part) for part in (caught.filename, caught.strerror or caught) if part)
+            )
+        else:
+            error = (
+                caught if isinstance(caught, OpgenError) else InputError("this machine has too little memory for that")
+            )
+        say(str(error))
+        if as_json:
+            finding = getattr(error, "finding", None)
+            print_json({"error": str(error)} | ({"fault": dataclasses.asdict(finding)} if finding else {}))
+        raise typer.Exit(error.exit_status) from None
+
+
+@contextlib.contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """A spinner on a terminal, and each new message once elsewhere."""
+    shown: set[str] = set()
+
+    def plain(message: str) -> None:
+        if message not in shown:
+            shown.add(message)
+            say(message)
+
+    if not sys.stderr.isatty():
+        yield plain
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status("") as status:
+        yield lambda message: plain(message) if message.startswith("note:") else status.update(Text(message))

@@ -1,0 +1,96 @@
+"""C++ literals, comments and line breaks. Whatever a user wrote stays text."""
+
+from __future__ import annotations
+
+import math
+import re
+import textwrap
+import unicodedata
+
+from opgen.signature import AttrValue, shortest_float
+
+COLUMNS = 120
+_FLOAT32_LIMIT = 2.0**128 - 2.0**103  # from here on, a double rounds to infinity
+_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\t": "\\t"}
+_LEXEME = re.compile(r'"(?:\\.|[^"\\])*"|//.*|, | (?:&&|\|\||\+) |[(){}]')
+
+
+def string(text: str) -> str:
+    """In ASCII, so that the compiler's idea of the source encoding does not matter. `??` would start a trigraph."""
+    body = "".join(
+        _ESCAPES.get(char)
+        or (char if " " <= char <= "~" else "".join(f"\\{byte:03o}" for byte in char.encode(errors="replace")))
+        for char in text
+    )
+    return '"' + re.sub(r"(?<=\?)\?", r"\\?", body) + '"'
+
+
+def printable(text: str) -> str:
+    return "".join(" " if unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp") else char for char in text)
+
+
+def comment(text: str) -> str:
+    """One line of text for a // comment. A backslash at its end would swallow the next line of code."""
+    line = printable(text).strip().replace("??/", "?? /")
+    return line + "." if line.endswith("\\") else line
+
+
+def comment_lines(text: str) -> list[str]:
+    return [f"// {comment(line)}".rstrip() for line in text.split("\n")]
+
+
+def float32(value: float, *, host: bool = False) -> str:
+    if math.isnan(value):
+        return "std::numeric_limits<float>::quiet_NaN()"
+    if abs(value) >= _FLOAT32_LIMIT:
+        return "-" * (value < 0) + ("std::numeric_limits<float>::infinity()" if host else "__builtin_inff()")
+    return shortest_float(value) + "f"
+
+
+def double(value: float) -> str:
+    return "-" * (value < 0) + "HUGE_VAL" if math.isinf(value) else repr(float(value))
+
+
+def integer(value: int) -> str:
+    return {-(2**31): "INT32_MIN", -(2**63): "INT64_MIN"}.get(value) or str(value)
+
+
+def attr_value(attr_type: str, value: AttrValue) -> str:
+    if attr_type.startswith("list_"):
+        return "{" + ", ".join(attr_value(attr_type.removeprefix("list_"), item) for item in value) + "}"
+    if attr_type == "float":
+        return float32(value, host=True)
+    return string(value) if attr_type == "str" else integer(value) if attr_type == "int" else str(value).lower()
+
+
+def wrap(source: str) -> str:
+    """Breaks the lines that are too long. Names from the spec make lengths unknown to the templates."""
+    return "\n".join(piece for line in source.split("\n") for piece in (_wrap(line) if len(line) > COLUMNS else [line]))
+
+
+def _wrap(line: str) -> list[str]:
+    code = line.lstrip()
+    indent = line[: len(line) - len(code)]
+    if code.startswith("//"):
+        pieces = textwrap.wrap(code[2:], COLUMNS - len(indent) - 4, break_long_words=False, break_on_hyphens=False)
+        return [f"{indent}// {comment(piece)}" for piece in pieces]
+    if code.startswith(("#", "{")):
+        return [line]
+    breaks: list[int] = []
+    depth = 0
+    for found in _LEXEME.finditer(line):
+        text = found[0]
+        if text.startswith("//"):
+            return [*_wrap(indent + text), *wrap(line[: found.start()].rstrip()).split("\n")]
+        depth += (text in "({") - (text in ")}")
+        if text in (", ", " || ", " && ", " + ") and depth <= 1:
+            breaks.append(found.end())
+    pieces, start, margin = [], 0, ""
+    while len(margin) + len(line) - start > COLUMNS:
+        ahead = [end for end in breaks if end > start]
+        if not ahead:
+            break
+        end = max((end for end in ahead if len(margin) + end - start <= COLUMNS + 1), default=ahead[0])
+        pieces.append(margin + line[start:end].rstrip())
+        start, margin = end, indent + " " * 4
+    return [*pieces, margin + line[start:]]

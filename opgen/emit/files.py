@@ -1,0 +1,148 @@
+"""Renders every file of a project."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import jinja2
+from jinja2.bccache import Bucket
+
+from opgen.emit import cpp
+from opgen.emit.host import HEADER_NEEDS, host_context
+from opgen.emit.kernel import kernel_context
+from opgen.emit.names import Names
+from opgen.errors import problem
+from opgen.plan import Plan
+from opgen.plan.helpers import HELPERS
+from opgen.resources import cache_dir, shipped
+from opgen.signature import Attr, format_attr_value
+
+_PROJECT_FILES = {
+    "CMakeLists.txt": "CMakeLists.txt",
+    "build.sh": "build.sh",
+    "README.md": "README.md",
+    ".clang-format": "clang-format",
+    ".gitignore": "gitignore",
+    "op_host/CMakeLists.txt": "op_host/CMakeLists.txt",
+    "op_kernel/CMakeLists.txt": "op_kernel/CMakeLists.txt",
+}
+
+
+class _BytecodeCache(jinja2.FileSystemBytecodeCache):
+    """Only ever a shortcut: a damaged entry or a full disk must not stop a run."""
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        try:
+            super().load_bytecode(bucket)
+        except Exception:
+            bucket.reset()
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with contextlib.suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
+def _each(items: Iterable[object], pattern: str) -> list[str]:
+    return [pattern.format(item) for item in items]
+
+
+@functools.cache
+def environment() -> jinja2.Environment:
+    result = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(shipped("templates")),
+        bytecode_cache=_BytecodeCache(str(cache_dir("templates"))),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    result.filters["each"] = _each
+    return result
+
+
+def _render(template: str, context: dict[str, Any]) -> str:
+    text = environment().get_template(f"{template}.j2").render(context)
+    return cpp.wrap(text) if template.endswith((".cpp", ".h")) else text
+
+
+def render_project(plans: Sequence[Plan]) -> dict[str, str]:
+    """Maps each path to its text. The same plans always give the same bytes."""
+    files: dict[str, str] = {}
+    headers: set[str] = set()
+    summaries = []
+    for plan in plans:
+        op, names = plan.op, Names(plan)
+        host, kernel = host_context(plan, names), kernel_context(plan, names)
+        own = {
+            f"op_host/{op.snake}.cpp": _render("op_host/op.cpp", host),
+            f"op_kernel/{op.snake}.cpp": _render("op_kernel/op.cpp", kernel),
+            f"op_kernel/{op.snake}_tiling.h": _render(
+                "op_kernel/op_tiling.h", {"op": op, "fields": _fields(plan, names)}
+            ),
+        }
+        if kernel["helpers"]:
+            text = "\n".join(_render(f"op_kernel/math/{HELPERS[name].template}.h", {}) for name in kernel["helpers"])
+            own[f"op_kernel/{op.snake}_math.h"] = _render("op_kernel/op_math.h", {"op": op, "helper_text": text})
+        if not files.keys().isdisjoint(own):
+            raise problem(
+                op.position, f"{op.name} and another operator of the project both get the file name {op.snake}"
+            )
+        files |= own
+        headers.update(host["helper_headers"])
+        summaries.append(_summary(plan, bool(kernel["helpers"])))
+    headers |= {HEADER_NEEDS[name] for name in headers if name in HEADER_NEEDS}
+    files |= {f"op_host/{name}": _render(f"op_host/{name}", {}) for name in headers}
+    context = {
+        "operators": summaries,
+        "chips": list(dict.fromkeys(family.name for plan in plans for family in plan.op.families)),
+        "aclnn": not any(attr.type == "list_list_int" for plan in plans for attr in plan.op.attrs),
+    }
+    files |= {path: _render(template, context) for path, template in _PROJECT_FILES.items()}
+    return dict(sorted(files.items()))
+
+
+def _fields(plan: Plan, names: Names) -> list[dict[str, str]]:
+    fields = []
+    for field in plan.fields:
+        node = plan.op.formula.nodes[field.source] if plan.op.formula and isinstance(field.source, int) else None
+        note = cpp.comment(node.text) if node and node.op != "attr" else ""
+        fields.append({"type": field.type, "id": names.field(field), "note": note})
+    return fields
+
+
+def _markdown(text: str) -> str:
+    plain = " ".join(cpp.printable(text).split()).replace("&", "&amp;").replace("<", "&lt;")
+    return re.sub(r"([\\`*_\[\]|]|^[#>+~-])", r"\\\1", plain)
+
+
+def _describe_attr(attr: Attr) -> str:
+    default = "" if attr.default is None else f", default {format_attr_value(attr.default) or repr('')}"
+    choices = f" ({', '.join(map(format_attr_value, attr.choices))})" if attr.choices else ""
+    return _markdown(f"{attr.type}{choices}{default}")
+
+
+def _summary(plan: Plan, has_math: bool) -> dict[str, Any]:
+    op = plan.op
+    tensors = [
+        (
+            name,
+            "input" if index < len(op.inputs) else "output",
+            ", ".join(dict.fromkeys(r.dtypes[index].name for r in plan.variants)),
+        )
+        for index, name in enumerate(op.tensor_names)
+    ]
+    return {
+        "name": op.name,
+        "snake": op.snake,
+        "description": _markdown(op.description),
+        "formula": [cpp.printable(line) for line in op.formula.lines] if op.formula else [],
+        "parameters": tensors + [(attr.name, "attribute", _describe_attr(attr)) for attr in op.attrs],
+        "tensor_count": len(tensors),
+        "chips": [family.name for family in op.families],
+        "has_math": has_math,
+    }

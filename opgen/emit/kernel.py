@@ -1,0 +1,196 @@
+"""What the kernel's templates are given."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from opgen.emit import cpp
+from opgen.emit.conditions import RowTypes
+from opgen.emit.names import Names
+from opgen.emit.routine import BARRIER, RoutineWriter, type_label, work_buffer
+from opgen.plan import Plan
+from opgen.plan.helpers import with_dependencies
+from opgen.plan.planner import MAX_QUEUES, Variant
+from opgen.plan.routine import Routine
+from opgen.plan.steps import GENERIC, calls
+from opgen.signature import Row
+
+
+class _Tensor(NamedTuple):
+    id: str
+    type: str
+
+
+class _Queue(NamedTuple):
+    id: str
+    local: str
+    tensors: Sequence[_Tensor]
+
+    @property
+    def packed(self) -> bool:
+        return len(self.tensors) > 1
+
+    @property
+    def offsets(self) -> list[str]:
+        return [_bytes(self.tensors[:index]) for index in range(len(self.tensors))]
+
+    @property
+    def element_bytes(self) -> str:
+        total = _bytes(self.tensors)
+        return f"({total})" if " + " in total else total
+
+
+class _Branch(NamedTuple):
+    condition: str
+    lines: Sequence[str]
+
+
+def _bytes(tensors: Sequence[_Tensor]) -> str:
+    counts = Counter(tensor.type for tensor in tensors)
+    return " + ".join(f"{count} * " * (count > 1) + f"sizeof({name})" for name, count in counts.items()) or "0"
+
+
+def _queues(tensors: Sequence[_Tensor], group: str) -> list[_Queue]:
+    if len(tensors) > MAX_QUEUES:
+        return [_Queue(f"{group}Queue_", f"{group}Local", tensors)]
+    return [_Queue(f"{tensor.id}Queue_", f"{tensor.id}Local", [tensor]) for tensor in tensors]
+
+
+def kernel_context(plan: Plan, names: Names) -> dict[str, Any]:
+    op = plan.op
+    types = RowTypes(plan, names)
+    tensors = {name: _Tensor(names.tensors[name], types.of_tensor[name]) for name in plan.loaded + plan.stored}
+    groups: dict[Variant, list[Row]] = {}
+    for row, variant in plan.variants.items():
+        groups.setdefault(variant, []).append(row)
+    functions = _function_names([variant.routine for variant in groups if variant.routine])
+    placeholders = [] if functions else _placeholders(plan, tensors)
+    used = [call.api for routine in functions for call in calls(routine.steps)]
+    helpers = with_dependencies(used + [line.partition("(")[0] for line in placeholders])
+    buffers = _buffers(plan, names)
+    typed = {"kernel_types" in family.traits for family in op.families}
+    return {
+        "op": op,
+        "heading": cpp.comment_lines(f"{op.name}: {op.description}" if op.description else f"The kernel of {op.name}."),
+        "headers": sorted(["kernel_operator.h", f"{op.snake}_tiling.h"] + [f"{op.snake}_math.h"] * bool(helpers)),
+        "helpers": helpers,
+        "type_parameters": types.parameters,
+        "may_be_bool": any(parameter.stored != parameter.id for parameter in types.parameters),
+        "tensors": list(tensors.values()),
+        "entry_parameters": [
+            names.tensors[n] if n in tensors else f"/* {names.tensors[n]} */" for n in op.tensor_names
+        ],
+        "in_queues": _queues([tensors[name] for name in plan.loaded], "inputs"),
+        "out_queues": _queues([tensors[name] for name in plan.stored], "outputs"),
+        "buffers": list(buffers),
+        "buffer_groups": _buffer_groups(buffers, types),
+        "pads_count": any(variant.count("mask") for variant in groups),
+        "formulas": [_formula(routine, name, plan, names) for routine, name in functions.items()],
+        "branches": _branches(groups, functions, types, names),
+        "placeholders": placeholders,
+        "kernel_type": "guarded" if len(typed) > 1 else "plain" if True in typed else "",
+    }
+
+
+def _function_names(routines: Sequence[Routine]) -> dict[Routine, str]:
+    distinct = list(dict.fromkeys(routines))
+    labels = [type_label(routine).removeprefix("Num") if len(distinct) > 1 else "" for routine in distinct]
+    return {
+        routine: f"Formula{label}{labels[: index + 1].count(label) if labels.count(label) > 1 else ''}"
+        for index, (routine, label) in enumerate(zip(distinct, labels, strict=True))
+    }
+
+
+def _formula(routine: Routine, name: str, plan: Plan, names: Names) -> dict[str, Any]:
+    assert plan.op.formula is not None
+    writer = RoutineWriter(routine, plan, names)
+    remarks = []
+    overwritten = dict.fromkeys(t.key for c in calls(routine.steps) for t in (c.dst, *c.scratch) if t.role == "input")
+    if overwritten:
+        remarks.append(
+            f"After its last use, {' or '.join(names.tensors[str(key)] for key in overwritten)} serves as a work buffer."
+        )
+    for variant in dict.fromkeys(plan.variants.values()):
+        if variant.routine == routine:
+            pairs = [(a, b) for a, b in variant.wide_buffers.items() if a != b]
+            remarks += [
+                f"Compute may pass one buffer as both {names.tensors[a]} and {names.tensors[b]}." for a, b in pairs
+            ]
+    return {
+        "name": name,
+        "comment": cpp.comment_lines("\n".join([*plan.op.formula.lines, *dict.fromkeys(remarks)])),
+        "generic": any(tile.type == GENERIC for tile in (*routine.inputs, *routine.tiles())),
+        "parameters": writer.parameters(),
+        "lines": writer.lines(),
+    }
+
+
+def _branches(
+    groups: dict[Variant, list[Row]], functions: dict[Routine, str], types: RowTypes, names: Names
+) -> list[_Branch]:
+    branches = []
+    remaining = list(types.rows)
+    for variant, rows in sorted(groups.items(), key=lambda group: len(group[0].widened)):
+        if variant.routine is not None:
+            branches.append(
+                _Branch(types.condition(rows, remaining), _invoke(variant, variant.routine, functions, names))
+            )
+            remaining = [row for row in remaining if row not in rows]
+    return branches
+
+
+def _invoke(variant: Variant, routine: Routine, functions: dict[Routine, str], names: Names) -> list[str]:
+    """Widens 16-bit floats, calls the formula, and rounds its results once."""
+    ids, wide = names.tensors, {name: f"{names.tensors[owner]}Wide" for name, owner in variant.wide_buffers.items()}
+    inputs, outputs = ([str(tile.key) for tile in tiles] for tiles in (routine.inputs, routine.outputs))
+    widen = [f"Cast({wide[name]}, {ids[name]}Local, RoundMode::CAST_NONE, count);" for name in inputs if name in wide]
+    narrow = [f"Cast({ids[name]}Local, {wide[name]}, RoundMode::CAST_RINT, count);" for name in outputs if name in wide]
+    arguments = ", ".join(wide.get(name, f"{ids[name]}Local") for name in outputs + inputs)
+    lines = [f"const LocalTensor<float> {view} = {view}Buf_.Get<float>();" for view in dict.fromkeys(wide.values())]
+    lines += [
+        *widen,
+        *[BARRIER] * bool(widen),
+        f"{functions[routine]}({arguments}, count);",
+        *[BARRIER] * bool(narrow),
+        *narrow,
+    ]
+    if wide or variant.count("work") or variant.count("mask"):
+        lines.append(f"{BARRIER} // the next tile reuses the work buffers")
+    return lines
+
+
+def _buffers(plan: Plan, names: Names) -> dict[str, tuple[str, list[Row]]]:
+    """Each TBuf, with its size and the rows that need it."""
+    buffers: dict[str, tuple[str, list[Row]]] = {}
+    for role, size in (("work", "* sizeof(float)"), ("mask", "/ 8"), ("wide", "* sizeof(float)")):
+        needs = {
+            variant: [f"{names.tensors[owner]}Wide" for owner in dict.fromkeys(variant.wide_buffers.values())]
+            if role == "wide"
+            else [work_buffer(role, number) for number in range(variant.count(role))]
+            for variant in dict.fromkeys(plan.variants.values())
+        }
+        for row, variant in plan.variants.items():
+            for name in needs[variant]:
+                buffers.setdefault(f"{name}Buf_", (size, []))[1].append(row)
+    return buffers
+
+
+def _buffer_groups(buffers: dict[str, tuple[str, list[Row]]], types: RowTypes) -> list[_Branch]:
+    lines: dict[str, list[str]] = {}
+    for name, (size, rows) in buffers.items():
+        lines.setdefault(types.condition(set(rows), types.rows), []).append(
+            f"pipe.InitBuffer({name}, tiling.tileLength {size});"
+        )
+    return [_Branch(condition, lines[condition]) for condition in sorted(lines, key=bool)]
+
+
+def _placeholders(plan: Plan, tensors: dict[str, _Tensor]) -> list[str]:
+    lines = []
+    for output in (tensors[name] for name in plan.stored):
+        source = next((tensors[name] for name in plan.loaded if tensors[name].type == output.type), None)
+        lines.append(
+            f"CopyTile({output.id}Local, {source.id}Local, count);" if source else f"ZeroTile({output.id}Local, count);"
+        )
+    return lines

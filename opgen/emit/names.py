@@ -1,0 +1,70 @@
+"""The C++ identifier of everything that a spec names, kept apart from the templates' own."""
+
+from __future__ import annotations
+
+import re
+
+from opgen.plan import Plan
+from opgen.plan.planner import Field
+from opgen.signature import Attr
+from opgen.spec.names import CPP_KEYWORDS, camel_case
+
+# The templates' own variables, and what compilers and the C library define as macros or types.
+_RESERVED = CPP_KEYWORDS | frozenset(
+    """attrs check chipCores chosen context coreLength cores count fits found inputs inputsLocal kernel length
+    maxTileLength minTiles offset other outputs outputsLocal pipe platform rest row shape start tileLength tiles tiling
+    tilingData totalLength ubBytes ubBytesPerElement work workspace
+    errno half i386 linux stderr stdin stdout typeof unix""".split()  # noqa: SIM905
+)
+_WORK_NAME = re.compile(r"(tmp|mask)\d+.*")
+_SUFFIXES = ("", "Local", "Wide", "Attr")
+_TAKEN_TYPES = ("I", "TBuf", "TPipe", "TPosition", "TQue")
+
+
+class Names:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._taken = set(_RESERVED)
+        self._scalars: dict[int, str] = {}
+        op = plan.op
+        self.tensors = {name: self._claim(name, "Tensor") for name in op.tensor_names}
+        self.attrs = {attr.name: self._claim(attr.name, "Value") for attr in op.attrs}
+        for field in plan.fields:
+            self.field(field)
+
+    def _claim(self, name: str, fallback: str) -> str:
+        camel = camel_case(name) or "Value"
+        head = re.match(r"[A-Z]+(?![a-z])|.", camel)
+        base = head[0].lower() + camel[head.end() :] if head else camel
+        if not base[0].isalpha() or _WORK_NAME.fullmatch(base):
+            base = fallback.lower() + camel
+        number = 1
+        candidate = base
+        while any(candidate + suffix in self._taken for suffix in _SUFFIXES):
+            candidate = base + fallback + (str(number) if number > 1 else "")
+            number += 1
+        self._taken.update(candidate + suffix for suffix in _SUFFIXES)
+        return candidate
+
+    def scalar(self, index: int) -> str:
+        """For a node that the host computes: its attribute's name, its variable's, or a number."""
+        graph = self._plan.op.formula
+        assert graph is not None
+        node = graph.nodes[index]
+        if node.op == "attr":
+            return self.attrs[node.value.name]
+        if index not in self._scalars:
+            self._scalars[index] = self._claim(graph.variables.get(index) or f"scalar{len(self._scalars)}", "Value")
+        return self._scalars[index]
+
+    def field(self, field: Field) -> str:
+        return self.attrs[field.source.name] if isinstance(field.source, Attr) else self.scalar(field.source)
+
+    def type_parameter(self, wanted: str) -> str:
+        """A template parameter must not hide a type or a call that the kernel uses."""
+        plain = re.fullmatch(r"[A-Z]\d*|T[A-Za-z0-9]{1,12}", wanted) and wanted not in _TAKEN_TYPES
+        name = wanted if plain else f"Type{camel_case(wanted)}"
+        while name in self._taken:
+            name += "x"
+        self._taken.add(name)
+        return name

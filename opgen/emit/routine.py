@@ -1,0 +1,102 @@
+"""Spells a routine as the body of the kernel's `Formula` function."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from opgen.emit import cpp
+from opgen.emit.names import Names
+from opgen.plan import Plan
+from opgen.plan.routine import Routine
+from opgen.plan.steps import FLOAT, GENERIC, INT, MASK, Branch, Call, Operand, Scalar, Step, Tile
+
+BARRIER = "PipeBarrier<PIPE_V>();"
+_MAX_NOTE = 48
+_SPELLINGS = {MASK: "uint8_t", GENERIC: "Num"}
+_LABELS = {FLOAT: "Float", INT: "Int", "half": "Half", "bfloat16_t": "Bfloat", "int8_t": "Bool", GENERIC: "Num"}
+
+
+def work_buffer(role: str, number: int | str) -> str:
+    return f"{'tmp' if role == 'work' else role}{number}"
+
+
+def type_label(routine: Routine) -> str:
+    return "".join(dict.fromkeys(_LABELS[tile.type] for tile in routine.inputs + routine.outputs))
+
+
+class RoutineWriter:
+    def __init__(self, routine: Routine, plan: Plan, names: Names) -> None:
+        self._routine = routine
+        self._fields = {field.source: field for field in plan.fields}
+        self._names = names
+        self._tiles = routine.tiles()
+        # A work buffer that holds several types in turn gets a view for each, and the first keeps the plain name.
+        self._first_type: dict[object, str] = {}
+        for tile in self._tiles:
+            self._first_type.setdefault(tile.buffer, tile.type)
+
+    def parameters(self) -> list[str]:
+        return [
+            f"const LocalTensor<{_SPELLINGS.get(tile.type, tile.type)}>& "
+            + (self._tile(tile) if tile in self._tiles else f"/* {self._tile(tile)} */")
+            for tile in self._routine.outputs + self._routine.inputs
+        ]
+
+    def lines(self) -> list[str]:
+        views = sorted(
+            (tile for tile in self._tiles if tile.role in ("work", "mask")), key=lambda t: (t.role == "mask", t.key)
+        )
+        declarations = [
+            "const LocalTensor<{0}> {1} = {2}Buf_.Get<{0}>();".format(
+                _SPELLINGS.get(tile.type, tile.type), self._tile(tile), work_buffer(*tile.buffer)
+            )
+            for tile in views
+        ]
+        return [*declarations, *self._steps(self._routine.steps)]
+
+    def _steps(self, steps: tuple[Step, ...]) -> Iterator[str]:
+        for step in steps:
+            if isinstance(step, Call):
+                operands = [self._operand(operand) for operand in (step.dst, *step.args, *step.scratch)]
+                note = cpp.comment(step.note if len(step.note) <= _MAX_NOTE else f"{step.note[: _MAX_NOTE - 4]} ...")
+                yield f"{step.api}({', '.join(filter(None, [*operands, step.mode, 'count']))});" + (
+                    f" // {note}" if note else ""
+                )
+            elif isinstance(step, Branch):
+                yield f"if ({self._scalar(step.flag)}) {{"
+                yield from ("    " + line for line in self._steps(step.then))
+                yield "} else {"
+                yield from ("    " + line for line in self._steps(step.otherwise))
+                yield "}"
+            else:
+                yield BARRIER
+
+    def _operand(self, operand: Operand) -> str:
+        return self._tile(operand) if isinstance(operand, Tile) else self._scalar(operand)
+
+    def _tile(self, tile: Tile) -> str:
+        if tile.role in ("input", "output"):
+            return self._names.tensors[str(tile.key)]
+        return work_buffer(*tile.buffer) + ("" if self._first_type[tile.buffer] == tile.type else _LABELS[tile.type])
+
+    def _scalar(self, scalar: Scalar) -> str:
+        if scalar.node is not None:
+            field = self._fields[scalar.node]
+            text, own = f"tiling_.{self._names.field(field)}", field.type
+        elif scalar.type == "bool":
+            return "true" if scalar.constant else "false"
+        elif scalar.type == INT or (scalar.type != FLOAT and _is_int32(scalar.constant)):
+            text, own = cpp.integer(int(scalar.constant)), INT
+        else:
+            text, own = cpp.float32(scalar.constant), FLOAT
+        if scalar.type == "bool" and own != "bool":
+            return f"{text} != 0"
+        if scalar.negated and own == INT:  # the least int32 has no negative, but its float has
+            text, own = f"static_cast<float>({text})", FLOAT
+        text = "-" * scalar.negated + text
+        return text if own == scalar.type else f"static_cast<{_SPELLINGS.get(scalar.type, scalar.type)}>({text})"
+
+
+def _is_int32(value: float) -> bool:
+    """Whether an int literal gives the same value in every element type."""
+    return -(2**31) <= value < 2**31 and value == int(value) and repr(value) != "-0.0"

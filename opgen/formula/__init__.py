@@ -1,0 +1,1 @@
+"""Formula text to a typed graph; the table of operations; NumPy evaluation."""

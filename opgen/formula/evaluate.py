@@ -1,0 +1,158 @@
+"""Evaluates a formula as it was written, with NumPy. This is the oracle: it knows nothing of lowering."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from opgen.arrays import Array, convert
+from opgen.formula.graph import Graph, Node
+from opgen.formula.kinds import find_kinds, widest
+from opgen.formula.operations import OPERATIONS
+from opgen.hardware import DType
+from opgen.hardware.dtypes import INT32
+
+Observer = Callable[[Node, list[Array], Array], Array]
+
+_erf = np.frompyfunc(math.erf, 1, 1)
+
+
+def _maximum(a: Array, b: Array) -> Array:
+    # NumPy leaves the sign of maximum(0.0, -0.0) to the platform. The chip puts -0 below +0.
+    return np.where((a == 0) & (b == 0), a + b, np.maximum(a, b))
+
+
+def _minimum(a: Array, b: Array) -> Array:
+    return np.where((a == 0) & (b == 0), -(-a - b), np.minimum(a, b))
+
+
+def _power(base: Array, exponent: Array) -> Array:
+    if base.dtype.kind == "f":
+        # An exponent of full shape keeps NumPy from its shortcuts, which differ between its versions.
+        return np.asarray(np.power(base, exponent + np.zeros_like(base)))
+    # NumPy refuses negative exponents of integers. The exact power, truncated, is 0 unless the base is 1 or -1.
+    result = np.power(base, np.where(exponent < 0, exponent & 1, exponent))
+    return np.where((exponent < 0) & (base != 1) & (base != -1), np.int32(0), result)
+
+
+def _whole(function: Callable[[Array], Array]) -> Callable[[Array], Array]:
+    return lambda x: function(x) if x.dtype.kind == "f" else x
+
+
+_NUMPY: dict[str, Callable[..., Any]] = {
+    "add": np.add,
+    "sub": np.subtract,
+    "mul": np.multiply,
+    "div": np.divide,
+    "neg": np.negative,
+    "lt": np.less,
+    "le": np.less_equal,
+    "gt": np.greater,
+    "ge": np.greater_equal,
+    "eq": np.equal,
+    "ne": np.not_equal,
+    "and": np.logical_and,
+    "or": np.logical_or,
+    "not": np.logical_not,
+    "abs": np.abs,
+    "exp": np.exp,
+    "expm1": np.expm1,
+    "log": np.log,
+    "log1p": np.log1p,
+    "sqrt": np.sqrt,
+    "rsqrt": lambda x: 1 / np.sqrt(x),
+    "tanh": np.tanh,
+    "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
+    "erf": lambda x: np.asarray(_erf(x), np.float64),
+    "sin": np.sin,
+    "cos": np.cos,
+    "relu": lambda x: _maximum(x, np.zeros_like(x)),
+    "sign": np.sign,
+    "floor": _whole(np.floor),
+    "ceil": _whole(np.ceil),
+    "round": _whole(np.rint),
+    "isnan": np.isnan,
+    "isinf": np.isinf,
+    "pow": _power,
+    "maximum": _maximum,
+    "minimum": _minimum,
+}
+
+
+class Evaluator:
+    """One formula with its dtypes and attribute values."""
+
+    def __init__(self, graph: Graph, dtypes: Mapping[str, DType], attrs: Mapping[str, Any]) -> None:
+        self.graph = graph
+        self.dtypes = dtypes
+        self.kinds = find_kinds(graph, {name: dtype.kind for name, dtype in dtypes.items()})
+        self.scalars: dict[int, Array] = {}  # what the host computes, in doubles even for integers
+        with np.errstate(all="ignore"):
+            for index, node in enumerate(graph.nodes):
+                if node.on_host:
+                    self.scalars[index] = self._scalar(index, node, attrs)
+
+    def _scalar(self, index: int, node: Node, attrs: Mapping[str, Any]) -> Array:
+        args = [self.scalars[arg] for arg in node.args]
+        if node.op in ("attr", "const"):
+            value = attrs[node.value.name] if node.op == "attr" else node.value
+        elif node.op == "cast":
+            value = convert(args[0], node.value)
+        elif OPERATIONS[node.op].typing == "select":
+            value = args[1] if args[0] else args[2]
+        else:
+            value = _NUMPY[node.op](*(arg if arg.dtype.kind == "U" else arg.astype(np.float64) for arg in args))
+        kind = self.kinds[index]
+        result = np.asarray(value, {"bool": np.bool_, "str": np.str_}.get(kind, np.float64))
+        return np.asarray(result + 0.0) if kind == "int" else result  # an integer has no -0
+
+    def outputs(
+        self, inputs: Mapping[str, Array], real: type = np.float64, observe: Observer | None = None
+    ) -> dict[str, Array]:
+        """Each output, rounded to its dtype. With `real=np.float32`, every step is rounded to float32.
+
+        `observe` sees each library function's operands and unrounded result, and gives the result to go on with.
+        """
+        values = dict(self.scalars)
+        with np.errstate(all="ignore"):
+            for index in self.graph.live():
+                node = self.graph.nodes[index]
+                if node.op == "input":
+                    values[index] = _as_kind(inputs[node.value], self.kinds[index], real)
+                elif not node.on_host:
+                    values[index] = self._step(index, node, [values[arg] for arg in node.args], real, observe)
+            rounded = {name: _as_kind(values[i], self.kinds[i], real) for name, i in self.graph.outputs.items()}
+        return {name: convert(value, self.dtypes[name]) for name, value in rounded.items()}
+
+    def _step(self, index: int, node: Node, args: list[Array], real: type, observe: Observer | None) -> Array:
+        operation, kind = OPERATIONS[node.op], self.kinds[index]
+        kinds = [self.kinds[arg] for arg in node.args]
+        if operation.typing == "cast":
+            dtype = self.dtypes[node.value] if isinstance(node.value, str) else node.value
+            return _as_kind(convert(_as_kind(args[0], kinds[0], real), dtype), kind, real)
+        if operation.typing == "select":
+            return np.where(args[0] != 0, _as_kind(args[1], kind, real), _as_kind(args[2], kind, real))
+        if kind == "bool" and operation.on_bools:
+            return np.asarray(_NUMPY[operation.on_bools](*args))
+        common = "float" if operation.typing in ("real", "test") else widest(kinds)
+        operands = [_as_kind(arg, common, real) for arg in args]
+        function = _NUMPY[node.op]
+        exponent = self.graph.nodes[node.args[-1]]
+        if node.op == "pow" and exponent.op == "const" and exponent.value == 0.5:
+            function, operands = np.sqrt, operands[:1]  # as NumPy's ** does
+        if common != "float":
+            return np.asarray(function(*operands))
+        # A library function goes through float64, so that it is correctly rounded on every platform.
+        result = np.asarray(function(*(x.astype(np.float64) if operation.ulps else x for x in operands)))
+        if kind != "float":
+            return result
+        return np.asarray(observe(node, operands, result) if observe and operation.ulps else result, real)
+
+
+def _as_kind(value: Array, kind: str, real: type) -> Array:
+    if kind == "int":
+        return convert(value, INT32)
+    return np.asarray(value, real if kind == "float" else np.bool_)

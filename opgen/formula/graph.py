@@ -1,0 +1,43 @@
+"""A formula as a graph in which equal subexpressions are one node."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from opgen.errors import Position
+
+
+@dataclass(frozen=True)
+class Node:
+    """`op` is a name from the table of operations, or `input`, `attr` or `const`."""
+
+    op: str
+    args: tuple[int, ...]
+    value: Any  # the input's name, the Attr, the constant, or the dtype or type variable of a cast
+    on_host: bool  # it depends on attributes and constants alone
+    text: str
+    position: Position
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    nodes: tuple[Node, ...]  # each after its arguments
+    outputs: Mapping[str, int]
+    variables: Mapping[int, str]  # the name that a line gave to a node
+    lines: tuple[str, ...]
+
+    def reachable(self, roots: Iterable[int]) -> list[int]:
+        """The nodes that the roots depend on, themselves included, in order."""
+        needed = set(roots)
+        for index in range(max(needed, default=-1), -1, -1):
+            if index in needed:
+                needed.update(self.nodes[index].args)
+        return sorted(needed)
+
+    def live(self) -> list[int]:
+        return self.reachable(self.outputs.values())
+
+    def inputs_of(self, roots: Iterable[int]) -> set[str]:
+        return {self.nodes[index].value for index in self.reachable(roots) if self.nodes[index].op == "input"}

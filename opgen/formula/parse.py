@@ -1,0 +1,284 @@
+"""Formula text to a graph. The text is parsed with Python's grammar, and never executed."""
+
+from __future__ import annotations
+
+import ast
+import math
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from opgen.errors import Diagnostic, Position, suggest
+from opgen.formula.graph import Graph, Node
+from opgen.formula.operations import CONSTANTS, FUNCTIONS, OPERATIONS, REDUCTIONS
+from opgen.hardware import DTYPES, DType, find_dtype
+from opgen.hardware.dtypes import BOOL, FLOAT32, INT32
+from opgen.signature import Attr
+from opgen.text import LOOKALIKES, lookalike_hint
+
+MAX_CHARACTERS = 32_000
+MAX_DEPTH = 150
+
+_BROKEN = -1  # stands for a node whose problem is already reported
+_OPERATORS: dict[type[ast.AST], str] = {
+    ast.Add: "add",
+    ast.Sub: "sub",
+    ast.Mult: "mul",
+    ast.Div: "div",
+    ast.Pow: "pow",
+    ast.USub: "neg",
+    ast.BitAnd: "and",
+    ast.BitOr: "or",
+    ast.Invert: "not",
+    ast.And: "and",
+    ast.Or: "or",
+    ast.Not: "not",
+    ast.Lt: "lt",
+    ast.LtE: "le",
+    ast.Gt: "gt",
+    ast.GtE: "ge",
+    ast.Eq: "eq",
+    ast.NotEq: "ne",
+}
+_ADVICE: dict[type[ast.AST], str] = {
+    ast.BitXor: "Write ** for a power, or != for exclusive or",
+    ast.FloorDiv: "Write floor(a / b)",
+    ast.Mod: "Write a - b * floor(a / b)",
+    ast.Attribute: "Call functions by their plain names, as in exp(x)",
+    ast.Subscript: "A formula works on whole tensors",
+}
+_OTHER_NAMES = {"ln": "log", "power": "pow", "rint": "round", "select": "where", "clamp": "clip", "fabs": "abs"}
+
+
+@dataclass(frozen=True)
+class Scope:
+    inputs: tuple[str, ...]
+    outputs: tuple[str, ...]
+    attrs: Mapping[str, Attr]
+    type_variables: frozenset[str]
+
+
+def parse_formula(text: str, scope: Scope, line_starts: Sequence[Position], problems: list[Diagnostic]) -> Graph | None:
+    """`line_starts` places each line of the text in its file. Gives None after adding to `problems`."""
+    before = len(problems)
+    parser = _Parser(text, scope, line_starts, problems)
+    parser.parse()
+    if len(problems) > before:
+        return None
+    outputs = {name: parser.bound[name] for name in scope.outputs}
+    return Graph(
+        tuple(parser.nodes), outputs, parser.variables, tuple(line.rstrip() for line in text.strip().split("\n"))
+    )
+
+
+class _Parser:
+    def __init__(self, text: str, scope: Scope, line_starts: Sequence[Position], problems: list[Diagnostic]) -> None:
+        self.lines = [line.lstrip() for line in text.split("\n")]
+        self.indents = [len(line) - len(line.lstrip()) for line in text.split("\n")]
+        self.scope = scope
+        self.line_starts = line_starts
+        self.problems = problems
+        self.nodes: list[Node] = []
+        self.known: dict[object, int] = {}
+        self.bound: dict[str, int] = {}
+        self.variables: dict[int, str] = {}
+
+    def parse(self) -> None:
+        source = "\n".join(self.lines)
+        if len(source) > MAX_CHARACTERS:
+            self._report(self._place(1, 0), f"a formula has at most {MAX_CHARACTERS:,} characters")
+            return
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                module = ast.parse(source)
+        except SyntaxError as error:
+            line = min(error.lineno or 1, len(self.lines))
+            odd = LOOKALIKES.search(self.lines[line - 1].partition("#")[0])
+            hint = lookalike_hint(odd[0]) if odd else "Write where(c, a, b)" if "?" in self.lines[line - 1] else ""
+            column = odd.start() if odd else max((error.offset or 1) - 1, 0)
+            self._report(self._place(line, column), f"the formula does not parse: {error.msg}", hint)
+            return
+        except (RecursionError, MemoryError, ValueError):
+            self._report(self._place(1, 0), "the formula nests too deeply, or is not text", "Split it into lines")
+            return
+        clean = len(self.problems)
+        for statement in module.body:
+            self._statement(statement)
+        unused = [name for name in self.bound if name not in self.scope.outputs]
+        malformed = len(self.problems) > clean and not all(isinstance(s, ast.Assign) for s in module.body)
+        for name in () if malformed else self.scope.outputs:
+            if name not in self.bound:
+                hint = f"Add a line `{name} = ...`" + (f"; it assigns {', '.join(unused[:5])}" if unused else "")
+                self._report(self._place(1, 0), f"the formula never assigns output '{name}'", hint)
+
+    def _place(self, line: int, column: int) -> Position:
+        start = self.line_starts[min(line, len(self.line_starts)) - 1]
+        return replace(start, column=start.column + self.indents[line - 1] + column) if start.column else start
+
+    def _at(self, tree: ast.expr | ast.stmt) -> Position:
+        prefix = self.lines[tree.lineno - 1].encode()[: tree.col_offset]  # Python counts UTF-8 bytes
+        return self._place(tree.lineno, len(prefix.decode(errors="ignore")))
+
+    def _text(self, tree: ast.expr) -> str:
+        if tree.end_lineno != tree.lineno:
+            return (
+                self.lines[tree.lineno - 1].encode()[tree.col_offset :].decode(errors="ignore").partition("#")[0]
+                + " ..."
+            )
+        return self.lines[tree.lineno - 1].encode()[tree.col_offset : tree.end_col_offset].decode(errors="ignore")
+
+    def _report(self, place: Position | ast.expr | ast.stmt, message: str, hint: str = "") -> int:
+        self.problems.append(Diagnostic(place if isinstance(place, Position) else self._at(place), message, hint))
+        return _BROKEN
+
+    def _statement(self, statement: ast.stmt) -> None:
+        if not isinstance(statement, ast.Assign) or not all(isinstance(t, ast.Name) for t in statement.targets):
+            self._report(
+                statement,
+                "each line of a formula is `name = expression`",
+                f"For example `{self.scope.outputs[0]} = ...`",
+            )
+            return
+        value = self._expression(statement.value, 0)
+        for name in (target.id for target in statement.targets if isinstance(target, ast.Name)):
+            if name in self.scope.inputs or name in self.scope.attrs:
+                role = "input" if name in self.scope.inputs else "attribute"
+                self._report(statement, f"the formula cannot assign to {role} '{name}'", "Give the result a new name")
+            else:
+                self.bound[name] = value
+                self.variables.setdefault(value, name)
+
+    def _add(self, tree: ast.expr, op: str, *args: int, value: Any = None) -> int:
+        if _BROKEN in args:
+            return _BROKEN
+        operation = OPERATIONS.get(op)
+        operands = [self.nodes[arg] for arg in args]
+        if operation and operation.fold and all(n.op == "const" and type(n.value) in (int, float) for n in operands):
+            try:
+                value = operation.fold(*(node.value for node in operands))
+                if math.isnan(value):
+                    raise ValueError
+            except (ArithmeticError, ValueError):
+                return self._report(
+                    tree, f"the constant {self._text(tree)} is undefined or too large", "Infinity is `inf`"
+                )
+            op, args, operands = "const", (), []
+        on_host = op != "input" and all(node.on_host for node in operands)
+        if op == "cast" and value not in (FLOAT32, INT32, BOOL):
+            on_host = False  # the host has no 16-bit floats
+        key = (op, tuple(sorted(args)) if operation and operation.commutes else args, repr(value))
+        if key not in self.known:
+            self.known[key] = len(self.nodes)
+            self.nodes.append(Node(op, args, value, on_host, self._text(tree), self._at(tree)))
+        return self.known[key]
+
+    def _expression(self, tree: ast.expr, depth: int) -> int:
+        if depth > MAX_DEPTH:
+            return self._report(
+                self._place(tree.lineno, 0),
+                f"an expression is at most {MAX_DEPTH} operations deep",
+                "Split it into lines",
+            )
+        if isinstance(tree, ast.Name):
+            return self._name(tree)
+        if isinstance(tree, ast.Constant) and type(tree.value) in (int, float, bool, str):
+            if isinstance(tree.value, int) and tree.value.bit_length() > 1000:
+                return self._report(tree, "this number is too large", "Infinity is `inf`")
+            return self._add(tree, "const", value=tree.value)
+        if isinstance(tree, ast.Call) and isinstance(tree.func, ast.Name):
+            return self._call(tree, tree.func.id, depth + 1)
+        if isinstance(tree, ast.IfExp):
+            args = [self._expression(part, depth + 1) for part in (tree.test, tree.body, tree.orelse)]
+            if args[0] != _BROKEN and not self.nodes[args[0]].on_host:
+                message = "the condition of `a if c else b` may depend on attributes only"
+                return self._report(tree.test, message, "For tensors, write where(c, a, b)")
+            return self._add(tree, "choose", *args)
+        if isinstance(tree, ast.UnaryOp) and isinstance(tree.op, ast.UAdd):
+            return self._expression(tree.operand, depth + 1)
+        if isinstance(tree, ast.UnaryOp | ast.BinOp | ast.BoolOp) and type(tree.op) in _OPERATORS:
+            return self._operator(tree, depth + 1)
+        if isinstance(tree, ast.Compare) and all(type(op) in _OPERATORS for op in tree.ops):
+            terms = [self._expression(part, depth + 1) for part in (tree.left, *tree.comparators)]
+            links = [self._add(tree, _OPERATORS[type(op)], *terms[i : i + 2]) for i, op in enumerate(tree.ops)]
+            return self._chain(tree, "and", links)
+        culprit = tree.op if isinstance(tree, ast.BinOp) else tree.func if isinstance(tree, ast.Call) else tree
+        return self._report(tree, f"a formula cannot hold `{self._text(tree)[:60]}`", _ADVICE.get(type(culprit), ""))
+
+    def _chain(self, tree: ast.expr, op: str, terms: list[int]) -> int:
+        result = terms[0]
+        for term in terms[1:]:
+            result = self._add(tree, op, result, term)
+        return result
+
+    def _operator(self, tree: ast.UnaryOp | ast.BinOp | ast.BoolOp, depth: int) -> int:
+        parts = [child for child in ast.iter_child_nodes(tree) if isinstance(child, ast.expr)]
+        args = [self._expression(part, depth) for part in parts]
+        op = _OPERATORS[type(tree.op)]
+        if isinstance(tree.op, ast.And | ast.Or | ast.Not) and not all(
+            a == _BROKEN or self.nodes[a].on_host for a in args
+        ):
+            symbol = {"and": "&", "or": "|", "not": "~"}[op]
+            return self._report(
+                tree, f"`{op}` does not work on tensors", f"Write {symbol}, with each comparison in parentheses"
+            )
+        return self._add(tree, op, *args) if len(args) == 1 else self._chain(tree, op, args)
+
+    def _name(self, tree: ast.Name) -> int:
+        name, scope = tree.id, self.scope
+        if name in self.bound:
+            return self.bound[name]
+        if name in scope.inputs:
+            return self._add(tree, "input", value=name)
+        if name in scope.attrs:
+            if scope.attrs[name].type.startswith("list_"):
+                return self._report(tree, f"attribute '{name}' is a list, so a formula cannot compute with it")
+            return self._add(tree, "attr", value=scope.attrs[name])
+        if name in scope.outputs:
+            return self._report(tree, f"output '{name}' is used before it is assigned")
+        if name in CONSTANTS:
+            return self._add(tree, "const", value=CONSTANTS[name])
+        known = [*scope.inputs, *scope.attrs, *self.bound, *CONSTANTS, "True", "False"]
+        return self._report(
+            tree,
+            f"unknown name '{name}'",
+            f"Call it: {name}(...)" if name in FUNCTIONS else suggest(name, known, "Names"),
+        )
+
+    def _call(self, tree: ast.Call, name: str, depth: int) -> int:
+        name = name.lower()
+        if name in ("max", "min") and len(tree.args) == 2 and not tree.keywords:
+            name += "imum"
+        if name in REDUCTIONS:
+            hint = f"For two values, write {name}(a, b)" if name in ("max", "min") else "Formulas are elementwise"
+            return self._report(tree, f"the reduction {name}() is not supported yet", hint)
+        if name not in FUNCTIONS:
+            return self._report(
+                tree, f"unknown function '{name}'", suggest(_OTHER_NAMES.get(name, name), FUNCTIONS, "Functions")
+            )
+        arity = {"clip": 3, "cast": 2}.get(name) or OPERATIONS[name].arity
+        if tree.keywords or len(tree.args) != arity:
+            return self._report(tree, f"{name}() takes {arity} argument{'s' * (arity > 1)}, by position")
+        if name == "cast":
+            value, target = self._expression(tree.args[0], depth), self._cast_target(tree.args[1])
+            return _BROKEN if target is None else self._add(tree, "cast", value, value=target)
+        args = [self._expression(part, depth) for part in tree.args]
+        if name == "clip":
+            count = len(self.nodes)
+            lifted = self._add(tree, "maximum", *args[:2])
+            if lifted >= count:
+                self.nodes[lifted] = replace(
+                    self.nodes[lifted], text=f"maximum({self._text(tree.args[0])}, {self._text(tree.args[1])})"
+                )
+            return self._add(tree, "minimum", lifted, args[2])
+        return self._add(tree, name, *args)
+
+    def _cast_target(self, tree: ast.expr) -> DType | str | None:
+        spelling = self._text(tree).strip("'\"")
+        target = spelling if spelling in self.scope.type_variables else find_dtype(spelling)
+        if target is None:
+            self._report(
+                tree, f"unknown dtype '{spelling}'", suggest(spelling, [*sorted(self.scope.type_variables), *DTYPES])
+            )
+        return target

@@ -1,0 +1,233 @@
+"""Lowers the nodes of a formula to an instruction list, for one combination of kinds."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from opgen.errors import problem
+from opgen.formula.graph import Graph, Node
+from opgen.formula.kinds import find_kinds, widest
+from opgen.formula.operations import OPERATIONS
+from opgen.hardware import DType, Family
+from opgen.hardware.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, INT32
+from opgen.plan.steps import BYTE, FLOAT, INT, MASK, Branch, Call, Operand, Scalar, Step, Tile
+from opgen.plan.vector import Condition, Vector
+
+COMPUTABLE = (FLOAT16, FLOAT32, BFLOAT16, INT32, BOOL)
+ELEMENTS = {"float": FLOAT, "int": INT, "bool": BYTE}
+MAX_BRANCH_DEPTH = 32
+
+Guard = tuple[tuple[int, int], ...]  # the sides of `choose` nodes under which a node is needed
+Lowered = Operand | Condition
+
+_COMMUTATIVE = {"add": "Add", "mul": "Mul", "maximum": "Max", "minimum": "Min"}
+_UNARY = {
+    "relu": "Relu",
+    "exp": "Exp",
+    "log": "Ln",
+    "sqrt": "Sqrt",
+    "expm1": "VecExpm1",
+    "log1p": "VecLog1p",
+    "tanh": "VecTanh",
+    "sigmoid": "VecSigmoid",
+    "erf": "VecErf",
+    "sin": "VecSin",
+    "cos": "VecCos",
+}
+_ROUNDINGS = {"floor": "FLOOR", "ceil": "CEIL", "round": "RINT"}
+_LOSE_NEGATIVE_ZERO = ("floor", "ceil", "round", "log1p")
+_HIDE_ZERO_SIGN = ("abs", "exp", "cos", "sigmoid", "log", "relu", "sign", "lt", "le", "gt", "ge", "eq", "ne")
+
+
+def lower(
+    graph: Graph, dtypes: Mapping[str, DType], families: Sequence[Family]
+) -> tuple[tuple[Step, ...], dict[str, Tile]]:
+    """The steps, and the distinct intermediate tile that ends up holding each output. All floats are float32."""
+    return _Lowering(graph, dtypes, families).run()
+
+
+def _guards(graph: Graph) -> dict[int, Guard]:
+    guards: dict[int, Guard] = dict.fromkeys(graph.outputs.values(), ())
+    for index in reversed(graph.live()):
+        node = graph.nodes[index]
+        for side, arg in enumerate(node.args):
+            guard = (*guards[index], (index, side)) if node.op == "choose" and side else guards[index]
+            other = guards.get(arg, guard)
+            shared = next((n for n, (a, b) in enumerate(zip(guard, other, strict=False)) if a != b), len(other))
+            guards[arg] = guard[:shared]
+        if len(guards[index]) > MAX_BRANCH_DEPTH:
+            raise problem(node.position, f"`if` and `else` nest at most {MAX_BRANCH_DEPTH} deep")
+    return guards
+
+
+def zero_sign_matters(graph: Graph) -> set[int]:
+    """The nodes whose -0 could turn into -inf further on."""
+    matters: set[int] = set()
+    for index in reversed(graph.live()):
+        node = graph.nodes[index]
+        if index in matters and node.op not in _HIDE_ZERO_SIGN:
+            matters.update(node.args)
+        if node.op in ("div", "rsqrt", "pow"):
+            matters.add(node.args[node.op == "div"])
+    return matters
+
+
+class _Lowering:
+    def __init__(self, graph: Graph, dtypes: Mapping[str, DType], families: Sequence[Family]) -> None:
+        self.graph = graph
+        self.dtypes = dtypes
+        self.kinds = find_kinds(graph, {name: dtype.kind for name, dtype in dtypes.items()})
+        self.vector = Vector(families)
+        self.signed_zeros = zero_sign_matters(graph)
+        self.values: dict[tuple[int, str], Lowered] = {}  # by node, and the kind that it was converted to
+        self.blocks: dict[Guard, list[int]] = {}
+        for index, guard in sorted(_guards(graph).items()):
+            if graph.nodes[index].op != "input" and not graph.nodes[index].on_host:
+                self.blocks.setdefault(guard, []).append(index)
+
+    def run(self) -> tuple[tuple[Step, ...], dict[str, Tile]]:
+        self._block(())
+        results: dict[str, Tile] = {}
+        for name, index in self.graph.outputs.items():
+            self.vector.node = index
+            kind = self.dtypes[name].kind
+            if kind == "bool":
+                tile = self.vector.to_bytes(self._condition(index), BYTE)
+            else:
+                tile = self.vector.tile(self._number(index, kind))
+            results[name] = self.vector.copy(tile) if tile.role == "input" or tile in results.values() else tile
+        return tuple(self.vector.steps), results
+
+    def _block(self, guard: Guard) -> None:
+        for index in self.blocks.get(guard, ()):
+            node, steps = self.graph.nodes[index], self.vector.steps
+            self.vector.node, before = index, len(steps)
+            value = self._choose(index, guard) if node.op == "choose" else self._node(index, node)
+            self.values[index, self.kinds[index]] = value
+            if len(steps) > before and isinstance(last := steps[-1], Call):
+                name = self.graph.variables.get(index)
+                stored = name in self.graph.outputs and self.dtypes[name].kind == self.kinds[index] != "bool"
+                note = "" if stored else name or node.text
+                inverted = isinstance(value, Condition) and value.inverted
+                steps[-1] = replace(last, note=f"~({name or node.text})" if inverted else note)
+
+    def _choose(self, index: int, guard: Guard) -> Lowered:
+        node, kind, vector = self.graph.nodes[index], self.kinds[index], self.vector
+        result = vector.fresh(MASK if kind == "bool" else ELEMENTS[kind])
+        outer_steps, outer_values, sides = vector.steps, self.values, []
+        for side in (1, 2):
+            vector.steps, self.values = [], dict(outer_values)
+            self._block((*guard, (index, side)))
+            vector.node, arg = index, node.args[side]
+            value = vector.mask(self._condition(arg)) if kind == "bool" else self._number(arg, kind)
+            if not (vector.steps and isinstance(last := vector.steps[-1], Call) and last.dst == value):
+                vector.copy(value)
+            final = vector.steps.pop()
+            assert isinstance(final, Call)
+            sides.append((*vector.steps, replace(final, dst=result)))
+        vector.steps, self.values = outer_steps, outer_values
+        vector.steps.append(Branch(self._scalar(node.args[0], "bool"), *sides))
+        return Condition(result) if kind == "bool" else result
+
+    def _scalar(self, index: int, element: str) -> Scalar:
+        node = self.graph.nodes[index]
+        if node.op != "const":
+            return Scalar(element, node=index)
+        if element == INT and not -(2**31) <= node.value < 2**31:
+            raise problem(node.position, f"{node.text} does not fit int32", "Write it as a float")
+        return Scalar(element, {FLOAT: float, INT: int}.get(element, bool)(node.value))
+
+    def _own(self, index: int) -> Lowered:
+        """A tensor node in its own kind."""
+        node, kind = self.graph.nodes[index], self.kinds[index]
+        if (index, kind) not in self.values:
+            tile = Tile(ELEMENTS[kind], "input", node.value)
+            self.values[index, kind] = self.vector.from_bytes(tile) if kind == "bool" else tile
+        return self.values[index, kind]
+
+    def _number(self, index: int, kind: str) -> Operand:
+        element = ELEMENTS[kind]
+        node = self.graph.nodes[index]
+        if node.on_host and (kind, self.kinds[index]) != ("int", "float"):
+            return self._scalar(index, element)
+        if (index, kind) not in self.values:
+            own = self._scalar(index, FLOAT) if node.on_host else self._own(index)
+            if isinstance(own, Condition):
+                own = self.vector.select(own, Scalar(element, 1), Scalar(element, 0))
+            elif own.type != element:
+                own = self.vector.cast(own, element, "TRUNC" if kind == "int" else "RINT")
+            self.values[index, kind] = own
+        value = self.values[index, kind]
+        assert not isinstance(value, Condition)
+        return value
+
+    def _condition(self, index: int) -> Condition:
+        if self.graph.nodes[index].on_host:
+            return Condition(self.vector.call("MaskFill", self._scalar(index, "bool"), to=MASK))
+        value = self.values.get((index, "bool")) or self._own(index)
+        if not isinstance(value, Condition):
+            value = self.values[index, "bool"] = self.vector.compare("NE", value, Scalar(value.type, 0))
+        return value
+
+    def _node(self, index: int, node: Node) -> Lowered:
+        operation, kind, vector = OPERATIONS[node.op], self.kinds[index], self.vector
+        op = operation.on_bools if kind == "bool" and operation.on_bools else node.op
+        if op == "not":
+            return ~self._condition(node.args[0])
+        if op in ("and", "or"):
+            return vector.combine(op, self._condition(node.args[0]), self._condition(node.args[1]))
+        if op == "cast":
+            return self._cast(node)
+        if op == "where" and kind == "bool":
+            test, a, b = map(self._condition, node.args)
+            return vector.combine("or", vector.combine("and", test, a), vector.combine("and", ~test, b))
+        if op == "where":
+            return vector.select(self._condition(node.args[0]), *(self._number(arg, kind) for arg in node.args[1:]))
+        common = widest([self.kinds[arg] for arg in node.args])
+        common = "float" if operation.typing in ("real", "test") or common == "bool" else common
+        args = [self._number(arg, common) for arg in node.args]
+        if operation.typing == "compare":
+            return vector.compare(op.upper(), *args)
+        if len(args) == 2:
+            if op in _COMMUTATIVE:
+                return vector.commutative(_COMMUTATIVE[op], *args)
+            return {"sub": vector.subtract, "div": vector.divide, "pow": vector.power}[op](*args)
+        x = vector.tile(args[0])
+        result = self._unary(op, x)
+        if isinstance(result, Tile) and kind == "float" and index in self.signed_zeros:
+            if op in _LOSE_NEGATIVE_ZERO:
+                return vector.call("VecCopySign", result, x)
+            if op == "sign":  # NumPy's sign of -0 is +0
+                return vector.call("Adds", result, Scalar(FLOAT, 0.0))
+        return result
+
+    def _unary(self, op: str, x: Tile) -> Lowered:
+        vector = self.vector
+        if op in _UNARY:
+            return vector.call(_UNARY[op], x)
+        if op in _ROUNDINGS:
+            return vector.cast(x, FLOAT, _ROUNDINGS[op]) if x.type == FLOAT else x
+        if op == "rsqrt":  # the chip's Rsqrt is only an estimate
+            root = vector.call("Sqrt", x)
+            return vector.divide(Scalar(FLOAT, 1), root)
+        if op == "isnan":
+            return vector.compare("NE", x, x)
+        if op == "isinf":
+            return vector.compare("EQ", vector.absolute(x), Scalar(FLOAT, float("inf")))
+        return {"neg": vector.negate, "abs": vector.absolute, "sign": vector.sign}[op](x)
+
+    def _cast(self, node: Node) -> Lowered:
+        dtype = self.dtypes[node.value] if isinstance(node.value, str) else node.value
+        if dtype not in COMPUTABLE:
+            raise problem(
+                node.position,
+                f"a formula cannot compute with {dtype}",
+                f"It can with {', '.join(map(str, COMPUTABLE))}",
+            )
+        if dtype == BOOL:
+            return self._condition(node.args[0])
+        value = self._number(node.args[0], dtype.kind)
+        if dtype.size == 4:
+            return self.vector.tile(value)
+        return self.vector.cast(self.vector.cast(value, dtype.cpp, "RINT"), FLOAT, "NONE")

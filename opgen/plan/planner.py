@@ -1,0 +1,187 @@
+"""Plans an elementwise kernel: which dtype rows each chip gets, what runs for each row, and what UB it takes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from opgen.errors import Diagnostic, InputError, problem
+from opgen.formula.graph import Graph
+from opgen.formula.kinds import find_kinds
+from opgen.hardware import DType, Family
+from opgen.hardware.dtypes import FLOAT16
+from opgen.plan.lower import COMPUTABLE
+from opgen.plan.precision import exact_in_half
+from opgen.plan.routine import Routine, formula_routine
+from opgen.plan.steps import FLOAT, GENERIC, HALF, INT, scalars
+from opgen.signature import Attr, Row
+from opgen.spec.operator import Operator
+
+BUFFER_NUM = 2
+ALIGN_LENGTH = 512  # elements, so that every dtype starts on a 512-byte boundary
+MIN_CORE_LENGTH = 8192
+RESERVED_UB_BYTES = 8192
+MAX_BUFFERS = 64
+WORK_ELEMENT_BYTES = 4
+MAX_QUEUES = 4  # of each position: every buffer of a queue holds one of the 8 event ids
+
+_SKELETON_FIELDS = {"int": "int64_t", "float": "float", "bool": "bool"}
+
+
+class Variant(NamedTuple):
+    """What Compute does for some rows: the routine, and the tensors that are cast to float32 around it."""
+
+    routine: Routine | None  # None in a skeleton
+    widened: tuple[str, ...] = ()
+
+    @property
+    def wide_buffers(self) -> dict[str, str]:
+        """For each widened tensor, the tensor whose float32 buffer it uses."""
+        shared = dict(self.routine.shared) if self.routine else {}
+        return {name: shared[name] if shared.get(name) in self.widened else name for name in self.widened}
+
+    def count(self, role: str) -> int:
+        return self.routine.count(role) if self.routine else 0
+
+
+class Field(NamedTuple):
+    """A scalar in the tiling data: a node of the formula or, in a skeleton, an attribute."""
+
+    type: str
+    source: int | Attr
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    op: Operator
+    rows: Mapping[Family, tuple[Row, ...]]
+    variants: Mapping[Row, Variant]
+    loaded: tuple[str, ...]  # the inputs that the kernel reads
+    fields: tuple[Field, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def stored(self) -> tuple[str, ...]:
+        return tuple(tensor.name for tensor in self.op.outputs)
+
+    def buffer_bits(self, row: Row) -> list[int]:
+        """For each UB buffer of the kernel, the bits that one element of a tile takes in it."""
+        dtypes, variant = self.op.dtypes(row), self.variants[row]
+        bits = []
+        for names in (self.loaded, self.stored):
+            sizes = [8 * dtypes[name].size for name in names]
+            bits += (sizes if len(names) <= MAX_QUEUES else [sum(sizes)]) * BUFFER_NUM
+        bits += [8 * WORK_ELEMENT_BYTES] * (len(set(variant.wide_buffers.values())) + variant.count("work"))
+        return bits + [1] * variant.count("mask")
+
+    def ub_bytes_per_element(self, row: Row) -> int:
+        return -(-sum(self.buffer_bits(row)) // 8)
+
+
+def plan_operator(op: Operator) -> Plan:
+    """Raises InputError for what a chip cannot do."""
+    notes: list[str] = []
+    graph = op.formula
+    used = graph.inputs_of(graph.outputs.values()) if graph else set(op.tensor_names)
+    loaded = tuple(tensor.name for tensor in op.inputs if tensor.name in used)
+    notes += [f"the formula does not use input '{tensor.name}'" for tensor in op.inputs if tensor.name not in used]
+    if graph is not None:
+        _require_computable(op, loaded)
+    by_family = {family: _rows_for(op, family, notes) for family in op.families}
+    rows = [row for row in op.rows if any(row in supported for supported in by_family.values())]
+    if graph is None:
+        variants = dict.fromkeys(rows, Variant(None))
+        fields = [Field(_SKELETON_FIELDS[attr.type], attr) for attr in op.attrs if attr.type in _SKELETON_FIELDS]
+    else:
+        variants, fields = _formula_variants(op, graph, loaded, rows, by_family)
+    plan = Plan(op, by_family, variants, loaded, tuple(fields), tuple(notes))
+    for family, supported in by_family.items():
+        for row in supported:
+            _require_room(plan, row, family)
+    return plan
+
+
+def _require_computable(op: Operator, loaded: Sequence[str]) -> None:
+    hint = f"It can with {', '.join(map(str, COMPUTABLE))}; a spec without `compute` takes any dtype"
+    problems = [
+        Diagnostic(tensor.position, f"a formula cannot compute with {dtype}, which '{tensor.name}' has", hint)
+        for row in op.rows
+        for tensor, dtype in zip(op.tensors, row.dtypes, strict=True)
+        if dtype not in COMPUTABLE and (tensor.name in loaded or tensor in op.outputs)
+    ]
+    if problems:
+        raise InputError(problems)
+
+
+def _rows_for(op: Operator, family: Family, notes: list[str]) -> tuple[Row, ...]:
+    rows = tuple(row for row in op.rows if all(map(family.moves, row.dtypes)))
+    lacking = " or ".join(dict.fromkeys(d.name for row in op.rows for d in row.dtypes if not family.moves(d)))
+    if not rows:
+        raise problem(op.soc_position, f"{family.name} has no {lacking}, which leaves {op.name} no dtypes on it")
+    if lacking:
+        notes.append(f"{family.name} has no {lacking}, so that is left out for this chip")
+    return rows
+
+
+def _require_room(plan: Plan, row: Row, family: Family) -> None:
+    op, buffers, size = plan.op, len(plan.buffer_bits(row)), plan.ub_bytes_per_element(row)
+    most = (family.ub_reported_bytes - RESERVED_UB_BYTES) // ALIGN_LENGTH
+    if buffers > MAX_BUFFERS or size > most:
+        needs = f"{buffers} UB buffers with {size} bytes per element"
+        message = f"{op.name} needs {needs}, and {family.name} has room for {MAX_BUFFERS} with {most}"
+        raise problem(op.position, message, "Split it into two operators, or keep fewer values alive at once")
+
+
+def _formula_variants(
+    op: Operator, graph: Graph, loaded: Sequence[str], rows: Sequence[Row], by_family: Mapping[Family, Sequence[Row]]
+) -> tuple[dict[Row, Variant], list[Field]]:
+    names = [*loaded, *graph.outputs]
+    cast_to = [node.value for node in graph.nodes if node.op == "cast" and isinstance(node.value, str)]
+
+    def signature(row: Row) -> tuple[str | DType, ...]:
+        dtypes = op.dtypes(row)
+        return (*(dtypes[name].kind for name in names), *(dtypes[variable] for variable in cast_to))
+
+    groups: dict[tuple[str | DType, ...], list[Row]] = {}
+    for row in rows:
+        groups.setdefault(signature(row), []).append(row)
+
+    # Rows whose calls differ only in the element type share one function template.
+    uses: dict[Routine, list[tuple[Row, str, tuple[str, ...]]]] = {}
+    field_types: dict[int, set[str]] = {}
+    for group in sorted(groups.values(), key=lambda group: "int" in signature(group[0])):
+        first = op.dtypes(group[0])
+        families = [family for family, supported in by_family.items() if not set(group).isdisjoint(supported)]
+        routine = formula_routine(graph, loaded, first, families)
+        for scalar in scalars(routine.steps):
+            if scalar.node is not None:
+                field_types.setdefault(scalar.node, set()).add(scalar.type)
+        kinds = find_kinds(graph, {name: dtype.kind for name, dtype in first.items()})
+        exact = exact_in_half(graph, kinds, [first[name].kind for name in graph.outputs])
+        element = FLOAT if any(tile.type == FLOAT for tile in routine.tiles()) else INT
+        generic = routine.retyped(element, GENERIC)
+        key = next((other for other in uses if _same_calls(other, generic)), generic)
+        for row in group:
+            dtypes = op.dtypes(row)
+            reals = [name for name in names if dtypes[name].kind == "float"]
+            native = exact and bool(reals) and all(dtypes[name] == FLOAT16 for name in reals)
+            widened = () if native else tuple(name for name in reals if dtypes[name].size == 2)
+            uses.setdefault(key, []).append((row, HALF if native else element, widened))
+
+    variants = {}
+    for generic, members in uses.items():
+        elements = {element for _, element, _ in members}
+        routine = generic if len(elements) > 1 else generic.retyped(GENERIC, elements.pop())
+        variants |= {row: Variant(routine, widened) for row, _, widened in members}
+    fields = [Field(_field_type(types), node) for node, types in sorted(field_types.items())]
+    return {row: variants[row] for row in rows}, fields
+
+
+def _same_calls(a: Routine, b: Routine) -> bool:
+    """Only float tiles share buffers, so an int32 routine matches a float one that has the same barriers."""
+    return (a.outputs, a.inputs, a.steps) == (b.outputs, b.inputs, b.steps) and GENERIC in (t.type for t in a.inputs)
+
+
+def _field_type(uses: set[str]) -> str:
+    return INT if INT in uses else FLOAT if FLOAT in uses else "bool"

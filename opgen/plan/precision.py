@@ -1,0 +1,50 @@
+"""Decides whether a formula can run in half and still give the bits of float32 rounded once."""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Sequence
+
+from opgen.formula.graph import Graph
+
+# Rounding commutes with these, so they may also follow the one step that rounds.
+_TRANSPARENT = ("neg", "abs", "relu", "maximum", "minimum", "where", "choose")
+# With 24 bits against 11, rounding these to float32 and then to half equals rounding them to half.
+_ROUNDING = ("add", "sub", "mul")
+_LOGICAL = ("lt", "le", "gt", "ge", "eq", "ne", "and", "or", "not", "isnan", "isinf")
+
+
+def _is_half(value: float) -> bool:
+    try:
+        return bool(struct.unpack("<e", struct.pack("<e", value))[0] == value)
+    except OverflowError:
+        return False
+
+
+def exact_in_half(graph: Graph, kinds: Sequence[str], output_kinds: Sequence[str]) -> bool:
+    """For float16 inputs and outputs: at most one step on each path rounds, and nothing looks at its result."""
+    rounded: set[int] = set()
+    for index in graph.live():
+        node = graph.nodes[index]
+        if node.on_host or node.op == "input":
+            if kinds[index] == "int" and node.op == "input":
+                return False
+            continue
+        values = node.args[1:] if node.op in ("where", "choose") else node.args
+        if kinds[index] == "int" or not all(_exact_scalar(graph, kinds, arg) for arg in values):
+            return False
+        if node.op in _TRANSPARENT and not (node.op == "where" and node.args[0] in rounded):
+            rounded.update([index] if rounded.intersection(values) else [])
+        elif node.op in _ROUNDING + _LOGICAL and rounded.isdisjoint(node.args):
+            rounded.update([index] if kinds[index] == "float" else [])
+        else:
+            return False
+    return all(
+        _exact_scalar(graph, kinds, index) and (kind == "float" or (kind == "bool" and index not in rounded))
+        for index, kind in zip(graph.outputs.values(), output_kinds, strict=True)
+    )
+
+
+def _exact_scalar(graph: Graph, kinds: Sequence[str], index: int) -> bool:
+    node = graph.nodes[index]
+    return not node.on_host or kinds[index] == "bool" or (node.op == "const" and _is_half(node.value))

@@ -1,0 +1,72 @@
+"""A routine is the kernel's `Formula` function for some dtypes: its calls, on allocated buffers."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from opgen.errors import problem
+from opgen.formula.graph import Graph
+from opgen.hardware import DTYPES, DType, Family
+from opgen.plan.buffers import add_barriers, allocate, find_shared
+from opgen.plan.helpers import HELPERS
+from opgen.plan.lower import ELEMENTS, lower
+from opgen.plan.steps import FLOAT, Call, Step, Tile, calls, rewrite
+
+_DTYPE_NAMES = {dtype.cpp: dtype.name for dtype in DTYPES.values()}
+
+
+@dataclass(frozen=True)
+class Routine:
+    outputs: tuple[Tile, ...]
+    inputs: tuple[Tile, ...]
+    steps: tuple[Step, ...]
+    shared: tuple[tuple[str, str], ...] = ()  # (output, input): float tiles that the caller may pass as one buffer
+
+    def tiles(self) -> list[Tile]:
+        return list(dict.fromkeys(t for call in calls(self.steps) for t in (*call.sources, call.dst, *call.scratch)))
+
+    def count(self, role: str) -> int:
+        return len({tile.key for tile in self.tiles() if tile.role == role})
+
+    def retyped(self, old: str, new: str) -> Routine:
+        def change(call: Call) -> Call:
+            args = tuple(arg._replace(type=new) if arg.type == old else arg for arg in call.args)
+            return replace(call, dst=tiles([call.dst])[0], args=args, scratch=tiles(call.scratch))
+
+        def tiles(group: Sequence[Tile]) -> tuple[Tile, ...]:
+            return tuple(tile._replace(type=new) if tile.type == old else tile for tile in group)
+
+        return Routine(tiles(self.outputs), tiles(self.inputs), rewrite(self.steps, change), self.shared)
+
+
+def formula_routine(
+    graph: Graph, inputs: Sequence[str], dtypes: Mapping[str, DType], families: Sequence[Family]
+) -> Routine:
+    steps, results = lower(graph, dtypes, families)
+    for family in families:
+        for call in calls(steps):
+            _require(graph, call, family)
+    steps = allocate(steps, results)
+    outputs = tuple(Tile(tile.type, "output", name) for name, tile in results.items())
+    sources = tuple(Tile(ELEMENTS[dtypes[name].kind], "input", name) for name in inputs)
+    shared = find_shared(steps, *([str(t.key) for t in tiles if t.type == FLOAT] for tiles in (sources, outputs)))
+    return Routine(outputs, sources, add_barriers(steps, shared), tuple(shared.items()))
+
+
+def _require(graph: Graph, call: Call, family: Family) -> None:
+    if call.api in HELPERS or call.node is None:
+        return
+    if call.api == "Cast":
+        pair = (call.args[0].type, call.dst.type)
+        if call.mode.removeprefix("RoundMode::") in family.casts.get(pair, ()):
+            return
+        missing = "Cast from {} to {}".format(*(_DTYPE_NAMES[cpp] for cpp in pair))
+    else:
+        if family.has(call.api, call.args[-1].type):
+            return
+        missing = f"{call.api} for {_DTYPE_NAMES[call.args[-1].type]}"
+    node = graph.nodes[call.node]
+    raise problem(
+        node.position, f"{family.name} has no {missing}, which `{node.text}` needs", "Change the formula or `soc`"
+    )

@@ -1,0 +1,103 @@
+"""The instruction list: vector calls on tiles, and branches on attributes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+# Element types go by their C++ names. A mask has one bit per element, and GENERIC is a template parameter.
+FLOAT, HALF, INT, BYTE, MASK, GENERIC = "float", "half", "int32_t", "int8_t", "mask", "generic"
+
+
+class Tile(NamedTuple):
+    """A tile's worth of values. Until buffers are allocated, each intermediate one has the role `value`."""
+
+    type: str
+    role: str  # input, output, work, mask or value
+    key: str | int  # a tensor's name, or a number
+
+    @property
+    def buffer(self) -> tuple[str, str | int]:
+        return self.role, self.key
+
+
+class Scalar(NamedTuple):
+    """A constant, or a node of the formula that the host computes and passes in the tiling data."""
+
+    type: str
+    constant: float = 0
+    node: int | None = None
+    negated: bool = False
+
+    @property
+    def known(self) -> bool:
+        return self.node is None
+
+
+Operand = Tile | Scalar
+
+
+@dataclass(frozen=True)
+class Call:
+    """`api(dst, *args, *scratch, mode, count)`."""
+
+    api: str
+    dst: Tile
+    args: tuple[Operand, ...]
+    mode: str = ""
+    scratch: tuple[Tile, ...] = ()
+    node: int | None = None  # the part of the formula that it serves
+    note: str = ""  # what `dst` holds afterwards
+
+    @property
+    def sources(self) -> tuple[Tile, ...]:
+        return tuple(arg for arg in self.args if isinstance(arg, Tile))
+
+
+@dataclass(frozen=True)
+class Branch:
+    flag: Scalar
+    then: tuple[Step, ...]
+    otherwise: tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class Barrier:
+    pass
+
+
+Step = Call | Branch | Barrier
+
+
+def calls(steps: tuple[Step, ...]) -> Iterator[Call]:
+    for step in steps:
+        if isinstance(step, Call):
+            yield step
+        elif isinstance(step, Branch):
+            yield from calls(step.then + step.otherwise)
+
+
+def scalars(steps: tuple[Step, ...]) -> Iterator[Scalar]:
+    for step in steps:
+        if isinstance(step, Call):
+            yield from (arg for arg in step.args if isinstance(arg, Scalar))
+        elif isinstance(step, Branch):
+            yield step.flag
+            yield from scalars(step.then + step.otherwise)
+
+
+def rewrite(steps: tuple[Step, ...], change: Callable[[Call], Call]) -> tuple[Step, ...]:
+    return tuple(
+        replace(step, then=rewrite(step.then, change), otherwise=rewrite(step.otherwise, change))
+        if isinstance(step, Branch)
+        else change(step)
+        if isinstance(step, Call)
+        else step
+        for step in steps
+    )
+
+
+def with_tiles(call: Call, change: Callable[[Tile], Tile]) -> Call:
+    args = tuple(change(arg) if isinstance(arg, Tile) else arg for arg in call.args)
+    return replace(call, dst=change(call.dst), args=args, scratch=tuple(map(change, call.scratch)))

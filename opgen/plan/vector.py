@@ -1,0 +1,178 @@
+"""Composes the operations of a formula from the vector calls that the chips have."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from opgen.hardware import Family
+from opgen.plan.helpers import HELPERS
+from opgen.plan.steps import FLOAT, HALF, INT, MASK, Call, Operand, Scalar, Step, Tile
+
+MAX_UNROLLED_POWER = 16
+_MIRRORED = {"LT": "GT", "LE": "GE", "GT": "LT", "GE": "LE", "EQ": "EQ"}
+
+
+class Condition(NamedTuple):
+    """A mask whose negation is put off, since a Select can swap its sides for free."""
+
+    mask: Tile
+    inverted: bool = False
+
+    def __invert__(self) -> Condition:
+        return Condition(self.mask, not self.inverted)
+
+
+class Vector:
+    """Appends calls to `steps`, each with a fresh destination."""
+
+    def __init__(self, families: Sequence[Family]) -> None:
+        self.steps: list[Step] = []
+        self.node: int | None = None
+        self._compares_ints = all(family.has("Compare", INT) for family in families)
+        self._count = 0
+
+    def fresh(self, element: str) -> Tile:
+        self._count += 1
+        return Tile(element, "value", self._count)
+
+    def call(self, api: str, *args: Operand, mode: str = "", to: str | None = None) -> Tile:
+        scratch = tuple(map(self.fresh, HELPERS[api].scratch)) if api in HELPERS else ()
+        dst = self.fresh(to or args[0].type)
+        self.steps.append(Call(api, dst, args, mode, scratch, self.node))
+        return dst
+
+    def tile(self, value: Operand) -> Tile:
+        return value if isinstance(value, Tile) else self.call("Duplicate", value)
+
+    def copy(self, value: Operand) -> Tile:
+        if isinstance(value, Scalar):
+            return self.tile(value)
+        return (
+            self.call("MaskOr", value, value) if value.type == MASK else self.call("Muls", value, Scalar(value.type, 1))
+        )
+
+    def cast(self, value: Operand, to: str, mode: str) -> Tile:
+        return self.call("Cast", self.tile(value), mode=f"RoundMode::CAST_{mode}", to=to)
+
+    def commutative(self, api: str, a: Operand, b: Operand) -> Tile:
+        """Add, Mul, Max or Min, in its scalar form where one side is a scalar."""
+        if isinstance(a, Scalar):
+            a, b = b, a
+        return self.call(api + "s" * isinstance(b, Scalar), self.tile(a), b)
+
+    def negate(self, value: Operand) -> Tile:
+        return self.commutative("Mul", value, Scalar(value.type, -1))
+
+    def subtract(self, a: Operand, b: Operand) -> Tile:
+        if isinstance(b, Tile):
+            return self.call("Sub", a, b) if isinstance(a, Tile) else self.commutative("Add", self.negate(b), a)
+        if b.known and (b.type == FLOAT or b.constant != -(2**31)):
+            return self.commutative("Add", a, Scalar(b.type, -b.constant))
+        if b.type == FLOAT:
+            return self.commutative("Add", a, b._replace(negated=True))
+        return self.call("Sub", self.tile(a), self.tile(b))  # the least int32 has no negative
+
+    def divide(self, a: Operand, b: Operand) -> Tile:
+        # Only a power of two has an exact reciprocal. Any other would make floor(6 / 3) come out as 1.
+        if (
+            isinstance(b, Scalar)
+            and b.known
+            and abs(math.frexp(b.constant)[0]) == 0.5
+            and 1e-30 < abs(b.constant) < 1e30
+        ):
+            return self.commutative("Mul", a, Scalar(FLOAT, 1 / b.constant))
+        return self.call("Div", self.tile(a), self.tile(b))
+
+    def absolute(self, value: Tile) -> Tile:
+        return self.call("Abs", value) if value.type == FLOAT else self.call("Max", value, self.negate(value))
+
+    def sign(self, value: Tile) -> Tile:
+        if value.type == FLOAT:
+            return self.call("VecSign", value)
+        return self.call("Mins", self.call("Maxs", value, Scalar(INT, -1)), Scalar(INT, 1))
+
+    def power(self, base: Operand, exponent: Operand) -> Tile:
+        constant = exponent.constant if isinstance(exponent, Scalar) and exponent.known else None
+        whole = constant is not None and float(constant).is_integer()
+        if constant is not None and whole and (base.type == INT or abs(constant) <= MAX_UNROLLED_POWER):
+            return self._whole_power(self.tile(base), int(constant))
+        if base.type == INT:
+            base = self.tile(base)
+            unit = self.compare("EQ", self.absolute(base), Scalar(INT, 1))
+            defined = self.combine("or", self.compare("GE", exponent, Scalar(INT, 0)), unit)
+            return self.select(defined, self.call("VecIntPow", base, self.tile(exponent)), Scalar(INT, 0))
+        if constant == 0.5:
+            return self.call("Sqrt", self.tile(base))
+        if constant is not None and not whole and math.isfinite(constant):
+            # A negative base gives NaN through Ln, as it should; only -inf counts as +inf.
+            base = self.tile(base)
+            ordinary = ~self.compare("EQ", base, Scalar(FLOAT, -math.inf))
+            logarithm = self.call("Ln", self.select(ordinary, base, Scalar(FLOAT, math.inf)))
+            return self.call("Exp", self.call("Muls", logarithm, exponent))
+        if isinstance(base, Scalar) and base.known and 1e-30 < base.constant < 1e30 and base.constant != 1:
+            return self.call("Exp", self.commutative("Mul", exponent, Scalar(FLOAT, math.log(base.constant))))
+        return self.call("VecPow", self.tile(base), self.tile(exponent))
+
+    def _whole_power(self, base: Tile, exponent: int) -> Tile:
+        one = Scalar(base.type, 1)
+        if exponent == 0:
+            return self.tile(one)
+        # Inverting first lets a large base underflow gently where its power would overflow.
+        result = factor = self.divide(one, base) if exponent < 0 else base
+        for bit in bin(abs(exponent))[3:]:
+            result = self.call("Mul", result, result)
+            if bit == "1":
+                result = self.call("Mul", result, factor)
+        return result
+
+    def compare(self, relation: str, a: Operand, b: Operand) -> Condition:
+        if relation == "NE":  # the chip's NE is false for NaN
+            return ~self.compare("EQ", a, b)
+        if isinstance(a, Scalar):
+            a, b, relation = b, a, _MIRRORED[relation]
+        a = self.tile(a)
+        if a.type == INT and relation != "EQ":  # only EQ exists: a <= b exactly where max(a, b) == b
+            holds = self.compare("EQ", self.commutative("Max" if relation in ("LE", "GT") else "Min", a, b), b)
+            return holds if relation in ("LE", "GE") else ~holds
+        if a.type == INT and isinstance(b, Tile) and not self._compares_ints:
+            a, b = self.call("Sub", a, b), Scalar(INT, 0)
+        api = "Compare" if isinstance(b, Tile) else "CompareScalar"
+        return Condition(self.call(api, a, b, mode=f"CMPMODE::{relation}", to=MASK))
+
+    def mask(self, condition: Condition) -> Tile:
+        return self.call("MaskNot", condition.mask) if condition.inverted else condition.mask
+
+    def combine(self, logic: str, a: Condition, b: Condition) -> Condition:
+        if a.inverted and b.inverted:
+            return ~self.combine("or" if logic == "and" else "and", ~a, ~b)
+        return Condition(self.call(f"Mask{logic.title()}", self.mask(a), self.mask(b)))
+
+    def select(self, condition: Condition, a: Operand, b: Operand) -> Tile:
+        if a.type == INT:
+            return self._select_ints(condition, a, b)
+        # Only the false side can be a scalar.
+        if (isinstance(a, Scalar) and isinstance(b, Tile)) or (condition.inverted and type(a) is type(b)):
+            condition, a, b = ~condition, b, a
+        mode = "SELMODE::VSEL_TENSOR_" + ("TENSOR" if isinstance(b, Tile) else "SCALAR") + "_MODE"
+        return self.call("Select", self.mask(condition), self.tile(a), b, mode=mode, to=a.type)
+
+    def _select_ints(self, condition: Condition, a: Operand, b: Operand) -> Tile:
+        """Select takes floats only. b + c * (a - b) is exact, because int32 arithmetic wraps."""
+        zero, one = Scalar(INT, 0), Scalar(INT, 1)
+        if a == zero:
+            condition, a, b = ~condition, b, a
+        chosen = self.cast(self.select(condition, Scalar(FLOAT, 1), Scalar(FLOAT, 0)), INT, "RINT")
+        if b == zero:
+            return chosen if a == one else self.commutative("Mul", chosen, a)
+        return self.commutative("Add", self.commutative("Mul", chosen, self.subtract(a, b)), b)
+
+    def from_bytes(self, value: Tile) -> Condition:
+        """A bool tensor can only be cast to half."""
+        return Condition(
+            self.call("CompareScalar", self.cast(value, HALF, "NONE"), Scalar(HALF, 0), mode="CMPMODE::NE", to=MASK)
+        )
+
+    def to_bytes(self, condition: Condition, byte: str) -> Tile:
+        return self.cast(self.select(condition, Scalar(HALF, 1), Scalar(HALF, 0)), byte, "NONE")

@@ -1,0 +1,1 @@
+"""Shape rules, and the Python reference of InferShape."""

@@ -1,0 +1,97 @@
+"""The structure of a spec. The same models check it and give editors its JSON Schema."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, GetJsonSchemaHandler, WithJsonSchema
+
+from opgen.hardware import DTYPES
+from opgen.signature import ATTR_TYPES
+
+
+def _one_or_many(examples: list[str]) -> tuple[BeforeValidator, WithJsonSchema]:
+    item = {"type": "string", "examples": examples}
+    return (
+        BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
+        WithJsonSchema({"anyOf": [item, {"type": "array", "items": item, "minItems": 1}]}),
+    )
+
+
+def _shorthand(key: str) -> Callable[[Any], Any]:
+    return lambda value: value if isinstance(value, dict) else {} if value is None else {key: value}
+
+
+class _OrShorthand:
+    """Tells the schema that a mapping may be written as the value of its main key."""
+
+    def __init__(self, shorthand: dict[str, Any]) -> None:
+        self._shorthand = shorthand
+
+    def __get_pydantic_json_schema__(self, schema: Any, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        return {"anyOf": [self._shorthand, handler(schema)]}
+
+
+_LOWER = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+_DTYPES = _one_or_many(list(DTYPES))
+_FORMATS = _one_or_many(["ND", "NCHW", "NHWC"])
+_CHIPS = _one_or_many(["ascend910b", "ascend910_93", "ascend310b"])
+Dtypes = Annotated[list[str], Field(min_length=1), _DTYPES[0], _DTYPES[1]]
+Formats = Annotated[list[str], Field(min_length=1), _FORMATS[0], _FORMATS[1]]
+Chips = Annotated[list[str], Field(min_length=1), _CHIPS[0], _CHIPS[1]]
+ShapeText = Annotated[
+    Any, WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": ["string", "integer"]}}]})
+]
+
+
+class _Model(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class TensorModel(_Model):
+    dtype: Dtypes = Field(description="A dtype, a type variable, or a list that pairs by position across tensors.")
+    format: Formats = Field(["ND"], description="A format, or a list that pairs by position across tensors.")
+    shape: ShapeText = Field(None, description="A rule such as same(x), or dims such as [N, C, 3].")
+    optional: bool = Field(False, description="Whether a caller may leave it out.")
+    is_list: bool = Field(False, alias="list", description="Whether it is a list of tensors.")
+
+
+class AttrModel(_Model):
+    type: str = Field(json_schema_extra={"enum": list(ATTR_TYPES)})
+    default: Any = Field(None, description="Without a default the attribute is required.")
+    choices: list[Any] = Field([], description="The only values that are accepted.")
+
+
+TensorEntry = Annotated[TensorModel, BeforeValidator(_shorthand("dtype")), _OrShorthand(_DTYPES[1].json_schema or {})]
+AttrEntry = Annotated[AttrModel, BeforeValidator(_shorthand("type")), _OrShorthand({"enum": list(ATTR_TYPES)})]
+
+
+class SpecModel(_Model):
+    """One Ascend C operator."""
+
+    model_config = ConfigDict(title="opgen spec")
+
+    op: str = Field(description="The operator type, in CamelCase.")
+    description: str = Field("", description="Free text.")
+    renamed_from: str | None = Field(None, description="The operator's former name.")
+    soc: Chips = Field(["ascend910b"], description="One chip or a list.")
+    types: dict[str, Dtypes] = Field({}, description="Type variables. Several give every combination.")
+    inputs: dict[str, TensorEntry] = Field(min_length=1, description="In order.")
+    outputs: dict[str, TensorEntry] = Field(min_length=1, description="In order.")
+    attrs: dict[str, AttrEntry] = Field({}, description="In order.")
+    compute: str | None = Field(None, description="Lines of `name = expression`. Without it the kernel is a skeleton.")
+    unknown_dims: Annotated[Literal["keep", "resolve"], _LOWER] = Field(
+        "keep", description="What -1 broadcast against 3 gives: -1 (keep) or 3 (resolve)."
+    )
+    empty_axes: Annotated[Literal["all", "none"], _LOWER] = Field(
+        "all", description="Which axes a reduction over [] covers."
+    )
+
+
+def keys_of(model: type[BaseModel]) -> list[str]:
+    return [info.alias or name for name, info in model.model_fields.items()]
+
+
+def json_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **SpecModel.model_json_schema()}

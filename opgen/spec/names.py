@@ -1,0 +1,66 @@
+"""Names that the toolkit's build cannot take. It turns them into C++ and Python identifiers."""
+
+from __future__ import annotations
+
+import keyword
+import re
+
+from opgen.hardware import snake_case
+from opgen.text import lookalike_hint
+
+MAX_NAME_LENGTH = 64
+
+CPP_KEYWORDS = frozenset(
+    """alignas alignof and and_eq asm auto bitand bitor bool break case catch char char16_t char32_t class compl const
+    const_cast constexpr continue decltype default delete do double dynamic_cast else enum explicit export extern false
+    float for friend goto if inline int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private
+    protected public register reinterpret_cast return short signed sizeof static static_assert static_cast struct switch
+    template this thread_local throw true try typedef typeid typename union unsigned using virtual void volatile wchar_t
+    while xor xor_eq""".split()  # noqa: SIM905
+)
+_ACLNN_PARAMETERS = frozenset({"kernel_name", "workspace_size", "workspaceSize", "executor"})
+_BUILD_VARIABLES = frozenset(
+    """arg ascendc_src_dir ascendc_src_dir_ex ascendc_src_file attr bisheng bisheng_path code_channel
+    compile_op custom_all_compile_options custom_all_compile_options_soc custom_compile_options
+    custom_compile_options_soc get_code_channel get_current_build_config get_dtype_fmt_options get_kernel_source
+    impl_mode isinstance op_info op_type options origin_func_name os result shutil soc_short soc_version src
+    tikcpp_path""".split()  # noqa: SIM905
+)
+# An operator becomes a class derived from OpDef, so it cannot be named like what its constructor uses.
+_TAKEN_BY_OPDEF = frozenset({"AICore", "Attr", "Input", "OpAICoreConfig", "OpDef", "Option", "Output"})
+_IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
+
+
+def camel_case(text: str) -> str:
+    return "".join(word[0].upper() + word[1:] for word in re.findall(r"[A-Za-z0-9]+", text))
+
+
+def operator_problem(name: str) -> tuple[str, str] | None:
+    """A message and a hint, if an operator cannot have this name."""
+    if not re.fullmatch(r"[A-Z][A-Za-z0-9]*", name) or len(name) > MAX_NAME_LENGTH:
+        better = camel_case(name)
+        hint = f"Did you mean '{better}'?" if better[:1].isalpha() and len(better) <= MAX_NAME_LENGTH else ""
+        rule = f"a capital, then letters and digits, {MAX_NAME_LENGTH} at most"
+        return f"'{name[:80]}' is not an operator type: that is {rule}", lookalike_hint(name) or hint
+    entry = snake_case(name)
+    if entry in CPP_KEYWORDS or keyword.iskeyword(entry) or entry in ("half", "main") or name in _TAKEN_BY_OPDEF:
+        return f"the toolkit cannot build an operator named '{name}': the word is taken", f"Try '{name}Custom'"
+    return None
+
+
+def parameter_problem(name: str, role: str) -> tuple[str, str] | None:
+    """A message and a hint, if an `input`, `output` or `attribute` cannot have this name."""
+    if not _IDENTIFIER.fullmatch(name) or name.endswith("_") or "__" in name or len(name) > MAX_NAME_LENGTH:
+        rule = f"a letter, then letters, digits and single underscores inside, {MAX_NAME_LENGTH} at most"
+        return f"'{name[:80]}' cannot name an {role}: a name is {rule}", lookalike_hint(name)
+    if name in CPP_KEYWORDS or keyword.iskeyword(name):
+        reason = f"it is a {'C++' if name in CPP_KEYWORDS else 'Python'} keyword"
+    elif (
+        name in _ACLNN_PARAMETERS
+        or (role, name) == ("input", "out")
+        or (role == "attribute" and name in _BUILD_VARIABLES)
+    ):
+        reason = "the toolkit's build uses that name itself"
+    else:
+        return None
+    return f"'{name}' cannot name an {role}: {reason}", f"Try '{name}_value'"

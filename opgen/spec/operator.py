@@ -1,0 +1,54 @@
+"""A checked operator. Nothing downstream needs to check it again."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from opgen.errors import Position
+from opgen.formula.graph import Graph
+from opgen.hardware import DType, Family, snake_case
+from opgen.shapes.rules import Rule
+from opgen.signature import Attr, Row
+
+
+@dataclass(frozen=True)
+class Tensor:
+    name: str
+    shape: Rule | None  # what an input must satisfy, if anything; how an output's shape comes about
+    type_variable: str | None
+    position: Position
+
+
+@dataclass(frozen=True, eq=False)
+class Operator:
+    name: str
+    description: str
+    renamed_from: str | None
+    families: tuple[Family, ...]
+    inputs: tuple[Tensor, ...]
+    outputs: tuple[Tensor, ...]
+    attrs: tuple[Attr, ...]
+    rows: tuple[Row, ...]
+    formula: Graph | None
+    resolve_unknown_dims: bool
+    empty_axes_reduce_all: bool
+    text: str  # of the spec
+    position: Position
+    soc_position: Position
+
+    @property
+    def snake(self) -> str:
+        return snake_case(self.name)
+
+    @property
+    def tensors(self) -> tuple[Tensor, ...]:
+        return self.inputs + self.outputs
+
+    @property
+    def tensor_names(self) -> tuple[str, ...]:
+        return tuple(tensor.name for tensor in self.tensors)
+
+    def dtypes(self, row: Row) -> dict[str, DType]:
+        """The dtype that a row gives each tensor and each type variable."""
+        pairs = list(zip(self.tensors, row.dtypes, strict=True))
+        return {t.type_variable: d for t, d in pairs if t.type_variable} | {t.name: d for t, d in pairs}

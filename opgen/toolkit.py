@@ -1,0 +1,122 @@
+"""Type-checks a project against a real toolkit's headers, with an ordinary C++ compiler. Nothing is built."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from opgen.errors import InputError
+from opgen.hardware import FAMILIES
+from opgen.model import FaultError, Finding, Project
+from opgen.model.build import Builder, Progress, silent
+from opgen.model.compiler import first_error, in_parallel
+from opgen.model.host import host_sources
+from opgen.model.kernel import ENTRY_ALIAS, including, kernel_source, row_macros
+
+_CPU_DEBUG = ("-D__CCE_KT_TEST__=1", "-DASCENDC_CPU_DEBUG=1", "-DASCENDC_DEBUG=1")
+# The toolkit writes these two macros during its build, so its headers lack them.
+_KERNEL_PRELUDE = """\
+#include "kernel_operator.h"
+#undef REGISTER_TILING_DEFAULT
+#define REGISTER_TILING_DEFAULT(Struct) using OpgenDefaultTiling = Struct
+#define GET_TILING_DATA_WITH_STRUCT(Struct, name, pointer) Struct name = *reinterpret_cast<Struct*>(pointer)
+#define GET_TILING_DATA(name, pointer) GET_TILING_DATA_WITH_STRUCT(OpgenDefaultTiling, name, pointer)
+"""
+
+
+class Checked(NamedTuple):
+    """One file under one set of flags, with the compiler's first error if it had one."""
+
+    label: str
+    error: Finding | None
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    toolkit: Path
+    results: tuple[Checked, ...]
+
+    @property
+    def passed(self) -> bool:
+        return all(result.error is None for result in self.results)
+
+    def __str__(self) -> str:
+        lines = [f"FAIL  {label}\n        {error}" if error else f"ok    {label}" for label, error in self.results]
+        ending = f"Type-checked against {self.toolkit}. The device compiler did not run." if self.passed else "Failed."
+        return "\n".join([*lines, ending])
+
+
+class _Headers(NamedTuple):
+    host: list[Path]
+    kernel: list[Path]
+
+
+def _find(candidates: Iterable[Path], marker: str, root: Path) -> Path:
+    for folder in candidates:
+        if (folder / marker).is_file():
+            return folder
+    raise InputError(f"{root} is not a CANN toolkit that opgen can read: {marker} is not in its usual places")
+
+
+def _find_headers(root: Path) -> _Headers:
+    """An installed toolkit also reaches its architecture's folder through links. A plain copy has only the folder."""
+    tops = [root, root / "latest"]
+    bases = [top / name for top in tops for name in ("aarch64-linux", "x86_64-linux", ".", "compiler")]
+    include = _find((base / "include" for base in bases), "register/op_def_registry.h", root)
+    ascendc = [base / name for base in bases for name in ("ascendc/include", "include/ascendc")]
+    high = _find((folder / "highlevel_api" for folder in ascendc), "tiling/platform/platform_ascendc.h", root)
+    basic = _find((folder / "basic_api" for folder in ascendc), "kernel_operator.h", root)
+    debugger = _find((top / "tools/tikicpulib/lib/include" for top in tops), "stub_def.h", root)
+    return _Headers([include, high], [debugger, include, basic, basic / "impl", basic / "interface", high])
+
+
+def check(
+    directory: str | os.PathLike[str], *, toolkit: str | os.PathLike[str] | None = None, progress: Progress = silent
+) -> CheckReport:
+    """Checks each host file, and each kernel for every dtype row and architecture. `toolkit` defaults to ASCEND_HOME_PATH."""
+    root = Path(directory)
+    sources = host_sources(root)
+    location = toolkit or os.environ.get("ASCEND_HOME_PATH")
+    if not location:
+        raise InputError("no toolkit was given", "Pass --toolkit PATH, or set ASCEND_HOME_PATH")
+    headers = _find_headers(Path(location).absolute())
+    builder = Builder(root.absolute(), progress)
+
+    def attempt(label: str, source: Path, flags: Sequence[str], folders: Sequence[Path], entry: str = "") -> Checked:
+        progress(f"Checking {label}")
+        includes = [word for folder in folders for word in ("-isystem", str(folder))]
+        result = builder.compiler.run(["-fsyntax-only", "-w", *flags, *includes, source], cwd=builder.root)
+        output = result.stderr.decode(errors="replace").replace(ENTRY_ALIAS, entry)
+        return Checked(label, first_error(output, label.partition(" (")[0]) if result.returncode else None)
+
+    host_flags = ["-std=c++11", "-D_GLIBCXX_USE_CXX11_ABI=0", "-Iop_host"]
+    results = in_parallel(lambda source: attempt(source.as_posix(), source, host_flags, headers.host), sources)
+    if any(result.error for result in results):
+        return CheckReport(Path(location), tuple(results))
+    try:
+        operators = Project(root, progress).host.operators.values()
+    except FaultError as error:
+        results.append(
+            Checked("the kernels: their dtypes come from the OpDef, which the model cannot run", error.finding)
+        )
+        return CheckReport(Path(location), tuple(results))
+
+    jobs = {}
+    for op in operators:
+        for family in (FAMILIES[name] for name in op.configs if name in FAMILIES):
+            source = kernel_source(root, op, family)
+            wrapper = builder.write_source(_KERNEL_PRELUDE + including(op, family, source))
+            # The older headers know a chip by its first two macros alone.
+            chip = [f"-D{macro}" for macro in family.macros[:2]]
+            for row in op.configs[family.name].rows:
+                label = f"{source} ({family.name}; {', '.join(map(str, row.dtypes))})"
+                flags = ["-std=c++17", "-I.", "-Iop_kernel", *_CPU_DEBUG, *chip, *row_macros(op, row)]
+                job = (label, wrapper, flags, headers.kernel, op.configs[family.name].entry)
+                jobs.setdefault((op.name, family.arch, row.dtypes), job)
+        for name in op.configs.keys() - FAMILIES.keys():
+            progress(f"note: the kernel of {op.name} is not checked for {name}, which opgen does not know")
+    results += in_parallel(lambda job: attempt(*job), jobs.values())
+    return CheckReport(Path(location), tuple(results))

@@ -1,0 +1,170 @@
+"""Chooses what to try: chips, attribute values and shapes. Everything is seeded, so a run repeats exactly."""
+
+from __future__ import annotations
+
+import itertools
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from opgen.hardware import CHIPS, DTYPES, Chip
+from opgen.plan import Plan
+from opgen.plan.planner import ALIGN_LENGTH, MIN_CORE_LENGTH
+from opgen.shapes.rules import Dims
+from opgen.signature import Attr, AttrValue, Row, Shape, read_attr_value
+from opgen.spec import Operator
+from opgen.tiling.elementwise import largest_tile
+
+MAX_ATTR_SETS = 24
+_PLAIN_VALUES = {"int": 2, "float": 0.75, "bool": True, "str": "other"}
+
+
+class Case(NamedTuple):
+    chip: Chip
+    row: Row
+    shapes: Mapping[str, Shape]
+    attrs: Mapping[str, AttrValue]
+
+
+def chips_of(plan: Plan) -> list[Chip]:
+    """One chip for each core count of each family."""
+    distinct: dict[tuple[str, int], Chip] = {}
+    for chip in CHIPS.values():
+        if chip.family in plan.rows:
+            distinct.setdefault((chip.family.name, chip.cores), chip)
+    return list(distinct.values())
+
+
+def attr_sets(op: Operator) -> list[dict[str, AttrValue]]:
+    """The defaults first. Then each attribute varies alone, and some vary together."""
+    options = {attr.name: _values_to_try(op, attr) for attr in op.attrs}
+    base = {name: values[0] for name, values in options.items()}
+    sets = [base | {name: value} for name, values in options.items() for value in values[1:]]
+    rng = random.Random(1)
+    sets = rng.sample(sets, MAX_ATTR_SETS) if len(sets) > MAX_ATTR_SETS else sets
+    sets += [{name: rng.choice(values) for name, values in options.items()} for _ in range(4)]
+    return list({repr(values): values for values in [base, *sets]}.values())
+
+
+def _values_to_try(op: Operator, attr: Attr) -> list[AttrValue]:
+    if attr.type not in _PLAIN_VALUES:
+        return [attr.default if attr.default is not None else ()]
+    nodes = op.formula.nodes if op.formula else ()
+    # A constant that the attribute is compared with is where a branch turns.
+    sides = [[nodes[arg] for arg in node.args] for node in nodes if node.op in ("eq", "ne", "lt", "le", "gt", "ge")]
+    edges = [n.value for pair in sides if attr in [side.value for side in pair] for n in pair if n.op == "const"]
+    values: list[AttrValue] = [attr.default] * (attr.default is not None)
+    if attr.choices:
+        values += attr.choices
+    elif attr.type in ("int", "float"):
+        edges = [int(edge) if attr.type == "int" else edge for edge in edges if abs(edge) < 2**30]
+        values += [_PLAIN_VALUES[attr.type], -3, *(edge + step for edge in edges for step in (0, -1, 1))]
+    else:
+        values += [True, False] if attr.type == "bool" else [*edges, "other"]
+    return list(dict.fromkeys(read_attr_value(attr.type, value) for value in values))
+
+
+def boundary_lengths(plan: Plan, row: Row, chip: Chip) -> tuple[list[int], list[int]]:
+    """Lengths on and beside each boundary of the tiling: those that take a few cores, and those that fill the chip."""
+    units = {unit // dtype.size for dtype in row.dtypes for unit in (32, 256)} | {ALIGN_LENGTH, 2 * MIN_CORE_LENGTH}
+    tile = largest_tile(plan, row, chip)
+    # Past two full tiles, each core reuses a buffer. With one more element, the last core gets the least.
+    full = {
+        chip.cores * MIN_CORE_LENGTH,
+        chip.cores * max(tile, MIN_CORE_LENGTH),
+        chip.cores * max(2 * tile, MIN_CORE_LENGTH),
+    }
+    small, large = (sorted({edge + step for edge in edges for step in (-1, 0, 1)}) for edges in (units | {1}, full))
+    return small, large
+
+
+def fit_shape(op: Operator, length: int, rng: random.Random) -> Shape:
+    """A shape that every input's rule accepts, with `length` elements or, where fixed dims forbid that, a few more."""
+    patterns = [tensor.shape.dims for tensor in op.inputs if isinstance(tensor.shape, Dims)]
+    if not patterns:
+        return _factor(length, rng.randint(0 if length == 1 else 1, 4), rng)
+    rank = len(patterns[0])
+    # Axes that share a name share a size. Each group is named by its first axis.
+    group, fixed, first = list(range(rank)), {}, {}
+    for axis, dim in (pair for dims in patterns for pair in enumerate(dims[:rank])):
+        if isinstance(dim, str):
+            old, new = group[axis], group[first.setdefault(dim, axis)]
+            group = [new if member == old else member for member in group]
+        elif dim >= 0:
+            fixed[axis] = dim
+    sizes = {group[axis]: size for axis, size in fixed.items()}
+    free = [member for member in dict.fromkeys(group) if member not in sizes]
+    for member in group:
+        length = -(-length // max(sizes.get(member, 1), 1))
+    single = [member for member in free if group.count(member) == 1]
+    if single:
+        sizes |= dict(zip(single, _factor(length, len(single), rng), strict=True))
+    elif free:
+        sizes[free[0]] = round(length ** (1 / group.count(free[0])))
+    return tuple(sizes.get(member, 1) for member in group)
+
+
+def _factor(length: int, rank: int, rng: random.Random) -> Shape:
+    dims = []
+    for _ in range(rank - 1):
+        divisor = rng.choice([d for d in (1, 2, 3, 4, 5, 7, 8, 16) if length % d == 0])
+        dims.append(divisor)
+        length //= divisor
+    return (*dims, length) if rank else ()
+
+
+def same_for_all(op: Operator, shape: Shape) -> dict[str, Shape]:
+    return {tensor.name: shape for tensor in op.inputs}
+
+
+def shape_cases(plan: Plan, chip: Chip, count: int) -> Iterator[Case]:
+    """Inputs for InferShape: equal, broadcastable and clashing shapes, with unknown dims and ranks."""
+    op, rng = plan.op, random.Random(2)
+    for row, attrs in itertools.islice(
+        zip(itertools.cycle(plan.rows[chip.family]), itertools.cycle(attr_sets(op))), count
+    ):
+        base = fit_shape(op, rng.choice([0, 1, 6, 24, 210, 2**40]), rng)
+        shapes = {}
+        for tensor in op.inputs:
+            dims = [rng.choice([dim] * 8 + [1, 1, -1, rng.randint(0, 4)]) for dim in base]
+            shapes[tensor.name] = rng.choice([base] * 6 + [tuple(dims)] * 10 + [tuple(dims[1:]), (3, *dims), (), (-2,)])
+        yield Case(chip, row, shapes, attrs)
+
+
+def tiling_cases(plan: Plan, chip: Chip, count: int) -> Iterator[Case]:
+    """Every boundary, random lengths up to 2^40, and inputs that tiling must refuse."""
+    op, rng = plan.op, random.Random(f"{chip.family.name} {chip.cores}")
+    rows, sets = plan.rows[chip.family], attr_sets(op)
+    lengths = [(row, n) for row in rows[:32] for group in boundary_lengths(plan, row, chip) for n in group]
+    lengths += [(row, 2**power + step) for row in rows[:3] for power in (31, 32, 40) for step in (-1, 0, 1)]
+    for row in itertools.islice(itertools.cycle(rows), count):
+        length = int(2 ** rng.uniform(0, rng.choice([24, 40])))
+        unit = rng.choice([ALIGN_LENGTH, MIN_CORE_LENGTH, chip.cores * ALIGN_LENGTH, largest_tile(plan, row, chip)])
+        lengths.append((row, rng.choice([length, max(length // unit * unit + rng.randint(-1, 1), 0)])))
+    for row, length in lengths:
+        yield Case(chip, row, same_for_all(op, fit_shape(op, length, rng)), rng.choice(sets))
+
+    row, good = rows[0], same_for_all(op, fit_shape(op, 600, rng))
+    for shape in ((-1, 4), (-1, -1), (-2,), (2**32, 2**32), (2**61,), (2**62, 4, 0), (3, 0, 2**62)):
+        yield Case(chip, row, same_for_all(op, shape), sets[0])
+    for tensor, other in itertools.product(op.inputs[1:], ((), (600, 1), (7,))):
+        yield Case(chip, row, good | {tensor.name: other}, sets[0])
+    for index, dtype in itertools.product(range(len(row.dtypes)), DTYPES.values()):
+        dtypes = (*row.dtypes[:index], dtype, *row.dtypes[index + 1 :])
+        if all(dtypes != known.dtypes for known in plan.variants):
+            yield Case(chip, row._replace(dtypes=dtypes), good, sets[0])
+    for attr in op.attrs:
+        for value in {"int": [2**31, -(2**31) - 1, 77], "float": [7.25], "str": ["?"]}.get(attr.type, []):
+            yield Case(chip, row, good, sets[0] | {attr.name: value})
+
+
+def value_lengths(plan: Plan, chips: Sequence[Chip]) -> Iterator[tuple[Chip, Row, list[int]]]:
+    """What runs for each chip and row. Chips that run the same code differ only in how many cores they fill."""
+    seen: set[object] = set()
+    for chip in chips:
+        for row in plan.rows[chip.family]:
+            small, large = boundary_lengths(plan, row, chip)
+            layout = (chip.family.arch, tuple(dtype.size for dtype in row.dtypes), plan.ub_bytes_per_element(row))
+            lengths = {0, small[-1], *small * (layout not in seen), *large * ((layout, chip.cores) not in seen)}
+            seen |= {layout, (layout, chip.cores)}
+            yield chip, row, sorted(lengths)

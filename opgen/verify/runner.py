@@ -1,0 +1,130 @@
+"""Runs the stages of `verify` for each operator of a project."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from opgen.errors import InputError, RefusalError
+from opgen.hardware import Chip
+from opgen.model import FaultError, Project
+from opgen.model.build import Progress, silent
+from opgen.plan import Plan, plan_operator
+from opgen.project.state import require_state
+from opgen.signature import Row, Shape, bind_attrs, choose_row, read_dtypes, require_inputs, require_known
+from opgen.verify.cases import Case, attr_sets, chips_of, shape_cases, tiling_cases
+from opgen.verify.inference import check_inference, check_opdef
+from opgen.verify.report import Failure, OperatorReport, Report, Stage
+from opgen.verify.subject import Subject
+from opgen.verify.tilings import TilingCheck
+from opgen.verify.values import MAX_ELEMENTS, ValueCheck
+
+SHAPE_CASES = 1000
+TILING_CASES_PER_CHIP = 2000
+
+
+@dataclass(frozen=True)
+class _Choice:
+    soc: str | None
+    shapes: Mapping[str, Shape]
+    dtypes: Mapping[str, str]
+    attrs: Mapping[str, Any]
+
+
+def verify_project(
+    directory: str | os.PathLike[str],
+    *,
+    op: str | None = None,
+    strict: bool = False,
+    soc: str | None = None,
+    shapes: Mapping[str, Sequence[int]] | None = None,
+    dtypes: Mapping[str, str] | None = None,
+    attrs: Mapping[str, Any] | None = None,
+    progress: Progress = silent,
+) -> Report:
+    """Compiles a generated project, and holds its shapes, tiling and values against the spec that it stores.
+
+    `soc` and `dtypes` narrow the cases. With `shapes`, only those are tried, with the `attrs` given.
+    """
+    root = Path(directory)
+    state = require_state(root)
+    require_known([op] if op else [], list(state.specs), str(root), "operator")
+    choice = _Choice(soc, {name: tuple(dims) for name, dims in (shapes or {}).items()}, dtypes or {}, attrs or {})
+    if choice.attrs and not choice.shapes:
+        raise InputError("--attr is for a single case", "Give --shape too")
+    plans = [plan_operator(state.operator(root, name)) for name in ([op] if op else state.specs)]
+    try:
+        project = Project(root, progress)
+    except FaultError as error:
+        stage = Stage.of("opdef", "the host code does not build", 1, [Failure(str(error))])
+        return Report(tuple(OperatorReport(plan.op.name, (stage,), False) for plan in plans))
+    return Report(tuple(_verify_operator(root, project, plan, strict, choice, progress) for plan in plans))
+
+
+def _verify_operator(
+    root: Path, project: Project, plan: Plan, strict: bool, choice: _Choice, progress: Progress
+) -> OperatorReport:
+    name = plan.op.name
+    opdef = project.host.operators.get(name)
+    stages = [check_opdef(plan, opdef)]
+    if opdef is None or stages[0].failed:
+        return OperatorReport(name, tuple(stages), False)
+    subject = Subject(root, plan, project, opdef, strict)
+    chips = [project.chip(opdef, choice.soc)] if choice.soc else chips_of(plan)
+    rows = _chosen_rows(plan, chips, choice)
+    given = _given_cases(plan, chips, rows, choice)
+    values = ValueCheck(subject, progress)
+    try:
+        progress(f"Checking the shapes and the tiling of {name}")
+        stages.append(check_inference(subject, given or list(shape_cases(plan, chips[0], SHAPE_CASES))))
+        tilings = TilingCheck(subject)
+        stages.append(
+            tilings.run(given or [c for chip in chips for c in tiling_cases(plan, chip, TILING_CASES_PER_CHIP)])
+        )
+        cases = [case for case in given or values.choose_cases(chips, rows) if tilings.accepts(case)]
+        runnable = [case for case in cases if math.prod(next(iter(case.shapes.values()))) <= MAX_ELEMENTS]
+        if runnable:
+            stages.append(values.run(runnable))
+        elif given:
+            reason = f"it has more than {MAX_ELEMENTS:,} elements" if cases else "tiling refuses it"
+            values.notes.append(f"the kernel was not run on this case: {reason}")
+        else:
+            stages.append(
+                Stage.of("values", "nothing can run", 1, [Failure("no shape satisfies all the inputs at once")])
+            )
+    except FaultError as error:
+        stages.append(Stage.of("host", "the host code broke down", 1, [Failure(str(error))]))
+    return OperatorReport(name, tuple(stages), values.checked, tuple(values.warnings), (*plan.notes, *values.notes))
+
+
+def _chosen_rows(plan: Plan, chips: Sequence[Chip], choice: _Choice) -> list[Row]:
+    op = plan.op
+    wanted = read_dtypes(op.name, op.tensor_names, choice.dtypes)
+    offered = list(dict.fromkeys(row for chip in chips for row in plan.rows[chip.family]))
+    try:
+        choose_row(op.name, op.tensor_names, offered, wanted)
+    except RefusalError:
+        if not choice.shapes or len(wanted) < len(op.tensors):
+            raise
+        # A whole row that is not offered is a case in its own right: tiling must refuse it.
+        return [offered[0]._replace(dtypes=tuple(wanted[name] for name in op.tensor_names))]
+    return [row for row in offered if wanted.items() <= op.dtypes(row).items()]
+
+
+def _given_cases(plan: Plan, chips: Sequence[Chip], rows: Sequence[Row], choice: _Choice) -> list[Case]:
+    if not choice.shapes:
+        return []
+    op = plan.op
+    require_inputs(op.name, choice.shapes, {tensor.name: False for tensor in op.inputs})
+    attrs = bind_attrs(op.name, op.attrs, {**attr_sets(op)[0], **choice.attrs})
+    shapes = {tensor.name: choice.shapes[tensor.name] for tensor in op.inputs}
+    return [
+        Case(chip, row, shapes, attrs)
+        for chip in chips
+        for row in rows
+        if row in plan.rows[chip.family] or row not in plan.variants
+    ]

@@ -1,0 +1,144 @@
+"""Input values to try an elementwise formula on, with the answers that NumPy gives."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from opgen.arrays import Array, convert, from_device
+from opgen.formula.evaluate import Evaluator
+from opgen.formula.graph import Node
+from opgen.formula.operations import OPERATIONS
+from opgen.hardware import DType
+from opgen.verify.accuracy import TOLERANCES, relative_error
+
+TRIG_RANGE = 65504
+_RANDOM_POINTS = 12_000
+_TRIALS = 6
+_FLOAT_LANDMARKS = (0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 1e-4, 20.0, 88.5, 104.0, 65504.0, 2.0**31, math.inf)
+_FLOAT_LIMITS = {2: (2.0**-24, 2.0**-14), 4: (2.0**-149, 2.0**-126, 3.3895e38)}
+_INT_LANDMARKS = (0, 1, 2, 3, 31, 46341, 2**24 + 1, 2**31 - 1)
+
+
+@dataclass(frozen=True)
+class Samples:
+    """A case of any length repeats these points. Their number is prime, so no tile lines up with the repetition."""
+
+    inputs: Mapping[str, Array]
+    golden: Mapping[str, Array]
+    stepwise: Mapping[str, Array]
+    left_out: int  # points that the accuracy rule cannot settle
+
+    def __len__(self) -> int:
+        return len(next(iter(self.inputs.values())))
+
+
+def make_samples(dtypes: Mapping[str, DType], evaluator: Evaluator | None) -> Samples:
+    """`dtypes` are those of the inputs. The same arguments always give the same points."""
+    rng = np.random.default_rng(20_011)
+    scalars = [float(v) for v in evaluator.scalars.values() if v.dtype.kind == "f"] if evaluator else []
+    inputs = _points(dtypes, scalars[:12], rng)
+    count = len(next(iter(inputs.values())))
+    if evaluator is None:
+        return Samples(inputs, {}, {}, 0)
+    golden, stepwise = (
+        {name: np.broadcast_to(values, count) for name, values in evaluator.outputs(inputs, real).items()}
+        for real in (np.float64, np.float32)
+    )
+    settled = np.flatnonzero(~_unsettled(evaluator, inputs, stepwise, count, rng))
+    if len(settled) == 0:
+        return Samples(inputs, {}, {}, count)
+    keep = settled[: _prime_up_to(len(settled))]
+    kept = ({name: values[keep] for name, values in group.items()} for group in (inputs, golden, stepwise))
+    return Samples(next(kept), next(kept), next(kept), count - len(settled))
+
+
+def _prime_up_to(limit: int) -> int:
+    return next(n for n in range(limit, 0, -1) if all(n % d for d in range(2, math.isqrt(n) + 1)))
+
+
+def _special(dtype: DType, scalars: Sequence[float]) -> Array:
+    """Where functions change their behaviour, and the formula's own constants, where its comparisons turn."""
+    if dtype.kind == "bool":
+        return np.array([False, True])
+    if dtype.kind == "int":
+        near = [round(value) + step for value in scalars if abs(value) < 2**31 - 2 for step in (-1, 0, 1)]
+        return convert(np.array([*_INT_LANDMARKS, *(-n for n in _INT_LANDMARKS), -(2**31), *near]), dtype)
+    positive = [*_FLOAT_LANDMARKS, *_FLOAT_LIMITS[2 if dtype.name == "float16" else 4]]
+    return convert(np.array([*positive, *(-value for value in positive), math.nan, *scalars]), dtype)
+
+
+def _random(dtype: DType, special: Array, style: Array, rng: np.random.Generator) -> Array:
+    n = len(style)
+    if dtype.kind == "bool":
+        return np.asarray(rng.random(n) < 0.5)
+    if dtype.kind == "int":
+        wide = rng.integers(-(2**31), 2**31, n) >> rng.integers(0, 24, n)
+        styles = [rng.integers(1, 9, n), rng.integers(-9, 10, n), rng.integers(-1000, 1000, n), wide, wide]
+    else:
+        exponents = (-25, 16) if dtype.name == "float16" else (-150, 128)
+        whole_range = rng.choice([-1.0, 1.0], n) * 2.0 ** rng.uniform(*exponents, n)
+        middle = rng.normal(0, 1, n) * 2.0 ** rng.uniform(-12, 12, n)
+        styles = [rng.uniform(0.1, 4, n), rng.normal(0, 3, n), rng.integers(-12, 13, n) / 2, whole_range, middle]
+    choices = [convert(values, dtype) for values in styles]
+    return np.asarray(np.choose(style, [*choices, rng.choice(special, n)]))
+
+
+def _points(dtypes: Mapping[str, DType], scalars: Sequence[float], rng: np.random.Generator) -> dict[str, Array]:
+    specials = [_special(dtype, scalars) for dtype in dtypes.values()]
+    # Every pair of special values in the first two inputs; and for a lone 16-bit input, every value that there is.
+    crossed = [np.array(column) for column in zip(*itertools.product(*specials[:2]), strict=True)]
+    first = next(iter(dtypes.values()))
+    if len(dtypes) == 1 and first.size == 2:
+        crossed = [from_device(np.arange(2**16, dtype=np.uint16), first)]
+    count = len(crossed[0]) + _RANDOM_POINTS
+    # All inputs share a style at each point, so that positive ones meet, and small whole ones tie.
+    style = rng.choice(6, count, p=[0.2, 0.3, 0.1, 0.15, 0.15, 0.1])
+    style[-64:] = 0
+    columns = [_random(dtype, special, style, rng) for dtype, special in zip(dtypes.values(), specials, strict=True)]
+    for column, values in zip(columns, crossed, strict=False):
+        column[: len(values)] = values
+    # The shortest cases get plain positive values, on which nearly every formula has something to get wrong.
+    order = np.concatenate([np.arange(count - 64, count), rng.permutation(count - 64)])
+    return {name: column[order] for name, column in zip(dtypes, columns, strict=True)}
+
+
+def _unsettled(
+    evaluator: Evaluator,
+    inputs: Mapping[str, Array],
+    stepwise: Mapping[str, Array],
+    count: int,
+    rng: np.random.Generator,
+) -> Array:
+    """Points at which no float32 kernel can be held to the rule, as in `floor(tanh(x) * 10)` on an edge.
+
+    There the last bits of a library function, which differ between correct implementations, decide the result.
+    """
+    unsettled = np.zeros(count, bool)
+    graph = evaluator.graph
+    if not any(OPERATIONS[node.op].ulps for node in graph.nodes if node.args and not node.on_host):
+        return unsettled
+
+    def nudge(trial: int, node: Node, operands: list[Array], result: Array) -> Array:
+        ulps: Array | float = OPERATIONS[node.op].ulps
+        if node.op in ("sin", "cos"):
+            unsettled[:] |= np.isfinite(operands[0]) & (np.abs(operands[0]) > TRIG_RANGE)
+        if node.op == "pow":  # exp(b ln a) magnifies the error of the logarithm, and repeated products add up
+            ulps = ulps + 2 * np.minimum(np.abs(np.log(np.abs(result))), 104) + np.minimum(np.abs(operands[-1]), 16)
+        direction = (1, -1)[trial] if trial < 2 else rng.choice([-1, 1], count)
+        moved = np.abs(result) + direction * ulps * np.maximum(np.abs(result) * 2.0**-23, 2.0**-149)
+        return np.where(np.isfinite(moved) & (result != 0), np.copysign(np.maximum(moved, 0), result), result)
+
+    for trial in range(_TRIALS):
+        for name, values in evaluator.outputs(inputs, np.float32, functools.partial(nudge, trial)).items():
+            tolerance = TOLERANCES.get(evaluator.dtypes[name].name)
+            moved = np.broadcast_to(values, count)
+            unsettled |= (
+                relative_error(moved, stepwise[name]) >= tolerance.mean if tolerance else moved != stepwise[name]
+            )
+    return unsettled

@@ -1,0 +1,163 @@
+"""Runs the kernel on the model, and holds its outputs against NumPy."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import random
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from opgen.arrays import Array
+from opgen.formula.evaluate import Evaluator
+from opgen.hardware import Chip
+from opgen.model import FaultError, Finding, Tiling
+from opgen.model.build import Progress
+from opgen.model.compiler import in_parallel
+from opgen.signature import AttrValue, Row
+from opgen.text import plural
+from opgen.verify.accuracy import Verdict, judge
+from opgen.verify.cases import Case, attr_sets, fit_shape, same_for_all, value_lengths
+from opgen.verify.report import Failure, Stage
+from opgen.verify.samples import Samples, make_samples
+from opgen.verify.subject import Subject
+from opgen.verify.tilings import tiling_call
+
+MAX_ELEMENTS = 2**28
+
+
+@dataclass
+class Outcome:
+    failure: Failure | None = None
+    warnings: tuple[Finding, ...] = ()
+    verdicts: dict[str, Verdict] = field(default_factory=dict)  # by the name of a dtype
+
+
+class ValueCheck:
+    def __init__(self, subject: Subject, progress: Progress) -> None:
+        self._subject = subject
+        self._progress = progress
+        self._samples: dict[object, Samples] = {}
+        self.warnings: list[str] = []
+        self.notes: list[str] = []
+        self.checked = False
+
+    def samples(self, row: Row, attrs: Mapping[str, AttrValue]) -> Samples:
+        op = self._subject.plan.op
+        key = (row.dtypes, repr(attrs))
+        if key not in self._samples:
+            dtypes = op.dtypes(row)
+            evaluator = Evaluator(op.formula, dtypes, attrs) if op.formula else None
+            self._samples[key] = make_samples({tensor.name: dtypes[tensor.name] for tensor in op.inputs}, evaluator)
+        return self._samples[key]
+
+    def choose_cases(self, chips: Sequence[Chip], rows: Sequence[Row]) -> list[Case]:
+        """Every boundary length with the default attributes, and all the sample points with each set of them."""
+        plan, rng = self._subject.plan, random.Random(3)
+        sets = attr_sets(plan.op)
+        chosen = [(chip, row, lengths) for chip, row, lengths in value_lengths(plan, chips) if row in rows]
+        in_parallel(
+            lambda pair: self.samples(*pair), itertools.product(dict.fromkeys(row for _, row, _ in chosen), sets)
+        )
+        cases, covered = [], set()
+        for chip, row, lengths in chosen:
+            runs = [(length, sets[0]) for length in lengths]
+            if (chip.family.arch, row.dtypes) not in covered:
+                covered.add((chip.family.arch, row.dtypes))
+                runs += [(len(self.samples(row, attrs)), attrs) for attrs in sets]
+            cases += [Case(chip, row, same_for_all(plan.op, fit_shape(plan.op, n, rng)), attrs) for n, attrs in runs]
+        return cases
+
+    def run(self, cases: Sequence[Case]) -> Stage:
+        subject = self._subject
+        replies = subject.project.host.tile([tiling_call(subject, case) for case in cases])
+        runs = [(case, reply.value) for case, reply in zip(cases, replies, strict=True) if reply.value is not None]
+        # The first case of each kernel builds it. One that does not build is reported once.
+        firsts = {(case.chip.family.arch, case.row): case for case, _ in reversed(runs)}
+        unbuilt = [failure for failure in in_parallel(self._build, firsts.values()) if failure is not None]
+        if unbuilt:
+            distinct = list({failure.message.partition("]: ")[2]: failure for failure in unbuilt}.values())
+            return Stage.of("kernel", "the kernel does not build", 1, distinct)
+        done = itertools.count(1)
+
+        def attempt(run: tuple[Case, Tiling]) -> Outcome:
+            if (number := next(done)) % 100 == 1:
+                self._progress(f"Running {subject.opdef.name} on the model: case {number} of {len(runs)}")
+            return self._attempt(*run)
+
+        return self._summarise([case for case, _ in runs], in_parallel(attempt, runs))
+
+    def _build(self, case: Case) -> Failure | None:
+        try:
+            self._subject.project.kernel(self._subject.opdef, case.chip.family, case.row)
+        except FaultError as error:
+            return self._subject.failure(case, str(error))
+        return None
+
+    def _attempt(self, case: Case, tiling: Tiling) -> Outcome:
+        subject, samples = self._subject, self.samples(case.row, case.attrs)
+        shape = next(iter(case.shapes.values()))
+        inputs = [np.resize(values, shape) for values in samples.inputs.values()]
+        try:
+            result = subject.project.launch(tiling_call(subject, case), case.row, tiling, inputs, math.prod(shape) % 7)
+        except FaultError as error:
+            return Outcome(subject.failure(case, str(error.finding)))
+        outcome = Outcome(warnings=result.warnings)
+        if subject.strict and result.warnings:
+            outcome.failure = subject.failure(case, f"{result.warnings[0]}; --strict makes that a fault")
+        for name, golden in samples.golden.items():
+            actual, dtype = result.outputs[name].reshape(-1), result.dtypes[name]
+            # Equal inputs gave equal outputs, as they should, so one repetition stands for all.
+            actual = actual[: len(samples)] if _repeats(actual, len(samples)) else actual
+            expected = np.resize(golden, len(actual))
+            verdict = outcome.verdicts[f"{name} {dtype}"] = judge(
+                actual, expected, np.resize(samples.stepwise[name], len(actual)), dtype
+            )
+            if verdict.problem:
+                at = verdict.index
+                given = ", ".join(f"{key} = {values[at % len(samples)]}" for key, values in samples.inputs.items())
+                example = f"{name}[{at}] is {actual[at]} and should be {expected[at]}, for {given}"
+                outcome.failure = subject.failure(case, f"{verdict.problem} in {name}: {example}")
+        return outcome
+
+    def _summarise(self, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> Stage:
+        subject = self._subject
+        failures = [outcome.failure for outcome in outcomes if outcome.failure is not None]
+        by_place = {(w.file, w.line, w.kind): w for outcome in outcomes for w in outcome.warnings}
+        self.warnings = [str(by_place[place]) for place in sorted(by_place)]
+        summary = f"{plural(len(cases), 'run')} on {plural(len({case.chip for case in cases}), 'chip')}"
+        if subject.plan.op.formula is None:
+            self.notes.append("values were not checked: the spec has no `compute`, so there is nothing to compare with")
+            return Stage.of("kernel", summary + ", with no fault" * (not failures), len(cases), failures)
+
+        largest: dict[str, float] = {}
+        stepwise = 0
+        for key, verdict in (pair for outcome in outcomes for pair in outcome.verdicts.items()):
+            self.checked = True
+            dtype = key.split()[1]
+            largest[dtype] = max(largest.get(dtype, 0.0), verdict.largest_error)
+            stepwise = max(stepwise, verdict.stepwise_only)
+        if any(largest.values()) and not failures:
+            summary += "; largest relative error " + ", ".join(f"{e:.1e} ({d})" for d, e in largest.items() if e)
+        elif self.checked and not failures:
+            summary += " agree with NumPy"
+        if stepwise:
+            self.notes.append(
+                f"up to {plural(stepwise, 'value')} in a run agree with NumPy only when it too works step by step in "
+                "float32: there the formula as written overflows, cancels or sits on a rounding edge"
+            )
+        left_out = sum(samples.left_out for samples in self._samples.values())
+        if left_out:
+            total = left_out + sum(len(samples) for samples in self._samples.values() if samples.golden)
+            self.notes.append(
+                f"{left_out:,} of {total:,} sample points were left out: the last bits of a library function decide "
+                "the result there, or sin or cos is out of range"
+            )
+        return Stage.of("values", summary, len(cases), failures)
+
+
+def _repeats(values: Array, period: int) -> bool:
+    bits = values.view(f"u{values.itemsize}")
+    return len(bits) > period and bool(np.array_equal(bits[period:], bits[:-period]))

@@ -1,0 +1,27 @@
+# An opgen spec. `opgen schema` prints a JSON Schema that gives your editor completion for it.
+op: Starter
+description: a + b * scale, element by element.
+
+# The chips to build for: ascend910b, ascend910_93, ascend310b.
+soc: [ascend910b]
+
+# A type variable stands for each of its dtypes in turn. Several give every combination.
+# A formula takes float16, float32, bfloat16, int32 and bool.
+types:
+  T: [float16, float32, bfloat16]
+
+# Tensors, in the order that callers pass them: `name: dtype`, or `name: {dtype, format, shape}`.
+inputs:
+  a: T
+  b: {dtype: T, shape: same(a)}
+outputs:
+  y: T
+
+# Scalars that the caller sets. One without a default is required.
+attrs:
+  scale: {type: float, default: 1.0}
+
+# Lines of `name = expression`, with NumPy's meaning: + - * / **, comparisons, where, clip, exp, log, tanh and so on.
+# Leave this out to get a skeleton, and write the maths by hand.
+compute: |
+  y = a + b * scale
