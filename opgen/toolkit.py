@@ -76,7 +76,10 @@ def _find_headers(root: Path) -> _Headers:
 def check(
     directory: str | os.PathLike[str], *, toolkit: str | os.PathLike[str] | None = None, progress: Progress = silent
 ) -> CheckReport:
-    """Checks each host file, and each kernel for every dtype row and architecture. `toolkit` defaults to ASCEND_HOME_PATH."""
+    """Checks each host file, and each kernel for every dtype row and architecture.
+
+    `toolkit` defaults to ASCEND_HOME_PATH.
+    """
     root = Path(directory)
     sources = host_sources(root)
     location = toolkit or os.environ.get("ASCEND_HOME_PATH")
@@ -104,7 +107,7 @@ def check(
         )
         return CheckReport(Path(location), tuple(results))
 
-    jobs = {}
+    jobs: dict[object, tuple[str, Path, list[str], list[Path], str]] = {}
     for op in operators:
         for family in (FAMILIES[name] for name in op.configs if name in FAMILIES):
             source = kernel_source(root, op, family)

@@ -189,9 +189,8 @@ def run(
             return
         for name, output in outputs.items():
             print(f"{name}: {output['dtype']} {output['shape']} -> {output['file']}")
-        print(
-            f"On the CPU model of {result.chip.name}: {plural(result.block_dim, 'core')}, tiling key {result.tiling_key}, {counts.ub_bytes:,} bytes of UB"
-        )
+        launch = f"{plural(result.block_dim, 'core')}, tiling key {result.tiling_key}, {counts.ub_bytes:,} bytes of UB"
+        print(f"On the CPU model of {result.chip.name}: {launch}")
         print(f"GM bytes: {counts.gm_read_bytes:,} read, {counts.gm_write_bytes:,} written")
         print(
             f"Calls: {counts.copies:,} copy, {counts.vector_calls:,} vector, {counts.scalar_accesses:,} scalar access"

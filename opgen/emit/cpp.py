@@ -12,7 +12,7 @@ from opgen.signature import AttrValue, shortest_float
 COLUMNS = 120
 _FLOAT32_LIMIT = 2.0**128 - 2.0**103  # from here on, a double rounds to infinity
 _ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\t": "\\t"}
-_LEXEME = re.compile(r'"(?:\\.|[^"\\])*"|//.*|, | (?:&&|\|\||\+) |[(){}]')
+_LEXEME = re.compile(r'"(?:\\.|[^"\\])*"|//.*|, | (?:&&|\|\|) |[(){}]')
 
 
 def string(text: str) -> str:
@@ -83,7 +83,7 @@ def _wrap(line: str) -> list[str]:
         if text.startswith("//"):
             return [*_wrap(indent + text), *wrap(line[: found.start()].rstrip()).split("\n")]
         depth += (text in "({") - (text in ")}")
-        if text in (", ", " || ", " && ", " + ") and depth <= 1:
+        if text in (", ", " || ", " && ") and depth <= 1:
             breaks.append(found.end())
     pieces, start, margin = [], 0, ""
     while len(margin) + len(line) - start > COLUMNS:

@@ -109,9 +109,8 @@ def _formula(routine: Routine, name: str, plan: Plan, names: Names) -> dict[str,
     remarks = []
     overwritten = dict.fromkeys(t.key for c in calls(routine.steps) for t in (c.dst, *c.scratch) if t.role == "input")
     if overwritten:
-        remarks.append(
-            f"After its last use, {' or '.join(names.tensors[str(key)] for key in overwritten)} serves as a work buffer."
-        )
+        reused = " or ".join(names.tensors[str(key)] for key in overwritten)
+        remarks.append(f"After its last use, {reused} serves as a work buffer.")
     for variant in dict.fromkeys(plan.variants.values()):
         if variant.routine == routine:
             pairs = [(a, b) for a, b in variant.wide_buffers.items() if a != b]

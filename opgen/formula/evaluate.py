@@ -106,7 +106,7 @@ class Evaluator:
         else:
             value = _NUMPY[node.op](*(arg if arg.dtype.kind == "U" else arg.astype(np.float64) for arg in args))
         kind = self.kinds[index]
-        result = np.asarray(value, {"bool": np.bool_, "str": np.str_}.get(kind, np.float64))
+        result: Array = np.asarray(value, {"bool": np.bool_, "str": np.str_}.get(kind, np.float64))
         return np.asarray(result + 0.0) if kind == "int" else result  # an integer has no -0
 
     def outputs(

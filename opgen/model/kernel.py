@@ -124,7 +124,8 @@ class Kernel:
             arguments, files = self._arguments(Path(scratch), inputs, output_shapes)
             job = [
                 *_describe_chip(chip),
-                f"launch {tiling.block_dim} {tiling.tiling_key} {kernel_type} {tiling.workspace_bytes} {order_seed} {seconds}",
+                f"launch {tiling.block_dim} {tiling.tiling_key} {kernel_type} {tiling.workspace_bytes} "
+                f"{order_seed} {seconds}",
                 *arguments,
                 _argument("workspace", "the workspace", max(tiling.workspace_bytes - chip.family.system_workspace, 0)),
                 _argument("tiling", "the tiling data", len(tiling.data), initial=tiling.data),

@@ -19,12 +19,14 @@ void Describe(const char* name, const void* whole, const T& field)
 {{
     typedef typename std::remove_all_extents<T>::type Element;
     const char kind = std::is_floating_point<Element>::value ? 'f' : std::is_signed<Element>::value ? 'i' : 'u';
-    std::printf("%s %td %c%zu %zu\\n", name, reinterpret_cast<const char*>(&field) - static_cast<const char*>(whole), kind,
-        sizeof(Element), std::is_array<T>::value ? sizeof(T) / sizeof(Element) : 0);
+    const long offset = reinterpret_cast<const char*>(&field) - static_cast<const char*>(whole);
+    const size_t length = std::is_array<T>::value ? sizeof(T) / sizeof(Element) : 0;
+    std::printf("%s %ld %c%zu %zu\\n", name, offset, kind, sizeof(Element), length);
 }}
 // A field that the struct lacks falls to the second overload, and is left out.
 #define OPGEN_FIELD(name) \\
-    template <typename S> auto Probe_##name(const S& s, int) -> decltype(s.name, void()) {{ Describe(#name, &s, s.name); }} \\
+    template <typename S> \\
+    auto Probe_##name(const S& s, int) -> decltype(s.name, void()) {{ Describe(#name, &s, s.name); }} \\
     template <typename S> void Probe_##name(const S&, long) {{}}
 {declarations}
 

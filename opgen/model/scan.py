@@ -170,7 +170,8 @@ def _converted(tokens: Sequence[Token], index: int) -> Sequence[Token]:
         if after[1] == "=":
             end = next((i for i in range(index, len(tokens)) if tokens[i].text in ";,"), index)
             return tokens[index + 3 : end]
-        if ((before, after[0]) == ("(", ")") and tokens[index - 2].text != "sizeof") or (before == "<" and tokens[index - 2].text == "static_cast"):
+        c_style = (before, after[0]) == ("(", ")") and tokens[index - 2].text != "sizeof"
+        if c_style or (tokens[index - 2].text, before) == ("static_cast", "<"):
             start = index + 2
         elif after[0] == "(":
             start = index + 1

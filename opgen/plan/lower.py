@@ -106,7 +106,7 @@ class _Lowering:
             value = self._choose(index, guard) if node.op == "choose" else self._node(index, node)
             self.values[index, self.kinds[index]] = value
             if len(steps) > before and isinstance(last := steps[-1], Call):
-                name = self.graph.variables.get(index)
+                name = self.graph.variables.get(index, "")
                 stored = name in self.graph.outputs and self.dtypes[name].kind == self.kinds[index] != "bool"
                 note = "" if stored else name or node.text
                 inverted = isinstance(value, Condition) and value.inverted

@@ -169,7 +169,7 @@ def _formula_variants(
             widened = () if native else tuple(name for name in reals if dtypes[name].size == 2)
             uses.setdefault(key, []).append((row, HALF if native else element, widened))
 
-    variants = {}
+    variants: dict[Row, Variant] = {}
     for generic, members in uses.items():
         elements = {element for _, element, _ in members}
         routine = generic if len(elements) > 1 else generic.retyped(GENERIC, elements.pop())

@@ -84,7 +84,8 @@ def plan_update(root: Path, old: State, new: State) -> Update:
         raise InputError([Diagnostic(Position(str(root)), message, "Choose another folder")])
     if edited:
         raise ConflictError(
-            f"{root}: error: the new output changes files that were edited, so nothing was written: {', '.join(edited)}. "
+            f"{root}: error: the new output changes files that were edited, so nothing was written: "
+            f"{', '.join(edited)}. "
             "Move them aside, generate again, and carry your edits over; .opgen/pristine has what you started from"
         )
     writes = {change.path: change.new for change in changes if change.writes}

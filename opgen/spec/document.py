@@ -40,7 +40,9 @@ class Value:
         """The value at the path, or the last one on the way to it."""
         value = self
         for step in path:
-            if (isinstance(value.content, dict) and isinstance(step, str) and step in value.content) or (isinstance(value.content, list) and isinstance(step, int) and step < len(value.content)):
+            if isinstance(value.content, dict):
+                value = value.content.get(str(step), value)
+            elif isinstance(value.content, list) and isinstance(step, int) and step < len(value.content):
                 value = value.content[step]
         return value
 
@@ -71,8 +73,8 @@ def read_yaml(text: str, file: str, problems: list[Diagnostic]) -> Value:
         raise problem(place, f"this is not valid YAML: {error.problem}{context}", hint) from None
     except (yaml.YAMLError, UnicodeError):
         found = re.search("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", text)
-        line = text.count("\n", 0, found.start()) + 1 if found else 0
-        raise problem(Position(file, line), "this is not a text file: it has a control character") from None
+        number = text.count("\n", 0, found.start()) + 1 if found else 0
+        raise problem(Position(file, number), "this is not a text file: it has a control character") from None
 
 
 def _build(text: str, file: str, problems: list[Diagnostic]) -> Value:
@@ -81,6 +83,7 @@ def _build(text: str, file: str, problems: list[Diagnostic]) -> Value:
     keys: list[Value | None] = [None]
     anchors: dict[str, Value] = {}
     for event in yaml.parse(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
+        assert event.start_mark is not None
         position = Position(file, event.start_mark.line + 1, event.start_mark.column + 1)
         anchor = getattr(event, "anchor", None)
         is_key = isinstance(stack[-1][0].content, dict) and keys[-1] is None

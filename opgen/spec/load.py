@@ -216,11 +216,11 @@ class _Reader:
     def _rows(self, variables: Mapping[str, list[DType | str]]) -> tuple[Row, ...]:
         dtypes = [self._dtypes((section, name, "dtype"), model.dtype) for section, name, model in self.entries]
         formats = [self._formats((section, name, "format"), model.format) for section, name, model in self.entries]
-        length = max(map(len, [*dtypes, *formats]))
-        for (section, name, _), *lists in zip(self.entries, dtypes, formats, strict=True):
-            for key, entries in zip(("dtype", "format"), lists, strict=True):
-                if len(entries) not in (1, length):
-                    message = f"'{name}' lists {len(entries)} {key}s where another list has {length}"
+        length = max(max(len(model.dtype), len(model.format)) for _, _, model in self.entries)
+        for section, name, model in self.entries:
+            for key, listed in (("dtype", len(model.dtype)), ("format", len(model.format))):
+                if listed not in (1, length):
+                    message = f"'{name}' lists {listed} {key}s where another list has {length}"
                     self.report(self.document.at(section, name, key), message, "Lists pair by position")
         used = {
             name: list(dict.fromkeys(values)) for name, values in variables.items() if any(name in d for d in dtypes)

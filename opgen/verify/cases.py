@@ -17,6 +17,7 @@ from opgen.tiling.elementwise import largest_tile
 
 MAX_ATTR_SETS = 24
 _PLAIN_VALUES = {"int": 2, "float": 0.75, "bool": True, "str": "other"}
+_ODD_VALUES: dict[str, tuple[AttrValue, ...]] = {"int": (2**31, -(2**31) - 1, 77), "float": (7.25,), "str": ("?",)}
 
 
 class Case(NamedTuple):
@@ -85,7 +86,8 @@ def fit_shape(op: Operator, length: int, rng: random.Random) -> Shape:
         return _factor(length, rng.randint(0 if length == 1 else 1, 4), rng)
     rank = len(patterns[0])
     # Axes that share a name share a size. Each group is named by its first axis.
-    group, fixed, first = list(range(rank)), {}, {}
+    group, fixed = list(range(rank)), {}
+    first: dict[str, int] = {}
     for axis, dim in (pair for dims in patterns for pair in enumerate(dims[:rank])):
         if isinstance(dim, str):
             old, new = group[axis], group[first.setdefault(dim, axis)]
@@ -154,7 +156,7 @@ def tiling_cases(plan: Plan, chip: Chip, count: int) -> Iterator[Case]:
         if all(dtypes != known.dtypes for known in plan.variants):
             yield Case(chip, row._replace(dtypes=dtypes), good, sets[0])
     for attr in op.attrs:
-        for value in {"int": [2**31, -(2**31) - 1, 77], "float": [7.25], "str": ["?"]}.get(attr.type, []):
+        for value in _ODD_VALUES.get(attr.type, ()):
             yield Case(chip, row, good, sets[0] | {attr.name: value})
 
 
@@ -165,6 +167,7 @@ def value_lengths(plan: Plan, chips: Sequence[Chip]) -> Iterator[tuple[Chip, Row
         for row in plan.rows[chip.family]:
             small, large = boundary_lengths(plan, row, chip)
             layout = (chip.family.arch, tuple(dtype.size for dtype in row.dtypes), plan.ub_bytes_per_element(row))
-            lengths = {0, small[-1], *small * (layout not in seen), *large * ((layout, chip.cores) not in seen)}
+            lengths = {0, small[-1]}
+            lengths.update(() if layout in seen else small, () if (layout, chip.cores) in seen else large)
             seen |= {layout, (layout, chip.cores)}
             yield chip, row, sorted(lengths)

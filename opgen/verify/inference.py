@@ -24,8 +24,9 @@ def check_opdef(plan: Plan, opdef: OpDef | None) -> Stage:
 def _differences(plan: Plan, opdef: OpDef) -> Iterator[str]:
     op = plan.op
     for side, wanted, found in (("inputs", op.inputs, opdef.inputs), ("outputs", op.outputs, opdef.outputs)):
-        if [tensor.name for tensor in wanted] != [parameter.name for parameter in found]:
-            yield f"the OpDef's {side} are {', '.join(p.name for p in found)}, and the spec's {', '.join(t.name for t in wanted)}"
+        ours, theirs = ", ".join(t.name for t in wanted), ", ".join(p.name for p in found)
+        if ours != theirs:
+            yield f"the OpDef's {side} are {theirs}, and the spec's {ours}"
     declared, specified = (
         [
             f"{a.name}: {a.type}"

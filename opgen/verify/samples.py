@@ -75,6 +75,7 @@ def _special(dtype: DType, scalars: Sequence[float]) -> Array:
 
 def _random(dtype: DType, special: Array, style: Array, rng: np.random.Generator) -> Array:
     n = len(style)
+    styles: list[Array]
     if dtype.kind == "bool":
         return np.asarray(rng.random(n) < 0.5)
     if dtype.kind == "int":

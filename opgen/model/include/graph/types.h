@@ -1,4 +1,4 @@
-// Data types, formats and status codes of the host API. The numbers are the toolkit's.
+// Data types and formats of the host API. The numbers are the toolkit's.
 #pragma once
 
 #include <cstddef>
@@ -6,11 +6,7 @@
 
 namespace ge {
 
-using graphStatus = uint32_t;
 using char_t = char;
-const graphStatus GRAPH_SUCCESS = 0;
-const graphStatus GRAPH_FAILED = 0xFFFFFFFF;
-const graphStatus GRAPH_PARAM_INVALID = 50331649;
 const int64_t UNKNOWN_DIM = -1;
 const int64_t UNKNOWN_DIM_NUM = -2;
 

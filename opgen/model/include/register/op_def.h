@@ -40,7 +40,8 @@ public:
     OPGEN_SETTER(OpParamDef, Comment, (const char*), )
     OPGEN_SETTER(OpParamDef, InitValue, (uint64_t value), initialised = true, initialValue = value)
     OPGEN_SETTER(OpParamDef, OutputShapeDependOnCompute, (), shapeFromKernel = true)
-    OPGEN_SETTER(OpParamDef, Follow, (const char* input, FollowType type = FollowType::ALL), follows = input, followType = type)
+    OPGEN_SETTER(
+        OpParamDef, Follow, (const char* input, FollowType type = FollowType::ALL), follows = input, followType = type)
 
     std::string name, follows;
     Option kind = REQUIRED;

@@ -56,7 +56,9 @@ const void* NextAttr(std::istream& line, std::deque<gert::ContinuousVectorVector
         list.size = form == "scalar" ? 1 : Next<size_t>(line);
         list.bytes = NextBytes(line);
     }
-    return form == "scalar" ? value.lists[0].GetData() : form == "list" ? static_cast<const void*>(value.Get(0)) : &value;
+    return form == "scalar" ? value.lists[0].GetData()
+        : form == "list"    ? static_cast<const void*>(value.Get(0))
+                            : &value;
 }
 
 std::string JsonShape(const gert::Shape& shape)
@@ -91,7 +93,8 @@ std::string Call(const std::string& question, const ops::OpDef& op, Node& node, 
     status = op.opgenCore.tiling(&context);
     const size_t bytes = std::min(node.tiling.GetDataSize(), node.tiling.GetCapacity());
     return "[" + std::to_string(node.blockDim) + "," + std::to_string(node.tilingKey) + "," +
-        std::to_string(node.workspaces.empty() ? 0 : node.workspaces[0]) + ",\"" + ToHex(node.tiling.GetData(), bytes) + "\"]";
+        std::to_string(node.workspaces.empty() ? 0 : node.workspaces[0]) + ",\"" + ToHex(node.tiling.GetData(), bytes) +
+        "\"]";
 }
 
 std::string Ask(std::istream& line)

@@ -36,19 +36,21 @@ std::string JsonBool(bool value) { return value ? "true" : "false"; }
 
 std::string JsonFloat(float value)
 {
-    return std::isnan(value) ? "NaN" : std::isinf(value) ? (value > 0 ? "Infinity" : "-Infinity") : Format("%.8e", value);
+    return std::isnan(value) ? "NaN"
+        : std::isinf(value)  ? (value > 0 ? "Infinity" : "-Infinity")
+                             : Format("%.8e", value);
 }
 
 std::string JsonInts(const std::vector<int64_t>& values) { return JsonList(values, JsonInt); }
 
 std::string DescribeParameter(const ops::OpParamDef& p)
 {
-    return "{\"name\":" + Quote(p.name) + ",\"kind\":" + JsonInt(p.kind) + ",\"dtypes\":" + JsonList(p.dtypes, JsonInt) +
-        ",\"formats\":" + JsonList(p.formats, JsonInt) + ",\"any_dtype\":" + JsonBool(p.anyDtype) +
-        ",\"any_format\":" + JsonBool(p.anyFormat) + ",\"value_depend\":" + JsonBool(p.valueDepend) +
-        ",\"shape_from_kernel\":" + JsonBool(p.shapeFromKernel) +
-        ",\"initial\":" + (p.initialised ? std::to_string(p.initialValue) : "null") + ",\"follows\":" + Quote(p.follows) +
-        ",\"follow_type\":" + JsonInt(static_cast<int>(p.followType)) + "}";
+    return "{\"name\":" + Quote(p.name) + ",\"kind\":" + JsonInt(p.kind) +
+        ",\"dtypes\":" + JsonList(p.dtypes, JsonInt) + ",\"formats\":" + JsonList(p.formats, JsonInt) +
+        ",\"any_dtype\":" + JsonBool(p.anyDtype) + ",\"any_format\":" + JsonBool(p.anyFormat) +
+        ",\"value_depend\":" + JsonBool(p.valueDepend) + ",\"shape_from_kernel\":" + JsonBool(p.shapeFromKernel) +
+        ",\"initial\":" + (p.initialised ? std::to_string(p.initialValue) : "null") +
+        ",\"follows\":" + Quote(p.follows) + ",\"follow_type\":" + JsonInt(static_cast<int>(p.followType)) + "}";
 }
 
 std::string DescribeParameters(const Parameters& parameters)
@@ -59,8 +61,8 @@ std::string DescribeParameters(const Parameters& parameters)
 
 std::string DescribeAttr(const ops::OpAttrDef& attr)
 {
-    return "{\"name\":" + Quote(attr.name) + ",\"type\":" + Quote(attr.type) + ",\"required\":" + JsonBool(attr.required) +
-        ",\"default\":" + attr.defaultJson + "}";
+    return "{\"name\":" + Quote(attr.name) + ",\"type\":" + Quote(attr.type) +
+        ",\"required\":" + JsonBool(attr.required) + ",\"default\":" + attr.defaultJson + "}";
 }
 
 std::string DescribeConfig(const std::pair<std::string, ops::OpAICoreConfig>& config)

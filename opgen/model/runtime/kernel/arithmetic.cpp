@@ -16,7 +16,7 @@ float Estimate(float value)
 {
     uint32_t bits;
     std::memcpy(&bits, &value, sizeof(bits));
-    bits = std::isfinite(value) ? bits & 0xFFFF0000 : bits;
+    bits &= 0xFFFF0000; // infinities and quiet NaNs survive this
     std::memcpy(&value, &bits, sizeof(bits));
     return value;
 }
@@ -39,7 +39,8 @@ void Each(Lane* out, const Lane* a, const Lane* b, int64_t count, Function funct
 void Apply(Op op, Type type, float* out, const float* a, const float* b, int64_t n)
 {
 #define OPGEN_CASE(name, expression) \
-    case Op::name: return Each(out, a, b, n, []([[maybe_unused]] float x, [[maybe_unused]] float y) { return expression; })
+    case Op::name: \
+        return Each(out, a, b, n, []([[maybe_unused]] float x, [[maybe_unused]] float y) { return expression; })
     switch (op) {
         OPGEN_CASE(ADD, x + y);
         OPGEN_CASE(SUB, x - y);
@@ -88,7 +89,8 @@ void Apply(Op op, Type type, int64_t* out, const int64_t* a, const int64_t* b, i
     const int64_t sign = type == Type::I16 ? 0x8000 : type == Type::I32 ? 0x80000000 : 0;
 #define OPGEN_CASE(name, expression) \
     case Op::name: \
-        return Each(out, a, b, n, [=]([[maybe_unused]] int64_t x, [[maybe_unused]] int64_t y) -> int64_t { return expression; })
+        return Each(out, a, b, n, \
+            [=]([[maybe_unused]] int64_t x, [[maybe_unused]] int64_t y) -> int64_t { return expression; })
     switch (op) {
         OPGEN_CASE(ADD, x + y);
         OPGEN_CASE(SUB, x - y);
@@ -159,8 +161,9 @@ void ForChunks(const Lanes& lanes, const Operand& dst, const Operand* a, const O
     for (const Run& run : lanes.runs) {
         for (int64_t done = 0; done < run.count; done += CHUNK) {
             const auto stream = [&](const Operand* operand) {
-                return operand == nullptr ? Stream{-1, dst.type}
-                                          : Stream{lanes.Address(*operand, run) + done * SizeOf(operand->type), operand->type};
+                return operand == nullptr
+                    ? Stream{-1, dst.type}
+                    : Stream{lanes.Address(*operand, run) + done * SizeOf(operand->type), operand->type};
             };
             work(stream(&dst), stream(a), stream(b), std::min(CHUNK, run.count - done));
         }
@@ -177,7 +180,8 @@ void Execute(const Lanes& lanes, Op op, const Operand& dst, const Operand* a, co
         } else if (op == Op::FILL) {
             std::memcpy(&core->ub[to.address], scalar, size);
             for (int64_t filled = 1; filled < count; filled *= 2) {
-                std::memcpy(&core->ub[to.address + filled * size], &core->ub[to.address], std::min(filled, count - filled) * size);
+                std::memcpy(&core->ub[to.address + filled * size], &core->ub[to.address],
+                    std::min(filled, count - filled) * size);
             }
         } else {
             (IsFloat(dst.type) ? Evaluate<float> : Evaluate<int64_t>)(op, to, x, y, scalar, count);
@@ -242,7 +246,8 @@ void Convert(Call call, Operand dst, Operand src, Rounding rounding, Extent exte
     Issue(call);
     ++machine.counts.vectorCalls;
     const auto modes = machine.chip.castModes.find({src.type, dst.type});
-    const std::string pair = Format("%s has no Cast from %s to %s", machine.chip.name.c_str(), Name(src.type), Name(dst.type));
+    const std::string pair =
+        Format("%s has no Cast from %s to %s", machine.chip.name.c_str(), Name(src.type), Name(dst.type));
     if (modes == machine.chip.castModes.end()) {
         Fault("unsupported", call.site, pair);
     }
@@ -263,7 +268,8 @@ void Convert(Call call, Operand dst, Operand src, Rounding rounding, Extent exte
     });
 }
 
-void UseLibraryScratch(Call call, const Local* scratch, int64_t least, std::initializer_list<std::pair<Local, int64_t>> operands)
+void UseLibraryScratch(
+    Call call, const Local* scratch, int64_t least, std::initializer_list<std::pair<Local, int64_t>> operands)
 {
     if (scratch == nullptr) {
         if (machine.chip.ubSafeBytes - core->allocated < least) {
@@ -282,8 +288,8 @@ void UseLibraryScratch(Call call, const Local* scratch, int64_t least, std::init
     std::memset(&core->shadow[scratch->address], POISON, bytes);
 }
 
-void LibraryMap(Call call, Op op, Operand dst, Operand a, const Operand* b, const void* scalar, const Local* scratch,
-    int64_t count)
+void LibraryMap(
+    Call call, Op op, Operand dst, Operand a, const Operand* b, const void* scalar, const Local* scratch, int64_t count)
 {
     BeginVectorCall(call, dst.type);
     const Lanes lanes(call, First(count), {&dst});

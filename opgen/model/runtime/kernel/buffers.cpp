@@ -95,7 +95,8 @@ void RetireBuffers()
             Await(buffer, queue.consumer, queue.producer, buffer.changed);
         } else if (buffer.state != Buffer::STATIC) {
             Fault("queue", buffer.changed,
-                buffer.state == Buffer::QUEUED ? "this tensor is never taken from its queue" : "this tensor is never freed");
+                buffer.state == Buffer::QUEUED ? "this tensor is never taken from its queue"
+                                               : "this tensor is never freed");
         }
         buffer.retired = true;
     }
@@ -110,7 +111,8 @@ void OpenPipe(Site site)
 {
     Issue({"TPipe", site});
     if (core->pipeOpen) {
-        Fault("allocation", site, Format("a second TPipe, while the one from %s is alive", Where(core->pipeSite).c_str()));
+        Fault("allocation", site,
+            Format("a second TPipe, while the one from %s is alive", Where(core->pipeSite).c_str()));
     }
     core->pipeOpen = true;
     core->pipeSite = site;
@@ -128,7 +130,10 @@ void ClosePipe()
     core->pipeOpen = false;
 }
 
-int InitBuffer(Position position, int64_t bytes, Site site) { return Reserve(Buffer::STATIC, position, -1, bytes, site); }
+int InitBuffer(Position position, int64_t bytes, Site site)
+{
+    return Reserve(Buffer::STATIC, position, -1, bytes, site);
+}
 
 int InitQueue(Position from, Position to, int depth, int64_t buffers, int64_t bytes, Site site)
 {
@@ -140,7 +145,8 @@ int InitQueue(Position from, Position to, int depth, int64_t buffers, int64_t by
                 from == Position::VECIN ? "VECIN" : "VECOUT", Long{total}, Long{machine.chip.eventIds}));
     }
     const int id = static_cast<int>(core->queues.size());
-    Queue queue{from == Position::VECIN ? Pipe::MTE2 : Pipe::V, to == Position::VECOUT ? Pipe::MTE3 : Pipe::V, depth, {}, {}};
+    Queue queue{
+        from == Position::VECIN ? Pipe::MTE2 : Pipe::V, to == Position::VECOUT ? Pipe::MTE3 : Pipe::V, depth, {}, {}};
     for (int64_t i = 0; i < buffers; ++i) {
         queue.buffers.push_back(Reserve(Buffer::FREE, from, id, bytes, site));
     }
@@ -299,7 +305,8 @@ void LoadLocal(Local at, void* value, int bytes, Site site)
     ++machine.counts.scalarAccesses;
     UseUb(call, "element", Pipe::S, at, bytes, false, bytes);
     if (!AllKnown(&core->shadow[at.address], bytes)) {
-        Fault("uninitialised", site, "GetValue reads a value that comes from padding or from memory that nothing wrote");
+        Fault(
+            "uninitialised", site, "GetValue reads a value that comes from padding or from memory that nothing wrote");
     }
     std::memcpy(value, &core->ub[at.address], bytes);
 }

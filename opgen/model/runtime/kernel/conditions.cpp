@@ -57,8 +57,8 @@ void CompareChunk(int64_t bits, int64_t position, int64_t a, int64_t b, const vo
 }
 
 template <typename Element>
-void SelectRun(int64_t to, int64_t bits, int64_t position, int64_t wrap, int64_t a, int64_t b, const void* scalar,
-    int64_t count)
+void SelectRun(
+    int64_t to, int64_t bits, int64_t position, int64_t wrap, int64_t a, int64_t b, const void* scalar, int64_t count)
 {
     uint8_t* const ub = core->ub.get();
     uint8_t* const shadow = core->shadow.get();
@@ -88,7 +88,8 @@ void UseSource(Call call, const Lanes& lanes, const char* role, const Operand& s
 
 } // namespace
 
-void CompareLanes(Call call, Local bits, Operand a, const Operand* b, const void* scalar, Relation relation, Extent extent)
+void CompareLanes(
+    Call call, Local bits, Operand a, const Operand* b, const void* scalar, Relation relation, Extent extent)
 {
     BeginVectorCall(call, a.type);
     const int64_t size = SizeOf(a.type);
@@ -124,7 +125,8 @@ void CompareLanes(Call call, Local bits, Operand a, const Operand* b, const void
     }
 }
 
-void SelectLanes(Call call, Operand dst, Local bits, Operand a, const Operand* b, const void* scalar, int mode, Extent extent)
+void SelectLanes(
+    Call call, Operand dst, Local bits, Operand a, const Operand* b, const void* scalar, int mode, Extent extent)
 {
     BeginVectorCall(call, dst.type);
     if ((mode == 1) != (scalar != nullptr)) {
@@ -154,7 +156,8 @@ void SelectLanes(Call call, Operand dst, Local bits, Operand a, const Operand* b
     }
     for (const Run& run : lanes.runs) {
         (SizeOf(dst.type) == 2 ? SelectRun<uint16_t> : SelectRun<uint32_t>)(lanes.Address(dst, run), bits.address,
-            lanes.Position(run), wrap, lanes.Address(a, run), b != nullptr ? lanes.Address(*b, run) : 0, scalar, run.count);
+            lanes.Position(run), wrap, lanes.Address(a, run), b != nullptr ? lanes.Address(*b, run) : 0, scalar,
+            run.count);
     }
 }
 

@@ -64,11 +64,13 @@ void ForBursts(int64_t bursts, int64_t length, int64_t gap, Touch touch)
     }
 }
 
-void UseBursts(Call call, const char* role, Pipe pipe, Local at, int64_t bursts, int64_t length, int64_t gap, bool write)
+void UseBursts(
+    Call call, const char* role, Pipe pipe, Local at, int64_t bursts, int64_t length, int64_t gap, bool write)
 {
     RequireInside(call, role, Resolve(call, role, at), at.address, at.address + Reach(bursts, length, gap));
-    ForBursts(bursts, length, gap,
-        [&](int64_t offset, int64_t bytes) { TouchUb(call, pipe, at.address + offset, at.address + offset + bytes, write); });
+    ForBursts(bursts, length, gap, [&](int64_t offset, int64_t bytes) {
+        TouchUb(call, pipe, at.address + offset, at.address + offset + bytes, write);
+    });
 }
 
 Region& UseGm(Call call, Pipe pipe, Global at, Type type, const Transfer& transfer, bool write)
@@ -76,7 +78,8 @@ Region& UseGm(Call call, Pipe pipe, Global at, Type type, const Transfer& transf
     Region& region = BoundGm(call, at, Reach(transfer.bursts, transfer.length, transfer.gmGap), write);
     const int64_t start = at.address - region.data;
     if (transfer.form <= Transfer::BLOCKS && start % SizeOf(type) != 0) {
-        Fault("alignment", call.site, Format("DataCopy: the GM address is not a multiple of the size of %s", Name(type)));
+        Fault(
+            "alignment", call.site, Format("DataCopy: the GM address is not a multiple of the size of %s", Name(type)));
     }
     ForBursts(transfer.bursts, transfer.length, transfer.gmGap,
         [&](int64_t offset, int64_t bytes) { TouchGm(call, pipe, region, start + offset, bytes, write); });
@@ -112,7 +115,8 @@ void StoreAtomically(Call call, Region& region, int64_t offset, int64_t from, in
     }
     const Type type = core->atomicType;
     for (int64_t at = 0; at + SizeOf(type) <= bytes; at += SizeOf(type)) {
-        (IsFloat(type) ? Accumulate<float> : Accumulate<int64_t>)(region.data + offset + at, &core->ub[from + at], type);
+        (IsFloat(type) ? Accumulate<float> : Accumulate<int64_t>)(region.data + offset + at, &core->ub[from + at],
+            type);
     }
 }
 

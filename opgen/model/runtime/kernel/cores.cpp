@@ -51,10 +51,12 @@ void CheckStateAtExit()
     }
     CheckEventsAtExit();
     if (core->atomic) {
-        Fault("mode", core->atomicSite, "atomic copies are still on when the kernel ends: SetAtomicNone turns them off");
+        Fault(
+            "mode", core->atomicSite, "atomic copies are still on when the kernel ends: SetAtomicNone turns them off");
     }
     if (core->counterMode) {
-        Fault("mode", core->counterSite, "the mask is still in counter mode when the kernel ends: SetMaskNorm resets it");
+        Fault(
+            "mode", core->counterSite, "the mask is still in counter mode when the kernel ends: SetMaskNorm resets it");
     }
 }
 
@@ -161,7 +163,8 @@ void LoadTiling(void* to, size_t bytes, const uint8_t* from, Site site)
     }
     const int64_t written = machine.regions[at.region].bytes;
     if (static_cast<int64_t>(bytes) > written && bytes > 1) { // an empty struct has size 1
-        Fault("tiling-data", site, Format("the kernel reads %zu bytes of tiling data, but the host set %lld", bytes, Long{written}));
+        Fault("tiling-data", site,
+            Format("the kernel reads %zu bytes of tiling data, but the host set %lld", bytes, Long{written}));
     }
     std::memcpy(to, from, std::min<int64_t>(bytes, written));
 }
@@ -189,7 +192,8 @@ void SyncCoresSoftly(Global flags, Local work, int64_t cores, Site site)
         Fault("unsupported", site, Format("%s has no SyncAll", machine.chip.name.c_str()));
     }
     if (cores != 0 && cores != machine.blockDim) {
-        Fault("sync-all", site, Format("SyncAll waits for %lld cores, but %lld run", Long{cores}, Long{machine.blockDim}));
+        Fault("sync-all", site,
+            Format("SyncAll waits for %lld cores, but %lld run", Long{cores}, Long{machine.blockDim}));
     }
     const int64_t bytes = machine.blockDim * BLOCK;
     const Region& region = BoundGm(call, flags, bytes, false);

@@ -13,7 +13,8 @@ namespace {
 
 void Report(const char* severity, const char* kind, Site site, const std::string& message)
 {
-    Answer(Format("{\"%s\":\"%s\",\"line\":%d,\"core\":%lld,\"file\":", severity, kind, site.line, Long{progress.core}) +
+    Answer(
+        Format("{\"%s\":\"%s\",\"line\":%d,\"core\":%lld,\"file\":", severity, kind, site.line, Long{progress.core}) +
         Quote(site.file != nullptr ? site.file : "") + ",\"message\":" + Quote(message) + "}");
 }
 

@@ -40,8 +40,9 @@ void CheckOtherCores(const GmTouch& touch, const Region& region, bool scalar)
         Fault("race", touch.call.site,
             Format("%s %s %sbyte %lld of %s, which core %lld %s at %s, %s", touch.call.api,
                 touch.write ? "writes" : "reads", scalar && touch.write ? "the 64-byte cache line at " : "",
-                Long{begin - Address(region, 0)}, region.name.c_str(), Long{other.core}, other.write ? "writes" : "reads",
-                Where(other.call.site).c_str(), twoWrites ? "so one of the writes is lost" : "with no SyncAll between"));
+                Long{begin - Address(region, 0)}, region.name.c_str(), Long{other.core},
+                other.write ? "writes" : "reads", Where(other.call.site).c_str(),
+                twoWrites ? "so one of the writes is lost" : "with no SyncAll between"));
     };
     otherWrites.Visit(touch.begin, touch.end, race);
     if (touch.write && !scalar) {
@@ -51,8 +52,8 @@ void CheckOtherCores(const GmTouch& touch, const Region& region, bool scalar)
 
 void CheckCaches(Call call, const Region& region, int64_t offset, int64_t bytes, bool write, bool scalar)
 {
-    dirtyLines.Visit(Address(region, offset), Address(region, offset + bytes),
-        [&](int64_t begin, int64_t end, const GmTouch& line) {
+    dirtyLines.Visit(
+        Address(region, offset), Address(region, offset + bytes), [&](int64_t begin, int64_t end, const GmTouch& line) {
             bool affected = write;
             region.writes.Visit(begin - Address(region, 0), end - Address(region, 0),
                 [&](int64_t, int64_t, const GmWrite& last) { affected |= last.scalar; });
@@ -69,8 +70,8 @@ void CheckCaches(Call call, const Region& region, int64_t offset, int64_t bytes,
     }
     const int64_t line = offset / CACHE_LINE * CACHE_LINE;
     const uint64_t fetched = core->cachedLines.emplace(Address(region, line), now).first->second;
-    region.writes.Visit(write ? line : offset, write ? line + CACHE_LINE : offset + bytes,
-        [&](int64_t, int64_t, const GmWrite& last) {
+    region.writes.Visit(
+        write ? line : offset, write ? line + CACHE_LINE : offset + bytes, [&](int64_t, int64_t, const GmWrite& last) {
             if (last.time > fetched && !(last.scalar && last.core == core->index)) {
                 Fault("cache", call.site,
                     Format("%s uses a cached line of %s from before the write at %s: it needs "
@@ -195,7 +196,8 @@ void LoadGlobal(Global at, void* value, int bytes, Site site)
     const int64_t offset = at.address - region.data;
     TouchGm(call, Pipe::S, region, offset, bytes, false);
     if (region.shadow != nullptr && !AllKnown(region.shadow + offset, bytes)) {
-        Fault("uninitialised", site, Format("GetValue reads a part of %s that holds no value yet", region.name.c_str()));
+        Fault(
+            "uninitialised", site, Format("GetValue reads a part of %s that holds no value yet", region.name.c_str()));
     }
     std::memcpy(value, at.address, bytes);
 }
@@ -242,8 +244,8 @@ void CheckOutputs()
             RequireWritten(region, checked, begin);
             checked = stop;
             if (!AllKnown(region.shadow + begin, stop - begin)) {
-                const uint8_t* bad = std::find_if(region.shadow + begin, region.shadow + stop,
-                    [](uint8_t shadow) { return shadow != KNOWN; });
+                const uint8_t* bad = std::find_if(
+                    region.shadow + begin, region.shadow + stop, [](uint8_t shadow) { return shadow != KNOWN; });
                 progress.core = write.core;
                 Fault("uninitialised", write.site,
                     Format("element %lld of output %s comes from padding or from memory that nothing wrote",

@@ -61,7 +61,8 @@ Lanes::Lanes(Call call, Extent extent, std::initializer_list<const Operand*> ope
         RequireRange(call, "mask", extent.count, 0, perRepeat);
         LeadingBits(mask, extent.count);
     } else if (perRepeat <= 64 && mask[1] != 0) {
-        Fault("range", call.site, Format("%s: a repeat has %lld lanes, so mask[1] must be 0", call.api, Long{perRepeat}));
+        Fault(
+            "range", call.site, Format("%s: a repeat has %lld lanes, so mask[1] must be 0", call.api, Long{perRepeat}));
     }
     std::copy(mask, mask + 2, core->mask);
     RequireRange(call, "number of repeats", extent.repeat, 0, maxRepeat);
@@ -98,7 +99,8 @@ int64_t Lanes::Address(const Operand& operand, int64_t repeat, int64_t lane) con
         return operand.at.address + (repeat * perRepeat + lane) * size;
     }
     const int64_t byte = lane * size;
-    return operand.at.address + BLOCK * (repeat * operand.repeatStride + byte / BLOCK * operand.blockStride) + byte % BLOCK;
+    return operand.at.address + BLOCK * (repeat * operand.repeatStride + byte / BLOCK * operand.blockStride) +
+        byte % BLOCK;
 }
 
 std::pair<int64_t, int64_t> Lanes::Hull(const Operand& operand) const

@@ -47,7 +47,7 @@ private:
 void Taint(uint8_t* shadow, int64_t size, const uint8_t* source, int64_t sourceSize, int64_t count);
 void BeginVectorCall(Call call, Type type);
 // A library routine needs `least` bytes of scratch space apart from its operands, given or left unallocated.
-void UseLibraryScratch(Call call, const Local* scratch, int64_t least,
-    std::initializer_list<std::pair<Local, int64_t>> operands);
+void UseLibraryScratch(
+    Call call, const Local* scratch, int64_t least, std::initializer_list<std::pair<Local, int64_t>> operands);
 
 } // namespace opgen_model

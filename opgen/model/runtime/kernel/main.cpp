@@ -96,8 +96,9 @@ std::string DescribeCounts()
     for (const int64_t bytes : counts.coreBytes) {
         perCore += (perCore.empty() ? "" : ",") + std::to_string(bytes);
     }
-    return Format("{\"counts\":{\"gm_read_bytes\":%lld,\"gm_write_bytes\":%lld,\"copies\":%lld,\"vector_calls\":%lld,"
-                  "\"scalar_accesses\":%lld,\"ub_bytes\":%lld,\"core_bytes\":[",
+    return Format(
+               "{\"counts\":{\"gm_read_bytes\":%lld,\"gm_write_bytes\":%lld,\"copies\":%lld,\"vector_calls\":%lld,"
+               "\"scalar_accesses\":%lld,\"ub_bytes\":%lld,\"core_bytes\":[",
                Long{counts.gmRead}, Long{counts.gmWritten}, Long{counts.copies}, Long{counts.vectorCalls},
                Long{counts.scalarAccesses}, Long{counts.ubBytes}) +
         perCore + "]}}";

@@ -120,7 +120,8 @@ Type ParseType(const std::string& name)
 
 Rounding ParseRounding(const std::string& name)
 {
-    return static_cast<Rounding>(std::find(std::begin(ROUNDING_NAMES), std::end(ROUNDING_NAMES), name) - ROUNDING_NAMES);
+    return static_cast<Rounding>(
+        std::find(std::begin(ROUNDING_NAMES), std::end(ROUNDING_NAMES), name) - ROUNDING_NAMES);
 }
 
 uint16_t ToHalfBits(double value) { return HalfFromFloat(RoundToFormat(value, Type::F16, Rounding::RINT)); }

@@ -46,7 +46,8 @@ Result FoldLanes(Fold fold, Repeat& repeat, int64_t first, int64_t count, Type t
 {
     Result result{Neutral(fold), -1};
     for (int64_t lane = first; lane < first + count; ++lane) {
-        if (repeat.active[lane] && (result.index < 0 || (fold != Fold::SUM && Beats(fold, repeat.values[lane], result.value)))) {
+        if (repeat.active[lane] &&
+            (result.index < 0 || (fold != Fold::SUM && Beats(fold, repeat.values[lane], result.value)))) {
             result = {repeat.values[lane], lane};
         }
     }
@@ -87,7 +88,8 @@ class Results {
 public:
     Results(Call call, const Operand& dst, int64_t alignment)
         : call_(call), type_(dst.type), buffer_(Resolve(call, "destination", dst.at, alignment))
-    {}
+    {
+    }
 
     // An index is stored as raw integer bits.
     void Put(int64_t at, Result result, bool index)
@@ -124,7 +126,8 @@ void ReduceRepeats(Call call, Fold fold, Operand dst, Operand src, Extent extent
 {
     BeginVectorCall(call, src.type);
     if (fold != Fold::SUM && order >= Order::ONLY_VALUE && !machine.chip.Has("bare_extremes")) {
-        Fault("unsupported", call.site, Format("%s always writes the index on %s", call.api, machine.chip.name.c_str()));
+        Fault(
+            "unsupported", call.site, Format("%s always writes the index on %s", call.api, machine.chip.name.c_str()));
     }
     const Lanes lanes(call, extent, {&src}, UINT8_MAX, true);
     if (lanes.Empty()) {

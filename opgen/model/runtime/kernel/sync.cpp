@@ -31,10 +31,10 @@ void Learn(Pipe pipe, const Clock& clock)
 
 void Hazard(Call call, Pipe pipe, bool write, const Access& earlier, Pipe earlierPipe, bool earlierWrite, bool inUb)
 {
-    const bool autoSync = inUb && (pipe == Pipe::S || earlierPipe == Pipe::S || (pipe == Pipe::V && earlierPipe == pipe));
-    const std::string cure = pipe == earlierPipe
-        ? Format("PipeBarrier<PIPE_%s>", Name(pipe))
-        : Format("queue event or %s_%s flag", Name(earlierPipe), Name(pipe));
+    const bool autoSync =
+        inUb && (pipe == Pipe::S || earlierPipe == Pipe::S || (pipe == Pipe::V && earlierPipe == pipe));
+    const std::string cure = pipe == earlierPipe ? Format("PipeBarrier<PIPE_%s>", Name(pipe))
+                                                 : Format("queue event or %s_%s flag", Name(earlierPipe), Name(pipe));
     const std::string message = Format("%s %s %s that %s at %s may still be %s: no %s lies between them", call.api,
         write ? "writes" : "reads", inUb ? "UB" : "GM", earlier.call.api, Where(earlier.call.site).c_str(),
         earlierWrite ? "writing" : "reading", cure.c_str());
@@ -148,7 +148,8 @@ void WaitEvent(Pipe from, Pipe to, int id, Site site)
 {
     Event& event = FindFlag(from, to, id, site);
     if (!event.set) {
-        Fault("flag", site, Format("waiting for flag %d of %s_%s, which nothing has set, hangs", id, Name(from), Name(to)));
+        Fault("flag", site,
+            Format("waiting for flag %d of %s_%s, which nothing has set, hangs", id, Name(from), Name(to)));
     }
     event.set = false;
     Learn(to, event.clock);

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "exe_graph/runtime/shape.h"
+#include "graph/ge_error_codes.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace gert {
@@ -214,7 +215,10 @@ class InferDataTypeContext : public ExtendedKernelContext {
 public:
     using ExtendedKernelContext::ExtendedKernelContext;
     OPGEN_INPUT_GETTERS(ge::DataType, DataType, ge::DT_UNDEFINED, tensor->dtype)
-    ge::DataType GetOutputDataType(size_t index) const { return Output(index) ? Output(index)->dtype : ge::DT_UNDEFINED; }
+    ge::DataType GetOutputDataType(size_t index) const
+    {
+        return Output(index) ? Output(index)->dtype : ge::DT_UNDEFINED;
+    }
     ge::graphStatus SetOutputDataType(size_t index, ge::DataType dtype)
     {
         if (Output(index) == nullptr) {

@@ -128,10 +128,10 @@ void SetMaskRegister(uint64_t high, uint64_t low);
 void SetMaskLength(int64_t length, Type type, Site site);
 void Map(Call call, Op op, Operand dst, const Operand* a, const Operand* b, const void* scalar, Extent extent);
 void Convert(Call call, Operand dst, Operand src, Rounding rounding, Extent extent);
-void CompareLanes(Call call, Local bits, Operand a, const Operand* b, const void* scalar, Relation relation,
-    Extent extent);
-void SelectLanes(Call call, Operand dst, Local bits, Operand a, const Operand* b, const void* scalar, int mode,
-    Extent extent);
+void CompareLanes(
+    Call call, Local bits, Operand a, const Operand* b, const void* scalar, Relation relation, Extent extent);
+void SelectLanes(
+    Call call, Operand dst, Local bits, Operand a, const Operand* b, const void* scalar, int mode, Extent extent);
 void SpreadToBlocks(Call call, Operand dst, Local src, int64_t repeat);
 void GatherLanes(Call call, Operand dst, Local src, Local offsets, int64_t base, Extent extent);
 void ReduceRepeats(Call call, Fold fold, Operand dst, Operand src, Extent extent, Order order);

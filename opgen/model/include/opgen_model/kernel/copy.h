@@ -9,16 +9,18 @@ struct DataCopyParams {
     DataCopyParams() {}
     DataCopyParams(opgen_model::Int count, opgen_model::Int length, opgen_model::Int srcGap, opgen_model::Int dstGap)
         : blockCount(count), blockLen(length), srcStride(srcGap), dstStride(dstGap)
-    {}
+    {
+    }
     int64_t blockCount = 1, blockLen = 0, srcStride = 0, dstStride = 0;
 };
 
 struct DataCopyExtParams {
     DataCopyExtParams() {}
-    DataCopyExtParams(opgen_model::Int count, opgen_model::Int length, opgen_model::Int srcGap,
-        opgen_model::Int dstGap, opgen_model::Int reserved)
+    DataCopyExtParams(opgen_model::Int count, opgen_model::Int length, opgen_model::Int srcGap, opgen_model::Int dstGap,
+        opgen_model::Int reserved)
         : blockCount(count), blockLen(length), srcStride(srcGap), dstStride(dstGap), rsv(reserved)
-    {}
+    {
+    }
     int64_t blockCount = 1, blockLen = 0, srcStride = 0, dstStride = 0, rsv = 0;
 };
 
@@ -27,7 +29,8 @@ struct DataCopyPadExtParams {
     DataCopyPadExtParams() {}
     DataCopyPadExtParams(bool pad, opgen_model::Int left, opgen_model::Int right, T value)
         : isPad(pad), leftPadding(left), rightPadding(right), paddingValue(value)
-    {}
+    {
+    }
     bool isPad = false;
     int64_t leftPadding = 0, rightPadding = 0;
     T paddingValue = 0;
@@ -109,8 +112,8 @@ template <typename T>
 void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params, OPGEN_SITE)
 {
     using namespace opgen_model;
-    CopyWithinLocal({"DataCopy(UB->UB)", site}, dst.at, src.at, TypeOf<T>(),
-        Blocks(params, params.srcStride, params.dstStride));
+    CopyWithinLocal(
+        {"DataCopy(UB->UB)", site}, dst.at, src.at, TypeOf<T>(), Blocks(params, params.srcStride, params.dstStride));
 }
 
 template <typename T>

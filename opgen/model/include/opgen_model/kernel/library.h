@@ -10,13 +10,14 @@ namespace AscendC {
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch, \
         int64_t count, OPGEN_SITE) \
     { \
-        LibraryMap({#Name, site}, opgen_model::Op::op, dst.Strided(), src.Strided(), nullptr, nullptr, &scratch.at, \
-            count); \
+        LibraryMap( \
+            {#Name, site}, opgen_model::Op::op, dst.Strided(), src.Strided(), nullptr, nullptr, &scratch.at, count); \
     } \
     template <typename T, bool option = false, bool secondOption = false> \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t count, OPGEN_SITE) \
     { \
-        LibraryMap({#Name, site}, opgen_model::Op::op, dst.Strided(), src.Strided(), nullptr, nullptr, nullptr, count); \
+        LibraryMap( \
+            {#Name, site}, opgen_model::Op::op, dst.Strided(), src.Strided(), nullptr, nullptr, nullptr, count); \
     }
 OPGEN_LIBRARY(Tanh, TANH)
 OPGEN_LIBRARY(Erf, ERF)
@@ -27,18 +28,19 @@ OPGEN_LIBRARY(Gelu, GELU)
 #undef OPGEN_LIBRARY
 
 template <typename T, bool isReuseSource = false>
-void Power(const LocalTensor<T>& dst, const LocalTensor<T>& base, const LocalTensor<T>& exponent, int64_t count,
-    OPGEN_SITE)
+void Power(
+    const LocalTensor<T>& dst, const LocalTensor<T>& base, const LocalTensor<T>& exponent, int64_t count, OPGEN_SITE)
 {
     const opgen_model::Operand second = exponent.Strided();
-    LibraryMap({"Power", site}, opgen_model::Op::POWER, dst.Strided(), base.Strided(), &second, nullptr, nullptr, count);
+    LibraryMap(
+        {"Power", site}, opgen_model::Op::POWER, dst.Strided(), base.Strided(), &second, nullptr, nullptr, count);
 }
 
 template <typename T, bool isReuseSource = false>
 void Power(const LocalTensor<T>& dst, const LocalTensor<T>& base, const T& exponent, int64_t count, OPGEN_SITE)
 {
-    LibraryMap({"Power", site}, opgen_model::Op::POWER, dst.Strided(), base.Strided(), nullptr, &exponent, nullptr,
-        count);
+    LibraryMap(
+        {"Power", site}, opgen_model::Op::POWER, dst.Strided(), base.Strided(), nullptr, &exponent, nullptr, count);
 }
 
 #define OPGEN_BROADCAST(Name) \

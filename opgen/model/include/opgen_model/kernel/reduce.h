@@ -14,8 +14,8 @@ void WholeReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, opgen_
 }
 
 template <typename T, bool isSetMask = true>
-void ReduceSum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, int64_t count,
-    OPGEN_SITE)
+void ReduceSum(
+    const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, int64_t count, OPGEN_SITE)
 {
     ReduceAll({"ReduceSum", site}, opgen_model::Fold::SUM, dst.Strided(), src.Strided(), work.at,
         opgen_model::First(count), false);

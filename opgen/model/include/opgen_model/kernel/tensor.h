@@ -11,7 +11,8 @@ struct Index {
     Site site;
     template <typename T>
     Index(T index, Site where = Site::Here()) : value(static_cast<int64_t>(index)), site(where)
-    {}
+    {
+    }
 };
 
 // What `tensor(i)` gives: it reads or writes through the checked accessors.

@@ -18,7 +18,8 @@ struct half {
     half() = default;
     template <typename T, typename = std::enable_if_t<std::is_arithmetic_v<T>>>
     half(T value) : bits(opgen_model::ToHalfBits(static_cast<double>(value)))
-    {}
+    {
+    }
     operator float() const { return opgen_model::FromHalfBits(bits); }
 };
 
@@ -28,7 +29,8 @@ struct bfloat16_t {
     bfloat16_t() = default;
     template <typename T, typename = std::enable_if_t<std::is_arithmetic_v<T>>>
     bfloat16_t(T value) : bits(opgen_model::ToBfloatBits(static_cast<float>(value)))
-    {}
+    {
+    }
 };
 
 namespace opgen_model {
@@ -39,7 +41,7 @@ using ScalarHalfArithmetic = std::enable_if_t<std::is_same_v<A, half> || std::is
     template <typename A, typename B, typename = opgen_model::ScalarHalfArithmetic<A, B>> \
     half operator op(const A&, const B&) = delete; \
     template <typename A, typename B, typename = opgen_model::ScalarHalfArithmetic<A, B>> \
-    half operator op##=(A&, const B&) = delete;
+    half operator op## = (A&, const B&) = delete;
 OPGEN_NO_HALF_ARITHMETIC(+)
 OPGEN_NO_HALF_ARITHMETIC(-)
 OPGEN_NO_HALF_ARITHMETIC(*)
@@ -93,7 +95,8 @@ struct Int {
     int64_t value;
     template <typename T, typename = std::enable_if_t<std::is_integral_v<T> || std::is_enum_v<T>>>
     constexpr Int(T from) : value(static_cast<int64_t>(from))
-    {}
+    {
+    }
     constexpr operator int64_t() const { return value; }
 };
 
@@ -102,7 +105,8 @@ struct Mask {
     Extent extent;
     template <typename T, typename = std::enable_if_t<std::is_integral_v<T>>>
     Mask(T lanes) : extent{Extent::LEADING, static_cast<int64_t>(lanes), {0, 0}, 0}
-    {}
+    {
+    }
     Mask(const uint64_t* bits) : extent{Extent::BITS, 0, {bits[0], bits[1]}, 0} {}
     Extent Times(int64_t repeat, bool isSetMask) const
     {

@@ -9,19 +9,25 @@ struct BinaryRepeatParams {
     BinaryRepeatParams() {}
     BinaryRepeatParams(opgen_model::Int dstBlk, opgen_model::Int src0Blk, opgen_model::Int src1Blk,
         opgen_model::Int dstRep, opgen_model::Int src0Rep, opgen_model::Int src1Rep)
-        : dstBlkStride(dstBlk), src0BlkStride(src0Blk), src1BlkStride(src1Blk), dstRepStride(dstRep),
-          src0RepStride(src0Rep), src1RepStride(src1Rep)
-    {}
+        : dstBlkStride(dstBlk),
+          src0BlkStride(src0Blk),
+          src1BlkStride(src1Blk),
+          dstRepStride(dstRep),
+          src0RepStride(src0Rep),
+          src1RepStride(src1Rep)
+    {
+    }
     int64_t dstBlkStride = 1, src0BlkStride = 1, src1BlkStride = 1;
     int64_t dstRepStride = 8, src0RepStride = 8, src1RepStride = 8;
 };
 
 struct UnaryRepeatParams {
     UnaryRepeatParams() {}
-    UnaryRepeatParams(opgen_model::Int dstBlk, opgen_model::Int srcBlk, opgen_model::Int dstRep,
-        opgen_model::Int srcRep)
+    UnaryRepeatParams(
+        opgen_model::Int dstBlk, opgen_model::Int srcBlk, opgen_model::Int dstRep, opgen_model::Int srcRep)
         : dstBlkStride(dstBlk), srcBlkStride(srcBlk), dstRepStride(dstRep), srcRepStride(srcRep)
-    {}
+    {
+    }
     int64_t dstBlkStride = 1, srcBlkStride = 1, dstRepStride = 8, srcRepStride = 8;
 };
 
@@ -29,7 +35,8 @@ struct CopyRepeatParams {
     CopyRepeatParams() {}
     CopyRepeatParams(opgen_model::Int dstBlk, opgen_model::Int srcBlk, opgen_model::Int dstRep, opgen_model::Int srcRep)
         : dstStride(dstBlk), srcStride(srcBlk), dstRepeatSize(dstRep), srcRepeatSize(srcRep)
-    {}
+    {
+    }
     int64_t dstStride = 1, srcStride = 1, dstRepeatSize = 8, srcRepeatSize = 8;
 };
 
@@ -205,8 +212,8 @@ void Compare(const LocalTensor<U>& bits, const LocalTensor<T>& a, const LocalTen
 }
 
 template <typename T, typename U>
-void CompareScalar(const LocalTensor<U>& bits, const LocalTensor<T>& a, const T scalar, CMPMODE mode, int64_t count,
-    OPGEN_SITE)
+void CompareScalar(
+    const LocalTensor<U>& bits, const LocalTensor<T>& a, const T scalar, CMPMODE mode, int64_t count, OPGEN_SITE)
 {
     CompareLanes({"CompareScalar", site}, bits.at, a.Strided(), nullptr, &scalar,
         static_cast<opgen_model::Relation>(mode), opgen_model::First(count));

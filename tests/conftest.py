@@ -1,0 +1,25 @@
+import os
+import sys
+import tempfile
+
+import pytest
+
+pytest.register_assert_rewrite("support")
+
+
+def pytest_configure(config):
+    """Builds go to a cache of the tests' own, which all workers and later runs share."""
+    cache = getattr(config, "cache", None)
+    os.environ.setdefault("OPGEN_CACHE_DIR", str(cache.mkdir("opgen")) if cache else tempfile.mkdtemp())
+    os.environ["PATH"] = os.pathsep.join([os.path.split(sys.executable)[0], os.environ.get("PATH", "")])
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Runs a command in an empty folder. An exception that reaches the user as a traceback fails the test."""
+    from typer.testing import CliRunner
+
+    from opgen.cli import app
+
+    monkeypatch.chdir(tmp_path)
+    return lambda *arguments: CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)

@@ -1,0 +1,77 @@
+"""Seeded random specs that use every elementwise operation, every dtype and attributes."""
+
+import random
+
+from support import spec_text
+
+REAL_FUNCTIONS = ["exp", "expm1", "log", "log1p", "sqrt", "rsqrt", "tanh", "sigmoid", "erf", "sin", "cos"]
+NUMBER_FUNCTIONS = ["abs", "relu", "sign", "floor", "ceil", "round", "-"]
+ATTRS = {
+    "alpha": {"type": "float", "default": 1.5},
+    "n": {"type": "int", "default": 3},
+    "flag": {"type": "bool", "default": True},
+}
+
+
+class _Writer:
+    def __init__(self, rng, numbers, conditions):
+        self.rng, self.numbers, self.conditions = rng, numbers, conditions
+
+    def scalar(self):
+        choices = ["2", "3", "0", "(-1)", "0.5", "2.5", "0.1", "alpha", "n", "(n - 2)", "(1 / alpha)", "sqrt(n)"]
+        return self.rng.choice([*choices, "maximum(alpha, 1)", "(alpha if flag else n)", "cast(alpha, int32)"])
+
+    def operands(self, depth):
+        pair = [self.number(depth), self.scalar() if self.rng.random() < 0.4 else self.number(depth)]
+        return self.rng.sample(pair, 2)
+
+    def number(self, depth):
+        rng, depth = self.rng, depth - 1
+        if depth < 0:
+            return rng.choice(self.numbers)
+        forms = [
+            lambda: f"{rng.choice(REAL_FUNCTIONS)}({self.number(depth)})",
+            lambda: f"{rng.choice(NUMBER_FUNCTIONS)}({self.number(depth)})",
+            lambda: "({} {op} {})".format(*self.operands(depth), op=rng.choice("+-*/")),
+            lambda: "{op}({}, {})".format(*self.operands(depth), op=rng.choice(["maximum", "min", "pow"])),
+            lambda: f"({self.number(depth)}) ** {rng.choice(['2', '3', '0', '1', '0.5', '1.5', '-2.0'])}",
+            lambda: "where({c}, {}, {})".format(*self.operands(depth), c=self.condition(depth)),
+            lambda: f"clip({self.number(depth)}, -2, {self.scalar()})",
+            lambda: f"cast({self.number(depth)}, {rng.choice(['float16', 'float32', 'int32'])})",
+            lambda: "({} if {c} else {})".format(*self.operands(depth), c=rng.choice(["flag", "n > 2", "not flag"])),
+            lambda: f"({self.condition(depth)} * {self.number(depth)})",
+            lambda: rng.choice(self.numbers),
+        ]
+        return rng.choices(forms, [4, 4, 8, 2, 1, 2, 1, 1, 2, 1, 2])[0]()
+
+    def condition(self, depth):
+        rng = self.rng
+        forms = [
+            lambda: "({} {op} {})".format(*self.operands(depth - 1), op=rng.choice(["<", "<=", ">", ">=", "==", "!="])),
+            lambda: f"{rng.choice(['isnan', 'isinf'])}({self.number(depth - 1)})",
+            lambda: rng.choice([*self.conditions, f"cast({self.number(0)}, bool)"]),
+            lambda: f"({self.condition(depth - 1)} {rng.choice(['&', '|', '!='])} {self.condition(depth - 1)})",
+            lambda: f"(~{self.condition(depth - 1)})",
+            lambda: f"({self.condition(depth - 1)} {rng.choice(['& flag', 'if flag else n > 2'])})",
+        ]
+        return rng.choices(forms, [6, 1, 2] + [2, 1, 1] if depth > 0 else [6, 1, 2, 0, 0, 0])[0]()
+
+
+def random_spec(seed):
+    rng = random.Random(seed)
+    soc = rng.choice([["ascend910b"], ["ascend910_93"], ["ascend310b"], ["ascend910b", "ascend310b"]])
+    numeric = ["float16", "float32", "float32", "int32"] + ["bfloat16"] * ("ascend310b" not in soc)
+    types = {"T": list(dict.fromkeys(rng.choices(numeric, k=2)))}
+    inputs = {"a": "T"} | {name: rng.choice([*numeric, "T", "bool"]) for name in "bcdef"[: rng.choice([0, 1, 1, 2, 5])]}
+    writer = _Writer(
+        rng, *([name for name in inputs if (inputs[name] == "bool") == wanted] for wanted in (False, True))
+    )
+    lines = []
+    for index in range(rng.randint(0, 2)):
+        lines.append(f"t{index} = {writer.number(2)}")
+        writer.numbers += [f"t{index}"] * 2
+    outputs = {f"y{index}": rng.choice([*numeric, "T", "T", "bool"]) for index in range(rng.choice([1, 1, 2, 3, 5]))}
+    for name, dtype in outputs.items():
+        depth = rng.randint(1, 3 if len(outputs) < 3 else 2)
+        lines.append(f"{name} = {writer.condition(depth) if dtype == 'bool' else writer.number(depth)}")
+    return spec_text("\n".join(lines), inputs, outputs, types=types, attrs=ATTRS, soc=soc)

@@ -1,0 +1,48 @@
+"""Helpers that several test files share."""
+
+import subprocess
+import textwrap
+from pathlib import Path
+
+import yaml
+
+import opgen
+
+ROOT = Path(__file__).parent.parent
+SAMPLES = ROOT / "samples"
+ALL_CHIPS = ["ascend910b", "ascend910_93", "ascend310b"]
+
+
+def spec_text(compute, inputs=None, outputs=None, **keys):
+    spec = {"op": "Sample", "inputs": inputs or {"x": "float32"}, "outputs": outputs or {"y": "float32"}, **keys}
+    if compute is not None:
+        spec["compute"] = textwrap.dedent(compute).strip()
+    return yaml.safe_dump(spec, sort_keys=False, allow_unicode=True)
+
+
+def make_project(folder, compute, inputs=None, outputs=None, **keys):
+    opgen.generate(opgen.parse_spec(spec_text(compute, inputs, outputs, **keys)), folder)
+    return folder
+
+
+def edit(path, old, new):
+    text = path.read_text(encoding="utf-8")
+    assert old in text, f"{path.name} has no {old!r}"
+    path.write_text(text.replace(old, new, 1), encoding="utf-8")
+
+
+def snapshot(folder):
+    return {p.relative_to(folder).as_posix(): p.read_bytes() for p in sorted(folder.rglob("*")) if p.is_file()}
+
+
+def assert_verified(folder, **options):
+    report = opgen.verify_project(folder, strict=True, **options)
+    assert report.passed, str(report)
+    return report
+
+
+def assert_formatted(folder):
+    sources = [path for pattern in ("op_*/*.cpp", "op_*/*.h") for path in folder.glob(pattern)]
+    result = subprocess.run(["clang-format", "--dry-run", "--Werror", *sources], capture_output=True, text=True)
+    assert sources
+    assert result.returncode == 0, result.stderr

@@ -1,0 +1,254 @@
+"""The generated project as a product, and what `generate` does to a folder."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from support import ALL_CHIPS, SAMPLES, assert_formatted, assert_verified, edit, make_project, snapshot, spec_text
+
+import opgen
+from opgen.model import Project
+from opgen.model.build import INCLUDE
+from opgen.model.compiler import find_compiler
+from opgen.plan import plan_operator
+from opgen.plan.steps import calls
+
+KERNEL = "op_kernel/sample.cpp"
+
+
+def variants(compute, dtypes=("float32",), inputs=("x",)):
+    text = spec_text(compute, dict.fromkeys(inputs, "T"), {"y": "T"}, types={"T": list(dtypes)}, attrs={"s": "float"})
+    return list(plan_operator(opgen.parse_spec(text)).variants.values())
+
+
+def test_the_checked_in_relu_project_is_current(tmp_path):
+    opgen.generate(SAMPLES / "relu.yaml", tmp_path)
+    assert snapshot(tmp_path) == snapshot(SAMPLES / "relu_custom"), (
+        "opgen generate samples/relu.yaml -o samples/relu_custom"
+    )
+    assert os.access(tmp_path / "build.sh", os.X_OK)
+    assert subprocess.run(["bash", "-n", tmp_path / "build.sh"]).returncode == 0
+
+
+def test_output_repeats_byte_for_byte_and_needs_no_numpy_or_compiler(tmp_path):
+    program = "import sys, opgen; opgen.generate(sys.argv[2:], sys.argv[1]); import opgen.cli; assert 'numpy' not in sys.modules"
+    for seed in "12":
+        env = {**os.environ, "PYTHONHASHSEED": seed, "PATH": "", "CXX": "missing"}
+        subprocess.run(
+            [sys.executable, "-c", program, tmp_path / seed, *sorted(SAMPLES.glob("*.yaml"))], env=env, check=True
+        )
+    assert snapshot(tmp_path / "1") == snapshot(tmp_path / "2")
+
+
+@pytest.mark.parametrize("sample", sorted(path.name for path in SAMPLES.glob("*.yaml")))
+def test_no_compiler_warnings(tmp_path, sample):
+    op = opgen.load_spec(SAMPLES / sample)
+    opgen.generate(op, tmp_path)
+    flags = [
+        "-Wall",
+        "-Wextra",
+        "-Wshadow",
+        "-Wconversion",
+        "-Wpedantic",
+        "-Werror",
+        "-isystem",
+        INCLUDE,
+        "-c",
+        "-o",
+        "o.o",
+    ]
+    jobs = [["-std=c++11", f"op_host/{op.snake}.cpp"]]
+    for row in op.rows:
+        macros = [
+            f"-DDTYPE_{name.upper()}={dtype.cpp}" for name, dtype in zip(op.tensor_names, row.dtypes, strict=True)
+        ]
+        jobs.append(["-std=c++17", "-D__CCE_AICORE__=220", *macros, f"op_kernel/{op.snake}.cpp"])
+    for job in jobs:
+        result = find_compiler().run([*flags, *job], cwd=tmp_path)
+        assert result.returncode == 0, result.stderr.decode()
+
+
+def test_shared_subexpressions_are_computed_once():
+    (variant,) = variants("y = exp(x * w) / (1 + exp(w * x))", inputs="xw")
+    assert [call.api for call in calls(variant.routine.steps)] == ["Mul", "Exp", "Adds", "Div"]
+
+
+def test_buffers_are_reused():
+    (variant,) = variants("t = x\n" + "t = exp(t) * t + abs(t - x)\n" * 20 + "y = t")
+    assert len(list(calls(variant.routine.steps))) == 100
+    assert variant.count("work") <= 2
+
+
+def test_attribute_arithmetic_stays_on_the_host():
+    (variant,) = variants("y = x * (1 / sqrt(s + 1))")
+    assert [call.api for call in calls(variant.routine.steps)] == ["Muls"]
+
+
+@pytest.mark.parametrize(
+    ("compute", "native"),
+    [
+        ("y = relu(x + w)", True),
+        ("y = where(x > w, x * 0.5, w)", True),
+        ("y = x * w + x", False),
+        ("y = x * 0.1", False),
+        ("y = x * s", False),
+        ("y = where(x + w > 1, x, w)", False),
+        ("y = exp(x) + w", False),
+    ],
+)
+def test_half_is_native_only_where_the_bits_are_the_same(compute, native):
+    assert (variants(compute, ["float16"], "xw")[0].widened == ()) == native
+
+
+def test_one_function_serves_every_dtype_that_it_can():
+    assert len({variant.routine for variant in variants("y = x + w", ["half", "float", "bf16", "int32"], "xw")}) == 1
+
+
+def test_awkward_names(tmp_path):
+    names = ["count", "tiling", "workspace", "half", "tmp0", "x_local", "x", "min", "linux", "Add", "Int", "x_1", "x1"]
+    attrs = {"total_length": "float", "context": "int", "scalar0": "bool"}
+    compute = f"shape = exp(context)\nrow = min(min, {' + '.join(names)}) * shape + (total_length if scalar0 else 1)"
+    types = {"TPipe": ["float16", "float32"]}
+    project = make_project(
+        tmp_path, compute, dict.fromkeys(names, "TPipe"), {"row": "TPipe"}, op="Exp", attrs=attrs, types=types
+    )
+    assert_formatted(project)
+    assert_verified(project)
+
+
+def test_the_users_text_stays_text(tmp_path):
+    nasty = '*/ "quoted" $(touch hit) `x` <b>中文</b> ??/\n#error boom \\'
+    attrs = {
+        "mode": {"type": "str", "default": nasty, "choices": [nasty, "%s"]},
+        "sizes": {"type": "list_list_int", "default": [[1], []]},
+        "weights": {"type": "list_float", "default": [0.1, ".inf"]},
+        "flags": {"type": "list_bool", "default": [True]},
+    }
+    compute = "y = x if mode == '%s' else -x  # ends in a backslash \\"
+    project = make_project(tmp_path, compute, description=nasty, attrs=attrs, soc=ALL_CHIPS)
+    assert Project(project).operator().attrs[0].default == nasty
+    assert "<b>" not in (project / "README.md").read_text(encoding="utf-8")
+    assert "OPS_ACLNN_GEN 0" in (project / "op_host/CMakeLists.txt").read_text()
+    assert_formatted(project)
+    assert_verified(project)
+
+
+def test_tiling_refuses_with_a_message(tmp_path):
+    attrs = {"n": {"type": "int", "default": 1}, "mode": {"type": "str", "default": "a", "choices": ["a", "b"]}}
+    project = make_project(tmp_path, "y = a + b * n", {"a": "int32", "b": "int32"}, {"y": "int32"}, attrs=attrs)
+    a = np.zeros((2, 3), np.int32)
+    for b, values, words in (
+        (a[0], {}, r"\[Sample\] a \[2, 3\] and b \[3\] differ"),
+        (a, {"n": 2**31}, "n does not fit int32"),
+        (a, {"mode": "c"}, "mode must be one of: a, b"),
+    ):
+        with pytest.raises(opgen.RefusalError, match=words):
+            opgen.run(project, {"a": a, "b": b}, attrs=values)
+
+
+def test_state_holds_the_version_the_spec_and_the_pristine_output(tmp_path):
+    project = make_project(tmp_path / "p", "y = -x")
+    index = json.loads((project / ".opgen/state.json").read_text())
+    assert (index["format"], index["operators"]) == (1, ["Sample"])
+    assert (project / ".opgen/specs/sample.yaml").read_text() == spec_text("y = -x")
+    assert all(
+        (project / f".opgen/pristine/{path}.base").read_bytes() == (project / path).read_bytes()
+        for path in index["files"]
+    )
+    assert not any(str(tmp_path).encode() in data for data in snapshot(project).values())
+
+
+def test_a_stored_project_of_format_1_opens(tmp_path):
+    project = Path(shutil.copytree(Path(__file__).parent / "data/format_1", tmp_path / "p"))
+    result = opgen.generate(SAMPLES / "relu.yaml", project)
+    assert json.loads((project / ".opgen/state.json").read_text())["operators"] == ["Stored", *result.operators]
+    assert_verified(project, op="Stored")
+
+
+def test_regenerating_touches_only_what_changed(tmp_path):
+    project = make_project(tmp_path, "y = tanh(x)")
+    edit(project / "build.sh", "set -euo", "# mine\nset -euo")
+    before = {path: path.stat().st_mtime_ns for path in project.rglob("*.*") if path.is_file()}
+    result = opgen.generate(opgen.parse_spec(spec_text("y = -x")), project)
+    actions = {change.path: change.action for change in result.changes}
+    assert (actions[KERNEL], actions["op_kernel/sample_math.h"], actions["build.sh"]) == ("updated", "removed", "kept")
+    assert all(
+        before[project / path] == (project / path).stat().st_mtime_ns
+        for path in actions
+        if actions[path] == "unchanged"
+    )
+    assert "# mine" in (project / "build.sh").read_text()
+
+
+def test_an_edited_file_is_never_overwritten(tmp_path):
+    project = make_project(tmp_path, "y = -x")
+    edit(project / KERNEL, "BUFFER_NUM = 2", "BUFFER_NUM = 1")
+    before = snapshot(project)
+    for keys in ({}, {"op": "Other", "renamed_from": "Sample"}):
+        with pytest.raises(opgen.ConflictError, match=KERNEL):
+            make_project(project, "y = abs(x)", **keys)
+    assert snapshot(project) == before
+
+
+def test_a_file_that_opgen_did_not_write_is_never_overwritten(tmp_path):
+    (tmp_path / "README.md").write_text("mine")
+    with pytest.raises(opgen.InputError, match=r"did not write README\.md"):
+        make_project(tmp_path, "y = -x")
+    assert snapshot(tmp_path) == {"README.md": b"mine"}
+
+
+def test_nothing_is_written_through_a_link(tmp_path):
+    (tmp_path / "p").mkdir()
+    (tmp_path / "elsewhere").mkdir()
+    (tmp_path / "p/op_kernel").symlink_to(tmp_path / "elsewhere")
+    with pytest.raises(opgen.InputError, match="out of the project"):
+        make_project(tmp_path / "p", "y = -x")
+    assert snapshot(tmp_path) == {}
+
+
+@pytest.mark.parametrize("method", ["chmod", "replace"])
+def test_a_failure_at_any_write_changes_nothing(tmp_path, monkeypatch, method):
+    project = make_project(tmp_path / "p", "y = -x")
+    before, real = snapshot(tmp_path), getattr(Path, method)
+    for folder in (project, tmp_path / "new/deep"):
+        for allowed in range(6):
+            budget = iter(range(allowed))
+
+            def failing(path, argument, budget=budget):
+                if next(budget, None) is None:
+                    raise OSError(28, "No space left on device")
+                return real(path, argument)
+
+            monkeypatch.setattr(Path, method, failing)
+            with pytest.raises(opgen.InputError, match="No space left"):
+                make_project(folder, "y = tanh(x)")
+            assert snapshot(tmp_path) == before
+            assert not (tmp_path / "new").exists()
+
+
+def test_operators_are_added_and_renamed(tmp_path):
+    make_project(tmp_path, "y = -x")
+    make_project(tmp_path, "y = abs(x)", op="Second", soc="ascend310b")
+    make_project(tmp_path, "y = -x", op="First", renamed_from="Sample")
+    assert sorted(path.name for path in tmp_path.glob("op_kernel/*.cpp")) == ["first.cpp", "second.cpp"]
+    assert '"ascend910b;ascend310b"' in (tmp_path / "CMakeLists.txt").read_text()
+    assert [report.op for report in assert_verified(tmp_path).operators] == ["First", "Second"]
+
+
+@pytest.mark.parametrize(
+    ("index", "words"),
+    [
+        ("{", "damaged"),
+        ('{"format": 2}', "newer opgen"),
+        ('{"format": 1, "operators": ["A"], "files": ["../x"]}', "damaged"),
+    ],
+)
+def test_damaged_state(tmp_path, index, words):
+    (make_project(tmp_path, "y = -x") / ".opgen/state.json").write_text(index)
+    with pytest.raises(opgen.InputError, match=words):
+        make_project(tmp_path, "y = -x")
