@@ -54,7 +54,7 @@ class _Writer:
             lambda: f"(~{self.condition(depth - 1)})",
             lambda: f"({self.condition(depth - 1)} {rng.choice(['& flag', 'if flag else n > 2'])})",
         ]
-        return rng.choices(forms, [6, 1, 2] + [2, 1, 1] if depth > 0 else [6, 1, 2, 0, 0, 0])[0]()
+        return rng.choices(forms, [6, 1, 2, 2, 1, 1] if depth > 0 else [6, 1, 2, 0, 0, 0])[0]()
 
 
 def random_spec(seed):

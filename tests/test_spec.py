@@ -123,7 +123,8 @@ def test_what_a_chip_cannot_do_is_refused_by_name():
     [
         ("", "empty"),
         ("- a", "mapping"),
-        ("a: " + "[" * 5000, "deeper"),
+        ("a: " + "[" * 500, "deeper"),
+        ("a: " + "[" * 500_000, "s.yaml:1:"),
         ("a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12)), "aliases"),
         (GOOD + "---\n" + GOOD, "second YAML document"),
         ("op: \x01", "control character"),

@@ -42,11 +42,7 @@ def allocate(steps: tuple[Step, ...], results: Mapping[str, Tile]) -> tuple[Step
         if buffer.tile.type != tile.type and (buffer.tile.role != "work" or tile.type == MASK):
             return False
         call = sequence[index]
-        handed_over = (
-            tile == call.dst
-            and _overwrites_safely(call)
-            and all(placed[s].buffer != buffer.tile.buffer for s in call.scratch)
-        )
+        handed_over = tile == call.dst and _overwrites_safely(call)
         if buffer.busy_until > index or (buffer.busy_until == index and not handed_over):
             return False
         if last[tile] != buffer.due:
@@ -55,7 +51,7 @@ def allocate(steps: tuple[Step, ...], results: Mapping[str, Tile]) -> tuple[Step
         return tile in final.sources and _overwrites_safely(final)
 
     for index, call in enumerate(sequence):
-        for tile in (*call.scratch, call.dst):
+        for tile in (call.dst, *call.scratch):
             if tile in placed:
                 continue
             # Inputs come last, so that a name keeps its meaning unless that would cost a buffer.

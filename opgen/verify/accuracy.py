@@ -35,8 +35,8 @@ class Verdict:
 
 def relative_error(actual: Array, expected: Array) -> Array:
     """0 where both are the same NaN or infinity, and infinite where only one is."""
-    a, b = actual.astype(np.float64), expected.astype(np.float64)
     with np.errstate(invalid="ignore"):
+        a, b = actual.astype(np.float64), expected.astype(np.float64)
         error = np.abs(a - b) / (np.abs(b) + 1e-7)
     return np.where((a == b) | (np.isnan(a) & np.isnan(b)), 0.0, np.where(np.isnan(error), np.inf, error))
 
@@ -48,23 +48,25 @@ def judge(actual: Array, golden: Array, stepwise: Array, dtype: DType) -> Verdic
         return _wrong(wrong) if wrong.any() else Verdict(stepwise_only=int((actual != golden).sum()))
     if np.array_equal(actual, golden, equal_nan=True):
         return Verdict()
+    with np.errstate(invalid="ignore"):
+        return _judge_floats(actual.astype(np.float64), golden.astype(np.float64), stepwise.astype(np.float64), dtype)
+
+
+def _judge_floats(actual: Array, golden: Array, stepwise: Array, dtype: DType) -> Verdict:
     tolerance = TOLERANCES[dtype.name]
     limit = 10 * tolerance.mean
     plain = relative_error(actual, golden)
     error = np.minimum(plain, relative_error(actual, stepwise))
-    size = np.abs(golden.astype(np.float64))
+    size = np.abs(golden)
     # Unlike the benchmark, we never excuse a result that is far from zero just because it should have been near.
-    near_zero = np.abs(actual.astype(np.float64)) < tolerance.cancellation
+    near_zero = np.abs(actual) < tolerance.cancellation
     small = (size < tolerance.small) & near_zero
     cancelled = (size < tolerance.cancellation) & near_zero & ~small
     ordinary = ~small & ~cancelled
     missed = error >= limit
     if (missed & ordinary).any():
         return _wrong(missed & ordinary)
-    with np.errstate(invalid="ignore"):
-        off, plain_off = (
-            np.abs(values.astype(np.float64) - golden) > tolerance.small_error for values in (actual, stepwise)
-        )
+    off, plain_off = (np.abs(values - golden) > tolerance.small_error for values in (actual, stepwise))
     for misses, plain_misses in (
         (small & missed & off, small & plain_off),
         (cancelled & missed, cancelled & (relative_error(stepwise, golden) >= limit)),

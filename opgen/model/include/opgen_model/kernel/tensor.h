@@ -21,6 +21,15 @@ struct ElementRef {
     Tensor tensor;
     Index index;
     operator T() const { return tensor.GetValue(index.value, index.site); }
+    template <typename U, typename = std::enable_if_t<std::is_same_v<T, half> && std::is_arithmetic_v<U>>>
+    operator U() const
+    {
+        return static_cast<U>(tensor.GetValue(index.value, index.site));
+    }
+    void operator+=(T value) { *this = static_cast<T>(*this) + value; }
+    void operator-=(T value) { *this = static_cast<T>(*this) - value; }
+    void operator*=(T value) { *this = static_cast<T>(*this) * value; }
+    void operator/=(T value) { *this = static_cast<T>(*this) / value; }
     void operator=(T value) { tensor.SetValue(index.value, value, index.site); }
     void operator=(const ElementRef& other) { *this = static_cast<T>(other); }
 };
