@@ -13,7 +13,7 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-LOOKALIKES = re.compile("[\uff01-\uff5e\u3000\u3001\u3010\u3011\u2018\u2019\u201c\u201d\u00a0]")
+_LOOKALIKES = "[\uff01-\uff5e\u3000\u3001\u3010\u3011\u2018\u2019\u201c\u201d\u00a0]"
 _PLAIN = {"\u3001": ",", "\u3010": "[", "\u3011": "]", "\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"'}
 
 
@@ -41,9 +41,13 @@ def _unix_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def find_lookalike(text: str) -> re.Match[str] | None:
+    return re.search(_LOOKALIKES, text)  # compiled on first use: a class of wide characters is slow to build
+
+
 def lookalike_hint(text: str) -> str:
     """Names the first full-width or typographic character that stands where ASCII was probably meant."""
-    found = LOOKALIKES.search(text)
+    found = find_lookalike(text)
     if found is None:
         return ""
     plain = _PLAIN.get(found[0]) or unicodedata.normalize("NFKC", found[0])

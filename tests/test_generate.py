@@ -36,7 +36,9 @@ def test_the_checked_in_relu_project_is_current(tmp_path):
 
 
 def test_output_repeats_byte_for_byte_and_needs_no_numpy_or_compiler(tmp_path):
-    program = "import sys, opgen.cli; opgen.generate(sys.argv[2:], sys.argv[1]); assert 'numpy' not in sys.modules"
+    program = (
+        "import sys, opgen.cli.commands; opgen.generate(sys.argv[2:], sys.argv[1]); assert 'numpy' not in sys.modules"
+    )
     for seed in "12":
         env = {**os.environ, "PYTHONHASHSEED": seed, "PATH": "", "CXX": "missing"}
         subprocess.run(

@@ -1,7 +1,25 @@
 """The command line, thin over the functions that `opgen` exports."""
 
-from opgen.cli.commands import app
+import gc
+import os
+import sys
 
 
 def main() -> None:
-    app(prog_name="opgen")
+    """Most of a `generate` is start-up, so this avoids what start-up does not need."""
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every installed package
+    gc.disable()  # imports make many objects and no garbage
+    from opgen.cli.commands import app
+
+    # Typer builds a validator for every option of every command that it is given.
+    named = [
+        command for command in app.registered_commands if [getattr(command.callback, "__name__", "")] == sys.argv[1:2]
+    ]
+    app.registered_commands = named or app.registered_commands
+    gc.freeze()
+    gc.set_threshold(50_000)
+    gc.enable()
+    try:
+        app(prog_name="opgen")
+    finally:
+        gc.freeze()  # spares the interpreter a last collection

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from opgen.errors import Position
 
 
-@dataclass(frozen=True)
-class Node:
+class Node(NamedTuple):
     """`op` is a name from the table of operations, or `input`, `attr` or `const`."""
 
     op: str

@@ -5,16 +5,14 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 # number: the result has the widest kind of the operands. real: always float. compare and test: bool from numbers.
 # logic: bool from bools. select: a condition and two values. cast: the dtype given.
 Typing = Literal["number", "real", "compare", "test", "logic", "select", "cast"]
 
 
-@dataclass(frozen=True)
-class Operation:
+class Operation(NamedTuple):
     arity: int
     typing: Typing
     host: str  # C++ on doubles; a leading `(` marks an expression whose parentheses may be dropped at the top

@@ -6,8 +6,7 @@ import ast
 import math
 import warnings
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from opgen.errors import Diagnostic, Position, suggest
 from opgen.formula.graph import Graph, Node
@@ -15,7 +14,7 @@ from opgen.formula.operations import CONSTANTS, FUNCTIONS, OPERATIONS, REDUCTION
 from opgen.hardware import DTYPES, DType, find_dtype
 from opgen.hardware.dtypes import BOOL, FLOAT32, INT32
 from opgen.signature import Attr
-from opgen.text import LOOKALIKES, lookalike_hint
+from opgen.text import find_lookalike, lookalike_hint
 
 MAX_CHARACTERS = 32_000
 MAX_DEPTH = 150
@@ -51,8 +50,7 @@ _ADVICE: dict[type[ast.AST], str] = {
 _OTHER_NAMES = {"ln": "log", "power": "pow", "rint": "round", "select": "where", "clamp": "clip", "fabs": "abs"}
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(NamedTuple):
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
     attrs: Mapping[str, Attr]
@@ -95,7 +93,7 @@ class _Parser:
                 module = ast.parse(source)
         except SyntaxError as error:
             line = min(error.lineno or 1, len(self.lines))
-            odd = LOOKALIKES.search(self.lines[line - 1].partition("#")[0])
+            odd = find_lookalike(self.lines[line - 1].partition("#")[0])
             hint = lookalike_hint(odd[0]) if odd else "Write where(c, a, b)" if "?" in self.lines[line - 1] else ""
             column = odd.start() if odd else max((error.offset or 1) - 1, 0)
             self._report(self._place(line, column), f"the formula does not parse: {error.msg}", hint)
@@ -115,7 +113,7 @@ class _Parser:
 
     def _place(self, line: int, column: int) -> Position:
         start = self.line_starts[min(line, len(self.line_starts)) - 1]
-        return replace(start, column=start.column + self.indents[line - 1] + column) if start.column else start
+        return start._replace(column=start.column + self.indents[line - 1] + column) if start.column else start
 
     def _at(self, tree: ast.expr | ast.stmt) -> Position:
         prefix = self.lines[tree.lineno - 1].encode()[: tree.col_offset]  # Python counts UTF-8 bytes
@@ -268,8 +266,8 @@ class _Parser:
             count = len(self.nodes)
             lifted = self._add(tree, "maximum", *args[:2])
             if lifted >= count:
-                self.nodes[lifted] = replace(
-                    self.nodes[lifted], text=f"maximum({self._text(tree.args[0])}, {self._text(tree.args[1])})"
+                self.nodes[lifted] = self.nodes[lifted]._replace(
+                    text=f"maximum({self._text(tree.args[0])}, {self._text(tree.args[1])})"
                 )
             return self._add(tree, "minimum", lifted, args[2])
         return self._add(tree, name, *args)

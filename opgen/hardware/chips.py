@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from opgen.hardware import isa
 from opgen.hardware.dtypes import DType
@@ -81,8 +82,7 @@ _310P = Family(
 FAMILIES = {family.name: family for family in (_A2, _A3, _310B, _310P)}
 
 
-@dataclass(frozen=True)
-class Chip:
+class Chip(NamedTuple):
     name: str
     family: Family
     cores: int  # vector cores

@@ -6,7 +6,7 @@ import difflib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from opgen.errors import Diagnostic, InputError, OpgenError, Position
 from opgen.project.state import State
@@ -37,8 +37,7 @@ class Change:
         return "".join(difflib.unified_diff(old, new, f"a/{self.path}", f"b/{self.path}")) if self.writes else ""
 
 
-@dataclass(frozen=True)
-class Update:
+class Update(NamedTuple):
     changes: tuple[Change, ...]
     writes: Mapping[str, str | None]  # in order, the state's files included; None removes a file
 

@@ -12,7 +12,7 @@ from typing import Any
 import yaml
 
 from opgen.errors import Diagnostic, InputError, Position, problem
-from opgen.text import LOOKALIKES, lookalike_hint
+from opgen.text import find_lookalike, lookalike_hint
 
 MAX_DEPTH = 32
 MAX_VALUES = 100_000  # with aliases expanded
@@ -64,7 +64,7 @@ def read_yaml(text: str, file: str, problems: list[Diagnostic]) -> Value:
         lines = text.split("\n")
         near = [(n, lines[n]) for mark in marks for n in (mark.line, mark.line - 1) if 0 <= n < len(lines)]
         for number, line in near:
-            if (found := LOOKALIKES.search(line.partition("#")[0])) and "description" not in line:
+            if (found := find_lookalike(line.partition("#")[0])) and "description" not in line:
                 place = Position(file, number + 1, found.start() + 1)
                 raise problem(place, "this is not valid YAML", lookalike_hint(found[0])) from None
         place = Position(file, marks[0].line + 1, marks[0].column + 1) if marks else Position(file)

@@ -7,7 +7,6 @@ import math
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from opgen.errors import Diagnostic, InputError, Position, problem, suggest
@@ -46,7 +45,7 @@ def load_spec(path: str | os.PathLike[str]) -> Operator:
         raise problem(place, f"cannot read the spec: {error.strerror}") from None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
-        raise problem(replace(place, line=line), "this is not text in UTF-8, UTF-16 or GBK") from None
+        raise problem(place._replace(line=line), "this is not text in UTF-8, UTF-16 or GBK") from None
 
 
 def parse_spec(text: str, file: str = "<spec>") -> Operator:
@@ -87,7 +86,7 @@ class _Reader:
         rows = self._rows(variables)
         formula = self._formula(attrs, [tensor.type_variable for tensor in tensors if tensor.type_variable])
         shapes = read_shapes(model, formula, self.document, self.problems)
-        tensors = [replace(tensor, shape=shapes.get(tensor.name)) for tensor in tensors]
+        tensors = [tensor._replace(shape=shapes.get(tensor.name)) for tensor in tensors]
         operator = Operator(
             name=model.op,
             description=model.description.strip(),
@@ -260,6 +259,6 @@ class _Reader:
                 if (found := candidate.find(line, 0 if ahead else column)) >= 0:
                     row += ahead
                     break
-            starts.append(Position(start.file, row + 1, found + 1) if found >= 0 else replace(start, column=0))
+            starts.append(Position(start.file, row + 1, found + 1) if found >= 0 else start._replace(column=0))
             row, column = row + (found >= 0), 0
         return starts

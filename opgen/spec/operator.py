@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from opgen.errors import Position
 from opgen.formula.graph import Graph
@@ -11,8 +12,7 @@ from opgen.shapes.rules import Rule
 from opgen.signature import Attr, Row
 
 
-@dataclass(frozen=True)
-class Tensor:
+class Tensor(NamedTuple):
     name: str
     shape: Rule | None  # what an input must satisfy, if anything; how an output's shape comes about
     type_variable: str | None

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
@@ -35,8 +34,7 @@ _EXAMPLES = {
 }
 
 
-@dataclass(frozen=True)
-class Structure:
+class Structure(NamedTuple):
     """The spec with a stand-in at each broken path, so that the rest can still be checked in the same run."""
 
     model: SpecModel
