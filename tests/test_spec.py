@@ -154,11 +154,12 @@ def test_limits(text, words):
         GOOD.encode("utf-16-be"),
         GOOD.replace("\n", "\r\n").encode(),
         GOOD.replace("\n  ", "\n\t").encode(),
+        GOOD.replace("\n  b", "\n\tb").encode(),
         GOOD.replace("inputs", "Inputs").replace("dtype", "DTYPE").replace("float", "Float").encode(),
         GOOD.replace("float16, float32", "DT_FLOAT16, float").encode() + b"soc: ai_core-Ascend910B1",
         GOOD.replace("[float16, float32]", "&all [half, fp32]").encode(),
     ],
-    ids=["bom", "gbk", "utf-16", "utf-16 without a bom", "crlf", "tabs", "case", "vendor names", "anchor"],
+    ids=["bom", "gbk", "utf-16", "utf-16 without a bom", "crlf", "tabs", "one tab", "case", "vendor names", "anchor"],
 )
 def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, data):
     (tmp_path / "s.yaml").write_bytes(data)

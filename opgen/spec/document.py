@@ -56,7 +56,9 @@ class Value:
 
 def read_yaml(text: str, file: str, problems: list[Diagnostic]) -> Value:
     """Raises InputError where reading cannot go on, and adds lesser problems to the list."""
-    text = re.sub(r"(?m)^[ \t]*\t", lambda indent: indent[0].expandtabs(8), text)
+    # YAML forbids tabs in indentation. One counts as one step of whatever the file's other lines use.
+    step = min(map(len, re.findall(r"(?m)^ +(?=[^\s#])", text)), default=2)
+    text = re.sub(r"(?m)^[ \t]*\t", lambda indent: indent[0].expandtabs(step), text)
     try:
         return _build(text, file, problems)
     except yaml.MarkedYAMLError as error:
