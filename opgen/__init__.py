@@ -11,11 +11,13 @@ from typing import TYPE_CHECKING, Any
 from opgen.errors import InputError, OpgenError, RefusalError
 
 if TYPE_CHECKING:
-    from opgen.api.generating import generate, new_spec
+    from opgen.api.generating import generate, remove, restore, undo
     from opgen.api.inferring import infer
     from opgen.api.running import run
+    from opgen.api.starting import copy_template, new_spec
+    from opgen.emit.templates import template_names
     from opgen.model import FaultError
-    from opgen.project.update import ConflictError
+    from opgen.project.transaction import ConflictError
     from opgen.spec import json_schema, load_spec, parse_spec
     from opgen.toolkit import check
     from opgen.verify import verify_project
@@ -27,25 +29,35 @@ __all__ = [
     "OpgenError",
     "RefusalError",
     "check",
+    "copy_template",
     "generate",
     "infer",
     "json_schema",
     "load_spec",
     "new_spec",
     "parse_spec",
+    "remove",
+    "restore",
     "run",
+    "template_names",
+    "undo",
     "verify_project",
 ]
 
 _HOMES = {
-    "ConflictError": "project.update",
+    "ConflictError": "project.transaction",
     "FaultError": "model",
     "check": "toolkit",
     "generate": "api.generating",
     "infer": "api.inferring",
     "json_schema": "spec",
     "load_spec": "spec",
-    "new_spec": "api.generating",
+    "new_spec": "api.starting",
+    "copy_template": "api.starting",
+    "template_names": "emit.templates",
+    "remove": "api.generating",
+    "restore": "api.generating",
+    "undo": "api.generating",
     "parse_spec": "spec",
     "run": "api.running",
     "verify_project": "verify",

@@ -19,7 +19,9 @@ def cli(tmp_path, monkeypatch):
     """Runs a command in an empty folder. An exception that reaches the user as a traceback fails the test."""
     from typer.testing import CliRunner
 
-    from opgen.cli.commands import app
+    from opgen.cli.commands import make_app
 
     monkeypatch.chdir(tmp_path)
-    return lambda *arguments: CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
+    return lambda *arguments: CliRunner().invoke(
+        make_app(), [str(argument) for argument in arguments], catch_exceptions=False
+    )

@@ -32,7 +32,12 @@ def edit(path, old, new):
 
 
 def snapshot(folder):
-    return {p.relative_to(folder).as_posix(): p.read_bytes() for p in sorted(folder.rglob("*")) if p.is_file()}
+    """Every file's bytes, but for the record that `undo` keeps."""
+    return {
+        p.relative_to(folder).as_posix(): p.read_bytes()
+        for p in sorted(folder.rglob("*"))
+        if p.is_file() and ".opgen/local" not in p.as_posix()
+    }
 
 
 def assert_verified(folder, **options):

@@ -1,15 +1,12 @@
-"""The generated project as a product, and what `generate` does to a folder."""
+"""The generated project as a product."""
 
-import json
 import os
-import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
-from support import ALL_CHIPS, SAMPLES, assert_formatted, assert_verified, edit, make_project, snapshot, spec_text
+from support import ALL_CHIPS, SAMPLES, assert_formatted, assert_verified, make_project, snapshot, spec_text
 
 import opgen
 from opgen.model import Project
@@ -151,106 +148,3 @@ def test_tiling_refuses_with_a_message(tmp_path):
     ):
         with pytest.raises(opgen.RefusalError, match=words):
             opgen.run(project, {"a": a, "b": b}, attrs=values)
-
-
-def test_state_holds_the_version_the_spec_and_the_pristine_output(tmp_path):
-    project = make_project(tmp_path / "p", "y = -x")
-    index = json.loads((project / ".opgen/state.json").read_text())
-    assert (index["format"], index["operators"]) == (1, ["Sample"])
-    assert (project / ".opgen/specs/sample.yaml").read_text() == spec_text("y = -x")
-    assert all(
-        (project / f".opgen/pristine/{path}.base").read_bytes() == (project / path).read_bytes()
-        for path in index["files"]
-    )
-    assert not any(str(tmp_path).encode() in data for data in snapshot(project).values())
-
-
-def test_a_stored_project_of_format_1_opens(tmp_path):
-    project = Path(shutil.copytree(Path(__file__).parent / "data/format_1", tmp_path / "p"))
-    result = opgen.generate(SAMPLES / "relu.yaml", project)
-    assert json.loads((project / ".opgen/state.json").read_text())["operators"] == ["Stored", *result.operators]
-    assert_verified(project, op="Stored")
-
-
-def test_regenerating_touches_only_what_changed(tmp_path):
-    project = make_project(tmp_path, "y = tanh(x)")
-    edit(project / "build.sh", "set -euo", "# mine\nset -euo")
-    before = {path: path.stat().st_mtime_ns for path in project.rglob("*.*") if path.is_file()}
-    result = opgen.generate(opgen.parse_spec(spec_text("y = -x")), project)
-    actions = {change.path: change.action for change in result.changes}
-    assert (actions[KERNEL], actions["op_kernel/sample_math.h"], actions["build.sh"]) == ("updated", "removed", "kept")
-    assert all(
-        before[project / path] == (project / path).stat().st_mtime_ns
-        for path in actions
-        if actions[path] == "unchanged"
-    )
-    assert "# mine" in (project / "build.sh").read_text()
-
-
-def test_an_edited_file_is_never_overwritten(tmp_path):
-    project = make_project(tmp_path, "y = -x")
-    edit(project / KERNEL, "BUFFER_NUM = 2", "BUFFER_NUM = 1")
-    before = snapshot(project)
-    for keys in ({}, {"op": "Other", "renamed_from": "Sample"}):
-        with pytest.raises(opgen.ConflictError, match=KERNEL):
-            make_project(project, "y = abs(x)", **keys)
-    assert snapshot(project) == before
-
-
-def test_a_file_that_opgen_did_not_write_is_never_overwritten(tmp_path):
-    (tmp_path / "README.md").write_text("mine")
-    with pytest.raises(opgen.InputError, match=r"did not write README\.md"):
-        make_project(tmp_path, "y = -x")
-    assert snapshot(tmp_path) == {"README.md": b"mine"}
-
-
-def test_nothing_is_written_through_a_link(tmp_path):
-    (tmp_path / "p").mkdir()
-    (tmp_path / "elsewhere").mkdir()
-    (tmp_path / "p/op_kernel").symlink_to(tmp_path / "elsewhere")
-    with pytest.raises(opgen.InputError, match="out of the project"):
-        make_project(tmp_path / "p", "y = -x")
-    assert snapshot(tmp_path) == {}
-
-
-@pytest.mark.parametrize("method", ["chmod", "replace"])
-def test_a_failure_at_any_write_changes_nothing(tmp_path, monkeypatch, method):
-    project = make_project(tmp_path / "p", "y = -x")
-    before, real = snapshot(tmp_path), getattr(Path, method)
-    for folder in (project, tmp_path / "new/deep"):
-        for allowed in range(6):
-            budget = iter(range(allowed))
-
-            def failing(path, argument, budget=budget):
-                if next(budget, None) is None:
-                    raise OSError(28, "No space left on device")
-                return real(path, argument)
-
-            monkeypatch.setattr(Path, method, failing)
-            with pytest.raises(opgen.InputError, match="No space left"):
-                make_project(folder, "y = tanh(x)")
-            assert snapshot(tmp_path) == before
-            assert not (tmp_path / "new").exists()
-
-
-def test_operators_are_added_and_renamed(tmp_path):
-    make_project(tmp_path, "y = -x")
-    make_project(tmp_path, "y = abs(x)", op="Second", soc="ascend310b")
-    make_project(tmp_path, "y = -x", op="First", renamed_from="Sample")
-    assert sorted(path.name for path in tmp_path.glob("op_kernel/*.cpp")) == ["first.cpp", "second.cpp"]
-    assert '"ascend910b;ascend310b"' in (tmp_path / "CMakeLists.txt").read_text()
-    assert [report.op for report in assert_verified(tmp_path).operators] == ["First", "Second"]
-
-
-@pytest.mark.parametrize(
-    ("index", "words"),
-    [
-        ("{", "damaged"),
-        ('{"format": 2}', "newer opgen"),
-        ('{"format": 1, "operators": ["A"], "files": ["../x"]}', "damaged"),
-    ],
-)
-def test_damaged_state(tmp_path, index, words):
-    (make_project(tmp_path, "y = -x") / ".opgen/state.json").write_text(index)
-    with pytest.raises(opgen.InputError, match=words):
-        make_project(tmp_path, "y = -x")

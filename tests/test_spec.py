@@ -31,7 +31,7 @@ compute: |
 
 
 def rendered(op):
-    return render_project([plan_operator(op)])
+    return render_project([plan_operator(op)]).files
 
 
 def errors(text):

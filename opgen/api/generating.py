@@ -1,23 +1,23 @@
-"""`generate` and `new`. Neither needs NumPy or a compiler."""
+"""The functions that change a project. None needs NumPy or a compiler."""
 
 from __future__ import annotations
 
+import contextlib
 import os
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from opgen.emit import render_project
-from opgen.errors import Diagnostic, InputError, suggest
-from opgen.hardware import snake_case
+from opgen.emit.templates import Templates, read_overrides
+from opgen.errors import Diagnostic, InputError, problem
 from opgen.plan import Plan, plan_operator
-from opgen.project.state import State, read_state
-from opgen.project.update import Change, plan_update
-from opgen.project.writing import write_all
-from opgen.resources import shipped
+from opgen.project import transaction
+from opgen.project.state import EMPTY, State, read_state, require_state
+from opgen.project.update import Change, Update, plan_restore, plan_update
+from opgen.signature import require_known
 from opgen.spec import Operator, load_spec
-from opgen.spec.names import camel_case, operator_problem
+from opgen.spec.changes import compare_specs
 
 Spec = str | os.PathLike[str] | Operator
 
@@ -27,33 +27,91 @@ class Generated:
     directory: Path
     operators: tuple[str, ...]
     changes: tuple[Change, ...]
+    spec_changes: tuple[str, ...]
     notes: tuple[str, ...]
+    warnings: tuple[str, ...]
     up_to_date: bool  # before this run
 
+    @property
+    def conflicts(self) -> tuple[str, ...]:
+        """The files that now hold conflict markers, or would after a dry run."""
+        return tuple(change.path for change in self.changes if change.action == "conflict")
 
-def generate(specs: Spec | Iterable[Spec], directory: str | os.PathLike[str], *, dry_run: bool = False) -> Generated:
-    """Creates a project, or adds and updates operators in one. It never overwrites what it did not write."""
+
+def generate(
+    specs: Spec | Iterable[Spec],
+    directory: str | os.PathLike[str],
+    *,
+    dry_run: bool = False,
+    templates: str | os.PathLike[str] | None = None,
+    adopt: bool = False,
+) -> Generated:
+    """Creates a project, or adds and updates operators in one, merging the new output with the user's edits.
+
+    `templates` is a folder of overrides, which the project keeps a copy of. `adopt` starts `.opgen/` afresh, and
+    takes the files that are there as edits of what these specs give.
+    """
     root = Path(directory)
     plans = _plan_all([specs] if isinstance(specs, str | os.PathLike | Operator) else specs)
-    if root.exists() and not root.is_dir():
-        raise InputError(f"{root} is a file, not a folder")
-    old = read_state(root)
-    renamed = {plan.op.renamed_from: name for name, plan in plans.items() if plan.op.renamed_from not in plans}
-    names = dict.fromkeys([*(renamed.get(name, name) for name in old.specs), *plans])
-    everything = [plans.get(name) or plan_operator(old.operator(root, name)) for name in names]
-    update = plan_update(
-        root, old, State({plan.op.name: plan.op.text for plan in everything}, render_project(everything))
-    )
-    if not dry_run:
-        write_all(root, {path: None if text is None else text.encode() for path, text in update.writes.items()})
+    overrides = None if templates is None else read_overrides(Path(templates))
     notes = [f"{name}: {note}" for name, plan in plans.items() for note in plan.notes]
-    notes += [
-        f"{name}: aclnn cannot pass the list of lists '{attr.name}', so this project is built for graphs only"
-        for name, plan in plans.items()
-        for attr in plan.op.attrs
-        if attr.type == "list_list_int"
-    ]
-    return Generated(root, tuple(plans), update.changes, tuple(notes), not update.writes)
+    with _access(root, dry_run, notes):
+        old = EMPTY if adopt else read_state(root)
+        renamed = _renames(old, plans)
+        names = list(dict.fromkeys([*(renamed.get(name, name) for name in old.specs), *plans]))
+        new = _render(root, old, names, plans, overrides, Path(templates or root / ".opgen/templates"))
+        update = _carry_out(root, plan_update(root, old, new, renamed, adopt=adopt), dry_run)
+    spec_changes, warnings = [], list(update.warnings)
+    for name, text, breaks in _spec_changes(root, old, plans, renamed):
+        spec_changes.append(f"{name}: {text}")
+        warnings += [f"{name}: {text}, which breaks {breaks}"] * bool(breaks)
+    return Generated(
+        root, tuple(plans), update.changes, tuple(spec_changes), tuple(notes), tuple(warnings), not update.writes
+    )
+
+
+def remove(directory: str | os.PathLike[str], op: str, *, dry_run: bool = False) -> Generated:
+    """Takes an operator out of a project. Those of its files that have edits stay."""
+    root = Path(directory)
+    notes: list[str] = []
+    with _access(root, dry_run, notes, must_exist=True):
+        old = require_state(root)
+        require_known([op], list(old.specs), str(root), "operator")
+        new = _render(root, old, [name for name in old.specs if name != op], {}, None, root / ".opgen/templates")
+        update = _carry_out(root, plan_update(root, old, new, {}), dry_run)
+    return Generated(root, (op,), update.changes, (f"{op}: removed",), tuple(notes), update.warnings, False)
+
+
+def restore(directory: str | os.PathLike[str], paths: Iterable[str | os.PathLike[str]] = ()) -> list[str]:
+    """Brings back generated files that were deleted: those named, or else all. Gives their paths."""
+    root = Path(directory)
+    named = [Path(path).relative_to(root) if Path(path).is_relative_to(root) else Path(path) for path in paths]
+    with _access(root, False, [], must_exist=True):
+        writes = plan_restore(root, require_state(root), [path.as_posix() for path in named])
+        transaction.commit(root, writes)
+    return [write.path for write in writes]
+
+
+def undo(directory: str | os.PathLike[str]) -> list[str]:
+    """Takes back the last run that changed the project, and keeps edits made since. Gives the paths that changed."""
+    root = Path(directory)
+    repairs: list[str] = []
+    with _access(root, False, repairs, must_exist=True):
+        writes = [] if repairs else transaction.undo(root)  # an interrupted run is the last one
+    return [write.path for write in writes if not write.path.startswith(".opgen/")]
+
+
+def _access(
+    root: Path, dry_run: bool, notes: list[str], *, must_exist: bool = False
+) -> contextlib.AbstractContextManager[None]:
+    if not root.is_dir() and (must_exist or root.exists()):
+        raise InputError(f"{root} is not a folder")
+    return contextlib.nullcontext() if dry_run else transaction.exclusive(root, notes)
+
+
+def _carry_out(root: Path, update: Update, dry_run: bool) -> Update:
+    transaction.commit(root, () if dry_run else update.writes)
+    return update
 
 
 def _plan_all(specs: Iterable[Spec]) -> dict[str, Plan]:
@@ -74,26 +132,45 @@ def _plan_all(specs: Iterable[Spec]) -> dict[str, Plan]:
     return plans
 
 
-def sample_names() -> list[str]:
-    return sorted(path.stem for path in shipped("samples").glob("*.yaml"))
+def _renames(old: State, plans: Mapping[str, Plan]) -> dict[str, str]:
+    """Former names to new ones. `renamed_from` may stay in a spec after it has done its work."""
+    renamed: dict[str, str] = {}
+    for name, plan in plans.items():
+        former = plan.op.renamed_from
+        if former in old.specs and former is not None and former not in plans and name not in old.specs:
+            if former in renamed:
+                raise problem(plan.op.position, f"{renamed[former]} and {name} are both renamed from {former}")
+            renamed[former] = name
+    return renamed
 
 
-def new_spec(name: str, *, sample: str | None = None, path: str | os.PathLike[str] | None = None) -> Path:
-    """Writes a commented starter spec, or a sample under a new name. By default the file is `<name>.yaml`, here."""
-    if name.lower().endswith((".yaml", ".yml")):
-        name, path = Path(name).stem, path or name
-    op = camel_case(name) if re.fullmatch(r"[A-Za-z][\w-]*", name, re.ASCII) else name
-    if wrong := operator_problem(op):
-        raise InputError(*wrong)
-    source = shipped("templates") / "starter.yaml"
-    if sample is not None:
-        stem = Path(sample).stem.lower()
-        if stem not in sample_names():
-            raise InputError(f"there is no sample '{sample}'", suggest(stem, sample_names(), "Samples"))
-        source = shipped("samples") / f"{stem}.yaml"
-    target = Path(path or f"{snake_case(op)}.yaml")
-    if target.exists() or target.is_symlink():
-        raise InputError(f"{target} already exists")
-    text = re.sub(r"(?m)^op: \w+", f"op: {op}", source.read_text(encoding="utf-8"), count=1)
-    write_all(target.parent, {target.name: text.encode()})
-    return target
+def _render(
+    root: Path,
+    old: State,
+    names: list[str],
+    plans: Mapping[str, Plan],
+    overrides: Mapping[str, str] | None,
+    folder: Path,
+) -> State:
+    """The state after the run. Operators without a new plan keep their text, even if the templates have changed."""
+    overrides = old.templates if overrides is None else overrides
+    everything = [plans.get(name) or plan_operator(old.operator(root, name)) for name in names]
+    files, owners = render_project(everything, Templates(overrides, folder))
+    others = {path: owner for path, owner in old.owners.items() if owner in names and owner not in plans}
+    files = {path: text for path, text in files.items() if path not in owners or owners[path] in plans}
+    files |= {path: old.pristine[path] for path in others}
+    owners = {path: owner for path, owner in owners.items() if owner in plans} | others
+    return State({plan.op.name: plan.op.text for plan in everything}, files, owners, overrides)
+
+
+def _spec_changes(
+    root: Path, old: State, plans: Mapping[str, Plan], renamed: Mapping[str, str]
+) -> Iterator[tuple[str, str, str]]:
+    former = {name: before for before, name in renamed.items()}
+    for name, plan in plans.items():
+        before = former.get(name, name)
+        if before not in old.specs:
+            yield from [(name, "added", "")] * bool(old.specs)
+        elif old.specs[before] != plan.op.text:
+            with contextlib.suppress(InputError):  # a stored spec that is broken has just been replaced
+                yield from ((name, *change) for change in compare_specs(old.operator(root, before), plan.op))

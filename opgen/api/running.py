@@ -14,7 +14,7 @@ from opgen.arrays import Array
 from opgen.errors import InputError, Position, problem
 from opgen.model import Project, RunResult
 from opgen.model.build import Progress, silent
-from opgen.project.writing import write_all
+from opgen.writing import write_all
 
 
 def run(

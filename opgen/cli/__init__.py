@@ -9,13 +9,9 @@ def main() -> None:
     """Most of a `generate` is start-up, so this avoids what start-up does not need."""
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every installed package
     gc.disable()  # imports make many objects and no garbage
-    from opgen.cli.commands import app
+    from opgen.cli.commands import make_app
 
-    # Typer builds a validator for every option of every command that it is given.
-    named = [
-        command for command in app.registered_commands if [getattr(command.callback, "__name__", "")] == sys.argv[1:2]
-    ]
-    app.registered_commands = named or app.registered_commands
+    app = make_app("".join(sys.argv[1:2]))
     gc.freeze()
     gc.set_threshold(50_000)
     gc.enable()

@@ -2,23 +2,18 @@
 
 from __future__ import annotations
 
-import contextlib
-import functools
 import re
-from collections.abc import Iterable, Sequence
-from typing import Any
-
-import jinja2
-from jinja2.bccache import Bucket
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from opgen.emit import cpp
 from opgen.emit.host import HEADER_NEEDS, host_context
 from opgen.emit.kernel import kernel_context
 from opgen.emit.names import Names
+from opgen.emit.templates import Templates
 from opgen.errors import problem
 from opgen.plan import Plan
 from opgen.plan.helpers import HELPERS
-from opgen.resources import cache_dir, shipped
 from opgen.signature import Attr, format_attr_value
 
 _PROJECT_FILES = {
@@ -32,46 +27,17 @@ _PROJECT_FILES = {
 }
 
 
-class _BytecodeCache(jinja2.FileSystemBytecodeCache):
-    """Only ever a shortcut: a damaged entry or a full disk must not stop a run."""
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        try:
-            super().load_bytecode(bucket)
-        except Exception:
-            bucket.reset()
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        with contextlib.suppress(OSError):
-            super().dump_bytecode(bucket)
+class Rendered(NamedTuple):
+    files: dict[str, str]  # by path
+    owners: dict[str, str]  # the operator of each path that has one
 
 
-def _each(items: Iterable[object], pattern: str) -> list[str]:
-    return [pattern.format(item) for item in items]
-
-
-@functools.cache
-def environment() -> jinja2.Environment:
-    result = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(shipped("templates")),
-        bytecode_cache=_BytecodeCache(str(cache_dir("templates"))),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-        auto_reload=False,
-    )
-    result.filters["each"] = _each
-    return result
-
-
-def _render(template: str, context: dict[str, Any]) -> str:
-    text = environment().get_template(f"{template}.j2").render(context)
-    return cpp.wrap(text) if template.endswith((".cpp", ".h")) else text
-
-
-def render_project(plans: Sequence[Plan]) -> dict[str, str]:
-    """Maps each path to its text. The same plans always give the same bytes."""
+def render_project(plans: Sequence[Plan], templates: Templates | None = None) -> Rendered:
+    """The same plans always give the same bytes."""
+    if not plans:
+        return Rendered({}, {})
+    render = (templates or Templates()).render
+    owners: dict[str, str] = {}
     files: dict[str, str] = {}
     headers: set[str] = set()
     summaries = []
@@ -79,31 +45,32 @@ def render_project(plans: Sequence[Plan]) -> dict[str, str]:
         op, names = plan.op, Names(plan)
         host, kernel = host_context(plan, names), kernel_context(plan, names)
         own = {
-            f"op_host/{op.snake}.cpp": _render("op_host/op.cpp", host),
-            f"op_kernel/{op.snake}.cpp": _render("op_kernel/op.cpp", kernel),
-            f"op_kernel/{op.snake}_tiling.h": _render(
+            f"op_host/{op.snake}.cpp": render("op_host/op.cpp", host),
+            f"op_kernel/{op.snake}.cpp": render("op_kernel/op.cpp", kernel),
+            f"op_kernel/{op.snake}_tiling.h": render(
                 "op_kernel/op_tiling.h", {"op": op, "fields": _fields(plan, names)}
             ),
         }
         if kernel["helpers"]:
-            text = "\n".join(_render(f"op_kernel/math/{HELPERS[name].template}.h", {}) for name in kernel["helpers"])
-            own[f"op_kernel/{op.snake}_math.h"] = _render("op_kernel/op_math.h", {"op": op, "helper_text": text})
+            text = "\n".join(render(f"op_kernel/math/{HELPERS[name].template}.h", {}) for name in kernel["helpers"])
+            own[f"op_kernel/{op.snake}_math.h"] = render("op_kernel/op_math.h", {"op": op, "helper_text": text})
         if not files.keys().isdisjoint(own):
             raise problem(
                 op.position, f"{op.name} and another operator of the project both get the file name {op.snake}"
             )
         files |= own
+        owners |= dict.fromkeys(own, op.name)
         headers.update(host["helper_headers"])
         summaries.append(_summary(plan, bool(kernel["helpers"])))
     headers |= {HEADER_NEEDS[name] for name in headers if name in HEADER_NEEDS}
-    files |= {f"op_host/{name}": _render(f"op_host/{name}", {}) for name in headers}
+    files |= {f"op_host/{name}": render(f"op_host/{name}", {}) for name in headers}
     context = {
         "operators": summaries,
         "chips": list(dict.fromkeys(family.name for plan in plans for family in plan.op.families)),
         "aclnn": not any(attr.type == "list_list_int" for plan in plans for attr in plan.op.attrs),
     }
-    files |= {path: _render(template, context) for path, template in _PROJECT_FILES.items()}
-    return dict(sorted(files.items()))
+    files |= {path: render(template, context) for path, template in _PROJECT_FILES.items()}
+    return Rendered(dict(sorted(files.items())), owners)
 
 
 def _fields(plan: Plan, names: Names) -> list[dict[str, str]]:

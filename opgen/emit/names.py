@@ -11,9 +11,9 @@ from opgen.spec.names import CPP_KEYWORDS, camel_case
 
 # The templates' own variables, and what compilers and the C library define as macros or types.
 _RESERVED = CPP_KEYWORDS | frozenset(
-    """attrs check chipCores chosen context coreLength cores count fits found inputs inputsLocal kernel length
-    maxTileLength minTiles offset other outputs outputsLocal pipe platform rest row shape start tileLength tiles tiling
-    tilingData totalLength ubBytes ubBytesPerElement work workspace
+    """attrs check chipCores chosen context coreLength cores count elementBytes fits found inputs inputsLocal kernel
+    length maxTileLength minTiles offset other outputs outputsLocal pipe platform rest row shape start tileLength tiles
+    tiling tilingData totalLength ubBytes ubBytesPerElement work workspace
     errno half i386 linux stderr stdin stdout typeof unix""".split()  # noqa: SIM905
 )
 _WORK_NAME = re.compile(r"(tmp|mask)\d+.*")

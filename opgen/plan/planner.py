@@ -86,6 +86,11 @@ def plan_operator(op: Operator) -> Plan:
     used = graph.inputs_of(graph.outputs.values()) if graph else set(op.tensor_names)
     loaded = tuple(tensor.name for tensor in op.inputs if tensor.name in used)
     notes += [f"the formula does not use input '{tensor.name}'" for tensor in op.inputs if tensor.name not in used]
+    notes += [
+        f"aclnn cannot pass the list of lists '{attr.name}', so this project is built for graphs only"
+        for attr in op.attrs
+        if attr.type == "list_list_int"
+    ]
     if graph is not None:
         _require_computable(op, loaded)
     by_family = {family: _rows_for(op, family, notes) for family in op.families}

@@ -1,1 +1,1 @@
-"""The only part of opgen that writes a project's files: the update plan, the `.opgen/` state, and safe writes."""
+"""The only part of opgen that writes a project's files: the update plan, merging, `.opgen/` and safe writes."""

@@ -1,22 +1,24 @@
-"""What a project keeps in `.opgen/`: each operator's spec, and the pristine text of each generated file."""
+"""What a project keeps in `.opgen/`: the specs, the pristine text of each generated file, and template overrides."""
 
 from __future__ import annotations
 
+import hashlib
 import json
 import re
+import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from opgen.errors import InputError, Position, problem
 from opgen.hardware import snake_case
+from opgen.project.transaction import require_settled
 from opgen.spec import Operator, parse_spec
 from opgen.text import decode
 
 FORMAT = 1
 INDEX = ".opgen/state.json"
-_SAFE_PATH = re.compile(r"(?!.*(^|/)\.\.?(/|$))[\w.-]+(/[\w.-]+)*")
-_WAY_BACK = "Restore .opgen from version control, or generate into a new folder and copy your edits over"
+_SAFE_PATH = r"(?!.*(^|/)\.\.?(/|$))[A-Za-z0-9_.-]+(/[A-Za-z0-9_.-]+)*"
 
 
 def _spec_path(op: str) -> str:
@@ -28,56 +30,90 @@ def _pristine_path(path: str) -> str:
     return f".opgen/pristine/{path}.base"
 
 
-@dataclass(frozen=True)
-class State:
-    specs: Mapping[str, str] = field(default_factory=dict)  # by operator, in the order that they were added
-    pristine: Mapping[str, str] = field(default_factory=dict)  # by path
+def _template_path(name: str) -> str:
+    return f".opgen/templates/{name}"
+
+
+def _checksum(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+class State(NamedTuple):
+    specs: Mapping[str, str]  # by operator, in the order that they were added
+    pristine: Mapping[str, str]  # by path
+    owners: Mapping[str, str]  # the operator of each path that has one
+    templates: Mapping[str, str]  # overrides, by name
 
     def files(self) -> dict[str, str]:
-        """The index comes last, since writing it is what makes the rest count."""
-        if not self.specs:
+        if self is EMPTY:
             return {}
-        index = {"format": FORMAT, "operators": list(self.specs), "files": sorted(self.pristine)}
+        index = {
+            "format": FORMAT,
+            "operators": {op: sorted(path for path, owner in self.owners.items() if owner == op) for op in self.specs},
+            "files": {path: _checksum(text) for path, text in sorted(self.pristine.items())},
+            "templates": sorted(self.templates),
+        }
         return (
             {_spec_path(op): text for op, text in self.specs.items()}
             | {_pristine_path(path): text for path, text in self.pristine.items()}
+            | {_template_path(name): text for name, text in self.templates.items()}
             | {INDEX: json.dumps(index, indent=2) + "\n"}
         )
 
     def operator(self, root: Path, name: str) -> Operator:
-        return parse_spec(self.specs[name], str(root / _spec_path(name)))
+        op = parse_spec(self.specs[name], str(root / _spec_path(name)))
+        if op.name != name:
+            raise _damaged(root, op.position, f"this should be the spec of {name}")
+        return op
+
+
+EMPTY = State({}, {}, {}, {})
+
+
+def _damaged(root: Path, place: Position, cause: str) -> InputError:
+    command = f"opgen generate SPEC... -o {shlex.quote(str(root))} --adopt"
+    way_back = f"Restore .opgen from version control, or run `{command}` with the specs that the files came from"
+    return problem(place, f"the project's state is damaged: {cause}", way_back)
 
 
 def read_state(root: Path) -> State:
-    """An empty state for a folder that opgen has not written to."""
-    if not (root / INDEX).exists():
-        return State()
+    """EMPTY for a folder that opgen has not written to."""
+    require_settled(root)
+    if not (root / INDEX).exists() and not any((root / ".opgen/pristine").rglob("*.base")):
+        return EMPTY
 
     def text(path: str) -> str:
         try:
             return decode((root / path).read_bytes())
         except (OSError, UnicodeDecodeError) as error:
-            cause = error.strerror if isinstance(error, OSError) else "it is not text"
-            raise problem(Position(str(root / path)), f"the project's state is damaged: {cause}", _WAY_BACK) from None
+            cause = error.strerror if isinstance(error, OSError) else None
+            raise _damaged(root, Position(str(root / path)), cause or "it is not text") from None
 
     place = Position(str(root / INDEX))
     try:
         index = json.loads(text(INDEX))
         if index["format"] > FORMAT:
             raise problem(place, f"a newer opgen wrote this project, in format {index['format']}", "Upgrade opgen")
-        operators, paths = index["operators"], index["files"]
-        if not all(name.isalnum() for name in operators) or not all(map(_SAFE_PATH.fullmatch, paths)):
+        owners = {path: op for op, paths in index["operators"].items() for path in paths}
+        checksums, templates = dict(index["files"]), list(index["templates"])
+        safe = all(re.fullmatch(_SAFE_PATH, path) for path in [*checksums, *templates, *index["operators"]])
+        if not safe or not checksums.keys() >= owners.keys():
             raise ValueError
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        place = Position(place.file, getattr(error, "lineno", 0))
-        raise problem(place, "the project's state is damaged", _WAY_BACK) from None
-    return State({op: text(_spec_path(op)) for op in operators}, {path: text(_pristine_path(path)) for path in paths})
+        raise _damaged(root, place._replace(line=getattr(error, "lineno", 0)), "opgen did not write this") from None
+    pristine = {path: text(_pristine_path(path)) for path in checksums}
+    # A search-and-replace that reached these copies too would make the user's edit look like opgen's own text.
+    for path, content in pristine.items():
+        if _checksum(content) != checksums[path]:
+            raise _damaged(root, Position(str(root / _pristine_path(path))), "this file has been changed")
+    specs = {op: text(_spec_path(op)) for op in index["operators"]}
+    return State(specs, pristine, owners, {name: text(_template_path(name)) for name in templates})
 
 
 def require_state(root: Path) -> State:
     if not root.is_dir():
         raise InputError(f"{root} is not a folder", "Give the folder that `opgen generate` wrote")
     state = read_state(root)
-    if not state.specs:
-        raise InputError(f"{root} has no spec to verify against: {INDEX} is missing", "`opgen run` needs no spec")
+    if state is EMPTY:
+        raise InputError(f"{root} has no spec, since opgen did not generate it", "`opgen run` needs no spec")
     return state

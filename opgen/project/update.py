@@ -3,92 +3,171 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Mapping
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from opgen.errors import Diagnostic, InputError, OpgenError, Position
+from opgen.errors import InputError, Position, problem
+from opgen.hardware import snake_case
+from opgen.project.merging import MARKERS, first_marker, merge_file
 from opgen.project.state import State
-from opgen.text import decode
+from opgen.project.textfile import read_text, split_lines
+from opgen.project.transaction import ConflictError, Write, read_bytes
+from opgen.project.vanished import vanished_uses
 
-Action = Literal["created", "updated", "removed", "unchanged", "kept"]
-
-
-class ConflictError(OpgenError):
-    """The new output and the user's edits both change a file."""
+Action = Literal["created", "updated", "merged", "conflict", "removed", "unchanged", "kept", "deleted", "orphaned"]
 
 
 @dataclass(frozen=True)
 class Change:
-    """`kept` is an edited file that the new output leaves alone."""
+    """What happens to one file.
+
+    `kept` has edits and no new output, `deleted` stays as the user left it, and `orphaned` has edits but is no
+    longer generated. `origin` is its former path, which differs after a rename.
+    """
 
     path: str
     action: Action
-    old: str | None
-    new: str | None
+    origin: str
+    old: bytes | None
+    new: bytes | None
 
     @property
     def writes(self) -> bool:
-        return self.action not in ("unchanged", "kept")
+        return self.old != self.new or (self.origin != self.path and self.new is not None)
 
     def diff(self) -> str:
-        old, new = ((text or "").splitlines(keepends=True) for text in (self.old, self.new))
-        return "".join(difflib.unified_diff(old, new, f"a/{self.path}", f"b/{self.path}")) if self.writes else ""
+        old, new = (split_lines(read_text(data or b"").unix) for data in (self.old, self.new))
+        return "".join(difflib.unified_diff(old, new, f"a/{self.origin}", f"b/{self.path}"))
 
 
 class Update(NamedTuple):
     changes: tuple[Change, ...]
-    writes: Mapping[str, str | None]  # in order, the state's files included; None removes a file
+    warnings: tuple[str, ...]
+    writes: tuple[Write, ...]  # with those of the state
 
 
-def _current(root: Path, path: str) -> str | None:
-    file = root / path
-    if not file.resolve().is_relative_to(root.resolve()):
-        raise InputError(f"{file} is a link that leads out of the project, so opgen will not write to it")
-    try:
-        data = file.read_bytes()
-    except FileNotFoundError:
-        return None
-    except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror}") from None
-    try:
-        return decode(data)
-    except UnicodeDecodeError:
-        return data.decode("latin-1")
+def plan_update(root: Path, old: State, new: State, renamed: Mapping[str, str], *, adopt: bool = False) -> Update:
+    """`renamed` maps former operator names to new ones. With `adopt`, existing files count as edits."""
+    moves = {}
+    for path, owner in old.owners.items():
+        if owner in renamed:
+            folder, name = posixpath.split(path)
+            moves[f"{folder}/{snake_case(renamed[owner])}{name.removeprefix(snake_case(owner))}"] = path
+    moves = {path: origin for path, origin in moves.items() if path in new.pristine and path not in old.pristine}
+    paths = sorted({*old.pristine, *new.pristine} - set(moves.values()))
+    found = {path: read_bytes(root, path) for path in [*paths, *moves.values()]}
+    _require_resolved(root, found)
+    foreign = [
+        path
+        for path in paths
+        if path not in old.pristine
+        and (data := found[path]) is not None
+        and (path in moves or read_text(data).unix != new.pristine[path])
+    ]
+    if foreign and not adopt:
+        message = f"opgen did not write {', '.join(foreign)}, and will not overwrite {'them' if foreign[1:] else 'it'}"
+        raise problem(Position(str(root)), message, "Choose another folder, or pass --adopt to keep them as your edits")
+
+    changes = []
+    for path in paths:
+        origin, wanted = moves.get(path, path), new.pristine.get(path)
+        if found[origin] is not None or wanted is not None:
+            base = old.pristine.get(origin, None if found[origin] is None else wanted)
+            changes.append(_decide(root, path, origin, base, found[origin], wanted, renamed))
+    # An orphan's pristine text stays, so that its edits still merge if it is ever generated again.
+    new = new._replace(
+        pristine={**new.pristine, **{c.path: old.pristine[c.path] for c in changes if c.action == "orphaned"}}
+    )
+    writes = [Write(change.path, change.origin, change.old, change.new) for change in changes if change.writes]
+    return Update(tuple(changes), tuple(_warnings(old, new, changes)), (*writes, *_state_writes(root, old, new)))
 
 
-def plan_update(root: Path, old: State, new: State) -> Update:
-    """Raises an error, rather than overwrite or remove anything that opgen did not write as it stands."""
-    changes: list[Change] = []
-    edited, foreign = [], []
-    for path in sorted({*old.pristine, *new.pristine}):
-        base, wanted, current = old.pristine.get(path), new.pristine.get(path), _current(root, path)
-        if current is None and wanted is None:
-            continue
-        action: Action = "kept"
-        if current == wanted:
-            action = "unchanged"
-        elif current is None or current == base:
-            action = "created" if current is None else "removed" if wanted is None else "updated"
-        elif base is None:
-            foreign.append(path)
-        elif base != wanted:
-            edited.append(path)
-        changes.append(Change(path, action, current, wanted))
-    if foreign:
-        message = (
-            f"opgen did not write {', '.join(foreign)}, and will not overwrite {'it' if len(foreign) == 1 else 'them'}"
-        )
-        raise InputError([Diagnostic(Position(str(root)), message, "Choose another folder")])
-    if edited:
-        raise ConflictError(
-            f"{root}: error: the new output changes files that were edited, so nothing was written: "
-            f"{', '.join(edited)}. "
-            "Move them aside, generate again, and carry your edits over; .opgen/pristine has what you started from"
-        )
-    writes = {change.path: change.new for change in changes if change.writes}
-    state = new.files()
-    writes |= {path: text for path, text in state.items() if _current(root, path) != text}
-    writes |= {path: None for path in old.files() if path not in state and _current(root, path) is not None}
-    return Update(tuple(changes), writes)
+def _require_resolved(root: Path, found: Mapping[str, bytes | None]) -> None:
+    lines = {path: first_marker(read_text(data).unix) for path, data in found.items() if data is not None}
+    advice = f"Keep what you want between `{MARKERS[0]}` and `{MARKERS[-1]}`, or run `opgen undo`"
+    places = [f"{root / path}:{line}: error: a conflict is still unresolved" for path, line in lines.items() if line]
+    if places:
+        raise ConflictError("\n".join([*places, advice]))
+
+
+def _decide(
+    root: Path,
+    path: str,
+    origin: str,
+    base: str | None,
+    current: bytes | None,
+    wanted: str | None,
+    renamed: Mapping[str, str],
+) -> Change:
+    def change(action: Action, new: bytes | None = current) -> Change:
+        return Change(path, action, origin, current, new)
+
+    if current is None or base is None:
+        return change("created", (wanted or "").encode()) if base is None else change("deleted")
+    ours = read_text(current, base)
+    edited = ours.unix != base
+    if wanted is None:
+        return change("orphaned") if edited else change("removed", None)
+    if ours.unix == wanted:
+        return change("unchanged" if origin == path else "updated")
+    if not edited:
+        return change("updated", ours.encode(wanted.replace("\n", ours.newline)))
+    if base == wanted:
+        return change("kept")
+    for former, name in renamed.items() if origin != path else ():
+        base, ours = _rename(base, former, name), ours._replace(text=_rename(ours.text, former, name))
+    merged = merge_file(base, ours, wanted, root / path)
+    return change("conflict" if merged.conflicts else "merged", ours.encode(merged.text))
+
+
+def _rename(text: str, former: str, name: str) -> str:
+    """Renames what is made from the operator's name, in the user's lines too. The bare name could be anything."""
+    for pattern in ("{0}TilingData", "Kernel{0}", "{1}_tiling", "{1}_math", "{2}_TILING_H", "{2}_MATH_H"):
+        old, new = (pattern.format(op, snake_case(op), snake_case(op).upper()) for op in (former, name))
+        text = re.sub(rf"\b{old}\b", new, text)
+    return text
+
+
+def _visible(state: State, path: str) -> list[str]:
+    """The generated C++ that a file can name things from: its own, and the headers that it includes."""
+    seen, waiting = {}, [path]
+    while waiting:
+        if (current := waiting.pop()) in state.pristine and current not in seen:
+            seen[current] = text = state.pristine[current]
+            folder = posixpath.dirname(current)
+            waiting += [posixpath.normpath(f"{folder}/{name}") for name in re.findall(r'#include "(.+?)"', text)]
+    return list(seen.values())
+
+
+def _warnings(old: State, new: State, changes: list[Change]) -> Iterator[str]:
+    for change in changes:
+        if change.action in ("merged", "kept") and change.new and change.path.endswith((".cpp", ".h")):
+            before, after = _visible(old, change.origin), _visible(new, change.path)
+            if before != after:
+                for line, name in vanished_uses(read_text(change.new).unix, new.pristine[change.path], before, after):
+                    yield f"{change.path}:{line}: your line uses `{name}`, which is no longer generated"
+        if change.action == "orphaned" and change.path.startswith("op_host/") and change.path.endswith(".cpp"):
+            yield f"{change.path} still registers its operator: delete it when you have saved your edits"
+
+
+def _state_writes(root: Path, old: State, new: State) -> Iterator[Write]:
+    wanted = new.files()
+    for path in {**old.files(), **wanted}:
+        current = read_bytes(root, path)
+        text = wanted.get(path)
+        if (None if current is None else read_text(current).unix) != text:
+            yield Write(path, path, current, None if text is None else text.encode())
+
+
+def plan_restore(root: Path, state: State, paths: list[str]) -> list[Write]:
+    """Brings back generated files that were deleted: those named, or else all."""
+    missing = [path for path in state.pristine if read_bytes(root, path) is None]
+    for path in paths:
+        if path not in missing:
+            reason = "it is still there, and may have edits" if path in state.pristine else "opgen does not generate it"
+            raise InputError(f"cannot restore {path}: {reason}", f"Deleted files: {', '.join(missing) or 'none'}")
+    return [Write(path, path, None, state.pristine[path].encode()) for path in dict.fromkeys(paths or missing)]

@@ -53,7 +53,7 @@ def judge(actual: Array, golden: Array, stepwise: Array, dtype: DType) -> Verdic
 
 
 def _judge_floats(actual: Array, golden: Array, stepwise: Array, dtype: DType) -> Verdict:
-    tolerance = TOLERANCES[dtype.name]
+    tolerance = TOLERANCES.get(dtype.name, TOLERANCES["float32"])
     limit = 10 * tolerance.mean
     plain = relative_error(actual, golden)
     error = np.minimum(plain, relative_error(actual, stepwise))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -25,6 +26,10 @@ class Case(NamedTuple):
     row: Row
     shapes: Mapping[str, Shape]
     attrs: Mapping[str, AttrValue]
+
+    @property
+    def length(self) -> int:
+        return math.prod(next(iter(self.shapes.values())))
 
 
 def chips_of(plan: Plan) -> list[Chip]:

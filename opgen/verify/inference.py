@@ -35,16 +35,16 @@ def _differences(plan: Plan, opdef: OpDef) -> Iterator[str]:
         ]
         for attrs in (opdef.attrs, op.attrs)
     )
-    if declared != specified:
+    extra = opdef.attrs[len(op.attrs) :]
+    if declared[: len(specified)] != specified or any(attr.default is None for attr in extra):
         yield f"the OpDef's attributes are ({', '.join(declared)}), and the spec's ({', '.join(specified)})"
     for family, rows in plan.rows.items():
         config = opdef.configs.get(family.name)
         if config is None:
             yield f"the OpDef has no AddConfig for {family.name}"
             continue
-        for row in set(rows).symmetric_difference(config.rows):
-            owner = "spec" if row in rows else "OpDef"
-            yield f"on {family.name}, only the {owner} has ({', '.join(map(str, row.dtypes))}) in these formats"
+        for row in (row for row in rows if row not in config.rows):
+            yield f"on {family.name}, the OpDef lacks ({', '.join(map(str, row.dtypes))}) in the spec's formats"
     for present, setter in (
         (opdef.infers_shape, "SetInferShape"),
         (opdef.infers_dtype, "SetInferDataType"),
@@ -54,7 +54,16 @@ def _differences(plan: Plan, opdef: OpDef) -> Iterator[str]:
             yield f"the OpDef does not call {setter}"
 
 
-def check_inference(subject: Subject, cases: Sequence[Case]) -> Stage:
+def additions(plan: Plan, opdef: OpDef) -> list[str]:
+    """Notes on what was added to the OpDef by hand."""
+    rows = {row for config in opdef.configs.values() for row in config.rows if row not in plan.variants}
+    extras = [f"attribute {attr.name}" for attr in opdef.attrs[len(plan.op.attrs) :]]
+    extras += [chip for chip in opdef.configs if chip not in (family.name for family in plan.rows)]
+    extras += [plural(len(rows), "more dtype row")] * bool(rows)
+    return [f"only what the spec has was tried, and the OpDef also has {', '.join(extras)}"] * bool(extras)
+
+
+def check_inference(subject: Subject, cases: Sequence[Case], notes: list[str]) -> Stage:
     plan, host = subject.plan, subject.project.host
     failures, refusals = [], 0
     for case, reply in zip(cases, host.infer_shapes([subject.call(case) for case in cases]), strict=True):
@@ -69,6 +78,10 @@ def check_inference(subject: Subject, cases: Sequence[Case]) -> Stage:
             failures.append(subject.failure(case, f"InferShape gives {got}, and the reference {wanted}"))
         elif expected is None and not reply.output.strip():
             failures.append(subject.failure(case, "InferShape refuses without a message"))
+
+    if failures and subject.hand_written and not subject.strict:
+        notes.append(f"InferShape is hand-written, and differs from the spec. For example {failures[0].message}")
+        failures = []
 
     count = len(plan.op.inputs)
     by_row = list({case.row: case for case in cases if case.row in plan.variants}.values())

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-import math
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from opgen.emit import render_project
 from opgen.errors import InputError, RefusalError
 from opgen.hardware import Chip
 from opgen.model import FaultError, Project
 from opgen.model.build import Progress, silent
 from opgen.plan import Plan, plan_operator
 from opgen.project.state import require_state
+from opgen.project.textfile import read_text
 from opgen.signature import Row, Shape, bind_attrs, choose_row, read_dtypes, require_inputs, require_known
 from opgen.verify.cases import Case, attr_sets, chips_of, shape_cases, tiling_cases
-from opgen.verify.inference import check_inference, check_opdef
+from opgen.verify.inference import additions, check_inference, check_opdef
+from opgen.verify.reference import Reference, load_references
 from opgen.verify.report import Failure, OperatorReport, Report, Stage
 from opgen.verify.subject import Subject
 from opgen.verify.tilings import TilingCheck
@@ -39,6 +41,7 @@ def verify_project(
     directory: str | os.PathLike[str],
     *,
     op: str | None = None,
+    reference: str | os.PathLike[str] | None = None,
     strict: bool = False,
     soc: str | None = None,
     shapes: Mapping[str, Sequence[int]] | None = None,
@@ -49,6 +52,7 @@ def verify_project(
     """Compiles a generated project, and holds its shapes, tiling and values against the spec that it stores.
 
     `soc` and `dtypes` narrow the cases. With `shapes`, only those are tried, with the `attrs` given.
+    `reference` is a Python file that gives the expected values, in place of the spec's formula.
     """
     root = Path(directory)
     state = require_state(root)
@@ -57,36 +61,51 @@ def verify_project(
     if choice.attrs and not choice.shapes:
         raise InputError("--attr is for a single case", "Give --shape too")
     plans = [plan_operator(state.operator(root, name)) for name in ([op] if op else state.specs)]
+    references = {} if reference is None else load_references(Path(reference), [plan.op for plan in plans])
     try:
         project = Project(root, progress)
     except FaultError as error:
         stage = Stage.of("opdef", "the host code does not build", 1, [Failure(str(error))])
         return Report(tuple(OperatorReport(plan.op.name, (stage,), False) for plan in plans))
-    return Report(tuple(_verify_operator(root, project, plan, strict, choice, progress) for plan in plans))
+    return Report(
+        tuple(
+            _verify_operator(root, project, plan, references.get(plan.op.name), strict, choice, progress)
+            for plan in plans
+        )
+    )
 
 
 def _verify_operator(
-    root: Path, project: Project, plan: Plan, strict: bool, choice: _Choice, progress: Progress
+    root: Path,
+    project: Project,
+    plan: Plan,
+    reference: Reference | None,
+    strict: bool,
+    choice: _Choice,
+    progress: Progress,
 ) -> OperatorReport:
     name = plan.op.name
     opdef = project.host.operators.get(name)
     stages = [check_opdef(plan, opdef)]
     if opdef is None or stages[0].failed:
         return OperatorReport(name, tuple(stages), False)
-    subject = Subject(root, plan, project, opdef, strict)
+    subject = Subject(root, plan, project, opdef, strict, _is_edited(root, plan), reference)
+    notes = [*plan.notes, *additions(plan, opdef)]
     chips = [project.chip(opdef, choice.soc)] if choice.soc else chips_of(plan)
     rows = _chosen_rows(plan, chips, choice)
     given = _given_cases(plan, chips, rows, choice)
     values = ValueCheck(subject, progress)
     try:
         progress(f"Checking the shapes and the tiling of {name}")
-        stages.append(check_inference(subject, given or list(shape_cases(plan, chips[0], SHAPE_CASES))))
+        stages.append(check_inference(subject, given or list(shape_cases(plan, chips[0], SHAPE_CASES)), notes))
         tilings = TilingCheck(subject)
         stages.append(
             tilings.run(given or [c for chip in chips for c in tiling_cases(plan, chip, TILING_CASES_PER_CHIP)])
         )
         cases = [case for case in given or values.choose_cases(chips, rows) if tilings.accepts(case)]
-        runnable = [case for case in cases if math.prod(next(iter(case.shapes.values()))) <= MAX_ELEMENTS]
+        cases += [] if given else [case for case in tilings.suspects if case.row in rows]
+        notes += tilings.notes
+        runnable = [case for case in cases if case.length <= MAX_ELEMENTS]
         if runnable:
             stages.append(values.run(runnable))
         elif given:
@@ -98,7 +117,15 @@ def _verify_operator(
             )
     except FaultError as error:
         stages.append(Stage.of("host", "the host code broke down", 1, [Failure(str(error))]))
-    return OperatorReport(name, tuple(stages), values.checked, tuple(values.warnings), (*plan.notes, *values.notes))
+    return OperatorReport(name, tuple(stages), values.checked, tuple(values.warnings), (*notes, *values.notes))
+
+
+def _is_edited(root: Path, plan: Plan) -> bool:
+    return any(
+        not (root / path).is_file() or read_text((root / path).read_bytes(), text).unix != text
+        for path, text in render_project([plan]).files.items()
+        if path.endswith((".cpp", ".h"))
+    )
 
 
 def _chosen_rows(plan: Plan, chips: Sequence[Chip], choice: _Choice) -> list[Row]:

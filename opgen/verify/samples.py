@@ -41,11 +41,12 @@ class Samples:
 def make_samples(dtypes: Mapping[str, DType], evaluator: Evaluator | None) -> Samples:
     """`dtypes` are those of the inputs. The same arguments always give the same points."""
     rng = np.random.default_rng(20_011)
-    scalars = [float(v) for v in evaluator.scalars.values() if v.dtype.kind == "f"] if evaluator else []
+    if evaluator is None:  # nobody has promised what hand-written maths does with special values
+        style = rng.choice(2, _prime_up_to(_RANDOM_POINTS))
+        return Samples({name: _random(d, _special(d, []), style, rng) for name, d in dtypes.items()}, {}, {}, 0)
+    scalars = [float(v) for v in evaluator.scalars.values() if v.dtype.kind == "f"]
     inputs = _points(dtypes, scalars[:12], rng)
     count = len(next(iter(inputs.values())))
-    if evaluator is None:
-        return Samples(inputs, {}, {}, 0)
     golden, stepwise = (
         {name: np.broadcast_to(values, count) for name, values in evaluator.outputs(inputs, real).items()}
         for real in (np.float64, np.float32)

@@ -3,36 +3,49 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from opgen.emit.names import Names
 from opgen.errors import RefusalError
-from opgen.model import Call, Tiling
+from opgen.model import Tiling
 from opgen.model.compiler import in_parallel
+from opgen.model.host import Reply
 from opgen.model.layout import find_fields
 from opgen.signature import AttrValue
 from opgen.text import plural
 from opgen.tiling.elementwise import Split, broken_invariants, count_elements, split
 from opgen.tiling.scalars import scalar_fields
 from opgen.verify.cases import Case
-from opgen.verify.report import Failure, Stage
+from opgen.verify.report import Stage
 from opgen.verify.subject import Subject
 
 _SPLIT_FIELDS = ("totalLength", "coreLength", "tileLength")
 _BATCH = 1000
+_SUSPECTS = 24
+_MAX_SUSPECT_LENGTH = 2**24
 
 Fields = Mapping[str, int | float]
 
 
-def tiling_call(subject: Subject, case: Case) -> Call:
-    shape = next(iter(case.shapes.values()))
-    return subject.call(case, dict.fromkeys(subject.plan.stored, shape))
+class _Result(NamedTuple):
+    case: Case
+    error: str = ""  # it accepts or refuses wrongly
+    differences: tuple[str, ...] = ()
+    broken: tuple[str, ...] = ()  # invariants
+
+    @property
+    def message(self) -> str:
+        return self.error or "; ".join(self.differences + self.broken)
 
 
 class TilingCheck:
     def __init__(self, subject: Subject) -> None:
         self._subject = subject
         self._plan = plan = subject.plan
+        self.suspects: list[Case] = []  # where a hand-tuned tiling differs, and so must be run
+        self.notes: list[str] = []
         names = Names(plan)
         self._scalar_names = [names.field(field) for field in plan.fields]
         self._scalars: dict[tuple[AttrValue, ...], Fields | None] = {}
@@ -45,31 +58,57 @@ class TilingCheck:
 
     def run(self, cases: Sequence[Case]) -> Stage:
         batches = [cases[start : start + _BATCH] for start in range(0, len(cases), _BATCH)]
-        failures = [failure for batch in in_parallel(self._check, batches) for failure in batch]
+        odd = [result for batch in in_parallel(self._check, batches) for result in batch if result.message]
+        if self._subject.edited and not self._subject.strict:
+            odd = [result for result in odd if result.error] + self._leave_to_the_model([r for r in odd if not r.error])
+        failures = [self._subject.failure(result.case, result.message) for result in odd]
         chips = len({case.chip for case in cases})
         summary = f"{plural(len(cases), 'case')} on {plural(chips, 'chip')} against the reference and the invariants"
         return Stage.of("tiling", summary, len(cases), failures)
 
-    def _check(self, cases: Sequence[Case]) -> list[Failure]:
-        failures = []
-        replies = self._subject.project.host.tile([tiling_call(self._subject, case) for case in cases])
-        for case, reply in zip(cases, replies, strict=True):
-            expected = self._expected(case)
-            if expected is None:
-                problem = (
-                    "tiling accepts what it should refuse"
-                    if reply.value
-                    else ""
-                    if reply.output.strip()
-                    else "tiling refuses without a message"
-                )
-            elif reply.value is None:
-                problem = f"tiling refuses what it should accept: {reply.output.strip()}"
-            else:
-                problem = "; ".join(self._differences(case, reply.value, *expected))
-            if problem:
-                failures.append(self._subject.failure(case, problem))
-        return failures
+    def _leave_to_the_model(self, results: Sequence[_Result]) -> list[_Result]:
+        """A hand-tuned tiling may differ, and may come with a kernel that needs other invariants, so it is run.
+
+        Gives back what no run can judge: an invariant that breaks only on shapes too large for the model.
+        """
+        ordered = sorted(results, key=lambda result: result.case.length)
+        runnable = [result.case for result in ordered if result.case.length <= _MAX_SUSPECT_LENGTH]
+        self.suspects += runnable[:: max(len(runnable) // _SUSPECTS, 1)]
+        by_invariant: dict[str, list[_Result]] = {}
+        for result in ordered:
+            for message in result.broken:
+                by_invariant.setdefault(re.sub(r"\d+", "", message), []).append(result)
+        unjudged = []
+        for group in by_invariant.values():
+            small = [result.case for result in group if result.case.length <= _MAX_SUSPECT_LENGTH]
+            self.suspects += small[:2] + small[:: max(len(small) // 4, 1)]
+            unjudged += [] if small else group
+        if ordered and not unjudged:
+            example = self._subject.failure(ordered[0].case, ordered[0].message).message
+            self.notes.append(
+                f"the tiling is hand-tuned: it differs from the reference in {plural(len(ordered), 'case')}, so runs "
+                f"on the model judge it instead. For example {example}"
+            )
+        return list({id(result): result for result in unjudged}.values())
+
+    def _check(self, cases: Sequence[Case]) -> list[_Result]:
+        replies = self._subject.project.host.tile(self._subject.calls_with_outputs(cases))
+        return [self._judge(case, reply) for case, reply in zip(cases, replies, strict=True)]
+
+    def _judge(self, case: Case, reply: Reply[Tiling]) -> _Result:
+        expected, reason = self._expected(case), reply.output.strip()
+        if expected is not None and reply.value is not None:
+            return self._compare(case, reply.value, *expected)
+        if expected is not None:
+            return _Result(case, f"tiling refuses what it should accept: {reason}")
+        if reply.value is None:
+            return _Result(case, "" if reason else "tiling refuses without a message")
+        may_broadcast = self._subject.hand_written and len(set(case.shapes.values())) > 1
+        added = (
+            any(case.row in config.rows for config in self._subject.opdef.configs.values())
+            and case.row not in self._bits
+        )
+        return _Result(case, "" if may_broadcast or added else "tiling accepts what it should refuse")
 
     def _expected(self, case: Case) -> tuple[Split, Fields] | None:
         """None where tiling must refuse."""
@@ -87,28 +126,24 @@ class TilingCheck:
         except RefusalError:
             return None
 
-    def _differences(self, case: Case, tiling: Tiling, expected: Split, scalars: Fields) -> Iterator[str]:
+    def _compare(self, case: Case, tiling: Tiling, expected: Split, scalars: Fields) -> _Result:
         actual = {name: field.read(tiling.data) for name, field in self._layout.items()}
-        for name, wanted in (*zip(_SPLIT_FIELDS, expected[1:], strict=True), *scalars.items()):
+        actual |= {"the block dim": tiling.block_dim, "the tiling key": tiling.tiling_key}
+        wanted = dict(zip(("the block dim", *_SPLIT_FIELDS), expected, strict=True)) | {"the tiling key": 0, **scalars}
+        differences, broken = [], []
+        for name, reference in wanted.items():
             value = actual.get(name)
             if not isinstance(value, int | float):
-                yield f"the tiling data has no field {name}"
-            elif not self._layout[name].holds(wanted):
-                yield f"{name} overflows: its type cannot hold {wanted}"
-            elif not _same(value, wanted):
-                yield f"{name} is {value}, and the reference has {wanted}"
-        for name, got, wanted in (
-            ("the block dim", tiling.block_dim, expected.block_dim),
-            ("the tiling key", tiling.tiling_key, 0),
-        ):
-            if got != wanted:
-                yield f"{name} is {got}, and the reference has {wanted}"
+                differences.append(f"the tiling data has no field {name}")
+            elif name in self._layout and not self._layout[name].holds(reference):
+                broken.append(f"{name} overflows: its type cannot hold {reference}")
+            elif not _same(value, reference):
+                differences.append(f"{name} is {value}, and the reference has {reference}")
         lengths = [value for name in _SPLIT_FIELDS if isinstance(value := actual.get(name), int)]
         if len(lengths) == len(_SPLIT_FIELDS):
-            sizes = [dtype.size for dtype in case.row.dtypes]
-            yield from broken_invariants(
-                Split(tiling.block_dim, *lengths), expected.total_length, case.chip, sizes, self._bits[case.row]
-            )
+            sizes, own = [dtype.size for dtype in case.row.dtypes], Split(tiling.block_dim, *lengths)
+            broken += broken_invariants(own, expected.total_length, case.chip, sizes, self._bits[case.row])
+        return _Result(case, "", tuple(differences), tuple(broken))
 
 
 def _same(value: float, wanted: float) -> bool:

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import itertools
-import math
 import random
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,17 +12,16 @@ import numpy as np
 from opgen.arrays import Array
 from opgen.formula.evaluate import Evaluator
 from opgen.hardware import Chip
-from opgen.model import FaultError, Finding, Tiling
+from opgen.model import Call, FaultError, Finding, RunResult, Tiling
 from opgen.model.build import Progress
 from opgen.model.compiler import in_parallel
-from opgen.signature import AttrValue, Row
+from opgen.signature import AttrValue, Row, format_shape
 from opgen.text import plural
 from opgen.verify.accuracy import Verdict, judge
 from opgen.verify.cases import Case, attr_sets, fit_shape, same_for_all, value_lengths
 from opgen.verify.report import Failure, Stage
 from opgen.verify.samples import Samples, make_samples
 from opgen.verify.subject import Subject
-from opgen.verify.tilings import tiling_call
 
 MAX_ELEMENTS = 2**28
 
@@ -32,7 +30,7 @@ MAX_ELEMENTS = 2**28
 class Outcome:
     failure: Failure | None = None
     warnings: tuple[Finding, ...] = ()
-    verdicts: dict[str, Verdict] = field(default_factory=dict)  # by the name of a dtype
+    verdicts: list[tuple[str, Verdict]] = field(default_factory=list)  # with the name of each output's dtype
 
 
 class ValueCheck:
@@ -49,7 +47,7 @@ class ValueCheck:
         key = (row.dtypes, repr(attrs))
         if key not in self._samples:
             dtypes = op.dtypes(row)
-            evaluator = Evaluator(op.formula, dtypes, attrs) if op.formula else None
+            evaluator = Evaluator(op.formula, dtypes, attrs) if op.formula and not self._subject.reference else None
             self._samples[key] = make_samples({tensor.name: dtypes[tensor.name] for tensor in op.inputs}, evaluator)
         return self._samples[key]
 
@@ -72,22 +70,23 @@ class ValueCheck:
 
     def run(self, cases: Sequence[Case]) -> Stage:
         subject = self._subject
-        replies = subject.project.host.tile([tiling_call(subject, case) for case in cases])
-        runs = [(case, reply.value) for case, reply in zip(cases, replies, strict=True) if reply.value is not None]
+        calls = subject.calls_with_outputs(cases)
+        replies = subject.project.host.tile(calls)
+        runs = [(case, call, r.value) for case, call, r in zip(cases, calls, replies, strict=True) if r.value]
         # The first case of each kernel builds it. One that does not build is reported once.
-        firsts = {(case.chip.family.arch, case.row): case for case, _ in reversed(runs)}
+        firsts = {(case.chip.family.arch, case.row): case for case, _, _ in reversed(runs)}
         unbuilt = [failure for failure in in_parallel(self._build, firsts.values()) if failure is not None]
         if unbuilt:
             distinct = list({failure.message.partition("]: ")[2]: failure for failure in unbuilt}.values())
             return Stage.of("kernel", "the kernel does not build", 1, distinct)
         done = itertools.count(1)
 
-        def attempt(run: tuple[Case, Tiling]) -> Outcome:
+        def attempt(run: tuple[Case, Call, Tiling]) -> Outcome:
             if (number := next(done)) % 100 == 1:
                 self._progress(f"Running {subject.opdef.name} on the model: case {number} of {len(runs)}")
             return self._attempt(*run)
 
-        return self._summarise([case for case, _ in runs], in_parallel(attempt, runs))
+        return self._summarise([case for case, _, _ in runs], in_parallel(attempt, runs))
 
     def _build(self, case: Case) -> Failure | None:
         try:
@@ -96,31 +95,53 @@ class ValueCheck:
             return self._subject.failure(case, str(error))
         return None
 
-    def _attempt(self, case: Case, tiling: Tiling) -> Outcome:
+    def _attempt(self, case: Case, call: Call, tiling: Tiling) -> Outcome:
         subject, samples = self._subject, self.samples(case.row, case.attrs)
-        shape = next(iter(case.shapes.values()))
-        inputs = [np.resize(values, shape) for values in samples.inputs.values()]
+        inputs = {name: np.resize(values, case.shapes[name]) for name, values in samples.inputs.items()}
         try:
-            result = subject.project.launch(tiling_call(subject, case), case.row, tiling, inputs, math.prod(shape) % 7)
+            result = subject.project.launch(call, case.row, tiling, list(inputs.values()), case.length % 7)
         except FaultError as error:
             return Outcome(subject.failure(case, str(error.finding)))
         outcome = Outcome(warnings=result.warnings)
         if subject.strict and result.warnings:
             outcome.failure = subject.failure(case, f"{result.warnings[0]}; --strict makes that a fault")
-        for name, golden in samples.golden.items():
-            actual, dtype = result.outputs[name].reshape(-1), result.dtypes[name]
-            # Equal inputs gave equal outputs, as they should, so one repetition stands for all.
-            actual = actual[: len(samples)] if _repeats(actual, len(samples)) else actual
-            expected = np.resize(golden, len(actual))
-            verdict = outcome.verdicts[f"{name} {dtype}"] = judge(
-                actual, expected, np.resize(samples.stepwise[name], len(actual)), dtype
-            )
+        for name, actual, golden, stepwise in self._comparisons(case, inputs, result):
+            if actual.shape != golden.shape:
+                shapes = f"{format_shape(actual.shape)}, and the reference gives {format_shape(golden.shape)}"
+                return Outcome(subject.failure(case, f"{name} has the shape {shapes}"))
+            dtype = result.dtypes[name]
+            verdict = judge(actual.reshape(-1), golden.reshape(-1), stepwise.reshape(-1), dtype)
+            outcome.verdicts.append((dtype.name, verdict))
             if verdict.problem:
                 at = verdict.index
-                given = ", ".join(f"{key} = {values[at % len(samples)]}" for key, values in samples.inputs.items())
-                example = f"{name}[{at}] is {actual[at]} and should be {expected[at]}, for {given}"
+                given = ", ".join(f"{key} = {values.flat[at]}" for key, values in inputs.items() if at < values.size)
+                example = f"{name}[{at}] is {actual.flat[at]} and should be {golden.flat[at]}, where {given}"
                 outcome.failure = subject.failure(case, f"{verdict.problem} in {name}: {example}")
         return outcome
+
+    def _comparisons(
+        self, case: Case, inputs: Mapping[str, Array], result: RunResult
+    ) -> Iterator[tuple[str, Array, Array, Array]]:
+        """Each output's name and values, with what float64 gives and what float32 gives."""
+        reference, samples = self._subject.reference, self.samples(case.row, case.attrs)
+        if reference is not None:
+            # NumPy has no answer for some functions of no elements, such as their maximum.
+            if any(actual.size for actual in result.outputs.values()):
+                golden, stepwise = (
+                    reference.outputs(inputs, case.attrs, result.dtypes, real) for real in (np.float64, np.float32)
+                )
+                yield from ((name, actual, golden[name], stepwise[name]) for name, actual in result.outputs.items())
+            return
+        for name in samples.golden:
+            actual = result.outputs[name].reshape(-1)
+            # Equal inputs gave equal outputs, as they should, so one repetition stands for all.
+            actual = actual[: len(samples)] if _repeats(actual, len(samples)) else actual
+            yield (
+                name,
+                actual,
+                np.resize(samples.golden[name], len(actual)),
+                np.resize(samples.stepwise[name], len(actual)),
+            )
 
     def _summarise(self, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> Stage:
         subject = self._subject
@@ -128,21 +149,20 @@ class ValueCheck:
         by_place = {(w.file, w.line, w.kind): w for outcome in outcomes for w in outcome.warnings}
         self.warnings = [str(by_place[place]) for place in sorted(by_place)]
         summary = f"{plural(len(cases), 'run')} on {plural(len({case.chip for case in cases}), 'chip')}"
-        if subject.plan.op.formula is None:
-            self.notes.append("values were not checked: the spec has no `compute`, so there is nothing to compare with")
+        if subject.plan.op.formula is None and subject.reference is None:
+            self.notes.append("values were not checked: the spec has no `compute`, and no --reference was given")
             return Stage.of("kernel", summary + ", with no fault" * (not failures), len(cases), failures)
 
         largest: dict[str, float] = {}
         stepwise = 0
-        for key, verdict in (pair for outcome in outcomes for pair in outcome.verdicts.items()):
+        for dtype, verdict in (pair for outcome in outcomes for pair in outcome.verdicts):
             self.checked = True
-            dtype = key.split()[1]
             largest[dtype] = max(largest.get(dtype, 0.0), verdict.largest_error)
             stepwise = max(stepwise, verdict.stepwise_only)
         if any(largest.values()) and not failures:
             summary += "; largest relative error " + ", ".join(f"{e:.1e} ({d})" for d, e in largest.items() if e)
         elif self.checked and not failures:
-            summary += " agree with NumPy"
+            summary += f" agree with {subject.reference.path if subject.reference else 'NumPy'}"
         if stepwise:
             self.notes.append(
                 f"up to {plural(stepwise, 'value')} in a run agree with NumPy only when it too works step by step in "

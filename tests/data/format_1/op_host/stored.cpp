@@ -55,6 +55,7 @@ ge::graphStatus ReadAttributes(const gert::RuntimeAttrs* attrs, StoredTilingData
 constexpr uint64_t ALIGN_LENGTH = 512; // so that copies start on 512-byte boundaries, whatever the dtype
 constexpr uint64_t MIN_CORE_LENGTH = 8192; // with fewer elements, a core costs more to launch than it saves
 constexpr uint64_t RESERVED_UB_BYTES = 8192; // the top of UB is scratch space for the toolkit's own calls
+constexpr uint64_t OWN_UB_BYTES_PER_ELEMENT = 0; // raise this for each buffer that you add to the kernel
 
 const DtypeRow* FindDtypeRow(const gert::TilingContext* context)
 {
@@ -100,10 +101,11 @@ ge::graphStatus TilingFunc(gert::TilingContext* context)
     const uint64_t chipCores = platform.GetCoreNumAiv();
     uint64_t ubBytes = 0;
     platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes);
-    if (chipCores == 0 || ubBytes < RESERVED_UB_BYTES + ALIGN_LENGTH * row->ubBytesPerElement) {
+    const uint64_t elementBytes = row->ubBytesPerElement + OWN_UB_BYTES_PER_ELEMENT;
+    if (chipCores == 0 || ubBytes < RESERVED_UB_BYTES + ALIGN_LENGTH * elementBytes) {
         return Refuse(OP_NAME, "the chip has no vector cores, or too little UB");
     }
-    const uint64_t maxTileLength = (ubBytes - RESERVED_UB_BYTES) / row->ubBytesPerElement / ALIGN_LENGTH * ALIGN_LENGTH;
+    const uint64_t maxTileLength = (ubBytes - RESERVED_UB_BYTES) / elementBytes / ALIGN_LENGTH * ALIGN_LENGTH;
 
     // Equal shares for as many cores as are worth launching. An empty tensor still takes one.
     const uint64_t work = std::max<uint64_t>(static_cast<uint64_t>(length), 1);

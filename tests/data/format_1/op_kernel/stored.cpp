@@ -19,7 +19,7 @@ class KernelStored {
 public:
     __aicore__ inline void Init(GM_ADDR x, GM_ADDR y, const StoredTilingData& tiling, TPipe& pipe)
     {
-        tiling_ = tiling;
+        tiling_ = tiling; // an edit by hand
         const uint64_t start = static_cast<uint64_t>(GetBlockIdx()) * tiling.coreLength;
         const uint64_t rest = tiling.totalLength - start;
         length_ = rest < tiling.coreLength ? rest : tiling.coreLength;

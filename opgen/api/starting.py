@@ -1,0 +1,51 @@
+"""`new` and `template`: copies of the files that ship with opgen, for the user to edit."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from opgen.emit.templates import template_names
+from opgen.errors import InputError, suggest
+from opgen.hardware import snake_case
+from opgen.resources import shipped
+from opgen.spec.names import camel_case, operator_problem
+from opgen.writing import write_all
+
+
+def sample_names() -> list[str]:
+    return sorted(path.stem for path in shipped("samples").glob("*.yaml"))
+
+
+def new_spec(name: str, *, sample: str | None = None, path: str | os.PathLike[str] | None = None) -> Path:
+    """Writes a commented starter spec, or a sample under a new name. By default the file is `<name>.yaml`, here."""
+    if name.lower().endswith((".yaml", ".yml")):
+        name, path = Path(name).stem, path or name
+    op = camel_case(name) if re.fullmatch(r"[A-Za-z][\w-]*", name, re.ASCII) else name
+    if wrong := operator_problem(op):
+        raise InputError(*wrong)
+    source = shipped("templates") / "starter.yaml"
+    if sample is not None:
+        stem = Path(sample).stem.lower()
+        if stem not in sample_names():
+            raise InputError(f"there is no sample '{sample}'", suggest(stem, sample_names(), "Samples"))
+        source = shipped("samples") / f"{stem}.yaml"
+    target = Path(path or f"{snake_case(op)}.yaml")
+    text = re.sub(r"(?m)^op: \w+", f"op: {op}", source.read_text(encoding="utf-8"), count=1)
+    return _write_new(target, text.encode())
+
+
+def copy_template(name: str, folder: str | os.PathLike[str]) -> Path:
+    """Copies one template to its place in a folder of overrides."""
+    name = name.removesuffix(".j2") + ".j2"
+    if name not in template_names():
+        raise InputError(f"there is no template '{name}'", suggest(name, template_names(), "Templates"))
+    return _write_new(Path(folder) / name, (shipped("templates") / name).read_bytes())
+
+
+def _write_new(target: Path, data: bytes) -> Path:
+    if target.exists() or target.is_symlink():
+        raise InputError(f"{target} already exists")
+    write_all(target.parent, {target.name: data})
+    return target

@@ -1,0 +1,150 @@
+"""The commands that compile a project and look at what it does."""
+
+import dataclasses
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import opgen
+from opgen.cli.arguments import pairs, shapes
+from opgen.cli.console import print_json, progress, reporting, say
+from opgen.cli.options import Attrs, Directory, Dtypes, Json, Op, Shapes, Soc, Strict
+from opgen.signature import format_shape
+from opgen.text import plural
+
+
+def verify(
+    directory: Directory,
+    op: Op = None,
+    soc: Soc = None,
+    shape: Shapes = None,
+    dtype: Dtypes = None,
+    attr: Attrs = None,
+    reference: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.py", help="A file whose function `reference` gives the expected values."),
+    ] = None,
+    strict: Strict = False,
+    as_json: Json = False,
+) -> None:
+    """Compile a project and hold its shapes, tiling and values against Python.
+
+    --soc and --dtype narrow the cases. With --shape, only those shapes are tried.
+    """
+    with reporting(as_json):
+        with progress() as show:
+            report = opgen.verify_project(
+                directory,
+                op=op,
+                reference=reference,
+                strict=strict,
+                soc=soc,
+                shapes=shapes(shape),
+                dtypes=pairs("--dtype", dtype, "x=float16"),
+                attrs=pairs("--attr", attr, "scale=0.5"),
+                progress=show,
+            )
+        print_json(report.to_json()) if as_json else print(report)
+    raise typer.Exit(0 if report.passed else 1)
+
+
+def run(
+    directory: Directory,
+    out: Annotated[Path, typer.Option("--out", metavar="DIR2", help="Where to write <output>.npy.")],
+    inputs: Annotated[list[str] | None, typer.Option("--input", metavar="NAME=FILE", help="An input: x=x.npy.")] = None,
+    op: Op = None,
+    dtype: Dtypes = None,
+    attr: Attrs = None,
+    soc: Soc = None,
+    timeout: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="CPU time after which the kernel counts as hung.")
+    ] = None,
+    strict: Strict = False,
+    as_json: Json = False,
+) -> None:
+    """Run a project on the CPU model, with or without a spec."""
+    with reporting(as_json):
+        with progress() as show:
+            result = opgen.run(
+                directory,
+                pairs("--input", inputs, "x=x.npy"),
+                op=op,
+                dtypes=pairs("--dtype", dtype, "x=bfloat16"),
+                attrs=pairs("--attr", attr, "scale=0.5"),
+                soc=soc,
+                out=out,
+                strict=strict,
+                timeout=timeout,
+                progress=show,
+            )
+        for line in filter(
+            None, [result.printed, *map(str, result.warnings), *(f"note: {note}" for note in result.notes)]
+        ):
+            say(line)
+        outputs = {
+            name: {"shape": list(array.shape), "dtype": result.dtypes[name].name, "file": str(out / f"{name}.npy")}
+            for name, array in result.outputs.items()
+        }
+        counts = result.counts
+        if as_json:
+            print_json(
+                {
+                    "soc": result.chip.name,
+                    "block_dim": result.block_dim,
+                    "tiling_key": result.tiling_key,
+                    "counts": dataclasses.asdict(counts),
+                    "outputs": outputs,
+                    "warnings": [dataclasses.asdict(warning) for warning in result.warnings],
+                }
+            )
+            return
+        for name, output in outputs.items():
+            print(f"{name}: {output['dtype']} {output['shape']} -> {output['file']}")
+        launch = f"{plural(result.block_dim, 'core')}, tiling key {result.tiling_key}, {counts.ub_bytes:,} bytes of UB"
+        print(f"On the CPU model of {result.chip.name}: {launch}")
+        print(f"GM bytes: {counts.gm_read_bytes:,} read, {counts.gm_write_bytes:,} written")
+        print(
+            f"Calls: {counts.copies:,} copy, {counts.vector_calls:,} vector, {counts.scalar_accesses:,} scalar access"
+        )
+
+
+def infer(
+    source: Annotated[Path, typer.Argument(metavar="SPEC|DIR", help="A spec, or a project's folder.")],
+    shape: Shapes = None,
+    op: Op = None,
+    dtype: Dtypes = None,
+    attr: Attrs = None,
+    soc: Soc = None,
+    as_json: Json = False,
+) -> None:
+    """Print the outputs' shapes: from a spec by Python, from a project by its compiled C++."""
+    with reporting(as_json):
+        with progress() as show:
+            outputs = opgen.infer(
+                source,
+                shapes(shape),
+                op=op,
+                dtypes=pairs("--dtype", dtype, "x=float16"),
+                attrs=pairs("--attr", attr, "scale=0.5"),
+                soc=soc,
+                progress=show,
+            )
+        if as_json:
+            print_json({"outputs": {name: output._asdict() for name, output in outputs.items()}})
+        else:
+            print("\n".join(f"{name}: {output.dtype} {format_shape(output.shape)}" for name, output in outputs.items()))
+
+
+def check(
+    directory: Directory,
+    toolkit: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="A CANN toolkit. Default: ASCEND_HOME_PATH.")
+    ] = None,
+) -> None:
+    """Type-check a project against a real toolkit's headers."""
+    with reporting():
+        with progress() as show:
+            report = opgen.check(directory, toolkit=toolkit, progress=show)
+        print(report)
+    raise typer.Exit(0 if report.passed else 1)

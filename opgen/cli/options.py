@@ -1,0 +1,25 @@
+"""The arguments and options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Directory = Annotated[Path, typer.Argument(metavar="DIR", help="The project's folder.", show_default=False)]
+Op = Annotated[str | None, typer.Option("--op", metavar="OP", help="One operator of a project that has several.")]
+Soc = Annotated[str | None, typer.Option("--soc", metavar="CHIP", help="A chip, such as Ascend910B2 or ascend310b.")]
+Shapes = Annotated[
+    list[str] | None,
+    typer.Option("--shape", metavar="NAME=DIMS", help="An input's shape: x=2,3,4, or x= for a scalar."),
+]
+Dtypes = Annotated[
+    list[str] | None, typer.Option("--dtype", metavar="NAME=DTYPE", help="A tensor's dtype: x=bfloat16.")
+]
+Attrs = Annotated[
+    list[str] | None, typer.Option("--attr", metavar="NAME=VALUE", help="An attribute: scale=0.5 or axes=0,2.")
+]
+Strict = Annotated[bool, typer.Option("--strict", help="Treat the model's warnings as faults.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+
+
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the diff, and write nothing.")]
