@@ -24,7 +24,7 @@ def test_a_newcomers_first_minutes(cli):
     assert cli("new", "scaled_add").stdout == "scaled_add.yaml\n"
     result = cli("generate", "scaled_add.yaml", "-o", "p", "--verify")
     assert result.exit_code == 0
-    assert "created  op_kernel/scaled_add.cpp" in result.stdout
+    assert "created   op_kernel/scaled_add.cpp" in result.stdout
     assert result.stdout.endswith("Passed on the CPU model. Nothing ran on an NPU.\n")
     assert "Running ScaledAdd on the model" in result.stderr
     cli("new", "MyRelu", "--from", "relu")
