@@ -113,7 +113,7 @@ def shortest_float(value: float) -> str:
     target = _read_float(value)
     for digits in range(9):
         try:
-            if _read_float(text := f"{value:.{digits}e}") == target:
+            if _read_float(text := f"{target:.{digits}e}") == target:
                 return repr(float(text))
         except OverflowError:  # the largest float32, rounded up
             continue

@@ -33,7 +33,8 @@ EDITS = {
         (
             KERNEL,
             "        yQueue_.EnQue(",
-            "        PipeBarrier<PIPE_V>();\n        Maxs(yLocal, yLocal, static_cast<T>(0), count);\n        yQueue_.EnQue(",
+            "        PipeBarrier<PIPE_V>();\n"
+            "        Maxs(yLocal, yLocal, static_cast<T>(0), count);\n        yQueue_.EnQue(",
         )
     ],
     "own buffer": [

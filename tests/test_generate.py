@@ -48,6 +48,10 @@ def test_output_repeats_byte_for_byte_and_needs_no_numpy_or_compiler(tmp_path):
 def test_no_compiler_warnings(tmp_path, sample):
     op = opgen.load_spec(SAMPLES / sample)
     opgen.generate(op, tmp_path)
+    assert_no_warnings(op, tmp_path)
+
+
+def assert_no_warnings(op, folder):
     flags = [
         "-Wall",
         "-Wextra",
@@ -68,7 +72,7 @@ def test_no_compiler_warnings(tmp_path, sample):
         ]
         jobs.append(["-std=c++17", "-D__CCE_AICORE__=220", *macros, f"op_kernel/{op.snake}.cpp"])
     for job in jobs:
-        result = find_compiler().run([*flags, *job], cwd=tmp_path)
+        result = find_compiler().run([*flags, *job], cwd=folder)
         assert result.returncode == 0, result.stderr.decode()
 
 
@@ -148,3 +152,39 @@ def test_tiling_refuses_with_a_message(tmp_path):
     ):
         with pytest.raises(opgen.RefusalError, match=words):
             opgen.run(project, {"a": a, "b": b}, attrs=values)
+
+
+CORNERS = {
+    "copies": ("y = x\nz = x", {"x": "T"}, {"y": "T", "z": "T"}),
+    "bools pass through": ("y = c\nz = c + ~c", {"c": "bool"}, {"y": "bool", "z": "T"}),
+    "no input is read": ("y = k + n\nz = 1 < 2", {"x": "T"}, {n: {"dtype": "T", "shape": "same(x)"} for n in "yz"}),
+    "an input drops out": ("y = x ** 0 * w ** 1", {"x": "T", "w": "T", "unused": "int64"}, {"y": "T"}),
+    "equal branches": ("y = x if on else x\nz = (k if on else x) if n else -x", {"x": "T"}, {"y": "T", "z": "T"}),
+    "a shared branch": ("t = x * 3\ny = t + 1 if on else 2\nz = t - k", {"x": "T"}, {"y": "T", "z": "T"}),
+    "host conditions": (
+        "y = where(on, x, 0) + on * x / (on + 1) if mode != 'a' and not isnan(k) or n < 0 else x * (on | (n > 1))",
+        {"x": "T"},
+        {"y": "T"},
+    ),
+    "host functions": (
+        "y = x * (sign(k) + relu(n) + round(k) + 2 ** n + sigmoid(-k) + cast(k, float16) + clip(n, 0, 1) / -n)",
+        {"x": "T"},
+        {"y": "T"},
+    ),
+    "limits of int32": (
+        "y = x - -2147483648 + (x - n)\nz = x > -2147483648",
+        {"x": "int32"},
+        {"y": "int32", "z": "bool"},
+    ),
+    "extreme constants": ("y = clip(x, -inf, 1e39) + 1e-50 * x\nz = x - 0.0", {"x": "T"}, {"y": "T", "z": "T"}),
+    "a skeleton of wide types": (None, {"x": "float64", "w": "uint64"}, {"y": "float64", "z": "bool"}),
+}
+
+
+@pytest.mark.parametrize("name", CORNERS)
+def test_corner(tmp_path, name):
+    attrs = {"k": "float", "n": "int", "on": "bool", "mode": "str"}
+    make_project(tmp_path, *CORNERS[name], types={"T": ["float16", "int32"]}, attrs=attrs)
+    assert_formatted(tmp_path)
+    assert_no_warnings(opgen.load_spec(tmp_path / ".opgen/specs/sample.yaml"), tmp_path)
+    assert_verified(tmp_path)

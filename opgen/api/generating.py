@@ -156,7 +156,8 @@ def _render(
     overrides = old.templates if overrides is None else overrides
     everything = [plans.get(name) or plan_operator(old.operator(root, name)) for name in names]
     files, owners = render_project(everything, Templates(overrides, folder))
-    others = {path: owner for path, owner in old.owners.items() if owner in names and owner not in plans}
+    kept = set(names) - set(plans)
+    others = {path: owner for path, owner in old.owners.items() if owner in kept}
     files = {path: text for path, text in files.items() if path not in owners or owners[path] in plans}
     files |= {path: old.pristine[path] for path in others}
     owners = {path: owner for path, owner in owners.items() if owner in plans} | others

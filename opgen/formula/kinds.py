@@ -51,8 +51,8 @@ def _kind(graph: Graph, node: Node, args: list[str], given: Mapping[str, str]) -
     if operation.typing == "cast":
         return given[node.value] if isinstance(node.value, str) else str(node.value.kind)
     if operation.typing == "logic" and widest(args) != "bool":
-        hint = "Put each comparison in parentheses, as in (x > 0) & (x < 1)"
-        raise problem(node.position, f"&, | and ~ work on conditions, but `{node.text}` has a number", hint)
+        hint = "Compare it, and put each comparison in parentheses, as in (x > 0) & (x < 1)"
+        raise problem(node.position, f"`{node.text}` uses a number where it needs a condition", hint)
     if operation.typing == "select":
         return widest(args[1:])
     if operation.typing != "number":

@@ -183,7 +183,8 @@ def _converted(tokens: Sequence[Token], index: int) -> Sequence[Token]:
 def _check_statements(tokens: Sequence[Token], unsigned: set[str]) -> None:
     for index, token in enumerate(tokens):
         following = [item.text for item in tokens[index + 1 : index + 3]]
-        if token.text == "double" and tokens[index - 1].text not in "<,":
+        only_named = tokens[index - 1].text in "<," or tokens[index - 2].text == "sizeof" or following[:1] == ["*"]
+        if token.text == "double" and not only_named:  # tensors of double can be copied
             raise _fault(token, "a kernel cannot compute in double: use float")
         if token.text in ("new", "malloc") or (token.text == "delete" and tokens[index - 1].text != "="):
             raise _fault(token, f"a kernel has no heap, so no `{token.text}`: take memory from TPipe::InitBuffer")

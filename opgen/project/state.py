@@ -47,9 +47,12 @@ class State(NamedTuple):
     def files(self) -> dict[str, str]:
         if self is EMPTY:
             return {}
+        owned: dict[str, list[str]] = {op: [] for op in self.specs}
+        for path, owner in sorted(self.owners.items()):
+            owned[owner].append(path)
         index = {
             "format": FORMAT,
-            "operators": {op: sorted(path for path, owner in self.owners.items() if owner == op) for op in self.specs},
+            "operators": owned,
             "files": {path: _checksum(text) for path, text in sorted(self.pristine.items())},
             "templates": sorted(self.templates),
         }

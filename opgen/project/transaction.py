@@ -68,12 +68,12 @@ def exclusive(root: Path, notes: list[str]) -> Iterator[None]:
     missing = [folder for folder in (root, *root.parents) if not folder.exists()]
     with contextlib.ExitStack() as cleanup:
         try:
-            cleanup.callback(_prune, missing)
             while not _lock(root, cleanup):
                 pass
         except OSError as error:
+            _prune(missing)
             raise InputError(f"cannot write {root}: {error.strerror}") from None
-        cleanup.callback(_prune, missing)  # again, so that it happens while the lock is held
+        cleanup.callback(_prune, missing)  # if nothing was written, and while the lock is still held
         if (root / _PENDING).exists():
             _roll_back(root)
             notes.append("an earlier run was interrupted, and has been taken back")
