@@ -108,6 +108,12 @@ def test_half_is_native_only_where_the_bits_are_the_same(compute, native):
     assert (variants(compute, ["float16"], "xw")[0].widened == ()) == native
 
 
+def test_host_scalars_are_named_after_their_expressions(tmp_path):
+    compute = "y = x * (1 - beta) if mode == 'fast' else x * (0.5 * beta)"
+    header = make_project(tmp_path, compute, attrs={"beta": "float", "mode": "str"}) / "op_kernel/sample_tiling.h"
+    assert all(name in header.read_text() for name in ("bool modeIsFast;", "float oneMinusBeta;", "value0p5TimesBeta;"))
+
+
 def test_one_function_serves_every_dtype_that_it_can():
     assert len({variant.routine for variant in variants("y = x + w", ["half", "float", "bf16", "int32"], "xw")}) == 1
 

@@ -39,6 +39,11 @@ def test_relu(relu, soc, cores, shape):
     assert result.block_dim == (cores if x.size > 10**6 else min(24, cores) if x.size > 1 else 1)
 
 
+@pytest.mark.parametrize("soc", ["Ascend910B2", "Ascend910B4", "Ascend310B1"])
+def test_relu_beside_every_boundary(relu, soc):
+    assert assert_verified(relu, soc=soc).operators[0].stages[-1].cases > 40
+
+
 def test_a_skeleton_copies_and_says_that_values_were_not_checked(tmp_path, cli):
     outputs = {"y": "int8", "z": "float32"}
     project = make_project(tmp_path / "p", None, {"x": "int8", "w": "int64"}, outputs)

@@ -19,6 +19,20 @@ _RESERVED = CPP_KEYWORDS | frozenset(
 _WORK_NAME = re.compile(r"(tmp|mask)\d+.*")
 _SUFFIXES = ("", "Local", "Wide", "Attr")
 _TAKEN_TYPES = ("I", "TBuf", "TPipe", "TPosition", "TQue")
+_MAX_SPOKEN = 40
+# fmt: off
+_WORDS = {
+    "+": "plus", "-": "minus", "*": "times", "/": "over", "**": "pow", "&": "and", "|": "or", "~": "not",
+    "==": "is", "!=": "is not", "<": "below", "<=": "at most", ">": "above", ">=": "at least",
+    "0": "zero", "1": "one", "2": "two",
+}
+# fmt: on
+
+
+def _spoken(expression: str) -> str:
+    """`1 - beta` gives `one minus beta`. Unlike a number, such a name keeps its meaning when the formula changes."""
+    tokens = re.findall(r"[A-Za-z0-9_.]+|\*\*|[=!<>]=|\S", expression)
+    return " ".join(_WORDS.get(token) or token.replace(".", "p") for token in tokens)[:_MAX_SPOKEN]
 
 
 class Names:
@@ -47,14 +61,14 @@ class Names:
         return candidate
 
     def scalar(self, index: int) -> str:
-        """For a node that the host computes: its attribute's name, its variable's, or a number."""
+        """For a node that the host computes: its attribute's name, its variable's, or its expression in words."""
         graph = self._plan.op.formula
         assert graph is not None
         node = graph.nodes[index]
         if node.op == "attr":
             return self.attrs[node.value.name]
         if index not in self._scalars:
-            self._scalars[index] = self._claim(graph.variables.get(index) or f"scalar{len(self._scalars)}", "Value")
+            self._scalars[index] = self._claim(graph.variables.get(index) or _spoken(node.text), "Value")
         return self._scalars[index]
 
     def field(self, field: Field) -> str:

@@ -157,6 +157,12 @@ class Project:
         for name, array in inputs.items():
             arrays[name], wanted[name] = _typed(name, np.asarray(array), wanted.get(name))
         shapes = {name: array.shape for name, array in arrays.items()}
+        rows = op.configs[chip.family.name].rows
+        for index, parameter in enumerate(op.inputs):  # NumPy's default types are the usual surprise
+            given = wanted.get(parameter.name)
+            if given and given.size == 8 and rows and all(row.dtypes[index] != given for row in rows):
+                hint = f"--dtype {parameter.name}={rows[0].dtypes[index]} converts it"
+                raise RefusalError(f"{op.name} does not take {parameter.name} as {given}. {hint}")
         call, row, notes = self.infer(op, chip, shapes, wanted, attrs or {}, arrays)
         if not op.tiles:
             raise FaultError(Finding("opdef", f"{op.name} has no tiling function: SetTiling is missing", "op_host"))

@@ -16,7 +16,7 @@ class SpecChange(NamedTuple):
 
 def compare_specs(old: Operator, new: Operator) -> Iterator[SpecChange]:
     if old.name != new.name:
-        yield SpecChange(f"renamed from {old.name}", "all callers, which know it by its old name")
+        yield SpecChange(f"renamed from {old.name}", "callers that use the old name")
     yield from _compare_names("input", [t.name for t in old.inputs], [t.name for t in new.inputs])
     yield from _compare_names("output", [t.name for t in old.outputs], [t.name for t in new.outputs])
     optional = [attr.name for attr in new.attrs if attr.default is not None]
