@@ -91,7 +91,7 @@ def check(
     def attempt(label: str, source: Path, flags: Sequence[str], folders: Sequence[Path], entry: str = "") -> Checked:
         progress(f"Checking {label}")
         includes = [word for folder in folders for word in ("-isystem", str(folder))]
-        result = builder.compiler.run(["-fsyntax-only", "-w", *flags, *includes, source], cwd=builder.root)
+        result = builder.compiler.type_check(["-w", *flags, *includes, source], builder.root)
         output = result.stderr.decode(errors="replace").replace(ENTRY_ALIAS, entry)
         return Checked(label, first_error(output, label.partition(" (")[0]) if result.returncode else None)
 

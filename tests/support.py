@@ -26,9 +26,9 @@ def make_project(folder, compute, inputs=None, outputs=None, **keys):
 
 
 def edit(path, old, new):
-    text = path.read_text(encoding="utf-8")
+    text = path.read_text(encoding="utf-8", errors="surrogateescape")
     assert old in text, f"{path.name} has no {old!r}"
-    path.write_text(text.replace(old, new, 1), encoding="utf-8")
+    path.write_text(text.replace(old, new, 1), encoding="utf-8", errors="surrogateescape")
 
 
 def snapshot(folder):

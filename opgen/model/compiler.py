@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import functools
+import hashlib
 import importlib.util
 import os
 import re
 import shlex
 import shutil
 import subprocess
+import tempfile
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -44,15 +46,24 @@ class Compiler:
     version: str
 
     def run(self, arguments: Sequence[str | Path], cwd: Path | None = None) -> subprocess.CompletedProcess[bytes]:
+        # Zig keeps a cache of its own, whose key leaves out the working folder. Two projects that are compiled by the
+        # same relative paths would get each other's code.
+        folder = [f"-DOPGEN_FOLDER_{hashlib.sha256(os.fsencode(cwd)).hexdigest()[:16]}"] if cwd else []
         with _SLOTS:
             return subprocess.run(
-                [*self.command, *arguments],
+                [*self.command, *folder, *arguments],
                 cwd=cwd,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 env={**os.environ, "LC_ALL": "C"},
                 check=False,
             )
+
+    def type_check(self, arguments: Sequence[str | Path], cwd: Path) -> subprocess.CompletedProcess[bytes]:
+        if Path(self.command[0]).name != "zig":
+            return self.run(["-fsyntax-only", *arguments], cwd)
+        with tempfile.TemporaryDirectory(prefix="opgen-") as scratch:  # Zig fails where no object comes out
+            return self.run([*arguments, "-c", "-o", Path(scratch) / "checked.o"], cwd)
 
 
 def find_compiler() -> Compiler:

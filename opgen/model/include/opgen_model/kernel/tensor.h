@@ -90,10 +90,10 @@ public:
         at = opgen_model::Locate(buffer);
         size_ = size;
     }
-    GlobalTensor operator[](int64_t offset) const
+    GlobalTensor operator[](uint64_t offset) const
     {
         GlobalTensor slice = *this;
-        slice.at.address += offset * static_cast<int64_t>(sizeof(T));
+        slice.at.address += static_cast<int64_t>(offset * sizeof(T));
         slice.size_ -= size_ == 0 ? 0 : offset;
         return slice;
     }
