@@ -11,10 +11,11 @@ from typing import NamedTuple
 from opgen.errors import InputError
 from opgen.hardware import FAMILIES
 from opgen.model import FaultError, Finding, Project
-from opgen.model.build import Builder, Progress, silent
+from opgen.model.build import Builder
 from opgen.model.compiler import first_error, in_parallel
 from opgen.model.host import host_sources
 from opgen.model.kernel import ENTRY_ALIAS, including, kernel_source, row_macros
+from opgen.progress import Progress, silent
 
 _CPU_DEBUG = ("-D__CCE_KT_TEST__=1", "-DASCENDC_CPU_DEBUG=1", "-DASCENDC_DEBUG=1")
 # The toolkit writes these two macros during its build, so its headers lack them.

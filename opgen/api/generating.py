@@ -13,7 +13,7 @@ from opgen.emit.templates import Templates, read_overrides
 from opgen.errors import Diagnostic, InputError, problem
 from opgen.plan import Plan, plan_operator
 from opgen.project import transaction
-from opgen.project.state import EMPTY, State, read_state, require_state
+from opgen.project.state import EMPTY, TEMPLATES, State, read_state, require_state
 from opgen.project.update import Change, Update, plan_restore, plan_update
 from opgen.signature import require_known
 from opgen.spec import Operator, load_spec
@@ -59,7 +59,7 @@ def generate(
         old = EMPTY if adopt else read_state(root)
         renamed = _renames(old, plans)
         names = list(dict.fromkeys([*(renamed.get(name, name) for name in old.specs), *plans]))
-        new = _render(root, old, names, plans, overrides, Path(templates or root / ".opgen/templates"))
+        new = _render(root, old, names, plans, overrides, Path(templates or root / TEMPLATES))
         update = _carry_out(root, plan_update(root, old, new, renamed, adopt=adopt), dry_run)
     spec_changes, warnings = [], list(update.warnings)
     for name, text, breaks in _spec_changes(root, old, plans, renamed):
@@ -77,7 +77,7 @@ def remove(directory: str | os.PathLike[str], op: str, *, dry_run: bool = False)
     with _access(root, dry_run, notes, must_exist=True):
         old = require_state(root)
         require_known([op], list(old.specs), str(root), "operator")
-        new = _render(root, old, [name for name in old.specs if name != op], {}, None, root / ".opgen/templates")
+        new = _render(root, old, [name for name in old.specs if name != op], {}, None, root / TEMPLATES)
         update = _carry_out(root, plan_update(root, old, new, {}), dry_run)
     return Generated(root, (op,), update.changes, (f"{op}: removed",), tuple(notes), update.warnings, False)
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from opgen.errors import InputError, suggest
 from opgen.hardware import CHIPS, FAMILIES, find_chip
 from opgen.plan import plan_operator
+from opgen.progress import Progress, silent
 from opgen.shapes.reference import infer_shapes
 from opgen.signature import Shape, bind_attrs, choose_row, read_dtypes, require_inputs, require_known
 from opgen.spec import Operator, load_spec
@@ -28,7 +29,7 @@ def infer(
     dtypes: Mapping[str, str] | None = None,
     attrs: Mapping[str, Any] | None = None,
     soc: str | None = None,
-    progress: Callable[[str], None] = lambda _: None,
+    progress: Progress = silent,
 ) -> dict[str, Output]:
     """From a spec by the Python reference, and from a project's folder by its compiled C++. Raises RefusalError."""
     given = {name: tuple(map(int, dims)) for name, dims in shapes.items()}

@@ -13,7 +13,7 @@ import numpy as np
 from opgen.arrays import Array
 from opgen.errors import InputError, Position, problem
 from opgen.model import Project, RunResult
-from opgen.model.build import Progress, silent
+from opgen.progress import Progress, silent
 from opgen.writing import write_all
 
 

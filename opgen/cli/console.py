@@ -7,12 +7,13 @@ import dataclasses
 import io
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import typer
 
 from opgen.errors import InputError, OpgenError
+from opgen.progress import Progress
 
 
 def say(text: str) -> None:
@@ -50,7 +51,7 @@ def reporting(as_json: bool = False) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def progress() -> Iterator[Callable[[str], None]]:
+def progress() -> Iterator[Progress]:
     """A spinner on a terminal, and each new message once elsewhere."""
     shown: set[str] = set()
 

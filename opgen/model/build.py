@@ -18,6 +18,7 @@ from pathlib import Path
 from opgen.errors import InputError
 from opgen.model.compiler import Compiler, find_compiler, first_error, in_parallel
 from opgen.model.findings import FaultError
+from opgen.progress import Progress, silent
 from opgen.resources import cache_dir
 
 INCLUDE = Path(__file__).parent / "include"
@@ -26,12 +27,6 @@ _RUNTIME = Path(__file__).parent / "runtime"
 _RUNTIME_FLAGS = ("-std=c++17", "-ffp-contract=off", "-fno-math-errno", "-g0", "-pthread", f"-I{INCLUDE}")
 _MAX_CACHED_FILES = 2000
 _locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
-
-Progress = Callable[[str], None]
-
-
-def silent(_message: str) -> None:
-    """The progress callback that shows nothing."""
 
 
 @dataclass(frozen=True)

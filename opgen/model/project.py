@@ -14,11 +14,12 @@ import numpy as np
 from opgen.arrays import Array, convert, numpy_type, to_device
 from opgen.errors import InputError, RefusalError, suggest
 from opgen.hardware import CHIPS, DTYPES, FAMILIES, Chip, DType, Family, find_chip
-from opgen.model.build import Builder, Progress, silent
+from opgen.model.build import Builder
 from opgen.model.findings import FaultError, Finding
 from opgen.model.host import Call, Host, Reply, TensorDesc, Tiling, host_sources
 from opgen.model.kernel import Counts, Kernel
 from opgen.model.opdef import OpDef
+from opgen.progress import Progress, silent
 from opgen.signature import (
     Row,
     Shape,

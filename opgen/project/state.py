@@ -18,6 +18,7 @@ from opgen.text import decode
 
 FORMAT = 1
 INDEX = ".opgen/state.json"
+TEMPLATES = ".opgen/templates"
 _SAFE_PATH = r"(?!.*(^|/)\.\.?(/|$))[A-Za-z0-9_.-]+(/[A-Za-z0-9_.-]+)*"
 
 
@@ -31,7 +32,7 @@ def _pristine_path(path: str) -> str:
 
 
 def _template_path(name: str) -> str:
-    return f".opgen/templates/{name}"
+    return f"{TEMPLATES}/{name}"
 
 
 def _checksum(text: str) -> str:

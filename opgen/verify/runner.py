@@ -12,8 +12,8 @@ from opgen.emit import render_project
 from opgen.errors import InputError, RefusalError
 from opgen.hardware import Chip
 from opgen.model import FaultError, Project
-from opgen.model.build import Progress, silent
 from opgen.plan import Plan, plan_operator
+from opgen.progress import Progress, silent
 from opgen.project.state import require_state
 from opgen.project.textfile import read_text
 from opgen.signature import Row, Shape, bind_attrs, choose_row, read_dtypes, require_inputs, require_known

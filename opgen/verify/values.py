@@ -13,8 +13,8 @@ from opgen.arrays import Array
 from opgen.formula.evaluate import Evaluator
 from opgen.hardware import Chip
 from opgen.model import Call, FaultError, Finding, RunResult, Tiling
-from opgen.model.build import Progress
 from opgen.model.compiler import in_parallel
+from opgen.progress import Progress
 from opgen.signature import AttrValue, Row, format_shape
 from opgen.text import plural
 from opgen.verify.accuracy import Verdict, judge
