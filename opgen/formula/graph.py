@@ -7,6 +7,14 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from opgen.errors import Position
+from opgen.signature import Attr
+
+
+class Reduction(NamedTuple):
+    """What a reduction's node holds."""
+
+    axes: tuple[int, ...] | Attr | str | None  # literal, an attribute, a constant input's name, or None for all
+    keep: bool | Attr
 
 
 class Node(NamedTuple):
@@ -14,7 +22,7 @@ class Node(NamedTuple):
 
     op: str
     args: tuple[int, ...]
-    value: Any  # the input's name, the Attr, the constant, or the dtype or type variable of a cast
+    value: Any  # the input's name, the Attr, the constant, a cast's dtype or type variable, or a Reduction
     on_host: bool  # it depends on attributes and constants alone
     text: str
     position: Position
@@ -38,5 +46,9 @@ class Graph:
     def live(self) -> list[int]:
         return self.reachable(self.outputs.values())
 
+    def reductions(self) -> list[int]:
+        return [index for index in self.live() if isinstance(self.nodes[index].value, Reduction)]
+
     def inputs_of(self, roots: Iterable[int]) -> set[str]:
+        """Those whose elements the roots depend on. An input that only gives axes is not among them."""
         return {self.nodes[index].value for index in self.reachable(roots) if self.nodes[index].op == "input"}

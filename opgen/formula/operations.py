@@ -9,7 +9,8 @@ from typing import Any, Literal, NamedTuple
 
 # number: the result has the widest kind of the operands. real: always float. compare and test: bool from numbers.
 # logic: bool from bools. select: a condition and two values. cast: the dtype given.
-Typing = Literal["number", "real", "compare", "test", "logic", "select", "cast"]
+# reduce: the operand's kind, except that a sum of conditions counts them and a mean is always float.
+Typing = Literal["number", "real", "compare", "test", "logic", "select", "cast", "reduce"]
 
 
 class Operation(NamedTuple):
@@ -48,7 +49,11 @@ OPERATIONS = {
     "or": Operation(2, "logic", "({0} || {1})", commutes=True),
     "not": Operation(1, "logic", "(!{0})"),
     "choose": Operation(3, "select", "({0} ? {1} : {2})"),
-    # What a formula can call by name starts here.
+    "sum": Operation(1, "reduce", ""),
+    "mean": Operation(1, "reduce", ""),
+    "max": Operation(1, "reduce", ""),
+    "min": Operation(1, "reduce", ""),
+    # The elementwise functions that a formula can call by name start here.
     "abs": Operation(1, "number", "std::fabs({0})", abs),
     "exp": Operation(1, "real", "std::exp({0})", math.exp, ulps=2),
     "expm1": Operation(1, "real", "std::expm1({0})", math.expm1, ulps=3),

@@ -9,11 +9,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from opgen.errors import Diagnostic, Position, suggest
-from opgen.formula.graph import Graph, Node
+from opgen.formula.graph import Graph, Node, Reduction
 from opgen.formula.operations import CONSTANTS, FUNCTIONS, OPERATIONS, REDUCTIONS
 from opgen.hardware import DTYPES, DType, find_dtype
 from opgen.hardware.dtypes import BOOL, FLOAT32, INT32
-from opgen.signature import Attr
+from opgen.signature import MAX_RANK, Attr
 from opgen.text import find_lookalike, lookalike_hint
 
 MAX_CHARACTERS = 32_000
@@ -47,6 +47,14 @@ _ADVICE: dict[type[ast.AST], str] = {
     ast.Attribute: "Call functions by their plain names, as in exp(x)",
     ast.Subscript: "A formula works on whole tensors",
 }
+_REDUCTION_KEYWORDS = {
+    "axis": "axis",
+    "axes": "axis",
+    "dim": "axis",
+    "keepdims": "keepdims",
+    "keep_dims": "keepdims",
+    "keepdim": "keepdims",
+}
 _OTHER_NAMES = {"ln": "log", "power": "pow", "rint": "round", "select": "where", "clamp": "clip", "fabs": "abs"}
 
 
@@ -68,6 +76,14 @@ def parse_formula(text: str, scope: Scope, line_starts: Sequence[Position], prob
     return Graph(
         tuple(parser.nodes), outputs, parser.variables, tuple(line.rstrip() for line in text.strip().split("\n"))
     )
+
+
+def _whole_number(tree: ast.expr) -> int | None:
+    negative = isinstance(tree, ast.UnaryOp) and isinstance(tree.op, ast.USub)
+    digits = tree.operand if isinstance(tree, ast.UnaryOp) and negative else tree
+    if isinstance(digits, ast.Constant) and type(digits.value) is int:
+        return -digits.value if negative else digits.value
+    return None
 
 
 class _Parser:
@@ -249,11 +265,11 @@ class _Parser:
         if name in ("max", "min") and len(tree.args) == 2 and not tree.keywords:
             name += "imum"
         if name in REDUCTIONS:
-            hint = f"For two values, write {name}(a, b)" if name in ("max", "min") else "Formulas are elementwise"
-            return self._report(tree, f"the reduction {name}() is not supported yet", hint)
+            return self._reduction(tree, name, depth)
         if name not in FUNCTIONS:
+            callable_names = [*FUNCTIONS, *(known for known in REDUCTIONS if known in OPERATIONS)]
             return self._report(
-                tree, f"unknown function '{name}'", suggest(_OTHER_NAMES.get(name, name), FUNCTIONS, "Functions")
+                tree, f"unknown function '{name}'", suggest(_OTHER_NAMES.get(name, name), callable_names, "Functions")
             )
         arity = {"clip": 3, "cast": 2}.get(name) or OPERATIONS[name].arity
         if tree.keywords or len(tree.args) != arity:
@@ -271,6 +287,47 @@ class _Parser:
                 )
             return self._add(tree, "minimum", lifted, args[2])
         return self._add(tree, name, *args)
+
+    def _reduction(self, tree: ast.Call, name: str, depth: int) -> int:
+        if name not in OPERATIONS:
+            return self._report(
+                tree, f"the reduction {name}() is not supported yet", "There are sum, mean, max and min"
+            )
+        given = dict(zip(("value", "axis"), tree.args, strict=False))
+        keys = [*given, *(_REDUCTION_KEYWORDS.get((keyword.arg or "").lower(), "") for keyword in tree.keywords)]
+        if not 1 <= len(tree.args) <= 2 or "" in keys or len(set(keys)) < len(keys):
+            return self._report(tree, f"a reduction is written {name}(x, axis=..., keepdims=...)")
+        given = dict(zip(keys, [*tree.args, *(keyword.value for keyword in tree.keywords)], strict=True))
+        operand, before = self._expression(given["value"], depth), len(self.problems)
+        reduction = Reduction(self._axes(given.get("axis")), self._keep(given.get("keepdims")))
+        if operand != _BROKEN and self.nodes[operand].on_host:
+            self._report(given["value"], f"{name}() reduces a tensor, and this depends on no input")
+        return _BROKEN if len(self.problems) > before else self._add(tree, name, operand, value=reduction)
+
+    def _axes(self, tree: ast.expr | None) -> tuple[int, ...] | Attr | str | None:
+        if tree is None or (isinstance(tree, ast.Constant) and tree.value is None):
+            return None
+        if isinstance(tree, ast.Name):
+            attr = self.scope.attrs.get(tree.id)
+            if attr and attr.type in ("int", "list_int"):
+                return attr
+            if tree.id in self.scope.inputs:
+                return tree.id
+        axes = [_whole_number(item) for item in (tree.elts if isinstance(tree, ast.List | ast.Tuple) else [tree])]
+        if not all(axis is not None and -MAX_RANK <= axis < MAX_RANK for axis in axes):
+            hint = "Write a number such as -1, a list of them, an int or list_int attribute, or a constant input"
+            self._report(tree, f"`{self._text(tree)[:60]}` does not give axes", hint)
+        return tuple(sorted({axis for axis in axes if axis is not None}))
+
+    def _keep(self, tree: ast.expr | None) -> bool | Attr:
+        if tree is None:
+            return False
+        attr = self.scope.attrs.get(self._text(tree))
+        if attr and attr.type == "bool":
+            return attr
+        if self._text(tree).lower() not in ("true", "false"):
+            self._report(tree, "keepdims is True, False or a bool attribute")
+        return self._text(tree).lower() == "true"
 
     def _cast_target(self, tree: ast.expr) -> DType | str | None:
         spelling = self._text(tree).strip("'\"")

@@ -172,6 +172,8 @@ class _Lowering:
 
     def _node(self, index: int, node: Node) -> Lowered:
         operation, kind, vector = OPERATIONS[node.op], self.kinds[index], self.vector
+        if operation.typing == "reduce":
+            raise problem(node.position, "kernels for reductions are not supported yet")
         op = operation.on_bools if kind == "bool" and operation.on_bools else node.op
         if op == "not":
             return ~self._condition(node.args[0])
