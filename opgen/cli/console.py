@@ -14,10 +14,13 @@ import typer
 
 from opgen.errors import InputError, OpgenError
 from opgen.progress import Progress
+from opgen.teach.advice import with_advice
+from opgen.teach.language import choose_language
 
 
 def say(text: str) -> None:
-    sys.stderr.write(text if text.endswith("\n") else text + "\n")
+    """Any finding of the model in the text gets its advice."""
+    sys.stderr.write(with_advice(text.removesuffix("\n")) + "\n")
 
 
 def print_json(data: Any) -> None:
@@ -31,6 +34,7 @@ def reporting(as_json: bool = False) -> Iterator[None]:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
+        choose_language()  # a wrong OPGEN_LANG stops the command before it does anything
         yield
     except BrokenPipeError:
         raise

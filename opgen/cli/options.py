@@ -20,6 +20,7 @@ Attrs = Annotated[
 ]
 Strict = Annotated[bool, typer.Option("--strict", help="Treat the model's warnings as faults.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
-
-
+Lang = Annotated[
+    str | None, typer.Option("--lang", metavar="en|zh", help="English or Simplified Chinese. Also OPGEN_LANG.")
+]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the diff, and write nothing.")]

@@ -12,7 +12,10 @@ from opgen.errors import OpgenError
 
 @dataclass(frozen=True)
 class Finding:
-    """A fault would go wrong on the chip. A warning is something that the toolkit normally covers."""
+    """A fault would go wrong on the chip. A warning is something that the toolkit normally covers.
+
+    Each kind has advice in `templates/texts/advice.yaml`, which `teach.advice` adds under a finding as it is shown.
+    """
 
     kind: str
     message: str

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from opgen.teach.advice import with_advice
+
 MAX_FAILURES = 3  # of a stage; the rest are counted
 
 
@@ -65,7 +67,7 @@ class Report:
         unchecked = ", ".join(operator.op for operator in self.operators if not operator.values_checked)
         verdict = "Passed on the CPU model" + (f", but the values of {unchecked} were not checked" if unchecked else "")
         ending = f"{verdict}. Nothing ran on an NPU." if self.passed else "Failed."
-        return "\n".join([*(line for operator in self.operators for line in operator.lines()), ending])
+        return with_advice("\n".join([*(line for operator in self.operators for line in operator.lines()), ending]))
 
     def to_json(self) -> dict[str, Any]:
         return {"passed": self.passed, "operators": [{"passed": op.passed, **asdict(op)} for op in self.operators]}

@@ -1,0 +1,211 @@
+# For each kind of finding: what the chip would have done, by the vendor's manual, and the usual fix.
+unsupported:
+  en: |
+    On the chip: the build stops, or it passes unchecked and the call writes nothing or garbage.
+    Usual fix: use a call, element type and round mode that this chip has; most often, Cast to float and compute there.
+  zh: |
+    在芯片上：要么编译失败，要么不经检查就编译通过，而这次调用什么都不写或写出错误数据。
+    常见改法：改用该芯片支持的接口、数据类型和舍入模式；最常见的做法是先 Cast 成 float 再计算。
+alignment:
+  en: |
+    On the chip: an address off its boundary stops the core with an error, or gives the wrong elements.
+    Usual fix: start each UB operand at a multiple of 32 bytes, by rounding row lengths and offsets up.
+  zh: |
+    在芯片上：地址不对齐会使核报错停止，或者取到错误的元素。
+    常见改法：把行长和偏移向上取整，让 UB 上每个操作数都从 32 字节的整数倍处开始。
+ub-bounds:
+  en: |
+    On the chip: nothing stops the access, so it silently reads or overwrites the next buffer.
+    Usual fix: size the buffer for the longest tile with its padding; InitBuffer counts bytes, and vector calls count elements.
+  zh: |
+    在芯片上：没有任何机制拦住这次访问，它会悄悄读取或覆盖相邻的缓冲区。
+    常见改法：按最长的 tile（含填充）申请缓冲区；注意 InitBuffer 以字节计，矢量接口以元素计。
+gm-bounds:
+  en: |
+    On the chip: the access reaches memory that is not its own, which corrupts other data or raises an address error.
+    Usual fix: shorten the last core's share and the last tile to what is left, and write only to outputs and the workspace.
+  zh: |
+    在芯片上：这次访问会落到不属于它的内存上，破坏其他数据或触发地址异常。
+    常见改法：把尾核和尾块的长度缩短为实际剩余的长度，并且只写输出和 workspace。
+ub-overflow:
+  en: |
+    On the chip: buffers past the end of UB raise an address error, and library calls overwrite those in its scratch space.
+    Usual fix: derive the tile length from GetCoreMemSize, less 8 KiB, divided among all buffers; a double buffer counts twice.
+  zh: |
+    在芯片上：超出 UB 的缓冲区会触发地址异常，占用了临时空间的缓冲区则会被库接口覆盖。
+    常见改法：用 GetCoreMemSize 的结果减去 8 KiB，再分给所有缓冲区，由此算出 tile 长度；双缓冲要算两份。
+allocation:
+  en: |
+    On the chip: nothing checks it, so the tensor points at arbitrary UB or shares memory with another.
+    Usual fix: use one TPipe, call InitBuffer with a size above 0 before first use, and get each LocalTensor from a queue or a TBuf.
+  zh: |
+    在芯片上：芯片不做检查，张量会指向 UB 上的任意位置，或与别的张量共用内存。
+    常见改法：只用一个 TPipe，使用前先以大于 0 的长度调用 InitBuffer，每个 LocalTensor 都从队列或 TBuf 获取。
+queue:
+  en: |
+    On the chip: the core waits for ever, or uses a buffer that another pipe is still working on.
+    Usual fix: take each tensor through AllocTensor, EnQue, DeQue and FreeTensor once each, with at most 8 buffers in each direction.
+  zh: |
+    在芯片上：核会一直等下去，或者用到另一条流水还在使用的缓冲区。
+    常见改法：每个张量依次经过 AllocTensor、EnQue、DeQue、FreeTensor 各一次，且每个方向的缓冲区不超过 8 块。
+uninitialised:
+  en: |
+    On the chip: the result depends on whatever the memory held before, so it can pass a test and fail later.
+    Usual fix: write every element before using it, and keep padding out of the count or fill it with a neutral value.
+  zh: |
+    在芯片上：结果取决于内存里残留的脏数据，可能测试时正确、之后却出错。
+    常见改法：每个元素先写后用；不要把填充部分算进长度，或者把它填成不影响结果的值。
+unwritten:
+  en: |
+    On the chip: no error is raised, and that part of the output keeps whatever the memory held before.
+    Usual fix: make tiling count every dim, the batch included, and make the cores and tiles cover the remainder too.
+  zh: |
+    在芯片上：不会报错，输出的这一部分仍是内存里原有的脏数据。
+    常见改法：Tiling 要算上包括 batch 在内的每一维，多核和 tile 的切分也要覆盖除不尽的余数。
+hazard:
+  en: |
+    On the chip: the pipes run side by side, so unless auto-sync covers the case, one can use data before another is done with it.
+    Usual fix: pass the tensor through a queue and free it after its last use, or order the two pipes with SetFlag and WaitFlag.
+  zh: |
+    在芯片上：各条流水并行执行，若自动同步管不到这种情况，一条流水可能在另一条用完之前就读写数据。
+    常见改法：让张量经过队列传递，最后一次使用之后再释放；或者用 SetFlag 和 WaitFlag 同步这两条流水。
+barrier:
+  en: |
+    On the chip: calls in one pipe can overlap; auto-sync normally orders vector calls, but nothing orders two copies.
+    Usual fix: put a PipeBarrier for that pipe between the two calls, such as PipeBarrier<PIPE_V>().
+  zh: |
+    在芯片上：同一条流水上的指令可能重叠执行；矢量指令通常由自动同步保序，两次搬运之间则没有保证。
+    常见改法：在两次调用之间加上该流水的 PipeBarrier，例如 PipeBarrier<PIPE_V>()。
+flag:
+  en: |
+    On the chip: the core can hang, or leave a flag set that upsets the next operator.
+    Usual fix: pair each SetFlag with one WaitFlag of the same event and id, and take the id from FetchEventID.
+  zh: |
+    在芯片上：核可能卡死，或者留下未清除的标志位，影响下一个算子。
+    常见改法：每个 SetFlag 都配一个事件类型和 ID 相同的 WaitFlag，ID 用 FetchEventID 获取。
+mode:
+  en: |
+    On the chip: the mode outlives the kernel, and can change the results of the next operator.
+    Usual fix: call SetAtomicNone or SetMaskNorm after the last call that needs the mode.
+  zh: |
+    在芯片上：该模式在核函数结束后依然生效，可能改变下一个算子的结果。
+    常见改法：最后一次用到该模式之后，调用 SetAtomicNone 或 SetMaskNorm。
+copy-length:
+  en: |
+    On the chip: DataCopy rounds the length down to 32 bytes without a word, so the last elements are lost.
+    Usual fix: copy with DataCopyPad, and give its length in bytes: elements times sizeof the type.
+  zh: |
+    在芯片上：DataCopy 会悄悄把长度向下取整到 32 字节，末尾的元素就丢了。
+    常见改法：改用 DataCopyPad，长度以字节为单位，即元素个数乘以类型大小。
+compare-length:
+  en: |
+    On the chip: only whole 256-byte repeats are compared, and the bits for the rest stay as they were.
+    Usual fix: round the count up to a multiple of 256 bytes, and size the buffers to match.
+  zh: |
+    在芯片上：只比较完整的 256 字节迭代，剩余元素对应的比特位保持原样。
+    常见改法：把长度向上取整到 256 字节的整数倍，缓冲区也按这个长度申请。
+range:
+  en: |
+    On the chip: the value is cut to fit its field, so that 256 repeats become 0, and the call does something else.
+    Usual fix: split the work into several calls that keep within the limit, or use the form that takes a count.
+  zh: |
+    在芯片上：参数会被截断到字段的位宽（例如 256 次迭代变成 0 次），实际执行的就不是你想要的操作。
+    常见改法：拆成多次调用，使每次都不超限；或者改用传元素个数的接口形式。
+zero-count:
+  en: |
+    On the chip: A2 and A3 skip a call on no elements, but on other chips its effect is undefined.
+    Usual fix: skip the tile when its length is 0, and launch no more cores than have work.
+  zh: |
+    在芯片上：A2 和 A3 会跳过长度为 0 的调用，其他芯片上的行为则未定义。
+    常见改法：长度为 0 时跳过这个 tile，也不要启动分不到数据的核。
+overlap:
+  en: |
+    On the chip: the call overwrites elements that it has yet to read, and gives wrong values.
+    Usual fix: give the destination a buffer of its own, or make it exactly the source where the call allows that.
+  zh: |
+    在芯片上：指令会覆盖自己还没读到的元素，算出错误的结果。
+    常见改法：给目的操作数单独的缓冲区；若接口允许原地计算，就让它与源操作数完全重合。
+race:
+  en: |
+    On the chip: the cores run at once and the last write wins, so the result can change from run to run.
+    Usual fix: offset each core's share by GetBlockIdx(), so that each output byte has one writer, or order the cores with SyncAll.
+  zh: |
+    在芯片上：各核同时运行，谁后写谁生效，每次运行的结果都可能不同。
+    常见改法：用 GetBlockIdx() 给每个核算出各自的偏移，使每个输出字节只由一个核写；或者用 SyncAll 做核间同步。
+cache:
+  en: |
+    On the chip: scalar access to GM goes through a cache that copies and other cores do not see, so one side gets old data.
+    Usual fix: move the data through UB with DataCopyPad, or call DataCacheCleanAndInvalid between the two accesses.
+  zh: |
+    在芯片上：标量读写 GM 要经过缓存，而搬运指令和其他核看不到这份缓存，于是有一方读到旧数据。
+    常见改法：用 DataCopyPad 经 UB 搬运数据，或者在两次访问之间调用 DataCacheCleanAndInvalid。
+sync-all:
+  en: |
+    On the chip: the cores that reach SyncAll wait for ever, or pass it too soon.
+    Usual fix: have every core call it equally often, launch no more blocks than there are cores, and give it the kernel type and workspace that it needs.
+  zh: |
+    在芯片上：到达 SyncAll 的核会一直等下去，或者过早通过。
+    常见改法：让每个核调用的次数相同，启动的核数不超过物理核数，并设置它所需的 Kernel 类型和 workspace。
+launch:
+  en: |
+    On the chip: the launch fails, and the kernel never starts.
+    Usual fix: call SetBlockDim with at least 1, even for an empty tensor, and at most GetCoreNumAiv().
+  zh: |
+    在芯片上：下发失败，核函数根本不会启动。
+    常见改法：SetBlockDim 至少取 1（空张量也一样），至多取 GetCoreNumAiv()。
+tiling-key:
+  en: |
+    On the chip: no kernel is built for that key, so the launch finds nothing to run.
+    Usual fix: give each key that SetTilingKey can set a branch of its own, with a decimal literal in TILING_KEY_IS.
+  zh: |
+    在芯片上：这个 TilingKey 没有编译出对应的核函数，下发时找不到可执行的代码。
+    常见改法：SetTilingKey 可能设置的每个值都要有自己的分支，且 TILING_KEY_IS 里写十进制字面量。
+tiling-data:
+  en: |
+    On the chip: the kernel takes whatever bytes lie there as its lengths and offsets.
+    Usual fix: use one struct on both sides, fill it on the host, and pass the kernel's last argument to GET_TILING_DATA.
+  zh: |
+    在芯片上：核函数会把那里的任意字节当作长度和偏移来用。
+    常见改法：两侧使用同一个结构体，在 Host 侧填好，并把核函数的最后一个参数传给 GET_TILING_DATA。
+scalar-code:
+  en: |
+    On the chip: a core has no heap and no standard library, and only simple scalar arithmetic, so the device build fails.
+    Usual fix: take memory from InitBuffer, compute in float or with vector calls, and mark every function __aicore__.
+  zh: |
+    在芯片上：核上没有堆，也没有标准库，只支持简单的标量运算，所以 Device 侧编译会失败。
+    常见改法：内存用 InitBuffer 申请，计算用 float 或矢量接口，每个函数都加上 __aicore__。
+compile:
+  en: |
+    On the chip: the toolkit would most likely refuse this too, unless it is a real call that the model lacks.
+    Usual fix: check the name and the arguments on that line; a call's tensors and scalars must all have one element type.
+  zh: |
+    在芯片上：CANN 多半同样编译不过，除非这是模型尚未实现的真实接口。
+    常见改法：检查该行的名字和参数；同一次调用中，张量和标量的数据类型必须一致。
+opdef:
+  en: |
+    On the chip: the operator fails to build or to launch, before any kernel runs.
+    Usual fix: give every tensor dtype and format lists of one length, register the tiling function, and have InferShape set every dim.
+  zh: |
+    在芯片上：算子在编译或下发阶段就会失败，核函数没有机会运行。
+    常见改法：让各张量的 DataType 和 Format 列表等长，注册 Tiling 函数，并让 InferShape 给出每一维。
+assertion:
+  en: |
+    On the chip: the core stops there if assertions are built in, and otherwise goes on with the wrong assumption.
+    Usual fix: find which shape or tiling value breaks the condition, then handle it or refuse it in the tiling function.
+  zh: |
+    在芯片上：若编译时启用了断言，核会在此停止；否则会带着错误的假设继续运行。
+    常见改法：找出是哪个 shape 或 Tiling 参数违反了条件，然后处理这种情况，或在 Tiling 函数里拒绝它。
+crash:
+  en: |
+    On the chip: host code takes the calling program down with it, and a kernel fails or computes garbage.
+    Usual fix: look for a division by zero (an empty tensor?), a null pointer, an index out of range or a missing return.
+  zh: |
+    在芯片上：Host 侧代码会连带调用它的程序一起崩溃，核函数则会报错或算出错误数据。
+    常见改法：检查是否有除以零（空张量？）、空指针、下标越界或漏写 return。
+hang:
+  en: |
+    On the chip: code that never ends blocks its caller, and a kernel holds its core until the task times out.
+    Usual fix: look for a loop whose step is 0, or an unsigned subtraction that wraps; for a slow but sound kernel, raise --timeout of `run`.
+  zh: |
+    在芯片上：停不下来的代码会阻塞调用方，核函数则一直占着核，直到任务超时。
+    常见改法：检查是否有步长为 0 的循环，或回绕的无符号减法；如果核函数只是慢，可调大 `run` 的 --timeout。
