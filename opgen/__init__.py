@@ -13,6 +13,7 @@ from opgen.errors import InputError, OpgenError, RefusalError
 if TYPE_CHECKING:
     from opgen.api.generating import generate, remove, restore, undo
     from opgen.api.inferring import infer
+    from opgen.api.learning import Course
     from opgen.api.running import run
     from opgen.api.starting import copy_template, new_spec
     from opgen.emit.templates import template_names
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ConflictError",
+    "Course",
     "FaultError",
     "InputError",
     "OpgenError",
@@ -46,6 +48,7 @@ __all__ = [
 
 _HOMES = {
     "ConflictError": "project.transaction",
+    "Course": "api.learning",
     "FaultError": "model",
     "check": "toolkit",
     "generate": "api.generating",

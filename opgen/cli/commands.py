@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from opgen.cli import authoring, examining
+from opgen.cli import authoring, examining, learning
 
 _COMMANDS: tuple[Callable[..., None], ...] = (
     authoring.new,
@@ -14,6 +14,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     examining.run,
     examining.infer,
     examining.check,
+    learning.learn,
     authoring.undo,
     authoring.restore,
     authoring.remove,

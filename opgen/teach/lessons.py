@@ -1,0 +1,92 @@
+"""The lessons in order, with their texts and the files of their projects.
+
+Each has a folder in `templates/lessons`: `lesson.yaml` holds its texts, and `project.jinja` the blocks in which its
+project differs from the ReLU in `common`.
+"""
+
+from __future__ import annotations
+
+import difflib
+import functools
+from dataclasses import dataclass
+
+import jinja2
+
+from opgen.hardware import snake_case
+from opgen.resources import shipped
+from opgen.teach.language import Texts
+
+_CPP_DTYPES = {"float32": "ge::DT_FLOAT", "float16": "ge::DT_FLOAT16", "bfloat16": "ge::DT_BF16"}
+
+
+@functools.cache
+def _environment() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.FileSystemLoader(shipped("templates") / "lessons"),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+
+
+@dataclass(frozen=True)
+class Lesson:
+    number: int
+    name: str
+    op: str = "ReluCustom"
+    inputs: tuple[str, ...] = ("x",)
+    dtypes: tuple[str, ...] = ("float32",)
+    has_kernel: bool = True
+
+    @property
+    def folder(self) -> str:
+        return f"{self.number:02}-{self.name}"
+
+    def texts(self, language: str) -> Texts:
+        """Its `title`, `page`, `hint` and `answer`."""
+        return Texts(f"lessons/{self.name}/lesson", language)
+
+    def heading(self, language: str) -> str:
+        return Texts("texts/course", language)("heading", number=self.number, title=self.texts(language)("title"))
+
+    def page(self, language: str) -> str:
+        return f"# {self.heading(language)}\n\n{self.texts(language)('page')}\n"
+
+    def sources(self, language: str, *, solved: bool = False) -> dict[str, str]:
+        """The project's C++, by path."""
+        snake = snake_case(self.op)
+        files = {f"op_host/{snake}.cpp": "host.cpp"}
+        if self.has_kernel:
+            files |= {f"op_kernel/{snake}.cpp": "kernel.cpp", f"op_kernel/{snake}_tiling.h": "tiling.h"}
+        context = vars(self) | {
+            "snake": snake,
+            "dtypes": [_CPP_DTYPES[dtype] for dtype in self.dtypes],
+            "solved": solved,
+            "say": self.texts(language).say,
+        }
+        template = _environment().get_template(f"{self.name}/project.jinja")
+        return {path: template.render(context, file=f"common/{name}.jinja") for path, name in files.items()}
+
+    def solution(self, language: str) -> str:
+        """A diff from the exercise to one right answer."""
+        solved = self.sources(language, solved=True)
+        return "".join(
+            line
+            for path, text in self.sources(language).items()
+            for line in difflib.unified_diff(text.splitlines(True), solved[path].splitlines(True), path, path)
+        )
+
+
+LESSONS = (
+    Lesson(1, "first-relu"),
+    Lesson(2, "many-cores"),
+    Lesson(3, "tails"),
+    Lesson(4, "ub-budget"),
+    Lesson(5, "dynamic-shapes"),
+    Lesson(6, "tiles-2d"),
+    Lesson(7, "scratch", "LeakyReluCustom"),
+    Lesson(8, "infer-shape", "AddCustom", ("a", "b"), has_kernel=False),
+    Lesson(9, "reduction", "RowMaxCustom"),
+    Lesson(10, "dtypes", "SoftAbsCustom", dtypes=("float16", "bfloat16")),
+)

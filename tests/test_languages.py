@@ -1,0 +1,132 @@
+"""Every text comes in every language, and every kind of finding has advice."""
+
+import ast
+import re
+import string
+from pathlib import Path
+
+import jinja2
+import numpy as np
+import pytest
+from support import ROOT
+
+import opgen
+from opgen.model import Finding
+from opgen.teach.advice import advice, with_advice
+from opgen.teach.language import LANGUAGES, catalogue, choose_language, speaking
+
+TEMPLATES = ROOT / "templates"
+CATALOGUES = [*TEMPLATES.glob("texts/*.yaml"), *TEMPLATES.glob("lessons/*/*.yaml")]
+CHINESE = re.compile("[\u4e00-\u9fff]")
+
+
+def fields(text):
+    return {name for _, name, _, _ in string.Formatter().parse(text) if name and name.isidentifier()}
+
+
+def assert_complete(en, zh, place):
+    assert (CHINESE.search(en), bool(CHINESE.search(zh)), fields(en)) == (None, bool(en), fields(zh)), place
+
+
+@pytest.mark.parametrize("path", CATALOGUES, ids=lambda path: f"{path.parent.name}/{path.stem}")
+def test_no_text_of_a_catalogue_lacks_a_language(path):
+    entries = catalogue(path.relative_to(TEMPLATES).with_suffix("").as_posix())
+    assert entries
+    for key, entry in entries.items():
+        assert set(entry) - {"at", "in"} == set(LANGUAGES), key
+        assert_complete(entry["en"], entry["zh"], key)
+
+
+def test_no_text_of_a_template_lacks_a_language():
+    calls = [
+        (path, call)
+        for path in [*TEMPLATES.rglob("*.jinja"), TEMPLATES / "README.md.j2"]
+        for call in jinja2.Environment().parse(path.read_text(encoding="utf-8")).find_all(jinja2.nodes.Call)
+        if getattr(call.node, "name", "") == "say"
+    ]
+    assert len(calls) > 30
+    for path, call in calls:
+        en, zh = (argument.value for argument in call.args)
+        assert_complete(en, zh, f"{path}:{call.lineno}")
+
+
+def test_choosing_a_language(monkeypatch):
+    monkeypatch.delenv("OPGEN_LANG", raising=False)
+    assert (choose_language(), choose_language(default="zh"), choose_language("zh-CN")) == ("en", "zh", "zh")
+    monkeypatch.setenv("OPGEN_LANG", "zh_CN.UTF-8")
+    with speaking("en"):
+        assert (choose_language(), choose_language("zh")) == ("en", "zh")
+    assert (choose_language(), choose_language("en")) == ("zh", "en")
+
+
+def test_an_unknown_language_is_one_error(cli, monkeypatch):
+    monkeypatch.setenv("OPGEN_LANG", "fr")
+    result = cli("new", "Abc")
+    assert (result.exit_code, result.stderr.count("OPGEN_LANG cannot be 'fr'"), list(Path().iterdir())) == (2, 1, [])
+
+
+def kinds_in_cpp(text):
+    """Those given to Fault and Warn, directly or by way of a variable `kind`."""
+    expressions = re.findall(r"\b(?:Fault|Warn)\(\s*([^,]*),", text) + re.findall(r"char\* kind = ([^;]*);", text)
+    assert all('"' in it or it.endswith("kind") for it in expressions), expressions
+    return {kind for expression in expressions for kind in re.findall(r'"([^"]*)"', expression)}
+
+
+def kinds_in_python(text):
+    """Those given to Finding or _fault, and the strings that anything named `kind` takes."""
+    values = []
+    for node in ast.walk(ast.parse(text)):
+        match node:
+            case ast.Call(ast.Name("Finding"), [value, *_]) | ast.Call(ast.Name("_fault"), [_, _, value]):
+                values.append(value)
+            case ast.keyword("kind", value) | ast.Assign([ast.Name("kind")], value):
+                values.append(value)
+            case ast.Assign([ast.Tuple([ast.Name("kind"), *_])], ast.Tuple([value, *_])):
+                values.append(value)
+            case ast.arguments(args=[*_, ast.arg("kind")], defaults=[*_, value]):
+                values.append(value)
+    return {value.value for value in values if isinstance(value, ast.Constant)}
+
+
+def test_every_kind_of_finding_has_advice():
+    kinds = set()
+    for path in (ROOT / "opgen/model").rglob("*"):
+        if find := {".py": kinds_in_python, ".cpp": kinds_in_cpp, ".h": kinds_in_cpp}.get(path.suffix):
+            kinds |= find(path.read_text(encoding="utf-8"))
+    kinds.remove("memory")  # of this machine, and reported as bad input
+    assert kinds == set(catalogue("texts/advice"))
+    for kind in kinds:
+        assert [len(advice(kind, language).splitlines()) for language in LANGUAGES] == [2, 2]
+        assert with_advice(str(Finding(kind, "text", "a.cpp", 1, 2)), "en").count("\n") == 2
+
+
+@pytest.fixture
+def broken(cli):
+    """A generated project with a fault planted in its kernel's entry."""
+
+    def plant(code):
+        opgen.generate(
+            opgen.parse_spec("{op: Flip, inputs: {x: float32}, outputs: {y: float32}, compute: y = -x}"), "p"
+        )
+        kernel = Path("p/op_kernel/flip.cpp")
+        kernel.write_text(re.sub(r"(TPipe pipe;)", rf"\1 {code}", kernel.read_text(), count=1))
+        np.save("x.npy", np.float32([1, 2]))
+
+    return plant
+
+
+@pytest.mark.parametrize(
+    ("code", "kind", "status"),
+    [
+        ("TBuf<TPosition::VECCALC> b; pipe.InitBuffer(b, 1 << 19);", "ub-overflow", 1),
+        ("TBuf<TPosition::VECCALC> b; pipe.InitBuffer(b, 32); Duplicate(b.Get<float>(), 0.0f, 0);", "zero-count", 0),
+    ],
+)
+def test_run_and_verify_give_advice_once(cli, broken, monkeypatch, code, kind, status):
+    broken(code)
+    for language in LANGUAGES:
+        monkeypatch.setenv("OPGEN_LANG", language)
+        ran, verified = cli("run", "p", "--input", "x=x.npy", "--out", "o"), cli("verify", "p", "--shape", "x=2")
+        assert (ran.exit_code, verified.exit_code) == (status, status)
+        for sentence in advice(kind, language).splitlines():
+            assert (ran.stderr.count(sentence), verified.stdout.count(sentence)) == (1, 1)
