@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import numbers
 import struct
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -14,7 +15,10 @@ from opgen.hardware import DTYPES, DType, find_dtype
 
 ATTR_TYPES = ("int", "float", "bool", "str", "list_int", "list_float", "list_bool", "list_list_int")
 MAX_RANK = 25  # of gert::Shape
+MAX_KERNEL_RANK = 8  # of a shape that a kernel reports
 INT64_MAX = 2**63 - 1
+UNKNOWN_DIM = -1
+UNKNOWN_RANK = (-2,)
 
 AttrValue = Any  # int, float, bool, str, or tuples of them
 Shape = tuple[int, ...]
@@ -27,6 +31,30 @@ class Row(NamedTuple):
 
     dtypes: tuple[DType, ...]
     formats: tuple[int, ...]
+
+
+class ShapeRange(NamedTuple):
+    """The least and the most that each dim can be. A most of -1 is no limit, and an unknown rank is [-2] in both."""
+
+    least: Shape
+    most: Shape
+
+    @staticmethod
+    def of(shape: Shape) -> ShapeRange:
+        return ShapeRange(tuple(0 if dim == UNKNOWN_DIM else dim for dim in shape), shape)
+
+    @property
+    def shape(self) -> Shape:
+        """With -1 for each dim that is not fixed."""
+        return tuple(least if least == most else UNKNOWN_DIM for least, most in zip(*self, strict=False))
+
+    def __str__(self) -> str:
+        return format_shape(self.dims())
+
+    def dims(self) -> list[str]:
+        """Each as `3`, `1..8` or `1..`."""
+        pairs = zip(*self, strict=False)
+        return [str(a) if a == b else f"{a}.." if b == UNKNOWN_DIM else f"{a}..{b}" for a, b in pairs]
 
 
 @dataclass(frozen=True)
@@ -126,16 +154,28 @@ def require_known(given: Iterable[str], known: Sequence[str], op: str, what: str
             raise InputError(f"{op} has no {what} '{name}'", suggest(name, known, f"Its {what}s"))
 
 
+def members(name: str, given: Container[str]) -> list[str]:
+    """The names under which an input is given: its own, or for a list `x[0]`, `x[1]` and so on."""
+    if name in given:
+        return [name]
+    return list(itertools.takewhile(given.__contains__, (f"{name}[{index}]" for index in itertools.count())))
+
+
+def owner(member: str) -> str:
+    """`x` for both `x` and `x[1]`."""
+    return member.partition("[")[0]
+
+
 def require_inputs(op: str, shapes: Mapping[str, Shape], optional: Mapping[str, bool]) -> None:
     """Checks that the shapes are those of the operator's inputs, and that each could be a gert::Shape."""
-    require_known(shapes, list(optional), op, "input")
+    require_known(map(owner, shapes), list(optional), op, "input")
     for name in optional:
-        if name not in shapes and not optional[name]:
+        if not members(name, shapes) and not optional[name]:
             raise InputError(f"input '{name}' of {op} is missing")
     for name, shape in shapes.items():
         if len(shape) > MAX_RANK:
             raise InputError(f"{name} has {len(shape)} dims, and a shape holds at most {MAX_RANK}")
-        if shape != (-2,) and not all(-1 <= dim <= INT64_MAX for dim in shape):
+        if shape != UNKNOWN_RANK and not all(-1 <= dim <= INT64_MAX for dim in shape):
             hint = "A dim is a 64-bit size or -1 for unknown, and -2 alone is an unknown rank"
             raise InputError(f"{name} cannot have the shape {format_shape(shape)}", hint)
 
@@ -164,6 +204,11 @@ def read_dtypes(op: str, names: Sequence[str], given: Mapping[str, str | DType])
             raise InputError(f"unknown dtype '{spelling}' for {name}", suggest(str(spelling), DTYPES))
         dtypes[name] = dtype
     return dtypes
+
+
+def named_dtype(value: AttrValue) -> DType | None:
+    """The dtype that an attribute's value stands for: by name, or by its number in ge::DataType."""
+    return find_dtype(value) if isinstance(value, str) else next((d for d in DTYPES.values() if d.code == value), None)
 
 
 def choose_row(op: str, names: Sequence[str], rows: Sequence[Row], wanted: Mapping[str, DType], where: str = "") -> Row:

@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from opgen.emit import cpp
-from opgen.emit.host import HEADER_NEEDS, host_context
+from opgen.emit.headers import helper_files
+from opgen.emit.host import host_context
 from opgen.emit.kernel import kernel_context
 from opgen.emit.names import Names
+from opgen.emit.overrides import require_current_parts
 from opgen.emit.templates import Templates
 from opgen.errors import problem
 from opgen.plan import Plan
@@ -36,7 +38,8 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
     """The same plans always give the same bytes."""
     if not plans:
         return Rendered({}, {})
-    render = (templates or Templates()).render
+    templates = templates or Templates()
+    render = templates.render
     owners: dict[str, str] = {}
     files: dict[str, str] = {}
     headers: set[str] = set()
@@ -51,6 +54,7 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
                 "op_kernel/op_tiling.h", {"op": op, "fields": _fields(plan, names)}
             ),
         }
+        require_current_parts(op, host, own[f"op_host/{op.snake}.cpp"])
         if kernel["helpers"]:
             text = "\n".join(render(f"op_kernel/math/{HELPERS[name].template}.h", {}) for name in kernel["helpers"])
             own[f"op_kernel/{op.snake}_math.h"] = render("op_kernel/op_math.h", {"op": op, "helper_text": text})
@@ -62,8 +66,7 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
         owners |= dict.fromkeys(own, op.name)
         headers.update(host["helper_headers"])
         summaries.append(_summary(plan, bool(kernel["helpers"])))
-    headers |= {HEADER_NEEDS[name] for name in headers if name in HEADER_NEEDS}
-    files |= {f"op_host/{name}": render(f"op_host/{name}", {}) for name in headers}
+    files |= helper_files(headers, templates)
     context = {
         "operators": summaries,
         "chips": list(dict.fromkeys(family.name for plan in plans for family in plan.op.families)),

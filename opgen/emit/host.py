@@ -6,15 +6,18 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from jinja2.utils import Namespace
+
 from opgen.emit import cpp
 from opgen.emit.attributes import attribute_code
+from opgen.emit.inference import CheckWriter, RangeWriter, ShapeWriter, shape_headers
 from opgen.emit.names import Names
 from opgen.hardware import FORMATS
 from opgen.plan import Plan, planner
-from opgen.shapes.rules import Broadcast, Dims, Same
-from opgen.signature import Attr, Row
+from opgen.shapes.rules import Broadcast, Same, kernel_decides, operands, walk
+from opgen.signature import Attr, Row, named_dtype
 from opgen.spec.names import camel_case
-from opgen.spec.operator import Operator
+from opgen.spec.operator import Operator, Tensor
 
 _FORMAT_NAMES = {code: name for name, code in FORMATS.items()}
 _LIST_TYPES = {
@@ -24,22 +27,26 @@ _LIST_TYPES = {
     "list_list_int": "std::vector<int64_t>",
 }
 _MAX_LISTED_ROWS = 8
-HEADER_NEEDS = {"shape_broadcast.h": "shape_unknown.h", "shape_check.h": "shape_unknown.h"}
 
 
 class _Tensor(NamedTuple):
     name: str
     id: str
     position: int
+    is_list: bool
+    dtype_function: str
 
 
 def host_context(plan: Plan, names: Names) -> dict[str, Any]:
     op, rows = plan.op, list(plan.variants)
     inputs, outputs = (
-        [_Tensor(t.name, names.tensors[t.name], i) for i, t in enumerate(side)] for side in (op.inputs, op.outputs)
+        [
+            _Tensor(t.name, names.tensors[t.name], i, t.is_list, _dtype_function(t.dtype_attr, names))
+            for i, t in enumerate(side)
+        ]
+        for side in (op.inputs, op.outputs)
     )
-    checks, checked = _input_checks(op, names)
-    shapes, sources = _output_shapes(op, names)
+    checks, shapes, ranges = (writer(op, names).write() for writer in (CheckWriter, ShapeWriter, RangeWriter))
     attributes = attribute_code(plan, names)
     declared = [_attr_declaration(attr) for attr in op.attrs]
     scalar_code = " ".join([line.code for line in attributes.lines] + [attr["call"] for attr in declared])
@@ -51,8 +58,7 @@ def host_context(plan: Plan, names: Names) -> dict[str, Any]:
     helper_headers = {
         "op_utils.h": True,
         "scalar_math.h": re.search(r"\b(Maximum|Minimum|Sign|TruncateToInt32)\(", scalar_code),
-        "shape_broadcast.h": any(shape["broadcast"] for shape in shapes),
-        "shape_check.h": checks,
+        **dict.fromkeys(sorted(shape_headers(op)), True),
     }
     return {
         "op": op,
@@ -61,15 +67,21 @@ def host_context(plan: Plan, names: Names) -> dict[str, Any]:
         "inputs": inputs,
         "outputs": outputs,
         "tensors": inputs + outputs,
-        "input_checks": checks,
-        "checked_inputs": [tensor for tensor in inputs if tensor.name in checked],
-        "shape_inputs": [tensor for tensor in inputs if tensor.name in checked | sources],
-        "output_shapes": shapes,
-        "output_dtypes": _output_dtypes(op, rows),
+        "input_checks": [step.code for step in checks.steps],
+        "checked_inputs": [tensor for tensor in inputs if tensor.name in checks.inputs],
+        "shape_inputs": [tensor for tensor in inputs if tensor.name in checks.inputs | shapes.inputs],
+        "range_inputs": [tensor for tensor in inputs if tensor.name in ranges.inputs],
+        "shape_steps": shapes.steps,
+        "range_steps": ranges.steps,
+        "written": Namespace(shape_steps=False),
+        "output_shapes": _output_shapes(op, names),
+        "output_dtypes": _output_dtypes(op, rows, names),
+        "dtype_functions": _dtype_functions(op, names),
+        "row_conditions": _row_conditions(op, names),
         "dtype_rows": list(
             dict.fromkeys((*(f"ge::{d.enum}" for d in row.dtypes), plan.ub_bytes_per_element(row)) for row in rows)
         ),
-        "dtype_refusal": cpp.string(_dtype_refusal(op, rows)),
+        "dtype_refusal": cpp.string(_dtype_refusal(op, rows) + _dtype_demands(op)),
         "attributes": attributes,
         "align_length": planner.ALIGN_LENGTH,
         "min_core_length": planner.MIN_CORE_LENGTH,
@@ -88,55 +100,81 @@ def host_context(plan: Plan, names: Names) -> dict[str, Any]:
     }
 
 
-def _named(name: str, names: Names, prefix: str = "") -> str:
-    return f'{{"{name}", {prefix}{names.tensors[name]}}}'
-
-
-def _input_checks(op: Operator, names: Names) -> tuple[list[str], set[str]]:
-    checks, involved = [], set()
-    for tensor in op.inputs:
-        if isinstance(tensor.shape, Same):
-            checks.append(f"check.Same({_named(tensor.name, names)}, {_named(tensor.shape.source, names)})")
-            involved |= {tensor.name, tensor.shape.source}
-        elif isinstance(tensor.shape, Dims):
-            dims = ", ".join(
-                f'Named("{dim}")' if isinstance(dim, str) else f"Sized({dim})" for dim in tensor.shape.dims
-            )
-            checks.append(f"check.Has({_named(tensor.name, names)}, {{{dims}}})")
-            involved.add(tensor.name)
-    return checks, involved
-
-
-def _output_shapes(op: Operator, names: Names) -> tuple[list[dict[str, str]], set[str]]:
-    shapes, involved = [], set()
+def _output_shapes(op: Operator, names: Names) -> list[dict[str, str]]:
+    """For templates that know only `same` and `broadcast`."""
+    shapes = []
     first: dict[object, str] = {}
     for tensor in op.outputs:
         rule = tensor.shape
         entry = {"id": names.tensors[tensor.name], "source": first.get(rule, ""), "broadcast": ""}
         if isinstance(rule, Same):
             entry["source"] = names.tensors[rule.source]
-            involved.add(rule.source)
         elif isinstance(rule, Broadcast) and rule not in first:
-            operands = ", ".join(_named(source, names, "*") for source in rule.sources)
+            operands = ", ".join(
+                f'{{"{name}", *{names.tensors[name]}}}' for name in rule.sources if isinstance(name, str)
+            )
             entry["broadcast"] = f"{{{operands}}}, UnknownDims::{'RESOLVE' if op.resolve_unknown_dims else 'KEEP'}"
-            involved.update(rule.sources)
             first[rule] = entry["id"]
         shapes.append(entry)
-    return shapes, involved
+    return shapes
 
 
-def _output_dtypes(op: Operator, rows: Sequence[Row]) -> list[str]:
-    """Empty unless each output has a fixed dtype or follows one input."""
+def has_plain_inference(op: Operator) -> bool:
+    """Whether `output_shapes` and `output_dtypes` say all there is to infer."""
+    return (
+        not any(tensor.is_list or tensor.dtype_attr for tensor in op.tensors)
+        and all(isinstance(rule, str | Same | Broadcast) for rule in walk(op.rules))
+        and all(isinstance(operand, str) for rule in op.rules for operand in operands(rule))
+    )
+
+
+def _dtype_function(attr: Attr | None, names: Names) -> str:
+    return "" if attr is None else f"DtypeFrom{names.attrs[attr.name][0].upper()}{names.attrs[attr.name][1:]}"
+
+
+def _dtype_functions(op: Operator, names: Names) -> list[dict[str, Any]]:
+    return [
+        {
+            "name": _dtype_function(attr, names),
+            "id": names.attrs[attr.name],
+            "attr": attr.name,
+            "position": op.attrs.index(attr),
+            "cpp": "char" if attr.type == "str" else "int64_t",
+            "getter": "GetStr" if attr.type == "str" else "GetInt",
+            "choices": [
+                (
+                    f"std::string(value) == {cpp.string(c)}" if attr.type == "str" else f"*value == ge::{d.enum}",
+                    f"ge::{d.enum}",
+                )
+                for c in attr.choices
+                if (d := named_dtype(c))
+            ],
+            "refusal": cpp.string(f"{attr.name} must be one of: {', '.join(map(str, attr.choices))}"),
+        }
+        for attr in dict.fromkeys(tensor.dtype_attr for tensor in op.outputs if tensor.dtype_attr)
+    ]
+
+
+def _output_dtypes(op: Operator, rows: Sequence[Row], names: Names) -> list[str]:
+    """Empty unless each output has a fixed dtype, or follows one input or an attribute."""
     columns = list(zip(*(row.dtypes for row in rows), strict=True))
     inputs, expressions = columns[: len(op.inputs)], []
-    for column in columns[len(op.inputs) :]:
-        if len(set(column)) == 1:
+    for tensor, column in zip(op.outputs, columns[len(op.inputs) :], strict=True):
+        if tensor.dtype_attr:
+            expressions.append(names.attrs[tensor.dtype_attr.name])
+        elif len(set(column)) == 1:
             expressions.append(f"ge::{column[0].enum}")
         elif column in inputs:
             expressions.append(f"context->GetRequiredInputDataType({inputs.index(column)})")
         else:
             return []
     return expressions
+
+
+def _row_conditions(op: Operator, names: Names) -> list[str]:
+    ids = names.tensors
+    conditions = [f"row.{ids[t.name]} == context->GetRequiredInputDataType({i})" for i, t in enumerate(op.inputs)]
+    return conditions + [f"row.{ids[t.name]} == {names.attrs[t.dtype_attr.name]}" for t in op.outputs if t.dtype_attr]
 
 
 def _dtype_refusal(op: Operator, rows: Sequence[Row]) -> str:
@@ -148,11 +186,24 @@ def _dtype_refusal(op: Operator, rows: Sequence[Row]) -> str:
     return f"the dtypes of ({', '.join(op.tensor_names)}) must be one of: {', '.join(listed)}{more}"
 
 
-def _declarations(op: Operator, rows: Sequence[Row]) -> list[dict[str, str]]:
+def _dtype_demands(op: Operator) -> str:
+    demands = [f"{t.name} must have the dtype that {t.dtype_attr.name} names" for t in op.outputs if t.dtype_attr]
+    return "".join(f"; {demand}" for demand in demands + [f"all of {name} must have one dtype" for name in op.lists])
+
+
+def _calls(tensor: Tensor, is_input: bool) -> list[str]:
+    if is_input:
+        return ["ValueDepend(REQUIRED)" if tensor.constant else "AutoContiguous()"]
+    return ["OutputShapeDependOnCompute()"] * kernel_decides(tensor.shape)
+
+
+def _declarations(op: Operator, rows: Sequence[Row]) -> list[dict[str, Any]]:
     return [
         {
             "role": "Input" if index < len(op.inputs) else "Output",
             "name": tensor.name,
+            "kind": "DYNAMIC" if tensor.is_list else "REQUIRED",
+            "calls": _calls(tensor, index < len(op.inputs)),
             "dtypes": "{" + ", ".join(f"ge::{row.dtypes[index].enum}" for row in rows) + "}",
             "formats": "{" + ", ".join(f"ge::FORMAT_{_FORMAT_NAMES[row.formats[index]]}" for row in rows) + "}",
         }

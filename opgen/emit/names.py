@@ -40,6 +40,7 @@ class Names:
         self._plan = plan
         self._taken = set(_RESERVED)
         self._scalars: dict[int, str] = {}
+        self._locals: dict[str, str] = {}
         op = plan.op
         self.tensors = {name: self._claim(name, "Tensor") for name in op.tensor_names}
         self.attrs = {attr.name: self._claim(attr.name, "Value") for attr in op.attrs}
@@ -59,6 +60,12 @@ class Names:
             number += 1
         self._taken.update(candidate + suffix for suffix in _SUFFIXES)
         return candidate
+
+    def local(self, name: str) -> str:
+        """For anything else that is named after the spec, such as a dim. One name always gives one identifier."""
+        if name not in self._locals:
+            self._locals[name] = self._claim(name, "Value")
+        return self._locals[name]
 
     def scalar(self, index: int) -> str:
         """For a node that the host computes: its attribute's name, its variable's, or its expression in words."""

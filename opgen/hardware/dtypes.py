@@ -73,6 +73,17 @@ FORMATS = {
 }
 
 
+def promote(a: DType, b: DType) -> DType | None:
+    """The common dtype, as aclnn operators choose it: any float beats any integer. Wide unsigned types have none."""
+    if a == b:
+        return a
+    if any(dtype.name.startswith("uint") and dtype.size > 1 for dtype in (a, b)):
+        return None
+    if (a.kind, a.size) == (b.kind, b.size):
+        return FLOAT32 if a.kind == "float" else DTYPES["int16"]
+    return max(a, b, key=lambda dtype: (("bool", "int", "float").index(dtype.kind), dtype.size))
+
+
 def find_dtype(spelling: str) -> DType | None:
     """Reads NumPy's name or one of the vendor's, in any letter case."""
     return _SPELLINGS.get(spelling.strip().lower().removeprefix("ge::"))

@@ -5,44 +5,124 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from opgen.errors import RefusalError
-from opgen.shapes.rules import Broadcast, Dims, Same
-from opgen.signature import Shape, format_shape
+from opgen.shapes import operations
+from opgen.shapes.arguments import Arguments, Values
+from opgen.shapes.dims import evaluate_dim, inputs_behind
+from opgen.shapes.intervals import ANY_SIZE, both, bounds_of
+from opgen.shapes.operations import Named
+from opgen.shapes.rules import (
+    Broadcast,
+    Concat,
+    Custom,
+    Dim,
+    Dims,
+    Operand,
+    Reduce,
+    Reshape,
+    Same,
+    Slice,
+    Transpose,
+    format_dim,
+    is_computed,
+    label,
+    operands,
+)
+from opgen.signature import UNKNOWN_DIM, UNKNOWN_RANK, AttrValue, Shape, members
 from opgen.spec.operator import Operator
 
-UNKNOWN_DIM = -1
-UNKNOWN_RANK = (-2,)
+__all__ = ["UNKNOWN_DIM", "UNKNOWN_RANK", "Inference", "broadcast", "check_inputs", "infer_shapes"]
 
 
-def infer_shapes(op: Operator, shapes: Mapping[str, Shape]) -> dict[str, Shape]:
-    """The shape of each output. Raises RefusalError for inputs that do not fit together."""
+def infer_shapes(
+    op: Operator,
+    shapes: Mapping[str, Shape],
+    attrs: Mapping[str, AttrValue] | None = None,
+    values: Values | None = None,
+) -> dict[str, Shape]:
+    """The shape of each output. Raises RefusalError for inputs that do not fit together.
+
+    `values` are those of the constant inputs that are known. The members of a list `x` are `x[0]`, `x[1]` and so on.
+    """
     check_inputs(op, shapes)
-    outputs = {}
-    for tensor in op.outputs:
-        if isinstance(tensor.shape, Same):
-            outputs[tensor.name] = shapes[tensor.shape.source]
-        elif isinstance(tensor.shape, Broadcast):
-            operands = {name: shapes[name] for name in tensor.shape.sources}
-            outputs[tensor.name] = broadcast(op.name, operands, op.resolve_unknown_dims)
+    inference = Inference(shapes, Arguments(op, attrs, values, shapes))
+    outputs = {tensor.name: inference.shape(tensor.shape) for tensor in op.outputs if tensor.shape}
+    for rule in op.axis_checks:
+        inference.shape(rule)
     return outputs
+
+
+def broadcast(op: str, shapes: Mapping[str, Shape], resolve_unknown: bool) -> Shape:
+    if UNKNOWN_RANK in shapes.values():
+        return UNKNOWN_RANK
+    return operations.broadcast(op, [Named(*pair) for pair in shapes.items()], resolve_unknown)
+
+
+class Inference:
+    """Applies rules to the inputs of one call."""
+
+    def __init__(self, shapes: Mapping[str, Shape], given: Arguments) -> None:
+        self._shapes, self._given, self._op = shapes, given, given.op
+
+    def shape(self, rule: Operand) -> Shape:
+        if isinstance(rule, Dims):
+            return self._dims(rule)
+        if isinstance(rule, Custom):
+            return UNKNOWN_RANK
+        if isinstance(rule, str | Same):
+            return self._named(rule if isinstance(rule, str) else rule.source)[0].shape
+        op, given = self._op, self._given
+        inputs = [tensor for operand in operands(rule) for tensor in self._named(operand)]
+        if any(tensor.shape == UNKNOWN_RANK for tensor in inputs):
+            return UNKNOWN_RANK
+        x, rank = inputs[0], len(inputs[0].shape)
+        match rule:
+            case Broadcast():
+                return operations.broadcast(op.name, inputs, op.resolve_unknown_dims)
+            case Reduce(_, axes, keep):
+                return operations.reduce(op.name, x, given.axes(axes, rank), given.flag(keep))
+            case Concat(_, axis):
+                return operations.concat(op.name, inputs, given.ints(axis))
+            case Transpose(_, perm):
+                return x.shape[::-1] if perm is None else operations.transpose(op.name, x, given.ints(perm))
+            case Slice(_, begin, size, step):
+                return operations.slice_(op.name, x, given.ints(begin), given.ints(size), given.ints(step))
+            case Reshape(_, dims):
+                return operations.reshape(op.name, x, given.ints(dims))
+
+    def _named(self, operand: Operand) -> list[Named]:
+        if isinstance(operand, str):
+            return [Named(name, self._shapes[name]) for name in members(operand, self._shapes)]
+        return [Named(label(operand), self.shape(operand))]
+
+    def _dims(self, rule: Dims) -> Shape:
+        return tuple(self._dim(rule, axis) for axis in range(len(rule.dims)))
+
+    def _dim(self, rule: Dims, axis: int) -> int:
+        sources = inputs_behind(self._op, rule.dims)
+        size = evaluate_dim(rule.dims[axis], {name: bounds_of(self._shapes[name]) for name in sources}, self._given)
+        if size.is_empty or size.most < 0:
+            cause = "divides unevenly or overflows" if size.is_empty else f"comes to {size.most}"
+            inputs = "".join(f", for {Named(name, self._shapes[name])}" for name in sources)
+            raise RefusalError(f"[{self._op.name}] dim {axis} of {label(rule)} {cause}{inputs}")
+        return both(size, ANY_SIZE).dim
 
 
 def check_inputs(op: Operator, shapes: Mapping[str, Shape]) -> None:
     sizes: dict[str, tuple[int, str]] = {}
-    for tensor in op.inputs:
+    ranked = [t for t in op.inputs if t.shape is not None and shapes.get(t.name, UNKNOWN_RANK) != UNKNOWN_RANK]
+    for tensor in ranked:
         rule, shape = tensor.shape, shapes[tensor.name]
-        if shape == UNKNOWN_RANK:
-            continue
-        subject = f"[{op.name}] {_named(tensor.name, shape)}"
+        subject = f"[{op.name}] {Named(tensor.name, shape)}"
         if isinstance(rule, Same) and (other := shapes[rule.source]) != UNKNOWN_RANK:
             if len(shape) != len(other) or any(
                 UNKNOWN_DIM not in (a, b) and a != b for a, b in zip(shape, other, strict=True)
             ):
-                raise RefusalError(f"{subject} must have the shape of {_named(rule.source, other)}")
+                raise RefusalError(f"{subject} must have the shape of {Named(rule.source, other)}")
         elif isinstance(rule, Dims):
             if len(shape) != len(rule.dims):
                 raise RefusalError(f"{subject} must have {len(rule.dims)} dims")
             for axis, (size, wanted) in enumerate(zip(shape, rule.dims, strict=True)):
-                if UNKNOWN_DIM in (size, wanted):
+                if UNKNOWN_DIM in (size, wanted) or not isinstance(wanted, int | str):
                     continue
                 value, source = (
                     sizes.setdefault(wanted, (size, tensor.name)) if isinstance(wanted, str) else (wanted, "")
@@ -50,25 +130,15 @@ def check_inputs(op: Operator, shapes: Mapping[str, Shape]) -> None:
                 if size != value:
                     why = f", as {wanted} is in {source}" if source else ""
                     raise RefusalError(f"{subject}: dim {axis} is {size} but must be {value}{why}")
+    for tensor in ranked:
+        for axis, dim in enumerate(tensor.shape.dims if isinstance(tensor.shape, Dims) else ()):
+            if is_computed(dim):
+                _check_computed(op, Named(tensor.name, shapes[tensor.name]), axis, dim, shapes)
 
 
-def broadcast(op: str, shapes: Mapping[str, Shape], resolve_unknown: bool) -> Shape:
-    if UNKNOWN_RANK in shapes.values():
-        return UNKNOWN_RANK
-    rank = max(map(len, shapes.values()))
-    result = []
-    for axis in range(-rank, 0):
-        column = {name: shape[axis] for name, shape in shapes.items() if len(shape) >= -axis}
-        known = [(name, size) for name, size in column.items() if size not in (1, UNKNOWN_DIM)]
-        for name, size in known[1:]:
-            first, first_size = known[0]
-            if size != first_size:
-                pair = f"{_named(first, shapes[first])} and {_named(name, shapes[name])}"
-                raise RefusalError(f"[{op}] {pair} do not broadcast: dim {axis} is {first_size} and {size}")
-        unknown = UNKNOWN_DIM in column.values() and not (known and resolve_unknown)
-        result.append(UNKNOWN_DIM if unknown else known[0][1] if known else 1)
-    return tuple(result)
-
-
-def _named(name: str, shape: Shape) -> str:
-    return f"{name} {format_shape(shape)}"
+def _check_computed(op: Operator, tensor: Named, axis: int, dim: Dim, shapes: Mapping[str, Shape]) -> None:
+    wanted = evaluate_dim(dim, {name: bounds_of(shape) for name, shape in shapes.items()}, Arguments(op))
+    size = tensor.shape[axis]
+    if size != UNKNOWN_DIM and (wanted.is_empty or not wanted.least <= size <= wanted.most):
+        value = f", which is {wanted.least}" if not wanted.is_empty and wanted.least == wanted.most else ""
+        raise RefusalError(f"[{op.name}] {tensor}: dim {axis} is {size} but must be {format_dim(dim)}{value}")

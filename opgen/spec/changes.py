@@ -38,6 +38,16 @@ def compare_specs(old: Operator, new: Operator) -> Iterator[SpecChange]:
             yield SpecChange(
                 f"the shape rule of {tensor.name} changed", "callers whose shapes do not fit it" * stricter
             )
+    before_tensors = {tensor.name: tensor for tensor in old.inputs}
+    for tensor in new.inputs:
+        former = before_tensors.get(tensor.name, tensor)
+        for what, was, now in (
+            ("list", former.is_list, tensor.is_list),
+            ("constant", former.constant, tensor.constant),
+        ):
+            if was != now:
+                text = f"input {tensor.name} is {'now' if now else 'no longer'} a {what}"
+                yield SpecChange(text, "callers that pass it")
     formulas = [op.formula.lines if op.formula else () for op in (old, new)]
     if formulas[0] != formulas[1]:
         yield SpecChange(f"the formula {'changed' if all(formulas) else 'was added' if formulas[1] else 'was removed'}")

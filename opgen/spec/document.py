@@ -5,6 +5,7 @@ Scalars stay text, so `no`, `010` and `1e-5` mean what the key that holds them s
 
 from __future__ import annotations
 
+import itertools
 import re
 from dataclasses import dataclass, field
 from typing import Any
@@ -19,6 +20,8 @@ MAX_VALUES = 100_000  # with aliases expanded
 
 KeyPath = tuple[str | int, ...]
 _NULLS = ("", "~", "null", "Null", "NULL")
+_RULE_START = re.compile(r"\b(?:shape|dtype): +[a-z_]+ ?\(", re.IGNORECASE)
+_PARENTHESIS = re.compile(r"[()]")
 
 
 @dataclass(eq=False)
@@ -79,7 +82,35 @@ def read_yaml(text: str, file: str, problems: list[Diagnostic]) -> Value:
         raise problem(Position(file, number), "this is not a text file: it has a control character") from None
 
 
+def _mask_rules(text: str) -> tuple[str, dict[int, int]]:
+    """Hides the commas and brackets of `shape: f(a, [0, 1])`, which would end the value inside `{...}`.
+
+    One character stands for one, so columns stay true. Also gives the table that brings them back.
+    """
+    used = set(text)
+    spare = "".join(itertools.islice((chr(n) for n in range(0xE000, 0x110000) if chr(n) not in used), 3))
+    hide = str.maketrans(",[]", spare)
+
+    def mask_line(line: str) -> str:
+        pieces, done = [], 0
+        while start := _RULE_START.search(line, done):
+            depth = 1
+            for bracket in _PARENTHESIS.finditer(line, start.end()):
+                depth += 1 if bracket[0] == "(" else -1
+                if depth == 0:
+                    pieces += [line[done : start.end()], line[start.end() : bracket.end()].translate(hide)]
+                    done = bracket.end()
+                    break
+            else:
+                break
+        return "".join(pieces) + line[done:]
+
+    masked = "\n".join(map(mask_line, text.split("\n")))
+    return masked, {} if masked == text else str.maketrans(spare, ",[]")
+
+
 def _build(text: str, file: str, problems: list[Diagnostic]) -> Value:
+    text, unmask = _mask_rules(text)
     documents = Value([], Position(file, 1, 1))
     stack: list[tuple[Value, str | None]] = [(documents, None)]
     keys: list[Value | None] = [None]
@@ -105,7 +136,8 @@ def _build(text: str, file: str, problems: list[Diagnostic]) -> Value:
                 )
             value = anchors[anchor]
         elif isinstance(event, yaml.ScalarEvent):
-            value = Value(None if not event.style and not is_key and event.value in _NULLS else event.value, position)
+            is_null = not event.style and not is_key and event.value in _NULLS
+            value = Value(None if is_null else event.value.translate(unmask), position)
         else:
             continue
         if anchor is not None:

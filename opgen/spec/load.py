@@ -6,7 +6,7 @@ import itertools
 import math
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from opgen.errors import Diagnostic, InputError, Position, problem, suggest
@@ -14,8 +14,10 @@ from opgen.formula.graph import Graph
 from opgen.formula.kinds import find_kinds
 from opgen.formula.parse import Scope, parse_formula
 from opgen.hardware import DTYPES, FAMILIES, FORMATS, DType, Family, find_chip, find_dtype
-from opgen.signature import ATTR_TYPES, Attr, Row, format_attr_value, read_attr_value
+from opgen.hardware.dtypes import FLOAT32, INT32, INT64
+from opgen.signature import ATTR_TYPES, Attr, Row, format_attr_value, named_dtype, read_attr_value
 from opgen.spec.document import Value, read_yaml
+from opgen.spec.dtype_rules import read_dtype_rule
 from opgen.spec.models import AttrModel, TensorModel
 from opgen.spec.names import operator_problem, parameter_problem
 from opgen.spec.operator import Operator, Tensor
@@ -66,6 +68,11 @@ class _Reader:
         self.broken = set(structure.broken)
         self.entries = [("inputs", *entry) for entry in self.model.inputs.items()]
         self.entries += [("outputs", *entry) for entry in self.model.outputs.items()]
+        self.dtype_rules = {
+            name: rule
+            for name, tensor in self.model.outputs.items()
+            if (rule := read_dtype_rule(tensor.dtype, document.at("outputs", name, "dtype")))
+        }
 
     def report(self, position: Position, message: str, hint: str = "") -> None:
         self.problems.append(Diagnostic(position, message, hint))
@@ -83,10 +90,16 @@ class _Reader:
         attrs = tuple(self._attr(name, attr) for name, attr in model.attrs.items())
         variables = {name: self._dtypes(("types", name), names) for name, names in model.types.items()}
         tensors = [self._tensor(*entry) for entry in self.entries]
-        rows = self._rows(variables)
+        dtype_attrs = self._dtype_attrs(attrs)
+        rows = self._rows(variables, dtype_attrs)
         formula = self._formula(attrs, [tensor.type_variable for tensor in tensors if tensor.type_variable])
-        shapes = read_shapes(model, formula, self.document, self.problems)
-        tensors = [tensor._replace(shape=shapes.get(tensor.name)) for tensor in tensors]
+        shapes = read_shapes(model, attrs, formula, self.document, self.problems)
+        constants = shapes.constants
+        tensors = [
+            t._replace(shape=shapes.rules.get(t.name), constant=t.name in constants, dtype_attr=dtype_attrs.get(t.name))
+            for t in tensors
+        ]
+        self._check_constants(tensors, rows)
         operator = Operator(
             name=model.op,
             description=model.description.strip(),
@@ -102,11 +115,21 @@ class _Reader:
             text=self.text,
             position=self.document.at("op"),
             soc_position=self.document.at("soc" if "soc" in model.model_fields_set else "op"),
+            axis_checks=shapes.axis_checks,
         )
         if formula is not None and not any(path[0] in ("inputs", "attrs", "types") for path in self.broken):
             for kinds in {tuple((name, d.kind) for name, d in operator.dtypes(row).items()) for row in rows}:
                 find_kinds(formula, dict(kinds), self.problems)
         return operator
+
+    def _check_constants(self, tensors: Sequence[Tensor], rows: Sequence[Row]) -> None:
+        for index, tensor in enumerate(tensors):
+            wrong = [row.dtypes[index] for row in rows if tensor.constant and row.dtypes[index] not in (INT32, INT64)]
+            if tensor.constant and tensor.is_list:
+                self.report(tensor.position, f"the list '{tensor.name}' cannot give axes")
+            elif wrong and ("inputs", tensor.name) not in self.broken:
+                message = f"the value of '{tensor.name}' decides a shape, so it must be int64 or int32, not {wrong[0]}"
+                self.report(tensor.position, message)
 
     def _check_names(self) -> None:
         for key, name in (("op", self.model.op), ("renamed_from", self.model.renamed_from)):
@@ -160,9 +183,12 @@ class _Reader:
             self.broken.add(path)
             return Attr(name, "float")
 
+        numbers_dtypes = attr_type == "int" and any(rule.names == (name,) for rule in self.dtype_rules.values())
+
         def typed(value: object, *keys: str | int) -> object:
             try:
-                return read_attr_value(attr_type, value)
+                dtype = find_dtype(value) if numbers_dtypes and isinstance(value, str) else None
+                return dtype.code if dtype else read_attr_value(attr_type, value)
             except ValueError as error:
                 self.report(self.document.at(*path, *keys), f"attribute '{name}': {error}", lookalike_hint(str(value)))
                 return None
@@ -188,6 +214,8 @@ class _Reader:
             entry = find_dtype(spelling) or (self._variable(spelling) if variables else None)
             if entry is None and ("types",) not in self.broken:
                 hint = lookalike_hint(spelling) or suggest(spelling, [*variables, *DTYPES])
+                if path[0] == "outputs" and (spelling in self.model.attrs or spelling in self.model.inputs):
+                    hint = f"Did you mean '{'attr' if spelling in self.model.attrs else 'same'}({spelling})'?"
                 self.report(self.document.at(*path, index), f"unknown dtype '{spelling}'", hint)
             if entry is None:
                 self.broken.add(path[:2])
@@ -197,12 +225,35 @@ class _Reader:
     def _tensor(self, section: str, name: str, model: TensorModel) -> Tensor:
         for key, asked, feature in (
             ("optional", model.optional, "optional tensors"),
-            ("list", model.is_list, "tensor lists"),
+            ("list", model.is_list and section == "outputs", "lists of outputs"),
+            ("list", model.is_list and section == "inputs" and self.model.compute is not None, "lists in formulas"),
         ):
             if asked:
                 self.report(self.document.key_at(section, name, key), f"{feature} are not supported yet")
         variable = self._variable(model.dtype[0]) if len(model.dtype) == 1 else None
-        return Tensor(name, None, variable, self.document.key_at(section, name))
+        position = self.document.key_at(section, name)
+        return Tensor(name, None, variable, position, model.is_list, has_own_rule=model.shape is not None)
+
+    def _dtype_attrs(self, attrs: Sequence[Attr]) -> dict[str, Attr]:
+        """For each output with `dtype: attr(name)`, that attribute."""
+        found = {}
+        for name, rule in self.dtype_rules.items():
+            try:
+                if rule.function == "attr" and ("attrs", rule.names[0]) not in self.broken:
+                    found[name] = rule.attr(attrs)
+            except InputError as error:
+                self.problems.extend(error.diagnostics)
+        return found
+
+    def _apply_dtype_rules(self, picked: Sequence[DType]) -> tuple[DType, ...]:
+        dtypes, inputs = list(picked), dict(zip(self.model.inputs, picked, strict=False))
+        for index, name in enumerate(self.model.outputs, len(inputs)):
+            try:
+                if name in self.dtype_rules and self.dtype_rules[name].function != "attr":
+                    dtypes[index] = self.dtype_rules[name].from_inputs(inputs)
+            except InputError as error:
+                self.problems.extend(error.diagnostics)
+        return tuple(dtypes)
 
     def _formats(self, path: tuple[str, ...], spellings: list[str]) -> list[int]:
         by_upper = {name.upper(): code for name, code in FORMATS.items()}
@@ -212,8 +263,18 @@ class _Reader:
                 self.report(self.document.at(*path, index), f"unknown format '{spelling}'", suggest(spelling, FORMATS))
         return [code or 0 for code in codes]
 
-    def _rows(self, variables: Mapping[str, list[DType | str]]) -> tuple[Row, ...]:
-        dtypes = [self._dtypes((section, name, "dtype"), model.dtype) for section, name, model in self.entries]
+    def _rows(self, variables: Mapping[str, list[DType | str]], dtype_attrs: Mapping[str, Attr]) -> tuple[Row, ...]:
+        # An attribute that chooses a dtype varies as a type variable does.
+        variables = dict(variables) | {
+            f"attr({attr.name})": [dtype for choice in attr.choices if (dtype := named_dtype(choice))]
+            for attr in dtype_attrs.values()
+        }
+        dtypes: list[list[DType | str]] = [
+            [f"attr({dtype_attrs[name].name})" if name in dtype_attrs else FLOAT32]
+            if section == "outputs" and name in self.dtype_rules
+            else self._dtypes((section, name, "dtype"), model.dtype)
+            for section, name, model in self.entries
+        ]
         formats = [self._formats((section, name, "format"), model.format) for section, name, model in self.entries]
         length = max(max(len(model.dtype), len(model.format)) for _, _, model in self.entries)
         for section, name, model in self.entries:
@@ -235,7 +296,7 @@ class _Reader:
             bound: dict[DType | str, DType | str] = dict(zip(used, combination, strict=True))
             picked = [bound.get(entry := entries[index % len(entries)], entry) for entries in dtypes]
             layouts = tuple(entries[index % len(entries)] for entries in formats)
-            rows.append(Row(tuple(dtype for dtype in picked if isinstance(dtype, DType)), layouts))
+            rows.append(Row(self._apply_dtype_rules([dtype for dtype in picked if isinstance(dtype, DType)]), layouts))
         return tuple(dict.fromkeys(rows))
 
     def _formula(self, attrs: tuple[Attr, ...], variables: list[str]) -> Graph | None:

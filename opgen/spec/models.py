@@ -50,9 +50,12 @@ class _Model(BaseModel):
 
 
 class TensorModel(_Model):
-    dtype: Dtypes = Field(description="A dtype, a type variable, or a list that pairs by position across tensors.")
+    dtype: Dtypes = Field(
+        description="A dtype, a type variable, or a list that pairs by position across tensors. "
+        "On an output also same(x), promote(a, b) or attr(name)."
+    )
     format: Formats = Field(["ND"], description="A format, or a list that pairs by position across tensors.")
-    shape: ShapeText = Field(None, description="A rule such as same(x), or dims such as [N, C, 3].")
+    shape: ShapeText = Field(None, description="A rule such as same(x) or reduce(x, axes), or dims such as [N, 2 * C].")
     optional: bool = Field(False, description="Whether a caller may leave it out.")
     is_list: bool = Field(False, alias="list", description="Whether it is a list of tensors.")
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from opgen.errors import Position
 from opgen.formula.graph import Graph
 from opgen.hardware import DType, Family, snake_case
-from opgen.shapes.rules import Rule
+from opgen.shapes.rules import Reduce, Rule
 from opgen.signature import Attr, Row
 
 
@@ -17,6 +17,10 @@ class Tensor(NamedTuple):
     shape: Rule | None  # what an input must satisfy, if anything; how an output's shape comes about
     type_variable: str | None
     position: Position
+    is_list: bool = False
+    constant: bool = False  # the host reads its value
+    has_own_rule: bool = False  # the spec writes its `shape` out
+    dtype_attr: Attr | None = None  # the attribute that chooses its dtype
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +39,7 @@ class Operator:
     text: str  # of the spec
     position: Position
     soc_position: Position
+    axis_checks: tuple[Reduce, ...] = ()  # reductions that no output's shape shows, whose axes must be in range
 
     @property
     def snake(self) -> str:
@@ -47,6 +52,19 @@ class Operator:
     @property
     def tensor_names(self) -> tuple[str, ...]:
         return tuple(tensor.name for tensor in self.tensors)
+
+    @property
+    def constants(self) -> tuple[str, ...]:
+        return tuple(tensor.name for tensor in self.inputs if tensor.constant)
+
+    @property
+    def lists(self) -> tuple[str, ...]:
+        return tuple(tensor.name for tensor in self.inputs if tensor.is_list)
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        """Those that InferShape applies."""
+        return (*(tensor.shape for tensor in self.outputs if tensor.shape), *self.axis_checks)
 
     def dtypes(self, row: Row) -> dict[str, DType]:
         """The dtype that a row gives each tensor and each type variable."""

@@ -2,97 +2,96 @@
 
 from __future__ import annotations
 
-import re
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from opgen.errors import Diagnostic, InputError, Position, problem, suggest
+from opgen.errors import Diagnostic, InputError, Position, problem
 from opgen.formula.graph import Graph
-from opgen.shapes.rules import Broadcast, Dims, Rule, Same
-from opgen.signature import INT64_MAX, MAX_RANK
+from opgen.shapes.derive import FormulaShapes
+from opgen.shapes.rules import Broadcast, Dims, Reduce, Rule, Same, arguments, kernel_decides, terms, walk
+from opgen.signature import MAX_KERNEL_RANK, Attr
 from opgen.spec.document import Value
 from opgen.spec.models import SpecModel
-from opgen.text import lookalike_hint
+from opgen.spec.rule_parser import RuleParser, RuleScope, dim_names
 
-_CALL = re.compile(r"\s*(\w+)\s*(?:\((.*)\))?\s*", re.DOTALL)
-_LATER_RULES = ("reduce", "concat", "transpose", "slice", "reshape", "custom")
-_FORMS = "Write same(x), broadcast(a, b) or dims such as [N, C, 3]"
+
+class Shapes(NamedTuple):
+    rules: dict[str, Rule]
+    axis_checks: tuple[Reduce, ...]
+
+    @property
+    def constants(self) -> set[str]:
+        """The inputs whose values the rules read."""
+        rules = walk([*self.rules.values(), *self.axis_checks])
+        return {argument for rule in rules for argument in arguments(rule) if isinstance(argument, str)}
 
 
 def read_shapes(
-    model: SpecModel, formula: Graph | None, document: Value, problems: list[Diagnostic]
-) -> dict[str, Rule]:
+    model: SpecModel, attrs: Sequence[Attr], formula: Graph | None, document: Value, problems: list[Diagnostic]
+) -> Shapes:
     inputs = list(model.inputs)
+    names = dict.fromkeys(name for tensor in model.inputs.values() for name in dim_names(tensor.shape))
+    scope = RuleScope(inputs, [n for n in inputs if model.inputs[n].is_list], {a.name: a for a in attrs}, names)
     rules: dict[str, Rule] = {}
+    derived = None
     for section, tensors in (("inputs", model.inputs), ("outputs", model.outputs)):
+        if section == "outputs" and formula is not None:
+            try:
+                derived = FormulaShapes(formula, inputs, rules)
+            except InputError as error:
+                problems.extend(error.diagnostics)
         for name, tensor in tensors.items():
             position = document.at(section, name, "shape")
             try:
-                rule = None if tensor.shape is None else _read_rule(tensor.shape, inputs, position)
-                if section == "outputs":
-                    rules[name] = _output_rule(name, rule, formula, inputs, rules, position)
-                elif isinstance(rule, Broadcast) or rule == Same(name):
-                    raise problem(position, f"the shape of input '{name}' can be same(another input), or dims")
-                elif rule is not None:
-                    rules[name] = rule
+                rule = None if tensor.shape is None else RuleParser(scope, position).parse(tensor.shape)
+                if section == "inputs" and rule is not None:
+                    rules[name] = _input_rule(name, rule, scope, position)
+                elif section == "outputs":
+                    rule = _output_rule(rule, inputs, rules, position)
+                    rules[name] = (
+                        _with_formula(name, rule, derived, inputs, position) if derived else rule or Same(inputs[0])
+                    )
             except InputError as error:
                 problems.extend(error.diagnostics)
-    return rules
+    checks = derived.axis_checks([rules[name] for name in model.outputs if name in rules]) if derived else ()
+    return Shapes(rules, checks)
 
 
-def _read_rule(value: Any, inputs: list[str], position: Position) -> Rule | None:
-    if isinstance(value, list):
-        return None if value == ["-2"] else _read_dims(value, position)
-    call = _CALL.fullmatch(value) if isinstance(value, str) else None
-    if call is None:
-        raise problem(position, "this is not a shape", lookalike_hint(str(value)) or _FORMS)
-    function, arguments = call[1].lower(), [name.strip() for name in (call[2] or "").split(",")]
-    if function in _LATER_RULES:
-        raise problem(position, f"the shape rule {function} is not supported yet", _FORMS)
-    if function not in ("same", "broadcast"):
-        raise problem(position, f"unknown shape rule '{call[1]}'", suggest(function, ("same", "broadcast"), "Rules"))
-    for name in arguments:
-        if name not in inputs:
-            raise problem(
-                position, f"{function}() takes inputs, and '{name}' is not one", suggest(name, inputs, "Inputs")
-            )
-    if function == "same" and len(arguments) > 1:
-        raise problem(position, "same() takes one input")
-    return Same(arguments[0]) if len(arguments) == 1 else Broadcast(tuple(arguments))
+def _input_rule(name: str, rule: Rule, scope: RuleScope, position: Position) -> Rule:
+    if name in scope.lists or (isinstance(rule, Same) and rule.source in scope.lists):
+        raise problem(
+            position, "the members of a list have shapes of their own, so an input's shape cannot involve one"
+        )
+    if not isinstance(rule, Same | Dims) or rule == Same(name) or kernel_decides(rule):
+        raise problem(position, f"the shape of input '{name}' can be same(another input), or dims")
+    for term in terms(rule.dims if isinstance(rule, Dims) else ()):
+        if isinstance(term, Attr):
+            raise problem(position, f"the dims of an input cannot depend on attribute '{term.name}'")
+    return rule
 
 
-def _read_dims(entries: list[Any], position: Position) -> Dims:
-    if len(entries) > MAX_RANK:
-        raise problem(position, f"a shape has at most {MAX_RANK} dims")
-    dims: list[int | str] = []
-    for entry in map(str, entries):
-        if re.fullmatch(r"-1|[0-9]{1,19}", entry) and int(entry) <= INT64_MAX:
-            dims.append(int(entry))
-        elif re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", entry):
-            dims.append(entry)
-        else:
-            hint = lookalike_hint(entry) or "Arithmetic on dims is not supported yet"
-            raise problem(position, f"'{entry}' is not a dim: that is a size, -1 or a name", hint)
-    return Dims(tuple(dims))
+def _output_rule(rule: Rule | None, inputs: list[str], rules: Mapping[str, Rule], position: Position) -> Rule | None:
+    for source in inputs if isinstance(rule, Dims) else ():
+        if rules.get(source) == rule:
+            return Same(source)
+    for part in walk([rule] if rule else []):
+        if isinstance(part, Dims) and any(isinstance(dim, int) and dim < 0 for dim in part.dims):
+            hint = "For a size that depends on the data, write at_most(N). For the rest of the elements, use reshape()"
+            raise problem(position, "an output's dims cannot leave a size open", hint)
+    if isinstance(rule, Dims) and kernel_decides(rule) and len(rule.dims) > MAX_KERNEL_RANK:
+        raise problem(position, f"a shape that the kernel decides has at most {MAX_KERNEL_RANK} dims")
+    return rule
 
 
-def _output_rule(
-    name: str, rule: Rule | None, formula: Graph | None, inputs: list[str], rules: dict[str, Rule], position: Position
-) -> Rule:
-    if isinstance(rule, Dims):
-        for source in inputs:
-            if rules.get(source) == rule:
-                return Same(source)
-        raise problem(position, "an output's dims that differ from every input's are not supported yet")
-    if rule is not None:
+def _with_formula(name: str, rule: Rule | None, derived: FormulaShapes, inputs: list[str], position: Position) -> Rule:
+    own = derived.rule(name)
+    plain = isinstance(rule, Same) or (isinstance(rule, Broadcast) and all(isinstance(s, str) for s in rule.sources))
+    if rule is not None and plain and not derived.reduces(name):
         return rule
-    if formula is None or name not in formula.outputs:
-        return Same(inputs[0])
-    used = formula.inputs_of([formula.outputs[name]])
-    if not used:
+    if own is None:
         hint = f"Give it `shape: same({inputs[0]})`"
         raise problem(position, f"output '{name}' depends on no input, so the formula does not give it a shape", hint)
-    roots = [
-        same.source if isinstance(same := rules.get(source), Same) else source for source in inputs if source in used
-    ]
-    sources = tuple(dict.fromkeys(roots))
-    return Same(sources[0]) if len(sources) == 1 else Broadcast(sources)
+    if rule is not None and rule != own:
+        hint = "Leave `shape` out. Or leave `compute` out, for a skeleton with this rule"
+        raise problem(position, f"the formula gives output '{name}' its shape, and this rule is not that one", hint)
+    return own

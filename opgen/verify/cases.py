@@ -6,30 +6,36 @@ import itertools
 import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from opgen.hardware import CHIPS, DTYPES, Chip
 from opgen.plan import Plan
 from opgen.plan.planner import ALIGN_LENGTH, MIN_CORE_LENGTH
-from opgen.shapes.rules import Dims
-from opgen.signature import Attr, AttrValue, Row, Shape, read_attr_value
+from opgen.shapes.rules import Dims, Reduce, walk
+from opgen.signature import Attr, AttrValue, Row, Shape, named_dtype, read_attr_value
 from opgen.spec import Operator
 from opgen.tiling.elementwise import largest_tile
 
 MAX_ATTR_SETS = 24
+AXES_TO_TRY = ((-1,), (0,), (1,), (0, 2), (), (-1, 1, -1))
 _PLAIN_VALUES = {"int": 2, "float": 0.75, "bool": True, "str": "other"}
 _ODD_VALUES: dict[str, tuple[AttrValue, ...]] = {"int": (2**31, -(2**31) - 1, 77), "float": (7.25,), "str": ("?",)}
 
 
 class Case(NamedTuple):
+    """`shapes` has every input, constant ones too, and the members of a list `x` as `x[0]`, `x[1]` and so on."""
+
     chip: Chip
     row: Row
     shapes: Mapping[str, Shape]
     attrs: Mapping[str, AttrValue]
+    values: Mapping[str, tuple[int, ...]] = MappingProxyType({})  # of the constant inputs that are known
 
     @property
     def length(self) -> int:
-        return math.prod(next(iter(self.shapes.values())))
+        """Of the largest input."""
+        return max(map(math.prod, self.shapes.values()))
 
 
 def chips_of(plan: Plan) -> list[Chip]:
@@ -52,7 +58,21 @@ def attr_sets(op: Operator) -> list[dict[str, AttrValue]]:
     return list({repr(values): values for values in [base, *sets]}.values())
 
 
+def attrs_for(op: Operator, row: Row, attrs: Mapping[str, AttrValue]) -> dict[str, AttrValue]:
+    """The same attributes, but for those that choose a dtype: they name the row's."""
+    return dict(attrs) | {
+        attr.name: choice
+        for tensor, dtype in zip(op.tensors, row.dtypes, strict=True)
+        if (attr := tensor.dtype_attr)
+        for choice in attr.choices
+        if named_dtype(choice) == dtype
+    }
+
+
 def _values_to_try(op: Operator, attr: Attr) -> list[AttrValue]:
+    if not attr.choices and any(isinstance(rule, Reduce) and rule.axes == attr for rule in walk(op.rules)):
+        axes = AXES_TO_TRY if attr.type == "list_int" else (-1, 0, 1)
+        return list(dict.fromkeys([*[attr.default] * (attr.default is not None), *axes]))
     if attr.type not in _PLAIN_VALUES:
         return [attr.default if attr.default is not None else ()]
     nodes = op.formula.nodes if op.formula else ()
@@ -97,7 +117,7 @@ def fit_shape(op: Operator, length: int, rng: random.Random) -> Shape:
         if isinstance(dim, str):
             old, new = group[axis], group[first.setdefault(dim, axis)]
             group = [new if member == old else member for member in group]
-        elif dim >= 0:
+        elif isinstance(dim, int) and dim >= 0:
             fixed[axis] = dim
     sizes = {group[axis]: size for axis, size in fixed.items()}
     free = [member for member in dict.fromkeys(group) if member not in sizes]
@@ -149,9 +169,12 @@ def tiling_cases(plan: Plan, chip: Chip, count: int) -> Iterator[Case]:
         unit = rng.choice([ALIGN_LENGTH, MIN_CORE_LENGTH, chip.cores * ALIGN_LENGTH, largest_tile(plan, row, chip)])
         lengths.append((row, rng.choice([length, max(length // unit * unit + rng.randint(-1, 1), 0)])))
     for row, length in lengths:
-        yield Case(chip, row, same_for_all(op, fit_shape(op, length, rng)), rng.choice(sets))
+        yield Case(chip, row, same_for_all(op, fit_shape(op, length, rng)), attrs_for(op, row, rng.choice(sets)))
 
     row, good = rows[0], same_for_all(op, fit_shape(op, 600, rng))
+    if any(tensor.dtype_attr for tensor in op.outputs):
+        yield from (Case(chip, row, good, attrs_for(op, other, sets[0])) for other in rows)
+    sets = [attrs_for(op, row, sets[0])]
     for shape in ((-1, 4), (-1, -1), (-2,), (2**32, 2**32), (2**61,), (2**62, 4, 0), (3, 0, 2**62)):
         yield Case(chip, row, same_for_all(op, shape), sets[0])
     for tensor, other in itertools.product(op.inputs[1:], ((), (600, 1), (7,))):

@@ -68,7 +68,7 @@ def check_inference(subject: Subject, cases: Sequence[Case], notes: list[str]) -
     failures, refusals = [], 0
     for case, reply in zip(cases, host.infer_shapes([subject.call(case) for case in cases]), strict=True):
         try:
-            expected = tuple(infer_shapes(plan.op, case.shapes).values())
+            expected = tuple(infer_shapes(plan.op, case.shapes, case.attrs, case.values).values())
         except RefusalError:
             expected, refusals = None, refusals + 1
         if reply.value != expected:

@@ -7,9 +7,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
+from opgen.arrays import to_device
+from opgen.errors import RefusalError
+from opgen.hardware import DType
 from opgen.model import Call, OpDef, Project, TensorDesc
 from opgen.plan import Plan
-from opgen.signature import Shape, format_attr_value
+from opgen.shapes.ranges import largest_shapes
+from opgen.shapes.rules import Custom, kernel_decides
+from opgen.signature import Shape, format_attr_value, members, owner
 from opgen.verify.cases import Case
 from opgen.verify.reference import Reference
 from opgen.verify.report import Failure
@@ -30,31 +37,50 @@ class Subject:
         """A skeleton that has been filled in. The spec does not say what it computes, nor always in which shapes."""
         return self.edited and self.plan.op.formula is None
 
+    @property
+    def custom(self) -> list[str]:
+        """The outputs whose shapes the spec leaves to the host code."""
+        return [tensor.name for tensor in self.plan.op.outputs if isinstance(tensor.shape, Custom)]
+
     def calls_with_outputs(self, cases: Sequence[Case]) -> list[Call]:
-        shapes = [dict.fromkeys(self.plan.stored, next(iter(case.shapes.values()))) for case in cases]
-        if self.hand_written:
+        """Each output has its inferred shape. Where inference refuses, it has the first input's."""
+        shapes = [self._output_shapes(case) for case in cases]
+        if self.hand_written or self.custom:
             replies = self.project.host.infer_shapes([self.call(case) for case in cases])
-            shapes = [
-                dict(zip(own, reply.value, strict=True)) if reply.value else own
-                for own, reply in zip(shapes, replies, strict=True)
-            ]
+            for own, reply in zip(shapes, replies, strict=True):
+                for tensor, shape in zip(self.plan.op.outputs, reply.value or (), strict=False):
+                    own[tensor.name] = own[tensor.name] if kernel_decides(tensor.shape) else shape
         return [self.call(case, outputs) for case, outputs in zip(cases, shapes, strict=True)]
+
+    def _output_shapes(self, case: Case) -> dict[str, Shape]:
+        try:
+            return largest_shapes(self.plan.op, case.shapes, case.attrs, case.values)
+        except RefusalError:
+            return dict.fromkeys(self.plan.stored, next(iter(case.shapes.values())))
 
     def call(self, case: Case, outputs: Mapping[str, Shape] | None = None) -> Call:
         """The case as the model takes it. Without `outputs`, their shapes are left for InferShape to fill."""
-        shapes = {**case.shapes, **(outputs or {})}
-        tensors = [
-            TensorDesc(dtype, shapes.get(name, ()), layout)
-            for name, dtype, layout in zip(self.opdef.tensor_names, case.row.dtypes, case.row.formats, strict=True)
-        ]
-        split = len(case.shapes)
+        columns = list(zip(self.opdef.tensor_names, case.row.dtypes, case.row.formats, strict=True))
+        split = len(self.opdef.inputs)
+        inputs = tuple(
+            tuple(
+                TensorDesc(dtype, case.shapes[member], layout, value=_packed(case.values.get(name), dtype))
+                for member in members(name, case.shapes)
+            )
+            for name, dtype, layout in columns[:split]
+        )
+        results = tuple(
+            TensorDesc(dtype, (outputs or {}).get(name, ()), layout) for name, dtype, layout in columns[split:]
+        )
         attrs = tuple(case.attrs.get(attr.name, attr.default) for attr in self.opdef.attrs)
-        return Call(self.opdef, case.chip, tuple((t,) for t in tensors[:split]), tuple(tensors[split:]), attrs)
+        return Call(self.opdef, case.chip, inputs, results, attrs)
 
     def failure(self, case: Case, message: str) -> Failure:
         words = ["opgen", "verify", str(self.root), "--op", self.opdef.name, "--soc", case.chip.name]
         for name, shape in case.shapes.items():
-            words += ["--shape", f"{name}={','.join(map(str, shape))}"]
+            words += ["--shape", f"{owner(name)}={','.join(map(str, shape))}"]
+        for name, numbers in case.values.items():
+            words += ["--value", f"{name}={','.join(map(str, numbers))}"]
         for name, dtype in zip(self.opdef.tensor_names, case.row.dtypes, strict=True):
             words += ["--dtype", f"{name}={dtype}"]
         for name, value in case.attrs.items():
@@ -63,3 +89,7 @@ class Subject:
         return Failure(
             f"{case.chip.name}, {self.call(case)}: {message}", shlex.join(words + ["--strict"] * self.strict)
         )
+
+
+def _packed(numbers: Sequence[int] | None, dtype: DType) -> bytes | None:
+    return None if numbers is None else to_device(np.array(numbers, np.int64), dtype).tobytes()

@@ -2,8 +2,10 @@
 #include <algorithm>
 
 #include "../op_kernel/relu_custom_tiling.h"
+#include "op_log.h"
 #include "op_utils.h"
 #include "register/op_def_registry.h"
+#include "shape_range.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace {
@@ -34,6 +36,13 @@ ge::graphStatus InferShape(gert::InferShapeContext* context)
     }
     *y = *x;
     return ge::GRAPH_SUCCESS;
+}
+
+// The same rules, for bounds on each dim. Keep it in step with InferShape.
+ge::graphStatus InferShapeRange(gert::InferShapeRangeContext* context)
+{
+    const Bounds x = ReadRange(context->GetRequiredInputShapeRange(0));
+    return WriteRange(OP_NAME, x, context->GetOutputShapeRange(0));
 }
 
 ge::graphStatus InferDataType(gert::InferDataTypeContext* context)
@@ -132,7 +141,9 @@ public:
             .Format({ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND})
             .UnknownShapeFormat({ge::FORMAT_ND, ge::FORMAT_ND, ge::FORMAT_ND});
 
-        this->SetInferShape(::InferShape).SetInferDataType(::InferDataType);
+        this->SetInferShape(::Logged<::InferShape>);
+        this->SetInferShapeRange(::Logged<::InferShapeRange>);
+        this->SetInferDataType(::Logged<::InferDataType>);
         this->AICore().SetTiling(::TilingFunc);
         this->AICore().AddConfig("ascend910b");
         this->AICore().AddConfig("ascend910_93");

@@ -121,6 +121,12 @@ std::string Ask(std::istream& line)
             tensor.range = {&tensor.shape.MutableOriginShape(), &tensor.largest};
         }
     }
+    std::deque<gert::Tensor> largest;
+    for (gert::Tensor& tensor : node.inputs) {
+        gert::Tensor& most = largest.emplace_back(tensor);
+        most.shape.MutableStorageShape() = most.shape.MutableOriginShape() = tensor.largest;
+        tensor.tensorRange = {&tensor, &most};
+    }
     std::deque<gert::ContinuousVectorVector> storage;
     for (int attrs = Next<int>(line); attrs > 0; --attrs) {
         node.attrs.values.push_back(NextAttr(line, storage));

@@ -46,9 +46,12 @@ public:
     StorageShape shape;
     Shape largest; // with `shape` as the least, the range of shapes
     Range<Shape> range;
+    Range<Tensor> tensorRange;
     bool hasValue = false;
     std::vector<char> value;
 };
+
+using TensorRange = Range<Tensor>;
 
 class ContinuousVector {
 public:
@@ -208,6 +211,7 @@ class InferShapeRangeContext : public ExtendedKernelContext {
 public:
     using ExtendedKernelContext::ExtendedKernelContext;
     OPGEN_INPUT_GETTERS(const Range<Shape>*, ShapeRange, nullptr, &tensor->range)
+    OPGEN_INPUT_GETTERS(const TensorRange*, TensorRange, nullptr, &tensor->tensorRange)
     Range<Shape>* GetOutputShapeRange(size_t index) { return Output(index) ? &Output(index)->range : nullptr; }
 };
 

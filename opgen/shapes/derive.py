@@ -1,0 +1,75 @@
+"""The shape rules that a formula implies, with NumPy's meaning."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Mapping, Sequence
+
+from opgen.errors import problem
+from opgen.formula.graph import Graph, Reduction
+from opgen.shapes.rules import Broadcast, Dims, Operand, Reduce, Rule, Same, walk
+
+MAX_RULE_PARTS = 400
+
+_Terms = tuple[Operand, ...]  # a value has the shape to which these broadcast
+
+
+class FormulaShapes:
+    """Raises InputError for a formula whose shapes nest too deeply to write down."""
+
+    def __init__(self, graph: Graph, inputs: Sequence[str], rules: Mapping[str, Rule]) -> None:
+        """`rules` are what the inputs must satisfy."""
+        roots = {name: same.source if isinstance(same := rules.get(name), Same) else name for name in inputs}
+        self._order = list(dict.fromkeys(roots.values()))
+        self._graph = graph
+        self._terms: dict[int, _Terms] = {}
+        self._reductions: list[Reduce] = []
+        for index in graph.live():
+            node = graph.nodes[index]
+            terms = self._merge([term for arg in node.args for term in self._terms[arg]])
+            if node.op == "input":
+                terms = (roots[node.value],)
+            elif isinstance(node.value, Reduction):
+                reduction = Reduce(_operand(terms), node.value.axes, node.value.keep)
+                if next(itertools.islice(walk([reduction]), MAX_RULE_PARTS, None), None) is not None:
+                    raise problem(node.position, "the reductions nest too deeply", "Split it into two operators")
+                self._reductions.append(reduction)
+                terms = (reduction,)
+            self._terms[index] = terms
+
+    def _merge(self, terms: Sequence[Operand]) -> _Terms:
+        """A reduction that keeps its dims adds nothing to the shape of its own operand, as in x - max(x)."""
+        distinct = list(dict.fromkeys(terms))
+
+        def covered(term: Operand) -> bool:
+            if not isinstance(term, Reduce) or not (term.keep is True or term.axes is None):
+                return False
+            parts = term.source.sources if isinstance(term.source, Broadcast) else (term.source,)
+            return all(part in distinct or covered(part) for part in parts)
+
+        nested = [term for term in distinct if not isinstance(term, str) and not covered(term)]
+        return (*(name for name in self._order if name in distinct), *nested)
+
+    def rule(self, output: str) -> Rule | None:
+        """None for an output that depends on no input."""
+        terms = self._terms[self._graph.outputs[output]]
+        operand = _operand(terms)
+        return None if not terms else Same(operand) if isinstance(operand, str) else operand
+
+    def reduces(self, output: str) -> bool:
+        nodes = self._graph.reachable([self._graph.outputs[output]])
+        return any(isinstance(self._graph.nodes[index].value, Reduction) for index in nodes)
+
+    def axis_checks(self, rules: Sequence[Rule]) -> tuple[Reduce, ...]:
+        """The reductions that leave no trace in these rules, and whose axes must still be in range."""
+        seen = {(rule.source, rule.axes) for rule in walk(rules) if isinstance(rule, Reduce)}
+        checks = []
+        for reduction in self._reductions:
+            if (reduction.source, reduction.axes) not in seen and reduction.axes not in (None, ()):
+                seen.add((reduction.source, reduction.axes))
+                checks.append(reduction)
+        return tuple(checks)
+
+
+def _operand(terms: _Terms) -> Operand:
+    return terms[0] if len(terms) == 1 else Broadcast(terms) if terms else Dims(())
