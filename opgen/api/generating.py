@@ -7,17 +7,20 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from opgen.emit import render_project
 from opgen.emit.templates import Templates, read_overrides
 from opgen.errors import Diagnostic, InputError, problem
 from opgen.plan import Plan, plan_operator
 from opgen.project import transaction
-from opgen.project.state import EMPTY, TEMPLATES, State, read_state, require_state
+from opgen.project.notes import without_notes
+from opgen.project.state import EMPTY, TEMPLATES, Settings, State, read_state, require_state
 from opgen.project.update import Change, Update, plan_restore, plan_update
 from opgen.signature import require_known
 from opgen.spec import Operator, load_spec
 from opgen.spec.changes import compare_specs
+from opgen.teach.language import choose_language, sayer
 
 Spec = str | os.PathLike[str] | Operator
 
@@ -45,11 +48,16 @@ def generate(
     dry_run: bool = False,
     templates: str | os.PathLike[str] | None = None,
     adopt: bool = False,
+    teach: bool | None = None,
+    lang: str | None = None,
 ) -> Generated:
     """Creates a project, or adds and updates operators in one, merging the new output with the user's edits.
 
     `templates` is a folder of overrides, which the project keeps a copy of. `adopt` starts `.opgen/` afresh, and
     takes the files that are there as edits of what these specs give.
+
+    `teach` adds comments that say why, and `lang` is the language of those and of the README. The project remembers
+    both. A new one takes its language from `OPGEN_LANG`.
     """
     root = Path(directory)
     plans = _plan_all([specs] if isinstance(specs, str | os.PathLike | Operator) else specs)
@@ -59,9 +67,16 @@ def generate(
         old = EMPTY if adopt else read_state(root)
         renamed = _renames(old, plans)
         names = list(dict.fromkeys([*(renamed.get(name, name) for name in old.specs), *plans]))
-        new = _render(root, old, names, plans, overrides, Path(templates or root / TEMPLATES))
+        settings = Settings(
+            old.settings.teach if teach is None else bool(teach),
+            choose_language(lang) if lang or old is EMPTY else old.settings.lang,
+        )
+        new = _render(root, old, names, plans, overrides, Path(templates or root / TEMPLATES), settings)
         update = _carry_out(root, plan_update(root, old, new, renamed, adopt=adopt), dry_run)
-    spec_changes, warnings = [], list(update.warnings)
+    spec_changes, warnings = (
+        [] if old is EMPTY else list(_setting_changes(old.settings, settings)),
+        list(update.warnings),
+    )
     for name, text, breaks in _spec_changes(root, old, plans, renamed):
         spec_changes.append(f"{name}: {text}")
         warnings += [f"{name}: {text}, which breaks {breaks}"] * bool(breaks)
@@ -77,7 +92,7 @@ def remove(directory: str | os.PathLike[str], op: str, *, dry_run: bool = False)
     with _access(root, dry_run, notes, must_exist=True):
         old = require_state(root)
         require_known([op], list(old.specs), str(root), "operator")
-        new = _render(root, old, [name for name in old.specs if name != op], {}, None, root / TEMPLATES)
+        new = _render(root, old, [name for name in old.specs if name != op], {}, None, root / TEMPLATES, old.settings)
         update = _carry_out(root, plan_update(root, old, new, {}), dry_run)
     return Generated(root, (op,), update.changes, (f"{op}: removed",), tuple(notes), update.warnings, False)
 
@@ -151,17 +166,47 @@ def _render(
     plans: Mapping[str, Plan],
     overrides: Mapping[str, str] | None,
     folder: Path,
+    settings: Settings,
 ) -> State:
     """The state after the run. Operators without a new plan keep their text, even if the templates have changed."""
     overrides = old.templates if overrides is None else overrides
     everything = [plans.get(name) or plan_operator(old.operator(root, name)) for name in names]
-    files, owners = render_project(everything, Templates(overrides, folder))
+    files, owners = render_project(everything, _SpeakingTemplates(overrides, folder, settings.lang))
     kept = set(names) - set(plans)
     others = {path: owner for path, owner in old.owners.items() if owner in kept}
     files = {path: text for path, text in files.items() if path not in owners or owners[path] in plans}
-    files |= {path: old.pristine[path] for path in others}
+    files = _taught(files, settings) if settings.teach else files
+    unplanned = {path: old.pristine[path] for path in others}
+    files |= unplanned if settings == old.settings else _taught(unplanned, settings)
     owners = {path: owner for path, owner in owners.items() if owner in plans} | others
-    return State({plan.op.name: plan.op.text for plan in everything}, files, owners, overrides)
+    return State({plan.op.name: plan.op.text for plan in everything}, files, owners, overrides, settings)
+
+
+class _SpeakingTemplates(Templates):
+    """Gives every template `say(en, zh)`."""
+
+    def __init__(self, overrides: Mapping[str, str], folder: Path, language: str) -> None:
+        super().__init__(overrides, folder)
+        self._say = sayer(language)
+
+    def render(self, name: str, context: Mapping[str, Any]) -> str:
+        return super().render(name, {"say": self._say, **context})
+
+
+def _taught(files: Mapping[str, str], settings: Settings) -> dict[str, str]:
+    """The files with the teaching comments that the settings ask for, and no others."""
+    if not settings.teach:
+        return {path: without_notes(text) for path, text in files.items()}
+    from opgen.teach.comments import annotate
+
+    return annotate(files, settings.lang)
+
+
+def _setting_changes(old: Settings, new: Settings) -> Iterator[str]:
+    if old.teach != new.teach:
+        yield f"teaching comments: turned {'on' if new.teach else 'off'}"
+    if old.lang != new.lang:
+        yield f"language: changed from {old.lang} to {new.lang}"
 
 
 def _spec_changes(

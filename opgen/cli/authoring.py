@@ -9,8 +9,9 @@ import typer
 import opgen
 from opgen.cli.console import print_json, reporting, say
 from opgen.cli.examining import verify
-from opgen.cli.options import Directory, DryRun
+from opgen.cli.options import Directory, DryRun, Lang
 from opgen.errors import InputError
+from opgen.teach.language import speaking
 
 if TYPE_CHECKING:
     from opgen.api.generating import Generated
@@ -50,18 +51,28 @@ def generate(
     adopt: Annotated[
         bool, typer.Option("--adopt", help="Start .opgen afresh, and keep existing files as your edits.")
     ] = False,
+    teach: Annotated[
+        bool | None, typer.Option("--teach/--no-teach", help="Add comments that say why.", show_default=False)
+    ] = None,
+    lang: Lang = None,
 ) -> None:
-    """Create or update a project. Your edits are merged, never overwritten."""
+    """Create or update a project. Your edits are merged, never overwritten.
+
+    The project remembers --teach, and --lang, which is the language of its README and teaching comments.
+    """
     with reporting():
         preview = dry_run or only_check
         if then_verify and preview:
             raise InputError("--verify needs the project written, so it does not go with --dry-run or --check")
-        result = opgen.generate(specs, output, dry_run=preview, templates=templates, adopt=adopt)
+        result = opgen.generate(
+            specs, output, dry_run=preview, templates=templates, adopt=adopt, teach=teach, lang=lang
+        )
         _show(result, preview=preview, diffs=dry_run)
     if only_check and not result.up_to_date:
         raise typer.Exit(1)
     if then_verify:
-        verify(output)
+        with speaking(lang):
+            verify(output)
 
 
 def remove(

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opgen.project.diff3 import merge
+from opgen.project.notes import is_note
 from opgen.project.reformat import in_project_style, merge_statements
 from opgen.project.textfile import TextFile, split_lines
 
@@ -49,14 +50,26 @@ def merge_lines(base: str, ours: TextFile, theirs: str) -> Merged:
     conflicts = 0
     for chunk in merge(*([line.rstrip("\r\n") for line in version] for version in (old, mine, new))):
         sections = [_part(mine, chunk.ours), _part(old, chunk.base), _part(new, chunk.theirs)]
-        if chunk.take == "conflict":
+        if chunk.take != "conflict":
+            lines += sections[0 if chunk.take == "ours" else 2]
+        elif (settled := _settle_notes(*sections)) is not None:
+            lines += settled
+        else:
             conflicts += 1
             for marker, section in zip(MARKERS, [*sections, []], strict=True):
                 lines += [marker + newline, *section]
-        else:
-            lines += sections[0 if chunk.take == "ours" else 2]
     ended = [line if line.endswith("\n") else line + newline for line in lines[:-1]]
     return Merged("".join(ended + lines[-1:]), conflicts)
+
+
+def _settle_notes(mine: Sequence[str], old: Sequence[str], new: Sequence[str]) -> list[str] | None:
+    """Teaching comments give way to an edit of the code around them. None for any other conflict."""
+    my_code, old_code, new_code = ([line for line in lines if not is_note(line)] for lines in (mine, old, new))
+    my_notes, old_notes = ({line.strip() for line in lines if is_note(line)} for lines in (mine, old))
+    if old_code != new_code or not my_notes <= old_notes:
+        return None
+    # New comments stay unless the user has replaced the code that they explain, or deleted the old ones.
+    return my_code if old_code or my_notes != old_notes else [*my_code, *new]
 
 
 def _part(lines: Sequence[str], span: range) -> Sequence[str]:

@@ -14,6 +14,7 @@ from opgen.errors import InputError, Position, problem
 from opgen.hardware import snake_case
 from opgen.project.transaction import require_settled
 from opgen.spec import Operator, parse_spec
+from opgen.teach.language import LANGUAGES
 from opgen.text import decode
 
 FORMAT = 1
@@ -39,11 +40,19 @@ def _checksum(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
+class Settings(NamedTuple):
+    """Stored only where they differ from these defaults, so that a plain project's state says nothing of them."""
+
+    teach: bool = False
+    lang: str = "en"
+
+
 class State(NamedTuple):
     specs: Mapping[str, str]  # by operator, in the order that they were added
     pristine: Mapping[str, str]  # by path
     owners: Mapping[str, str]  # the operator of each path that has one
     templates: Mapping[str, str]  # overrides, by name
+    settings: Settings = Settings()
 
     def files(self) -> dict[str, str]:
         if self is EMPTY:
@@ -56,7 +65,7 @@ class State(NamedTuple):
             "operators": owned,
             "files": {path: _checksum(text) for path, text in sorted(self.pristine.items())},
             "templates": sorted(self.templates),
-        }
+        } | ({} if self.settings == Settings() else {"settings": self.settings._asdict()})
         return (
             {_spec_path(op): text for op, text in self.specs.items()}
             | {_pristine_path(path): text for path, text in self.pristine.items()}
@@ -100,6 +109,9 @@ def read_state(root: Path) -> State:
             raise problem(place, f"a newer opgen wrote this project, in format {index['format']}", "Upgrade opgen")
         owners = {path: op for op, paths in index["operators"].items() for path in paths}
         checksums, templates = dict(index["files"]), list(index["templates"])
+        settings = Settings(**index.get("settings", {}))
+        if not isinstance(settings.teach, bool) or settings.lang not in LANGUAGES:
+            raise ValueError
         safe = all(re.fullmatch(_SAFE_PATH, path) for path in [*checksums, *templates, *index["operators"]])
         if not safe or not checksums.keys() >= owners.keys():
             raise ValueError
@@ -111,7 +123,7 @@ def read_state(root: Path) -> State:
         if _checksum(content) != checksums[path]:
             raise _damaged(root, Position(str(root / _pristine_path(path))), "this file has been changed")
     specs = {op: text(_spec_path(op)) for op in index["operators"]}
-    return State(specs, pristine, owners, {name: text(_template_path(name)) for name in templates})
+    return State(specs, pristine, owners, {name: text(_template_path(name)) for name in templates}, settings)
 
 
 def require_state(root: Path) -> State:

@@ -10,7 +10,7 @@ import contextlib
 import functools
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from typing import Any
 
@@ -68,6 +68,7 @@ class Texts:
         text: str = self._entries[key][self.language].rstrip("\n")
         return text.format(**values) if values else text
 
-    def say(self, en: str, zh: str) -> str:
-        """For a Jinja template, which keeps short texts in place."""
-        return {"en": en, "zh": zh}[self.language]
+
+def sayer(language: str) -> Callable[[str, str], str]:
+    """The `say` of a Jinja template, which keeps its short texts in place."""
+    return lambda en, zh: {"en": en, "zh": zh}[language]

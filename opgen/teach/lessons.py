@@ -14,7 +14,7 @@ import jinja2
 
 from opgen.hardware import snake_case
 from opgen.resources import shipped
-from opgen.teach.language import Texts
+from opgen.teach.language import Texts, sayer
 
 _CPP_DTYPES = {"float32": "ge::DT_FLOAT", "float16": "ge::DT_FLOAT16", "bfloat16": "ge::DT_BF16"}
 
@@ -63,7 +63,7 @@ class Lesson:
             "snake": snake,
             "dtypes": [_CPP_DTYPES[dtype] for dtype in self.dtypes],
             "solved": solved,
-            "say": self.texts(language).say,
+            "say": sayer(language),
         }
         template = _environment().get_template(f"{self.name}/project.jinja")
         return {path: template.render(context, file=f"common/{name}.jinja") for path, name in files.items()}

@@ -1,0 +1,49 @@
+"""Teaching mode: a pass over rendered C++ that adds whole lines of comment, and changes no other line."""
+
+from __future__ import annotations
+
+import fnmatch
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+
+from opgen.project.notes import MARK, without_notes
+from opgen.teach.language import Texts, catalogue
+
+NOTES = "texts/notes"
+_NOT_CODE = re.compile(r'//(?:\\\n|[^\n])*|/\*.*?\*/|R"(\w*)\(.*?\)\1"|"(?:\\.|[^"\\\n])*"', re.DOTALL)
+
+
+def annotate(files: Mapping[str, str], language: str) -> dict[str, str]:
+    """The files with each note above the first statement that its anchor matches. Earlier notes are replaced."""
+    texts = Texts(NOTES, language)
+    return {
+        path: _annotate(path, without_notes(text), texts) if path.endswith((".cpp", ".h")) else text
+        for path, text in files.items()
+    }
+
+
+def _annotate(path: str, text: str, texts: Texts) -> str:
+    # Comments and strings hold users' text, which must not be taken for an anchor. Each becomes a blot, and its
+    # line breaks become continuations, so that no note lands inside one.
+    code = _NOT_CODE.sub(lambda found: "\0" + "\\\n" * found[0].count("\n"), text)
+    lines, code_lines = text.split("\n"), code.split("\n")
+    notes = defaultdict(list)
+    for name, note in catalogue(NOTES).items():
+        if fnmatch.fnmatchcase(path, note["in"]) and (found := re.search(note["at"], code, re.MULTILINE)):
+            notes[_statement_start(code_lines, code.count("\n", 0, found.start()))].append((found.start(), name))
+    for at in sorted(notes, reverse=True):
+        indent = lines[at][: len(lines[at]) - len(lines[at].lstrip())]
+        lines[at:at] = [indent + MARK + line for _, name in sorted(notes[at]) for line in texts(name).split("\n")]
+    return "\n".join(lines)
+
+
+def _statement_start(code: list[str], at: int) -> int:
+    """The first line of the statement or declaration that a line is part of, counting the comment above it."""
+    while at > 0:
+        above = code[at - 1].strip()
+        ended = not above or above.rstrip("\0 ").endswith((";", "{", "}", "public:", "private:"))
+        if (ended or above.startswith("#")) and not above.endswith("\\"):
+            break
+        at -= 1
+    return at

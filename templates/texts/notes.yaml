@@ -1,0 +1,223 @@
+# The comments of teaching mode. In each file that matches the glob `in`, a note goes above the first statement whose
+# code matches the regular expression `at`. Keep lines within 96 columns, with a Chinese character counting two.
+
+# The host
+infer-shape:
+  in: op_host/*.cpp
+  at: '\bInferShape\(gert::'
+  en: |
+    The framework allocates the outputs, so it asks for their shapes first. It also asks while a
+    graph is compiled, when a dim may be -1 (unknown), or the whole shape [-2] (unknown rank).
+  zh: |
+    输出的内存由框架分配，所以框架要先问清输出的 shape。图编译阶段也会调用这里，
+    那时某一维可能是 -1（大小未知），整个 shape 也可能是 [-2]（维数未知）。
+infer-dtype:
+  in: op_host/*.cpp
+  at: '\bInferDataType\(gert::'
+  en: In a graph, the next operator's kernel is chosen by the dtype that this one gives.
+  zh: 在计算图中，下游算子要根据这里推导出的数据类型来选择核函数。
+tiling:
+  in: op_host/*.cpp
+  at: '\bTilingFunc\(gert::'
+  en: |
+    Tiling runs on the CPU before a launch, with the real shapes. The kernel never sees a shape,
+    only the numbers worked out here, which is how one compiled kernel serves every shape.
+  zh: |
+    Tiling 在下发核函数之前运行于 CPU，拿到的是真实的 shape。核函数看不到 shape，
+    只能看到这里算出的几个数，所以编译一次就能支持各种 shape。
+ub-bytes:
+  in: op_host/*.cpp
+  at: '\bDTYPE_ROWS\[\] ='
+  en: |
+    Tiling must know what the kernel will allocate. A double-buffered tensor counts twice, and a
+    16-bit type that is computed in float needs a wider buffer as well.
+  zh: |
+    Tiling 必须知道核函数会申请多少 UB：开了双缓冲的张量要算两份，
+    转成 float 计算的 16 位类型还需要额外的缓冲区。
+elements:
+  in: op_host/*.cpp
+  at: '= CountElements\('
+  en: Every dim counts, the batch too. Leave one out, and part of the output is silently unwritten.
+  zh: 每一维都要算上，包括 batch。漏掉一维不会报错，但输出会有一部分没被写到。
+cores:
+  in: op_host/*
+  at: '\bGetCoreNumAiv\('
+  en: Chips of one family differ in their number of vector cores, so it is asked for, not assumed.
+  zh: 同一系列的芯片，矢量核的数量也不尽相同，所以要查询，不能写死。
+ub-size:
+  in: op_host/*
+  at: '\bGetCoreMemSize\('
+  en: |
+    UB is the small memory inside each core: 192 KiB on A2. All the buffers of a tile must fit in
+    it at once, and the chip does not check that they do.
+  zh: |
+    UB 是每个核内部的一小块存储，A2 上只有 192 KiB。一个 tile 用到的所有缓冲区
+    必须能同时放下，而芯片不会替你检查。
+tiling-key:
+  in: op_host/*
+  at: '\bSetTilingKey\('
+  en: The build makes one kernel for each tiling key, so choosing by key costs the cores no branch.
+  zh: 每个 TilingKey 都会单独编译出一份核函数，所以按 key 选择实现，核上没有分支开销。
+block-dim:
+  in: op_host/*
+  at: '\bSetBlockDim\('
+  en: How many cores run the kernel. It cannot be 0, even for an empty tensor.
+  zh: 指定由多少个核运行核函数。即使张量为空，也不能是 0。
+opdef:
+  in: op_host/*.cpp
+  at: ': public OpDef\b'
+  en: |
+    The build reads this class to learn what to compile. The dtype and format lists pair up by
+    position: the first entries of all tensors make one kernel, the second entries the next.
+  zh: |
+    构建系统根据这份算子原型定义决定要编译什么。DataType 和 Format 列表按位置对应：
+    各张量的第一项组成一份核函数，第二项组成下一份，依此类推。
+
+# The tiling data
+tiling-data:
+  in: op_kernel/*_tiling.h
+  at: '^struct \w+TilingData\b'
+  en: |
+    These bytes are copied from the host to the device at a launch. Both sides include this file,
+    so they agree on the layout. It can hold numbers, but no pointers to the host's memory.
+  zh: |
+    下发时，这个结构体会按字节从 Host 侧拷贝到 Device 侧。两侧包含同一个头文件，
+    内存布局才能一致。里面只能放数值，不能放指向 Host 内存的指针。
+
+# The kernel
+double-buffer:
+  in: op_kernel/*
+  at: '\bBUFFER_NUM ='
+  en: |
+    Copying in, computing and copying out are done by separate units. A second buffer lets them
+    work on different tiles at once, at the price of twice the UB.
+  zh: |
+    搬入、计算、搬出由不同的单元完成。有了第二块缓冲区（双缓冲），它们就能同时处理
+    不同的 tile，代价是 UB 用量翻倍。
+block-index:
+  in: op_kernel/*
+  at: '\bGetBlockIdx\('
+  en: |
+    Every core runs this same code with the same arguments. Only its index tells it which share is
+    its own, and nothing stops it from writing another's.
+  zh: |
+    每个核运行的代码和参数都相同，只能靠核的编号确定哪一段数据归自己；
+    即使写到了别的核的数据上，硬件也不会阻止。
+global-buffer:
+  in: op_kernel/*
+  at: '\bSetGlobalBuffer\('
+  en: A GlobalTensor is only an address in GM, the device's main memory. This copies nothing.
+  zh: GlobalTensor 只是 GM（Device 侧主存）上的一个地址，这一步不搬运任何数据。
+init-buffer:
+  in: op_kernel/*
+  at: '\bInitBuffer\('
+  en: A core has no heap. All of its UB is handed out by InitBuffer, once, with sizes in bytes.
+  zh: 核上没有堆，UB 全部由 InitBuffer 一次性分配，长度的单位是字节。
+process:
+  in: op_kernel/*
+  at: '\bvoid Process\('
+  en: |
+    A share may not fit in UB, so it goes through in tiles. The calls only issue work and return,
+    so one tile is copied while another is computed.
+  zh: |
+    一个核分到的数据未必放得进 UB，所以要切成 tile 逐块处理。各接口只是发出指令，
+    不等执行完就返回，因此一个 tile 的搬运可以和另一个 tile 的计算重叠。
+formula:
+  in: op_kernel/*.cpp
+  at: '\bvoid Formula\w*\('
+  en: |
+    Each vector call covers a whole tile, 256 bytes at a step. A loop of GetValue and SetValue
+    would give the same values, one element at a time, with the vector unit idle.
+  zh: |
+    每次矢量调用处理整个 tile，每次迭代 256 字节。用 GetValue、SetValue 循环也能算对，
+    但一次只处理一个元素，矢量计算单元完全用不上。
+alloc:
+  in: op_kernel/*
+  at: '\bAllocTensor<'
+  en: AllocTensor takes one of the queue's buffers, and waits until its last user is done with it.
+  zh: AllocTensor 从队列里取一块缓冲区，并等待上一个使用者用完它。
+copy-in:
+  in: op_kernel/*
+  at: '\bDataCopyPad\(.*\n?.*DataCopyPadExtParams'
+  en: |
+    The vector unit cannot reach GM, so data comes to UB first. UB is written in blocks of 32
+    bytes: what follows the last element is padding, which must never reach a result.
+  zh: |
+    矢量计算单元不能直接访问 GM，数据要先搬入 UB。UB 按 32 字节的数据块写入，
+    最后一个元素之后是填充数据，绝不能让它影响结果。
+enqueue:
+  in: op_kernel/*
+  at: '\bEnQue\('
+  en: EnQue moves no data. It signals the next unit, once the work issued so far has finished.
+  zh: EnQue 不搬运数据，它的作用是在前面的指令执行完后，通知下一个单元。
+dequeue:
+  in: op_kernel/*
+  at: '\bDeQue<'
+  en: DeQue waits for the signal of EnQue. Without the pair, a tile could be read half written.
+  zh: DeQue 等待 EnQue 发出的通知。少了这一对调用，就可能读到还没写完的 tile。
+free:
+  in: op_kernel/*
+  at: '\bFreeTensor\('
+  en: Freed too early, a buffer is overwritten while in use. Never freed, it hangs AllocTensor.
+  zh: 释放得太早，缓冲区还在用就会被覆盖；忘了释放，之后的 AllocTensor 就会卡死。
+copy-out:
+  in: op_kernel/*.cpp
+  at: '\bvoid CopyOut\w*\('
+  en: |
+    Exactly the tile's bytes go back. DataCopy would round a short tail down to 32 bytes and lose
+    its end, and rounding it up would overwrite whatever follows in GM.
+  zh: |
+    搬出的字节数必须分毫不差。DataCopy 会把尾块向下取整到 32 字节，丢掉末尾的元素；
+    向上取整又会踩到 GM 中后面的数据。
+widen:
+  in: op_kernel/*.cpp
+  at: '\bCast\(.*CAST_NONE'
+  en: |
+    Vector calls take one element type, and Cast changes it. Widening is exact. 16-bit floats
+    need it: float16 overflows past 65504, and bfloat16 has no arithmetic of its own.
+  zh: |
+    矢量接口的各操作数必须同类型，转换类型要用 Cast，转成更宽的类型不损失精度。
+    16 位浮点数常常需要这样做：float16 超过 65504 就溢出，bfloat16 则不支持算术运算。
+narrow:
+  in: op_kernel/*.cpp
+  at: '\bCast\(.*CAST_RINT'
+  en: CAST_RINT rounds to the nearest, ties to even. Rounding once, at the end, loses the least.
+  zh: CAST_RINT 是就近舍入，恰在中间时取偶数。只在最后舍入一次，精度损失最小。
+barrier:
+  in: op_kernel/*
+  at: '\bPipeBarrier<PIPE_V>'
+  en: Vector calls can overlap. The barrier holds back a call that depends on an earlier one.
+  zh: 矢量指令可能重叠执行。后一条指令依赖前一条时，要用 PipeBarrier 让它等一等。
+compare:
+  in: op_kernel/*
+  at: '\bCompare(Scalar)?\('
+  en: |
+    The vector unit has no `if`. A comparison writes one bit for each element, in whole steps of
+    256 bytes, and any comparison with NaN gives 0.
+  zh: |
+    矢量计算没有 if。比较指令为每个元素输出一个比特，且只处理完整的 256 字节；
+    与 NaN 的任何比较，结果都是 0。
+select:
+  in: op_kernel/*
+  at: '\bSelect\('
+  en: Both sides are computed for every element. Select takes the first where the bit is 1.
+  zh: 两个分支对每个元素都要算一遍，再由 Select 挑选：比特为 1 取前者，否则取后者。
+scratch:
+  in: op_kernel/*
+  at: '^ +TBuf<'
+  en: A TBuf holds values between vector calls. Unlike a queue, it makes no unit wait for another.
+  zh: TBuf 用来存放矢量计算的中间结果。与队列不同，它不做任何同步。
+entry:
+  in: op_kernel/*.cpp
+  at: '\b__global__\b'
+  en: |
+    Each launched core starts here. The arguments come in a fixed order: the inputs and outputs as
+    in the OpDef, then the workspace, then the tiling data. All are addresses in GM.
+  zh: |
+    每个被启动的核都从这里开始执行。参数顺序是固定的：先是原型定义中的输入和输出，
+    然后是 workspace 和 Tiling 数据，它们都是 GM 上的地址。
+dtype-macro:
+  in: op_kernel/*.cpp
+  at: '<DTYPE_[A-Z]'
+  en: The build compiles this file once for each dtype row, with DTYPE_<name> set for each tensor.
+  zh: 每种数据类型组合都会把本文件编译一次，各张量的类型由宏 DTYPE_<名字> 给出。

@@ -1,0 +1,164 @@
+"""Teaching mode adds comments and nothing else, and comes and goes like any other change."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+from support import ROOT, SAMPLES, assert_formatted, edit, make_project, snapshot, spec_text
+
+import opgen
+from opgen.emit import render_project
+from opgen.plan import plan_operator
+from opgen.project.notes import without_notes
+from opgen.teach.comments import NOTES, annotate
+from opgen.teach.language import LANGUAGES, Texts, catalogue
+
+SPECS = sorted(SAMPLES.glob("*.yaml"))
+KERNEL = "op_kernel/sample.cpp"
+LEXEME = re.compile(r'//(?:\\\n|.)*|/\*(?s:.*?)\*/|("(?:\\.|[^"\\])*"|\w+|\S)')
+
+
+def tokens(text):
+    return [token for token in LEXEME.findall(text) if token]
+
+
+def sources(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8")
+        for path in folder.glob("op_*/*")
+        if path.suffix in (".cpp", ".h")
+    }
+
+
+def regenerate(folder, compute="y = -x", **options):
+    return opgen.generate(opgen.parse_spec(spec_text(compute)), folder, **options)
+
+
+def note(name, language="en"):
+    return Texts(NOTES, language)(name).split("\n")[0]
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_samples_keep_their_tokens_and_use_every_note(tmp_path, language):
+    opgen.generate(SPECS, tmp_path, teach=True, lang=language)
+    plain = render_project([plan_operator(opgen.load_spec(spec)) for spec in SPECS]).files
+    taught = sources(tmp_path)
+    for path, text in taught.items():
+        assert tokens(text) == tokens(plain[path]), path
+        assert without_notes(text) == plain[path]
+        assert all(text.count(note(name, language)) <= 1 for name in catalogue(NOTES))
+    everything = "".join(taught.values())
+    assert [name for name in catalogue(NOTES) if note(name, language) not in everything] == []
+    assert_formatted(tmp_path)
+
+
+def test_a_note_never_splits_a_statement_a_macro_or_a_comment():
+    text = (
+        '// queue.EnQue(x) is only mentioned\nconst char* s = "queue.EnQue(x)";\n\n'
+        "#define PUT(x) \\\n    Prepare(); \\\n    queue.EnQue(x)\n\n"
+        "/* a;\n\n b; */ auto start =\n    GetBlockIdx();\n"
+    )
+    taught = annotate({"op_kernel/a.cpp": text}, "en")["op_kernel/a.cpp"]
+    assert re.findall(r"//> .*\n(?!//>)(.*)", taught) == ["#define PUT(x) \\", "/* a;"]
+    assert annotate({"op_kernel/a.cpp": taught}, "zh") == annotate({"op_kernel/a.cpp": text}, "zh")
+
+
+def test_the_project_remembers_and_can_return_to_plain(tmp_path, monkeypatch):
+    plain = snapshot(make_project(tmp_path, "y = -x"))
+    assert set(json.loads(plain[".opgen/state.json"])) == {"format", "operators", "files", "templates"}
+    result = regenerate(tmp_path, teach=True, lang="zh")
+    assert result.spec_changes == ("teaching comments: turned on", "language: changed from en to zh")
+    assert "核函数" in (tmp_path / "README.md").read_text(encoding="utf-8")
+    monkeypatch.setenv("OPGEN_LANG", "en")
+    assert regenerate(tmp_path).up_to_date
+    regenerate(tmp_path, "y = abs(x)")
+    assert note("entry", "zh") in sources(tmp_path)[KERNEL]
+    regenerate(tmp_path, teach=False, lang="en")
+    assert snapshot(tmp_path) == plain
+
+
+def test_only_a_new_project_takes_its_language_from_the_environment(tmp_path, monkeypatch):
+    make_project(tmp_path / "old", "y = -x")
+    monkeypatch.setenv("OPGEN_LANG", "zh")
+    assert regenerate(tmp_path / "old").up_to_date
+    assert "核函数" in (make_project(tmp_path / "new", "y = -x") / "README.md").read_text(encoding="utf-8")
+    assert sources(tmp_path / "new") == sources(tmp_path / "old")
+
+
+STEPS = [{"teach": True}, {"lang": "zh"}, {"teach": False}]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-8-sig"])
+def test_edits_beside_every_note_survive_each_switch(tmp_path, encoding):
+    """A line is added above every line, so each note wants to go where the user has put something."""
+    kernel = make_project(tmp_path, "y = -x") / KERNEL
+    lines = kernel.read_text().splitlines()
+    mine = "".join(f"// 我的 {number}\r\n{line}\r\n" for number, line in enumerate(lines)).encode(encoding)
+    kernel.write_bytes(mine)
+    for options, language in zip(STEPS, ["en", "zh", None], strict=True):
+        assert regenerate(tmp_path, **options).conflicts == ()
+        text = kernel.read_bytes().decode(encoding)
+        assert without_notes(text) == mine.decode(encoding)
+        assert [it for it in LANGUAGES if note("entry", it) in text] == [language] * bool(language)
+        assert text.count("\n") == text.count("\r\n")
+    assert kernel.read_bytes() == mine
+
+
+@pytest.mark.parametrize("first", [False, True])
+def test_notes_give_way_to_rewritten_code(tmp_path, first):
+    regenerate(tmp_path, teach=first)
+    kernel = tmp_path / KERNEL
+    text, count = re.subn(
+        r"(?s)(void CopyIn\(.*?\{\n).*?(\n    \})", r"\1        Mine();\2", kernel.read_text(), count=1
+    )
+    kernel.write_text(text)
+    for options in STEPS:
+        assert regenerate(tmp_path, **options).conflicts == ()
+    assert (count, kernel.read_text()) == (1, without_notes(text))
+
+
+def test_an_edited_note_is_never_lost(tmp_path):
+    regenerate(tmp_path, teach=True)
+    edit(tmp_path / KERNEL, note("entry"), "In my own words.")
+    assert regenerate(tmp_path, lang="zh").conflicts == (KERNEL,)
+    assert "In my own words." in sources(tmp_path)[KERNEL]
+
+
+def test_the_switch_reaches_operators_that_are_not_named(cli):
+    cli("generate", SAMPLES / "relu.yaml", SAMPLES / "gelu.yaml", "-o", "p")
+    plain = snapshot(Path("p"))
+    assert cli("generate", SAMPLES / "relu.yaml", "-o", "p", "--teach", "--check").exit_code == 1
+    cli("generate", SAMPLES / "relu.yaml", "-o", "p", "--teach")
+    assert sum(note("entry") in text for text in sources(Path("p")).values()) == 2
+    assert cli("generate", SAMPLES / "gelu.yaml", "-o", "p", "--check").exit_code == 0
+    cli("generate", SAMPLES / "relu.yaml", "-o", "p", "--no-teach")
+    assert snapshot(Path("p")) == plain
+    cli("undo", "p")
+    cli("remove", "p", "ReluCustom")
+    assert sum(note("entry") in text for text in sources(Path("p")).values()) == 1
+
+
+def test_a_project_of_the_first_format_can_be_taught(tmp_path):
+    project = shutil.copytree(ROOT / "tests/data/format_1", tmp_path / "p")
+    specs = [opgen.load_spec(path) for path in sorted(project.glob(".opgen/specs/*.yaml"))]
+    opgen.generate(specs, project)
+    before = sources(project)
+    assert opgen.generate(specs, project, teach=True).conflicts == ()
+    assert before != sources(project)
+    assert before == {path: without_notes(text) for path, text in sources(project).items()}
+
+
+def test_a_taught_project_verifies(tmp_path):
+    regenerate(tmp_path, teach=True, lang="zh")
+    report = opgen.verify_project(tmp_path, shapes={"x": [70_001]}, strict=True)
+    assert report.passed, str(report)
+
+
+@pytest.mark.parametrize("settings", [{"lang": "fr"}, {"teach": "yes"}, {"other": 1}, []])
+def test_damaged_settings(tmp_path, settings):
+    index = make_project(tmp_path, "y = -x") / ".opgen/state.json"
+    index.write_text(json.dumps(json.loads(index.read_text()) | {"settings": settings}))
+    with pytest.raises(opgen.InputError, match="state is damaged"):
+        regenerate(tmp_path)
