@@ -1,19 +1,86 @@
 """The examples in the docs run, and their links lead somewhere."""
 
 import re
+import shlex
 import shutil
 
 import jinja2.meta
+import numpy as np
 import pytest
 from support import ROOT, SAMPLES, assert_verified, make_project
 
 import opgen
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def block(page, language):
-    return re.search(rf"```{language}\n(.*?)```", (ROOT / page).read_text(encoding="utf-8"), re.DOTALL)[1]
+    return blocks(ROOT / page, language)[0]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
+
+
+@pytest.fixture
+def clone(cli, monkeypatch):
+    """The folder that the docs' commands are typed in: it has the samples, and a copy of each spec at the top."""
+    for variable in ("OPGEN_LANG", "ASCEND_HOME_PATH"):
+        monkeypatch.delenv(variable, raising=False)
+    shutil.copytree(SAMPLES, "samples")
+    for spec in SAMPLES.glob("*.yaml"):
+        shutil.copy(spec, ".")
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name)
+def test_the_commands_in_a_pages_blocks(page, clone, cli, monkeypatch):
+    """In order, in one folder. A command must succeed unless its comment says that it exits 1."""
+    for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
+        match shlex.split(line.removeprefix("uv run --extra zig "), comments=True):
+            case ["opgen", *arguments]:
+                result = cli(*arguments)
+                assert result.exit_code == bool(re.search("#.*(exits|退出码为) 1", line)), f"{line}\n{result.output}"
+            case ["export", assignment]:
+                monkeypatch.setenv(*assignment.split("="))
+            case _:  # such as this very test run
+                assert line in (ROOT / ".ci/run").read_text().splitlines(), f"nothing runs `{line}`"
+
+
+def commands_in_prose():
+    """Each `opgen ...` in running text, and each row of the table of commands."""
+    for page in PAGES:
+        text = re.sub(r"(?s)```.*?```", "", page.read_text(encoding="utf-8"))
+        yield from (" ".join(command.split()) for command in re.findall(r"`opgen (\w[^`]*)`", text))
+    table = (ROOT / "docs/commands.md").read_text(encoding="utf-8").partition("| Command |")[2].partition("\n\n")[0]
+    yield from re.findall(r"(?m)^\| `([^`]+)`", table)
+
+
+OPTION = r"(?<![\w-])--?[a-z-]+"
+PLACEHOLDERS = {"NAME": "Fresh", "SPEC": "relu.yaml", "SPEC\\|DIR": "p", "DIR": "p", "DIR2": "out", "OP": "ReluCustom"}
+
+
+@pytest.mark.parametrize("command", sorted(set(commands_in_prose())))
+def test_a_command_in_prose(command, clone, cli):
+    """Its options exist, and it runs without its [optional] parts. A bare name need only be a command."""
+    name = command.split()[0]
+    usage = cli(name, "--help")
+    assert usage.exit_code == 0
+    assert set(re.findall(OPTION, command)) <= set(re.findall(OPTION, usage.stdout))
+    if command == name and re.search(r" (DIR|SPEC|NAME)", usage.stdout.partition("\n")[0].replace("{", "")):
+        return
+    opgen.generate("relu.yaml", "p")
+    np.save("x.npy", np.float32([-1, 2]))
+    words = [PLACEHOLDERS.get(word, word) for word in re.sub(r"\[.*?\]|\.\.\.", "", command).split()]
+    extra = {"undo": ["p"] * (len(words) == 1), "verify": ["--shape", "x=9", "--dtype", "x=float32"]}.get(name, [])
+    result = cli(*words, *extra)
+    if name == "check":  # it needs a toolkit, and says so
+        assert (result.exit_code, "ASCEND_HOME_PATH" in result.stderr) == (2, True)
+    else:
+        assert result.exit_code == 0, result.output
+
+
+def test_the_readmes_show_one_spec():
+    assert block("README.zh-CN.md", "yaml") == block("README.md", "yaml")
 
 
 def test_the_readmes_spec(tmp_path):
@@ -41,9 +108,9 @@ def test_the_reference_example(tmp_path):
 
 
 def test_every_variable_of_the_templates_is_documented():
-    page = (ROOT / "docs/templates.md").read_text(encoding="utf-8")
+    page = "".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("templates.md", "learning.md"))
     environment = jinja2.Environment()
     environment.filters["each"] = list
     for path in (ROOT / "templates").rglob("*.j2"):
-        used = jinja2.meta.find_undeclared_variables(environment.parse(path.read_text()))
+        used = jinja2.meta.find_undeclared_variables(environment.parse(path.read_text(encoding="utf-8")))
         assert [name for name in used if f"`{name}`" not in page] == [], path.name
