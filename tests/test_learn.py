@@ -119,7 +119,7 @@ ONLY_LISTED = f"{LISTED} ? shape.GetShapeSize() : 0"
         ("reduction", False, [(KERNEL, "padding, 0.0f", "padding, -1e30f")], "is -1e+30"),
         ("dtypes", True, [(KERNEL, "CAST_RINT", "CAST_NONE")], "FAIL  x: bfloat16"),
         ("tails", True, [(HOST, 'Output("y")', 'Output("z")')], "with the tensors x, y"),
-        ("tails", True, [(HOST, "= 2048;", "= 2048")], "fault [compile]"),
+        ("tails", True, [(HOST, "= 2048;", "= 2048\uff1b")], "| tiling->tileLength = 2048\uff1b\n        '\uff1b' on"),
     ],
 )  # fmt: skip
 def test_a_cheat_or_a_half_answer_fails(course, name, solved, edits, words):

@@ -17,10 +17,10 @@ if TYPE_CHECKING:
 
 def learn(
     action: Annotated[
-        str | None, typer.Argument(metavar="[ACTION]", help="start, check, hint or solution. Without it, list lessons.")
+        str | None, typer.Argument(metavar="ACTION", help="start, check, hint or solution. Without it, list lessons.")
     ] = None,
     lesson: Annotated[
-        str | None, typer.Argument(metavar="[LESSON]", help="A number or a name. Default: the one you are on.")
+        str | None, typer.Argument(metavar="LESSON", help="A number or a name. Default: the one you are on.")
     ] = None,
     directory: Annotated[
         Path | None, typer.Option("--dir", metavar="DIR", help="Where your lessons are kept. Default: opgen-course.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,7 @@ from opgen.teach.advice import with_advice
 from opgen.teach.exercises import Case, Demand, Exercise
 from opgen.teach.language import Texts
 from opgen.teach.lessons import Lesson
+from opgen.text import decode, find_lookalike
 from opgen.verify.accuracy import judge
 
 _SURPRISES = 4
@@ -75,7 +77,19 @@ def _trials(lesson: Lesson, folder: Path, texts: Texts) -> Iterator[Trial]:
         else:
             yield from _broadcast_trials(project, op, random, texts)
     except FaultError as error:
-        yield Trial(texts("building"), str(error))
+        yield Trial(texts("building"), _describe(error, folder, texts))
+
+
+def _describe(error: FaultError, folder: Path, texts: Texts) -> str:
+    """What the code printed, the line at fault, and the fault."""
+    finding, lines = error.finding, [error.output.rstrip()]
+    if finding.line:
+        with contextlib.suppress(OSError, IndexError, UnicodeDecodeError):
+            code = decode((folder / finding.file).read_bytes()).split("\n")[finding.line - 1].strip()
+            lines.append(f"{finding.line} | {code}")
+            if finding.kind == "compile" and (found := find_lookalike(code.partition("//")[0])):
+                lines.append(texts("lookalike", character=found[0]))
+    return "\n".join(filter(None, [*lines, str(finding)]))
 
 
 def _folded(trials: Sequence[Trial], texts: Texts) -> Trial:
@@ -104,7 +118,7 @@ class _KernelCheck(NamedTuple):
         try:
             run = self.project.run(self.op, self.project.chip(self.op, case.soc), {"x": x}, {"x": case.dtype})
         except FaultError as error:
-            return Trial(label, "\n".join(filter(None, [error.output.rstrip(), str(error.finding)])))
+            return Trial(label, _describe(error, self.project.builder.root, self.texts))
         except RefusalError as error:
             return Trial(label, f"{self.texts('refused')}\n{error}")
         problem = self._compare(case, x, run.outputs["y"])

@@ -23,10 +23,10 @@ ub-bounds:
 gm-bounds:
   en: |
     On the chip: the access reaches memory that is not its own, which corrupts other data or raises an address error.
-    Usual fix: shorten the last core's share and the last tile to what is left, and write only to outputs and the workspace.
+    Usual fix: shorten the last core's share and the last tile to what is left, check the gaps between bursts, and never write to an input.
   zh: |
     在芯片上：这次访问会落到不属于它的内存上，破坏其他数据或触发地址异常。
-    常见改法：把尾核和尾块的长度缩短为实际剩余的长度，并且只写输出和 workspace。
+    常见改法：把尾核和尾块的长度缩短为实际剩余的长度，检查分段搬运的间隔，并且不要写输入。
 ub-overflow:
   en: |
     On the chip: buffers past the end of UB raise an address error, and library calls overwrite those in its scratch space.
@@ -51,10 +51,10 @@ queue:
 uninitialised:
   en: |
     On the chip: the result depends on whatever the memory held before, so it can pass a test and fail later.
-    Usual fix: write every element before using it, and keep padding out of the count or fill it with a neutral value.
+    Usual fix: write every element before using it (DataCopyPad counts bytes), and keep padding out of the count or make it neutral.
   zh: |
     在芯片上：结果取决于内存里残留的脏数据，可能测试时正确、之后却出错。
-    常见改法：每个元素先写后用；不要把填充部分算进长度，或者把它填成不影响结果的值。
+    常见改法：每个元素先写后用（注意 DataCopyPad 以字节计）；不要把填充部分算进长度，或者把它填成不影响结果的值。
 unwritten:
   en: |
     On the chip: no error is raised, and that part of the output keeps whatever the memory held before.
@@ -170,10 +170,10 @@ tiling-data:
 scalar-code:
   en: |
     On the chip: a core has no heap and no standard library, and only simple scalar arithmetic, so the device build fails.
-    Usual fix: take memory from InitBuffer, compute in float or with vector calls, and mark every function __aicore__.
+    Usual fix: take memory from InitBuffer, compute in float, and write small __aicore__ functions of your own in place of std::.
   zh: |
     在芯片上：核上没有堆，也没有标准库，只支持简单的标量运算，所以 Device 侧编译会失败。
-    常见改法：内存用 InitBuffer 申请，计算用 float 或矢量接口，每个函数都加上 __aicore__。
+    常见改法：内存用 InitBuffer 申请，计算用 float，std:: 里的函数改成自己写的、带 __aicore__ 的小函数。
 compile:
   en: |
     On the chip: the toolkit would most likely refuse this too, unless it is a real call that the model lacks.

@@ -39,8 +39,8 @@ solution:
   en: "One solution, as changes to the files that the lesson starts with:"
   zh: 下面是一种解法，以相对于本课初始文件的改动给出：
 compiling:
-  en: Compiling and running on the CPU model. The first time takes a while.
-  zh: 正在编译并在 CPU 模型上运行，第一次会慢一些。
+  en: Compiling and running on the CPU model...
+  zh: 正在编译并在 CPU 模型上运行……
 ok: {en: "ok  ", zh: 通过}
 fail: {en: FAIL, zh: 失败}
 passed:
@@ -69,6 +69,9 @@ damaged:
 
 # Checks
 building: {en: the host code, zh: Host 侧代码}
+lookalike:
+  en: "'{character}' on that line is not ASCII. Type it again with the input method off."
+  zh: 这一行里的“{character}”是全角字符，请切换到英文输入法后重新输入。
 more-shapes:
   en: "{count} more cases"
   zh: 其余 {count} 个用例

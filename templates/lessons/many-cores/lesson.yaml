@@ -15,7 +15,7 @@ page:
         elements   0..23    24..47  ...    960..983    984..999   <- only 16
 
     Nothing stops a core from writing another's elements, or from going past the end of the tensor. The chip would
-    carry on; the model stops and names the line.
+    carry on; the model stops and names the line. It runs the cores in a shuffled order, so any may be the first to fail.
 
     ## Task
 
@@ -32,7 +32,7 @@ page:
         核         0        1       ...    40          41
         元素       0..23    24..47  ...    960..983    984..999   <- 只有 16 个
 
-    一个核写了别的核的元素，或者越过了张量的末尾，芯片都不会阻止；模型则会停下来，并指出是哪一行。
+    一个核写了别的核的元素，或者越过了张量的末尾，芯片都不会阻止；模型则会停下来，并指出是哪一行。模型会打乱各核的执行顺序，所以最先出错的可能是任何一个核。
 
     ## 任务
 
