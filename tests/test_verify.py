@@ -20,7 +20,7 @@ def test_sample(tmp_path, sample):
     opgen.generate(SAMPLES / sample, tmp_path)
     assert_formatted(tmp_path)
     (report,) = assert_verified(tmp_path).operators
-    assert report.values_checked == (sample != "skeleton.yaml")
+    assert report.values_checked == (opgen.load_spec(SAMPLES / sample).formula is not None)
     assert next(stage.cases for stage in report.stages if stage.name == "tiling") > 4000
 
 

@@ -3,17 +3,28 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from opgen.errors import InputError, suggest
-from opgen.hardware import CHIPS, FAMILIES, find_chip
+from opgen.hardware.chips import choose_chip
+from opgen.inputs import GivenShapes, has_ranges, read_ranges, read_values, require_fitting, with_constants
 from opgen.plan import plan_operator
 from opgen.progress import Progress, silent
+from opgen.shapes.ranges import infer_ranges
 from opgen.shapes.reference import infer_shapes
-from opgen.signature import Shape, bind_attrs, choose_row, read_dtypes, require_inputs, require_known
+from opgen.shapes.rules import Custom
+from opgen.signature import (
+    Shape,
+    ShapeRange,
+    bind_attrs,
+    choose_row,
+    read_dtypes,
+    require_inputs,
+    require_known,
+)
 from opgen.spec import Operator, load_spec
+from opgen.spec.dtype_rules import chosen_dtypes
 
 
 class Output(NamedTuple):
@@ -21,48 +32,89 @@ class Output(NamedTuple):
     dtype: str
 
 
+class RangedOutput(NamedTuple):
+    shape: Shape
+    dtype: str
+    range: ShapeRange
+
+
+class _Question(NamedTuple):
+    shapes: GivenShapes
+    dtypes: Mapping[str, str]
+    attrs: Mapping[str, Any]
+    values: Mapping[str, Any]
+    ranges: bool
+    soc: str | None
+
+
 def infer(
     source: str | os.PathLike[str] | Operator,
-    shapes: Mapping[str, Sequence[int]],
+    shapes: GivenShapes,
     *,
     op: str | None = None,
     dtypes: Mapping[str, str] | None = None,
     attrs: Mapping[str, Any] | None = None,
+    values: Mapping[str, Any] | None = None,
+    ranges: bool = False,
     soc: str | None = None,
     progress: Progress = silent,
-) -> dict[str, Output]:
-    """From a spec by the Python reference, and from a project's folder by its compiled C++. Raises RefusalError."""
-    given = {name: tuple(map(int, dims)) for name, dims in shapes.items()}
+) -> dict[str, Output | RangedOutput]:
+    """From a spec by the Python reference, and from a project's folder by its compiled C++. Raises RefusalError.
+
+    A list takes one shape for each member, and `values` are those of constant inputs.
+    With `ranges`, or with a dim such as "1..8", each output also has its `range`.
+    """
+    question = _Question(shapes, dtypes or {}, attrs or {}, values or {}, ranges, soc)
     if isinstance(source, Operator) or not Path(source).is_dir():
         spec = source if isinstance(source, Operator) else load_spec(source)
         require_known([op] if op else [], [spec.name], "the spec", "operator")
-        return _from_spec(spec, given, dtypes or {}, attrs or {}, soc)
+        outputs, bounds = _from_spec(spec, question, progress)
+    else:
+        outputs, bounds = _from_project(Path(source), op, question, progress)
+    return {name: RangedOutput(*output, bounds[name]) if bounds else output for name, output in outputs.items()}
 
+
+_Answer = tuple[dict[str, Output], dict[str, ShapeRange]]
+
+
+def _from_spec(op: Operator, question: _Question, progress: Progress) -> _Answer:
+    plan = plan_operator(op)
+    rows = tuple(plan.variants)
+    if question.soc is not None:
+        rows = plan.rows[choose_chip(op.name, [family.name for family in plan.rows], question.soc).family]
+    values = read_values(op.name, question.values, {name: op.dtypes(rows[0])[name] for name in op.constants})
+    given = with_constants(read_ranges(op.name, question.shapes, op.lists), values)
+    shapes = {name: each.shape for name, each in given.items()}
+    require_inputs(op.name, shapes, {tensor.name: False for tensor in op.inputs})
+    known = [attr for attr in op.attrs if attr.name in question.attrs or attr.default is not None]
+    attrs = bind_attrs(op.name, known, question.attrs)
+    wanted = read_dtypes(op.name, op.tensor_names, question.dtypes) | chosen_dtypes(op, attrs)
+    chosen = op.dtypes(choose_row(op.name, op.tensor_names, rows, wanted))
+    require_fitting(values, chosen)
+    inferred = infer_shapes(op, shapes, attrs, values)
+    for tensor in op.outputs:
+        if isinstance(tensor.shape, Custom):
+            progress(f"note: the shape of {tensor.name} is custom, so only a project's C++ can tell it")
+    bounds = infer_ranges(op, given, attrs, values) if question.ranges or has_ranges(given) else {}
+    return {name: Output(shape, chosen[name].name) for name, shape in inferred.items()}, bounds
+
+
+def _from_project(root: Path, name: str | None, question: _Question, progress: Progress) -> _Answer:
     from opgen.model import Project  # only now, since it brings NumPy
 
-    project = Project(Path(source), progress)
-    opdef = project.operator(op)
-    wanted = read_dtypes(opdef.name, opdef.tensor_names, dtypes or {})
-    call, _, notes = project.infer(opdef, project.chip(opdef, soc), given, wanted, attrs or {})
+    project = Project(root, progress)
+    op = project.operator(name)
+    chip = project.chip(op, question.soc)
+    wanted = read_dtypes(op.name, op.tensor_names, question.dtypes)
+    first = dict(zip(op.tensor_names, project.choose_row(op, chip, wanted).dtypes, strict=True))
+    values = read_values(op.name, question.values, {p.name: first[p.name] for p in op.inputs if p.value_depend})
+    require_fitting(values, first)
+    given = with_constants(read_ranges(op.name, question.shapes, op.lists), values)
+    shapes = {name: each.shape for name, each in given.items()}
+    call, _, notes = project.infer(op, chip, shapes, wanted, question.attrs, values)
     for note in notes:
         progress(f"note: {note}")
-    return {
-        p.name: Output(tensor.shape, str(tensor.dtype)) for p, tensor in zip(opdef.outputs, call.outputs, strict=True)
-    }
-
-
-def _from_spec(
-    op: Operator, shapes: Mapping[str, Shape], dtypes: Mapping[str, str], attrs: Mapping[str, Any], soc: str | None
-) -> dict[str, Output]:
-    plan = plan_operator(op)
-    require_inputs(op.name, shapes, {tensor.name: False for tensor in op.inputs})
-    bind_attrs(op.name, [attr for attr in op.attrs if attr.name in attrs or attr.default is not None], attrs)
-    rows = tuple(plan.variants)
-    if soc is not None:
-        chip = find_chip(soc)
-        if chip is None or chip.family not in plan.rows:
-            known = [name for name in (*FAMILIES, *CHIPS) if (c := find_chip(name)) and c.family in plan.rows]
-            raise InputError(f"{op.name} is not specified for a chip '{soc}'", suggest(soc, known))
-        rows = plan.rows[chip.family]
-    chosen = op.dtypes(choose_row(op.name, op.tensor_names, rows, read_dtypes(op.name, op.tensor_names, dtypes)))
-    return {name: Output(shape, chosen[name].name) for name, shape in infer_shapes(op, shapes).items()}
+    outputs = {p.name: Output(t.shape, str(t.dtype)) for p, t in zip(op.outputs, call.outputs, strict=True)}
+    if not question.ranges and not has_ranges(given):
+        return outputs, {}
+    return outputs, dict(zip(outputs, project.infer_ranges(call, given), strict=True))

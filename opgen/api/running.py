@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +16,12 @@ from opgen.model import Project, RunResult
 from opgen.progress import Progress, silent
 from opgen.writing import write_all
 
+_Input = Array | str | os.PathLike[str]
+
 
 def run(
     directory: str | os.PathLike[str],
-    inputs: Mapping[str, Array | str | os.PathLike[str]],
+    inputs: Mapping[str, _Input | Sequence[_Input]],
     *,
     op: str | None = None,
     dtypes: Mapping[str, str] | None = None,
@@ -32,9 +34,10 @@ def run(
 ) -> RunResult:
     """Runs a generated or hand-written project on arrays or `.npy` files. With `out`, saves each output there.
 
-    An entry in `dtypes` converts that input, or picks that output's dtype. Raises FaultError or RefusalError.
+    An entry in `dtypes` converts that input, or picks that output's dtype. A tensor list takes a Python list.
+    Raises FaultError or RefusalError.
     """
-    arrays = {name: _load(value) if isinstance(value, str | os.PathLike) else value for name, value in inputs.items()}
+    arrays = {name: _loaded(value) for name, value in inputs.items()}
     if out is not None and Path(out).exists() and not Path(out).is_dir():
         raise InputError(f"{os.fspath(out)} is a file, not a folder")
     if timeout is not None and not 0.01 <= timeout <= 100_000:
@@ -45,6 +48,12 @@ def run(
     if out is not None:
         write_all(Path(out), {f"{Path(name).name}.npy": _serialise(array) for name, array in result.outputs.items()})
     return result
+
+
+def _loaded(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        return list(map(_loaded, value))
+    return _load(value) if isinstance(value, str | os.PathLike) else value
 
 
 def _load(path: str | os.PathLike[str]) -> Array:

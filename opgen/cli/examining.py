@@ -7,11 +7,15 @@ from typing import Annotated
 import typer
 
 import opgen
-from opgen.cli.arguments import pairs, shapes
+from opgen.cli.arguments import pairs, ranges, shapes, tensors
 from opgen.cli.console import print_json, progress, reporting, say
 from opgen.cli.options import Attrs, Directory, Dtypes, Json, Op, Shapes, Soc, Strict
 from opgen.signature import format_shape
 from opgen.text import plural
+
+Values = Annotated[
+    list[str] | None, typer.Option("--value", metavar="NAME=VALUE", help="A constant input's value: axes=0,2.")
+]
 
 
 def verify(
@@ -27,6 +31,7 @@ def verify(
     ] = None,
     strict: Strict = False,
     as_json: Json = False,
+    value: Values = None,
 ) -> None:
     """Compile a project and hold its shapes, tiling and values against Python.
 
@@ -43,6 +48,7 @@ def verify(
                 shapes=shapes(shape),
                 dtypes=pairs("--dtype", dtype, "x=float16"),
                 attrs=pairs("--attr", attr, "scale=0.5"),
+                values=pairs("--value", value, "axes=0,2"),
                 progress=show,
             )
         print_json(report.to_json()) if as_json else print(report)
@@ -68,7 +74,7 @@ def run(
         with progress() as show:
             result = opgen.run(
                 directory,
-                pairs("--input", inputs, "x=x.npy"),
+                tensors("--input", inputs, "x=x.npy"),
                 op=op,
                 dtypes=pairs("--dtype", dtype, "x=bfloat16"),
                 attrs=pairs("--attr", attr, "scale=0.5"),
@@ -117,23 +123,35 @@ def infer(
     attr: Attrs = None,
     soc: Soc = None,
     as_json: Json = False,
+    value: Values = None,
+    with_ranges: Annotated[bool, typer.Option("--ranges", help="Also print the least and most of each dim.")] = False,
 ) -> None:
-    """Print the outputs' shapes: from a spec by Python, from a project by its compiled C++."""
+    """Print the outputs' shapes: from a spec by Python, from a project by its compiled C++.
+
+    A dim such as 1..8 or 1.. is a range, and implies --ranges. For a list, give --shape once for each member.
+    """
     with reporting(as_json):
         with progress() as show:
             outputs = opgen.infer(
                 source,
-                shapes(shape),
+                ranges(shape),
                 op=op,
+                values=pairs("--value", value, "axes=0,2"),
+                ranges=with_ranges,
                 dtypes=pairs("--dtype", dtype, "x=float16"),
                 attrs=pairs("--attr", attr, "scale=0.5"),
                 soc=soc,
                 progress=show,
             )
+        bounds = {name: output[2] for name, output in outputs.items() if len(output) == 3}
         if as_json:
-            print_json({"outputs": {name: output._asdict() for name, output in outputs.items()}})
-        else:
-            print("\n".join(f"{name}: {output.dtype} {format_shape(output.shape)}" for name, output in outputs.items()))
+            extras = {name: {"range": {"min": each.least, "max": each.most}} for name, each in bounds.items()}
+            print_json({"outputs": {name: output._asdict() | extras.get(name, {}) for name, output in outputs.items()}})
+            return
+        for name, output in outputs.items():
+            print(
+                f"{name}: {output.dtype} {format_shape(output.shape)}" + (f" within {bounds[name]}" if bounds else "")
+            )
 
 
 def check(

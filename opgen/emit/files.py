@@ -10,8 +10,9 @@ from opgen.emit import cpp
 from opgen.emit.headers import helper_files
 from opgen.emit.host import host_context
 from opgen.emit.kernel import kernel_context
+from opgen.emit.lengths import length_fields
 from opgen.emit.names import Names
-from opgen.emit.overrides import require_current_parts
+from opgen.emit.overrides import fit_to_templates, require_current_parts
 from opgen.emit.templates import Templates
 from opgen.errors import problem
 from opgen.plan import Plan
@@ -44,7 +45,7 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
     files: dict[str, str] = {}
     headers: set[str] = set()
     summaries = []
-    for plan in plans:
+    for plan in (fit_to_templates(plan, templates) for plan in plans):
         op, names = plan.op, Names(plan)
         host, kernel = host_context(plan, names), kernel_context(plan, names)
         own = {
@@ -77,7 +78,7 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
 
 
 def _fields(plan: Plan, names: Names) -> list[dict[str, str]]:
-    fields = []
+    fields = length_fields(plan, names)
     for field in plan.fields:
         node = plan.op.formula.nodes[field.source] if plan.op.formula and isinstance(field.source, int) else None
         note = cpp.comment(node.text) if node and node.op != "attr" else ""
@@ -115,4 +116,5 @@ def _summary(plan: Plan, has_math: bool) -> dict[str, Any]:
         "tensor_count": len(tensors),
         "chips": [family.name for family in op.families],
         "has_math": has_math,
+        "own_lengths": plan.own_lengths,
     }

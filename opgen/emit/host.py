@@ -11,6 +11,7 @@ from jinja2.utils import Namespace
 from opgen.emit import cpp
 from opgen.emit.attributes import attribute_code
 from opgen.emit.inference import CheckWriter, RangeWriter, ShapeWriter, shape_headers
+from opgen.emit.lengths import own_lengths
 from opgen.emit.names import Names
 from opgen.hardware import FORMATS
 from opgen.plan import Plan, planner
@@ -83,6 +84,7 @@ def host_context(plan: Plan, names: Names) -> dict[str, Any]:
         ),
         "dtype_refusal": cpp.string(_dtype_refusal(op, rows) + _dtype_demands(op)),
         "attributes": attributes,
+        "own_lengths": list(own_lengths(plan, names).values()),
         "align_length": planner.ALIGN_LENGTH,
         "min_core_length": planner.MIN_CORE_LENGTH,
         "reserved_ub_bytes": planner.RESERVED_UB_BYTES,
@@ -93,7 +95,9 @@ def host_context(plan: Plan, names: Names) -> dict[str, Any]:
                 "chip": family.name,
                 "id": f"config{camel_case(family.name.removeprefix('ascend'))}",
                 "declarations": [] if len(own) == len(rows) else _declarations(op, own),
-                "lacks": " or ".join(dict.fromkeys(d.name for row in rows for d in row.dtypes if not family.moves(d))),
+                "lacks": " or ".join(
+                    dict.fromkeys(d.name for row in rows for d in op.moved_dtypes(row) if not family.moves(d))
+                ),
             }
             for family, own in plan.rows.items()
         ],

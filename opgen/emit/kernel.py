@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from opgen.emit import cpp
 from opgen.emit.conditions import RowTypes
+from opgen.emit.lengths import Length, own_lengths
 from opgen.emit.names import Names
 from opgen.emit.routine import BARRIER, RoutineWriter, type_label, work_buffer
 from opgen.plan import Plan
@@ -71,10 +72,12 @@ def kernel_context(plan: Plan, names: Names) -> dict[str, Any]:
     helpers = with_dependencies(used + [line.partition("(")[0] for line in placeholders])
     buffers = _buffers(plan, names)
     typed = {"kernel_types" in family.traits for family in op.families}
+    lengths = own_lengths(plan, names)
+    headers = ["kernel_operator.h", f"{op.snake}_tiling.h"] + [f"{op.snake}_math.h"] * bool(helpers)
     return {
         "op": op,
         "heading": cpp.comment_lines(f"{op.name}: {op.description}" if op.description else f"The kernel of {op.name}."),
-        "headers": sorted(["kernel_operator.h", f"{op.snake}_tiling.h"] + [f"{op.snake}_math.h"] * bool(helpers)),
+        "headers": sorted(headers + ["kernel_operator_list_tensor_intf.h"] * bool(op.lists)),
         "helpers": helpers,
         "type_parameters": types.parameters,
         "may_be_bool": any(parameter.stored != parameter.id for parameter in types.parameters),
@@ -90,6 +93,9 @@ def kernel_context(plan: Plan, names: Names) -> dict[str, Any]:
         "formulas": [_formula(routine, name, plan, names) for routine, name in functions.items()],
         "branches": _branches(groups, functions, types, names),
         "placeholders": placeholders,
+        "own_lengths": lengths,
+        "reported_shapes": _reported_shapes(plan, lengths, tensors),
+        "shapes_parameter": names.local("output_shapes"),
         "kernel_type": "guarded" if len(typed) > 1 else "plain" if True in typed else "",
     }
 
@@ -185,10 +191,26 @@ def _buffer_groups(buffers: dict[str, tuple[str, list[Row]]], types: RowTypes) -
     return [_Branch(condition, lines[condition]) for condition in sorted(lines, key=bool)]
 
 
+def _reported_shapes(plan: Plan, lengths: dict[str, Length], tensors: dict[str, _Tensor]) -> list[list[str]]:
+    """For each output whose shape the kernel decides, the words of its slot."""
+    slots = []
+    for tensor in (length for length in lengths.values() if length.shape):
+        wide = [plan.op.dtypes(row)[tensor.name].name == "uint64" for row in plan.variants]
+        flag = (
+            "0x80000000"
+            if all(wide)
+            else f"(IsSameType<{tensors[tensor.name].type}, uint64_t>::value ? 0x80000000 : 0)"
+        )
+        rank = f"{tensor.rank} | {flag}" if any(wide) else str(tensor.rank)
+        slots.append([rank, *(f"tiling_.{tensor.shape}[{axis}]" for axis in range(tensor.rank))])
+    return slots
+
+
 def _placeholders(plan: Plan, tensors: dict[str, _Tensor]) -> list[str]:
     lines = []
     for output in (tensors[name] for name in plan.stored):
         source = next((tensors[name] for name in plan.loaded if tensors[name].type == output.type), None)
+        source = None if plan.own_lengths else source
         lines.append(
             f"CopyTile({output.id}Local, {source.id}Local, count);" if source else f"ZeroTile({output.id}Local, count);"
         )

@@ -3,22 +3,44 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from opgen.emit.host import has_plain_inference
-from opgen.errors import problem
+from opgen.emit.host import has_plain_inference, host_context
+from opgen.emit.kernel import kernel_context
+from opgen.emit.lengths import own_lengths
+from opgen.emit.names import Names
+from opgen.emit.templates import Templates
+from opgen.errors import InputError, problem
+from opgen.plan import Plan
 from opgen.spec.operator import Operator
+
+
+def fit_to_templates(plan: Plan, templates: Templates) -> Plan:
+    """Overrides that give all tensors one length keep their skeleton, as long as the operator can have one."""
+    if not plan.own_lengths:
+        return plan
+    for template, context in (("op_host/op.cpp", host_context), ("op_kernel/op.cpp", kernel_context)):
+        names = Names(plan)
+        text = templates.render(template, context(plan, names))
+        if not all(tensor.length in text for tensor in own_lengths(plan, names).values()):
+            if has_plain_inference(plan.op):
+                return replace(plan, own_lengths=False)
+            culprit = "op_host/parts/tiling" if context is host_context else template
+            raise _outdated(plan.op, culprit, "tensors of different lengths")
+    return plan
 
 
 def require_current_parts(op: Operator, host: Mapping[str, Any], text: str) -> None:
     """An override that predates a feature would leave it out in silence. `text` is the rendered host file."""
-    missing = []
     if not host["written"].shape_steps and not has_plain_inference(op):
-        missing.append(("infer", "its shape and dtype rules"))
-    calls = [f".{call}" for tensor in host["declarations"] for call in tensor["calls"] if call != "AutoContiguous()"]
-    calls += ["DYNAMIC"] * bool(op.lists)
-    missing += [("opdef", call.lstrip(".")) for call in calls if call not in text]
-    for part, feature in missing:
-        message = f"the project's own templates cannot write {feature}, which {op.name} needs"
-        hint = f"Take `opgen template op_host/parts/{part}.j2` afresh, and repeat your changes in it"
-        raise problem(op.position, message, hint)
+        raise _outdated(op, "op_host/parts/infer", "the rules for shapes and dtypes")
+    calls = [call.partition("(")[0] for tensor in host["declarations"] for call in tensor["calls"]]
+    for word in [*calls, *["DYNAMIC"] * bool(op.lists)]:
+        if word not in text and word != "AutoContiguous":
+            raise _outdated(op, "op_host/parts/opdef", word)
+
+
+def _outdated(op: Operator, template: str, feature: str) -> InputError:
+    message = f"the project's own templates do not write {feature}, which {op.name} needs"
+    return problem(op.position, message, f"Take `opgen template {template}.j2` afresh, and repeat your changes in it")

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from opgen.errors import InputError, suggest
 from opgen.hardware import isa
 from opgen.hardware.dtypes import DType
 
@@ -47,7 +49,9 @@ _A2 = Family(
     system_workspace=16 * MIB,
     apis=isa.APIS_220,
     casts=isa.CASTS_220,
-    traits=frozenset({"bare_extremes", "empty_calls", "hard_sync", "kernel_types", "sequential_sum", "soft_sync"}),
+    traits=frozenset(
+        {"bare_extremes", "empty_calls", "hard_sync", "kernel_types", "sequential_sum", "soft_sync", "tensor_lists"}
+    ),
     default_chip="Ascend910B2",
 )
 _A3 = replace(_A2, name="ascend910_93", default_chip="Ascend910_9391")
@@ -76,7 +80,7 @@ _310P = Family(
     system_workspace=2 * MIB,
     apis=isa.APIS_200,
     casts=isa.CASTS_200,
-    traits=frozenset({"brcb_scratch", "kernel_types", "saturating_half", "soft_sync"}),
+    traits=frozenset({"brcb_scratch", "kernel_types", "saturating_half", "soft_sync", "tensor_lists"}),
     default_chip="Ascend310P3",
 )
 FAMILIES = {family.name: family for family in (_A2, _A3, _310B, _310P)}
@@ -113,3 +117,17 @@ _SPELLINGS = {name.lower(): chip for name, chip in CHIPS.items()} | {
 def find_chip(spelling: str) -> Chip | None:
     """Reads `Ascend910B1`, `ai_core-Ascend910B1` or a family's name, which stands for its default chip."""
     return _SPELLINGS.get(spelling.strip().lower().removeprefix("ai_core-"))
+
+
+def choose_chip(op: str, families: Collection[str], soc: str | None = None) -> Chip:
+    """The chip named; else Ascend910B2, or the first of the families that the operator is configured for."""
+    known = [name for name in families if name in FAMILIES]
+    if soc is None and not known:
+        raise InputError(f"{op} is configured for {', '.join(families) or 'no chip'}, which the model lacks")
+    soc = soc or ("ascend910b" if "ascend910b" in known else next(iter(known), ""))
+    chip = find_chip(soc)
+    if chip is None:
+        raise InputError(f"unknown chip '{soc}'", suggest(soc, [*FAMILIES, *CHIPS]))
+    if chip.family.name not in known:
+        raise InputError(f"{op} is not configured for {chip.family.name}", f"It has: {', '.join(families)}")
+    return chip

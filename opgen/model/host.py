@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -16,7 +16,7 @@ from opgen.model.compiler import in_parallel
 from opgen.model.findings import FaultError
 from opgen.model.opdef import OpDef, dtype_from_code, read_opdef
 from opgen.model.process import Answer, converse, describe_crash, hex_token
-from opgen.signature import AttrValue, Shape, format_shape
+from opgen.signature import AttrValue, Shape, ShapeRange, format_shape, members
 
 T = TypeVar("T")
 
@@ -40,6 +40,17 @@ class Call(NamedTuple):
     inputs: tuple[tuple[TensorDesc, ...], ...]
     outputs: tuple[TensorDesc, ...]
     attrs: tuple[AttrValue, ...]
+
+    def with_ranges(self, ranges: Mapping[str, ShapeRange]) -> Call:
+        """The same call as InferShapeRange takes it. The members of a list `x` are `x[0]`, `x[1]` and so on."""
+        inputs = tuple(
+            tuple(
+                tensor._replace(shape=ranges[name].least, largest=ranges[name].most)
+                for name, tensor in zip(members(parameter.name, ranges), tensors, strict=True)
+            )
+            for parameter, tensors in zip(self.op.inputs, self.inputs, strict=True)
+        )
+        return self._replace(inputs=inputs)
 
     def __str__(self) -> str:
         return ", ".join(
@@ -86,9 +97,12 @@ class Host:
     def infer_shapes(self, calls: Sequence[Call]) -> list[Reply[tuple[Shape, ...]]]:
         return self._replies("shape", "InferShape", calls, lambda shapes: tuple(map(tuple, shapes)))
 
-    def infer_ranges(self, calls: Sequence[Call]) -> list[Reply[tuple[tuple[Shape, Shape], ...]]]:
+    def infer_ranges(self, calls: Sequence[Call]) -> list[Reply[tuple[ShapeRange, ...]]]:
         return self._replies(
-            "range", "InferShapeRange", calls, lambda ranges: tuple((tuple(low), tuple(high)) for low, high in ranges)
+            "range",
+            "InferShapeRange",
+            calls,
+            lambda ranges: tuple(ShapeRange(tuple(low), tuple(high)) for low, high in ranges),
         )
 
     def infer_dtypes(self, calls: Sequence[Call]) -> list[Reply[tuple[DType | None, ...]]]:

@@ -25,6 +25,9 @@ from opgen.signature import Row, Shape
 
 ENTRY_ALIAS = "OpgenEntry"
 MAX_BLOCK_DIM = 65535
+SHAPE_WORDS = 9  # in which a kernel reports an output's shape: the rank, then the dims
+
+Argument = Array | list[Array] | None  # a tensor, the members of a list, or an absent input
 
 
 @dataclass(frozen=True)
@@ -86,7 +89,8 @@ class Kernel:
         self._op = op
         self._row = row
         self.source = kernel_source(builder.root, op, family)
-        arguments = ", ".join(f"arguments[{index}]" for index in range(len(row.dtypes) + 2))
+        count = len(row.dtypes) + bool(op.shapes_from_kernel) + 2
+        arguments = ", ".join(f"arguments[{index}]" for index in range(count))
         wrapper = (
             f'#include "kernel_operator.h"\n{including(op, family, self.source)}'
             f"void OpgenLaunch(uint8_t** arguments) {{ {ENTRY_ALIAS}({arguments}); }}\n"
@@ -108,7 +112,7 @@ class Kernel:
         self,
         chip: Chip,
         tiling: Tiling,
-        inputs: Sequence[Array | None],
+        inputs: Sequence[Argument],
         output_shapes: Sequence[Shape],
         order_seed: int,
         seconds: float | None,
@@ -116,7 +120,8 @@ class Kernel:
         self._check_tiling(tiling)
         dtypes = self._row.dtypes[len(inputs) :]
         if seconds is None:
-            elements = sum(array.size for array in inputs if array is not None) + sum(map(math.prod, output_shapes))
+            arrays = [array for each in inputs for array in (each if isinstance(each, list) else [each])]
+            elements = sum(array.size for array in arrays if array is not None) + sum(map(math.prod, output_shapes))
             seconds = 5 + elements / 200_000
         stated = self.facts.kernel_types.get(tiling.tiling_key) or self.facts.kernel_types.get(None)
         kernel_type = stated.text if stated else "inferred"
@@ -132,10 +137,19 @@ class Kernel:
             ]
             counts, warnings, output = self._interpret(converse([self._executable], job, seconds), seconds)
             outputs = tuple(
-                from_device(np.fromfile(file, np.uint8), dtype).reshape(shape)
-                for file, dtype, shape in zip(files, dtypes, output_shapes, strict=True)
+                from_device(np.fromfile(file, np.uint8), dtype)[: math.prod(shape)].reshape(shape)
+                for file, dtype, shape in zip(
+                    files, dtypes, self._final_shapes(Path(scratch), output_shapes), strict=True
+                )
             )
         return Launch(outputs, counts, warnings, output)
+
+    def _final_shapes(self, scratch: Path, allocated: Sequence[Shape]) -> list[Shape]:
+        shapes = dict(zip((output.name for output in self._op.outputs), allocated, strict=True))
+        for slot, name in enumerate(self._op.shapes_from_kernel):
+            words = np.fromfile(scratch / "shapes", np.uint64, SHAPE_WORDS, offset=slot * SHAPE_WORDS * 8).tolist()
+            shapes[name] = tuple(words[1 : 1 + words[0] % 2**31])
+        return list(shapes.values())
 
     def _check_tiling(self, tiling: Tiling) -> None:
         if not 1 <= tiling.block_dim <= MAX_BLOCK_DIM:
@@ -147,15 +161,18 @@ class Kernel:
             raise FaultError(Finding("tiling-key", message, self.source))
 
     def _arguments(
-        self, scratch: Path, inputs: Sequence[Array | None], output_shapes: Sequence[Shape]
+        self, scratch: Path, inputs: Sequence[Argument], output_shapes: Sequence[Shape]
     ) -> tuple[list[str], list[Path]]:
         """The job's lines for the tensors, and the file that each output will be in."""
         names, lines, files = self._op.tensor_names, [], []
         for index, array in enumerate(inputs):
-            if array is None:
+            if array is None or (isinstance(array, list) and not array):
                 lines.append("alias -1")
                 continue
             dtype, file = self._row.dtypes[index], scratch / str(index)
+            if isinstance(array, list):
+                lines += _list_arguments(names[index], array, dtype, file)
+                continue
             to_device(array, dtype).tofile(file)
             # An operator without outputs can only work on its inputs.
             role = "in_place" if names[index] in names[len(inputs) :] or not output_shapes else "input"
@@ -166,6 +183,10 @@ class Kernel:
             initial = b"" if output.initial_bits is None else output.initial_bits.to_bytes(8, "little")[: dtype.size]
             own = _argument("output", output.name, math.prod(shape) * dtype.size, dtype, files[-1], initial)
             lines.append(own if first == index else f"alias {first}")
+            if output.shape_from_kernel:
+                lines.append(f"reported {self._op.shapes_from_kernel.index(output.name)}")
+        if count := len(self._op.shapes_from_kernel):
+            lines.append(_argument("shapes", "the outputs' shapes", count * SHAPE_WORDS * 8, file=scratch / "shapes"))
         return lines, files
 
     def _interpret(self, answers: Sequence[Answer], seconds: float) -> tuple[Counts, tuple[Finding, ...], str]:
@@ -202,6 +223,15 @@ def _argument(
 ) -> str:
     cpp = dtype.cpp if dtype else "uint8_t"
     return f"argument {role} {hex_token(name)} {cpp} {size} {hex_token(str(file))} {hex_token(initial)}"
+
+
+def _list_arguments(name: str, arrays: Sequence[Array], dtype: DType, stem: Path) -> list[str]:
+    lines = []
+    for index, array in enumerate(arrays):
+        to_device(array, dtype).tofile(file := stem.with_suffix(f".{index}"))
+        lines.append(_argument("input", f"{name}[{index}]", array.size * dtype.size, dtype, file))
+    shapes = " ".join(str(number) for array in arrays for number in (array.ndim, *array.shape))
+    return [*lines, f"list {hex_token(name)} {len(arrays)} {shapes}"]
 
 
 @functools.cache

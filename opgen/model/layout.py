@@ -24,10 +24,10 @@ void Describe(const char* name, const void* whole, const T& field)
     std::printf("%s %ld %c%zu %zu\\n", name, offset, kind, sizeof(Element), length);
 }}
 // A field that the struct lacks falls to the second overload, and is left out.
-#define OPGEN_FIELD(name) \\
+#define OPGEN_FIELD(number, name) \\
     template <typename S> \\
-    auto Probe_##name(const S& s, int) -> decltype(s.name, void()) {{ Describe(#name, &s, s.name); }} \\
-    template <typename S> void Probe_##name(const S&, long) {{}}
+    auto Probe##number(const S& s, int) -> decltype(s.name, void()) {{ Describe(#name, &s, s.name); }} \\
+    template <typename S> void Probe##number(const S&, long) {{}}
 {declarations}
 
 int main()
@@ -61,11 +61,12 @@ class Field(NamedTuple):
 
 
 def find_fields(builder: Builder, header: str, name: str, fields: Sequence[str]) -> dict[str, Field]:
+    """A field of a struct within the struct goes by its path, as in `boxes.rank`."""
     source = _PROBE.format(
         header=header,
         name=name,
-        declarations="\n".join(f"OPGEN_FIELD({field})" for field in fields),
-        calls=" ".join(f"Probe_{field}(tiling, 0);" for field in fields),
+        declarations="\n".join(f"OPGEN_FIELD({number}, {field})" for number, field in enumerate(fields)),
+        calls=" ".join(f"Probe{number}(tiling, 0);" for number in range(len(fields))),
     )
     unit = builder.preprocess(builder.write_source(source), header, ["-std=c++11", "-I."])
     listing = subprocess.run([builder.executable([unit], None)], capture_output=True, text=True, check=False).stdout

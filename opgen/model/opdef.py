@@ -53,6 +53,14 @@ class OpDef:
     def tensor_names(self) -> tuple[str, ...]:
         return tuple(parameter.name for parameter in self.inputs + self.outputs)
 
+    @property
+    def lists(self) -> tuple[str, ...]:
+        return tuple(parameter.name for parameter in self.inputs if parameter.is_list)
+
+    @property
+    def shapes_from_kernel(self) -> tuple[str, ...]:
+        return tuple(parameter.name for parameter in self.outputs if parameter.shape_from_kernel)
+
 
 def dtype_from_code(code: int) -> DType | None:
     return _BY_CODE.get(code)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import threading
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -12,20 +13,25 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from opgen.arrays import Array, convert, numpy_type, to_device
-from opgen.errors import InputError, RefusalError, suggest
-from opgen.hardware import CHIPS, DTYPES, FAMILIES, Chip, DType, Family, find_chip
+from opgen.errors import InputError, RefusalError
+from opgen.hardware import DTYPES, Chip, DType, Family
+from opgen.hardware.chips import choose_chip
+from opgen.inputs import name_members
 from opgen.model.build import Builder
 from opgen.model.findings import FaultError, Finding
 from opgen.model.host import Call, Host, Reply, TensorDesc, Tiling, host_sources
-from opgen.model.kernel import Counts, Kernel
+from opgen.model.kernel import Argument, Counts, Kernel
 from opgen.model.opdef import OpDef
 from opgen.progress import Progress, silent
 from opgen.signature import (
     Row,
     Shape,
+    ShapeRange,
     bind_attrs,
     choose_row,
     format_shape,
+    members,
+    owner,
     read_dtypes,
     require_inputs,
     require_known,
@@ -77,16 +83,13 @@ class Project:
 
     def chip(self, op: OpDef, soc: str | None = None) -> Chip:
         """The chip named; else Ascend910B2, or the first chip that the operator is configured for."""
-        configured = [name for name in op.configs if name in FAMILIES]
-        if soc is None and not configured:
-            raise InputError(f"{op.name} is configured for {', '.join(op.configs) or 'no chip'}, which the model lacks")
-        soc = soc or ("ascend910b" if "ascend910b" in configured else configured[0])
-        chip = find_chip(soc)
-        if chip is None:
-            raise InputError(f"unknown chip '{soc}'", suggest(soc, [*FAMILIES, *CHIPS]))
-        if chip.family.name not in configured:
-            raise InputError(f"{op.name} is not configured for {chip.family.name}", f"It has: {', '.join(op.configs)}")
-        return chip
+        return choose_chip(op.name, op.configs, soc)
+
+    def choose_row(self, op: OpDef, chip: Chip, dtypes: Mapping[str, DType]) -> Row:
+        rows = op.configs[chip.family.name].rows
+        if not rows:
+            raise InputError(f"{op.name} lists no dtypes that the model has")
+        return choose_row(op.name, op.tensor_names, rows, dtypes, f" on {chip.family.name}")
 
     def kernel(self, op: OpDef, family: Family, row: Row) -> Kernel:
         key = (op.name, family.arch, op.configs[family.name].kernel_file, row)
@@ -102,21 +105,18 @@ class Project:
         shapes: Mapping[str, Shape],
         dtypes: Mapping[str, DType],
         attrs: Mapping[str, Any],
-        values: Mapping[str, Array] | None = None,
+        values: Mapping[str, Array | Sequence[Any]] | None = None,
     ) -> Inference:
         """Picks the dtype row, and asks the compiled InferDataType and InferShape for the outputs."""
         require_inputs(op.name, shapes, {p.name: p.optional for p in op.inputs})
         bound = tuple(bind_attrs(op.name, op.attrs, attrs).values())
-        rows = op.configs[chip.family.name].rows
-        if not rows:
-            raise InputError(f"{op.name} lists no dtypes that the model has")
-        row = choose_row(op.name, op.tensor_names, rows, dtypes, f" on {chip.family.name}")
+        rows, row = op.configs[chip.family.name].rows, self.choose_row(op, chip, dtypes)
         described = [TensorDesc(dtype, (), layout) for dtype, layout in zip(row.dtypes, row.formats, strict=True)]
         inputs = []
         for parameter, tensor in zip(op.inputs, described, strict=False):
             if values is not None and parameter.value_depend and parameter.name in values and tensor.dtype:
-                tensor = tensor._replace(value=to_device(values[parameter.name], tensor.dtype).tobytes())
-            inputs.append((tensor._replace(shape=shapes[parameter.name]),) if parameter.name in shapes else ())
+                tensor = tensor._replace(value=to_device(np.asarray(values[parameter.name]), tensor.dtype).tobytes())
+            inputs.append(tuple(tensor._replace(shape=shapes[name]) for name in members(parameter.name, shapes)))
         outputs = described[len(inputs) :]
         call = Call(op, chip, tuple(inputs), tuple(outputs), bound)
 
@@ -130,18 +130,35 @@ class Project:
         if op.infers_shape:
             output_shapes = _accepted(self.host.infer_shapes([call])[0], "InferShape")
         else:
-            first = next(iter(shapes[p.name] for p in op.inputs if p.name in shapes), ())
+            first = next((tensor.shape for tensors in inputs for tensor in tensors), ())
             output_shapes = tuple(shapes.get(p.shape_of or p.name, first) for p in op.outputs)
             if any(p.shape_of is None for p in op.outputs):
                 notes = (f"{op.name} registers no InferShape, so its outputs take the first input's shape",)
         shaped = tuple(tensor._replace(shape=shape) for tensor, shape in zip(outputs, output_shapes, strict=True))
         return Inference(call._replace(outputs=shaped), row, notes)
 
+    def infer_ranges(self, call: Call, ranges: Mapping[str, ShapeRange]) -> tuple[ShapeRange, ...]:
+        if not call.op.infers_range:
+            raise InputError(f"{call.op.name} registers no InferShapeRange")
+        return _accepted(self.host.infer_ranges([call.with_ranges(ranges)])[0], "InferShapeRange")
+
+    def _with_room(self, call: Call, shapes: Mapping[str, Shape]) -> Call:
+        """An output whose shape the kernel decides is allocated at the top of its range."""
+        unsized = [
+            p.shape_from_kernel and min(t.shape, default=0) < 0
+            for p, t in zip(call.op.outputs, call.outputs, strict=True)
+        ]
+        if not any(unsized) or not call.op.infers_range:
+            return call
+        ranges = self.infer_ranges(call, {name: ShapeRange.of(shape) for name, shape in shapes.items()})
+        outputs = zip(call.outputs, ranges, unsized, strict=True)
+        return call._replace(outputs=tuple(t._replace(shape=top.most) if wanted else t for t, top, wanted in outputs))
+
     def run(
         self,
         op: OpDef,
         chip: Chip,
-        inputs: Mapping[str, Array],
+        inputs: Mapping[str, Array | Sequence[Array]],
         dtypes: Mapping[str, str | DType] | None = None,
         attrs: Mapping[str, Any] | None = None,
         *,
@@ -149,14 +166,16 @@ class Project:
         order_seed: int = 1,
         timeout: float | None = None,
     ) -> RunResult:
-        for parameter in op.inputs + op.outputs:
-            if parameter.is_list or parameter.shape_from_kernel:
-                feature = "tensor lists" if parameter.is_list else "outputs whose shape the kernel decides"
-                raise InputError(f"{feature} are not modelled, and '{parameter.name}' of {op.name} is one")
-        wanted = read_dtypes(op.name, op.tensor_names, dtypes or {})
-        arrays = {}
-        for name, array in inputs.items():
-            arrays[name], wanted[name] = _typed(name, np.asarray(array), wanted.get(name))
+        for parameter in op.outputs:
+            if parameter.is_list:
+                raise InputError(f"lists of outputs are not modelled, and '{parameter.name}' of {op.name} is one")
+        asked = read_dtypes(op.name, op.tensor_names, dtypes or {})
+        arrays, found = {}, dict[str, DType]()
+        for name, array in _spread(op, inputs).items():
+            arrays[name], dtype = _typed(name, np.asarray(array), asked.get(owner(name)))
+            if found.setdefault(owner(name), dtype) != dtype:
+                raise InputError(f"the members of {owner(name)} differ in dtype: {found[owner(name)]} and {dtype}")
+        wanted = asked | found
         shapes = {name: array.shape for name, array in arrays.items()}
         rows = op.configs[chip.family.name].rows
         for index, parameter in enumerate(op.inputs):  # NumPy's default types are the usual surprise
@@ -165,6 +184,7 @@ class Project:
                 hint = f"--dtype {parameter.name}={rows[0].dtypes[index]} converts it"
                 raise RefusalError(f"{op.name} does not take {parameter.name} as {given}. {hint}")
         call, row, notes = self.infer(op, chip, shapes, wanted, attrs or {}, arrays)
+        call = self._with_room(call, shapes)
         if not op.tiles:
             raise FaultError(Finding("opdef", f"{op.name} has no tiling function: SetTiling is missing", "op_host"))
         for parameter, tensor in zip(op.outputs, call.outputs, strict=True):
@@ -172,7 +192,7 @@ class Project:
                 message = f"InferShape leaves {parameter.name} unknown for known inputs: {format_shape(tensor.shape)}"
                 raise FaultError(Finding("opdef", message, "op_host"))
         reply = self.host.tile([call])[0]
-        ordered = [arrays.get(parameter.name) for parameter in op.inputs]
+        ordered = [arrays.get(name) for p in op.inputs for name in members(p.name, arrays) or [p.name]]
         result = self.launch(call, row, _accepted(reply, "tiling"), ordered, order_seed, timeout)
         if strict and result.warnings:
             raise FaultError(replace(result.warnings[0], severity="fault"), result.warnings[1:], result.printed)
@@ -187,13 +207,23 @@ class Project:
         order_seed: int = 1,
         timeout: float | None = None,
     ) -> RunResult:
-        """Runs the kernel, even for empty outputs, which the toolkit's runtime may skip: callers differ in that."""
+        """Runs the kernel, even for empty outputs, which the toolkit's runtime may skip: callers differ in that.
+
+        `inputs` has an entry for each member of a list, and None for an absent input.
+        """
+        rest = iter(inputs)
+        arguments: list[Argument] = [
+            [array for array in itertools.islice(rest, len(tensors) or 1) if array is not None]
+            if p.is_list
+            else next(rest)
+            for p, tensors in zip(call.op.inputs, call.inputs, strict=True)
+        ]
         kernel = self.kernel(call.op, call.chip.family, row)
-        launch = kernel.launch(call.chip, tiling, inputs, [t.shape for t in call.outputs], order_seed, timeout)
+        launch = kernel.launch(call.chip, tiling, arguments, [t.shape for t in call.outputs], order_seed, timeout)
         names = [parameter.name for parameter in call.op.outputs]
         return RunResult(
             dict(zip(names, launch.outputs, strict=True)),
-            dict(zip(names, row.dtypes[len(inputs) :], strict=True)),
+            dict(zip(names, row.dtypes[len(arguments) :], strict=True)),
             call.chip,
             tiling.block_dim,
             tiling.tiling_key,
@@ -202,6 +232,14 @@ class Project:
             (),
             launch.output,
         )
+
+
+def _spread(op: OpDef, inputs: Mapping[str, Any]) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for name, value in inputs.items():
+        listed = name in op.lists and isinstance(value, list | tuple)
+        flat |= {f"{name}[{index}]": member for index, member in enumerate(value)} if listed else {name: value}
+    return name_members(op.name, flat, op.lists)
 
 
 def _accepted(reply: Reply[T], function: str) -> T:

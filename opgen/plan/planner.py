@@ -15,6 +15,7 @@ from opgen.plan.lower import COMPUTABLE
 from opgen.plan.precision import exact_in_half
 from opgen.plan.routine import Routine, formula_routine
 from opgen.plan.steps import FLOAT, GENERIC, HALF, INT, scalars
+from opgen.shapes.skeleton import has_own_lengths
 from opgen.signature import Attr, Row
 from opgen.spec.operator import Operator
 
@@ -60,6 +61,7 @@ class Plan:
     loaded: tuple[str, ...]  # the inputs that the kernel reads
     fields: tuple[Field, ...]
     notes: tuple[str, ...]
+    own_lengths: bool = False  # a skeleton whose tensors may differ in length
 
     @property
     def stored(self) -> tuple[str, ...]:
@@ -83,9 +85,18 @@ def plan_operator(op: Operator) -> Plan:
     """Raises InputError for what a chip cannot do."""
     notes: list[str] = []
     graph = op.formula
-    used = graph.inputs_of(graph.outputs.values()) if graph else set(op.tensor_names)
+    used = graph.inputs_of(graph.outputs.values()) if graph else set(op.tensor_names) - set(op.constants)
     loaded = tuple(tensor.name for tensor in op.inputs if tensor.name in used)
-    notes += [f"the formula does not use input '{tensor.name}'" for tensor in op.inputs if tensor.name not in used]
+    notes += [
+        f"the formula does not use input '{tensor.name}'"
+        for tensor in op.inputs
+        if tensor.name not in used and not tensor.constant
+    ]
+    notes += [
+        f"aclnn passes the constant input '{name}' as int64, so toolkits may not build its other dtypes"
+        for name in op.constants
+        if any(op.dtypes(row)[name].name != "int64" for row in op.rows)
+    ]
     notes += [
         f"aclnn cannot pass the list of lists '{attr.name}', so this project is built for graphs only"
         for attr in op.attrs
@@ -100,7 +111,7 @@ def plan_operator(op: Operator) -> Plan:
         fields = [Field(_SKELETON_FIELDS[attr.type], attr) for attr in op.attrs if attr.type in _SKELETON_FIELDS]
     else:
         variants, fields = _formula_variants(op, graph, loaded, rows, by_family)
-    plan = Plan(op, by_family, variants, loaded, tuple(fields), tuple(notes))
+    plan = Plan(op, by_family, variants, loaded, tuple(fields), tuple(notes), own_lengths=has_own_lengths(op))
     for family, supported in by_family.items():
         for row in supported:
             _require_room(plan, row, family)
@@ -120,8 +131,10 @@ def _require_computable(op: Operator, loaded: Sequence[str]) -> None:
 
 
 def _rows_for(op: Operator, family: Family, notes: list[str]) -> tuple[Row, ...]:
-    rows = tuple(row for row in op.rows if all(map(family.moves, row.dtypes)))
-    lacking = " or ".join(dict.fromkeys(d.name for row in op.rows for d in row.dtypes if not family.moves(d)))
+    if op.lists and "tensor_lists" not in family.traits:
+        raise problem(op.soc_position, f"{family.name} has no tensor lists, and '{op.lists[0]}' is one")
+    rows = tuple(row for row in op.rows if all(map(family.moves, op.moved_dtypes(row))))
+    lacking = " or ".join(dict.fromkeys(d.name for r in op.rows for d in op.moved_dtypes(r) if not family.moves(d)))
     if not rows:
         raise problem(op.soc_position, f"{family.name} has no {lacking}, which leaves {op.name} no dtypes on it")
     if lacking:

@@ -1,6 +1,6 @@
 """The Python reference of InferShapeRange: bounds that hold for every shape that the inputs' ranges allow.
 
-It leaves refusing to InferShape. For arguments that InferShape refuses, its answer means nothing.
+Bad axes and clashing dims are for InferShape to refuse, so that is asked first.
 """
 
 from __future__ import annotations
@@ -41,8 +41,15 @@ def infer_ranges(
     values: Values | None = None,
 ) -> dict[str, ShapeRange]:
     """The range of each output. Raises RefusalError if the dims that the ranges fix are refused, or nothing fits."""
+    infer_shapes(op, {name: given.shape for name, given in ranges.items()}, attrs, values)
+    return bound_outputs(op, ranges, attrs, values)
+
+
+def bound_outputs(
+    op: Operator, ranges: Mapping[str, ShapeRange], attrs: Mapping[str, AttrValue] | None, values: Values | None
+) -> dict[str, ShapeRange]:
+    """`infer_ranges` for a call whose fixed dims are known to be accepted."""
     shapes = {name: given.shape for name, given in ranges.items()}
-    infer_shapes(op, shapes, attrs, values)
     inputs, given = {name: _read(each) for name, each in ranges.items()}, Arguments(op, attrs, values, shapes)
     return {tensor.name: _write(op, _apply(tensor.shape, inputs, given)) for tensor in op.outputs if tensor.shape}
 

@@ -7,10 +7,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from opgen.errors import Position, problem, suggest
+from opgen.errors import Position, RefusalError, problem, suggest
 from opgen.hardware import DType
 from opgen.hardware.dtypes import promote
-from opgen.signature import Attr, format_attr_value, named_dtype
+from opgen.signature import Attr, AttrValue, bind_attrs, format_attr_value, named_dtype
+from opgen.spec.operator import Operator
 
 _CALL = re.compile(r"\s*(same|promote|attr)\s*\((.*)\)\s*", re.IGNORECASE | re.DOTALL)
 
@@ -52,3 +53,15 @@ class DtypeRule(NamedTuple):
 def read_dtype_rule(spellings: Sequence[str], position: Position) -> DtypeRule | None:
     call = _CALL.fullmatch(spellings[0]) if len(spellings) == 1 else None
     return call and DtypeRule(call[1].lower(), tuple(name.strip() for name in call[2].split(",")), position)
+
+
+def chosen_dtypes(op: Operator, attrs: Mapping[str, AttrValue]) -> dict[str, DType]:
+    """The dtype of each output that an attribute chooses. Raises RefusalError for a value outside its choices."""
+    chosen = {}
+    for tensor in op.outputs:
+        if attr := tensor.dtype_attr:
+            value = bind_attrs(op.name, [attr], {k: v for k, v in attrs.items() if k == attr.name})[attr.name]
+            if value not in attr.choices or (dtype := named_dtype(value)) is None:
+                raise RefusalError(f"[{op.name}] {attr.name} must be one of: {', '.join(map(str, attr.choices))}")
+            chosen[tensor.name] = dtype
+    return chosen

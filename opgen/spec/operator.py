@@ -66,6 +66,11 @@ class Operator:
         """Those that InferShape applies."""
         return (*(tensor.shape for tensor in self.outputs if tensor.shape), *self.axis_checks)
 
+    def moved_dtypes(self, row: Row) -> list[DType]:
+        """A row without the constant inputs that only the host reads."""
+        read = self.formula.inputs_of(self.formula.outputs.values()) if self.formula and self.constants else ()
+        return [d for t, d in zip(self.tensors, row.dtypes, strict=True) if not t.constant or t.name in read]
+
     def dtypes(self, row: Row) -> dict[str, DType]:
         """The dtype that a row gives each tensor and each type variable."""
         pairs = list(zip(self.tensors, row.dtypes, strict=True))

@@ -41,6 +41,10 @@ def count_elements(plan: Plan, shapes: Mapping[str, Shape]) -> int:
     shape, *others = shapes.values()
     if any(other != shape for other in others):
         raise RefusalError("the inputs' shapes differ")
+    return length_of(shape)
+
+
+def length_of(shape: Shape) -> int:
     length = 1
     for dim in shape:
         length *= dim

@@ -7,13 +7,24 @@ import math
 import random
 from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from opgen.hardware import CHIPS, DTYPES, Chip
+from opgen.inputs import GivenShapes, read_ranges, read_values, require_fitting, with_constants
 from opgen.plan import Plan
 from opgen.plan.planner import ALIGN_LENGTH, MIN_CORE_LENGTH
 from opgen.shapes.rules import Dims, Reduce, walk
-from opgen.signature import Attr, AttrValue, Row, Shape, named_dtype, read_attr_value
+from opgen.signature import (
+    Attr,
+    AttrValue,
+    Row,
+    Shape,
+    bind_attrs,
+    members,
+    named_dtype,
+    read_attr_value,
+    require_inputs,
+)
 from opgen.spec import Operator
 from opgen.tiling.elementwise import largest_tile
 
@@ -144,18 +155,17 @@ def same_for_all(op: Operator, shape: Shape) -> dict[str, Shape]:
     return {tensor.name: shape for tensor in op.inputs}
 
 
-def shape_cases(plan: Plan, chip: Chip, count: int) -> Iterator[Case]:
-    """Inputs for InferShape: equal, broadcastable and clashing shapes, with unknown dims and ranks."""
-    op, rng = plan.op, random.Random(2)
-    for row, attrs in itertools.islice(
-        zip(itertools.cycle(plan.rows[chip.family]), itertools.cycle(attr_sets(op))), count
-    ):
-        base = fit_shape(op, rng.choice([0, 1, 6, 24, 210, 2**40]), rng)
-        shapes = {}
-        for tensor in op.inputs:
-            dims = [rng.choice([dim] * 8 + [1, 1, -1, rng.randint(0, 4)]) for dim in base]
-            shapes[tensor.name] = rng.choice([base] * 6 + [tuple(dims)] * 10 + [tuple(dims[1:]), (3, *dims), (), (-2,)])
-        yield Case(chip, row, shapes, attrs)
+def given_case(
+    op: Operator, chip: Chip, row: Row, shapes: GivenShapes, attrs: Mapping[str, Any], values: Mapping[str, Any]
+) -> Case:
+    """The one case that a user asks for. Raises InputError."""
+    numbers = read_values(op.name, values, dict.fromkeys(op.constants, DTYPES["int64"]))
+    require_fitting(numbers, op.dtypes(row))
+    given = {name: each.shape for name, each in with_constants(read_ranges(op.name, shapes, op.lists), numbers).items()}
+    require_inputs(op.name, given, {tensor.name: False for tensor in op.inputs})
+    ordered = {name: given[name] for tensor in op.inputs for name in members(tensor.name, given)}
+    bound = bind_attrs(op.name, op.attrs, {**attrs_for(op, row, attr_sets(op)[0]), **attrs})
+    return Case(chip, row, ordered, bound, numbers)
 
 
 def tiling_cases(plan: Plan, chip: Chip, count: int) -> Iterator[Case]:
@@ -172,20 +182,25 @@ def tiling_cases(plan: Plan, chip: Chip, count: int) -> Iterator[Case]:
         yield Case(chip, row, same_for_all(op, fit_shape(op, length, rng)), attrs_for(op, row, rng.choice(sets)))
 
     row, good = rows[0], same_for_all(op, fit_shape(op, 600, rng))
-    if any(tensor.dtype_attr for tensor in op.outputs):
-        yield from (Case(chip, row, good, attrs_for(op, other, sets[0])) for other in rows)
     sets = [attrs_for(op, row, sets[0])]
     for shape in ((-1, 4), (-1, -1), (-2,), (2**32, 2**32), (2**61,), (2**62, 4, 0), (3, 0, 2**62)):
         yield Case(chip, row, same_for_all(op, shape), sets[0])
     for tensor, other in itertools.product(op.inputs[1:], ((), (600, 1), (7,))):
         yield Case(chip, row, good | {tensor.name: other}, sets[0])
+    yield from foreign_cases(plan, Case(chip, row, good, sets[0]))
+
+
+def foreign_cases(plan: Plan, good: Case) -> Iterator[Case]:
+    """A good case with a dtype that no row has, or with an odd value of an attribute."""
+    op, row = plan.op, good.row
     for index, dtype in itertools.product(range(len(row.dtypes)), DTYPES.values()):
         dtypes = (*row.dtypes[:index], dtype, *row.dtypes[index + 1 :])
         if all(dtypes != known.dtypes for known in plan.variants):
-            yield Case(chip, row._replace(dtypes=dtypes), good, sets[0])
+            yield good._replace(row=row._replace(dtypes=dtypes))
     for attr in op.attrs:
-        for value in _ODD_VALUES.get(attr.type, ()):
-            yield Case(chip, row, good, sets[0] | {attr.name: value})
+        is_dtype = any(tensor.dtype_attr == attr for tensor in op.outputs)
+        for value in (*_ODD_VALUES.get(attr.type, ()), *(attr.choices if is_dtype else ())):
+            yield good._replace(attrs={**good.attrs, attr.name: value})
 
 
 def value_lengths(plan: Plan, chips: Sequence[Chip]) -> Iterator[tuple[Chip, Row, list[int]]]:

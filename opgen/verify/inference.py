@@ -1,18 +1,33 @@
-"""Holds the compiled OpDef, InferShape and InferDataType against the spec."""
+"""Holds the compiled OpDef, InferShape, InferShapeRange and InferDataType against the spec."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
 
 from opgen.errors import RefusalError
 from opgen.model import OpDef
+from opgen.model.host import Reply
 from opgen.plan import Plan
+from opgen.shapes.ranges import bound_outputs
 from opgen.shapes.reference import infer_shapes
-from opgen.signature import format_attr_value, format_shape, read_attr_value
+from opgen.shapes.rules import kernel_decides
+from opgen.signature import (
+    UNKNOWN_DIM,
+    UNKNOWN_RANK,
+    Shape,
+    ShapeRange,
+    format_attr_value,
+    format_shape,
+    read_attr_value,
+)
 from opgen.text import plural
-from opgen.verify.cases import Case
+from opgen.verify.cases import Case, attrs_for
 from opgen.verify.report import Failure, Stage
+from opgen.verify.rule_cases import ranges_around
 from opgen.verify.subject import Subject
+
+T = TypeVar("T")
 
 
 def check_opdef(plan: Plan, opdef: OpDef | None) -> Stage:
@@ -27,6 +42,14 @@ def _differences(plan: Plan, opdef: OpDef) -> Iterator[str]:
         ours, theirs = ", ".join(t.name for t in wanted), ", ".join(p.name for p in found)
         if ours != theirs:
             yield f"the OpDef's {side} are {theirs}, and the spec's {ours}"
+    for tensor, parameter in zip(op.tensors, opdef.inputs + opdef.outputs, strict=False):
+        for needed, present, call in (
+            (tensor.is_list, parameter.is_list, "ParamType(DYNAMIC)"),
+            (tensor.constant, parameter.value_depend, "ValueDepend"),
+            (kernel_decides(tensor.shape), parameter.shape_from_kernel, "OutputShapeDependOnCompute"),
+        ):
+            if needed and not present:
+                yield f"the OpDef does not call {call} for {tensor.name}"
     declared, specified = (
         [
             f"{a.name}: {a.type}"
@@ -48,6 +71,7 @@ def _differences(plan: Plan, opdef: OpDef) -> Iterator[str]:
     for present, setter in (
         (opdef.infers_shape, "SetInferShape"),
         (opdef.infers_dtype, "SetInferDataType"),
+        (opdef.infers_range or not any(map(kernel_decides, op.rules)), "SetInferShapeRange"),
         (opdef.tiles, "SetTiling"),
     ):
         if not present:
@@ -64,34 +88,108 @@ def additions(plan: Plan, opdef: OpDef) -> list[str]:
 
 
 def check_inference(subject: Subject, cases: Sequence[Case], notes: list[str]) -> Stage:
-    plan, host = subject.plan, subject.project.host
-    failures, refusals = [], 0
-    for case, reply in zip(cases, host.infer_shapes([subject.call(case) for case in cases]), strict=True):
+    op = subject.plan.op
+    replies = subject.project.host.infer_shapes([subject.call(case, _unset(subject)) for case in cases])
+    failures, reworded, refusals = [], [], 0
+    for case, reply in zip(cases, replies, strict=True):
         try:
-            expected = tuple(infer_shapes(plan.op, case.shapes, case.attrs, case.values).values())
-        except RefusalError:
-            expected, refusals = None, refusals + 1
-        if reply.value != expected:
-            got, wanted = (
-                "a refusal" if s is None else ", ".join(map(format_shape, s)) for s in (reply.value, expected)
-            )
-            failures.append(subject.failure(case, f"InferShape gives {got}, and the reference {wanted}"))
-        elif expected is None and not reply.output.strip():
+            expected, reason = tuple(infer_shapes(op, case.shapes, case.attrs, case.values).values()), ""
+        except RefusalError as error:
+            expected, reason, refusals = None, error.args[0], refusals + 1
+        if reply.value is None and not reply.output.strip():
             failures.append(subject.failure(case, "InferShape refuses without a message"))
+        elif not _agree(subject, reply.value, expected):
+            got, wanted = (_listed(shapes, format_shape) for shapes in (reply.value, expected))
+            failures.append(subject.failure(case, f"InferShape gives {got}, and the reference {wanted}"))
+        elif reason not in reply.output and not subject.custom:
+            reworded.append(subject.failure(case, f"it says {reply.output.strip()!r}, and the reference {reason!r}"))
 
+    if not subject.edited:
+        failures += reworded
+    elif reworded:
+        notes.append(f"InferShape words its refusals in its own way. For example {reworded[0].message}")
+    functions = ["InferShape", "InferDataType"]
+    if subject.opdef.infers_range:
+        functions.insert(1, "InferShapeRange")
+        failures += _check_ranges(subject, cases, replies)
+    else:
+        notes.append("ranges were not checked: the OpDef does not call SetInferShapeRange")
     if failures and subject.hand_written and not subject.strict:
         notes.append(f"InferShape is hand-written, and differs from the spec. For example {failures[0].message}")
         failures = []
 
-    count = len(plan.op.inputs)
-    by_row = list({case.row: case for case in cases if case.row in plan.variants}.values())
+    failures += _check_dtypes(subject, cases)
+    summary = f"{', '.join(functions[:-1])} and {functions[-1]} on {plural(len(cases), 'case')}"
+    return Stage.of("shapes", summary + f", {refusals:,} of them refused" * bool(refusals), len(cases), failures)
+
+
+def _unset(subject: Subject) -> dict[str, Shape]:
+    """The toolkit does not clear an output's shape before InferShape."""
+    return dict.fromkeys(subject.plan.stored, () if subject.hand_written and not subject.strict else (77, 77))
+
+
+def _listed(outputs: Sequence[T] | None, describe: Callable[[T], str]) -> str:
+    return "a refusal" if outputs is None else ", ".join(map(describe, outputs))
+
+
+def _agree(subject: Subject, got: Sequence[T] | None, expected: Sequence[T] | None) -> bool:
+    """A custom rule may give any answer for its output, and may refuse more than the spec does."""
+    if got is None or expected is None:
+        return got is None and (expected is None or bool(subject.custom))
+    return all(
+        a == b for name, a, b in zip(subject.plan.stored, got, expected, strict=True) if name not in subject.custom
+    )
+
+
+def _check_ranges(
+    subject: Subject, cases: Sequence[Case], shapes: Sequence[Reply[tuple[Shape, ...]]]
+) -> Iterator[Failure]:
+    """Each case is widened to ranges. The outputs' ranges must be the reference's, and must hold the case's own."""
+    op = subject.plan.op
+    ranges = [ranges_around(case, op.constants) for case in cases]
+    calls = [subject.call(case, _unset(subject)).with_ranges(each) for case, each in zip(cases, ranges, strict=True)]
+    for case, given, own, reply in zip(cases, ranges, shapes, subject.project.host.infer_ranges(calls), strict=True):
+        try:
+            infer_shapes(op, {name: each.shape for name, each in given.items()}, case.attrs, case.values)
+        except RefusalError:
+            continue  # refusing these is for InferShape
+        try:
+            expected = tuple(bound_outputs(op, given, case.attrs, case.values).values())
+        except RefusalError:
+            expected = None
+        if not _agree(subject, reply.value, expected):
+            problem = f"and the reference {_listed(expected, str)}"
+        elif own.value and _is_known(case) and not (reply.value and all(map(_holds, reply.value, own.value))):
+            problem = f"which leaves out InferShape's {_listed(own.value, format_shape)}"
+        else:
+            continue
+        asked = ", ".join(f"{name} {each}" for name, each in given.items())
+        yield subject.failure(case, f"for {asked}, InferShapeRange gives {_listed(reply.value, str)}, {problem}")
+
+
+def _is_known(case: Case) -> bool:
+    return all(dim >= 0 for shape in case.shapes.values() for dim in shape)
+
+
+def _holds(bounds: ShapeRange, shape: Shape) -> bool:
+    if UNKNOWN_RANK in (bounds.most, shape):
+        return True
+    return len(shape) == len(bounds.least) == len(bounds.most) and all(
+        dim == UNKNOWN_DIM or (least <= dim and (most == UNKNOWN_DIM or dim <= most))
+        for least, most, dim in zip(bounds.least, bounds.most, shape, strict=True)
+    )
+
+
+def _check_dtypes(subject: Subject, cases: Sequence[Case]) -> Iterator[Failure]:
+    op, rows, host = subject.plan.op, subject.plan.variants, subject.project.host
+    count = len(op.inputs)
+    decided = [index for index, tensor in enumerate(op.tensors) if index < count or tensor.dtype_attr]
+    by_row = {c.row: c._replace(attrs=attrs_for(op, c.row, c.attrs)) for c in cases if c.row in rows}.values()
     calls = [subject.call(case) for case in by_row]
     unset = [call._replace(outputs=tuple(t._replace(dtype=None) for t in call.outputs)) for call in calls]
     for case, chosen, free in zip(by_row, host.infer_dtypes(calls), host.infer_dtypes(unset), strict=True):
-        first = next(row for row in plan.variants if row.dtypes[:count] == case.row.dtypes[:count])
+        first = next(row for row in rows if all(row.dtypes[index] == case.row.dtypes[index] for index in decided))
         for answer, row in ((chosen.value, case.row), (free.value, first)):
             if answer != row.dtypes[count:]:
-                got, wanted = (", ".join(map(str, dtypes or ["a refusal"])) for dtypes in (answer, row.dtypes[count:]))
-                failures.append(subject.failure(case, f"InferDataType gives {got}, and the spec {wanted}"))
-    summary = f"InferShape and InferDataType on {plural(len(cases), 'case')}"
-    return Stage.of("shapes", summary + f", {refusals:,} of them refused" * bool(refusals), len(cases), failures)
+                got, wanted = (_listed(dtypes, str) for dtypes in (answer, row.dtypes[count:]))
+                yield subject.failure(case, f"InferDataType gives {got}, and the spec {wanted}")

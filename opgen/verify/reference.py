@@ -17,6 +17,7 @@ import numpy as np
 from opgen.arrays import Array, convert
 from opgen.errors import Position, problem
 from opgen.hardware import DType
+from opgen.signature import members
 from opgen.spec import Operator
 
 _ONE_AT_A_TIME = threading.Lock()  # nothing says that the user's code is safe in threads
@@ -57,7 +58,8 @@ class Reference:
             arguments = {
                 name: array.astype(real if array.dtype.kind == "f" else array.dtype) for name, array in inputs.items()
             }
-            result = self._function(**{k: v for k, v in {**arguments, **attrs}.items() if k in self._wanted})
+            lists = {name: [arguments[each] for each in members(name, arguments)] for name in self._op.lists}
+            result = self._function(**{k: v for k, v in {**arguments, **lists, **attrs}.items() if k in self._wanted})
             values = (
                 [result.get(name) for name in names]
                 if isinstance(result, dict)

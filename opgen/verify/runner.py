@@ -11,30 +11,33 @@ from typing import Any
 from opgen.emit import render_project
 from opgen.errors import InputError, RefusalError
 from opgen.hardware import Chip
+from opgen.inputs import GivenShapes
 from opgen.model import FaultError, Project
 from opgen.plan import Plan, plan_operator
 from opgen.progress import Progress, silent
 from opgen.project.state import require_state
 from opgen.project.textfile import read_text
-from opgen.signature import Row, Shape, bind_attrs, choose_row, read_dtypes, require_inputs, require_known
-from opgen.verify.cases import Case, attr_sets, chips_of, shape_cases, tiling_cases
+from opgen.signature import Row, choose_row, read_dtypes, require_known
+from opgen.verify.cases import Case, chips_of, given_case
 from opgen.verify.inference import additions, check_inference, check_opdef
 from opgen.verify.reference import Reference, load_references
 from opgen.verify.report import Failure, OperatorReport, Report, Stage
+from opgen.verify.rule_cases import shape_cases
+from opgen.verify.skeletons import SkeletonTilingCheck, SkeletonValueCheck
 from opgen.verify.subject import Subject
 from opgen.verify.tilings import TilingCheck
 from opgen.verify.values import MAX_ELEMENTS, ValueCheck
 
 SHAPE_CASES = 1000
-TILING_CASES_PER_CHIP = 2000
 
 
 @dataclass(frozen=True)
 class _Choice:
     soc: str | None
-    shapes: Mapping[str, Shape]
+    shapes: GivenShapes
     dtypes: Mapping[str, str]
     attrs: Mapping[str, Any]
+    values: Mapping[str, Any]
 
 
 def verify_project(
@@ -44,22 +47,24 @@ def verify_project(
     reference: str | os.PathLike[str] | None = None,
     strict: bool = False,
     soc: str | None = None,
-    shapes: Mapping[str, Sequence[int]] | None = None,
+    shapes: GivenShapes | None = None,
     dtypes: Mapping[str, str] | None = None,
     attrs: Mapping[str, Any] | None = None,
+    values: Mapping[str, Any] | None = None,
     progress: Progress = silent,
 ) -> Report:
     """Compiles a generated project, and holds its shapes, tiling and values against the spec that it stores.
 
-    `soc` and `dtypes` narrow the cases. With `shapes`, only those are tried, with the `attrs` given.
+    `soc` and `dtypes` narrow the cases. With `shapes`, only those are tried, with the `attrs` and the
+    `values` of constant inputs given.
     `reference` is a Python file that gives the expected values, in place of the spec's formula.
     """
     root = Path(directory)
     state = require_state(root)
     require_known([op] if op else [], list(state.specs), str(root), "operator")
-    choice = _Choice(soc, {name: tuple(dims) for name, dims in (shapes or {}).items()}, dtypes or {}, attrs or {})
-    if choice.attrs and not choice.shapes:
-        raise InputError("--attr is for a single case", "Give --shape too")
+    choice = _Choice(soc, shapes or {}, dtypes or {}, attrs or {}, values or {})
+    if (choice.attrs or choice.values) and not choice.shapes:
+        raise InputError(f"--{'attr' if choice.attrs else 'value'} is for a single case", "Give --shape too")
     plans = [plan_operator(state.operator(root, name)) for name in ([op] if op else state.specs)]
     references = {} if reference is None else load_references(Path(reference), [plan.op for plan in plans])
     try:
@@ -94,14 +99,12 @@ def _verify_operator(
     chips = [project.chip(opdef, choice.soc)] if choice.soc else chips_of(plan)
     rows = _chosen_rows(plan, chips, choice)
     given = _given_cases(plan, chips, rows, choice)
-    values = ValueCheck(subject, progress)
+    values = (SkeletonValueCheck if plan.own_lengths else ValueCheck)(subject, progress)
     try:
         progress(f"Checking the shapes and the tiling of {name}")
         stages.append(check_inference(subject, given or list(shape_cases(plan, chips[0], SHAPE_CASES)), notes))
-        tilings = TilingCheck(subject)
-        stages.append(
-            tilings.run(given or [c for chip in chips for c in tiling_cases(plan, chip, TILING_CASES_PER_CHIP)])
-        )
+        tilings = (SkeletonTilingCheck if plan.own_lengths else TilingCheck)(subject)
+        stages.append(tilings.run(given or [case for chip in chips for case in tilings.choose_cases(chip)]))
         cases = [case for case in given or values.choose_cases(chips, rows) if tilings.accepts(case)]
         cases += [] if given else [case for case in tilings.suspects if case.row in rows]
         notes += tilings.notes
@@ -146,11 +149,8 @@ def _given_cases(plan: Plan, chips: Sequence[Chip], rows: Sequence[Row], choice:
     if not choice.shapes:
         return []
     op = plan.op
-    require_inputs(op.name, choice.shapes, {tensor.name: False for tensor in op.inputs})
-    attrs = bind_attrs(op.name, op.attrs, {**attr_sets(op)[0], **choice.attrs})
-    shapes = {tensor.name: choice.shapes[tensor.name] for tensor in op.inputs}
     return [
-        Case(chip, row, shapes, attrs)
+        given_case(op, chip, row, choice.shapes, choice.attrs, choice.values)
         for chip in chips
         for row in rows
         if row in plan.rows[chip.family] or row not in plan.variants

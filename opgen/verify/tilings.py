@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from opgen.emit.names import Names
 from opgen.errors import RefusalError
+from opgen.hardware import Chip
 from opgen.model import Tiling
 from opgen.model.compiler import in_parallel
 from opgen.model.host import Reply
@@ -17,16 +18,19 @@ from opgen.signature import AttrValue
 from opgen.text import plural
 from opgen.tiling.elementwise import Split, broken_invariants, count_elements, split
 from opgen.tiling.scalars import scalar_fields
-from opgen.verify.cases import Case
+from opgen.verify.cases import Case, tiling_cases
 from opgen.verify.report import Stage
 from opgen.verify.subject import Subject
 
 _SPLIT_FIELDS = ("totalLength", "coreLength", "tileLength")
+CASES_PER_CHIP = 2000
 _BATCH = 1000
 _SUSPECTS = 24
 _MAX_SUSPECT_LENGTH = 2**24
 
-Fields = Mapping[str, int | float]
+BLOCK_DIM, KEY, WORKSPACE = "the block dim", "the tiling key", "the workspace"
+
+Fields = Mapping[str, Any]  # numbers, and tuples of them for arrays
 
 
 class _Result(NamedTuple):
@@ -51,7 +55,13 @@ class TilingCheck:
         self._scalars: dict[tuple[AttrValue, ...], Fields | None] = {}
         self._bits = {row: plan.buffer_bits(row) for row in plan.variants}
         header, struct = f"op_kernel/{plan.op.snake}_tiling.h", f"{plan.op.name}TilingData"
-        self._layout = find_fields(subject.project.builder, header, struct, [*_SPLIT_FIELDS, *self._scalar_names])
+        self._layout = find_fields(subject.project.builder, header, struct, [*self._fields(names), *self._scalar_names])
+
+    def _fields(self, names: Names) -> list[str]:
+        return list(_SPLIT_FIELDS)
+
+    def choose_cases(self, chip: Chip) -> list[Case]:
+        return list(tiling_cases(self._plan, chip, CASES_PER_CHIP))
 
     def accepts(self, case: Case) -> bool:
         return self._expected(case) is not None
@@ -98,7 +108,7 @@ class TilingCheck:
     def _judge(self, case: Case, reply: Reply[Tiling]) -> _Result:
         expected, reason = self._expected(case), reply.output.strip()
         if expected is not None and reply.value is not None:
-            return self._compare(case, reply.value, *expected)
+            return self._compare(case, reply.value, expected)
         if expected is not None:
             return _Result(case, f"tiling refuses what it should accept: {reason}")
         if reply.value is None:
@@ -110,44 +120,58 @@ class TilingCheck:
         )
         return _Result(case, "" if may_broadcast or added else "tiling accepts what it should refuse")
 
-    def _expected(self, case: Case) -> tuple[Split, Fields] | None:
-        """None where tiling must refuse."""
+    def _scalar_fields(self, case: Case) -> Fields | None:
+        """None where tiling must refuse the attributes or the dtypes."""
         key = tuple(case.attrs.values())
         if key not in self._scalars:
             try:
                 self._scalars[key] = dict(zip(self._scalar_names, scalar_fields(self._plan, case.attrs), strict=True))
             except RefusalError:
                 self._scalars[key] = None
-        scalars = self._scalars[key]
-        if scalars is None or case.row not in self._bits:
-            return None
+        return self._scalars[key] if case.row in self._bits else None
+
+    def _expected(self, case: Case) -> Fields | None:
+        """None where tiling must refuse."""
+        scalars = self._scalar_fields(case)
         try:
-            return split(self._plan, case.row, case.chip, count_elements(self._plan, case.shapes)), scalars
+            return None if scalars is None else {**self._reference(case), **scalars}
         except RefusalError:
             return None
 
-    def _compare(self, case: Case, tiling: Tiling, expected: Split, scalars: Fields) -> _Result:
+    def _reference(self, case: Case) -> Fields:
+        return split_fields(split(self._plan, case.row, case.chip, count_elements(self._plan, case.shapes)))
+
+    def _compare(self, case: Case, tiling: Tiling, wanted: Fields) -> _Result:
         actual = {name: field.read(tiling.data) for name, field in self._layout.items()}
-        actual |= {"the block dim": tiling.block_dim, "the tiling key": tiling.tiling_key}
-        wanted = dict(zip(("the block dim", *_SPLIT_FIELDS), expected, strict=True)) | {"the tiling key": 0, **scalars}
+        actual |= {BLOCK_DIM: tiling.block_dim, KEY: tiling.tiling_key, WORKSPACE: tiling.workspace_bytes}
         differences, broken = [], []
         for name, reference in wanted.items():
             value = actual.get(name)
-            if not isinstance(value, int | float):
+            if value is None:
                 differences.append(f"the tiling data has no field {name}")
-            elif name in self._layout and not self._layout[name].holds(reference):
+            elif name in self._layout and not all(map(self._layout[name].holds, _items(reference))):
                 broken.append(f"{name} overflows: its type cannot hold {reference}")
             elif not _same(value, reference):
                 differences.append(f"{name} is {value}, and the reference has {reference}")
-        lengths = [value for name in _SPLIT_FIELDS if isinstance(value := actual.get(name), int)]
-        if len(lengths) == len(_SPLIT_FIELDS):
-            sizes, own = [dtype.size for dtype in case.row.dtypes], Split(tiling.block_dim, *lengths)
-            broken += broken_invariants(own, expected.total_length, case.chip, sizes, self._bits[case.row])
+        if all(actual.get(name) is not None for name in wanted if name not in self._scalar_names):
+            broken += self._invariants(case, actual, wanted)
         return _Result(case, "", tuple(differences), tuple(broken))
 
+    def _invariants(self, case: Case, actual: Fields, wanted: Fields) -> list[str]:
+        sizes, own = [dtype.size for dtype in case.row.dtypes], Split(*(actual[n] for n in (BLOCK_DIM, *_SPLIT_FIELDS)))
+        return broken_invariants(own, wanted["totalLength"], case.chip, sizes, self._bits[case.row])
 
-def _same(value: float, wanted: float) -> bool:
+
+def split_fields(reference: Split) -> Fields:
+    return dict(zip((BLOCK_DIM, *_SPLIT_FIELDS), reference, strict=True)) | {KEY: 0}
+
+
+def _items(value: Any) -> tuple[int | float, ...]:
+    return value if isinstance(value, tuple) else (value,)
+
+
+def _same(value: Any, wanted: Any) -> bool:
     """Two maths libraries may differ in a double's last bit, which can move its float32 by one step."""
     if isinstance(wanted, float):
         return math.isclose(value, wanted, rel_tol=2**-23) or (math.isnan(value) and math.isnan(wanted))
-    return value == wanted
+    return bool(value == wanted)

@@ -95,9 +95,12 @@ class ValueCheck:
             return self._subject.failure(case, str(error))
         return None
 
+    def _inputs(self, case: Case) -> dict[str, Array]:
+        samples = self.samples(case.row, case.attrs)
+        return {name: np.resize(values, case.shapes[name]) for name, values in samples.inputs.items()}
+
     def _attempt(self, case: Case, call: Call, tiling: Tiling) -> Outcome:
-        subject, samples = self._subject, self.samples(case.row, case.attrs)
-        inputs = {name: np.resize(values, case.shapes[name]) for name, values in samples.inputs.items()}
+        subject, inputs = self._subject, self._inputs(case)
         try:
             result = subject.project.launch(call, case.row, tiling, list(inputs.values()), case.length % 7)
         except FaultError as error:
@@ -114,8 +117,12 @@ class ValueCheck:
             outcome.verdicts.append((dtype.name, verdict))
             if verdict.problem:
                 at = verdict.index
-                given = ", ".join(f"{key} = {values.flat[at]}" for key, values in inputs.items() if at < values.size)
-                example = f"{name}[{at}] is {actual.flat[at]} and should be {golden.flat[at]}, where {given}"
+                alike = {key: values for key, values in inputs.items() if values.shape == result.outputs[name].shape}
+                given = ", ".join(f"{key} = {values.flat[at]}" for key, values in alike.items())
+                example = (
+                    f"{name}[{at}] is {actual.flat[at]} and should be {golden.flat[at]}"
+                    + f", where {given}" * bool(given)
+                )
                 outcome.failure = subject.failure(case, f"{verdict.problem} in {name}: {example}")
         return outcome
 
@@ -123,7 +130,7 @@ class ValueCheck:
         self, case: Case, inputs: Mapping[str, Array], result: RunResult
     ) -> Iterator[tuple[str, Array, Array, Array]]:
         """Each output's name and values, with what float64 gives and what float32 gives."""
-        reference, samples = self._subject.reference, self.samples(case.row, case.attrs)
+        reference = self._subject.reference
         if reference is not None:
             # NumPy has no answer for some functions of no elements, such as their maximum.
             if any(actual.size for actual in result.outputs.values()):
@@ -132,6 +139,7 @@ class ValueCheck:
                 )
                 yield from ((name, actual, golden[name], stepwise[name]) for name, actual in result.outputs.items())
             return
+        samples = self.samples(case.row, case.attrs)
         for name in samples.golden:
             actual = result.outputs[name].reshape(-1)
             # Equal inputs gave equal outputs, as they should, so one repetition stands for all.

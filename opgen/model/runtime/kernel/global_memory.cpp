@@ -103,8 +103,9 @@ void MapRegion(Region& region)
     const int64_t mapped = RoundUp(region.bytes, PAGE);
     region.data = MapPages(mapped + 2 * MOAT, PROT_NONE) + MOAT;
     mprotect(region.data, mapped, PROT_READ | PROT_WRITE);
-    const bool fresh = region.role == Region::OUTPUT || region.role == Region::WORKSPACE;
-    const int64_t kept = region.role == Region::OUTPUT ? 0 : region.bytes;
+    const bool result = region.role == Region::OUTPUT || region.role == Region::SHAPES;
+    const bool fresh = result || region.role == Region::WORKSPACE;
+    const int64_t kept = result ? 0 : region.bytes;
     std::memset(region.data + kept, GARBAGE, mapped - kept);
     if (fresh || region.role == Region::IN_PLACE) {
         region.shadow = MapPages(mapped + PAGE, PROT_READ | PROT_WRITE);
@@ -239,8 +240,9 @@ void CheckOutputs()
         if (region.role != Region::OUTPUT && region.role != Region::IN_PLACE) {
             continue;
         }
+        const int64_t used = region.bytes - region.spareBytes;
         int64_t checked = 0;
-        region.writes.Visit(0, region.bytes, [&](int64_t begin, int64_t stop, const GmWrite& write) {
+        region.writes.Visit(0, used, [&](int64_t begin, int64_t stop, const GmWrite& write) {
             RequireWritten(region, checked, begin);
             checked = stop;
             if (!AllKnown(region.shadow + begin, stop - begin)) {
@@ -252,7 +254,7 @@ void CheckOutputs()
                         Long{(bad - region.shadow) / SizeOf(region.type)}, region.name.c_str()));
             }
         });
-        RequireWritten(region, checked, region.bytes);
+        RequireWritten(region, checked, used);
     }
 }
 

@@ -111,14 +111,22 @@ struct GmWrite {
 };
 
 // One kernel argument.
+struct Member {
+    uint8_t* data;
+    std::vector<uint64_t> dims;
+};
+
 struct Region {
-    enum Role { INPUT, OUTPUT, IN_PLACE, WORKSPACE, TILING } role;
+    enum Role { INPUT, OUTPUT, IN_PLACE, SHAPES, WORKSPACE, TILING } role;
     std::string name, path;
     Type type;
     int64_t bytes;
     uint8_t* data = nullptr;
     uint8_t* shadow = nullptr; // null where every byte is known
     RangeMap<GmWrite> writes;
+    std::vector<Member> members; // of a list, whose table this region holds
+    int64_t shapeSlot = -1; // of an output whose shape the kernel reports
+    int64_t spareBytes = 0; // what that shape leaves unused
 };
 
 struct Chip {
@@ -181,6 +189,10 @@ void TouchGm(Call call, Pipe pipe, Region& region, int64_t offset, int64_t bytes
 void PublishGmTouches();
 void ForgetGmTouches();
 void CheckOutputs();
+
+// shapes.cpp
+void MapList(Region& list);
+void ReadReportedShapes();
 
 // cores.cpp
 void RunCores();

@@ -35,7 +35,8 @@ void Transport(const Region& region, bool save)
 void ReadArgument(std::istream& line)
 {
     static const std::map<std::string, Region::Role> ROLES = {{"input", Region::INPUT}, {"output", Region::OUTPUT},
-        {"in_place", Region::IN_PLACE}, {"workspace", Region::WORKSPACE}, {"tiling", Region::TILING}};
+        {"in_place", Region::IN_PLACE}, {"shapes", Region::SHAPES}, {"workspace", Region::WORKSPACE},
+        {"tiling", Region::TILING}};
     Region region;
     region.role = ROLES.at(Word(line));
     region.name = FromHex(Word(line));
@@ -55,6 +56,27 @@ void ReadArgument(std::istream& line)
     }
     machine.arguments.push_back(region.data);
     machine.regions.push_back(std::move(region));
+}
+
+// list <name> <count> (<rank> <dims>)... replaces the last <count> arguments with their table.
+void ReadList(std::istream& line)
+{
+    Region list;
+    list.role = Region::INPUT;
+    list.name = FromHex(Word(line));
+    list.type = ParseType("uint64_t");
+    const size_t first = machine.arguments.size() - std::stoul(Word(line));
+    for (size_t i = first; i < machine.arguments.size(); ++i) {
+        Member& member = list.members.emplace_back(Member{machine.arguments[i], {}});
+        member.dims.resize(std::stoul(Word(line)));
+        for (uint64_t& dim : member.dims) {
+            line >> dim;
+        }
+    }
+    MapList(list);
+    machine.arguments.resize(first);
+    machine.arguments.push_back(list.data);
+    machine.regions.push_back(std::move(list));
 }
 
 void ReadLine(std::istream& line, double& seconds)
@@ -83,6 +105,14 @@ void ReadLine(std::istream& line, double& seconds)
             machine.orderSeed >> seconds;
     } else if (key == "argument") {
         ReadArgument(line);
+    } else if (key == "list") {
+        ReadList(line);
+    } else if (key == "reported") { // the kernel reports the last argument's shape, in this slot
+        for (Region& region : machine.regions) {
+            if (region.data == machine.arguments.back()) {
+                line >> region.shapeSlot;
+            }
+        }
     } else if (key == "alias") { // an output that is an input; or, with -1, an absent tensor
         const int index = std::stoi(Word(line));
         machine.arguments.push_back(index < 0 ? nullptr : machine.arguments[index]);
@@ -121,9 +151,10 @@ int main()
     LimitCpuTime(seconds);
     RunCores();
     LimitCpuTime(0);
+    ReadReportedShapes();
     CheckOutputs();
     for (const Region& region : machine.regions) {
-        if (region.role == Region::OUTPUT || region.role == Region::IN_PLACE) {
+        if (region.role == Region::OUTPUT || region.role == Region::IN_PLACE || region.role == Region::SHAPES) {
             Transport(region, true);
         }
     }

@@ -86,6 +86,11 @@ void SyncCoresSoftly(Global flags, Local work, int64_t cores, Site site);
 void FailAssertion(const char* condition, Site site);
 void Print(const char* format, ...);
 
+// Tensor lists
+uint32_t ListSize(const void* table, Site site);
+void* ListMember(const void* table, uint32_t index, Site site);
+uint64_t ListShape(const void* table, uint32_t index, uint64_t* dims, Site site);
+
 // Buffers and queues
 void OpenPipe(Site site);
 void ResetPipe(Site site);

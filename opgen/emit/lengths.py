@@ -1,0 +1,49 @@
+"""What the templates are given for a skeleton whose tensors each have a length of their own."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from opgen.emit.names import Names
+from opgen.plan import Plan
+from opgen.shapes.rules import Dims, kernel_decides
+
+
+class Length(NamedTuple):
+    """A tensor that the kernel moves, with the names of its fields in the tiling data."""
+
+    name: str
+    id: str
+    position: int  # among the inputs, or among the outputs
+    length: str
+    members: str  # empty unless it is a list
+    shape: str  # empty unless the kernel decides its shape
+    rank: int
+
+
+def own_lengths(plan: Plan, names: Names) -> dict[str, Length]:
+    """By identifier. Empty where all tensors have one length."""
+    op, lengths = plan.op, {}
+    for side in (op.inputs, op.outputs) if plan.own_lengths else ():
+        for position, tensor in enumerate(side):
+            if tensor.name in plan.loaded + plan.stored:
+                name, decided = tensor.name, kernel_decides(tensor.shape)
+                lengths[names.tensors[name]] = Length(
+                    name,
+                    names.tensors[name],
+                    position,
+                    names.local(f"{name}_length"),
+                    names.local(f"{name}_count") if tensor.is_list else "",
+                    names.local(f"{name}_shape") if decided else "",
+                    len(tensor.shape.dims) if decided and isinstance(tensor.shape, Dims) else 0,
+                )
+    return lengths
+
+
+def length_fields(plan: Plan, names: Names) -> list[dict[str, str]]:
+    fields = []
+    for tensor in own_lengths(plan, names).values():
+        fields.append((tensor.length, "of the first member" * bool(tensor.members)))
+        fields += [(tensor.members, "how many members the list has")] * bool(tensor.members)
+        fields += [(f"{tensor.shape}[{tensor.rank}]", "the most that there is room for")] * bool(tensor.shape)
+    return [{"type": "uint64_t", "id": name, "note": note} for name, note in fields]

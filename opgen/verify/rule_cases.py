@@ -1,0 +1,272 @@
+"""Chooses inputs by an operator's shape rules: ones that fit, and ones that are unknown or just wrong."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import random
+from collections.abc import Callable, Iterator, Sequence
+
+from opgen.errors import RefusalError
+from opgen.hardware import Chip
+from opgen.plan import Plan
+from opgen.shapes.arguments import Arguments
+from opgen.shapes.dims import evaluate_dim
+from opgen.shapes.intervals import bounds_of
+from opgen.shapes.reference import Inference, infer_shapes
+from opgen.shapes.rules import (
+    Broadcast,
+    Concat,
+    Dims,
+    Ints,
+    Operand,
+    Reduce,
+    Reshape,
+    Same,
+    Slice,
+    Transpose,
+    is_computed,
+    terms,
+    walk,
+)
+from opgen.signature import INT64_MAX, MAX_RANK, UNKNOWN_DIM, UNKNOWN_RANK, Attr, Row, Shape, ShapeRange, members, owner
+from opgen.spec import Operator
+from opgen.verify.cases import Case, attr_sets, attrs_for
+
+SMALL_SIZES = (0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 6, 6, 7, 8, 12, 24, 60)
+HUGE_SIZES = (*SMALL_SIZES, 720, 2**20, 2**31, 2**32 + 2, 2**40, 2**62, 2**62)
+_ATTEMPTS = 30
+_WILD_NUMBERS = (-2, -1, 0, 1, 2, 3, 5, -7, 64, 2**31 - 1, 2**32, -(2**32), 2**62, INT64_MAX, -INT64_MAX - 1)
+
+
+def shape_cases(plan: Plan, chip: Chip, count: int) -> Iterator[Case]:
+    """Inputs for InferShape: `count` of them where shapes are only passed on, and twice that for any other rule."""
+    op, rng = plan.op, random.Random(2)
+    plain = all(isinstance(rule, Same) for rule in op.rules) and not any(tensor.shape for tensor in op.inputs)
+    drawer = Drawer(op, chip, rng)
+    for row in itertools.islice(itertools.cycle(plan.rows[chip.family]), count if plain else 2 * count):
+        case = drawer.draw(row, rng.choice([SMALL_SIZES] * 4 + [HUGE_SIZES]))
+        for _ in range(rng.choice([0, 0, 1, 1, 1, 2, 3])):
+            case = drawer.spoil(case)
+        yield case
+
+
+def ranges_around(case: Case, constants: Sequence[str]) -> dict[str, ShapeRange]:
+    """Ranges that hold the case's shapes. They depend on nothing else, so a repeated case meets the same ones."""
+    rng = random.Random(repr(sorted(case.shapes.items())))
+
+    def widen(dim: int) -> tuple[int, int]:
+        centre = rng.randint(0, 6) if dim == UNKNOWN_DIM else dim
+        least = rng.choice([0, min(centre, 1), centre, max(centre - rng.randint(1, 3), 0)])
+        most = rng.choice([UNKNOWN_DIM, centre, *(min(n, INT64_MAX - 1) for n in (centre + 1, 3 * centre + 2))])
+        return (dim, dim) if dim >= 0 and rng.random() < 0.4 else (least, most)
+
+    ranges = {}
+    for name, shape in sorted(case.shapes.items()):
+        if name in constants or shape == UNKNOWN_RANK:
+            ranges[name] = ShapeRange.of(shape)
+        else:
+            pairs = [widen(dim) for dim in shape]
+            ranges[name] = ShapeRange(tuple(least for least, _ in pairs), tuple(most for _, most in pairs))
+    return ranges
+
+
+class Drawer:
+    """Builds a case rule by rule, and fits each rule's arguments to the shape that reaches it."""
+
+    def __init__(self, op: Operator, chip: Chip, rng: random.Random) -> None:
+        self._op, self._chip, self._rng = op, chip, rng
+        self._sets = attr_sets(op)
+        self._rules = list(dict.fromkeys(rule for rule in walk(op.rules) if not isinstance(rule, str | Same)))
+        self._free = {tensor.name for tensor in op.inputs if tensor.shape is None}
+        self._patterns = {t.name: t.shape.dims for t in op.inputs if isinstance(t.shape, Dims)}
+        dims = [dim for rule in self._rules if isinstance(rule, Dims) for dim in rule.dims]
+        self._size_attrs = list(dict.fromkeys(term for term in terms(dims) if isinstance(term, Attr)))
+        literals = terms([*dims, *(dim for pattern in self._patterns.values() for dim in pattern)])
+        self._landmarks = [n for n in dict.fromkeys(literals) if isinstance(n, int) and 4 < n < 2**31]
+        self._sizes: Sequence[int] = ()
+        self._shapes: dict[str, Shape] = {}
+        self._attrs = dict(self._sets[0])
+        self._values: dict[str, tuple[int, ...]] = {}
+        self._narrow: set[str] = set()
+        self._chosen: dict[Attr | str, None] = {}
+
+    def draw(self, row: Row, sizes: Sequence[int]) -> Case:
+        """A case that the rules accept, if one turns up within a few attempts."""
+        self._sizes = [*sizes, *self._landmarks, *(2 * n for n in self._landmarks)]
+        for _ in range(_ATTEMPTS):
+            try:
+                self._attempt(row)
+                infer_shapes(self._op, self._shapes, self._attrs, self._values)
+                break
+            except RefusalError:
+                continue
+        return self._case(row)
+
+    def _case(self, row: Row) -> Case:
+        shapes = {name: self._shapes[name] for t in self._op.inputs for name in members(t.name, self._shapes)}
+        return Case(self._chip, row, shapes, attrs_for(self._op, row, self._attrs), self._values)
+
+    def _size(self) -> int:
+        return self._rng.choice(self._sizes)
+
+    def _attempt(self, row: Row) -> None:
+        op, rng = self._op, self._rng
+        self._attrs, self._values, self._chosen = dict(rng.choice(self._sets)), {}, {}
+        self._narrow = {name for name, dtype in op.dtypes(row).items() if dtype.size < 8}
+        sizes = {dim: self._size() for dims in self._patterns.values() for dim in dims if isinstance(dim, str)}
+        self._shapes = {
+            name: tuple(
+                sizes[d] if isinstance(d, str) else d if isinstance(d, int) and d >= 0 else self._size() for d in dims
+            )
+            for name, dims in self._patterns.items()
+        }
+        rank = rng.choice([0, 1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 8, rng.randint(0, MAX_RANK)])
+        base = tuple(self._size() if axis < 6 else rng.choice([1, 1, 2]) for axis in range(rank))
+        base = rng.choice([base, *self._shapes.values(), *self._shapes.values()])
+        for tensor in op.inputs:
+            names = [f"{tensor.name}[{i}]" for i in range(rng.randint(1, 4))] if tensor.is_list else [tensor.name]
+            shape = base if rng.random() < 0.9 else tuple(self._size() for _ in range(rng.randint(0, 3)))
+            self._shapes = dict.fromkeys(names, shape) | self._shapes
+        for attr in self._size_attrs:
+            self._choose(attr, lambda: (rng.choice([0, 1, 1, 2, 2, 3, 4, -1]),))
+        self._tie()
+        for rule in self._rules:
+            self._suit(rule)
+            self._tie()
+
+    def _tie(self) -> None:
+        """Gives the inputs the dims that follow from other inputs."""
+        for name, dims in self._patterns.items():
+            for axis in (axis for axis, dim in enumerate(dims) if is_computed(dim)):
+                inputs = {each: bounds_of(shape) for each, shape in self._shapes.items()}
+                size = evaluate_dim(dims[axis], inputs, Arguments(self._op))
+                self._shapes[name] = _with_dim(self._shapes[name], axis, 1 if size.is_empty else max(size.least, 0))
+        for tensor in (*self._op.inputs, *self._op.inputs):
+            if isinstance(tensor.shape, Same):
+                self._shapes[tensor.name] = self._shapes[tensor.shape.source]
+
+    def _shape(self, operand: Operand) -> Shape:
+        shape = Inference(self._shapes, self._given()).shape(operand)
+        return () if shape == UNKNOWN_RANK else shape
+
+    def _given(self) -> Arguments:
+        return Arguments(self._op, self._attrs, self._values)
+
+    def _change(self, operand: Operand, change: Callable[[Shape], Sequence[int]]) -> None:
+        """Changes the shape of an input that is free to have any, and of each member of a list."""
+        if isinstance(operand, str) and operand in self._free and operand not in self._values:
+            for name in members(operand, self._shapes):
+                self._shapes[name] = tuple(change(self._shapes[name]))
+
+    def _choose(self, argument: Ints | None, choose: Callable[[], Sequence[int]]) -> tuple[int, ...]:
+        """The argument's value, which is chosen now unless it is a literal or an earlier rule has chosen it."""
+        if isinstance(argument, Attr | str) and argument not in self._chosen:
+            self._chosen[argument] = None
+            numbers = tuple(choose())
+            if isinstance(argument, str):
+                numbers = tuple(_to_int32(n) for n in numbers) if argument in self._narrow else numbers
+                self._values[argument] = numbers
+                self._shapes[argument] = () if len(numbers) == 1 and self._rng.random() < 0.3 else (len(numbers),)
+            elif argument.choices:
+                self._attrs[argument.name] = self._rng.choice(argument.choices)
+            else:
+                self._attrs[argument.name] = numbers if argument.type == "list_int" else (*numbers, 0)[0]
+        return () if argument is None else self._given().ints(argument) or ()
+
+    def _axis(self, rank: int) -> int:
+        return self._rng.randrange(-rank, rank) if rank else 0
+
+    def _suit(self, rule: Operand) -> None:
+        rng = self._rng
+        match rule:
+            case Broadcast(sources):
+                for source in sources if rng.random() < 0.8 else ():
+                    self._change(source, lambda s: [rng.choice([d, d, 1]) for d in s[rng.choice([0, 0, 1, 2]) :]])
+            case Reduce(source, axes, keep):
+                rank = len(self._shape(source))
+                self._choose(axes, lambda: [self._axis(rank) for _ in range(rng.choice([0, 1, 1, 2, 2, 3, rank]))])
+                if isinstance(keep, Attr) and not keep.choices:
+                    self._attrs[keep.name] = rng.random() < 0.5
+            case Concat(sources, axis):
+                model = self._shape(next((each for each in sources if each not in self._free), sources[0]))
+                joined, *_ = (*self._choose(axis, lambda: [self._axis(len(model))]), 0)
+                for source in sources if -len(model) <= joined < len(model) else ():
+                    self._change(source, lambda _: _with_dim(model, joined, self._size()))
+            case Transpose(source, perm):
+                if isinstance(perm, tuple):
+                    self._change(source, lambda _: [self._size() for _ in perm])
+                rank = len(self._shape(source))
+                self._choose(perm, lambda: [axis - rng.choice([0, 0, rank]) for axis in rng.sample(range(rank), rank)])
+            case Slice():
+                self._suit_slice(rule)
+            case Reshape(source, dims):
+                if isinstance(dims, tuple):
+                    self._change(source, lambda _: rng.sample([self._size() if d < 0 else d for d in dims], len(dims)))
+                shape = self._shape(source)
+                self._choose(dims, lambda: _regrouped(shape, rng))
+
+    def _suit_slice(self, rule: Slice) -> None:
+        rng = self._rng
+        literals = [each for each in (rule.begin, rule.size, rule.step) if isinstance(each, tuple)]
+        room = [sum(map(abs, column)) for column in itertools.zip_longest(*literals, fillvalue=0)]
+        self._change(rule.source, lambda s: [min(a + b, 2**62) for a, b in itertools.zip_longest(s, room, fillvalue=0)])
+        shape = self._shape(rule.source)
+        dims = [max(dim, 0) for dim in shape[: rng.choice([len(shape)] * 3 + [rng.randint(0, len(shape))])]]
+        begin = self._choose(rule.begin, lambda: [rng.choice([0, rng.randint(-dim, dim)]) for dim in dims])
+        rests = [max(-start if start < 0 else dim - start, 0) for dim, start in zip(dims, begin, strict=False)]
+        self._choose(rule.size, lambda: [rng.choice([-1, rest, rng.randint(0, rest)]) for rest in rests])
+        self._choose(rule.step, lambda: [rng.choice([1, 1, 2, 3, 7, -1, -2]) for _ in dims])
+
+    def spoil(self, case: Case) -> Case:
+        """The case that was last drawn, with one thing unknown or changed."""
+        rng = self._rng
+        if self._chosen and rng.random() < 0.45:
+            return self._spoil_argument(case, rng.choice(list(self._chosen)))
+        name = rng.choice(list(case.shapes))
+        if owner(name) in case.values:
+            return self._spoil_argument(case, name)
+        dims = [dim for dim in case.shapes[name] if dim >= UNKNOWN_DIM]
+        axis = self._axis(len(dims))
+        options = [UNKNOWN_RANK, tuple(dims[1:]), (3, *dims)[:MAX_RANK], tuple(rng.choice([d, -1]) for d in dims)]
+        if dims:
+            wrong = (UNKNOWN_DIM, UNKNOWN_DIM, UNKNOWN_DIM, 0, 1, dims[axis] + 1, self._size(), 2**62)
+            options += [_with_dim(dims, axis, size) for size in wrong]
+        return case._replace(shapes={**case.shapes, name: rng.choice(options)})
+
+    def _spoil_argument(self, case: Case, argument: Attr | str) -> Case:
+        rng = self._rng
+        if isinstance(argument, str) and (argument not in case.values or rng.random() < 0.4):
+            return case._replace(values={name: value for name, value in case.values.items() if name != argument})
+        numbers = list(Arguments(self._op, case.attrs, case.values).ints(argument) or ())
+        rank, index = len(rng.choice(list(case.shapes.values()))), self._axis(len(numbers))
+        near = [n + step for n in numbers[index:][:1] for step in (-1, 1, 1) if abs(n) < INT64_MAX]
+        number = rng.choice([*near, *numbers[:1], rank, -rank - 1, -1, 0, *rng.sample(_WILD_NUMBERS, 2)])
+        changed = _with_dim(numbers, index, number) if numbers else (number,)
+        changed = rng.choice([changed] * 6 + [(*numbers, number), tuple(numbers[:-1]), (*numbers, *[1] * MAX_RANK)])
+        if isinstance(argument, Attr):
+            return case._replace(
+                attrs={**case.attrs, argument.name: changed if argument.type == "list_int" else number}
+            )
+        changed = tuple(map(_to_int32, changed)) if argument in self._narrow else changed
+        return case._replace(
+            shapes={**case.shapes, argument: (len(changed),)}, values={**case.values, argument: changed}
+        )
+
+
+def _with_dim(shape: Sequence[int], axis: int, size: int) -> Shape:
+    dims = list(shape)
+    dims[axis] = size
+    return tuple(dims)
+
+
+def _to_int32(number: int) -> int:
+    return max(-(2**31), min(number, 2**31 - 1))
+
+
+def _regrouped(shape: Shape, rng: random.Random) -> list[int]:
+    """Other dims with as many elements, one of which may be left as -1."""
+    dims = rng.sample(shape, len(shape))
+    cut = rng.randint(0, len(dims))
+    dims = rng.choice([dims, [*dims[:cut], min(abs(math.prod(dims[cut:])), 2**62)], [1, *dims][:MAX_RANK]])
+    return list(_with_dim(dims, rng.randrange(len(dims)), -1)) if dims and rng.random() < 0.6 else dims

@@ -1,0 +1,165 @@
+"""The tiling and the runs of a skeleton whose tensors each have a length of their own."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import random
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from opgen.arrays import Array, convert
+from opgen.emit.lengths import own_lengths
+from opgen.emit.names import Names
+from opgen.errors import RefusalError
+from opgen.hardware import Chip
+from opgen.model import RunResult, Tiling
+from opgen.model.host import Reply
+from opgen.shapes.ranges import largest_shapes
+from opgen.shapes.reference import check_inputs, infer_shapes
+from opgen.signature import Row, Shape, members, owner
+from opgen.spec.dtype_rules import chosen_dtypes
+from opgen.text import plural
+from opgen.tiling.elementwise import length_of, split
+from opgen.verify.cases import Case, foreign_cases
+from opgen.verify.report import Stage
+from opgen.verify.rule_cases import HUGE_SIZES, SMALL_SIZES, Drawer
+from opgen.verify.subject import Subject
+from opgen.verify.tilings import CASES_PER_CHIP, Fields, TilingCheck, _Result, split_fields
+from opgen.verify.values import ValueCheck
+
+_RUN_SIZES = (1, 2, 3, 4, 6, 12, 31, 60, 126, 257, 1000, 8191, 16_383, 40_000)
+_MAX_RUN_LENGTH = 2**21
+_CANDIDATES = 120
+_RUNS = 24  # of the first row on each chip. The others get a third of that
+
+
+class SkeletonTilingCheck(TilingCheck):
+    def __init__(self, subject: Subject) -> None:
+        self._lengths = list(own_lengths(subject.plan, Names(subject.plan)).values())
+        self._outputs: dict[str, dict[str, Shape]] = {}
+        self._narrower: list[Case] = []
+        super().__init__(subject)
+        # A team's own templates, or an earlier version, may have given the project the skeleton of one shape.
+        self._one_shape = subject.edited and not any(tensor.length in self._layout for tensor in self._lengths)
+
+    def _fields(self, names: Names) -> list[str]:
+        own = (name for tensor in self._lengths for name in (tensor.length, tensor.members, tensor.shape) if name)
+        return [*super()._fields(names), *own]
+
+    def choose_cases(self, chip: Chip) -> list[Case]:
+        rng = random.Random(f"{chip.family.name} {chip.cores}")
+        drawer, cases = Drawer(self._plan.op, chip, rng), []
+        for row in itertools.islice(itertools.cycle(self._plan.rows[chip.family]), CASES_PER_CHIP):
+            case = drawer.draw(row, rng.choice([SMALL_SIZES, _RUN_SIZES, _RUN_SIZES, HUGE_SIZES]))
+            cases.append(drawer.spoil(case) if rng.random() < 0.1 else case)
+        return cases + list(foreign_cases(self._plan, next(filter(self.accepts, cases), cases[0])))
+
+    def accepts(self, case: Case) -> bool:
+        try:
+            infer_shapes(self._plan.op, case.shapes, case.attrs, case.values)
+        except RefusalError:
+            return False
+        return super().accepts(case)
+
+    def run(self, cases: Sequence[Case]) -> Stage:
+        stage = super().run(cases)
+        if self._narrower and len(self._narrower) == sum(self._expected(case) is not None for case in cases) > 1:
+            failure = self._subject.failure(self._narrower[0], "tiling refuses every case that it should accept")
+            return Stage.of(stage.name, stage.summary, stage.cases, [failure])
+        if self._narrower:
+            example = self._subject.call(min(self._narrower, key=lambda case: case.length))
+            count = plural(len(self._narrower), "case")
+            self.notes.append(
+                f"the tiling is hand-written, and refuses {count} that the spec allows, such as {example}"
+            )
+        return stage
+
+    def _check(self, cases: Sequence[Case]) -> list[_Result]:
+        self._allocate(cases)
+        return super()._check(cases)
+
+    def _allocate(self, cases: Sequence[Case]) -> None:
+        for case, call in zip(cases, self._subject.calls_with_outputs(cases), strict=True):
+            self._outputs[_key(case)] = {name: t.shape for name, t in zip(self._plan.stored, call.outputs, strict=True)}
+
+    def _judge(self, case: Case, reply: Reply[Tiling]) -> _Result:
+        subject = self._subject
+        if self._one_shape and len(set(case.shapes.values())) > 1:
+            return _Result(case)
+        may_refuse = subject.hand_written and not subject.strict
+        if may_refuse and reply.value is None and reply.output.strip() and self._expected(case) is not None:
+            self._narrower.append(case)
+            return _Result(case)
+        return super()._judge(case, reply)
+
+    def _reference(self, case: Case) -> Fields:
+        check_inputs(self._plan.op, case.shapes)
+        if not chosen_dtypes(self._plan.op, case.attrs).items() <= self._plan.op.dtypes(case.row).items():
+            raise RefusalError("an attribute names another dtype")
+        if _key(case) not in self._outputs:
+            self._allocate([case])
+        shapes = {**case.shapes, **self._outputs[_key(case)]}
+        fields: dict[str, int | Shape] = {}
+        longest = 0
+        for tensor in self._lengths:
+            names = members(tensor.name, shapes)
+            shape = shapes[names[0]]
+            fields[tensor.length] = length = length_of(shape)
+            longest = max(longest, length)
+            fields |= {tensor.members: len(names)} if tensor.members else {}
+            if tensor.shape and len(shape) != tensor.rank:
+                raise RefusalError(f"{tensor.name} has the wrong rank")
+            fields |= {tensor.shape: shape} if tensor.shape else {}
+        return {**split_fields(split(self._plan, case.row, case.chip, longest)), **({} if self._one_shape else fields)}
+
+
+def _key(case: Case) -> str:
+    return repr((case.shapes, case.attrs, case.values))
+
+
+class SkeletonValueCheck(ValueCheck):
+    def choose_cases(self, chips: Sequence[Chip], rows: Sequence[Row]) -> list[Case]:
+        """From empty tensors to ones that take every core several tiles."""
+        plan, rng, cases = self._subject.plan, random.Random(3), []
+        for chip in chips:
+            drawer = Drawer(plan.op, chip, rng)
+            for index, row in enumerate(row for row in plan.rows[chip.family] if row in rows):
+                share = 3 if index else 1
+                drawn = [drawer.draw(row, rng.choice([SMALL_SIZES, _RUN_SIZES])) for _ in range(_CANDIDATES // share)]
+                by_length = {length: case for case in drawn if (length := self._longest(case)) <= _MAX_RUN_LENGTH}
+                ordered = [by_length[length] for length in sorted(by_length)]
+                cases += ordered[: -1 : max(len(ordered) * share // _RUNS, 1)] + ordered[-1:]
+        return cases
+
+    def _longest(self, case: Case) -> float:
+        """With 0 counted as 1, since NumPy refuses an empty array whose other dims overflow."""
+        try:
+            outputs = largest_shapes(self._subject.plan.op, case.shapes, case.attrs, case.values)
+        except RefusalError:
+            return math.inf
+        return max(math.prod(max(dim, 1) for dim in shape) for shape in (*case.shapes.values(), *outputs.values()))
+
+    def _inputs(self, case: Case) -> dict[str, Array]:
+        samples, dtypes = self.samples(case.row, case.attrs).inputs, self._subject.plan.op.dtypes(case.row)
+        constants = {name: convert(np.array(numbers, np.int64), dtypes[name]) for name, numbers in case.values.items()}
+        return {
+            name: np.resize(
+                constants[name] if name in constants else np.roll(samples[owner(name)], -101 * index), shape
+            )
+            for index, (name, shape) in enumerate(case.shapes.items())
+        }
+
+    def _comparisons(
+        self, case: Case, inputs: Mapping[str, Array], result: RunResult
+    ) -> Iterator[tuple[str, Array, Array, Array]]:
+        """An empty output is an answer too, where the kernel decides its shape."""
+        reference = self._subject.reference
+        if reference and self._subject.opdef.shapes_from_kernel and all(array.size for array in inputs.values()):
+            golden, stepwise = (
+                reference.outputs(inputs, case.attrs, result.dtypes, t) for t in (np.float64, np.float32)
+            )
+            yield from ((name, actual, golden[name], stepwise[name]) for name, actual in result.outputs.items())
+        else:
+            yield from super()._comparisons(case, inputs, result)

@@ -1,0 +1,13 @@
+op: SliceSkeleton
+description: The shapes of a slice, which takes every step-th of `size` elements from `begin` on, along each axis.
+soc: [ascend910b, ascend310b]
+inputs:
+  x: float16
+  begin: int64
+  size: int64
+outputs:
+  y:
+    dtype: same(x)
+    shape: slice(x, begin, size, step)
+attrs:
+  step: {type: list_int, default: []}
