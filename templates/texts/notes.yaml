@@ -72,6 +72,30 @@ opdef:
   zh: |
     构建系统根据这份算子原型定义决定要编译什么。DataType 和 Format 列表按位置对应：
     各张量的第一项组成一份核函数，第二项组成下一份，依此类推。
+broadcast-shapes:
+  in: op_host/*.h
+  at: '^inline ge::graphStatus Broadcast\('
+  en: |
+    Shapes line up on the right. In each column the dims must be equal, or one must be 1. Taking
+    the larger is not enough: 0 with 1 gives 0, and an unknown dim must not be guessed.
+  zh: |
+    各 shape 右对齐，每一列的维度要么相等，要么其中一个是 1。不能简单地取较大值：
+    0 和 1 广播得到 0，未知的维度也不能靠猜。
+reduced-shape:
+  in: op_host/shape_*.h
+  at: '^inline ge::graphStatus Reduce\('
+  en: A reduced dim goes, or stays as 1. Keeping it lets the result broadcast against the input.
+  zh: 被归约的维度要么去掉，要么保留为 1。保留下来，结果就能直接与输入做广播运算。
+shape-range:
+  in: op_host/*.cpp
+  at: '\bInferShapeRange\(gert::'
+  en: Where a size is still unknown, its bounds let the framework reserve enough memory for it.
+  zh: 某一维的大小还不确定时，框架可以根据它的取值范围预留足够的内存。
+value-depend:
+  in: op_host/*.cpp
+  at: '\.ValueDepend\('
+  en: Host code normally sees only shapes. ValueDepend asks for this input's values as well.
+  zh: Host 侧代码通常只能看到 shape。声明 ValueDepend 之后，才能读到这个输入的值。
 
 # The tiling data
 tiling-data:
@@ -207,6 +231,11 @@ scratch:
   at: '^ +TBuf<'
   en: A TBuf holds values between vector calls. Unlike a queue, it makes no unit wait for another.
   zh: TBuf 用来存放矢量计算的中间结果。与队列不同，它不做任何同步。
+tensor-list:
+  in: op_kernel/*.cpp
+  at: '^ +ListTensorDesc \w+;'
+  en: A list of tensors arrives as one argument, which points to a table of shapes and addresses.
+  zh: 张量列表（动态输入）只占一个参数，它指向一张记录各张量 shape 和地址的表。
 entry:
   in: op_kernel/*.cpp
   at: '\b__global__\b'
