@@ -1,12 +1,11 @@
 op: BroadcastSkeleton
 description: The shapes of an operator whose three inputs broadcast, with the dtype that two of them promote to.
 types:
-  A: [float16, int32]
-  B: [float16, float32]
+  T: [int32, float32]
 inputs:
   condition: bool
-  a: A
-  b: B
+  a: T
+  b: float16
 outputs:
   y:
     dtype: promote(a, b)

@@ -26,8 +26,8 @@ class Arguments:
         self._attrs, self._values, self._shapes = attrs or {}, values or {}, shapes or {}
 
     def attr(self, attr: Attr) -> AttrValue:
-        given = {attr.name: self._attrs[attr.name]} if attr.name in self._attrs else {}
-        return bind_attrs(self.op.name, [attr], given)[attr.name]
+        value = self._attrs[attr.name] if attr.name in self._attrs else bind_attrs(self.op.name, [attr], {})[attr.name]
+        return tuple(value) if isinstance(value, list) else value
 
     def flag(self, flag: Flag) -> bool:
         return flag if isinstance(flag, bool) else bool(self.attr(flag))

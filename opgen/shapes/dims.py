@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import functools
+from collections.abc import Iterable, Mapping, Sequence
 
 from opgen.shapes.arguments import Arguments
 from opgen.shapes.intervals import ANY_SIZE, NO_SIZE, Bounds, Interval, both, combine, exactly, product
@@ -11,7 +12,8 @@ from opgen.signature import Attr
 from opgen.spec.operator import Operator
 
 
-def places(op: Operator, name: str) -> list[tuple[str, int]]:
+@functools.lru_cache(maxsize=256)
+def places(op: Operator, name: str) -> Sequence[tuple[str, int]]:
     """Each input and axis that has this name."""
     return [
         (tensor.name, axis)

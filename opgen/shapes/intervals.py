@@ -41,7 +41,8 @@ def bounds_of(shape: Shape) -> Bounds:
 
 
 def both(*intervals: Interval) -> Interval:
-    return Interval(max(i.least for i in intervals), min(i.most for i in intervals))
+    leasts, mosts = zip(*intervals, strict=True)
+    return Interval(max(leasts), min(mosts))
 
 
 def _endless(bound: int) -> int:
@@ -68,6 +69,7 @@ _ROUNDING: dict[str, tuple[Callable[[int, int], int], Callable[[int, int], int]]
 }
 
 
+@functools.lru_cache(maxsize=4096)
 def combine(operator: str, a: Interval, b: Interval) -> Interval:
     if operator in _ROUNDING:
         b = both(b, Interval(1, UNBOUNDED))

@@ -95,16 +95,14 @@ class Inference:
         return [Named(label(operand), self.shape(operand))]
 
     def _dims(self, rule: Dims) -> Shape:
-        return tuple(self._dim(rule, axis) for axis in range(len(rule.dims)))
-
-    def _dim(self, rule: Dims, axis: int) -> int:
-        sources = inputs_behind(self._op, rule.dims)
-        size = evaluate_dim(rule.dims[axis], {name: bounds_of(self._shapes[name]) for name in sources}, self._given)
-        if size.is_empty or size.most < 0:
-            cause = "divides unevenly or overflows" if size.is_empty else f"comes to {size.most}"
-            inputs = "".join(f", for {Named(name, self._shapes[name])}" for name in sources)
-            raise RefusalError(f"[{self._op.name}] dim {axis} of {label(rule)} {cause}{inputs}")
-        return both(size, ANY_SIZE).dim
+        bounds = {name: bounds_of(shape) for name, shape in self._shapes.items()}
+        sizes = [evaluate_dim(dim, bounds, self._given) for dim in rule.dims]
+        for axis, size in enumerate(sizes):
+            if size.is_empty or size.most < 0:
+                cause = "divides unevenly or overflows" if size.is_empty else f"comes to {size.most}"
+                inputs = "".join(f", for {self._named(name)[0]}" for name in inputs_behind(self._op, rule.dims))
+                raise RefusalError(f"[{self._op.name}] dim {axis} of {label(rule)} {cause}{inputs}")
+        return tuple(both(size, ANY_SIZE).dim for size in sizes)
 
 
 def check_inputs(op: Operator, shapes: Mapping[str, Shape]) -> None:

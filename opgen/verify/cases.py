@@ -76,7 +76,7 @@ def attrs_for(op: Operator, row: Row, attrs: Mapping[str, AttrValue]) -> dict[st
         for tensor, dtype in zip(op.tensors, row.dtypes, strict=True)
         if (attr := tensor.dtype_attr)
         for choice in attr.choices
-        if named_dtype(choice) == dtype
+        if named_dtype(choice) == dtype != named_dtype(attrs[attr.name])
     }
 
 

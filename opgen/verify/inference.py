@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
+from opgen.emit import render_project
+from opgen.emit.host import has_plain_inference
 from opgen.errors import RefusalError
 from opgen.model import OpDef
 from opgen.model.host import Reply
 from opgen.plan import Plan
+from opgen.project.notes import without_notes
+from opgen.project.textfile import read_text
 from opgen.shapes.ranges import bound_outputs
 from opgen.shapes.reference import infer_shapes
 from opgen.shapes.rules import kernel_decides
@@ -114,7 +118,7 @@ def check_inference(subject: Subject, cases: Sequence[Case], notes: list[str]) -
         failures += _check_ranges(subject, cases, replies)
     else:
         notes.append("ranges were not checked: the OpDef does not call SetInferShapeRange")
-    if failures and subject.hand_written and not subject.strict:
+    if failures and _may_differ(subject):
         notes.append(f"InferShape is hand-written, and differs from the spec. For example {failures[0].message}")
         failures = []
 
@@ -123,9 +127,18 @@ def check_inference(subject: Subject, cases: Sequence[Case], notes: list[str]) -
     return Stage.of("shapes", summary + f", {refusals:,} of them refused" * bool(refusals), len(cases), failures)
 
 
+def _may_differ(subject: Subject) -> bool:
+    """Where a skeleton's spec only passes shapes on or broadcasts them, its own InferShape may be rewritten."""
+    if not subject.hand_written or subject.strict or not has_plain_inference(subject.plan.op):
+        return False
+    path = f"op_host/{subject.plan.op.snake}.cpp"
+    stock, file = render_project([subject.plan]).files[path], subject.root / path
+    return not file.is_file() or without_notes(read_text(file.read_bytes(), stock).unix) != stock
+
+
 def _unset(subject: Subject) -> dict[str, Shape]:
-    """The toolkit does not clear an output's shape before InferShape."""
-    return dict.fromkeys(subject.plan.stored, () if subject.hand_written and not subject.strict else (77, 77))
+    """The toolkit does not clear an output's shape before InferShape, so code that appends to it must."""
+    return dict.fromkeys(subject.plan.stored, (77, 77))
 
 
 def _listed(outputs: Sequence[T] | None, describe: Callable[[T], str]) -> str:

@@ -36,6 +36,7 @@ from opgen.verify.cases import Case, attr_sets, attrs_for
 SMALL_SIZES = (0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 6, 6, 7, 8, 12, 24, 60)
 HUGE_SIZES = (*SMALL_SIZES, 720, 2**20, 2**31, 2**32 + 2, 2**40, 2**62, 2**62)
 _ATTEMPTS = 30
+_DRAWS = ((SMALL_SIZES, _ATTEMPTS), (HUGE_SIZES, _ATTEMPTS), (SMALL_SIZES, 1), ((1, 2, 2**62), 1))
 _WILD_NUMBERS = (-2, -1, 0, 1, 2, 3, 5, -7, 64, 2**31 - 1, 2**32, -(2**32), 2**62, INT64_MAX, -INT64_MAX - 1)
 
 
@@ -45,7 +46,8 @@ def shape_cases(plan: Plan, chip: Chip, count: int) -> Iterator[Case]:
     plain = all(isinstance(rule, Same) for rule in op.rules) and not any(tensor.shape for tensor in op.inputs)
     drawer = Drawer(op, chip, rng)
     for row in itertools.islice(itertools.cycle(plan.rows[chip.family]), count if plain else 2 * count):
-        case = drawer.draw(row, rng.choice([SMALL_SIZES] * 4 + [HUGE_SIZES]))
+        sizes, attempts = rng.choices(_DRAWS, (15, 3, 1, 1))[0]
+        case = drawer.draw(row, sizes, attempts)
         for _ in range(rng.choice([0, 0, 1, 1, 1, 2, 3])):
             case = drawer.spoil(case)
         yield case
@@ -91,10 +93,10 @@ class Drawer:
         self._narrow: set[str] = set()
         self._chosen: dict[Attr | str, None] = {}
 
-    def draw(self, row: Row, sizes: Sequence[int]) -> Case:
-        """A case that the rules accept, if one turns up within a few attempts."""
+    def draw(self, row: Row, sizes: Sequence[int], attempts: int = _ATTEMPTS) -> Case:
+        """A case that the rules accept, if one turns up within the attempts."""
         self._sizes = [*sizes, *self._landmarks, *(2 * n for n in self._landmarks)]
-        for _ in range(_ATTEMPTS):
+        for _ in range(attempts):
             try:
                 self._attempt(row)
                 infer_shapes(self._op, self._shapes, self._attrs, self._values)

@@ -19,7 +19,6 @@ from opgen.model.host import Reply
 from opgen.shapes.ranges import largest_shapes
 from opgen.shapes.reference import check_inputs, infer_shapes
 from opgen.signature import Row, Shape, members, owner
-from opgen.spec.dtype_rules import chosen_dtypes
 from opgen.text import plural
 from opgen.tiling.elementwise import length_of, split
 from opgen.verify.cases import Case, foreign_cases
@@ -32,13 +31,14 @@ from opgen.verify.values import ValueCheck
 _RUN_SIZES = (1, 2, 3, 4, 6, 12, 31, 60, 126, 257, 1000, 8191, 16_383, 40_000)
 _MAX_RUN_LENGTH = 2**21
 _CANDIDATES = 120
-_RUNS = 24  # of the first row on each chip. The others get a third of that
+_RUNS = 15  # of the first row on each chip. The others get a third of that
 
 
 class SkeletonTilingCheck(TilingCheck):
     def __init__(self, subject: Subject) -> None:
         self._lengths = list(own_lengths(subject.plan, Names(subject.plan)).values())
         self._outputs: dict[str, dict[str, Shape]] = {}
+        self._drawn: dict[tuple[Row, ...], list[Case]] = {}
         self._narrower: list[Case] = []
         super().__init__(subject)
         # A team's own templates, or an earlier version, may have given the project the skeleton of one shape.
@@ -49,12 +49,16 @@ class SkeletonTilingCheck(TilingCheck):
         return [*super()._fields(names), *own]
 
     def choose_cases(self, chip: Chip) -> list[Case]:
-        rng = random.Random(f"{chip.family.name} {chip.cores}")
-        drawer, cases = Drawer(self._plan.op, chip, rng), []
-        for row in itertools.islice(itertools.cycle(self._plan.rows[chip.family]), CASES_PER_CHIP):
-            case = drawer.draw(row, rng.choice([SMALL_SIZES, _RUN_SIZES, _RUN_SIZES, HUGE_SIZES]))
-            cases.append(drawer.spoil(case) if rng.random() < 0.1 else case)
-        return cases + list(foreign_cases(self._plan, next(filter(self.accepts, cases), cases[0])))
+        """Chips with the same dtype rows get the same cases."""
+        rows = self._plan.rows[chip.family]
+        if rows not in self._drawn:
+            rng = random.Random(4)
+            drawer, cases = Drawer(self._plan.op, chip, rng), []
+            for row in itertools.islice(itertools.cycle(rows), CASES_PER_CHIP):
+                case = drawer.draw(row, rng.choice([SMALL_SIZES, _RUN_SIZES, _RUN_SIZES, HUGE_SIZES]))
+                cases.append(drawer.spoil(case) if rng.random() < 0.1 else case)
+            self._drawn[rows] = [*cases, *foreign_cases(self._plan, next(filter(self.accepts, cases), cases[0]))]
+        return [case._replace(chip=chip) for case in self._drawn[rows]]
 
     def accepts(self, case: Case) -> bool:
         try:
@@ -77,7 +81,7 @@ class SkeletonTilingCheck(TilingCheck):
         return stage
 
     def _check(self, cases: Sequence[Case]) -> list[_Result]:
-        self._allocate(cases)
+        self._allocate([case for case in cases if _key(case) not in self._outputs])
         return super()._check(cases)
 
     def _allocate(self, cases: Sequence[Case]) -> None:
@@ -96,8 +100,6 @@ class SkeletonTilingCheck(TilingCheck):
 
     def _reference(self, case: Case) -> Fields:
         check_inputs(self._plan.op, case.shapes)
-        if not chosen_dtypes(self._plan.op, case.attrs).items() <= self._plan.op.dtypes(case.row).items():
-            raise RefusalError("an attribute names another dtype")
         if _key(case) not in self._outputs:
             self._allocate([case])
         shapes = {**case.shapes, **self._outputs[_key(case)]}

@@ -18,7 +18,7 @@ from opgen.signature import AttrValue
 from opgen.text import plural
 from opgen.tiling.elementwise import Split, broken_invariants, count_elements, split
 from opgen.tiling.scalars import scalar_fields
-from opgen.verify.cases import Case, tiling_cases
+from opgen.verify.cases import Case, attrs_for, tiling_cases
 from opgen.verify.report import Stage
 from opgen.verify.subject import Subject
 
@@ -128,7 +128,8 @@ class TilingCheck:
                 self._scalars[key] = dict(zip(self._scalar_names, scalar_fields(self._plan, case.attrs), strict=True))
             except RefusalError:
                 self._scalars[key] = None
-        return self._scalars[key] if case.row in self._bits else None
+        agrees = attrs_for(self._plan.op, case.row, case.attrs) == case.attrs
+        return self._scalars[key] if case.row in self._bits and agrees else None
 
     def _expected(self, case: Case) -> Fields | None:
         """None where tiling must refuse."""

@@ -18,7 +18,7 @@ from opgen.progress import Progress
 from opgen.signature import AttrValue, Row, format_shape
 from opgen.text import plural
 from opgen.verify.accuracy import Verdict, judge
-from opgen.verify.cases import Case, attr_sets, fit_shape, same_for_all, value_lengths
+from opgen.verify.cases import Case, attr_sets, attrs_for, fit_shape, same_for_all, value_lengths
 from opgen.verify.report import Failure, Stage
 from opgen.verify.samples import Samples, make_samples
 from opgen.verify.subject import Subject
@@ -65,7 +65,10 @@ class ValueCheck:
             if (chip.family.arch, row.dtypes) not in covered:
                 covered.add((chip.family.arch, row.dtypes))
                 runs += [(len(self.samples(row, attrs)), attrs) for attrs in sets]
-            cases += [Case(chip, row, same_for_all(plan.op, fit_shape(plan.op, n, rng)), attrs) for n, attrs in runs]
+            cases += [
+                Case(chip, row, same_for_all(plan.op, fit_shape(plan.op, n, rng)), attrs_for(plan.op, row, attrs))
+                for n, attrs in runs
+            ]
         return cases
 
     def run(self, cases: Sequence[Case]) -> Stage:
