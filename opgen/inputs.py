@@ -42,14 +42,18 @@ def name_members(op: str, given: Mapping[str, T], lists: Collection[str]) -> dic
     return named
 
 
-def read_ranges(op: str, shapes: GivenShapes, lists: Collection[str]) -> dict[str, ShapeRange]:
+def _flatten(shapes: GivenShapes) -> dict[str, GivenDims]:
     flat: dict[str, Any] = {}
     for name, dims in shapes.items():
         if any(not isinstance(dim, str | numbers.Real) for dim in dims):
             flat |= {f"{name}[{index}]": member for index, member in enumerate(dims)}
         else:
             flat[name] = dims
-    return {name: _read_range(name, dims) for name, dims in name_members(op, flat, lists).items()}
+    return flat
+
+
+def read_ranges(op: str, shapes: GivenShapes, lists: Collection[str]) -> dict[str, ShapeRange]:
+    return {name: _read_range(name, dims) for name, dims in name_members(op, _flatten(shapes), lists).items()}
 
 
 def _read_range(name: str, dims: GivenDims) -> ShapeRange:
@@ -67,9 +71,8 @@ def _read_range(name: str, dims: GivenDims) -> ShapeRange:
     return ShapeRange(tuple(least for least, _ in pairs), tuple(most for _, most in pairs))
 
 
-def has_ranges(ranges: Mapping[str, ShapeRange]) -> bool:
-    """Whether any says more than its shape does."""
-    return any(given != ShapeRange.of(given.shape) for given in ranges.values())
+def has_ranges(shapes: GivenShapes) -> bool:
+    return any(isinstance(dim, str) and ".." in dim for dims in _flatten(shapes).values() for dim in dims)
 
 
 def read_values(op: str, given: Mapping[str, Any], constants: Mapping[str, DType]) -> dict[str, tuple[Any, ...]]:

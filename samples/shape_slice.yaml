@@ -4,7 +4,7 @@ soc: [ascend910b, ascend310b]
 inputs:
   x: float16
   begin: int64
-  size: int64
+  size: {dtype: int64, shape: same(begin)}
 outputs:
   y:
     dtype: same(x)

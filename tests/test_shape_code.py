@@ -40,6 +40,7 @@ FAULTS = {
     "negative dim": ("dims", "dims", "dim.most < 0", "false"),
     "computed dim": ("dims", "dims", "!Both(wanted, size).IsEmpty()", "true"),
     "fixed rank": ("dims", "check", "input.shape.GetDimNum() != dims.size()", "input.shape.GetDimNum() < dims.size()"),
+    "same shape": ("slice", "check", "rank != other.shape.GetDimNum()", "rank > other.shape.GetDimNum()"),
     "upper bound": ("bounded", "dims", "Interval(0, bound.most)", "Interval(1, bound.most)"),
 }
 
@@ -190,6 +191,10 @@ def test_the_model_runs_tensor_lists(tmp_path, cli):
             opgen.run(tmp_path, {"x": x}, attrs={"axis": axis})
     with pytest.raises(opgen.InputError, match="differ in dtype"):
         opgen.run(tmp_path, {"x": [parts[0], np.float16([[1, 2]])]})
+    case = {"shapes": {"x": [[2, 3], [1, 3]]}, "dtypes": {"x": "int32"}, "soc": "Ascend910B2", "reference": "ref.py"}
+    for order, passes in (("x", True), ("x[::-1]", False)):
+        Path("ref.py").write_text(f"import numpy as np\ndef reference(x):\n    return np.concatenate({order})")
+        assert opgen.verify_project(tmp_path, **case).passed == passes
 
 
 FIND = """

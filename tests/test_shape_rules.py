@@ -209,6 +209,14 @@ def test_refusals(rule, w, message):
     assert str(caught.value).endswith(message)
 
 
+def test_an_input_that_must_have_anothers_shape():
+    op = spec("same(x)", "x: float32, w: {dtype: float32, shape: same(x)}")
+    assert answer(op, {"x": (2, -1), "w": (-1, 3)}) == (2, -1)
+    for w, words in (((2, 4), "dim 1 is 4 and 3"), ((2,), "the rank is 1 and 2")):
+        with pytest.raises(opgen.RefusalError, match=rf"must have the shape of x \[2, 3\]: {words}"):
+            infer_shapes(op, {"x": (2, 3), "w": w})
+
+
 def test_a_constant_that_is_not_there_yet_leaves_the_shape_unknown():
     op, shapes = spec("reduce(x, c, keep)", "x: float32, c: int64"), {"x": (2, 1, 4), "c": (1,)}
     assert op.constants == ("c",)

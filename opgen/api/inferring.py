@@ -64,7 +64,7 @@ def infer(
     A list takes one shape for each member, and `values` are those of constant inputs.
     With `ranges`, or with a dim such as "1..8", each output also has its `range`.
     """
-    question = _Question(shapes, dtypes or {}, attrs or {}, values or {}, ranges, soc)
+    question = _Question(shapes, dtypes or {}, attrs or {}, values or {}, ranges or has_ranges(shapes), soc)
     if isinstance(source, Operator) or not Path(source).is_dir():
         spec = source if isinstance(source, Operator) else load_spec(source)
         require_known([op] if op else [], [spec.name], "the spec", "operator")
@@ -95,7 +95,7 @@ def _from_spec(op: Operator, question: _Question, progress: Progress) -> _Answer
     for tensor in op.outputs:
         if isinstance(tensor.shape, Custom):
             progress(f"note: the shape of {tensor.name} is custom, so only a project's C++ can tell it")
-    bounds = infer_ranges(op, given, attrs, values) if question.ranges or has_ranges(given) else {}
+    bounds = infer_ranges(op, given, attrs, values) if question.ranges else {}
     return {name: Output(shape, chosen[name].name) for name, shape in inferred.items()}, bounds
 
 
@@ -115,6 +115,6 @@ def _from_project(root: Path, name: str | None, question: _Question, progress: P
     for note in notes:
         progress(f"note: {note}")
     outputs = {p.name: Output(t.shape, str(t.dtype)) for p, t in zip(op.outputs, call.outputs, strict=True)}
-    if not question.ranges and not has_ranges(given):
+    if not question.ranges:
         return outputs, {}
     return outputs, dict(zip(outputs, project.infer_ranges(call, given), strict=True))

@@ -112,10 +112,11 @@ def check_inputs(op: Operator, shapes: Mapping[str, Shape]) -> None:
         rule, shape = tensor.shape, shapes[tensor.name]
         subject = f"[{op.name}] {Named(tensor.name, shape)}"
         if isinstance(rule, Same) and (other := shapes[rule.source]) != UNKNOWN_RANK:
-            if len(shape) != len(other) or any(
-                UNKNOWN_DIM not in (a, b) and a != b for a, b in zip(shape, other, strict=True)
-            ):
-                raise RefusalError(f"{subject} must have the shape of {Named(rule.source, other)}")
+            pairs = [(f"dim {axis}", *pair) for axis, pair in enumerate(zip(shape, other, strict=False))]
+            for what, a, b in (("the rank", len(shape), len(other)), *pairs):
+                if UNKNOWN_DIM not in (a, b) and a != b:
+                    demand = f"{subject} must have the shape of {Named(rule.source, other)}"
+                    raise RefusalError(f"{demand}: {what} is {a} and {b}")
         elif isinstance(rule, Dims):
             if len(shape) != len(rule.dims):
                 raise RefusalError(f"{subject} must have {len(rule.dims)} dims")

@@ -138,14 +138,14 @@ class Drawer:
             self._tie()
 
     def _tie(self) -> None:
-        """Gives the inputs the dims that follow from other inputs."""
+        """Gives the inputs the dims that follow from other inputs. A constant's shape stays that of its value."""
         for name, dims in self._patterns.items():
-            for axis in (axis for axis, dim in enumerate(dims) if is_computed(dim)):
+            for axis in (axis for axis, dim in enumerate(dims) if is_computed(dim) and name not in self._values):
                 inputs = {each: bounds_of(shape) for each, shape in self._shapes.items()}
                 size = evaluate_dim(dims[axis], inputs, Arguments(self._op))
                 self._shapes[name] = _with_dim(self._shapes[name], axis, 1 if size.is_empty else max(size.least, 0))
         for tensor in (*self._op.inputs, *self._op.inputs):
-            if isinstance(tensor.shape, Same):
+            if isinstance(tensor.shape, Same) and tensor.name not in self._values:
                 self._shapes[tensor.name] = self._shapes[tensor.shape.source]
 
     def _shape(self, operand: Operand) -> Shape:

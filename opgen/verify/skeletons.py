@@ -25,7 +25,7 @@ from opgen.verify.cases import Case, foreign_cases
 from opgen.verify.report import Stage
 from opgen.verify.rule_cases import HUGE_SIZES, SMALL_SIZES, Drawer
 from opgen.verify.subject import Subject
-from opgen.verify.tilings import CASES_PER_CHIP, Fields, TilingCheck, _Result, split_fields
+from opgen.verify.tilings import CASES_PER_CHIP, Fields, Result, TilingCheck, split_fields
 from opgen.verify.values import ValueCheck
 
 _RUN_SIZES = (1, 2, 3, 4, 6, 12, 31, 60, 126, 257, 1000, 8191, 16_383, 40_000)
@@ -80,7 +80,7 @@ class SkeletonTilingCheck(TilingCheck):
             )
         return stage
 
-    def _check(self, cases: Sequence[Case]) -> list[_Result]:
+    def _check(self, cases: Sequence[Case]) -> list[Result]:
         self._allocate([case for case in cases if _key(case) not in self._outputs])
         return super()._check(cases)
 
@@ -88,14 +88,14 @@ class SkeletonTilingCheck(TilingCheck):
         for case, call in zip(cases, self._subject.calls_with_outputs(cases), strict=True):
             self._outputs[_key(case)] = {name: t.shape for name, t in zip(self._plan.stored, call.outputs, strict=True)}
 
-    def _judge(self, case: Case, reply: Reply[Tiling]) -> _Result:
+    def _judge(self, case: Case, reply: Reply[Tiling]) -> Result:
         subject = self._subject
         if self._one_shape and len(set(case.shapes.values())) > 1:
-            return _Result(case)
+            return Result(case)
         may_refuse = subject.hand_written and not subject.strict
         if may_refuse and reply.value is None and reply.output.strip() and self._expected(case) is not None:
             self._narrower.append(case)
-            return _Result(case)
+            return Result(case)
         return super()._judge(case, reply)
 
     def _reference(self, case: Case) -> Fields:

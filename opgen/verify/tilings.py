@@ -33,7 +33,7 @@ BLOCK_DIM, KEY, WORKSPACE = "the block dim", "the tiling key", "the workspace"
 Fields = Mapping[str, Any]  # numbers, and tuples of them for arrays
 
 
-class _Result(NamedTuple):
+class Result(NamedTuple):
     case: Case
     error: str = ""  # it accepts or refuses wrongly
     differences: tuple[str, ...] = ()
@@ -76,7 +76,7 @@ class TilingCheck:
         summary = f"{plural(len(cases), 'case')} on {plural(chips, 'chip')} against the reference and the invariants"
         return Stage.of("tiling", summary, len(cases), failures)
 
-    def _leave_to_the_model(self, results: Sequence[_Result]) -> list[_Result]:
+    def _leave_to_the_model(self, results: Sequence[Result]) -> list[Result]:
         """A hand-tuned tiling may differ, and may come with a kernel that needs other invariants, so it is run.
 
         Gives back what no run can judge: an invariant that breaks only on shapes too large for the model.
@@ -84,7 +84,7 @@ class TilingCheck:
         ordered = sorted(results, key=lambda result: result.case.length)
         runnable = [result.case for result in ordered if result.case.length <= _MAX_SUSPECT_LENGTH]
         self.suspects += runnable[:: max(len(runnable) // _SUSPECTS, 1)]
-        by_invariant: dict[str, list[_Result]] = {}
+        by_invariant: dict[str, list[Result]] = {}
         for result in ordered:
             for message in result.broken:
                 by_invariant.setdefault(re.sub(r"\d+", "", message), []).append(result)
@@ -101,24 +101,24 @@ class TilingCheck:
             )
         return list({id(result): result for result in unjudged}.values())
 
-    def _check(self, cases: Sequence[Case]) -> list[_Result]:
+    def _check(self, cases: Sequence[Case]) -> list[Result]:
         replies = self._subject.project.host.tile(self._subject.calls_with_outputs(cases))
         return [self._judge(case, reply) for case, reply in zip(cases, replies, strict=True)]
 
-    def _judge(self, case: Case, reply: Reply[Tiling]) -> _Result:
+    def _judge(self, case: Case, reply: Reply[Tiling]) -> Result:
         expected, reason = self._expected(case), reply.output.strip()
         if expected is not None and reply.value is not None:
             return self._compare(case, reply.value, expected)
         if expected is not None:
-            return _Result(case, f"tiling refuses what it should accept: {reason}")
+            return Result(case, f"tiling refuses what it should accept: {reason}")
         if reply.value is None:
-            return _Result(case, "" if reason else "tiling refuses without a message")
+            return Result(case, "" if reason else "tiling refuses without a message")
         may_broadcast = self._subject.hand_written and len(set(case.shapes.values())) > 1
         added = (
             any(case.row in config.rows for config in self._subject.opdef.configs.values())
             and case.row not in self._bits
         )
-        return _Result(case, "" if may_broadcast or added else "tiling accepts what it should refuse")
+        return Result(case, "" if may_broadcast or added else "tiling accepts what it should refuse")
 
     def _scalar_fields(self, case: Case) -> Fields | None:
         """None where tiling must refuse the attributes or the dtypes."""
@@ -142,7 +142,7 @@ class TilingCheck:
     def _reference(self, case: Case) -> Fields:
         return split_fields(split(self._plan, case.row, case.chip, count_elements(self._plan, case.shapes)))
 
-    def _compare(self, case: Case, tiling: Tiling, wanted: Fields) -> _Result:
+    def _compare(self, case: Case, tiling: Tiling, wanted: Fields) -> Result:
         actual = {name: field.read(tiling.data) for name, field in self._layout.items()}
         actual |= {BLOCK_DIM: tiling.block_dim, KEY: tiling.tiling_key, WORKSPACE: tiling.workspace_bytes}
         differences, broken = [], []
@@ -156,7 +156,7 @@ class TilingCheck:
                 differences.append(f"{name} is {value}, and the reference has {reference}")
         if all(actual.get(name) is not None for name in wanted if name not in self._scalar_names):
             broken += self._invariants(case, actual, wanted)
-        return _Result(case, "", tuple(differences), tuple(broken))
+        return Result(case, "", tuple(differences), tuple(broken))
 
     def _invariants(self, case: Case, actual: Fields, wanted: Fields) -> list[str]:
         sizes, own = [dtype.size for dtype in case.row.dtypes], Split(*(actual[n] for n in (BLOCK_DIM, *_SPLIT_FIELDS)))
