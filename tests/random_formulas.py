@@ -1,8 +1,15 @@
-"""Seeded random specs that use every elementwise operation, every dtype and attributes."""
+"""Seeded random specs that use every operation, every dtype and attributes.
+
+`python tests/random_formulas.py FIRST LAST` verifies those seeds with --strict, the odd ones with reductions.
+"""
 
 import random
+import sys
+import tempfile
 
-from support import spec_text
+from support import ALL_CHIPS, spec_text
+
+import opgen
 
 REAL_FUNCTIONS = ["exp", "expm1", "log", "log1p", "sqrt", "rsqrt", "tanh", "sigmoid", "erf", "sin", "cos"]
 NUMBER_FUNCTIONS = ["abs", "relu", "sign", "floor", "ceil", "round", "-"]
@@ -75,3 +82,55 @@ def random_spec(seed):
         depth = rng.randint(1, 3 if len(outputs) < 3 else 2)
         lines.append(f"{name} = {writer.condition(depth) if dtype == 'bool' else writer.number(depth)}")
     return spec_text("\n".join(lines), inputs, outputs, types=types, attrs=ATTRS, soc=soc)
+
+
+def random_reducing_spec(seed):
+    """Elementwise work before, between and after reductions, with broadcast operands and several outputs."""
+    rng = random.Random(seed)
+    soc = [ALL_CHIPS[seed // 2 % 3]]
+    numeric = ["float16", "float32", "float32", "int32"] + ["bfloat16"] * ("ascend310b" not in soc)
+    inputs = {"a": "T"} | {name: rng.choice([*numeric, "T", "bool"]) for name in "bcdef"[: rng.choice([0, 1, 1, 2, 4])]}
+    writer = _Writer(rng, *([n for n in inputs if (inputs[n] == "bool") == wanted] for wanted in (False, True)))
+    axis = rng.choice(["-1", "0", "-2", "[0, -1]", "[-3, -1]", "None", "dim", "axes", "axes", "axes", "which"])
+    attrs = ATTRS | {"keep": {"type": "bool", "default": False}}
+    attrs |= {"dim": {"dim": "int"}, "axes": {"axes": "list_int"}}.get(axis, {})
+    inputs |= {"which": "int32" if "ascend310b" in soc else "int64"} if axis == "which" else {}
+
+    def reduction(keep):
+        operand = rng.choice(["a", f"(a {rng.choice('+-*')} {writer.number(1)})", f"(a > {writer.number(0)})"])
+        function = rng.choice(["sum", "mean"] + ["max", "min"] * (">" not in operand))
+        return f"{function}({operand}, axis={axis}, keepdims={keep})"
+
+    lines, results = [], []
+    for index in range(rng.choice([0, 1, 1, 2, 3])):
+        lines.append(f"r{index} = {reduction(True)}")
+        results.append(f"r{index}")
+        writer.numbers += [f"r{index}"] * 2
+    outputs = {f"y{index}": rng.choice([*numeric, "T", "T", "bool"]) for index in range(rng.choice([1, 1, 2, 3, 5]))}
+    for index, (name, dtype) in enumerate(outputs.items()):
+        own, keep = writer, rng.choice(["False", "True", "keep"])
+        if rng.random() < 0.5 or not (results or index):
+            lines.append(f"s{index} = {reduction(keep)}")
+            own = _Writer(rng, [f"s{index}"] * 3 + results * (keep == "True"), [])
+            if rng.random() < 0.3:
+                inputs[f"bias{index}"] = "T"
+                own.numbers += [f"bias{index}"] * 2
+        last = own.numbers[0] if own is not writer else rng.choice([*results, "a"])
+        value = f"({last} {rng.choice('+-*/')} {own.number(rng.randint(0, 2))})"
+        lines.append(f"{name} = {value} > 1" if dtype == "bool" else f"{name} = {value}")
+    types = {"T": [rng.choice(numeric)]}
+    empty_axes = rng.choice(["all", "none"])
+    return spec_text("\n".join(lines), inputs, outputs, types=types, attrs=attrs, soc=soc, empty_axes=empty_axes)
+
+
+if __name__ == "__main__":
+    runs = failed = 0
+    for number in range(int(sys.argv[1]), int(sys.argv[2]) + 1):
+        text = (random_reducing_spec if number % 2 else random_spec)(number)
+        with tempfile.TemporaryDirectory() as folder:
+            opgen.generate(opgen.parse_spec(text), folder)
+            report = opgen.verify_project(folder, strict=True)
+        runs, failed = runs + report.operators[0].stages[-1].cases, failed + (not report.passed)
+        print(f"seed {number}: passed" if report.passed else f"seed {number}:\n{text}{report}", flush=True)
+    print(f"{runs} runs on the model; {failed} specs failed")
+    sys.exit(failed > 0)

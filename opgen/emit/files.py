@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from opgen.emit import cpp
+from opgen.emit.boxes import shared_context
 from opgen.emit.headers import helper_files
 from opgen.emit.host import host_context
 from opgen.emit.kernel import kernel_context
@@ -44,15 +45,18 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
     owners: dict[str, str] = {}
     files: dict[str, str] = {}
     headers: set[str] = set()
+    kernel_headers: set[str] = set()
     summaries = []
     for plan in (fit_to_templates(plan, templates) for plan in plans):
         op, names = plan.op, Names(plan)
         host, kernel = host_context(plan, names), kernel_context(plan, names)
         own = {
             f"op_host/{op.snake}.cpp": render("op_host/op.cpp", host),
-            f"op_kernel/{op.snake}.cpp": render("op_kernel/op.cpp", kernel),
+            f"op_kernel/{op.snake}.cpp": render(
+                "op_kernel/box_op.cpp" if plan.schedule else "op_kernel/op.cpp", kernel
+            ),
             f"op_kernel/{op.snake}_tiling.h": render(
-                "op_kernel/op_tiling.h", {"op": op, "fields": _fields(plan, names)}
+                "op_kernel/op_tiling.h", {"op": op, "fields": _fields(plan, names), "schedule": host["schedule"]}
             ),
         }
         require_current_parts(op, host, own[f"op_host/{op.snake}.cpp"])
@@ -66,8 +70,11 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
         files |= own
         owners |= dict.fromkeys(own, op.name)
         headers.update(host["helper_headers"])
+        kernel_headers.update(kernel["schedule"].headers if plan.schedule else ())
         summaries.append(_summary(plan, bool(kernel["helpers"])))
-    files |= helper_files(headers, templates)
+    shared = shared_context(plans)
+    files |= helper_files("op_host", headers, templates, shared)
+    files |= helper_files("op_kernel", kernel_headers, templates, shared)
     context = {
         "operators": summaries,
         "chips": list(dict.fromkeys(family.name for plan in plans for family in plan.op.families)),

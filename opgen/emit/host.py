@@ -10,6 +10,7 @@ from jinja2.utils import Namespace
 
 from opgen.emit import cpp
 from opgen.emit.attributes import attribute_code
+from opgen.emit.boxes import host_schedule
 from opgen.emit.inference import CheckWriter, RangeWriter, ShapeWriter, shape_headers
 from opgen.emit.lengths import own_lengths
 from opgen.emit.names import Names
@@ -48,6 +49,7 @@ def host_context(plan: Plan, names: Names) -> dict[str, Any]:
         for side in (op.inputs, op.outputs)
     )
     checks, shapes, ranges = (writer(op, names).write() for writer in (CheckWriter, ShapeWriter, RangeWriter))
+    schedule = host_schedule(plan, names)
     attributes = attribute_code(plan, names)
     declared = [_attr_declaration(attr) for attr in op.attrs]
     scalar_code = " ".join([line.code for line in attributes.lines] + [attr["call"] for attr in declared])
@@ -60,9 +62,11 @@ def host_context(plan: Plan, names: Names) -> dict[str, Any]:
         "op_utils.h": True,
         "scalar_math.h": re.search(r"\b(Maximum|Minimum|Sign|TruncateToInt32)\(", scalar_code),
         **dict.fromkeys(sorted(shape_headers(op)), True),
+        **dict.fromkeys(schedule.headers if schedule else (), True),
     }
     return {
         "op": op,
+        "schedule": schedule,
         "system_headers": [name for name, wanted in system_headers.items() if wanted],
         "helper_headers": [name for name, wanted in helper_headers.items() if wanted],
         "inputs": inputs,

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from opgen.emit import cpp
+from opgen.emit.boxes import kernel_schedule
 from opgen.emit.conditions import RowTypes
 from opgen.emit.lengths import Length, own_lengths
 from opgen.emit.names import Names
-from opgen.emit.routine import BARRIER, RoutineWriter, type_label, work_buffer
+from opgen.emit.routine import BARRIER, BUFFER_ROLES, RoutineWriter, counts_of, type_label, work_buffer
 from opgen.plan import Plan
 from opgen.plan.helpers import with_dependencies
 from opgen.plan.planner import MAX_QUEUES, Variant
@@ -28,6 +29,7 @@ class _Queue(NamedTuple):
     id: str
     local: str
     tensors: Sequence[_Tensor]
+    length: str  # of each tensor in it
 
     @property
     def packed(self) -> bool:
@@ -53,10 +55,14 @@ def _bytes(tensors: Sequence[_Tensor]) -> str:
     return " + ".join(f"{count} * " * (count > 1) + f"sizeof({name})" for name, count in counts.items()) or "0"
 
 
-def _queues(tensors: Sequence[_Tensor], group: str) -> list[_Queue]:
+def _length(reduced: bool) -> str:
+    return "tiling.boxes.resultLength" if reduced else "tiling.tileLength"
+
+
+def _queues(plan: Plan, tensors: Mapping[str, _Tensor], group: str) -> list[_Queue]:
     if len(tensors) > MAX_QUEUES:
-        return [_Queue(f"{group}Queue_", f"{group}Local", tensors)]
-    return [_Queue(f"{tensor.id}Queue_", f"{tensor.id}Local", [tensor]) for tensor in tensors]
+        return [_Queue(f"{group}Queue_", f"{group}Local", list(tensors.values()), _length(False))]
+    return [_Queue(f"{t.id}Queue_", f"{t.id}Local", [t], _length(name in plan.reduced)) for name, t in tensors.items()]
 
 
 def kernel_context(plan: Plan, names: Names) -> dict[str, Any]:
@@ -72,10 +78,12 @@ def kernel_context(plan: Plan, names: Names) -> dict[str, Any]:
     helpers = with_dependencies(used + [line.partition("(")[0] for line in placeholders])
     buffers = _buffers(plan, names)
     typed = {"kernel_types" in family.traits for family in op.families}
-    lengths = own_lengths(plan, names)
+    lengths, schedule = own_lengths(plan, names), kernel_schedule(plan, names, types)
     headers = ["kernel_operator.h", f"{op.snake}_tiling.h"] + [f"{op.snake}_math.h"] * bool(helpers)
+    headers += schedule.headers if schedule else ()
     return {
         "op": op,
+        "schedule": schedule,
         "heading": cpp.comment_lines(f"{op.name}: {op.description}" if op.description else f"The kernel of {op.name}."),
         "headers": sorted(headers + ["kernel_operator_list_tensor_intf.h"] * bool(op.lists)),
         "helpers": helpers,
@@ -85,8 +93,8 @@ def kernel_context(plan: Plan, names: Names) -> dict[str, Any]:
         "entry_parameters": [
             names.tensors[n] if n in tensors else f"/* {names.tensors[n]} */" for n in op.tensor_names
         ],
-        "in_queues": _queues([tensors[name] for name in plan.loaded], "inputs"),
-        "out_queues": _queues([tensors[name] for name in plan.stored], "outputs"),
+        "in_queues": _queues(plan, {name: tensors[name] for name in plan.loaded}, "inputs"),
+        "out_queues": _queues(plan, {name: tensors[name] for name in plan.stored}, "outputs"),
         "buffers": list(buffers),
         "buffer_groups": _buffer_groups(buffers, types),
         "pads_count": any(variant.count("mask") for variant in groups),
@@ -128,6 +136,7 @@ def _formula(routine: Routine, name: str, plan: Plan, names: Names) -> dict[str,
         "comment": cpp.comment_lines("\n".join([*plan.op.formula.lines, *dict.fromkeys(remarks)])),
         "generic": any(tile.type == GENERIC for tile in (*routine.inputs, *routine.tiles())),
         "parameters": writer.parameters(),
+        "counts": counts_of(routine),
         "lines": writer.lines(),
     }
 
@@ -150,18 +159,23 @@ def _invoke(variant: Variant, routine: Routine, functions: dict[Routine, str], n
     """Widens 16-bit floats, calls the formula, and rounds its results once."""
     ids, wide = names.tensors, {name: f"{names.tensors[owner]}Wide" for name, owner in variant.wide_buffers.items()}
     inputs, outputs = ([str(tile.key) for tile in tiles] for tiles in (routine.inputs, routine.outputs))
+    reduced = [tile.key for tile in routine.outputs if tile.reduced]
     widen = [f"Cast({wide[name]}, {ids[name]}Local, RoundMode::CAST_NONE, count);" for name in inputs if name in wide]
-    narrow = [f"Cast({ids[name]}Local, {wide[name]}, RoundMode::CAST_RINT, count);" for name in outputs if name in wide]
-    arguments = ", ".join(wide.get(name, f"{ids[name]}Local") for name in outputs + inputs)
+    narrow = [
+        f"Cast({ids[name]}Local, {wide[name]}, RoundMode::CAST_RINT, {'results' if name in reduced else 'count'});"
+        for name in outputs
+        if name in wide
+    ]
+    arguments = ", ".join([wide.get(name, f"{ids[name]}Local") for name in outputs + inputs] + counts_of(routine))
     lines = [f"const LocalTensor<float> {view} = {view}Buf_.Get<float>();" for view in dict.fromkeys(wide.values())]
     lines += [
         *widen,
         *[BARRIER] * bool(widen),
-        f"{functions[routine]}({arguments}, count);",
+        f"{functions[routine]}({arguments});",
         *[BARRIER] * bool(narrow),
         *narrow,
     ]
-    if wide or variant.count("work") or variant.count("mask"):
+    if wide or any(map(variant.count, BUFFER_ROLES)):
         lines.append(f"{BARRIER} // the next tile reuses the work buffers")
     return lines
 
@@ -169,7 +183,8 @@ def _invoke(variant: Variant, routine: Routine, functions: dict[Routine, str], n
 def _buffers(plan: Plan, names: Names) -> dict[str, tuple[str, list[Row]]]:
     """Each TBuf, with its size and the rows that need it."""
     buffers: dict[str, tuple[str, list[Row]]] = {}
-    for role, size in (("work", "* sizeof(float)"), ("mask", "/ 8"), ("wide", "* sizeof(float)")):
+    reduced = [f"{names.tensors[name]}Wide" for name in plan.reduced]
+    for role in (*BUFFER_ROLES, "wide"):
         needs = {
             variant: [f"{names.tensors[owner]}Wide" for owner in dict.fromkeys(variant.wide_buffers.values())]
             if role == "wide"
@@ -178,6 +193,8 @@ def _buffers(plan: Plan, names: Names) -> dict[str, tuple[str, list[Row]]]:
         }
         for row, variant in plan.variants.items():
             for name in needs[variant]:
+                length = _length(role in ("total", "result") or name in reduced)
+                size = f"{length} / 8" if role == "mask" else f"{length} * sizeof(float)"
                 buffers.setdefault(f"{name}Buf_", (size, []))[1].append(row)
     return buffers
 
@@ -185,9 +202,7 @@ def _buffers(plan: Plan, names: Names) -> dict[str, tuple[str, list[Row]]]:
 def _buffer_groups(buffers: dict[str, tuple[str, list[Row]]], types: RowTypes) -> list[_Branch]:
     lines: dict[str, list[str]] = {}
     for name, (size, rows) in buffers.items():
-        lines.setdefault(types.condition(set(rows), types.rows), []).append(
-            f"pipe.InitBuffer({name}, tiling.tileLength {size});"
-        )
+        lines.setdefault(types.condition(set(rows), types.rows), []).append(f"pipe.InitBuffer({name}, {size});")
     return [_Branch(condition, lines[condition]) for condition in sorted(lines, key=bool)]
 
 

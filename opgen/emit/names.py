@@ -16,7 +16,10 @@ _RESERVED = CPP_KEYWORDS | frozenset(
     tiling tilingData totalLength ubBytes ubBytesPerElement work workspace
     errno half i386 linux stderr stdin stdout typeof unix""".split()  # noqa: SIM905
 )
-_WORK_NAME = re.compile(r"(tmp|mask)\d+.*")
+_BOX_WORDS = frozenset(
+    "blocks box boxes budget buffers cut needs results shared slots space worthwhile".split()  # noqa: SIM905
+)
+_WORK_NAME = re.compile(r"(tmp|mask|total|result)\d+.*")
 _SUFFIXES = ("", "Local", "Wide", "Attr")
 _TAKEN_TYPES = ("I", "TBuf", "TPipe", "TPosition", "TQue")
 _MAX_SPOKEN = 40
@@ -38,7 +41,7 @@ def _spoken(expression: str) -> str:
 class Names:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._taken = set(_RESERVED)
+        self._taken = set(_RESERVED | _BOX_WORDS if plan.schedule else _RESERVED)
         self._scalars: dict[int, str] = {}
         self._locals: dict[str, str] = {}
         op = plan.op

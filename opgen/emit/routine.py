@@ -8,9 +8,26 @@ from opgen.emit import cpp
 from opgen.emit.names import Names
 from opgen.plan import Plan
 from opgen.plan.routine import Routine
-from opgen.plan.steps import FLOAT, GENERIC, INT, MASK, Branch, Call, Operand, Scalar, Step, Tile
+from opgen.plan.steps import (
+    FLOAT,
+    GENERIC,
+    INT,
+    MASK,
+    REDUCE,
+    REDUCED_COUNT,
+    SPREAD,
+    Branch,
+    Call,
+    Gate,
+    Operand,
+    Scalar,
+    Step,
+    Tile,
+    calls,
+)
 
 BARRIER = "PipeBarrier<PIPE_V>();"
+BUFFER_ROLES = ("work", "total", "result", "mask")
 _MAX_NOTE = 48
 _SPELLINGS = {MASK: "uint8_t", GENERIC: "Num"}
 _LABELS = {FLOAT: "Float", INT: "Int", "half": "Half", "bfloat16_t": "Bfloat", "int8_t": "Bool", GENERIC: "Num"}
@@ -18,6 +35,15 @@ _LABELS = {FLOAT: "Float", INT: "Int", "half": "Half", "bfloat16_t": "Bfloat", "
 
 def work_buffer(role: str, number: int | str) -> str:
     return f"{'tmp' if role == 'work' else role}{number}"
+
+
+def counts_of(routine: Routine) -> list[str]:
+    """The lengths that its calls take: that of the tile, and that of the tile's results."""
+    return sorted({_count(call) for call in calls(routine.steps) if call.api not in (REDUCE, SPREAD)})
+
+
+def _count(call: Call) -> str:
+    return "results" if call.dst.reduced else "count"
 
 
 def type_label(routine: Routine) -> str:
@@ -43,9 +69,8 @@ class RoutineWriter:
         ]
 
     def lines(self) -> list[str]:
-        views = sorted(
-            (tile for tile in self._tiles if tile.role in ("work", "mask")), key=lambda t: (t.role == "mask", t.key)
-        )
+        own = dict.fromkeys(tile._replace(reduced=False) for tile in self._tiles if tile.role in BUFFER_ROLES)
+        views = sorted(own, key=lambda tile: (BUFFER_ROLES.index(tile.role), tile.key))
         declarations = [
             "const LocalTensor<{0}> {1} = {2}Buf_.Get<{0}>();".format(
                 _SPELLINGS.get(tile.type, tile.type), self._tile(tile), work_buffer(*tile.buffer)
@@ -57,11 +82,10 @@ class RoutineWriter:
     def _steps(self, steps: tuple[Step, ...]) -> Iterator[str]:
         for step in steps:
             if isinstance(step, Call):
-                operands = [self._operand(operand) for operand in (step.dst, *step.args, *step.scratch)]
                 note = cpp.comment(step.note if len(step.note) <= _MAX_NOTE else f"{step.note[: _MAX_NOTE - 4]} ...")
-                yield f"{step.api}({', '.join(filter(None, [*operands, step.mode, 'count']))});" + (
-                    f" // {note}" if note else ""
-                )
+                yield self._call(step) + (f" // {note}" if note else "")
+            elif isinstance(step, Gate):
+                yield from (f"if (!reducer_.Completed({step.number})) {{", "    return;", "}")
             elif isinstance(step, Branch):
                 yield f"if ({self._scalar(step.flag)}) {{"
                 yield from ("    " + line for line in self._steps(step.then))
@@ -70,6 +94,14 @@ class RoutineWriter:
                 yield "}"
             else:
                 yield BARRIER
+
+    def _call(self, call: Call) -> str:
+        operands = [self._operand(operand) for operand in (call.dst, *call.args, *call.scratch)]
+        if call.api == REDUCE:
+            return f"reducer_.template Reduce<Fold::{call.mode}>({', '.join(operands)});"
+        if call.api == SPREAD:
+            return f"reducer_.Spread({', '.join(operands)});"
+        return f"{call.api}({', '.join(filter(None, [*operands, call.mode, _count(call)]))});"
 
     def _operand(self, operand: Operand) -> str:
         return self._tile(operand) if isinstance(operand, Tile) else self._scalar(operand)
@@ -80,7 +112,11 @@ class RoutineWriter:
         return work_buffer(*tile.buffer) + ("" if self._first_type[tile.buffer] == tile.type else _LABELS[tile.type])
 
     def _scalar(self, scalar: Scalar) -> str:
-        if scalar.node is not None:
+        if scalar.type == "pass":
+            return str(scalar.constant)
+        if scalar.node == REDUCED_COUNT:
+            text, own = "tiling_.boxes.reducedCount", FLOAT
+        elif scalar.node is not None:
             field = self._fields[scalar.node]
             text, own = f"tiling_.{self._names.field(field)}", field.type
         elif scalar.type == "bool":

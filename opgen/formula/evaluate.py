@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from opgen.arrays import Array, convert
-from opgen.formula.graph import Graph, Node
+from opgen.formula.graph import Graph, Node, Reduction
 from opgen.formula.kinds import find_kinds, widest
 from opgen.formula.operations import OPERATIONS
 from opgen.hardware import DType
 from opgen.hardware.dtypes import INT32
+from opgen.signature import Attr
 
 Observer = Callable[[Node, list[Array], Array], Array]
 
@@ -85,8 +86,12 @@ _NUMPY: dict[str, Callable[..., Any]] = {
 class Evaluator:
     """One formula with its dtypes and attribute values."""
 
-    def __init__(self, graph: Graph, dtypes: Mapping[str, DType], attrs: Mapping[str, Any]) -> None:
+    def __init__(
+        self, graph: Graph, dtypes: Mapping[str, DType], attrs: Mapping[str, Any], empty_axes_reduce_all: bool = True
+    ) -> None:
         self.graph = graph
+        self._attrs = attrs
+        self._empty_axes_reduce_all = empty_axes_reduce_all
         self.dtypes = dtypes
         self.kinds = find_kinds(graph, {name: dtype.kind for name, dtype in dtypes.items()})
         self.scalars: dict[int, Array] = {}  # what the host computes, in doubles even for integers
@@ -114,7 +119,8 @@ class Evaluator:
     ) -> dict[str, Array]:
         """Each output, rounded to its dtype. With `real=np.float32`, every step is rounded to float32.
 
-        `observe` sees each library function's operands and unrounded result, and gives the result to go on with.
+        `observe` sees each library function's operands and unrounded result, and gives the result to go on with. Of a
+        sum or a mean it sees that of the absolute values, in place of the operand.
         """
         values = dict(self.scalars)
         with np.errstate(all="ignore"):
@@ -122,10 +128,32 @@ class Evaluator:
                 node = self.graph.nodes[index]
                 if node.op == "input":
                     values[index] = _as_kind(inputs[node.value], self.kinds[index], real)
+                elif isinstance(node.value, Reduction):
+                    operand = _as_kind(values[node.args[0]], self.kinds[index], real)
+                    values[index] = self._reduce(node, operand, inputs, observe)
                 elif not node.on_host:
                     values[index] = self._step(index, node, [values[arg] for arg in node.args], real, observe)
             rounded = {name: _as_kind(values[i], self.kinds[i], real) for name, i in self.graph.outputs.items()}
         return {name: convert(value, self.dtypes[name]) for name, value in rounded.items()}
+
+    def _reduce(self, node: Node, operand: Array, inputs: Mapping[str, Array], observe: Observer | None) -> Array:
+        """Sums are exact and rounded once, since the order of their terms is the kernel's choice."""
+        axes, keep = (self._attrs[given.name] if isinstance(given, Attr) else given for given in node.value)
+        if axes is not None:
+            listed = np.ravel(inputs[axes] if isinstance(node.value.axes, str) else axes).tolist()
+            axes = tuple({axis + operand.ndim * (axis < 0) for axis in listed})
+            axes = None if not axes and self._empty_axes_reduce_all else axes
+        if node.op in ("max", "min"):
+            return np.asarray((np.max if node.op == "max" else np.min)(operand, axes, keepdims=keep))
+        if operand.dtype.kind != "f":
+            return np.asarray(np.sum(operand, axes, np.int32, keepdims=keep))
+
+        def total(terms: Array) -> Array:
+            summed = np.asarray(np.sum(terms, axes, np.float64, keepdims=keep))
+            return summed / (terms.size / max(summed.size, 1)) if node.op == "mean" else summed
+
+        result = observe(node, [total(np.abs(operand))], total(operand)) if observe else total(operand)
+        return np.asarray(result, operand.dtype)
 
     def _step(self, index: int, node: Node, args: list[Array], real: type, observe: Observer | None) -> Array:
         operation, kind = OPERATIONS[node.op], self.kinds[index]

@@ -49,6 +49,14 @@ class Graph:
     def reductions(self) -> list[int]:
         return [index for index in self.live() if isinstance(self.nodes[index].value, Reduction)]
 
+    def direct_inputs(self, root: int) -> set[str]:
+        """The inputs that a node depends on other than through a reduction."""
+        needed = {root}
+        for index in range(root, -1, -1):
+            if index in needed and not isinstance(self.nodes[index].value, Reduction):
+                needed.update(self.nodes[index].args)
+        return {self.nodes[index].value for index in needed if self.nodes[index].op == "input"}
+
     def inputs_of(self, roots: Iterable[int]) -> set[str]:
         """Those whose elements the roots depend on. An input that only gives axes is not among them."""
         return {self.nodes[index].value for index in self.reachable(roots) if self.nodes[index].op == "input"}

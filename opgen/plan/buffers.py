@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from opgen.plan.helpers import HELPERS
-from opgen.plan.steps import MASK, Barrier, Branch, Call, Step, Tile, calls, rewrite, with_tiles
+from opgen.plan.steps import MASK, REDUCE, SPREAD, Barrier, Branch, Call, Step, Tile, calls, rewrite, with_tiles
 
 
 @dataclass
@@ -33,13 +33,15 @@ def allocate(steps: tuple[Step, ...], results: Mapping[str, Tile]) -> tuple[Step
         for tile in (call.dst, *call.sources, *call.scratch):
             first.setdefault(tile, index)
             last[tile] = index
-    placed = {tile: Tile(tile.type, "output", name) for name, tile in results.items()}
+    placed = {tile: tile._replace(role="output", key=name) for name, tile in results.items()}
     buffers = [_Buffer(placed[tile], -1, first[tile]) for tile in results.values()]
     buffers += [_Buffer(tile, last[tile], end) for tile in first if tile.role == "input"]
-    placed |= {tile: tile for tile in first if tile.role == "input"}
+    placed |= {tile: tile for tile in first if tile.role in ("input", "total")}
 
     def fits(buffer: _Buffer, tile: Tile, index: int) -> bool:
-        if buffer.tile.type != tile.type and (buffer.tile.role != "work" or tile.type == MASK):
+        if buffer.tile.type != tile.type and (buffer.tile.role not in ("work", "result") or tile.type == MASK):
+            return False
+        if buffer.tile.reduced != tile.reduced and tile.type != MASK:
             return False
         call = sequence[index]
         handed_over = tile == call.dst and _overwrites_safely(call)
@@ -62,11 +64,11 @@ def allocate(steps: tuple[Step, ...], results: Mapping[str, Tile]) -> tuple[Step
                 default=None,
             )
             if buffer is None:
-                role = "mask" if tile.type == MASK else "work"
-                buffer = _Buffer(Tile(tile.type, role, sum(b.tile.role == role for b in buffers)), -1, end)
+                role = "mask" if tile.type == MASK else "result" if tile.reduced else "work"
+                buffer = _Buffer(tile._replace(role=role, key=sum(b.tile.role == role for b in buffers)), -1, end)
                 buffers.append(buffer)
             buffer.busy_until = last[tile]
-            placed[tile] = buffer.tile._replace(type=tile.type)
+            placed[tile] = buffer.tile._replace(type=tile.type, reduced=tile.reduced)
     return rewrite(steps, lambda call: with_tiles(call, placed.__getitem__))
 
 
@@ -114,6 +116,12 @@ def _add_barriers(
                 read.clear()
                 written.clear()
             result.append(step)
-            read |= reads
-            written |= writes
+            if step.api == SPREAD:
+                read.clear()
+                written.clear()
+            elif step.api != REDUCE:  # which ends with a barrier too, or does nothing outside its pass
+                read |= reads
+                written |= writes
+        else:
+            result.append(step)
     return tuple(result)

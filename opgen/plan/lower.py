@@ -2,16 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from opgen.errors import problem
 from opgen.formula.graph import Graph, Node
 from opgen.formula.kinds import find_kinds, widest
 from opgen.formula.operations import OPERATIONS
+from opgen.formula.passes import Passes
 from opgen.hardware import DType, Family
 from opgen.hardware.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, INT32
-from opgen.plan.steps import BYTE, FLOAT, INT, MASK, Branch, Call, Operand, Scalar, Step, Tile
+from opgen.plan.steps import (
+    BYTE,
+    FLOAT,
+    INT,
+    MASK,
+    REDUCE,
+    REDUCED_COUNT,
+    SPREAD,
+    Branch,
+    Call,
+    Gate,
+    Operand,
+    Scalar,
+    Step,
+    Tile,
+)
 from opgen.plan.vector import Condition, Vector
 
 COMPUTABLE = (FLOAT16, FLOAT32, BFLOAT16, INT32, BOOL)
@@ -35,6 +52,7 @@ _UNARY = {
     "sin": "VecSin",
     "cos": "VecCos",
 }
+_FOLDS = {"sum": "SUM", "mean": "SUM", "max": "MAX", "min": "MIN"}
 _ROUNDINGS = {"floor": "FLOOR", "ceil": "CEIL", "round": "RINT"}
 _LOSE_NEGATIVE_ZERO = ("floor", "ceil", "round", "log1p")
 _HIDE_ZERO_SIGN = ("abs", "exp", "cos", "sigmoid", "log", "relu", "sign", "lt", "le", "gt", "ge", "eq", "ne")
@@ -48,7 +66,8 @@ def lower(
 
 
 def _guards(graph: Graph) -> dict[int, Guard]:
-    guards: dict[int, Guard] = dict.fromkeys(graph.outputs.values(), ())
+    """A reduction is computed on either side of any branch, since the cores of a team must all take part in it."""
+    guards: dict[int, Guard] = dict.fromkeys([*graph.outputs.values(), *graph.reductions()], ())
     for index in reversed(graph.live()):
         node = graph.nodes[index]
         for side, arg in enumerate(node.args):
@@ -81,28 +100,79 @@ class _Lowering:
         self.vector = Vector(families)
         self.signed_zeros = zero_sign_matters(graph)
         self.values: dict[tuple[int, str], Lowered] = {}  # by node, and the kind that it was converted to
+        self.passes = Passes(graph)
+        self.totals: dict[tuple[str, int, str], Tile] = {}  # by fold, operand and kind
         self.blocks: dict[Guard, list[int]] = {}
         for index, guard in sorted(_guards(graph).items()):
             if graph.nodes[index].op != "input" and not graph.nodes[index].on_host:
                 self.blocks.setdefault(guard, []).append(index)
 
     def run(self) -> tuple[tuple[Step, ...], dict[str, Tile]]:
-        self._block(())
+        graph, passes = self.graph, self.passes
         results: dict[str, Tile] = {}
-        for name, index in self.graph.outputs.items():
-            self.vector.node = index
-            kind = self.dtypes[name].kind
-            if kind == "bool":
-                tile = self.vector.to_bytes(self._condition(index), BYTE)
-            else:
-                tile = self.vector.tile(self._number(index, kind))
-            results[name] = self.vector.copy(tile) if tile.role == "input" or tile in results.values() else tile
-        return tuple(self.vector.steps), results
+        for number in range(passes.count + 1):
+            self._block((), [index for index in self.blocks.get((), ()) if passes.due[index] == number])
+            for index in graph.reductions():
+                if passes.after[index] == number + 1:
+                    self._reduce(index, number)
+            for name, index in graph.outputs.items():
+                if passes.after[index] == number:
+                    results[name] = self._output(index, self.dtypes[name].kind, list(results.values()))
+            self.vector.steps += [Gate(number)] * (number < passes.count)
+        return tuple(self.vector.steps), {name: results[name] for name in graph.outputs}
 
-    def _block(self, guard: Guard) -> None:
-        for index in self.blocks.get(guard, ()):
+    def _output(self, index: int, kind: str, taken: Sequence[Tile]) -> Tile:
+        vector = self.vector
+        vector.node, vector.reduced = index, index in self.passes.reduced
+        tile = (
+            vector.to_bytes(self._condition(index), BYTE) if kind == "bool" else vector.tile(self._number(index, kind))
+        )
+        return vector.copy(tile) if tile.role != "value" or tile in taken else tile
+
+    def _total_key(self, index: int) -> tuple[str, int, str]:
+        node = self.graph.nodes[index]
+        return _FOLDS[node.op], node.args[0], "int" if self.kinds[index] == "int" else "float"
+
+    def _reduce(self, index: int, number: int) -> None:
+        key = fold, operand, kind = self._total_key(index)
+        if key not in self.totals:
+            node, vector = self.graph.nodes[index], self.vector
+            vector.node, vector.reduced = index, False
+            source = self._number(operand, kind)
+            total = self.totals[key] = Tile(source.type, "total", len(self.totals), True)
+            note = f"the sum for {node.text}" if node.op == "mean" else self.graph.variables.get(index, node.text)
+            vector.steps.append(Call(REDUCE, total, (source, Scalar("pass", number)), fold, node=index, note=note))
+
+    def _finish_reduction(self, index: int, node: Node) -> Lowered:
+        total = self.totals[self._total_key(index)]
+        if self.kinds[index] == "bool":
+            return self.vector.compare("NE", total, Scalar(FLOAT, 0))
+        return self.vector.divide(total, Scalar(FLOAT, node=REDUCED_COUNT)) if node.op == "mean" else total
+
+    @contextmanager
+    def _on_results(self) -> Iterator[None]:
+        before, self.vector.reduced = self.vector.reduced, True
+        yield
+        self.vector.reduced = before
+
+    def _spread(self, index: int, kind: str) -> Tile:
+        """A result, repeated for each element that it belongs to."""
+        key = (index, f"spread {kind}")
+        if key not in self.values:
+            with self._on_results():
+                result = self._number(index, kind)
+            self.values[key] = self.vector.call(SPREAD, result)
+        value = self.values[key]
+        assert isinstance(value, Tile)
+        return value
+
+    def _needs_spreading(self, index: int) -> bool:
+        return index in self.passes.reduced and not self.vector.reduced
+
+    def _block(self, guard: Guard, indices: Sequence[int]) -> None:
+        for index in indices:
             node, steps = self.graph.nodes[index], self.vector.steps
-            self.vector.node, before = index, len(steps)
+            self.vector.node, self.vector.reduced, before = index, index in self.passes.reduced, len(steps)
             value = self._choose(index, guard) if node.op == "choose" else self._node(index, node)
             self.values[index, self.kinds[index]] = value
             if len(steps) > before and isinstance(last := steps[-1], Call):
@@ -118,8 +188,9 @@ class _Lowering:
         outer_steps, outer_values, sides = vector.steps, self.values, []
         for side in (1, 2):
             vector.steps, self.values = [], dict(outer_values)
-            self._block((*guard, (index, side)))
-            vector.node, arg = index, node.args[side]
+            inner = (*guard, (index, side))
+            self._block(inner, self.blocks.get(inner, ()))
+            vector.node, vector.reduced, arg = index, result.reduced, node.args[side]
             value = vector.mask(self._condition(arg)) if kind == "bool" else self._number(arg, kind)
             if not (vector.steps and isinstance(last := vector.steps[-1], Call) and last.dst == value):
                 vector.copy(value)
@@ -151,6 +222,8 @@ class _Lowering:
         node = self.graph.nodes[index]
         if node.on_host and (kind, self.kinds[index]) != ("int", "float"):
             return self._scalar(index, element)
+        if self._needs_spreading(index):
+            return self._spread(index, kind)
         if (index, kind) not in self.values:
             own = self._scalar(index, FLOAT) if node.on_host else self._own(index)
             if isinstance(own, Condition):
@@ -165,6 +238,9 @@ class _Lowering:
     def _condition(self, index: int) -> Condition:
         if self.graph.nodes[index].on_host:
             return Condition(self.vector.call("MaskFill", self._scalar(index, "bool"), to=MASK))
+        if self._needs_spreading(index):
+            spread = self._spread(index, "int" if self.kinds[index] == "int" else "float")
+            return self.vector.compare("NE", spread, Scalar(spread.type, 0))
         value = self.values.get((index, "bool")) or self._own(index)
         if not isinstance(value, Condition):
             value = self.values[index, "bool"] = self.vector.compare("NE", value, Scalar(value.type, 0))
@@ -173,7 +249,7 @@ class _Lowering:
     def _node(self, index: int, node: Node) -> Lowered:
         operation, kind, vector = OPERATIONS[node.op], self.kinds[index], self.vector
         if operation.typing == "reduce":
-            raise problem(node.position, "kernels for reductions are not supported yet")
+            return self._finish_reduction(index, node)
         op = operation.on_bools if kind == "bool" and operation.on_bools else node.op
         if op == "not":
             return ~self._condition(node.args[0])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from opgen.errors import Diagnostic, InputError, problem
@@ -14,7 +14,8 @@ from opgen.hardware.dtypes import FLOAT16
 from opgen.plan.lower import COMPUTABLE
 from opgen.plan.precision import exact_in_half
 from opgen.plan.routine import Routine, formula_routine
-from opgen.plan.steps import FLOAT, GENERIC, HALF, INT, scalars
+from opgen.plan.schedule import Schedule, choose_schedule
+from opgen.plan.steps import FLOAT, GENERIC, HALF, INT, REDUCED_COUNT, scalars
 from opgen.shapes.skeleton import has_own_lengths
 from opgen.signature import Attr, Row
 from opgen.spec.operator import Operator
@@ -62,27 +63,50 @@ class Plan:
     fields: tuple[Field, ...]
     notes: tuple[str, ...]
     own_lengths: bool = False  # a skeleton whose tensors may differ in length
+    schedule: Schedule | None = None  # None where all tensors have one shape
 
     @property
     def stored(self) -> tuple[str, ...]:
         return tuple(tensor.name for tensor in self.op.outputs)
+
+    @property
+    def reduced(self) -> tuple[str, ...]:
+        """The outputs that the formula computes once for each result of a tile."""
+        return tuple(output.name for output in self.schedule.outputs if output.reduced) if self.schedule else ()
+
+    @property
+    def totals(self) -> int:
+        return max(variant.count("total") for variant in self.variants.values())
 
     def buffer_bits(self, row: Row) -> list[int]:
         """For each UB buffer of the kernel, the bits that one element of a tile takes in it."""
         dtypes, variant = self.op.dtypes(row), self.variants[row]
         bits = []
         for names in (self.loaded, self.stored):
-            sizes = [8 * dtypes[name].size for name in names]
-            bits += (sizes if len(names) <= MAX_QUEUES else [sum(sizes)]) * BUFFER_NUM
-        bits += [8 * WORK_ELEMENT_BYTES] * (len(set(variant.wide_buffers.values())) + variant.count("work"))
+            sizes = {name: 8 * dtypes[name].size for name in names}
+            own = [size for name, size in sizes.items() if name not in self.reduced]
+            bits += (own if len(names) <= MAX_QUEUES else [sum(sizes.values())]) * BUFFER_NUM
+        wide = set(variant.wide_buffers.values()).difference(self.reduced)
+        bits += [8 * WORK_ELEMENT_BYTES] * (len(wide) + variant.count("work"))
         return bits + [1] * variant.count("mask")
+
+    def result_buffers(self, row: Row) -> list[int]:
+        """For each buffer that holds results, the bytes that one of them takes in it."""
+        dtypes, variant = self.op.dtypes(row), self.variants[row]
+        queued = [dtypes[name].size for name in self.reduced if len(self.stored) <= MAX_QUEUES] * BUFFER_NUM
+        wide = sum(name in self.reduced for name in variant.widened)
+        return queued + [WORK_ELEMENT_BYTES] * (wide + variant.count("total") + variant.count("result"))
+
+    @property
+    def ub_bytes_per_result(self) -> int:
+        return max(sum(self.result_buffers(row)) for row in self.variants)
 
     def ub_bytes_per_element(self, row: Row) -> int:
         return -(-sum(self.buffer_bits(row)) // 8)
 
 
-def plan_operator(op: Operator) -> Plan:
-    """Raises InputError for what a chip cannot do."""
+def plan_operator(op: Operator, broadcasts: bool = True) -> Plan:
+    """Raises InputError for what a chip cannot do. Without `broadcasts`, an elementwise kernel takes one shape."""
     notes: list[str] = []
     graph = op.formula
     used = graph.inputs_of(graph.outputs.values()) if graph else set(op.tensor_names) - set(op.constants)
@@ -104,6 +128,7 @@ def plan_operator(op: Operator) -> Plan:
     ]
     if graph is not None:
         _require_computable(op, loaded)
+    schedule = choose_schedule(op)
     by_family = {family: _rows_for(op, family, notes) for family in op.families}
     rows = [row for row in op.rows if any(row in supported for supported in by_family.values())]
     if graph is None:
@@ -111,10 +136,14 @@ def plan_operator(op: Operator) -> Plan:
         fields = [Field(_SKELETON_FIELDS[attr.type], attr) for attr in op.attrs if attr.type in _SKELETON_FIELDS]
     else:
         variants, fields = _formula_variants(op, graph, loaded, rows, by_family)
-    plan = Plan(op, by_family, variants, loaded, tuple(fields), tuple(notes), own_lengths=has_own_lengths(op))
+    plan = Plan(op, by_family, variants, loaded, tuple(fields), tuple(notes), has_own_lengths(op), schedule)
+    if schedule and not schedule.reduces and (not broadcasts or _buffer_count(plan) > MAX_BUFFERS):
+        why = "it has too many tensors" if broadcasts else "the project's own templates do not use `schedule`"
+        plan = replace(plan, schedule=None, notes=(*notes, f"{op.name} takes inputs of one shape only, since {why}"))
+    buffers = _buffer_count(plan)
     for family, supported in by_family.items():
         for row in supported:
-            _require_room(plan, row, family)
+            _require_room(plan, row, family, buffers)
     return plan
 
 
@@ -142,8 +171,14 @@ def _rows_for(op: Operator, family: Family, notes: list[str]) -> tuple[Row, ...]
     return rows
 
 
-def _require_room(plan: Plan, row: Row, family: Family) -> None:
-    op, buffers, size = plan.op, len(plan.buffer_bits(row)), plan.ub_bytes_per_element(row)
+def _buffer_count(plan: Plan) -> int:
+    """With boxes, each tensor may need a buffer for Gather, and the kernel has one for scratch and two for tables."""
+    own = max(len(plan.buffer_bits(row)) + len(plan.result_buffers(row)) for row in plan.variants)
+    return own + (len(plan.loaded) + len(plan.stored) + 3 if plan.schedule else 0)
+
+
+def _require_room(plan: Plan, row: Row, family: Family, buffers: int) -> None:
+    op, size = plan.op, plan.ub_bytes_per_element(row)
     most = (family.ub_reported_bytes - RESERVED_UB_BYTES) // ALIGN_LENGTH
     if buffers > MAX_BUFFERS or size > most:
         needs = f"{buffers} UB buffers with {size} bytes per element"
@@ -173,7 +208,7 @@ def _formula_variants(
         families = [family for family, supported in by_family.items() if not set(group).isdisjoint(supported)]
         routine = formula_routine(graph, loaded, first, families)
         for scalar in scalars(routine.steps):
-            if scalar.node is not None:
+            if scalar.node is not None and scalar.node != REDUCED_COUNT:
                 field_types.setdefault(scalar.node, set()).add(scalar.type)
         kinds = find_kinds(graph, {name: dtype.kind for name, dtype in first.items()})
         exact = exact_in_half(graph, kinds, [first[name].kind for name in graph.outputs])

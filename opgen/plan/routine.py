@@ -11,7 +11,7 @@ from opgen.hardware import DTYPES, DType, Family
 from opgen.plan.buffers import add_barriers, allocate, find_shared
 from opgen.plan.helpers import HELPERS
 from opgen.plan.lower import ELEMENTS, lower
-from opgen.plan.steps import FLOAT, Call, Step, Tile, calls, rewrite
+from opgen.plan.steps import FLOAT, REDUCE, SPREAD, Call, Step, Tile, calls, rewrite
 
 _DTYPE_NAMES = {dtype.cpp: dtype.name for dtype in DTYPES.values()}
 
@@ -48,14 +48,15 @@ def formula_routine(
         for call in calls(steps):
             _require(graph, call, family)
     steps = allocate(steps, results)
-    outputs = tuple(Tile(tile.type, "output", name) for name, tile in results.items())
+    outputs = tuple(tile._replace(role="output", key=name) for name, tile in results.items())
     sources = tuple(Tile(ELEMENTS[dtypes[name].kind], "input", name) for name in inputs)
-    shared = find_shared(steps, *([str(t.key) for t in tiles if t.type == FLOAT] for tiles in (sources, outputs)))
+    floats = ([str(t.key) for t in tiles if t.type == FLOAT and not t.reduced] for tiles in (sources, outputs))
+    shared = find_shared(steps, *floats)
     return Routine(outputs, sources, add_barriers(steps, shared), tuple(shared.items()))
 
 
 def _require(graph: Graph, call: Call, family: Family) -> None:
-    if call.api in HELPERS or call.node is None:
+    if call.api in (*HELPERS, REDUCE, SPREAD) or call.node is None:
         return
     if call.api == "Cast":
         pair = (call.args[0].type, call.dst.type)

@@ -9,13 +9,16 @@ from typing import NamedTuple
 # Element types go by their C++ names. A mask has one bit per element, and GENERIC is a template parameter.
 FLOAT, HALF, INT, BYTE, MASK, GENERIC = "float", "half", "int32_t", "int8_t", "mask", "generic"
 
+REDUCED_COUNT = -1  # as a scalar's node: how many elements go into each result
+
 
 class Tile(NamedTuple):
     """A tile's worth of values. Until buffers are allocated, each intermediate one has the role `value`."""
 
     type: str
-    role: str  # input, output, work, mask or value
+    role: str  # input, output, total, work, result, mask or value
     key: str | int  # a tensor's name, or a number
+    reduced: bool = False  # it has one value for each result of the tile, not for each element
 
     @property
     def buffer(self) -> tuple[str, str | int]:
@@ -67,7 +70,17 @@ class Barrier:
     pass
 
 
-Step = Call | Branch | Barrier
+@dataclass(frozen=True)
+class Gate:
+    """What follows needs the totals of this pass, so it waits for the pass's last tile."""
+
+    number: int
+
+
+Step = Call | Branch | Barrier | Gate
+
+# The reducer's calls. Each ends with a barrier.
+REDUCE, SPREAD = "Reduce", "Spread"
 
 
 def calls(steps: tuple[Step, ...]) -> Iterator[Call]:

@@ -30,12 +30,13 @@ class Vector:
     def __init__(self, families: Sequence[Family]) -> None:
         self.steps: list[Step] = []
         self.node: int | None = None
+        self.reduced = False  # whether calls work on results
         self._compares_ints = all(family.has("Compare", INT) for family in families)
         self._count = 0
 
     def fresh(self, element: str) -> Tile:
         self._count += 1
-        return Tile(element, "value", self._count)
+        return Tile(element, "value", self._count, self.reduced)
 
     def call(self, api: str, *args: Operand, mode: str = "", to: str | None = None) -> Tile:
         scratch = tuple(map(self.fresh, HELPERS[api].scratch)) if api in HELPERS else ()

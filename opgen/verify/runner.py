@@ -18,6 +18,8 @@ from opgen.progress import Progress, silent
 from opgen.project.state import require_state
 from opgen.project.textfile import read_text
 from opgen.signature import Row, choose_row, read_dtypes, require_known
+from opgen.verify.box_tilings import BoxTilingCheck
+from opgen.verify.box_values import BoxValueCheck
 from opgen.verify.cases import Case, chips_of, given_case
 from opgen.verify.inference import additions, check_inference, check_opdef
 from opgen.verify.reference import Reference, load_references
@@ -99,11 +101,12 @@ def _verify_operator(
     chips = [project.chip(opdef, choice.soc)] if choice.soc else chips_of(plan)
     rows = _chosen_rows(plan, chips, choice)
     given = _given_cases(plan, chips, rows, choice)
-    values = (SkeletonValueCheck if plan.own_lengths else ValueCheck)(subject, progress)
+    tiling_check, value_check = _checks(plan)
+    values = value_check(subject, progress)
     try:
         progress(f"Checking the shapes and the tiling of {name}")
         stages.append(check_inference(subject, given or list(shape_cases(plan, chips[0], SHAPE_CASES)), notes))
-        tilings = (SkeletonTilingCheck if plan.own_lengths else TilingCheck)(subject)
+        tilings = tiling_check(subject)
         stages.append(tilings.run(given or [case for chip in chips for case in tilings.choose_cases(chip)]))
         cases = [case for case in given or values.choose_cases(chips, rows) if tilings.accepts(case)]
         cases += [] if given else [case for case in tilings.suspects if case.row in rows]
@@ -121,6 +124,12 @@ def _verify_operator(
     except FaultError as error:
         stages.append(Stage.of("host", "the host code broke down", 1, [Failure(str(error))]))
     return OperatorReport(name, tuple(stages), values.checked, tuple(values.warnings), (*notes, *values.notes))
+
+
+def _checks(plan: Plan) -> tuple[type[TilingCheck], type[ValueCheck]]:
+    if plan.schedule:
+        return BoxTilingCheck, BoxValueCheck
+    return (SkeletonTilingCheck, SkeletonValueCheck) if plan.own_lengths else (TilingCheck, ValueCheck)
 
 
 def _is_edited(root: Path, plan: Plan) -> bool:

@@ -19,7 +19,8 @@ from opgen.verify.accuracy import TOLERANCES, relative_error
 
 TRIG_RANGE = 65504
 _RANDOM_POINTS = 12_000
-_TRIALS = 6
+TRIALS = 6
+SUM_ULPS = 4  # of the sum of the absolute values
 _FLOAT_LANDMARKS = (0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 1e-4, 20.0, 88.5, 104.0, 65504.0, 2.0**31, math.inf)
 _FLOAT_LIMITS = {2: (2.0**-24, 2.0**-14), 4: (2.0**-149, 2.0**-126, 3.3895e38)}
 _INT_LANDMARKS = (0, 1, 2, 3, 31, 46341, 2**24 + 1, 2**31 - 1)
@@ -127,16 +128,11 @@ def _unsettled(
         return unsettled
 
     def nudge(trial: int, node: Node, operands: list[Array], result: Array) -> Array:
-        ulps: Array | float = OPERATIONS[node.op].ulps
         if node.op in ("sin", "cos"):
             unsettled[:] |= np.isfinite(operands[0]) & (np.abs(operands[0]) > TRIG_RANGE)
-        if node.op == "pow":  # exp(b ln a) magnifies the error of the logarithm, and repeated products add up
-            ulps = ulps + 2 * np.minimum(np.abs(np.log(np.abs(result))), 104) + np.minimum(np.abs(operands[-1]), 16)
-        direction = (1, -1)[trial] if trial < 2 else rng.choice([-1, 1], count)
-        moved = np.abs(result) + direction * ulps * np.maximum(np.abs(result) * 2.0**-23, 2.0**-149)
-        return np.where(np.isfinite(moved) & (result != 0), np.copysign(np.maximum(moved, 0), result), result)
+        return nudged(trial, node, operands, result, rng)
 
-    for trial in range(_TRIALS):
+    for trial in range(TRIALS):
         for name, values in evaluator.outputs(inputs, np.float32, functools.partial(nudge, trial)).items():
             tolerance = TOLERANCES.get(evaluator.dtypes[name].name)
             moved = np.broadcast_to(values, count)
@@ -144,3 +140,15 @@ def _unsettled(
                 relative_error(moved, stepwise[name]) >= tolerance.mean if tolerance else moved != stepwise[name]
             )
     return unsettled
+
+
+def nudged(trial: int, node: Node, operands: list[Array], result: Array, rng: np.random.Generator) -> Array:
+    """The result of a library function or a sum, moved by its error bound: up, down, then each element its own way."""
+    direction = (1, -1)[trial] if trial < 2 else rng.choice([-1, 1], result.shape)
+    if node.op in ("sum", "mean"):
+        return np.where(np.isfinite(result), result + direction * SUM_ULPS * operands[0] * 2.0**-23, result)
+    ulps: Array | float = OPERATIONS[node.op].ulps
+    if node.op == "pow":  # exp(b ln a) magnifies the error of the logarithm, and repeated products add up
+        ulps = ulps + 2 * np.minimum(np.abs(np.log(np.abs(result))), 104) + np.minimum(np.abs(operands[-1]), 16)
+    moved = np.abs(result) + direction * ulps * np.maximum(np.abs(result) * 2.0**-23, 2.0**-149)
+    return np.where(np.isfinite(moved) & (result != 0), np.copysign(np.maximum(moved, 0), result), result)

@@ -1,0 +1,116 @@
+"""What the templates are given, as `schedule`, about an operator that broadcasts or reduces."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from opgen.emit.arguments import axes_expression, flag_expression
+from opgen.emit.conditions import RowTypes
+from opgen.emit.names import Names
+from opgen.emit.routine import counts_of
+from opgen.plan import Plan
+from opgen.plan.schedule import Schedule
+from opgen.plan.steps import FLOAT
+from opgen.signature import Attr
+from opgen.tiling import box_cut, box_reduce
+
+
+class HostSchedule(NamedTuple):
+    reduces: bool
+    headers: Sequence[str]
+    lines: Sequence[str]  # that line the tensors up
+    tensors: Sequence[str]  # the id of each that the kernel moves
+    passes: int
+    totals: int
+    result_bytes: int
+
+
+class BoxTensor(NamedTuple):
+    id: str
+    type: str
+    reduced: bool
+
+
+class KernelSchedule(NamedTuple):
+    reduces: bool
+    headers: Sequence[str]
+    inputs: Sequence[BoxTensor]
+    outputs: Sequence[BoxTensor]  # empty where each has the full shape
+    uses_results: bool
+
+
+def host_schedule(plan: Plan, names: Names) -> HostSchedule | None:
+    if (schedule := plan.schedule) is None:
+        return None
+    return HostSchedule(
+        schedule.reduces,
+        ["box_reduce.h" if schedule.reduces else "box_cut.h"],
+        list(_line_up(plan, schedule, names)),
+        [names.tensors[name] for name in plan.loaded + plan.stored],
+        schedule.passes,
+        plan.totals,
+        plan.ub_bytes_per_result,
+    )
+
+
+def _line_up(plan: Plan, schedule: Schedule, names: Names) -> Iterator[str]:
+    def shape(name: str) -> str:
+        return f'{{"{name}", {names.tensors[name]}->GetStorageShape()}}'
+
+    def moved(name: str) -> str:
+        return f"{shape(name)}, row->{names.tensors[name]}, tiling->{names.tensors[name]}"
+
+    def span(inputs: Sequence[str]) -> str:
+        return " | ".join(names.local(f"{name}_span") for name in inputs)
+
+    def place(name: str, skipped: str = "") -> str:
+        call = f"Read({moved(name)}" if name in plan.loaded else f"LineUp({shape(name)}"
+        return f"const Span {span([name])} = space.{call}{skipped});"
+
+    if schedule.reduces:
+        yield f"ReduceSpace space(OP_NAME, {axes_expression(plan.op, schedule.axes)});"
+    else:
+        yield "BoxSpace space(OP_NAME);"
+    yield from (place(name) for name, keep in schedule.inputs.items() if keep is True)
+    for inputs, needs_elements in schedule.operands:
+        label = inputs[0] if len(inputs) == 1 else f"broadcast({', '.join(inputs)})"
+        yield f'space.Reduce("{label}", {span(inputs)}, OfNothing::{"UN" * needs_elements}DEFINED);'
+    for name, keep in schedule.inputs.items():
+        if keep is not True:
+            kept = f"{flag_expression(plan.op, keep)} ? 0 : " if isinstance(keep, Attr) else ""
+            yield place(name, f", {kept}space.axisDims")
+    for output in schedule.outputs:
+        spans = [span(output.direct), f"space.Result({span(output.through)})" * bool(output.through)]
+        after = f", /* after passes: */ {output.after}" * schedule.reduces
+        method = "WriteResult" if output.reduced else "Write"
+        yield f"space.{method}({moved(output.name)}, {' | '.join(filter(None, spans))}{after});"
+
+
+def kernel_schedule(plan: Plan, names: Names, types: RowTypes) -> KernelSchedule | None:
+    if (schedule := plan.schedule) is None:
+        return None
+    inputs, outputs = (
+        [BoxTensor(names.tensors[name], types.of_tensor[name], name in plan.reduced) for name in side]
+        for side in (plan.loaded, plan.stored)
+    )
+    return KernelSchedule(
+        schedule.reduces,
+        ["box_operand.h", *["box_reducer.h"] * schedule.reduces],
+        inputs,
+        outputs if schedule.reduces or schedule.outputs_differ else [],
+        any("results" in counts_of(variant.routine) for variant in plan.variants.values() if variant.routine),
+    )
+
+
+def shared_context(plans: Sequence[Plan]) -> dict[str, Any]:
+    """For the headers that a project's operators share, so that each holds only what some operator uses."""
+    reducing = [plan for plan in plans if plan.schedule and plan.schedule.reduces]
+    routines = [variant.routine for plan in reducing for variant in plan.variants.values() if variant.routine]
+    return {
+        "cut": box_cut,
+        "reduce": box_reduce,
+        "broadcasts": any(plan.schedule and not plan.schedule.reduces for plan in plans),
+        "integers": any(t.role == "total" and t.type != FLOAT for routine in routines for t in routine.tiles()),
+        "chip_310b": any(family.arch == 300 for plan in reducing for family in plan.op.families),
+    }

@@ -1,0 +1,118 @@
+"""Chooses how a reduction is cut. The host's `box_reduce.h` does the same, step for step."""
+
+from __future__ import annotations
+
+import functools
+from typing import NamedTuple
+
+from opgen.tiling.box_cut import (
+    BLOCK_BYTES,
+    TILE_UNIT,
+    Budget,
+    Cut,
+    ceil_div,
+    cheapest,
+    lay_out,
+    round_up,
+    route_tensors,
+    size_box,
+)
+from opgen.tiling.box_space import Space
+
+LANES = 64
+MAX_ROWS = 255  # the repeats of one call
+WIDE_ROW = 256  # columns that make for good bursts
+UNEVEN = 1.14  # the busiest core's share over an even one, from which a cut is a last resort
+ROW_COST = 64
+SYNC_COST = 16000
+SHARE_COST = 128
+
+
+class Needs(NamedTuple):
+    """What the formula asks for."""
+
+    passes: int
+    totals: int
+    result_bytes: int  # of the kernel's buffers, for each result of a tile
+
+
+class _Choice(NamedTuple):
+    by_rows: bool
+    packed: bool
+    members: int
+    buffers: int
+    columns: int  # the least number of results in a box
+
+
+@functools.lru_cache(maxsize=256)
+def cut_reduction(space: Space, budget: Budget, needs: Needs) -> Cut | None:
+    """None where no box fits UB. Callers share the result, so they must not change it."""
+    passes = max(needs.passes, *(t.after + 1 if t.is_output and t.spans & space.reduced else 0 for t in space.tensors))
+    needs = needs._replace(passes=passes)
+    kept = space.work(space.all & ~space.reduced)
+    all_bytes = sum(float(space.count(tensor.spans) * tensor.size) for tensor in space.tensors)
+    best = None
+    for packed in (False, True) if space.reduced else (True,):
+        by_rows = bool(kept < 8 and space.reduced if packed else space.reduced & 1)
+        for members in (n for n in range(1, budget.cores + 1) if budget.cores % n == 0):
+            for buffers in (2, 1)[: 1 + (passes > 1)]:
+                for columns in (1,) if by_rows else (WIDE_ROW, 1):
+                    make = functools.partial(
+                        _cut, space, budget, needs, _Choice(by_rows, packed, members, buffers, columns)
+                    )
+                    best = cheapest(
+                        best, budget.ub_bytes // _element_bytes(space, budget, buffers), budget.ub_bytes, make
+                    )
+            if (
+                best is not None
+                and best.traffic * (10 * budget.cores) <= all_bytes * 11
+                and best.buffers == 2
+                and not packed
+            ):
+                return best
+    return best
+
+
+def _element_bytes(space: Space, budget: Budget, buffers: int) -> int:
+    return budget.element_bytes - (2 - buffers) * sum(tensor.size for tensor in space.tensors if not tensor.reduced)
+
+
+def _cut(space: Space, budget: Budget, needs: Needs, choice: _Choice, room: int) -> Cut:
+    cut = Cut.of(space)
+    cut.by_rows, cut.packed, cut.passes, cut.buffers = choice.by_rows, choice.packed, needs.passes, choice.buffers
+    kept_dims, teams = space.all & ~space.reduced, budget.cores // choice.members
+    block = BLOCK_BYTES // min(tensor.size for tensor in space.tensors)
+    unit = 1 if cut.packed else block
+    if cut.by_rows:
+        in_row = space.reduced if cut.packed else 1
+        outer = space.work(space.reduced & ~in_row)
+        cut.parts = outer * size_box(cut, space, in_row, room, unit, ceil_div(choice.members, outer))
+        cut.pitch = round_up(lay_out(cut, in_row, 1, 1, cut.tile_strides), block)
+        cut.groups = size_box(cut, space, kept_dims, min(room // cut.pitch, MAX_ROWS), 1, teams)
+        cut.tile_length = lay_out(cut, kept_dims, cut.pitch, 1, cut.tile_strides)
+        results = lay_out(cut, kept_dims, 1, 1, cut.result_strides)
+        cut.scratch_length = round_up(results, 8) * (LANES + 1)
+    else:
+        rows = ceil_div(space.work(space.reduced), choice.members)
+        columns = max(room // rows, min(choice.columns, room), 8)
+        cut.groups = size_box(cut, space, kept_dims, columns, unit, teams)
+        results = cut.pitch = round_up(lay_out(cut, kept_dims, 1, unit, cut.result_strides), 8)
+        cut.parts = size_box(cut, space, space.reduced, room // cut.pitch, 1, choice.members)
+        cut.tile_strides = list(cut.result_strides)
+        cut.tile_length = lay_out(cut, space.reduced, cut.pitch, 1, cut.tile_strides)
+        cut.scratch_length = round_up(cut.tile_length // 2 + 1, 8)
+    cut.teams, cut.members = min(teams, cut.groups), min(choice.members, cut.parts)
+    results = round_up(results, 8)
+    cut.result_length = round_up(results, TILE_UNIT)
+    shared = results * cut.members * (cut.members > 1)
+    cut.scratch_length = max(cut.scratch_length, shared)
+    route_tensors(cut, space, _element_bytes(space, budget, cut.buffers))
+
+    rows = results * cut.by_rows
+    cut.ub_bytes += cut.result_length * needs.result_bytes + rows * 9 * 4  # the reducer's tables
+    each_total = rows * ROW_COST * cut.steps + (SYNC_COST + shared * SHARE_COST) * (shared > 0)
+    cut.cost += float(cut.rounds * needs.totals * each_total)
+    cut.cost *= 1.25 if cut.buffers == 1 else 1.0  # copying and computing no longer overlap
+    busiest = cut.rounds * ceil_div(cut.parts, cut.members) * cut.count(space.all)
+    cut.cost *= 1.25 if float(busiest) * budget.cores > UNEVEN * space.work(space.all) else 1.0
+    return cut

@@ -1,0 +1,147 @@
+"""Lines up the tensors of a formula that broadcasts or reduces in one space of merged dims. Dim 0 is the innermost."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from opgen.errors import RefusalError
+from opgen.hardware import DType
+from opgen.plan.schedule import Schedule
+from opgen.signature import Attr, AttrValue, Shape
+from opgen.tiling.elementwise import MAX_LENGTH
+
+MAX_DIMS = 8
+
+
+class SpaceTensor(NamedTuple):
+    name: str
+    size: int  # of an element
+    spans: int
+    is_output: bool = False
+    after: int = 0  # the passes that an output waits for
+    reduced: bool = False  # an output that the formula computes once for each result
+
+
+class Space(NamedTuple):
+    dims: tuple[int, ...]
+    reduced: int
+    tensors: tuple[SpaceTensor, ...]  # those that the kernel moves: the inputs, then the outputs
+
+    @property
+    def all(self) -> int:
+        return (1 << len(self.dims)) - 1
+
+    @property
+    def flat(self) -> bool:
+        """Whether every tensor is one run of the same length, or a scalar input."""
+        return len(self.dims) == 1 and not self.reduced and all(t.spans for t in self.tensors if t.is_output)
+
+    def count(self, dims: int) -> int:
+        return _product(self.dims, dims, 0)
+
+    def work(self, dims: int) -> int:
+        """As `count`, but an empty dim still takes one box."""
+        return _product(self.dims, dims, 1)
+
+
+@functools.lru_cache(maxsize=1024)
+def members(mask: int) -> tuple[int, ...]:
+    return tuple(k for k in range(mask.bit_length()) if mask >> k & 1)
+
+
+@functools.lru_cache(maxsize=1024)
+def _product(sizes: tuple[int, ...], dims: int, least: int) -> int:
+    return math.prod(max(sizes[k], least) for k in members(dims))
+
+
+def line_up(
+    schedule: Schedule,
+    shapes: Mapping[str, Shape],
+    dtypes: Mapping[str, DType],
+    loaded: Sequence[str],
+    attrs: Mapping[str, AttrValue],
+    axes_for: Callable[[int], Iterable[int]],
+) -> Space:
+    """`shapes` has the outputs too, and `axes_for` resolves the reductions' axes for a rank. Raises RefusalError."""
+    dims: dict[int, int] = {}
+    spans: dict[str, int] = {}
+
+    def place(name: str, skipped: int = 0) -> None:
+        _count(shapes[name])
+        free = (k for k in range(64) if not skipped >> k & 1)
+        spans[name] = 0
+        for size, k in zip(reversed(shapes[name]), free, strict=False):
+            if size != 1 and dims.setdefault(k, size) != size:
+                raise RefusalError(f"{name} does not broadcast with the others")
+            spans[name] |= (size != 1) << k
+
+    def joined(names: Iterable[str]) -> int:
+        return sum(1 << k for k in {k for name in names for k in members(spans[name])})
+
+    for name in (name for name, keep in schedule.inputs.items() if keep is True):
+        place(name)
+    axes = reduced = 0
+    first_rank = -1
+    for operand in schedule.operands:
+        rank = max(len(shapes[name]) for name in operand.inputs)
+        own = sum(1 << (rank - 1 - axis) for axis in axes_for(rank))
+        covered = own & joined(operand.inputs)
+        if first_rank < 0:
+            first_rank, axes, reduced = rank, own, covered
+        if covered != reduced or (own ^ axes) & ((1 << min(rank, first_rank)) - 1):
+            raise RefusalError("the reductions cover different dims")
+        if operand.needs_elements and any(dims[k] == 0 for k in members(reduced)):
+            raise RefusalError("a maximum or a minimum of no elements is undefined")
+    for name, keep in schedule.inputs.items():
+        if keep is not True:
+            place(name, 0 if isinstance(keep, Attr) and attrs[keep.name] else axes)
+
+    tensors = [SpaceTensor(name, dtypes[name].size, spans[name]) for name in loaded]
+    for output in schedule.outputs:
+        own = joined(output.direct) | (joined(output.through) & ~reduced)
+        if _count(shapes[output.name]) != math.prod(dims[k] for k in members(own)):
+            raise RefusalError(f"{output.name} has the wrong number of elements")
+        tensors.append(SpaceTensor(output.name, dtypes[output.name].size, own, True, output.after, output.reduced))
+    space = _merge(Space(tuple(dims.get(k, 1) for k in range(max(dims, default=0) + 1)), reduced, tuple(tensors)))
+    ranks = [len(shapes[name]) for name in schedule.inputs]
+    if max(*ranks, len(space.dims)) > MAX_DIMS and (schedule.reduces or not space.flat):
+        raise RefusalError(f"there are more than {MAX_DIMS} dims")
+    if space.work(space.all) > MAX_LENGTH:
+        raise RefusalError("the size overflows")
+    writes = any(tensor.is_output and space.count(tensor.spans) for tensor in space.tensors)
+    if schedule.reduces and writes and not space.count(space.all & ~space.reduced):
+        raise RefusalError("some results are empty and others are not")
+    return space
+
+
+def _count(shape: Shape) -> int:
+    count = 1
+    for size in shape:
+        count *= size
+        if size < 0 or count > MAX_LENGTH:
+            raise RefusalError("a dim is unknown, or the size overflows")
+    return count
+
+
+def _merge(space: Space) -> Space:
+    """Drops the dims of size 1, and joins neighbours that every tensor treats alike."""
+    filled = [tensor for tensor in space.tensors if space.count(tensor.spans)]
+    nothing = not any(tensor.is_output for tensor in filled)
+    if nothing or all(size == 1 for size in space.dims):
+        return Space((int(not nothing),), 0, tuple(tensor._replace(spans=1) for tensor in space.tensors))
+    dims: list[int] = []
+    kinds: list[list[int]] = []
+    for k, size in enumerate(space.dims):
+        if size != 1:
+            kind = [mask >> k & 1 for mask in (space.reduced, *(tensor.spans for tensor in space.tensors))]
+            size *= any(tensor.spans >> k & 1 for tensor in filled)  # no box need visit what only empty tensors span
+            if kinds and kinds[-1] == kind:
+                dims[-1] *= size
+            else:
+                dims.append(size)
+                kinds.append(kind)
+    reduced, *spans = (sum(bit << k for k, bit in enumerate(column)) for column in zip(*kinds, strict=True))
+    return Space(tuple(dims), reduced, tuple(t._replace(spans=s) for t, s in zip(space.tensors, spans, strict=True)))

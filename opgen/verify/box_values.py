@@ -1,0 +1,87 @@
+"""The value check for an operator that broadcasts or reduces."""
+
+from __future__ import annotations
+
+import math
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from opgen.arrays import Array, convert
+from opgen.formula.evaluate import Evaluator
+from opgen.hardware import Chip
+from opgen.model import RunResult
+from opgen.progress import Progress
+from opgen.signature import Row
+from opgen.text import plural
+from opgen.tiling.boxes import BROADCAST_KEYS, REDUCE_KEYS
+from opgen.verify.accuracy import judge
+from opgen.verify.box_cases import BoxCases
+from opgen.verify.box_samples import fitted, reduction_inputs, within_doubt
+from opgen.verify.cases import Case
+from opgen.verify.report import Stage
+from opgen.verify.subject import Subject
+from opgen.verify.values import ValueCheck
+
+
+class BoxValueCheck(ValueCheck):
+    def __init__(self, subject: Subject, progress: Progress) -> None:
+        super().__init__(subject, progress)
+        assert subject.plan.schedule is not None
+        self._reduces = subject.plan.schedule.reduces
+        self._keys: set[int] = set()
+        self._doubtful: list[int] = []
+
+    def choose_cases(self, chips: Sequence[Chip], rows: Sequence[Row]) -> list[Case]:
+        plain = [] if self._reduces else super().choose_cases(chips, rows)
+        return plain + BoxCases(self._subject.plan).for_values(chips, rows)
+
+    def run(self, cases: Sequence[Case]) -> Stage:
+        stage = super().run(cases)
+        if self._doubtful:
+            self.notes.append(
+                f"{plural(sum(self._doubtful), 'value')} passed only within the doubt that the order of a sum, or the "
+                "last bits of a library function, leave there"
+            )
+        names = dict(enumerate(REDUCE_KEYS if self._reduces else BROADCAST_KEYS))
+        reached = " and ".join(names.get(key, str(key)) for key in sorted(self._keys))
+        return replace(stage, summary=f"{stage.summary}; schedules: {reached}") if reached else stage
+
+    def _plain(self, case: Case) -> bool:
+        return not self._reduces and len(set(case.shapes.values())) == 1
+
+    def _inputs(self, case: Case) -> dict[str, Array]:
+        if self._plain(case):
+            return super()._inputs(case)
+        dtypes = self._subject.plan.op.dtypes(case.row)
+        seed = zlib.crc32(repr((case.shapes, [dtype.name for dtype in case.row.dtypes], case.chip.name)).encode())
+        if self._reduces:
+            inputs = reduction_inputs(case.shapes, dtypes, seed)
+        else:
+            rng, pool = np.random.default_rng(seed), self.samples(case.row, case.attrs).inputs
+            inputs = {
+                name: rng.choice(pool[name], math.prod(shape)).reshape(shape) for name, shape in case.shapes.items()
+            }
+        constants = {name: convert(np.array(numbers, np.int64), dtypes[name]) for name, numbers in case.values.items()}
+        return inputs | {name: numbers.reshape(case.shapes[name]) for name, numbers in constants.items()}
+
+    def _comparisons(
+        self, case: Case, inputs: Mapping[str, Array], result: RunResult
+    ) -> Iterator[tuple[str, Array, Array, Array]]:
+        self._keys.add(result.tiling_key)
+        op = self._subject.plan.op
+        if self._plain(case) or self._subject.reference or op.formula is None:
+            yield from super()._comparisons(case, inputs, result)
+            return
+        evaluator = Evaluator(op.formula, op.dtypes(case.row), case.attrs, op.empty_axes_reduce_all)
+        golden, stepwise = (evaluator.outputs(inputs, real) for real in (np.float64, np.float32))
+        doubt = None
+        for name, actual in result.outputs.items():
+            exact, rounded = (fitted(values[name], actual.shape) for values in (golden, stepwise))
+            if judge(actual.reshape(-1), exact.reshape(-1), rounded.reshape(-1), result.dtypes[name]).problem:
+                doubt = doubt or within_doubt(evaluator, inputs, stepwise, result.outputs)
+                self._doubtful.append(int((doubt[name] & (actual != rounded)).sum()))
+                actual = np.where(doubt[name], exact, actual)
+            yield name, actual, exact, rounded

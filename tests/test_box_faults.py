@@ -1,0 +1,73 @@
+"""`verify` finds each fault planted in the code that broadcasts and reduces, and each broken invariant is named."""
+
+import copy
+
+import pytest
+from support import edit, make_project, spec_text
+
+import opgen
+from opgen.hardware import CHIPS
+from opgen.plan import plan_operator
+from opgen.tiling.box_invariants import broken_invariants
+from opgen.tiling.boxes import find_space, tile_space
+
+REDUCER, OPERAND = "op_kernel/box_reducer.h", "op_kernel/box_operand.h"
+REDUCING = ("y = x - max(x, axis=axes, keepdims=True) + mean(x, axis=axes, keepdims=True)", {"x": "float32"})
+BROADCASTING = ("y = a - b", {"a": "float32", "b": "float32"})
+ATTRS = {"axes": "list_int"}
+
+PLANTED = {
+    "padding": (REDUCING, REDUCER, "width - column < LANES ? width - column : LANES", "LANES", "values"),
+    "neutral value": (REDUCING, REDUCER, "-__builtin_inff()", "0.0f", "values"),
+    "a member left out": (REDUCING, REDUCER, "boxes_->members, width);", "boxes_->members - 1, width);", "values"),
+    "no meeting": (REDUCING, REDUCER, "        SyncAll();\n", "", "values"),
+    "idle team": (REDUCING, "op_kernel/sample.cpp", "        reducer_.Finish();\n", "", "values"),
+    "a box twice": (REDUCING, REDUCER, "walk_->StepsAfter(pass + 1) > 0", "false", "values"),
+    "workspace": (REDUCING, "op_host/sample.cpp", "2 * blocks", "blocks", "tiling"),
+    "stale tile": (BROADCASTING, OPERAND, "offset != offset_ ||", "offset_ == UINT64_MAX ||", "values"),
+    "wrong table": (BROADCASTING, "op_kernel/box_gather.h", "CAST_FLOOR", "CAST_RINT", "values"),
+    "lost box": (
+        BROADCASTING,
+        "op_host/box_cut.h",
+        "cut.BoxesAlong(k) * outer",
+        "cut.BoxesAlong(k) * outer - 1",
+        "tiling",
+    ),
+}
+
+
+@pytest.mark.parametrize("fault", PLANTED)
+def test_planted(tmp_path, fault):
+    spec, file, old, new, stage = PLANTED[fault]
+    project = make_project(tmp_path, *spec, attrs=ATTRS)
+    edit(project / file, old, new)
+    (report,) = opgen.verify_project(project, strict=True, soc="Ascend910B2").operators
+    assert next(s.name for s in report.stages if s.failed) == stage
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "words"),
+    [
+        ("groups", 1, "cover 1 of"),
+        ("parts", 1, "cover 1 of"),
+        ("teams", 100, "blocks are launched"),
+        ("passes", 1, "more passes"),
+        ("order", [0, 0], "each dim once"),
+        ("tile_strides", [1, 1], "overlap in the tile"),
+        ("tile_length", 16384, "tile length"),
+        ("scratch_length", 8, "too small for the reducer"),
+        ("scratch_length", 60000, "bytes of UB"),
+        ("pitch", 12, "32-byte blocks"),
+        ("result_strides", [0, 0], "results of a box overlap"),
+        ("dims", (1024, 1023), "merged dims"),
+    ],
+)
+def test_invariants(field, value, words):
+    plan, chip = plan_operator(opgen.parse_spec(spec_text(*REDUCING, attrs=ATTRS))), CHIPS["Ascend910B2"]
+    (row,) = plan.variants
+    space = find_space(plan, row, {"x": (4096, 1024)}, {"axes": (0,)})
+    tiling = tile_space(plan, row, chip, space)
+    cut, rest = copy.deepcopy(tiling.cut), (space, chip, tiling.block_dim, plan.ub_bytes_per_element(row))
+    assert not broken_invariants(cut, *rest)
+    setattr(cut, field, value)
+    assert words in "; ".join(broken_invariants(cut, *rest))
