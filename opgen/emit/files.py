@@ -10,7 +10,7 @@ from opgen.emit import cpp
 from opgen.emit.boxes import shared_context
 from opgen.emit.headers import helper_files
 from opgen.emit.host import host_context
-from opgen.emit.kernel import kernel_context
+from opgen.emit.kernel import kernel_context, kernel_template
 from opgen.emit.lengths import length_fields
 from opgen.emit.names import Names
 from opgen.emit.overrides import fit_to_templates, require_current_parts
@@ -47,14 +47,13 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
     headers: set[str] = set()
     kernel_headers: set[str] = set()
     summaries = []
-    for plan in (fit_to_templates(plan, templates) for plan in plans):
+    plans = [fit_to_templates(plan, templates) for plan in plans]
+    for plan in plans:
         op, names = plan.op, Names(plan)
         host, kernel = host_context(plan, names), kernel_context(plan, names)
         own = {
             f"op_host/{op.snake}.cpp": render("op_host/op.cpp", host),
-            f"op_kernel/{op.snake}.cpp": render(
-                "op_kernel/box_op.cpp" if plan.schedule else "op_kernel/op.cpp", kernel
-            ),
+            f"op_kernel/{op.snake}.cpp": render(kernel_template(plan), kernel),
             f"op_kernel/{op.snake}_tiling.h": render(
                 "op_kernel/op_tiling.h", {"op": op, "fields": _fields(plan, names), "schedule": host["schedule"]}
             ),

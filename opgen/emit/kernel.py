@@ -65,6 +65,10 @@ def _queues(plan: Plan, tensors: Mapping[str, _Tensor], group: str) -> list[_Que
     return [_Queue(f"{t.id}Queue_", f"{t.id}Local", [t], _length(name in plan.reduced)) for name, t in tensors.items()]
 
 
+def kernel_template(plan: Plan) -> str:
+    return "op_kernel/reduce.cpp" if plan.schedule and plan.schedule.reduces else "op_kernel/op.cpp"
+
+
 def kernel_context(plan: Plan, names: Names) -> dict[str, Any]:
     op = plan.op
     types = RowTypes(plan, names)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from opgen.emit.host import has_plain_inference, host_context
-from opgen.emit.kernel import kernel_context
+from opgen.emit.kernel import kernel_context, kernel_template
 from opgen.emit.lengths import own_lengths
 from opgen.emit.names import Names
 from opgen.emit.templates import Templates
@@ -17,7 +17,11 @@ from opgen.spec.operator import Operator
 
 
 def fit_to_templates(plan: Plan, templates: Templates) -> Plan:
-    """Overrides that give all tensors one length keep their skeleton, as long as the operator can have one."""
+    """Overrides that give all tensors one shape keep their kernel, as long as the operator can have such a one."""
+    if not templates.overridden:
+        return plan
+    if plan.schedule:
+        return _fit_schedule(plan, plan.schedule.reduces, templates)
     if not plan.own_lengths:
         return plan
     for template, context in (("op_host/op.cpp", host_context), ("op_kernel/op.cpp", kernel_context)):
@@ -28,6 +32,22 @@ def fit_to_templates(plan: Plan, templates: Templates) -> Plan:
                 return replace(plan, own_lengths=False)
             culprit = "op_host/parts/tiling" if context is host_context else template
             raise _outdated(plan.op, culprit, "tensors of different lengths")
+    return plan
+
+
+def _fit_schedule(plan: Plan, reduces: bool, templates: Templates) -> Plan:
+    names = Names(plan)
+    host = host_context(plan, names)
+    for template, context, word in (
+        ("op_host/op.cpp", host, "Merge()"),
+        (kernel_template(plan), kernel_context(plan, names), "walk_"),
+        ("op_kernel/op_tiling.h", {**host, "fields": []}, "Boxes"),
+    ):
+        if word not in templates.render(template, context):
+            culprit = "op_host/parts/tiling" if context is host else template
+            if reduces:
+                raise _outdated(plan.op, culprit, "a schedule for reductions")
+            return plan.with_one_shape(f"the project's own {culprit}.j2 does not use `schedule`")
     return plan
 
 

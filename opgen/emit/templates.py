@@ -80,6 +80,7 @@ class Templates:
     def __init__(self, overrides: Mapping[str, str] | None = None, folder: Path = Path()) -> None:
         """`folder` is where the overrides came from, for messages."""
         self._files = {str(folder / name): name for name in overrides or {}}
+        self.overridden = bool(overrides)
         self._environment = _stock()
         if overrides:
             from jinja2.sandbox import SandboxedEnvironment  # a cloned project brings its overrides along

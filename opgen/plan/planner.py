@@ -78,6 +78,10 @@ class Plan:
     def totals(self) -> int:
         return max(variant.count("total") for variant in self.variants.values())
 
+    def with_one_shape(self, why: str) -> Plan:
+        """For an elementwise formula: the same plan, without broadcasting."""
+        return replace(self, schedule=None, notes=(*self.notes, f"the kernel does not broadcast, since {why}"))
+
     def buffer_bits(self, row: Row) -> list[int]:
         """For each UB buffer of the kernel, the bits that one element of a tile takes in it."""
         dtypes, variant = self.op.dtypes(row), self.variants[row]
@@ -105,8 +109,8 @@ class Plan:
         return -(-sum(self.buffer_bits(row)) // 8)
 
 
-def plan_operator(op: Operator, broadcasts: bool = True) -> Plan:
-    """Raises InputError for what a chip cannot do. Without `broadcasts`, an elementwise kernel takes one shape."""
+def plan_operator(op: Operator) -> Plan:
+    """Raises InputError for what a chip cannot do."""
     notes: list[str] = []
     graph = op.formula
     used = graph.inputs_of(graph.outputs.values()) if graph else set(op.tensor_names) - set(op.constants)
@@ -137,9 +141,8 @@ def plan_operator(op: Operator, broadcasts: bool = True) -> Plan:
     else:
         variants, fields = _formula_variants(op, graph, loaded, rows, by_family)
     plan = Plan(op, by_family, variants, loaded, tuple(fields), tuple(notes), has_own_lengths(op), schedule)
-    if schedule and not schedule.reduces and (not broadcasts or _buffer_count(plan) > MAX_BUFFERS):
-        why = "it has too many tensors" if broadcasts else "the project's own templates do not use `schedule`"
-        plan = replace(plan, schedule=None, notes=(*notes, f"{op.name} takes inputs of one shape only, since {why}"))
+    if schedule and not schedule.reduces and _buffer_count(plan) > MAX_BUFFERS:
+        plan = plan.with_one_shape("it has too many tensors")
     buffers = _buffer_count(plan)
     for family, supported in by_family.items():
         for row in supported:

@@ -15,7 +15,8 @@ from opgen.inputs import GivenShapes
 from opgen.model import FaultError, Project
 from opgen.plan import Plan, plan_operator
 from opgen.progress import Progress, silent
-from opgen.project.state import require_state
+from opgen.project.notes import without_notes
+from opgen.project.state import State, require_state
 from opgen.project.textfile import read_text
 from opgen.signature import Row, choose_row, read_dtypes, require_known
 from opgen.verify.box_tilings import BoxTilingCheck
@@ -67,7 +68,7 @@ def verify_project(
     choice = _Choice(soc, shapes or {}, dtypes or {}, attrs or {}, values or {})
     if (choice.attrs or choice.values) and not choice.shapes:
         raise InputError(f"--{'attr' if choice.attrs else 'value'} is for a single case", "Give --shape too")
-    plans = [plan_operator(state.operator(root, name)) for name in ([op] if op else state.specs)]
+    plans = [_plan_of(root, state, name) for name in ([op] if op else state.specs)]
     references = {} if reference is None else load_references(Path(reference), [plan.op for plan in plans])
     try:
         project = Project(root, progress)
@@ -76,14 +77,23 @@ def verify_project(
         return Report(tuple(OperatorReport(plan.op.name, (stage,), False) for plan in plans))
     return Report(
         tuple(
-            _verify_operator(root, project, plan, references.get(plan.op.name), strict, choice, progress)
+            _verify_operator(root, state, project, plan, references.get(plan.op.name), strict, choice, progress)
             for plan in plans
         )
     )
 
 
+def _plan_of(root: Path, state: State, name: str) -> Plan:
+    """An earlier version, or a team's own templates, may have given the project a kernel that does not broadcast."""
+    plan = plan_operator(state.operator(root, name))
+    if plan.schedule and '"boxes.h"' not in state.pristine.get(f"op_kernel/{plan.op.snake}_tiling.h", '"boxes.h"'):
+        return plan.with_one_shape("it was generated without that")
+    return plan
+
+
 def _verify_operator(
     root: Path,
+    state: State,
     project: Project,
     plan: Plan,
     reference: Reference | None,
@@ -96,7 +106,7 @@ def _verify_operator(
     stages = [check_opdef(plan, opdef)]
     if opdef is None or stages[0].failed:
         return OperatorReport(name, tuple(stages), False)
-    subject = Subject(root, plan, project, opdef, strict, _is_edited(root, plan), reference)
+    subject = Subject(root, plan, project, opdef, strict, _is_edited(root, state, plan), reference)
     notes = [*plan.notes, *additions(plan, opdef)]
     chips = [project.chip(opdef, choice.soc)] if choice.soc else chips_of(plan)
     rows = _chosen_rows(plan, chips, choice)
@@ -132,10 +142,15 @@ def _checks(plan: Plan) -> tuple[type[TilingCheck], type[ValueCheck]]:
     return (SkeletonTilingCheck, SkeletonValueCheck) if plan.own_lengths else (TilingCheck, ValueCheck)
 
 
-def _is_edited(root: Path, plan: Plan) -> bool:
+def _is_edited(root: Path, state: State, plan: Plan) -> bool:
+    """A header that operators share depends on them all, so it is held against what was generated."""
+    files, owners = render_project([plan])
+    files |= {
+        path: without_notes(state.pristine[path]) for path in files if path in state.pristine and path not in owners
+    }
     return any(
-        not (root / path).is_file() or read_text((root / path).read_bytes(), text).unix != text
-        for path, text in render_project([plan]).files.items()
+        not (root / path).is_file() or without_notes(read_text((root / path).read_bytes(), text).unix) != text
+        for path, text in files.items()
         if path.endswith((".cpp", ".h"))
     )
 
