@@ -39,6 +39,7 @@ class Checked(NamedTuple):
 class CheckReport:
     toolkit: Path
     results: tuple[Checked, ...]
+    notes: tuple[str, ...] = ()
 
     @property
     def passed(self) -> bool:
@@ -47,7 +48,7 @@ class CheckReport:
     def __str__(self) -> str:
         lines = [f"FAIL  {label}\n        {error}" if error else f"ok    {label}" for label, error in self.results]
         ending = f"Type-checked against {self.toolkit}. The device compiler did not run." if self.passed else "Failed."
-        return "\n".join([*lines, ending])
+        return "\n".join([*lines, *(f"note: {note}" for note in self.notes), ending])
 
 
 class _Headers(NamedTuple):
@@ -109,9 +110,13 @@ def check(
         return CheckReport(Path(location), tuple(results))
 
     jobs: dict[object, tuple[str, Path, list[str], list[Path], str]] = {}
+    unchecked = []
     for op in operators:
         for family in (FAMILIES[name] for name in op.configs if name in FAMILIES):
             source = kernel_source(root, op, family)
+            if family.name == "ascend950" and not any((folder / "dav_3510").is_dir() for folder in headers.kernel):
+                unchecked.append(f"the kernel of {op.name} is not checked for {family.name}, which this toolkit lacks")
+                continue
             wrapper = builder.write_source(_KERNEL_PRELUDE + including(op, family, source))
             # The older headers know a chip by its first two macros alone.
             chip = [f"-D{macro}" for macro in family.macros[:2]]
@@ -121,6 +126,6 @@ def check(
                 job = (label, wrapper, flags, headers.kernel, op.configs[family.name].entry)
                 jobs.setdefault((op.name, family.arch, row.dtypes), job)
         for name in op.configs.keys() - FAMILIES.keys():
-            progress(f"note: the kernel of {op.name} is not checked for {name}, which opgen does not know")
+            unchecked.append(f"the kernel of {op.name} is not checked for {name}, which opgen does not know")
     results += in_parallel(lambda job: attempt(*job), jobs.values())
-    return CheckReport(Path(location), tuple(results))
+    return CheckReport(Path(location), tuple(results), tuple(unchecked))

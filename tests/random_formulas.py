@@ -64,10 +64,11 @@ class _Writer:
         return rng.choices(forms, [6, 1, 2, 2, 1, 1] if depth > 0 else [6, 1, 2, 0, 0, 0])[0]()
 
 
-def random_spec(seed):
+def random_spec(seed, soc=None):
     rng = random.Random(seed)
-    soc = rng.choice([["ascend910b"], ["ascend910_93"], ["ascend310b"], ["ascend910b", "ascend310b"]])
-    numeric = ["float16", "float32", "float32", "int32"] + ["bfloat16"] * ("ascend310b" not in soc)
+    chips = rng.choice([["ascend910b"], ["ascend910_93"], ["ascend310b"], ["ascend910b", "ascend310b"]])
+    soc = soc or chips
+    numeric = ["float16", "float32", "float32", "int32"] + ["bfloat16"] * all("310" not in name for name in soc)
     types = {"T": list(dict.fromkeys(rng.choices(numeric, k=2)))}
     inputs = {"a": "T"} | {name: rng.choice([*numeric, "T", "bool"]) for name in "bcdef"[: rng.choice([0, 1, 1, 2, 5])]}
     writer = _Writer(

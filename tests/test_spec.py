@@ -73,7 +73,7 @@ def test_all_errors_come_in_one_run():
         ("1e-5", "1e50", "11:33", "fits float32"),
         ("1e-5}", "1, choices: [2, 3]}", "11:33", "not among its choices"),
         ("types:", "unknown_dims: kep\ntypes:", "3:15", "Did you mean 'keep'?"),
-        ("types:", "soc: ascend310p\ntypes:", "3:6", "does not generate for ascend310p"),
+        ("types:", "soc: ascend910\ntypes:", "3:6", "does not generate for ascend910"),
         ("  a: T\n", "  a\uff1a T\n", "6:4", "fullwidth colon"),
         ("  a: T\n", "  a: [T\n", "7:4", "not valid YAML"),
         ("b * scale", "\uff08b)", "13:11", "fullwidth left parenthesis"),

@@ -24,6 +24,7 @@ class HostSchedule(NamedTuple):
     passes: int
     totals: int
     result_bytes: int
+    flat_on_310p: bool
 
 
 class BoxTensor(NamedTuple):
@@ -51,6 +52,7 @@ def host_schedule(plan: Plan, names: Names) -> HostSchedule | None:
         schedule.passes,
         plan.totals,
         plan.ub_bytes_per_result,
+        not all(family.pads for family in plan.op.families),
     )
 
 

@@ -12,11 +12,13 @@ from opgen.emit.conditions import RowTypes
 from opgen.emit.lengths import Length, own_lengths
 from opgen.emit.names import Names
 from opgen.emit.routine import BARRIER, BUFFER_ROLES, RoutineWriter, counts_of, type_label, work_buffer
+from opgen.hardware import Family
 from opgen.plan import Plan
 from opgen.plan.helpers import with_dependencies
 from opgen.plan.planner import MAX_QUEUES, Variant
 from opgen.plan.routine import Routine
 from opgen.plan.steps import GENERIC, calls
+from opgen.plan.vector import nearest_mode, rounds_floats
 from opgen.signature import Row
 
 
@@ -79,9 +81,11 @@ def kernel_context(plan: Plan, names: Names) -> dict[str, Any]:
     functions = _function_names([variant.routine for variant in groups if variant.routine])
     placeholders = [] if functions else _placeholders(plan, tensors)
     used = [call.api for routine in functions for call in calls(routine.steps)]
+    used += ["VecRound"] * ("VecPow" in used and not rounds_floats(op.families))
     helpers = with_dependencies(used + [line.partition("(")[0] for line in placeholders])
     buffers = _buffers(plan, names)
-    typed = {"kernel_types" in family.traits for family in op.families}
+    untyped = [family for family in op.families if "hard_sync" not in family.traits]  # they have no vector cores apart
+    pads = {family.pads for family in op.families}
     lengths, schedule = own_lengths(plan, names), kernel_schedule(plan, names, types)
     headers = ["kernel_operator.h", f"{op.snake}_tiling.h"] + [f"{op.snake}_math.h"] * bool(helpers)
     headers += schedule.headers if schedule else ()
@@ -91,6 +95,7 @@ def kernel_context(plan: Plan, names: Names) -> dict[str, Any]:
         "heading": cpp.comment_lines(f"{op.name}: {op.description}" if op.description else f"The kernel of {op.name}."),
         "headers": sorted(headers + ["kernel_operator_list_tensor_intf.h"] * bool(op.lists)),
         "helpers": helpers,
+        "math": {"rounds_floats": rounds_floats(op.families), "nearest": nearest_mode(op.families)},
         "type_parameters": types.parameters,
         "may_be_bool": any(parameter.stored != parameter.id for parameter in types.parameters),
         "tensors": list(tensors.values()),
@@ -103,13 +108,22 @@ def kernel_context(plan: Plan, names: Names) -> dict[str, Any]:
         "buffer_groups": _buffer_groups(buffers, types),
         "pads_count": any(variant.count("mask") for variant in groups),
         "formulas": [_formula(routine, name, plan, names) for routine, name in functions.items()],
-        "branches": _branches(groups, functions, types, names),
+        "branches": _branches(groups, functions, types, names, nearest_mode(op.families)),
         "placeholders": placeholders,
         "own_lengths": lengths,
         "reported_shapes": _reported_shapes(plan, lengths, tensors),
         "shapes_parameter": names.local("output_shapes"),
-        "kernel_type": "guarded" if len(typed) > 1 else "plain" if True in typed else "",
+        "kernel_type": "" if len(untyped) == len(op.families) else "guarded" if untyped else "plain",
+        "kernel_type_guard": _guard(op.families, untyped),
+        "padded_copies": "always" if pads == {True} else "guarded" if True in pads else "never",
     }
+
+
+def _guard(families: Sequence[Family], untyped: Sequence[Family]) -> str:
+    typed = dict.fromkeys(f"__CCE_AICORE__ == {family.arch}" for family in families if family not in untyped)
+    return (
+        f"{' || '.join(typed)} // the build for {' and '.join(family.name for family in untyped)} takes no kernel type"
+    )
 
 
 def _function_names(routines: Sequence[Routine]) -> dict[Routine, str]:
@@ -146,27 +160,29 @@ def _formula(routine: Routine, name: str, plan: Plan, names: Names) -> dict[str,
 
 
 def _branches(
-    groups: dict[Variant, list[Row]], functions: dict[Routine, str], types: RowTypes, names: Names
+    groups: dict[Variant, list[Row]], functions: dict[Routine, str], types: RowTypes, names: Names, rounding: str
 ) -> list[_Branch]:
     branches = []
     remaining = list(types.rows)
     for variant, rows in sorted(groups.items(), key=lambda group: len(group[0].widened)):
         if variant.routine is not None:
             branches.append(
-                _Branch(types.condition(rows, remaining), _invoke(variant, variant.routine, functions, names))
+                _Branch(types.condition(rows, remaining), _invoke(variant, variant.routine, functions, names, rounding))
             )
             remaining = [row for row in remaining if row not in rows]
     return branches
 
 
-def _invoke(variant: Variant, routine: Routine, functions: dict[Routine, str], names: Names) -> list[str]:
+def _invoke(
+    variant: Variant, routine: Routine, functions: dict[Routine, str], names: Names, rounding: str
+) -> list[str]:
     """Widens 16-bit floats, calls the formula, and rounds its results once."""
     ids, wide = names.tensors, {name: f"{names.tensors[owner]}Wide" for name, owner in variant.wide_buffers.items()}
     inputs, outputs = ([str(tile.key) for tile in tiles] for tiles in (routine.inputs, routine.outputs))
     reduced = [tile.key for tile in routine.outputs if tile.reduced]
     widen = [f"Cast({wide[name]}, {ids[name]}Local, RoundMode::CAST_NONE, count);" for name in inputs if name in wide]
     narrow = [
-        f"Cast({ids[name]}Local, {wide[name]}, RoundMode::CAST_RINT, {'results' if name in reduced else 'count'});"
+        f"Cast({ids[name]}Local, {wide[name]}, {rounding}, {'results' if name in reduced else 'count'});"
         for name in outputs
         if name in wide
     ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,11 +13,14 @@ from opgen.formula.graph import Graph, Node, Reduction
 from opgen.formula.kinds import find_kinds, widest
 from opgen.formula.operations import OPERATIONS
 from opgen.hardware import DType
-from opgen.hardware.dtypes import INT32
+from opgen.hardware.dtypes import FLOAT16, INT32
 from opgen.signature import Attr
 
 Observer = Callable[[Node, list[Array], Array], Array]
 
+QUIRKS = frozenset({"saturating_half", "flushes_subnormals"})  # the traits in which a chip departs from NumPy
+_LARGEST_HALF = 65504
+_FLUSHING = ("div", "exp", "log", "sqrt", "rsqrt", "sigmoid", "pow")
 _erf = np.frompyfunc(math.erf, 1, 1)
 
 
@@ -87,9 +90,15 @@ class Evaluator:
     """One formula with its dtypes and attribute values."""
 
     def __init__(
-        self, graph: Graph, dtypes: Mapping[str, DType], attrs: Mapping[str, Any], empty_axes_reduce_all: bool = True
+        self,
+        graph: Graph,
+        dtypes: Mapping[str, DType],
+        attrs: Mapping[str, Any],
+        empty_axes_reduce_all: bool = True,
+        traits: Collection[str] = (),
     ) -> None:
         self.graph = graph
+        self._saturates, self._flushes = "saturating_half" in traits, "flushes_subnormals" in traits
         self._attrs = attrs
         self._empty_axes_reduce_all = empty_axes_reduce_all
         self.dtypes = dtypes
@@ -134,7 +143,12 @@ class Evaluator:
                 elif not node.on_host:
                     values[index] = self._step(index, node, [values[arg] for arg in node.args], real, observe)
             rounded = {name: _as_kind(values[i], self.kinds[i], real) for name, i in self.graph.outputs.items()}
-        return {name: convert(value, self.dtypes[name]) for name, value in rounded.items()}
+        return {name: self._convert(value, self.dtypes[name]) for name, value in rounded.items()}
+
+    def _convert(self, value: Array, dtype: DType) -> Array:
+        if self._saturates and dtype == FLOAT16:
+            value = np.where(value != value, 0, np.clip(value, -_LARGEST_HALF, _LARGEST_HALF))
+        return convert(value, dtype)
 
     def _reduce(self, node: Node, operand: Array, inputs: Mapping[str, Array], observe: Observer | None) -> Array:
         """Sums are exact and rounded once, since the order of their terms is the kernel's choice."""
@@ -160,7 +174,7 @@ class Evaluator:
         kinds = [self.kinds[arg] for arg in node.args]
         if operation.typing == "cast":
             dtype = self.dtypes[node.value] if isinstance(node.value, str) else node.value
-            return _as_kind(convert(_as_kind(args[0], kinds[0], real), dtype), kind, real)
+            return _as_kind(self._convert(_as_kind(args[0], kinds[0], real), dtype), kind, real)
         if operation.typing == "select":
             return np.where(args[0] != 0, _as_kind(args[1], kind, real), _as_kind(args[2], kind, real))
         if kind == "bool" and operation.on_bools:
@@ -173,11 +187,18 @@ class Evaluator:
             function, operands = np.sqrt, operands[:1]  # as NumPy's ** does
         if common != "float":
             return np.asarray(function(*operands))
+        flushes = self._flushes and real is np.float32 and node.op in _FLUSHING
+        operands = [_flush(x) if flushes else x for x in operands]
         # A library function goes through float64, so that it is correctly rounded on every platform.
         result = np.asarray(function(*(x.astype(np.float64) if operation.ulps else x for x in operands)))
         if kind != "float":
             return result
+        result = _flush(result) if flushes else result
         return np.asarray(observe(node, operands, result) if observe and operation.ulps else result, real)
+
+
+def _flush(x: Array) -> Array:
+    return np.where(np.abs(x) < 2.0**-126, np.copysign(0, x), x).astype(x.dtype)
 
 
 def _as_kind(value: Array, kind: str, real: type) -> Array:

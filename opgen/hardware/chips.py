@@ -33,9 +33,14 @@ class Family:
     def has(self, api: str, cpp_type: str) -> bool:
         return cpp_type in self.apis.get(api, ())
 
+    @property
+    def pads(self) -> bool:
+        """Whether its copies can stop within a 32-byte block."""
+        return "DataCopyPad" in self.apis
+
     def moves(self, dtype: DType) -> bool:
         """Whether a tensor of this type can be copied to its last byte."""
-        return self.has("DataCopyPad", dtype.stored_as)
+        return self.has("DataCopyPad" if self.pads else "DataCopy", dtype.stored_as)
 
 
 _A2 = Family(
@@ -83,7 +88,24 @@ _310P = Family(
     traits=frozenset({"brcb_scratch", "kernel_types", "saturating_half", "soft_sync", "tensor_lists"}),
     default_chip="Ascend310P3",
 )
-FAMILIES = {family.name: family for family in (_A2, _A3, _310B, _310P)}
+_950 = Family(
+    name="ascend950",
+    arch=310,
+    macros=("__CCE_AICORE__=310", "__DAV_C310__", "__NPU_ARCH__=3510"),
+    soc_version=4,
+    ub_bytes=248 * KIB,
+    ub_reported_bytes=248 * KIB,
+    ub_safe_bytes=248 * KIB,
+    system_workspace=16 * MIB,
+    apis=isa.APIS_310,
+    casts=isa.CASTS_310,
+    traits=frozenset(
+        {"bare_extremes", "flushes_subnormals", "hard_sync", "integer_order", "kernel_types", "masked_compare"}
+        | {"neutral_masked_blocks", "soft_sync", "tensor_lists"}
+    ),
+    default_chip="Ascend950PR_9599",
+)
+FAMILIES = {family.name: family for family in (_A2, _A3, _310B, _310P, _950)}
 
 
 class Chip(NamedTuple):
@@ -106,6 +128,7 @@ CHIPS = {
         (_310B, 1, 4, "Ascend310B1 Ascend310B2 Ascend310B3 Ascend310B4"),
         (_310P, 8, 16, "Ascend310P3 Ascend310P5 Ascend310P7"),
         (_310P, 10, 16, "Ascend310P1"),
+        (_950, 64, 128, "Ascend950PR_9599"),
     )
     for name in names.split()
 }
@@ -116,7 +139,8 @@ _SPELLINGS = {name.lower(): chip for name, chip in CHIPS.items()} | {
 
 def find_chip(spelling: str) -> Chip | None:
     """Reads `Ascend910B1`, `ai_core-Ascend910B1` or a family's name, which stands for its default chip."""
-    return _SPELLINGS.get(spelling.strip().lower().removeprefix("ai_core-"))
+    name = spelling.strip().lower().removeprefix("ai_core-")
+    return _SPELLINGS.get("ascend950" if name.startswith(("ascend950", "ascend910_95")) else name)
 
 
 def choose_chip(op: str, families: Collection[str], soc: str | None = None) -> Chip:

@@ -66,6 +66,11 @@ APIS_300: ApiTable = (
         }
     )
 )
+# The chip has many more types for most calls. These are those that the model runs.
+APIS_310: ApiTable = {
+    **APIS_220,
+    **_apis({"Abs": _NUMBERS, "DataCopy DataCopyPad DataCopy(UB->UB)": f"bool bfloat16_t {_STORABLE}"}),
+}
 APIS_200: ApiTable = (
     _EVERYWHERE | _LIBRARY | _apis({"Brcb": _WORDS, "DataCopy(UB->UB)": _STORABLE, "SetAtomicAdd": f"int16_t {_REALS}"})
 )
@@ -96,6 +101,15 @@ CASTS_220: CastTable = {
     **CASTS_300,
     **_casts({"bfloat16_t>float": "NONE", "bfloat16_t>int32_t float>bfloat16_t": _ROUNDED}),
 }
+CASTS_310: CastTable = _PLAIN_CASTS | _casts(
+    {
+        "int16_t>float int16_t>int32_t int32_t>int64_t int64_t>int32_t bfloat16_t>float": "NONE",
+        "int16_t>half half>int8_t half>uint8_t half>int16_t half>int32_t half>bfloat16_t bfloat16_t>half": _ROUNDED,
+        "bfloat16_t>int32_t int32_t>float int64_t>float": _ROUNDED,
+        "float>int16_t float>int32_t float>int64_t float>float float>bfloat16_t": _ROUNDED,
+        "float>half": f"NONE ODD {_ROUNDED}",
+    }
+)
 CASTS_200: CastTable = _PLAIN_CASTS | _casts(
     {
         "int16_t>half int32_t>float": "NONE",

@@ -125,7 +125,7 @@ class Host:
 
 def _encode(call: Call) -> str:
     chip, family = call.chip, call.chip.family
-    cube_cores = chip.cores // 2 if family.arch == 220 else chip.cores
+    cube_cores = chip.cores // 2 if family.arch in (220, 310) else chip.cores
     tokens: list[object] = [call.op.name, family.soc_version, chip.cores, cube_cores, family.ub_reported_bytes]
     tokens += [chip.l2_bytes, family.system_workspace, len(call.inputs)]
     for instances in call.inputs:

@@ -25,6 +25,7 @@ HELPERS = {
     "MaskFill": Helper("mask_fill"),
     "CopyTile": Helper("copy_tile"),
     "ZeroTile": Helper("zero_tile"),
+    "VecRound": Helper("round", (FLOAT,)),
     "Polynomial": Helper("polynomial"),
     "ShiftedSine": Helper("shifted_sine", needs=("Polynomial",)),
     "VecCopySign": Helper("copy_sign"),

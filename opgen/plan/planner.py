@@ -133,6 +133,11 @@ def plan_operator(op: Operator) -> Plan:
     if graph is not None:
         _require_computable(op, loaded)
     schedule = choose_schedule(op)
+    for family in (family for family in op.families if schedule and not family.pads):
+        if schedule and schedule.reduces:
+            message = f"{family.name} has no DataCopyPad, which the schedules for reductions need"
+            raise problem(op.soc_position, message, "Leave it out of `soc`, or leave `compute` out for a skeleton")
+        notes.append(f"{family.name} has no DataCopyPad, so there the inputs must have one shape, or be scalars")
     by_family = {family: _rows_for(op, family, notes) for family in op.families}
     rows = [row for row in op.rows if any(row in supported for supported in by_family.values())]
     if graph is None:
@@ -214,7 +219,8 @@ def _formula_variants(
             if scalar.node is not None and scalar.node != REDUCED_COUNT:
                 field_types.setdefault(scalar.node, set()).add(scalar.type)
         kinds = find_kinds(graph, {name: dtype.kind for name, dtype in first.items()})
-        exact = exact_in_half(graph, kinds, [first[name].kind for name in graph.outputs])
+        saturates = any("saturating_half" in family.traits for family in families)
+        exact = not saturates and exact_in_half(graph, kinds, [first[name].kind for name in graph.outputs])
         element = FLOAT if any(tile.type == FLOAT for tile in routine.tiles()) else INT
         generic = routine.retyped(element, GENERIC)
         key = next((other for other in uses if _same_calls(other, generic)), generic)

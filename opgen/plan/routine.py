@@ -11,7 +11,7 @@ from opgen.hardware import DTYPES, DType, Family
 from opgen.plan.buffers import add_barriers, allocate, find_shared
 from opgen.plan.helpers import HELPERS
 from opgen.plan.lower import ELEMENTS, lower
-from opgen.plan.steps import FLOAT, REDUCE, SPREAD, Call, Step, Tile, calls, rewrite
+from opgen.plan.steps import FLOAT, INT, REDUCE, SPREAD, Call, Step, Tile, calls, rewrite
 
 _DTYPE_NAMES = {dtype.cpp: dtype.name for dtype in DTYPES.values()}
 
@@ -56,17 +56,20 @@ def formula_routine(
 
 
 def _require(graph: Graph, call: Call, family: Family) -> None:
-    if call.api in (*HELPERS, REDUCE, SPREAD) or call.node is None:
+    if call.api == "VecIntPow" and not family.has("ShiftLeft", INT):
+        missing = "ShiftLeft"
+    elif call.api in (*HELPERS, REDUCE, SPREAD):
         return
-    if call.api == "Cast":
+    elif call.api == "Cast":
         pair = (call.args[0].type, call.dst.type)
-        if call.mode.removeprefix("RoundMode::") in family.casts.get(pair, ()):
+        if any(mode in call.mode for mode in family.casts.get(pair, ())):
             return
         missing = "Cast from {} to {}".format(*(_DTYPE_NAMES[cpp] for cpp in pair))
     else:
         if family.has(call.api, call.args[-1].type):
             return
         missing = f"{call.api} for {_DTYPE_NAMES[call.args[-1].type]}"
+    assert call.node is not None
     node = graph.nodes[call.node]
     raise problem(
         node.position, f"{family.name} has no {missing}, which `{node.text}` needs", "Change the formula or `soc`"

@@ -14,6 +14,18 @@ MAX_UNROLLED_POWER = 16
 _MIRRORED = {"LT": "GT", "LE": "GE", "GT": "LT", "GE": "LE", "EQ": "EQ"}
 
 
+def nearest_mode(families: Sequence[Family]) -> str:
+    """For a Cast to a float type. Rounding to the nearest is NONE on ascend310p, and RINT elsewhere."""
+    lacking = ["CAST_RINT" not in family.casts[INT, FLOAT] for family in families]
+    if all(lacking) or not any(lacking):
+        return "RoundMode::CAST_NONE" if any(lacking) else "RoundMode::CAST_RINT"
+    return "__CCE_AICORE__ == 200 ? RoundMode::CAST_NONE : RoundMode::CAST_RINT"
+
+
+def rounds_floats(families: Sequence[Family]) -> bool:
+    return all((FLOAT, FLOAT) in family.casts for family in families)
+
+
 class Condition(NamedTuple):
     """A mask whose negation is put off, since a Select can swap its sides for free."""
 
@@ -32,6 +44,8 @@ class Vector:
         self.node: int | None = None
         self.reduced = False  # whether calls work on results
         self._compares_ints = all(family.has("Compare", INT) for family in families)
+        self._compares_int_scalars = all(family.has("CompareScalar", INT) for family in families)
+        self._families = families
         self._count = 0
 
     def fresh(self, element: str) -> Tile:
@@ -55,7 +69,13 @@ class Vector:
         )
 
     def cast(self, value: Operand, to: str, mode: str) -> Tile:
-        return self.call("Cast", self.tile(value), mode=f"RoundMode::CAST_{mode}", to=to)
+        source = self.tile(value)
+        if source.type == to == FLOAT and not rounds_floats(self._families):
+            return self.call("VecRound", source, mode=f"RoundMode::CAST_{mode}")
+        nearest = mode == "RINT" and to != INT
+        return self.call(
+            "Cast", source, mode=nearest_mode(self._families) if nearest else f"RoundMode::CAST_{mode}", to=to
+        )
 
     def commutative(self, api: str, a: Operand, b: Operand) -> Tile:
         """Add, Mul, Max or Min, in its scalar form where one side is a scalar."""
@@ -137,7 +157,9 @@ class Vector:
         if a.type == INT and relation != "EQ":  # only EQ exists: a <= b exactly where max(a, b) == b
             holds = self.compare("EQ", self.commutative("Max" if relation in ("LE", "GT") else "Min", a, b), b)
             return holds if relation in ("LE", "GE") else ~holds
-        if a.type == INT and isinstance(b, Tile) and not self._compares_ints:
+        if a.type == INT and not self._compares_int_scalars:  # only 0 becomes 0.0
+            a, b = self.cast(a if b == Scalar(INT, 0) else self.subtract(a, b), FLOAT, "RINT"), Scalar(FLOAT, 0)
+        elif a.type == INT and isinstance(b, Tile) and not self._compares_ints:
             a, b = self.call("Sub", a, b), Scalar(INT, 0)
         api = "Compare" if isinstance(b, Tile) else "CompareScalar"
         return Condition(self.call(api, a, b, mode=f"CMPMODE::{relation}", to=MASK))
@@ -176,4 +198,5 @@ class Vector:
         )
 
     def to_bytes(self, condition: Condition, byte: str) -> Tile:
-        return self.cast(self.select(condition, Scalar(HALF, 1), Scalar(HALF, 0)), byte, "NONE")
+        plain = all("CAST_NONE" in family.casts[HALF, byte] for family in self._families)
+        return self.cast(self.select(condition, Scalar(HALF, 1), Scalar(HALF, 0)), byte, "NONE" if plain else "TRUNC")

@@ -29,8 +29,8 @@ MAX_FILE_BYTES = 1 << 20
 MAX_TENSORS = 64
 MAX_ATTRS = 256
 MAX_ROWS = 1024
-SUPPORTED_FAMILIES = ("ascend910b", "ascend910_93", "ascend310b")
-_OTHER_CHIPS = re.compile(r"(ai_core-)?ascend(950.*|910(a|p.*)?|310)", re.IGNORECASE)
+SUPPORTED_FAMILIES = tuple(FAMILIES)
+_OTHER_CHIPS = re.compile(r"(ai_core-)?ascend(910(a|p.*)?|310)", re.IGNORECASE)
 _ATTR_SPELLINGS = {name.replace("_", ""): name for name in ATTR_TYPES} | {"string": "str"}
 
 
@@ -161,9 +161,9 @@ class _Reader:
         for index, name in enumerate(self.model.soc):
             chip = find_chip(name)
             position = self.document.at("soc", index)
-            if chip is not None and chip.family.name in SUPPORTED_FAMILIES:
+            if chip is not None:
                 families.append(chip.family)
-            elif chip is not None or _OTHER_CHIPS.fullmatch(name):
+            elif _OTHER_CHIPS.fullmatch(name):
                 self.report(position, f"opgen does not generate for {name}", f"Chips: {', '.join(SUPPORTED_FAMILIES)}")
             else:
                 self.report(

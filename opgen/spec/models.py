@@ -36,7 +36,7 @@ class _OrShorthand:
 _LOWER = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 _DTYPES = _one_or_many(list(DTYPES))
 _FORMATS = _one_or_many(["ND", "NCHW", "NHWC"])
-_CHIPS = _one_or_many(["ascend910b", "ascend910_93", "ascend310b"])
+_CHIPS = _one_or_many(["ascend910b", "ascend910_93", "ascend310b", "ascend310p", "ascend950"])
 Dtypes = Annotated[list[str], Field(min_length=1), _DTYPES[0], _DTYPES[1]]
 Formats = Annotated[list[str], Field(min_length=1), _FORMATS[0], _FORMATS[1]]
 Chips = Annotated[list[str], Field(min_length=1), _CHIPS[0], _CHIPS[1]]

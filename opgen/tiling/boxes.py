@@ -53,6 +53,8 @@ def tile_space(plan: Plan, row: Row, chip: Chip, space: Space) -> BoxTiling:
     budget = Budget(cores, chip.family.ub_reported_bytes - RESERVED_UB_BYTES, plan.ub_bytes_per_element(row))
     if not schedule.reduces and space.flat:
         return BoxTiling(0, BROADCAST_KEYS[0], space, cut_flat(space), split(plan, row, chip, space.dims[0]), 0)
+    if not chip.family.pads:
+        raise RefusalError(f"{chip.family.name} takes only equal shapes and scalars")
     if schedule.reduces:
         cut = cut_reduction(space, budget, Needs(schedule.passes, plan.totals, plan.ub_bytes_per_result))
     else:

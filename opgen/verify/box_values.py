@@ -60,7 +60,7 @@ class BoxValueCheck(ValueCheck):
         if self._reduces:
             inputs = reduction_inputs(case.shapes, dtypes, seed)
         else:
-            rng, pool = np.random.default_rng(seed), self.samples(case.row, case.attrs).inputs
+            rng, pool = np.random.default_rng(seed), self.samples(case.row, case.attrs, case.chip).inputs
             inputs = {
                 name: rng.choice(pool[name], math.prod(shape)).reshape(shape) for name, shape in case.shapes.items()
             }
@@ -75,7 +75,9 @@ class BoxValueCheck(ValueCheck):
         if self._plain(case) or self._subject.reference or op.formula is None:
             yield from super()._comparisons(case, inputs, result)
             return
-        evaluator = Evaluator(op.formula, op.dtypes(case.row), case.attrs, op.empty_axes_reduce_all)
+        evaluator = Evaluator(
+            op.formula, op.dtypes(case.row), case.attrs, op.empty_axes_reduce_all, case.chip.family.traits
+        )
         golden, stepwise = (evaluator.outputs(inputs, real) for real in (np.float64, np.float32))
         doubt = None
         for name, actual in result.outputs.items():

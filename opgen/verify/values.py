@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from opgen.arrays import Array
-from opgen.formula.evaluate import Evaluator
+from opgen.formula.evaluate import QUIRKS, Evaluator
 from opgen.hardware import Chip
 from opgen.model import Call, FaultError, Finding, RunResult, Tiling
 from opgen.model.compiler import in_parallel
@@ -42,12 +42,17 @@ class ValueCheck:
         self.notes: list[str] = []
         self.checked = False
 
-    def samples(self, row: Row, attrs: Mapping[str, AttrValue]) -> Samples:
+    def samples(self, row: Row, attrs: Mapping[str, AttrValue], chip: Chip | None = None) -> Samples:
         op = self._subject.plan.op
-        key = (row.dtypes, repr(attrs))
+        traits = chip.family.traits & QUIRKS if chip else frozenset()
+        key = (row.dtypes, repr(attrs), traits)
         if key not in self._samples:
             dtypes = op.dtypes(row)
-            evaluator = Evaluator(op.formula, dtypes, attrs) if op.formula and not self._subject.reference else None
+            evaluator = (
+                Evaluator(op.formula, dtypes, attrs, traits=traits)
+                if op.formula and not self._subject.reference
+                else None
+            )
             self._samples[key] = make_samples({tensor.name: dtypes[tensor.name] for tensor in op.inputs}, evaluator)
         return self._samples[key]
 
@@ -56,15 +61,16 @@ class ValueCheck:
         plan, rng = self._subject.plan, random.Random(3)
         sets = attr_sets(plan.op)
         chosen = [(chip, row, lengths) for chip, row, lengths in value_lengths(plan, chips) if row in rows]
+        pools = {(row, chip.family.traits & QUIRKS): (row, chip) for chip, row, _ in chosen}
         in_parallel(
-            lambda pair: self.samples(*pair), itertools.product(dict.fromkeys(row for _, row, _ in chosen), sets)
+            lambda job: self.samples(*job), [(row, attrs, chip) for row, chip in pools.values() for attrs in sets]
         )
         cases, covered = [], set()
         for chip, row, lengths in chosen:
             runs = [(length, sets[0]) for length in lengths]
             if (chip.family.arch, row.dtypes) not in covered:
                 covered.add((chip.family.arch, row.dtypes))
-                runs += [(len(self.samples(row, attrs)), attrs) for attrs in sets]
+                runs += [(len(self.samples(row, attrs, chip)), attrs) for attrs in sets]
             cases += [
                 Case(chip, row, same_for_all(plan.op, fit_shape(plan.op, n, rng)), attrs_for(plan.op, row, attrs))
                 for n, attrs in runs
@@ -99,7 +105,7 @@ class ValueCheck:
         return None
 
     def _inputs(self, case: Case) -> dict[str, Array]:
-        samples = self.samples(case.row, case.attrs)
+        samples = self.samples(case.row, case.attrs, case.chip)
         return {name: np.resize(values, case.shapes[name]) for name, values in samples.inputs.items()}
 
     def _attempt(self, case: Case, call: Call, tiling: Tiling) -> Outcome:
@@ -142,7 +148,7 @@ class ValueCheck:
                 )
                 yield from ((name, actual, golden[name], stepwise[name]) for name, actual in result.outputs.items())
             return
-        samples = self.samples(case.row, case.attrs)
+        samples = self.samples(case.row, case.attrs, case.chip)
         for name in samples.golden:
             actual = result.outputs[name].reshape(-1)
             # Equal inputs gave equal outputs, as they should, so one repetition stands for all.

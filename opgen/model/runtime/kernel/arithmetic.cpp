@@ -36,7 +36,7 @@ void Each(Lane* out, const Lane* a, const Lane* b, int64_t count, Function funct
     }
 }
 
-void Apply(Op op, Type type, float* out, const float* a, const float* b, int64_t n)
+void ApplyExactly(Op op, Type type, float* out, const float* a, const float* b, int64_t n)
 {
 #define OPGEN_CASE(name, expression) \
     case Op::name: \
@@ -69,6 +69,25 @@ void Apply(Op op, Type type, float* out, const float* a, const float* b, int64_t
             }
     }
 #undef OPGEN_CASE
+}
+
+// One chip's Exp, Ln, Sqrt and Div take a subnormal operand or result for zero.
+void Apply(Op op, Type type, float* out, const float* a, const float* b, int64_t n)
+{
+    static const bool flushes = machine.chip.Has("flushes_subnormals");
+    const bool affected =
+        op == Op::EXP || op == Op::LN || op == Op::SQRT || op == Op::DIV || op == Op::RSQRT || op == Op::RECIPROCAL;
+    if (!flushes || !affected) {
+        return ApplyExactly(op, type, out, a, b, n);
+    }
+    const float least = type == Type::F16 ? 0x1p-14f : 0x1p-126f;
+    const auto flush = [least](float value) { return std::fabs(value) < least ? std::copysign(0.0f, value) : value; };
+    for (int64_t i = 0; i < n; ++i) {
+        const float x = flush(a[i]);
+        const float y = flush(b[i]);
+        ApplyExactly(op, type, out + i, &x, &y, 1);
+        out[i] = flush(out[i]);
+    }
 }
 
 int64_t WholePower(uint64_t base, int64_t exponent)
