@@ -100,8 +100,9 @@ def test_refused_inputs_exit_1(cli, add):
     np.save("wide.npy", np.ones(3))
     result = cli("run", "add", "--input", "a=wide.npy", "--input", "b=row.npy", "--out", "out")
     assert (result.exit_code, "--dtype a=float16 converts it" in result.stderr) == (1, True)
-    result = cli("run", "add", "--input", "a=a.npy", "--input", "b=row.npy", "--out", "out")
-    assert (result.exit_code, "does not broadcast" in result.stderr) == (1, True)
+    np.save("odd.npy", np.ones(7, np.float32))
+    result = cli("run", "add", "--input", "a=a.npy", "--input", "b=odd.npy", "--out", "out")
+    assert (result.exit_code, "do not broadcast" in result.stderr) == (1, True)
     result = cli(*add, "--dtype", "a=float16")
     assert (result.exit_code, "does not take (a: float16, b: float32)" in result.stderr) == (1, True)
 

@@ -152,7 +152,7 @@ def test_tiling_refuses_with_a_message(tmp_path):
     project = make_project(tmp_path, "y = a + b * n", {"a": "int32", "b": "int32"}, {"y": "int32"}, attrs=attrs)
     a = np.zeros((2, 3), np.int32)
     for b, values, words in (
-        (a[0], {}, r"\[Sample\] a \[2, 3\] and b \[3\] differ"),
+        (a[:, 0], {}, r"\[Sample\] a \[2, 3\] and b \[2\] do not broadcast"),
         (a, {"n": 2**31}, "n does not fit int32"),
         (a, {"mode": "c"}, "mode must be one of: a, b"),
     ):

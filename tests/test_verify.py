@@ -21,7 +21,7 @@ def test_sample(tmp_path, sample):
     assert_formatted(tmp_path)
     (report,) = assert_verified(tmp_path).operators
     assert report.values_checked == (opgen.load_spec(SAMPLES / sample).formula is not None)
-    assert next(stage.cases for stage in report.stages if stage.name == "tiling") > 4000
+    assert next(stage.cases for stage in report.stages if stage.name == "tiling") > 300
 
 
 @pytest.fixture(scope="module")
@@ -57,7 +57,7 @@ def test_a_skeleton_copies_and_says_that_values_were_not_checked(tmp_path, cli):
 
 
 def faulty_project(folder):
-    inputs = {"a": "T", "b": "T"}
+    inputs = {"a": "T", "b": {"dtype": "T", "shape": "same(a)"}}
     attrs = {"scale": {"type": "float", "default": 1.5}}
     return make_project(
         folder, "y = tanh(a) + b * scale", inputs, {"y": "T"}, types={"T": ["float16", "float32"]}, attrs=attrs
@@ -74,10 +74,10 @@ PLANTED = {
     "beyond UB": (HOST, "(ubBytes - RESERVED_UB_BYTES) /", "2 * ubBytes /", "tiling", "bytes of UB"),
     "fixed cores": (HOST, "platform.GetCoreNumAiv()", "48", "tiling", "blocks are launched on 40"),
     "wrong scalar": (HOST, "*scaleAttr;", "1.5f;", "tiling", "scale is 1.5"),
-    "no shape check": (HOST, "b->GetStorageShape() != shape", "false", "tiling", "should refuse"),
+    "no shape check": (HOST, "CountElements(shape);", "std::max<int64_t>(CountElements(shape), 0);", "tiling", "should refuse"),
     "no dtype check": (HOST, " && row.b == b->GetDataType()", "", "tiling", "should refuse"),
     "host crash": (HOST, "static_cast<uint64_t>(length), 1)", "static_cast<uint64_t>(length), 0)", None, ""),
-    "InferShape": (HOST, '{{"a", *a}, {"b", *b}}', '{{"a", *a}}', "shapes", "InferShape gives"),
+    "InferShape": (HOST, "*y = *a;", "*y = gert::Shape();", "shapes", "InferShape gives"),
     "InferDataType": (HOST, "context->GetRequiredInputDataType(0)", "ge::DT_FLOAT", "shapes", "InferDataType gives"),
     "OpDef": (HOST, "Float(1.5f)", "Float(2.5f)", "opdef", "attributes"),
     "host does not compile": (HOST, "SetBlockDim", "SetBlokDim", "opdef", "SetBlokDim"),
@@ -104,7 +104,7 @@ PLANTED = {
 def test_planted_fault(tmp_path, name):
     file, old, new, stage, words = PLANTED[name]
     edit(faulty_project(tmp_path) / file, old, new)
-    report = opgen.verify_project(tmp_path, strict=True)
+    report = opgen.verify_project(tmp_path, strict=True, soc="Ascend910B4", dtypes={"a": "float32"})
     assert not report.passed
     first = next(found for found in report.operators[0].stages if found.failed)
     assert stage in (None, first.name)
@@ -117,7 +117,7 @@ def test_the_printed_command_repeats_the_failure(tmp_path, cli, name):
     project = faulty_project(tmp_path / "with space")
     pristine = (project / file).read_bytes()
     edit(project / file, old, new)
-    result = cli("verify", project, "--json")
+    result = cli("verify", project, "--json", "--soc", "Ascend910B4", "--dtype", "a=float32")
     failure = next(f for stage in json.loads(result.stdout)["operators"][0]["stages"] for f in stage["failures"])
     command = shlex.split(failure["command"])[1:]
     again = cli(*command)

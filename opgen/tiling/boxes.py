@@ -41,6 +41,7 @@ def find_space(
     op, schedule = plan.op, plan.schedule
     assert schedule is not None
     shapes = {**shapes, **infer_shapes(op, shapes, attrs, values)}
+    values = {name: () for name in op.constants if 0 in shapes[name]} | dict(values or {})
     axes_for = functools.partial(reduced_axes, op, schedule.axes, attrs=attrs, values=values)
     return line_up(schedule, shapes, op.dtypes(row), plan.loaded, attrs, axes_for)
 
