@@ -228,7 +228,7 @@ select:
   zh: 两个分支对每个元素都要算一遍，再由 Select 挑选：比特为 1 取前者，否则取后者。
 scratch:
   in: op_kernel/*
-  at: '^ +TBuf<'
+  at: '^ +TBuf<[^>]*> \w+;'
   en: A TBuf holds values between vector calls. Unlike a queue, it makes no unit wait for another.
   zh: TBuf 用来存放矢量计算的中间结果。与队列不同，它不做任何同步。
 tensor-list:
