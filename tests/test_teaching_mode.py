@@ -12,8 +12,10 @@ import opgen
 from opgen.emit import render_project
 from opgen.plan import plan_operator
 from opgen.project.notes import without_notes
+from opgen.project.state import read_state
 from opgen.teach.comments import NOTES, annotate
 from opgen.teach.language import LANGUAGES, Texts, catalogue
+from opgen.verify.runner import _is_edited
 
 SPECS = sorted(SAMPLES.glob("*.yaml"))
 KERNEL = "op_kernel/sample.cpp"
@@ -154,6 +156,15 @@ def test_a_taught_project_verifies(tmp_path):
     regenerate(tmp_path, teach=True, lang="zh")
     report = opgen.verify_project(tmp_path, shapes={"x": [70_001]}, strict=True)
     assert report.passed, str(report)
+
+
+@pytest.mark.parametrize("compute", [None, "y = sum(x, axis=0)"])
+def test_verify_does_not_take_the_notes_for_edits(tmp_path, compute):
+    regenerate(tmp_path, compute, teach=True, lang="zh")
+    state, plan = read_state(tmp_path), plan_operator(opgen.parse_spec(spec_text(compute)))
+    assert not _is_edited(tmp_path, state, plan)
+    edit(tmp_path / KERNEL, "TPipe pipe;", "TPipe pipe{};")
+    assert _is_edited(tmp_path, state, plan)
 
 
 @pytest.mark.parametrize("settings", [{"lang": "fr"}, {"teach": "yes"}, {"other": 1}, []])

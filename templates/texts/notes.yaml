@@ -250,3 +250,115 @@ dtype-macro:
   at: '<DTYPE_[A-Z]'
   en: The build compiles this file once for each dtype row, with DTYPE_<name> set for each tensor.
   zh: 每种数据类型组合都会把本文件编译一次，各张量的类型由宏 DTYPE_<名字> 给出。
+
+# Broadcasting and reducing
+box-space:
+  in: op_host/box_*.h
+  at: '^class BoxSpace\b'
+  en: |
+    Neighbouring dims that every tensor treats alike can be merged: [2, 3, 4] with [4] is [6, 4]
+    with [4]. Fewer dims mean longer copies, and one kernel then serves shapes of many ranks.
+  zh: |
+    相邻的几维如果在每个张量里的广播方式都相同，就可以合轴：[2, 3, 4] 与 [4] 等价于
+    [6, 4] 与 [4]。维数越少，每次搬运就越长，同一个核函数也就能支持各种维数。
+cut-reduction:
+  in: op_host/box_*.h
+  at: '^inline \w+ CutReduction\('
+  en: |
+    It is cheapest to give each result to one core, since the cores then need not meet. With few
+    results that leaves cores idle, so tiling weighs it against splitting the reduced dims.
+  zh: |
+    最省事的切法是每个结果只由一个核计算，这样不需要核间同步。但结果很少时，
+    多数核会闲着，所以 Tiling 还要权衡是否把归约轴也切给多个核。
+boxes:
+  in: op_kernel/box*.h
+  at: '^struct Boxes\b'
+  en: |
+    An elementwise tile is any run of elements. Once shapes differ, a tile must be a box, so that
+    the part of each tensor that it needs is a box too, which a strided copy can fetch.
+  zh: |
+    逐元素算子的 tile 可以是任意一段连续元素。一旦各张量的 shape 不同，tile 就必须是
+    一个多维的矩形块，这样它在每个张量里对应的也是矩形块，可以用带间隔的搬运取到。
+walk:
+  in: op_kernel/box_*.h
+  at: '^class BoxWalk\b'
+  en: |
+    Softmax needs a row's maximum before it can sum, and the sum before it can divide. A row that
+    does not fit in UB must therefore be read again for each of those passes.
+  zh: |
+    以 softmax 为例：先得有整行的最大值才能求和，有了和才能做除法。
+    所以 UB 放不下的长行，每一遍都得重新搬入一次。
+bursts:
+  in: op_kernel/box_*.h
+  at: '\bDataCopyExtParams\(bursts\b'
+  en: |
+    A box is not contiguous in GM, so each of its rows is a burst. A gap runs from the end of one
+    burst to the start of the next: in bytes in GM, but in blocks of 32 bytes in UB.
+  zh: |
+    矩形块在 GM 中并不连续，所以每一行作为一段来搬。间隔是从上一段末尾到下一段开头的
+    距离：GM 一侧以字节计，UB 一侧却以 32 字节的数据块计。
+expand:
+  in: op_kernel/*.cpp
+  at: '\.Expand\('
+  en: |
+    Vector calls need operands of one shape. An input that is smaller comes in at its own size and
+    is repeated here in UB, which spares GM, the usual bottleneck.
+  zh: |
+    矢量接口要求各操作数的 shape 相同。需要广播的输入按它自己较小的尺寸搬入，
+    再在 UB 里展开，这样能节省 GM 带宽，而瓶颈通常就在 GM。
+gather:
+  in: op_kernel/box_gather.h
+  at: '\bGather\('
+  en: |
+    Operands must start on 32 bytes, which rows of 3 floats do not. Gather takes each element from
+    any byte offset. It is slower than arithmetic, but far quicker than a copy for each short row.
+  zh: |
+    操作数的起始地址必须 32 字节对齐，每行只有 3 个 float 时就做不到。Gather 能按任意的
+    字节偏移取元素，虽比算术指令慢，却远快于为每个短行单独搬运一次。
+neutral:
+  in: op_kernel/box_reducer.h
+  at: '\bvoid Clear\('
+  en: Starting a maximum from 0 is a classic bug, which shows only when a whole row is negative.
+  zh: 求最大值时把初值设成 0 是经典的 bug，只有整行都是负数时才会暴露。
+fold-rows:
+  in: op_kernel/box_reducer.h
+  at: '\bvoid FoldRows\('
+  en: |
+    Whatever a reduction takes in reaches its result. So unlike elementwise code, this keeps the
+    padding at the end of each row out, by a mask or a count.
+  zh: |
+    参与归约的每个元素都会影响结果。所以和逐元素计算不同，
+    这里必须用掩码或长度把每行末尾的填充数据排除在外。
+whole-reduce:
+  in: op_kernel/*
+  at: '\bWholeReduceSum\('
+  en: It folds each repeat of 64 floats to one value. In float16, a partial sum could pass 65504.
+  zh: 它把每次迭代的 64 个 float 归约成一个值。若用 float16，部分和可能超过 65504 而溢出。
+flags:
+  in: op_kernel/*
+  at: '\bSetFlag<'
+  en: This is what EnQue and DeQue do inside. Data that passes no queue must be ordered by hand.
+  zh: EnQue 和 DeQue 内部做的就是这件事。不经过队列的数据，必须手动同步。
+share:
+  in: op_kernel/box_reducer.h
+  at: '\bvoid Share\('
+  en: |
+    A core cannot see another's UB, so partial results meet in GM. Atomic adds would be simpler,
+    but their order varies from run to run, and with it the last bits of a float sum.
+  zh: |
+    一个核看不到其他核的 UB，所以部分结果要到 GM 里汇合。用原子累加更简单，
+    但累加顺序每次运行都不同，浮点和的最后几位也就跟着变。
+sync-all:
+  in: op_kernel/*
+  at: '\bSyncAll\('
+  en: Each core waits here for all the others. If one never comes, the kernel hangs.
+  zh: 每个核都在这里等待其他所有的核。只要有一个核没到，核函数就会卡死。
+key-branch:
+  in: op_kernel/*.cpp
+  at: '(?<!else )if \(TILING_KEY_IS\('
+  en: |
+    The host chose a schedule by its key. The build finds the keys by searching this text, and
+    compiles a kernel for each, so a key must be a plain number.
+  zh: |
+    Host 侧用 TilingKey 选定了一种实现。构建系统靠搜索源码文本找出这些 key，
+    并为每个 key 各编译一份核函数，所以 key 必须直接写成数字。
