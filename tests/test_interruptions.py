@@ -51,7 +51,7 @@ def scenario(request, tmp_path):
     start.mkdir()
     if request.param != "create":
         edit(
-            make_project(start, "y = -x * w", {"x": "float32", "w": "float32"}) / KERNEL,
+            make_project(start, "y = -x * w", {"x": "float32", "w": {"dtype": "float32", "shape": "same(x)"}}) / KERNEL,
             "tiling_ = tiling;",
             "tiling_ = tiling; // mine",
         )

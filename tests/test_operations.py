@@ -21,6 +21,8 @@ UNARY = [*LIBRARY, "abs", "sqrt", "relu", "sign", "floor", "ceil", "round", "-"]
 def several(folder, expressions, inputs, output, **keys):
     names = [f"y{index}" for index in range(len(expressions))]
     compute = "\n".join(f"{name} = {expression}" for name, expression in zip(names, expressions, strict=True))
+    first, *others = inputs
+    inputs = inputs | {name: {"dtype": inputs[name], "shape": f"same({first})"} for name in others}
     return make_project(folder, compute, inputs, dict.fromkeys(names, output), **{"soc": CHIPS, **keys})
 
 

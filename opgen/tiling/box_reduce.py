@@ -22,7 +22,8 @@ from opgen.tiling.box_space import Space
 LANES = 64
 MAX_ROWS = 255  # the repeats of one call
 WIDE_ROW = 256  # columns that make for good bursts
-UNEVEN = 1.14  # the busiest core's share over an even one, from which a cut is a last resort
+EVEN = 1.1  # the busiest core's share over an even one, up to which the search is content
+UNEVEN = 1.14  # and from which a cut is a last resort
 ROW_COST = 64
 SYNC_COST = 16000
 SHARE_COST = 128
@@ -49,28 +50,45 @@ def cut_reduction(space: Space, budget: Budget, needs: Needs) -> Cut | None:
     """None where no box fits UB. Callers share the result, so they must not change it."""
     passes = max(needs.passes, *(t.after + 1 if t.is_output and t.spans & space.reduced else 0 for t in space.tensors))
     needs = needs._replace(passes=passes)
-    kept = space.work(space.all & ~space.reduced)
-    all_bytes = sum(float(space.count(tensor.spans) * tensor.size) for tensor in space.tensors)
+    direct = _cut_layout(space, budget, needs, False) if space.reduced else None
+    if direct is not None and _near_least_traffic(direct, space, budget):
+        return direct
+    packed = _cut_layout(space, budget, needs, True)
+    return direct if packed is None or (direct is not None and direct.cost <= packed.cost) else packed
+
+
+def _cut_layout(space: Space, budget: Budget, needs: Needs, packed: bool) -> Cut | None:
+    """Shares each group among more and more cores, while that can still help."""
+    few_results = space.work(space.all & ~space.reduced) < 8
+    by_rows = bool(few_results and space.reduced if packed else space.reduced & 1)
     best = None
-    for packed in (False, True) if space.reduced else (True,):
-        by_rows = bool(kept < 8 and space.reduced if packed else space.reduced & 1)
-        for members in (n for n in range(1, budget.cores + 1) if budget.cores % n == 0):
-            for buffers in (2, 1)[: 1 + (passes > 1)]:
-                for columns in (1,) if by_rows else (WIDE_ROW, 1):
-                    make = functools.partial(
-                        _cut, space, budget, needs, _Choice(by_rows, packed, members, buffers, columns)
-                    )
-                    best = cheapest(
-                        best, budget.ub_bytes // _element_bytes(space, budget, buffers), budget.ub_bytes, make
-                    )
-            if (
-                best is not None
-                and best.traffic * (10 * budget.cores) <= all_bytes * 11
-                and best.buffers == 2
-                and not packed
-            ):
-                return best
+    for members in (n for n in range(1, budget.cores + 1) if budget.cores % n == 0):
+        for buffers in (2, 1)[: 1 + (needs.passes > 1)]:
+            for columns in (1,) if by_rows else (WIDE_ROW, 1):
+                make = functools.partial(
+                    _cut, space, budget, needs, _Choice(by_rows, packed, members, buffers, columns)
+                )
+                best = cheapest(best, budget.ub_bytes // _element_bytes(space, budget, buffers), budget.ub_bytes, make)
+        if best is not None and (_near_least_traffic(best, space, budget) or _gains_nothing(best, space, budget)):
+            break
     return best
+
+
+def _near_least_traffic(cut: Cut, space: Space, budget: Budget) -> bool:
+    all_bytes = sum(float(space.count(tensor.spans) * tensor.size) for tensor in space.tensors)
+    return cut.buffers == 2 and cut.traffic * (10 * budget.cores) <= all_bytes * 11
+
+
+def _gains_nothing(cut: Cut, space: Space, budget: Budget) -> bool:
+    """From more members: they even out the shares, make a group fit UB, or leave room for wider rows."""
+    read_once = cut.passes == 1 or cut.steps == 1
+    whole_rows = cut.by_rows or cut.extents[0] >= cut.dims[0]
+    return cut.buffers == 2 and read_once and whole_rows and _imbalance(cut, space, budget) <= EVEN
+
+
+def _imbalance(cut: Cut, space: Space, budget: Budget) -> float:
+    busiest = cut.rounds * ceil_div(cut.parts, cut.members) * cut.count(space.all)
+    return float(busiest) * budget.cores / space.work(space.all)
 
 
 def _element_bytes(space: Space, budget: Budget, buffers: int) -> int:
@@ -113,6 +131,5 @@ def _cut(space: Space, budget: Budget, needs: Needs, choice: _Choice, room: int)
     each_total = rows * ROW_COST * cut.steps + (SYNC_COST + shared * SHARE_COST) * (shared > 0)
     cut.cost += float(cut.rounds * needs.totals * each_total)
     cut.cost *= 1.25 if cut.buffers == 1 else 1.0  # copying and computing no longer overlap
-    busiest = cut.rounds * ceil_div(cut.parts, cut.members) * cut.count(space.all)
-    cut.cost *= 1.25 if float(busiest) * budget.cores > UNEVEN * space.work(space.all) else 1.0
+    cut.cost *= 1.25 if _imbalance(cut, space, budget) > UNEVEN else 1.0
     return cut

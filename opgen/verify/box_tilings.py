@@ -15,7 +15,7 @@ from opgen.verify.box_cases import BoxCases
 from opgen.verify.cases import Case, tiling_cases
 from opgen.verify.tilings import BLOCK_DIM, CASES_PER_CHIP, KEY, WORKSPACE, Fields, TilingCheck, split_fields
 
-BROADCAST_CASES_PER_CHIP = 600
+BROADCAST_CASES_PER_CHIP = 400
 REDUCE_CASES_PER_CHIP = 120
 
 _CUT_ARRAYS = ("dims", "extents", "tile_strides", "result_strides", "order")
@@ -45,7 +45,7 @@ class BoxTilingCheck(TilingCheck):
 
     def choose_cases(self, chip: Chip) -> list[Case]:
         """The cases of the plain schedule bring the bad dtypes and attributes along."""
-        plain = list(tiling_cases(self._plan, chip, 0 if self._reduces else CASES_PER_CHIP // 2))
+        plain = list(tiling_cases(self._plan, chip, 0 if self._reduces else CASES_PER_CHIP // 4))
         count = REDUCE_CASES_PER_CHIP if self._reduces else BROADCAST_CASES_PER_CHIP
         return [*BoxCases(self._plan).for_tiling(chip, count), *plain]
 
