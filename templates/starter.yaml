@@ -2,7 +2,7 @@
 op: Starter
 description: a + b * scale, element by element.
 
-# The chips to build for: ascend910b, ascend910_93, ascend310b.
+# The chips to build for: ascend910b, ascend910_93, ascend310b, ascend310p, ascend950.
 soc: [ascend910b]
 
 # A type variable stands for each of its dtypes in turn. Several give every combination.
@@ -11,6 +11,7 @@ types:
   T: [float16, float32, bfloat16]
 
 # Tensors, in the order that callers pass them: `name: dtype`, or `name: {dtype, format, shape}`.
+# Inputs broadcast. `shape: same(a)` forbids that, which makes the kernel simpler.
 inputs:
   a: T
   b: {dtype: T, shape: same(a)}
@@ -22,6 +23,7 @@ attrs:
   scale: {type: float, default: 1.0}
 
 # Lines of `name = expression`, with NumPy's meaning: + - * / **, comparisons, where, clip, exp, log, tanh and so on.
+# There are reductions too, as in `sum(a, axis=-1, keepdims=True)`.
 # Leave this out to get a skeleton, and write the maths by hand.
 compute: |
   y = a + b * scale

@@ -11,6 +11,7 @@ def pytest_configure(config):
     """Builds go to a cache of the tests' own, which all workers and later runs share."""
     cache = getattr(config, "cache", None)
     os.environ.setdefault("OPGEN_CACHE_DIR", str(cache.mkdir("opgen")) if cache else tempfile.mkdtemp())
+    os.environ.pop("OPGEN_LANG", None)
     os.environ["PATH"] = os.pathsep.join([os.path.split(sys.executable)[0], os.environ.get("PATH", "")])
 
 

@@ -188,7 +188,7 @@ class Evaluator:
         if common != "float":
             return np.asarray(function(*operands))
         flushes = self._flushes and real is np.float32 and node.op in _FLUSHING
-        operands = [_flush(x) if flushes else x for x in operands]
+        operands = [_flush(x) if flushes and (node.op, i) != ("pow", 1) else x for i, x in enumerate(operands)]
         # A library function goes through float64, so that it is correctly rounded on every platform.
         result = np.asarray(function(*(x.astype(np.float64) if operation.ulps else x for x in operands)))
         if kind != "float":

@@ -1,0 +1,66 @@
+"""ascend310p, which lacks DataCopyPad and saturates half, and ascend950, which flushes subnormals."""
+
+import numpy as np
+import pytest
+from support import assert_formatted, assert_verified, edit, make_project
+
+import opgen
+
+CHIPS = ["ascend310p", "ascend950"]
+INPUTS = {"a": "T", "b": {"dtype": "T", "shape": "same(a)"}}
+
+
+@pytest.mark.parametrize(
+    ("dtype", "expressions"),
+    [
+        ("float32", "floor(a) ceil(a) round(a) sin(a) cos(a) a**b log(a) sigmoid(a) a/b 1/ceil(a) cast(a,float16)"),
+        ("float16", "a+b exp(a) rsqrt(a) erf(a) tanh(b) where(isinf(a),b,a) log1p(a) expm1(a)"),
+        ("int32", "where(a<b,a,b-1) a/b (a==b)*a sign(a) a**3 where(a!=0,1,a>=7)"),
+    ],
+    ids=["float32", "float16", "int32"],
+)
+def test_operations(tmp_path, dtype, expressions):
+    lines = {f"y{index}": expression for index, expression in enumerate(expressions.split())}
+    compute = "\n".join([*(f"{name} = {expression}" for name, expression in lines.items()), "less = a < b"])
+    outputs = dict.fromkeys(lines, "T") | {"less": "bool"}
+    make_project(tmp_path, compute, INPUTS, outputs, types={"T": [dtype]}, soc=CHIPS)
+    assert_formatted(tmp_path)
+    for soc in CHIPS:
+        assert_verified(tmp_path, soc=soc, shapes=dict.fromkeys("ab", (33_001,)))
+
+
+def test_every_length_of_a_tail_on_310p(tmp_path):
+    project = make_project(tmp_path, "y = a * b", {"a": "float16", "b": "float16"}, {"y": "float16"}, soc=CHIPS[:1])
+    assert "schedules: flat" in str(assert_verified(project))
+    a = np.float16([[300, -300, 2, np.nan]] * 2)
+    assert opgen.run(project, {"a": a, "b": np.float16(300)}).outputs["y"].tolist() == [[65504, -65504, 600, 0]] * 2
+    with pytest.raises(opgen.RefusalError, match="ascend310p has no DataCopyPad"):
+        opgen.run(project, {"a": a, "b": a[0]})
+
+    edit(project / "op_kernel/sample.cpp", "CACHE_LINE_BYTES = 64", "CACHE_LINE_BYTES = 16")
+    assert not opgen.verify_project(project, shapes=dict.fromkeys("ab", (57,))).passed
+
+
+@pytest.mark.parametrize("soc", CHIPS)
+def test_a_skeleton(tmp_path, soc):
+    inputs, outputs = {"x": "int8", "w": "int64"}, {"y": {"dtype": "int8", "shape": "concat(x, x, axis=0)"}}
+    project = make_project(tmp_path, None, inputs, outputs, soc=soc)
+    assert_verified(project, shapes={"x": (20_001,), "w": (3,)})
+
+
+def test_reductions_run_on_950_and_are_refused_by_name_on_310p(tmp_path):
+    formula = "y = x - max(x, axis=-1, keepdims=True)"
+    x = np.random.default_rng(0).standard_normal((3, 400_000), np.float32)
+    result = opgen.run(make_project(tmp_path / "p", formula, soc="Ascend950PR_9589"), {"x": x}, strict=True)
+    np.testing.assert_array_equal(result.outputs["y"], x - x.max(-1, keepdims=True))
+    assert result.block_dim > 48
+    with pytest.raises(
+        opgen.InputError, match="ascend310p has no DataCopyPad, which the schedules for reductions need"
+    ):
+        make_project(tmp_path / "q", formula, soc=CHIPS)
+
+
+def test_950_takes_subnormals_for_zero(tmp_path):
+    project = make_project(tmp_path, "y = log(x)", soc=["ascend910b", "ascend950"])
+    y = [opgen.run(project, {"x": np.float32([1e-40])}, soc=soc).outputs["y"][0] for soc in ("ascend910b", "ascend950")]
+    assert y == [pytest.approx(-92.1, abs=0.1), -np.inf]
