@@ -13,6 +13,9 @@ Array = NDArray[Any]
 
 
 def numpy_type(dtype: DType) -> np.dtype[Any]:
+    """A dtype that NumPy lacks, such as qint8, travels as its bits."""
+    if dtype.kind == "other" and dtype.name not in ("complex64", "complex128"):
+        return np.dtype(f"u{dtype.size}")
     return np.dtype("float32" if dtype == BFLOAT16 else dtype.name)
 
 
@@ -41,4 +44,4 @@ def from_device(data: Array, dtype: DType) -> Array:
     """The values in a flat array of bytes."""
     if dtype == BFLOAT16:
         return (data.view(np.uint16).astype(np.uint32) << np.uint32(16)).view(np.float32)
-    return data != 0 if dtype.kind == "bool" else data.view(dtype.name)
+    return data != 0 if dtype.kind == "bool" else data.view(numpy_type(dtype))

@@ -28,6 +28,7 @@ T = TypeVar("T")
 GivenDims = Sequence[int | str]  # a dim is a number, or text such as `1..8`
 GivenShapes = Mapping[str, GivenDims | Sequence[GivenDims]]  # a list takes one shape for each member
 
+MAX_MEMBERS = 256
 DIM = re.compile(r"-?[0-9]{1,30}|([0-9]{0,30})\.\.([0-9]{0,30})")
 
 
@@ -81,10 +82,22 @@ def read_values(op: str, given: Mapping[str, Any], constants: Mapping[str, DType
     values = {}
     for name, value in given.items():
         try:
-            values[name] = read_attr_value(f"list_{constants[name].kind}", value)
+            values[name] = read_attr_value(f"list_{constants[name].kind}".replace("other", "int"), value)
         except ValueError as error:
             raise InputError(f"the value of '{name}': {error}") from None
     return values
+
+
+def read_counts(op: str, given: Mapping[str, Any], lists: Collection[str], optional: Collection[str]) -> dict[str, int]:
+    """How many tensors a caller gives each output that is a list or optional."""
+    require_known(given, [*lists, *optional], op, "list or optional output")
+    counts = {}
+    for name, value in given.items():
+        least, most = (1, MAX_MEMBERS) if name in lists else (0, 1)
+        if not re.fullmatch(r"[0-9]{1,9}", str(value).strip()) or not least <= int(value) <= most:
+            raise InputError(f"the count of '{name}' is from {least} to {most}, not '{value}'")
+        counts[name] = int(value)
+    return counts
 
 
 def require_fitting(values: Mapping[str, Sequence[Any]], dtypes: Mapping[str, DType]) -> None:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from opgen.errors import InputError, RefusalError, suggest
 from opgen.hardware import DTYPES, DType, find_dtype
+from opgen.hardware.dtypes import ALL_DTYPES
 
 ATTR_TYPES = ("int", "float", "bool", "str", "list_int", "list_float", "list_bool", "list_list_int")
 MAX_RANK = 25  # of gert::Shape
@@ -31,6 +32,12 @@ class Row(NamedTuple):
 
     dtypes: tuple[DType, ...]
     formats: tuple[int, ...]
+    unknown_formats: tuple[int, ...] = ()  # for shapes that are not known; empty where they are `formats`
+
+    @staticmethod
+    def of(dtypes: Iterable[DType], formats: Iterable[int], unknown_formats: Iterable[int]) -> Row:
+        known, unknown = tuple(formats), tuple(unknown_formats)
+        return Row(tuple(dtypes), known, () if unknown == known else unknown)
 
 
 class ShapeRange(NamedTuple):
@@ -166,6 +173,11 @@ def owner(member: str) -> str:
     return member.partition("[")[0]
 
 
+def instances(name: str, is_list: bool, count: int) -> list[str]:
+    """The names of an output's tensors: `y`, nothing where it is left out, or `y[0]`, `y[1]` and so on."""
+    return [f"{name}[{index}]" for index in range(count)] if is_list else [name] * count
+
+
 def require_inputs(op: str, shapes: Mapping[str, Shape], optional: Mapping[str, bool]) -> None:
     """Checks that the shapes are those of the operator's inputs, and that each could be a gert::Shape."""
     require_known(map(owner, shapes), list(optional), op, "input")
@@ -208,7 +220,9 @@ def read_dtypes(op: str, names: Sequence[str], given: Mapping[str, str | DType])
 
 def named_dtype(value: AttrValue) -> DType | None:
     """The dtype that an attribute's value stands for: by name, or by its number in ge::DataType."""
-    return find_dtype(value) if isinstance(value, str) else next((d for d in DTYPES.values() if d.code == value), None)
+    if isinstance(value, str):
+        return find_dtype(value)
+    return next((dtype for dtype in ALL_DTYPES.values() if dtype.code == value), None)
 
 
 def choose_row(op: str, names: Sequence[str], rows: Sequence[Row], wanted: Mapping[str, DType], where: str = "") -> Row:

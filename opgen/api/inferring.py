@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from opgen.hardware.chips import choose_chip
-from opgen.inputs import GivenShapes, has_ranges, read_ranges, read_values, require_fitting, with_constants
+from opgen.inputs import GivenShapes, has_ranges, read_counts, read_ranges, read_values, require_fitting, with_constants
 from opgen.plan import plan_operator
 from opgen.progress import Progress, silent
 from opgen.shapes.ranges import infer_ranges
@@ -19,6 +19,7 @@ from opgen.signature import (
     ShapeRange,
     bind_attrs,
     choose_row,
+    instances,
     read_dtypes,
     require_inputs,
     require_known,
@@ -45,6 +46,7 @@ class _Question(NamedTuple):
     values: Mapping[str, Any]
     ranges: bool
     soc: str | None
+    counts: Mapping[str, int | str]
 
 
 def infer(
@@ -58,13 +60,16 @@ def infer(
     ranges: bool = False,
     soc: str | None = None,
     progress: Progress = silent,
+    counts: Mapping[str, int | str] | None = None,
 ) -> dict[str, Output | RangedOutput]:
     """From a spec by the Python reference, and from a project's folder by its compiled C++. Raises RefusalError.
 
     A list takes one shape for each member, and `values` are those of constant inputs.
+    `counts` gives the number of members of an output that is a list, or 0 for one that is left out.
     With `ranges`, or with a dim such as "1..8", each output also has its `range`.
     """
-    question = _Question(shapes, dtypes or {}, attrs or {}, values or {}, ranges or has_ranges(shapes), soc)
+    ranges = ranges or has_ranges(shapes)
+    question = _Question(shapes, dtypes or {}, attrs or {}, values or {}, ranges, soc, counts or {})
     if isinstance(source, Operator) or not Path(source).is_dir():
         spec = source if isinstance(source, Operator) else load_spec(source)
         require_known([op] if op else [], [spec.name], "the spec", "operator")
@@ -85,7 +90,7 @@ def _from_spec(op: Operator, question: _Question, progress: Progress) -> _Answer
     values = read_values(op.name, question.values, {name: op.dtypes(rows[0])[name] for name in op.constants})
     given = with_constants(read_ranges(op.name, question.shapes, op.lists), values)
     shapes = {name: each.shape for name, each in given.items()}
-    require_inputs(op.name, shapes, {tensor.name: False for tensor in op.inputs})
+    require_inputs(op.name, shapes, {tensor.name: tensor.optional for tensor in op.inputs})
     known = [attr for attr in op.attrs if attr.name in question.attrs or attr.default is not None]
     attrs = bind_attrs(op.name, known, question.attrs)
     wanted = read_dtypes(op.name, op.tensor_names, question.dtypes) | chosen_dtypes(op, attrs)
@@ -96,7 +101,10 @@ def _from_spec(op: Operator, question: _Question, progress: Progress) -> _Answer
         if isinstance(tensor.shape, Custom):
             progress(f"note: the shape of {tensor.name} is custom, so only a project's C++ can tell it")
     bounds = infer_ranges(op, given, attrs, values) if question.ranges else {}
-    return {name: Output(shape, chosen[name].name) for name, shape in inferred.items()}, bounds
+    counts = read_counts(op.name, question.counts, *op.counted_outputs)
+    names = {each: t.name for t in op.outputs for each in instances(t.declared, t.is_list, counts.get(t.name, 1))}
+    outputs = {each: Output(inferred[name], chosen[name].name) for each, name in names.items()}
+    return outputs, {each: bounds[name] for each, name in names.items() if bounds}
 
 
 def _from_project(root: Path, name: str | None, question: _Question, progress: Progress) -> _Answer:
@@ -111,10 +119,10 @@ def _from_project(root: Path, name: str | None, question: _Question, progress: P
     require_fitting(values, first)
     given = with_constants(read_ranges(op.name, question.shapes, op.lists), values)
     shapes = {name: each.shape for name, each in given.items()}
-    call, _, notes = project.infer(op, chip, shapes, wanted, question.attrs, values)
+    call, _, notes = project.infer(op, chip, shapes, wanted, question.attrs, values, question.counts)
     for note in notes:
         progress(f"note: {note}")
-    outputs = {p.name: Output(t.shape, str(t.dtype)) for p, t in zip(op.outputs, call.outputs, strict=True)}
+    outputs = {name: Output(t.shape, str(t.dtype)) for name, t in zip(call.output_names, call.outputs, strict=True)}
     if not question.ranges:
         return outputs, {}
     return outputs, dict(zip(outputs, project.infer_ranges(call, given), strict=True))

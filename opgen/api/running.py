@@ -31,10 +31,12 @@ def run(
     strict: bool = False,
     timeout: float | None = None,
     progress: Progress = silent,
+    counts: Mapping[str, int | str] | None = None,
 ) -> RunResult:
     """Runs a generated or hand-written project on arrays or `.npy` files. With `out`, saves each output there.
 
     An entry in `dtypes` converts that input, or picks that output's dtype. A tensor list takes a Python list.
+    `counts` gives the number of members of an output that is a list, or 0 for one that is left out.
     Raises FaultError or RefusalError.
     """
     arrays = {name: _loaded(value) for name, value in inputs.items()}
@@ -44,7 +46,8 @@ def run(
         raise InputError("the timeout is between 0.01 and 100,000 seconds")
     project = Project(Path(directory), progress)
     opdef = project.operator(op)
-    result = project.run(opdef, project.chip(opdef, soc), arrays, dtypes, attrs, strict=strict, timeout=timeout)
+    chip = project.chip(opdef, soc)
+    result = project.run(opdef, chip, arrays, dtypes, attrs, strict=strict, timeout=timeout, counts=counts)
     if out is not None:
         write_all(Path(out), {f"{Path(name).name}.npy": _serialise(array) for name, array in result.outputs.items()})
     return result

@@ -16,6 +16,10 @@ from opgen.text import plural
 Values = Annotated[
     list[str] | None, typer.Option("--value", metavar="NAME=VALUE", help="A constant input's value: axes=0,2.")
 ]
+Counts = Annotated[
+    list[str] | None,
+    typer.Option("--count", metavar="NAME=N", help="How many tensors a list output has; 0 omits an optional one."),
+]
 
 
 def verify(
@@ -32,6 +36,7 @@ def verify(
     strict: Strict = False,
     as_json: Json = False,
     value: Values = None,
+    count: Counts = None,
 ) -> None:
     """Compile a project and hold its shapes, tiling and values against Python.
 
@@ -49,6 +54,7 @@ def verify(
                 dtypes=pairs("--dtype", dtype, "x=float16"),
                 attrs=pairs("--attr", attr, "scale=0.5"),
                 values=pairs("--value", value, "axes=0,2"),
+                counts=pairs("--count", count, "y=3"),
                 progress=show,
             )
         print_json(report.to_json()) if as_json else print(report)
@@ -68,6 +74,7 @@ def run(
     ] = None,
     strict: Strict = False,
     as_json: Json = False,
+    count: Counts = None,
 ) -> None:
     """Run a project on the CPU model, with or without a spec."""
     with reporting(as_json):
@@ -82,6 +89,7 @@ def run(
                 out=out,
                 strict=strict,
                 timeout=timeout,
+                counts=pairs("--count", count, "y=3"),
                 progress=show,
             )
         for line in filter(
@@ -125,6 +133,7 @@ def infer(
     as_json: Json = False,
     value: Values = None,
     with_ranges: Annotated[bool, typer.Option("--ranges", help="Also print the least and most of each dim.")] = False,
+    count: Counts = None,
 ) -> None:
     """Print the outputs' shapes: from a spec by Python, from a project by its compiled C++.
 
@@ -138,6 +147,7 @@ def infer(
                 op=op,
                 values=pairs("--value", value, "axes=0,2"),
                 ranges=with_ranges,
+                counts=pairs("--count", count, "y=3"),
                 dtypes=pairs("--dtype", dtype, "x=float16"),
                 attrs=pairs("--attr", attr, "scale=0.5"),
                 soc=soc,

@@ -21,12 +21,29 @@ class TypeParameter(NamedTuple):
     column: int
 
 
+class Alias(NamedTuple):
+    """Stands for a DTYPE macro that is not always a C++ type."""
+
+    id: str
+    macro: str
+    choices: list[tuple[str, str]]  # a preprocessor condition, and the type under it
+
+
+def _stand_ins(macro: str, column: Sequence[DType], optional: bool) -> list[tuple[str, str]]:
+    tests: dict[str, list[str]] = {}
+    for dtype in dict.fromkeys(dtype for dtype in column if dtype.kind == "other"):
+        tests.setdefault(dtype.cpp, []).append(f"ORIG_{macro} == {dtype.code} /* {dtype} */")
+    absent = [(f"!defined({macro})", column[0].cpp)] * optional
+    return absent + [(" || \\\n    ".join(each), cpp) for cpp, each in tests.items()]
+
+
 class RowTypes:
     """One parameter serves all the tensors whose dtypes vary together."""
 
     def __init__(self, plan: Plan, names: Names) -> None:
         self.rows = list(plan.variants)
         self.parameters: list[TypeParameter] = []
+        self.aliases: list[Alias] = []
         self.of_tensor: dict[str, str] = {}
         known: dict[tuple[DType, ...], str] = {}
         columns = [tuple(row.dtypes[index] for row in self.rows) for index in range(len(plan.op.tensors))]
@@ -37,7 +54,14 @@ class RowTypes:
                     tensor.type_variable or ("T" + camel_case(tensor.name) * (len(varying) > 1))
                 )
                 known[column] = f"Stored{name}" if BOOL in column else name
-                self.parameters.append(TypeParameter(name, known[column], f"DTYPE_{tensor.name.upper()}", index))
+                peers = (t for t, own in zip(plan.op.tensors, columns, strict=True) if own == column and not t.optional)
+                source = next(peers, tensor)
+                macro = f"DTYPE_{source.name.upper()}"
+                if choices := _stand_ins(macro, column, source.optional):
+                    self.aliases.append(Alias(names.type_parameter(f"{source.name}_element"), macro, choices))
+                self.parameters.append(
+                    TypeParameter(name, known[column], self.aliases[-1].id if choices else macro, index)
+                )
             self.of_tensor[tensor.name] = known.get(column) or column[0].stored_as
 
     def _key(self, row: Row) -> tuple[DType, ...]:

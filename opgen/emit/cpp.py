@@ -76,6 +76,7 @@ def _wrap(line: str) -> list[str]:
         return [f"{indent}// {comment(piece)}" for piece in pieces]
     if code.startswith(("#", "{")):
         return [line]
+    deepest = 2 if code.startswith(".") else 1  # a chained call holds one long braced list
     breaks: list[int] = []
     depth = 0
     for found in _LEXEME.finditer(line):
@@ -83,7 +84,7 @@ def _wrap(line: str) -> list[str]:
         if text.startswith("//"):
             return [*_wrap(indent + text), *wrap(line[: found.start()].rstrip()).split("\n")]
         depth += (text in "({") - (text in ")}")
-        if text in (", ", " || ", " && ") and depth <= 1:
+        if text in (", ", " || ", " && ") and depth <= deepest:
             breaks.append(found.end())
     pieces, start, margin = [], 0, ""
     while len(margin) + len(line) - start > COLUMNS:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from jinja2.utils import Namespace
@@ -14,14 +14,13 @@ from opgen.emit.boxes import host_schedule
 from opgen.emit.inference import CheckWriter, RangeWriter, ShapeWriter, shape_headers
 from opgen.emit.lengths import own_lengths
 from opgen.emit.names import Names
-from opgen.hardware import FORMATS
+from opgen.hardware.dtypes import FORMAT_NAMES
 from opgen.plan import Plan, planner
 from opgen.shapes.rules import Broadcast, Same, kernel_decides, operands, walk
 from opgen.signature import Attr, Row, named_dtype
 from opgen.spec.names import camel_case
 from opgen.spec.operator import Operator, Tensor
 
-_FORMAT_NAMES = {code: name for name, code in FORMATS.items()}
 _LIST_TYPES = {
     "list_int": "int64_t",
     "list_float": "float",
@@ -37,13 +36,44 @@ class _Tensor(NamedTuple):
     position: int
     is_list: bool
     dtype_function: str
+    optional: bool
+    place: str  # an expression for an output's index among the tensors of a call
+
+    @property
+    def kind(self) -> str:
+        """As in `GetRequiredInputShape`."""
+        return "Optional" if self.optional else "Required"
+
+    @property
+    def shape(self) -> str:
+        """From the pointer that InferShape has."""
+        return f"OrUnknown({self.id})" if self.optional else f"*{self.id}"
+
+    @property
+    def origin_shape(self) -> str:
+        """From the pointer that tiling has."""
+        return f"OrUnknown({self.id})" if self.optional else f"{self.id}->GetOriginShape()"
+
+    @property
+    def fits_row(self) -> str:
+        test = f"row.{self.id} == {self.id}->GetDataType()"
+        return f"({self.id} == nullptr || {test})" if self.optional else test
 
 
 def host_context(plan: Plan, names: Names) -> dict[str, Any]:
     op, rows = plan.op, list(plan.variants)
+    place = "FirstOutput(context, {})" if op.counts_outputs else "{}"
     inputs, outputs = (
         [
-            _Tensor(t.name, names.tensors[t.name], i, t.is_list, _dtype_function(t.dtype_attr, names))
+            _Tensor(
+                t.name,
+                names.tensors[t.name],
+                i,
+                t.is_list,
+                _dtype_function(t.dtype_attr, names),
+                t.optional,
+                place.format(i),
+            )
             for i, t in enumerate(side)
         ]
         for side in (op.inputs, op.outputs)
@@ -61,6 +91,8 @@ def host_context(plan: Plan, names: Names) -> dict[str, Any]:
     helper_headers = {
         "op_utils.h": True,
         "scalar_math.h": re.search(r"\b(Maximum|Minimum|Sign|TruncateToInt32)\(", scalar_code),
+        "op_optional.h": any(tensor.optional for tensor in op.tensors),
+        "op_outputs.h": op.counts_outputs,
         **dict.fromkeys(sorted(shape_headers(op)), True),
         **dict.fromkeys(schedule.headers if schedule else (), True),
     }
@@ -78,14 +110,18 @@ def host_context(plan: Plan, names: Names) -> dict[str, Any]:
         "range_inputs": [tensor for tensor in inputs if tensor.name in ranges.inputs],
         "shape_steps": shapes.steps,
         "range_steps": ranges.steps,
-        "written": Namespace(shape_steps=False),
+        "written": Namespace(shape_steps=False, unknown_formats=False),
         "output_shapes": _output_shapes(op, names),
         "output_dtypes": _output_dtypes(op, rows, names),
         "dtype_functions": _dtype_functions(op, names),
         "row_conditions": _row_conditions(op, names),
         "dtype_rows": list(
-            dict.fromkeys((*(f"ge::{d.enum}" for d in row.dtypes), plan.ub_bytes_per_element(row)) for row in rows)
+            dict.fromkeys(
+                (*(f"ge::{d.enum}" for d in row.dtypes), plan.ub_bytes_per_element(row) * plan.runs(row))
+                for row in rows
+            )
         ),
+        "has_unsized": not all(map(plan.runs, rows)),
         "dtype_refusal": cpp.string(_dtype_refusal(op, rows) + _dtype_demands(op)),
         "attributes": attributes,
         "own_lengths": list(own_lengths(plan, names).values()),
@@ -130,7 +166,8 @@ def _output_shapes(op: Operator, names: Names) -> list[dict[str, str]]:
 def has_plain_inference(op: Operator) -> bool:
     """Whether `output_shapes` and `output_dtypes` say all there is to infer."""
     return (
-        not any(tensor.is_list or tensor.dtype_attr for tensor in op.tensors)
+        bool(op.inputs and op.outputs)
+        and not any(tensor.is_list or tensor.optional or tensor.dtype_attr for tensor in op.tensors)
         and all(isinstance(rule, str | Same | Broadcast) for rule in walk(op.rules))
         and all(isinstance(operand, str) for rule in op.rules for operand in operands(rule))
     )
@@ -166,7 +203,7 @@ def _dtype_functions(op: Operator, names: Names) -> list[dict[str, Any]]:
 def _output_dtypes(op: Operator, rows: Sequence[Row], names: Names) -> list[str]:
     """Empty unless each output has a fixed dtype, or follows one input or an attribute."""
     columns = list(zip(*(row.dtypes for row in rows), strict=True))
-    inputs, expressions = columns[: len(op.inputs)], []
+    inputs, expressions = [None if t.optional else c for t, c in zip(op.inputs, columns, strict=False)], []
     for tensor, column in zip(op.outputs, columns[len(op.inputs) :], strict=True):
         if tensor.dtype_attr:
             expressions.append(names.attrs[tensor.dtype_attr.name])
@@ -181,7 +218,12 @@ def _output_dtypes(op: Operator, rows: Sequence[Row], names: Names) -> list[str]
 
 def _row_conditions(op: Operator, names: Names) -> list[str]:
     ids = names.tensors
-    conditions = [f"row.{ids[t.name]} == context->GetRequiredInputDataType({i})" for i, t in enumerate(op.inputs)]
+    conditions = [
+        f"AbsentOr(row.{ids[t.name]}, context->GetOptionalInputDataType({i}))"
+        if t.optional
+        else f"row.{ids[t.name]} == context->GetRequiredInputDataType({i})"
+        for i, t in enumerate(op.inputs)
+    ]
     return conditions + [f"row.{ids[t.name]} == {names.attrs[t.dtype_attr.name]}" for t in op.outputs if t.dtype_attr]
 
 
@@ -205,15 +247,20 @@ def _calls(tensor: Tensor, is_input: bool) -> list[str]:
     return ["OutputShapeDependOnCompute()"] * kernel_decides(tensor.shape)
 
 
+def _formats(codes: Iterable[int]) -> str:
+    return "{" + ", ".join(f"ge::FORMAT_{FORMAT_NAMES[code]}" for code in codes) + "}"
+
+
 def _declarations(op: Operator, rows: Sequence[Row]) -> list[dict[str, Any]]:
     return [
         {
             "role": "Input" if index < len(op.inputs) else "Output",
-            "name": tensor.name,
-            "kind": "DYNAMIC" if tensor.is_list else "REQUIRED",
+            "name": tensor.declared,
+            "kind": tensor.kind,
             "calls": _calls(tensor, index < len(op.inputs)),
             "dtypes": "{" + ", ".join(f"ge::{row.dtypes[index].enum}" for row in rows) + "}",
-            "formats": "{" + ", ".join(f"ge::FORMAT_{_FORMAT_NAMES[row.formats[index]]}" for row in rows) + "}",
+            "formats": _formats(row.formats[index] for row in rows),
+            "unknown_formats": _formats((row.unknown_formats or row.formats)[index] for row in rows),
         }
         for index, tensor in enumerate(op.tensors)
     ]

@@ -140,13 +140,14 @@ class ShapeWriter(_Writer):
 
     def write(self) -> Function:
         for tensor in self._op.outputs:
-            rule, target = tensor.shape, f"*{self._names.tensors[tensor.name]}"
+            rule, target = tensor.shape, self._target(tensor.name)
             if isinstance(rule, Custom):
-                self._inputs.update(t.name for t in self._op.inputs)
+                required = [self._input(t.name) for t in self._op.inputs if not t.optional]
+                placeholder = "copies the first input's" if required else "is a scalar"
                 self._steps += [
-                    Step(f"// TODO: the shape of {tensor.name} goes here. This placeholder copies the first input's."),
+                    Step(f"// TODO: the shape of {tensor.name} goes here. This placeholder {placeholder}."),
                     Step("// Test HasUnknownRank first, pass UNKNOWN_SIZE on, and turn bad inputs away with Refuse."),
-                    Step(f"{target} = {self._input(self._op.inputs[0].name)};"),
+                    Step(f"{target} = {required[0] if required else 'gert::Shape()'};"),
                 ]
             elif isinstance(rule, Same) or rule in self._results:
                 self._steps.append(Step(f"{target} = {self._shape(rule)};"))
@@ -155,6 +156,9 @@ class ShapeWriter(_Writer):
         for check in self._op.axis_checks:
             self._steps.append(Step(f"CheckAxes(OP_NAME, {self._named(check.source)}, {self._axes(check.axes)})", True))
         return Function(self._inputs, self._steps)
+
+    def _target(self, output: str) -> str:
+        return "*" * (not self._op.counts_outputs) + self._names.tensors[output]
 
     def _shape(self, rule: Operand) -> str:
         if isinstance(rule, str | Same):
@@ -210,8 +214,13 @@ class RangeWriter(_Writer):
                 value = self._range(rule)
             elif rule is not None:
                 value = self._results[rule] = self._declare("Bounds", name, self._call(rule))
-            self._steps.append(Step(f"WriteRange(OP_NAME, {value}, context->GetOutputShapeRange({position}))", True))
+            self._steps.append(Step(self._written(value, position), True))
         return Function(self._inputs, self._steps)
+
+    def _written(self, value: str, position: int) -> str:
+        if self._op.counts_outputs:
+            return f"WriteRanges(OP_NAME, {value}, context, {position})"
+        return f"WriteRange(OP_NAME, {value}, context->GetOutputShapeRange({position}))"
 
     def _range(self, rule: Operand) -> str:
         if isinstance(rule, str | Same):

@@ -93,10 +93,11 @@ def kernel_context(plan: Plan, names: Names) -> dict[str, Any]:
         "op": op,
         "schedule": schedule,
         "heading": cpp.comment_lines(f"{op.name}: {op.description}" if op.description else f"The kernel of {op.name}."),
-        "headers": sorted(headers + ["kernel_operator_list_tensor_intf.h"] * bool(op.lists)),
+        "headers": sorted(headers + ["kernel_operator_list_tensor_intf.h"] * any(t.is_list for t in op.tensors)),
         "helpers": helpers,
         "math": {"rounds_floats": rounds_floats(op.families), "nearest": nearest_mode(op.families)},
         "type_parameters": types.parameters,
+        "type_aliases": types.aliases,
         "may_be_bool": any(parameter.stored != parameter.id for parameter in types.parameters),
         "tensors": list(tensors.values()),
         "entry_parameters": [
@@ -243,9 +244,9 @@ def _reported_shapes(plan: Plan, lengths: dict[str, Length], tensors: dict[str, 
 
 def _placeholders(plan: Plan, tensors: dict[str, _Tensor]) -> list[str]:
     lines = []
-    for output in (tensors[name] for name in plan.stored):
+    for output, overwritten in ((tensors[tensor.name], tensor.in_place) for tensor in plan.op.outputs):
         source = next((tensors[name] for name in plan.loaded if tensors[name].type == output.type), None)
-        source = None if plan.own_lengths else source
+        source = tensors.get(overwritten or "", None if plan.own_lengths else source)
         lines.append(
             f"CopyTile({output.id}Local, {source.id}Local, count);" if source else f"ZeroTile({output.id}Local, count);"
         )

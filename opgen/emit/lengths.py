@@ -19,6 +19,13 @@ class Length(NamedTuple):
     members: str  # empty unless it is a list
     shape: str  # empty unless the kernel decides its shape
     rank: int
+    optional: bool
+    is_output: bool
+
+    @property
+    def storage_shape(self) -> str:
+        """From the pointer that tiling has."""
+        return f"OrEmpty({self.id})" if self.optional else f"{self.id}->GetStorageShape()"
 
 
 def own_lengths(plan: Plan, names: Names) -> dict[str, Length]:
@@ -36,6 +43,8 @@ def own_lengths(plan: Plan, names: Names) -> dict[str, Length]:
                     names.local(f"{name}_count") if tensor.is_list else "",
                     names.local(f"{name}_shape") if decided else "",
                     len(tensor.shape.dims) if decided and isinstance(tensor.shape, Dims) else 0,
+                    tensor.optional,
+                    tensor.name in plan.stored,
                 )
     return lengths
 
@@ -43,7 +52,8 @@ def own_lengths(plan: Plan, names: Names) -> dict[str, Length]:
 def length_fields(plan: Plan, names: Names) -> list[dict[str, str]]:
     fields = []
     for tensor in own_lengths(plan, names).values():
-        fields.append((tensor.length, "of the first member" * bool(tensor.members)))
+        member = "of each member" if tensor.is_output else "of the first member"
+        fields.append((tensor.length, member if tensor.members else "0 where it is left out" * tensor.optional))
         fields += [(tensor.members, "how many members the list has")] * bool(tensor.members)
         fields += [(f"{tensor.shape}[{tensor.rank}]", "the most that there is room for")] * bool(tensor.shape)
     return [{"type": "uint64_t", "id": name, "note": note} for name, note in fields]

@@ -55,8 +55,14 @@ def require_current_parts(op: Operator, host: Mapping[str, Any], text: str) -> N
     """An override that predates a feature would leave it out in silence. `text` is the rendered host file."""
     if not host["written"].shape_steps and not has_plain_inference(op):
         raise _outdated(op, "op_host/parts/infer", "the rules for shapes and dtypes")
+    if host["has_unsized"] and "ubBytesPerElement == 0" not in text:
+        raise _outdated(op, "op_host/parts/tiling", "a refusal of dtypes that have no C++ type")
     calls = [call.partition("(")[0] for tensor in host["declarations"] for call in tensor["calls"]]
-    for word in [*calls, *["DYNAMIC"] * bool(op.lists)]:
+    kinds = [f"ParamType({tensor.kind})" for tensor in op.tensors if tensor.optional]
+    kinds += ["DYNAMIC" for tensor in op.tensors if tensor.is_list]
+    if any(row.unknown_formats for row in op.rows) and not host["written"].unknown_formats:
+        raise _outdated(op, "op_host/parts/opdef", "formats for unknown shapes")
+    for word in [*calls, *kinds]:
         if word not in text and word != "AutoContiguous":
             raise _outdated(op, "op_host/parts/opdef", word)
 

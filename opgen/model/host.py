@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import struct
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -16,7 +17,7 @@ from opgen.model.compiler import in_parallel
 from opgen.model.findings import FaultError
 from opgen.model.opdef import OpDef, dtype_from_code, read_opdef
 from opgen.model.process import Answer, converse, describe_crash, hex_token
-from opgen.signature import AttrValue, Shape, ShapeRange, format_shape, members
+from opgen.signature import AttrValue, Shape, ShapeRange, format_shape, instances, members
 
 T = TypeVar("T")
 
@@ -40,6 +41,25 @@ class Call(NamedTuple):
     inputs: tuple[tuple[TensorDesc, ...], ...]
     outputs: tuple[TensorDesc, ...]
     attrs: tuple[AttrValue, ...]
+    counts: tuple[int, ...] = ()  # how many of `outputs` each declared output has, unless each has one
+
+    @property
+    def output_counts(self) -> tuple[int, ...]:
+        return self.counts or (1,) * len(self.op.outputs)
+
+    @property
+    def output_names(self) -> list[str]:
+        pairs = zip(self.op.outputs, self.output_counts, strict=True)
+        return [name for parameter, count in pairs for name in instances(parameter.name, parameter.is_list, count)]
+
+    def spread(self, declared: Iterable[T]) -> tuple[T, ...]:
+        """Repeats what is given for each declared output, once for each of its tensors."""
+        return tuple(item for item, count in zip(declared, self.output_counts, strict=True) for _ in range(count))
+
+    def gather(self, items: Iterable[T]) -> list[tuple[T, ...]]:
+        """Groups what is given for each output tensor by declared output."""
+        rest = iter(items)
+        return [tuple(itertools.islice(rest, count)) for count in self.output_counts]
 
     def with_ranges(self, ranges: Mapping[str, ShapeRange]) -> Call:
         """The same call as InferShapeRange takes it. The members of a list `x` are `x[0]`, `x[1]` and so on."""
@@ -127,10 +147,12 @@ def _encode(call: Call) -> str:
     chip, family = call.chip, call.chip.family
     cube_cores = chip.cores // 2 if family.arch in (220, 310) else chip.cores
     tokens: list[object] = [call.op.name, family.soc_version, chip.cores, cube_cores, family.ub_reported_bytes]
-    tokens += [chip.l2_bytes, family.system_workspace, len(call.inputs)]
-    for instances in call.inputs:
-        tokens += [len(instances), *map(_encode_tensor, instances)]
-    tokens += [len(call.outputs), *map(_encode_tensor, call.outputs), len(call.attrs)]
+    tokens += [chip.l2_bytes, family.system_workspace]
+    for side in (call.inputs, call.gather(call.outputs)):
+        tokens.append(len(side))
+        for tensors in side:
+            tokens += [len(tensors), *map(_encode_tensor, tensors)]
+    tokens.append(len(call.attrs))
     tokens += [_encode_attr(attr.type, value) for attr, value in zip(call.op.attrs, call.attrs, strict=True)]
     return " ".join(map(str, tokens))
 

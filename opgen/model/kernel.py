@@ -8,7 +8,9 @@ import re
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +23,7 @@ from opgen.model.host import Tiling
 from opgen.model.opdef import OpDef
 from opgen.model.process import Answer, converse, describe_crash, hex_token
 from opgen.model.scan import scan_kernel
-from opgen.signature import Row, Shape
+from opgen.signature import Row, Shape, instances
 
 ENTRY_ALIAS = "OpgenEntry"
 MAX_BLOCK_DIM = 65535
@@ -51,6 +53,13 @@ class Launch:
     output: str
 
 
+class _Result(NamedTuple):
+    name: str
+    file: Path
+    dtype: DType
+    allocated: Shape
+
+
 def kernel_source(root: Path, op: OpDef, family: Family) -> str:
     config = op.configs[family.name]
     expected = f"op_kernel/{config.kernel_file}.cpp"
@@ -74,7 +83,11 @@ def row_macros(op: OpDef, row: Row) -> list[str]:
     return [
         f"-D{prefix}_{name.upper()}={value}"
         for name, dtype, layout in zip(argument_names(op), row.dtypes, row.formats, strict=True)
-        for prefix, value in (("DTYPE", dtype.cpp), ("ORIG_DTYPE", dtype.code), ("FORMAT", layout))
+        for prefix, value in (
+            ("DTYPE", "unknown" if dtype.kind == "other" else dtype.cpp),
+            ("ORIG_DTYPE", dtype.code),
+            ("FORMAT", layout),
+        )
     ]
 
 
@@ -116,9 +129,11 @@ class Kernel:
         output_shapes: Sequence[Shape],
         order_seed: int,
         seconds: float | None,
+        counts: Sequence[int] = (),
     ) -> Launch:
+        """`counts` says how many of the shapes each declared output has, unless each has one."""
         self._check_tiling(tiling)
-        dtypes = self._row.dtypes[len(inputs) :]
+        counts = counts or [1] * len(self._op.outputs)
         if seconds is None:
             arrays = [array for each in inputs for array in (each if isinstance(each, list) else [each])]
             elements = sum(array.size for array in arrays if array is not None) + sum(map(math.prod, output_shapes))
@@ -126,7 +141,7 @@ class Kernel:
         stated = self.facts.kernel_types.get(tiling.tiling_key) or self.facts.kernel_types.get(None)
         kernel_type = stated.text if stated else "inferred"
         with tempfile.TemporaryDirectory(prefix="opgen-") as scratch:
-            arguments, files = self._arguments(Path(scratch), inputs, output_shapes)
+            arguments, results = self._arguments(Path(scratch), inputs, output_shapes, counts)
             job = [
                 *_describe_chip(chip),
                 f"launch {tiling.block_dim} {tiling.tiling_key} {kernel_type} {tiling.workspace_bytes} "
@@ -135,21 +150,20 @@ class Kernel:
                 _argument("workspace", "the workspace", max(tiling.workspace_bytes - chip.family.system_workspace, 0)),
                 _argument("tiling", "the tiling data", len(tiling.data), initial=tiling.data),
             ]
-            counts, warnings, output = self._interpret(converse([self._executable], job, seconds), seconds)
+            traffic, warnings, output = self._interpret(converse([self._executable], job, seconds), seconds)
             outputs = tuple(
                 from_device(np.fromfile(file, np.uint8), dtype)[: math.prod(shape)].reshape(shape)
-                for file, dtype, shape in zip(
-                    files, dtypes, self._final_shapes(Path(scratch), output_shapes), strict=True
-                )
+                for name, file, dtype, allocated in results
+                for shape in [self._final_shape(Path(scratch), name, allocated)]
             )
-        return Launch(outputs, counts, warnings, output)
+        return Launch(outputs, traffic, warnings, output)
 
-    def _final_shapes(self, scratch: Path, allocated: Sequence[Shape]) -> list[Shape]:
-        shapes = dict(zip((output.name for output in self._op.outputs), allocated, strict=True))
-        for slot, name in enumerate(self._op.shapes_from_kernel):
-            words = np.fromfile(scratch / "shapes", np.uint64, SHAPE_WORDS, offset=slot * SHAPE_WORDS * 8).tolist()
-            shapes[name] = tuple(words[1 : 1 + words[0] % 2**31])
-        return list(shapes.values())
+    def _final_shape(self, scratch: Path, name: str, allocated: Shape) -> Shape:
+        if name not in self._op.shapes_from_kernel:
+            return allocated
+        offset = self._op.shapes_from_kernel.index(name) * SHAPE_WORDS * 8
+        words = np.fromfile(scratch / "shapes", np.uint64, SHAPE_WORDS, offset=offset).tolist()
+        return tuple(words[1 : 1 + words[0] % 2**31])
 
     def _check_tiling(self, tiling: Tiling) -> None:
         if not 1 <= tiling.block_dim <= MAX_BLOCK_DIM:
@@ -161,10 +175,10 @@ class Kernel:
             raise FaultError(Finding("tiling-key", message, self.source))
 
     def _arguments(
-        self, scratch: Path, inputs: Sequence[Argument], output_shapes: Sequence[Shape]
-    ) -> tuple[list[str], list[Path]]:
+        self, scratch: Path, inputs: Sequence[Argument], output_shapes: Sequence[Shape], counts: Sequence[int]
+    ) -> tuple[list[str], list[_Result]]:
         """The job's lines for the tensors, and the file that each output will be in."""
-        names, lines, files = self._op.tensor_names, [], []
+        names, lines, results = self._op.tensor_names, [], []
         for index, array in enumerate(inputs):
             if array is None or (isinstance(array, list) and not array):
                 lines.append("alias -1")
@@ -175,19 +189,26 @@ class Kernel:
                 continue
             to_device(array, dtype).tofile(file)
             # An operator without outputs can only work on its inputs.
-            role = "in_place" if names[index] in names[len(inputs) :] or not output_shapes else "input"
+            role = "in_place" if names[index] in names[len(inputs) :] or not counts else "input"
             lines.append(_argument(role, names[index], array.size * dtype.size, dtype, file))
-        for index, (output, shape) in enumerate(zip(self._op.outputs, output_shapes, strict=True), len(inputs)):
-            dtype, first = self._row.dtypes[index], names.index(output.name)
-            files.append(scratch / str(first))
+        rest = iter(output_shapes)
+        for index, (output, count) in enumerate(zip(self._op.outputs, counts, strict=True), len(inputs)):
+            dtype, first, shapes = self._row.dtypes[index], names.index(output.name), list(islice(rest, count))
             initial = b"" if output.initial_bits is None else output.initial_bits.to_bytes(8, "little")[: dtype.size]
-            own = _argument("output", output.name, math.prod(shape) * dtype.size, dtype, files[-1], initial)
-            lines.append(own if first == index else f"alias {first}")
-            if output.shape_from_kernel:
+            own = []
+            for member, (name, shape) in enumerate(
+                zip(instances(output.name, output.is_list, count), shapes, strict=True)
+            ):
+                file = scratch / (f"{first}.{member}" if output.is_list else str(first))
+                results.append(_Result(name, file, dtype, shape))
+                own.append(_argument("output", name, math.prod(shape) * dtype.size, dtype, file, initial))
+            own += [_list(output.name, shapes)] * output.is_list
+            lines += ["alias -1"] if not shapes else own if first == index else [f"alias {first}"]
+            if output.shape_from_kernel and shapes:
                 lines.append(f"reported {self._op.shapes_from_kernel.index(output.name)}")
         if count := len(self._op.shapes_from_kernel):
             lines.append(_argument("shapes", "the outputs' shapes", count * SHAPE_WORDS * 8, file=scratch / "shapes"))
-        return lines, files
+        return lines, results
 
     def _interpret(self, answers: Sequence[Answer], seconds: float) -> tuple[Counts, tuple[Finding, ...], str]:
         warnings: list[Finding] = []
@@ -230,8 +251,12 @@ def _list_arguments(name: str, arrays: Sequence[Array], dtype: DType, stem: Path
     for index, array in enumerate(arrays):
         to_device(array, dtype).tofile(file := stem.with_suffix(f".{index}"))
         lines.append(_argument("input", f"{name}[{index}]", array.size * dtype.size, dtype, file))
-    shapes = " ".join(str(number) for array in arrays for number in (array.ndim, *array.shape))
-    return [*lines, f"list {hex_token(name)} {len(arrays)} {shapes}"]
+    return [*lines, _list(name, [array.shape for array in arrays])]
+
+
+def _list(name: str, shapes: Sequence[Shape]) -> str:
+    dims = " ".join(str(number) for shape in shapes for number in (len(shape), *shape))
+    return f"list {hex_token(name)} {len(shapes)} {dims}"
 
 
 @functools.cache

@@ -7,11 +7,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from opgen.hardware import DTYPES, DType, snake_case
+from opgen.hardware import DType, snake_case
+from opgen.hardware.dtypes import ALL_DTYPES
 from opgen.model.findings import FaultError, Finding
 from opgen.signature import Attr, Row
 
-_BY_CODE = {dtype.code: dtype for dtype in DTYPES.values()}
+_BY_CODE = {dtype.code: dtype for dtype in ALL_DTYPES.values()}
 _OPTIONAL, _DYNAMIC = 1, 3
 _FOLLOW_DTYPE, _FOLLOW_FORMAT, _FOLLOW_SHAPE = (0, 1), (0, 2), (0, 3)
 
@@ -56,6 +57,11 @@ class OpDef:
     @property
     def lists(self) -> tuple[str, ...]:
         return tuple(parameter.name for parameter in self.inputs if parameter.is_list)
+
+    @property
+    def counted_outputs(self) -> tuple[list[str], list[str]]:
+        """Those that are lists, and those that are optional."""
+        return [p.name for p in self.outputs if p.is_list], [p.name for p in self.outputs if p.optional]
 
     @property
     def shapes_from_kernel(self) -> tuple[str, ...]:
@@ -113,6 +119,7 @@ def _overridden(tensor: dict[str, Any], overrides: list[dict[str, Any]]) -> dict
         for values, mode in (("dtypes", "any_dtype"), ("formats", "any_format")):
             if override["name"] == tensor["name"] and override[values]:
                 merged |= {values: override[values], mode: override[mode]}
+                merged |= {"unknown_formats": override["unknown_formats"]} if values == "formats" else {}
     return merged
 
 
@@ -141,7 +148,11 @@ def _rows(op: str, tensors: list[dict[str, Any]]) -> tuple[Row, ...]:
             codes = [picked[c if isinstance(c, int) else i] for i, c in enumerate(columns)]
             if all(code in _BY_CODE for code in codes[: len(tensors)]):
                 dtypes = tuple(_BY_CODE[code] for code in codes[: len(tensors)])
-                rows.append(Row(dtypes, tuple(2 if code < 0 else code for code in codes[len(tensors) :])))
+                formats = [2 if code < 0 else code for code in codes[len(tensors) :]]
+                unknown = (
+                    (t["unknown_formats"][position:] or [code])[0] for t, code in zip(tensors, formats, strict=True)
+                )
+                rows.append(Row.of(dtypes, formats, unknown))
     return tuple(dict.fromkeys(rows))
 
 

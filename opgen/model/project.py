@@ -14,9 +14,10 @@ import numpy as np
 
 from opgen.arrays import Array, convert, numpy_type, to_device
 from opgen.errors import InputError, RefusalError
-from opgen.hardware import DTYPES, Chip, DType, Family
+from opgen.hardware import Chip, DType, Family
 from opgen.hardware.chips import choose_chip
-from opgen.inputs import name_members
+from opgen.hardware.dtypes import ALL_DTYPES
+from opgen.inputs import name_members, read_counts
 from opgen.model.build import Builder
 from opgen.model.findings import FaultError, Finding
 from opgen.model.host import Call, Host, Reply, TensorDesc, Tiling, host_sources
@@ -106,6 +107,7 @@ class Project:
         dtypes: Mapping[str, DType],
         attrs: Mapping[str, Any],
         values: Mapping[str, Array | Sequence[Any]] | None = None,
+        counts: Mapping[str, Any] | None = None,
     ) -> Inference:
         """Picks the dtype row, and asks the compiled InferDataType and InferShape for the outputs."""
         require_inputs(op.name, shapes, {p.name: p.optional for p in op.inputs})
@@ -117,24 +119,27 @@ class Project:
             if values is not None and parameter.value_depend and parameter.name in values and tensor.dtype:
                 tensor = tensor._replace(value=to_device(np.asarray(values[parameter.name]), tensor.dtype).tobytes())
             inputs.append(tuple(tensor._replace(shape=shapes[name]) for name in members(parameter.name, shapes)))
-        outputs = described[len(inputs) :]
-        call = Call(op, chip, tuple(inputs), tuple(outputs), bound)
+        sizes = read_counts(op.name, counts or {}, *op.counted_outputs)
+        call = Call(op, chip, tuple(inputs), (), bound, tuple(sizes.get(p.name, 1) for p in op.outputs))
+        call = call._replace(outputs=call.spread(described[len(inputs) :]))
+        parameters = call.spread(op.outputs)
 
         if op.infers_dtype:
             inferred = _accepted(self.host.infer_dtypes([call])[0], "InferDataType")
             wanted = dict(zip(op.tensor_names, row.dtypes, strict=True))
-            wanted |= {p.name: dtype for p, dtype in zip(op.outputs, inferred, strict=True) if dtype is not None}
+            wanted = {name: dtype for name, dtype in wanted.items() if sizes.get(name, 1)}
+            wanted |= {p.name: dtype for p, dtype in zip(parameters, inferred, strict=True) if dtype is not None}
             row = choose_row(op.name, op.tensor_names, rows, wanted, ", which is what its InferDataType gives")
-            outputs = [t._replace(dtype=d) for t, d in zip(outputs, row.dtypes[len(inputs) :], strict=True)]
         notes: tuple[str, ...] = ()
         if op.infers_shape:
             output_shapes = _accepted(self.host.infer_shapes([call])[0], "InferShape")
         else:
             first = next((tensor.shape for tensors in inputs for tensor in tensors), ())
-            output_shapes = tuple(shapes.get(p.shape_of or p.name, first) for p in op.outputs)
+            output_shapes = tuple(shapes.get(p.shape_of or p.name, first) for p in parameters)
             if any(p.shape_of is None for p in op.outputs):
                 notes = (f"{op.name} registers no InferShape, so its outputs take the first input's shape",)
-        shaped = tuple(tensor._replace(shape=shape) for tensor, shape in zip(outputs, output_shapes, strict=True))
+        columns = zip(call.outputs, call.spread(row.dtypes[len(inputs) :]), output_shapes, strict=True)
+        shaped = tuple(tensor._replace(dtype=dtype, shape=shape) for tensor, dtype, shape in columns)
         return Inference(call._replace(outputs=shaped), row, notes)
 
     def infer_ranges(self, call: Call, ranges: Mapping[str, ShapeRange]) -> tuple[ShapeRange, ...]:
@@ -146,7 +151,7 @@ class Project:
         """An output whose shape the kernel decides is allocated at the top of its range."""
         unsized = [
             p.shape_from_kernel and min(t.shape, default=0) < 0
-            for p, t in zip(call.op.outputs, call.outputs, strict=True)
+            for p, t in zip(call.spread(call.op.outputs), call.outputs, strict=True)
         ]
         if not any(unsized) or not call.op.infers_range:
             return call
@@ -165,10 +170,8 @@ class Project:
         strict: bool = False,
         order_seed: int = 1,
         timeout: float | None = None,
+        counts: Mapping[str, Any] | None = None,
     ) -> RunResult:
-        for parameter in op.outputs:
-            if parameter.is_list:
-                raise InputError(f"lists of outputs are not modelled, and '{parameter.name}' of {op.name} is one")
         asked = read_dtypes(op.name, op.tensor_names, dtypes or {})
         arrays, found = {}, dict[str, DType]()
         for name, array in _spread(op, inputs).items():
@@ -180,14 +183,20 @@ class Project:
         rows = op.configs[chip.family.name].rows
         for index, parameter in enumerate(op.inputs):  # NumPy's default types are the usual surprise
             given = wanted.get(parameter.name)
-            if given and given.size == 8 and rows and all(row.dtypes[index] != given for row in rows):
+            if (
+                given
+                and given.size == 8
+                and given.kind != "other"
+                and rows
+                and all(row.dtypes[index] != given for row in rows)
+            ):
                 hint = f"--dtype {parameter.name}={rows[0].dtypes[index]} converts it"
                 raise RefusalError(f"{op.name} does not take {parameter.name} as {given}. {hint}")
-        call, row, notes = self.infer(op, chip, shapes, wanted, attrs or {}, arrays)
+        call, row, notes = self.infer(op, chip, shapes, wanted, attrs or {}, arrays, counts)
         call = self._with_room(call, shapes)
         if not op.tiles:
             raise FaultError(Finding("opdef", f"{op.name} has no tiling function: SetTiling is missing", "op_host"))
-        for parameter, tensor in zip(op.outputs, call.outputs, strict=True):
+        for parameter, tensor in zip(call.spread(op.outputs), call.outputs, strict=True):
             if min(tensor.shape, default=0) < 0:
                 message = f"InferShape leaves {parameter.name} unknown for known inputs: {format_shape(tensor.shape)}"
                 raise FaultError(Finding("opdef", message, "op_host"))
@@ -211,6 +220,8 @@ class Project:
 
         `inputs` has an entry for each member of a list, and None for an absent input.
         """
+        for dtype in (dtype for dtype in row.dtypes if not dtype.fits_cpp):
+            raise InputError(f"the model does not run kernels on {dtype}")
         rest = iter(inputs)
         arguments: list[Argument] = [
             [array for array in itertools.islice(rest, len(tensors) or 1) if array is not None]
@@ -219,11 +230,12 @@ class Project:
             for p, tensors in zip(call.op.inputs, call.inputs, strict=True)
         ]
         kernel = self.kernel(call.op, call.chip.family, row)
-        launch = kernel.launch(call.chip, tiling, arguments, [t.shape for t in call.outputs], order_seed, timeout)
-        names = [parameter.name for parameter in call.op.outputs]
+        shapes = [tensor.shape for tensor in call.outputs]
+        launch = kernel.launch(call.chip, tiling, arguments, shapes, order_seed, timeout, call.counts)
+        names = call.output_names
         return RunResult(
             dict(zip(names, launch.outputs, strict=True)),
-            dict(zip(names, row.dtypes[len(arguments) :], strict=True)),
+            dict(zip(names, call.spread(row.dtypes[len(arguments) :]), strict=True)),
             call.chip,
             tiling.block_dim,
             tiling.tiling_key,
@@ -249,9 +261,11 @@ def _accepted(reply: Reply[T], function: str) -> T:
 
 
 def _typed(name: str, array: Array, dtype: DType | None) -> tuple[Array, DType]:
-    if array.dtype.name not in DTYPES:
+    if array.dtype.name not in ALL_DTYPES:
         raise InputError(f"input {name} holds {array.dtype} values, which are not numbers of the chip")
-    dtype = dtype or DTYPES[array.dtype.name]
+    dtype = dtype or ALL_DTYPES[array.dtype.name]
+    if array.dtype.kind == "c" and numpy_type(dtype).kind != "c":
+        raise InputError(f"input {name} holds {array.dtype} values that {dtype} cannot represent")
     converted = convert(array, dtype)
     if dtype.kind != "float" and array.dtype != numpy_type(dtype) and not np.array_equal(converted, array):
         raise InputError(f"input {name} holds {array.dtype} values that {dtype} cannot represent")

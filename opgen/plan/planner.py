@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -78,6 +79,19 @@ class Plan:
     def totals(self) -> int:
         return max(variant.count("total") for variant in self.variants.values())
 
+    @functools.cached_property
+    def _widest_optional(self) -> dict[str, DType]:
+        """Tiling cannot see which dtype an absent tensor was built for, so it leaves room for any."""
+        return {
+            tensor.name: max((row.dtypes[index] for row in self.variants), key=lambda dtype: dtype.size)
+            for index, tensor in enumerate(self.op.tensors)
+            if tensor.optional
+        }
+
+    def runs(self, row: Row) -> bool:
+        """False for a row that is declared, but whose elements the kernel cannot count."""
+        return all(dtype.fits_cpp for dtype in self.op.moved_dtypes(row))
+
     def with_one_shape(self, why: str) -> Plan:
         """For an elementwise formula: the same plan, without broadcasting."""
         return replace(self, schedule=None, notes=(*self.notes, f"the kernel does not broadcast, since {why}"))
@@ -85,6 +99,7 @@ class Plan:
     def buffer_bits(self, row: Row) -> list[int]:
         """For each UB buffer of the kernel, the bits that one element of a tile takes in it."""
         dtypes, variant = self.op.dtypes(row), self.variants[row]
+        dtypes |= self._widest_optional
         bits = []
         for names in (self.loaded, self.stored):
             sizes = {name: 8 * dtypes[name].size for name in names}
@@ -125,14 +140,19 @@ def plan_operator(op: Operator) -> Plan:
         for name in op.constants
         if any(op.dtypes(row)[name].name != "int64" for row in op.rows)
     ]
-    notes += [
-        f"aclnn cannot pass the list of lists '{attr.name}', so this project is built for graphs only"
-        for attr in op.attrs
-        if attr.type == "list_list_int"
-    ]
+    notes += [f"{op.graph_only}, so this project is built for graphs only"] * bool(op.graph_only)
+    if unsized := dict.fromkeys(d.name for row in op.rows for d in op.moved_dtypes(row) if not d.fits_cpp):
+        notes.append(f"no C++ type holds one {' or '.join(unsized)}, so tiling refuses that until you write its copies")
     if graph is not None:
         _require_computable(op, loaded)
     schedule = choose_schedule(op)
+    for tensor in (tensor for tensor in op.outputs if tensor.in_place):
+        if schedule and schedule.reduces:
+            message = f"a formula that reduces cannot update '{tensor.in_place}' in place"
+            raise problem(tensor.position, message, "Give the output a name of its own")
+        if schedule:
+            schedule = None
+            notes.append(f"the kernel does not broadcast, since it updates '{tensor.in_place}' in place")
     for family in (family for family in op.families if schedule and not family.pads):
         if schedule and schedule.reduces:
             message = f"{family.name} has no DataCopyPad, which the schedules for reductions need"
@@ -168,8 +188,9 @@ def _require_computable(op: Operator, loaded: Sequence[str]) -> None:
 
 
 def _rows_for(op: Operator, family: Family, notes: list[str]) -> tuple[Row, ...]:
-    if op.lists and "tensor_lists" not in family.traits:
-        raise problem(op.soc_position, f"{family.name} has no tensor lists, and '{op.lists[0]}' is one")
+    for tensor in op.tensors:
+        if tensor.is_list and "tensor_lists" not in family.traits:
+            raise problem(op.soc_position, f"{family.name} has no tensor lists, and '{tensor.name}' is one")
     rows = tuple(row for row in op.rows if all(map(family.moves, op.moved_dtypes(row))))
     lacking = " or ".join(dict.fromkeys(d.name for r in op.rows for d in op.moved_dtypes(r) if not family.moves(d)))
     if not rows:

@@ -14,11 +14,11 @@ from opgen.spec.operator import Operator
 
 @functools.lru_cache(maxsize=256)
 def places(op: Operator, name: str) -> Sequence[tuple[str, int]]:
-    """Each input and axis that has this name."""
+    """Each required input and axis that has this name."""
     return [
         (tensor.name, axis)
         for tensor in op.inputs
-        if isinstance(tensor.shape, Dims)
+        if isinstance(tensor.shape, Dims) and not tensor.optional
         for axis, dim in enumerate(tensor.shape.dims)
         if dim == name
     ]

@@ -10,7 +10,9 @@ def has_own_lengths(op: Operator) -> bool:
     """False where the spec gives all tensors one shape, and where it says nothing that would tell them apart."""
     if op.formula is not None:
         return False
-    if op.lists or op.constants or not all(isinstance(rule, Same | Broadcast) for rule in op.rules):
+    if not op.inputs or not op.outputs or any(t.is_list or t.optional or t.in_place for t in op.tensors):
+        return True
+    if op.constants or not all(isinstance(rule, Same | Broadcast) for rule in op.rules):
         return True
     if any(not isinstance(each, str) for rule in op.rules if isinstance(rule, Broadcast) for each in rule.sources):
         return True

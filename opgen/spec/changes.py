@@ -38,21 +38,26 @@ def compare_specs(old: Operator, new: Operator) -> Iterator[SpecChange]:
             yield SpecChange(
                 f"the shape rule of {tensor.name} changed", "callers whose shapes do not fit it" * stricter
             )
-    before_tensors = {tensor.name: tensor for tensor in old.inputs}
-    for tensor in new.inputs:
+    before_tensors = {tensor.name: tensor for tensor in old.tensors}
+    for tensor in new.tensors:
+        role = "input" if tensor in new.inputs else "output"
         former = before_tensors.get(tensor.name, tensor)
+        if former.optional != tensor.optional:
+            text = f"{role} {tensor.name} is now {'optional' if tensor.optional else 'required'}"
+            yield SpecChange(text, "callers that leave it out" * former.optional)
         for what, was, now in (
             ("list", former.is_list, tensor.is_list),
             ("constant", former.constant, tensor.constant),
         ):
             if was != now:
-                text = f"input {tensor.name} is {'now' if now else 'no longer'} a {what}"
+                text = f"{role} {tensor.name} is {'now' if now else 'no longer'} a {what}"
                 yield SpecChange(text, "callers that pass it")
     formulas = [op.formula.lines if op.formula else () for op in (old, new)]
     if formulas[0] != formulas[1]:
         yield SpecChange(f"the formula {'changed' if all(formulas) else 'was added' if formulas[1] else 'was removed'}")
     for key, first, second in (
         ("description", old.description, new.description),
+        ("callers", old.callers, new.callers),
         ("unknown_dims", old.resolve_unknown_dims, new.resolve_unknown_dims),
         ("empty_axes", old.empty_axes_reduce_all, new.empty_axes_reduce_all),
     ):

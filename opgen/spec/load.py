@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-import itertools
-import math
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from opgen.errors import Diagnostic, InputError, Position, problem, suggest
 from opgen.formula.graph import Graph
 from opgen.formula.kinds import find_kinds
-from opgen.formula.parse import Scope, parse_formula
-from opgen.hardware import DTYPES, FAMILIES, FORMATS, DType, Family, find_chip, find_dtype
-from opgen.hardware.dtypes import FLOAT32, INT32, INT64
-from opgen.signature import ATTR_TYPES, Attr, Row, format_attr_value, named_dtype, read_attr_value
+from opgen.formula.parse import Scope
+from opgen.hardware import DTYPES, FAMILIES, Family, find_chip, find_dtype
+from opgen.hardware.dtypes import INT32, INT64
+from opgen.signature import ATTR_TYPES, Attr, Row, format_attr_value, read_attr_value
+from opgen.spec.columns import Columns
 from opgen.spec.document import Value, read_yaml
-from opgen.spec.dtype_rules import read_dtype_rule
-from opgen.spec.models import AttrModel, TensorModel
+from opgen.spec.in_place import output_name, parse_in_place
+from opgen.spec.models import CALLERS, AttrModel, TensorModel
 from opgen.spec.names import operator_problem, parameter_problem
 from opgen.spec.operator import Operator, Tensor
 from opgen.spec.shape_text import read_shapes
@@ -28,8 +27,9 @@ from opgen.text import decode, lookalike_hint
 MAX_FILE_BYTES = 1 << 20
 MAX_TENSORS = 64
 MAX_ATTRS = 256
-MAX_ROWS = 1024
 SUPPORTED_FAMILIES = tuple(FAMILIES)
+_SKELETON_HINT = "Leave `compute` out, for a skeleton"
+_CALLER_SPELLINGS = {"tf": "tensorflow", "torch": "pytorch"}
 _OTHER_CHIPS = re.compile(r"(ai_core-)?ascend(910(a|p.*)?|310)", re.IGNORECASE)
 _ATTR_SPELLINGS = {name.replace("_", ""): name for name in ATTR_TYPES} | {"string": "str"}
 
@@ -68,11 +68,7 @@ class _Reader:
         self.broken = set(structure.broken)
         self.entries = [("inputs", *entry) for entry in self.model.inputs.items()]
         self.entries += [("outputs", *entry) for entry in self.model.outputs.items()]
-        self.dtype_rules = {
-            name: rule
-            for name, tensor in self.model.outputs.items()
-            if (rule := read_dtype_rule(tensor.dtype, document.at("outputs", name, "dtype")))
-        }
+        self.columns = Columns(self.model, document, problems, self.broken)
 
     def report(self, position: Position, message: str, hint: str = "") -> None:
         self.problems.append(Diagnostic(position, message, hint))
@@ -86,18 +82,23 @@ class _Reader:
             if count > most:
                 noun = "tensors" if section == "inputs" else "attributes"
                 raise problem(self.document.key_at(section), f"an operator has at most {most} {noun}, not {count}")
+        if not self.entries:
+            raise InputError([*self.problems, Diagnostic(self.document.position, "the spec has no inputs or outputs")])
         self._check_names()
         attrs = tuple(self._attr(name, attr) for name, attr in model.attrs.items())
-        variables = {name: self._dtypes(("types", name), names) for name, names in model.types.items()}
-        tensors = [self._tensor(*entry) for entry in self.entries]
-        dtype_attrs = self._dtype_attrs(attrs)
-        rows = self._rows(variables, dtype_attrs)
+        tensors = [self._tensor(*entry, self.columns.variable_of(entry[2])) for entry in self.entries]
+        dtype_attrs = self.columns.dtype_attrs(attrs)
+        rows = self.columns.rows(dtype_attrs)
         formula = self._formula(attrs, [tensor.type_variable for tensor in tensors if tensor.type_variable])
         shapes = read_shapes(model, attrs, formula, self.document, self.problems)
         constants = shapes.constants
         tensors = [
-            t._replace(shape=shapes.rules.get(t.name), constant=t.name in constants, dtype_attr=dtype_attrs.get(t.name))
-            for t in tensors
+            t._replace(
+                shape=shapes.rules.get(t.name),
+                constant=t.name in constants,
+                dtype_attr=dtype_attrs.get(t.declared) if index >= len(model.inputs) else None,
+            )
+            for index, t in enumerate(tensors)
         ]
         self._check_constants(tensors, rows)
         operator = Operator(
@@ -116,16 +117,24 @@ class _Reader:
             position=self.document.at("op"),
             soc_position=self.document.at("soc" if "soc" in model.model_fields_set else "op"),
             axis_checks=shapes.axis_checks,
+            callers=self._callers(),
         )
+        for caller in ("aclnn", "pytorch"):
+            if caller in operator.callers and not self.problems and operator.graph_only:
+                message = f"{operator.name} cannot have the caller {caller}: {operator.graph_only}"
+                self.report(self.document.key_at("callers"), message)
         if formula is not None and not any(path[0] in ("inputs", "attrs", "types") for path in self.broken):
             for kinds in {tuple((name, d.kind) for name, d in operator.dtypes(row).items()) for row in rows}:
-                find_kinds(formula, dict(kinds), self.problems)
+                if all(kind != "other" for _, kind in kinds):  # the planner refuses those by name
+                    find_kinds(formula, dict(kinds), self.problems)
         return operator
 
     def _check_constants(self, tensors: Sequence[Tensor], rows: Sequence[Row]) -> None:
         for index, tensor in enumerate(tensors):
             wrong = [row.dtypes[index] for row in rows if tensor.constant and row.dtypes[index] not in (INT32, INT64)]
-            if tensor.constant and tensor.is_list:
+            if tensor.constant and tensor.optional:
+                self.report(tensor.position, f"'{tensor.name}' is optional, so its value cannot decide a shape")
+            elif tensor.constant and tensor.is_list:
                 self.report(tensor.position, f"the list '{tensor.name}' cannot give axes")
             elif wrong and ("inputs", tensor.name) not in self.broken:
                 message = f"the value of '{tensor.name}' decides a shape, so it must be int64 or int32, not {wrong[0]}"
@@ -135,24 +144,25 @@ class _Reader:
         for key, name in (("op", self.model.op), ("renamed_from", self.model.renamed_from)):
             if name is not None and (wrong := operator_problem(name)):
                 self.report(self.document.at(key), *wrong)
-        seen: dict[str, tuple[str, str]] = {}
+        inputs, seen = self.model.inputs, dict[str, tuple[str, str]]()
         for section, role in (("inputs", "input"), ("outputs", "output"), ("attrs", "attribute")):
+            if role == "attribute" and self.model.compute is None:  # only a formula would confuse it with an output
+                seen = {key: entry for key, entry in seen.items() if entry[1] == "input"}
             for name in () if (section,) in self.broken else getattr(self.model, section):
                 position = self.document.key_at(section, name)
-                other, other_role = seen.setdefault(name.upper(), (name, role))
+                own = output_name(name, inputs) if role == "output" else name
+                other, other_role = seen.setdefault(own.upper(), (name, role))
                 if wrong := parameter_problem(name, role):
                     self.report(position, *wrong)
+                elif (other, other_role) != (name, role) and name.upper() != other.upper():
+                    message = f"the build calls an output in place '{own}', which leaves no room for both '{other}'"
+                    self.report(position, f"{message} and '{name}'")
                 elif (other, other_role) != (name, role):
-                    hint = (
-                        "" if other == name else "The build writes names in capitals, so case does not tell them apart"
-                    )
+                    hint = "The build writes names in capitals, so case does not tell them apart" * (other != name)
                     self.report(position, f"{role} '{name}' has the name of {other_role} '{other}'", hint)
         for name in self.model.types:
-            if (
-                not (name.isascii() and name.isidentifier())
-                or find_dtype(name)
-                or name in self.model.inputs | self.model.outputs
-            ):
+            taken = find_dtype(name) in DTYPES.values() or name in inputs | self.model.outputs
+            if taken or not (name.isascii() and name.isidentifier()):
                 hint = "Give it a name of its own, such as T"
                 self.report(self.document.key_at("types", name), f"'{name}' cannot name a type variable", hint)
 
@@ -183,7 +193,7 @@ class _Reader:
             self.broken.add(path)
             return Attr(name, "float")
 
-        numbers_dtypes = attr_type == "int" and any(rule.names == (name,) for rule in self.dtype_rules.values())
+        numbers_dtypes = attr_type == "int" and any(rule.names == (name,) for rule in self.columns.rules.values())
 
         def typed(value: object, *keys: str | int) -> object:
             try:
@@ -202,110 +212,47 @@ class _Reader:
             self.report(self.document.at(*path, "default"), f"the default of '{name}' is not among its choices", hint)
         return Attr(name, attr_type, default, tuple(choice for choice in choices if choice is not None))
 
-    def _variable(self, spelling: str) -> str | None:
-        matches = [name for name in self.model.types if name.lower() == spelling.lower()]
-        return spelling if spelling in matches else matches[0] if len(matches) == 1 else None
-
-    def _dtypes(self, path: tuple[str, ...], spellings: list[str]) -> list[DType | str]:
-        """Each entry as a dtype or, on a tensor, as the name of a type variable."""
-        entries: list[DType | str] = []
-        variables = [] if path[0] == "types" else list(self.model.types)
-        for index, spelling in enumerate(spellings):
-            entry = find_dtype(spelling) or (self._variable(spelling) if variables else None)
-            if entry is None and ("types",) not in self.broken:
-                hint = lookalike_hint(spelling) or suggest(spelling, [*variables, *DTYPES])
-                if path[0] == "outputs" and (spelling in self.model.attrs or spelling in self.model.inputs):
-                    hint = f"Did you mean '{'attr' if spelling in self.model.attrs else 'same'}({spelling})'?"
-                self.report(self.document.at(*path, index), f"unknown dtype '{spelling}'", hint)
-            if entry is None:
-                self.broken.add(path[:2])
-            entries.append(entry or DTYPES["float32"])
-        return entries
-
-    def _tensor(self, section: str, name: str, model: TensorModel) -> Tensor:
-        for key, asked, feature in (
-            ("optional", model.optional, "optional tensors"),
-            ("list", model.is_list and section == "outputs", "lists of outputs"),
-            ("list", model.is_list and section == "inputs" and self.model.compute is not None, "lists in formulas"),
-        ):
-            if asked:
-                self.report(self.document.key_at(section, name, key), f"{feature} are not supported yet")
-        variable = self._variable(model.dtype[0]) if len(model.dtype) == 1 else None
+    def _tensor(self, section: str, name: str, model: TensorModel, variable: str | None) -> Tensor:
         position = self.document.key_at(section, name)
-        return Tensor(name, None, variable, position, model.is_list, has_own_rule=model.shape is not None)
+        in_place = name if section == "outputs" and name in self.model.inputs else None
+        for key, asked, what in (("optional", model.optional, "optional"), ("list", model.is_list, "a list")):
+            place = self.document.key_at(section, name, key)
+            if asked and self.model.compute is not None:
+                self.report(place, f"a formula cannot have '{name}', which is {what}", _SKELETON_HINT)
+            elif asked and name in self.model.inputs and name in self.model.outputs:
+                self.report(place, f"'{name}' is updated in place, so it cannot be {what}")
+        if model.optional and model.is_list:
+            self.report(position, f"'{name}' is optional and a list, and an OpDef takes only one of the two")
+        return Tensor(
+            output_name(name, self.model.inputs) if in_place else name,
+            None,
+            variable,
+            position,
+            model.is_list,
+            has_own_rule=model.shape is not None,
+            optional=model.optional,
+            in_place=in_place,
+        )
 
-    def _dtype_attrs(self, attrs: Sequence[Attr]) -> dict[str, Attr]:
-        """For each output with `dtype: attr(name)`, that attribute."""
-        found = {}
-        for name, rule in self.dtype_rules.items():
-            try:
-                if rule.function == "attr" and ("attrs", rule.names[0]) not in self.broken:
-                    found[name] = rule.attr(attrs)
-            except InputError as error:
-                self.problems.extend(error.diagnostics)
-        return found
-
-    def _apply_dtype_rules(self, picked: Sequence[DType]) -> tuple[DType, ...]:
-        dtypes, inputs = list(picked), dict(zip(self.model.inputs, picked, strict=False))
-        for index, name in enumerate(self.model.outputs, len(inputs)):
-            try:
-                if name in self.dtype_rules and self.dtype_rules[name].function != "attr":
-                    dtypes[index] = self.dtype_rules[name].from_inputs(inputs)
-            except InputError as error:
-                self.problems.extend(error.diagnostics)
-        return tuple(dtypes)
-
-    def _formats(self, path: tuple[str, ...], spellings: list[str]) -> list[int]:
-        by_upper = {name.upper(): code for name, code in FORMATS.items()}
-        codes = [by_upper.get(spelling.upper().removeprefix("FORMAT_")) for spelling in spellings]
-        for index, spelling in enumerate(spellings):
-            if codes[index] is None:
-                self.report(self.document.at(*path, index), f"unknown format '{spelling}'", suggest(spelling, FORMATS))
-        return [code or 0 for code in codes]
-
-    def _rows(self, variables: Mapping[str, list[DType | str]], dtype_attrs: Mapping[str, Attr]) -> tuple[Row, ...]:
-        # An attribute that chooses a dtype varies as a type variable does.
-        variables = dict(variables) | {
-            f"attr({attr.name})": [dtype for choice in attr.choices if (dtype := named_dtype(choice))]
-            for attr in dtype_attrs.values()
-        }
-        dtypes: list[list[DType | str]] = [
-            [f"attr({dtype_attrs[name].name})" if name in dtype_attrs else FLOAT32]
-            if section == "outputs" and name in self.dtype_rules
-            else self._dtypes((section, name, "dtype"), model.dtype)
-            for section, name, model in self.entries
-        ]
-        formats = [self._formats((section, name, "format"), model.format) for section, name, model in self.entries]
-        length = max(max(len(model.dtype), len(model.format)) for _, _, model in self.entries)
-        for section, name, model in self.entries:
-            for key, listed in (("dtype", len(model.dtype)), ("format", len(model.format))):
-                if listed not in (1, length):
-                    message = f"'{name}' lists {listed} {key}s where another list has {length}"
-                    self.report(self.document.at(section, name, key), message, "Lists pair by position")
-        used = {
-            name: list(dict.fromkeys(values)) for name, values in variables.items() if any(name in d for d in dtypes)
-        }
-        count = length * math.prod(map(len, used.values()))
-        if count > MAX_ROWS:
-            self.report(
-                self.document.key_at("inputs"), f"the dtypes give {count:,} combinations, and {MAX_ROWS:,} is the most"
-            )
-            return ()
-        rows = []
-        for index, combination in itertools.product(range(length), itertools.product(*used.values())):
-            bound: dict[DType | str, DType | str] = dict(zip(used, combination, strict=True))
-            picked = [bound.get(entry := entries[index % len(entries)], entry) for entries in dtypes]
-            layouts = tuple(entries[index % len(entries)] for entries in formats)
-            rows.append(Row(self._apply_dtype_rules([dtype for dtype in picked if isinstance(dtype, DType)]), layouts))
-        return tuple(dict.fromkeys(rows))
+    def _callers(self) -> tuple[str, ...]:
+        callers = [_CALLER_SPELLINGS.get(name.lower(), name.lower()) for name in self.model.callers]
+        for index, name in enumerate(callers):
+            if name not in CALLERS:
+                self.report(self.document.at("callers", index), f"unknown caller '{name}'", suggest(name, CALLERS))
+        return tuple(dict.fromkeys(callers))
 
     def _formula(self, attrs: tuple[Attr, ...], variables: list[str]) -> Graph | None:
         if self.model.compute is None or self.broken & {("inputs",), ("outputs",), ("attrs",)}:
             return None
-        scope = Scope(
-            tuple(self.model.inputs), tuple(self.model.outputs), {a.name: a for a in attrs}, frozenset(variables)
-        )
-        return parse_formula(self.model.compute, scope, self._line_starts(self.model.compute), self.problems)
+        inputs, text = tuple(self.model.inputs), self.model.compute
+        if not inputs or not self.model.outputs:
+            message = f"a formula needs {'an output' if inputs else 'an input'}, and the spec has none"
+            self.report(self.document.key_at("compute"), message, _SKELETON_HINT)
+            return None
+        outputs = tuple(output_name(name, inputs) for name in self.model.outputs)
+        scope = Scope(inputs, outputs, {a.name: a for a in attrs}, frozenset(variables))
+        overwritten = [name for name in inputs if name in self.model.outputs]
+        return parse_in_place(text, scope, overwritten, self._line_starts(text), self.problems)
 
     def _line_starts(self, formula: str) -> list[Position]:
         """Where each line of the formula stands in the file, whichever way YAML quotes or indents it."""

@@ -40,6 +40,9 @@ _CHIPS = _one_or_many(["ascend910b", "ascend910_93", "ascend310b", "ascend310p",
 Dtypes = Annotated[list[str], Field(min_length=1), _DTYPES[0], _DTYPES[1]]
 Formats = Annotated[list[str], Field(min_length=1), _FORMATS[0], _FORMATS[1]]
 Chips = Annotated[list[str], Field(min_length=1), _CHIPS[0], _CHIPS[1]]
+CALLERS = ("tensorflow", "onnx", "aclnn", "pytorch")
+_CALLERS = _one_or_many(list(CALLERS))
+Callers = Annotated[list[str], _CALLERS[0], _CALLERS[1]]
 ShapeText = Annotated[
     Any, WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": ["string", "integer"]}}]})
 ]
@@ -55,6 +58,7 @@ class TensorModel(_Model):
         "On an output also same(x), promote(a, b) or attr(name)."
     )
     format: Formats = Field(["ND"], description="A format, or a list that pairs by position across tensors.")
+    unknown_format: Formats = Field([], description="The format for unknown shapes. Default: `format`.")
     shape: ShapeText = Field(None, description="A rule such as same(x) or reduce(x, axes), or dims such as [N, 2 * C].")
     optional: bool = Field(False, description="Whether a caller may leave it out.")
     is_list: bool = Field(False, alias="list", description="Whether it is a list of tensors.")
@@ -80,8 +84,8 @@ class SpecModel(_Model):
     renamed_from: str | None = Field(None, description="The operator's former name.")
     soc: Chips = Field(["ascend910b"], description="One chip or a list.")
     types: dict[str, Dtypes] = Field({}, description="Type variables. Several give every combination.")
-    inputs: dict[str, TensorEntry] = Field(min_length=1, description="In order.")
-    outputs: dict[str, TensorEntry] = Field(min_length=1, description="In order.")
+    inputs: dict[str, TensorEntry] = Field({}, description="In order.")
+    outputs: dict[str, TensorEntry] = Field({}, description="In order. One that is named as an input overwrites it.")
     attrs: dict[str, AttrEntry] = Field({}, description="In order.")
     compute: str | None = Field(None, description="Lines of `name = expression`. Without it the kernel is a skeleton.")
     unknown_dims: Annotated[Literal["keep", "resolve"], _LOWER] = Field(
@@ -90,6 +94,7 @@ class SpecModel(_Model):
     empty_axes: Annotated[Literal["all", "none"], _LOWER] = Field(
         "all", description="Which axes a reduction over [] covers."
     )
+    callers: Callers = Field([], description="What to write code for that calls the operator.")
 
 
 def keys_of(model: type[BaseModel]) -> list[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import keyword
 import re
+from collections.abc import Sequence
 
 from opgen.hardware import snake_case
 from opgen.text import lookalike_hint
@@ -18,13 +19,12 @@ CPP_KEYWORDS = frozenset(
     template this thread_local throw true try typedef typeid typename union unsigned using virtual void volatile wchar_t
     while xor xor_eq""".split()  # noqa: SIM905
 )
-_ACLNN_PARAMETERS = frozenset({"kernel_name", "workspace_size", "workspaceSize", "executor"})
 _BUILD_VARIABLES = frozenset(
     """arg ascendc_src_dir ascendc_src_dir_ex ascendc_src_file attr bisheng bisheng_path code_channel
     compile_op custom_all_compile_options custom_all_compile_options_soc custom_compile_options
     custom_compile_options_soc get_code_channel get_current_build_config get_dtype_fmt_options get_kernel_source
-    impl_mode isinstance op_info op_type options origin_func_name os result shutil soc_short soc_version src
-    tikcpp_path""".split()  # noqa: SIM905
+    impl_mode isinstance kernel_name op_info op_type options origin_func_name os result shutil soc_short
+    soc_version src tikcpp_path""".split()  # noqa: SIM905
 )
 # An operator becomes a class derived from OpDef, so it cannot be named like what its constructor uses.
 _TAKEN_BY_OPDEF = frozenset({"AICore", "Attr", "Input", "OpAICoreConfig", "OpDef", "Option", "Output"})
@@ -53,14 +53,21 @@ def parameter_problem(name: str, role: str) -> tuple[str, str] | None:
     if not _IDENTIFIER.fullmatch(name) or name.endswith("_") or "__" in name or len(name) > MAX_NAME_LENGTH:
         rule = f"a letter, then letters, digits and single underscores inside, {MAX_NAME_LENGTH} at most"
         return f"'{name[:80]}' cannot name an {role}: a name is {rule}", lookalike_hint(name)
-    if name in CPP_KEYWORDS or keyword.iskeyword(name):
-        reason = f"it is a {'C++' if name in CPP_KEYWORDS else 'Python'} keyword"
-    elif (
-        name in _ACLNN_PARAMETERS
-        or (role, name) == ("input", "out")
-        or (role == "attribute" and name in _BUILD_VARIABLES)
-    ):
-        reason = "the toolkit's build uses that name itself"
-    else:
-        return None
-    return f"'{name}' cannot name an {role}: {reason}", f"Try '{name}_value'"
+    if role == "attribute" and (keyword.iskeyword(name) or name in _BUILD_VARIABLES):
+        reason = "makes it a Python variable" if keyword.iskeyword(name) else "uses that name itself"
+        return f"'{name}' cannot name an attribute: the toolkit's build {reason}", f"Try '{name}_value'"
+    return None
+
+
+def aclnn_name(name: str) -> str:
+    return name[0].lower() + re.sub(r"_(.)", lambda found: found[1].upper(), name[1:])
+
+
+def aclnn_problem(parameters: Sequence[str]) -> str:
+    """Why a C++ function cannot have these parameters beside aclnn's own. Empty if it can."""
+    for index, name in enumerate(parameters):
+        if name in CPP_KEYWORDS:
+            return f"aclnn would name a parameter '{name}', which is a C++ keyword"
+        if name in (*parameters[:index], "workspaceSize", "executor"):
+            return f"aclnn would name two parameters '{name}'"
+    return ""

@@ -10,6 +10,7 @@ from opgen.formula.graph import Graph
 from opgen.hardware import DType, Family, snake_case
 from opgen.shapes.rules import Reduce, Rule
 from opgen.signature import Attr, Row
+from opgen.spec.names import aclnn_name, aclnn_problem
 
 
 class Tensor(NamedTuple):
@@ -21,6 +22,18 @@ class Tensor(NamedTuple):
     constant: bool = False  # the host reads its value
     has_own_rule: bool = False  # the spec writes its `shape` out
     dtype_attr: Attr | None = None  # the attribute that chooses its dtype
+    optional: bool = False
+    in_place: str | None = None  # the input that this output overwrites
+
+    @property
+    def declared(self) -> str:
+        """Its name in the spec and the OpDef. `name` is the kernel's, which for an output in place ends in `_ref`."""
+        return self.in_place or self.name
+
+    @property
+    def kind(self) -> str:
+        """Its ParamType."""
+        return "DYNAMIC" if self.is_list else "OPTIONAL" if self.optional else "REQUIRED"
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +53,7 @@ class Operator:
     position: Position
     soc_position: Position
     axis_checks: tuple[Reduce, ...] = ()  # reductions that no output's shape shows, whose axes must be in range
+    callers: tuple[str, ...] = ()
 
     @property
     def snake(self) -> str:
@@ -60,6 +74,40 @@ class Operator:
     @property
     def lists(self) -> tuple[str, ...]:
         return tuple(tensor.name for tensor in self.inputs if tensor.is_list)
+
+    @property
+    def counted_outputs(self) -> tuple[list[str], list[str]]:
+        """Those that are lists, and those that are optional."""
+        return [t.name for t in self.outputs if t.is_list], [t.name for t in self.outputs if t.optional]
+
+    @property
+    def counts_outputs(self) -> bool:
+        """Whether a call may have another number of output tensors than are declared."""
+        return any(self.counted_outputs)
+
+    @property
+    def aclnn_parameters(self) -> tuple[str, ...]:
+        """What the toolkit's aclnn function calls the inputs, the attributes, and the outputs that are not in place."""
+        overwritten = {tensor.in_place for tensor in self.outputs}
+        inputs = (aclnn_name(t.name) + "Ref" * (t.name in overwritten) + "Optional" * t.optional for t in self.inputs)
+        attrs = (
+            aclnn_name(a.name) + "Optional" * (a.default is not None and a.type not in ("int", "float", "bool"))
+            for a in self.attrs
+        )
+        outputs = (
+            ("out" if len(self.outputs) == 1 else f"{aclnn_name(t.name)}Out") + "Optional" * t.optional
+            for t in self.outputs
+            if not t.in_place
+        )
+        return (*inputs, *attrs, *outputs)
+
+    @property
+    def graph_only(self) -> str:
+        """Why the toolkit cannot build an aclnn function for it. Empty if it can."""
+        for attr in self.attrs:
+            if attr.type == "list_list_int":
+                return f"aclnn cannot pass the list of lists '{attr.name}'"
+        return aclnn_problem(self.aclnn_parameters)
 
     @property
     def rules(self) -> tuple[Rule, ...]:

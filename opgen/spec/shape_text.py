@@ -8,9 +8,23 @@ from typing import NamedTuple
 from opgen.errors import Diagnostic, InputError, Position, problem
 from opgen.formula.graph import Graph
 from opgen.shapes.derive import FormulaShapes
-from opgen.shapes.rules import Broadcast, Dims, Reduce, Rule, Same, arguments, kernel_decides, terms, walk
+from opgen.shapes.rules import (
+    Broadcast,
+    Custom,
+    Dims,
+    Measure,
+    Reduce,
+    Rule,
+    Same,
+    arguments,
+    is_computed,
+    kernel_decides,
+    terms,
+    walk,
+)
 from opgen.signature import MAX_KERNEL_RANK, Attr
 from opgen.spec.document import Value
+from opgen.spec.in_place import output_name
 from opgen.spec.models import SpecModel
 from opgen.spec.rule_parser import RuleParser, RuleScope, dim_names
 
@@ -33,6 +47,7 @@ def read_shapes(
     names = dict.fromkeys(name for tensor in model.inputs.values() for name in dim_names(tensor.shape))
     scope = RuleScope(inputs, [n for n in inputs if model.inputs[n].is_list], {a.name: a for a in attrs}, names)
     rules: dict[str, Rule] = {}
+    required = [name for name in inputs if not model.inputs[name].optional]
     derived = None
     for section, tensors in (("inputs", model.inputs), ("outputs", model.outputs)):
         if section == "outputs" and formula is not None:
@@ -44,17 +59,47 @@ def read_shapes(
             position = document.at(section, name, "shape")
             try:
                 rule = None if tensor.shape is None else RuleParser(scope, position).parse(tensor.shape)
+                _require_present(rule, section, model, position)
                 if section == "inputs" and rule is not None:
                     rules[name] = _input_rule(name, rule, scope, position)
                 elif section == "outputs":
-                    rule = _output_rule(rule, inputs, rules, position)
-                    rules[name] = (
-                        _with_formula(name, rule, derived, inputs, position) if derived else rule or Same(inputs[0])
-                    )
+                    rule = _output_rule(rule, required, rules, position)
+                    if kernel_decides(rule) and (tensor.optional or tensor.is_list):
+                        raise problem(position, f"'{name}' is optional or a list, so it cannot use at_most()")
+                    if name in inputs:
+                        rules[output_name(name, inputs)] = _in_place_rule(name, rule, rules, position)
+                    elif derived:
+                        rules[name] = _with_formula(name, rule, derived, inputs, position)
+                    else:
+                        rules[name] = rule or (Same(required[0]) if required else Custom())
             except InputError as error:
                 problems.extend(error.diagnostics)
-    checks = derived.axis_checks([rules[name] for name in model.outputs if name in rules]) if derived else ()
+    outputs = [output_name(name, inputs) for name in model.outputs]
+    checks = derived.axis_checks([rules[name] for name in outputs if name in rules]) if derived else ()
     return Shapes(rules, checks)
+
+
+def _require_present(rule: Rule | None, section: str, model: SpecModel, position: Position) -> None:
+    """An optional input may have to fit the others, but nothing can follow from it."""
+    sources: list[str] = []
+    for part in walk([rule] if rule else []):
+        sources += [part] if isinstance(part, str) else []
+        dims = [dim for dim in part.dims if section == "outputs" or is_computed(dim)] if isinstance(part, Dims) else []
+        for term in terms(dims):
+            sources += [term.source] if isinstance(term, Measure) else []
+            having = [name for name, tensor in model.inputs.items() if term in dim_names(tensor.shape)]
+            sources += sorted(having, key=lambda name: model.inputs[name].optional)[:1]
+    for name in sources:
+        if model.inputs[name].optional:
+            raise problem(position, f"'{name}' is optional, so no other shape can follow from it")
+
+
+def _in_place_rule(name: str, rule: Rule | None, rules: Mapping[str, Rule], position: Position) -> Rule:
+    if rule not in (None, Same(name), rules.get(name)) and not (
+        isinstance(rule, Same) and rules.get(rule.source) in (Same(name), rules.get(name, Same(name)))
+    ):
+        raise problem(position, f"output '{name}' overwrites the input of that name, so it has that input's shape")
+    return Same(name)
 
 
 def _input_rule(name: str, rule: Rule, scope: RuleScope, position: Position) -> Rule:

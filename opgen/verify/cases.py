@@ -10,7 +10,7 @@ from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from opgen.hardware import CHIPS, DTYPES, Chip
-from opgen.inputs import GivenShapes, read_ranges, read_values, require_fitting, with_constants
+from opgen.inputs import GivenShapes, read_counts, read_ranges, read_values, require_fitting, with_constants
 from opgen.plan import Plan
 from opgen.plan.planner import ALIGN_LENGTH, MIN_CORE_LENGTH
 from opgen.shapes.rules import Dims, Reduce, walk
@@ -20,6 +20,7 @@ from opgen.signature import (
     Row,
     Shape,
     bind_attrs,
+    instances,
     members,
     named_dtype,
     read_attr_value,
@@ -42,11 +43,12 @@ class Case(NamedTuple):
     shapes: Mapping[str, Shape]
     attrs: Mapping[str, AttrValue]
     values: Mapping[str, tuple[int, ...]] = MappingProxyType({})  # of the constant inputs that are known
+    counts: Mapping[str, int] = MappingProxyType({})  # of the outputs that are lists or optional, where not 1
 
     @property
     def length(self) -> int:
         """Of the largest input."""
-        return max(map(math.prod, self.shapes.values()))
+        return max(map(math.prod, self.shapes.values()), default=1)
 
 
 def chips_of(plan: Plan) -> list[Chip]:
@@ -156,16 +158,22 @@ def same_for_all(op: Operator, shape: Shape) -> dict[str, Shape]:
 
 
 def given_case(
-    op: Operator, chip: Chip, row: Row, shapes: GivenShapes, attrs: Mapping[str, Any], values: Mapping[str, Any]
+    op: Operator,
+    chip: Chip,
+    row: Row,
+    shapes: GivenShapes,
+    attrs: Mapping[str, Any],
+    values: Mapping[str, Any],
+    counts: Mapping[str, Any] | None = None,
 ) -> Case:
     """The one case that a user asks for. Raises InputError."""
     numbers = read_values(op.name, values, dict.fromkeys(op.constants, DTYPES["int64"]))
     require_fitting(numbers, op.dtypes(row))
     given = {name: each.shape for name, each in with_constants(read_ranges(op.name, shapes, op.lists), numbers).items()}
-    require_inputs(op.name, given, {tensor.name: False for tensor in op.inputs})
+    require_inputs(op.name, given, {tensor.name: tensor.optional for tensor in op.inputs})
     ordered = {name: given[name] for tensor in op.inputs for name in members(tensor.name, given)}
     bound = bind_attrs(op.name, op.attrs, {**attrs_for(op, row, attr_sets(op)[0]), **attrs})
-    return Case(chip, row, ordered, bound, numbers)
+    return Case(chip, row, ordered, bound, numbers, read_counts(op.name, counts or {}, *op.counted_outputs))
 
 
 def tiling_cases(plan: Plan, chip: Chip, count: int) -> Iterator[Case]:
@@ -188,6 +196,15 @@ def tiling_cases(plan: Plan, chip: Chip, count: int) -> Iterator[Case]:
     for tensor, other in itertools.product(op.inputs[1:], ((), (600, 1), (7,))):
         yield Case(chip, row, good | {tensor.name: other}, sets[0])
     yield from foreign_cases(plan, Case(chip, row, good, sets[0]))
+
+
+def output_names(op: Operator, case: Case) -> list[str]:
+    """Of the case's output tensors, with the members of a list `y` as `y[0]`, `y[1]` and so on."""
+    return [name for t in op.outputs for name in instances(t.name, t.is_list, case.counts.get(t.name, 1))]
+
+
+def is_complete(op: Operator, case: Case) -> bool:
+    return all(case.counts.values()) and all(tensor.name in case.shapes for tensor in op.inputs if tensor.optional)
 
 
 def foreign_cases(plan: Plan, good: Case) -> Iterator[Case]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
 from opgen.emit import render_project
@@ -19,14 +19,17 @@ from opgen.shapes.rules import kernel_decides
 from opgen.signature import (
     UNKNOWN_DIM,
     UNKNOWN_RANK,
+    Row,
     Shape,
     ShapeRange,
     format_attr_value,
     format_shape,
+    members,
+    owner,
     read_attr_value,
 )
 from opgen.text import plural
-from opgen.verify.cases import Case, attrs_for
+from opgen.verify.cases import Case, attrs_for, is_complete, output_names
 from opgen.verify.report import Failure, Stage
 from opgen.verify.rule_cases import ranges_around
 from opgen.verify.subject import Subject
@@ -43,12 +46,13 @@ def check_opdef(plan: Plan, opdef: OpDef | None) -> Stage:
 def _differences(plan: Plan, opdef: OpDef) -> Iterator[str]:
     op = plan.op
     for side, wanted, found in (("inputs", op.inputs, opdef.inputs), ("outputs", op.outputs, opdef.outputs)):
-        ours, theirs = ", ".join(t.name for t in wanted), ", ".join(p.name for p in found)
+        ours, theirs = ", ".join(t.declared for t in wanted), ", ".join(p.name for p in found)
         if ours != theirs:
             yield f"the OpDef's {side} are {theirs}, and the spec's {ours}"
     for tensor, parameter in zip(op.tensors, opdef.inputs + opdef.outputs, strict=False):
         for needed, present, call in (
             (tensor.is_list, parameter.is_list, "ParamType(DYNAMIC)"),
+            (tensor.optional, parameter.optional, "ParamType(OPTIONAL)"),
             (tensor.constant, parameter.value_depend, "ValueDepend"),
             (kernel_decides(tensor.shape), parameter.shape_from_kernel, "OutputShapeDependOnCompute"),
         ):
@@ -97,12 +101,12 @@ def check_inference(subject: Subject, cases: Sequence[Case], notes: list[str]) -
     failures, reworded, refusals = [], [], 0
     for case, reply in zip(cases, replies, strict=True):
         try:
-            expected, reason = tuple(infer_shapes(op, case.shapes, case.attrs, case.values).values()), ""
+            expected, reason = _spread(subject, case, infer_shapes(op, case.shapes, case.attrs, case.values)), ""
         except RefusalError as error:
             expected, reason, refusals = None, error.args[0], refusals + 1
         if reply.value is None and not reply.output.strip():
             failures.append(subject.failure(case, "InferShape refuses without a message"))
-        elif not _agree(subject, reply.value, expected):
+        elif not _agree(subject, case, reply.value, expected):
             got, wanted = (_listed(shapes, format_shape) for shapes in (reply.value, expected))
             failures.append(subject.failure(case, f"InferShape gives {got}, and the reference {wanted}"))
         elif reason not in reply.output and not subject.custom:
@@ -145,13 +149,16 @@ def _listed(outputs: Sequence[T] | None, describe: Callable[[T], str]) -> str:
     return "a refusal" if outputs is None else ", ".join(map(describe, outputs))
 
 
-def _agree(subject: Subject, got: Sequence[T] | None, expected: Sequence[T] | None) -> bool:
+def _spread(subject: Subject, case: Case, by_output: Mapping[str, T]) -> tuple[T, ...]:
+    return tuple(by_output[owner(name)] for name in output_names(subject.plan.op, case))
+
+
+def _agree(subject: Subject, case: Case, got: Sequence[T] | None, expected: Sequence[T] | None) -> bool:
     """A custom rule may give any answer for its output, and may refuse more than the spec does."""
     if got is None or expected is None:
         return got is None and (expected is None or bool(subject.custom))
-    return all(
-        a == b for name, a, b in zip(subject.plan.stored, got, expected, strict=True) if name not in subject.custom
-    )
+    names = map(owner, output_names(subject.plan.op, case))
+    return all(a == b for name, a, b in zip(names, got, expected, strict=True) if name not in subject.custom)
 
 
 def _check_ranges(
@@ -167,10 +174,10 @@ def _check_ranges(
         except RefusalError:
             continue  # refusing these is for InferShape
         try:
-            expected = tuple(bound_outputs(op, given, case.attrs, case.values).values())
+            expected = _spread(subject, case, bound_outputs(op, given, case.attrs, case.values))
         except RefusalError:
             expected = None
-        if not _agree(subject, reply.value, expected):
+        if not _agree(subject, case, reply.value, expected):
             problem = f"and the reference {_listed(expected, str)}"
         elif own.value and _is_known(case) and not (reply.value and all(map(_holds, reply.value, own.value))):
             problem = f"which leaves out InferShape's {_listed(own.value, format_shape)}"
@@ -195,14 +202,19 @@ def _holds(bounds: ShapeRange, shape: Shape) -> bool:
 
 def _check_dtypes(subject: Subject, cases: Sequence[Case]) -> Iterator[Failure]:
     op, rows, host = subject.plan.op, subject.plan.variants, subject.project.host
-    count = len(op.inputs)
-    decided = [index for index, tensor in enumerate(op.tensors) if index < count or tensor.dtype_attr]
-    by_row = {c.row: c._replace(attrs=attrs_for(op, c.row, c.attrs)) for c in cases if c.row in rows}.values()
+    by_row = {
+        (c.row, is_complete(op, c)): c._replace(attrs=attrs_for(op, c.row, c.attrs)) for c in cases if c.row in rows
+    }.values()
     calls = [subject.call(case) for case in by_row]
     unset = [call._replace(outputs=tuple(t._replace(dtype=None) for t in call.outputs)) for call in calls]
     for case, chosen, free in zip(by_row, host.infer_dtypes(calls), host.infer_dtypes(unset), strict=True):
-        first = next(row for row in rows if all(row.dtypes[index] == case.row.dtypes[index] for index in decided))
-        for answer, row in ((chosen.value, case.row), (free.value, first)):
-            if answer != row.dtypes[count:]:
-                got, wanted = (_listed(dtypes, str) for dtypes in (answer, row.dtypes[count:]))
+        for answer, row in ((chosen.value, case.row), (free.value, first_row(subject.plan, case))):
+            if answer != (expected := _spread(subject, case, op.dtypes(row))):
+                got, wanted = (_listed(dtypes, str) for dtypes in (answer, expected))
                 yield subject.failure(case, f"InferDataType gives {got}, and the spec {wanted}")
+
+
+def first_row(plan: Plan, case: Case) -> Row:
+    """The row that the case's inputs and attributes lead to, where nobody has chosen the outputs' dtypes."""
+    decided = [i for i, t in enumerate(plan.op.tensors) if t.dtype_attr or members(t.name, case.shapes)]
+    return next(row for row in plan.variants if all(row.dtypes[index] == case.row.dtypes[index] for index in decided))

@@ -53,13 +53,14 @@ class Reference:
         self, inputs: Mapping[str, Array], attrs: Mapping[str, Any], dtypes: Mapping[str, DType], real: type
     ) -> dict[str, Array]:
         """Each output, rounded to its dtype. Float inputs are given to the function as `real`."""
-        names = [tensor.name for tensor in self._op.outputs]
+        op, names = self._op, [tensor.declared for tensor in self._op.outputs]
         with _users_code(self.path):
             arguments = {
                 name: array.astype(real if array.dtype.kind == "f" else array.dtype) for name, array in inputs.items()
             }
             lists = {name: [arguments[each] for each in members(name, arguments)] for name in self._op.lists}
-            result = self._function(**{k: v for k, v in {**arguments, **lists, **attrs}.items() if k in self._wanted})
+            given = {**dict.fromkeys(tensor.name for tensor in op.inputs), **arguments, **lists, **attrs}
+            result = self._function(**{name: value for name, value in given.items() if name in self._wanted})
             values = (
                 [result.get(name) for name in names]
                 if isinstance(result, dict)
@@ -67,11 +68,15 @@ class Reference:
                 if isinstance(result, tuple)
                 else [result]
             )
-            arrays = [np.asarray(value) for value in values]
-        if len(arrays) != len(names) or any(array.dtype.kind not in "biuf" for array in arrays):
+            found: dict[str, Any] = {}
+            for tensor, value in zip(op.outputs, values, strict=False):
+                listed = value if tensor.is_list and isinstance(value, list) else [value] * len(dtypes)
+                found |= dict(zip(members(tensor.name, dtypes), listed, strict=False))
+            arrays = {name: np.asarray(found.get(name)) for name in dtypes}
+        if len(values) != len(names) or any(array.dtype.kind not in "biuf" for array in arrays.values()):
             hint = "Return an array, or for several outputs a tuple or a dict"
             raise problem(self._place, f"the reference must return numbers for {', '.join(names)}", hint)
-        return {name: convert(array, dtypes[name]) for name, array in zip(names, arrays, strict=True)}
+        return {name: convert(array, dtypes[name]) for name, array in arrays.items()}
 
 
 def load_references(path: Path, ops: Sequence[Operator]) -> dict[str, Reference]:

@@ -107,7 +107,11 @@ class Drawer:
 
     def _case(self, row: Row) -> Case:
         shapes = {name: self._shapes[name] for t in self._op.inputs for name in members(t.name, self._shapes)}
-        return Case(self._chip, row, shapes, attrs_for(self._op, row, self._attrs), self._values)
+        op, rng = self._op, self._rng
+        absent = [tensor.name for tensor in op.tensors if tensor.optional and rng.random() < 0.35]
+        shapes = {name: shape for name, shape in shapes.items() if name not in absent}
+        counts = {t.name: 0 if t.optional else rng.randint(1, 3) for t in op.outputs if t.is_list or t.name in absent}
+        return Case(self._chip, row, shapes, attrs_for(op, row, self._attrs), self._values, counts)
 
     def _size(self) -> int:
         return self._rng.choice(self._sizes)
@@ -225,6 +229,8 @@ class Drawer:
         rng = self._rng
         if self._chosen and rng.random() < 0.45:
             return self._spoil_argument(case, rng.choice(list(self._chosen)))
+        if not case.shapes:
+            return case
         name = rng.choice(list(case.shapes))
         if owner(name) in case.values:
             return self._spoil_argument(case, name)
@@ -241,7 +247,7 @@ class Drawer:
         if isinstance(argument, str) and (argument not in case.values or rng.random() < 0.4):
             return case._replace(values={name: value for name, value in case.values.items() if name != argument})
         numbers = list(Arguments(self._op, case.attrs, case.values).ints(argument) or ())
-        rank, index = len(rng.choice(list(case.shapes.values()))), self._axis(len(numbers))
+        rank, index = len(rng.choice(list(case.shapes.values()) or [()])), self._axis(len(numbers))
         near = [n + step for n in numbers[index:][:1] for step in (-1, 1, 1) if abs(n) < INT64_MAX]
         number = rng.choice([*near, *numbers[:1], rank, -rank - 1, -1, 0, *rng.sample(_WILD_NUMBERS, 2)])
         changed = _with_dim(numbers, index, number) if numbers else (number,)

@@ -41,6 +41,11 @@ class _Choice:
     dtypes: Mapping[str, str]
     attrs: Mapping[str, Any]
     values: Mapping[str, Any]
+    counts: Mapping[str, Any]
+
+    def is_one_case(self, plan: Plan) -> bool:
+        needs_shapes = any(not tensor.optional for tensor in plan.op.inputs)
+        return bool(self.shapes or (not needs_shapes and (self.attrs or self.counts)))
 
 
 def verify_project(
@@ -55,20 +60,22 @@ def verify_project(
     attrs: Mapping[str, Any] | None = None,
     values: Mapping[str, Any] | None = None,
     progress: Progress = silent,
+    counts: Mapping[str, Any] | None = None,
 ) -> Report:
     """Compiles a generated project, and holds its shapes, tiling and values against the spec that it stores.
 
     `soc` and `dtypes` narrow the cases. With `shapes`, only those are tried, with the `attrs` and the
-    `values` of constant inputs given.
+    `values` of constant inputs and the `counts` of outputs given.
     `reference` is a Python file that gives the expected values, in place of the spec's formula.
     """
     root = Path(directory)
     state = require_state(root)
     require_known([op] if op else [], list(state.specs), str(root), "operator")
-    choice = _Choice(soc, shapes or {}, dtypes or {}, attrs or {}, values or {})
-    if (choice.attrs or choice.values) and not choice.shapes:
-        raise InputError(f"--{'attr' if choice.attrs else 'value'} is for a single case", "Give --shape too")
+    choice = _Choice(soc, shapes or {}, dtypes or {}, attrs or {}, values or {}, counts or {})
     plans = [_plan_of(root, state, name) for name in ([op] if op else state.specs)]
+    for option, given in (("attr", choice.attrs), ("value", choice.values), ("count", choice.counts)):
+        if given and not all(choice.is_one_case(plan) for plan in plans):
+            raise InputError(f"--{option} is for a single case", "Give --shape too")
     references = {} if reference is None else load_references(Path(reference), [plan.op for plan in plans])
     try:
         project = Project(root, progress)
@@ -127,6 +134,8 @@ def _verify_operator(
         elif given:
             reason = f"it has more than {MAX_ELEMENTS:,} elements" if cases else "tiling refuses it"
             values.notes.append(f"the kernel was not run on this case: {reason}")
+        elif not any(map(plan.runs, rows)):
+            values.notes.append("the kernel was not run: the model has no elements of these dtypes")
         else:
             stages.append(
                 Stage.of("values", "nothing can run", 1, [Failure("no shape satisfies all the inputs at once")])
@@ -170,11 +179,11 @@ def _chosen_rows(plan: Plan, chips: Sequence[Chip], choice: _Choice) -> list[Row
 
 
 def _given_cases(plan: Plan, chips: Sequence[Chip], rows: Sequence[Row], choice: _Choice) -> list[Case]:
-    if not choice.shapes:
+    if not choice.is_one_case(plan):
         return []
     op = plan.op
     return [
-        given_case(op, chip, row, choice.shapes, choice.attrs, choice.values)
+        given_case(op, chip, row, choice.shapes, choice.attrs, choice.values, choice.counts)
         for chip in chips
         for row in rows
         if row in plan.rows[chip.family] or row not in plan.variants

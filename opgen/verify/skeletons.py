@@ -21,7 +21,7 @@ from opgen.shapes.reference import check_inputs, infer_shapes
 from opgen.signature import Row, Shape, members, owner
 from opgen.text import plural
 from opgen.tiling.elementwise import length_of, split
-from opgen.verify.cases import Case, foreign_cases
+from opgen.verify.cases import Case, foreign_cases, is_complete, output_names
 from opgen.verify.report import Stage
 from opgen.verify.rule_cases import HUGE_SIZES, SMALL_SIZES, Drawer
 from opgen.verify.subject import Subject
@@ -57,7 +57,8 @@ class SkeletonTilingCheck(TilingCheck):
             for row in itertools.islice(itertools.cycle(rows), CASES_PER_CHIP):
                 case = drawer.draw(row, rng.choice([SMALL_SIZES, _RUN_SIZES, _RUN_SIZES, HUGE_SIZES]))
                 cases.append(drawer.spoil(case) if rng.random() < 0.1 else case)
-            self._drawn[rows] = [*cases, *foreign_cases(self._plan, next(filter(self.accepts, cases), cases[0]))]
+            complete = [case for case in cases if is_complete(self._plan.op, case)] or cases
+            self._drawn[rows] = [*cases, *foreign_cases(self._plan, next(filter(self.accepts, complete), complete[0]))]
         return [case._replace(chip=chip) for case in self._drawn[rows]]
 
     def accepts(self, case: Case) -> bool:
@@ -86,7 +87,8 @@ class SkeletonTilingCheck(TilingCheck):
 
     def _allocate(self, cases: Sequence[Case]) -> None:
         for case, call in zip(cases, self._subject.calls_with_outputs(cases), strict=True):
-            self._outputs[_key(case)] = {name: t.shape for name, t in zip(self._plan.stored, call.outputs, strict=True)}
+            names = output_names(self._plan.op, case)
+            self._outputs[_key(case)] = {name: t.shape for name, t in zip(names, call.outputs, strict=True)}
 
     def _judge(self, case: Case, reply: Reply[Tiling]) -> Result:
         subject = self._subject
@@ -107,7 +109,7 @@ class SkeletonTilingCheck(TilingCheck):
         longest = 0
         for tensor in self._lengths:
             names = members(tensor.name, shapes)
-            shape = shapes[names[0]]
+            shape = shapes[names[0]] if names else (0,)
             fields[tensor.length] = length = length_of(shape)
             longest = max(longest, length)
             fields |= {tensor.members: len(names)} if tensor.members else {}
@@ -118,7 +120,7 @@ class SkeletonTilingCheck(TilingCheck):
 
 
 def _key(case: Case) -> str:
-    return repr((case.shapes, case.attrs, case.values))
+    return repr((case.shapes, case.attrs, case.values, case.counts))
 
 
 class SkeletonValueCheck(ValueCheck):
@@ -133,6 +135,7 @@ class SkeletonValueCheck(ValueCheck):
                 by_length = {length: case for case in drawn if (length := self._longest(case)) <= _MAX_RUN_LENGTH}
                 ordered = [by_length[length] for length in sorted(by_length)]
                 cases += ordered[: -1 : max(len(ordered) * share // _RUNS, 1)] + ordered[-1:]
+                cases += [case for case in ordered if not is_complete(plan.op, case)][-1:]
         return cases
 
     def _longest(self, case: Case) -> float:
@@ -141,7 +144,7 @@ class SkeletonValueCheck(ValueCheck):
             outputs = largest_shapes(self._subject.plan.op, case.shapes, case.attrs, case.values)
         except RefusalError:
             return math.inf
-        return max(math.prod(max(dim, 1) for dim in shape) for shape in (*case.shapes.values(), *outputs.values()))
+        return max(math.prod(max(dim, 1) for dim in shape) for shape in ((), *case.shapes.values(), *outputs.values()))
 
     def _inputs(self, case: Case) -> dict[str, Array]:
         samples, dtypes = self.samples(case.row, case.attrs).inputs, self._subject.plan.op.dtypes(case.row)

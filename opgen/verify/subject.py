@@ -16,8 +16,8 @@ from opgen.model import Call, OpDef, Project, TensorDesc
 from opgen.plan import Plan
 from opgen.shapes.ranges import largest_shapes
 from opgen.shapes.rules import Custom, kernel_decides
-from opgen.signature import Shape, format_attr_value, members, owner
-from opgen.verify.cases import Case
+from opgen.signature import Shape, format_attr_value, instances, members, owner
+from opgen.verify.cases import Case, output_names
 from opgen.verify.reference import Reference
 from opgen.verify.report import Failure
 
@@ -47,20 +47,23 @@ class Subject:
         shapes = [self._output_shapes(case) for case in cases]
         if self.hand_written or self.custom:
             replies = self.project.host.infer_shapes([self.call(case) for case in cases])
+            decided = [tensor.name for tensor in self.plan.op.outputs if kernel_decides(tensor.shape)]
             for own, reply in zip(shapes, replies, strict=True):
-                for tensor, shape in zip(self.plan.op.outputs, reply.value or (), strict=False):
-                    own[tensor.name] = own[tensor.name] if kernel_decides(tensor.shape) else shape
+                own |= {name: shape for name, shape in zip(own, reply.value or (), strict=False) if name not in decided}
         return [self.call(case, outputs) for case, outputs in zip(cases, shapes, strict=True)]
 
     def _output_shapes(self, case: Case) -> dict[str, Shape]:
+        names = output_names(self.plan.op, case)
         try:
-            return largest_shapes(self.plan.op, case.shapes, case.attrs, case.values)
+            shapes = largest_shapes(self.plan.op, case.shapes, case.attrs, case.values)
         except RefusalError:
-            return dict.fromkeys(self.plan.stored, next(iter(case.shapes.values())))
+            return dict.fromkeys(names, next(iter(case.shapes.values()), ()))
+        return {name: shapes[owner(name)] for name in names}
 
     def call(self, case: Case, outputs: Mapping[str, Shape] | None = None) -> Call:
         """The case as the model takes it. Without `outputs`, their shapes are left for InferShape to fill."""
-        columns = list(zip(self.opdef.tensor_names, case.row.dtypes, case.row.formats, strict=True))
+        op, outputs = self.plan.op, outputs or {}
+        columns = list(zip(op.tensor_names, case.row.dtypes, case.row.formats, strict=True))
         split = len(self.opdef.inputs)
         inputs = tuple(
             tuple(
@@ -69,11 +72,14 @@ class Subject:
             )
             for name, dtype, layout in columns[:split]
         )
+        counts = tuple(case.counts.get(tensor.name, 1) for tensor in op.outputs)
         results = tuple(
-            TensorDesc(dtype, (outputs or {}).get(name, ()), layout) for name, dtype, layout in columns[split:]
+            TensorDesc(dtype, outputs.get(member, outputs.get(name, ())), layout)
+            for (name, dtype, layout), tensor, count in zip(columns[split:], op.outputs, counts, strict=True)
+            for member in instances(name, tensor.is_list, count)
         )
         attrs = tuple(case.attrs.get(attr.name, attr.default) for attr in self.opdef.attrs)
-        return Call(self.opdef, case.chip, inputs, results, attrs)
+        return Call(self.opdef, case.chip, inputs, results, attrs, counts)
 
     def failure(self, case: Case, message: str) -> Failure:
         words = ["opgen", "verify", str(self.root), "--op", self.opdef.name, "--soc", case.chip.name]
@@ -81,7 +87,9 @@ class Subject:
             words += ["--shape", f"{owner(name)}={','.join(map(str, shape))}"]
         for name, numbers in case.values.items():
             words += ["--value", f"{name}={','.join(map(str, numbers))}"]
-        for name, dtype in zip(self.opdef.tensor_names, case.row.dtypes, strict=True):
+        for name, count in case.counts.items():
+            words += ["--count", f"{name}={count}"]
+        for name, dtype in zip(self.plan.op.tensor_names, case.row.dtypes, strict=True):
             words += ["--dtype", f"{name}={dtype}"]
         for name, value in case.attrs.items():
             words += ["--attr", f"{name}={format_attr_value(value)}"]

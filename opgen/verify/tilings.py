@@ -53,7 +53,7 @@ class TilingCheck:
         names = Names(plan)
         self._scalar_names = [names.field(field) for field in plan.fields]
         self._scalars: dict[tuple[AttrValue, ...], Fields | None] = {}
-        self._bits = {row: plan.buffer_bits(row) for row in plan.variants}
+        self._bits = {row: plan.buffer_bits(row) for row in plan.variants if plan.runs(row)}
         header, struct = f"op_kernel/{plan.op.snake}_tiling.h", f"{plan.op.name}TilingData"
         self._layout = find_fields(subject.project.builder, header, struct, [*self._fields(names), *self._scalar_names])
 
@@ -117,6 +117,7 @@ class TilingCheck:
         added = (
             any(case.row in config.rows for config in self._subject.opdef.configs.values())
             and case.row not in self._bits
+            and (self._subject.edited or case.row not in self._plan.variants)
         )
         return Result(case, "" if may_broadcast or added else "tiling accepts what it should refuse")
 

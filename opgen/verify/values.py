@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import random
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -15,10 +15,10 @@ from opgen.hardware import Chip
 from opgen.model import Call, FaultError, Finding, RunResult, Tiling
 from opgen.model.compiler import in_parallel
 from opgen.progress import Progress
-from opgen.signature import AttrValue, Row, format_shape
+from opgen.signature import AttrValue, Row, format_shape, members
 from opgen.text import plural
 from opgen.verify.accuracy import Verdict, judge
-from opgen.verify.cases import Case, attr_sets, attrs_for, fit_shape, same_for_all, value_lengths
+from opgen.verify.cases import Case, attr_sets, attrs_for, fit_shape, output_names, same_for_all, value_lengths
 from opgen.verify.report import Failure, Stage
 from opgen.verify.samples import Samples, make_samples
 from opgen.verify.subject import Subject
@@ -110,10 +110,18 @@ class ValueCheck:
 
     def _attempt(self, case: Case, call: Call, tiling: Tiling) -> Outcome:
         subject, inputs = self._subject, self._inputs(case)
+        op = subject.plan.op
+        arrays = [inputs.get(name) for tensor in op.inputs for name in members(tensor.name, inputs) or [tensor.name]]
         try:
-            result = subject.project.launch(call, case.row, tiling, list(inputs.values()), case.length % 7)
+            result = subject.project.launch(call, case.row, tiling, arrays, case.length % 7)
         except FaultError as error:
             return Outcome(subject.failure(case, str(error.finding)))
+        names = output_names(op, case)  # an output in place goes by the kernel's name for it
+        result = replace(
+            result,
+            outputs=dict(zip(names, result.outputs.values(), strict=True)),
+            dtypes=dict(zip(names, result.dtypes.values(), strict=True)),
+        )
         outcome = Outcome(warnings=result.warnings)
         if subject.strict and result.warnings:
             outcome.failure = subject.failure(case, f"{result.warnings[0]}; --strict makes that a fault")

@@ -32,7 +32,7 @@ public:
     OPGEN_SETTER(OpParamDef, DataTypeList, (std::vector<ge::DataType> list), dtypes = list, anyDtype = true)
     OPGEN_SETTER(OpParamDef, Format, (std::vector<ge::Format> list), formats = list, anyFormat = false)
     OPGEN_SETTER(OpParamDef, FormatList, (std::vector<ge::Format> list), formats = list, anyFormat = true)
-    OPGEN_SETTER(OpParamDef, UnknownShapeFormat, (std::vector<ge::Format>), )
+    OPGEN_SETTER(OpParamDef, UnknownShapeFormat, (std::vector<ge::Format> list), unknownFormats = list)
     OPGEN_SETTER(OpParamDef, ValueDepend, (Option, DependScope = DependScope::ALL), valueDepend = true)
     OPGEN_SETTER(OpParamDef, AutoContiguous, (), )
     OPGEN_SETTER(OpParamDef, IgnoreContiguous, (), )
@@ -46,7 +46,7 @@ public:
     std::string name, follows;
     Option kind = REQUIRED;
     std::vector<ge::DataType> dtypes;
-    std::vector<ge::Format> formats;
+    std::vector<ge::Format> formats, unknownFormats;
     bool anyDtype = false, anyFormat = false, valueDepend = false, initialised = false, shapeFromKernel = false;
     uint64_t initialValue = 0;
     FollowType followType = FollowType::ALL;

@@ -46,6 +46,17 @@ gert::Tensor NextTensor(std::istream& line)
     return tensor;
 }
 
+// <how many are declared> (<how many tensors it has> <tensor>...)...
+void NextTensors(std::istream& line, std::vector<gert::AnchorInstanceInfo>& places, std::vector<gert::Tensor>& tensors)
+{
+    for (int declared = Next<int>(line); declared > 0; --declared) {
+        places.push_back({tensors.size(), Next<size_t>(line)});
+        for (size_t i = 0; i < places.back().count; ++i) {
+            tensors.push_back(NextTensor(line));
+        }
+    }
+}
+
 // scalar <bytes> | list 1 <size> <bytes> | lists <n> (<size> <bytes>)...
 const void* NextAttr(std::istream& line, std::deque<gert::ContinuousVectorVector>& storage)
 {
@@ -107,15 +118,8 @@ std::string Ask(std::istream& line)
     fe::PlatFormInfos& platform = node.platform;
     line >> node.type >> platform.version >> platform.vectorCores >> platform.cubeCores >> platform.ubBytes >>
         platform.l2Bytes >> platform.systemWorkspace;
-    for (int declared = Next<int>(line); declared > 0; --declared) {
-        node.declared.push_back({node.inputs.size(), Next<size_t>(line)});
-        for (size_t i = 0; i < node.declared.back().count; ++i) {
-            node.inputs.push_back(NextTensor(line));
-        }
-    }
-    for (int outputs = Next<int>(line); outputs > 0; --outputs) {
-        node.outputs.push_back(NextTensor(line));
-    }
+    NextTensors(line, node.declared, node.inputs);
+    NextTensors(line, node.declaredOutputs, node.outputs);
     for (auto* tensors : {&node.inputs, &node.outputs}) {
         for (gert::Tensor& tensor : *tensors) {
             tensor.range = {&tensor.shape.MutableOriginShape(), &tensor.largest};

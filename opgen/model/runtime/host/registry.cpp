@@ -47,8 +47,9 @@ std::string DescribeParameter(const ops::OpParamDef& p)
 {
     return "{\"name\":" + Quote(p.name) + ",\"kind\":" + JsonInt(p.kind) +
         ",\"dtypes\":" + JsonList(p.dtypes, JsonInt) + ",\"formats\":" + JsonList(p.formats, JsonInt) +
-        ",\"any_dtype\":" + JsonBool(p.anyDtype) + ",\"any_format\":" + JsonBool(p.anyFormat) +
-        ",\"value_depend\":" + JsonBool(p.valueDepend) + ",\"shape_from_kernel\":" + JsonBool(p.shapeFromKernel) +
+        ",\"unknown_formats\":" + JsonList(p.unknownFormats, JsonInt) + ",\"any_dtype\":" + JsonBool(p.anyDtype) +
+        ",\"any_format\":" + JsonBool(p.anyFormat) + ",\"value_depend\":" + JsonBool(p.valueDepend) +
+        ",\"shape_from_kernel\":" + JsonBool(p.shapeFromKernel) +
         ",\"initial\":" + (p.initialised ? std::to_string(p.initialValue) : "null") +
         ",\"follows\":" + Quote(p.follows) + ",\"follow_type\":" + JsonInt(static_cast<int>(p.followType)) + "}";
 }

@@ -145,11 +145,11 @@ private:
 
 namespace opgen_model {
 
-// One call of an operator. `inputs` holds only the tensors that are present.
+// One call of an operator. `inputs` and `outputs` hold only the tensors that are present.
 struct Node {
     std::string type;
     std::vector<gert::Tensor> inputs, outputs;
-    std::vector<gert::AnchorInstanceInfo> declared;
+    std::vector<gert::AnchorInstanceInfo> declared, declaredOutputs;
     gert::RuntimeAttrs attrs;
     fe::PlatFormInfos platform;
 
@@ -187,6 +187,10 @@ public:
     const AnchorInstanceInfo* GetIrInputInstanceInfo(size_t declared) const
     {
         return declared < node_->declared.size() ? &node_->declared[declared] : nullptr;
+    }
+    const AnchorInstanceInfo* GetIrOutputInstanceInfo(size_t declared) const
+    {
+        return declared < node_->declaredOutputs.size() ? &node_->declaredOutputs[declared] : nullptr;
     }
     size_t GetComputeNodeInputNum() const { return node_->inputs.size(); }
     size_t GetComputeNodeOutputNum() const { return node_->outputs.size(); }

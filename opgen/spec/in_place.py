@@ -1,0 +1,54 @@
+"""Outputs that are named as an input, and so overwrite it. Past the spec they go by the kernel's name, `x_ref`."""
+
+from __future__ import annotations
+
+import ast
+import warnings
+from collections.abc import Collection, Container, Sequence
+from dataclasses import replace
+
+from opgen.errors import Diagnostic, Position
+from opgen.formula.graph import Graph
+from opgen.formula.parse import MAX_CHARACTERS, Scope, parse_formula
+
+SUFFIX = "_ref"
+
+
+def output_name(declared: str, inputs: Container[str]) -> str:
+    return declared + SUFFIX * (declared in inputs)
+
+
+def parse_in_place(
+    text: str, scope: Scope, overwritten: Collection[str], starts: Sequence[Position], problems: list[Diagnostic]
+) -> Graph | None:
+    """As `parse_formula`. From its first assignment on, the name of an overwritten input stands for the output."""
+    lines, moved = text.split("\n"), list(starts)
+    for name in sorted(_renamed(lines, overwritten), key=lambda name: (name.lineno, -name.col_offset)):
+        row, line = name.lineno - 1, lines[name.lineno - 1]
+        code = line.lstrip().encode()
+        end = name.end_col_offset
+        lines[row] = line[: len(line) - len(line.lstrip())] + (code[:end] + SUFFIX.encode() + code[end:]).decode()
+        if isinstance(name.ctx, ast.Store) and moved[row].column > len(SUFFIX):
+            moved[row] = moved[row]._replace(column=moved[row].column - len(SUFFIX))
+    graph = parse_formula("\n".join(lines), scope, moved, problems)
+    return graph and replace(graph, lines=tuple(line.rstrip() for line in text.strip().split("\n")))
+
+
+def _renamed(lines: Sequence[str], overwritten: Collection[str]) -> list[ast.Name]:
+    source = "\n".join(line.lstrip() for line in lines)
+    if not overwritten or len(source) > MAX_CHARACTERS or "\r" in source:
+        return []
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            statements = ast.parse(source).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []  # the parser says what is wrong
+    found, assigned = [], set[str]()
+    for statement in statements:
+        nodes = list(ast.walk(statement))
+        called = {node.func for node in nodes if isinstance(node, ast.Call)}
+        names = [node for node in nodes if isinstance(node, ast.Name) and node.id in overwritten and node not in called]
+        found += [name for name in names if isinstance(name.ctx, ast.Store) or name.id in assigned]
+        assigned.update(name.id for name in names if isinstance(name.ctx, ast.Store))
+    return found
