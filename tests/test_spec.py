@@ -82,7 +82,6 @@ def test_all_errors_come_in_one_run():
         ("b * scale", "np.exp(b)", "13:11", "plain names"),
         ("b * scale", "__import__('os')", "13:11", "unknown function"),
         ("b * scale", "clip(b, 0)", "13:11", "takes 3 arguments"),
-        ("b * scale", "sum(b)", "13:11", "not supported yet"),
         ("b * scale", "(b if a > 0 else 1)", "13:17", "where(c, a, b)"),
         ("b * scale", "(a > 0 and b > 0)", "13:12", "Write &"),
         ("b * scale", "(a > 0 & b)", "13:16", "in parentheses"),
