@@ -1,0 +1,77 @@
+"""`explain`: how one case's shapes, tiles, buffers and vector calls come about."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from opgen.errors import InputError
+from opgen.hardware.chips import choose_chip
+from opgen.inputs import GivenShapes, read_ranges, read_values, require_fitting, with_constants
+from opgen.plan import plan_operator
+from opgen.signature import bind_attrs, choose_row, read_dtypes, require_inputs
+from opgen.spec import Operator, load_spec
+from opgen.spec.dtype_rules import chosen_dtypes
+from opgen.teach.explain import Explanation, plan_launch
+from opgen.teach.language import choose_language
+from opgen.writing import write_all
+
+
+def explain(
+    spec: str | os.PathLike[str] | Operator,
+    shapes: GivenShapes,
+    *,
+    dtypes: Mapping[str, str] | None = None,
+    attrs: Mapping[str, Any] | None = None,
+    values: Mapping[str, Any] | None = None,
+    soc: str | None = None,
+    lang: str | None = None,
+    html: str | os.PathLike[str] | None = None,
+) -> Explanation:
+    """Walks through one launch of the code that a spec generates. With `html`, also writes the page to that file.
+
+    It compiles nothing. Raises RefusalError for inputs that the operator would refuse.
+    """
+    language = choose_language(lang)
+    op = spec if isinstance(spec, Operator) else _load(spec)
+    page = None if html is None else _page_path(html, op)
+    plan = plan_operator(op)
+    chip = choose_chip(op.name, [family.name for family in plan.rows], soc)
+    rows = plan.rows[chip.family]
+    constants = read_values(op.name, values or {}, {name: op.dtypes(rows[0])[name] for name in op.constants})
+    for name in (
+        tensor.name for tensor in op.inputs if tensor.constant and (tensor.name in shapes or not tensor.optional)
+    ):
+        if name not in constants:
+            raise InputError(f"the constant input '{name}' of {op.name} has no value", f"Give --value {name}=VALUE")
+    given = with_constants(read_ranges(op.name, shapes, op.lists), constants)
+    inputs = {name: each.shape for name, each in given.items()}
+    require_inputs(op.name, inputs, {tensor.name: tensor.optional for tensor in op.inputs})
+    for name, shape in inputs.items():
+        if any(dim < 0 for dim in shape):
+            raise InputError(f"{name} needs a known shape, since tiling does", "`infer` takes unknown dims and ranges")
+    bound = bind_attrs(op.name, op.attrs, attrs or {})
+    wanted = read_dtypes(op.name, op.tensor_names, dtypes or {}) | chosen_dtypes(op, bound)
+    row = choose_row(op.name, op.tensor_names, rows, wanted)
+    require_fitting(constants, op.dtypes(row))
+    explanation = Explanation(plan_launch(plan, row, chip, inputs, bound, constants), language)
+    if page is not None:
+        write_all(page.parent, {page.name: explanation.to_html().encode("utf-8", "replace")})
+    return explanation
+
+
+def _load(path: str | os.PathLike[str]) -> Operator:
+    if Path(path).is_dir():
+        raise InputError(f"{os.fspath(path)} is a folder, not a spec", "A project keeps its specs in .opgen/specs")
+    return load_spec(path)
+
+
+def _page_path(given: str | os.PathLike[str], op: Operator) -> Path:
+    path = Path(os.path.realpath(given))
+    if path.exists() and not path.is_file():
+        raise InputError(f"cannot write the page to '{os.fspath(given)}'", "Name a file, such as explain.html")
+    if path == Path(os.path.realpath(op.position.file)):
+        raise InputError(f"the page would overwrite the spec {os.fspath(given)}", "Name another file")
+    return path

@@ -1,0 +1,198 @@
+"""A rough estimate of a launch's time, good for comparing tilings and for nothing else.
+
+The rates are those in the vendor's manual for A2. The cost of a call, of a launch and the bandwidth of one core are
+guesses, fitted to the times that the vendor publishes for one Add kernel.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from opgen.plan.steps import REDUCE, SPREAD
+from opgen.teach.explain.program import Line
+from opgen.teach.explain.walk import Visit, Walk
+from opgen.tiling.box_cut import Cut, ceil_div
+from opgen.tiling.box_reduce import LANES
+
+GM_BYTES_PER_US = 1.6e6
+CORE_BYTES_PER_US = 5e4
+LAUNCH_US_PER_CORE = 0.3
+CYCLES_PER_US = 1800
+CALL_CYCLES = 22
+REPEAT_BYTES = 256  # of one cycle, in most calls
+FITTED_FAMILY = "ascend910b"
+TIMELINE_STEPS = 6
+STAGES = ("CopyIn", "Compute", "CopyOut")
+
+_CLOCKS = {"Ascend910B1": 1850, "Ascend910B4": 1500, "Ascend950PR_9599": 1650}
+_SLOW = 32  # elements in a cycle
+_RATES = {"Exp": _SLOW, "Ln": _SLOW, "Sqrt": _SLOW, "Div": _SLOW, "Gather": 5}
+_WHOLE_REDUCE_RATE = 9
+_MAX_STRIP_PITCH = 1024
+_SAMPLES = 48
+_GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread evenly, and fall in with no period of the walk
+
+# For each helper of more than one call: its basic calls, and how many of them are slow.
+_HELPER_CALLS = {
+    "VecRound": (6, 0),
+    "VecCopySign": (3, 0),
+    "VecSign": (4, 0),
+    "VecExpm1": (19, 1),
+    "VecLog1p": (9, 2),
+    "VecSigmoid": (7, 3),
+    "VecTanh": (22, 2),
+    "VecErf": (36, 1),
+    "VecSin": (29, 0),
+    "VecCos": (29, 0),
+    "VecPow": (25, 2),
+    "VecIntPow": (194, 0),
+}
+
+
+class Bar(NamedTuple):
+    """One stage of one step on the timeline, in microseconds."""
+
+    stage: str
+    step: int
+    start: float
+    end: float
+
+
+class Estimate(NamedTuple):
+    """Times are in microseconds."""
+
+    read_bytes: int
+    written_bytes: int
+    bytes_per_us: float
+    core: int  # the busiest
+    steps: int  # of that core, as are the calls
+    vector_calls: int
+    launch: float
+    memory: float
+    vector: float
+
+    def time(self, buffers: int) -> float:
+        """With two buffers the shorter of copying and computing is hidden, except for one tile's worth."""
+        shorter, longer = sorted((self.memory, self.vector))
+        return self.launch + longer + shorter / (max(self.steps, 1) if buffers > 1 else 1)
+
+    @property
+    def bottleneck(self) -> str:
+        parts = {"launch": self.launch, "memory": self.memory, "vector": self.vector}
+        return max(parts, key=parts.__getitem__)
+
+
+def basic_calls(api: str) -> int:
+    return _HELPER_CALLS.get(api, (1, 0))[0]
+
+
+def _total(steps: int, measure: Callable[[int], float]) -> float:
+    """The sum over a core's steps. Of a long walk it takes both ends, and a sample of the rest."""
+    if steps <= _SAMPLES + 2:
+        return sum(map(measure, range(steps)))
+    sample = sum(measure(1 + int(number * _GOLDEN % 1 * (steps - 2))) for number in range(_SAMPLES))
+    return measure(0) + measure(steps - 1) + sample * (steps - 2) / _SAMPLES
+
+
+class Estimator:
+    def __init__(self, walk: Walk, program: Sequence[Line]) -> None:
+        self._walk, self._program, self._launch = walk, program, walk.launch
+        cores = self._launch.block_dim
+        self._core = max(range(cores), key=walk.steps_on)
+        self._bandwidth = min(GM_BYTES_PER_US, cores * CORE_BYTES_PER_US)
+        self._clock = _CLOCKS.get(self._launch.chip.name, CYCLES_PER_US)
+
+    def estimate(self) -> Estimate:
+        launch, steps = self._launch, self._walk.steps_on(self._core)
+        read = round(sum(map(self._read_by, range(launch.block_dim))))
+        written = sum(math.prod(launch.shapes[name]) * launch.dtypes[name].size for name in launch.plan.stored)
+        return Estimate(
+            read,
+            written,
+            self._bandwidth,
+            self._core,
+            steps,
+            round(_total(steps, lambda step: sum(calls for calls, _ in self._vector_work(step)))),
+            LAUNCH_US_PER_CORE * launch.block_dim,
+            (read + written) / self._bandwidth,
+            _total(steps, self._compute_time),
+        )
+
+    def timeline(self, buffers: int) -> list[Bar]:
+        """The first steps of the busiest core. Copies in and out share the path to GM, so they take turns."""
+        steps = min(self._walk.steps_on(self._core), TIMELINE_STEPS)
+        rate = self._bandwidth / self._launch.block_dim
+        bars: dict[tuple[str, int], Bar] = {}
+        free = {"GM": 0.0, "vector": 0.0}
+
+        def issue(stage: str, step: int, unit: str, time: float, *needs: tuple[str, int]) -> None:
+            start = max(free[unit], *(bars[need].end if need in bars else 0.0 for need in needs))
+            bars[stage, step] = Bar(stage, step, start, start + time)
+            free[unit] = start + time if time else free[unit]
+
+        for ahead in range(steps + buffers - 1):
+            if ahead < steps:
+                issue("CopyIn", ahead, "GM", self._read(self._core, ahead) / rate, ("Compute", ahead - buffers))
+            if (step := ahead - buffers + 1) >= 0:
+                issue(
+                    "Compute", step, "vector", self._compute_time(step), ("CopyIn", step), ("CopyOut", step - buffers)
+                )
+                issue("CopyOut", step, "GM", self._written(step) / rate, ("Compute", step))
+        return [bar for bar in bars.values() if bar.end > bar.start]
+
+    def _bytes(self, names: Sequence[str], visit: Visit) -> int:
+        return sum(self._walk.part(name, visit.tile).length * self._launch.dtypes[name].size for name in names)
+
+    def _read_by(self, core: int) -> float:
+        return _total(self._walk.steps_on(core), lambda step: self._read(core, step))
+
+    def _read(self, core: int, step: int) -> int:
+        names = [name for name in self._launch.plan.loaded if self._walk.loads(name, core, step)]
+        return self._bytes(names, self._walk.visit(core, step))
+
+    def _written(self, step: int) -> int:
+        visit = self._walk.visit(self._core, step)
+        return self._bytes([name for name in self._launch.plan.stored if self._walk.stores(name, visit)], visit)
+
+    def _compute_time(self, step: int) -> float:
+        return sum(calls * CALL_CYCLES + cycles for calls, cycles in self._vector_work(step)) / self._clock
+
+    def _vector_work(self, step: int) -> Iterator[tuple[int, float]]:
+        """For each line that runs in this step: its basic calls, and the cycles that their elements take."""
+        walk, cut = self._walk, self._launch.tiling
+        visit = walk.visit(self._core, step)
+        count = results = visit.tile.size[0]
+        if isinstance(cut, Cut):
+            count, results = (
+                1 + sum(max(size - 1, 0) * stride for size, stride in zip(visit.tile.size, strides, strict=True))
+                for strides in (cut.tile_strides, cut.result_strides)
+            )
+        for line in self._program:
+            length = results if line.on_results else count
+            plain = length * line.element_bytes / REPEAT_BYTES
+            if visit.after(line.after) < 0 or (line.purpose == "collect" and not walk.stores(line.subject, visit)):
+                continue
+            if isinstance(cut, Cut) and line.api in (REDUCE, SPREAD):
+                if line.folds_in is None or visit.after(line.folds_in + 1) <= 0 <= visit.after(line.folds_in):
+                    yield _reducer_work(line.api, cut, visit.tile.count(cut.reduced_dims), results, plain)
+            elif line.api == "Gather":
+                copies = 1 + (line.purpose == "gather" and self._launch.placed[line.subject].reused)
+                fresh = line.purpose == "collect" or walk.loads(line.subject, self._core, step)
+                yield (copies + 1, copies * plain + length / _RATES["Gather"]) if fresh else (1, plain)
+            elif line.api in _RATES:
+                yield 1, length / _RATES[line.api]
+            else:
+                calls, slow = _HELPER_CALLS.get(line.api, (1, 0))
+                yield calls, (calls - slow) * plain + slow * length / _SLOW
+
+
+def _reducer_work(api: str, cut: Cut, width: int, results: int, plain: float) -> tuple[int, float]:
+    """Columns are halved or doubled. Rows go in strips or one by one, and end in one WholeReduce."""
+    if not cut.by_rows:
+        return width.bit_length() + (api == REDUCE) * max(width.bit_count() - 1, 0), plain
+    calls = ceil_div(width, LANES) if cut.pitch <= _MAX_STRIP_PITCH else results * (1 + bool(width % LANES))
+    if api == SPREAD:
+        return calls + 1, plain
+    return calls + 3, plain + results * (1 + LANES / _WHOLE_REDUCE_RATE)

@@ -1,0 +1,30 @@
+"""An explanation as one HTML file that needs no other."""
+
+from __future__ import annotations
+
+import jinja2
+
+from opgen.resources import shipped
+from opgen.teach.explain.drawing import WIDTH, Picture
+from opgen.teach.explain.pictures import draw_timelines, draw_ub
+from opgen.teach.explain.story import Figure, Story, Table
+from opgen.teach.explain.tile_picture import draw_tiles
+
+
+def as_page(story: Story) -> str:
+    def draw(figure: Figure) -> Picture:
+        if figure.name == "tiles":
+            return draw_tiles(story.facts.walk, story.say)
+        return (draw_ub if figure.name == "ub" else draw_timelines)(story.facts, story.say)
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(shipped("templates") / "explain"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        finalize=lambda value: f"{round(value, 1):g}" if isinstance(value, float) else value,
+    )
+    environment.tests["table"] = lambda block: isinstance(block, Table)
+    return environment.get_template("page.html.jinja").render(story=story, draw=draw, width=WIDTH)

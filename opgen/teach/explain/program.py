@@ -1,0 +1,145 @@
+"""The calls that Compute makes in one launch, with the branches that the attributes choose."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from opgen.emit.kernel import kernel_context
+from opgen.emit.routine import RoutineWriter, work_buffer
+from opgen.plan.routine import Routine
+from opgen.plan.steps import GENERIC, HALF, REDUCE, SPREAD, Branch, Call, Gate, Scalar, Step, Tile, calls
+from opgen.plan.vector import nearest_mode
+from opgen.teach.explain.launch import Launch
+from opgen.tiling.box_cut import GATHER, SCALAR
+
+SCRATCH = "scratch_"
+
+
+class Line(NamedTuple):
+    """One call. It reads and writes slots: a tensor's place in its queue, such as `xLocal`, or a TBuf."""
+
+    code: str
+    purpose: str  # formula, widen, narrow, fill, gather, keep, collect or placeholder
+    subject: str  # the piece of the formula, or the tensor
+    api: str
+    reads: tuple[str, ...]
+    writes: tuple[str, ...]
+    element_bytes: int = 4  # of its widest operand
+    on_results: bool = False
+    after: int = 0  # the passes that must be complete before it runs
+    folds_in: int | None = None  # the pass of a reduction
+
+
+def queue_slot(launch: Launch, name: str) -> str:
+    return f"{launch.names.tensors[name]}Local"
+
+
+def wide_slot(launch: Launch, name: str) -> str:
+    return f"{launch.names.tensors[launch.variant.wide_buffers[name]]}Wide"
+
+
+def formula_slot(launch: Launch, name: str) -> str:
+    """What Compute passes to Formula for a tensor."""
+    return (wide_slot if name in launch.variant.widened else queue_slot)(launch, name)
+
+
+def program_of(launch: Launch) -> list[Line]:
+    plan, routine = launch.plan, launch.variant.routine
+    if routine is None:
+        return list(_placeholders(launch))
+    return [
+        *_expansions(launch),
+        *(_cast(launch, name) for name in plan.loaded if name in launch.variant.widened),
+        *_formula(launch, routine),
+        *(_cast(launch, name) for name in plan.stored if name in launch.variant.widened),
+        *_collections(launch),
+    ]
+
+
+def _placeholders(launch: Launch) -> Iterator[Line]:
+    plan = launch.plan
+    for name, code in zip(plan.stored, kernel_context(plan, launch.names)["placeholders"], strict=True):
+        reads = tuple(slot for source in plan.loaded if f" {(slot := queue_slot(launch, source))}," in code)
+        api, size = code.partition("(")[0], launch.dtypes[name].size
+        yield Line(code, "placeholder", name, api, reads, (queue_slot(launch, name),), size)
+
+
+def _box(launch: Launch) -> str:
+    return "box" if launch.reduces else "walk_.Current()"
+
+
+def _expansions(launch: Launch) -> Iterator[Line]:
+    for name in launch.plan.loaded:
+        placed, slot, size = launch.placed[name], queue_slot(launch, name), launch.dtypes[name].size
+        code = f"{launch.names.tensors[name]}In_.Expand({slot}, {_box(launch)}, count);"
+        if placed.route == SCALAR:
+            yield Line(code, "fill", name, "Duplicate", (), (slot,), size)
+        elif placed.route == GATHER:
+            yield Line(code, "gather", name, "Gather", (slot,), (slot, SCRATCH), size)
+        elif placed.reused:
+            yield Line(code, "keep", name, "Or", (slot,), (slot,), size)
+
+
+def _collections(launch: Launch) -> Iterator[Line]:
+    for name in launch.plan.stored:
+        if launch.placed[name].route == GATHER:
+            slot, size = queue_slot(launch, name), launch.dtypes[name].size
+            code = f"{launch.names.tensors[name]}Out_.Collect({slot}, {_box(launch)});"
+            yield Line(code, "collect", name, "Gather", (slot,), (slot, SCRATCH), size, name in launch.plan.reduced)
+
+
+def _cast(launch: Launch, name: str) -> Line:
+    own, wide = queue_slot(launch, name), wide_slot(launch, name)
+    if name in launch.plan.loaded:
+        return Line(f"Cast({wide}, {own}, RoundMode::CAST_NONE, count);", "widen", name, "Cast", (own,), (wide,))
+    reduced = name in launch.plan.reduced
+    code = f"Cast({own}, {wide}, {nearest_mode(launch.plan.op.families)}, {'results' if reduced else 'count'});"
+    return Line(code, "narrow", name, "Cast", (wide,), (own,), on_results=reduced)
+
+
+def _formula(launch: Launch, routine: Routine) -> Iterator[Line]:
+    graph, variant = launch.plan.op.formula, launch.variant
+    assert graph is not None
+    text = (line.strip().partition(" // ")[0] for line in RoutineWriter(routine, launch.plan, launch.names).lines())
+    spelled = {
+        id(call): next(line for line in text if line.startswith((f"{call.api}(", "reducer_.")))
+        for call in calls(routine.steps)
+    }
+    native_half = not variant.widened and any(launch.dtypes[name].cpp == HALF for name in launch.placed)
+
+    def slot(tile: Tile) -> str:
+        if tile.role not in ("input", "output"):
+            return work_buffer(*tile.buffer)
+        return formula_slot(launch, str(tile.key))
+
+    def size(tile: Tile) -> int:
+        return 2 if tile.type == HALF or (tile.type == GENERIC and native_half) else 1 if "8" in tile.type else 4
+
+    after = 0
+    for step in _taken(launch, routine.steps):
+        if isinstance(step, Gate):
+            after = step.number + 1
+        elif isinstance(step, Call):
+            passes = [int(arg.constant) for arg in step.args if isinstance(arg, Scalar) and arg.type == "pass"]
+            yield Line(
+                spelled[id(step)],
+                "formula",
+                str(step.dst.key) if step.node is None else graph.nodes[step.node].text,
+                step.api,
+                tuple(map(slot, step.sources)),
+                (*map(slot, (step.dst, *step.scratch)), *[SCRATCH] * (step.api in (REDUCE, SPREAD))),
+                max((size(tile) for tile in (step.dst, *step.sources) if tile.type != "mask"), default=1),
+                step.dst.reduced and step.api != REDUCE,
+                after,
+                passes[0] if passes else None,
+            )
+
+
+def _taken(launch: Launch, steps: tuple[Step, ...]) -> Iterator[Step]:
+    for step in steps:
+        if isinstance(step, Branch):
+            flag = step.flag.constant if step.flag.node is None else launch.scalars[step.flag.node]
+            yield from _taken(launch, step.then if flag else step.otherwise)
+        else:
+            yield step

@@ -1,0 +1,70 @@
+"""An explanation as plain text."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from opgen.teach.explain.estimate import STAGES
+from opgen.teach.explain.story import Figure, Story, Table
+from opgen.teach.explain.wording import duration
+
+_COLUMNS = 100
+_MAX_CELL = 40  # a longer cell pushes its own row aside, and no other
+_TIMELINE_COLUMNS = 72
+# A line may break at a space, or between Chinese characters, but not before their punctuation.
+_WORD = re.compile(r"\s*(?:[!-~]+|\S)[\u3001\u3002\uff09\uff0c\uff1a\uff1b]*")
+
+
+def as_text(story: Story) -> str:
+    lines = [story.title, *_wrap(story.description), *(f"    {line}" for line in story.formula), ""]
+    lines += _table(Table((), story.summary()))
+    for number, section in enumerate(story.sections(), 1):
+        lines += ["", f"{number}. {section.title}"]
+        for block in section.blocks:
+            if isinstance(block, Figure):
+                shown = list(_timelines(story)) if block.name == "timeline" else []
+            else:
+                shown = list(_wrap(block) if isinstance(block, str) else _table(block))
+            lines += ["", *(f"   {line}".rstrip() for line in shown)] if shown else []
+    return "\n".join(lines)
+
+
+def _width(text: str) -> int:
+    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+
+
+def _wrap(text: str) -> Iterator[str]:
+    line = ""
+    for word in _WORD.findall(text):
+        if line and _width(line + word) > _COLUMNS:
+            yield line
+            line = ""
+        line += word if line else word.lstrip()
+    if line:
+        yield line
+
+
+def _table(table: Table) -> Iterator[str]:
+    rows = [table.head, *table.rows] if table.head else table.rows
+    widths = [min(max(map(_width, column)), _MAX_CELL) for column in zip(*rows, strict=True)]
+    for row in rows:
+        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+        cells = [gaps[at] + cell if at in table.numbers else cell + gaps[at] for at, cell in enumerate(row)]
+        yield "  ".join(cells).rstrip()
+
+
+def _timelines(story: Story) -> Iterator[str]:
+    """Each bar is drawn with the number of its step."""
+    timelines = story.facts.timelines
+    scale = _TIMELINE_COLUMNS / max(bar.end for bars in timelines.values() for bar in bars)
+    for depth, bars in timelines.items():
+        yield story.say(f"timeline-{depth}", time=duration(max(bar.end for bar in bars)))
+        for stage in STAGES:
+            row = [" "] * _TIMELINE_COLUMNS
+            for bar in (bar for bar in bars if bar.stage == stage):
+                start = min(round(bar.start * scale), _TIMELINE_COLUMNS - 1)
+                length = max(round(bar.end * scale) - start, 1)
+                row[start : start + length] = str(bar.step) * length
+            yield f"  {stage:8}|{''.join(row)}|"

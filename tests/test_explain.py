@@ -1,0 +1,318 @@
+"""`explain` against runs of the generated code on the model, and against figures worked out here."""
+
+import itertools
+import json
+import math
+import random
+import re
+
+import numpy as np
+import pytest
+from support import SAMPLES, spec_text
+
+import opgen
+from opgen.api.explaining import explain
+from opgen.emit import render_project
+from opgen.hardware import CHIPS
+from opgen.model import Project
+from opgen.plan import plan_operator
+from opgen.teach.explain import plan_launch
+from opgen.teach.explain.walk import walk_of
+from opgen.teach.language import LANGUAGES
+
+MIXED = {"a": "float16", "b": "float32", "c": "bool", "d": "int32", "e": "float16"}
+SPECS = {
+    "packed": spec_text(
+        "y = where(c, a * b, d + e)\nz = a > e", MIXED, {"y": "float16", "z": "bool"}, soc=["ascend910b", "ascend310p"]
+    ),
+    "packed_results": spec_text(
+        """
+        p = sum(x, axis=axes, keepdims=True)
+        q = max(x, axis=axes, keepdims=True) > 0
+        r = x - p
+        s = p * 2
+        t = -x
+        """,
+        {"x": "float16"},
+        {"p": "float16", "q": "bool", "r": "float16", "s": "float32", "t": "float32"},
+        attrs={"axes": "list_int"},
+        soc="ascend910_93",
+    ),
+    "scaled_add": (SAMPLES / "scaled_add.yaml").read_text(encoding="utf-8").replace("ascend310b", "ascend950"),
+    "kinds": spec_text(
+        None,
+        {"x": {"dtype": "float16", "list": True}, "bias": {"dtype": "float32", "optional": True}, "state": "int8"},
+        {"y": {"dtype": "float16", "shape": "concat(x, axis=0)"}, "state": "int8"},
+    ),
+    "opaque": "op: Sink\ninputs: {x: [complex64, int4]}",
+    "constant": spec_text("y = sum(x, axis=axes)", {"x": "float32", "axes": "int64"}),
+    "helpers": spec_text(
+        "y = tanh(x) + erf(x) + sin(x) + cos(x) + expm1(x) + log1p(x) + sigmoid(x) + sign(x) + pow(x, x) + round(x)"
+    ),
+}
+
+
+def load(name):
+    return opgen.parse_spec(SPECS[name]) if name in SPECS else opgen.load_spec(SAMPLES / f"{name}.yaml")
+
+
+def draw_shape(rng):
+    while True:
+        shape = [rng.choice([1, 2, 3, 7, 33, 64, 126, 1000, 5001, 70_000]) for _ in range(rng.randint(1, 4))]
+        if math.prod(shape) <= 250_000:
+            return shape
+
+
+def equal(rng, names):
+    return dict.fromkeys(names, draw_shape(rng)), {}
+
+
+def with_scalars(rng, names):
+    return equal(rng, names)[0] | {rng.choice(names): []}, {}
+
+
+def broadcasting(rng, names):
+    shape, odds = draw_shape(rng), rng.choice([0, 0.3, 0.5])
+    return {name: [1 if rng.random() < odds else dim for dim in shape] for name in names}, {}
+
+
+def along_a_dim(rng, names):
+    shape = draw_shape(rng)
+    return {"x": shape}, {"dim": rng.randrange(len(shape))}
+
+
+def along_axes(rng, names):
+    shape = draw_shape(rng)
+    return {"x": shape}, {"axes": [axis for axis in range(len(shape)) if rng.random() < 0.5]}
+
+
+def with_a_weight(rng, names):
+    shape = draw_shape(rng)
+    return {"x": shape, names[1]: shape[-1:]}, {}
+
+
+def members(rng, names):
+    shapes = {"x": [[rng.randint(0, 9000), 7] for _ in range(3)], "state": draw_shape(rng), "bias": draw_shape(rng)}
+    return dict(list(shapes.items())[: rng.randint(2, 3)]), {}
+
+
+def compare_with_run(project, spec, shapes, attrs, dtype, soc):
+    """Gives what was met on the way."""
+    dtypes = {tensor.name: dtype for tensor in spec.inputs if tensor.type_variable}
+    told = explain(spec, shapes, dtypes=dtypes, attrs=attrs, soc=soc).to_json()
+
+    def ones(name, shape):
+        return np.ones(shape, told["tensors"][name]["dtype"].replace("bfloat16", "float32"))
+
+    arrays = {
+        name: [ones(f"{name}[0]", each) for each in shape] if name in spec.lists else ones(name, shape)
+        for name, shape in shapes.items()
+    }
+    op = project.operator()
+    ran = project.run(op, project.chip(op, soc), arrays, dtypes, attrs, strict=True)
+    case, tiling, estimate = f"{shapes} {attrs}", told["tiling"], told["estimate"]
+    assert (told["block_dim"], told["tiling_key"], told["ub_bytes"]) == (
+        ran.block_dim,
+        ran.tiling_key,
+        ran.counts.ub_bytes,
+    ), case
+    assert [list(array.shape) for array in ran.outputs.values()] == [
+        told["tensors"][t.name]["shape"] for t in spec.outputs
+    ]
+    shared = tiling.get("members", 1) > 1
+    if not shared and not spec.lists:  # the estimate leaves out the workspace, and a list's table
+        assert estimate["gm_write_bytes"] == ran.counts.gm_write_bytes, case
+        assert estimate["gm_read_bytes"] == pytest.approx(ran.counts.gm_read_bytes, rel=0.01), case
+    passes = tiling.get("passes", 1) > 1 and tiling["parts"] > tiling["members"]
+    forms = {"shared": shared, "passes": passes, "single": tiling["buffers"] == 1}
+    return {told["schedule"], *filter(forms.get, forms), *(buffer["role"] for buffer in told["buffers"])}
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype", "soc", "draw", "extra", "must_meet"),
+    [
+        ("scaled_add", "bfloat16", "Ascend950PR_9599", broadcasting, [[0, 3]], "flat broadcast wide table"),
+        ("masked_clip", "int32", "Ascend310B1", equal, [[0], []], "flat mask"),
+        ("packed", "float16", "Ascend910B3", broadcasting, [], "flat broadcast table"),
+        ("packed", "float16", "Ascend310P3", with_scalars, [], "flat"),
+        ("softmax", "float32", "Ascend310B1", along_a_dim, [[3, 16_000]], "rows columns passes single"),
+        ("rms_norm", "float16", "Ascend910B2", with_a_weight, [], "rows columns shared result"),
+        ("reduce_sum", "int32", "Ascend910B2", along_axes, [[3, 0], []], "rows columns shared"),
+        ("packed_results", "float16", "Ascend910_9362", along_axes, [], "rows columns shared mask"),
+        ("kinds", "float16", "Ascend910B2", members, [], "flat"),
+    ],
+)
+def test_it_agrees_with_run(tmp_path, name, dtype, soc, draw, extra, must_meet):
+    spec, rng = load(name), random.Random(6)
+    names = [tensor.name for tensor in spec.inputs]
+    project = Project(opgen.generate(spec, tmp_path).directory)
+    cases = [draw(rng, names) for _ in range(16)] + [(dict.fromkeys(names, shape), {}) for shape in extra]
+    met = set().union(*(compare_with_run(project, spec, *case, dtype, soc) for case in cases))
+    assert met >= set(must_meet.split())
+
+
+def test_it_counts_the_calls_in_helpers(tmp_path):
+    opgen.generate(load("helpers"), tmp_path)
+    ran = opgen.run(tmp_path, {"x": np.ones(100, np.float32)})
+    assert explain(load("helpers"), {"x": [100]}).to_json()["estimate"]["busiest_core_calls"] == ran.counts.vector_calls
+
+
+@pytest.mark.parametrize(
+    ("name", "shapes", "attrs"),
+    [
+        ("adam_step", dict.fromkeys(["var", "grad", "m", "v"], (99,)), {}),
+        ("gelu", {"x": [99]}, {"approximate": "tanh"}),
+        ("packed", {"a": [9, 1], "b": [], "c": [5], "d": [9, 5], "e": [1]}, {}),
+        ("packed_results", {"x": [9000, 3]}, {"axes": [1]}),
+        ("rms_norm", {"x": [900, 500], "gamma": [500]}, {}),
+        ("skeleton", {"x": [99]}, {}),
+        ("shape_custom", {"x": [99], "weight": [3]}, {}),
+    ],
+)
+def test_its_calls_and_buffers_are_the_kernels(name, shapes, attrs):
+    spec = load(name)
+    files = render_project([plan_operator(spec)]).files
+    kernel = " ".join(files[f"op_kernel/{spec.snake}.cpp"].split())
+    told = explain(spec, shapes, attrs=attrs, dtypes={} if name != "adam_step" else {"var": "bfloat16"}).to_json()
+    assert told["calls"]
+    assert [call["code"] for call in told["calls"] if call["code"] not in kernel] == []
+    pattern = r"InitBuffer\({0},|\b{0}\.Init\("
+    places = [re.search(pattern.format(buffer["name"]), kernel).start() for buffer in told["buffers"]]
+    assert places == sorted(places)
+
+
+def test_attributes_choose_the_branch():
+    for approximate, helper in (("none", "VecErf"), ("tanh", "VecSigmoid")):
+        text = str(explain(load("gelu"), {"x": [9]}, attrs={"approximate": approximate}))
+        assert re.findall(r"Vec[A-Z]\w+", text) == [helper]
+
+
+def test_lifetimes():
+    told = explain(load("scaled_add"), {"a": [9], "b": [9]}).to_json()
+    assert [call["of"] for call in told["calls"]] == ["a", "b", "b * scale", "a + b * scale", "y"]
+    assert {buffer["name"]: buffer["live"] for buffer in told["buffers"]} == {
+        "aQueue_": [[0, 1]],
+        "bQueue_": [[0, 2]],
+        "yQueue_": [[5, 6]],
+        "aWideBuf_": [[1, 4]],
+        "bWideBuf_": [[2, 5]],
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "draw"), [("masked_clip", equal), ("scaled_add", broadcasting), ("softmax", along_a_dim)]
+)
+def test_the_tiles_cover_the_output_once_where_they_say(name, draw):
+    rng, plan = random.Random(6), plan_operator(load(name))
+    for _ in range(25):
+        shapes, attrs = draw(rng, plan.loaded)
+        attrs = {attr.name: attr.default for attr in plan.op.attrs} | attrs
+        shapes = {name: tuple(shape) for name, shape in shapes.items()}
+        walk = walk_of(plan_launch(plan, plan.op.rows[0], CHIPS["Ascend910B2"], shapes, attrs, {}))
+        offsets, seen = np.arange(math.prod(walk.dims)).reshape(walk.dims[::-1]), []
+        for core in range(walk.launch.block_dim):
+            for number in range(walk.tiles_on(core)):
+                tile = walk.tile(core, number)
+                own = offsets[tuple(map(slice, tile.origin, np.add(tile.origin, tile.size)))[::-1]].ravel()
+                assert (tile.core, tile.number) == (core, number)
+                assert walk.part("y", tile) == (own[0], own.size, 1 + np.count_nonzero(np.diff(own) > 1))
+                seen.append(own)
+        np.testing.assert_array_equal(np.sort(np.concatenate(seen)), offsets.ravel())
+
+
+@pytest.mark.parametrize(
+    ("name", "shapes", "attrs", "phrases"),
+    [
+        ("relu", {"x": [0]}, {}, ["has only the flat schedule", "There are no elements"]),
+        ("opaque", {"x": [5]}, {}, ["no calls yet"]),
+        ("skeleton", {"x": [5]}, {}, ["is a skeleton", "placeholders"]),
+        ("scaled_add", {"a": [4, 5], "b": []}, {}, ["merge into one", "fills a tile with it: b."]),
+        ("scaled_add", {"a": [4, 5], "b": [4, 1]}, {}, ["b float16 4 1 -> 5 4", "every dim of the space (b)"]),
+        ("reduce_sum", {"x": [7, 8, 900]}, {"axes": 1}, ["Axis -2 (reduced)", "of 900, is kept"]),
+        ("reduce_sum", {"x": [10**6, 3]}, {"axes": 0}, ["48 cores share each"]),
+        ("reduce_sum", {"x": [3000, 2]}, {"axes": 0}, ["fewer than 8 results"]),
+        ("reduce_sum", {"x": [10**6, 3]}, {"axes": 1}, ["such short rows"]),
+        ("reduce_sum", {"x": [5, 1]}, {"axes": 1}, ["nothing to fold"]),
+        ("softmax", {"x": [4800, 1000]}, {}, ["of 1,000, is reduced", "read once"]),
+        ("softmax", {"x": [10**7]}, {}, ["takes 3 passes"]),
+    ],
+)
+def test_it_says_why(name, shapes, attrs, phrases):
+    text = " ".join(str(explain(load(name), shapes, attrs=attrs, lang="en")).split())
+    assert [phrase for phrase in phrases if phrase not in text] == []
+    assert "估算" in str(explain(load(name), shapes, attrs=attrs, lang="zh"))
+
+
+def test_a_result_lines_up_without_its_reduced_axes():
+    lines = str(explain(load("reduce_sum"), {"x": [7, 8, 900]}, attrs={"axes": 1}, lang="en")).splitlines()
+    x, y = (next(line for line in lines if line.split()[:2] == [name, "float16"]) for name in "xy")
+    assert (y.index(" 7 "), y.index(" 900 "), " 8 " in y) == (x.index(" 7 "), x.index(" 900 "), False)
+
+
+def estimate_of(formula, shape):
+    inputs = {"x": "float16", "w": {"dtype": "float16", "shape": "same(x)"}}
+    spec = opgen.parse_spec(spec_text(formula, inputs, {"y": "float16"}))
+    return explain(spec, {"x": shape, "w": shape}).to_json()["estimate"]
+
+
+def test_the_estimate_is_near_the_vendors_published_add():
+    estimate = estimate_of("y = x + w", [8192, 8192])
+    assert (estimate["bottleneck"], estimate["time_us"]) == ("memory", pytest.approx(264, rel=0.02))
+    assert estimate["single_buffer"]["time_us"] == pytest.approx(
+        sum(estimate[f"{part}_us"] for part in ("launch", "memory", "vector"))
+    )
+    assert estimate_of("y = x + w", [100])["bottleneck"] == "launch"
+    assert estimate_of("y = erf(x) + sin(w)", [8192, 8192])["bottleneck"] == "vector"
+
+
+def test_only_double_buffers_overlap_on_the_timeline():
+    estimate = estimate_of("y = tanh(x) + w", [10**8])
+    for name, overlaps in (("single_buffer", False), ("double_buffer", True)):
+        bars = sorted(estimate[name]["timeline"], key=lambda bar: bar["start"])
+        assert any(b["start"] < a["end"] for a, b in itertools.pairwise(bars)) == overlaps
+        for step in range(6):
+            own = [bar for bar in bars if bar["step"] == step]
+            assert [bar["stage"] for bar in own] == ["CopyIn", "Compute", "CopyOut"]
+            assert all(a["end"] <= b["start"] for a, b in itertools.pairwise(own))
+
+
+@pytest.mark.parametrize("size", [1000, 10**6])
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_it_stays_small_at_a_billion_elements_and_beyond(size, language):
+    for name, shapes in (
+        ("relu", {"x": [size] * 3}),
+        ("scaled_add", {"a": [size, 1, size], "b": [size, 1]}),
+        ("softmax", {"x": [size, size * size]}),
+    ):
+        told = explain(load(name), shapes, lang=language)
+        assert max(len(str(told)), len(json.dumps(told.to_json(), allow_nan=False))) < 12_000
+        assert len(told.to_html().encode()) < 200_000
+
+
+@pytest.mark.parametrize(
+    ("name", "shapes", "options", "error", "message"),
+    [
+        ("relu", {}, {}, opgen.InputError, "input 'x' of ReluCustom is missing"),
+        ("relu", {"x": [-1]}, {}, opgen.InputError, "needs a known shape"),
+        ("relu", {"x": ["1..8"]}, {}, opgen.InputError, "needs a known shape"),
+        ("relu", {"x": [3]}, {"lang": "fr"}, opgen.InputError, "cannot be 'fr'"),
+        ("relu", {"x": [3]}, {"soc": "ascend9"}, opgen.InputError, "unknown chip"),
+        ("relu", {"x": [3]}, {"html": "."}, opgen.InputError, "cannot write the page"),
+        ("relu", {"x": [3]}, {"html": "spec.yaml"}, opgen.InputError, "would overwrite the spec"),
+        ("relu", {"x": [3]}, {"html": "spec.yaml/page.html"}, opgen.InputError, "cannot write in"),
+        ("relu", {"x": [3]}, {"dtypes": {"x": "int8"}}, opgen.RefusalError, "does not take"),
+        ("relu", {"x": [2**40, 2**40]}, {}, opgen.RefusalError, "overflows"),
+        ("constant", {"x": [3]}, {}, opgen.InputError, "Give --value axes="),
+        ("constant", {"x": [3]}, {"values": {"axes": 1}}, opgen.RefusalError, "axis 1 is out of range"),
+        ("opaque", {"x": [3]}, {"dtypes": {"x": "int4"}}, opgen.RefusalError, "one element of int4"),
+        ("scaled_add", {"a": [3], "b": [4]}, {}, opgen.RefusalError, "broadcast"),
+        ("gelu", {"x": [3]}, {"attrs": {"approximate": "no"}}, opgen.RefusalError, "choices"),
+    ],
+)
+def test_bad_input_writes_nothing(tmp_path, monkeypatch, name, shapes, options, error, message):
+    monkeypatch.chdir(tmp_path)
+    text = load(name).text
+    (tmp_path / "spec.yaml").write_text(text, encoding="utf-8")
+    with pytest.raises(error, match=message):
+        explain("spec.yaml", shapes, **{"html": "out/page.html", **options})
+    assert [path.read_text(encoding="utf-8") for path in tmp_path.iterdir()] == [text]
