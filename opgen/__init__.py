@@ -14,12 +14,14 @@ if TYPE_CHECKING:
     from opgen.api.generating import generate, remove, restore, undo
     from opgen.api.inferring import infer
     from opgen.api.learning import Course
+    from opgen.api.migrating import gen, import_prototype
     from opgen.api.running import run
     from opgen.api.starting import copy_template, new_spec
     from opgen.emit.templates import template_names
+    from opgen.importing import load_spec
     from opgen.model import FaultError
     from opgen.project.transaction import ConflictError
-    from opgen.spec import json_schema, load_spec, parse_spec
+    from opgen.spec import json_schema, parse_spec
     from opgen.toolkit import check
     from opgen.verify import verify_project
 
@@ -32,7 +34,9 @@ __all__ = [
     "RefusalError",
     "check",
     "copy_template",
+    "gen",
     "generate",
+    "import_prototype",
     "infer",
     "json_schema",
     "load_spec",
@@ -51,10 +55,12 @@ _HOMES = {
     "Course": "api.learning",
     "FaultError": "model",
     "check": "toolkit",
+    "gen": "api.migrating",
+    "import_prototype": "api.migrating",
     "generate": "api.generating",
     "infer": "api.inferring",
     "json_schema": "spec",
-    "load_spec": "spec",
+    "load_spec": "importing",
     "new_spec": "api.starting",
     "copy_template": "api.starting",
     "template_names": "emit.templates",

@@ -12,13 +12,15 @@ from typing import Any
 from opgen.emit import render_project
 from opgen.emit.templates import Templates, read_overrides
 from opgen.errors import Diagnostic, InputError, problem
+from opgen.importing import Loaded, Options, read_operators
+from opgen.importing.built_ins import clash_warning
 from opgen.plan import Plan, plan_operator
 from opgen.project import transaction
 from opgen.project.notes import without_notes
 from opgen.project.state import EMPTY, TEMPLATES, Settings, State, read_state, require_state
 from opgen.project.update import Change, Update, plan_restore, plan_update
 from opgen.signature import require_known
-from opgen.spec import Operator, load_spec
+from opgen.spec import Operator
 from opgen.spec.changes import compare_specs
 from opgen.teach.language import choose_language, sayer
 
@@ -50,6 +52,8 @@ def generate(
     adopt: bool = False,
     teach: bool | None = None,
     lang: str | None = None,
+    op: str | None = None,
+    compute: str | None = None,
 ) -> Generated:
     """Creates a project, or adds and updates operators in one, merging the new output with the user's edits.
 
@@ -58,11 +62,17 @@ def generate(
 
     `teach` adds comments that say why, and `lang` is the language of those and of the README. The project remembers
     both. A new one takes its language from `OPGEN_LANG`.
+
+    A spec may also be a JSON prototype or a REG_OP header. `op` picks one of its operators, and `compute` gives it a
+    formula.
     """
     root = Path(directory)
-    plans = _plan_all([specs] if isinstance(specs, str | os.PathLike | Operator) else specs)
+    notes: list[str] = []
+    warnings: list[str] = []
+    given = [specs] if isinstance(specs, str | os.PathLike | Operator) else list(specs)
+    plans = _plan_all(given, Options(op, compute), notes, warnings)
     overrides = None if templates is None else read_overrides(Path(templates))
-    notes = [f"{name}: {note}" for name, plan in plans.items() for note in plan.notes]
+    notes += [f"{name}: {note}" for name, plan in plans.items() for note in plan.notes]
     with _access(root, dry_run, notes):
         old = EMPTY if adopt else read_state(root)
         renamed = _renames(old, plans)
@@ -73,10 +83,8 @@ def generate(
         )
         new = _render(root, old, names, plans, overrides, Path(templates or root / TEMPLATES), settings)
         update = _carry_out(root, plan_update(root, old, new, renamed, adopt=adopt), dry_run)
-    spec_changes, warnings = (
-        [] if old is EMPTY else list(_setting_changes(old.settings, settings)),
-        list(update.warnings),
-    )
+    spec_changes = [] if old is EMPTY else list(_setting_changes(old.settings, settings))
+    warnings += [*filter(None, (clash_warning(name) for name in plans if name not in old.specs)), *update.warnings]
     for name, text, breaks in _spec_changes(root, old, plans, renamed):
         spec_changes.append(f"{name}: {text}")
         warnings += [f"{name}: {text}, which breaks {breaks}"] * bool(breaks)
@@ -129,17 +137,22 @@ def _carry_out(root: Path, update: Update, dry_run: bool) -> Update:
     return update
 
 
-def _plan_all(specs: Iterable[Spec]) -> dict[str, Plan]:
+def _plan_all(specs: list[Spec], options: Options, notes: list[str], warnings: list[str]) -> dict[str, Plan]:
+    if options != Options() and (len(specs) > 1 or any(isinstance(spec, Operator) for spec in specs)):
+        raise InputError("--op and --compute go with one file")
     plans: dict[str, Plan] = {}
     problems: list[Diagnostic] = []
     for spec in specs:
         try:
-            op = spec if isinstance(spec, Operator) else load_spec(spec)
-            if op.name in plans and plans[op.name].op.text != op.text:
-                problems.append(
-                    Diagnostic(op.position, f"{op.name} is also defined in {plans[op.name].op.position.file}")
-                )
-            plans[op.name] = plan_operator(op)
+            loaded = Loaded((spec,)) if isinstance(spec, Operator) else read_operators(spec, options)
+            notes += loaded.notes
+            warnings += loaded.warnings
+            for op in loaded.operators:
+                if op.name in plans and plans[op.name].op.text != op.text:
+                    problems.append(
+                        Diagnostic(op.position, f"{op.name} is also defined in {plans[op.name].op.position.file}")
+                    )
+                plans[op.name] = plan_operator(op)
         except InputError as error:
             problems += error.diagnostics
     if problems or not plans:

@@ -9,7 +9,7 @@ import typer
 import opgen
 from opgen.cli.console import print_json, reporting, say
 from opgen.cli.examining import verify
-from opgen.cli.options import Directory, DryRun, Lang
+from opgen.cli.options import Compute, Directory, DryRun, FileOp, Lang
 from opgen.errors import InputError
 from opgen.teach.language import speaking
 
@@ -38,7 +38,9 @@ def new(
 
 
 def generate(
-    specs: Annotated[list[Path], typer.Argument(metavar="SPEC...", help="One YAML spec for each operator.")],
+    specs: Annotated[
+        list[Path], typer.Argument(metavar="SPEC...", help="YAML specs, JSON prototypes or REG_OP headers.")
+    ],
     output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="The project's folder.")],
     then_verify: Annotated[bool, typer.Option("--verify", help="Verify the project afterwards.")] = False,
     dry_run: DryRun = False,
@@ -55,6 +57,8 @@ def generate(
         bool | None, typer.Option("--teach/--no-teach", help="Add comments that say why.", show_default=False)
     ] = None,
     lang: Lang = None,
+    op: FileOp = None,
+    compute: Compute = None,
 ) -> None:
     """Create or update a project. Your edits are merged, never overwritten.
 
@@ -65,9 +69,17 @@ def generate(
         if then_verify and preview:
             raise InputError("--verify needs the project written, so it does not go with --dry-run or --check")
         result = opgen.generate(
-            specs, output, dry_run=preview, templates=templates, adopt=adopt, teach=teach, lang=lang
+            specs,
+            output,
+            dry_run=preview,
+            templates=templates,
+            adopt=adopt,
+            teach=teach,
+            lang=lang,
+            op=op,
+            compute=compute,
         )
-        _show(result, preview=preview, diffs=dry_run)
+        show_result(result, preview=preview, diffs=dry_run)
     if only_check and not result.up_to_date:
         raise typer.Exit(1)
     if then_verify:
@@ -82,10 +94,10 @@ def remove(
 ) -> None:
     """Take an operator out of a project. Files with your edits stay."""
     with reporting():
-        _show(opgen.remove(directory, op, dry_run=dry_run), preview=dry_run, diffs=dry_run)
+        show_result(opgen.remove(directory, op, dry_run=dry_run), preview=dry_run, diffs=dry_run)
 
 
-def _show(result: "Generated", *, preview: bool, diffs: bool) -> None:
+def show_result(result: "Generated", *, preview: bool, diffs: bool) -> None:
     for line in result.spec_changes:
         print(line)
     for change in result.changes:
@@ -96,13 +108,17 @@ def _show(result: "Generated", *, preview: bool, diffs: bool) -> None:
     tally = ", ".join(f"{count} {action}" for action, count in Counter(c.action for c in result.changes).items())
     verdict = ("up to date" if result.up_to_date else "out of date, and nothing was written") if preview else tally
     print(f"{result.directory}: {verdict}", flush=True)
-    for label, lines in (("note", result.notes), ("warning", result.warnings)):
-        for line in lines:
-            say(f"{label}: {line}")
+    show_remarks(result.notes, result.warnings)
     if result.conflicts:
         advice = "" if preview else ". Resolve the marked places, or run `opgen undo`"
         say(f"error: your edits and the new output conflict in {', '.join(result.conflicts)}{advice}")
         raise typer.Exit(1)
+
+
+def show_remarks(notes: tuple[str, ...], warnings: tuple[str, ...]) -> None:
+    for label, lines in (("note", notes), ("warning", warnings)):
+        for line in lines:
+            say(f"{label}: {line}")
 
 
 def undo(directory: Annotated[Path, typer.Argument(metavar="DIR", help="The project's folder.")] = Path()) -> None:

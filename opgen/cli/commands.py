@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from opgen.cli import authoring, examining, learning
+from opgen.cli import authoring, examining, learning, migrating
 
 _COMMANDS: tuple[Callable[..., None], ...] = (
     authoring.new,
@@ -15,6 +15,8 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     examining.infer,
     examining.check,
     learning.learn,
+    migrating.import_,
+    migrating.gen,
     authoring.undo,
     authoring.restore,
     authoring.remove,
@@ -49,6 +51,7 @@ def make_app(wanted: str = "") -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_options)
-    for command in [command for command in _COMMANDS if command.__name__ == wanted] or _COMMANDS:
-        app.command()(command)
+    commands = {command.__name__.removesuffix("_"): command for command in _COMMANDS}
+    for name in [wanted] if wanted in commands else commands:
+        app.command(name)(commands[name])
     return app

@@ -24,3 +24,7 @@ Lang = Annotated[
     str | None, typer.Option("--lang", metavar="en|zh", help="English or Simplified Chinese. Also OPGEN_LANG.")
 ]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show the diff, and write nothing.")]
+FileOp = Annotated[str | None, typer.Option("--op", metavar="OP", help="One operator of a file that has several.")]
+Compute = Annotated[
+    str | None, typer.Option("--compute", metavar="TEXT", help="A prototype's formula, such as 'y = relu(x)'.")
+]
