@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from opgen.api import checking_callers as callers
 from opgen.errors import InputError
 from opgen.hardware import FAMILIES
 from opgen.model import FaultError, Finding, Project
@@ -15,7 +17,9 @@ from opgen.model.build import Builder
 from opgen.model.compiler import first_error, in_parallel
 from opgen.model.host import host_sources
 from opgen.model.kernel import ENTRY_ALIAS, including, kernel_source, row_macros
+from opgen.model.opdef import OpDef
 from opgen.progress import Progress, silent
+from opgen.writing import write_all
 
 _CPU_DEBUG = ("-D__CCE_KT_TEST__=1", "-DASCENDC_CPU_DEBUG=1", "-DASCENDC_DEBUG=1")
 # The toolkit writes these two macros during its build, so its headers lack them.
@@ -78,7 +82,7 @@ def _find_headers(root: Path) -> _Headers:
 def check(
     directory: str | os.PathLike[str], *, toolkit: str | os.PathLike[str] | None = None, progress: Progress = silent
 ) -> CheckReport:
-    """Checks each host file, and each kernel for every dtype row and architecture.
+    """Checks each host file, and each kernel for every dtype row and architecture, and each caller.
 
     `toolkit` defaults to ASCEND_HOME_PATH.
     """
@@ -128,4 +132,29 @@ def check(
         for name in op.configs.keys() - FAMILIES.keys():
             unchecked.append(f"the kernel of {op.name} is not checked for {name}, which opgen does not know")
     results += in_parallel(lambda job: attempt(*job), jobs.values())
+    with tempfile.TemporaryDirectory(prefix="opgen-") as scratch:
+        others = _caller_jobs(root, operators, headers.host[0], Path(scratch), unchecked)
+        results += in_parallel(lambda job: attempt(job[0].as_posix(), *job), others)
     return CheckReport(Path(location), tuple(results), tuple(unchecked))
+
+
+def _caller_jobs(
+    root: Path, operators: Iterable[OpDef], include: Path, scratch: Path, notes: list[str]
+) -> list[tuple[Path, list[str], list[Path]]]:
+    """Each source with its flags and include folders. The stand-in headers go into `scratch`."""
+    plugins = callers.sources(root, "framework/*/*.cc", "framework/*/*.cpp")
+    examples, bindings = (callers.sources(root, f"{folder}/*.cpp") for folder in ("examples", "pytorch"))
+    jobs = [(source, ["-std=c++11", "-D_GLIBCXX_USE_CXX11_ABI=0"], [include]) for source in plugins]
+    jobs += [(source, ["-std=c++11"], [scratch, include]) for source in examples]
+    if examples or bindings:
+        write_all(scratch, {name: text.encode() for name, text in map(callers.aclnn_header, operators)})
+        notes.append("aclnn_<op>.h comes from the toolkit's build, so a stand-in declares its two functions")
+    torch = callers.package_headers("torch") if bindings else None
+    if bindings and torch is None:
+        notes.append("the PyTorch bindings are not checked, since this Python has no torch")
+    elif torch is not None:
+        stream = scratch / callers.NPU_STREAM
+        write_all(stream.parent, {stream.name: callers.NPU_STREAM_STAND_IN.encode()})
+        notes.append("the bindings are checked against PyTorch's headers, with a stand-in for torch_npu's stream")
+        jobs += [(source, ["-std=c++20"], [scratch, include, torch]) for source in bindings]
+    return jobs

@@ -81,7 +81,7 @@ def generate(
             old.settings.teach if teach is None else bool(teach),
             choose_language(lang) if lang or old is EMPTY else old.settings.lang,
         )
-        new = _render(root, old, names, plans, overrides, Path(templates or root / TEMPLATES), settings)
+        new = _render(root, old, names, plans, overrides, Path(templates or root / TEMPLATES), settings, warnings)
         update = _carry_out(root, plan_update(root, old, new, renamed, adopt=adopt), dry_run)
     spec_changes = [] if old is EMPTY else list(_setting_changes(old.settings, settings))
     warnings += [*filter(None, (clash_warning(name) for name in plans if name not in old.specs)), *update.warnings]
@@ -100,7 +100,9 @@ def remove(directory: str | os.PathLike[str], op: str, *, dry_run: bool = False)
     with _access(root, dry_run, notes, must_exist=True):
         old = require_state(root)
         require_known([op], list(old.specs), str(root), "operator")
-        new = _render(root, old, [name for name in old.specs if name != op], {}, None, root / TEMPLATES, old.settings)
+        new = _render(
+            root, old, [name for name in old.specs if name != op], {}, None, root / TEMPLATES, old.settings, []
+        )
         update = _carry_out(root, plan_update(root, old, new, {}), dry_run)
     return Generated(root, (op,), update.changes, (f"{op}: removed",), tuple(notes), update.warnings, False)
 
@@ -180,11 +182,16 @@ def _render(
     overrides: Mapping[str, str] | None,
     folder: Path,
     settings: Settings,
+    warnings: list[str],
 ) -> State:
     """The state after the run. Operators without a new plan keep their text, even if the templates have changed."""
     overrides = old.templates if overrides is None else overrides
     everything = [plans.get(name) or plan_operator(old.operator(root, name)) for name in names]
     files, owners = render_project(everything, _SpeakingTemplates(overrides, folder, settings.lang))
+    if any(plan.op.callers for plan in everything):
+        from opgen.emit.callers import caller_warnings
+
+        warnings += caller_warnings(everything)
     kept = set(names) - set(plans)
     others = {path: owner for path, owner in old.owners.items() if owner in kept}
     files = {path: text for path, text in files.items() if path not in owners or owners[path] in plans}

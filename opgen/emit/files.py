@@ -20,6 +20,7 @@ from opgen.plan import Plan
 from opgen.plan.helpers import HELPERS
 from opgen.signature import Attr, format_attr_value
 
+PLUGIN_FOLDERS = {"tensorflow": "framework/tf_plugin", "onnx": "framework/onnx_plugin"}
 _PROJECT_FILES = {
     "CMakeLists.txt": "CMakeLists.txt",
     "build.sh": "build.sh",
@@ -48,6 +49,7 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
     kernel_headers: set[str] = set()
     summaries = []
     plans = [fit_to_templates(plan, templates) for plan in plans]
+    wanted: set[str] = set()
     for plan in plans:
         op, names = plan.op, Names(plan)
         host, kernel = host_context(plan, names), kernel_context(plan, names)
@@ -64,6 +66,13 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
                 render(f"op_kernel/math/{HELPERS[name].template}.h", kernel["math"]) for name in kernel["helpers"]
             )
             own[f"op_kernel/{op.snake}_math.h"] = render("op_kernel/op_math.h", {"op": op, "helper_text": text})
+        written = []
+        if op.callers:
+            from opgen.emit import callers  # only now, since most operators have none
+
+            written = callers.written_callers(plan, plans)
+            own |= callers.own_files(plan, written, templates)
+            wanted.update(written)
         if not files.keys().isdisjoint(own):
             raise problem(
                 op.position, f"{op.name} and another operator of the project both get the file name {op.snake}"
@@ -72,17 +81,29 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
         owners |= dict.fromkeys(own, op.name)
         headers.update(host["helper_headers"])
         kernel_headers.update(kernel["schedule"].headers if plan.schedule else ())
-        summaries.append(_summary(plan, bool(kernel["helpers"])))
+        summaries.append(_summary(plan, bool(kernel["helpers"])) | {"callers": written})
     shared = shared_context(plans)
     files |= helper_files("op_host", headers, templates, shared)
     files |= helper_files("op_kernel", kernel_headers, templates, shared)
-    context = {
+    context: dict[str, Any] = {
         "operators": summaries,
         "chips": list(dict.fromkeys(family.name for plan in plans for family in plan.op.families)),
-        "aclnn": not any(attr.type == "list_list_int" for plan in plans for attr in plan.op.attrs),
+        "aclnn": not any(plan.op.graph_only for plan in plans),
+        "plugins": [folder for caller, folder in PLUGIN_FOLDERS.items() if caller in wanted],
     }
     files |= {path: render(template, context) for path, template in _PROJECT_FILES.items()}
+    if wanted:
+        files |= callers.shared_files(plans, templates)
+        _require_plugins_built(plans, context["plugins"], files)
     return Rendered(dict(sorted(files.items())), owners)
+
+
+def _require_plugins_built(plans: Sequence[Plan], plugins: Sequence[str], files: dict[str, str]) -> None:
+    """An override that predates plugins would leave them out in silence."""
+    if plugins and "framework" not in files["CMakeLists.txt"]:
+        op = next(plan.op for plan in plans if PLUGIN_FOLDERS.keys() & plan.op.callers)
+        hint = "Take `opgen template CMakeLists.txt.j2` afresh, and repeat your changes in it"
+        raise problem(op.position, f"the project's own templates do not build the plugin of {op.name}", hint)
 
 
 def _fields(plan: Plan, names: Names) -> list[dict[str, str]]:

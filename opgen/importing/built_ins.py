@@ -1,4 +1,4 @@
-"""Well-known operators of the toolkit. A custom operator of the same type takes the place of the built-in one."""
+"""Well-known operators of the toolkit. Its manual forbids a custom operator the type of a built-in one."""
 
 from __future__ import annotations
 
@@ -28,5 +28,4 @@ _BUILT_INS = """
 def clash_warning(name: str) -> str | None:
     if name not in _BUILT_INS.split():
         return None
-    risk = "Once installed, yours can take its place in every model"
-    return f"{name} is also the name of a built-in operator. {risk}: unless you mean that, call it {name}Custom"
+    return f"{name} is also the name of a built-in operator, which the toolkit's manual forbids. Consider {name}Custom"

@@ -11,6 +11,7 @@ from typing import Any
 from opgen.errors import Position, problem
 from opgen.hardware import FORMATS, find_dtype
 from opgen.importing.prototype import AttrEntry, Prototype, Remarks, TensorEntry, Word
+from opgen.importing.scanning import ascii_controls
 from opgen.importing.sources import Options
 from opgen.signature import format_attr_value
 
@@ -108,10 +109,14 @@ def write_spec(prototype: Prototype, options: Options, remarks: Remarks) -> Spec
         spec.add("  ", attr.name, ": ", *_attr(attr))
     if assumed:
         remarks.notes.append(
-            f"{name.text}: assumed that {assumed}. For another rule, `opgen import` it and set `shape`"
+            f"{name.text}: assumed that {assumed}. For another rule, set `shape` in the spec that `opgen import` writes"
         )
-        spec.add("# An output without `shape` follows the formula or, without one, the input of its name or the first.")
-    _add_formula(spec, options.compute)
+        spec.add(f"# Assumed, until there is a `shape` or a formula: {ascii_controls(assumed)}.")
+    if options.compute is not None:
+        _add_formula(spec, options.compute)
+    elif inputs and outputs:
+        spec.add("# Without `compute` the kernel is a skeleton. A formula reads like this:")
+        spec.add(ascii_controls(f"# compute: {outputs[0].name.text} = relu({inputs[0].name.text})"))
     return spec
 
 
@@ -221,11 +226,7 @@ def _attr(attr: AttrEntry) -> list[_Piece]:
     return [attr.type] if attr.default is None else ["{type: ", attr.type, ", default: ", *pieces(attr.default), "}"]
 
 
-def _add_formula(spec: SpecText, formula: str | None) -> None:
-    if formula is None:
-        spec.add("# Without `compute` the kernel is a skeleton. A formula reads like this:")
-        spec.add("# compute: y = relu(x)")
-        return
+def _add_formula(spec: SpecText, formula: str) -> None:
     lines = [(number, line.replace("\t", " ")) for number, line in enumerate(formula.splitlines(), 1) if line.strip()]
     if not lines:
         raise problem(Position(FORMULA), "the formula is empty", "For example --compute 'y = relu(x)'")

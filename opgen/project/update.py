@@ -56,7 +56,10 @@ def plan_update(root: Path, old: State, new: State, renamed: Mapping[str, str], 
     for path, owner in old.owners.items():
         if owner in renamed:
             folder, name = posixpath.split(path)
-            moves[f"{folder}/{snake_case(renamed[owner])}{name.removeprefix(snake_case(owner))}"] = path
+            prefix = "tensorflow_" * (folder == "framework/tf_plugin")
+            moves[f"{folder}/{prefix}{snake_case(renamed[owner])}{name.removeprefix(prefix + snake_case(owner))}"] = (
+                path
+            )
     moves = {path: origin for path, origin in moves.items() if path in new.pristine and path not in old.pristine}
     paths = sorted({*old.pristine, *new.pristine} - set(moves.values()))
     found = {path: read_bytes(root, path) for path in [*paths, *moves.values()]}

@@ -1,0 +1,111 @@
+"""Renders what a spec's `callers` ask for: framework plugins, an aclnn example and a PyTorch binding."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from opgen.emit.calling.cases import choose_cases
+from opgen.emit.calling.parameters import FORMAT_BY_CODE, aclnn_parameters
+from opgen.emit.calling.pytorch import TORCH_DTYPES, binding_context, device_source
+from opgen.emit.calling.reference import data_range, reference_lines
+from opgen.emit.files import PLUGIN_FOLDERS
+from opgen.emit.templates import Templates
+from opgen.hardware import DTYPES
+from opgen.plan import Plan
+from opgen.spec import Operator
+
+_ONNX_TYPES = {
+    "int": "int64_t",
+    "float": "float",
+    "bool": "bool",
+    "str": "ge::AscendString",
+    "list_int": "std::vector<int64_t>",
+    "list_float": "std::vector<float>",
+    "list_bool": "std::vector<bool>",
+}
+
+
+def _obstacle(plan: Plan, caller: str, plans: Sequence[Plan]) -> str:
+    """Why the operator cannot have this caller, if it cannot."""
+    if caller in PLUGIN_FOLDERS:
+        return ""
+    for other in (other.op for other in plans if other.op.graph_only):
+        return f"{other.name} makes the project one for graphs only"
+    if caller == "pytorch" and device_source(aclnn_parameters(plan)) is None:
+        return "no tensor tells its device"
+    return ""
+
+
+def written_callers(plan: Plan, plans: Sequence[Plan]) -> list[str]:
+    return [caller for caller in plan.op.callers if not _obstacle(plan, caller, plans)]
+
+
+def caller_warnings(plans: Sequence[Plan]) -> Iterator[str]:
+    for plan in plans:
+        op = plan.op
+        for caller in op.callers:
+            if reason := _obstacle(plan, caller, plans):
+                yield f"{op.name} gets no {caller} caller, since {reason}"
+            elif caller == "onnx" and (_lists(op) or any(attr.type not in _ONNX_TYPES for attr in op.attrs)):
+                yield f"{op.name}: its ONNX plugin has a TODO for each tensor list and each list of lists"
+            elif caller == "aclnn" and not choose_cases(plan):
+                yield f"{op.name}: opgen found no cases for its example; add some to examples/{op.snake}_cases.py"
+
+
+def own_files(plan: Plan, callers: Sequence[str], templates: Templates) -> dict[str, str]:
+    op, render = plan.op, templates.render
+    files = {}
+    if "tensorflow" in callers:
+        path = f"{PLUGIN_FOLDERS['tensorflow']}/tensorflow_{op.snake}_plugin.cc"
+        files[path] = render("framework/tensorflow_plugin.cpp", {"op": op, "tensor_lists": _lists(op)})
+    if "onnx" in callers:
+        attrs = [{"name": a.name, "type": _ONNX_TYPES.get(a.type), "required": a.default is None} for a in op.attrs]
+        context = {"op": op, "tensor_lists": _lists(op), "onnx_attrs": attrs}
+        files[f"{PLUGIN_FOLDERS['onnx']}/{op.snake}_plugin.cc"] = render("framework/onnx_plugin.cpp", context)
+    if "aclnn" in callers:
+        context = {
+            "op": op,
+            "parameters": aclnn_parameters(plan),
+            "cases": choose_cases(plan),
+            "data_range": data_range(op.formula),
+            "reference_lines": reference_lines(plan),
+        }
+        files[f"examples/{op.snake}_aclnn.cpp"] = render("examples/aclnn.cpp", context)
+        files[f"examples/{op.snake}_cases.py"] = render("examples/cases.py", context)
+    if "pytorch" in callers:
+        parameters = aclnn_parameters(plan)
+        context = {"op": op, "parameters": parameters, "binding": binding_context(plan, parameters)}
+        files[f"pytorch/{op.snake}_torch.cpp"] = render("pytorch/binding.cpp", context)
+    return files
+
+
+def shared_files(plans: Sequence[Plan], templates: Templates) -> dict[str, str]:
+    def users(caller: str) -> list[Operator]:
+        return [plan.op for plan in plans if caller in written_callers(plan, plans)]
+
+    files = {}
+    for name, short in (("tensorflow", "tf"), ("onnx", "onnx")):
+        if users(name):
+            plugin = {"plugin": {"name": name, "short": short}}
+            files[f"{PLUGIN_FOLDERS[name]}/CMakeLists.txt"] = templates.render("framework/CMakeLists.txt", plugin)
+    if any(op.attrs for op in users("onnx")):
+        files[f"{PLUGIN_FOLDERS['onnx']}/onnx_attributes.h"] = templates.render("framework/onnx_attributes.h", {})
+    context = {
+        "examples": [op.snake for op in users("aclnn")],
+        "bindings": [op.snake for op in users("pytorch")],
+        "acl_dtypes": [(dtype.name, dtype.code) for dtype in DTYPES.values()],
+        "acl_formats": [(name, code) for code, name in FORMAT_BY_CODE.items()],
+        "torch_dtypes": list(TORCH_DTYPES.values()),
+    }
+    paths = ["examples/run.sh", "examples/harness.py", "examples/acl_case.h"] * bool(context["examples"])
+    paths += ["pytorch/custom_ops.py", "pytorch/torch_aclnn.h"] * bool(context["bindings"])
+    return files | {path: templates.render(path, context) for path in paths}
+
+
+def _lists(op: Operator) -> list[dict[str, Any]]:
+    listed = [(tensor, "kInput" if tensor in op.inputs else "kOutput") for tensor in op.tensors if tensor.is_list]
+    return [
+        {"name": tensor.declared, "side": side, "counter": f"N{number if number > 1 else ''}"}
+        for number, (tensor, side) in enumerate(listed, 1)
+    ]

@@ -1,0 +1,71 @@
+"""The parameters of an operator's aclnn function, in its order, as the example and the PyTorch binding pass them."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from opgen.emit.names import Names
+from opgen.hardware import FORMATS
+from opgen.plan import Plan
+from opgen.signature import Attr
+from opgen.spec import Tensor
+
+# The formats in which a tensor is stored as its shape says, each with its rank if it has one.
+PLAIN_FORMATS = {"ND": None, "NCHW": 4, "NHWC": 4, "HWCN": 4, "NCDHW": 5, "NDHWC": 5, "NCL": 3, "NC": 2}
+FORMAT_BY_CODE = {FORMATS[name]: name for name in PLAIN_FORMATS}
+
+# The getter of acl_case.h, the C++ type in PyTorch, and the type in its schema.
+_VALUES = {
+    "int": ("Int", "int64_t", "int"),
+    "float": ("Float", "double", "float"),
+    "bool": ("Bool", "bool", "bool"),
+    "str": ("String", "std::string", "str"),
+    "list_int": ("IntArray", "at::IntArrayRef", "int[]"),
+    "list_float": ("FloatArray", "at::ArrayRef<double>", "float[]"),
+    "list_bool": ("BoolArray", "const c10::List<bool>&", "bool[]"),
+}
+_ARRAYS = {"int": "list_int", "float": "list_float", "bool": "list_bool"}
+
+
+class Parameter(NamedTuple):
+    name: str
+    id: str
+    getter: str
+    torch_type: str
+    torch_argument: str
+    schema_type: str
+    source: Tensor | Attr
+    is_output: bool = False
+    is_written: bool = False  # an output, or an input that is updated in place
+
+
+def aclnn_parameters(plan: Plan) -> list[Parameter]:
+    """Inputs, attributes, then the outputs that are not in place. A constant input is an array."""
+    op, names = plan.op, Names(plan)
+    row = next(iter(plan.variants))
+    overwritten = {tensor.in_place for tensor in op.outputs}
+
+    def value(source: Tensor | Attr, identifier: str, value_type: str) -> Parameter:
+        getter, torch_type, schema_type = _VALUES[value_type]
+        argument = identifier if value_type in _ARRAYS else f"context.{getter}({identifier})"
+        return Parameter(source.name, identifier, getter, torch_type, argument, schema_type, source)
+
+    def tensor(index: int, source: Tensor) -> Parameter:
+        identifier, is_output = names.tensors[source.name], index >= len(op.inputs)
+        if source.constant:
+            return value(source, identifier, _ARRAYS.get(row.dtypes[index].kind, "list_int"))
+        getter, torch_type, schema_type = (
+            ("TensorList", "at::TensorList", "Tensor[]")
+            if source.is_list
+            else ("Tensor", "const c10::optional<at::Tensor>&", "Tensor?")
+            if source.optional
+            else ("Tensor", "const at::Tensor&", "Tensor")
+        )
+        written = is_output or source.name in overwritten
+        layout = FORMAT_BY_CODE.get(row.formats[index], "ND")
+        argument = f"context.{'Output' if written else 'Input'}({identifier}, ACL_FORMAT_{layout})"
+        return Parameter(source.name, identifier, getter, torch_type, argument, schema_type, source, is_output, written)
+
+    tensors = [tensor(index, source) for index, source in enumerate(op.tensors) if not source.in_place]
+    attrs = [value(attr, names.attrs[attr.name], attr.type) for attr in op.attrs]
+    return [*tensors[: len(op.inputs)], *attrs, *tensors[len(op.inputs) :]]

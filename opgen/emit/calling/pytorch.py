@@ -1,0 +1,133 @@
+"""The schemas of a PyTorch binding, and how it allocates its outputs."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from opgen.emit import cpp
+from opgen.emit.calling.parameters import Parameter
+from opgen.plan import Plan
+from opgen.shapes.rules import Broadcast, Operand, Reduce, Same
+from opgen.signature import Attr, shortest_float
+
+# By dtype: its name in ATen, and in ACL.
+TORCH_DTYPES = {
+    "float16": ("kHalf", "ACL_FLOAT16"),
+    "float32": ("kFloat", "ACL_FLOAT"),
+    "bfloat16": ("kBFloat16", "ACL_BF16"),
+    "float64": ("kDouble", "ACL_DOUBLE"),
+    "int8": ("kChar", "ACL_INT8"),
+    "uint8": ("kByte", "ACL_UINT8"),
+    "int16": ("kShort", "ACL_INT16"),
+    "int32": ("kInt", "ACL_INT32"),
+    "int64": ("kLong", "ACL_INT64"),
+    "bool": ("kBool", "ACL_BOOL"),
+    "complex64": ("kComplexFloat", "ACL_COMPLEX64"),
+    "complex128": ("kComplexDouble", "ACL_COMPLEX128"),
+}
+
+
+class _UnknownError(Exception):
+    """The binding cannot tell an output's shape or dtype, so the caller allocates it."""
+
+
+def device_source(parameters: Sequence[Parameter]) -> str | None:
+    """C++ for the device of the first tensor that every call has."""
+    forms = {"Tensor": "{}.device()", "Tensor[]": "{}.at(0).device()"}
+    return next((forms[p.schema_type].format(p.id) for p in parameters if p.schema_type in forms), None)
+
+
+def binding_context(plan: Plan, parameters: Sequence[Parameter]) -> dict[str, Any]:
+    """`name.out` writes into tensors of the caller's. Where the rules are simple, `name` allocates them itself."""
+    op = plan.op
+    given = [parameter for parameter in parameters if not parameter.is_output]
+    name = op.snake if len(given) == len(parameters) else f"{op.snake}.out"
+    schemas, functions = [f"{name}({_signature(parameters)}) -> ()"], [(name, f"Launch{op.name}")]
+    try:
+        outputs = [_Allocation(plan, parameters).output(parameter) for parameter in parameters[len(given) :]]
+    except _UnknownError:
+        outputs = []
+    ids = [output["id"] for output in outputs]
+    if outputs:
+        results = "Tensor" if len(ids) == 1 else f"({', '.join(['Tensor'] * len(ids))})"
+        schemas.insert(0, f"{op.snake}({_signature(given)}) -> {results}")
+        functions.insert(0, (op.snake, f"Compute{op.name}"))
+    return {
+        "device": device_source(parameters),
+        "outputs": outputs,
+        "returns": "at::Tensor" if len(ids) == 1 else f"std::tuple<{', '.join(['at::Tensor'] * len(ids))}>",
+        "result": ids[0] if len(ids) == 1 else f"std::make_tuple({', '.join(ids)})",
+        "schemas": list(map(cpp.string, schemas)),
+        "functions": functions,
+    }
+
+
+def _signature(parameters: Sequence[Parameter]) -> str:
+    """Attributes and outputs go by keyword, so any of them may have a default."""
+    positional, keywords = [], []
+    for index, parameter in enumerate(parameters):
+        written = f"Tensor(a{index}!)" if parameter.is_written else "Tensor"
+        text = f"{parameter.schema_type.replace('Tensor', written)} {parameter.name}"
+        if isinstance(parameter.source, Attr):
+            default = _default(parameter.source.default)
+            keywords.append(text if default is None else f"{text}={default}")
+        elif parameter.is_output:
+            keywords.append(text)
+        else:
+            positional.append(text)
+    return ", ".join([*positional, *["*"] * bool(keywords), *keywords])
+
+
+def _default(value: Any) -> str | None:
+    """None where a schema cannot spell it."""
+    if isinstance(value, tuple):
+        items = [text for item in value if (text := _default(item)) is not None]
+        return f"[{', '.join(items)}]" if len(items) == len(value) else None
+    if isinstance(value, str):
+        return f"'{value}'" if re.fullmatch(r"[\w .-]*", value, re.ASCII) else None
+    if isinstance(value, float):
+        return shortest_float(value) if math.isfinite(value) else None
+    return None if value is None or value == -(2**63) else str(value)
+
+
+class _Allocation:
+    def __init__(self, plan: Plan, parameters: Sequence[Parameter]) -> None:
+        self._op = plan.op
+        self._rows = [plan.op.dtypes(row) for row in plan.variants]
+        self._ids = {parameter.name: parameter.id for parameter in parameters}
+        self._inputs = [p.name for p in parameters if p.schema_type == "Tensor" and not p.is_output]
+
+    def output(self, parameter: Parameter) -> dict[str, str]:
+        tensor = parameter.source
+        if isinstance(tensor, Attr) or parameter.schema_type != "Tensor" or not tensor.shape or not self._inputs:
+            raise _UnknownError
+        return {"id": parameter.id, "shape": self._shape(tensor.shape), "options": self._options(tensor.name)}
+
+    def _options(self, name: str) -> str:
+        for source in self._inputs:
+            if all(row[source] == row[name] for row in self._rows):
+                return f"{self._ids[source]}.options()"
+        dtype, *others = {row[name].name for row in self._rows}
+        if others or dtype not in TORCH_DTYPES:
+            raise _UnknownError
+        return f"{self._ids[self._inputs[0]]}.options().dtype(at::{TORCH_DTYPES[dtype][0]})"
+
+    def _shape(self, rule: Operand) -> str:
+        match rule:
+            case str(source) | Same(source) if source in self._inputs:
+                return f"{self._ids[source]}.sizes()"
+            case Broadcast(sources):
+                text, *others = map(self._shape, sources)
+                for other in others:
+                    text = f"at::infer_size({text}, {other})"
+                return text
+            case Reduce(source, axes, keep):
+                listed = "{" + ", ".join(map(str, axes or ())) + "}" if isinstance(axes, tuple | None) else None
+                listed = listed or self._ids[axes.name if isinstance(axes, Attr) else str(axes)]
+                kept = self._ids[keep.name] if isinstance(keep, Attr) else str(keep).lower()
+                everything = str(axes is None or self._op.empty_axes_reduce_all).lower()
+                return f"binding::Reduced({self._shape(source)}, {listed}, {kept}, {everything})"
+        raise _UnknownError

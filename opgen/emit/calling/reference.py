@@ -1,0 +1,127 @@
+"""Writes a formula as Python that needs only NumPy and the example's harness.py."""
+
+from __future__ import annotations
+
+import json
+import math
+from typing import Any
+
+from opgen.formula.graph import Graph, Node, Reduction
+from opgen.formula.kinds import find_kinds
+from opgen.formula.operations import OPERATIONS
+from opgen.plan import Plan
+from opgen.signature import Attr
+
+_LONGEST = 70  # an expression gets a name of its own beyond this
+_TAKEN = frozenset({"np", "harness", "given", "dtypes", "float"})
+_SYMBOLS = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
+_SYMBOLS |= {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
+# The others are NumPy's, under their own name.
+_FUNCTIONS = {
+    "mul": "np.multiply",
+    "div": "np.divide",
+    "and": "np.logical_and",
+    "or": "np.logical_or",
+    "not": "np.logical_not",
+    "neg": "np.negative",
+    "round": "np.rint",
+    "choose": "np.where",
+    "pow": "harness.power",
+    "erf": "harness.erf",
+    "rsqrt": "harness.rsqrt",
+    "sigmoid": "harness.sigmoid",
+}
+_POSITIVE_DOMAINS = frozenset({"log", "log1p", "sqrt", "rsqrt", "pow", "div"})
+
+
+def literal(value: Any) -> str:
+    if isinstance(value, tuple):
+        return "[" + ", ".join(map(literal, value)) + "]"
+    if isinstance(value, float) and not math.isfinite(value):
+        return f'float("{value}")'
+    return json.dumps(value) if isinstance(value, str) and value.isascii() else ascii(value)
+
+
+def data_range(graph: Graph | None) -> tuple[float, float]:
+    """Positive numbers where an input goes straight into a function that is undefined or huge for others."""
+    for node in graph.nodes if graph else ():
+        operand = node.args[node.op == "div"] if node.op in _POSITIVE_DOMAINS else None
+        if graph and operand is not None and graph.nodes[operand].op == "input":
+            exponent = graph.nodes[node.args[-1]]
+            if node.op != "pow" or type(exponent.value) is not int or exponent.value < 0:
+                return 0.25, 2.0
+    return -2.0, 2.0
+
+
+def reference_lines(plan: Plan) -> list[str]:
+    """The body of `reference(given, dtypes)`. Empty for a skeleton."""
+    return _Writer(plan, plan.op.formula).lines() if plan.op.formula else []
+
+
+class _Writer:
+    def __init__(self, plan: Plan, graph: Graph) -> None:
+        self._op, self._graph = plan.op, graph
+        signatures = {tuple((name, d.kind) for name, d in plan.op.dtypes(row).items()) for row in plan.variants}
+        self._kinds = list(zip(*(find_kinds(graph, dict(kinds)) for kinds in signatures), strict=True))
+        self._texts: dict[int, str] = {}
+        self._infix: set[int] = set()
+
+    def lines(self) -> list[str]:
+        graph, lines, taken = self._graph, [], set(_TAKEN)
+        live = graph.live()
+        uses = [0] * len(graph.nodes)
+        for index in [*(arg for index in live for arg in graph.nodes[index].args), *graph.outputs.values()]:
+            uses[index] += 1
+        for index in live:
+            node = graph.nodes[index]
+            text = self._expression(index, node)
+            name = node.value if node.op == "input" else node.value.name if node.op == "attr" else None
+            name = name or graph.variables.get(index)
+            if name or (node.op != "const" and (uses[index] > 1 or len(text) > _LONGEST)):
+                name = name if name and name.isascii() and not name.startswith("_") else f"value{len(lines)}"
+                while name in taken:
+                    name += "_"
+                taken.add(name)
+                lines.append(f"{name} = {text}")
+                text = name
+                self._infix.discard(index)
+            self._texts[index] = text
+        results = (f'"{tensor.declared}": {self._texts[graph.outputs[tensor.name]]}' for tensor in self._op.outputs)
+        return [*lines, "return {" + ", ".join(results) + "}"]
+
+    def _expression(self, index: int, node: Node) -> str:
+        if node.op in ("input", "attr"):
+            return f'given["{node.value if node.op == "input" else node.value.name}"]'
+        if node.op == "const":
+            return literal(node.value)
+        args = [self._texts[arg] for arg in node.args]
+        # Python's own numbers refuse to divide by zero, and add two conditions up to 2.
+        unlike_numpy = node.op == "div" or (node.op in ("add", "mul") and "bool" in self._kinds[index])
+        if node.op in _SYMBOLS and not (node.on_host and unlike_numpy):
+            self._infix.add(index)
+            left, right = (f"({self._texts[arg]})" if arg in self._infix else self._texts[arg] for arg in node.args)
+            return f"{left} {_SYMBOLS[node.op]} {right}"
+        if node.op == "cast":
+            call = f"harness.rounded({args[0]}, {self._dtype(node.value)})"
+        elif isinstance(node.value, Reduction):
+            axes, keep = (self._argument(part) for part in node.value)
+            empty = "" if self._op.empty_axes_reduce_all else ", empty_is_all=False"
+            call = f"harness.reduce(np.{node.op}, {args[0]}, {axes}, {keep}{empty})"
+        elif node.op == "relu":
+            call = f"np.maximum({args[0]}, 0)"
+        else:
+            if OPERATIONS[node.op].typing == "real" and set(self._kinds[node.args[0]]) != {"float"}:
+                args[0] = f"harness.real({args[0]})"
+            call = f"{_FUNCTIONS.get(node.op, f'np.{node.op}')}({', '.join(args)})"
+        return call + ".item()" * node.on_host  # a Python number leaves the precision to the tensors
+
+    def _dtype(self, target: object) -> str:
+        if not isinstance(target, str):
+            return f'"{target}"'
+        tensor = next(tensor for tensor in self._op.tensors if tensor.type_variable == target)
+        return f'dtypes["{tensor.declared}"]'
+
+    @staticmethod
+    def _argument(part: object) -> str:
+        name = part.name if isinstance(part, Attr) else part
+        return f'given["{name}"]' if isinstance(name, str) else literal(part)
