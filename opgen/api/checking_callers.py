@@ -53,9 +53,10 @@ def aclnn_header(op: OpDef) -> tuple[str, str]:
 
     types = [*map(tensor, op.inputs), *(_ATTRS.get(attr.type, "void*") for attr in op.attrs)]
     types += [tensor(parameter) for parameter in op.outputs if parameter.name not in inputs]
+    types += ["uint64_t*", "aclOpExecutor**"]
     lines = [
         '#include "aclnn/acl_meta.h"',
-        f'extern "C" aclnnStatus aclnn{op.name}GetWorkspaceSize({", ".join([*types, "uint64_t*", "aclOpExecutor**"])});',
+        f'extern "C" aclnnStatus aclnn{op.name}GetWorkspaceSize({", ".join(types)});',
         f'extern "C" aclnnStatus aclnn{op.name}(void*, uint64_t, aclOpExecutor*, aclrtStream);',
     ]
     return f"aclnn_{snake_case(op.name)}.h", "\n".join(lines) + "\n"

@@ -23,7 +23,7 @@ def read_type(name: str, spelling: Word, remarks: Remarks) -> Word:
     """Reads `list_int`, `ListInt` or `list(int)`. A sized number such as `int32` is the type that can hold it."""
     lists, element = _LISTED.findall(re.sub(r"[\s_()<>\[\]-]", "", spelling.text.lower()))[0]
     dtype = find_dtype(element) or find_dtype(f"{element[:-1]}_t")
-    scalar = _PLAIN.get(element) or _NEAR.get(element) or (dtype.kind if dtype else element)
+    scalar = _PLAIN.get(element) or _NEAR.get(element) or (dtype.kind if dtype and dtype.kind != "other" else element)
     result = "list_" * len(re.findall("list|vector", lists)) + scalar
     if result not in ATTR_TYPES:
         if lists or element in ("tensor", "bytes", "namedattrs"):

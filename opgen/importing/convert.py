@@ -12,7 +12,8 @@ from opgen.importing.prototype import Found, Prototype, Remarks, Word
 from opgen.importing.sources import Loaded, Options
 from opgen.importing.spec_writer import write_spec
 from opgen.spec import Operator, parse_spec
-from opgen.spec.load import MAX_ATTRS, MAX_ROWS, MAX_TENSORS
+from opgen.spec.columns import MAX_ROWS
+from opgen.spec.load import MAX_ATTRS, MAX_TENSORS
 from opgen.spec.names import MAX_NAME_LENGTH, camel_case
 
 MAX_OPERATORS = 256

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from opgen.errors import Position, problem, suggest
 from opgen.importing.attributes import read_default, read_type, zero
-from opgen.importing.dtype_sets import HEADER_SETS, members
+from opgen.importing.dtype_sets import HEADER_SETS
 from opgen.importing.prototype import AttrEntry, Found, Prototype, Remarks, TensorEntry, Word
 from opgen.importing.scanning import Token, tokens
 from opgen.text import lookalike_hint
@@ -90,7 +90,7 @@ def _operator(name: Word, clauses: Sequence[_Clause], remarks: Remarks) -> Proto
     for clause in clauses:
         keyword = clause.keyword
         if keyword.text in _TENSORS:
-            (outputs if "OUTPUT" in keyword.text else inputs).append(_tensor(clause, variables, remarks))
+            (outputs if "OUTPUT" in keyword.text else inputs).append(_tensor(clause, variables))
         elif keyword.text in ("ATTR", "REQUIRED_ATTR"):
             attrs.append(_attr(clause, remarks))
         elif keyword.text in ("GRAPH", "DYNAMIC_GRAPH"):
@@ -103,7 +103,7 @@ def _operator(name: Word, clauses: Sequence[_Clause], remarks: Remarks) -> Proto
     return Prototype(name, tuple(inputs), tuple(outputs), tuple(attrs))
 
 
-def _tensor(clause: _Clause, variables: Mapping[str, _Clause], remarks: Remarks) -> TensorEntry:
+def _tensor(clause: _Clause, variables: Mapping[str, _Clause]) -> TensorEntry:
     source, group = clause, None
     if len(clause.rest) == 1 and clause.rest[0].kind == "string":
         group = clause.rest[0].text[1:-1]
@@ -122,8 +122,8 @@ def _tensor(clause: _Clause, variables: Mapping[str, _Clause], remarks: Remarks)
         raise problem(source.name.position, f"'{source.name.text}' has no dtypes", hint)
     dtypes: dict[str, Word] = {}
     for word in words[1:]:
-        listed = members(word, HEADER_SETS, remarks) if word.text.lower() in HEADER_SETS else (word,)
-        dtypes |= {dtype.text: dtype for dtype in listed if dtype.text != "TensorType"}
+        listed = HEADER_SETS.get(word.text.lower(), word.text).split()
+        dtypes |= {dtype: word._replace(text=dtype) for dtype in listed if dtype != "TensorType"}
     if not dtypes:
         raise problem(source.name.position, f"'{source.name.text}' has no dtypes")
     group = (group or " ".join(sorted(dtypes))) if len(dtypes) > 1 else None
@@ -144,6 +144,7 @@ def _attr(clause: _Clause, remarks: Remarks) -> AttrEntry:
     if attr_type.text == "str" and [token.text for token in given] != ["{", "}"]:
         return AttrEntry(name, attr_type, "".join(map(_string, given)), place)
     text = re.sub(r"(ge::)?UNKNOWN_RANK", "{-2}", "".join(token.text for token in given))
+    text = re.sub(r"(ge::)?UNKNOWN_SHAPE", "{-1}", text)
     default = None if text == "{}" else read_default(name.text, attr_type.text, text, place)
     return AttrEntry(name, attr_type, zero(attr_type.text) if default is None else default, place)
 

@@ -7,8 +7,8 @@ import re
 from collections.abc import Mapping
 
 from opgen.errors import InputError, Position, problem, suggest
+from opgen.hardware.dtypes import find_dtypes
 from opgen.importing.attributes import read_default, read_type, zero
-from opgen.importing.dtype_sets import MSOPGEN_SETS, members
 from opgen.importing.json_text import read_json
 from opgen.importing.prototype import AttrEntry, Found, Prototype, Remarks, TensorEntry, Word
 from opgen.signature import format_attr_value
@@ -160,7 +160,7 @@ def _tensor(value: Value, role: str, remarks: Remarks) -> TensorEntry:
     if not formats:
         remarks.note(name.position, f"{fields.owner} has no format, so it is ND")
     fields.report_unknown(remarks)
-    sets = [members(word, MSOPGEN_SETS, remarks) if word.text.lower() in MSOPGEN_SETS else (word,) for word in written]
+    sets = [[word._replace(text=dtype.name) for dtype in find_dtypes(word.text)] or [word] for word in written]
     if len(formats) == len(written) > 1:
         formats = tuple(layout for layout, dtypes in zip(formats, sets, strict=True) for _ in dtypes)
     return TensorEntry(

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from opgen.errors import Position, problem
-from opgen.hardware import FORMATS, find_dtype
+from opgen.hardware.dtypes import FORMAT_NAMES, find_dtype, find_format
 from opgen.importing.prototype import AttrEntry, Prototype, Remarks, TensorEntry, Word
 from opgen.importing.scanning import ascii_controls
 from opgen.importing.sources import Options
@@ -32,7 +32,8 @@ class SpecText:
         return "\n".join(self._lines) + "\n"
 
     def add(self, *pieces: _Piece) -> None:
-        texts, column = [], 1
+        texts: list[str] = []
+        column = 1
         for piece in pieces:
             if isinstance(piece, Word):
                 self.mark(1 if len(texts) == 1 else column, piece.position)  # the first speaks for its key too
@@ -122,10 +123,9 @@ def write_spec(prototype: Prototype, options: Options, remarks: Remarks) -> Spec
 
 def _respelt(tensor: TensorEntry) -> TensorEntry:
     """With each dtype and format under its usual name. One that is unknown stays, for the spec's reader to refuse."""
-    usual = {name.upper(): name for name in FORMATS}
 
     def formats(words: Sequence[Word]) -> tuple[Word, ...]:
-        return tuple(w._replace(text=usual.get(w.text.upper().removeprefix("FORMAT_"), w.text)) for w in words)
+        return tuple(w if (code := find_format(w.text)) is None else w._replace(text=FORMAT_NAMES[code]) for w in words)
 
     dtypes = tuple(word._replace(text=str(find_dtype(word.text) or word.text)) for word in tensor.dtypes)
     return tensor._replace(

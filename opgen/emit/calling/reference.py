@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import math
+from collections import Counter
 from typing import Any
 
 from opgen.formula.graph import Graph, Node, Reduction
@@ -67,11 +68,10 @@ class _Writer:
         self._infix: set[int] = set()
 
     def lines(self) -> list[str]:
-        graph, lines, taken = self._graph, [], set(_TAKEN)
+        graph, taken = self._graph, set(_TAKEN)
+        lines: list[str] = []
         live = graph.live()
-        uses = [0] * len(graph.nodes)
-        for index in [*(arg for index in live for arg in graph.nodes[index].args), *graph.outputs.values()]:
-            uses[index] += 1
+        uses = Counter([*(arg for index in live for arg in graph.nodes[index].args), *graph.outputs.values()])
         for index in live:
             node = graph.nodes[index]
             text = self._expression(index, node)
