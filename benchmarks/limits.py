@@ -32,7 +32,7 @@ def default(attr_type: str, value: object) -> str:
 
 
 def past_a_limit() -> Iterator[tuple[str, str, str]]:
-    yield "a file of 64 MiB", "json", " " * 64 * MIB
+    yield "a file of 4 MiB", "json", " " * 4 * MIB
     yield "YAML nesting", "yaml", "op: " + "[" * (MIB - 9)
     yield "YAML values", "yaml", SPEC + "soc: [" + "a," * 400_000 + "]"
     yield "YAML aliases", "yaml", "a0: &a0 [1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(30))
@@ -46,12 +46,13 @@ def past_a_limit() -> Iterator[tuple[str, str, str]]:
     yield "formula length", "yaml", SPEC + "compute: |\n" + "  y = x\n" * 100_000
     yield "formula depth", "yaml", SPEC + "compute: y = " + "-" * 30_000 + "x"
     yield "formula unknown names", "yaml", SPEC + "compute: |\n" + "".join(f"  a{n}=b{n}\n" for n in range(2800))
+    yield "formula unknown functions", "yaml", SPEC + "compute: |\n" + "".join(f"  y=f{n}()\n" for n in range(3000))
     yield "JSON nesting", "json", "[" * MIB
-    yield "JSON values", "json", "[" + "0," * 500_000 + "]"
+    yield "JSON values", "json", "[" + "[[0]]," * 90_000 + "]"
     yield "JSON open strings", "json", '["' + '\\"' * 500_000
     yield "JSON operators", "json", json.dumps([prototype(f"A{n}") for n in range(6000)])
     yield "JSON tensors", "json", json.dumps(prototype(tensors=15_000))
-    yield "JSON collections", "json", json.dumps(prototype(dtypes="all," * 250_000))
+    yield "JSON collections", "json", json.dumps(prototype(dtypes="all," * 90_000))
     yield "JSON unknown dtypes", "json", json.dumps(prototype(tensors=63, dtypes=[f"flt{n}" for n in range(1000)]))
     yield "JSON default", "json", default("list_int", "1," * 500_000)
     yield "JSON default nesting", "json", default("list_list_int", "{" * 500_000 + "}" * 500_000)
@@ -65,7 +66,7 @@ def within_the_limits() -> Iterator[tuple[str, str, str]]:
         yield f"{count} operators", "json", json.dumps([prototype(f"A{n}") for n in range(count)])
     for count in (4000, 16_000, 64_000):
         yield f"a default of {count:,} items", "json", default("list_int", [1] * count)
-    for count in (200, 800, 3200):
+    for count in (150, 600, 2400):
         yield f"a formula of {count:,} lines", "yaml", SPEC + "compute: |\n  y = x\n" + "  y = y + x\n" * count
 
 

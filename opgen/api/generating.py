@@ -191,7 +191,7 @@ def _render(
     if any(plan.op.callers for plan in everything):
         from opgen.emit.callers import caller_warnings
 
-        warnings += caller_warnings(everything)
+        warnings += caller_warnings(everything, plans)
     kept = set(names) - set(plans)
     others = {path: owner for path, owner in old.owners.items() if owner in kept}
     files = {path: text for path, text in files.items() if path not in owners or owners[path] in plans}

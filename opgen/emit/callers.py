@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import Any
 
 from opgen.emit.calling.cases import choose_cases
@@ -41,12 +41,15 @@ def written_callers(plan: Plan, plans: Sequence[Plan]) -> list[str]:
     return [caller for caller in plan.op.callers if not _obstacle(plan, caller, plans)]
 
 
-def caller_warnings(plans: Sequence[Plan]) -> Iterator[str]:
+def caller_warnings(plans: Sequence[Plan], changed: Container[str]) -> Iterator[str]:
+    """A caller that is left out is named on every run, and a TODO when its operator is generated."""
     for plan in plans:
         op = plan.op
         for caller in op.callers:
             if reason := _obstacle(plan, caller, plans):
                 yield f"{op.name} gets no {caller} caller, since {reason}"
+            elif op.name not in changed:
+                continue
             elif caller == "onnx" and (_lists(op) or any(attr.type not in _ONNX_TYPES for attr in op.attrs)):
                 yield f"{op.name}: its ONNX plugin has a TODO for each tensor list and each list of lists"
             elif caller == "aclnn" and not choose_cases(plan):

@@ -18,6 +18,7 @@ from opgen.text import find_lookalike, lookalike_hint
 
 MAX_CHARACTERS = 32_000
 MAX_DEPTH = 150
+MAX_HINTS = 20  # each costs a search among all names
 
 _BROKEN = -1  # stands for a node whose problem is already reported
 _OPERATORS: dict[type[ast.AST], str] = {
@@ -253,6 +254,8 @@ class _Parser:
             return self._report(tree, f"output '{name}' is used before it is assigned")
         if name in CONSTANTS:
             return self._add(tree, "const", value=CONSTANTS[name])
+        if len(self.problems) >= MAX_HINTS:
+            return self._report(tree, f"unknown name '{name}'")
         known = [*scope.inputs, *scope.attrs, *self.bound, *CONSTANTS, "True", "False"]
         return self._report(
             tree,

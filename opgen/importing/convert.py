@@ -9,12 +9,13 @@ from dataclasses import replace
 from opgen.errors import Diagnostic, InputError, Position, problem, suggest
 from opgen.importing import headers, json_prototypes
 from opgen.importing.prototype import Found, Prototype, Remarks, Word
+from opgen.importing.scanning import ascii_controls
 from opgen.importing.sources import Loaded, Options
 from opgen.importing.spec_writer import write_spec
 from opgen.spec import Operator, parse_spec
-from opgen.spec.columns import MAX_ROWS
-from opgen.spec.load import MAX_ATTRS, MAX_TENSORS
+from opgen.spec.document import MAX_VALUES
 from opgen.spec.names import MAX_NAME_LENGTH, camel_case
+from opgen.text import lookalike_hint
 
 MAX_OPERATORS = 256
 MAX_CELLS = 1 << 18  # tensors times dtype combinations, over all operators of a file
@@ -22,6 +23,8 @@ MAX_PROBLEMS = 20
 
 
 def convert(text: str, file: str, options: Options, *, is_header: bool) -> Loaded:
+    if text.count(",") > MAX_VALUES:  # a default may hold a whole list in one string
+        raise problem(Position(file, 1), f"the file exceeds {MAX_VALUES:,} values")
     found = _wanted((headers if is_header else json_prototypes).find_prototypes(text, file), file, options)
     remarks = Remarks()
     operators: dict[str, Operator] = {}
@@ -69,26 +72,16 @@ def _operator(prototype: Prototype, options: Options, remarks: Remarks) -> Opera
     if re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name.text) and (camel := camel_case(name.text)) != name.text:
         remarks.warn(name.position, f"an operator type is in CamelCase, so {name.text} is read as {camel}")
         prototype = prototype._replace(name=Word(camel, name.position))
-    _require_within_limits(prototype)
     for entries in (prototype.inputs, prototype.outputs, prototype.attrs):
         _require_distinct([entry.name for entry in entries])
     spec = write_spec(prototype, options, remarks)
     try:
         return _relocated(parse_spec(str(spec), name.position.file), spec.origin)
     except InputError as error:
-        raise InputError(d._replace(position=spec.origin(d.position)) for d in error.diagnostics) from None
-
-
-def _require_within_limits(prototype: Prototype) -> None:
-    """The spec's reader has the same limits. Here they spare it a text that is far beyond them."""
-    tensors = prototype.inputs + prototype.outputs
-    for noun, count, most in (
-        ("tensors", len(tensors), MAX_TENSORS),
-        ("attributes", len(prototype.attrs), MAX_ATTRS),
-        ("dtype combinations", max((max(len(t.dtypes), len(t.formats)) for t in tensors), default=0), MAX_ROWS),
-    ):
-        if count > most:
-            raise problem(prototype.name.position, f"an operator has at most {most:,} {noun}, not {count:,}")
+        raise InputError(
+            Diagnostic(spec.origin(position), ascii_controls(message), lookalike_hint(message) or hint)
+            for position, message, hint in error.diagnostics
+        ) from None
 
 
 def _require_distinct(names: Sequence[Word]) -> None:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from opgen.errors import Position, problem, suggest
 from opgen.importing.attributes import read_default, read_type, zero
 from opgen.importing.dtype_sets import HEADER_SETS
-from opgen.importing.prototype import AttrEntry, Found, Prototype, Remarks, TensorEntry, Word
+from opgen.importing.prototype import AttrEntry, Found, Prototype, Remarks, TensorEntry, Word, require_within_limits
 from opgen.importing.scanning import Token, tokens
 from opgen.text import lookalike_hint
 
@@ -83,6 +83,8 @@ def _word(token: Token) -> Word:
 
 
 def _operator(name: Word, clauses: Sequence[_Clause], remarks: Remarks) -> Prototype:
+    keywords = [clause.keyword.text for clause in clauses]
+    require_within_limits(name, sum(word in _TENSORS for word in keywords), sum("ATTR" in word for word in keywords))
     variables = {clause.name.text: clause for clause in clauses if clause.keyword.text == "DATATYPE"}
     inputs: list[TensorEntry] = []
     outputs: list[TensorEntry] = []

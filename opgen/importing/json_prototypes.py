@@ -10,8 +10,9 @@ from opgen.errors import InputError, Position, problem, suggest
 from opgen.hardware.dtypes import find_dtypes
 from opgen.importing.attributes import read_default, read_type, zero
 from opgen.importing.json_text import read_json
-from opgen.importing.prototype import AttrEntry, Found, Prototype, Remarks, TensorEntry, Word
+from opgen.importing.prototype import AttrEntry, Found, Prototype, Remarks, TensorEntry, Word, require_within_limits
 from opgen.signature import format_attr_value
+from opgen.spec.columns import MAX_ROWS
 from opgen.spec.document import Value
 from opgen.text import lookalike_hint
 
@@ -131,6 +132,8 @@ def _operator(fields: _Fields, remarks: Remarks) -> Prototype:
     for key in absent:
         if len(absent) == 2 or fields.misspelling(key):
             raise fields.missing(key)
+    tensors = fields.objects("input_desc") + fields.objects("output_desc")
+    require_within_limits(name, len(tensors), len(fields.objects("attr")))
     fields.report_unknown(remarks)
     if "language" in fields.values and (language := fields.word("language")).text.lower() != "cpp":
         remarks.warn(language.position, f"the language is {language.text[:80]!r}, but opgen writes Ascend C")
@@ -160,6 +163,8 @@ def _tensor(value: Value, role: str, remarks: Remarks) -> TensorEntry:
     if not formats:
         remarks.note(name.position, f"{fields.owner} has no format, so it is ND")
     fields.report_unknown(remarks)
+    if (count := max(sum(len(find_dtypes(word.text)) or 1 for word in written), len(formats))) > MAX_ROWS:
+        raise problem(name.position, f"an operator has at most {MAX_ROWS:,} dtype combinations, not {count:,}")
     sets = [[word._replace(text=dtype.name) for dtype in find_dtypes(word.text)] or [word] for word in written]
     if len(formats) == len(written) > 1:
         formats = tuple(layout for layout, dtypes in zip(formats, sets, strict=True) for _ in dtypes)

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from opgen.errors import Position
+from opgen.errors import Position, problem
+from opgen.spec.load import MAX_ATTRS, MAX_TENSORS
 
 
 class Word(NamedTuple):
@@ -58,3 +59,10 @@ class Found(NamedTuple):
 
     name: Word
     read: Callable[[Remarks], Prototype]
+
+
+def require_within_limits(name: Word, tensors: int, attrs: int) -> None:
+    """The spec's reader has the same limits. Checking early spares the work on a file that is far beyond them."""
+    for noun, count, most in (("tensors", tensors, MAX_TENSORS), ("attributes", attrs, MAX_ATTRS)):
+        if count > most:
+            raise problem(name.position, f"an operator has at most {most} {noun}, not {count:,}")

@@ -10,7 +10,7 @@ from opgen.errors import InputError, Position, problem
 from opgen.spec.document import MAX_VALUES
 from opgen.text import lookalike_hint
 
-MAX_TOKENS = 3 * MAX_VALUES
+MAX_TOKENS = 2 * MAX_VALUES
 
 _STRING = r""""[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*'"""
 _COMMENT = r"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
@@ -39,10 +39,11 @@ def ascii_controls(text: str) -> str:
 
 def tokens(text: str, file: str) -> Iterator[Token]:
     """Without comments, among which are lines that start with #. The last token is an `end`."""
-    line, line_start = 1, 0
-    for count, found in enumerate(_TOKEN.finditer(text)):
+    line, line_start, count = 1, 0, 0
+    for found in _TOKEN.finditer(text):
         kind, piece = found.lastgroup or "", found[0]
-        if count > 2 * MAX_TOKENS:
+        count += not piece.isspace()
+        if count > MAX_TOKENS:
             raise problem(Position(file, line), f"the file has more than {MAX_TOKENS:,} words and marks")
         if kind not in ("space", "comment"):
             yield Token(kind, piece, Position(file, line, found.start() - line_start + 1))

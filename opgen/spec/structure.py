@@ -7,10 +7,14 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from opgen.errors import Diagnostic, problem, suggest
+from opgen.errors import Diagnostic, InputError, problem, suggest
+from opgen.hardware import find_chip
+from opgen.hardware.dtypes import find_dtypes, find_format
 from opgen.spec.document import KeyPath, Value
 from opgen.spec.models import AttrModel, SpecModel, TensorModel, keys_of
 from opgen.text import lookalike_hint
+
+MAX_PROBLEMS = 100  # wording each costs a search for what was meant
 
 _SECTIONS: dict[str, type[TensorModel | AttrModel]] = {
     "inputs": TensorModel,
@@ -51,10 +55,13 @@ def read_structure(document: Value, problems: list[Diagnostic]) -> Structure:
         for entry in entries.content.values() if entries and isinstance(entries.content, dict) else ():
             _fold_keys(entry, keys_of(model), problems)
     data = {key: value for key, value in document.plain().items() if value is not None or key not in keys_of(SpecModel)}
+    _require_mostly_known_words(document)
     try:
         return Structure(SpecModel.model_validate(data), frozenset())
     except ValidationError as failure:
-        errors = failure.errors()
+        errors = failure.errors(include_url=False)
+    if len(errors) > MAX_PROBLEMS:
+        raise InputError(_diagnose(document, error) for error in errors[:MAX_PROBLEMS])
     # A misspelt key is one mistake, not also a missing key.
     meant = {(*e["loc"][:-1], _unknown_key_hint(e["loc"])) for e in errors if e["type"] == "extra_forbidden"}
     broken: set[KeyPath] = set()
@@ -72,6 +79,29 @@ def read_structure(document: Value, problems: list[Diagnostic]) -> Structure:
     broken |= {(key,) for key in keys_of(SpecModel) if (f"Did you mean '{key}'?",) in meant}
     stand_ins = {"op": "Broken", "inputs": {"x": "float32"}, "outputs": {"y": "float32"}}
     return Structure(SpecModel.model_validate(stand_ins | data), frozenset(broken))
+
+
+def _require_mostly_known_words(document: Value) -> None:
+    """Stops at lists of dtypes, formats or chips that hold far too many wrong entries to report one by one."""
+    unknown = []
+    variables = document.find(("types",)).key_positions
+    waiting = [
+        value
+        for key in ("soc", "callers", "types", "inputs", "outputs")
+        if (value := document.find((key,))) is not document
+    ]
+    while waiting:
+        content = waiting.pop().content
+        if isinstance(content, dict):
+            waiting += [value for key, value in content.items() if key != "shape" or isinstance(value.content, dict)]
+        for item in content if isinstance(content, list) else ():
+            word = item.content
+            if isinstance(word, str) and not (word in variables or find_dtypes(word) or find_chip(word)):
+                unknown += [item] * (find_format(word) is None)
+    if len(unknown) > 10 * MAX_PROBLEMS:
+        first = min(unknown, key=lambda item: item.position)
+        message = f"{str(first.content)[:80]!r} and {len(unknown) - 1:,} more entries are no dtype, format or chip"
+        raise problem(first.position, message)
 
 
 def _fold_keys(mapping: Value, known: list[str], problems: list[Diagnostic]) -> None:

@@ -63,7 +63,9 @@ def aclnn_parameters(plan: Plan) -> list[Parameter]:
         )
         written = is_output or source.name in overwritten
         layout = FORMAT_BY_CODE.get(row.formats[index], "ND")
-        argument = f"context.{'Output' if written else 'Input'}({identifier}, ACL_FORMAT_{layout})"
+        argument = (
+            f"context.{'Output' if written else 'Input'}{'List' * source.is_list}({identifier}, ACL_FORMAT_{layout})"
+        )
         return Parameter(source.name, identifier, getter, torch_type, argument, schema_type, source, is_output, written)
 
     tensors = [tensor(index, source) for index, source in enumerate(op.tensors) if not source.in_place]

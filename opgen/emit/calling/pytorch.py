@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -60,7 +61,7 @@ def binding_context(plan: Plan, parameters: Sequence[Parameter]) -> dict[str, An
         "outputs": outputs,
         "returns": "at::Tensor" if len(ids) == 1 else f"std::tuple<{', '.join(['at::Tensor'] * len(ids))}>",
         "result": ids[0] if len(ids) == 1 else f"std::make_tuple({', '.join(ids)})",
-        "schemas": list(map(cpp.string, schemas)),
+        "schemas": [list(map(cpp.string, textwrap.wrap(schema, 96, drop_whitespace=False))) for schema in schemas],
         "functions": functions,
     }
 
