@@ -311,6 +311,11 @@ def test_damaged_prototypes_never_escape_as_tracebacks(sample, count=600):
     assert {survives(damaged(rng, sample.read_text()), sample.name) for _ in range(count)} == {True, False}
 
 
+def test_a_carriage_return_in_a_formula_is_a_space():
+    with pytest.raises(opgen.InputError, match="unknown name 'z'"):
+        opgen.parse_spec(spec_text("y = maximum(x,\rz)"))
+
+
 def test_damaged_formulas_never_escape_as_tracebacks(count=600):
     rng = random.Random(0)
     formulas = [

@@ -89,6 +89,7 @@ def _whole_number(tree: ast.expr) -> int | None:
 
 class _Parser:
     def __init__(self, text: str, scope: Scope, line_starts: Sequence[Position], problems: list[Diagnostic]) -> None:
+        text = text.replace("\r", " ")  # Python would count it as a line break
         self.lines = [line.lstrip() for line in text.split("\n")]
         self.indents = [len(line) - len(line.lstrip()) for line in text.split("\n")]
         self.scope = scope
