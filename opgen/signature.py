@@ -236,5 +236,11 @@ def choose_row(op: str, names: Sequence[str], rows: Sequence[Row], wanted: Mappi
     raise RefusalError(f"{op} does not take ({asked}){where}. It takes: " + "; ".join(offered))
 
 
+def nearest_row(names: Sequence[str], rows: Sequence[Row], wanted: Mapping[str, DType]) -> Row:
+    """The first row that has the most of these dtypes, with the rest of them put in."""
+    row = max(rows, key=lambda row: sum(wanted.get(name) == d for name, d in zip(names, row.dtypes, strict=True)))
+    return row._replace(dtypes=tuple(wanted.get(name, d) for name, d in zip(names, row.dtypes, strict=True)))
+
+
 def format_shape(shape: Iterable[object]) -> str:
     return "[" + ", ".join(map(str, shape)) + "]"

@@ -51,16 +51,13 @@ def test_run_writes_each_member_and_keeps_what_is_in_place(kinds, tmp_path):
     assert result.outputs["parts[1]"].tolist() == [[0, 0, 0], [0, 0, 0]]
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "found"),
-    [
-        (".ParamType(OPTIONAL)", ".ParamType(REQUIRED)", "does not call ParamType(OPTIONAL) for class"),
-        ("UnknownShapeFormat({ge::FORMAT_ND})", "UnknownShapeFormat({ge::FORMAT_NC})", "in the spec's formats"),
-    ],
-)
-def test_verify_finds_a_changed_declaration(tmp_path, old, new, found):
-    edit(make_project(tmp_path, None, **KINDS) / "op_host/sample.cpp", old, new)
-    assert found in str(opgen.verify_project(tmp_path))
+def test_verify_finds_a_changed_declaration(tmp_path):
+    host = make_project(tmp_path, None, **KINDS) / "op_host/sample.cpp"
+    edit(host, ".ParamType(OPTIONAL)", ".ParamType(REQUIRED)")
+    edit(host, "UnknownShapeFormat({ge::FORMAT_ND})", "UnknownShapeFormat({ge::FORMAT_NC})")
+    report = str(opgen.verify_project(tmp_path))
+    assert "does not call ParamType(OPTIONAL) for class" in report
+    assert "in the spec's formats" in report
 
 
 def test_a_formula_updates_its_input_in_place(tmp_path):

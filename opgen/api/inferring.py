@@ -11,6 +11,7 @@ from opgen.hardware.chips import choose_chip
 from opgen.inputs import GivenShapes, has_ranges, read_counts, read_ranges, read_values, require_fitting, with_constants
 from opgen.plan import plan_operator
 from opgen.progress import Progress, silent
+from opgen.shapes.deciding import Facts
 from opgen.shapes.ranges import infer_ranges
 from opgen.shapes.reference import infer_shapes
 from opgen.shapes.rules import Custom
@@ -20,6 +21,7 @@ from opgen.signature import (
     bind_attrs,
     choose_row,
     instances,
+    nearest_row,
     read_dtypes,
     require_inputs,
     require_known,
@@ -94,7 +96,9 @@ def _from_spec(op: Operator, question: _Question, progress: Progress) -> _Answer
     known = [attr for attr in op.attrs if attr.name in question.attrs or attr.default is not None]
     attrs = bind_attrs(op.name, known, question.attrs)
     wanted = read_dtypes(op.name, op.tensor_names, question.dtypes) | chosen_dtypes(op, attrs)
-    chosen = op.dtypes(choose_row(op.name, op.tensor_names, rows, wanted))
+    if op.selection:
+        rows = Facts(op, shapes, op.dtypes(nearest_row(op.tensor_names, rows, wanted)), attrs).offered()
+    chosen = op.dtypes(choose_row(op.name, op.tensor_names, rows, wanted, " for these shapes" * bool(op.selection)))
     require_fitting(values, chosen)
     inferred = infer_shapes(op, shapes, attrs, values)
     for tensor in op.outputs:
@@ -114,7 +118,10 @@ def _from_project(root: Path, name: str | None, question: _Question, progress: P
     op = project.operator(name)
     chip = project.chip(op, question.soc)
     wanted = read_dtypes(op.name, op.tensor_names, question.dtypes)
-    first = dict(zip(op.tensor_names, project.choose_row(op, chip, wanted).dtypes, strict=True))
+    config = op.configs[chip.family.name]
+    selects = config.selects and config.rows
+    row = nearest_row(op.tensor_names, config.rows, wanted) if selects else project.choose_row(op, chip, wanted)
+    first = dict(zip(op.tensor_names, row.dtypes, strict=True))
     values = read_values(op.name, question.values, {p.name: first[p.name] for p in op.inputs if p.value_depend})
     require_fitting(values, first)
     given = with_constants(read_ranges(op.name, question.shapes, op.lists), values)

@@ -2,7 +2,7 @@
 
 import dataclasses
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -134,11 +134,21 @@ def infer(
     value: Values = None,
     with_ranges: Annotated[bool, typer.Option("--ranges", help="Also print the least and most of each dim.")] = False,
     count: Counts = None,
+    select: Annotated[bool, typer.Option("--select", help="Instead, print the dtypes and formats on offer.")] = False,
+    support: Annotated[bool, typer.Option("--support", help="Instead, ask the support check.")] = False,
 ) -> None:
     """Print the outputs' shapes: from a spec by Python, from a project by its compiled C++.
 
     A dim such as 1..8 or 1.. is a range, and implies --ranges. For a list, give --shape once for each member.
     """
+    if select or support:
+        with reporting(as_json):
+            if value or count or with_ranges:
+                raise opgen.InputError("--select and --support take no --value, --count or --ranges")
+            dtypes, attrs = pairs("--dtype", dtype, "x=float16"), pairs("--attr", attr, "scale=0.5")
+            question = {"shapes": ranges(shape), "op": op, "dtypes": dtypes, "attrs": attrs, "soc": soc}
+            supported = _ask(source, question, select, support, as_json)
+        raise typer.Exit(0 if supported else 1)
     with reporting(as_json):
         with progress() as show:
             outputs = opgen.infer(
@@ -162,6 +172,22 @@ def infer(
             print(
                 f"{name}: {output.dtype} {format_shape(output.shape)}" + (f" within {bounds[name]}" if bounds else "")
             )
+
+
+def _ask(source: Path, question: dict[str, Any], select: bool, support: bool, as_json: bool) -> bool:
+    from opgen.api.asking import check_support, select_formats
+
+    with progress() as show:
+        offer = select_formats(source, **question, progress=show) if select else {}
+        verdict = check_support(source, **question, progress=show) if support else None
+    if as_json:
+        print_json(({"select": offer} if select else {}) | ({"support": verdict.to_json()} if verdict else {}))
+    else:
+        for key, entry in offer.items():
+            print(f"{key} {entry['name']}: " + "; ".join(f"{k} {v}" for k, v in entry.items() if k != "name"))
+        if verdict:
+            print("supported" if verdict.supported else f"not supported: {verdict.reason}")
+    return verdict is None or verdict.supported
 
 
 def check(

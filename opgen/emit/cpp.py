@@ -78,6 +78,7 @@ def _wrap(line: str) -> list[str]:
         return [line]
     deepest = 2 if code.startswith(".") else 1  # a chained call holds one long braced list
     breaks: list[int] = []
+    outer: list[int] = []  # between the terms of a condition, where no call is split
     depth = 0
     for found in _LEXEME.finditer(line):
         text = found[0]
@@ -86,9 +87,10 @@ def _wrap(line: str) -> list[str]:
         depth += (text in "({") - (text in ")}")
         if text in (", ", " || ", " && ") and depth <= deepest:
             breaks.append(found.end())
+            outer += [found.end()] * (depth == 0 and text != ", ")
     pieces, start, margin = [], 0, ""
     while len(margin) + len(line) - start > COLUMNS:
-        ahead = [end for end in breaks if end > start]
+        ahead = [end for end in outer or breaks if end > start]
         if not ahead:
             break
         end = max((end for end in ahead if len(margin) + end - start <= COLUMNS + 1), default=ahead[0])

@@ -14,6 +14,7 @@ from opgen.shapes.rules import (
     PRECEDENCE,
     Arithmetic,
     AtMost,
+    Axis,
     Broadcast,
     Concat,
     Custom,
@@ -59,8 +60,8 @@ class Function(NamedTuple):
     steps: list[Step]
 
 
-class _Writer:
-    """What the three functions share: each declares a value just before its first use."""
+class Writer:
+    """What the functions share: each declares a value just before its first use."""
 
     def __init__(self, op: Operator, names: Names, prefix: str) -> None:
         self._op, self._names, self._prefix = op, names, prefix
@@ -79,15 +80,27 @@ class _Writer:
     def _named_input(self, name: str) -> str:
         return f'{{"{name}", {self._input(name)}}}'
 
+    def _read_ints(self, ints: Ints) -> str:
+        return ints_expression(self._op, ints)
+
+    def _read_flag(self, flag: Flag) -> str:
+        return flag_expression(self._op, flag)
+
+    def _read_size(self, attr: Attr) -> str:
+        return f"SizeAttr(context, {self._op.attrs.index(attr)})"
+
+    def _size_attr(self, attr: Attr) -> str:
+        return self._declare("Interval", self._names.local(f"{attr.name}_size"), self._read_size(attr))
+
     def _ints(self, ints: Ints) -> str:
-        expression = ints_expression(self._op, ints)
+        expression = self._read_ints(ints)
         if isinstance(ints, tuple):
             return expression
         name = self._names.attrs[ints.name] if isinstance(ints, Attr) else self._names.local(f"{ints}_value")
         return self._declare("Ints", name, expression)
 
     def _flag(self, flag: Flag) -> str:
-        expression = flag_expression(self._op, flag)
+        expression = self._read_flag(flag)
         return self._declare("bool", self._names.attrs[flag.name], expression) if isinstance(flag, Attr) else expression
 
     def _axes(self, axes: Ints | None) -> str:
@@ -115,9 +128,10 @@ class _Writer:
                 return f"AtMost({self._dim(bound)})"
             case Measure(what, source):
                 return f"{what.capitalize()}Of({self._input(source)})"
+            case Axis(source, index):
+                return f"AxisOf({self._input(source)}, {index})"
             case Attr():
-                value = f"SizeAttr(context, {self._op.attrs.index(dim)})"
-                return self._declare("Interval", self._names.local(f"{dim.name}_size"), value)
+                return self._size_attr(dim)
             case str():
                 value = ""
                 for source, axis in places(self._op, dim):
@@ -132,9 +146,9 @@ class _Writer:
         return first if isinstance(first, str) and first in self._op.lists else None
 
 
-class ShapeWriter(_Writer):
-    def __init__(self, op: Operator, names: Names) -> None:
-        super().__init__(op, names, "*")
+class ShapeWriter(Writer):
+    def __init__(self, op: Operator, names: Names, prefix: str = "*") -> None:
+        super().__init__(op, names, prefix)
         self._results: dict[Operand, str] = {}
         self._temporaries = 0
 
@@ -158,7 +172,10 @@ class ShapeWriter(_Writer):
         return Function(self._inputs, self._steps)
 
     def _target(self, output: str) -> str:
-        return "*" * (not self._op.counts_outputs) + self._names.tensors[output]
+        return self._prefix * (not self._op.counts_outputs) + self._names.tensors[output]
+
+    def _members(self, name: str) -> str:
+        return f'Members("{name}", context, {self._op.tensor_names.index(name)}).Shapes()'
 
     def _shape(self, rule: Operand) -> str:
         if isinstance(rule, str | Same):
@@ -189,7 +206,7 @@ class ShapeWriter(_Writer):
             sources = _braced(map(self._named_input, inputs_behind(self._op, rule.dims)))
             function, parts = "FromDims", [cpp.string(label(rule)), sources, self._dims(rule.dims)]
         elif name := self._list(rule):
-            parts = [f'Members("{name}", context, {self._op.tensor_names.index(name)}).Shapes()']
+            parts = [self._members(name)]
         else:
             parts = [self._named(operand) for operand in operands(rule)]
             parts = [_braced(parts)] if isinstance(rule, Broadcast | Concat) else parts
@@ -198,7 +215,7 @@ class ShapeWriter(_Writer):
         return Step(f"{function}(OP_NAME, {', '.join([*parts, *self._arguments(rule), target])})", True)
 
 
-class RangeWriter(_Writer):
+class RangeWriter(Writer):
     def __init__(self, op: Operator, names: Names) -> None:
         super().__init__(op, names, "")
         self._results: dict[Operand, str] = {}
@@ -214,13 +231,16 @@ class RangeWriter(_Writer):
                 value = self._range(rule)
             elif rule is not None:
                 value = self._results[rule] = self._declare("Bounds", name, self._call(rule))
-            self._steps.append(Step(self._written(value, position), True))
+            self._steps += self._written(value, position)
         return Function(self._inputs, self._steps)
 
-    def _written(self, value: str, position: int) -> str:
+    def _written(self, value: str, position: int) -> list[Step]:
         if self._op.counts_outputs:
-            return f"WriteRanges(OP_NAME, {value}, context, {position})"
-        return f"WriteRange(OP_NAME, {value}, context->GetOutputShapeRange({position}))"
+            return [Step(f"WriteRanges(OP_NAME, {value}, context, {position})", True)]
+        return [Step(f"WriteRange(OP_NAME, {value}, context->GetOutputShapeRange({position}))", True)]
+
+    def _members(self, name: str) -> str:
+        return f"ReadRanges(context, {self._op.tensor_names.index(name)})"
 
     def _range(self, rule: Operand) -> str:
         if isinstance(rule, str | Same):
@@ -236,14 +256,14 @@ class RangeWriter(_Writer):
         if isinstance(rule, Dims):
             parts = [self._dims(rule.dims)]
         elif name := self._list(rule):
-            parts = [f"ReadRanges(context, {self._op.tensor_names.index(name)})"]
+            parts = [self._members(name)]
         else:
             parts = [self._range(operand) for operand in operands(rule)]
             parts = [_braced(parts)] if isinstance(rule, Broadcast | Concat) else parts
         return f"{type(rule).__name__}Range({', '.join([*parts, *self._arguments(rule)])})"
 
 
-class CheckWriter(_Writer):
+class CheckWriter(Writer):
     """InputsFit, as one condition for each demand."""
 
     def __init__(self, op: Operator, names: Names) -> None:

@@ -113,6 +113,7 @@ def kernel_context(plan: Plan, names: Names) -> dict[str, Any]:
         "placeholders": placeholders,
         "own_lengths": lengths,
         "reported_shapes": _reported_shapes(plan, lengths, tensors),
+        "workspace_field": "" if op.workspace is None else names.local("workspace_bytes"),
         "shapes_parameter": names.local("output_shapes"),
         "kernel_type": "" if len(untyped) == len(op.families) else "guarded" if untyped else "plain",
         "kernel_type_guard": _guard(op.families, untyped),

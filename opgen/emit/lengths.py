@@ -56,4 +56,6 @@ def length_fields(plan: Plan, names: Names) -> list[dict[str, str]]:
         fields.append((tensor.length, member if tensor.members else "0 where it is left out" * tensor.optional))
         fields += [(tensor.members, "how many members the list has")] * bool(tensor.members)
         fields += [(f"{tensor.shape}[{tensor.rank}]", "the most that there is room for")] * bool(tensor.shape)
+    if plan.op.workspace is not None:
+        fields.append((names.local("workspace_bytes"), "without the system's share"))
     return [{"type": "uint64_t", "id": name, "note": note} for name, note in fields]

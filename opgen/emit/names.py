@@ -42,6 +42,7 @@ class Names:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
         self._taken = set(_RESERVED | _BOX_WORDS if plan.schedule else _RESERVED)
+        self._taken.update(("i", "op") if plan.op.legacy else ())
         self._scalars: dict[int, str] = {}
         self._locals: dict[str, str] = {}
         op = plan.op

@@ -20,6 +20,7 @@ def fit_to_templates(plan: Plan, templates: Templates) -> Plan:
     """Overrides that give all tensors one shape keep their kernel, as long as the operator can have such a one."""
     if not templates.overridden:
         return plan
+    _require_current_kernel(plan, templates)
     if plan.schedule:
         return _fit_schedule(plan, plan.schedule.reduces, templates)
     if not plan.own_lengths:
@@ -33,6 +34,16 @@ def fit_to_templates(plan: Plan, templates: Templates) -> Plan:
             culprit = "op_host/parts/tiling" if context is host_context else template
             raise _outdated(plan.op, culprit, "tensors of different lengths")
     return plan
+
+
+def _require_current_kernel(plan: Plan, templates: Templates) -> None:
+    context = kernel_context(plan, Names(plan))
+    needs = {f"using {alias.id} ": "the types that stand in for DTYPE macros" for alias in context["type_aliases"]}
+    needs |= {"GetUserWorkspace": "the workspace"} if context["workspace_field"] else {}
+    needs |= {">(i)": "lists of outputs"} if plan.op.counted_outputs[0] else {}
+    text = templates.render(kernel_template(plan), context) if needs else ""
+    for word in (word for word in needs if word not in text):
+        raise _outdated(plan.op, kernel_template(plan), needs[word])
 
 
 def _fit_schedule(plan: Plan, reduces: bool, templates: Templates) -> Plan:
@@ -57,6 +68,26 @@ def require_current_parts(op: Operator, host: Mapping[str, Any], text: str) -> N
         raise _outdated(op, "op_host/parts/infer", "the rules for shapes and dtypes")
     if host["has_unsized"] and "ubBytesPerElement == 0" not in text:
         raise _outdated(op, "op_host/parts/tiling", "a refusal of dtypes that have no C++ type")
+    if op.support and text.count("WhyUnsupported(") == 2:  # its definition and the callback's call, but not tiling's
+        raise _outdated(op, "op_host/parts/tiling", "the support check")
+    for wanted, word, template in (
+        (op.support, "CheckSupported(", "op_host/op.cpp"),
+        (op.support, "SetCheckSupport", "op_host/parts/opdef"),
+        (op.selection, "OpSelectFormat(const", "op_host/op.cpp"),
+        (op.selection, "SetOpSelectFormat", "op_host/parts/opdef"),
+        (op.workspace is not None, "int64_t WorkspaceBytes(", "op_host/op.cpp"),
+        (op.workspace is not None, "= WorkspaceBytes(", "op_host/parts/tiling"),
+        (op.counts_outputs, "FirstOutput(", "op_host/parts/tiling"),
+        (op.counts_outputs, "SetShapes(", "op_host/parts/infer"),
+        (any(tensor.optional for tensor in op.inputs), "GetOptionalInputShape(", "op_host/parts/tiling"),
+        *(
+            (True, call.partition('"')[0], "op_host/parts/opdef")
+            for config in host["configs"]
+            for call in config["calls"] * bool(op.configs)
+        ),
+    ):
+        if wanted and word not in text:
+            raise _outdated(op, template, word.strip("= ").partition("(")[0])
     calls = [call.partition("(")[0] for tensor in host["declarations"] for call in tensor["calls"]]
     kinds = [f"ParamType({tensor.kind})" for tensor in op.tensors if tensor.optional]
     kinds += ["DYNAMIC" for tensor in op.tensors if tensor.is_list]

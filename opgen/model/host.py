@@ -5,23 +5,27 @@ from __future__ import annotations
 import itertools
 import struct
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from opgen.callbacks import Support, read_offer, read_support
 from opgen.errors import InputError
-from opgen.hardware import FORMATS, Chip, DType
-from opgen.hardware.dtypes import UNDEFINED_CODE
+from opgen.hardware import CHIPS, FORMATS, Chip, DType
+from opgen.hardware.dtypes import FLOAT16, FLOAT32, INT32, UNDEFINED_CODE
 from opgen.model.build import Builder
 from opgen.model.compiler import in_parallel
-from opgen.model.findings import FaultError
-from opgen.model.opdef import OpDef, dtype_from_code, read_opdef
+from opgen.model.findings import FaultError, Finding
+from opgen.model.opdef import OpDef, dtype_from_code, read_opdef, read_prototype
 from opgen.model.process import Answer, converse, describe_crash, hex_token
-from opgen.signature import AttrValue, Shape, ShapeRange, format_shape, instances, members
+from opgen.signature import AttrValue, Row, Shape, ShapeRange, format_shape, instances, members
 
 T = TypeVar("T")
 
 _SECONDS_PER_CALL = 3.0
+_BLANK_ATTRS = {"int": 1, "float": 1.0, "bool": False, "str": ""}
+_PROBED_DTYPES = (FLOAT16, FLOAT32, INT32)
+_PROBED_SHAPES = tuple(itertools.product((1, 7, 8, 16, 1024, 2**20, -1), range(1, 6)))
 _PACKING = {"int": "q", "float": "f", "bool": "?"}
 
 
@@ -95,24 +99,82 @@ class Reply(Generic[T]):
     output: str
 
 
+class LegacyOutput(NamedTuple):
+    shape: Shape
+    dtype: DType | None
+    range: ShapeRange
+
+
 def host_sources(root: Path) -> list[Path]:
+    """Those of op_host, then the legacy prototypes of op_proto."""
     if not root.is_dir():
         raise InputError(f"{root} is not a folder")
-    sources = sorted(path.relative_to(root) for path in (root / "op_host").rglob("*") if path.suffix in (".cpp", ".cc"))
+    sources = _sources(root, "op_host")
     if not sources:
         raise InputError(f"{root} is not an operator project: it has no op_host/*.cpp")
-    return sources
+    return sources + [source for source in _sources(root, "op_proto") if source.suffix == ".cpp"]
+
+
+def _sources(root: Path, folder: str) -> list[Path]:
+    return sorted(path.relative_to(root) for path in (root / folder).rglob("*") if path.suffix in (".cpp", ".cc"))
 
 
 class Host:
-    def __init__(self, builder: Builder) -> None:
-        sources = host_sources(builder.root)
+    """The code of op_host; or that of op_proto, which is a library apart."""
+
+    def __init__(self, builder: Builder, folder: str = "op_host") -> None:
+        sources = [source for source in host_sources(builder.root) if source.parts[0] == folder]
+        if not sources:
+            raise FaultError(Finding("opdef", f"the project has no {folder}/*.cpp", folder))
         flags = ["-std=c++11", "-Iop_host"]
         units = in_parallel(lambda source: builder.preprocess(source, source.as_posix(), flags), sources)
-        self._label = sources[0].as_posix() if len(sources) == 1 else "op_host"
+        self._label = sources[0].as_posix() if len(sources) == 1 else folder
         self._executable = builder.executable(units, "host")
         (answer,) = self._ask(["describe"], lambda _: "an OpDef constructor")
-        self.operators = {data["type"]: read_opdef(data) for data in answer.data["operators"]}
+        self.operators = {data["type"]: self._with_offers(read_opdef(data)) for data in answer.data["operators"]}
+        self.prototypes = {data["type"]: read_prototype(data) for data in answer.data["prototypes"]}
+
+    def _with_offers(self, op: OpDef) -> OpDef:
+        """An OpDef that selects lists no rows, so its callback is asked for a range of shapes."""
+        selecting = [name for name, config in op.configs.items() if config.selects]
+        if not selecting:
+            return op
+        attrs = tuple(_BLANK_ATTRS.get(a.type, ()) if a.default is None else a.default for a in op.attrs)
+        tensors = [TensorDesc(dtype, (size,) * rank) for dtype in _PROBED_DTYPES for size, rank in _PROBED_SHAPES]
+        chip = next(iter(CHIPS.values()))
+        calls = [Call(op, chip, ((each,),) * len(op.inputs), (each,) * len(op.outputs), attrs) for each in tensors]
+        rows = tuple(dict.fromkeys(row for reply in self.select(calls) for row in reply.value or ()))
+        return replace(op, configs={**op.configs, **{name: replace(op.configs[name], rows=rows) for name in selecting}})
+
+    def select(self, calls: Sequence[Call]) -> list[Reply[tuple[Row, ...]]]:
+        def read(op: OpDef, succeeded: bool, text: str) -> tuple[Row, ...] | None:
+            return read_offer(text, [p.name for p in op.inputs], [p.name for p in op.outputs]) if succeeded else None
+
+        return self._texts("select", "format selection", calls, read)
+
+    def check_support(self, calls: Sequence[Call]) -> list[Reply[Support]]:
+        return self._texts("support", "the support check", calls, lambda _, succeeded, t: read_support(t, succeeded))
+
+    def _texts(
+        self, question: str, name: str, calls: Sequence[Call], read: Callable[[OpDef, bool, str], T | None]
+    ) -> list[Reply[T]]:
+        replies = []
+        for call, reply in zip(calls, self._replies(question, name, calls, list), strict=True):
+            succeeded, data = reply.value or (False, "")
+            try:
+                replies.append(
+                    Reply(read(call.op, succeeded, bytes.fromhex(data).decode(errors="replace")), reply.output)
+                )
+            except ValueError as error:
+                raise FaultError(Finding("opdef", f"{name} answers ({call}) wrongly: {error}", self._label)) from None
+        return replies
+
+    def infer_legacy(self, calls: Sequence[Call]) -> list[Reply[tuple[LegacyOutput, ...]]]:
+        def read(dims: list[int], code: int, pairs: list[list[int]]) -> LegacyOutput:
+            ends = ShapeRange(*zip(*pairs, strict=True)) if pairs else ShapeRange.of(tuple(dims))
+            return LegacyOutput(tuple(dims), dtype_from_code(code), ends)
+
+        return self._replies("legacy", "legacy inference", calls, lambda outputs: tuple(read(*o) for o in outputs))
 
     def infer_shapes(self, calls: Sequence[Call]) -> list[Reply[tuple[Shape, ...]]]:
         return self._replies("shape", "InferShape", calls, lambda shapes: tuple(map(tuple, shapes)))

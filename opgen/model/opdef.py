@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from opgen.hardware import DType, snake_case
@@ -26,6 +26,7 @@ class Parameter:
     shape_from_kernel: bool
     initial_bits: int | None
     shape_of: str | None
+    value_need: str = ""  # `required`, `optional` or `tiling`, for a value dependency
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,20 @@ class Config:
     rows: tuple[Row, ...]
     kernel_file: str
     entry: str
+    flags: Mapping[str, bool] = field(default_factory=dict)  # by the name of each setter that was called
+    extras: Mapping[str, str] = field(default_factory=dict)
+    selects: bool = False  # a callback gives the rows, and `rows` are those that it gave for a range of shapes
+
+
+@dataclass(frozen=True)
+class Prototype:
+    """What a legacy REG_OP declares."""
+
+    inputs: tuple[Parameter, ...]
+    outputs: tuple[Parameter, ...]
+    dtypes: tuple[frozenset[DType | None], ...]  # of each input and then each output
+    attrs: tuple[Attr, ...]
+    infers: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +64,7 @@ class OpDef:
     infers_dtype: bool
     tiles: bool
     tiling_structs: str  # C++ for tiling data that the host defines by macros; empty for a plain struct
+    checks_support: bool = False
 
     @property
     def tensor_names(self) -> tuple[str, ...]:
@@ -76,25 +92,39 @@ def read_opdef(data: Mapping[str, Any]) -> OpDef:
     name = data["type"]
     configs = {}
     for config in data["configs"]:
-        extras = dict(config["extras"])
+        extras, flags = dict(config["extras"]), dict(config["flags"])
         tensors = [_overridden(tensor, config[side]) for side in ("inputs", "outputs") for tensor in data[side]]
         configs[config["soc"]] = Config(
             _rows(name, tensors),
             extras.get("opFile.value", snake_case(name)),
             extras.get("opInterface.value", snake_case(name)),
+            flags,
+            extras,
+            data["selects"] and flags.get("DynamicFormatFlag", False) and not any(t["dtypes"] for t in tensors),
         )
     return OpDef(
         name,
         tuple(map(_parameter, data["inputs"])),
         tuple(map(_parameter, data["outputs"])),
-        tuple(Attr(a["name"], a["type"], _frozen(a["default"])) for a in data["attrs"]),
+        _attrs(data),
         configs,
         data["infers_shape"],
         data["infers_range"],
         data["infers_dtype"],
         data["tiles"],
         _structs(data["structs"]),
+        data["checks_support"],
     )
+
+
+def read_prototype(data: Mapping[str, Any]) -> Prototype:
+    inputs, outputs = (tuple(map(_parameter, data[side])) for side in ("inputs", "outputs"))
+    dtypes = tuple(frozenset(map(dtype_from_code, tensor["dtypes"])) for tensor in data["inputs"] + data["outputs"])
+    return Prototype(inputs, outputs, dtypes, _attrs(data), data["infers"])
+
+
+def _attrs(data: Mapping[str, Any]) -> tuple[Attr, ...]:
+    return tuple(Attr(attr["name"], attr["type"], _frozen(attr["default"])) for attr in data["attrs"])
 
 
 def _frozen(value: Any) -> Any:
@@ -102,6 +132,7 @@ def _frozen(value: Any) -> Any:
 
 
 def _parameter(data: Mapping[str, Any]) -> Parameter:
+    need = "tiling" if data["value_for_tiling"] else "optional" if data["value_optional"] else "required"
     return Parameter(
         data["name"],
         data["kind"] == _OPTIONAL,
@@ -110,6 +141,7 @@ def _parameter(data: Mapping[str, Any]) -> Parameter:
         data["shape_from_kernel"],
         data["initial"],
         data["follows"] if data["follows"] and data["follow_type"] in _FOLLOW_SHAPE else None,
+        need * data["value_depend"],
     )
 
 
@@ -159,7 +191,7 @@ def _rows(op: str, tensors: list[dict[str, Any]]) -> tuple[Row, ...]:
 def _structs(structs: list[dict[str, Any]]) -> str:
     lines = []
     for name, fields in {struct["name"]: struct["fields"] for struct in structs}.items():
-        members = "".join(f" {cpp} {field}{f'[{count}]' if count else ''};" for cpp, field, count in fields)
+        members = "".join(f" {cpp} {member}{f'[{count}]' if count else ''};" for cpp, member, count in fields)
         lines.append(f"struct alignas(8) {name} {{{members} }};")
     if structs:
         lines.append(f"using OpgenDefaultTiling = {structs[-1]['name']};")

@@ -13,10 +13,11 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from opgen.arrays import Array, convert, numpy_type, to_device
+from opgen.callbacks import Support
 from opgen.errors import InputError, RefusalError
-from opgen.hardware import Chip, DType, Family
+from opgen.hardware import FORMATS, Chip, DType, Family
 from opgen.hardware.chips import choose_chip
-from opgen.hardware.dtypes import ALL_DTYPES
+from opgen.hardware.dtypes import ALL_DTYPES, FLOAT32
 from opgen.inputs import name_members, read_counts
 from opgen.model.build import Builder
 from opgen.model.findings import FaultError, Finding
@@ -32,6 +33,7 @@ from opgen.signature import (
     choose_row,
     format_shape,
     members,
+    nearest_row,
     owner,
     read_dtypes,
     require_inputs,
@@ -99,6 +101,33 @@ class Project:
                 self._kernels[key] = Kernel(self.builder, op, family, row)
         return self._kernels[key]
 
+    def describe(
+        self,
+        op: OpDef,
+        chip: Chip,
+        shapes: Mapping[str, Shape],
+        dtypes: Mapping[str, DType],
+        attrs: Mapping[str, Any],
+        values: Mapping[str, Array | Sequence[Any]] | None = None,
+        counts: Mapping[str, Any] | None = None,
+    ) -> Call:
+        """A call as a graph has it before a row is chosen, so its dtypes need not be those of any row."""
+        rows = op.configs[chip.family.name].rows
+        blank = Row((FLOAT32,) * len(op.tensor_names), (FORMATS["ND"],) * len(op.tensor_names))
+        return _call(op, chip, nearest_row(op.tensor_names, rows or [blank], dtypes), shapes, attrs, values, counts)
+
+    def select(self, call: Call) -> tuple[Row, ...]:
+        if not call.op.configs[call.chip.family.name].selects:
+            hint = "That takes SetOpSelectFormat, DynamicFormatFlag(true) and no lists of dtypes"
+            raise InputError(f"{call.op.name} does not select formats", hint)
+        return _accepted(self.host.select([call])[0], "format selection")
+
+    def check_support(self, call: Call) -> Support:
+        if not (call.op.checks_support and call.op.configs[call.chip.family.name].flags.get("NeedCheckSupportFlag")):
+            hint = "That takes SetCheckSupport and NeedCheckSupportFlag(true)"
+            raise InputError(f"{call.op.name} has no support check", hint)
+        return _accepted(self.host.check_support([call])[0], "the support check")
+
     def infer(
         self,
         op: OpDef,
@@ -110,18 +139,14 @@ class Project:
         counts: Mapping[str, Any] | None = None,
     ) -> Inference:
         """Picks the dtype row, and asks the compiled InferDataType and InferShape for the outputs."""
-        require_inputs(op.name, shapes, {p.name: p.optional for p in op.inputs})
-        bound = tuple(bind_attrs(op.name, op.attrs, attrs).values())
-        rows, row = op.configs[chip.family.name].rows, self.choose_row(op, chip, dtypes)
-        described = [TensorDesc(dtype, (), layout) for dtype, layout in zip(row.dtypes, row.formats, strict=True)]
-        inputs = []
-        for parameter, tensor in zip(op.inputs, described, strict=False):
-            if values is not None and parameter.value_depend and parameter.name in values and tensor.dtype:
-                tensor = tensor._replace(value=to_device(np.asarray(values[parameter.name]), tensor.dtype).tobytes())
-            inputs.append(tuple(tensor._replace(shape=shapes[name]) for name in members(parameter.name, shapes)))
-        sizes = read_counts(op.name, counts or {}, *op.counted_outputs)
-        call = Call(op, chip, tuple(inputs), (), bound, tuple(sizes.get(p.name, 1) for p in op.outputs))
-        call = call._replace(outputs=call.spread(described[len(inputs) :]))
+        rows = op.configs[chip.family.name].rows
+        if op.configs[chip.family.name].selects:
+            rows = self.select(self.describe(op, chip, shapes, dtypes, attrs, values, counts))
+            row = choose_row(op.name, op.tensor_names, rows, dtypes, " for these shapes")
+        else:
+            row = self.choose_row(op, chip, dtypes)
+        call = _call(op, chip, row, shapes, attrs, values, counts)
+        inputs, sizes = call.inputs, dict(zip((p.name for p in op.outputs), call.output_counts, strict=True))
         parameters = call.spread(op.outputs)
 
         if op.infers_dtype:
@@ -180,7 +205,8 @@ class Project:
                 raise InputError(f"the members of {owner(name)} differ in dtype: {found[owner(name)]} and {dtype}")
         wanted = asked | found
         shapes = {name: array.shape for name, array in arrays.items()}
-        rows = op.configs[chip.family.name].rows
+        config = op.configs[chip.family.name]
+        rows = () if config.selects else config.rows
         for index, parameter in enumerate(op.inputs):  # NumPy's default types are the usual surprise
             given = wanted.get(parameter.name)
             if (
@@ -244,6 +270,28 @@ class Project:
             (),
             launch.output,
         )
+
+
+def _call(
+    op: OpDef,
+    chip: Chip,
+    row: Row,
+    shapes: Mapping[str, Shape],
+    attrs: Mapping[str, Any],
+    values: Mapping[str, Array | Sequence[Any]] | None,
+    counts: Mapping[str, Any] | None,
+) -> Call:
+    require_inputs(op.name, shapes, {p.name: p.optional for p in op.inputs})
+    bound = tuple(bind_attrs(op.name, op.attrs, attrs).values())
+    described = [TensorDesc(dtype, (), layout) for dtype, layout in zip(row.dtypes, row.formats, strict=True)]
+    inputs = []
+    for parameter, tensor in zip(op.inputs, described, strict=False):
+        if values is not None and parameter.value_depend and parameter.name in values and tensor.dtype:
+            tensor = tensor._replace(value=to_device(np.asarray(values[parameter.name]), tensor.dtype).tobytes())
+        inputs.append(tuple(tensor._replace(shape=shapes[name]) for name in members(parameter.name, shapes)))
+    sizes = read_counts(op.name, counts or {}, *op.counted_outputs)
+    call = Call(op, chip, tuple(inputs), (), bound, tuple(sizes.get(p.name, 1) for p in op.outputs))
+    return call._replace(outputs=call.spread(described[len(inputs) :]))
 
 
 def _spread(op: OpDef, inputs: Mapping[str, Any]) -> dict[str, Any]:

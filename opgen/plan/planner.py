@@ -138,13 +138,15 @@ def plan_operator(op: Operator) -> Plan:
     notes += [
         f"aclnn passes the constant input '{name}' as int64, so toolkits may not build its other dtypes"
         for name in op.constants
-        if any(op.dtypes(row)[name].name != "int64" for row in op.rows)
+        if any(op.dtypes(row)[name].kind == "int" and op.dtypes(row)[name].name != "int64" for row in op.rows)
     ]
     notes += [f"{op.graph_only}, so this project is built for graphs only"] * bool(op.graph_only)
     if unsized := dict.fromkeys(d.name for row in op.rows for d in op.moved_dtypes(row) if not d.fits_cpp):
         notes.append(f"no C++ type holds one {' or '.join(unsized)}, so tiling refuses that until you write its copies")
     if graph is not None:
         _require_computable(op, loaded)
+    if not loaded and not op.outputs:
+        raise problem(op.position, f"{op.name} has no output and no input but constants, so its kernel has no work")
     schedule = choose_schedule(op)
     for tensor in (tensor for tensor in op.outputs if tensor.in_place):
         if schedule and schedule.reduces:
@@ -191,8 +193,12 @@ def _rows_for(op: Operator, family: Family, notes: list[str]) -> tuple[Row, ...]
     for tensor in op.tensors:
         if tensor.is_list and "tensor_lists" not in family.traits:
             raise problem(op.soc_position, f"{family.name} has no tensor lists, and '{tensor.name}' is one")
-    rows = tuple(row for row in op.rows if all(map(family.moves, op.moved_dtypes(row))))
-    lacking = " or ".join(dict.fromkeys(d.name for r in op.rows for d in op.moved_dtypes(r) if not family.moves(d)))
+    wanted = op.config(family).rows
+    rows = tuple(row for row in wanted if all(map(family.moves, op.moved_dtypes(row))))
+    lacking = " or ".join(dict.fromkeys(d.name for r in wanted for d in op.moved_dtypes(r) if not family.moves(d)))
+    if op.selection and rows != op.rows:
+        cause = f"{family.name} has no {lacking}" if lacking else f"`config` narrows the dtypes of {family.name}"
+        raise problem(op.soc_position, f"{cause}, and `select` cannot tell which chip asks", "Give each chip a spec")
     if not rows:
         raise problem(op.soc_position, f"{family.name} has no {lacking}, which leaves {op.name} no dtypes on it")
     if lacking:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from opgen.shapes.arguments import Arguments
 from opgen.shapes.intervals import ANY_SIZE, NO_SIZE, Bounds, Interval, both, combine, exactly, product
-from opgen.shapes.rules import Arithmetic, AtMost, Dim, Dims, Measure, terms
+from opgen.shapes.rules import Arithmetic, AtMost, Axis, Dim, Dims, Measure, terms
 from opgen.signature import Attr
 from opgen.spec.operator import Operator
 
@@ -27,7 +27,7 @@ def places(op: Operator, name: str) -> Sequence[tuple[str, int]]:
 def inputs_behind(op: Operator, dims: Iterable[Dim]) -> list[str]:
     """The inputs whose shapes these dims come from, in declared order."""
     leaves = list(terms(dims))
-    found = {leaf.source for leaf in leaves if isinstance(leaf, Measure)}
+    found = {leaf.source for leaf in leaves if isinstance(leaf, Measure | Axis)}
     found |= {source for leaf in leaves if isinstance(leaf, str) for source, _ in places(op, leaf)}
     return [tensor.name for tensor in op.inputs if tensor.name in found]
 
@@ -44,6 +44,9 @@ def evaluate_dim(dim: Dim, inputs: Mapping[str, Bounds], given: Arguments) -> In
         case Measure(what, source):
             bounds = inputs[source]
             return ANY_SIZE if bounds is None else product(bounds) if what == "size" else exactly(len(bounds))
+        case Axis(source, index):
+            bounds = inputs[source]
+            return ANY_SIZE if bounds is None else bounds[index] if -len(bounds) <= index < len(bounds) else NO_SIZE
         case AtMost(bound):
             limit = evaluate_dim(bound, inputs, given)
             return NO_SIZE if limit.is_empty else limit if limit.most < 0 else Interval(0, limit.most)

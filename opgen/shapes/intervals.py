@@ -71,10 +71,12 @@ _ROUNDING: dict[str, tuple[Callable[[int, int], int], Callable[[int, int], int]]
 
 @functools.lru_cache(maxsize=4096)
 def combine(operator: str, a: Interval, b: Interval) -> Interval:
-    if operator in _ROUNDING:
+    if operator in _ROUNDING or operator == "%":
         b = both(b, Interval(1, UNBOUNDED))
     if a.is_empty or b.is_empty:
         return NO_SIZE
+    if operator == "%":
+        return exactly(a.least % b.least) if a.least == a.most and b.least == b.most else Interval(0, b.most - 1)
     (a0, a1), (b0, b1) = map(_endless, a), map(_endless, b)
     if operator in _ROUNDING:
         low, high = ([rounded(x, y) for x in (a0, a1) for y in b] for rounded in _ROUNDING[operator])

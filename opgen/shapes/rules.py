@@ -13,7 +13,7 @@ Flag = bool | Attr
 
 @dataclass(frozen=True)
 class Arithmetic:
-    operator: str  # + - * / // min max ceil_div; `/` must leave no remainder
+    operator: str  # + - * / // % min max ceil_div; `/` must leave no remainder
     left: Dim
     right: Dim
 
@@ -25,13 +25,21 @@ class Measure:
 
 
 @dataclass(frozen=True)
+class Axis:
+    """`x.shape[index]`, in a condition or a workspace size."""
+
+    source: str
+    index: int
+
+
+@dataclass(frozen=True)
 class AtMost:
     """A dim of an output that the kernel decides."""
 
     bound: Dim
 
 
-Dim = int | str | Attr | Arithmetic | Measure | AtMost
+Dim = int | str | Attr | Arithmetic | Measure | Axis | AtMost
 
 
 @dataclass(frozen=True)
@@ -94,7 +102,7 @@ class Custom:
 Rule = Same | Broadcast | Dims | Reduce | Concat | Transpose | Slice | Reshape | Custom
 Operand = str | Rule  # an input's name, or a rule within a rule
 
-PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "//": 2}
+PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "//": 2, "%": 2}
 
 
 def operands(rule: Operand) -> tuple[Operand, ...]:
@@ -164,6 +172,8 @@ def format_dim(dim: Dim, context: int = 0) -> str:
             return f"{operator}({format_dim(left)}, {format_dim(right)})"
         case Measure(what, source):
             return f"{what}({source})"
+        case Axis(source, index):
+            return f"{source}.shape[{index}]"
         case AtMost(bound):
             return f"at_most({format_dim(bound)})"
     return dim.name if isinstance(dim, Attr) else str(dim)

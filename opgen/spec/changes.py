@@ -52,11 +52,24 @@ def compare_specs(old: Operator, new: Operator) -> Iterator[SpecChange]:
             if was != now:
                 text = f"{role} {tensor.name} is {'now' if now else 'no longer'} a {what}"
                 yield SpecChange(text, "callers that pass it")
+    for key, before_rules, after_rules in (
+        ("support", old.support, new.support),
+        ("select", old.selection, new.selection),
+    ):
+        if before_rules != after_rules:
+            stricter = not {rule[0] for rule in after_rules} <= {rule[0] for rule in before_rules} or key == "select"
+            yield SpecChange(
+                f"{key} changed", "callers whose inputs no longer qualify" * (stricter and bool(after_rules))
+            )
+    if any(old.configs.get(family.name) != new.configs.get(family.name) for family in new.families):
+        yield SpecChange("config changed")
     formulas = [op.formula.lines if op.formula else () for op in (old, new)]
     if formulas[0] != formulas[1]:
         yield SpecChange(f"the formula {'changed' if all(formulas) else 'was added' if formulas[1] else 'was removed'}")
     for key, first, second in (
         ("description", old.description, new.description),
+        ("workspace", old.workspace, new.workspace),
+        ("legacy", old.legacy, new.legacy),
         ("callers", old.callers, new.callers),
         ("unknown_dims", old.resolve_unknown_dims, new.resolve_unknown_dims),
         ("empty_axes", old.empty_axes_reduce_all, new.empty_axes_reduce_all),

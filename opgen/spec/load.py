@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from opgen.errors import Diagnostic, InputError, Position, problem, suggest
@@ -15,7 +15,8 @@ from opgen.hardware import DTYPES, FAMILIES, Family, find_chip, find_dtype
 from opgen.hardware.dtypes import INT32, INT64
 from opgen.signature import ATTR_TYPES, Attr, Row, format_attr_value, read_attr_value
 from opgen.spec.columns import Columns
-from opgen.spec.document import Value, read_yaml
+from opgen.spec.dispatch import with_dispatch
+from opgen.spec.document import KeyPath, Value, read_yaml
 from opgen.spec.in_place import output_name, parse_in_place
 from opgen.spec.models import CALLERS, AttrModel, TensorModel
 from opgen.spec.names import operator_problem, parameter_problem
@@ -30,6 +31,7 @@ MAX_ATTRS = 256
 SUPPORTED_FAMILIES = tuple(FAMILIES)
 _SKELETON_HINT = "Leave `compute` out, for a skeleton"
 _CALLER_SPELLINGS = {"tf": "tensorflow", "torch": "pytorch"}
+_VALUE_NEEDS = ("required", "optional", "tiling")
 _OTHER_CHIPS = re.compile(r"(ai_core-)?ascend(910(a|p.*)?|310)", re.IGNORECASE)
 _ATTR_SPELLINGS = {name.replace("_", ""): name for name in ATTR_TYPES} | {"string": "str"}
 
@@ -95,12 +97,13 @@ class _Reader:
         tensors = [
             t._replace(
                 shape=shapes.rules.get(t.name),
-                constant=t.name in constants,
+                constant=t.name in constants or (bool(t.value_depend) and formula is None),
+                value_depend=t.value_depend or "required" * (t.name in constants),
                 dtype_attr=dtype_attrs.get(t.declared) if index >= len(model.inputs) else None,
             )
             for index, t in enumerate(tensors)
         ]
-        self._check_constants(tensors, rows)
+        self._check_constants(tensors, rows, constants)
         operator = Operator(
             name=model.op,
             description=model.description.strip(),
@@ -118,7 +121,11 @@ class _Reader:
             soc_position=self.document.at("soc" if "soc" in model.model_fields_set else "op"),
             axis_checks=shapes.axis_checks,
             callers=self._callers(),
+            legacy=self._word(("legacy",), model.legacy, ("typed", "common")),
         )
+        if not self.problems:
+            operator = with_dispatch(operator, self.document, self.problems)
+            self._check_flags(operator)
         for caller in ("aclnn", "pytorch"):
             if caller in operator.callers and not self.problems and operator.graph_only:
                 message = f"{operator.name} cannot have the caller {caller}: {operator.graph_only}"
@@ -129,16 +136,29 @@ class _Reader:
                     find_kinds(formula, dict(kinds), self.problems)
         return operator
 
-    def _check_constants(self, tensors: Sequence[Tensor], rows: Sequence[Row]) -> None:
+    def _check_constants(self, tensors: Sequence[Tensor], rows: Sequence[Row], in_rules: Collection[str]) -> None:
         for index, tensor in enumerate(tensors):
-            wrong = [row.dtypes[index] for row in rows if tensor.constant and row.dtypes[index] not in (INT32, INT64)]
-            if tensor.constant and tensor.optional:
-                self.report(tensor.position, f"'{tensor.name}' is optional, so its value cannot decide a shape")
-            elif tensor.constant and tensor.is_list:
-                self.report(tensor.position, f"the list '{tensor.name}' cannot give axes")
-            elif wrong and ("inputs", tensor.name) not in self.broken:
-                message = f"the value of '{tensor.name}' decides a shape, so it must be int64 or int32, not {wrong[0]}"
-                self.report(tensor.position, message)
+            name, dtypes = tensor.name, dict.fromkeys(row.dtypes[index] for row in rows)
+            wrong = [dtype for dtype in dtypes if dtype not in (INT32, INT64)]
+            if not tensor.value_depend or ("inputs", name) in self.broken:
+                continue
+            if index >= len(self.model.inputs):
+                message = f"'{tensor.declared}' is an output, so the host cannot read its value"
+            elif name in in_rules and tensor.optional:
+                message = f"'{name}' is optional, so its value cannot decide a shape"
+            elif tensor.is_list:
+                message = f"the list '{name}' cannot give {'axes' if name in in_rules else 'the host its values'}"
+            elif name in in_rules and tensor.value_depend == "tiling":
+                message = f"the value of '{name}' decides a shape, so it is not for tiling alone"
+            elif name in in_rules and wrong:
+                message = f"the value of '{name}' decides a shape, so it must be int64 or int32, not {wrong[0]}"
+            elif name in self.model.outputs:
+                message = f"'{name}' is updated in place, so the host cannot read its value"
+            elif list(map(str, dtypes)) not in (["float32"], ["bool"]) and any(d.kind != "int" for d in dtypes):
+                message = f"the host reads '{name}', so it must be always float32, always bool, or always an integer"
+            else:
+                continue
+            self.report(tensor.position, message)
 
     def _check_names(self) -> None:
         for key, name in (("op", self.model.op), ("renamed_from", self.model.renamed_from)):
@@ -232,7 +252,23 @@ class _Reader:
             has_own_rule=model.shape is not None,
             optional=model.optional,
             in_place=in_place,
+            value_depend=self._word((section, name, "value_depend"), model.value_depend, _VALUE_NEEDS),
         )
+
+    def _word(self, path: KeyPath, given: str, words: Sequence[str]) -> str:
+        """One of the words, of which `true` is the first; or nothing."""
+        try:
+            return given if not given or given in words else words[0] if read_attr_value("bool", given) else ""
+        except ValueError:
+            self.report(self.document.at(*path), f"'{path[-1]}' cannot be '{given}'", suggest(given, [*words, "false"]))
+            return ""
+
+    def _check_flags(self, op: Operator) -> None:
+        for flags in (op.config(family).flags for family in op.families):
+            if op.selection and not flags["DynamicFormatFlag"]:
+                self.report(self.document.key_at("config"), "`select` needs dynamic_format, which this turns off")
+            if flags.get("NeedCheckSupportFlag") and not op.support:
+                self.report(self.document.key_at("config"), "need_check_support needs conditions under `support`")
 
     def _callers(self) -> tuple[str, ...]:
         callers = [_CALLER_SPELLINGS.get(name.lower(), name.lower()) for name in self.model.callers]

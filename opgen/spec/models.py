@@ -47,6 +47,38 @@ ShapeText = Annotated[
     Any, WithJsonSchema({"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": ["string", "integer"]}}]})
 ]
 
+FILTER_KEYS = ("dtypes", "formats")  # in the order of a Row
+FLAGS = {
+    "dynamic_compile_static": "DynamicCompileStaticFlag",
+    "dynamic_format": "DynamicFormatFlag",
+    "dynamic_rank_support": "DynamicRankSupportFlag",
+    "dynamic_shape_support": "DynamicShapeSupportFlag",
+    "need_check_support": "NeedCheckSupportFlag",
+    "precision_reduce": "PrecisionReduceFlag",
+}
+
+
+def _object(properties: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "object", "properties": properties, "additionalProperties": False}
+
+
+def _item_or_list(item: dict[str, Any]) -> WithJsonSchema:
+    return WithJsonSchema({"anyOf": [item, {"type": "array", "items": item}]})
+
+
+# These are read from the document, in dispatch.py.
+_TEXT = {"type": "string"}
+_FILTERS = {key: {"type": "object", "additionalProperties": {"type": ["string", "array"]}} for key in FILTER_KEYS}
+_CONFIG = _object({**{key: {"type": "boolean"} for key in FLAGS}, **_FILTERS, "extend": {"type": "object"}})
+Demands = Annotated[Any, _item_or_list({"anyOf": [_TEXT, _object({"require": _TEXT, "reason": _TEXT})]})]
+Selections = Annotated[Any, _item_or_list(_object({"when": _TEXT, **_FILTERS}))]
+Configs = Annotated[Any, WithJsonSchema({"type": "object", "additionalProperties": _CONFIG})]
+Size = Annotated[Any, WithJsonSchema({"type": ["string", "integer"]})]
+
+
+def _words(*words: str) -> WithJsonSchema:
+    return WithJsonSchema({"enum": [True, False, *words]})
+
 
 class _Model(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -62,6 +94,9 @@ class TensorModel(_Model):
     shape: ShapeText = Field(None, description="A rule such as same(x) or reduce(x, axes), or dims such as [N, 2 * C].")
     optional: bool = Field(False, description="Whether a caller may leave it out.")
     is_list: bool = Field(False, alias="list", description="Whether it is a list of tensors.")
+    value_depend: Annotated[str, _LOWER, _words("required", "optional", "tiling")] = Field(
+        "", description="On an input: the host reads its value."
+    )
 
 
 class AttrModel(_Model):
@@ -95,6 +130,15 @@ class SpecModel(_Model):
         "all", description="Which axes a reduction over [] covers."
     )
     callers: Callers = Field([], description="What to write code for that calls the operator.")
+    support: Demands = Field(None, description="Conditions that a call must meet, such as x.shape[-1] % 16 == 0.")
+    select: Selections = Field(
+        None, description="Rules for the dtypes and formats to offer. The first that holds wins."
+    )
+    workspace: Size = Field(None, description="The bytes of workspace that a skeleton's kernel gets.")
+    config: Configs = Field(None, description="Flags, dtypes and formats for a chip, or for `all`.")
+    legacy: Annotated[str, _LOWER, _words("typed", "common")] = Field(
+        "", description="Also write a REG_OP prototype, with IMPLEMT_INFERFUNC (typed) or IMPLEMT_COMMON_INFERFUNC."
+    )
 
 
 def keys_of(model: type[BaseModel]) -> list[str]:

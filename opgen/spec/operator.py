@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from opgen.errors import Position
 from opgen.formula.graph import Graph
 from opgen.hardware import DType, Family, snake_case
-from opgen.shapes.rules import Reduce, Rule
+from opgen.shapes.conditions import Demand, Selection
+from opgen.shapes.rules import Dim, Reduce, Rule
 from opgen.signature import Attr, Row
 from opgen.spec.names import aclnn_name, aclnn_problem
 
@@ -24,6 +26,7 @@ class Tensor(NamedTuple):
     dtype_attr: Attr | None = None  # the attribute that chooses its dtype
     optional: bool = False
     in_place: str | None = None  # the input that this output overwrites
+    value_depend: str = ""  # `required`, `optional` or `tiling`, where the OpDef declares that the host reads it
 
     @property
     def declared(self) -> str:
@@ -34,6 +37,12 @@ class Tensor(NamedTuple):
     def kind(self) -> str:
         """Its ParamType."""
         return "DYNAMIC" if self.is_list else "OPTIONAL" if self.optional else "REQUIRED"
+
+
+class ChipConfig(NamedTuple):
+    rows: tuple[Row, ...]
+    flags: Mapping[str, bool]  # by the name of the setter
+    extras: Mapping[str, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +63,11 @@ class Operator:
     soc_position: Position
     axis_checks: tuple[Reduce, ...] = ()  # reductions that no output's shape shows, whose axes must be in range
     callers: tuple[str, ...] = ()
+    support: tuple[Demand, ...] = ()
+    selection: tuple[Selection, ...] = ()
+    workspace: Dim | None = None  # in bytes
+    configs: Mapping[str, ChipConfig] = field(default_factory=dict)  # by family
+    legacy: str = ""  # `typed` or `common`, for a REG_OP prototype
 
     @property
     def snake(self) -> str:
@@ -104,6 +118,8 @@ class Operator:
     @property
     def graph_only(self) -> str:
         """Why the toolkit cannot build an aclnn function for it. Empty if it can."""
+        if self.selection:
+            return "aclnn needs lists of dtypes, which would override `select`"
         for attr in self.attrs:
             if attr.type == "list_list_int":
                 return f"aclnn cannot pass the list of lists '{attr.name}'"
@@ -113,6 +129,12 @@ class Operator:
     def rules(self) -> tuple[Rule, ...]:
         """Those that InferShape applies."""
         return (*(tensor.shape for tensor in self.outputs if tensor.shape), *self.axis_checks)
+
+    def config(self, family: Family) -> ChipConfig:
+        """With the flags that the callbacks need, unless the spec sets them."""
+        rows, flags, extras = self.configs.get(family.name, (self.rows, {}, {}))
+        needed = {"DynamicFormatFlag": self.selection, "NeedCheckSupportFlag": self.support}
+        return ChipConfig(rows, {**{flag: True for flag, rules in needed.items() if rules}, **flags}, extras)
 
     def moved_dtypes(self, row: Row) -> list[DType]:
         """A row without the constant inputs that only the host reads."""

@@ -97,7 +97,7 @@ class RuleParser:
     def _error(self, message: str, hint: str = "") -> InputError:
         return problem(self._position, message, hint)
 
-    def _tree(self, text: str, complaint: str) -> ast.expr:
+    def _tree(self, text: str, complaint: str, hint: str = _FORMS) -> ast.expr:
         if len(text) > MAX_CHARACTERS:
             raise self._error(f"a shape rule has at most {MAX_CHARACTERS:,} characters")
         try:
@@ -105,7 +105,7 @@ class RuleParser:
                 warnings.simplefilter("ignore")
                 tree = ast.parse(" ".join(text.split()), mode="eval").body
         except (SyntaxError, ValueError, RecursionError, MemoryError):
-            raise self._error(complaint, lookalike_hint(text) or _FORMS) from None
+            raise self._error(complaint, lookalike_hint(text) or hint) from None
         level: list[ast.AST] = [tree]
         for _ in range(MAX_DEPTH):
             level = [child for node in level for child in ast.iter_child_nodes(node)]
@@ -132,7 +132,7 @@ class RuleParser:
             return self._dims([self._dim(item) for item in tree.elts])
         if not isinstance(tree, ast.Call) or not isinstance(tree.func, ast.Name):
             hint = "Name the axis, as in concat(a, b, axis=0)" if within == "concat" else _FORMS
-            raise self._error(f"`{_text(tree)}` is not a shape", hint)
+            raise self._error(f"`{source_text(tree)}` is not a shape", hint)
         name = tree.func.id.lower()
         if name not in _PARAMETERS:
             hint = "`custom` stands alone" if name == "custom" else suggest(name, [*_PARAMETERS, "custom"], "Rules")
@@ -164,7 +164,9 @@ class RuleParser:
         return bound
 
     def _rule(self, name: str, sources: tuple[Operand, ...], bound: Mapping[str, ast.expr]) -> Operand:
-        given = {key: tree for key, tree in bound.items() if key in ("begin", "size", "dims") or _text(tree) != "None"}
+        given = {
+            key: tree for key, tree in bound.items() if key in ("begin", "size", "dims") or source_text(tree) != "None"
+        }
         ints = {key: self._ints(key, tree) for key, tree in given.items() if key != "keep_dims"}
         self._check_literals({key: value for key, value in ints.items() if isinstance(value, tuple)})
         if name == "reduce":
@@ -203,14 +205,16 @@ class RuleParser:
             if tree.id in scope.inputs and tree.id not in scope.lists:
                 return tree.id
             return self._attr(tree.id, parameter, ("int",) if parameter == "axis" else ("int", "list_int"))
-        numbers = [_number(item) for item in (tree.elts if isinstance(tree, ast.List | ast.Tuple) else [tree])]
+        numbers = [whole_number(item) for item in (tree.elts if isinstance(tree, ast.List | ast.Tuple) else [tree])]
         if None in numbers:
             hint = "For dims with names, write the list itself as the shape" if parameter == "dims" else ""
-            raise self._error(f"{parameter} takes whole numbers, an attribute or an input, not `{_text(tree)}`", hint)
+            raise self._error(
+                f"{parameter} takes whole numbers, an attribute or an input, not `{source_text(tree)}`", hint
+            )
         return tuple(number for number in numbers if number is not None)
 
     def _flag(self, tree: ast.expr) -> Flag:
-        text = _text(tree)
+        text = source_text(tree)
         if text not in self._scope.attrs and text.lower() in ("true", "false"):
             return text.lower() == "true"
         return self._attr(text, "keep_dims", ("bool",))
@@ -240,21 +244,21 @@ class RuleParser:
         return self._outer_dim(self._tree(text, f"'{text[:60]}' is not a dim"))
 
     def _outer_dim(self, tree: ast.expr) -> Dim:
-        if isinstance(tree, ast.Call) and _text(tree.func).lower() == "at_most" and len(tree.args) == 1:
+        if isinstance(tree, ast.Call) and source_text(tree.func).lower() == "at_most" and len(tree.args) == 1:
             return AtMost(self._dim(tree.args[0]))
-        if (_number(tree) or 0) < -1:
-            raise self._error(f"'{_text(tree)}' is not a dim: that is a size, -1 or a name")
+        if (whole_number(tree) or 0) < -1:
+            raise self._error(f"'{source_text(tree)}' is not a dim: that is a size, -1 or a name")
         return self._dim(tree)
 
     def _dim(self, tree: ast.expr) -> Dim:
-        if (number := _number(tree)) is not None:
+        if (number := whole_number(tree)) is not None:
             return number
         if isinstance(tree, ast.Name):
             return self._name(tree.id)
         if isinstance(tree, ast.BinOp) and type(tree.op) in _OPERATORS:
             return Arithmetic(_OPERATORS[type(tree.op)], self._dim(tree.left), self._dim(tree.right))
         if isinstance(tree, ast.Call) and not tree.keywords:
-            name, count = _text(tree.func).lower(), len(tree.args)
+            name, count = source_text(tree.func).lower(), len(tree.args)
             if name in ("min", "max", "ceil_div") and count == 2:
                 return Arithmetic(name, self._dim(tree.args[0]), self._dim(tree.args[1]))
             if name in ("size", "rank") and count == 1 and isinstance(tree.args[0], ast.Name):
@@ -262,7 +266,7 @@ class RuleParser:
             if name == "at_most" and count == 1:
                 raise self._error("at_most() can only be a whole dim of an output")
         hint = "A dim is made of sizes, names, + - * / //, min(a, b), max(a, b), ceil_div(a, b), size(x) and rank(x)"
-        raise self._error(f"'{_text(tree)}' is not a dim", hint)
+        raise self._error(f"'{source_text(tree)}' is not a dim", hint)
 
     def _name(self, name: str) -> Dim:
         if name in self._scope.dim_names:
@@ -274,12 +278,12 @@ class RuleParser:
         raise self._error(f"no input has a dim named '{name}'", hint)
 
 
-def _text(tree: ast.expr) -> str:
+def source_text(tree: ast.expr) -> str:
     return ast.unparse(tree)[:80]
 
 
-def _number(tree: ast.expr) -> int | None:
+def whole_number(tree: ast.expr) -> int | None:
     if isinstance(tree, ast.UnaryOp) and isinstance(tree.op, ast.USub):
-        number = _number(tree.operand)
+        number = whole_number(tree.operand)
         return None if number is None else -number
     return tree.value if isinstance(tree, ast.Constant) and type(tree.value) is int else None

@@ -19,6 +19,7 @@ from opgen.shapes.rules import kernel_decides
 from opgen.signature import (
     UNKNOWN_DIM,
     UNKNOWN_RANK,
+    Attr,
     Row,
     Shape,
     ShapeRange,
@@ -53,19 +54,17 @@ def _differences(plan: Plan, opdef: OpDef) -> Iterator[str]:
         for needed, present, call in (
             (tensor.is_list, parameter.is_list, "ParamType(DYNAMIC)"),
             (tensor.optional, parameter.optional, "ParamType(OPTIONAL)"),
-            (tensor.constant, parameter.value_depend, "ValueDepend"),
+            (tensor.value_depend, parameter.value_depend, "ValueDepend"),
+            (
+                tensor.value_depend in ("optional", "tiling") and parameter.value_depend,
+                tensor.value_depend == parameter.value_need,
+                f"ValueDepend as `{tensor.value_depend}` needs",
+            ),
             (kernel_decides(tensor.shape), parameter.shape_from_kernel, "OutputShapeDependOnCompute"),
         ):
             if needed and not present:
                 yield f"the OpDef does not call {call} for {tensor.name}"
-    declared, specified = (
-        [
-            f"{a.name}: {a.type}"
-            + ("" if a.default is None else f" = {format_attr_value(read_attr_value(a.type, a.default))}")
-            for a in attrs
-        ]
-        for attrs in (opdef.attrs, op.attrs)
-    )
+    declared, specified = describe_attrs(opdef.attrs), describe_attrs(op.attrs)
     extra = opdef.attrs[len(op.attrs) :]
     if declared[: len(specified)] != specified or any(attr.default is None for attr in extra):
         yield f"the OpDef's attributes are ({', '.join(declared)}), and the spec's ({', '.join(specified)})"
@@ -74,16 +73,34 @@ def _differences(plan: Plan, opdef: OpDef) -> Iterator[str]:
         if config is None:
             yield f"the OpDef has no AddConfig for {family.name}"
             continue
-        for row in (row for row in rows if row not in config.rows):
+        _, flags, extras = op.config(family)
+        for flag in (flag for flag, on in flags.items() if config.flags.get(flag) != on):
+            yield f"on {family.name}, the OpDef does not call {flag}({str(flags[flag]).lower()})"
+        for key in (key for key, value in extras.items() if config.extras.get(key) != value):
+            yield f"on {family.name}, the OpDef does not call ExtendCfgInfo with {key!r} and {extras[key]!r}"
+        if op.selection and not config.selects:
+            yield f"on {family.name}, SetOpSelectFormat is missing, or lists of dtypes override it"
+        for row in (row for row in config.rows if row in op.rows and row not in op.config(family).rows):
+            yield f"on {family.name}, the OpDef has ({', '.join(map(str, row.dtypes))}), which `config` leaves out"
+        for row in (row for row in rows if row not in config.rows and not op.selection):
             yield f"on {family.name}, the OpDef lacks ({', '.join(map(str, row.dtypes))}) in the spec's formats"
     for present, setter in (
         (opdef.infers_shape, "SetInferShape"),
         (opdef.infers_dtype, "SetInferDataType"),
         (opdef.infers_range or not any(map(kernel_decides, op.rules)), "SetInferShapeRange"),
         (opdef.tiles, "SetTiling"),
+        (opdef.checks_support or not op.support, "SetCheckSupport"),
     ):
         if not present:
             yield f"the OpDef does not call {setter}"
+
+
+def describe_attrs(attrs: Sequence[Attr]) -> list[str]:
+    return [
+        f"{a.name}: {a.type}"
+        + ("" if a.default is None else f" = {format_attr_value(read_attr_value(a.type, a.default))}")
+        for a in attrs
+    ]
 
 
 def additions(plan: Plan, opdef: OpDef) -> list[str]:

@@ -25,6 +25,7 @@ from opgen.shapes.rules import (
     Same,
     Slice,
     Transpose,
+    arguments,
     is_computed,
     terms,
     walk,
@@ -36,6 +37,7 @@ from opgen.verify.cases import Case, attr_sets, attrs_for
 SMALL_SIZES = (0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 6, 6, 7, 8, 12, 24, 60)
 HUGE_SIZES = (*SMALL_SIZES, 720, 2**20, 2**31, 2**32 + 2, 2**40, 2**62, 2**62)
 _ATTEMPTS = 30
+_MAX_VALUES = 256
 _DRAWS = ((SMALL_SIZES, _ATTEMPTS), (HUGE_SIZES, _ATTEMPTS), (SMALL_SIZES, 1), ((1, 2, 2**62), 1))
 _WILD_NUMBERS = (-2, -1, 0, 1, 2, 3, 5, -7, 64, 2**31 - 1, 2**32, -(2**32), 2**62, INT64_MAX, -INT64_MAX - 1)
 
@@ -86,6 +88,8 @@ class Drawer:
         self._size_attrs = list(dict.fromkeys(term for term in terms(dims) if isinstance(term, Attr)))
         literals = terms([*dims, *(dim for pattern in self._patterns.values() for dim in pattern)])
         self._landmarks = [n for n in dict.fromkeys(literals) if isinstance(n, int) and 4 < n < 2**31]
+        in_rules = {argument for rule in self._rules for argument in arguments(rule)}
+        self._loose = [name for name in op.constants if name not in in_rules]  # the spec does not say what they mean
         self._sizes: Sequence[int] = ()
         self._shapes: dict[str, Shape] = {}
         self._attrs = dict(self._sets[0])
@@ -111,7 +115,11 @@ class Drawer:
         absent = [tensor.name for tensor in op.tensors if tensor.optional and rng.random() < 0.35]
         shapes = {name: shape for name, shape in shapes.items() if name not in absent}
         counts = {t.name: 0 if t.optional else rng.randint(1, 3) for t in op.outputs if t.is_list or t.name in absent}
-        return Case(self._chip, row, shapes, attrs_for(op, row, self._attrs), self._values, counts)
+        values = dict(self._values)
+        for name in (name for name in self._loose if name in shapes and math.prod(shapes[name]) <= _MAX_VALUES):
+            most = 1 if op.dtypes(row)[name].kind == "bool" else 4
+            values[name] = tuple(rng.randint(1, most) for _ in range(math.prod(shapes[name])))
+        return Case(self._chip, row, shapes, attrs_for(op, row, self._attrs), values, counts)
 
     def _size(self) -> int:
         return self._rng.choice(self._sizes)
@@ -134,6 +142,8 @@ class Drawer:
             names = [f"{tensor.name}[{i}]" for i in range(rng.randint(1, 4))] if tensor.is_list else [tensor.name]
             shape = base if rng.random() < 0.9 else tuple(self._size() for _ in range(rng.randint(0, 3)))
             self._shapes = dict.fromkeys(names, shape) | self._shapes
+        for name in self._loose:
+            self._shapes[name] = self._shapes[name] if name in self._patterns else (rng.randint(1, 4),)
         for attr in self._size_attrs:
             self._choose(attr, lambda: (rng.choice([0, 1, 1, 2, 2, 3, 4, -1]),))
         self._tie()
@@ -232,6 +242,8 @@ class Drawer:
         if not case.shapes:
             return case
         name = rng.choice(list(case.shapes))
+        if name in self._loose:
+            return case
         if owner(name) in case.values:
             return self._spoil_argument(case, name)
         dims = [dim for dim in case.shapes[name] if dim >= UNKNOWN_DIM]

@@ -22,16 +22,20 @@ from opgen.signature import Row, choose_row, read_dtypes, require_known
 from opgen.verify.box_tilings import BoxTilingCheck
 from opgen.verify.box_values import BoxValueCheck
 from opgen.verify.cases import Case, chips_of, given_case
+from opgen.verify.dispatch import check_dispatch
 from opgen.verify.inference import additions, check_inference, check_opdef
+from opgen.verify.legacy import check_legacy
 from opgen.verify.reference import Reference, load_references
 from opgen.verify.report import Failure, OperatorReport, Report, Stage
 from opgen.verify.rule_cases import shape_cases
 from opgen.verify.skeletons import SkeletonTilingCheck, SkeletonValueCheck
+from opgen.verify.steering import supported
 from opgen.verify.subject import Subject
 from opgen.verify.tilings import TilingCheck
 from opgen.verify.values import MAX_ELEMENTS, ValueCheck
 
 SHAPE_CASES = 1000
+STEERING_TRIES = 200
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,12 @@ def verify_project(
     try:
         project = Project(root, progress)
     except FaultError as error:
-        stage = Stage.of("opdef", "the host code does not build", 1, [Failure(str(error))])
+        stage = Stage.of(
+            "opdef",
+            "the host code does not build" if error.finding.kind != "opdef" else "it is declared wrongly",
+            1,
+            [Failure(str(error))],
+        )
         return Report(tuple(OperatorReport(plan.op.name, (stage,), False) for plan in plans))
     return Report(
         tuple(
@@ -122,10 +131,16 @@ def _verify_operator(
     values = value_check(subject, progress)
     try:
         progress(f"Checking the shapes and the tiling of {name}")
-        stages.append(check_inference(subject, given or list(shape_cases(plan, chips[0], SHAPE_CASES)), notes))
+        drawn = given or list(shape_cases(plan, chips[0], SHAPE_CASES))
+        stages.append(check_inference(subject, drawn, notes))
+        stages += [check_legacy(subject, drawn[:SHAPE_CASES])] if plan.op.legacy else []
+        stages += check_dispatch(subject, drawn, bool(given))
         tilings = tiling_check(subject)
-        stages.append(tilings.run(given or [case for chip in chips for case in tilings.choose_cases(chip)]))
-        cases = [case for case in given or values.choose_cases(chips, rows) if tilings.accepts(case)]
+        cases = given or [case for chip in chips for case in tilings.choose_cases(chip)]
+        cases += supported(plan.op, cases[::10], STEERING_TRIES // 4) if plan.op.support and not given else []
+        stages.append(tilings.run(cases))
+        cases = given or supported(plan.op, values.choose_cases(chips, rows), STEERING_TRIES)
+        cases = [case for case in cases if tilings.accepts(case)]
         cases += [] if given else [case for case in tilings.suspects if case.row in rows]
         notes += tilings.notes
         runnable = [case for case in cases if case.length <= MAX_ELEMENTS]

@@ -24,6 +24,7 @@ from opgen.tiling.elementwise import length_of, split
 from opgen.verify.cases import Case, foreign_cases, is_complete, output_names
 from opgen.verify.report import Stage
 from opgen.verify.rule_cases import HUGE_SIZES, SMALL_SIZES, Drawer
+from opgen.verify.steering import facts_of
 from opgen.verify.subject import Subject
 from opgen.verify.tilings import CASES_PER_CHIP, Fields, Result, TilingCheck, split_fields
 from opgen.verify.values import ValueCheck
@@ -142,6 +143,7 @@ class SkeletonValueCheck(ValueCheck):
         """With 0 counted as 1, since NumPy refuses an empty array whose other dims overflow."""
         try:
             outputs = largest_shapes(self._subject.plan.op, case.shapes, case.attrs, case.values)
+            outputs[""] = (facts_of(self._subject.plan.op, case).workspace_bytes() // 16,)
         except RefusalError:
             return math.inf
         return max(math.prod(max(dim, 1) for dim in shape) for shape in ((), *case.shapes.values(), *outputs.values()))

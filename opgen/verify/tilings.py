@@ -20,6 +20,7 @@ from opgen.tiling.elementwise import Split, broken_invariants, count_elements, s
 from opgen.tiling.scalars import scalar_fields
 from opgen.verify.cases import Case, attrs_for, tiling_cases
 from opgen.verify.report import Stage
+from opgen.verify.steering import facts_of
 from opgen.verify.subject import Subject
 
 _SPLIT_FIELDS = ("totalLength", "coreLength", "tileLength")
@@ -52,13 +53,14 @@ class TilingCheck:
         self.notes: list[str] = []
         names = Names(plan)
         self._scalar_names = [names.field(field) for field in plan.fields]
+        self._workspace_field = names.local("workspace_bytes")
         self._scalars: dict[tuple[AttrValue, ...], Fields | None] = {}
         self._bits = {row: plan.buffer_bits(row) for row in plan.variants if plan.runs(row)}
         header, struct = f"op_kernel/{plan.op.snake}_tiling.h", f"{plan.op.name}TilingData"
         self._layout = find_fields(subject.project.builder, header, struct, [*self._fields(names), *self._scalar_names])
 
     def _fields(self, names: Names) -> list[str]:
-        return list(_SPLIT_FIELDS)
+        return [*_SPLIT_FIELDS, *[self._workspace_field] * (self._plan.op.workspace is not None)]
 
     def choose_cases(self, chip: Chip) -> list[Case]:
         return list(tiling_cases(self._plan, chip, CASES_PER_CHIP))
@@ -114,6 +116,7 @@ class TilingCheck:
         if reply.value is None:
             return Result(case, "" if reason else "tiling refuses without a message")
         may_broadcast = self._subject.hand_written and len(set(case.shapes.values())) > 1
+        may_broadcast = may_broadcast and facts_of(self._plan.op, case).support().supported
         added = (
             any(case.row in config.rows for config in self._subject.opdef.configs.values())
             and case.row not in self._bits
@@ -136,15 +139,32 @@ class TilingCheck:
         """None where tiling must refuse."""
         scalars = self._scalar_fields(case)
         try:
-            return None if scalars is None else {**self._reference(case), **scalars}
+            return None if scalars is None else {**self._demands(case), **self._reference(case), **scalars}
         except RefusalError:
             return None
+
+    def _demands(self, case: Case) -> Fields:
+        """Raises RefusalError for what the support check refuses."""
+        op = self._plan.op
+        if not op.support and op.workspace is None:
+            return {}
+        facts = facts_of(op, case)
+        if not (support := facts.support()).supported:
+            raise RefusalError(support.reason)
+        if op.workspace is None:
+            return {}
+        size = facts.workspace_bytes()
+        return {WORKSPACE: case.chip.family.system_workspace + size, self._workspace_field: size}
 
     def _reference(self, case: Case) -> Fields:
         return split_fields(split(self._plan, case.row, case.chip, count_elements(self._plan, case.shapes)))
 
     def _compare(self, case: Case, tiling: Tiling, wanted: Fields) -> Result:
         actual = {name: field.read(tiling.data) for name, field in self._layout.items()}
+        if self._plan.op.workspace is not None and tiling.workspace_bytes < wanted[WORKSPACE]:
+            return Result(
+                case, f"the workspace has {tiling.workspace_bytes} bytes, and the spec needs {wanted[WORKSPACE]}"
+            )
         actual |= {BLOCK_DIM: tiling.block_dim, KEY: tiling.tiling_key, WORKSPACE: tiling.workspace_bytes}
         differences, broken = [], []
         for name, reference in wanted.items():

@@ -8,6 +8,7 @@
 #include <map>
 #include <memory>
 
+#include "graph/operator.h"
 #include "opgen_model/host/contexts.h"
 
 namespace ops {
@@ -33,7 +34,8 @@ public:
     OPGEN_SETTER(OpParamDef, Format, (std::vector<ge::Format> list), formats = list, anyFormat = false)
     OPGEN_SETTER(OpParamDef, FormatList, (std::vector<ge::Format> list), formats = list, anyFormat = true)
     OPGEN_SETTER(OpParamDef, UnknownShapeFormat, (std::vector<ge::Format> list), unknownFormats = list)
-    OPGEN_SETTER(OpParamDef, ValueDepend, (Option, DependScope = DependScope::ALL), valueDepend = true)
+    OPGEN_SETTER(OpParamDef, ValueDepend, (Option need, DependScope scope = DependScope::ALL), valueDepend = true,
+        valueOptional = need == OPTIONAL, valueForTiling = scope == DependScope::TILING)
     OPGEN_SETTER(OpParamDef, AutoContiguous, (), )
     OPGEN_SETTER(OpParamDef, IgnoreContiguous, (), )
     OPGEN_SETTER(OpParamDef, Scalar, (), )
@@ -48,6 +50,7 @@ public:
     std::vector<ge::DataType> dtypes;
     std::vector<ge::Format> formats, unknownFormats;
     bool anyDtype = false, anyFormat = false, valueDepend = false, initialised = false, shapeFromKernel = false;
+    bool valueOptional = false, valueForTiling = false;
     uint64_t initialValue = 0;
     FollowType followType = FollowType::ALL;
 };
@@ -109,25 +112,30 @@ namespace ops {
 
 class OpAICoreConfig : public opgen_model::Parameters {
 public:
-    OPGEN_SETTER(OpAICoreConfig, DynamicCompileStaticFlag, (bool), )
-    OPGEN_SETTER(OpAICoreConfig, DynamicFormatFlag, (bool), )
-    OPGEN_SETTER(OpAICoreConfig, DynamicRankSupportFlag, (bool), )
-    OPGEN_SETTER(OpAICoreConfig, DynamicShapeSupportFlag, (bool), )
-    OPGEN_SETTER(OpAICoreConfig, NeedCheckSupportFlag, (bool), )
-    OPGEN_SETTER(OpAICoreConfig, PrecisionReduceFlag, (bool), )
+    OPGEN_SETTER(OpAICoreConfig, DynamicCompileStaticFlag, (bool on), flags[__func__] = on)
+    OPGEN_SETTER(OpAICoreConfig, DynamicFormatFlag, (bool on), flags[__func__] = on)
+    OPGEN_SETTER(OpAICoreConfig, DynamicRankSupportFlag, (bool on), flags[__func__] = on)
+    OPGEN_SETTER(OpAICoreConfig, DynamicShapeSupportFlag, (bool on), flags[__func__] = on)
+    OPGEN_SETTER(OpAICoreConfig, NeedCheckSupportFlag, (bool on), flags[__func__] = on)
+    OPGEN_SETTER(OpAICoreConfig, PrecisionReduceFlag, (bool on), flags[__func__] = on)
     OPGEN_SETTER(OpAICoreConfig, ExtendCfgInfo, (const char* key, const char* value), extras[key] = value)
 
+    std::map<std::string, bool> flags;
     std::map<std::string, std::string> extras;
 };
 
 class OpAICoreDef {
 public:
     using TilingFunction = ge::graphStatus (*)(gert::TilingContext*);
+    using GraphFunction = ge::graphStatus (*)(const ge::Operator&, ge::AscendString&);
     OPGEN_SETTER(OpAICoreDef, SetTiling, (TilingFunction function), tiling = function)
+    OPGEN_SETTER(OpAICoreDef, SetOpSelectFormat, (GraphFunction function), selectFormat = function)
+    OPGEN_SETTER(OpAICoreDef, SetCheckSupport, (GraphFunction function), checkSupport = function)
     OpAICoreDef& AddConfig(const char* soc);
     OpAICoreDef& AddConfig(const char* soc, OpAICoreConfig& config);
 
     TilingFunction tiling = nullptr;
+    GraphFunction selectFormat = nullptr, checkSupport = nullptr;
     std::vector<std::pair<std::string, OpAICoreConfig>> configs;
 };
 

@@ -136,7 +136,9 @@ std::string Ask(std::istream& line)
         node.attrs.values.push_back(NextAttr(line, storage));
     }
     ge::graphStatus status = ge::GRAPH_FAILED;
-    const std::string result = Call(question, FindOperator(node.type), node, status);
+    const bool ofGraph = question == "select" || question == "support" || question == "legacy";
+    const std::string result =
+        ofGraph ? AskGraph(question, node, status) : Call(question, FindOperator(node.type), node, status);
     return status == ge::GRAPH_SUCCESS ? "{\"result\":" + result + "}" : "{\"result\":null}";
 }
 

@@ -1,9 +1,10 @@
-// What OP_ADD and REGISTER_TILING_DATA_CLASS have registered, and its description in JSON.
+// What OP_ADD, REG_OP and REGISTER_TILING_DATA_CLASS have registered, and its description in JSON.
 #include "registry.h"
 
 #include <cmath>
 #include <stdexcept>
 
+#include "graph/operator_reg.h"
 #include "register/tilingdata_base.h"
 
 namespace opgen_model {
@@ -32,6 +33,12 @@ const std::vector<const ops::OpDef*>& Operators()
     return operators;
 }
 
+std::map<std::string, ops::OpDef>& Prototypes()
+{
+    static std::map<std::string, ops::OpDef> prototypes;
+    return prototypes;
+}
+
 std::string JsonBool(bool value) { return value ? "true" : "false"; }
 
 std::string JsonFloat(float value)
@@ -49,6 +56,7 @@ std::string DescribeParameter(const ops::OpParamDef& p)
         ",\"dtypes\":" + JsonList(p.dtypes, JsonInt) + ",\"formats\":" + JsonList(p.formats, JsonInt) +
         ",\"unknown_formats\":" + JsonList(p.unknownFormats, JsonInt) + ",\"any_dtype\":" + JsonBool(p.anyDtype) +
         ",\"any_format\":" + JsonBool(p.anyFormat) + ",\"value_depend\":" + JsonBool(p.valueDepend) +
+        ",\"value_optional\":" + JsonBool(p.valueOptional) + ",\"value_for_tiling\":" + JsonBool(p.valueForTiling) +
         ",\"shape_from_kernel\":" + JsonBool(p.shapeFromKernel) +
         ",\"initial\":" + (p.initialised ? std::to_string(p.initialValue) : "null") +
         ",\"follows\":" + Quote(p.follows) + ",\"follow_type\":" + JsonInt(static_cast<int>(p.followType)) + "}";
@@ -69,8 +77,9 @@ std::string DescribeAttr(const ops::OpAttrDef& attr)
 std::string DescribeConfig(const std::pair<std::string, ops::OpAICoreConfig>& config)
 {
     const auto pair = [](const auto& extra) { return "[" + Quote(extra.first) + "," + Quote(extra.second) + "]"; };
-    return "{\"soc\":" + Quote(config.first) + ",\"extras\":" + JsonList(config.second.extras, pair) + "," +
-        DescribeParameters(config.second) + "}";
+    const auto flag = [](const auto& each) { return "[" + Quote(each.first) + "," + JsonBool(each.second) + "]"; };
+    return "{\"soc\":" + Quote(config.first) + ",\"flags\":" + JsonList(config.second.flags, flag) +
+        ",\"extras\":" + JsonList(config.second.extras, pair) + "," + DescribeParameters(config.second) + "}";
 }
 
 std::string DescribeOperator(const ops::OpDef* op)
@@ -87,10 +96,27 @@ std::string DescribeOperator(const ops::OpDef* op)
         ",\"infers_range\":" + JsonBool(op->opgenInferRange != nullptr) +
         ",\"infers_dtype\":" + JsonBool(op->opgenInferDtype != nullptr) +
         ",\"tiles\":" + JsonBool(op->opgenCore.tiling != nullptr) +
+        ",\"selects\":" + JsonBool(op->opgenCore.selectFormat != nullptr) +
+        ",\"checks_support\":" + JsonBool(op->opgenCore.checkSupport != nullptr) +
         ",\"structs\":" + JsonList(structs, [](const std::string& json) { return json; }) + "}";
 }
 
+std::string DescribePrototype(const std::pair<const std::string, ops::OpDef>& prototype)
+{
+    return "{\"type\":" + Quote(prototype.first) + "," + DescribeParameters(prototype.second) +
+        ",\"attrs\":" + JsonList(prototype.second.opgenAttrs, DescribeAttr) +
+        ",\"infers\":" + JsonBool(HasInference(prototype.first)) + "}";
+}
+
 } // namespace
+
+bool RegisterPrototype(ops::OpDef (*declare)())
+{
+    const ops::OpDef declared = declare();
+    return Prototypes().emplace(declared.opgenType, declared).second;
+}
+
+const ops::OpDef& FindPrototype(const std::string& type) { return Prototypes().at(type); }
 
 bool RegisterOperator(ops::OpDef* (*create)())
 {
@@ -114,7 +140,11 @@ const ops::OpDef& FindOperator(const std::string& type)
     throw std::invalid_argument(type);
 }
 
-std::string DescribeOperators() { return "{\"operators\":" + JsonList(Operators(), DescribeOperator) + "}"; }
+std::string DescribeOperators()
+{
+    return "{\"operators\":" + JsonList(Operators(), DescribeOperator) +
+        ",\"prototypes\":" + JsonList(Prototypes(), DescribePrototype) + "}";
+}
 
 ops::OpParamDef& Parameters::Input(const char* name) { return Declare(inputs, name); }
 ops::OpParamDef& Parameters::Output(const char* name) { return Declare(outputs, name); }
@@ -131,6 +161,8 @@ OpAttrDef& OpDef::Attr(const char* name) { return Declare(opgenAttrs, name); }
 OpAICoreDef& OpAICoreDef::AddConfig(const char* soc)
 {
     OpAICoreConfig config;
+    config.DynamicCompileStaticFlag(true).DynamicFormatFlag(true).DynamicRankSupportFlag(true);
+    config.DynamicShapeSupportFlag(true).NeedCheckSupportFlag(false).PrecisionReduceFlag(true);
     return AddConfig(soc, config);
 }
 

@@ -6,7 +6,11 @@
 namespace opgen_model {
 
 const ops::OpDef& FindOperator(const std::string& type);
+const ops::OpDef& FindPrototype(const std::string& type);
 std::string DescribeOperators();
+bool HasInference(const std::string& type);
+// The questions that take a ge::Operator: select, support and legacy.
+std::string AskGraph(const std::string& question, const Node& call, ge::graphStatus& status);
 
 template <typename Items, typename Function>
 std::string JsonList(const Items& items, Function describe)

@@ -1,0 +1,110 @@
+"""Host code for the support check, format selection and the workspace size.
+
+Each is a function of plain shapes, dtypes and attribute values, which a graph's callback and tiling can both call.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from opgen.callbacks import write_offer
+from opgen.emit import cpp
+from opgen.emit.inference import Writer
+from opgen.emit.names import Names
+from opgen.emit.opdef import attr_literal
+from opgen.shapes.conditions import AttrIs, Compare, Condition, DtypeIs, Logic
+from opgen.shapes.rules import Dim
+from opgen.signature import Attr
+from opgen.spec.operator import Operator
+
+_PARAMETER_TYPES = {"int": "Interval", "float": "float", "bool": "bool", "str": "const std::string&"}
+_BLANKS = {"int": 0, "float": 0.0, "bool": False, "str": ""}
+
+
+class Parameter(NamedTuple):
+    declaration: str
+    from_graph: str  # the argument, where `op` is a ge::Operator
+    from_tiling: str
+
+
+def attr_fallback(attr: Attr) -> str:
+    """A literal of the attribute's own C++ type, which stands in where a context lacks the value."""
+    text = attr_literal(attr, _BLANKS.get(attr.type, ()) if attr.default is None else attr.default)
+    return {"int": f"int64_t{{{text}}}", "str": f"std::string({text})"}.get(attr.type, text)
+
+
+class _ConditionWriter(Writer):
+    def __init__(self, op: Operator, names: Names) -> None:
+        super().__init__(op, names, "")
+        self._others: dict[Parameter, None] = {}
+
+    def function(self, **body: Any) -> dict[str, Any]:
+        ids = [(t.name, self._names.tensors[t.name]) for t in self._op.inputs if t.name in self._inputs]
+        shapes = [
+            Parameter(
+                f"const gert::Shape& {own}", f'ShapeOf(op.GetInputDescByName("{name}"))', f"{own}->GetOriginShape()"
+            )
+            for name, own in ids
+        ]
+        return {"parameters": [*shapes, *self._others], "lines": [step.code for step in self._steps], **body}
+
+    def _size_attr(self, attr: Attr) -> str:
+        name, fallback = self._names.attrs[attr.name], attr_fallback(attr)
+        sources = f'AttrOr(op, "{attr.name}", {fallback})', f"AttrOr(context, {self._op.attrs.index(attr)}, {fallback})"
+        self._others[Parameter(f"{_PARAMETER_TYPES[attr.type]} {name}", *sources)] = None
+        return name
+
+    def size(self, dim: Dim) -> str:
+        return self._dim(dim)
+
+    def condition(self, condition: Condition) -> str:
+        match condition:
+            case Logic("not", (part,)):
+                return f"!({self.condition(part)})"
+            case Logic(word, parts):
+                return (" && " if word == "and" else " || ").join(self._grouped(parts))
+            case Compare(sign, left, right):
+                return f"{f'Interval({left})' if isinstance(left, int) else self._dim(left)} {sign} {self._dim(right)}"
+            case AttrIs(sign, attr, value):
+                name = self._size_attr(attr)
+                if attr.type == "bool":
+                    return f"Is({'!' * (value != (sign == '=='))}{name})"
+                return f"Is({name} {sign} {cpp.attr_value(attr.type, value)})"
+            case DtypeIs(sign, source, dtype):
+                name = self._names.local(f"{source}_dtype")
+                sources = f'op.GetInputDescByName("{source}").GetDataType()', f"row->{self._names.tensors[source]}"
+                self._others[Parameter(f"ge::DataType {name}", *sources)] = None
+                return f"Is({name} {sign} ge::{dtype.enum})"
+
+    def _grouped(self, parts: Iterable[Condition]) -> Iterable[str]:
+        for part in parts:
+            text = self.condition(part)
+            yield f"({text})" if isinstance(part, Logic) and part.operator != "not" else text
+
+
+def dispatch_context(op: Operator, names: Names) -> dict[str, Any]:
+    context: dict[str, Any] = {"support": None, "selection": None, "workspace": None}
+    if op.support:
+        writer = _ConditionWriter(op, names)
+        demands = [(writer.condition(condition), cpp.string(reason)) for condition, reason in op.support]
+        context["support"] = writer.function(demands=demands, variable=names.local("reason"))
+    if op.selection:
+        writer = _ConditionWriter(op, names)
+        sides = [[tensor.declared for tensor in side] for side in (op.inputs, op.outputs)]
+        rules = [
+            (
+                writer.condition(condition) if condition else "",
+                [
+                    "{" + ", ".join(map(cpp.string, [key, *entry.values()])) + "}"
+                    for key, entry in write_offer(sides[0], sides[1], rows).items()
+                ],
+            )
+            for condition, rows in op.selection
+        ]
+        context["selection"] = writer.function(rules=rules)
+    if op.workspace is not None:
+        writer = _ConditionWriter(op, names)
+        size = writer.size(op.workspace)
+        context["workspace"] = writer.function(size=size, field=names.local("workspace_bytes"))
+    return context
