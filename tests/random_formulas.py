@@ -89,7 +89,8 @@ def random_reducing_spec(seed):
     """Elementwise work before, between and after reductions, with broadcast operands and several outputs."""
     rng = random.Random(seed)
     soc = [ALL_CHIPS[seed // 2 % 3]]
-    numeric = ["float16", "float32", "float32", "int32"] + ["bfloat16"] * ("ascend310b" not in soc)
+    numeric = ["float16", "float32", "float32", "int32", rng.choice(["int8", "uint8"])]
+    numeric += ["bfloat16"] * ("ascend310b" not in soc)
     inputs = {"a": "T"} | {name: rng.choice([*numeric, "T", "bool"]) for name in "bcdef"[: rng.choice([0, 1, 1, 2, 4])]}
     writer = _Writer(rng, *([n for n in inputs if (inputs[n] == "bool") == wanted] for wanted in (False, True)))
     axis = rng.choice(["-1", "0", "-2", "[0, -1]", "[-3, -1]", "None", "dim", "axes", "axes", "axes", "which"])
@@ -99,7 +100,9 @@ def random_reducing_spec(seed):
 
     def reduction(keep):
         operand = rng.choice(["a", f"(a {rng.choice('+-*')} {writer.number(1)})", f"(a > {writer.number(0)})"])
-        function = rng.choice(["sum", "mean"] + ["max", "min"] * (">" not in operand))
+        function = rng.choice(
+            ["sum", "mean"] + ["max", "min"] * (">" not in operand) + ["argmax", "argmin"][seed % 4 // 2 :][:1]
+        )
         return f"{function}({operand}, axis={axis}, keepdims={keep})"
 
     lines, results = [], []
@@ -107,7 +110,8 @@ def random_reducing_spec(seed):
         lines.append(f"r{index} = {reduction(True)}")
         results.append(f"r{index}")
         writer.numbers += [f"r{index}"] * 2
-    outputs = {f"y{index}": rng.choice([*numeric, "T", "T", "bool"]) for index in range(rng.choice([1, 1, 2, 3, 5]))}
+    stored = [*numeric, "T", "T", "bool"] + ["int64"] * ("ascend310b" not in soc)
+    outputs = {f"y{index}": rng.choice(stored) for index in range(rng.choice([1, 1, 2, 3, 5]))}
     for index, (name, dtype) in enumerate(outputs.items()):
         own, keep = writer, rng.choice(["False", "True", "keep"])
         if rng.random() < 0.5 or not (results or index):

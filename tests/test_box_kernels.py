@@ -135,6 +135,20 @@ def test_results_meet_operands_with_and_without_their_axes(tmp_path):
         opgen.run(project, {"x": x[:, :0], "w": w[:, :0], "bias": bias})
 
 
+def test_indices_are_the_first_and_nan_wins(tmp_path):
+    formula = "first = argmax(x, axis=axes)\nlast = argmin(n, axis=axes)"
+    inputs, outputs = {"x": "float32", "n": "int8"}, {"first": "int64", "last": "int32"}
+    project = make_project(tmp_path, formula, inputs, outputs, attrs={"axes": "list_int"})
+    for shape, axes in (((900_000,), [0]), ((3000, 300), [0]), ((50_000, 5), [1]), ((40, 30, 20), [])):
+        x = np.round(normal(*shape) * 2)
+        n = (x * 20).clip(-128, 127).astype(np.int8)
+        x.flat[[x.size // 2, x.size - 1]] = np.nan
+        result = opgen.run(project, {"x": x, "n": n}, attrs={"axes": axes}, strict=True).outputs
+        axis = axes[0] if axes else None
+        np.testing.assert_array_equal(result["first"], x.argmax(axis), strict=True)
+        np.testing.assert_array_equal(result["last"], n.argmin(axis))
+
+
 def test_the_mean_of_nothing_is_nan(sample):
     y = sample("rms_norm", {"x": normal(3, 0), "gamma": normal(0)}).outputs
     assert (y["y"].shape, y["rstd"].shape, np.isnan(y["rstd"]).all()) == ((3, 0), (3, 1), True)

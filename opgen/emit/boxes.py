@@ -25,6 +25,7 @@ class HostSchedule(NamedTuple):
     totals: int
     result_bytes: int
     flat_on_310p: bool
+    indexes: bool
 
 
 class BoxTensor(NamedTuple):
@@ -53,6 +54,7 @@ def host_schedule(plan: Plan, names: Names) -> HostSchedule | None:
         plan.totals,
         plan.ub_bytes_per_result,
         not all(family.pads for family in plan.op.families),
+        schedule.indexes,
     )
 
 
@@ -114,5 +116,12 @@ def shared_context(plans: Sequence[Plan]) -> dict[str, Any]:
         "reduce": box_reduce,
         "broadcasts": any(plan.schedule and not plan.schedule.reduces for plan in plans),
         "integers": any(t.role == "total" and t.type != FLOAT for routine in routines for t in routine.tiles()),
+        "indexes": any(plan.schedule and plan.schedule.indexes for plan in reducing),
+        "longs": any(
+            plan.schedule and plan.op.dtypes(row)[name].size == 8
+            for plan in plans
+            for row in plan.variants
+            for name in plan.stored
+        ),
         "chip_310b": any(family.arch == 300 for plan in reducing for family in plan.op.families),
     }

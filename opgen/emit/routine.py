@@ -15,7 +15,7 @@ from opgen.plan.steps import (
     MASK,
     REDUCE,
     REDUCED_COUNT,
-    SPREAD,
+    REDUCER_CALLS,
     Branch,
     Call,
     Gate,
@@ -30,7 +30,8 @@ BARRIER = "PipeBarrier<PIPE_V>();"
 BUFFER_ROLES = ("work", "total", "result", "mask")
 _MAX_NOTE = 48
 _SPELLINGS = {MASK: "uint8_t", GENERIC: "Num"}
-_LABELS = {FLOAT: "Float", INT: "Int", "half": "Half", "bfloat16_t": "Bfloat", "int8_t": "Bool", GENERIC: "Num"}
+_LABELS = {FLOAT: "Float", INT: "Int", "half": "Half", "bfloat16_t": "Bfloat", "int8_t": "Byte", GENERIC: "Num"}
+_LABELS |= {"uint8_t": "UnsignedByte", "int64_t": "Long"}
 
 
 def work_buffer(role: str, number: int | str) -> str:
@@ -39,7 +40,7 @@ def work_buffer(role: str, number: int | str) -> str:
 
 def counts_of(routine: Routine) -> list[str]:
     """The lengths that its calls take: that of the tile, and that of the tile's results."""
-    return sorted({_count(call) for call in calls(routine.steps) if call.api not in (REDUCE, SPREAD)})
+    return sorted({_count(call) for call in calls(routine.steps) if call.api not in REDUCER_CALLS})
 
 
 def _count(call: Call) -> str:
@@ -99,8 +100,8 @@ class RoutineWriter:
         operands = [self._operand(operand) for operand in (call.dst, *call.args, *call.scratch)]
         if call.api == REDUCE:
             return f"reducer_.template Reduce<Fold::{call.mode}>({', '.join(operands)});"
-        if call.api == SPREAD:
-            return f"reducer_.Spread({', '.join(operands)});"
+        if call.api in REDUCER_CALLS:
+            return f"reducer_.{call.api}({', '.join(operands)});"
         return f"{call.api}({', '.join(filter(None, [*operands, call.mode, _count(call)]))});"
 
     def _operand(self, operand: Operand) -> str:

@@ -21,6 +21,7 @@ Observer = Callable[[Node, list[Array], Array], Array]
 QUIRKS = frozenset({"saturating_half", "flushes_subnormals"})  # the traits in which a chip departs from NumPy
 _LARGEST_HALF = 65504
 _FLUSHING = ("div", "exp", "log", "sqrt", "rsqrt", "sigmoid", "pow")
+_INDICES: dict[str, Callable[..., Any]] = {"argmax": np.argmax, "argmin": np.argmin}
 _erf = np.frompyfunc(math.erf, 1, 1)
 
 
@@ -31,6 +32,14 @@ def _maximum(a: Array, b: Array) -> Array:
 
 def _minimum(a: Array, b: Array) -> Array:
     return np.where((a == 0) & (b == 0), -(-a - b), np.minimum(a, b))
+
+
+def _index_of(function: Callable[..., Any], x: Array, axes: list[int], keep: bool) -> Array:
+    """Several axes count as one, flattened in order."""
+    kept = [size for axis, size in enumerate(x.shape) if axis not in axes]
+    rows = np.moveaxis(x, axes, range(len(kept), x.ndim)).reshape(*kept, math.prod(x.shape[axis] for axis in axes))
+    indices = np.asarray(function(rows, -1), np.int32)
+    return np.expand_dims(indices, tuple(axes)) if keep else indices
 
 
 def _power(base: Array, exponent: Array) -> Array:
@@ -138,7 +147,8 @@ class Evaluator:
                 if node.op == "input":
                     values[index] = _as_kind(inputs[node.value], self.kinds[index], real)
                 elif isinstance(node.value, Reduction):
-                    operand = _as_kind(values[node.args[0]], self.kinds[index], real)
+                    kind = self.kinds[node.args[0] if node.op in _INDICES else index]
+                    operand = _as_kind(values[node.args[0]], kind, real)
                     values[index] = self._reduce(node, operand, inputs, observe)
                 elif not node.on_host:
                     values[index] = self._step(index, node, [values[arg] for arg in node.args], real, observe)
@@ -148,7 +158,7 @@ class Evaluator:
     def _convert(self, value: Array, dtype: DType) -> Array:
         if self._saturates and dtype == FLOAT16:
             value = np.where(value != value, 0, np.clip(value, -_LARGEST_HALF, _LARGEST_HALF))
-        return convert(value, dtype)
+        return convert(convert(value, INT32) if dtype.kind == "int" and dtype.size == 8 else value, dtype)
 
     def _reduce(self, node: Node, operand: Array, inputs: Mapping[str, Array], observe: Observer | None) -> Array:
         """Sums are exact and rounded once, since the order of their terms is the kernel's choice."""
@@ -157,6 +167,8 @@ class Evaluator:
             listed = np.ravel(inputs[axes] if isinstance(node.value.axes, str) else axes).tolist()
             axes = tuple({axis + operand.ndim * (axis < 0) for axis in listed})
             axes = None if not axes and self._empty_axes_reduce_all else axes
+        if node.op in _INDICES:
+            return _index_of(_INDICES[node.op], operand, sorted(range(operand.ndim) if axes is None else axes), keep)
         if node.op in ("max", "min"):
             return np.asarray((np.max if node.op == "max" else np.min)(operand, axes, keepdims=keep))
         if operand.dtype.kind != "f":

@@ -51,7 +51,7 @@ def _kind(graph: Graph, node: Node, args: list[str], given: Mapping[str, str]) -
     if operation.typing == "cast":
         return given[node.value] if isinstance(node.value, str) else str(node.value.kind)
     if operation.typing == "reduce":
-        return {"mean": "float", "sum": widest([*args, "int"])}.get(node.op, args[0])
+        return {"mean": "float", "sum": widest([*args, "int"]), "argmax": "int", "argmin": "int"}.get(node.op, args[0])
     if operation.typing == "logic" and widest(args) != "bool":
         hint = "Compare it, and put each comparison in parentheses, as in (x > 0) & (x < 1)"
         raise problem(node.position, f"`{node.text}` uses a number where it needs a condition", hint)

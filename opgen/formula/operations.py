@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 # number: the result has the widest kind of the operands. real: always float. compare and test: bool from numbers.
 # logic: bool from bools. select: a condition and two values. cast: the dtype given.
-# reduce: the operand's kind, except that a sum of conditions counts them and a mean is always float.
+# reduce: the operand's kind, except that a sum of conditions counts them, a mean is float and an index is int.
 Typing = Literal["number", "real", "compare", "test", "logic", "select", "cast", "reduce"]
 
 
@@ -53,6 +53,8 @@ OPERATIONS = {
     "mean": Operation(1, "reduce", ""),
     "max": Operation(1, "reduce", ""),
     "min": Operation(1, "reduce", ""),
+    "argmax": Operation(1, "reduce", ""),
+    "argmin": Operation(1, "reduce", ""),
     # The elementwise functions that a formula can call by name start here.
     "abs": Operation(1, "number", "std::fabs({0})", abs),
     "exp": Operation(1, "real", "std::exp({0})", math.exp, ulps=2),

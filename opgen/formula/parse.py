@@ -271,9 +271,10 @@ class _Parser:
         if name in REDUCTIONS:
             return self._reduction(tree, name, depth)
         if name not in FUNCTIONS:
-            callable_names = [*FUNCTIONS, *(known for known in REDUCTIONS if known in OPERATIONS)]
             return self._report(
-                tree, f"unknown function '{name}'", suggest(_OTHER_NAMES.get(name, name), callable_names, "Functions")
+                tree,
+                f"unknown function '{name}'",
+                suggest(_OTHER_NAMES.get(name, name), FUNCTIONS + REDUCTIONS, "Functions"),
             )
         arity = {"clip": 3, "cast": 2}.get(name) or OPERATIONS[name].arity
         if tree.keywords or len(tree.args) != arity:
@@ -293,10 +294,6 @@ class _Parser:
         return self._add(tree, name, *args)
 
     def _reduction(self, tree: ast.Call, name: str, depth: int) -> int:
-        if name not in OPERATIONS:
-            return self._report(
-                tree, f"the reduction {name}() is not supported yet", "There are sum, mean, max and min"
-            )
         given = dict(zip(("value", "axis"), tree.args, strict=False))
         keys = [*given, *(_REDUCTION_KEYWORDS.get((keyword.arg or "").lower(), "") for keyword in tree.keywords)]
         if not 1 <= len(tree.args) <= 2 or "" in keys or len(set(keys)) < len(keys):

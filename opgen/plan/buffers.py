@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from opgen.plan.helpers import HELPERS
-from opgen.plan.steps import MASK, REDUCE, SPREAD, Barrier, Branch, Call, Step, Tile, calls, rewrite, with_tiles
+from opgen.plan.steps import MASK, NUMBER, REDUCE, SPREAD, Barrier, Branch, Call, Step, Tile, calls, rewrite, with_tiles
 
 
 @dataclass
@@ -36,7 +36,8 @@ def allocate(steps: tuple[Step, ...], results: Mapping[str, Tile]) -> tuple[Step
     placed = {tile: tile._replace(role="output", key=name) for name, tile in results.items()}
     buffers = [_Buffer(placed[tile], -1, first[tile]) for tile in results.values()]
     buffers += [_Buffer(tile, last[tile], end) for tile in first if tile.role == "input"]
-    placed |= {tile: tile for tile in first if tile.role in ("input", "total")}
+    buffers += [_Buffer(tile, end, end) for tile in first if tile.role == "work"]  # these last from tile to tile
+    placed |= {tile: tile for tile in first if tile.role != "value"}
 
     def fits(buffer: _Buffer, tile: Tile, index: int) -> bool:
         if buffer.tile.type != tile.type and (buffer.tile.role not in ("work", "result") or tile.type == MASK):
@@ -116,7 +117,7 @@ def _add_barriers(
                 read.clear()
                 written.clear()
             result.append(step)
-            if step.api == SPREAD:
+            if step.api in (SPREAD, NUMBER):
                 read.clear()
                 written.clear()
             elif step.api != REDUCE:  # which ends with a barrier too, or does nothing outside its pass

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,13 +12,14 @@ from opgen.formula.graph import Graph, Node
 from opgen.formula.kinds import find_kinds, widest
 from opgen.formula.operations import OPERATIONS
 from opgen.formula.passes import Passes
-from opgen.hardware import DType, Family
+from opgen.hardware import DTYPES, DType, Family
 from opgen.hardware.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, INT32
 from opgen.plan.steps import (
     BYTE,
     FLOAT,
     INT,
     MASK,
+    NUMBER,
     REDUCE,
     REDUCED_COUNT,
     SPREAD,
@@ -31,7 +33,7 @@ from opgen.plan.steps import (
 )
 from opgen.plan.vector import Condition, Vector
 
-COMPUTABLE = (FLOAT16, FLOAT32, BFLOAT16, INT32, BOOL)
+COMPUTABLE = (FLOAT16, FLOAT32, BFLOAT16, INT32, BOOL, DTYPES["int8"], DTYPES["uint8"], DTYPES["int64"])
 ELEMENTS = {"float": FLOAT, "int": INT, "bool": BYTE}
 MAX_BRANCH_DEPTH = 32
 
@@ -52,10 +54,17 @@ _UNARY = {
     "sin": "VecSin",
     "cos": "VecCos",
 }
-_FOLDS = {"sum": "SUM", "mean": "SUM", "max": "MAX", "min": "MIN"}
+_FOLDS = {"sum": "SUM", "mean": "SUM", "max": "MAX", "min": "MIN", "argmax": "MAX", "argmin": "MIN"}
+_NO_INDEX = Scalar(INT, 2**31 - 1)
+_POSITIONS = Tile(INT, "work", 0)  # of a tile's elements along the reduced dims, filled in once
 _ROUNDINGS = {"floor": "FLOOR", "ceil": "CEIL", "round": "RINT"}
 _LOSE_NEGATIVE_ZERO = ("floor", "ceil", "round", "log1p")
 _HIDE_ZERO_SIGN = ("abs", "exp", "cos", "sigmoid", "log", "relu", "sign", "lt", "le", "gt", "ge", "eq", "ne")
+
+
+def element_of(dtype: DType) -> str:
+    """The type of a tensor's tile in the routine."""
+    return dtype.cpp if dtype.kind == "int" else ELEMENTS[dtype.kind]
 
 
 def lower(
@@ -102,6 +111,7 @@ class _Lowering:
         self.values: dict[tuple[int, str], Lowered] = {}  # by node, and the kind that it was converted to
         self.passes = Passes(graph)
         self.totals: dict[tuple[str, int, str], Tile] = {}  # by fold, operand and kind
+        self._total_numbers = itertools.count()
         self.blocks: dict[Guard, list[int]] = {}
         for index, guard in sorted(_guards(graph).items()):
             if graph.nodes[index].op != "input" and not graph.nodes[index].on_host:
@@ -117,20 +127,29 @@ class _Lowering:
                     self._reduce(index, number)
             for name, index in graph.outputs.items():
                 if passes.after[index] == number:
-                    results[name] = self._output(index, self.dtypes[name].kind, list(results.values()))
+                    results[name] = self._output(index, self.dtypes[name], list(results.values()))
             self.vector.steps += [Gate(number)] * (number < passes.count)
         return tuple(self.vector.steps), {name: results[name] for name in graph.outputs}
 
-    def _output(self, index: int, kind: str, taken: Sequence[Tile]) -> Tile:
+    def _output(self, index: int, dtype: DType, taken: Sequence[Tile]) -> Tile:
         vector = self.vector
         vector.node, vector.reduced = index, index in self.passes.reduced
-        tile = (
-            vector.to_bytes(self._condition(index), BYTE) if kind == "bool" else vector.tile(self._number(index, kind))
-        )
+        if dtype == BOOL:
+            tile = vector.to_bytes(self._condition(index), BYTE)
+        elif dtype.size == 1:
+            tile = self._to_byte(index, dtype)
+        else:
+            tile = vector.tile(self._number(index, dtype.kind))
+            tile = vector.cast(tile, dtype.cpp, "NONE") if dtype.size == 8 else tile
         return vector.copy(tile) if tile.role != "value" or tile in taken else tile
+
+    def _to_byte(self, index: int, dtype: DType) -> Tile:
+        return self.vector.narrow(self._number(index, "int" if self.kinds[index] == "int" else "float"), dtype.cpp)
 
     def _total_key(self, index: int) -> tuple[str, int, str]:
         node = self.graph.nodes[index]
+        if node.op in ("argmax", "argmin"):
+            return node.op, node.args[0], "int" if self.kinds[node.args[0]] == "int" else "float"
         return _FOLDS[node.op], node.args[0], "int" if self.kinds[index] == "int" else "float"
 
     def _reduce(self, index: int, number: int) -> None:
@@ -138,10 +157,39 @@ class _Lowering:
         if key not in self.totals:
             node, vector = self.graph.nodes[index], self.vector
             vector.node, vector.reduced = index, False
-            source = self._number(operand, kind)
-            total = self.totals[key] = Tile(source.type, "total", len(self.totals), True)
+            source = vector.tile(self._number(operand, kind))
             note = f"the sum for {node.text}" if node.op == "mean" else self.graph.variables.get(index, node.text)
-            vector.steps.append(Call(REDUCE, total, (source, Scalar("pass", number)), fold, node=index, note=note))
+            if fold in _FOLDS:
+                self.totals[key] = self._find_index(_FOLDS[fold], source, number, note)
+            else:
+                self.totals[key] = self._fold(fold, self._new_total(source.type), source, number, note)
+
+    def _new_total(self, element: str) -> Tile:
+        return Tile(element, "total", next(self._total_numbers), True)
+
+    def _fold(self, fold: str, total: Tile, source: Tile, number: int, note: str, used_at_once: bool = False) -> Tile:
+        args = (source, Scalar("pass", number), *[Scalar("bool", True)] * used_at_once)
+        self.vector.steps.append(Call(REDUCE, total, args, fold, node=self.vector.node, note=note))
+        return total
+
+    def _find_index(self, fold: str, source: Tile, number: int, note: str) -> Tile:
+        """In one pass: the least index that holds the extreme so far. A new extreme forgets the indices before it."""
+        vector, extreme, found = self.vector, self._new_total(source.type), self._new_total(INT)
+
+        def holds(value: Tile, best: Tile) -> Condition:
+            equal = vector.compare("EQ", value, best)
+            return equal if value.type == INT else vector.combine("or", equal, vector.is_nan(value))
+
+        with self._on_results():
+            before = vector.copy(extreme)
+        self._fold(fold, extreme, source, number, "the extreme so far", used_at_once=True)
+        with self._on_results():
+            vector.select(holds(before, extreme), found, _NO_INDEX)
+        forget = vector.steps.pop()
+        assert isinstance(forget, Call)
+        vector.steps.append(replace(forget, dst=found, note="a new extreme forgets the index"))
+        here = holds(source, vector.call(SPREAD, extreme))
+        return self._fold("MIN", found, vector.select(here, vector.call(NUMBER, _POSITIONS), _NO_INDEX), number, note)
 
     def _finish_reduction(self, index: int, node: Node) -> Lowered:
         total = self.totals[self._total_key(index)]
@@ -213,7 +261,12 @@ class _Lowering:
         """A tensor node in its own kind."""
         node, kind = self.graph.nodes[index], self.kinds[index]
         if (index, kind) not in self.values:
-            tile = Tile(ELEMENTS[kind], "input", node.value)
+            dtype = self.dtypes[node.value]
+            if dtype.size == 8:
+                message = f"a formula cannot compute with {dtype}, which '{node.value}' has"
+                raise problem(node.position, message, "An output may have it, and so may an input of a skeleton")
+            tile = Tile(element_of(dtype), "input", node.value)
+            tile = self.vector.widen(tile, INT) if kind == "int" and dtype.size == 1 else tile
             self.values[index, kind] = self.vector.from_bytes(tile) if kind == "bool" else tile
         return self.values[index, kind]
 
@@ -224,6 +277,9 @@ class _Lowering:
             return self._scalar(index, element)
         if self._needs_spreading(index):
             return self._spread(index, kind)
+        is_byte = node.op == "input" and self.kinds[index] == "int" and self.dtypes[node.value].size == 1
+        if (index, kind) not in self.values and is_byte and kind == "float":  # with no detour through int32
+            self.values[index, kind] = self.vector.widen(Tile(self.dtypes[node.value].cpp, "input", node.value), FLOAT)
         if (index, kind) not in self.values:
             own = self._scalar(index, FLOAT) if node.on_host else self._own(index)
             if isinstance(own, Condition):
@@ -290,7 +346,7 @@ class _Lowering:
             root = vector.call("Sqrt", x)
             return vector.divide(Scalar(FLOAT, 1), root)
         if op == "isnan":
-            return vector.compare("NE", x, x)
+            return vector.is_nan(x)
         if op == "isinf":
             return vector.compare("EQ", vector.absolute(x), Scalar(FLOAT, float("inf")))
         return {"neg": vector.negate, "abs": vector.absolute, "sign": vector.sign}[op](x)
@@ -305,7 +361,9 @@ class _Lowering:
             )
         if dtype == BOOL:
             return self._condition(node.args[0])
+        if dtype.size == 1:
+            return self.vector.widen(self._to_byte(node.args[0], dtype), INT)
         value = self._number(node.args[0], dtype.kind)
-        if dtype.size == 4:
+        if dtype.size >= 4:
             return self.vector.tile(value)
         return self.vector.cast(self.vector.cast(value, dtype.cpp, "RINT"), FLOAT, "NONE")

@@ -12,7 +12,7 @@ from opgen.formula.graph import Graph
 from opgen.formula.kinds import find_kinds
 from opgen.hardware import DType, Family
 from opgen.hardware.dtypes import FLOAT16
-from opgen.plan.lower import COMPUTABLE
+from opgen.plan.lower import COMPUTABLE, element_of
 from opgen.plan.precision import exact_in_half
 from opgen.plan.routine import Routine, formula_routine
 from opgen.plan.schedule import Schedule, choose_schedule
@@ -229,7 +229,7 @@ def _formula_variants(
 
     def signature(row: Row) -> tuple[str | DType, ...]:
         dtypes = op.dtypes(row)
-        return (*(dtypes[name].kind for name in names), *(dtypes[variable] for variable in cast_to))
+        return (*(element_of(dtypes[name]) + dtypes[name].kind for name in names), *(dtypes[name] for name in cast_to))
 
     groups: dict[tuple[str | DType, ...], list[Row]] = {}
     for row in rows:
@@ -238,7 +238,7 @@ def _formula_variants(
     # Rows whose calls differ only in the element type share one function template.
     uses: dict[Routine, list[tuple[Row, str, tuple[str, ...]]]] = {}
     field_types: dict[int, set[str]] = {}
-    for group in sorted(groups.values(), key=lambda group: "int" in signature(group[0])):
+    for group in sorted(groups.values(), key=lambda group: any(dtype.kind == "int" for dtype in group[0].dtypes)):
         first = op.dtypes(group[0])
         families = [family for family, supported in by_family.items() if not set(group).isdisjoint(supported)]
         routine = formula_routine(graph, loaded, first, families)

@@ -10,8 +10,8 @@ from opgen.formula.graph import Graph
 from opgen.hardware import DTYPES, DType, Family
 from opgen.plan.buffers import add_barriers, allocate, find_shared
 from opgen.plan.helpers import HELPERS
-from opgen.plan.lower import ELEMENTS, lower
-from opgen.plan.steps import FLOAT, INT, REDUCE, SPREAD, Call, Step, Tile, calls, rewrite
+from opgen.plan.lower import element_of, lower
+from opgen.plan.steps import FLOAT, INT, REDUCER_CALLS, Call, Step, Tile, calls, rewrite
 
 _DTYPE_NAMES = {dtype.cpp: dtype.name for dtype in DTYPES.values()}
 
@@ -49,7 +49,7 @@ def formula_routine(
             _require(graph, call, family)
     steps = allocate(steps, results)
     outputs = tuple(tile._replace(role="output", key=name) for name, tile in results.items())
-    sources = tuple(Tile(ELEMENTS[dtypes[name].kind], "input", name) for name in inputs)
+    sources = tuple(Tile(element_of(dtypes[name]), "input", name) for name in inputs)
     floats = ([str(t.key) for t in tiles if t.type == FLOAT and not t.reduced] for tiles in (sources, outputs))
     shared = find_shared(steps, *floats)
     return Routine(outputs, sources, add_barriers(steps, shared), tuple(shared.items()))
@@ -58,7 +58,7 @@ def formula_routine(
 def _require(graph: Graph, call: Call, family: Family) -> None:
     if call.api == "VecIntPow" and not family.has("ShiftLeft", INT):
         missing = "ShiftLeft"
-    elif call.api in (*HELPERS, REDUCE, SPREAD):
+    elif call.api in (*HELPERS, *REDUCER_CALLS):
         return
     elif call.api == "Cast":
         pair = (call.args[0].type, call.dst.type)

@@ -40,6 +40,7 @@ class Schedule:
     axes: tuple[int, ...] | Attr | str | None
     passes: int  # that the reductions take
     outputs_differ: bool  # some output may be smaller than the space
+    indexes: bool  # it finds where an extreme is, in int32
 
     @property
     def reduces(self) -> bool:
@@ -83,7 +84,7 @@ def choose_schedule(op: Operator) -> Schedule | None:
     for node in reductions:
         _check_reduction(graph, node, reductions[0])
         key = ordered(graph.direct_inputs(node.args[0]))
-        operands[key] = operands.get(key, False) or node.op in ("max", "min")
+        operands[key] = operands.get(key, False) or node.op not in ("sum", "mean")
     keeps = _line_up(graph)
     return Schedule(
         {name: keeps.get(name, True) for name in inputs},
@@ -92,6 +93,7 @@ def choose_schedule(op: Operator) -> Schedule | None:
         reductions[0].value.axes if reductions else None,
         passes.count,
         any({_shape_class(op, name) for name in output.direct} != classes for output in outputs),
+        any(node.op in ("argmax", "argmin") for node in reductions),
     )
 
 

@@ -80,7 +80,8 @@ class Gate:
 Step = Call | Branch | Barrier | Gate
 
 # The reducer's calls. Each ends with a barrier.
-REDUCE, SPREAD = "Reduce", "Spread"
+REDUCE, SPREAD, NUMBER = "Reduce", "Spread", "Number"
+REDUCER_CALLS = (REDUCE, SPREAD, NUMBER)
 
 
 def calls(steps: tuple[Step, ...]) -> Iterator[Call]:

@@ -191,6 +191,25 @@ class Vector:
             return chosen if a == one else self.commutative("Mul", chosen, a)
         return self.commutative("Add", self.commutative("Mul", chosen, self.subtract(a, b)), b)
 
+    def widen(self, value: Tile, element: str) -> Tile:
+        """int8 and uint8 can only be cast to half."""
+        return self.cast(self.cast(value, HALF, "NONE"), element, "RINT" if element == INT else "NONE")
+
+    def narrow(self, value: Operand, byte: str) -> Tile:
+        """To int8 or uint8. As in NumPy an integer wraps, which the casts do not do; a float saturates."""
+        if value.type == INT:
+            middle = 128 * (byte == "uint8_t")
+            centred = self.commutative("Add", value, Scalar(INT, -middle)) if middle else value
+            top = self.cast(self.commutative("Mul", centred, Scalar(INT, 2**24)), FLOAT, "RINT")
+            whole = self.call("Muls", top, Scalar(FLOAT, 2.0**-24))
+            whole = self.call("Adds", whole, Scalar(FLOAT, middle)) if middle else whole
+        else:
+            whole = self.cast(value, FLOAT, "TRUNC")
+        return self.cast(self.cast(whole, HALF, "RINT"), byte, "TRUNC")
+
+    def is_nan(self, value: Tile) -> Condition:
+        return self.compare("NE", value, value)
+
     def from_bytes(self, value: Tile) -> Condition:
         """A bool tensor can only be cast to half."""
         return Condition(

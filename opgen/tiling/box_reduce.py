@@ -35,6 +35,7 @@ class Needs(NamedTuple):
     passes: int
     totals: int
     result_bytes: int  # of the kernel's buffers, for each result of a tile
+    indexes: bool = False  # which takes a table, and scratch to build it in
 
 
 class _Choice(NamedTuple):
@@ -122,6 +123,7 @@ def _cut(space: Space, budget: Budget, needs: Needs, choice: _Choice, room: int)
     cut.teams, cut.members = min(teams, cut.groups), min(choice.members, cut.parts)
     results = round_up(results, 8)
     cut.result_length = round_up(results, TILE_UNIT)
+    cut.scratch_length = max(cut.scratch_length, round_up(cut.tile_length, TILE_UNIT) * needs.indexes)
     shared = results * cut.members * (cut.members > 1)
     cut.scratch_length = max(cut.scratch_length, shared)
     route_tensors(cut, space, _element_bytes(space, budget, cut.buffers))

@@ -111,6 +111,8 @@ def line_up(
         raise RefusalError(f"there are more than {MAX_DIMS} dims")
     if space.work(space.all) > MAX_LENGTH:
         raise RefusalError("the size overflows")
+    if schedule.indexes and space.count(space.reduced) >= 2**31:
+        raise RefusalError("an index does not fit int32")
     writes = any(tensor.is_output and space.count(tensor.spans) for tensor in space.tensors)
     if schedule.reduces and writes and not space.count(space.all & ~space.reduced):
         raise RefusalError("some results are empty and others are not")

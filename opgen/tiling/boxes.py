@@ -57,7 +57,9 @@ def tile_space(plan: Plan, row: Row, chip: Chip, space: Space) -> BoxTiling:
     if not chip.family.pads:
         raise RefusalError(f"{chip.family.name} takes only equal shapes and scalars")
     if schedule.reduces:
-        cut = cut_reduction(space, budget, Needs(schedule.passes, plan.totals, plan.ub_bytes_per_result))
+        cut = cut_reduction(
+            space, budget, Needs(schedule.passes, plan.totals, plan.ub_bytes_per_result, schedule.indexes)
+        )
     else:
         cut = cut_broadcast(space, budget)
     if cut is None:

@@ -38,7 +38,7 @@ def _values(dtype: DType, count: int, style: int, rng: np.random.Generator) -> A
         return np.asarray(rng.random(count) < (0.5, 0.999, 0.001)[style % 3])
     if dtype.kind == "int":
         least, most = ((1, 9), (-9, 10), (-(2**31), 2**31), (-1000, 0))[style % 4]
-        return rng.integers(least, most, count, np.int32)
+        return convert(rng.integers(least, most, count, np.int32), dtype)
     if style in (0, 2, 4):
         values = rng.uniform(0.1, 4, count) * (-1 if style == 4 else 1)
     else:
@@ -68,7 +68,8 @@ def within_doubt(
     def observe(trial: int, node: Node, operands: list[Array], result: Array) -> Array:
         moved = nudged(trial, node, operands, result, rng)
         if node.op in ("sin", "cos"):
-            return np.where(np.abs(operands[0]) > TRIG_RANGE, rng.uniform(-1, 1, result.shape), moved)
+            anything = (1, -1, np.nan)[trial] if trial < 3 else rng.uniform(-1, 1, result.shape)
+            return np.where(np.abs(operands[0]) > TRIG_RANGE, anything, moved)
         return moved
 
     for trial in range(TRIALS):

@@ -40,7 +40,7 @@ class BoxValueCheck(ValueCheck):
 
     def run(self, cases: Sequence[Case]) -> Stage:
         stage = super().run(cases)
-        if self._doubtful:
+        if any(self._doubtful):
             self.notes.append(
                 f"{plural(sum(self._doubtful), 'value')} passed only within the doubt that the order of a sum, or the "
                 "last bits of a library function, leave there"
