@@ -215,6 +215,16 @@ def test_a_project_gets_only_the_headers_that_it_uses(tmp_path):
     assert headers("reduce", "y = sum(x)") - broadcast == {"box_reduce.h", "box_reducer.h"}
 
 
+def test_a_teams_templates_without_schedules_keep_one_shape(tmp_path):
+    template = opgen.copy_template("op_kernel/op_tiling.h.j2", tmp_path / "team")
+    template.write_text(template.read_text().replace("{% if schedule %}", "{% if false %}"))
+    opgen.generate(SAMPLES / "scaled_add.yaml", tmp_path / "p", templates=tmp_path / "team")
+    assert not list(tmp_path.glob("p/op_*/box*"))
+    assert "does not broadcast" in str(assert_verified(tmp_path / "p", shapes={"a": (9,), "b": (9,)}, soc="ascend310b"))
+    with pytest.raises(opgen.InputError, match="do not write a schedule for reductions"):
+        opgen.generate(SAMPLES / "softmax.yaml", tmp_path / "p")
+
+
 def test_the_formula_appears_once(tmp_path):
     kernel = (opgen.generate(SAMPLES / "softmax.yaml", tmp_path).directory / "op_kernel/softmax_custom.cpp").read_text()
     assert (kernel.count("void Formula"), kernel.count("Exp(")) == (1, 1)

@@ -124,12 +124,12 @@ def test_division_by_a_constant_is_exact(tmp_path):
 
 def test_bytes_wrap_as_in_numpy_and_floats_saturate(tmp_path):
     inputs = {"a": "int8", "b": {"dtype": "uint8", "shape": "same(a)"}}
-    outputs = {"signed": "int8", "unsigned": "uint8", "scaled": "int8"}
-    project = make_project(tmp_path, "signed = a * a - b\nunsigned = a + b\nscaled = a * 1.5", inputs, outputs)
+    outputs = {"square": "int8", "total": "uint8", "scaled": "int8"}
+    project = make_project(tmp_path, "square = a * a - b\ntotal = a + b\nscaled = a * 1.5", inputs, outputs)
     a, b = np.meshgrid(np.arange(-128, 128, dtype=np.int8), np.arange(256, dtype=np.uint8))
     result = opgen.run(project, {"a": a, "b": b}, strict=True).outputs
-    np.testing.assert_array_equal(result["signed"], a * a - b.view(np.int8), strict=True)
-    np.testing.assert_array_equal(result["unsigned"], a.view(np.uint8) + b, strict=True)
+    np.testing.assert_array_equal(result["square"], a * a - b.view(np.int8), strict=True)
+    np.testing.assert_array_equal(result["total"], a.view(np.uint8) + b, strict=True)
     np.testing.assert_array_equal(result["scaled"], np.trunc(a * 1.5).clip(-128, 127))
     with pytest.raises(opgen.InputError, match="cannot compute with int64, which 'x' has"):
         make_project(tmp_path / "wide", "y = x + 1", {"x": "int64"})

@@ -168,7 +168,8 @@ class _Lowering:
         return Tile(element, "total", next(self._total_numbers), True)
 
     def _fold(self, fold: str, total: Tile, source: Tile, number: int, note: str, used_at_once: bool = False) -> Tile:
-        args = (source, Scalar("pass", number), *[Scalar("bool", True)] * used_at_once)
+        args: tuple[Operand, ...] = (source, Scalar("pass", number))
+        args += (Scalar("bool", True),) * used_at_once
         self.vector.steps.append(Call(REDUCE, total, args, fold, node=self.vector.node, note=note))
         return total
 
