@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from opgen.errors import InputError, OpgenError, RefusalError
 
 if TYPE_CHECKING:
+    from opgen.api.explaining import explain
     from opgen.api.generating import generate, remove, restore, undo
     from opgen.api.inferring import infer
     from opgen.api.learning import Course
@@ -34,6 +35,7 @@ __all__ = [
     "RefusalError",
     "check",
     "copy_template",
+    "explain",
     "gen",
     "generate",
     "import_prototype",
@@ -57,6 +59,7 @@ _HOMES = {
     "check": "toolkit",
     "gen": "api.migrating",
     "import_prototype": "api.migrating",
+    "explain": "api.explaining",
     "generate": "api.generating",
     "infer": "api.inferring",
     "json_schema": "spec",

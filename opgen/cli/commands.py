@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from opgen.cli import authoring, examining, learning, migrating
+from opgen.cli import authoring, examining, explaining, learning, migrating
 
 _COMMANDS: tuple[Callable[..., None], ...] = (
     authoring.new,
@@ -14,6 +14,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     examining.run,
     examining.infer,
     examining.check,
+    explaining.explain,
     learning.learn,
     migrating.import_,
     migrating.gen,
