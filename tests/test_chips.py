@@ -60,6 +60,11 @@ def test_reductions_run_on_950_and_are_refused_by_name_on_310p(tmp_path):
         make_project(tmp_path / "q", formula, soc=CHIPS)
 
 
+def test_bytes_broadcast_on_950(tmp_path):
+    project = make_project(tmp_path, "y = where(c, x, 0)", {"c": "bool", "x": "uint8"}, {"y": "uint8"}, soc="ascend950")
+    assert_verified(project, shapes={"c": (50, 1), "x": (3,)})
+
+
 def test_950_takes_subnormals_for_zero(tmp_path):
     project = make_project(tmp_path, "y = log(x)", soc=["ascend910b", "ascend950"])
     y = [opgen.run(project, {"x": np.float32([1e-40])}, soc=soc).outputs["y"][0] for soc in ("ascend910b", "ascend950")]

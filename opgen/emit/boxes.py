@@ -40,6 +40,7 @@ class KernelSchedule(NamedTuple):
     inputs: Sequence[BoxTensor]
     outputs: Sequence[BoxTensor]  # empty where each has the full shape
     uses_results: bool
+    integers: bool
 
 
 def host_schedule(plan: Plan, names: Names) -> HostSchedule | None:
@@ -104,18 +105,23 @@ def kernel_schedule(plan: Plan, names: Names, types: RowTypes) -> KernelSchedule
         inputs,
         outputs if schedule.reduces or schedule.outputs_differ else [],
         any("results" in counts_of(variant.routine) for variant in plan.variants.values() if variant.routine),
+        _folds_integers(plan),
     )
+
+
+def _folds_integers(plan: Plan) -> bool:
+    routines = [variant.routine for variant in plan.variants.values() if variant.routine]
+    return any(tile.role == "total" and tile.type != FLOAT for routine in routines for tile in routine.tiles())
 
 
 def shared_context(plans: Sequence[Plan]) -> dict[str, Any]:
     """For the headers that a project's operators share, so that each holds only what some operator uses."""
     reducing = [plan for plan in plans if plan.schedule and plan.schedule.reduces]
-    routines = [variant.routine for plan in reducing for variant in plan.variants.values() if variant.routine]
     return {
         "cut": box_cut,
         "reduce": box_reduce,
         "broadcasts": any(plan.schedule and not plan.schedule.reduces for plan in plans),
-        "integers": any(t.role == "total" and t.type != FLOAT for routine in routines for t in routine.tiles()),
+        "integers": any(map(_folds_integers, reducing)),
         "indexes": any(plan.schedule and plan.schedule.indexes for plan in reducing),
         "longs": any(
             plan.schedule and plan.op.dtypes(row)[name].size == 8
