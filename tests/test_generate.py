@@ -51,6 +51,12 @@ def test_no_compiler_warnings(tmp_path, sample):
     assert_no_warnings(op, tmp_path)
 
 
+def test_the_benchmarks_specs_make_one_project(tmp_path):
+    result = opgen.generate(sorted(SAMPLES.glob("cann_bench/*.yaml")), tmp_path)
+    assert_formatted(tmp_path)
+    assert len(result.operators) == len(list(tmp_path.glob("op_kernel/*.cpp"))) > 10
+
+
 def assert_no_warnings(op, folder):
     flags = [
         "-Wall",
