@@ -82,6 +82,8 @@ FORMULAS = [
     "(0 < x < 1) | ~(b == x) & (k > 1)",
     "x * ((k > 1) + (k > 2)) + (x > 0) * (b > 0) + exp(x > 0) + floor(k / 2) * pi",
     "sum(x * b) + max(x) - min(b)",
+    "argmax(x * b) - argmin(b)",
+    "cast(x * 100, int8) * 3",
 ]
 
 

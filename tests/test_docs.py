@@ -108,7 +108,9 @@ def test_the_reference_example(tmp_path):
 
 
 def test_every_variable_of_the_templates_is_documented():
-    page = "".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("templates.md", "learning.md", "callers.md"))
+    page = "".join(
+        (ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("templates.md", "learning.md", "callers.md")
+    )
     environment = jinja2.Environment()
     environment.filters["each"] = list
     for path in (ROOT / "templates").rglob("*.j2"):

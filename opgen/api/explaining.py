@@ -9,10 +9,11 @@ from typing import Any
 
 from opgen.errors import InputError
 from opgen.hardware.chips import choose_chip
+from opgen.importing import load_spec
 from opgen.inputs import GivenShapes, read_ranges, read_values, require_fitting, with_constants
 from opgen.plan import plan_operator
 from opgen.signature import bind_attrs, choose_row, read_dtypes, require_inputs
-from opgen.spec import Operator, load_spec
+from opgen.spec import Operator
 from opgen.spec.dtype_rules import chosen_dtypes
 from opgen.teach.explain import Explanation, plan_launch
 from opgen.teach.language import choose_language
