@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from opgen.errors import InputError, OpgenError, RefusalError
 
 if TYPE_CHECKING:
+    from opgen.api.asking import check_support, select_formats
     from opgen.api.explaining import explain
     from opgen.api.generating import generate, remove, restore, undo
     from opgen.api.inferring import infer
@@ -34,6 +35,7 @@ __all__ = [
     "OpgenError",
     "RefusalError",
     "check",
+    "check_support",
     "copy_template",
     "explain",
     "gen",
@@ -47,6 +49,7 @@ __all__ = [
     "remove",
     "restore",
     "run",
+    "select_formats",
     "template_names",
     "undo",
     "verify_project",
@@ -57,6 +60,8 @@ _HOMES = {
     "Course": "api.learning",
     "FaultError": "model",
     "check": "toolkit",
+    "check_support": "api.asking",
+    "select_formats": "api.asking",
     "gen": "api.migrating",
     "import_prototype": "api.migrating",
     "explain": "api.explaining",

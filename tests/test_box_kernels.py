@@ -200,6 +200,18 @@ def test_a_formula_that_no_schedule_fits(tmp_path, formula, reason, nearest):
     assert not (tmp_path / "p").exists()
 
 
+@pytest.mark.parametrize(
+    ("formula", "right", "wrong"),
+    [("y = sum(x, axis=1)", ["N"], ["C"]), ("y = max(x * w, axis=-1, keepdims=True)", ["N", 1], ["N"])],
+)
+def test_an_output_may_state_the_dims_that_the_formula_gives_it(formula, right, wrong):
+    inputs = {"x": {"dtype": "float32", "shape": ["N", "C"]}, "w": {"dtype": "float32", "shape": ["C"]}}
+    op = opgen.parse_spec(spec_text(formula, inputs, {"y": {"dtype": "float32", "shape": right}}))
+    assert opgen.infer(op, {"x": (4, 5), "w": (5,)})["y"].shape == (4, 1)[: len(right)]
+    with pytest.raises(opgen.InputError, match="this rule is not that one"):
+        opgen.parse_spec(spec_text(formula, inputs, {"y": {"dtype": "float32", "shape": wrong}}))
+
+
 def test_a_blocked_format_cannot_be_reduced(tmp_path):
     with pytest.raises(opgen.InputError, match="NC1HWC0"):
         make_project(tmp_path, "y = sum(x, axis=1)", {"x": {"dtype": "float32", "format": "NC1HWC0"}})

@@ -10,12 +10,13 @@ from typing import TYPE_CHECKING, Any
 from opgen.callbacks import Offer, Support, write_offer
 from opgen.errors import InputError
 from opgen.hardware.chips import choose_chip
+from opgen.importing import load_spec
 from opgen.inputs import GivenShapes, read_ranges
 from opgen.plan import plan_operator
 from opgen.progress import Progress, silent
 from opgen.shapes.deciding import Facts
 from opgen.signature import bind_attrs, nearest_row, read_dtypes, require_inputs, require_known
-from opgen.spec import Operator, load_spec
+from opgen.spec import Operator
 
 if TYPE_CHECKING:
     from opgen.model import Call, Project

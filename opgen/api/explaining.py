@@ -7,11 +7,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from opgen.errors import InputError
+from opgen.errors import InputError, RefusalError
 from opgen.hardware.chips import choose_chip
 from opgen.importing import load_spec
 from opgen.inputs import GivenShapes, read_ranges, read_values, require_fitting, with_constants
 from opgen.plan import plan_operator
+from opgen.shapes.deciding import Facts
 from opgen.signature import bind_attrs, choose_row, read_dtypes, require_inputs
 from opgen.spec import Operator
 from opgen.spec.dtype_rules import chosen_dtypes
@@ -57,6 +58,8 @@ def explain(
     wanted = read_dtypes(op.name, op.tensor_names, dtypes or {}) | chosen_dtypes(op, bound)
     row = choose_row(op.name, op.tensor_names, rows, wanted)
     require_fitting(constants, op.dtypes(row))
+    if not (support := Facts(op, inputs, op.dtypes(row), bound).support()).supported:
+        raise RefusalError(f"[{op.name}] {support.reason}")
     explanation = Explanation(plan_launch(plan, row, chip, inputs, bound, constants), language)
     if page is not None:
         write_all(page.parent, {page.name: explanation.to_html().encode("utf-8", "replace")})

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from opgen.hardware.chips import choose_chip
+from opgen.importing import load_spec
 from opgen.inputs import GivenShapes, has_ranges, read_counts, read_ranges, read_values, require_fitting, with_constants
 from opgen.plan import plan_operator
 from opgen.progress import Progress, silent
@@ -26,7 +27,7 @@ from opgen.signature import (
     require_inputs,
     require_known,
 )
-from opgen.spec import Operator, load_spec
+from opgen.spec import Operator
 from opgen.spec.dtype_rules import chosen_dtypes
 
 
@@ -73,7 +74,7 @@ def infer(
     ranges = ranges or has_ranges(shapes)
     question = _Question(shapes, dtypes or {}, attrs or {}, values or {}, ranges, soc, counts or {})
     if isinstance(source, Operator) or not Path(source).is_dir():
-        spec = source if isinstance(source, Operator) else load_spec(source)
+        spec = source if isinstance(source, Operator) else load_spec(source, op=op)
         require_known([op] if op else [], [spec.name], "the spec", "operator")
         outputs, bounds = _from_spec(spec, question, progress)
     else:

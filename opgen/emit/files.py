@@ -11,6 +11,7 @@ from opgen.emit.boxes import shared_context
 from opgen.emit.headers import helper_files
 from opgen.emit.host import host_context
 from opgen.emit.kernel import kernel_context, kernel_template
+from opgen.emit.legacy import LEGACY_HEADERS, legacy_files
 from opgen.emit.lengths import length_fields
 from opgen.emit.names import Names
 from opgen.emit.overrides import fit_to_templates, require_current_parts
@@ -73,6 +74,9 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
             written = callers.written_callers(plan, plans)
             own |= callers.own_files(plan, written, templates)
             wanted.update(written)
+        if op.legacy:
+            own |= legacy_files(plan, names, templates)
+            headers.update(LEGACY_HEADERS)
         if not files.keys().isdisjoint(own):
             raise problem(
                 op.position, f"{op.name} and another operator of the project both get the file name {op.snake}"

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from opgen.errors import problem
 from opgen.formula.graph import Graph, Reduction
-from opgen.shapes.rules import Broadcast, Dims, Operand, Reduce, Rule, Same, walk
+from opgen.shapes.rules import Broadcast, Dim, Dims, Operand, Reduce, Rule, Same, operands, walk
 
 MAX_RULE_PARTS = 400
 
@@ -69,6 +69,28 @@ class FormulaShapes:
                 seen.add((reduction.source, reduction.axes))
                 checks.append(reduction)
         return tuple(checks)
+
+
+def named_dims(rule: Operand, inputs: Mapping[str, Rule]) -> tuple[Dim, ...] | None:
+    """A shape in terms of the inputs' named dims, where the spec alone settles it."""
+    if isinstance(rule, str | Same):
+        name = rule if isinstance(rule, str) else rule.source
+        others = {key: value for key, value in inputs.items() if key != name}
+        return named_dims(inputs[name], others) if name in inputs else None
+    if isinstance(rule, Dims):
+        return None if -1 in rule.dims else rule.dims
+    shapes = [dims for operand in operands(rule) if (dims := named_dims(operand, inputs)) is not None]
+    if len(shapes) < len(operands(rule)):
+        return None
+    if isinstance(rule, Broadcast):
+        columns = [set(column) - {1} or {1} for column in itertools.zip_longest(*map(reversed, shapes), fillvalue=1)]
+        return tuple(column.pop() for column in reversed(columns)) if all(len(c) == 1 for c in columns) else None
+    if isinstance(rule, Reduce) and isinstance(rule.keep, bool) and (rule.axes is None or isinstance(rule.axes, tuple)):
+        rank = len(shapes[0])
+        gone = range(rank) if rule.axes is None else [axis + rank * (axis < 0) for axis in rule.axes]
+        kept = (1 if axis in gone else dim for axis, dim in enumerate(shapes[0]) if rule.keep or axis not in gone)
+        return None if rule.axes == () else tuple(kept)
+    return None
 
 
 def _operand(terms: _Terms) -> Operand:
