@@ -8,6 +8,8 @@ from opgen.model import FaultError
 QUEUES = "pipe.InitBuffer(in, 1, 256); pipe.InitBuffer(out, 1, 256); auto t = in.AllocTensor<float>();\n"
 TAKEN = QUEUES + "DataCopy(t, x, 64); in.EnQue(t); t = in.DeQue<float>();\n"
 TOP = "pipe.InitBuffer(extra, 180000);\n"
+FULL = "pipe.InitBuffer(extra, 184064);\n"  # all that GetCoreMemSize reports
+PLACED = "LocalTensor<float> p(TPosition::VECIN, 16384, 64), q(TPosition::VECOUT, 16640, 64);\n"
 
 
 def case(name, kind, words, code, right=None, **options):
@@ -46,7 +48,24 @@ FAULTS = [
     # Allocation
     case("beyond UB", "ub-overflow", "the chip has 196608", "pipe.InitBuffer(extra, 190000);", ("190000", "170000")),
     case("select scratch", "ub-overflow", "Select writes", TOP + "Select(c, As<uint8_t>(a), b, 0.0f, SELMODE::VSEL_TENSOR_SCALAR_MODE, 8);", ("180000", "170000")),
-    case("library scratch", "ub-overflow", "unallocated", TOP + "Tanh(c, a, 8);", ("180000", "170000")),
+    case("library scratch", "ub-overflow", "leave 128", FULL + "Tanh(c, a, 8);", ("184064", "170000")),
+    case("no scratch for Sigmoid", "ub-overflow", "leave 0", "pipe.InitBuffer(extra, 184192);\nSigmoid(c, a, 8);", ("184192", "170000")),
+    case("library select", "ub-overflow", "Sign writes", TOP + "Sign(c, a, 8);", ("180000", "170000")),
+    case("short scratch", "ub-bounds", "scratch space", "Atan(c, a, As<uint8_t>(b)[3072], 8);", ("3072", "2816")),
+    case("scratch without a pipe", "allocation", "none is alive", "pipe.Destroy(); " + PLACED + "Duplicate(p, 1.0f, 64); All(); Sinh(q, p);", ("Sinh", "Log")),
+    case("library on 310B", "unsupported", "no Ceil", "Ceil(c, a, 8);", ("Ceil", "Floor"), soc="ascend310b"),
+    case("clamp in place", "overlap", "a source", "ClampMax(a, a, 1.0f, 8);", ("(a, a", "(c, a")),
+    case("fused into garbage", "uninitialised", "GetValue", "FusedMulAdd(c, a, b, 8); All(); c.GetValue(0);", ("FusedMulAdd", "AddRelu")),
+    case("indices", "ub-bounds", "destination", "CreateVecIndex(c, 0.0f, 1025);", ("1025", "1024")),
+    case("dump", "ub-bounds", "DumpTensor", "DumpTensor(a[1016], 0, 16);", ("0, 16", "0, 8")),
+    case("dump of GM", "gm-bounds", "DumpTensor", "DumpTensor(x[1016], 0, 16);", ("0, 16", "0, 8")),
+    case("placed off a block", "alignment", "byte 28", "LocalMemAllocator<> ub; ub.Alloc<float, 7>(); ub.Alloc<float>(8);", ("7", "8")),
+    case("placed beyond UB", "ub-overflow", "the chip has", "LocalTensor<float> t(TPosition::VECIN, 196608, 8);", ("196608", "16384")),
+    case("placed bounds", "ub-bounds", "destination", PLACED + "Duplicate(p, 1.0f, 65);", ("65", "64")),
+    case("placed and unset", "uninitialised", "GetValue", PLACED + "p.SetValue(0, 1.0f); q.GetValue(0);", ("q.Get", "p.Get")),
+    case("placed over another", "overlap", "partly", PLACED + "LocalTensor<float> t(TPosition::VECCALC, 16416, 64); Abs(t, p, 64);", ("16416", "16384")),
+    case("placed without flags", "hazard", "MTE2_V", PLACED + "DataCopy(p, x, 64); Abs(q, p, 64);", ("Abs", "All(); Abs")),
+    case("second allocator", "allocation", "second", "LocalMemAllocator<> one; LocalMemAllocator<> two;", ("LocalMemAllocator<> one;", "{ LocalMemAllocator<> one; }")),
     case("empty buffer", "allocation", "empty", "pipe.InitBuffer(extra, 0);", ("0", "1")),
     case("65th buffer", "allocation", "at most 64", "for (int i = 0; i < 62; ++i) pipe.InitBuffer(extra, 32);", ("62", "61")),
     case("second pipe", "allocation", "second TPipe", "TPipe other;", ("TPipe", "pipe.Destroy(); TPipe")),
@@ -137,6 +156,7 @@ FAULTS = [
 ]
 
 WARNINGS = [
+    case("little scratch", "ub-overflow", "tiny pieces", "Sigmoid(c, a, As<uint8_t>(b)[3968], 64);", ("3968", "3840")),
     case("top of UB", "ub-overflow", "scratch space", "pipe.InitBuffer(extra, 180000);", ("180000", "176128")),
     case("read after write", "barrier", "PIPE_V", "Abs(c, a, 8);\nAbs(b, c, 8);", ("\n", "PipeBarrier<PIPE_V>();")),
     case("write after read", "barrier", "still be reading", "Abs(c, a, 8);\nAbs(a, b, 8);", ("(a, b", "(a[8], b")),

@@ -40,6 +40,7 @@ def verify(
 ) -> None:
     """Compile a project and hold its shapes, tiling and values against Python.
 
+    In a project without a spec, hunt for a shape that breaks it.
     --soc and --dtype narrow the cases. With --shape, only those shapes are tried.
     """
     with reporting(as_json):
@@ -108,6 +109,7 @@ def run(
                     "block_dim": result.block_dim,
                     "tiling_key": result.tiling_key,
                     "counts": dataclasses.asdict(counts),
+                    "estimate": result.estimate and dataclasses.asdict(result.estimate),
                     "outputs": outputs,
                     "warnings": [dataclasses.asdict(warning) for warning in result.warnings],
                 }
@@ -121,6 +123,7 @@ def run(
         print(
             f"Calls: {counts.copies:,} copy, {counts.vector_calls:,} vector, {counts.scalar_accesses:,} scalar access"
         )
+        print(result.estimate)
 
 
 def infer(

@@ -18,6 +18,7 @@ from pathlib import Path
 from opgen.errors import InputError
 from opgen.model.compiler import Compiler, find_compiler, first_error, in_parallel
 from opgen.model.findings import FaultError
+from opgen.model.unmodelled import refuse_if_unmodelled, toolkit_header
 from opgen.progress import Progress, silent
 from opgen.resources import cache_dir
 
@@ -26,6 +27,14 @@ _RUNTIME = Path(__file__).parent / "runtime"
 # A fused multiply-add would round differently from the chip's separate calls.
 _RUNTIME_FLAGS = ("-std=c++17", "-ffp-contract=off", "-fno-math-errno", "-g0", "-pthread", f"-I{INCLUDE}")
 _MAX_CACHED_FILES = 2000
+# Stands in for any header of the toolkit that the model has no file for. A kernel has kernel_operator.h already.
+_STAND_IN = """\
+#ifndef __CCE_AICORE__
+#include "register/op_def_registry.h"
+#include "register/tilingdata_base.h"
+#include "tiling/tiling_api.h"
+#endif
+"""
 _locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
@@ -66,7 +75,17 @@ class Builder:
 
     def preprocess(self, source: Path, label: str, flags: Sequence[str]) -> Unit:
         all_flags = (*flags, "-w", "-isystem", str(INCLUDE))
-        return Unit(source, label, all_flags, self._compile(label, [*all_flags, "-E", source]))
+        try:
+            return Unit(source, label, all_flags, self._compile(label, [*all_flags, "-E", source]))
+        except FaultError as error:
+            if (header := toolkit_header(error.finding)) is None:
+                raise
+        folder = cache_dir("headers") / _digest(header, _STAND_IN)
+        (folder / header).parent.mkdir(parents=True, exist_ok=True)
+        partial = folder / uuid.uuid4().hex
+        partial.write_text(_STAND_IN, encoding="utf-8")
+        partial.replace(folder / header)
+        return self.preprocess(source, label, [*flags, "-isystem", str(folder)])
 
     def executable(self, units: Sequence[Unit], runtime: str | None) -> Path:
         """Compiles the units and links them with the `host` or the `kernel` runtime."""
@@ -111,6 +130,7 @@ class Builder:
             if re.search(r"deleted (function 'half )?operator", finding.message):
                 message = "the scalar unit cannot compute with half: convert to float, compute, and convert back"
                 finding = replace(finding, kind="scalar-code", message=message)
+            refuse_if_unmodelled(finding, self.root)
             raise FaultError(finding)
         return result.stdout
 

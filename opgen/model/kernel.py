@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import math
 import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
@@ -17,17 +18,21 @@ import numpy as np
 from opgen.arrays import Array, from_device, to_device
 from opgen.errors import InputError
 from opgen.hardware import Chip, DType, Family
-from opgen.model.build import Builder
+from opgen.model.build import Builder, Unit
+from opgen.model.calls import ROUTINES, apis_of, traits_of
+from opgen.model.cost import Estimate, estimate
 from opgen.model.findings import FaultError, Finding, tidy_path
 from opgen.model.host import Tiling
 from opgen.model.opdef import OpDef
 from opgen.model.process import Answer, converse, describe_crash, hex_token
 from opgen.model.scan import scan_kernel
+from opgen.model.template_keys import read_template_keys
 from opgen.signature import Row, Shape, instances
 
 ENTRY_ALIAS = "OpgenEntry"
 MAX_BLOCK_DIM = 65535
 SHAPE_WORDS = 9  # in which a kernel reports an output's shape: the rank, then the dims
+_LIBRARY_NAME = re.compile(rf"\b(?:{'|'.join(sorted(ROUTINES))}|Broad[cC]ast)\b".encode())
 
 Argument = Array | list[Array] | None  # a tensor, the members of a list, or an absent input
 
@@ -51,6 +56,7 @@ class Launch:
     counts: Counts
     warnings: tuple[Finding, ...]
     output: str
+    estimate: Estimate | None = None
 
 
 class _Result(NamedTuple):
@@ -99,27 +105,56 @@ def including(op: OpDef, family: Family, source: str) -> str:
 
 class Kernel:
     def __init__(self, builder: Builder, op: OpDef, family: Family, row: Row) -> None:
-        self._op = op
-        self._row = row
+        self._builder, self._op, self._family, self._row = builder, op, family, row
         self.source = kernel_source(builder.root, op, family)
-        count = len(row.dtypes) + bool(op.shapes_from_kernel) + 2
-        arguments = ", ".join(f"arguments[{index}]" for index in range(count))
-        wrapper = (
-            f'#include "kernel_operator.h"\n{including(op, family, self.source)}'
-            f"void OpgenLaunch(uint8_t** arguments) {{ {ENTRY_ALIAS}({arguments}); }}\n"
-        )
-        macros = [f"-D{macro}" for macro in (*family.macros, "__CCE_KT_TEST__=1", "ASCENDC_CPU_DEBUG=1")]
-        flags = ["-std=c++17", "-I.", "-Iop_kernel", *macros, *row_macros(op, row)]
-        try:
-            unit = builder.preprocess(builder.write_source(wrapper), self.source, flags)
-            self.facts = scan_kernel(unit.text.decode(errors="replace"))
-            self._executable = builder.executable([unit], "kernel")
-        except FaultError as error:
-            message = error.finding.message.replace(ENTRY_ALIAS, op.configs[family.name].entry)
-            raise FaultError(replace(error.finding, message=message)) from None
+        with self._naming_the_entry():
+            unit = self._preprocess("")
+            text = unit.text.decode(errors="replace")
+            self.facts = scan_kernel(text)
+            self._template = read_template_keys(text, self.source, len(op.inputs), len(row.dtypes))
+            # By template arguments. An instance of a templated entry is compiled when its key is first launched.
+            self._executables = {} if self._template else {"": builder.executable([unit], "kernel")}
         for stated in () if "kernel_types" in family.traits else self.facts.kernel_types.values():
             message = f"the build for {family.name} stops at a kernel type: guard it with #if __CCE_AICORE__ == 220"
             raise FaultError(Finding("unsupported", message, stated.file, stated.line))
+
+    @contextlib.contextmanager
+    def _naming_the_entry(self) -> Iterator[None]:
+        try:
+            yield
+        except FaultError as error:
+            message = error.finding.message.replace(ENTRY_ALIAS, self._op.configs[self._family.name].entry)
+            raise FaultError(replace(error.finding, message=message)) from None
+
+    def _preprocess(self, template_arguments: str) -> Unit:
+        op, family = self._op, self._family
+        count = len(self._row.dtypes) + bool(op.shapes_from_kernel) + 2
+        arguments = ", ".join(f"arguments[{index}]" for index in range(count))
+        wrapper = (
+            f'#include "kernel_operator.h"\n{including(op, family, self.source)}'
+            f"void OpgenLaunch(uint8_t** arguments) {{ {ENTRY_ALIAS}{template_arguments}({arguments}); }}\n"
+        )
+        macros = [f"-D{macro}" for macro in (*family.macros, "__CCE_KT_TEST__=1", "ASCENDC_CPU_DEBUG=1")]
+        flags = ["-std=c++17", "-I.", "-Iop_kernel", *macros, *row_macros(op, self._row)]
+        source = self._builder.write_source(wrapper)
+        unit = self._builder.preprocess(source, self.source, [*flags, "-DOPGEN_WITHOUT_LIBRARY"])
+        return self._builder.preprocess(source, self.source, flags) if _LIBRARY_NAME.search(unit.text) else unit
+
+    def _built_for(self, key: int) -> tuple[Path, str]:
+        """The executable and the kernel type."""
+        stated = self.facts.kernel_types.get(key) or self.facts.kernel_types.get(None)
+        kernel_type = stated.text if stated else "inferred"
+        if self._template is None:
+            if key not in self.facts.tiling_keys:
+                known = ", ".join(map(str, sorted(self.facts.tiling_keys)))
+                message = f"tiling sets key {key}, but TILING_KEY_IS has the kernel built only for {known}"
+                raise FaultError(Finding("tiling-key", message, self.source))
+            return self._executables[""], kernel_type
+        arguments, own_type = self._template.instance(key, self._row)
+        if arguments not in self._executables:
+            with self._naming_the_entry():
+                self._executables[arguments] = self._builder.executable([self._preprocess(f"<{arguments}>")], "kernel")
+        return self._executables[arguments], own_type or kernel_type
 
     def launch(
         self,
@@ -133,13 +168,12 @@ class Kernel:
     ) -> Launch:
         """`counts` says how many of the shapes each declared output has, unless each has one."""
         self._check_tiling(tiling)
+        executable, kernel_type = self._built_for(tiling.tiling_key)
         counts = counts or [1] * len(self._op.outputs)
         if seconds is None:
             arrays = [array for each in inputs for array in (each if isinstance(each, list) else [each])]
             elements = sum(array.size for array in arrays if array is not None) + sum(map(math.prod, output_shapes))
             seconds = 5 + elements / 200_000
-        stated = self.facts.kernel_types.get(tiling.tiling_key) or self.facts.kernel_types.get(None)
-        kernel_type = stated.text if stated else "inferred"
         with tempfile.TemporaryDirectory(prefix="opgen-") as scratch:
             arguments, results = self._arguments(Path(scratch), inputs, output_shapes, counts)
             job = [
@@ -150,13 +184,13 @@ class Kernel:
                 _argument("workspace", "the workspace", max(tiling.workspace_bytes - chip.family.system_workspace, 0)),
                 _argument("tiling", "the tiling data", len(tiling.data), initial=tiling.data),
             ]
-            traffic, warnings, output = self._interpret(converse([self._executable], job, seconds), seconds)
+            launch = self._interpret(converse([executable], job, seconds), executable, chip, seconds)
             outputs = tuple(
                 from_device(np.fromfile(file, np.uint8), dtype)[: math.prod(shape)].reshape(shape)
                 for name, file, dtype, allocated in results
                 for shape in [self._final_shape(Path(scratch), name, allocated)]
             )
-        return Launch(outputs, traffic, warnings, output)
+        return replace(launch, outputs=outputs)
 
     def _final_shape(self, scratch: Path, name: str, allocated: Shape) -> Shape:
         if name not in self._op.shapes_from_kernel:
@@ -169,10 +203,6 @@ class Kernel:
         if not 1 <= tiling.block_dim <= MAX_BLOCK_DIM:
             message = f"tiling sets the block dim to {tiling.block_dim}, outside 1 to {MAX_BLOCK_DIM}"
             raise FaultError(Finding("launch", message, "op_host"))
-        if tiling.tiling_key not in self.facts.tiling_keys:
-            known = ", ".join(map(str, sorted(self.facts.tiling_keys)))
-            message = f"tiling sets key {tiling.tiling_key}, but TILING_KEY_IS has the kernel built only for {known}"
-            raise FaultError(Finding("tiling-key", message, self.source))
 
     def _arguments(
         self, scratch: Path, inputs: Sequence[Argument], output_shapes: Sequence[Shape], counts: Sequence[int]
@@ -210,15 +240,17 @@ class Kernel:
             lines.append(_argument("shapes", "the outputs' shapes", count * SHAPE_WORDS * 8, file=scratch / "shapes"))
         return lines, results
 
-    def _interpret(self, answers: Sequence[Answer], seconds: float) -> tuple[Counts, tuple[Finding, ...], str]:
+    def _interpret(self, answers: Sequence[Answer], executable: Path, chip: Chip, seconds: float) -> Launch:
+        """All of the launch but its outputs."""
         warnings: list[Finding] = []
         output = ""
         for answer in answers:
             data = answer.data
             output += answer.output
             if "counts" in data:
-                counts = data["counts"] | {"core_bytes": tuple(data["counts"]["core_bytes"])}
-                return Counts(**counts), tuple(warnings), output
+                counts = Counts(**data["counts"] | {"core_bytes": tuple(data["counts"]["core_bytes"])})
+                cost = estimate(chip, counts.gm_read_bytes + counts.gm_write_bytes, data["work"])
+                return Launch((), counts, tuple(warnings), output, cost)
             if "signal" in data:
                 break
             finding = Finding(
@@ -234,9 +266,7 @@ class Kernel:
             if finding.severity == "fault":
                 raise FaultError(finding, warnings, output)
             warnings.append(finding)
-        raise FaultError(
-            describe_crash(answers[-1], self._executable, "the kernel", self.source, seconds), warnings, output
-        )
+        raise FaultError(describe_crash(answers[-1], executable, "the kernel", self.source, seconds), warnings, output)
 
 
 def _argument(
@@ -264,7 +294,7 @@ def _describe_chip(chip: Chip) -> tuple[str, ...]:
     family = chip.family
     figures = f"{chip.cores} {family.ub_bytes} {family.ub_safe_bytes} {family.event_ids}"
     return (
-        f"chip {chip.name} {figures} {' '.join(family.traits)}",
-        *(f"api {api} {' '.join(types)}" for api, types in family.apis.items()),
+        f"chip {chip.name} {figures} {' '.join(traits_of(family))}",
+        *(f"api {api} {' '.join(types)}" for api, types in apis_of(family).items()),
         *(f"cast {source} {target} {' '.join(modes)}" for (source, target), modes in family.casts.items()),
     )

@@ -67,6 +67,10 @@ class OpDef:
     checks_support: bool = False
 
     @property
+    def snake(self) -> str:
+        return snake_case(self.name)
+
+    @property
     def tensor_names(self) -> tuple[str, ...]:
         return tuple(parameter.name for parameter in self.inputs + self.outputs)
 

@@ -20,6 +20,7 @@ from opgen.hardware.chips import choose_chip
 from opgen.hardware.dtypes import ALL_DTYPES, FLOAT32
 from opgen.inputs import name_members, read_counts
 from opgen.model.build import Builder
+from opgen.model.cost import Estimate
 from opgen.model.findings import FaultError, Finding
 from opgen.model.host import Call, Host, Reply, TensorDesc, Tiling, host_sources
 from opgen.model.kernel import Argument, Counts, Kernel
@@ -56,6 +57,7 @@ class RunResult:
     warnings: tuple[Finding, ...]
     notes: tuple[str, ...]
     printed: str
+    estimate: Estimate | None = None
 
 
 class Inference(NamedTuple):
@@ -196,7 +198,9 @@ class Project:
         order_seed: int = 1,
         timeout: float | None = None,
         counts: Mapping[str, Any] | None = None,
+        output_shapes: Mapping[str, Shape] | None = None,
     ) -> RunResult:
+        """`output_shapes` stand in for an InferShape that is not registered, as a caller's own tensors would."""
         asked = read_dtypes(op.name, op.tensor_names, dtypes or {})
         arrays, found = {}, dict[str, DType]()
         for name, array in _spread(op, inputs).items():
@@ -220,6 +224,10 @@ class Project:
                 raise RefusalError(f"{op.name} does not take {parameter.name} as {given}. {hint}")
         call, row, notes = self.infer(op, chip, shapes, wanted, attrs or {}, arrays, counts)
         call = self._with_room(call, shapes)
+        if output_shapes and not op.infers_shape:
+            named = zip(call.output_names, call.outputs, strict=True)
+            call = call._replace(outputs=tuple(t._replace(shape=output_shapes.get(n, t.shape)) for n, t in named))
+            notes = ()
         if not op.tiles:
             raise FaultError(Finding("opdef", f"{op.name} has no tiling function: SetTiling is missing", "op_host"))
         for parameter, tensor in zip(call.spread(op.outputs), call.outputs, strict=True):
@@ -228,7 +236,12 @@ class Project:
                 raise FaultError(Finding("opdef", message, "op_host"))
         reply = self.host.tile([call])[0]
         ordered = [arrays.get(name) for p in op.inputs for name in members(p.name, arrays) or [p.name]]
-        result = self.launch(call, row, _accepted(reply, "tiling"), ordered, order_seed, timeout)
+        try:
+            result = self.launch(call, row, _accepted(reply, "tiling"), ordered, order_seed, timeout)
+        except FaultError as error:
+            if error.finding.kind != "tiling-key":
+                raise
+            raise FaultError(error.finding, output=reply.output) from None  # the host may have said why
         if strict and result.warnings:
             raise FaultError(replace(result.warnings[0], severity="fault"), result.warnings[1:], result.printed)
         return replace(result, notes=notes, printed=reply.output + result.printed)
@@ -269,6 +282,7 @@ class Project:
             launch.warnings,
             (),
             launch.output,
+            launch.estimate,
         )
 
 

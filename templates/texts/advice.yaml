@@ -156,10 +156,10 @@ launch:
 tiling-key:
   en: |
     On the chip: no kernel is built for that key, so the launch finds nothing to run.
-    Usual fix: give each key that SetTilingKey can set a branch of its own, with a decimal literal in TILING_KEY_IS.
+    Usual fix: give each key that SetTilingKey can set a branch of its own, with a decimal literal in TILING_KEY_IS; or list its template arguments in ASCENDC_TPL_SEL.
   zh: |
     在芯片上：这个 TilingKey 没有编译出对应的核函数，下发时找不到可执行的代码。
-    常见改法：SetTilingKey 可能设置的每个值都要有自己的分支，且 TILING_KEY_IS 里写十进制字面量。
+    常见改法：SetTilingKey 可能设置的每个值都要有自己的分支，且 TILING_KEY_IS 里写十进制字面量；使用模板参数时，要把该组合列入 ASCENDC_TPL_SEL。
 tiling-data:
   en: |
     On the chip: the kernel takes whatever bytes lie there as its lengths and offsets.
@@ -176,10 +176,10 @@ scalar-code:
     常见改法：内存用 InitBuffer 申请，计算用 float，std:: 里的函数改成自己写的、带 __aicore__ 的小函数。
 compile:
   en: |
-    On the chip: the toolkit would most likely refuse this too, unless it is a real call that the model lacks.
+    On the chip: the toolkit would most likely refuse this too; a name that it is known to have is reported as not modelled instead.
     Usual fix: check the name and the arguments on that line; a call's tensors and scalars must all have one element type.
   zh: |
-    在芯片上：CANN 多半同样编译不过，除非这是模型尚未实现的真实接口。
+    在芯片上：CANN 多半同样编译不过；如果是已知的 CANN 接口而模型没有实现，会另行报告为 not modelled。
     常见改法：检查该行的名字和参数；同一次调用中，张量和标量的数据类型必须一致。
 opdef:
   en: |

@@ -1,8 +1,4 @@
-"""A rough estimate of a launch's time, good for comparing tilings and for nothing else.
-
-The rates are those in the vendor's manual for A2. The cost of a call, of a launch and the bandwidth of one core are
-guesses, fitted to the times that the vendor publishes for one Add kernel.
-"""
+"""Estimates a launch's time from its plan and its tiling, with the figures in `hardware.costs`."""
 
 from __future__ import annotations
 
@@ -10,26 +6,18 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from opgen.hardware import costs
+from opgen.hardware.costs import CALL_CYCLES, RATES, REPEAT_BYTES, SLOW_RATE, WHOLE_REDUCE_RATE
 from opgen.plan.steps import REDUCE, SPREAD
 from opgen.teach.explain.program import Line
 from opgen.teach.explain.walk import Visit, Walk
 from opgen.tiling.box_cut import Cut, ceil_div
 from opgen.tiling.box_reduce import LANES
 
-GM_BYTES_PER_US = 1.6e6
-CORE_BYTES_PER_US = 5e4
-LAUNCH_US_PER_CORE = 0.3
-CYCLES_PER_US = 1800
-CALL_CYCLES = 22
-REPEAT_BYTES = 256  # of one cycle, in most calls
-FITTED_FAMILY = "ascend910b"
+FITTED_FAMILY = costs.FITTED_FAMILY
 TIMELINE_STEPS = 6
 STAGES = ("CopyIn", "Compute", "CopyOut")
 
-_CLOCKS = {"Ascend910B1": 1850, "Ascend910B4": 1500, "Ascend950PR_9599": 1650}
-_SLOW = 32  # elements in a cycle
-_RATES = {"Exp": _SLOW, "Ln": _SLOW, "Sqrt": _SLOW, "Div": _SLOW, "Gather": 5}
-_WHOLE_REDUCE_RATE = 9
 _MAX_STRIP_PITCH = 1024
 _SAMPLES = 48
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread evenly, and fall in with no period of the walk
@@ -74,14 +62,11 @@ class Estimate(NamedTuple):
     vector: float
 
     def time(self, buffers: int) -> float:
-        """With two buffers the shorter of copying and computing is hidden, except for one tile's worth."""
-        shorter, longer = sorted((self.memory, self.vector))
-        return self.launch + longer + shorter / (max(self.steps, 1) if buffers > 1 else 1)
+        return costs.total_time(self.launch, self.memory, self.vector, self.steps if buffers > 1 else 1)
 
     @property
     def bottleneck(self) -> str:
-        parts = {"launch": self.launch, "memory": self.memory, "vector": self.vector}
-        return max(parts, key=parts.__getitem__)
+        return costs.longest(launch=self.launch, memory=self.memory, vector=self.vector)
 
 
 def basic_calls(api: str) -> int:
@@ -101,8 +86,8 @@ class Estimator:
         self._walk, self._program, self._launch = walk, program, walk.launch
         cores = self._launch.block_dim
         self._core = max(range(cores), key=walk.steps_on)
-        self._bandwidth = min(GM_BYTES_PER_US, cores * CORE_BYTES_PER_US)
-        self._clock = _CLOCKS.get(self._launch.chip.name, CYCLES_PER_US)
+        self._bandwidth = costs.bytes_per_us(cores)
+        self._clock = costs.cycles_per_us(self._launch.chip)
 
     def estimate(self) -> Estimate:
         launch, steps = self._launch, self._walk.steps_on(self._core)
@@ -115,7 +100,7 @@ class Estimator:
             self._core,
             steps,
             round(_total(steps, lambda step: sum(calls for calls, _ in self._vector_work(step)))),
-            LAUNCH_US_PER_CORE * launch.block_dim,
+            costs.LAUNCH_US_PER_CORE * launch.block_dim,
             (read + written) / self._bandwidth,
             _total(steps, self._compute_time),
         )
@@ -180,12 +165,12 @@ class Estimator:
             elif line.api == "Gather":
                 copies = 1 + (line.purpose == "gather" and self._launch.placed[line.subject].reused)
                 fresh = line.purpose == "collect" or walk.loads(line.subject, self._core, step)
-                yield (copies + 1, copies * plain + length / _RATES["Gather"]) if fresh else (1, plain)
-            elif line.api in _RATES:
-                yield 1, length / _RATES[line.api]
+                yield (copies + 1, copies * plain + length / RATES["Gather"]) if fresh else (1, plain)
+            elif line.api in RATES:
+                yield 1, length / RATES[line.api]
             else:
                 calls, slow = _HELPER_CALLS.get(line.api, (1, 0))
-                yield calls, (calls - slow) * plain + slow * length / _SLOW
+                yield calls, (calls - slow) * plain + slow * length / SLOW_RATE
 
 
 def _reducer_work(api: str, cut: Cut, width: int, results: int, plain: float) -> tuple[int, float]:
@@ -195,4 +180,4 @@ def _reducer_work(api: str, cut: Cut, width: int, results: int, plain: float) ->
     calls = ceil_div(width, LANES) if cut.pitch <= _MAX_STRIP_PITCH else results * (1 + bool(width % LANES))
     if api == SPREAD:
         return calls + 1, plain
-    return calls + 3, plain + results * (1 + LANES / _WHOLE_REDUCE_RATE)
+    return calls + 3, plain + results * (1 + LANES / WHOLE_REDUCE_RATE)

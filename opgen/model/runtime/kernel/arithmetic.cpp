@@ -63,6 +63,38 @@ void ApplyExactly(Op op, Type type, float* out, const float* a, const float* b, 
         OPGEN_CASE(SIGMOID, 1.0f / (1.0f + std::exp(-x)));
         OPGEN_CASE(GELU, x / (1.0f + std::exp(-1.5957691f * (x + 0.044715f * x * x * x))));
         OPGEN_CASE(POWER, std::pow(x, y));
+        OPGEN_CASE(SCALAR_TO_POWER, std::pow(y, x));
+        OPGEN_CASE(FMOD, std::fmod(x, y));
+        OPGEN_CASE(TAN, std::tan(x));
+        OPGEN_CASE(ASIN, std::asin(x));
+        OPGEN_CASE(ACOS, std::acos(x));
+        OPGEN_CASE(ATAN, std::atan(x));
+        OPGEN_CASE(SINH, std::sinh(x));
+        OPGEN_CASE(COSH, std::cosh(x));
+        OPGEN_CASE(ASINH, std::asinh(x));
+        OPGEN_CASE(ACOSH, std::acosh(x));
+        OPGEN_CASE(ATANH, std::atanh(x));
+        OPGEN_CASE(ERFC, std::erfc(x));
+        OPGEN_CASE(LOG2, std::log2(x));
+        OPGEN_CASE(LOG10, std::log10(x));
+        OPGEN_CASE(FLOOR, std::floor(x));
+        OPGEN_CASE(CEIL, std::ceil(x));
+        OPGEN_CASE(TRUNC, std::trunc(x));
+        OPGEN_CASE(ROUND, std::nearbyint(x));
+        OPGEN_CASE(FRAC, x - std::trunc(x));
+        OPGEN_CASE(SIGN, static_cast<float>((x > 0.0f) - (x < 0.0f)));
+        OPGEN_CASE(SILU, x / (1.0f + std::exp(-x)));
+        OPGEN_CASE(SWISH, x / (1.0f + std::exp(-x * y)));
+        OPGEN_CASE(FASTER_GELU, x / (1.0f + std::exp(-1.702f * x)));
+        OPGEN_CASE(ADD_RELU, Larger(x + y, 0.0f));
+        OPGEN_CASE(SUB_RELU, Larger(x - y, 0.0f));
+        case Op::SCALE_ADD:
+        case Op::SCALE_ADD_RELU:
+            for (int64_t i = 0; i < n; ++i) {
+                const float sum = RoundTo(type, out[i] * a[i]) + b[i];
+                out[i] = op == Op::SCALE_ADD ? sum : Larger(sum, 0.0f);
+            }
+            return;
         default: // AXPY; `out` holds the destination
             for (int64_t i = 0; i < n; ++i) {
                 out[i] += RoundTo(type, a[i] * b[i]);
@@ -123,10 +155,15 @@ void Apply(Op op, Type type, int64_t* out, const int64_t* a, const int64_t* b, i
         OPGEN_CASE(RELU, x < 0 ? 0 : x);
         OPGEN_CASE(SHIFT_LEFT, ((static_cast<uint64_t>(x) << y) & ~sign) | (x & sign));
         OPGEN_CASE(SHIFT_RIGHT, x >> y);
+        OPGEN_CASE(ADD_RELU, std::max<int16_t>(x + y, 0));
+        OPGEN_CASE(SUB_RELU, std::max<int16_t>(x - y, 0));
+        OPGEN_CASE(SCALAR_TO_POWER, WholePower(y, x));
         default: return Each(out, a, b, n, WholePower);
     }
 #undef OPGEN_CASE
 }
+
+bool ReadsDestination(Op op) { return op == Op::AXPY || op == Op::SCALE_ADD || op == Op::SCALE_ADD_RELU; }
 
 // A place in UB with its element type; the address is negative for a source that is absent or a scalar.
 struct Stream {
@@ -140,7 +177,7 @@ void FlowPoison(Op op, Stream dst, Stream a, Stream b, int64_t count)
     const int64_t size = SizeOf(dst.type);
     uint8_t shadow[CHUNK * 8];
     std::memset(shadow, KNOWN, count * size);
-    for (const Stream source : {a, b, op == Op::AXPY ? dst : Stream{-1, dst.type}}) {
+    for (const Stream source : {a, b, ReadsDestination(op) ? dst : Stream{-1, dst.type}}) {
         if (source.address >= 0 && (op == Op::AND || op == Op::OR || op == Op::NOT || op == Op::COPY)) {
             for (int64_t i = 0; i < count * size; ++i) {
                 shadow[i] &= core->shadow[source.address + i];
@@ -166,7 +203,7 @@ void Evaluate(Op op, Stream dst, Stream a, Stream b, const void* scalar, int64_t
         }
         std::fill_n(y, count, value);
     }
-    if (op == Op::AXPY) {
+    if (ReadsDestination(op)) {
         Load(out, &core->ub[dst.address], dst.type, count);
     }
     Apply(op, dst.type, out, x, y, count);
@@ -246,7 +283,8 @@ void Map(Call call, Op op, Operand dst, const Operand* a, const Operand* b, cons
 {
     BeginVectorCall(call, dst.type);
     if (op == Op::AXPY && a->type != dst.type && !(a->type == Type::F16 && dst.type == Type::F32)) {
-        Fault("unsupported", call.site, Format("there is no Axpy from %s into %s", Name(a->type), Name(dst.type)));
+        Fault("unsupported", call.site,
+            Format("there is no %s from %s into %s", call.api, Name(a->type), Name(dst.type)));
     }
     if (op == Op::SHIFT_LEFT || op == Op::SHIFT_RIGHT) {
         int64_t distance;
@@ -287,42 +325,28 @@ void Convert(Call call, Operand dst, Operand src, Rounding rounding, Extent exte
     });
 }
 
-void UseLibraryScratch(
-    Call call, const Local* scratch, int64_t least, std::initializer_list<std::pair<Local, int64_t>> operands)
-{
-    if (scratch == nullptr) {
-        if (machine.chip.ubSafeBytes - core->allocated < least) {
-            Fault("ub-overflow", call.site,
-                Format("%s takes its scratch space from unallocated UB, and needs %lld bytes below %lld; the kernel's "
-                       "buffers reach %lld",
-                    call.api, Long{least}, Long{machine.chip.ubSafeBytes}, Long{core->allocated}));
-        }
-        return;
-    }
-    const int64_t bytes = std::max(least, scratch->end - scratch->address);
-    UseUb(call, "scratch space", Pipe::V, *scratch, bytes, true);
-    for (const auto& [operand, operandBytes] : operands) {
-        RequireApart(call, "scratch space and an operand", scratch->address, bytes, operand.address, operandBytes);
-    }
-    std::memset(&core->shadow[scratch->address], POISON, bytes);
-}
-
 void LibraryMap(
     Call call, Op op, Operand dst, Operand a, const Operand* b, const void* scalar, const Local* scratch, int64_t count)
 {
     BeginVectorCall(call, dst.type);
+    count = count == WHOLE_SOURCE ? (a.at.end - a.at.address) / SizeOf(a.type) : count;
+    const bool inPlace = op == Op::GELU || op == Op::FASTER_GELU || op == Op::TRUNC || op == Op::ROUND;
     const Lanes lanes(call, First(count), {&dst});
     if (lanes.Empty()) {
         return;
     }
     const int64_t bytes = count * SizeOf(dst.type);
     for (const Operand* source : {static_cast<const Operand*>(&a), b}) {
-        if (source != nullptr && !(op == Op::GELU && source->at.address == dst.at.address)) {
+        if (source != nullptr && !(inPlace && source->at.address == dst.at.address)) {
             RequireApart(call, "destination and a source", dst.at.address, bytes, source->at.address, bytes);
         }
     }
     UseOperands(call, lanes, op, dst, &a, b);
-    UseLibraryScratch(call, scratch, REPEAT, {{dst.at, bytes}, {a.at, bytes}});
+    if (op == Op::SIGN || op == Op::POWER || op == Op::SCALAR_TO_POWER) { // they call Select
+        RequireReservedScratch(call);
+    }
+    UseLibraryScratch(
+        call, scratch, ScratchOf(op, dst.type), {{dst.at, bytes}, {a.at, bytes}, {(b != nullptr ? *b : a).at, bytes}});
     Execute(lanes, op, dst, &a, b, scalar);
 }
 

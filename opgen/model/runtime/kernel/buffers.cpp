@@ -14,6 +14,23 @@ void Poison(const Buffer& buffer) { std::memset(&core->shadow[buffer.begin], POI
 
 Local View(int id) { return {id, core->buffers[id].lease, core->buffers[id].begin, core->buffers[id].end}; }
 
+// A buffer of `bytes` takes UB up to `end`.
+void Reach(int64_t bytes, int64_t end, Site site)
+{
+    if (end > machine.chip.ubBytes) {
+        Fault("ub-overflow", site,
+            Format("a buffer of %lld bytes brings UB to %lld bytes, and the chip has %lld", Long{bytes}, Long{end},
+                Long{machine.chip.ubBytes}));
+    }
+    if (end > machine.chip.ubSafeBytes) {
+        Warn("ub-overflow", site,
+            Format("UB in use reaches %lld bytes; everything above %lld is scratch space for library calls", Long{end},
+                Long{machine.chip.ubSafeBytes}));
+    }
+    machine.counts.ubBytes = std::max(machine.counts.ubBytes, end);
+    core->reached = std::max(core->reached, end);
+}
+
 int Reserve(Buffer::State state, Position position, int queue, int64_t bytes, Site site)
 {
     Issue({"InitBuffer", site});
@@ -29,18 +46,8 @@ int Reserve(Buffer::State state, Position position, int queue, int64_t bytes, Si
     }
     const int64_t begin = core->allocated;
     const int64_t end = begin + RoundUp(std::min(bytes, INT64_MAX / 4), BLOCK);
-    if (end > machine.chip.ubBytes) {
-        Fault("ub-overflow", site,
-            Format("a buffer of %lld bytes brings UB to %lld bytes, and the chip has %lld", Long{bytes}, Long{end},
-                Long{machine.chip.ubBytes}));
-    }
-    if (end > machine.chip.ubSafeBytes) {
-        Warn("ub-overflow", site,
-            Format("UB in use reaches %lld bytes; everything above %lld is scratch space for library calls", Long{end},
-                Long{machine.chip.ubSafeBytes}));
-    }
+    Reach(bytes, end, site);
     core->allocated = end;
-    machine.counts.ubBytes = std::max(machine.counts.ubBytes, end);
     core->buffers.push_back({state, begin, end, position, queue, site});
     std::memset(&core->ub[begin], GARBAGE, end - begin);
     Poison(core->buffers.back());
@@ -154,6 +161,37 @@ int InitQueue(Position from, Position to, int depth, int64_t buffers, int64_t by
     return id;
 }
 
+Local PlaceTensor(Position position, int64_t address, int64_t bytes, Site site)
+{
+    Issue({"LocalTensor", site});
+    if (address % BLOCK != 0) {
+        Fault("alignment", site,
+            Format("a tensor is placed at byte %lld of UB, which is not a multiple of 32", Long{address}));
+    }
+    const int64_t fresh = core->reached;
+    const int64_t end = address + RoundUp(bytes, BLOCK);
+    Reach(bytes, end, site);
+    if (end > fresh) { // what lies below keeps its values, since a tensor may be placed over another
+        std::memset(&core->ub[fresh], GARBAGE, end - fresh);
+        std::memset(&core->shadow[fresh], POISON, end - fresh);
+    }
+    core->placed = std::max(core->placed, end);
+    auto found = std::find_if(core->buffers.begin(), core->buffers.end(), [&](const Buffer& buffer) {
+        return buffer.state == Buffer::STATIC && !buffer.retired && buffer.begin == address && buffer.end == end;
+    });
+    if (found == core->buffers.end()) {
+        found = core->buffers.insert(found, {Buffer::STATIC, address, end, position, -1, site});
+    }
+    return {static_cast<int>(found - core->buffers.begin()), 0, address, address + bytes};
+}
+
+void CountAllocators(int change, Site site)
+{
+    if ((core->allocators += change) > 1) {
+        Fault("allocation", site, "a second LocalMemAllocator, which hands out the same UB as the one that is alive");
+    }
+}
+
 Local ViewBuffer(int buffer, int64_t offset, int64_t bytes, Site site)
 {
     const Call call{"TBuf::Get", site};
@@ -178,6 +216,9 @@ Local Allocate(int id, Site site)
             buffer.state = Buffer::ALLOCATED;
             buffer.changed = site;
             Poison(buffer);
+            if (queue.buffers.size() > 1 && queue.producer != queue.consumer) {
+                core->work->overlappedTiles = std::max<int64_t>(core->work->overlappedTiles, queue.next);
+            }
             return View(candidate);
         }
     }
@@ -270,10 +311,11 @@ void UseUb(Call call, const char* role, Pipe pipe, Local at, int64_t bytes, bool
 
 void RequireReservedScratch(Call call)
 {
-    if (core->allocated > machine.chip.ubSafeBytes) {
+    const int64_t used = std::max(core->allocated, core->placed);
+    if (used > machine.chip.ubSafeBytes) {
         Fault("ub-overflow", call.site,
             Format("%s writes to the UB above %lld bytes, but the kernel's buffers reach %lld", call.api,
-                Long{machine.chip.ubSafeBytes}, Long{core->allocated}));
+                Long{machine.chip.ubSafeBytes}, Long{used}));
     }
 }
 
@@ -302,7 +344,7 @@ void LoadLocal(Local at, void* value, int bytes, Site site)
 {
     const Call call{"GetValue", site};
     Issue(call);
-    ++machine.counts.scalarAccesses;
+    CountScalarAccess();
     UseUb(call, "element", Pipe::S, at, bytes, false, bytes);
     if (!AllKnown(&core->shadow[at.address], bytes)) {
         Fault(
@@ -315,7 +357,7 @@ void StoreLocal(Local at, const void* value, int bytes, Site site)
 {
     const Call call{"SetValue", site};
     Issue(call);
-    ++machine.counts.scalarAccesses;
+    CountScalarAccess();
     UseUb(call, "element", Pipe::S, at, bytes, true, bytes);
     std::memcpy(&core->ub[at.address], value, bytes);
     std::memset(&core->shadow[at.address], KNOWN, bytes);

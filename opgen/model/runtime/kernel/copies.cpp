@@ -168,6 +168,7 @@ void CopyWithinLocal(Call call, Local dst, Local src, Type type, Transfer transf
         return;
     }
     ++machine.counts.copies;
+    CountVectorWork(call, SizeOf(type), transfer.bursts * CeilDiv(transfer.length, REPEAT));
     const int64_t srcGap = transfer.gmGap;
     UseBursts(call, "source", Pipe::V, src, transfer.bursts, transfer.length, srcGap, false);
     UseBursts(call, "destination", Pipe::V, dst, transfer.bursts, transfer.length, transfer.ubGap, true);

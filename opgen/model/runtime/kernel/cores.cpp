@@ -67,6 +67,7 @@ void* CoreMain(void* argument)
     Task& task = *static_cast<Task*>(argument);
     const auto state = std::make_unique<Core>();
     state->index = task.index;
+    state->work = &machine.work[task.index % machine.work.size()];
     state->ub.reset(new uint8_t[machine.chip.ubBytes]);
     state->shadow.reset(new uint8_t[machine.chip.ubBytes]);
     BeginTurn(state.get());

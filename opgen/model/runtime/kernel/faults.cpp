@@ -1,9 +1,6 @@
 // Reporting, and the checks that every kind of call shares.
 #include <unistd.h>
 
-#include <cstdarg>
-#include <cstdio>
-
 #include "machine.h"
 #include "numbers.h"
 
@@ -70,15 +67,6 @@ bool SkipEmpty(Call call, int64_t count)
 void FailAssertion(const char* condition, Site site)
 {
     Fault("assertion", site, Format("the kernel's assertion failed: %s", condition));
-}
-
-void Print(const char* format, ...)
-{
-    va_list args;
-    va_start(args, format);
-    std::vprintf(format, args);
-    va_end(args);
-    std::fflush(stdout);
 }
 
 } // namespace opgen_model

@@ -192,7 +192,7 @@ void LoadGlobal(Global at, void* value, int bytes, Site site)
 {
     const Call call{"GetValue", site};
     Issue(call);
-    ++machine.counts.scalarAccesses;
+    CountScalarAccess();
     Region& region = BoundGm(call, at, bytes, false);
     const int64_t offset = at.address - region.data;
     TouchGm(call, Pipe::S, region, offset, bytes, false);
@@ -207,7 +207,7 @@ void StoreGlobal(Global at, const void* value, int bytes, Site site)
 {
     const Call call{"SetValue", site};
     Issue(call);
-    ++machine.counts.scalarAccesses;
+    CountScalarAccess();
     Region& region = BoundGm(call, at, bytes, true);
     TouchGm(call, Pipe::S, region, at.address - region.data, bytes, true);
     std::memcpy(at.address, value, bytes);

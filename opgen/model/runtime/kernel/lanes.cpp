@@ -44,6 +44,7 @@ Lanes::Lanes(Call call, Extent extent, std::initializer_list<const Operand*> ope
         }
         RequireRange(call, "count", count, 1, INT32_MAX);
         repeats = CeilDiv(count, perRepeat);
+        CountVectorWork(call, widest, repeats);
         if ((dense_ && !byRepeat) || count > machine.chip.ubBytes) {
             runs.push_back({0, 0, count});
             return;
@@ -70,6 +71,7 @@ Lanes::Lanes(Call call, Extent extent, std::initializer_list<const Operand*> ope
         return;
     }
     repeats = extent.repeat;
+    CountVectorWork(call, widest, repeats);
     AddRepeat(0, mask, piece);
     const size_t perMask = runs.size();
     runs.reserve(perMask * std::min<int64_t>(repeats, 255));
@@ -141,7 +143,9 @@ void Lanes::RequireApart(const char* what, const Operand& operand, int64_t begin
 
 void Lanes::CheckOverlap(const Operand& dst, const Operand& src, bool mayAccumulate) const
 {
-    if (dst.at.buffer != src.at.buffer) {
+    const Buffer& written = core->buffers[dst.at.buffer];
+    const Buffer& read = core->buffers[src.at.buffer];
+    if (written.end <= read.begin || read.end <= written.begin) { // tensors placed by address may share bytes
         return;
     }
     const auto [dstBegin, dstEnd] = Hull(dst);

@@ -46,8 +46,15 @@ private:
 // Gives each of `count` elements the value POISON where the matching source element is not fully known.
 void Taint(uint8_t* shadow, int64_t size, const uint8_t* source, int64_t sourceSize, int64_t count);
 void BeginVectorCall(Call call, Type type);
-// A library routine needs `least` bytes of scratch space apart from its operands, given or left unallocated.
+
+// scratch.cpp
+// In bytes: what a library routine cannot work without, and the least that the manual allows.
+struct ScratchNeed {
+    int64_t least, stated;
+};
+ScratchNeed ScratchOf(Op op, Type type);
+// The scratch space lies apart from the operands, and is either given or left unallocated.
 void UseLibraryScratch(
-    Call call, const Local* scratch, int64_t least, std::initializer_list<std::pair<Local, int64_t>> operands);
+    Call call, const Local* scratch, ScratchNeed need, std::initializer_list<std::pair<Local, int64_t>> operands);
 
 } // namespace opgen_model

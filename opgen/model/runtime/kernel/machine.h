@@ -76,6 +76,16 @@ struct GmTouch {
     bool write, atomic;
 };
 
+// What the cost estimate is made from. The vector work is tallied by API and element size.
+struct Work {
+    struct Tally {
+        int64_t calls = 0, repeats = 0;
+    };
+    std::map<std::pair<const char*, int64_t>, Tally> vector;
+    int64_t scalarAccesses = 0;
+    int64_t overlappedTiles = 0; // the most that went through a queue of two or more buffers
+};
+
 struct Core {
     int64_t index = 0;
     std::unique_ptr<uint8_t[]> ub, shadow;
@@ -83,6 +93,10 @@ struct Core {
     bool pipeOpen = false;
     Site pipeSite{};
     int64_t allocated = 0;
+    int64_t reached = 0; // by any tensor so far, with or without a TPipe
+    int64_t placed = 0; // by those without one
+    int allocators = 0;
+    Work* work = nullptr;
     std::vector<Buffer> buffers;
     std::vector<Queue> queues;
     std::map<Position, int64_t> queueBuffers;
@@ -153,6 +167,7 @@ struct Machine {
     std::vector<Region> regions;
     std::vector<uint8_t*> arguments;
     Counts counts;
+    std::vector<Work> work; // of each physical core
 };
 
 extern Machine machine;
@@ -189,6 +204,11 @@ void TouchGm(Call call, Pipe pipe, Region& region, int64_t offset, int64_t bytes
 void PublishGmTouches();
 void ForgetGmTouches();
 void CheckOutputs();
+
+// work.cpp
+void CountVectorWork(Call call, int64_t elementSize, int64_t repeats);
+void CountScalarAccess();
+std::string DescribeWork();
 
 // shapes.cpp
 void MapList(Region& list);

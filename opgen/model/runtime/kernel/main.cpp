@@ -131,7 +131,7 @@ std::string DescribeCounts()
                "\"scalar_accesses\":%lld,\"ub_bytes\":%lld,\"core_bytes\":[",
                Long{counts.gmRead}, Long{counts.gmWritten}, Long{counts.copies}, Long{counts.vectorCalls},
                Long{counts.scalarAccesses}, Long{counts.ubBytes}) +
-        perCore + "]}}";
+        perCore + "]},\"work\":" + DescribeWork() + "}";
 }
 
 } // namespace
@@ -148,6 +148,7 @@ int main()
         ReadLine(line, seconds);
     }
     machine.counts.coreBytes.resize(machine.blockDim);
+    machine.work.resize(std::min(machine.blockDim, machine.chip.cores));
     LimitCpuTime(seconds);
     RunCores();
     LimitCpuTime(0);

@@ -22,6 +22,26 @@ void Move(int64_t to, int64_t from, int64_t size)
 
 } // namespace
 
+void FillWithIndices(Call call, Operand dst, const void* first, int64_t count)
+{
+    BeginVectorCall(call, dst.type);
+    const Lanes lanes(call, First(count), {&dst});
+    if (lanes.Empty()) {
+        return;
+    }
+    lanes.Use("destination", dst, true);
+    const int64_t size = SizeOf(dst.type);
+    const auto fill = [&](auto start) {
+        Load(&start, first, dst.type, 1);
+        for (int64_t i = 0; i < count; ++i) {
+            const decltype(start) value = start + i;
+            Store(&core->ub[dst.at.address + i * size], &value, dst.type, 1);
+        }
+    };
+    IsFloat(dst.type) ? fill(float{}) : fill(int64_t{});
+    std::memset(&core->shadow[dst.at.address], KNOWN, count * size);
+}
+
 void SpreadToBlocks(Call call, Operand dst, Local src, int64_t repeat)
 {
     BeginVectorCall(call, dst.type);
@@ -113,7 +133,8 @@ void LibraryBroadcast(Call call, Operand dst, Local src, const uint32_t* dstShap
     UseUb(call, "source", Pipe::V, src, srcBytes, false);
     UseUb(call, "destination", Pipe::V, dst.at, dstBytes, true);
     RequireApart(call, "source and destination", src.address, srcBytes, dst.at.address, dstBytes);
-    UseLibraryScratch(call, scratch, BLOCK, {{dst.at, dstBytes}, {src, srcBytes}});
+    CountVectorWork(call, size, CeilDiv(dstBytes, REPEAT));
+    UseLibraryScratch(call, scratch, {BLOCK, BLOCK}, {{dst.at, dstBytes}, {src, srcBytes}});
     for (int64_t i = 0; i < rows * columns; ++i) {
         const int64_t from = i / columns % srcRows * srcColumns + i % columns % srcColumns;
         Move(dst.at.address + i * size, src.address + from * size, size);

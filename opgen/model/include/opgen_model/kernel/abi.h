@@ -25,7 +25,9 @@ enum class Order { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
 // clang-format off
 enum class Op {
     ADD, SUB, MUL, DIV, MAX, MIN, AND, OR, NOT, ABS, RELU, LEAKY_RELU, EXP, LN, SQRT, RSQRT, RECIPROCAL, AXPY,
-    SHIFT_LEFT, SHIFT_RIGHT, COPY, FILL, TANH, ERF, SIN, COS, SIGMOID, GELU, POWER
+    SHIFT_LEFT, SHIFT_RIGHT, COPY, FILL, ADD_RELU, SUB_RELU, SCALE_ADD, SCALE_ADD_RELU,
+    SIN, COS, TAN, ASIN, ACOS, ATAN, SINH, COSH, TANH, ASINH, ACOSH, ATANH, ERF, ERFC, LOG2, LOG10,
+    FLOOR, CEIL, ROUND, TRUNC, FRAC, SIGN, SIGMOID, SILU, SWISH, GELU, FASTER_GELU, POWER, SCALAR_TO_POWER, FMOD
 };
 // clang-format on
 
@@ -60,6 +62,8 @@ struct Extent {
 
 inline Extent First(int64_t count) { return {Extent::COUNT, count, {0, 0}, 0}; }
 
+constexpr int64_t WHOLE_SOURCE = INT64_MIN; // the count of a library call that gives none
+
 struct Call {
     const char* api;
     Site site;
@@ -85,6 +89,8 @@ void SyncCores(Site site);
 void SyncCoresSoftly(Global flags, Local work, int64_t cores, Site site);
 void FailAssertion(const char* condition, Site site);
 void Print(const char* format, ...);
+void DumpLocal(Call call, Local at, Type type, uint32_t label, int64_t count);
+void DumpGlobal(Call call, Global at, Type type, uint32_t label, int64_t count);
 
 // Tensor lists
 uint32_t ListSize(const void* table, Site site);
@@ -97,6 +103,8 @@ void ResetPipe(Site site);
 void ClosePipe();
 int InitQueue(Position from, Position to, int depth, int64_t buffers, int64_t bytes, Site site);
 int InitBuffer(Position position, int64_t bytes, Site site);
+Local PlaceTensor(Position position, int64_t address, int64_t bytes, Site site);
+void CountAllocators(int change, Site site);
 Local ViewBuffer(int buffer, int64_t offset, int64_t bytes, Site site);
 Local Allocate(int queue, Site site);
 void Enqueue(int queue, Local tensor, Site site);
@@ -137,6 +145,7 @@ void CompareLanes(
     Call call, Local bits, Operand a, const Operand* b, const void* scalar, Relation relation, Extent extent);
 void SelectLanes(
     Call call, Operand dst, Local bits, Operand a, const Operand* b, const void* scalar, int mode, Extent extent);
+void FillWithIndices(Call call, Operand dst, const void* first, int64_t count);
 void SpreadToBlocks(Call call, Operand dst, Local src, int64_t repeat);
 void GatherLanes(Call call, Operand dst, Local src, Local offsets, int64_t base, Extent extent);
 void ReduceRepeats(Call call, Fold fold, Operand dst, Operand src, Extent extent, Order order);

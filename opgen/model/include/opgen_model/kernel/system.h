@@ -23,6 +23,7 @@ inline void OpgenKernelType(KernelMetaType, int64_t = -1) {}
 
 // For tiling data defined by macros on the host, the model's build declares OpgenDefaultTiling itself.
 #define REGISTER_TILING_DEFAULT(Struct) using OpgenDefaultTiling [[maybe_unused]] = Struct
+#define REGISTER_TILING_FOR_TILINGKEY(condition, Struct) static_assert(sizeof(Struct) > 0)
 #define GET_TILING_DATA_WITH_STRUCT(Struct, name, pointer) \
     Struct name; \
     ::opgen_model::LoadTiling(&name, sizeof(name), pointer, ::opgen_model::Site::Here())
@@ -33,20 +34,11 @@ inline void OpgenKernelType(KernelMetaType, int64_t = -1) {}
 #define ASCENDC_ASSERT(condition, ...)
 #define ascendc_assert(condition, ...) \
     ((condition) ? static_cast<void>(0) : ::opgen_model::FailAssertion(#condition, ::opgen_model::Site::Here()))
+#ifndef assert
+#define assert(...) ascendc_assert(__VA_ARGS__)
+#endif
 #define ASCEND_IS_AIV constexpr(true)
 #define ASCEND_IS_AIC constexpr(false)
-
-namespace opgen_model {
-template <typename T>
-auto Printable(T value)
-{
-    if constexpr (std::is_same_v<T, half>) {
-        return static_cast<float>(value);
-    } else {
-        return value;
-    }
-}
-} // namespace opgen_model
 
 namespace AscendC {
 
@@ -54,6 +46,13 @@ inline int64_t GetBlockIdx() { return opgen_model::BlockIndex(); }
 inline int64_t GetBlockNum() { return opgen_model::BlockCount(); }
 inline uint8_t* GetUserWorkspace(uint8_t* workspace) { return workspace; }
 inline void SetSysWorkspace(uint8_t*) {}
+
+inline void InitSocState(OPGEN_SITE)
+{
+    opgen_model::ClearAtomic();
+    opgen_model::SetCounterMode(false, site);
+    opgen_model::SetMaskRegister(~uint64_t{0}, ~uint64_t{0});
+}
 
 template <bool isAivOnly = true>
 void SyncAll(OPGEN_SITE)
@@ -65,18 +64,6 @@ template <bool isAivOnly = true>
 void SyncAll(const GlobalTensor<int32_t>& flags, const LocalTensor<int32_t>& work, int32_t usedCores = 0, OPGEN_SITE)
 {
     opgen_model::SyncCoresSoftly(flags.at, work.at, usedCores, site);
-}
-
-template <typename... Args>
-void printf(const char* format, Args... args)
-{
-    opgen_model::Print(format, opgen_model::Printable(args)...);
-}
-
-template <typename... Args>
-void PRINTF(const char* format, Args... args)
-{
-    AscendC::printf(format, args...);
 }
 
 } // namespace AscendC

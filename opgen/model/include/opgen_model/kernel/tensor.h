@@ -44,6 +44,11 @@ public:
     using PrimType = T;
     LocalTensor() = default;
     explicit LocalTensor(opgen_model::Local place) : at(place) {}
+    LocalTensor(TPosition position, uint32_t address, uint32_t length, OPGEN_SITE)
+        : at(opgen_model::PlaceTensor(
+              static_cast<opgen_model::Position>(position), address, length * static_cast<int64_t>(sizeof(T)), site))
+    {
+    }
 
     LocalTensor operator[](int64_t offset) const
     {
@@ -70,6 +75,7 @@ public:
         return LocalTensor<U>(at);
     }
     uint32_t GetSize() const { return static_cast<uint32_t>((at.end - at.address) / sizeof(T)); }
+    uint32_t GetLength() const { return static_cast<uint32_t>(at.end - at.address); }
     void SetSize(uint32_t size) { at.end = at.address + size * static_cast<int64_t>(sizeof(T)); }
     T* GetPhyAddr(int64_t offset = 0) const { return static_cast<T*>(opgen_model::RawAddress((*this)[offset].at)); }
 
@@ -79,6 +85,40 @@ public:
     }
 
     opgen_model::Local at;
+};
+
+// Hands out UB back to back, with no TPipe. It does not round lengths up, and orders nothing.
+template <Hardware memory = Hardware::UB>
+class LocalMemAllocator {
+public:
+    LocalMemAllocator(OPGEN_SITE) { opgen_model::CountAllocators(1, site); }
+    ~LocalMemAllocator() { opgen_model::CountAllocators(-1, {}); }
+    uint32_t GetCurAddr() const { return next_; }
+    template <TPosition position, typename T>
+    LocalTensor<T> Alloc(uint32_t length, OPGEN_SITE)
+    {
+        const uint32_t address = next_;
+        next_ += length * sizeof(T);
+        return LocalTensor<T>(position, address, length, site);
+    }
+    template <TPosition position, typename T, uint32_t length>
+    LocalTensor<T> Alloc(OPGEN_SITE)
+    {
+        return Alloc<position, T>(length, site);
+    }
+    template <typename T>
+    LocalTensor<T> Alloc(uint32_t length, OPGEN_SITE)
+    {
+        return Alloc<TPosition::VECCALC, T>(length, site);
+    }
+    template <typename T, uint32_t length>
+    LocalTensor<T> Alloc(OPGEN_SITE)
+    {
+        return Alloc<TPosition::VECCALC, T>(length, site);
+    }
+
+private:
+    uint32_t next_ = 0;
 };
 
 template <typename T>

@@ -119,6 +119,7 @@ struct Mask {
 namespace AscendC {
 
 enum class TPosition { VECIN, VECOUT, VECCALC, GM, LCM = VECCALC };
+enum class Hardware { GM, UB };
 using QuePosition = TPosition;
 enum class RoundMode { CAST_NONE, CAST_RINT, CAST_FLOOR, CAST_CEIL, CAST_ROUND, CAST_TRUNC, CAST_ODD };
 enum class CMPMODE { LT, GT, EQ, LE, GE, NE };

@@ -87,6 +87,11 @@ OPGEN_BINARY(Max, MAX)
 OPGEN_BINARY(Min, MIN)
 OPGEN_BINARY(And, AND)
 OPGEN_BINARY(Or, OR)
+OPGEN_BINARY(AddRelu, ADD_RELU)
+OPGEN_BINARY(SubRelu, SUB_RELU)
+OPGEN_BINARY(FusedMulAdd, SCALE_ADD)
+OPGEN_BINARY(FusedMulAddRelu, SCALE_ADD_RELU)
+OPGEN_BINARY(MulAddRelu, SCALE_ADD_RELU)
 #undef OPGEN_BINARY
 
 #define OPGEN_UNARY(Name, op) \
@@ -154,6 +159,29 @@ void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& a, const U& scalar, o
         mask.Times(repeat, isSetMask));
 }
 
+template <typename T, typename U>
+void MulAddDst(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<U>& b, int64_t count, OPGEN_SITE)
+{
+    const opgen_model::Operand src[] = {a.Strided(), b.Strided()};
+    Map({"MulAddDst", site}, opgen_model::Op::AXPY, dst.Strided(), src, src + 1, nullptr, opgen_model::First(count));
+}
+
+template <typename T, typename U, bool isSetMask = true>
+void MulAddDst(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTensor<U>& b, opgen_model::Mask mask,
+    int64_t repeat, const BinaryRepeatParams& p, OPGEN_SITE)
+{
+    const opgen_model::Operand src[] = {
+        a.Strided(p.src0BlkStride, p.src0RepStride), b.Strided(p.src1BlkStride, p.src1RepStride)};
+    Map({"MulAddDst", site}, opgen_model::Op::AXPY, dst.Strided(p.dstBlkStride, p.dstRepStride), src, src + 1, nullptr,
+        mask.Times(repeat, isSetMask));
+}
+
+template <typename T>
+void CreateVecIndex(const LocalTensor<T>& dst, const T& first, int64_t count, OPGEN_SITE)
+{
+    FillWithIndices({"CreateVecIndex", site}, dst.Strided(), &first, count);
+}
+
 template <typename T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& a, opgen_model::Mask mask, int64_t repeat,
     const CopyRepeatParams& p, OPGEN_SITE)
@@ -211,21 +239,24 @@ void Compare(const LocalTensor<U>& bits, const LocalTensor<T>& a, const LocalTen
         static_cast<opgen_model::Relation>(mode), mask.Times(repeat, isSetMask));
 }
 
-template <typename T, typename U>
-void CompareScalar(
-    const LocalTensor<U>& bits, const LocalTensor<T>& a, const T scalar, CMPMODE mode, int64_t count, OPGEN_SITE)
-{
-    CompareLanes({"CompareScalar", site}, bits.at, a.Strided(), nullptr, &scalar,
-        static_cast<opgen_model::Relation>(mode), opgen_model::First(count));
-}
-
-template <typename T, typename U, bool isSetMask = true>
-void CompareScalar(const LocalTensor<U>& bits, const LocalTensor<T>& a, const T scalar, CMPMODE mode,
-    opgen_model::Mask mask, int64_t repeat, const UnaryRepeatParams& p, OPGEN_SITE)
-{
-    CompareLanes({"CompareScalar", site}, bits.at, a.Strided(p.srcBlkStride, p.srcRepStride), nullptr, &scalar,
-        static_cast<opgen_model::Relation>(mode), mask.Times(repeat, isSetMask));
-}
+#define OPGEN_COMPARE_SCALAR(Name) \
+    template <typename T, typename U> \
+    void Name( \
+        const LocalTensor<U>& bits, const LocalTensor<T>& a, const T scalar, CMPMODE mode, int64_t count, OPGEN_SITE) \
+    { \
+        CompareLanes({#Name, site}, bits.at, a.Strided(), nullptr, &scalar, static_cast<opgen_model::Relation>(mode), \
+            opgen_model::First(count)); \
+    } \
+    template <typename T, typename U, bool isSetMask = true> \
+    void Name(const LocalTensor<U>& bits, const LocalTensor<T>& a, const T scalar, CMPMODE mode, \
+        opgen_model::Mask mask, int64_t repeat, const UnaryRepeatParams& p, OPGEN_SITE) \
+    { \
+        CompareLanes({#Name, site}, bits.at, a.Strided(p.srcBlkStride, p.srcRepStride), nullptr, &scalar, \
+            static_cast<opgen_model::Relation>(mode), mask.Times(repeat, isSetMask)); \
+    }
+OPGEN_COMPARE_SCALAR(CompareScalar)
+OPGEN_COMPARE_SCALAR(Compares)
+#undef OPGEN_COMPARE_SCALAR
 
 template <typename T, typename U>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& a, const LocalTensor<T>& b,

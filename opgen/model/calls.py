@@ -1,0 +1,31 @@
+"""What each family offers of the calls that the model runs and generated kernels never make."""
+
+from __future__ import annotations
+
+from opgen.hardware import Family
+from opgen.hardware.isa import ApiTable
+
+_LIKE_TANH = (
+    *("Tan", "Asin", "Acos", "Atan", "Sinh", "Cosh", "Asinh", "Acosh", "Atanh", "Erfc", "Log", "Log2", "Log10"),
+    *("Ceil", "Round", "Trunc", "Frac", "Sign", "Silu", "Swish", "FasterGelu", "Fmod", "ClampMax", "ClampMin"),
+)
+ROUTINES = frozenset({"Tanh", "Erf", "Sin", "Cos", "Sigmoid", "Gelu", "Power", "Floor", *_LIKE_TANH})
+
+# By the manual, each exists on the same chips and for the same element types as the call that it is paired with.
+_PEERS = {
+    **dict.fromkeys(_LIKE_TANH, "Tanh"),
+    **dict.fromkeys(("Floor", "MulAddDst", "FusedMulAdd", "FusedMulAddRelu", "MulAddRelu"), "Exp"),
+    "CreateVecIndex": "Add",
+    "Compares": "CompareScalar",
+}
+_TRAITS = {220: ("message_slot",), 310: ("register_routines",)}
+
+
+def apis_of(family: Family) -> ApiTable:
+    paired = {api: family.apis[peer] for api, peer in _PEERS.items() if peer in family.apis}
+    fused = family.apis["Exp"] | (set() if family.arch == 300 else {"int16_t"})
+    return {**paired, "AddRelu": fused, "SubRelu": fused, **family.apis}
+
+
+def traits_of(family: Family) -> tuple[str, ...]:
+    return (*family.traits, *_TRAITS.get(family.arch, ()))

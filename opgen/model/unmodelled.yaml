@@ -1,0 +1,428 @@
+# Names in the toolkit (CANN 8.1 and 9.1) that the model lacks. One that is not here counts as a mistake.
+
+# Calls that the model has in other forms, with the numbers of arguments of those that it lacks.
+overloads:
+  AllocTensor: [1]
+  Axpy: [5]
+  Cast: [5]
+  Copy: [3]
+  CreateVecIndex: [6]
+  DeQue: [1]
+  Exp: [4]
+  Select: [5]
+
+members:
+  AnchorInstanceInfo: SetInstanceStart SetInstantiationNum
+  AscendString: Find Hash
+  CompileTimeTensorDesc: GetExpandDimsType SetDataType SetExpandDimsType SetOriginFormat SetStorageFormat
+  ContinuousVector: Create GetCapacity Init MutableData SetSize
+  ContinuousVectorVector: GetOffset GetOverHeadLength Init SetOffset
+  CoreMemType: BT FB
+  DataCopyPadExtParams: TYPE
+  DataType: DT_BFLOAT16
+  DependScope: INVALID_SCOPE
+  ExtendedKernelContext: >-
+    GetComputeNodeInfo GetDynamicInputDesc GetDynamicInputPointer GetDynamicOutputPointer GetExtendInfo GetInputDesc
+    GetKernelName GetKernelType GetOptionalInputDesc GetRequiredInputDesc
+  FollowType: INVALID_TYPE
+  GlobalTensor: AlignPtr DcciCacheLine DcciReadCache DcciWriteCache GetShapeInfo ReinterpretCast SetShapeInfo
+  HardEvent: >-
+    FIX_FIX FIX_M FIX_MTE1 FIX_MTE2 FIX_MTE3 FIX_S MAX MTE1_FIX MTE1_M MTE1_MTE2 MTE1_MTE3 MTE1_V MTE2_FIX MTE2_M
+    MTE2_MTE1 MTE3_MTE1 M_FIX M_MTE1 M_MTE2 M_S M_V V_M V_MTE1
+  Hardware: BIAS FIXBUF L0A L0B L0C L1 MAX
+  InferDataTypeContext: >-
+    GetAttrs GetComputeNodeInfo GetComputeNodeInputNum GetComputeNodeOutputNum GetDynamicInputDataType
+    GetDynamicInputDesc GetDynamicInputPointer GetDynamicOutputPointer GetExtendInfo GetInputDataType GetInputDesc
+    GetIrInputInstanceInfo GetIrOutputInstanceInfo GetKernelName GetKernelType GetNodeName GetNodeType
+    GetOptionalInputDataType GetOptionalInputDesc GetOutputDesc GetRequiredInputDataType GetRequiredInputDesc
+  InferShapeContext: >-
+    GetAttrs GetComputeNodeInfo GetComputeNodeInputNum GetComputeNodeOutputNum GetDynamicInputDesc
+    GetDynamicInputPointer GetDynamicInputShape GetDynamicInputTensor GetDynamicOutputPointer GetExtendInfo GetInputDesc
+    GetInputShape GetInputTensor GetIrInputInstanceInfo GetIrOutputInstanceInfo GetKernelName GetKernelType GetNodeName
+    GetNodeType GetOptionalInputDesc GetOptionalInputShape GetOptionalInputTensor GetOutputDesc GetRequiredInputDesc
+    GetRequiredInputShape GetRequiredInputTensor
+  InferShapeRangeContext: >-
+    GetAttrs GetComputeNodeInfo GetComputeNodeInputNum GetComputeNodeOutputNum GetDynamicInputDesc
+    GetDynamicInputPointer GetDynamicInputShapeRange GetDynamicInputTensorRange GetDynamicOutputPointer GetExtendInfo
+    GetInputDesc GetInputShapeRange GetInputTensorRange GetIrInputInstanceInfo GetIrOutputInstanceInfo GetKernelName
+    GetKernelType GetNodeName GetNodeType GetOptionalInputDesc GetOptionalInputShapeRange GetOptionalInputTensorRange
+    GetOutputDesc GetRequiredInputDesc GetRequiredInputShapeRange GetRequiredInputTensorRange
+  LocalTensor: >-
+    CreateTensor GetPosition GetShapeInfo GetUserTag Print PrintFp4E1M2 PrintFp4E2M1 PrintTypicalFloat SetAddrWithOffset
+    SetBufferLen SetShapeInfo SetUserTag ToFile
+  OpAICoreConfig: AddCfgItem GetCfgInfo GetCfgKeys GetConfigValue GetInputs GetOutputs Input OpParamTrunk Output
+  OpAICoreDef: >-
+    GetAICoreConfigs GetCheckSupport GetOpSelectFormat GetOpSpecInfo GetOpSupportInfo GetParamGeneralize GetTiling Log
+    OpParamTrunk SetOpSpecInfo SetOpSupportInfo SetParamGeneralize
+  OpAttrDef: >-
+    GetAttrDefaultVal GetCfgDataType GetComment GetName GetProtoDataType GetVersion IsRequired OpParamTrunk Version
+  OpDef: >-
+    AddAttr ArrParam CheckIncompatible Comment DfsDataType DfsFormat DfsFullPermutation DfsParam EnableFallBack FindAttr
+    FormatMatchMode FullPermutation GetAttrs GetBrief GetCateGory GetConstraints GetFollowMap GetFollowShapeMap
+    GetFollowTypeMap GetFormatMatchMode GetInferDataType GetInferShape GetInferShapeRange GetInputs GetMergeInputs
+    GetMergeInputsOutputs GetMergeOutputs GetNonListLen GetOpType GetOrCreateAttr GetOutputs GetParamDef GetRestrictions
+    GetSee GetThirdPartyFwkCopat Input IsEnableFallBack IsNonListFormats IsNonListTypes MC2 MergeParam OpParamTrunk
+    Output PortFollowInfo PortStat SetDefaultND SetPermutedParam UpdateInput UpdateOutput
+  OpParamDef: >-
+    DataTypeForBinQuery FormatForBinQuery GetAutoContiguous GetComment GetDataTypes GetDataTypesForBin GetDataTypesList
+    GetDependScope GetFollowName GetFollowType GetFormats GetFormatsForBin GetFormatsList GetIgnoreContiguous
+    GetInitValue GetInitValueList GetInitValueType GetOriginDataTypes GetParamName GetParamType GetScalarName
+    GetScalarType GetUnknownShapeFormats GetValueDepend GetVersion IsDtype IsDtypeList IsFormat IsFormatList
+    IsOutputShapeDependOnCompute IsScalar IsScalarList IsScalarNameSet IsScalarOrScalarList IsScalarTypeSet
+    IsSetDtypeForBin IsSetFormatForBin IsValueDepend MergeParam OpParamTrunk ScalarList To Version
+  PlatformAscendC: >-
+    CalcTschBlockDim CalcTschNumBlocks GetCoreMemBw GetCoreNumVector GetCurNpuArch GetPlatFormInfo
+    GetResCubeGroupWorkSpaceSize GetResGroupBarrierWorkSpaceSize GetVecRegLen ReserveLocalMemory
+  RuntimeAttrs: GetListListFloat GetPointerByIndex GetTensor
+  Shape: AppendDim IsScalar SetDim SetDimNum SetScalar
+  SocVersion: >-
+    AS31XM1 ASCEND031 ASCEND035 ASCEND310 ASCEND350 ASCEND610 ASCEND610Lite ASCEND910_55 ASCEND910_93 ASCEND910_95
+    BS9SX1A BS9SX2A HI3796CV300CS HI3796CV300ES KIRIN9030 KIRINX90 MC32DM11A MC61AM21A MC62 SD3403
+  StorageFormat: GetExpandDimsType MutableExpandDimsType SetExpandDimsType SetOriginFormat SetStorageFormat
+  TBuf: >-
+    AllocBuffer AllocTensor DeQue EnQue FreeBuffer FreeTensor GetBufLen GetBufferAddr GetState InitStartBufHandle
+    PopStackBuffer SetTpipeBuf TBufPool TBufType
+  TPipe: >-
+    AllocAddrs AllocCrossSyncId AllocMutexID AllocTscmBufId BufPoolExtra DestroyWithoutPipeAll GetAbsAddr GetBaseAddr
+    GetQueueEndAddress Init InitBufPool InitShareBufEnd InitShareBufStart InitSpmBuffer PopStackBuffer ReadSpmBuffer
+    ReleaseMutexID ResetPool TBufPool TQue TscmInitBuffer WriteSpmBuffer
+  TPosition: A1 A2 B1 B2 C1 C2 C2PIPE2GM C2PIPE2LOCAL CO1 CO2 MAX SHM SPM TSCM
+  TQueBind: >-
+    AllocBuffer Buf2Tensor FreeAllEvent FreeBuffer GetBufferAddr GetNext GetState GetTQueHeadAddr InitBufHandle
+    InitStartBufHandle SetTBufPoolHandle TBufPool TBufType TQue UseBufIdSync
+  Tensor: >-
+    Clone CreateFollowing DeleteFunc GetAddr GetExpandDimsRule GetExpandDimsType GetFormat GetOriginFormat
+    GetOriginShape GetOriginShapeDim GetOriginShapeDimNum GetPlacement GetShape GetShapeDim GetShapeDimNum GetShapeSize
+    GetStorageFormat GetStorageShape GetTensorData IsValid MutableFormat MutableOriginShape MutableStorageShape
+    MutableTensorData NewFollowingTensor ResetData SetData SetDataType SetExpandDimsRule SetExpandDimsType SetFormat
+    SetOriginFormat SetOriginShapeDim SetOriginShapeDimNum SetPlacement SetShapeDim SetShapeDimNum SetSize
+    SetStorageFormat SetTensorDesc TensorAdapter
+  TensorDesc: >-
+    GetConstData GetDataObj GetDataPtr GetDim GetExpandDimsRule GetIndex GetName GetPlacement GetRealDimCnt GetSize
+    SetConstData SetExpandDimsRule SetName SetOriginFormat SetPlacement SetRealDimCnt SetReuseInputIndex SetShapeAddr
+    SetSize SetUnknownDimNumShape TensorAdapter Update
+  TensorType: >-
+    ALL BasicType ComplexDataType FLOAT FloatingDataType IndexNumberType IntegerDataType NumberType OrdinaryType
+    QuantifiedType RealNumberType SignedDataType UnaryDataType UnsignedDataType
+  TilingContext: >-
+    FallibleTilingOutputIndex GetAttrs GetCompileInfo GetComputeNodeInfo GetComputeNodeInputNum GetComputeNodeOutputNum
+    GetDynamicInputDesc GetDynamicInputPointer GetDynamicInputShape GetDynamicInputTensor GetDynamicOutputPointer
+    GetExtendInfo GetInputDesc GetInputShape GetInputTensor GetIrInputInstanceInfo GetIrOutputInstanceInfo GetKernelName
+    GetKernelType GetLocalMemorySize GetNodeName GetNodeType GetOptionalInputDesc GetOptionalInputShape
+    GetOptionalInputTensor GetOutputDesc GetRequiredInputDesc GetRequiredInputShape GetRequiredInputTensor GetTilingCond
+    SetLocalMemorySize SetTilingCond TilingOutputIndex
+  TilingDef: CheckAlignAndGenPlaceHolder GeLogError GetFieldInfo GetTilingClassName InitData SetDataPtr
+  TypeUtils: >-
+    AscendStringToDataType AscendStringToFormat DataFormatToFormat DataTypeToAscendString DataTypeToSerialString
+    FormatToAscendString FormatToSerialString SerialStringToDataType SerialStringToFormat
+  TypedContinuousVector: MutableData
+
+names: >-
+  ADDDEQRELU_MASK_MODE_ONE ADDDEQRELU_MASK_MODE_TWO AIV_CORE_NUM ARA ARAR ARARA ARARAR ARARARA ARARARAR ARARARARA
+  ASCENDC_TILING_SELECT_WITH_BYTES_MASK_TILING_INTERFACE ASCENDC_TPL_DETERMINISTIC ASCENDC_TPL_KERNEL_TYPE
+  ASCENDC_TPL_SHARED_KERNEL_TYPE ASCENDC_TPL_TYPE_TRANS_DEFINE ASCEND_QUANT_DEFAULT_CFG ASC_BT_SIZE ASC_L0A_SIZE
+  ASC_L0B_SIZE ASC_L0C_SIZE ASC_L1_SIZE ASC_UB_SIZE AbsSub AddDeqRelu AdjustSoftMaxRes AippChannelPaddingParams
+  AippColorSpaceConvParams AippDataTypeConvParams AippInputFormat AippPaddingParams AippParams AippSingleLineParams
+  AippSwapParams AllocMutexID Ands AntiQuantShapeInfo AntiQuantize AnyValue Arange ArithProgression AscendAntiQuant
+  AscendDeQuantConfig AscendDeQuantParam AscendDeQuantPolicy AscendDequant AscendQuant AscendQuantConfig
+  AscendQuantParam AscendQuantPolicy Async AtanAlgo AtanConfig AtomicAdd AtomicCas AtomicDtype AtomicExch AtomicMax
+  AtomicMin AtomicOp AttrDataType B16_BYTE_SIZE B16_DATA_NUM_PER_BLOCK B16_DATA_NUM_PER_REPEAT B16_TMP_ELE_LEN
+  B32_BYTE_SIZE B32_DATA_NUM_PER_BLOCK B32_DATA_NUM_PER_REPEAT B32_TMP_ELE_LEN B64_BYTE_SIZE B8_BYTE_SIZE B8_COPY_COL
+  B8_TMP_ELE_LEN B8_TRANS_FRACTAL B8_TRANS_LEN B8_TRANS_ROW BITS_PER_BYTE BLOCK_CUBE BLOCK_STRIDE_POS_IN_SM
+  BRCB_BROADCAST_NUMBER BRCB_MAX_REPEAT_SIZE BYTE_PER_FRACTAL BatchMatmulTiling BatchMode BatchNorm BatchNormTiling
+  BatchOutMode BilinearInterpolation BinaryConfig BinaryDefaultType BitwiseAnd BitwiseAndConfig BitwiseNot
+  BitwiseNotConfig BitwiseOr BitwiseOrConfig BitwiseXor BitwiseXorConfig BlockMode BoolInst BroadCastVecToMM
+  BroadcastTiling BufferPool C0_BYTE_SIZE C0_SIZE CACHE_LINE_SIZE CFG_COLUMN_MAJOR CFG_IBSHARE_NORM CFG_MDL CFG_NORM
+  CFG_NZ CFG_NZ_FIX CFG_ROW_MAJOR CLAMPMODE CO2Layout CONST_MASK_VALUE CONV2D_DILATION CONV2D_IMG_SIZE
+  CONV2D_KERNEL_SIZE CONV2D_PAD CONV2D_STRIDE COPY_TILING_WITH_ARRAY COPY_TILING_WITH_STRUCT CPU CTilingDataClassFactory
+  CUBE_MAX_SIZE CeilDivision Chain CharPtrCmp CheckCastOverlappingHigh CheckLocalMemoryIA CheckLocalMemoryIAParam Clamp
+  ClampConfig ClearSpr CommentSection ComputeNodeInfo Concat Conditional ConfusionTranspose ConfusionTransposeTiling
+  ConstCeil ConstDefiner ConstTensorAddress ContextBuilder CosAlgo CosConfig CountBitsCntSameAsSignBit CountLeadingZero
+  CreateCubeResGroup CrossCoreSetFlag CrossCoreWaitFlag CubeFormat CubeResGroupHandle CumSum CumSumAlgorithm
+  CumSumConfig CumSumInfo DEBUG_CODE DEFAULT DEFAULT_BLK_NUM DEFAULT_BLOCK_SIZE DEFAULT_C0_SIZE DEFAULT_DATA_COPY_NBURST
+  DEFAULT_DATA_COPY_STRIDE DEFAULT_REDUCE_DST_REP_SRIDE DEFAULT_REPEAT_STRIDE_MODE DEPEND_COMPUTE DEPEND_CONST_VALUE
+  DEPEND_IN_SHAPE DEPEND_SHAPE_RANGE DEQ_SHIFT_LEFT_17_BIT DEQ_SHIFT_RIGHT_17_BIT DOUBLE_FACTOR DROPOUT_MODE_BIT_ALIGN
+  DROPOUT_MODE_BIT_MISALIGN DROPOUT_MODE_BYTE_ALIGN DROPOUT_MODE_BYTE_MISALIGN DST_BURST_LEN_SIZE_ELE DataCachePreload
+  DataCopyCO12DstParams DataCopyEnhancedParams DataCopyL1ToUB DataCopyMVType DataFormat DataSyncBarrier DeInterleave
+  DeQuantMode DecompressionMode DeepNorm DeepNormTiling DeqScale DequantParams DequantType Dequantize
+  DeviceOpImplRegister DeviceType Digamma Divs Dn2NzParams DropOut DumpType EVENT_NUM EXTERN_IMPL_BUFPOOL ElemwiseFrame
+  ElemwiseOpBase EncodeTilingKey EngineType ErfAlgo ErfConfig EventToIndex EventToIndexAic EventToIndexAiv ExpSub
+  Extract F32_INF F32_NAN F32_NEG_INF FIXPIPE_DEQ_TENSOR_SIZE FLOAT_REPEAT_SIZE FMOD_ITERATION_NUM_MAX
+  FORMAT_FRACTAL_NZ_C0_16 FORMAT_FRACTAL_NZ_C0_2 FORMAT_FRACTAL_NZ_C0_32 FORMAT_FRACTAL_NZ_C0_4 FORMAT_FRACTAL_NZ_C0_8
+  FORMAT_PRINTF FP16_BYTES FP32_BYTES FULL_MASK FULL_MASK_LEN FalseType FastEncodeTilingKeyDirect FasterGeluV2 FieldInfo
+  Fill Fixpipe FixpipeConfig FixpipeParamsArch3510 FixpipeParamsC310 FixpipeParamsM300 FixpipeParamsM310
+  FixpipeParamsV220 Fma FmaConfig FmatrixMode FmodAlgo FmodConfig FormatCheckOption FusedAbsSub FusedExpSub
+  FusedMulsCast GET_TILING_DATA_MEMBER GET_TILING_DATA_PTR_WITH_STRUCT GatherMask GatherMaskMode GatherMaskParams
+  GatherRepeatParams Gatherb GeGLU Gemm GetAccVal GetAcosTmpBufferFactorSize GetAcoshTmpBufferFactorSize
+  GetAntiQuantizeMaxMinTmpSize GetAntiQuantizeTmpBufferFactorSize GetArangeMaxMinTmpSize GetArchVersion
+  GetArithProgressionMaxMinTmpSize GetAscendAntiQuantMaxMinTmpSize GetAscendAntiQuantMaxTmpSize
+  GetAscendAntiQuantMinTmpSize GetAscendAntiQuantTmpBufferFactorSize GetAscendDequantMaxMinTmpSize
+  GetAscendDequantTmpBufferFactorSize GetAscendQuantMaxMinTmpSize GetAscendQuantTmpBufferFactorSize
+  GetAsinTmpBufferFactorSize GetAsinhTmpBufferFactorSize GetAtanTmpBufferFactorSize GetAtanhTmpBufferFactorSize
+  GetAxpyMaxMinTmpSize GetAxpyTmpBufferFactorSize GetBasicConfig GetBatchNormMaxMinTmpSize GetBatchNormNDTilingInfo
+  GetBitCount GetBitwiseAndMaxMinTmpSize GetBitwiseAndTmpBufferFactorSize GetBitwiseNotMaxMinTmpSize
+  GetBitwiseNotTmpBufferFactorSize GetBitwiseOrMaxMinTmpSize GetBitwiseOrTmpBufferFactorSize GetBitwiseXorMaxMinTmpSize
+  GetBitwiseXorTmpBufferFactorSize GetBroadCastMaxMinTmpSize GetBroadcastTilingInfo GetBufferLogicPos GetBufferPos
+  GetC0Format GetC0Value GetCeilTmpBufferFactorSize GetClampMaxMinTmpSize GetClampTmpBufferFactorSize GetCmpMask
+  GetComputeNodeExtend GetConcatTmpSize GetConfusionTransposeMaxMinTmpSize GetConfusionTransposeOnlyTilingInfo
+  GetConfusionTransposeTilingInfo GetContext GetCosTmpBufferFactorSize GetCoshTmpBufferFactorSize GetCtrlSpr
+  GetCumSumMaxMinTmpSize GetDataBlockSizeInBytes GetDeepNormMaxMinTmpSize GetDeepNormTilingInfo
+  GetDequantizeMaxMinTmpSize GetDequantizeTmpBufferFactorSize GetDigammaMaxMinTmpSize GetDigammaTmpBufferFactorSize
+  GetDropOutMaxMinTmpSize GetDropOutMaxTmpSize GetDropOutMinTmpSize GetDumpWorkSpacePtr GetEndAddress
+  GetErfTmpBufferFactorSize GetErfcTmpBufferFactorSize GetExpMaxMinTmpSize GetExpTmpBufferFactorSize
+  GetFloorTmpBufferFactorSize GetFmaMaxMinTmpSize GetFmaTmpBufferFactorSize GetFmodMaxMinTmpSize
+  GetFmodTmpBufferFactorSize GetFormatFromC0 GetFormatFromSub GetFormatFromSubAndC0 GetFormatName
+  GetFracTmpBufferFactorSize GetGatherMaskRemainCount GetGeGLUMaxMinTmpSize GetGeGLUTmpBufferFactorSize
+  GetGeluMaxMinTmpSize GetGeluMaxTmpSize GetGeluMinTmpSize GetGemmTiling GetGroupNormMaxMinTmpSize
+  GetGroupNormNDTilingInfo GetHcclContext GetHypotMaxMinTmpSize GetHypotTmpBufferFactorSize GetIBShareNormConfig
+  GetICachePreloadStatus GetInputPointer GetInputStrPointer GetInputValue GetIsInfMaxMinTmpSize
+  GetIsInfTmpBufferFactorSize GetIsNanMaxMinTmpSize GetIsNanTmpBufferFactorSize GetKernelExtend
+  GetLayerNormGradBetaMaxMinTmpSize GetLayerNormGradBetaNDTilingInfo GetLayerNormGradMaxMinTmpSize
+  GetLayerNormGradNDTilingInfo GetLayerNormMaxMinTmpSize GetLayerNormNDTilingInfo GetLayerNormNDTillingInfo
+  GetLayerNormNormalConfig GetLgammaMaxMinTmpSize GetLgammaTmpBufferFactorSize GetLog10MaxMinTmpSize
+  GetLog10TmpBufferFactorSize GetLog2MaxMinTmpSize GetLog2TmpBufferFactorSize GetLogMaxMinTmpSize
+  GetLogSoftMaxMaxTmpSize GetLogSoftMaxMinTmpSize GetLogTmpBufferFactorSize GetLogicalAndMaxMinTmpSize
+  GetLogicalAndTmpBufferFactorSize GetLogicalAndsMaxMinTmpSize GetLogicalAndsTmpBufferFactorSize
+  GetLogicalNotMaxMinTmpSize GetLogicalNotTmpBufferFactorSize GetLogicalOrMaxMinTmpSize GetLogicalOrTmpBufferFactorSize
+  GetLogicalOrsMaxMinTmpSize GetLogicalOrsTmpBufferFactorSize GetLogicalXorMaxMinTmpSize
+  GetLogicalXorTmpBufferFactorSize GetMDLConfig GetMMConfig GetMatmulApiTiling GetMeanMaxMinTmpSize
+  GetMeanTmpBufferFactorSize GetMrgSortResult GetNormalConfig GetNormalizeConfig GetNormalizeMaxMinTmpSize GetOutput
+  GetOutput2 GetOutputPointer GetPadMaxMinTmpSize GetPhyType GetPosition GetPowerMaxMinTmpSize
+  GetPowerTmpBufferFactorSize GetPrimaryFormat GetProgramCounter GetQuantizeMaxMinTmpSize GetQuantizeTmpBufferFactorSize
+  GetQueEvt GetReGluMaxMinTmpSize GetReduceAllMaxMinTmpSize GetReduceAnyMaxMinTmpSize GetReduceMaxMaxMinTmpSize
+  GetReduceMaxMinCount GetReduceMeanMaxMinTmpSize GetReduceMinMaxMinTmpSize GetReduceProdMaxMinTmpSize
+  GetReduceRepeatMaxMinSpr GetReduceRepeatSumSpr GetReduceSumMaxMinTmpSize GetReduceXorSumMaxMinTmpSize
+  GetRintMaxMinTmpSize GetRintTmpBufferFactorSize GetRmsNormMaxMinTmpSize GetRmsNormTilingInfo GetRoundMaxMinTmpSize
+  GetRoundTmpBufferFactorSize GetRuntimeUBSize GetSFFValue GetSaturationFlag GetSaturationStrategy GetScalarBitcode
+  GetScalarCacheMode GetSelectMaxMinTmpSize GetSelectMaxTmpSize GetSelectMinTmpSize GetSelectWithBytesMaskMaxMinTmpSize
+  GetSelectWithBytesMaskMaxTmpSize GetSelectWithBytesMaskMinTmpSize GetShapeSize GetSignTmpBufferFactorSize
+  GetSiluTmpSize GetSinCosMaxMinTmpSize GetSinCosTmpBufferFactorSize GetSinTmpBufferFactorSize
+  GetSinhTmpBufferFactorSize GetSizeInBytes GetSoftMaxFlashMaxTmpSize GetSoftMaxFlashMinTmpSize
+  GetSoftMaxFlashV2MaxTmpSize GetSoftMaxFlashV2MinTmpSize GetSoftMaxFlashV3MaxMinTmpSize GetSoftMaxGradMaxTmpSize
+  GetSoftMaxGradMinTmpSize GetSoftMaxMaxTmpSize GetSoftMaxMinTmpSize GetSortLen GetSortMaxMinTmpSize GetSortOffset
+  GetSortTmpSize GetSpecialBasicConfig GetSpecialMDLConfig GetSpr GetSsbufBaseAddr GetStoreAtomicConfig GetSubBlockIdx
+  GetSubBlockNum GetSubFormat GetSumMaxMinTmpSize GetSwiGLUMaxMinTmpSize GetSwiGLUTmpBufferFactorSize GetSwishTmpSize
+  GetSysWorkSpacePtr GetSystemCycle GetTQueConfig GetTanTmpBufferFactorSize GetTanhTmpBufferFactorSize GetTaskRatio
+  GetTaskRation GetTransDataMaxMinTmpSize GetTransposeMaxMinTmpSize GetTransposeTilingInfo GetTruncTmpBufferFactorSize
+  GetUBSizeInBytes GetUintDivMagicAndShift GetUnPadMaxMinTmpSize GetVecLen GetWelfordFinalizeMaxMinTmpSize
+  GetWelfordUpdateMaxMinTmpSize GetWhereMaxMinTmpSize GetWhereTmpBufferFactorSize GetXorMaxMinTmpSize
+  GetXorTmpBufferFactorSize GroupBarrier GroupNorm GroupNormTiling HALF_DEFAULT_REPEAT_STRIDE HALF_FACTOR
+  HALF_REPEAT_SIZE HF32Mode HF32TransMode HLAF_MASK_LEN HardEventAic HardEventAiv HasC0Format HasSubFormat Hypot IBSet
+  IBWait ICachePreLoad IMPL_OP IMPL_OP_COUNTER IMPL_OP_COUNTER_NUMBER IMPL_OP_DEFAULT IMPL_OP_INFERSHAPE
+  IMPL_OP_OPTILING INT4_BIT_NUM INT4_TWO INT8_BYTES ITERATE_MODE_ALL ITERATE_MODE_BATCH ITERATE_MODE_DEFAULT
+  ITERATE_MODE_NORMAL ITERATE_MODE_N_BATCH ImplyType InitConstValue InitConstValueParams InitDetermineComputeWorkspace
+  InitGlobalMemory InitOutput InitValueNum InitValueType InputExternLayout Int4Setter IntegerSubType Interleave
+  IsBasicBlockInSoftMax IsFinite IsInf IsInfConfig IsInlineSize IsNan IsNanConfig IsSupportedPipe ItemFindStatus
+  IterateMode IterateOrder KEXTENSION_B8 KEXTENSION_HALF KSTARTPT_B8 KSTARTPT_HALF K_MAX_DIM KernelRunContextHolder
+  KfcCommClient KfcWorkspace LNCFG_NORM LOAD_DILATION_FILTER_H LOAD_DILATION_FILTER_W LOAD_FILTER_H LOAD_FILTER_W
+  LOAD_K_START_POSITION LOAD_M_EXTENSION LOAD_M_START_POSITION LOAD_STRIDE_H LayerNorm LayerNormConfig LayerNormGradBeta
+  LayerNormGradBetaTiling LayerNormGradBetaTilingTmp LayerNormGradShapeInfo LayerNormGradTiling LayerNormPara
+  LayerNormSeparateTiling LayerNormTiling LayoutMode Lgamma ListTensorType Load2DBitModeParam Load3DBitModeParam
+  LoadData LoadData2DMxParams LoadData2DParams LoadData2DParamsV2 LoadData2dTransposeParams LoadData2dTransposeParamsV2
+  LoadData3DParamsV1 LoadData3DParamsV2 LoadData3DParamsV2Pro LoadDataRepeatParam LoadDataUnzip LoadDataWithSparse
+  LoadDataWithStride LoadDataWithTranspose LoadImageToLocal LoadImageToLocalParams LoadUnzipIndex LogSoftMaxTiling
+  LogSoftMaxTilingFunc LogicalAnd LogicalAndConfig LogicalAnds LogicalAndsConfig LogicalNot LogicalNotConfig LogicalOr
+  LogicalOrConfig LogicalOrs LogicalOrsConfig LogicalXor LogicalXorConfig LoopModeParams MAX_16BITS_STRIDE
+  MAX_8BITS_STRIDE MAX_BITS_NUM MAX_BLOCK_COUNT MAX_BLOCK_LEN MAX_HALF_MASK_LEN MAX_M_K_N_SIZE MAX_PROPOSAL_MODE_NUM
+  MAX_REPEAT_FLOAT_SIZE MAX_REPEAT_HALF_SIZE MAX_SLICE_SIZE MAX_SORT_ELE_LEN MEXTENSION_B8 MEXTENSION_HALF
+  MIN_BLOCK_COUNT MIN_BLOCK_LEN MIN_BLOCK_NUM MIN_M_K_N_SIZE MIN_PROPOSAL_MODE_NUM MIN_REPEAT_TIMES MIN_SORT_ELE_LEN
+  MIN_SORT_REPEAT_TIMES MM_CFG_BB MRG_SORT_ELEMENT_LEN MSTARTPT_B8 MSTARTPT_HALF MULTI_BATCH MaskSetter MatTilingType
+  Matmul MatmulApiConfig MatmulApiStaticTiling MatmulApiTiling MatmulApiTilingBase MatmulBatchParams MatmulBiasParams
+  MatmulClient MatmulClientBase MatmulConfig MatmulConfigMode MatmulConfigParams MatmulFuncParams MatmulQuantParams
+  MatmulShapeParams MatmulVersion MatrixMadType MatrixOffset MatrixTraverse Mc2CcTiling Mc2HcommCfg Mc2InitTiling
+  Mc2ServerCfg Mean MeanParams MemDsbT MemoryT MetricsProfStart MetricsProfStop MicroAPI Mmad MmadBitModeParams MmadMx
+  MmadParams MmadWithSparse MrgSort MrgSort4 MrgSort4Info MrgSortSrcList MulCast Mull MulsCast MultiCopyConfig
+  MultiCopyLoopInfo MultiCopyParams MultiCoreMatmulTiling MutableInput MutableInputPointer Mutex MutexID
+  NCHW_CONV_ADDR_LIST_SIZE NLCFG_NOBETA NLCFG_NOGAMMA NLCFG_NOOPT NLCFG_NORM NPU NUM_EIGHT NUM_FORTYEIGHT NUM_SIXTEEN
+  NUM_THIRTYTWO Nd2NzParams Nd2NzParamsV2 NdDmaConfig NdDmaDci NdDmaLoopInfo NdDmaParams Neg Nop Normalize
+  NormalizeConfig NormalizePara NotifyNextBlock NpuArch NumericLimits Nz2NdParamsFull ONE_BLK_FLOAT_NUM ONE_BLK_HALF_NUM
+  ONE_BYTE_BIT_SIZE ONE_DUMP_BACKUP_SIZE ONE_FOURTH_DEFAULT_REPEAT_STRIDE ONE_PARAM_SIZE ONE_REPEAT_FLOAT_SIZE
+  ONE_REPEAT_HALF_SIZE OOMAddAddrForL2Cache OOMCheckAddrInTensorList OOMCheckAddrRange OOMCheckTensorListRange OOMInit
+  OP_CHECK_FUNC OpCheckFuncHelper OpDefCreator OpDefFactory OpExecuteContext OpExecuteInputExtendIndex OpExecuteOptions
+  OpExecuteOutputIndex OpImplRegisterV2 OpMC2Def OpParamTrunk Ors OverrideStrategy PAD_SIZE
+  PAIR_REDUCE_REPEAT_STRIDE_LEN PAIR_REDUCE_SUM_MERGES PARAM_GENERALIZE_FUNC PF_LOGD PF_LOGE PF_LOGI PF_LOGW
+  PHILOX_COUNTER_SIZE PHILOX_KEY_SIZE PIPE_FIX PIPE_M PIPE_MTE1 PIPE_NUM PLD_BUFFER_SIZE POWER_INT32_BITS POWER_MASK_NUM
+  POWER_THREE POWER_TWO PRELOAD Pad PadTiling PadTilingFunc PairReduceSum ParamStruct Pattern PcieCtrl PhiloxCounter
+  PhiloxKey PhiloxRandom PhiloxRandomParams Placement PlatformAscendCManager PlatformInfo PopStackBuffer Prelu
+  PrintTimeStamp Promote ProposalConcat ProposalExtract Quantize QuantizeConfig QuantizeParams QuantizePolicy RAR RARA
+  RARAR RARARA RARARAR RARARARA REDUCEV2_MODE_ONE REDUCEV2_MODE_SEVEN REDUCEV2_MODE_THREE REDUCEV2_MODE_TWO
+  REGION_PROPOSAL_DATA_SIZE_FLOAT_V220 REGION_PROPOSAL_DATA_SIZE_HALF_V220 REGION_PROPOSAL_DATA_SIZE_V200
+  REGISTER_NONE_TILING REGIST_MATMUL_OBJ RESERVED_WORKSPACE ReGlu ReadGmByPassDCache Reduce ReduceAll ReduceAny
+  ReduceDataBlock ReduceMean ReduceMode ReducePairElem ReducePattern ReduceProd ReduceRepeat ReduceXorSum Reg
+  ReleaseMutexID RepeatReduceSum ReservedSize ResetCtrlSpr ResetLoopModePara Rint RintConfig RmsNorm RmsNormTiling
+  RpSort16 SET_DATA_EXP_ONE SET_DATA_EXP_THREE SET_DATA_EXP_TWO SET_DATA_EXP_ZERO SHAPE_RANGE_LOWER_LIMIT
+  SHARED_CO1_BUFFER_SIZE SINGLE_BATCH SINGLE_MSG_SIZE SOFTMAX_DEFAULT_CFG SRC_BURST_LEN_SIZE_ELE SRC_GAP_SIZE_BYTE
+  STRIDE_SIZE_MODE SaturationMode ScalarCast ScalarCountLeadingZero ScalarGetCountOfValue ScalarGetSFFValue
+  ScalarToString ScalarType ScalarVar Scatter ScheduleType SelectWithBytesMask SetAippFunctions SetAtomicType SetCmpMask
+  SetCtrlSpr SetDumpWorkSpacePtr SetEleSrcPara SetFMatrixBitModeParams SetFixPipeAddr SetFixPipeClipRelu
+  SetFixPipeConfig SetFixpipeNz2ndFlag SetFixpipePreQuantFlag SetFmatrix SetHF32Mode SetHF32TransMode SetHcclContext
+  SetIndexMatrix SetLoadDataBoundary SetLoadDataPaddingValue SetLoadDataRepeat SetLoadDataRepeatWithStride
+  SetLoopModePara SetMMColumnMajor SetMMLayoutTransform SetMMRowMajor SetModelBiasTensor SetModelDeqTensor
+  SetModelGatherbSrc0Tensor SetModelScatterDst0Tensor SetNextTaskStart SetPadValue SetSaturationFlag
+  SetSaturationStrategy SetScalarCacheMode SetStoreAtomicConfig SetSysWorkSpacePtr SetSysWorkspaceForce
+  SetUnzipCompressedLen SetVbiSrc0Param ShapeInfo ShapeInfoParams Simt SinAlgo SinConfig SinCos SinCosConfig SizeOfBits
+  SliceInfo SoftMaxFlashTilingFunc SoftMaxFlashV2TilingFunc SoftMaxFlashV3TilingFunc SoftMaxGradTilingFunc SoftMaxParams
+  SoftMaxShapeInfo SoftMaxTiling SoftMaxTilingFunc SoftmaxConfig SoftmaxFlashV3 SoftmaxMode Sort Sort32 SortConfig
+  SortType Std StringHead StructSizeInfoBase Subs Sum SumParams SupportBytes SupportType SwiGLU SymbolOverrideAdd
+  SymbolOverrideAnd SymbolOverrideCompare SymbolOverrideDiv SymbolOverrideMul SymbolOverrideOr SymbolOverrideSub
+  SysTilingTempBufSize TBufPool TCubeTiling TENSOR_SCALAR_FLOAT_POWER_FACTOR TENSOR_SCALAR_HALF_POWER_FACTOR
+  TENSOR_SCALAR_INT_POWER_FACTOR TENSOR_TENSOR_FLOAT_POWER_FACTOR TENSOR_TENSOR_HALF_POWER_FACTOR
+  TENSOR_TENSOR_INT_POWER_FACTOR THREE_OF_STACK_BUFFER TILING_KEY_VAR TILING_ON_AICPU TILING_ON_HOST TMP_UB_OFFSET
+  TMP_UB_SIZE TOTAL_L0A_SIZE TOTAL_L0B_SIZE TOTAL_L0C_SIZE TOTAL_L1_SIZE TOTAL_UB_SIZE TOTAL_VEC_LOCAL_SIZE TQueConfig
+  TQueSync TRACE_START TRACE_STOP TSCM TShapeType TWO_HUNDRED_FIFTY_TWO_REPEAT TWO_HUNDRED_FIFTY_TWO_REPEAT_BYTE_SIZE
+  TWO_OF_STACK_BUFFER TWO_TIMES TanhAlgo TanhConfig TensorAddress TensorDataType TensorDescInfo TensorShape TensorTrait
+  TensorWriteFile TilingDataConstructor TilingDataStructBase TilingDeclareParams TilingParseContext TilingPlacement
+  TilingPolicy TilingSelectParams TimeStampId TopK TopKAlgo TopKConfig TopKInfo TopKMode TopKOrder TopkTiling TraceId
+  TransData TransDataConfig TransDataParams TransDataTo5HD TransDataTo5HDParams TransformParams Transpose
+  TransposeParamsExt TransposeType Trap TrueType Tuple TypeFromId UINT12_MAX UINT15_MAX UINT8_BYTES UnPad UnPadTiling
+  UnPadTilingFunc UnknowShapeOpType VALUE_512 VAL_PAIR VAL_START VA_REG_ARRAY_LEN VDEQ_TENSOR_SIZE VECTOR_QUANT_MODE
+  VECTOR_QUANT_MODE_L1 VECTOR_REG_WIDTH VREDUCE_PER_REP_OUTPUT VdeqInfo VectorPadding WFFINALIZE_DEFAULT_CFG
+  WFUPDATE_DEFAULT_CFG WaitPreBlock WaitPreTaskEnd WelfordFinalize WelfordFinalizeConfig WelfordFinalizePara
+  WelfordUpdate WelfordUpdateConfig WelfordUpdateParam Where WriteBackOverflow WriteGmByPassDCache Xor asc_vf_call
+  block_idx block_num conditional context_ascendc copy_gm_to_ubuf copy_gm_to_ubuf_align copy_gm_to_ubuf_align_b16
+  copy_gm_to_ubuf_align_b32 copy_gm_to_ubuf_align_b8 copy_gm_to_ubuf_pad_b16 copy_gm_to_ubuf_pad_b32
+  copy_gm_to_ubuf_pad_b8 copy_ubuf_to_gm copy_ubuf_to_gm_align copy_ubuf_to_gm_align_b16 copy_ubuf_to_gm_align_b32
+  copy_ubuf_to_gm_align_b8 copy_ubuf_to_gm_pad_b16 copy_ubuf_to_gm_pad_b32 copy_ubuf_to_gm_pad_b8 copy_ubuf_to_ubuf dcci
+  defaultAtanConfig defaultCumSumConfig defaultErfConfig defaultGahterMaskMode defaultGatherMaskMode domi dsb enable_if
+  float32_t float64_t g_coreType get get_acc_val get_block_idx get_block_num get_cmpmask get_ctrl get_subblockdim
+  get_subblockid hash index_sequence int4b_t integral_constant isCheckTiling is_base_of is_convertible is_same
+  make_index_sequence make_tuple matmul_tiling max min mode oriSrcK oriSrcM rtStream set_atomic_add set_atomic_bf16
+  set_atomic_f16 set_atomic_f32 set_atomic_max set_atomic_min set_atomic_none set_atomic_s16 set_atomic_s32
+  set_atomic_s8 set_block_dim set_cmpmask set_ctrl set_deqscale set_mask_count set_mask_norm set_vector_mask sqrt tie
+  tuple tuple_element tuple_size vaadd vabs vadd vadddeqrelu vaddrelu vadds vand vaxpy vbi vbitsort vbr vbrcb vcadd
+  vcgadd vcgmax vcgmin vci vcmax vcmin vcmpv_eq vcmpv_ge vcmpv_gt vcmpv_le vcmpv_lt vcmpv_ne vcmpvs_eq vcmpvs_ge
+  vcmpvs_gt vcmpvs_le vcmpvs_lt vcmpvs_ne vconcat vconv_bf162f32 vconv_bf162s32a vconv_bf162s32c vconv_bf162s32f
+  vconv_bf162s32r vconv_bf162s32z vconv_deq vconv_deqs162b8 vconv_deqs162b8h vconv_deqs162b8l vconv_f162f32
+  vconv_f162s16a vconv_f162s16c vconv_f162s16f vconv_f162s16r vconv_f162s16z vconv_f162s32a vconv_f162s32c
+  vconv_f162s32f vconv_f162s32r vconv_f162s32z vconv_f162s4 vconv_f162s4a vconv_f162s4c vconv_f162s4f vconv_f162s4r
+  vconv_f162s4z vconv_f162s8 vconv_f162s8a vconv_f162s8c vconv_f162s8f vconv_f162s8r vconv_f162s8z vconv_f162u8
+  vconv_f162u8a vconv_f162u8c vconv_f162u8f vconv_f162u8r vconv_f162u8z vconv_f322bf16a vconv_f322bf16c vconv_f322bf16f
+  vconv_f322bf16r vconv_f322bf16z vconv_f322f16 vconv_f322f16a vconv_f322f16c vconv_f322f16f vconv_f322f16o
+  vconv_f322f16r vconv_f322f16z vconv_f322f32a vconv_f322f32c vconv_f322f32f vconv_f322f32r vconv_f322f32z
+  vconv_f322s16a vconv_f322s16c vconv_f322s16f vconv_f322s16r vconv_f322s16z vconv_f322s32a vconv_f322s32c
+  vconv_f322s32f vconv_f322s32r vconv_f322s32z vconv_f322s64a vconv_f322s64c vconv_f322s64f vconv_f322s64r
+  vconv_f322s64z vconv_s162f16 vconv_s162f16a vconv_s162f16c vconv_s162f16f vconv_s162f16r vconv_s162f16z vconv_s162f32
+  vconv_s322f32 vconv_s322f32a vconv_s322f32c vconv_s322f32f vconv_s322f32r vconv_s322f32z vconv_s322s16 vconv_s322s64
+  vconv_s42f16 vconv_s642f32a vconv_s642f32c vconv_s642f32f vconv_s642f32r vconv_s642f32z vconv_s642s32 vconv_s82f16
+  vconv_u82f16 vconv_vdeqs162b8 vconv_vdeqs162b8h vconv_vdeqs162b8l vcopy vcpadd vcvt vdintlv vdiv vdp vdup vector_bit_t
+  vector_dup vexp vextract vgather vgatherb vintlv viou vld vldas vlds vldus vln vlrelu vmadd vmaddrelu vmax vmaxs
+  vmergech vmin vmins vmla vmul vmula vmuls vnot vor vpack vpadding vrec vreduce vrelu vrpac vrsqrt vscatter vsel vshl
+  vshls vshr vshrs vsldb vsort vsqrt vsqz vsstb vst vstai vstar vstas vsts vstui vstur vstus vsub vsubrelu vtranspose
+  vtrc
+
+# By folder, without `.h`. Each is replaced by the model's own headers, so only what a project uses of it can be lacking.
+headers:
+  .: >-
+    kernel_base_types kernel_basic_intf kernel_check kernel_common kernel_cube_intf kernel_event kernel_log
+    kernel_macros kernel_operator_atomic_intf kernel_operator_atomic_intf_impl kernel_operator_block_sync_intf
+    kernel_operator_block_sync_intf_impl kernel_operator_cache_intf kernel_operator_cache_intf_impl
+    kernel_operator_common_intf kernel_operator_common_intf_impl kernel_operator_conv2d_base_impl
+    kernel_operator_conv2d_intf kernel_operator_conv2d_intf_impl kernel_operator_data_copy_base_impl
+    kernel_operator_data_copy_intf kernel_operator_data_copy_intf_impl kernel_operator_determine_compute_sync_intf
+    kernel_operator_determine_compute_sync_intf_impl kernel_operator_dump_tensor_intf
+    kernel_operator_dump_tensor_intf_impl kernel_operator_fixpipe_intf kernel_operator_fixpipe_intf_impl
+    kernel_operator_gemm_base_impl kernel_operator_gemm_intf kernel_operator_gemm_intf_impl kernel_operator_intf
+    kernel_operator_intf_impl kernel_operator_limits_intf kernel_operator_list_tensor_intf_impl
+    kernel_operator_mm_base_impl kernel_operator_mm_bitmode_intf kernel_operator_mm_bitmode_intf_impl
+    kernel_operator_mm_check kernel_operator_mm_intf kernel_operator_mm_intf_impl kernel_operator_mm_load2d_impl
+    kernel_operator_proposal_base_impl kernel_operator_proposal_intf kernel_operator_proposal_intf_impl
+    kernel_operator_scalar_intf kernel_operator_scalar_intf_impl kernel_operator_set_atomic_intf
+    kernel_operator_set_atomic_intf_impl kernel_operator_swap_mem_intf kernel_operator_symbol_override_impl
+    kernel_operator_sys_var_intf kernel_operator_sys_var_intf_impl kernel_operator_utils_intf
+    kernel_operator_vec_bilinearinterpalation_intf kernel_operator_vec_bilinearinterpolation_intf
+    kernel_operator_vec_bilinearinterpolation_intf_impl kernel_operator_vec_binary_intf
+    kernel_operator_vec_binary_intf_impl kernel_operator_vec_binary_scalar_intf
+    kernel_operator_vec_binary_scalar_intf_impl kernel_operator_vec_brcb_intf kernel_operator_vec_brcb_intf_impl
+    kernel_operator_vec_cmpsel_intf kernel_operator_vec_cmpsel_intf_impl kernel_operator_vec_createvecindex_intf
+    kernel_operator_vec_createvecindex_intf_impl kernel_operator_vec_duplicate_intf
+    kernel_operator_vec_duplicate_intf_impl kernel_operator_vec_gather_intf kernel_operator_vec_gather_intf_impl
+    kernel_operator_vec_gather_mask_intf kernel_operator_vec_gather_mask_intf_impl kernel_operator_vec_mulcast_intf
+    kernel_operator_vec_mulcast_intf_impl kernel_operator_vec_reduce_intf kernel_operator_vec_reduce_intf_impl
+    kernel_operator_vec_scatter_intf kernel_operator_vec_scatter_intf_impl kernel_operator_vec_ternary_scalar_intf
+    kernel_operator_vec_ternary_scalar_intf_impl kernel_operator_vec_transpose_intf
+    kernel_operator_vec_transpose_intf_impl kernel_operator_vec_unary_intf kernel_operator_vec_unary_intf_impl
+    kernel_operator_vec_vconv_intf kernel_operator_vec_vconv_intf_impl kernel_operator_vec_vpadding_intf
+    kernel_operator_vec_vpadding_intf_impl kernel_pop_stack_buffer kernel_process_lock kernel_prof_trace
+    kernel_prof_trace_intf kernel_prof_trace_intf_impl kernel_reg kernel_scalar kernel_struct_aipp kernel_struct_binary
+    kernel_struct_brcb kernel_struct_conv2d kernel_struct_data_copy kernel_struct_fixpipe kernel_struct_gather
+    kernel_struct_mm kernel_struct_proposal kernel_struct_transpose kernel_struct_unary kernel_struct_vdeq
+    kernel_tbuf_impl kernel_tbufpool_impl kernel_tensor kernel_tensor_base kernel_tensor_impl kernel_tpipe
+    kernel_tpipe_base kernel_tpipe_impl kernel_tquebind_impl kernel_tquesync_impl kernel_type kernel_utils
+    kernel_vec_intf tikcpp_check_util
+  adv_api: kernel_api tiling_api
+  adv_api/activation: >-
+    geglu geglu_tiling gelu gelu_tiling logsoftmax logsoftmax_tiling reglu reglu_tiling sigmoid sigmoid_tiling silu
+    silu_tiling simplesoftmax softmax softmax_tiling softmaxflash softmaxflashv2 softmaxflashv3 softmaxgrad swiglu
+    swiglu_tiling swish swish_tiling
+  adv_api/filter: dropout dropout_tiling
+  adv_api/index: arithprogression arithprogression_tiling
+  adv_api/math: >-
+    acos acos_tiling acosh acosh_tiling asin asin_tiling asinh asinh_tiling atan atan_tiling atanh atanh_tiling axpy
+    axpy_tiling bitwise_and bitwise_and_tiling bitwise_not bitwise_not_tiling bitwise_or bitwise_or_tiling bitwise_xor
+    bitwise_xor_tiling ceil ceil_tiling clamp clamp_tiling cos cos_tiling cosh cosh_tiling cumsum cumsum_tiling digamma
+    digamma_tiling erf erf_tiling erfc erfc_tiling exp exp_tiling floor floor_tiling fma fma_tiling fmod fmod_tiling
+    frac frac_tiling hypot hypot_tiling is_finite is_inf is_inf_tiling is_nan is_nan_tiling lgamma lgamma_tiling log
+    log_tiling logical_and logical_and_tiling logical_ands logical_ands_tiling logical_not logical_not_tiling logical_or
+    logical_or_tiling logical_ors logical_ors_tiling logical_xor logical_xor_tiling philox power power_tiling rint
+    rint_tiling round round_tiling sign sign_tiling sin sin_tiling sincos sincos_tiling sinh sinh_tiling tan tan_tiling
+    tanh tanh_tiling trunc trunc_tiling where where_tiling xor xor_tiling
+  adv_api/matmul: bmm_tiling constant_tiling matmul matmul_client matmul_config matmul_tiling matmul_tiling_base tiling
+  adv_api/normalization: >-
+    batchnorm batchnorm_tiling deepnorm deepnorm_tiling groupnorm groupnorm_tiling layernorm layernorm_grad_beta_tiling
+    layernorm_grad_tiling layernorm_tiling layernormgrad layernormgradbeta normalize normalize_tiling rmsnorm
+    rmsnorm_tiling welfordfinalize welfordfinalize_tiling
+  adv_api/pad: broadcast broadcast_tiling pad pad_tiling
+  adv_api/quantization: >-
+    antiquantize antiquantize_tiling ascend_antiquant ascend_antiquant_tiling ascend_dequant ascend_dequant_tiling
+    ascend_quant ascend_quant_tiling dequantize dequantize_tiling quantize quantize_tiling
+  adv_api/reduce: >-
+    mean mean_tiling reduce reduce_common reduce_tiling reduce_xor_sum reduce_xor_sum_tiling sum sum_tiling
+  adv_api/select: selectwithbytesmask selectwithbytesmask_tiling
+  adv_api/sort: sort sort_utils_constants topk topk_tiling topk_utils_constants
+  adv_api/transpose: confusion_transpose confusion_transpose_tiling transdata transdata_common transdata_tiling
+  adv_api/utils: init_global_memory types
+  c_api: asc_simd utils_intf
+  exe_graph/runtime: >-
+    base_type compute_node_info context_extend continuous_vector expand_dims_type extended_kernel_context kernel_context
+    kernel_run_context op_execute_context range runtime_attrs storage_format tensor tensor_data tiling_data
+    tiling_parse_context
+  graph: attr_value compiler_def gnode graph graph_buffer inference_context operator_factory resource_context
+  kernel_tiling: kernel_tiling
+  lib: kernel_api tiling_api
+  lib/activation: >-
+    geglu geglu_tiling gelu gelu_tiling logsoftmax logsoftmax_tiling reglu reglu_tiling sigmoid sigmoid_tiling silu
+    silu_tiling simplesoftmax softmax softmax_tiling softmaxflash softmaxflashv2 softmaxflashv3 softmaxgrad swiglu
+    swiglu_tiling swish swish_tiling
+  lib/filter: dropout dropout_tiling
+  lib/index: arithprogression arithprogression_tiling
+  lib/math: >-
+    acos acos_tiling acosh acosh_tiling asin asin_tiling asinh asinh_tiling atan atan_tiling atanh atanh_tiling axpy
+    axpy_tiling ceil ceil_tiling clamp clamp_tiling cos cos_tiling cosh cosh_tiling cumsum cumsum_tiling digamma
+    digamma_tiling erf erf_tiling erfc erfc_tiling exp exp_tiling floor floor_tiling fmod fmod_tiling frac frac_tiling
+    lgamma lgamma_tiling log log_tiling power power_tiling round round_tiling sign sign_tiling sin sin_tiling sinh
+    sinh_tiling tan tan_tiling tanh tanh_tiling trunc trunc_tiling xor xor_tiling
+  lib/matmul: bmm_tiling constant_tiling matmul matmul_client matmul_config matmul_tiling matmul_tiling_base tiling
+  lib/normalization: >-
+    batchnorm batchnorm_tiling deepnorm deepnorm_tiling groupnorm groupnorm_tiling layernorm layernorm_grad_beta_tiling
+    layernorm_grad_tiling layernorm_tiling layernormgrad layernormgradbeta normalize normalize_tiling rmsnorm
+    rmsnorm_tiling welfordfinalize welfordfinalize_tiling
+  lib/pad: broadcast broadcast_tiling pad pad_tiling
+  lib/quantization: >-
+    ascend_antiquant ascend_antiquant_tiling ascend_dequant ascend_dequant_tiling ascend_quant ascend_quant_tiling
+  lib/reduce: mean mean_tiling reduce_xor_sum reduce_xor_sum_tiling sum sum_tiling
+  lib/select: selectwithbytesmask selectwithbytesmask_tiling
+  lib/sort: sort topk topk_tiling
+  lib/std: algorithm tuple type_traits utility
+  lib/transpose: confusion_transpose confusion_transpose_tiling
+  lib/utils: init_global_memory
+  register: >-
+    device_op_impl_registry op_def_factory op_impl_registry op_lib_register register register_base register_custom_pass
+    register_error_codes register_fmk_types register_types
+  simt_api: >-
+    asc_bf16 asc_fp16 asc_fp8 asc_simt common_functions cooperative_groups device_atomic_functions device_functions
+    device_sync_functions device_types device_warp_functions math_constants math_functions vector_functions
+  utils/base: sys_constants sys_macros
+  utils/context: context_ascendc_log context_builder context_builder_impl
+  utils/debug: asc_assert asc_dump asc_printf asc_time
+  utils/log: asc_cpu_log
+  utils/std: algorithm cmath tuple type_traits utility

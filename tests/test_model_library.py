@@ -1,0 +1,121 @@
+"""The library routines, fused calls and dumps that hand-written kernels use, and the estimate of a launch."""
+
+import math
+
+import numpy as np
+import pytest
+from model_bench import Bench, Snippet
+
+from opgen.model import FaultError, NotModelledError
+
+X = np.array([0.25, -0.75, 2.5, -1.5])
+Y = np.arange(4.0)
+with np.errstate(all="ignore"):
+    CALLS = {
+        **{f"{name}(c, a, 8)": getattr(np, name.lower())(X) for name in ("Tan", "Sinh", "Cosh", "Floor", "Ceil")},
+        **{f"{name}(c, a, 8)": getattr(np, name.lower())(X) for name in ("Trunc", "Round", "Sign", "Log", "Log2")},
+        **{f"A{name}(c, a)": getattr(np, f"arc{name}")(X) for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+        "Log10(c, a)": np.log10(X),
+        "Erfc(c, a, As<uint8_t>(b))": [math.erfc(x) for x in X],
+        "Frac(c, a, 8)": np.modf(X)[0],
+        "Silu(c, a, 8)": X / (1 + np.exp(-X)),
+        "Swish(c, a, 8, 2.0f)": X / (1 + np.exp(-2 * X)),
+        "FasterGelu(c, a, 8)": X / (1 + np.exp(-1.702 * X)),
+        "Power(c, 2.0f, a, 8)": 2**X,
+        "Power(c, a, 2.0f, As<uint8_t>(b), 8)": X**2,
+        "Fmod(c, b, a, 8)": np.fmod(Y, X),
+        "ClampMax(c, a, 0.0f, 8)": np.minimum(X, 0),
+        "ClampMin(c, a, As<uint8_t>(b), 0.0f, 8)": np.maximum(X, 0),
+        "AddRelu(c, a, a, 8)": np.maximum(2 * X, 0),
+        "SubRelu(c, a, b, 8)": np.maximum(X - Y, 0),
+        "MulAddDst(c, a, b, 8)": X * Y + 3,
+        "FusedMulAdd(c, a, b, 8)": 3 * X + Y,
+        "MulAddRelu(c, a, b, 8)": np.maximum(3 * X + Y, 0),
+        "CreateVecIndex(c, 5.0f, 8)": Y + 5,
+        "Compares(As<uint8_t>(b), a, 0.0f, CMPMODE::GT, 64); All();"
+        "Select(c, As<uint8_t>(b), a, 9.0f, SELMODE::VSEL_TENSOR_SCALAR_MODE, 8)": np.where(X > 0, X, 9),
+    }
+SNIPPETS = {
+    call: Snippet(f"Put(a, {', '.join(map(str, X))}); Duplicate(c, 3.0f, 8); All(); {call}; Out(c);") for call in CALLS
+}
+DUMP = Snippet("Put(c, 1.5f); DumpTensor(c, 7, 5); DumpAccChkPoint(x, 8, 16, 2);")
+CROWDED = Snippet("pipe.InitBuffer(extra, 184064);\nSigmoid(c, a, 8); Out(c);")
+TILES = """
+    pipe.InitBuffer(in, BUFFERS, 4096);
+    for (int i = 0; i < 100; ++i) {
+        auto t = in.AllocTensor<float>(); DataCopy(t, x, 1024); in.EnQue(t); t = in.DeQue<float>();
+        Exp(c, t, 1024); All(); in.FreeTensor(t);
+    }
+"""
+COSTS = {
+    "launch": Snippet("", blocks=100),
+    "memory": Snippet(TILES.replace("BUFFERS", "1")),
+    "overlapped": Snippet(TILES.replace("BUFFERS", "2")),
+    "vector": Snippet(
+        "for (int i = 0; i < 100; ++i) { Abs(c, a, 1024); All(); WholeReduceSum(c, a, 64, 9, 1, 1, 8); All(); }"
+    ),
+    "scalar": Snippet("for (int i = 0; i < 900; ++i) { c.SetValue(i, a.GetValue(i)); }"),
+}
+
+
+@pytest.fixture(scope="module")
+def bench(tmp_path_factory):
+    return Bench(tmp_path_factory.mktemp("bench"), [*SNIPPETS.values(), DUMP, CROWDED, *COSTS.values()])
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_values(bench, call):
+    np.testing.assert_allclose(bench.run(SNIPPETS[call], strict=True).outputs["y"][:4], CALLS[call], rtol=1e-6)
+
+
+def test_dumps(bench):
+    assert bench.run(DUMP, strict=True).printed.splitlines() == [
+        "DumpTensor 7 on core 0, float: 1.5 0 0 0 ?",
+        "DumpAccChkPoint 8 on core 0, float: 16 17",
+    ]
+
+
+def test_sigmoid_works_in_what_the_reported_size_of_ub_leaves(bench):
+    result = bench.run(CROWDED)
+    assert result.outputs["y"][0] == 0.5
+    assert "Sigmoid has 128 bytes" in result.warnings[-1].message
+
+
+def test_the_estimate(bench):
+    costs = {name: bench.run(snippet).estimate for name, snippet in COSTS.items()}
+    assert [cost.bottleneck for cost in costs.values()] == ["launch", "memory", "memory", "vector", "scalar"]
+    assert costs["launch"].launch_us == pytest.approx(48 * 0.3)
+    memory, vector = 102 * 4096 / 50e3, 100 * (22 + 1024 / 32) / 1800
+    assert costs["memory"].time_us == pytest.approx(0.3 + memory + vector)
+    assert costs["overlapped"].time_us == pytest.approx(0.3 + memory + vector / 100)
+    assert costs["vector"].vector_us == pytest.approx(100 * (22 + 16 + 22 + 64) / 1800)
+    assert costs["scalar"].scalar_us == pytest.approx(11)
+    assert str(costs["scalar"]).startswith("Estimate, not a measurement: 11.5 us")
+
+
+@pytest.mark.parametrize(
+    ("code", "what"),
+    [
+        ("AscendC::Lgamma(c, a, 8);", "Lgamma"),
+        ("a.SetUserTag(1);", "LocalTensor::SetUserTag"),
+        ("TQue<TPosition::A1, 1> cube;", "TPosition::A1"),
+        ("Copy(c, a[Pick(0, 8)], 64);", "Copy with 3 arguments"),
+        ("AscendC::Lgama(c, a, 8);", None),
+        ("pipe.SetUserTag(1);", None),
+        ("Copy(c, a);", None),
+    ],
+)
+def test_a_real_api_that_the_model_lacks_is_no_mistake(tmp_path, code, what):
+    snippet = Snippet(code + " // <-")
+    prelude = '#include "lib/math/lgamma.h"\nconstexpr int Pick(int a, int) { return a; }'
+    bench = Bench(tmp_path, [snippet], prelude=prelude)
+    with pytest.raises(NotModelledError if what else FaultError) as caught:
+        bench.run(snippet)
+    verdict = f"error: not modelled: {what} is" if what else "fault [compile]"
+    assert str(caught.value).startswith(f"op_kernel/bench.cpp:{bench.marked_line(snippet)}: {verdict}")
+    assert caught.value.exit_status == (2 if what else 1)
+
+
+def test_a_misspelt_header_is_a_mistake(tmp_path):
+    with pytest.raises(FaultError, match=r"fault \[compile\].*lgama.h"):
+        Bench(tmp_path, [Snippet("")], prelude='#include "lib/math/lgama.h"').run(Snippet(""))
