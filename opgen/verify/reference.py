@@ -17,6 +17,7 @@ import numpy as np
 from opgen.arrays import Array, convert
 from opgen.errors import Position, problem
 from opgen.hardware import DType
+from opgen.model import OpDef
 from opgen.signature import members
 from opgen.spec import Operator
 
@@ -38,7 +39,7 @@ def _users_code(path: Path) -> Iterator[None]:
 
 
 class Reference:
-    def __init__(self, path: Path, function: Callable[..., Any], op: Operator) -> None:
+    def __init__(self, path: Path, function: Callable[..., Any], op: Operator | OpDef) -> None:
         self.path, self._function, self._op = path, function, op
         self._place = Position(str(path), getattr(getattr(function, "__code__", None), "co_firstlineno", 0))
         known = [*(tensor.name for tensor in op.inputs), *(attr.name for attr in op.attrs)]
@@ -53,7 +54,8 @@ class Reference:
         self, inputs: Mapping[str, Array], attrs: Mapping[str, Any], dtypes: Mapping[str, DType], real: type
     ) -> dict[str, Array]:
         """Each output, rounded to its dtype. Float inputs are given to the function as `real`."""
-        op, names = self._op, [tensor.declared for tensor in self._op.outputs]
+        op = self._op
+        names = [p.name for p in op.outputs] if isinstance(op, OpDef) else [tensor.declared for tensor in op.outputs]
         with _users_code(self.path):
             arguments = {
                 name: array.astype(real if array.dtype.kind == "f" else array.dtype) for name, array in inputs.items()
@@ -69,9 +71,9 @@ class Reference:
                 else [result]
             )
             found: dict[str, Any] = {}
-            for tensor, value in zip(op.outputs, values, strict=False):
-                listed = value if tensor.is_list and isinstance(value, list) else [value] * len(dtypes)
-                found |= dict(zip(members(tensor.name, dtypes), listed, strict=False))
+            for (name, is_list), value in zip([(t.name, t.is_list) for t in op.outputs], values, strict=False):
+                listed = value if is_list and isinstance(value, list) else [value] * len(dtypes)
+                found |= dict(zip(members(name, dtypes), listed, strict=False))
             arrays = {name: np.asarray(found.get(name)) for name in dtypes}
         if len(values) != len(names) or any(array.dtype.kind not in "biuf" for array in arrays.values()):
             hint = "Return an array, or for several outputs a tuple or a dict"
@@ -79,7 +81,7 @@ class Reference:
         return {name: convert(array, dtypes[name]) for name, array in arrays.items()}
 
 
-def load_references(path: Path, ops: Sequence[Operator]) -> dict[str, Reference]:
+def load_references(path: Path, ops: Sequence[Operator | OpDef]) -> dict[str, Reference]:
     """Runs the file. An operator's function is named as its kernel is, or `reference` where there is one operator."""
     with _users_code(path):
         namespace = runpy.run_path(str(path))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +15,15 @@ from opgen.model import FaultError, Project
 from opgen.plan import Plan, plan_operator
 from opgen.progress import Progress, silent
 from opgen.project.notes import without_notes
-from opgen.project.state import State, require_state
+from opgen.project.state import EMPTY, State, read_state
 from opgen.project.textfile import read_text
 from opgen.signature import Row, choose_row, read_dtypes, require_known
 from opgen.verify.box_tilings import BoxTilingCheck
 from opgen.verify.box_values import BoxValueCheck
 from opgen.verify.cases import Case, chips_of, given_case
+from opgen.verify.choice import Choice
 from opgen.verify.dispatch import check_dispatch
+from opgen.verify.hunt import hunt_project
 from opgen.verify.inference import additions, check_inference, check_opdef
 from opgen.verify.legacy import check_legacy
 from opgen.verify.reference import Reference, load_references
@@ -36,20 +37,6 @@ from opgen.verify.values import MAX_ELEMENTS, ValueCheck
 
 SHAPE_CASES = 1000
 STEERING_TRIES = 200
-
-
-@dataclass(frozen=True)
-class _Choice:
-    soc: str | None
-    shapes: GivenShapes
-    dtypes: Mapping[str, str]
-    attrs: Mapping[str, Any]
-    values: Mapping[str, Any]
-    counts: Mapping[str, Any]
-
-    def is_one_case(self, plan: Plan) -> bool:
-        needs_shapes = any(not tensor.optional for tensor in plan.op.inputs)
-        return bool(self.shapes or (not needs_shapes and (self.attrs or self.counts)))
 
 
 def verify_project(
@@ -71,11 +58,14 @@ def verify_project(
     `soc` and `dtypes` narrow the cases. With `shapes`, only those are tried, with the `attrs` and the
     `values` of constant inputs and the `counts` of outputs given.
     `reference` is a Python file that gives the expected values, in place of the spec's formula.
+    A project without a spec is searched for a shape that breaks it.
     """
     root = Path(directory)
-    state = require_state(root)
+    choice = Choice(soc, shapes or {}, dtypes or {}, attrs or {}, values or {}, counts or {})
+    state = read_state(root) if root.is_dir() else EMPTY
+    if state is EMPTY:
+        return hunt_project(root, op, None if reference is None else Path(reference), strict, choice, progress)
     require_known([op] if op else [], list(state.specs), str(root), "operator")
-    choice = _Choice(soc, shapes or {}, dtypes or {}, attrs or {}, values or {}, counts or {})
     plans = [_plan_of(root, state, name) for name in ([op] if op else state.specs)]
     for option, given in (("attr", choice.attrs), ("value", choice.values), ("count", choice.counts)):
         if given and not all(choice.is_one_case(plan) for plan in plans):
@@ -114,7 +104,7 @@ def _verify_operator(
     plan: Plan,
     reference: Reference | None,
     strict: bool,
-    choice: _Choice,
+    choice: Choice,
     progress: Progress,
 ) -> OperatorReport:
     name = plan.op.name
@@ -179,7 +169,7 @@ def _is_edited(root: Path, state: State, plan: Plan) -> bool:
     )
 
 
-def _chosen_rows(plan: Plan, chips: Sequence[Chip], choice: _Choice) -> list[Row]:
+def _chosen_rows(plan: Plan, chips: Sequence[Chip], choice: Choice) -> list[Row]:
     op = plan.op
     wanted = read_dtypes(op.name, op.tensor_names, choice.dtypes)
     offered = list(dict.fromkeys(row for chip in chips for row in plan.rows[chip.family]))
@@ -193,7 +183,7 @@ def _chosen_rows(plan: Plan, chips: Sequence[Chip], choice: _Choice) -> list[Row
     return [row for row in offered if wanted.items() <= op.dtypes(row).items()]
 
 
-def _given_cases(plan: Plan, chips: Sequence[Chip], rows: Sequence[Row], choice: _Choice) -> list[Case]:
+def _given_cases(plan: Plan, chips: Sequence[Chip], rows: Sequence[Row], choice: Choice) -> list[Case]:
     if not choice.is_one_case(plan):
         return []
     op = plan.op
