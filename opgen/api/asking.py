@@ -72,7 +72,7 @@ def _facts(
     attrs: Mapping[str, Any],
     soc: str | None,
 ) -> tuple[Operator, Facts]:
-    op = source if isinstance(source, Operator) else load_spec(source)
+    op = source if isinstance(source, Operator) else load_spec(source, op=name)
     require_known([name] if name else [], [op.name], "the spec", "operator")
     rows = plan_operator(op).rows[choose_chip(op.name, [family.name for family in op.families], soc).family]
     given = {name: each.shape for name, each in read_ranges(op.name, shapes, op.lists).items()}
