@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from opgen.errors import problem
@@ -14,13 +12,12 @@ from opgen.formula.operations import OPERATIONS
 from opgen.formula.passes import Passes
 from opgen.hardware import DTYPES, DType, Family
 from opgen.hardware.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, INT32
+from opgen.plan.folds import Folds
 from opgen.plan.steps import (
     BYTE,
     FLOAT,
     INT,
     MASK,
-    NUMBER,
-    REDUCE,
     REDUCED_COUNT,
     SPREAD,
     Branch,
@@ -54,9 +51,6 @@ _UNARY = {
     "sin": "VecSin",
     "cos": "VecCos",
 }
-_FOLDS = {"sum": "SUM", "mean": "SUM", "max": "MAX", "min": "MIN", "argmax": "MAX", "argmin": "MIN"}
-_NO_INDEX = Scalar(INT, 2**31 - 1)
-_POSITIONS = Tile(INT, "work", 0)  # of a tile's elements along the reduced dims, filled in once
 _ROUNDINGS = {"floor": "FLOOR", "ceil": "CEIL", "round": "RINT"}
 _LOSE_NEGATIVE_ZERO = ("floor", "ceil", "round", "log1p")
 _HIDE_ZERO_SIGN = ("abs", "exp", "cos", "sigmoid", "log", "relu", "sign", "lt", "le", "gt", "ge", "eq", "ne")
@@ -110,8 +104,8 @@ class _Lowering:
         self.signed_zeros = zero_sign_matters(graph)
         self.values: dict[tuple[int, str], Lowered] = {}  # by node, and the kind that it was converted to
         self.passes = Passes(graph)
-        self.totals: dict[tuple[str, int, str], Tile] = {}  # by fold, operand and kind
-        self._total_numbers = itertools.count()
+        self.totals: dict[tuple[str, int, str], Tile] = {}  # by reduction, operand and kind
+        self.folds = Folds(self.vector)
         self.blocks: dict[Guard, list[int]] = {}
         for index, guard in sorted(_guards(graph).items()):
             if graph.nodes[index].op != "input" and not graph.nodes[index].on_host:
@@ -147,50 +141,18 @@ class _Lowering:
         return self.vector.narrow(self._number(index, "int" if self.kinds[index] == "int" else "float"), dtype.cpp)
 
     def _total_key(self, index: int) -> tuple[str, int, str]:
+        """Reductions that differ only in keepdims share a total, and so do a sum and a mean."""
         node = self.graph.nodes[index]
-        if node.op in ("argmax", "argmin"):
-            return node.op, node.args[0], "int" if self.kinds[node.args[0]] == "int" else "float"
-        return _FOLDS[node.op], node.args[0], "int" if self.kinds[index] == "int" else "float"
+        kind = self.kinds[node.args[0] if node.op.startswith("arg") else index]
+        return "sum" if node.op == "mean" else node.op, node.args[0], "int" if kind == "int" else "float"
 
     def _reduce(self, index: int, number: int) -> None:
-        key = fold, operand, kind = self._total_key(index)
+        key = op, operand, kind = self._total_key(index)
         if key not in self.totals:
             node, vector = self.graph.nodes[index], self.vector
             vector.node, vector.reduced = index, False
-            source = vector.tile(self._number(operand, kind))
             note = f"the sum for {node.text}" if node.op == "mean" else self.graph.variables.get(index, node.text)
-            if fold in _FOLDS:
-                self.totals[key] = self._find_index(_FOLDS[fold], source, number, note)
-            else:
-                self.totals[key] = self._fold(fold, self._new_total(source.type), source, number, note)
-
-    def _new_total(self, element: str) -> Tile:
-        return Tile(element, "total", next(self._total_numbers), True)
-
-    def _fold(self, fold: str, total: Tile, source: Tile, number: int, note: str, used_at_once: bool = False) -> Tile:
-        args: tuple[Operand, ...] = (source, Scalar("pass", number))
-        args += (Scalar("bool", True),) * used_at_once
-        self.vector.steps.append(Call(REDUCE, total, args, fold, node=self.vector.node, note=note))
-        return total
-
-    def _find_index(self, fold: str, source: Tile, number: int, note: str) -> Tile:
-        """In one pass: the least index that holds the extreme so far. A new extreme forgets the indices before it."""
-        vector, extreme, found = self.vector, self._new_total(source.type), self._new_total(INT)
-
-        def holds(value: Tile, best: Tile) -> Condition:
-            equal = vector.compare("EQ", value, best)
-            return equal if value.type == INT else vector.combine("or", equal, vector.is_nan(value))
-
-        with self._on_results():
-            before = vector.copy(extreme)
-        self._fold(fold, extreme, source, number, "the extreme so far", used_at_once=True)
-        with self._on_results():
-            vector.select(holds(before, extreme), found, _NO_INDEX)
-        forget = vector.steps.pop()
-        assert isinstance(forget, Call)
-        vector.steps.append(replace(forget, dst=found, note="a new extreme forgets the index"))
-        here = holds(source, vector.call(SPREAD, extreme))
-        return self._fold("MIN", found, vector.select(here, vector.call(NUMBER, _POSITIONS), _NO_INDEX), number, note)
+            self.totals[key] = self.folds.reduce(op, vector.tile(self._number(operand, kind)), number, note)
 
     def _finish_reduction(self, index: int, node: Node) -> Lowered:
         total = self.totals[self._total_key(index)]
@@ -198,17 +160,11 @@ class _Lowering:
             return self.vector.compare("NE", total, Scalar(FLOAT, 0))
         return self.vector.divide(total, Scalar(FLOAT, node=REDUCED_COUNT)) if node.op == "mean" else total
 
-    @contextmanager
-    def _on_results(self) -> Iterator[None]:
-        before, self.vector.reduced = self.vector.reduced, True
-        yield
-        self.vector.reduced = before
-
     def _spread(self, index: int, kind: str) -> Tile:
         """A result, repeated for each element that it belongs to."""
         key = (index, f"spread {kind}")
         if key not in self.values:
-            with self._on_results():
+            with self.vector.on_results():
                 result = self._number(index, kind)
             self.values[key] = self.vector.call(SPREAD, result)
         value = self.values[key]

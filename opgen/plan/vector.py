@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from opgen.hardware import Family
@@ -47,6 +48,12 @@ class Vector:
         self._compares_int_scalars = all(family.has("CompareScalar", INT) for family in families)
         self._families = families
         self._count = 0
+
+    @contextmanager
+    def on_results(self) -> Iterator[None]:
+        before, self.reduced = self.reduced, True
+        yield
+        self.reduced = before
 
     def fresh(self, element: str) -> Tile:
         self._count += 1

@@ -11,7 +11,7 @@ from opgen.errors import RefusalError
 from opgen.hardware import DType
 from opgen.plan.schedule import Schedule
 from opgen.signature import Attr, AttrValue, Shape
-from opgen.tiling.elementwise import MAX_LENGTH
+from opgen.tiling.elementwise import MAX_LENGTH, length_of
 
 MAX_DIMS = 8
 
@@ -70,7 +70,7 @@ def line_up(
     spans: dict[str, int] = {}
 
     def place(name: str, skipped: int = 0) -> None:
-        _count(shapes[name])
+        length_of(shapes[name])
         free = (k for k in range(64) if not skipped >> k & 1)
         spans[name] = 0
         for size, k in zip(reversed(shapes[name]), free, strict=False):
@@ -102,7 +102,7 @@ def line_up(
     tensors = [SpaceTensor(name, dtypes[name].size, spans[name]) for name in loaded]
     for output in schedule.outputs:
         own = joined(output.direct) | (joined(output.through) & ~reduced)
-        if _count(shapes[output.name]) != math.prod(dims[k] for k in members(own)):
+        if length_of(shapes[output.name]) != math.prod(dims[k] for k in members(own)):
             raise RefusalError(f"{output.name} has the wrong number of elements")
         tensors.append(SpaceTensor(output.name, dtypes[output.name].size, own, True, output.after, output.reduced))
     space = _merge(Space(tuple(dims.get(k, 1) for k in range(max(dims, default=0) + 1)), reduced, tuple(tensors)))
@@ -117,15 +117,6 @@ def line_up(
     if schedule.reduces and writes and not space.count(space.all & ~space.reduced):
         raise RefusalError("some results are empty and others are not")
     return space
-
-
-def _count(shape: Shape) -> int:
-    count = 1
-    for size in shape:
-        count *= size
-        if size < 0 or count > MAX_LENGTH:
-            raise RefusalError("a dim is unknown, or the size overflows")
-    return count
 
 
 def _merge(space: Space) -> Space:
