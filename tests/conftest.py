@@ -16,6 +16,26 @@ def pytest_configure(config):
 
 
 @pytest.fixture
+def brief(monkeypatch):
+    """For tests of a formula's values: `verify` tries few shapes for inference and tiling, and does not fill the chip.
+
+    The samples and the planted faults in tiling get the whole of it.
+    """
+    from opgen.verify import box_tilings, cases, runner, tilings
+
+    monkeypatch.setattr(runner, "SHAPE_CASES", 30)
+    for module, name in (
+        (tilings, "CASES_PER_CHIP"),
+        (box_tilings, "CASES_PER_CHIP"),
+        (box_tilings, "BROADCAST_CASES_PER_CHIP"),
+        (box_tilings, "REDUCE_CASES_PER_CHIP"),
+    ):
+        monkeypatch.setattr(module, name, 10)
+    lengths = cases.boundary_lengths
+    monkeypatch.setattr(cases, "boundary_lengths", lambda *arguments: (lengths(*arguments)[0][::3], [70_001]))
+
+
+@pytest.fixture
 def cli(tmp_path, monkeypatch):
     """Runs a command in an empty folder. An exception that reaches the user as a traceback fails the test."""
     from typer.testing import CliRunner

@@ -37,7 +37,7 @@ PLANTED = {
 
 
 @pytest.mark.parametrize("fault", PLANTED)
-def test_planted(tmp_path, fault):
+def test_planted(tmp_path, fault, brief):
     spec, file, old, new, stage = PLANTED[fault]
     project = make_project(tmp_path, *spec, attrs=ATTRS)
     edit(project / file, old, new)

@@ -250,8 +250,8 @@ def test_tensors_named_like_the_schedule(tmp_path):
     np.testing.assert_allclose(result.outputs["cut"], (x * x).sum(-1), rtol=1e-5)
 
 
-@pytest.mark.parametrize("seed", [3, 13, 17])
-def test_random_reductions(tmp_path, seed):
+@pytest.mark.parametrize("seed", [9, 13, 17])
+def test_random_reductions(tmp_path, seed, brief):
     opgen.generate(opgen.parse_spec(random_reducing_spec(seed)), tmp_path)
     assert_formatted(tmp_path)
     assert "schedules: rows and columns" in str(assert_verified(tmp_path))

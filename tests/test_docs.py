@@ -33,7 +33,7 @@ def clone(cli, monkeypatch):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name)
-def test_the_commands_in_a_pages_blocks(page, clone, cli, monkeypatch):
+def test_the_commands_in_a_pages_blocks(page, clone, cli, monkeypatch, brief):
     """In order, in one folder. A command must succeed unless its comment says that it exits 1."""
     for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
         match shlex.split(line.removeprefix("uv run --extra zig "), comments=True):
@@ -83,12 +83,12 @@ def test_the_readmes_show_one_spec():
     assert block("README.zh-CN.md", "yaml") == block("README.md", "yaml")
 
 
-def test_the_readmes_spec(tmp_path):
+def test_the_readmes_spec(tmp_path, brief):
     opgen.generate(opgen.parse_spec(block("README.md", "yaml")), tmp_path)
     assert_verified(tmp_path)
 
 
-def test_the_api_example(tmp_path, monkeypatch):
+def test_the_api_example(tmp_path, monkeypatch, brief):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(SAMPLES, "samples")
     exec(block("docs/commands.md", "python"), {})
@@ -101,7 +101,7 @@ def test_links(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_reference_example(tmp_path):
+def test_the_reference_example(tmp_path, brief):
     project = make_project(tmp_path / "p", "y = where(x > 0, x, alpha * x)", attrs={"alpha": "float"})
     (tmp_path / "ref.py").write_text(block("docs/verification.md", "python"))
     assert_verified(project, reference=tmp_path / "ref.py")

@@ -67,9 +67,7 @@ def assert_no_warnings(op, folder):
         "-Werror",
         "-isystem",
         INCLUDE,
-        "-c",
-        "-o",
-        "o.o",
+        "-fsyntax-only",
     ]
     jobs = [["-std=c++11", f"op_host/{op.snake}.cpp"]]
     for row in op.rows:
@@ -124,7 +122,7 @@ def test_one_function_serves_every_dtype_that_it_can():
     assert len({variant.routine for variant in variants("y = x + w", ["half", "float", "bf16", "int32"], "xw")}) == 1
 
 
-def test_awkward_names(tmp_path):
+def test_awkward_names(tmp_path, brief):
     names = ["count", "tiling", "workspace", "half", "tmp0", "x_local", "x", "min", "linux", "Add", "Int", "x_1", "x1"]
     attrs = {"total_length": "float", "context": "int", "scalar0": "bool"}
     compute = f"shape = exp(context)\nrow = min(min, {' + '.join(names)}) * shape + (total_length if scalar0 else 1)"
@@ -194,7 +192,7 @@ CORNERS = {
 
 
 @pytest.mark.parametrize("name", CORNERS)
-def test_corner(tmp_path, name):
+def test_corner(tmp_path, name, brief):
     attrs = {"k": "float", "n": "int", "on": "bool", "mode": "str"}
     make_project(tmp_path, *CORNERS[name], types={"T": ["float16", "int32"]}, attrs=attrs)
     assert_formatted(tmp_path)

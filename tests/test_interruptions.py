@@ -44,6 +44,12 @@ def interrupt(patch, allowed, error):
     return count
 
 
+@pytest.fixture(autouse=True)
+def no_formatter(monkeypatch):
+    """It has no say in how files are written, and would be started for each of several hundred tries."""
+    monkeypatch.setattr(shutil, "which", lambda *_, **__: None)
+
+
 @pytest.fixture(params=ACTIONS)
 def scenario(request, tmp_path):
     """The action, a folder to copy for each try, and the project before and after the action."""

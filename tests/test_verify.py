@@ -74,10 +74,10 @@ PLANTED = {
     "beyond UB": (HOST, "(ubBytes - RESERVED_UB_BYTES) /", "2 * ubBytes /", "tiling", "bytes of UB"),
     "fixed cores": (HOST, "platform.GetCoreNumAiv()", "48", "tiling", "blocks are launched on 40"),
     "wrong scalar": (HOST, "*scaleAttr;", "1.5f;", "tiling", "scale is 1.5"),
-    "no shape check": (
+    "no size check": (
         HOST,
-        "CountElements(shape);",
-        "std::max<int64_t>(CountElements(shape), 0);",
+        "length < 0",
+        "false",
         "tiling",
         "should refuse",
     ),
@@ -107,8 +107,10 @@ PLANTED = {
 
 
 @pytest.mark.parametrize("name", PLANTED)
-def test_planted_fault(tmp_path, name):
+def test_planted_fault(tmp_path, name, request):
     file, old, new, stage, words = PLANTED[name]
+    if stage != "tiling":
+        request.getfixturevalue("brief")
     edit(faulty_project(tmp_path) / file, old, new)
     report = opgen.verify_project(tmp_path, strict=True, soc="Ascend910B4", dtypes={"a": "float32"})
     assert not report.passed
