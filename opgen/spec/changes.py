@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import is_dataclass
 from typing import NamedTuple
 
-from opgen.signature import Attr, format_attr_value
-from opgen.spec.operator import Operator
+from opgen.signature import Attr, Row, format_attr_value
+from opgen.spec.operator import ChipConfig, Operator, Tensor
 
 
 class SpecChange(NamedTuple):
@@ -17,58 +18,27 @@ class SpecChange(NamedTuple):
 def compare_specs(old: Operator, new: Operator) -> Iterator[SpecChange]:
     if old.name != new.name:
         yield SpecChange(f"renamed from {old.name}", "callers that use the old name")
-    yield from _compare_names("input", [t.name for t in old.inputs], [t.name for t in new.inputs])
-    yield from _compare_names("output", [t.name for t in old.outputs], [t.name for t in new.outputs])
+    sides = (("input", old.inputs, new.inputs), ("output", old.outputs, new.outputs))
+    for role, before, after in sides:
+        optional = [tensor.declared for tensor in after if tensor.optional]
+        yield from _compare_names(role, [t.declared for t in before], [t.declared for t in after], optional)
     optional = [attr.name for attr in new.attrs if attr.default is not None]
     yield from _compare_names("attribute", [a.name for a in old.attrs], [a.name for a in new.attrs], optional)
-    for before in old.attrs:
-        for after in new.attrs:
-            if before.name == after.name:
-                yield from _compare_attr(before, after)
-    yield from _compare_rows(old, new)
-    chips_before, chips_after = ([family.name for family in op.families] for op in (old, new))
-    yield from (SpecChange(f"chip {chip} added") for chip in chips_after if chip not in chips_before)
-    yield from (
-        SpecChange(f"chip {chip} dropped", "callers on that chip") for chip in chips_before if chip not in chips_after
-    )
-    rules = {tensor.name: tensor.shape for tensor in old.tensors}
-    for tensor in new.tensors:
-        if rules.get(tensor.name, tensor.shape) != tensor.shape:
-            stricter = tensor in new.inputs and tensor.shape is not None
-            yield SpecChange(
-                f"the shape rule of {tensor.name} changed", "callers whose shapes do not fit it" * stricter
-            )
-    before_tensors = {tensor.name: tensor for tensor in old.tensors}
-    for tensor in new.tensors:
-        role = "input" if tensor in new.inputs else "output"
-        former = before_tensors.get(tensor.name, tensor)
-        if former.optional != tensor.optional:
-            text = f"{role} {tensor.name} is now {'optional' if tensor.optional else 'required'}"
-            yield SpecChange(text, "callers that leave it out" * former.optional)
-        for what, was, now in (
-            ("list", former.is_list, tensor.is_list),
-            ("constant", former.constant, tensor.constant),
-        ):
-            if was != now:
-                text = f"{role} {tensor.name} is {'now' if now else 'no longer'} a {what}"
-                yield SpecChange(text, "callers that pass it")
-    for key, before_rules, after_rules in (
-        ("support", old.support, new.support),
-        ("select", old.selection, new.selection),
-    ):
-        if before_rules != after_rules:
-            stricter = not {rule[0] for rule in after_rules} <= {rule[0] for rule in before_rules} or key == "select"
-            yield SpecChange(
-                f"{key} changed", "callers whose inputs no longer qualify" * (stricter and bool(after_rules))
-            )
-    if any(old.configs.get(family.name) != new.configs.get(family.name) for family in new.families):
-        yield SpecChange("config changed")
+    for pair in ((a, b) for a in old.attrs for b in new.attrs if a.name == b.name):
+        yield from _compare_attr(*pair)
+    rows = _Rows(old, new)
+    yield from _compare_rows(old, new, rows)
+    yield from _compare_chips(old, new, rows)
+    for role, before, after in sides:
+        for tensors in ((a, b) for a in before for b in after if a.declared == b.declared):
+            yield from _compare_tensor(role, *tensors)
+    yield from _compare_conditions(old, new, rows)
     formulas = [op.formula.lines if op.formula else () for op in (old, new)]
     if formulas[0] != formulas[1]:
         yield SpecChange(f"the formula {'changed' if all(formulas) else 'was added' if formulas[1] else 'was removed'}")
     for key, first, second in (
         ("description", old.description, new.description),
-        ("workspace", old.workspace, new.workspace),
+        ("workspace", _form(old.workspace), _form(new.workspace)),
         ("legacy", old.legacy, new.legacy),
         ("callers", old.callers, new.callers),
         ("unknown_dims", old.resolve_unknown_dims, new.resolve_unknown_dims),
@@ -78,13 +48,43 @@ def compare_specs(old: Operator, new: Operator) -> Iterator[SpecChange]:
             yield SpecChange(f"{key} changed")
 
 
-def _compare_names(
-    role: str, old: Sequence[str], new: Sequence[str], optional: Sequence[str] = ()
-) -> Iterator[SpecChange]:
+def _form(rule: object) -> object:
+    """A rule, size or condition with its attributes by name, so that a new default does not make it another."""
+    if isinstance(rule, Attr):
+        return rule.name
+    if is_dataclass(rule):
+        return (type(rule), *map(_form, vars(rule).values()))
+    return tuple(map(_form, rule)) if isinstance(rule, tuple) else rule
+
+
+class _Rows:
+    """Makes the rows of two versions comparable, by keeping only the tensors that both have."""
+
+    def __init__(self, old: Operator, new: Operator) -> None:
+        self._names = [name for name in new.tensor_names if name in old.tensor_names]
+        self._common = set(self.of(old, old.rows)) & set(self.of(new, new.rows))
+
+    def of(self, op: Operator, rows: Iterable[Row]) -> list[Row]:
+        columns = [op.tensor_names.index(name) for name in self._names]
+        return [
+            Row.of(
+                (row.dtypes[column] for column in columns),
+                (row.formats[column] for column in columns),
+                ((row.unknown_formats or row.formats)[column] for column in columns),
+            )
+            for row in rows
+        ]
+
+    def common(self, op: Operator, rows: Iterable[Row]) -> set[Row]:
+        """Those that both versions declare. The others are a change of dtypes or formats."""
+        return self._common.intersection(self.of(op, rows))
+
+
+def _compare_names(role: str, old: Sequence[str], new: Sequence[str], optional: Sequence[str]) -> Iterator[SpecChange]:
     yield from (SpecChange(f"{role} {name} removed", "callers that pass it") for name in old if name not in new)
     for name in new:
         if name not in old:
-            callers = "aclnn callers, which pass every attribute" if name in optional else "callers that do not pass it"
+            callers = f"aclnn callers, which pass every {role}" if name in optional else "callers that do not pass it"
             yield SpecChange(f"{role} {name} added", callers)
     if [name for name in old if name in new] != [name for name in new if name in old]:
         yield SpecChange(f"{role}s reordered to {', '.join(new)}", "callers that pass them by position")
@@ -94,26 +94,68 @@ def _compare_attr(old: Attr, new: Attr) -> Iterator[SpecChange]:
     if old.type != new.type:
         yield SpecChange(f"attribute {new.name} is now {new.type}, not {old.type}", "callers that pass it")
     elif repr(old.default) != repr(new.default):
-        now = "is now required" if new.default is None else f"now defaults to {format_attr_value(new.default)}"
+        default = format_attr_value(new.default) or "''"
+        now = "is now required" if new.default is None else f"now defaults to {default}"
         yield SpecChange(f"attribute {new.name} {now}", "callers that leave it out" * (old.default is not None))
     if set(old.choices) != set(new.choices):
         narrower = bool(new.choices) and not (old.choices and set(old.choices) <= set(new.choices))
         yield SpecChange(f"the choices of {new.name} changed", "callers that pass another value" * narrower)
 
 
-def _compare_rows(old: Operator, new: Operator) -> Iterator[SpecChange]:
-    shared = [name for name in new.tensor_names if name in old.tensor_names]
+def _compare_tensor(role: str, old: Tensor, new: Tensor) -> Iterator[SpecChange]:
+    name = new.declared
+    if _form(old.shape) != _form(new.shape):
+        stricter = role == "input" and new.shape is not None
+        yield SpecChange(f"the shape rule of {name} changed", "callers whose shapes do not fit it" * stricter)
+    if old.optional != new.optional:
+        text = f"{role} {name} is now {'optional' if new.optional else 'required'}"
+        yield SpecChange(text, "callers that leave it out" * old.optional)
+    for what, was, now in (
+        ("list", old.is_list, new.is_list),
+        ("constant", bool(old.value_depend), bool(new.value_depend)),
+    ):
+        if was != now:
+            yield SpecChange(f"{role} {name} is {'now' if now else 'no longer'} a {what}", "callers that pass it")
+    if old.value_depend and new.value_depend and old.value_depend != new.value_depend:
+        text = f"the value_depend of {name} is now {new.value_depend}"
+        yield SpecChange(text, "graphs in which it is not a constant" * (new.value_depend == "required"))
 
-    def rows(op: Operator, with_formats: bool) -> dict[str, None]:
-        columns = [op.tensor_names.index(name) for name in shared]
-        cells = ([f"{row.dtypes[c]}{f' {row.formats[c]}' * with_formats}" for c in columns] for row in op.rows)
-        return dict.fromkeys(row[0] if len(set(row)) == 1 else f"({', '.join(row)})" for row in cells)
 
-    before, after = rows(old, False), rows(new, False)
-    if added := [row for row in after if row not in before]:
-        yield SpecChange(f"dtypes added: {', '.join(added)}")
-    if dropped := [row for row in before if row not in after]:
-        yield SpecChange(f"dtypes dropped: {', '.join(dropped)}", "callers that use them")
-    if not added and not dropped and rows(old, True).keys() != rows(new, True).keys():
-        lost = not rows(old, True).keys() <= rows(new, True).keys()
-        yield SpecChange("the formats changed", "callers that use the old ones" * lost)
+def _compare_rows(old: Operator, new: Operator, rows: _Rows) -> Iterator[SpecChange]:
+    def label(row: Row) -> str:
+        return str(row.dtypes[0]) if len(set(row.dtypes)) == 1 else f"({', '.join(map(str, row.dtypes))})"
+
+    before, after = rows.of(old, old.rows), rows.of(new, new.rows)
+    kept = {row.dtypes for row in before} & {row.dtypes for row in after}
+    for word, own, breaks in (("added", after, ""), ("dropped", before, "callers that use them")):
+        if labels := dict.fromkeys(label(row) for row in own if row.dtypes not in kept):
+            yield SpecChange(f"dtypes {word}: {', '.join(labels)}", breaks)
+    was, now = ({row for row in own if row.dtypes in kept} for own in (before, after))
+    if was != now:
+        yield SpecChange("the formats changed", "callers that use the old ones" * bool(was - now))
+
+
+def _compare_chips(old: Operator, new: Operator, rows: _Rows) -> Iterator[SpecChange]:
+    before, after = ([family.name for family in op.families] for op in (old, new))
+    yield from (SpecChange(f"chip {chip} added") for chip in after if chip not in before)
+    yield from (SpecChange(f"chip {chip} dropped", "callers on that chip") for chip in before if chip not in after)
+    changed, narrowed = False, []
+    for chip in (chip for chip in after if chip in before):
+        was, now = (op.configs.get(chip, ChipConfig(op.rows, {}, {})) for op in (old, new))
+        had, has = rows.common(old, was.rows), rows.common(new, now.rows)
+        changed |= (had, was.flags, was.extras) != (has, now.flags, now.extras)
+        if had - has:
+            narrowed.append(chip)
+    if changed:
+        callers = f"callers on {', '.join(narrowed)} that use the dtypes or formats that it leaves out"
+        yield SpecChange("config changed", callers * bool(narrowed))
+
+
+def _compare_conditions(old: Operator, new: Operator, rows: _Rows) -> Iterator[SpecChange]:
+    callers = "callers whose inputs no longer qualify"
+    if _form(old.support) != _form(new.support):
+        had, has = ({_form(demand.condition) for demand in op.support} for op in (old, new))
+        yield SpecChange("support changed", callers * bool(has - had))
+    was, now = ([(_form(rule.condition), rows.common(op, rule.rows)) for rule in op.selection] for op in (old, new))
+    if was != now:
+        yield SpecChange("select changed", callers * bool(now))
