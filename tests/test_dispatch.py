@@ -140,6 +140,26 @@ def test_a_chip_may_have_fewer_dtypes(tmp_path):
     assert "the OpDef has (float32), which `config` leaves out" in str(opgen.verify_project(tmp_path))
 
 
+def test_a_chips_entry_keeps_what_it_does_not_override():
+    head = "op: A\ninputs: {x: {dtype: [half, float, half, float], format: [ND, ND, NCHW, NCHW]}}\n"
+
+    def rows(config):
+        return opgen.parse_spec(f"{head}config: {config}").configs["ascend910b"].rows
+
+    half_nd, _, _, float_nchw = opgen.parse_spec(head).rows
+    assert rows("{all: {dtypes: {x: half}}, ascend910b: {formats: {x: ND}}}") == (half_nd,)
+    assert rows("{all: {dtypes: {x: half}, formats: {x: NCHW}}, ascend910b: {dtypes: {x: float}}}") == (float_nchw,)
+
+
+def test_another_attribute_is_not_taken_for_text():
+    head = "op: A\ninputs: {x: half}\nattrs: {mode: str, other: str}\nsupport: "
+    with pytest.raises(opgen.InputError, match="with a literal, not with `other`"):
+        opgen.parse_spec(head + "mode == other")
+    for word, literal in (("other", "'other'"), ("fast", "fast")):
+        spec = opgen.parse_spec(f"{head}mode == {literal}")
+        assert check_support(spec, {"x": [1]}, attrs={"mode": word, "other": "?"}).supported
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -148,6 +168,8 @@ def test_a_chip_may_have_fewer_dtypes(tmp_path):
         ("support: rank(b) == 1", "'b' is optional"),
         ("support: mode == 'slow'", "not among the choices"),
         ("support: mode < 'fast'", "only be compared with == or !="),
+        ("support: mode == x.shape[0]", "only be compared with a literal"),
+        ("support: x.dtype != x.dtype", "only be compared with a literal"),
         ("support: x.dtype == flaot16", "Did you mean 'float16'?"),
         ("support: [{reason: why}]", "has no `require`"),
         ("support: [[1]]", "must be text"),

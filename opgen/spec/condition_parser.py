@@ -59,14 +59,25 @@ class ConditionParser(RuleParser):
             attr, source = self._plain_attr(subject), self._dtype_of(subject)
             if (source or (attr and attr.type != "float")) and own in _MIRRORED:
                 raise self._error(f"`{source_text(subject)}` can only be compared with == or !=")
-            literal = str(other.value) if isinstance(other, ast.Constant) else source_text(other)
             if attr:
-                return AttrIs(own, attr, self._value(attr, literal))
+                return AttrIs(own, attr, self._value(attr, self._literal(other, subject)))
             if source:
+                literal = self._literal(other, subject)
                 if (dtype := find_dtype(literal)) is None:
                     raise self._error(f"unknown dtype '{literal}'", suggest(literal, DTYPES))
                 return DtypeIs(own, source, dtype)
         return Compare(sign, self._dim(left), self._dim(right))
+
+    def _literal(self, tree: ast.expr, subject: ast.expr) -> str:
+        """A bare word is text, unless it names an attribute."""
+        if isinstance(tree, ast.Constant):
+            return str(tree.value)
+        names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+        variables = self._scope.attrs if isinstance(tree, ast.Name) else [*self._scope.attrs, *self._scope.inputs]
+        if not names.isdisjoint(variables):
+            message = f"`{source_text(subject)}` can only be compared with a literal, not with `{source_text(tree)}`"
+            raise self._error(message, "If that is text, put it in quotes" * isinstance(tree, ast.Name))
+        return source_text(tree)
 
     def _value(self, attr: Attr, literal: str) -> object:
         try:

@@ -138,10 +138,11 @@ class _Reader:
         return {name: self._config([entries[key] for key in ("all", name) if key in entries]) for name in families}
 
     def _config(self, entries: Sequence[Value]) -> ChipConfig:
-        flags, extras, rows = {}, {}, self._op.rows
+        flags, extras, filters, rows = {}, {}, dict[str, Value](), self._op.rows
         for entry in entries:
             keys = _mapping(entry, "a chip's entry", (*FLAGS, "extend", *FILTER_KEYS))
-            rows = self._rows(keys, entry) if keys.keys() & set(FILTER_KEYS) else rows
+            filters |= {key: keys[key] for key in FILTER_KEYS if key in keys}
+            rows = self._rows(filters, entry)
             for key in (key for key in FLAGS if key in keys):
                 try:
                     flags[FLAGS[key]] = read_attr_value("bool", keys[key].content)
