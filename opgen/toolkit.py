@@ -16,12 +16,12 @@ from opgen.model import FaultError, Finding, Project
 from opgen.model.build import Builder
 from opgen.model.compiler import first_error, in_parallel
 from opgen.model.host import host_sources
-from opgen.model.kernel import ENTRY_ALIAS, including, kernel_source, row_macros
+from opgen.model.kernel import CPU_MACROS, ENTRY_ALIAS, including, kernel_source, row_macros
 from opgen.model.opdef import OpDef
 from opgen.progress import Progress, silent
 from opgen.writing import write_all
 
-_CPU_DEBUG = ("-D__CCE_KT_TEST__=1", "-DASCENDC_CPU_DEBUG=1", "-DASCENDC_DEBUG=1")
+_HOST_FLAGS = ("-std=c++11", "-D_GLIBCXX_USE_CXX11_ABI=0")
 # The toolkit writes these two macros during its build, so its headers lack them.
 _KERNEL_PRELUDE = """\
 #include "kernel_operator.h"
@@ -53,6 +53,14 @@ class CheckReport:
         lines = [f"FAIL  {label}\n        {error}" if error else f"ok    {label}" for label, error in self.results]
         ending = f"Type-checked against {self.toolkit}. The device compiler did not run." if self.passed else "Failed."
         return "\n".join([*lines, *(f"note: {note}" for note in self.notes), ending])
+
+
+class _Job(NamedTuple):
+    source: Path
+    flags: Sequence[str]
+    folders: Sequence[Path]  # of headers
+    label: str = ""  # where it says more than the source's path
+    entry: str = ""  # of a kernel
 
 
 class _Headers(NamedTuple):
@@ -94,58 +102,58 @@ def check(
     headers = _find_headers(Path(location).absolute())
     builder = Builder(root.absolute(), progress)
 
-    def attempt(label: str, source: Path, flags: Sequence[str], folders: Sequence[Path], entry: str = "") -> Checked:
+    def attempt(job: _Job) -> Checked:
+        label = job.label or job.source.as_posix()
         progress(f"Checking {label}")
-        includes = [word for folder in folders for word in ("-isystem", str(folder))]
-        result = builder.compiler.type_check(["-w", *flags, *includes, source], builder.root)
-        output = result.stderr.decode(errors="replace").replace(ENTRY_ALIAS, entry)
+        includes = [word for folder in job.folders for word in ("-isystem", str(folder))]
+        result = builder.compiler.type_check(["-w", *job.flags, *includes, job.source], builder.root)
+        output = result.stderr.decode(errors="replace").replace(ENTRY_ALIAS, job.entry)
         return Checked(label, first_error(output, label.partition(" (")[0]) if result.returncode else None)
 
-    host_flags = ["-std=c++11", "-D_GLIBCXX_USE_CXX11_ABI=0", "-Iop_host"]
-    results = in_parallel(lambda source: attempt(source.as_posix(), source, host_flags, headers.host), sources)
+    results = in_parallel(attempt, [_Job(source, [*_HOST_FLAGS, "-Iop_host"], headers.host) for source in sources])
     if any(result.error for result in results):
         return CheckReport(Path(location), tuple(results))
     try:
         operators = Project(root, progress).host.operators.values()
     except FaultError as error:
-        results.append(
-            Checked("the kernels: their dtypes come from the OpDef, which the model cannot run", error.finding)
-        )
-        return CheckReport(Path(location), tuple(results))
-
-    jobs: dict[object, tuple[str, Path, list[str], list[Path], str]] = {}
-    unchecked = []
-    for op in operators:
-        for family in (FAMILIES[name] for name in op.configs if name in FAMILIES):
-            source = kernel_source(root, op, family)
-            if family.name == "ascend950" and not any((folder / "dav_3510").is_dir() for folder in headers.kernel):
-                unchecked.append(f"the kernel of {op.name} is not checked for {family.name}, which this toolkit lacks")
-                continue
-            wrapper = builder.write_source(_KERNEL_PRELUDE + including(op, family, source))
-            # The older headers know a chip by its first two macros alone.
-            chip = [f"-D{macro}" for macro in family.macros[:2]]
-            for row in op.configs[family.name].rows:
-                label = f"{source} ({family.name}; {', '.join(map(str, row.dtypes))})"
-                flags = ["-std=c++17", "-I.", "-Iop_kernel", *_CPU_DEBUG, *chip, *row_macros(op, row)]
-                job = (label, wrapper, flags, headers.kernel, op.configs[family.name].entry)
-                jobs.setdefault((op.name, family.arch, row.dtypes), job)
-        for name in op.configs.keys() - FAMILIES.keys():
-            unchecked.append(f"the kernel of {op.name} is not checked for {name}, which opgen does not know")
-    results += in_parallel(lambda job: attempt(*job), jobs.values())
+        label = "the kernels: their dtypes come from the OpDef, which the model cannot run"
+        return CheckReport(Path(location), (*results, Checked(label, error.finding)))
+    notes: list[str] = []
     with tempfile.TemporaryDirectory(prefix="opgen-") as scratch:
-        others = _caller_jobs(root, operators, headers.host[0], Path(scratch), unchecked)
-        results += in_parallel(lambda job: attempt(job[0].as_posix(), *job), others)
-    return CheckReport(Path(location), tuple(results), tuple(unchecked))
+        jobs = [job for op in operators for job in _kernel_jobs(root, op, headers.kernel, builder, notes)]
+        jobs += _caller_jobs(root, operators, headers.host[0], Path(scratch), notes)
+        results += in_parallel(attempt, jobs)
+    return CheckReport(Path(location), tuple(results), tuple(notes))
 
 
-def _caller_jobs(
-    root: Path, operators: Iterable[OpDef], include: Path, scratch: Path, notes: list[str]
-) -> list[tuple[Path, list[str], list[Path]]]:
-    """Each source with its flags and include folders. The stand-in headers go into `scratch`."""
+def _kernel_jobs(root: Path, op: OpDef, folders: Sequence[Path], builder: Builder, notes: list[str]) -> list[_Job]:
+    """One for each architecture and combination of dtypes."""
+    jobs: dict[object, _Job] = {}
+    for name, config in op.configs.items():
+        family = FAMILIES.get(name)
+        if family is None:
+            notes.append(f"the kernel of {op.name} is not checked for {name}, which opgen does not know")
+            continue
+        source = kernel_source(root, op, family)
+        if name == "ascend950" and not any((folder / "dav_3510").is_dir() for folder in folders):
+            notes.append(f"the kernel of {op.name} is not checked for {name}, which this toolkit lacks")
+            continue
+        wrapper = builder.write_source(_KERNEL_PRELUDE + including(op, family, source))
+        # The older headers know a chip by its first two macros alone.
+        macros = [f"-D{macro}" for macro in (*CPU_MACROS, "ASCENDC_DEBUG=1", *family.macros[:2])]
+        for row in config.rows:
+            label = f"{source} ({name}; {', '.join(map(str, row.dtypes))})"
+            flags = ["-std=c++17", "-I.", "-Iop_kernel", *macros, *row_macros(op, row)]
+            jobs.setdefault((family.arch, row.dtypes), _Job(wrapper, flags, folders, label, config.entry))
+    return list(jobs.values())
+
+
+def _caller_jobs(root: Path, operators: Iterable[OpDef], include: Path, scratch: Path, notes: list[str]) -> list[_Job]:
+    """The stand-in headers go into `scratch`."""
     plugins = callers.sources(root, "framework/*/*.cc", "framework/*/*.cpp")
     examples, bindings = (callers.sources(root, f"{folder}/*.cpp") for folder in ("examples", "pytorch"))
-    jobs = [(source, ["-std=c++11", "-D_GLIBCXX_USE_CXX11_ABI=0"], [include]) for source in plugins]
-    jobs += [(source, ["-std=c++11"], [scratch, include]) for source in examples]
+    jobs = [_Job(source, _HOST_FLAGS, [include]) for source in plugins]
+    jobs += [_Job(source, ["-std=c++11"], [scratch, include]) for source in examples]
     if examples or bindings:
         write_all(scratch, {name: text.encode() for name, text in map(callers.aclnn_header, operators)})
         notes.append("aclnn_<op>.h comes from the toolkit's build, so a stand-in declares its two functions")
@@ -156,5 +164,5 @@ def _caller_jobs(
         stream = scratch / callers.NPU_STREAM
         write_all(stream.parent, {stream.name: callers.NPU_STREAM_STAND_IN.encode()})
         notes.append("the bindings are checked against PyTorch's headers, with a stand-in for torch_npu's stream")
-        jobs += [(source, ["-std=c++20"], [scratch, include, torch]) for source in bindings]
+        jobs += [_Job(source, ["-std=c++20"], [scratch, include, torch]) for source in bindings]
     return jobs

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import opgen
-from opgen.verify import hunt
+from opgen.verify import hunt_search
 
 FILES = {
     "op_kernel/keys.h": """
@@ -124,7 +124,7 @@ def project(tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def small_shapes(monkeypatch):
-    monkeypatch.setattr(hunt, "MAX_ELEMENTS", 70_000)
+    monkeypatch.setattr(hunt_search, "MAX_ELEMENTS", 70_000)
 
 
 def test_a_key_chooses_the_template_arguments(project):

@@ -71,16 +71,7 @@ def _value(attr_type: str, given: Any) -> Any:
 
 def _split(text: str) -> list[str]:
     """The items of `1, 2`, `[1, 2]`, `(1, 2)` or `{{1}, {2}}`."""
-    text = text.strip().translate(str.maketrans("{}()", "[][]"))
-    items, depth, start = [], 0, 0
-    for index, char in enumerate(text):
-        depth += (char == "[") - (char == "]")
-        if char == "," and depth == 0:
-            items.append(text[start:index])
-            start = index + 1
-    if not items and text.startswith("[") and text.endswith("]"):
-        return _split(text[1:-1] + ",") if text[1:-1].strip(" ,") else []
-    items.append(text[start:])
+    items = list(read_attr_value("list_str", text.translate(str.maketrans("{}()", "[][]"))))
     while items and not items[-1].strip():
         items.pop()
     return items

@@ -3,38 +3,33 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import math
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
-import numpy as np
-
-from opgen.arrays import Array, from_device, to_device
+from opgen.arrays import Array
 from opgen.errors import InputError
-from opgen.hardware import Chip, DType, Family
+from opgen.hardware import Chip, Family
 from opgen.model.build import Builder, Unit
-from opgen.model.calls import ROUTINES, apis_of, traits_of
+from opgen.model.calls import ROUTINES
 from opgen.model.cost import Estimate, estimate
 from opgen.model.findings import FaultError, Finding, tidy_path
 from opgen.model.host import Tiling
+from opgen.model.job import Argument as Argument
+from opgen.model.job import Job
 from opgen.model.opdef import OpDef
-from opgen.model.process import Answer, converse, describe_crash, hex_token
+from opgen.model.process import Answer, converse, describe_crash
 from opgen.model.scan import scan_kernel
 from opgen.model.template_keys import read_template_keys
-from opgen.signature import Row, Shape, instances
+from opgen.signature import Row, Shape
 
 ENTRY_ALIAS = "OpgenEntry"
 MAX_BLOCK_DIM = 65535
-SHAPE_WORDS = 9  # in which a kernel reports an output's shape: the rank, then the dims
+CPU_MACROS = ("__CCE_KT_TEST__=1", "ASCENDC_CPU_DEBUG=1")  # by which the toolkit's headers know a build for the CPU
 _LIBRARY_NAME = re.compile(rf"\b(?:{'|'.join(sorted(ROUTINES))}|Broad[cC]ast)\b".encode())
-
-Argument = Array | list[Array] | None  # a tensor, the members of a list, or an absent input
 
 
 @dataclass(frozen=True)
@@ -59,13 +54,6 @@ class Launch:
     estimate: Estimate | None = None
 
 
-class _Result(NamedTuple):
-    name: str
-    file: Path
-    dtype: DType
-    allocated: Shape
-
-
 def kernel_source(root: Path, op: OpDef, family: Family) -> str:
     config = op.configs[family.name]
     expected = f"op_kernel/{config.kernel_file}.cpp"
@@ -78,7 +66,7 @@ def kernel_source(root: Path, op: OpDef, family: Family) -> str:
     raise InputError(f"{root} has no kernel for {op.name}: {expected} is missing")
 
 
-def argument_names(op: OpDef) -> list[str]:
+def _argument_names(op: OpDef) -> list[str]:
     """The kernel's name for each tensor. An output that is named like an input gets a suffix."""
     inputs = [parameter.name for parameter in op.inputs]
     return inputs + [f"{p.name}_ref" if p.name in inputs else p.name for p in op.outputs]
@@ -88,7 +76,7 @@ def row_macros(op: OpDef, row: Row) -> list[str]:
     """What the real build defines when it compiles a kernel for one dtype row."""
     return [
         f"-D{prefix}_{name.upper()}={value}"
-        for name, dtype, layout in zip(argument_names(op), row.dtypes, row.formats, strict=True)
+        for name, dtype, layout in zip(_argument_names(op), row.dtypes, row.formats, strict=True)
         for prefix, value in (
             ("DTYPE", "unknown" if dtype.kind == "other" else dtype.cpp),
             ("ORIG_DTYPE", dtype.code),
@@ -134,7 +122,7 @@ class Kernel:
             f'#include "kernel_operator.h"\n{including(op, family, self.source)}'
             f"void OpgenLaunch(uint8_t** arguments) {{ {ENTRY_ALIAS}{template_arguments}({arguments}); }}\n"
         )
-        macros = [f"-D{macro}" for macro in (*family.macros, "__CCE_KT_TEST__=1", "ASCENDC_CPU_DEBUG=1")]
+        macros = [f"-D{macro}" for macro in (*family.macros, *CPU_MACROS)]
         flags = ["-std=c++17", "-I.", "-Iop_kernel", *macros, *row_macros(op, self._row)]
         source = self._builder.write_source(wrapper)
         unit = self._builder.preprocess(source, self.source, [*flags, "-DOPGEN_WITHOUT_LIBRARY"])
@@ -167,78 +155,18 @@ class Kernel:
         counts: Sequence[int] = (),
     ) -> Launch:
         """`counts` says how many of the shapes each declared output has, unless each has one."""
-        self._check_tiling(tiling)
+        if not 1 <= tiling.block_dim <= MAX_BLOCK_DIM:
+            message = f"tiling sets the block dim to {tiling.block_dim}, outside 1 to {MAX_BLOCK_DIM}"
+            raise FaultError(Finding("launch", message, "op_host"))
         executable, kernel_type = self._built_for(tiling.tiling_key)
-        counts = counts or [1] * len(self._op.outputs)
         if seconds is None:
             arrays = [array for each in inputs for array in (each if isinstance(each, list) else [each])]
             elements = sum(array.size for array in arrays if array is not None) + sum(map(math.prod, output_shapes))
             seconds = 5 + elements / 200_000
         with tempfile.TemporaryDirectory(prefix="opgen-") as scratch:
-            arguments, results = self._arguments(Path(scratch), inputs, output_shapes, counts)
-            job = [
-                *_describe_chip(chip),
-                f"launch {tiling.block_dim} {tiling.tiling_key} {kernel_type} {tiling.workspace_bytes} "
-                f"{order_seed} {seconds}",
-                *arguments,
-                _argument("workspace", "the workspace", max(tiling.workspace_bytes - chip.family.system_workspace, 0)),
-                _argument("tiling", "the tiling data", len(tiling.data), initial=tiling.data),
-            ]
-            launch = self._interpret(converse([executable], job, seconds), executable, chip, seconds)
-            outputs = tuple(
-                from_device(np.fromfile(file, np.uint8), dtype)[: math.prod(shape)].reshape(shape)
-                for name, file, dtype, allocated in results
-                for shape in [self._final_shape(Path(scratch), name, allocated)]
-            )
-        return replace(launch, outputs=outputs)
-
-    def _final_shape(self, scratch: Path, name: str, allocated: Shape) -> Shape:
-        if name not in self._op.shapes_from_kernel:
-            return allocated
-        offset = self._op.shapes_from_kernel.index(name) * SHAPE_WORDS * 8
-        words = np.fromfile(scratch / "shapes", np.uint64, SHAPE_WORDS, offset=offset).tolist()
-        return tuple(words[1 : 1 + words[0] % 2**31])
-
-    def _check_tiling(self, tiling: Tiling) -> None:
-        if not 1 <= tiling.block_dim <= MAX_BLOCK_DIM:
-            message = f"tiling sets the block dim to {tiling.block_dim}, outside 1 to {MAX_BLOCK_DIM}"
-            raise FaultError(Finding("launch", message, "op_host"))
-
-    def _arguments(
-        self, scratch: Path, inputs: Sequence[Argument], output_shapes: Sequence[Shape], counts: Sequence[int]
-    ) -> tuple[list[str], list[_Result]]:
-        """The job's lines for the tensors, and the file that each output will be in."""
-        names, lines, results = self._op.tensor_names, [], []
-        for index, array in enumerate(inputs):
-            if array is None or (isinstance(array, list) and not array):
-                lines.append("alias -1")
-                continue
-            dtype, file = self._row.dtypes[index], scratch / str(index)
-            if isinstance(array, list):
-                lines += _list_arguments(names[index], array, dtype, file)
-                continue
-            to_device(array, dtype).tofile(file)
-            # An operator without outputs can only work on its inputs.
-            role = "in_place" if names[index] in names[len(inputs) :] or not counts else "input"
-            lines.append(_argument(role, names[index], array.size * dtype.size, dtype, file))
-        rest = iter(output_shapes)
-        for index, (output, count) in enumerate(zip(self._op.outputs, counts, strict=True), len(inputs)):
-            dtype, first, shapes = self._row.dtypes[index], names.index(output.name), list(islice(rest, count))
-            initial = b"" if output.initial_bits is None else output.initial_bits.to_bytes(8, "little")[: dtype.size]
-            own = []
-            for member, (name, shape) in enumerate(
-                zip(instances(output.name, output.is_list, count), shapes, strict=True)
-            ):
-                file = scratch / (f"{first}.{member}" if output.is_list else str(first))
-                results.append(_Result(name, file, dtype, shape))
-                own.append(_argument("output", name, math.prod(shape) * dtype.size, dtype, file, initial))
-            own += [_list(output.name, shapes)] * output.is_list
-            lines += ["alias -1"] if not shapes else own if first == index else [f"alias {first}"]
-            if output.shape_from_kernel and shapes:
-                lines.append(f"reported {self._op.shapes_from_kernel.index(output.name)}")
-        if count := len(self._op.shapes_from_kernel):
-            lines.append(_argument("shapes", "the outputs' shapes", count * SHAPE_WORDS * 8, file=scratch / "shapes"))
-        return lines, results
+            job = Job(self._op, self._row, Path(scratch), inputs, output_shapes, counts or [1] * len(self._op.outputs))
+            answers = converse([executable], job.lines(chip, tiling, kernel_type, order_seed, seconds), seconds)
+            return replace(self._interpret(answers, executable, chip, seconds), outputs=job.outputs())
 
     def _interpret(self, answers: Sequence[Answer], executable: Path, chip: Chip, seconds: float) -> Launch:
         """All of the launch but its outputs."""
@@ -267,34 +195,3 @@ class Kernel:
                 raise FaultError(finding, warnings, output)
             warnings.append(finding)
         raise FaultError(describe_crash(answers[-1], executable, "the kernel", self.source, seconds), warnings, output)
-
-
-def _argument(
-    role: str, name: str, size: int, dtype: DType | None = None, file: Path | None = None, initial: bytes = b""
-) -> str:
-    cpp = dtype.cpp if dtype else "uint8_t"
-    return f"argument {role} {hex_token(name)} {cpp} {size} {hex_token(str(file))} {hex_token(initial)}"
-
-
-def _list_arguments(name: str, arrays: Sequence[Array], dtype: DType, stem: Path) -> list[str]:
-    lines = []
-    for index, array in enumerate(arrays):
-        to_device(array, dtype).tofile(file := stem.with_suffix(f".{index}"))
-        lines.append(_argument("input", f"{name}[{index}]", array.size * dtype.size, dtype, file))
-    return [*lines, _list(name, [array.shape for array in arrays])]
-
-
-def _list(name: str, shapes: Sequence[Shape]) -> str:
-    dims = " ".join(str(number) for shape in shapes for number in (len(shape), *shape))
-    return f"list {hex_token(name)} {len(shapes)} {dims}"
-
-
-@functools.cache
-def _describe_chip(chip: Chip) -> tuple[str, ...]:
-    family = chip.family
-    figures = f"{chip.cores} {family.ub_bytes} {family.ub_safe_bytes} {family.event_ids}"
-    return (
-        f"chip {chip.name} {figures} {' '.join(traits_of(family))}",
-        *(f"api {api} {' '.join(types)}" for api, types in apis_of(family).items()),
-        *(f"cast {source} {target} {' '.join(modes)}" for (source, target), modes in family.casts.items()),
-    )

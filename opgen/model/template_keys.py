@@ -14,7 +14,7 @@ from opgen.signature import Row
 
 # As template_argument.h leaves them in preprocessed source.
 _LISTING = r'"Opgen{}(\[.*\])"'
-_RANGES, _LIST, _MIXED = range(3)
+_LIST, _MIXED = 1, 2  # forms of a listing; 0 has only ranges
 _KERNEL_TYPES = {0: "AIV_ONLY", 1: "AIC_ONLY", 4: "MIX_AIV_1_0", 5: "MIX_AIC_1_0", 6: "MIX_AIC_1_1", 7: "MIX_AIC_1_2"}
 
 

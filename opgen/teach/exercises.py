@@ -11,7 +11,7 @@ import numpy as np
 
 from opgen.arrays import Array
 from opgen.model import RunResult
-from opgen.signature import Shape
+from opgen.signature import UNKNOWN_RANK, Shape
 from opgen.teach.language import Texts
 
 # Says what is wrong with how a large tensor of so many elements was handled, if anything.
@@ -128,7 +128,6 @@ EXERCISES = {
     ),
 }
 
-UNKNOWN_RANK = (-2,)
 BROADCAST_CASES: Sequence[tuple[Shape, Shape]] = (
     ((2, 3), (2, 3)),
     ((5, 1, 3), (4, 1)),

@@ -1,0 +1,134 @@
+"""One launch as the model's kernel runtime reads it: lines of text, and a file for each tensor."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from opgen.arrays import Array, from_device, to_device
+from opgen.hardware import Chip, DType
+from opgen.model.calls import apis_of, traits_of
+from opgen.model.host import Tiling
+from opgen.model.opdef import OpDef
+from opgen.model.process import hex_token
+from opgen.signature import Row, Shape, instances
+
+SHAPE_WORDS = 9  # in which a kernel reports an output's shape: the rank, then the dims
+_ABSENT = "alias -1"
+
+Argument = Array | list[Array] | None  # a tensor, the members of a list, or an absent input
+
+
+class _Result(NamedTuple):
+    name: str
+    file: Path
+    dtype: DType
+    allocated: Shape
+
+
+class Job:
+    """Saves the inputs in `scratch`. `counts` says how many of the shapes each declared output has."""
+
+    def __init__(
+        self,
+        op: OpDef,
+        row: Row,
+        scratch: Path,
+        inputs: Sequence[Argument],
+        output_shapes: Sequence[Shape],
+        counts: Sequence[int],
+    ) -> None:
+        self._op, self._row, self._scratch = op, row, scratch
+        self._results: list[_Result] = []
+        self._tensors = [line for index, given in enumerate(inputs) for line in self._input(index, given)]
+        rest = iter(output_shapes)
+        for index, count in enumerate(counts):
+            self._tensors += self._output(index, list(islice(rest, count)))
+        if op.shapes_from_kernel:
+            size = len(op.shapes_from_kernel) * SHAPE_WORDS * 8
+            self._tensors.append(_argument("shapes", "the outputs' shapes", size, file=scratch / "shapes"))
+
+    def lines(self, chip: Chip, tiling: Tiling, kernel_type: str, order_seed: int, seconds: float) -> list[str]:
+        launch = (tiling.block_dim, tiling.tiling_key, kernel_type, tiling.workspace_bytes, order_seed, seconds)
+        return [
+            *_describe_chip(chip),
+            f"launch {' '.join(map(str, launch))}",
+            *self._tensors,
+            _argument("workspace", "the workspace", max(tiling.workspace_bytes - chip.family.system_workspace, 0)),
+            _argument("tiling", "the tiling data", len(tiling.data), initial=tiling.data),
+        ]
+
+    def outputs(self) -> tuple[Array, ...]:
+        """What the runtime has left in the files."""
+        return tuple(map(self._read, self._results))
+
+    def _input(self, index: int, given: Argument) -> Iterator[str]:
+        name, dtype = self._op.inputs[index].name, self._row.dtypes[index]
+        if isinstance(given, list) and given:
+            for member, array in enumerate(given):
+                to_device(array, dtype).tofile(file := self._scratch / f"{index}.{member}")
+                yield _argument("input", f"{name}[{member}]", array.size * dtype.size, dtype, file)
+            yield _list(name, [array.shape for array in given])
+        elif given is None or isinstance(given, list):
+            yield _ABSENT
+        else:
+            to_device(given, dtype).tofile(file := self._scratch / str(index))
+            # An operator without outputs can only work on its inputs.
+            in_place = not self._op.outputs or any(output.name == name for output in self._op.outputs)
+            yield _argument("in_place" if in_place else "input", name, given.size * dtype.size, dtype, file)
+
+    def _output(self, position: int, shapes: Sequence[Shape]) -> list[str]:
+        if not shapes:
+            return [_ABSENT]
+        output, index = self._op.outputs[position], len(self._op.inputs) + position
+        dtype, first = self._row.dtypes[index], self._op.tensor_names.index(output.name)
+        initial = b"" if output.initial_bits is None else output.initial_bits.to_bytes(8, "little")[: dtype.size]
+        lines = []
+        for member, name in enumerate(instances(output.name, output.is_list, len(shapes))):
+            file = self._scratch / (f"{first}.{member}" if output.is_list else str(first))
+            self._results.append(_Result(name, file, dtype, shapes[member]))
+            lines.append(_argument("output", name, math.prod(shapes[member]) * dtype.size, dtype, file, initial))
+        if first != index:  # it overwrites the input of its name
+            lines = [f"alias {first}"]
+        elif output.is_list:
+            lines.append(_list(output.name, shapes))
+        if output.shape_from_kernel:
+            lines.append(f"reported {self._op.shapes_from_kernel.index(output.name)}")
+        return lines
+
+    def _read(self, result: _Result) -> Array:
+        shape = result.allocated
+        if result.name in self._op.shapes_from_kernel:
+            offset = self._op.shapes_from_kernel.index(result.name) * SHAPE_WORDS * 8
+            words = np.fromfile(self._scratch / "shapes", np.uint64, SHAPE_WORDS, offset=offset).tolist()
+            shape = tuple(words[1 : 1 + words[0] % 2**31])
+        return from_device(np.fromfile(result.file, np.uint8), result.dtype)[: math.prod(shape)].reshape(shape)
+
+
+def _argument(
+    role: str, name: str, size: int, dtype: DType | None = None, file: Path | None = None, initial: bytes = b""
+) -> str:
+    cpp = dtype.cpp if dtype else "uint8_t"
+    return f"argument {role} {hex_token(name)} {cpp} {size} {hex_token(str(file))} {hex_token(initial)}"
+
+
+def _list(name: str, shapes: Sequence[Shape]) -> str:
+    dims = " ".join(str(number) for shape in shapes for number in (len(shape), *shape))
+    return f"list {hex_token(name)} {len(shapes)} {dims}"
+
+
+@functools.cache
+def _describe_chip(chip: Chip) -> tuple[str, ...]:
+    family = chip.family
+    figures = f"{chip.cores} {family.ub_bytes} {family.ub_safe_bytes} {family.event_ids}"
+    return (
+        f"chip {chip.name} {figures} {' '.join(traits_of(family))}",
+        *(f"api {api} {' '.join(types)}" for api, types in apis_of(family).items()),
+        *(f"cast {source} {target} {' '.join(modes)}" for (source, target), modes in family.casts.items()),
+    )
