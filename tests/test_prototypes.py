@@ -154,7 +154,7 @@ def test_a_header():
             '.OUTPUT(y, "T")',
             ".DATATYPE(T, TensorType({ge::DT_FLOAT, DT_BF16}))",
             r'.ATTR(mode, String, "a\n" "é")',
-            ".ATTR(pads, ListInt, {0, -1})",
+            ".ATTR(pads, ListInt, {0, -1, 010})",
             ".ATTR(eps, Float, 2.5e-1f)",
             ".REQUIRED_ATTR(to, Type)",
         ),
@@ -162,12 +162,13 @@ def test_a_header():
     )
     (op,) = loaded.operators
     assert rows(loaded) == [f"{t} {i} {t}" for t in ("float32", "bfloat16") for i in ("int32", "int64")]
-    assert [attr.default for attr in op.attrs] == ["a\né", (0, -1), 0.25, None]
+    assert [attr.default for attr in op.attrs] == ["a\né", (0, -1, 8), 0.25, None]
     assert [tensor.kind for tensor in op.inputs] == ["DYNAMIC", "OPTIONAL"]
     for clause, message in (
         (".GRAPH(body)", "p.h:2:2: error: Sample takes a subgraph"),
         (".INPUTS(x, TensorType({DT_FLOAT}))", "Did you mean 'INPUT'?"),
         (".INPUT(x, TensorType({DT_FLOAT})", "p.h:3:1: error: this REG_OP does not parse"),
+        (".ATTR(pads, ListInt, {1 2})", "not '1 2'"),
         ('.INPUT(x, "T")', "no .DATATYPE(T"),
     ):
         with pytest.raises(opgen.InputError, match=re.escape(message)):

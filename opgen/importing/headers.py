@@ -145,10 +145,20 @@ def _attr(clause: _Clause, remarks: Remarks) -> AttrEntry:
     place = given[0].position if given else name.position
     if attr_type.text == "str" and [token.text for token in given] != ["{", "}"]:
         return AttrEntry(name, attr_type, "".join(map(_string, given)), place)
-    text = re.sub(r"(ge::)?UNKNOWN_RANK", "{-2}", "".join(token.text for token in given))
+    text = re.sub(r"(ge::)?UNKNOWN_RANK", "{-2}", _expression(given))
     text = re.sub(r"(ge::)?UNKNOWN_SHAPE", "{-1}", text)
     default = None if text == "{}" else read_default(name.text, attr_type.text, text, place)
     return AttrEntry(name, attr_type, zero(attr_type.text) if default is None else default, place)
+
+
+def _expression(given: Sequence[Token]) -> str:
+    """Words stay apart, so that `{1 2}` is not 12. A leading 0 makes a number octal."""
+    pieces = []
+    for index, token in enumerate(given):
+        octal = re.fullmatch(r"([-+]?0[0-7]{1,22})[lLuU]{0,3}", token.text)
+        apart = index > 0 and given[index - 1].kind == token.kind == "word"
+        pieces.append(" " * apart + (str(int(octal[1], 8)) if octal else token.text))
+    return "".join(pieces)
 
 
 def _string(token: Token) -> str:
