@@ -188,6 +188,16 @@ def test_one_case(project):
         opgen.verify_project(project, shapes={"x": [-1], "y": [1]})
 
 
+def test_a_spec_and_a_folder_are_not_taken_for_each_other(cli, project):
+    cli("new", "Mine")
+    for arguments, words in (
+        (["verify", "mine.yaml"], "opgen generate mine.yaml -o DIR --verify"),
+        (["generate", project, "-o", "p"], "this is a folder. Name a YAML spec"),
+    ):
+        result = cli(*arguments)
+        assert (result.exit_code, words in result.stderr) == (2, True), result.stderr
+
+
 def test_run_gives_an_estimate(cli, project):
     np.save("x.npy", INPUTS["x"])
     command = ["run", project, "--input", "x=x.npy", "--input", "y=x.npy", "--out", "o"]

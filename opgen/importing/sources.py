@@ -89,6 +89,10 @@ def _read(path: str | os.PathLike[str]) -> str:
     if Path(path).suffix.lower() in (".xls", ".xlsx"):
         raise problem(place, "opgen does not read Excel prototypes", "Write the operator as JSON, or as a spec")
     try:
+        if Path(path).is_dir():
+            raise problem(
+                place, "cannot read the spec: this is a folder", "Name a YAML spec, a JSON prototype or a header"
+            )
         with Path(path).open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
         if len(data) > MAX_FILE_BYTES:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -26,6 +27,9 @@ MAX_CAUSES = 6  # that a report shows
 def hunt_project(
     root: Path, op: str | None, reference: Path | None, strict: bool, choice: Choice, progress: Progress
 ) -> Report:
+    if root.is_file():
+        hint = f"For a spec, run `opgen generate {shlex.quote(str(root))} -o DIR --verify`"
+        raise InputError(f"{root} is a file, and verify takes a project's folder", hint)
     if root.is_dir() and not (root / "op_host").is_dir():
         raise InputError(f"{root} is not an operator project: it has no spec and no op_host folder")
     try:
