@@ -164,6 +164,8 @@ def test_another_attribute_is_not_taken_for_text():
     ("text", "message"),
     [
         ("support: x > 1", "'x' is a tensor"),
+        ("support: x.ndim == 2", "Write x.shape[0], size(x), rank(x)"),
+        ("support: len(x.shape) == 2", "Write x.shape[0], size(x), rank(x)"),
         ("support: size(x)", "is not a condition"),
         ("support: rank(b) == 1", "'b' is optional"),
         ("support: mode == 'slow'", "not among the choices"),

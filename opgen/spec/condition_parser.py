@@ -115,6 +115,9 @@ class ConditionParser(RuleParser):
                 return Axis(str(self._operand(name, "shape")), axis)
             case ast.Name(name) if name in self._scope.inputs and name not in self._scope.dim_names:
                 raise self._error(f"'{name}' is a tensor", f"Write {name}.shape[0], size({name}) or rank({name})")
+            case ast.Attribute(ast.Name(name)) | ast.Call(ast.Name("len"), [ast.Attribute(ast.Name(name))]):
+                hint = f"Write {name}.shape[0], size({name}), rank({name}) or {name}.dtype == float16"
+                raise self._error(f"`{source_text(tree)}` is not a size", hint)
         return super()._dim(tree)
 
 

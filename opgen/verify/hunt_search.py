@@ -20,9 +20,9 @@ Layout = Callable[[Shape], Shape]  # from the first input's shape to that of the
 _MAX_RANK = 4
 _SCALAR_LIMIT = 70_000  # elements, for a kernel that goes through them one by one
 _LAYOUTS: Mapping[str, Layout] = {
-    "of one shape": lambda shape: shape,
-    "after the first as long as its last dim": lambda shape: shape[-1:],
-    "after the first of one element": lambda shape: (1,),
+    "of its shape": lambda shape: shape,
+    "as long as its last dim": lambda shape: shape[-1:],
+    "of one element": lambda shape: (1,),
 }
 # Rows and columns. The first divide evenly among cores, tiles and blocks, as the shapes that kernels are written for.
 _ROUND = ((8, 2048), (8, 128))
@@ -116,8 +116,9 @@ class Search:
             self.outcomes += [o for o in self._known.values() if o.finding and o.finding.kind == "hang"]
             return
         if found != forms[0]:
-            inputs = f"inputs {name}, " * (len(self._tensors) > 1)
-            self.notes.append(f"the hunt kept to {inputs}{plural(rank, 'dim')} or more: simpler shapes do not work")
+            first = f"a first input of {plural(rank, 'dim')} or more"
+            others = f", and further inputs {name}" * (len(self._tensors) > 1)
+            self.notes.append(f"the hunt kept to {first}{others}: simpler shapes do not work")
         for shapes in sorted(self._candidates(_LAYOUTS[name], rank), key=first_size):
             if first_size(shapes) > self._most:
                 if 0 < self._most < MAX_ELEMENTS:
