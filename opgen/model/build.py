@@ -7,6 +7,7 @@ import functools
 import hashlib
 import os
 import re
+import subprocess
 import threading
 import time
 import uuid
@@ -97,7 +98,7 @@ class Builder:
                 sources = [_RUNTIME / "report.cpp", *sorted((_RUNTIME / runtime).glob("*.cpp"))]
                 steps += [functools.partial(self._runtime_object, source) for source in sources]
             objects = in_parallel(lambda step: step(), steps)
-            self._compile(units[0].label, [*objects, "-pthread", "-o", target])
+            self._output(units[0].label, self.compiler.link(objects, target))
             self._evict()
 
         return self._cached(f"{self._key(_runtime_digest(), runtime or '', *keys)}.exe", link)
@@ -124,7 +125,9 @@ class Builder:
         return _digest(*self.compiler.command, self.compiler.version, *parts)
 
     def _compile(self, label: str, arguments: Sequence[str | Path]) -> bytes:
-        result = self.compiler.run(arguments, cwd=self.root)
+        return self._output(label, self.compiler.run(arguments, cwd=self.root))
+
+    def _output(self, label: str, result: subprocess.CompletedProcess[bytes]) -> bytes:
         if result.returncode != 0:
             finding = first_error(result.stderr.decode(errors="replace"), label)
             if re.search(r"deleted (function 'half )?operator", finding.message):

@@ -26,6 +26,7 @@ R = TypeVar("R")
 
 WORKERS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _SLOTS = threading.BoundedSemaphore(WORKERS)
+_FAST_LINKERS = ("gold", "lld")
 _ERROR = re.compile(r"^(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)$", re.MULTILINE)
 _PLACE = re.compile(
     r"^(?:In file included from | +from )?([^/<\s][^:\n]*):(\d+):(?:\d+:)? +(?:required from|note: in|in )", re.M
@@ -59,8 +60,21 @@ class Compiler:
                 check=False,
             )
 
+    @property
+    def is_zig(self) -> bool:
+        return Path(self.command[0]).name == "zig"
+
+    def link(self, objects: Sequence[Path], target: Path) -> subprocess.CompletedProcess[bytes]:
+        """Tries a faster linker where one is installed. The compiler's own has the last word on any failure."""
+        arguments: list[str | Path] = [*objects, "-pthread", "-o", target]
+        chosen = self.is_zig or any(word.startswith(("-fuse-ld", "--ld-path")) for word in self.command)
+        faster = None if chosen else next((name for name in _FAST_LINKERS if shutil.which(f"ld.{name}")), None)
+        if faster and (result := self.run([f"-fuse-ld={faster}", *arguments])).returncode == 0:
+            return result
+        return self.run(arguments)
+
     def type_check(self, arguments: Sequence[str | Path], cwd: Path) -> subprocess.CompletedProcess[bytes]:
-        if Path(self.command[0]).name != "zig":
+        if not self.is_zig:
             return self.run(["-fsyntax-only", *arguments], cwd)
         with tempfile.TemporaryDirectory(prefix="opgen-") as scratch:  # Zig fails where no object comes out
             return self.run([*arguments, "-c", "-o", Path(scratch) / "checked.o"], cwd)
