@@ -8,14 +8,16 @@ import sys
 def main() -> None:
     """Most of a `generate` is start-up, so this avoids what start-up does not need."""
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every installed package
-    gc.disable()  # imports make many objects and no garbage
-    from opgen.cli.commands import make_app
+    gc.set_threshold(100_000)  # imports and plans make many objects and little garbage
+    from opgen.cli.direct import read_plain_command, run_plain_command
 
-    app = make_app("".join(sys.argv[1:2]))
-    gc.freeze()
-    gc.set_threshold(50_000)
-    gc.enable()
+    words = sys.argv[1:]
     try:
-        app(prog_name="opgen")
+        if (arguments := read_plain_command(words)) is not None:
+            run_plain_command(words[0], arguments)
+        else:
+            from opgen.cli.commands import make_app
+
+            make_app("".join(words[:1]))(prog_name="opgen")
     finally:
         gc.freeze()  # spares the interpreter a last collection

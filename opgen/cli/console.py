@@ -10,8 +10,6 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-import typer
-
 from opgen.errors import InputError, OpgenError
 from opgen.progress import Progress
 from opgen.teach.advice import with_advice
@@ -51,7 +49,7 @@ def reporting(as_json: bool = False) -> Iterator[None]:
         if as_json:
             finding = getattr(error, "finding", None)
             print_json({"error": str(error)} | ({"fault": dataclasses.asdict(finding)} if finding else {}))
-        raise typer.Exit(error.exit_status) from None
+        raise SystemExit(error.exit_status) from None
 
 
 @contextlib.contextmanager

@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 import opgen
-from opgen.cli.authoring import show_remarks, show_result
 from opgen.cli.console import reporting, say
 from opgen.cli.options import Compute, FileOp
+from opgen.cli.results import show_remarks, show_result
 
 
 def import_(

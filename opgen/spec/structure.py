@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from pydantic import ValidationError
-
 from opgen.errors import Diagnostic, InputError, problem, suggest
 from opgen.hardware import find_chip
 from opgen.hardware.dtypes import find_dtypes, find_format
 from opgen.spec.document import KeyPath, Value
-from opgen.spec.models import AttrModel, SpecModel, TensorModel, keys_of
+from opgen.spec.models import AttrModel, SpecModel, TensorModel, keys_of, spec_adapter
+from opgen.spec.written import NotPlainError, read_plain
 from opgen.text import lookalike_hint
 
 MAX_PROBLEMS = 100  # wording each costs a search for what was meant
 
+_UNKNOWN_KEY = "unexpected_keyword_argument"
 _SECTIONS: dict[str, type[TensorModel | AttrModel]] = {
     "inputs": TensorModel,
     "outputs": TensorModel,
@@ -57,13 +57,22 @@ def read_structure(document: Value, problems: list[Diagnostic]) -> Structure:
     data = {key: value for key, value in document.plain().items() if value is not None or key not in keys_of(SpecModel)}
     _require_mostly_known_words(document)
     try:
-        return Structure(SpecModel.model_validate(data), frozenset())
+        return Structure(read_plain(SpecModel, data), frozenset())
+    except NotPlainError:
+        return _validate(document, data, problems)
+
+
+def _validate(document: Value, data: dict[str, Any], problems: list[Diagnostic]) -> Structure:
+    from pydantic import ValidationError
+
+    try:
+        return Structure(spec_adapter().validate_python(data), frozenset())
     except ValidationError as failure:
         errors = failure.errors(include_url=False)
     if len(errors) > MAX_PROBLEMS:
         raise InputError(_diagnose(document, error) for error in errors[:MAX_PROBLEMS])
     # A misspelt key is one mistake, not also a missing key.
-    meant = {(*e["loc"][:-1], _unknown_key_hint(e["loc"])) for e in errors if e["type"] == "extra_forbidden"}
+    meant = {(*e["loc"][:-1], _unknown_key_hint(e["loc"])) for e in errors if e["type"] == _UNKNOWN_KEY}
     broken: set[KeyPath] = set()
     for error in errors:
         path = error["loc"]
@@ -78,7 +87,7 @@ def read_structure(document: Value, problems: list[Diagnostic]) -> Structure:
             data.pop(section, None)
     broken |= {(key,) for key in keys_of(SpecModel) if (f"Did you mean '{key}'?",) in meant}
     stand_ins = {"op": "Broken", "inputs": {"x": "float32"}, "outputs": {"y": "float32"}}
-    return Structure(SpecModel.model_validate(stand_ins | data), frozenset(broken))
+    return Structure(spec_adapter().validate_python(stand_ins | data), frozenset(broken))
 
 
 def _require_mostly_known_words(document: Value) -> None:
@@ -125,7 +134,7 @@ def _diagnose(document: Value, error: Mapping[str, Any]) -> Diagnostic:
     path, kind = error["loc"], error["type"]
     name = next(str(step) for step in reversed(path) if isinstance(step, str))
     example = f"For example `{_EXAMPLES[name]}`" if name in _EXAMPLES else ""
-    if kind == "extra_forbidden":
+    if kind == _UNKNOWN_KEY:
         return Diagnostic(document.key_at(*path), f"unknown key '{name}'", _unknown_key_hint(path))
     if kind == "missing":
         owner = f"'{path[-2]}'" if len(path) > 1 else "the spec"
