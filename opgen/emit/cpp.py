@@ -26,6 +26,8 @@ def string(text: str) -> str:
 
 
 def printable(text: str) -> str:
+    if text.isprintable():
+        return text
     return "".join(" " if unicodedata.category(char) in ("Cc", "Cf", "Cs", "Zl", "Zp") else char for char in text)
 
 
@@ -65,7 +67,7 @@ def attr_value(attr_type: str, value: AttrValue) -> str:
 
 def wrap(source: str) -> str:
     """Breaks the lines that are too long. Names from the spec make lengths unknown to the templates."""
-    return "\n".join(piece for line in source.split("\n") for piece in (_wrap(line) if len(line) > COLUMNS else [line]))
+    return "\n".join(["\n".join(_wrap(line)) if len(line) > COLUMNS else line for line in source.split("\n")])
 
 
 def _wrap(line: str) -> list[str]:

@@ -58,6 +58,10 @@ def template_names() -> list[str]:
     return _names_in(shipped("templates"))
 
 
+def is_template(name: str) -> bool:
+    return (shipped("templates") / name).is_file()
+
+
 def read_overrides(folder: Path) -> dict[str, str]:
     """The templates in a team's folder. One that overrides nothing is a misspelling, unless another includes it."""
     if not folder.is_dir():

@@ -22,6 +22,8 @@ class Merged(NamedTuple):
 def first_marker(text: str) -> int | None:
     """The line of the first conflict marker that opgen left in the text."""
     ours = tuple(marker for marker in MARKERS if " " in marker)
+    if not any(marker in text for marker in ours):
+        return None
     return next((number for number, line in enumerate(text.split("\n"), 1) if line.lstrip().startswith(ours)), None)
 
 

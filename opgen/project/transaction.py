@@ -19,6 +19,7 @@ from typing import NamedTuple
 from opgen.errors import InputError, OpgenError
 from opgen.project.merging import merge_lines
 from opgen.project.textfile import read_text
+from opgen.project.tree import Tree
 
 LOCAL = ".opgen/local"  # what belongs to this copy of the project alone
 _PENDING, _UNDO = f"{LOCAL}/pending", f"{LOCAL}/undo"
@@ -36,23 +37,6 @@ class Write(NamedTuple):
     before: bytes | None
     after: bytes | None
     mode: int | None = None  # of a file that is removed, so that it comes back as it was
-
-
-def inside(root: Path, path: str) -> Path:
-    """Where the path really leads, which must be within the project."""
-    real = Path(os.path.realpath(root / path))
-    if not real.is_relative_to(os.path.realpath(root)):
-        raise InputError(f"{root / path} leads out of the project, so opgen will not write to it")
-    return real
-
-
-def read_bytes(root: Path, path: str) -> bytes | None:
-    try:
-        return inside(root, path).read_bytes()
-    except FileNotFoundError:
-        return None
-    except OSError as error:
-        raise InputError(f"cannot read {root / path}: {error.strerror}") from None
 
 
 def require_settled(root: Path) -> None:
@@ -104,15 +88,16 @@ def commit(root: Path, writes: Sequence[Write], *, undoable: bool = True) -> Non
     """Call it within `exclusive`."""
     if not writes:
         return
-    local = inside(root, LOCAL)
-    writes = [write._replace(mode=write.mode or _mode(inside(root, write.origin))) for write in writes]
+    tree = Tree(root)
+    local = Path(tree.find(LOCAL).real)
+    writes = _with_modes(tree, writes)
     try:
         local.mkdir(parents=True, exist_ok=True)
-        staged = [_stage(root, str(number), write) for number, write in enumerate(writes)]
+        staged = _stage(local, writes)
         if not (local / ".gitignore").exists():
             _save(local / "staged-ignore", b"*\n").replace(local / ".gitignore")
         _save(local / "staged-journal", _pack(writes)).replace(local / "pending")
-        _apply(root, writes, staged)
+        _apply(tree, writes, staged)
         (local / "pending").replace(local / "undo") if undoable else (local / "pending").unlink()
     except (OSError, KeyboardInterrupt) as error:
         try:
@@ -128,16 +113,17 @@ def commit(root: Path, writes: Sequence[Write], *, undoable: bool = True) -> Non
 
 def undo(root: Path) -> list[Write]:
     """Takes back the last run, and gives what that took. Edits made since stay. Call it within `exclusive`."""
-    journal = read_bytes(root, _UNDO)
+    tree = Tree(root)
+    journal = tree.read(_UNDO)
     if journal is None:
         raise InputError(f"there is no run to undo in {root}")
     done = _unpack(root / _UNDO, journal)
     for write in done:
-        if write.path.startswith(".opgen/") and read_bytes(root, write.path) != write.after:
+        if write.path.startswith(".opgen/") and tree.read(write.path) != write.after:
             raise ConflictError(
                 f"{root / write.path}: error: this has changed since the last run, so that cannot be undone"
             )
-    writes, conflicts = _reverse(root, done)
+    writes, conflicts = _reverse(tree, done)
     if conflicts:
         raise ConflictError(
             f"{root}: error: edits made since the last run depend on it, so nothing was undone: {', '.join(conflicts)}"
@@ -146,12 +132,12 @@ def undo(root: Path) -> list[Write]:
     return writes
 
 
-def _reverse(root: Path, done: Sequence[Write]) -> tuple[list[Write], list[str]]:
+def _reverse(tree: Tree, done: Sequence[Write]) -> tuple[list[Write], list[str]]:
     """The writes that take others back, whether or not those happened; and the paths where later edits collide."""
     writes, conflicts = [], []
     for path, origin, before, after, mode in done:
-        current, wanted = read_bytes(root, path), before
-        if origin != path and (left := read_bytes(root, origin)) is not None:  # the move was cut short, or it is back
+        current, wanted = tree.read(path), before
+        if origin != path and (left := tree.read(origin)) is not None:  # the move was cut short, or it is back
             if current == after:
                 writes.append(Write(path, path, current, None))
             if current not in (after, None) or left != before:
@@ -172,55 +158,71 @@ def _reverse(root: Path, done: Sequence[Write]) -> tuple[list[Write], list[str]]
 
 
 def _roll_back(root: Path) -> None:
-    journal = read_bytes(root, _PENDING)
+    tree = Tree(root)
+    journal = tree.read(_PENDING)
     _tidy(root)
     if journal is not None:
         done = _unpack(root / _PENDING, journal)
-        writes, _ = _reverse(root, done)
-        _apply(root, writes, [_stage(root, str(number), write) for number, write in enumerate(writes)])
+        writes, _ = _reverse(tree, done)
+        writes = _with_modes(tree, writes)
+        _apply(tree, writes, _stage(Path(tree.find(LOCAL).real), writes))
         _prune_around(root, [write.path for write in done])
         (root / _PENDING).unlink()
         _tidy(root)
 
 
-def _mode(file: Path) -> int | None:
-    return stat.S_IMODE(file.stat().st_mode) if file.exists() else None
+def _with_modes(tree: Tree, writes: Sequence[Write]) -> list[Write]:
+    return [write._replace(mode=write.mode or tree.find(write.origin).mode) for write in writes]
 
 
 def _save(file: Path, data: bytes) -> Path:
-    file.unlink(missing_ok=True)
-    with file.open("xb") as stream:
+    """Never writes through a link that has the file's name."""
+    try:
+        stream = file.open("xb")
+    except FileExistsError:
+        file.unlink()
+        stream = file.open("xb")
+    with stream:
         stream.write(data)
     return file
 
 
-def _stage(root: Path, name: str, write: Write) -> Path | None:
-    if write.after is None:
-        return None
-    file = _save(inside(root, LOCAL) / f"staged-{name}", write.after)
-    fresh = _mode(file) or 0o644
-    script = (fresh & 0o444) >> 2 if write.after.startswith(b"#!") else 0
-    file.chmod(write.mode or _mode(inside(root, write.origin)) or fresh | script)
-    return file
+def _stage(local: Path, writes: Sequence[Write]) -> list[Path | None]:
+    """Saves each file's new content under another name. A new script may be run by whoever may read it."""
+
+    def stage(number: int, data: bytes, mode: int | None) -> Path:
+        file = _save(local / f"staged-{number}", data)
+        if not mode and data.startswith(b"#!"):
+            fresh = stat.S_IMODE(file.stat().st_mode)
+            mode = fresh | (fresh & 0o444) >> 2
+        if mode:
+            file.chmod(mode)
+        return file
+
+    return [None if write.after is None else stage(n, write.after, write.mode) for n, write in enumerate(writes)]
 
 
-def _apply(root: Path, writes: Sequence[Write], staged: Sequence[Path | None]) -> None:
+def _apply(tree: Tree, writes: Sequence[Write], staged: Sequence[Path | None]) -> None:
     for write, file in zip(writes, staged, strict=True):
-        target = inside(root, write.path)
+        target = tree.find(write.path).real
         if file is not None:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            file.replace(target)
+            try:
+                file.replace(target)
+            except FileNotFoundError:
+                Path(target).parent.mkdir(parents=True, exist_ok=True)
+                file.replace(target)
         if file is None or write.origin != write.path:
-            (root / write.origin).unlink(missing_ok=True)
-    _prune_around(root, [write.origin for write in writes if write.after is None])
+            (tree.root / write.origin).unlink(missing_ok=True)
+    _prune_around(tree.root, [write.origin for write in writes if write.after is None])
 
 
 def _prune_around(root: Path, paths: Sequence[str]) -> None:
-    _prune([root / folder for path in paths for folder in Path(path).parents[:-1]])
+    folders = {folder for path in paths for folder in Path(path).parents[:-1]}
+    _prune([root / folder for folder in sorted(folders, reverse=True)])  # each before the one that holds it
 
 
 def _tidy(root: Path) -> None:
-    local = inside(root, LOCAL)
+    local = Path(Tree(root).find(LOCAL).real)
     with contextlib.suppress(OSError):
         for file in local.glob("staged-*"):
             file.unlink()
@@ -230,8 +232,11 @@ def _tidy(root: Path) -> None:
 
 
 def _pack(writes: Sequence[Write]) -> bytes:
-    rows = [[item.decode("latin-1") if isinstance(item, bytes) else item for item in write] for write in writes]
-    return zlib.compress(json.dumps(rows).encode(), 1)
+    """A JSON list, compressed a row at a time so that a large project is not held three times over."""
+    packer = zlib.compressobj(1)
+    rows = ([item.decode("latin-1") if isinstance(item, bytes) else item for item in write] for write in writes)
+    pieces = (f"{',' * (number > 0)}{json.dumps(row)}".encode() for number, row in enumerate(rows))
+    return b"".join([packer.compress(b"["), *map(packer.compress, pieces), packer.compress(b"]"), packer.flush()])
 
 
 def _bytes(text: str | None) -> bytes | None:

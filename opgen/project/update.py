@@ -15,7 +15,8 @@ from opgen.hardware import snake_case
 from opgen.project.merging import MARKERS, first_marker, merge_file
 from opgen.project.state import State
 from opgen.project.textfile import read_text, split_lines
-from opgen.project.transaction import ConflictError, Write, read_bytes
+from opgen.project.transaction import ConflictError, Write
+from opgen.project.tree import Tree
 from opgen.project.vanished import vanished_uses
 
 Action = Literal["created", "updated", "merged", "conflict", "removed", "unchanged", "kept", "deleted", "orphaned"]
@@ -62,7 +63,8 @@ def plan_update(root: Path, old: State, new: State, renamed: Mapping[str, str], 
             )
     moves = {path: origin for path, origin in moves.items() if path in new.pristine and path not in old.pristine}
     paths = sorted({*old.pristine, *new.pristine} - set(moves.values()))
-    found = {path: read_bytes(root, path) for path in [*paths, *moves.values()]}
+    tree = Tree(root)
+    found = {path: tree.read(path) for path in [*paths, *moves.values()]}
     _require_resolved(root, found)
     foreign = [
         path
@@ -86,7 +88,7 @@ def plan_update(root: Path, old: State, new: State, renamed: Mapping[str, str], 
         pristine={**new.pristine, **{c.path: old.pristine[c.path] for c in changes if c.action == "orphaned"}}
     )
     writes = [Write(change.path, change.origin, change.old, change.new) for change in changes if change.writes]
-    return Update(tuple(changes), tuple(_warnings(old, new, changes)), (*writes, *_state_writes(root, old, new)))
+    return Update(tuple(changes), tuple(_warnings(old, new, changes)), (*writes, *_state_writes(tree, old, new)))
 
 
 def _require_resolved(root: Path, found: Mapping[str, bytes | None]) -> None:
@@ -157,10 +159,10 @@ def _warnings(old: State, new: State, changes: list[Change]) -> Iterator[str]:
             yield f"{change.path} still registers its operator: delete it when you have saved your edits"
 
 
-def _state_writes(root: Path, old: State, new: State) -> Iterator[Write]:
+def _state_writes(tree: Tree, old: State, new: State) -> Iterator[Write]:
     wanted = new.files()
     for path in {**old.files(), **wanted}:
-        current = read_bytes(root, path)
+        current = tree.read(path)
         text = wanted.get(path)
         if (None if current is None else read_text(current).unix) != text:
             yield Write(path, path, current, None if text is None else text.encode())
@@ -168,7 +170,8 @@ def _state_writes(root: Path, old: State, new: State) -> Iterator[Write]:
 
 def plan_restore(root: Path, state: State, paths: list[str]) -> list[Write]:
     """Brings back generated files that were deleted: those named, or else all."""
-    missing = [path for path in state.pristine if read_bytes(root, path) is None]
+    tree = Tree(root)
+    missing = [path for path in state.pristine if tree.read(path) is None]
     for path in paths:
         if path not in missing:
             reason = "it is still there, and may have edits" if path in state.pristine else "opgen does not generate it"
