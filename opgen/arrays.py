@@ -25,7 +25,8 @@ def convert(values: Any, dtype: DType) -> Array:
     with np.errstate(all="ignore"):
         if dtype.kind == "int" and array.dtype.kind == "f":
             limits = np.iinfo(dtype.name)
-            array = np.clip(np.nan_to_num(array.astype(np.float64)), limits.min, limits.max)
+            wide = np.maximum(np.nan_to_num(array.astype(np.float64)), limits.min)
+            array = np.where(wide >= limits.max, np.array(limits.max, dtype.name), wide.astype(dtype.name))
         array = array.astype(numpy_type(dtype), copy=False)
     if dtype != BFLOAT16:
         return array

@@ -32,7 +32,7 @@ def brief(monkeypatch):
     ):
         monkeypatch.setattr(module, name, 10)
     lengths = cases.boundary_lengths
-    monkeypatch.setattr(cases, "boundary_lengths", lambda *arguments: (lengths(*arguments)[0][::3], [70_001]))
+    monkeypatch.setattr(cases, "boundary_lengths", lambda *arguments: ([1, *lengths(*arguments)[0][::3]], [70_001]))
 
 
 @pytest.fixture

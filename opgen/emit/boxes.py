@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from opgen.emit.arguments import axes_expression, flag_expression
+from opgen.emit.arguments import axes_expression, flag_expression, ints_expression
 from opgen.emit.conditions import RowTypes
 from opgen.emit.names import Names
 from opgen.emit.routine import counts_of
+from opgen.formula.graph import piece_index, source_of
 from opgen.plan import Plan
 from opgen.plan.schedule import Schedule
 from opgen.plan.steps import FLOAT
@@ -26,12 +27,15 @@ class HostSchedule(NamedTuple):
     result_bytes: int
     flat_on_310p: bool
     indexes: bool
+    boxed: bool  # it has no flat schedule
 
 
 class BoxTensor(NamedTuple):
     id: str
     type: str
     reduced: bool
+    tiles: int  # one for each piece of an input that is split
+    pieces: Sequence[tuple[str, int]]  # the id and the index of each that the formula uses
 
 
 class KernelSchedule(NamedTuple):
@@ -56,6 +60,7 @@ def host_schedule(plan: Plan, names: Names) -> HostSchedule | None:
         plan.ub_bytes_per_result,
         not all(family.pads for family in plan.op.families),
         schedule.indexes,
+        bool(schedule.needs_boxes),
     )
 
 
@@ -71,6 +76,9 @@ def _line_up(plan: Plan, schedule: Schedule, names: Names) -> Iterator[str]:
 
     def place(name: str, skipped: str = "") -> str:
         call = f"Read({moved(name)}" if name in plan.loaded else f"LineUp({shape(name)}"
+        if name in schedule.splits:
+            pieces, axis = schedule.splits[name]
+            call = f"ReadPieces({moved(name)}, {pieces}, {ints_expression(plan.op, axis)}"
         return f"const Span {span([name])} = space.{call}{skipped});"
 
     if schedule.reduces:
@@ -95,15 +103,18 @@ def _line_up(plan: Plan, schedule: Schedule, names: Names) -> Iterator[str]:
 def kernel_schedule(plan: Plan, names: Names, types: RowTypes) -> KernelSchedule | None:
     if (schedule := plan.schedule) is None:
         return None
-    inputs, outputs = (
-        [BoxTensor(names.tensors[name], types.of_tensor[name], name in plan.reduced) for name in side]
-        for side in (plan.loaded, plan.stored)
-    )
+    used = plan.op.formula.pieces() if plan.op.formula else []
+
+    def describe(name: str) -> BoxTensor:
+        pieces = [(names.tensors[piece], piece_index(piece)) for piece in used if source_of(piece) == name]
+        return BoxTensor(names.tensors[name], types.of_tensor[name], name in plan.reduced, plan.pieces(name), pieces)
+
+    inputs, outputs = (list(map(describe, side)) for side in (plan.loaded, plan.stored))
     return KernelSchedule(
         schedule.reduces,
         ["box_operand.h", *["box_reducer.h"] * schedule.reduces],
         inputs,
-        outputs if schedule.reduces or schedule.outputs_differ else [],
+        outputs if schedule.needs_boxes or schedule.outputs_differ else [],
         any("results" in counts_of(variant.routine) for variant in plan.variants.values() if variant.routine),
         _folds_integers(plan),
     )
@@ -121,13 +132,14 @@ def shared_context(plans: Sequence[Plan]) -> dict[str, Any]:
         "cut": box_cut,
         "reduce": box_reduce,
         "broadcasts": any(plan.schedule and not plan.schedule.reduces for plan in plans),
+        "splits": any(plan.schedule and plan.schedule.splits for plan in plans),
         "integers": any(map(_folds_integers, reducing)),
         "indexes": any(plan.schedule and plan.schedule.indexes for plan in reducing),
         "longs": any(
             plan.schedule and plan.op.dtypes(row)[name].size == 8
             for plan in plans
             for row in plan.variants
-            for name in plan.stored
+            for name in plan.loaded + plan.stored
         ),
         "chip_310b": any(family.arch == 300 for plan in reducing for family in plan.op.families),
     }

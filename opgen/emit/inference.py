@@ -28,6 +28,7 @@ from opgen.shapes.rules import (
     Reshape,
     Same,
     Slice,
+    Split,
     Transpose,
     arguments,
     format_dim,
@@ -109,6 +110,8 @@ class Writer:
     def _arguments(self, rule: Operand) -> list[str]:
         if isinstance(rule, Reduce):
             return [self._axes(rule.axes), self._flag(rule.keep)]
+        if isinstance(rule, Split):
+            return [str(rule.pieces), self._ints(rule.axis)]
         return [self._ints(each) for each in arguments(rule) if each is not None and not isinstance(each, bool)]
 
     def _dims(self, dims: Iterable[Dim]) -> str:
@@ -302,7 +305,7 @@ def shape_headers(op: Operator) -> set[str]:
     """The helpers that an operator's inference calls."""
     headers = {"op_log.h", "shape_range.h"}
     for rule in walk(op.rules):
-        if isinstance(rule, Broadcast | Concat | Dims | Reduce | Reshape | Slice | Transpose):
+        if isinstance(rule, Broadcast | Concat | Dims | Reduce | Reshape | Slice | Split | Transpose):
             headers.add(f"shape_{type(rule).__name__.lower()}.h")
         if isinstance(rule, Concat) and rule.sources[0] in op.lists:
             headers.add("shape_list.h")

@@ -25,6 +25,7 @@ from opgen.signature import Row
 class _Tensor(NamedTuple):
     id: str
     type: str
+    tiles: int = 1
 
 
 class _Queue(NamedTuple):
@@ -53,7 +54,7 @@ class _Branch(NamedTuple):
 
 
 def _bytes(tensors: Sequence[_Tensor]) -> str:
-    counts = Counter(tensor.type for tensor in tensors)
+    counts = Counter(tensor.type for tensor in tensors for _ in range(tensor.tiles))
     return " + ".join(f"{count} * " * (count > 1) + f"sizeof({name})" for name, count in counts.items()) or "0"
 
 
@@ -68,13 +69,13 @@ def _queues(plan: Plan, tensors: Mapping[str, _Tensor], group: str) -> list[_Que
 
 
 def kernel_template(plan: Plan) -> str:
-    return "op_kernel/reduce.cpp" if plan.schedule and plan.schedule.reduces else "op_kernel/op.cpp"
+    return "op_kernel/boxed.cpp" if plan.schedule and plan.schedule.needs_boxes else "op_kernel/op.cpp"
 
 
 def kernel_context(plan: Plan, names: Names) -> dict[str, Any]:
     op = plan.op
     types = RowTypes(plan, names)
-    tensors = {name: _Tensor(names.tensors[name], types.of_tensor[name]) for name in plan.loaded + plan.stored}
+    tensors = {n: _Tensor(names.tensors[n], types.of_tensor[n], plan.pieces(n)) for n in plan.loaded + plan.stored}
     groups: dict[Variant, list[Row]] = {}
     for row, variant in plan.variants.items():
         groups.setdefault(variant, []).append(row)

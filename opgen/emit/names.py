@@ -48,6 +48,11 @@ class Names:
         op = plan.op
         self.tensors = {name: self._claim(name, "Tensor") for name in op.tensor_names}
         self.attrs = {attr.name: self._claim(attr.name, "Value") for attr in op.attrs}
+        if op.formula and op.formula.splits:
+            given = {op.formula.nodes[index].value: name for index, name in op.formula.variables.items()}
+            for piece in op.formula.pieces():
+                plain = given.get(piece, "") not in ("", *op.tensor_names)
+                self.tensors[piece] = self._claim(given[piece] if plain else piece.replace(":", "_piece"), "Piece")
         for field in plan.fields:
             self.field(field)
 

@@ -22,7 +22,7 @@ def fit_to_templates(plan: Plan, templates: Templates) -> Plan:
         return plan
     _require_current_kernel(plan, templates)
     if plan.schedule:
-        return _fit_schedule(plan, plan.schedule.reduces, templates)
+        return _fit_schedule(plan, plan.schedule.needs_boxes, templates)
     if not plan.own_lengths:
         return plan
     for template, context in (("op_host/op.cpp", host_context), ("op_kernel/op.cpp", kernel_context)):
@@ -46,7 +46,7 @@ def _require_current_kernel(plan: Plan, templates: Templates) -> None:
         raise _outdated(plan.op, kernel_template(plan), needs[word])
 
 
-def _fit_schedule(plan: Plan, reduces: bool, templates: Templates) -> Plan:
+def _fit_schedule(plan: Plan, needs_boxes: str, templates: Templates) -> Plan:
     names = Names(plan)
     host = host_context(plan, names)
     for template, context, word in (
@@ -56,8 +56,8 @@ def _fit_schedule(plan: Plan, reduces: bool, templates: Templates) -> Plan:
     ):
         if word not in templates.render(template, context):
             culprit = "op_host/parts/tiling" if context is host else template
-            if reduces:
-                raise _outdated(plan.op, culprit, "a schedule for reductions")
+            if needs_boxes:
+                raise _outdated(plan.op, culprit, f"a schedule for a formula that {needs_boxes}")
             return plan.with_one_shape(f"the project's own {culprit}.j2 does not use `schedule`")
     return plan
 

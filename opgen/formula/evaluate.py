@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from opgen.arrays import Array, convert
-from opgen.formula.graph import Graph, Node, Reduction
-from opgen.formula.kinds import find_kinds, widest
+from opgen.formula.graph import Graph, Node, Reduction, piece_index, source_of
+from opgen.formula.kinds import find_kinds, kinds_of, widest
 from opgen.formula.operations import OPERATIONS
 from opgen.hardware import DType
-from opgen.hardware.dtypes import FLOAT16, INT32
+from opgen.hardware.dtypes import FLOAT16, INT32, INT64
 from opgen.signature import Attr
 
 Observer = Callable[[Node, list[Array], Array], Array]
@@ -111,7 +111,7 @@ class Evaluator:
         self._attrs = attrs
         self._empty_axes_reduce_all = empty_axes_reduce_all
         self.dtypes = dtypes
-        self.kinds = find_kinds(graph, {name: dtype.kind for name, dtype in dtypes.items()})
+        self.kinds = find_kinds(graph, kinds_of(dtypes))
         self.scalars: dict[int, Array] = {}  # what the host computes, in doubles even for integers
         with np.errstate(all="ignore"):
             for index, node in enumerate(graph.nodes):
@@ -145,20 +145,29 @@ class Evaluator:
             for index in self.graph.live():
                 node = self.graph.nodes[index]
                 if node.op == "input":
-                    values[index] = _as_kind(inputs[node.value], self.kinds[index], real)
+                    values[index] = _as_kind(self._input(node.value, inputs), self.kinds[index], real)
                 elif isinstance(node.value, Reduction):
                     kind = self.kinds[node.args[0] if node.op in _INDICES else index]
                     operand = _as_kind(values[node.args[0]], kind, real)
                     values[index] = self._reduce(node, operand, inputs, observe)
+                elif node.op == "const" and type(node.value) is int and 2**53 < abs(node.value) < 2**63:
+                    values[index] = np.asarray(node.value, np.int64)  # a double would round it
                 elif not node.on_host:
                     values[index] = self._step(index, node, [values[arg] for arg in node.args], real, observe)
             rounded = {name: _as_kind(values[i], self.kinds[i], real) for name, i in self.graph.outputs.items()}
         return {name: self._convert(value, self.dtypes[name]) for name, value in rounded.items()}
 
+    def _input(self, name: str, inputs: Mapping[str, Array]) -> Array:
+        if name in inputs:
+            return inputs[name]
+        pieces, axis = self.graph.splits[source_of(name)]
+        index = self._attrs[axis.name] if isinstance(axis, Attr) else axis[0]
+        return np.split(inputs[source_of(name)], pieces, index)[piece_index(name)]
+
     def _convert(self, value: Array, dtype: DType) -> Array:
         if self._saturates and dtype == FLOAT16:
             value = np.where(value != value, 0, np.clip(value, -_LARGEST_HALF, _LARGEST_HALF))
-        return convert(convert(value, INT32) if dtype.kind == "int" and dtype.size == 8 else value, dtype)
+        return convert(value, dtype)
 
     def _reduce(self, node: Node, operand: Array, inputs: Mapping[str, Array], observe: Observer | None) -> Array:
         """Sums are exact and rounded once, since the order of their terms is the kernel's choice."""
@@ -172,7 +181,7 @@ class Evaluator:
         if node.op in ("max", "min"):
             return np.asarray((np.max if node.op == "max" else np.min)(operand, axes, keepdims=keep))
         if operand.dtype.kind != "f":
-            return np.asarray(np.sum(operand, axes, np.int32, keepdims=keep))
+            return np.asarray(np.sum(operand, axes, operand.dtype, keepdims=keep))
 
         def total(terms: Array) -> Array:
             summed = np.asarray(np.sum(terms, axes, np.float64, keepdims=keep))
@@ -214,6 +223,6 @@ def _flush(x: Array) -> Array:
 
 
 def _as_kind(value: Array, kind: str, real: type) -> Array:
-    if kind == "int":
-        return convert(value, INT32)
+    if kind in ("int", "long"):
+        return convert(value, INT32 if kind == "int" else INT64)
     return np.asarray(value, real if kind == "float" else np.bool_)

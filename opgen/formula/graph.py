@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from opgen.errors import Position
@@ -17,12 +17,32 @@ class Reduction(NamedTuple):
     keep: bool | Attr
 
 
+class Splitting(NamedTuple):
+    """How an input is split into equal pieces."""
+
+    pieces: int
+    axis: tuple[int] | Attr
+
+
+def piece_name(source: str, index: int) -> str:
+    return f"{source}:{index}"
+
+
+def source_of(name: str) -> str:
+    """The input that a name stands for, or that it is a piece of."""
+    return name.partition(":")[0]
+
+
+def piece_index(name: str) -> int:
+    return int(name.partition(":")[2])
+
+
 class Node(NamedTuple):
     """`op` is a name from the table of operations, or `input`, `attr` or `const`."""
 
     op: str
     args: tuple[int, ...]
-    value: Any  # the input's name, the Attr, the constant, a cast's dtype or type variable, or a Reduction
+    value: Any  # an input's or piece's name, the Attr, the constant, a cast's dtype or type variable, or a Reduction
     on_host: bool  # it depends on attributes and constants alone
     text: str
     position: Position
@@ -34,6 +54,12 @@ class Graph:
     outputs: Mapping[str, int]
     variables: Mapping[int, str]  # the name that a line gave to a node
     lines: tuple[str, ...]
+    splits: Mapping[str, Splitting] = field(default_factory=dict)  # by input; the formula has only its pieces
+
+    def pieces(self) -> list[str]:
+        """Those that the outputs depend on."""
+        nodes = (self.nodes[index] for index in (self.live() if self.splits else ()))
+        return [node.value for node in nodes if node.op == "input" and source_of(node.value) in self.splits]
 
     def reachable(self, roots: Iterable[int]) -> list[int]:
         """The nodes that the roots depend on, themselves included, in order."""
@@ -55,8 +81,8 @@ class Graph:
         for index in range(root, -1, -1):
             if index in needed and not isinstance(self.nodes[index].value, Reduction):
                 needed.update(self.nodes[index].args)
-        return {self.nodes[index].value for index in needed if self.nodes[index].op == "input"}
+        return {source_of(self.nodes[index].value) for index in needed if self.nodes[index].op == "input"}
 
     def inputs_of(self, roots: Iterable[int]) -> set[str]:
         """Those whose elements the roots depend on. An input that only gives axes is not among them."""
-        return {self.nodes[index].value for index in self.reachable(roots) if self.nodes[index].op == "input"}
+        return {source_of(self.nodes[i].value) for i in self.reachable(roots) if self.nodes[i].op == "input"}

@@ -6,10 +6,10 @@ import ast
 import math
 import warnings
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 from opgen.errors import Diagnostic, Position, suggest
-from opgen.formula.graph import Graph, Node, Reduction
+from opgen.formula.graph import Graph, Node, Reduction, Splitting, piece_name
 from opgen.formula.operations import CONSTANTS, FUNCTIONS, OPERATIONS, REDUCTIONS
 from opgen.hardware import DTYPES, DType, find_dtype
 from opgen.hardware.dtypes import BOOL, FLOAT32, INT32
@@ -18,6 +18,7 @@ from opgen.text import find_lookalike, lookalike_hint
 
 MAX_CHARACTERS = 32_000
 MAX_DEPTH = 150
+MAX_PIECES = 16
 MAX_HINTS = 20  # each costs a search among all names
 
 _BROKEN = -1  # stands for a node whose problem is already reported
@@ -46,7 +47,7 @@ _ADVICE: dict[type[ast.AST], str] = {
     ast.FloorDiv: "Write floor(a / b)",
     ast.Mod: "Write a - b * floor(a / b)",
     ast.Attribute: "Call functions by their plain names, as in exp(x)",
-    ast.Subscript: "A formula works on whole tensors",
+    ast.Subscript: "A formula works on whole tensors, or on equal pieces, as in `a, b = split(x, 2, axis=-1)`",
 }
 _REDUCTION_KEYWORDS = {
     "axis": "axis",
@@ -74,9 +75,12 @@ def parse_formula(text: str, scope: Scope, line_starts: Sequence[Position], prob
     if len(problems) > before:
         return None
     outputs = {name: parser.bound[name] for name in scope.outputs}
-    return Graph(
-        tuple(parser.nodes), outputs, parser.variables, tuple(line.rstrip() for line in text.strip().split("\n"))
-    )
+    lines = tuple(line.rstrip() for line in text.strip().split("\n"))
+    return Graph(tuple(parser.nodes), outputs, parser.variables, lines, parser.splits)
+
+
+def _is_split(tree: ast.expr) -> TypeGuard[ast.Call]:
+    return isinstance(tree, ast.Call) and isinstance(tree.func, ast.Name) and tree.func.id.lower() in ("split", "chunk")
 
 
 def _whole_number(tree: ast.expr) -> int | None:
@@ -99,6 +103,7 @@ class _Parser:
         self.known: dict[object, int] = {}
         self.bound: dict[str, int] = {}
         self.variables: dict[int, str] = {}
+        self.splits: dict[str, Splitting] = {}
 
     def parse(self) -> None:
         source = "\n".join(self.lines)
@@ -122,6 +127,8 @@ class _Parser:
         clean = len(self.problems)
         for statement in module.body:
             self._statement(statement)
+        for node in (node for node in self.nodes if node.op == "input" and node.value in self.splits):
+            self._report(node.position, f"'{node.value}' is split, so the formula can use only its pieces")
         unused = [name for name in self.bound if name not in self.scope.outputs]
         malformed = len(self.problems) > clean and not all(isinstance(s, ast.Assign) for s in module.body)
         for name in () if malformed else self.scope.outputs:
@@ -150,6 +157,9 @@ class _Parser:
         return _BROKEN
 
     def _statement(self, statement: ast.stmt) -> None:
+        if isinstance(statement, ast.Assign) and _is_split(statement.value):
+            self._unpack(statement, statement.value)
+            return
         if not isinstance(statement, ast.Assign) or not all(isinstance(t, ast.Name) for t in statement.targets):
             self._report(
                 statement,
@@ -159,12 +169,53 @@ class _Parser:
             return
         value = self._expression(statement.value, 0)
         for name in (target.id for target in statement.targets if isinstance(target, ast.Name)):
-            if name in self.scope.inputs or name in self.scope.attrs:
-                role = "input" if name in self.scope.inputs else "attribute"
-                self._report(statement, f"the formula cannot assign to {role} '{name}'", "Give the result a new name")
-            else:
-                self.bound[name] = value
-                self.variables.setdefault(value, name)
+            self._bind(statement, name, value)
+
+    def _bind(self, statement: ast.stmt, name: str, value: int) -> None:
+        if name in self.scope.inputs or name in self.scope.attrs:
+            role = "input" if name in self.scope.inputs else "attribute"
+            self._report(statement, f"the formula cannot assign to {role} '{name}'", "Give the result a new name")
+        else:
+            self.bound[name] = value
+            self.variables.setdefault(value, name)
+
+    def _unpack(self, statement: ast.Assign, call: ast.Call) -> None:
+        pieces = self._split(call)
+        for target in statement.targets:
+            items = target.elts if isinstance(target, ast.Tuple | ast.List) else [target]
+            names = [item.id for item in items if isinstance(item, ast.Name)]
+            if pieces and not len(items) == len(names) == len(pieces):
+                self._report(target, f"`{self._text(call)}` gives {len(pieces)} pieces, so it needs as many names")
+            for name, piece in zip(names, pieces + [_BROKEN] * len(names), strict=False):
+                self._bind(statement, name, piece)
+
+    def _split(self, tree: ast.Call) -> list[int]:
+        """A node for each piece. Empty after a report."""
+        given = dict(zip(("value", "pieces", "axis"), tree.args, strict=False))
+        keys = [*given, *(_REDUCTION_KEYWORDS.get((keyword.arg or "").lower(), "") for keyword in tree.keywords)]
+        if keys not in (["value", "pieces"], ["value", "pieces", "axis"]) or len(tree.args) > 3:
+            self._report(tree, "a split is written split(x, pieces, axis=...)")
+            return []
+        source, count, *axes = (*tree.args, *(keyword.value for keyword in tree.keywords))
+        pieces, number = _whole_number(count), _whole_number(axes[0]) if axes else 0
+        attr = self.scope.attrs.get(self._text(axes[0])) if axes else None
+        if not isinstance(source, ast.Name) or source.id not in self.scope.inputs:
+            self._report(source, "only an input can be split", "Split each input, and then combine the pieces")
+        elif pieces is None or not 2 <= pieces <= MAX_PIECES:
+            self._report(count, f"a split gives equal pieces, and their number is written out, from 2 to {MAX_PIECES}")
+        elif (attr.type != "int") if attr else (number is None or not -MAX_RANK <= number < MAX_RANK):
+            self._report(axes[0], "the axis of a split is a number such as -1, or an int attribute")
+        elif self.splits.setdefault(source.id, own := Splitting(pieces, attr or (number or 0,))) != own:
+            self._report(tree, f"'{source.id}' is already split in another way")
+        else:
+            return [self._add(tree, "input", value=piece_name(source.id, index)) for index in range(pieces)]
+        return []
+
+    def _piece(self, tree: ast.Subscript, call: ast.Call) -> int:
+        pieces, index = self._split(call), _whole_number(tree.slice)
+        if pieces and (index is None or not -len(pieces) <= index < len(pieces)):
+            return self._report(tree.slice, f"the pieces are numbered from 0 to {len(pieces) - 1}")
+        return pieces[index or 0] if pieces else _BROKEN
 
     def _add(self, tree: ast.expr, op: str, *args: int, value: Any = None) -> int:
         if _BROKEN in args:
@@ -203,6 +254,10 @@ class _Parser:
             if isinstance(tree.value, int) and tree.value.bit_length() > 1000:
                 return self._report(tree, "this number is too large", "Infinity is `inf`")
             return self._add(tree, "const", value=tree.value)
+        if isinstance(tree, ast.Subscript) and _is_split(tree.value):
+            return self._piece(tree, tree.value)
+        if _is_split(tree):
+            return self._report(tree, "a split gives several pieces", "Name them, as in `a, b = split(x, 2, axis=-1)`")
         if isinstance(tree, ast.Call) and isinstance(tree.func, ast.Name):
             return self._call(tree, tree.func.id, depth + 1)
         if isinstance(tree, ast.IfExp):

@@ -28,7 +28,7 @@ _EVERYWHERE = _apis(
         "ReduceMax WholeReduceMax BlockReduceMax ReduceMin WholeReduceMin BlockReduceMin": _REALS,
         "Relu": f"int32_t {_REALS}",
         "And Or Not": "int16_t uint16_t",
-        "Duplicate Gather": _WORDS,
+        "Duplicate Gather GatherMask": _WORDS,
         "DataCopy": _STORABLE,
     }
 )
@@ -48,7 +48,7 @@ APIS_220: ApiTable = (
     | _apis(
         {
             "Compare CompareScalar": f"int32_t {_REALS}",
-            "Duplicate Gather Brcb Copy": f"bfloat16_t {_WORDS}",
+            "Duplicate Gather GatherMask Brcb Copy": f"bfloat16_t {_WORDS}",
             "DataCopy DataCopyPad DataCopy(UB->UB)": f"bfloat16_t {_STORABLE}",
             "SetAtomicAdd SetAtomicMax SetAtomicMin": f"int8_t bfloat16_t {_NUMBERS}",
         }

@@ -18,7 +18,7 @@ _PEERS = {
     "CreateVecIndex": "Add",
     "Compares": "CompareScalar",
 }
-_TRAITS = {220: ("message_slot",), 310: ("register_routines",)}
+_TRAITS = {200: ("gather_mask_total",), 220: ("message_slot",), 310: ("register_routines", "gather_mask_scratch")}
 
 
 def apis_of(family: Family) -> ApiTable:

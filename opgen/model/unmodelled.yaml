@@ -152,7 +152,7 @@ names: >-
   FORMAT_PRINTF FP16_BYTES FP32_BYTES FULL_MASK FULL_MASK_LEN FalseType FastEncodeTilingKeyDirect FasterGeluV2 FieldInfo
   Fill Fixpipe FixpipeConfig FixpipeParamsArch3510 FixpipeParamsC310 FixpipeParamsM300 FixpipeParamsM310
   FixpipeParamsV220 Fma FmaConfig FmatrixMode FmodAlgo FmodConfig FormatCheckOption FusedAbsSub FusedExpSub
-  FusedMulsCast GET_TILING_DATA_MEMBER GET_TILING_DATA_PTR_WITH_STRUCT GatherMask GatherMaskMode GatherMaskParams
+  FusedMulsCast GET_TILING_DATA_MEMBER GET_TILING_DATA_PTR_WITH_STRUCT GatherMaskMode
   GatherRepeatParams Gatherb GeGLU Gemm GetAccVal GetAcosTmpBufferFactorSize GetAcoshTmpBufferFactorSize
   GetAntiQuantizeMaxMinTmpSize GetAntiQuantizeTmpBufferFactorSize GetArangeMaxMinTmpSize GetArchVersion
   GetArithProgressionMaxMinTmpSize GetAscendAntiQuantMaxMinTmpSize GetAscendAntiQuantMaxTmpSize

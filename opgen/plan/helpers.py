@@ -16,6 +16,7 @@ class Helper(NamedTuple):
     scratch: tuple[str, ...] = ()
     needs: tuple[str, ...] = ()
     in_place: bool = False  # its destination may be one of its sources
+    shifts: bool = False  # it is for chips that have shifts
 
 
 HELPERS = {
@@ -38,7 +39,16 @@ HELPERS = {
     "VecSin": Helper("sin", (FLOAT, FLOAT), ("ShiftedSine",)),
     "VecCos": Helper("cos", (FLOAT, FLOAT), ("ShiftedSine",)),
     "VecPow": Helper("pow", (FLOAT, MASK, MASK), ("MaskAnd", "MaskOr", "MaskNot")),
-    "VecIntPow": Helper("int_pow", (INT, INT)),
+    "VecIntPow": Helper("int_pow", (INT, INT), shifts=True),
+    "TakeWord": Helper("take_word", shifts=True),
+    "FloatToWord": Helper("float_to_word", (INT,), ("TakeWord",), shifts=True),
+    "TakeBits": Helper("take_bits", in_place=True, shifts=True),
+    "JoinWords": Helper("join_words", (INT, INT), ("TakeBits",), shifts=True),
+    "WordsToFloat": Helper("words_to_float", (INT, INT, INT), ("JoinWords",), shifts=True),
+    "Carry": Helper("carry", (INT,), ("TakeBits",), shifts=True),
+    "HighProduct": Helper("high_product", (INT, INT, INT), ("TakeBits",), shifts=True),
+    "SelectWord": Helper("select_word", in_place=True),
+    "WordsAtLeast": Helper("words_at_least", (INT, INT), ("SelectWord",), shifts=True),
 }
 
 

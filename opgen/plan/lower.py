@@ -7,16 +7,18 @@ from dataclasses import replace
 
 from opgen.errors import problem
 from opgen.formula.graph import Graph, Node
-from opgen.formula.kinds import find_kinds, widest
+from opgen.formula.kinds import find_kinds, kind_of, kinds_of, widest
 from opgen.formula.operations import OPERATIONS
 from opgen.formula.passes import Passes
 from opgen.hardware import DTYPES, DType, Family
 from opgen.hardware.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, INT32
 from opgen.plan.folds import Folds
+from opgen.plan.longs import Long, Longs
 from opgen.plan.steps import (
     BYTE,
     FLOAT,
     INT,
+    LONG,
     MASK,
     REDUCED_COUNT,
     SPREAD,
@@ -35,8 +37,9 @@ ELEMENTS = {"float": FLOAT, "int": INT, "bool": BYTE}
 MAX_BRANCH_DEPTH = 32
 
 Guard = tuple[tuple[int, int], ...]  # the sides of `choose` nodes under which a node is needed
-Lowered = Operand | Condition
+Lowered = Operand | Condition | Long
 
+_WHOLE = ("int", "long")
 _COMMUTATIVE = {"add": "Add", "mul": "Mul", "maximum": "Max", "minimum": "Min"}
 _UNARY = {
     "relu": "Relu",
@@ -99,13 +102,14 @@ class _Lowering:
     def __init__(self, graph: Graph, dtypes: Mapping[str, DType], families: Sequence[Family]) -> None:
         self.graph = graph
         self.dtypes = dtypes
-        self.kinds = find_kinds(graph, {name: dtype.kind for name, dtype in dtypes.items()})
+        self.kinds = find_kinds(graph, kinds_of(dtypes))
         self.vector = Vector(families)
         self.signed_zeros = zero_sign_matters(graph)
         self.values: dict[tuple[int, str], Lowered] = {}  # by node, and the kind that it was converted to
         self.passes = Passes(graph)
-        self.totals: dict[tuple[str, int, str], Tile] = {}  # by reduction, operand and kind
+        self.totals: dict[tuple[str, int, str], Tile | Long] = {}  # by reduction, operand and kind
         self.folds = Folds(self.vector)
+        self.longs = Longs(self.vector)
         self.blocks: dict[Guard, list[int]] = {}
         for index, guard in sorted(_guards(graph).items()):
             if graph.nodes[index].op != "input" and not graph.nodes[index].on_host:
@@ -132,19 +136,24 @@ class _Lowering:
             tile = vector.to_bytes(self._condition(index), BYTE)
         elif dtype.size == 1:
             tile = self._to_byte(index, dtype)
-        else:
+        elif dtype.size < 8:
             tile = vector.tile(self._number(index, dtype.kind))
-            tile = vector.cast(tile, dtype.cpp, "NONE") if dtype.size == 8 else tile
+        elif self.kinds[index] == "long":
+            tile = self.longs.join(self._long(index), LONG)
+        elif self.kinds[index] == "float":
+            tile = vector.cast(self._number(index, "float"), LONG, "TRUNC")
+        else:
+            tile = vector.cast(self._number(index, "int"), LONG, "NONE")
         return vector.copy(tile) if tile.role != "value" or tile in taken else tile
 
     def _to_byte(self, index: int, dtype: DType) -> Tile:
-        return self.vector.narrow(self._number(index, "int" if self.kinds[index] == "int" else "float"), dtype.cpp)
+        return self.vector.narrow(self._number(index, "int" if self.kinds[index] in _WHOLE else "float"), dtype.cpp)
 
     def _total_key(self, index: int) -> tuple[str, int, str]:
         """Reductions that differ only in keepdims share a total, and so do a sum and a mean."""
         node = self.graph.nodes[index]
         kind = self.kinds[node.args[0] if node.op.startswith("arg") else index]
-        return "sum" if node.op == "mean" else node.op, node.args[0], "int" if kind == "int" else "float"
+        return "sum" if node.op == "mean" else node.op, node.args[0], kind if kind in _WHOLE else "float"
 
     def _reduce(self, index: int, number: int) -> None:
         key = op, operand, kind = self._total_key(index)
@@ -152,10 +161,12 @@ class _Lowering:
             node, vector = self.graph.nodes[index], self.vector
             vector.node, vector.reduced = index, False
             note = f"the sum for {node.text}" if node.op == "mean" else self.graph.variables.get(index, node.text)
-            self.totals[key] = self.folds.reduce(op, vector.tile(self._number(operand, kind)), number, note)
+            self.totals[key] = self.folds.reduce(op, self._value(operand, kind), number, note)
 
     def _finish_reduction(self, index: int, node: Node) -> Lowered:
         total = self.totals[self._total_key(index)]
+        if isinstance(total, Long):
+            return total
         if self.kinds[index] == "bool":
             return self.vector.compare("NE", total, Scalar(FLOAT, 0))
         return self.vector.divide(total, Scalar(FLOAT, node=REDUCED_COUNT)) if node.op == "mean" else total
@@ -189,29 +200,33 @@ class _Lowering:
 
     def _choose(self, index: int, guard: Guard) -> Lowered:
         node, kind, vector = self.graph.nodes[index], self.kinds[index], self.vector
-        result = vector.fresh(MASK if kind == "bool" else ELEMENTS[kind])
+        elements = [INT, INT] if kind == "long" else [MASK if kind == "bool" else ELEMENTS[kind]]
+        results = list(map(vector.fresh, elements))
         outer_steps, outer_values, sides = vector.steps, self.values, []
         for side in (1, 2):
             vector.steps, self.values = [], dict(outer_values)
             inner = (*guard, (index, side))
             self._block(inner, self.blocks.get(inner, ()))
-            vector.node, vector.reduced, arg = index, result.reduced, node.args[side]
-            value = vector.mask(self._condition(arg)) if kind == "bool" else self._number(arg, kind)
-            if not (vector.steps and isinstance(last := vector.steps[-1], Call) and last.dst == value):
-                vector.copy(value)
-            final = vector.steps.pop()
-            assert isinstance(final, Call)
-            sides.append((*vector.steps, replace(final, dst=result)))
+            vector.node, vector.reduced, arg = index, results[0].reduced, node.args[side]
+            value = vector.mask(self._condition(arg)) if kind == "bool" else self._value(arg, kind)
+            for word, result in zip(value if isinstance(value, Long) else [value], results, strict=True):
+                last = vector.steps[-1] if vector.steps else None
+                if kind == "long" or not (isinstance(last, Call) and last.dst == word):
+                    vector.copy(word)
+                vector.redirect(result)
+            sides.append(tuple(vector.steps))
         vector.steps, self.values = outer_steps, outer_values
         vector.steps.append(Branch(self._scalar(node.args[0], "bool"), *sides))
-        return Condition(result) if kind == "bool" else result
+        return Long(*results) if kind == "long" else Condition(results[0]) if kind == "bool" else results[0]
 
     def _scalar(self, index: int, element: str) -> Scalar:
         node = self.graph.nodes[index]
         if node.op != "const":
             return Scalar(element, node=index)
         if element == INT and not -(2**31) <= node.value < 2**31:
-            raise problem(node.position, f"{node.text} does not fit int32", "Write it as a float")
+            raise problem(
+                node.position, f"{node.text} does not fit int32", "Write it as a float, or cast the tensor to int64"
+            )
         return Scalar(element, {FLOAT: float, INT: int}.get(element, bool)(node.value))
 
     def _own(self, index: int) -> Lowered:
@@ -219,13 +234,33 @@ class _Lowering:
         node, kind = self.graph.nodes[index], self.kinds[index]
         if (index, kind) not in self.values:
             dtype = self.dtypes[node.value]
-            if dtype.size == 8:
-                message = f"a formula cannot compute with {dtype}, which '{node.value}' has"
-                raise problem(node.position, message, "An output may have it, and so may an input of a skeleton")
             tile = Tile(element_of(dtype), "input", node.value)
             tile = self.vector.widen(tile, INT) if kind == "int" and dtype.size == 1 else tile
-            self.values[index, kind] = self.vector.from_bytes(tile) if kind == "bool" else tile
+            self.values[index, kind] = (
+                self.vector.from_bytes(tile) if kind == "bool" else self.longs.split(tile) if kind == "long" else tile
+            )
         return self.values[index, kind]
+
+    def _value(self, index: int, kind: str) -> Operand | Long:
+        return self._long(index) if kind == "long" else self._number(index, kind)
+
+    def _long(self, index: int) -> Long:
+        node, kind, vector = self.graph.nodes[index], self.kinds[index], self.vector
+        if node.op == "const" and kind != "float":
+            if not -(2**63) <= node.value < 2**63:
+                raise problem(node.position, f"{node.text} does not fit int64", "Write it as a float")
+            return Long.of(int(node.value))
+        if kind != "long":
+            number = self._number(index, "float" if kind == "float" else "int")
+            return self.longs.split(vector.tile(number)) if kind == "float" else self.longs.extend(number)
+        value = self._own(index)
+        assert isinstance(value, Long)
+        if self._needs_spreading(index) and (index, "spread long") not in self.values:
+            words = (vector.call(SPREAD, word) if isinstance(word, Tile) else word for word in value)
+            self.values[index, "spread long"] = Long(*words)
+        value = self.values[index, "spread long"] if self._needs_spreading(index) else value
+        assert isinstance(value, Long)
+        return value
 
     def _number(self, index: int, kind: str) -> Operand:
         element = ELEMENTS[kind]
@@ -237,24 +272,31 @@ class _Lowering:
         is_byte = node.op == "input" and self.kinds[index] == "int" and self.dtypes[node.value].size == 1
         if (index, kind) not in self.values and is_byte and kind == "float":  # with no detour through int32
             self.values[index, kind] = self.vector.widen(Tile(self.dtypes[node.value].cpp, "input", node.value), FLOAT)
+        if (index, kind) not in self.values and node.op == "input" and (self.kinds[index], kind) == ("long", "float"):
+            self.values[index, kind] = self.vector.cast(Tile(LONG, "input", node.value), FLOAT, "RINT")
         if (index, kind) not in self.values:
             own = self._scalar(index, FLOAT) if node.on_host else self._own(index)
             if isinstance(own, Condition):
                 own = self.vector.select(own, Scalar(element, 1), Scalar(element, 0))
+            elif isinstance(own, Long):
+                own = own.low if kind == "int" else self.longs.join(own, FLOAT)
             elif own.type != element:
                 own = self.vector.cast(own, element, "TRUNC" if kind == "int" else "RINT")
             self.values[index, kind] = own
         value = self.values[index, kind]
-        assert not isinstance(value, Condition)
+        assert not isinstance(value, Condition | Long)
         return value
 
     def _condition(self, index: int) -> Condition:
         if self.graph.nodes[index].on_host:
             return Condition(self.vector.call("MaskFill", self._scalar(index, "bool"), to=MASK))
+        if self.kinds[index] == "long":
+            return self.longs.compare("NE", self._long(index), Long.of(0))
         if self._needs_spreading(index):
             spread = self._spread(index, "int" if self.kinds[index] == "int" else "float")
             return self.vector.compare("NE", spread, Scalar(spread.type, 0))
         value = self.values.get((index, "bool")) or self._own(index)
+        assert not isinstance(value, Long)
         if not isinstance(value, Condition):
             value = self.values[index, "bool"] = self.vector.compare("NE", value, Scalar(value.type, 0))
         return value
@@ -273,10 +315,14 @@ class _Lowering:
         if op == "where" and kind == "bool":
             test, a, b = map(self._condition, node.args)
             return vector.combine("or", vector.combine("and", test, a), vector.combine("and", ~test, b))
+        if op == "where" and kind == "long":
+            return self.longs.select(self._condition(node.args[0]), *map(self._long, node.args[1:]))
         if op == "where":
             return vector.select(self._condition(node.args[0]), *(self._number(arg, kind) for arg in node.args[1:]))
         common = widest([self.kinds[arg] for arg in node.args])
         common = "float" if operation.typing in ("real", "test") or common == "bool" else common
+        if common == "long":
+            return self._long_node(node)
         args = [self._number(arg, common) for arg in node.args]
         if operation.typing == "compare":
             return vector.compare(op.upper(), *args)
@@ -292,6 +338,14 @@ class _Lowering:
             if op == "sign":  # NumPy's sign of -0 is +0
                 return vector.call("Adds", result, Scalar(FLOAT, 0.0))
         return result
+
+    def _long_node(self, node: Node) -> Lowered:
+        if node.op == "pow":
+            return self.longs.power(self._long(node.args[0]), int(self.graph.nodes[node.args[1]].value))
+        args = list(map(self._long, node.args))
+        if OPERATIONS[node.op].typing == "compare":
+            return self.longs.compare(node.op.upper(), *args)
+        return self.longs.binary(node.op, *args) if len(args) == 2 else self.longs.unary(node.op, *args)
 
     def _unary(self, op: str, x: Tile) -> Lowered:
         vector = self.vector
@@ -320,6 +374,8 @@ class _Lowering:
             return self._condition(node.args[0])
         if dtype.size == 1:
             return self.vector.widen(self._to_byte(node.args[0], dtype), INT)
+        if kind_of(dtype) == "long":
+            return self._long(node.args[0])
         value = self._number(node.args[0], dtype.kind)
         if dtype.size >= 4:
             return self.vector.tile(value)

@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from opgen.errors import Diagnostic, InputError, problem
-from opgen.formula.graph import Graph
-from opgen.formula.kinds import find_kinds
+from opgen.formula.graph import Graph, source_of
+from opgen.formula.kinds import find_kinds, kinds_of
 from opgen.hardware import DType, Family
 from opgen.hardware.dtypes import FLOAT16
 from opgen.plan.lower import COMPUTABLE, element_of
 from opgen.plan.precision import exact_in_half
 from opgen.plan.routine import Routine, formula_routine
 from opgen.plan.schedule import Schedule, choose_schedule
-from opgen.plan.steps import FLOAT, GENERIC, HALF, INT, REDUCED_COUNT, scalars
+from opgen.plan.steps import FLOAT, GENERIC, HALF, INT, LONG, REDUCED_COUNT, scalars
 from opgen.shapes.skeleton import has_own_lengths
 from opgen.signature import Attr, Row
 from opgen.spec.operator import Operator
@@ -70,6 +70,10 @@ class Plan:
     def stored(self) -> tuple[str, ...]:
         return tuple(tensor.name for tensor in self.op.outputs)
 
+    def pieces(self, name: str) -> int:
+        """How many tiles a tensor fills."""
+        return self.schedule.splits[name].pieces if self.schedule and name in self.schedule.splits else 1
+
     @property
     def reduced(self) -> tuple[str, ...]:
         """The outputs that the formula computes once for each result of a tile."""
@@ -102,7 +106,7 @@ class Plan:
         dtypes |= self._widest_optional
         bits = []
         for names in (self.loaded, self.stored):
-            sizes = {name: 8 * dtypes[name].size for name in names}
+            sizes = {name: 8 * dtypes[name].size * self.pieces(name) for name in names}
             own = [size for name, size in sizes.items() if name not in self.reduced]
             bits += (own if len(names) <= MAX_QUEUES else [sum(sizes.values())]) * BUFFER_NUM
         wide = set(variant.wide_buffers.values()).difference(self.reduced)
@@ -149,15 +153,15 @@ def plan_operator(op: Operator) -> Plan:
         raise problem(op.position, f"{op.name} has no output and no input but constants, so its kernel has no work")
     schedule = choose_schedule(op)
     for tensor in (tensor for tensor in op.outputs if tensor.in_place):
-        if schedule and schedule.reduces:
-            message = f"a formula that reduces cannot update '{tensor.in_place}' in place"
+        if schedule and schedule.needs_boxes:
+            message = f"a formula that {schedule.needs_boxes} cannot update '{tensor.in_place}' in place"
             raise problem(tensor.position, message, "Give the output a name of its own")
         if schedule:
             schedule = None
             notes.append(f"the kernel does not broadcast, since it updates '{tensor.in_place}' in place")
     for family in (family for family in op.families if schedule and not family.pads):
-        if schedule and schedule.reduces:
-            message = f"{family.name} has no DataCopyPad, which the schedules for reductions need"
+        if schedule and schedule.needs_boxes:
+            message = f"{family.name} has no DataCopyPad, which a formula that {schedule.needs_boxes} needs"
             raise problem(op.soc_position, message, "Leave it out of `soc`, or leave `compute` out for a skeleton")
         notes.append(f"{family.name} has no DataCopyPad, so there the inputs must have one shape, or be scalars")
     by_family = {family: _rows_for(op, family, notes) for family in op.families}
@@ -168,7 +172,7 @@ def plan_operator(op: Operator) -> Plan:
     else:
         variants, fields = _formula_variants(op, graph, loaded, rows, by_family)
     plan = Plan(op, by_family, variants, loaded, tuple(fields), tuple(notes), has_own_lengths(op), schedule)
-    if schedule and not schedule.reduces and _buffer_count(plan) > MAX_BUFFERS:
+    if schedule and not schedule.needs_boxes and _buffer_count(plan) > MAX_BUFFERS:
         plan = plan.with_one_shape("it has too many tensors")
     buffers = _buffer_count(plan)
     for family, supported in by_family.items():
@@ -194,8 +198,12 @@ def _rows_for(op: Operator, family: Family, notes: list[str]) -> tuple[Row, ...]
         if tensor.is_list and "tensor_lists" not in family.traits:
             raise problem(op.soc_position, f"{family.name} has no tensor lists, and '{tensor.name}' is one")
     wanted = op.config(family).rows
-    rows = tuple(row for row in wanted if all(map(family.moves, op.moved_dtypes(row))))
-    lacking = " or ".join(dict.fromkeys(d.name for r in wanted for d in op.moved_dtypes(r) if not family.moves(d)))
+
+    def has(dtype: DType) -> bool:
+        return family.moves(dtype) and not (op.formula and dtype.cpp == LONG and (INT, LONG) not in family.casts)
+
+    rows = tuple(row for row in wanted if all(map(has, op.moved_dtypes(row))))
+    lacking = " or ".join(dict.fromkeys(d.name for row in wanted for d in op.moved_dtypes(row) if not has(d)))
     if op.selection and rows != op.rows:
         cause = f"{family.name} has no {lacking}" if lacking else f"`config` narrows the dtypes of {family.name}"
         raise problem(op.soc_position, f"{cause}, and `select` cannot tell which chip asks", "Give each chip a spec")
@@ -224,7 +232,9 @@ def _require_room(plan: Plan, row: Row, family: Family, buffers: int) -> None:
 def _formula_variants(
     op: Operator, graph: Graph, loaded: Sequence[str], rows: Sequence[Row], by_family: Mapping[Family, Sequence[Row]]
 ) -> tuple[dict[Row, Variant], list[Field]]:
-    names = [*loaded, *graph.outputs]
+    pieces = graph.pieces()
+    operands = [each for name in loaded for each in [p for p in pieces if source_of(p) == name] or [name]]
+    names = [*operands, *graph.outputs]
     cast_to = [node.value for node in graph.nodes if node.op == "cast" and isinstance(node.value, str)]
 
     def signature(row: Row) -> tuple[str | DType, ...]:
@@ -241,11 +251,11 @@ def _formula_variants(
     for group in sorted(groups.values(), key=lambda group: any(dtype.kind == "int" for dtype in group[0].dtypes)):
         first = op.dtypes(group[0])
         families = [family for family, supported in by_family.items() if not set(group).isdisjoint(supported)]
-        routine = formula_routine(graph, loaded, first, families)
+        routine = formula_routine(graph, operands, first, families)
         for scalar in scalars(routine.steps):
             if scalar.node is not None and scalar.node != REDUCED_COUNT:
                 field_types.setdefault(scalar.node, set()).add(scalar.type)
-        kinds = find_kinds(graph, {name: dtype.kind for name, dtype in first.items()})
+        kinds = find_kinds(graph, kinds_of(first))
         saturates = any("saturating_half" in family.traits for family in families)
         exact = not saturates and exact_in_half(graph, kinds, [first[name].kind for name in graph.outputs])
         element = FLOAT if any(tile.type == FLOAT for tile in routine.tiles()) else INT

@@ -11,7 +11,7 @@ from opgen.hardware import DTYPES, DType, Family
 from opgen.plan.buffers import add_barriers, allocate, find_shared
 from opgen.plan.helpers import HELPERS
 from opgen.plan.lower import element_of, lower
-from opgen.plan.steps import FLOAT, INT, REDUCER_CALLS, Call, Step, Tile, calls, rewrite
+from opgen.plan.steps import FLOAT, INT, REDUCER_CALLS, Call, Step, Tile, calls, rewrite, without_unused
 
 _DTYPE_NAMES = {dtype.cpp: dtype.name for dtype in DTYPES.values()}
 
@@ -44,6 +44,7 @@ def formula_routine(
     graph: Graph, inputs: Sequence[str], dtypes: Mapping[str, DType], families: Sequence[Family]
 ) -> Routine:
     steps, results = lower(graph, dtypes, families)
+    steps = without_unused(steps, set(results.values()))
     for family in families:
         for call in calls(steps):
             _require(graph, call, family)
@@ -56,7 +57,7 @@ def formula_routine(
 
 
 def _require(graph: Graph, call: Call, family: Family) -> None:
-    if call.api == "VecIntPow" and not family.has("ShiftLeft", INT):
+    if call.api in HELPERS and HELPERS[call.api].shifts and not family.has("ShiftLeft", INT):
         missing = "ShiftLeft"
     elif call.api in (*HELPERS, *REDUCER_CALLS):
         return

@@ -1,13 +1,13 @@
-"""Decides whether a formula needs boxes, as one that broadcasts or reduces does, and how its tensors line up."""
+"""Decides whether a formula needs boxes, to broadcast, reduce or split, and how its tensors line up."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from opgen.errors import problem
-from opgen.formula.graph import Graph, Node, Reduction
+from opgen.formula.graph import Graph, Node, Reduction, Splitting
 from opgen.formula.passes import Passes
 from opgen.hardware import FORMATS
 from opgen.shapes.rules import Broadcast, Dims, Same
@@ -41,10 +41,16 @@ class Schedule:
     passes: int  # that the reductions take
     outputs_differ: bool  # some output may be smaller than the space
     indexes: bool  # it finds where an extreme is, in int32
+    splits: Mapping[str, Splitting] = field(default_factory=dict)
 
     @property
     def reduces(self) -> bool:
         return bool(self.operands)
+
+    @property
+    def needs_boxes(self) -> str:
+        """What rules out the flat schedule, as in "a formula that reduces". Empty if nothing does."""
+        return "reduces" if self.reduces else "splits" if self.splits else ""
 
 
 def choose_schedule(op: Operator) -> Schedule | None:
@@ -75,11 +81,12 @@ def choose_schedule(op: Operator) -> Schedule | None:
     inputs = ordered(name for output in outputs for name in output.direct + output.through)
     classes = {_shape_class(op, name) for name in inputs}
     reductions = [graph.nodes[index] for index in graph.reductions()]
-    if not reductions and len(classes) <= 1:
+    splits = {name: graph.splits[name] for name in inputs if name in graph.splits}
+    if not reductions and not splits and len(classes) <= 1:
         return None
 
-    if reductions:
-        _require_plain_formats(op, reductions[0])
+    if with_axes := reductions + [node for node in graph.nodes if node.op == "input" and node.value in graph.pieces()]:
+        _require_plain_formats(op, with_axes[0])
     operands: dict[tuple[str, ...], bool] = {}
     for node in reductions:
         _check_reduction(graph, node, reductions[0])
@@ -94,6 +101,7 @@ def choose_schedule(op: Operator) -> Schedule | None:
         passes.count,
         any({_shape_class(op, name) for name in output.direct} != classes for output in outputs),
         any(node.op in ("argmax", "argmin") for node in reductions),
+        splits,
     )
 
 
@@ -109,11 +117,11 @@ def _shape_class(op: Operator, name: str) -> object:
     return rule if isinstance(rule, Dims) and -1 not in rule.dims else name
 
 
-def _require_plain_formats(op: Operator, reduction: Node) -> None:
+def _require_plain_formats(op: Operator, node: Node) -> None:
     used = {code for row in op.rows for code in row.formats}
     for name in (name for name, code in FORMATS.items() if code in used and ("C0" in name or "FRACTAL" in name)):
-        message = f"the format {name} stores a tensor in blocks, so its axes are not those of `{reduction.text}`"
-        raise problem(reduction.position, message, "Use ND, or another format that only orders the dims")
+        message = f"the format {name} stores a tensor in blocks, so its axes are not those of `{node.text}`"
+        raise problem(node.position, message, "Use ND, or another format that only orders the dims")
 
 
 def _check_reduction(graph: Graph, node: Node, first: Node) -> None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 # Element types go by their C++ names. A mask has one bit per element, and GENERIC is a template parameter.
 FLOAT, HALF, INT, BYTE, MASK, GENERIC = "float", "half", "int32_t", "int8_t", "mask", "generic"
+LONG = "int64_t"  # of a tensor only: between calls, such a value is two tiles of int32
 
 REDUCED_COUNT = -1  # as a scalar's node: how many elements go into each result
 
@@ -115,3 +116,16 @@ def rewrite(steps: tuple[Step, ...], change: Callable[[Call], Call]) -> tuple[St
 def with_tiles(call: Call, change: Callable[[Tile], Tile]) -> Call:
     args = tuple(change(arg) if isinstance(arg, Tile) else arg for arg in call.args)
     return replace(call, dst=change(call.dst), args=args, scratch=tuple(map(change, call.scratch)))
+
+
+def without_unused(steps: tuple[Step, ...], wanted: set[Tile]) -> tuple[Step, ...]:
+    """Drops the calls whose intermediate value nothing reads. Adds what the others read to `wanted`."""
+    kept: list[Step] = []
+    for step in reversed(steps):
+        if isinstance(step, Branch):
+            otherwise, then = (without_unused(side, wanted) for side in (step.otherwise, step.then))
+            kept += [Branch(step.flag, then, otherwise)] * bool(then or otherwise)
+        elif not isinstance(step, Call) or step.dst.role != "value" or step.dst in wanted:
+            wanted.update(step.sources if isinstance(step, Call) else ())
+            kept.append(step)
+    return tuple(reversed(kept))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import NamedTuple
 
 from opgen.hardware import Family
@@ -64,6 +65,12 @@ class Vector:
         dst = self.fresh(to or args[0].type)
         self.steps.append(Call(api, dst, args, mode, scratch, self.node))
         return dst
+
+    def redirect(self, dst: Tile, note: str = "") -> None:
+        """Makes the last call write to `dst`."""
+        last = self.steps.pop()
+        assert isinstance(last, Call)
+        self.steps.append(replace(last, dst=dst, note=note or last.note))
 
     def tile(self, value: Operand) -> Tile:
         return value if isinstance(value, Tile) else self.call("Duplicate", value)

@@ -6,8 +6,8 @@ import itertools
 from collections.abc import Mapping, Sequence
 
 from opgen.errors import problem
-from opgen.formula.graph import Graph, Reduction
-from opgen.shapes.rules import Broadcast, Dim, Dims, Operand, Reduce, Rule, Same, operands, walk
+from opgen.formula.graph import Graph, Reduction, source_of
+from opgen.shapes.rules import Broadcast, Dim, Dims, Operand, Reduce, Rule, Same, Split, operands, walk
 
 MAX_RULE_PARTS = 400
 
@@ -28,7 +28,8 @@ class FormulaShapes:
             node = graph.nodes[index]
             terms = self._merge([term for arg in node.args for term in self._terms[arg]])
             if node.op == "input":
-                terms = (roots[node.value],)
+                source = source_of(node.value)
+                terms = (Split(roots[source], *graph.splits[source]) if source in graph.splits else roots[source],)
             elif isinstance(node.value, Reduction):
                 reduction = Reduce(_operand(terms), node.value.axes, node.value.keep)
                 if next(itertools.islice(walk([reduction]), MAX_RULE_PARTS, None), None) is not None:
@@ -57,8 +58,10 @@ class FormulaShapes:
         return None if not terms else Same(operand) if isinstance(operand, str) else operand
 
     def reduces(self, output: str) -> bool:
-        nodes = self._graph.reachable([self._graph.outputs[output]])
-        return any(isinstance(self._graph.nodes[index].value, Reduction) for index in nodes)
+        """Whether a reduction or a split makes it smaller than its inputs."""
+        graph, root = self._graph, [self._graph.outputs[output]]
+        splits = not graph.inputs_of(root).isdisjoint(graph.splits)
+        return splits or any(isinstance(graph.nodes[index].value, Reduction) for index in graph.reachable(root))
 
     def axis_checks(self, rules: Sequence[Rule]) -> tuple[Reduce, ...]:
         """The reductions that leave no trace in these rules, and whose axes must still be in range."""

@@ -74,6 +74,16 @@ def concat(op: str, inputs: Sequence[Named], axis: Listed) -> Shape:
     return tuple(result)
 
 
+def split(op: str, x: Named, pieces: int, axis: Listed) -> Shape:
+    if axis is None:
+        return (UNKNOWN_DIM,) * len(x.shape)
+    subject = f"[{op}] {x} cannot be split into {pieces} equal pieces"
+    index = resolve_axis(axis[0], len(x.shape), subject)
+    if (size := x.shape[index]) != UNKNOWN_DIM and size % pieces:
+        raise RefusalError(f"{subject}: dim {index} is {size}")
+    return (*x.shape[:index], UNKNOWN_DIM if size == UNKNOWN_DIM else size // pieces, *x.shape[index + 1 :])
+
+
 def transpose(op: str, x: Named, perm: Listed) -> Shape:
     rank = len(x.shape)
     if perm is None:

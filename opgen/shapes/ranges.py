@@ -24,6 +24,7 @@ from opgen.shapes.rules import (
     Reshape,
     Same,
     Slice,
+    Split,
     Transpose,
     kernel_decides,
     operands,
@@ -105,6 +106,9 @@ def _apply(rule: Operand, inputs: Mapping[str, Bounds], given: Arguments) -> Bou
             return (ANY_SIZE,) * len(x) if order is None else tuple(x[axis] for axis in order)
         case Slice(_, begin, size, step):
             return _slice(x, given.ints(begin), given.ints(size), given.ints(step))
+        case Split(_, pieces, axis):
+            cut = (given.ints(axis) or (0,))[0] % len(x)
+            return tuple(combine("/", dim, exactly(pieces)) if index == cut else dim for index, dim in enumerate(x))
         case Reshape(_, dims):
             return _reshape(x, given.ints(dims))
 

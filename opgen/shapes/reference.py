@@ -21,6 +21,7 @@ from opgen.shapes.rules import (
     Reshape,
     Same,
     Slice,
+    Split,
     Transpose,
     format_dim,
     is_computed,
@@ -86,6 +87,8 @@ class Inference:
                 return x.shape[::-1] if perm is None else operations.transpose(op.name, x, given.ints(perm))
             case Slice(_, begin, size, step):
                 return operations.slice_(op.name, x, given.ints(begin), given.ints(size), given.ints(step))
+            case Split(_, pieces, axis):
+                return operations.split(op.name, x, pieces, given.ints(axis))
             case Reshape(_, dims):
                 return operations.reshape(op.name, x, given.ints(dims))
 

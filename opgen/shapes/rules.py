@@ -95,11 +95,20 @@ class Reshape:
 
 
 @dataclass(frozen=True)
+class Split:
+    """Each of a number of equal pieces along an axis."""
+
+    source: Operand
+    pieces: int
+    axis: Ints = (0,)
+
+
+@dataclass(frozen=True)
 class Custom:
     """Written by hand, in the host code."""
 
 
-Rule = Same | Broadcast | Dims | Reduce | Concat | Transpose | Slice | Reshape | Custom
+Rule = Same | Broadcast | Dims | Reduce | Concat | Transpose | Slice | Reshape | Split | Custom
 Operand = str | Rule  # an input's name, or a rule within a rule
 
 PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "//": 2, "%": 2}
@@ -115,7 +124,7 @@ def arguments(rule: Operand) -> tuple[Ints | Flag | None, ...]:
     match rule:
         case Reduce():
             return rule.axes, rule.keep
-        case Concat():
+        case Concat() | Split():
             return (rule.axis,)
         case Transpose():
             return (rule.perm,)

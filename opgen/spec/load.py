@@ -9,7 +9,7 @@ from pathlib import Path
 
 from opgen.errors import Diagnostic, InputError, Position, problem, suggest
 from opgen.formula.graph import Graph
-from opgen.formula.kinds import find_kinds
+from opgen.formula.kinds import find_kinds, kinds_of
 from opgen.formula.parse import Scope
 from opgen.hardware import DTYPES, FAMILIES, Family, find_chip, find_dtype
 from opgen.hardware.dtypes import INT32, INT64
@@ -131,7 +131,7 @@ class _Reader:
                 message = f"{operator.name} cannot have the caller {caller}: {operator.graph_only}"
                 self.report(self.document.key_at("callers"), message)
         if formula is not None and not any(path[0] in ("inputs", "attrs", "types") for path in self.broken):
-            for kinds in {tuple((name, d.kind) for name, d in operator.dtypes(row).items()) for row in rows}:
+            for kinds in {tuple(kinds_of(operator.dtypes(row)).items()) for row in rows}:
                 if all(kind != "other" for _, kind in kinds):  # the planner refuses those by name
                     find_kinds(formula, dict(kinds), self.problems)
         return operator

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from opgen.errors import Position
-from opgen.formula.graph import Graph
+from opgen.formula.graph import Graph, source_of
 from opgen.hardware import DType, Family, snake_case
 from opgen.shapes.conditions import Demand, Selection
 from opgen.shapes.rules import Dim, Reduce, Rule
@@ -142,6 +142,7 @@ class Operator:
         return [d for t, d in zip(self.tensors, row.dtypes, strict=True) if not t.constant or t.name in read]
 
     def dtypes(self, row: Row) -> dict[str, DType]:
-        """The dtype that a row gives each tensor and each type variable."""
+        """The dtype that a row gives each tensor, each piece of one and each type variable."""
         pairs = list(zip(self.tensors, row.dtypes, strict=True))
-        return {t.type_variable: d for t, d in pairs if t.type_variable} | {t.name: d for t, d in pairs}
+        dtypes = {t.type_variable: d for t, d in pairs if t.type_variable} | {t.name: d for t, d in pairs}
+        return dtypes | {name: dtypes[source_of(name)] for name in (self.formula.pieces() if self.formula else ())}

@@ -26,6 +26,7 @@ from opgen.shapes.rules import (
     Rule,
     Same,
     Slice,
+    Split,
     Transpose,
 )
 from opgen.signature import INT64_MAX, MAX_RANK, Attr
@@ -44,6 +45,7 @@ _PARAMETERS: dict[str, tuple[tuple[str, ...], int]] = {
     "transpose": (("perm",), 0),
     "slice": (("begin", "size", "step"), 2),
     "reshape": (("dims",), 1),
+    "split": (("pieces", "axis"), 1),
 }
 _SPELLINGS = {"keepdims": "keep_dims", "steps": "step", "axis": "axes", "axes": "perm", "shape": "dims"}
 _OPERATORS = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//"}
@@ -171,6 +173,13 @@ class RuleParser:
         self._check_literals({key: value for key, value in ints.items() if isinstance(value, tuple)})
         if name == "reduce":
             return Reduce(sources[0], ints.get("axes"), "keep_dims" in given and self._flag(given["keep_dims"]))
+        if name == "split":
+            pieces, axis = ints.get("pieces"), ints.get("axis", (0,))
+            if not isinstance(pieces, tuple) or len(pieces) != 1 or not 0 < pieces[0] < 2**31:
+                raise self._error("split() takes the number of equal pieces, written out")
+            if axis.type != "int" if isinstance(axis, Attr) else not isinstance(axis, tuple) or len(axis) != 1:
+                raise self._error("the axis of split() is a number such as -1, or an int attribute")
+            return Split(sources[0], pieces[0], axis)
         if name == "concat":
             if len(sources) > 1 and any(source in self._scope.lists for source in sources):
                 raise self._error("concat() takes one list, or several tensors")

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from opgen.tiling.box_space import Space, SpaceTensor, members
+from opgen.tiling.box_space import BLOCK_BYTES, Space, SpaceTensor, members
 
 DIRECT, SCALAR, GATHER = range(3)
-BLOCK_BYTES = 32
 TILE_UNIT = 128  # elements: whole repeats in any dtype, as Compare needs
 MAX_TILE_LENGTH = 16256  # Gather takes fewer than 256 repeats
 MAX_BURSTS = 4095
@@ -43,6 +43,16 @@ class Placed:
     run_dims: int = 0
     burst_dim: int = 0
     reused: bool = False
+    outer_dims: int = 0
+    piece_stride: int = 0  # where the pieces come interleaved, in one copy
+
+    def copies(self, tensor: SpaceTensor) -> int:
+        return 1 if self.piece_stride else tensor.pieces
+
+    def tile_length(self, cut: Cut, tensor: SpaceTensor) -> int:
+        """What its copies need of each of its tiles."""
+        reach = cut.reach(self.strides) + self.piece_stride * (tensor.pieces - 1)
+        return ceil_div(reach, tensor.pieces) if self.piece_stride else reach
 
 
 @dataclass
@@ -133,23 +143,26 @@ def lay_out(cut: Cut, dims: int, length: int, unit: int, strides: list[int]) -> 
 def _place(cut: Cut, space: Space, tensor: SpaceTensor) -> Placed:
     layout = cut.result_strides if tensor.reduced else cut.tile_strides
     own = [k for k in members(tensor.spans) if cut.extents[k] > 1]
-    placed = Placed(tensor.spans, [0] * len(cut.dims))
+    placed = Placed(tensor.spans, [0] * len(cut.dims), outer_dims=tensor.outer)
     covers = all(k in own or cut.extents[k] == 1 or not layout[k] for k in range(len(cut.dims)))
-    if not own:
+    gapped = cut.count(tensor.outer) > 1  # other pieces lie among the box's elements
+    if not own and tensor.pieces == 1:
         placed.route = DIRECT if tensor.is_output else SCALAR
-    elif covers and not (cut.packed and tensor.spans & space.reduced):
+    elif covers and not (cut.packed and (tensor.spans & space.reduced or gapped)) and not (gapped and tensor.outer & 1):
         placed.strides = [layout[k] * (tensor.spans >> k & 1) for k in range(len(cut.dims))]
     else:
         placed.route, length, unbroken = GATHER, 1, True
         for k in members(tensor.spans):
+            if gapped and unbroken and tensor.outer >> k & 1 and not placed.piece_stride:
+                placed.piece_stride, length = length, length * tensor.pieces
             placed.strides[k] = length
             length *= cut.extents[k]
             if unbroken and cut.extents[k] < space.dims[k]:  # each burst starts on a block
                 length, unbroken = round_up(length, BLOCK_BYTES // tensor.size), False
     run = bursts = 1
     for k in own:
-        stride = space.count(tensor.spans & ((1 << k) - 1))
-        if stride == run == placed.strides[k]:
+        stride = space.stride(tensor, k)
+        if stride == placed.strides[k] == run * (tensor.pieces if placed.piece_stride and tensor.outer >> k & 1 else 1):
             placed.run_dims |= 1 << k
             run *= cut.extents[k]
         elif bursts < cut.extents[k] <= MAX_BURSTS and stride * tensor.size <= MAX_GAP_BYTES:
@@ -174,27 +187,29 @@ def route_tensors(cut: Cut, space: Space, element_bytes: int) -> None:
     inputs = [tensor for tensor in space.tensors if not tensor.is_output]
 
     def reloaded(k: int) -> int:
-        return 0 if space.reduced >> k & 1 else 1 + sum(cut.count(t.spans) * t.size for t in inputs if t.spans >> k & 1)
+        return (
+            0 if space.reduced >> k & 1 else 1 + sum(cut.count(t.spans) * t.bytes for t in inputs if t.spans >> k & 1)
+        )
 
     cut.order.sort(key=reloaded)
     cut.tensors = [_place(cut, space, tensor) for tensor in space.tensors]
     length = cut.tile_length
-    moved, vector = 0, length + STEP_COST
+    moved, vector, widest = 0, length + STEP_COST, 0
     for tensor, placed in zip(space.tensors, cut.tensors, strict=True):
         sharing = 1 if tensor.is_output else _boxes_that_share(cut, tensor.spans)
         placed.reused = sharing > 1 and placed.route != SCALAR
         if tensor.is_output and not tensor.spans & space.reduced:
             sharing = cut.steps
-        reach = round_up(cut.reach(placed.strides), TILE_UNIT)
+        reach = round_up(placed.tile_length(cut, tensor), TILE_UNIT)
         cut.tile_length = max(round_up(cut.tile_length, TILE_UNIT), reach)
         cut.result_length = max(cut.result_length, reach * tensor.reduced)
-        bursts = cut.count(tensor.spans & ~placed.run_dims)
-        moved += (cut.count(tensor.spans) * tensor.size + bursts * BURST_COST) // sharing
-        gathered = placed.route == GATHER
+        bursts = cut.count(tensor.spans & ~placed.run_dims) * placed.copies(tensor)
+        moved += (cut.count(tensor.spans) * tensor.bytes + bursts * BURST_COST) // sharing
+        gathered = tensor.words * (placed.route == GATHER)
         vector += (bursts // cut.count(placed.burst_dim) * CALL_COST + gathered * length * GATHER_COST) // sharing
-        element_bytes += 4 * gathered + tensor.size * placed.reused
-    if any(placed.route == GATHER for placed in cut.tensors):
-        cut.scratch_length = max(cut.scratch_length, cut.tile_length)
+        element_bytes += 4 * gathered + tensor.bytes * placed.reused
+        widest = max(widest, gathered)
+    cut.scratch_length = max(cut.scratch_length, cut.tile_length * widest)
     cut.ub_bytes = cut.tile_length * element_bytes + cut.scratch_length * 4
     steps = float(cut.rounds * cut.steps)
     cut.traffic, cut.cost = steps * moved, steps * (moved * TRAFFIC_WEIGHT + vector)
@@ -222,12 +237,17 @@ def cut_flat(space: Space) -> Cut:
 def cut_broadcast(space: Space, budget: Budget) -> Cut | None:
     """None where no box fits UB."""
 
-    def make(room: int) -> Cut:
+    def make(packed: bool, room: int) -> Cut:
         cut = Cut.of(space)
-        cut.groups = size_box(cut, space, space.all, room, min(TILE_UNIT, room), budget.cores)
+        cut.packed = packed
+        unit = min(TILE_UNIT, room) if packed else space.block
+        cut.groups = size_box(cut, space, space.all, room, unit, budget.cores)
         cut.teams = min(budget.cores, cut.groups)
-        cut.tile_length = lay_out(cut, space.all, 1, 1, cut.tile_strides)
+        cut.tile_length = lay_out(cut, space.all, 1, 1 if packed else unit, cut.tile_strides)
         route_tensors(cut, space, budget.element_bytes)
         return cut
 
-    return cheapest(None, budget.ub_bytes // budget.element_bytes, budget.ub_bytes, make)
+    best, room = None, budget.ub_bytes // budget.element_bytes
+    for packed in (True, False)[: 1 + any(tensor.outer for tensor in space.tensors)]:
+        best = cheapest(best, room, budget.ub_bytes, functools.partial(make, packed))
+    return best

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 
 from opgen.hardware import Chip
 from opgen.tiling.box_cut import (
-    BLOCK_BYTES,
     DIRECT,
     GATHER,
     MAX_BURSTS,
@@ -20,7 +19,7 @@ from opgen.tiling.box_cut import (
     round_up,
 )
 from opgen.tiling.box_reduce import LANES, MAX_ROWS
-from opgen.tiling.box_space import Space, SpaceTensor, members
+from opgen.tiling.box_space import BLOCK_BYTES, Space, SpaceTensor, members
 
 
 def broken_invariants(cut: Cut, space: Space, chip: Chip, block_dim: int, element_bytes: int) -> list[str]:
@@ -32,8 +31,8 @@ def broken_invariants(cut: Cut, space: Space, chip: Chip, block_dim: int, elemen
     broken = [*_sharing(cut, space, chip, block_dim), *_layout(cut, space)]
     for tensor, placed in zip(space.tensors, cut.tensors, strict=True):
         broken += [f"{tensor.name}: {message}" for message in _copies(cut, space, tensor, placed)]
-        element_bytes += 4 * (placed.route == GATHER) + tensor.size * placed.reused
-        element_bytes -= (2 - cut.buffers) * tensor.size * (not tensor.reduced)
+        element_bytes += 4 * tensor.words * (placed.route == GATHER) + tensor.bytes * placed.reused
+        element_bytes -= (2 - cut.buffers) * tensor.bytes * (not tensor.reduced)
     needed = cut.tile_length * element_bytes + cut.scratch_length * 4
     if needed > chip.family.ub_safe_bytes:
         broken.append(f"the buffers take {needed} bytes of UB, and {chip.family.ub_safe_bytes} are free to use")
@@ -91,23 +90,28 @@ def _layout(cut: Cut, space: Space) -> Iterator[str]:
 def _copies(cut: Cut, space: Space, tensor: SpaceTensor, placed: Placed) -> Iterator[str]:
     layout = cut.result_strides if tensor.reduced else cut.tile_strides
     moving = [k for k in members(tensor.spans) if cut.extents[k] > 1]
-    if placed.spans != tensor.spans:
+    if (placed.spans, placed.outer_dims) != (tensor.spans, tensor.outer):
         yield "it spans other dims than its shape does"
-    if placed.route == SCALAR and (moving or tensor.is_output):
+    if placed.route == SCALAR and (moving or tensor.is_output or tensor.pieces > 1):
         yield "it is not a scalar input in each box"
-    if placed.route == GATHER and cut.scratch_length < cut.tile_length:
+    if placed.route == GATHER and cut.scratch_length < cut.tile_length * tensor.words:
         yield "the scratch buffer is too small for Gather"
     repeated = [k for k in members(space.all & ~tensor.spans) if cut.extents[k] > 1 and not tensor.is_output]
     if placed.route == DIRECT and (repeated or any(placed.strides[k] != layout[k] for k in moving)):
         yield "a direct copy does not put each element in its place"
     room = cut.result_length if tensor.reduced else cut.tile_length
-    if _overlaps(cut, placed.strides, tensor.spans) or cut.reach(placed.strides) > room:
+    if _overlaps(cut, placed.strides, tensor.spans) or placed.tile_length(cut, tensor) > room:
         yield "its copies overlap in UB, or pass the end of their buffer"
+    inner = tensor.spans & ~tensor.outer
+    whole = placed.piece_stride == cut.count(inner) == space.work(inner) == cut.count(inner & placed.run_dims)
+    if placed.piece_stride and not (whole and placed.route == GATHER):
+        yield "its pieces are copied together, but do not lie side by side in GM"
     run = 1
     for k in moving if space.count(tensor.spans) else ():
-        in_gm = space.count(tensor.spans & ((1 << k) - 1))
+        in_gm = space.stride(tensor, k)
         if placed.run_dims >> k & 1:
-            if not in_gm == run == placed.strides[k]:
+            together = tensor.pieces if placed.piece_stride and tensor.outer >> k & 1 else 1
+            if not in_gm == run * together == placed.strides[k]:
                 yield "a burst is not one run in both GM and UB"
             run *= cut.extents[k]
         elif placed.strides[k] * tensor.size % BLOCK_BYTES:

@@ -6,7 +6,6 @@ import functools
 from typing import NamedTuple
 
 from opgen.tiling.box_cut import (
-    BLOCK_BYTES,
     TILE_UNIT,
     Budget,
     Cut,
@@ -76,7 +75,7 @@ def _cut_layout(space: Space, budget: Budget, needs: Needs, packed: bool) -> Cut
 
 
 def _near_least_traffic(cut: Cut, space: Space, budget: Budget) -> bool:
-    all_bytes = sum(float(space.count(tensor.spans) * tensor.size) for tensor in space.tensors)
+    all_bytes = sum(float(space.count(tensor.spans) * tensor.bytes) for tensor in space.tensors)
     return cut.buffers == 2 and cut.traffic * (10 * budget.cores) <= all_bytes * 11
 
 
@@ -93,14 +92,14 @@ def _imbalance(cut: Cut, space: Space, budget: Budget) -> float:
 
 
 def _element_bytes(space: Space, budget: Budget, buffers: int) -> int:
-    return budget.element_bytes - (2 - buffers) * sum(tensor.size for tensor in space.tensors if not tensor.reduced)
+    return budget.element_bytes - (2 - buffers) * sum(tensor.bytes for tensor in space.tensors if not tensor.reduced)
 
 
 def _cut(space: Space, budget: Budget, needs: Needs, choice: _Choice, room: int) -> Cut:
     cut = Cut.of(space)
     cut.by_rows, cut.packed, cut.passes, cut.buffers = choice.by_rows, choice.packed, needs.passes, choice.buffers
     kept_dims, teams = space.all & ~space.reduced, budget.cores // choice.members
-    block = BLOCK_BYTES // min(tensor.size for tensor in space.tensors)
+    block = space.block
     unit = 1 if cut.packed else block
     if cut.by_rows:
         in_row = space.reduced if cut.packed else 1

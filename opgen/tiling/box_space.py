@@ -10,10 +10,12 @@ from typing import NamedTuple
 from opgen.errors import RefusalError
 from opgen.hardware import DType
 from opgen.plan.schedule import Schedule
+from opgen.shapes.arguments import resolve_axis
 from opgen.signature import Attr, AttrValue, Shape
 from opgen.tiling.elementwise import MAX_LENGTH, length_of
 
 MAX_DIMS = 8
+BLOCK_BYTES = 32
 
 
 class SpaceTensor(NamedTuple):
@@ -23,6 +25,18 @@ class SpaceTensor(NamedTuple):
     is_output: bool = False
     after: int = 0  # the passes that an output waits for
     reduced: bool = False  # an output that the formula computes once for each result
+    pieces: int = 1  # into which an input is split
+    outer: int = 0  # the dims outside the axis of that split
+
+    @property
+    def bytes(self) -> int:
+        """For each element of the space."""
+        return self.pieces * self.size
+
+    @property
+    def words(self) -> int:
+        """The entries of a table for Gather, for each element of a tile."""
+        return self.pieces * max(self.size // 4, 1)
 
 
 class Space(NamedTuple):
@@ -35,9 +49,19 @@ class Space(NamedTuple):
         return (1 << len(self.dims)) - 1
 
     @property
+    def block(self) -> int:
+        """The elements in 32 bytes of the narrowest dtype."""
+        return BLOCK_BYTES // min(tensor.size for tensor in self.tensors)
+
+    @property
     def flat(self) -> bool:
         """Whether every tensor is one run of the same length, or a scalar input."""
-        return len(self.dims) == 1 and not self.reduced and all(t.spans for t in self.tensors if t.is_output)
+        plain = all(tensor.spans if tensor.is_output else tensor.pieces == 1 for tensor in self.tensors)
+        return len(self.dims) == 1 and not self.reduced and plain
+
+    def stride(self, tensor: SpaceTensor, k: int) -> int:
+        """In GM. Outside the axis of a split, the other pieces lie in between."""
+        return self.count(tensor.spans & ((1 << k) - 1)) * (tensor.pieces if tensor.outer >> k & 1 else 1)
 
     def count(self, dims: int) -> int:
         return _product(self.dims, dims, 0)
@@ -68,15 +92,22 @@ def line_up(
     """`shapes` has the outputs too, and `axes_for` resolves the reductions' axes for a rank. Raises RefusalError."""
     dims: dict[int, int] = {}
     spans: dict[str, int] = {}
+    outer: dict[str, int] = {}
 
     def place(name: str, skipped: int = 0) -> None:
         length_of(shapes[name])
+        sizes, cut = list(shapes[name]), 0
+        if name in schedule.splits:
+            pieces, axis = schedule.splits[name]
+            cut = resolve_axis(int(str(attrs[axis.name])) if isinstance(axis, Attr) else axis[0], len(sizes), name)
+            sizes[cut] //= pieces
         free = (k for k in range(64) if not skipped >> k & 1)
-        spans[name] = 0
-        for size, k in zip(reversed(shapes[name]), free, strict=False):
+        spans[name] = outer[name] = 0
+        for (index, size), k in zip(reversed(list(enumerate(sizes))), free, strict=False):
             if size != 1 and dims.setdefault(k, size) != size:
                 raise RefusalError(f"{name} does not broadcast with the others")
             spans[name] |= (size != 1) << k
+            outer[name] |= (size != 1 and index < cut) << k
 
     def joined(names: Iterable[str]) -> int:
         return sum(1 << k for k in {k for name in names for k in members(spans[name])})
@@ -99,7 +130,8 @@ def line_up(
         if keep is not True:
             place(name, 0 if isinstance(keep, Attr) and attrs[keep.name] else axes)
 
-    tensors = [SpaceTensor(name, dtypes[name].size, spans[name]) for name in loaded]
+    counts = {name: splitting.pieces for name, splitting in schedule.splits.items()}
+    tensors = [SpaceTensor(n, dtypes[n].size, spans[n], pieces=counts.get(n, 1), outer=outer[n]) for n in loaded]
     for output in schedule.outputs:
         own = joined(output.direct) | (joined(output.through) & ~reduced)
         if length_of(shapes[output.name]) != math.prod(dims[k] for k in members(own)):
@@ -124,17 +156,19 @@ def _merge(space: Space) -> Space:
     filled = [tensor for tensor in space.tensors if space.count(tensor.spans)]
     nothing = not any(tensor.is_output for tensor in filled)
     if nothing or all(size == 1 for size in space.dims):
-        return Space((int(not nothing),), 0, tuple(tensor._replace(spans=1) for tensor in space.tensors))
+        return Space((int(not nothing),), 0, tuple(tensor._replace(spans=1, outer=0) for tensor in space.tensors))
     dims: list[int] = []
     kinds: list[list[int]] = []
+    masks = [space.reduced, *(mask for tensor in space.tensors for mask in (tensor.spans, tensor.outer))]
     for k, size in enumerate(space.dims):
         if size != 1:
-            kind = [mask >> k & 1 for mask in (space.reduced, *(tensor.spans for tensor in space.tensors))]
+            kind = [mask >> k & 1 for mask in masks]
             size *= any(tensor.spans >> k & 1 for tensor in filled)  # no box need visit what only empty tensors span
             if kinds and kinds[-1] == kind:
                 dims[-1] *= size
             else:
                 dims.append(size)
                 kinds.append(kind)
-    reduced, *spans = (sum(bit << k for k, bit in enumerate(column)) for column in zip(*kinds, strict=True))
-    return Space(tuple(dims), reduced, tuple(t._replace(spans=s) for t, s in zip(space.tensors, spans, strict=True)))
+    reduced, *own = (sum(bit << k for k, bit in enumerate(column)) for column in zip(*kinds, strict=True))
+    merged = zip(space.tensors, own[::2], own[1::2], strict=True)
+    return Space(tuple(dims), reduced, tuple(tensor._replace(spans=s, outer=o) for tensor, s, o in merged))

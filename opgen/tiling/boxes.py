@@ -9,6 +9,7 @@ from typing import NamedTuple
 from opgen.errors import RefusalError
 from opgen.hardware import Chip
 from opgen.plan.planner import MIN_CORE_LENGTH, RESERVED_UB_BYTES, Plan
+from opgen.plan.schedule import Schedule
 from opgen.shapes.arguments import Values, reduced_axes
 from opgen.shapes.reference import infer_shapes
 from opgen.signature import AttrValue, Row, Shape
@@ -19,6 +20,11 @@ from opgen.tiling.elementwise import Split, split
 
 BROADCAST_KEYS = ("flat", "broadcast")  # the schedules, by tiling key
 REDUCE_KEYS = ("rows", "columns")
+SPLIT_KEYS = ("pieces",)
+
+
+def schedule_names(schedule: Schedule) -> tuple[str, ...]:
+    return REDUCE_KEYS if schedule.reduces else SPLIT_KEYS if schedule.splits else BROADCAST_KEYS
 
 
 class BoxTiling(NamedTuple):
@@ -64,7 +70,6 @@ def tile_space(plan: Plan, row: Row, chip: Chip, space: Space) -> BoxTiling:
         cut = cut_broadcast(space, budget)
     if cut is None:
         raise RefusalError("no box fits UB")
-    key = int(not cut.by_rows)
+    key = int(not cut.by_rows if schedule.reduces else not schedule.splits)
     slots = 2 * cut.teams * cut.members * (cut.members > 1)
-    name = (REDUCE_KEYS if schedule.reduces else BROADCAST_KEYS)[key]
-    return BoxTiling(key, name, space, cut, None, slots * cut.result_length * 4)
+    return BoxTiling(key, schedule_names(schedule)[key], space, cut, None, slots * cut.result_length * 4)

@@ -15,6 +15,7 @@ from opgen.shapes.dims import evaluate_dim
 from opgen.shapes.intervals import bounds_of
 from opgen.shapes.rules import Dims, Same, is_computed
 from opgen.signature import Attr, AttrValue, Row, Shape
+from opgen.spec.operator import Tensor
 from opgen.tiling.box_cut import GATHER
 from opgen.tiling.boxes import BoxTiling, find_space, tile_space
 from opgen.verify.cases import Case, attr_sets, attrs_for
@@ -106,6 +107,9 @@ class BoxCases:
         values = {axes: listed} if isinstance(axes, str) else {}
         if isinstance(axes, Attr) and not axes.choices:
             attrs[axes.name] = listed if axes.type == "list_int" else rng.randint(-rank, max(rank - 1, 0))
+        for _, axis in self._schedule.splits.values():
+            if isinstance(axis, Attr) and not axis.choices and axis != axes:
+                attrs[axis.name] = rng.choice([-1, rng.randint(-rank, max(rank - 1, 0))])
         result = full
         with contextlib.suppress(RefusalError):
             gone = reduced_axes(op, axes, rank, attrs, values)
@@ -129,14 +133,26 @@ class BoxCases:
                 )
             elif tensor.name not in leading and rng.random() < broadcasts:
                 own = tuple(rng.choice([size, 1]) for size in own[rng.choice([0, 0, rng.randint(0, len(own))]) :])
-            shapes[tensor.name] = own
+            shapes[tensor.name] = self._unsplit(tensor, own, attrs)
         return Case(chip, row, self._follow_rules(shapes, attrs), attrs, values)
+
+    def _unsplit(self, tensor: Tensor, piece: Shape, attrs: Mapping[str, AttrValue]) -> Shape:
+        """The shape whose pieces have this one, where the input is split."""
+        pieces, axis = self._schedule.splits.get(tensor.name, (1, (0,)))
+        (index,) = Arguments(self._plan.op, attrs).ints(axis) or (0,)
+        if not -len(piece) <= index < len(piece) or not 0 <= piece[index] < 2**58:
+            return piece
+        fixed = tensor.shape.dims[index] if isinstance(tensor.shape, Dims) else None
+        size = piece[index] if fixed == piece[index] else piece[index] * pieces
+        return (*piece[:index], size, *piece[index:][1:])
 
     def _fit_rules(self, dims: Shape, rng: random.Random) -> Shape:
         """Gives the dims the rank and the sizes that the inputs' rules and the literal axes call for."""
         patterns = [tensor.shape.dims for tensor in self._plan.op.inputs if isinstance(tensor.shape, Dims)]
         axes = self._schedule.axes
         needed = [max(axis + 1, -axis) for axis in axes] if isinstance(axes, tuple) else []
+        cuts = [axis for _, axis in self._schedule.splits.values() if isinstance(axis, tuple)]
+        needed += [max(axis + 1, -axis) for (axis,) in cuts]
         rank = max([len(dims), *needed, *map(len, patterns)])
         if isinstance(self._plan.op.inputs[0].shape, Dims):
             rank = max(map(len, patterns))
@@ -193,4 +209,5 @@ def _paths(tiling: BoxTiling) -> set[object]:
         calls = cut.count(tensor.spans & ~placed.run_dims & ~placed.burst_dim)
         paths.add((tensor.size, tensor.is_output, placed.route == GATHER, bool(placed.burst_dim), calls > 1))
         paths.add((tensor.name, placed.route, placed.reused, tensor.spans == space.all))
+        paths.add((tensor.name, placed.route, placed.reused, cut.count(tensor.outer) > 1, placed.piece_stride > 0))
     return {(tiling.key, path) for path in paths}

@@ -36,6 +36,9 @@ def reduction_inputs(shapes: Mapping[str, Shape], dtypes: Mapping[str, DType], s
 def _values(dtype: DType, count: int, style: int, rng: np.random.Generator) -> Array:
     if dtype.kind == "bool":
         return np.asarray(rng.random(count) < (0.5, 0.999, 0.001)[style % 3])
+    if dtype.kind == "int" and dtype.size == 8 and style >= 4:  # the last two tie in the high word, and in both
+        high, low = (rng.integers(-limit, limit, count) for limit in ((2**31, 2**31), (2, 2**31), (2, 2))[style - 4])
+        return np.asarray((high << 32) + low)
     if dtype.kind == "int":
         least, most = ((1, 9), (-9, 10), (-(2**31), 2**31), (-1000, 0))[style % 4]
         return convert(rng.integers(least, most, count, np.int32), dtype)

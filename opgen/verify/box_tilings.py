@@ -38,14 +38,20 @@ class BoxTilingCheck(TilingCheck):
     def _reduces(self) -> bool:
         return self._plan.schedule is not None and self._plan.schedule.reduces
 
+    @property
+    def _boxed(self) -> bool:
+        return self._plan.schedule is not None and bool(self._plan.schedule.needs_boxes)
+
     def _fields(self, names: Names) -> list[str]:
+        splits = self._plan.schedule is not None and bool(self._plan.schedule.splits)
+        self._tensor_fields = _TENSOR_FIELDS + ("outer_dims", "piece_stride") * splits
         self._structs = [names.tensors[name] for name in self._plan.loaded + self._plan.stored]
         own = [_path("boxes", field) for field in (*_CUT_FIELDS, "rank", "reduced_count")]
-        return super()._fields(names) + own + [_path(s, field) for s in self._structs for field in _TENSOR_FIELDS]
+        return super()._fields(names) + own + [_path(s, field) for s in self._structs for field in self._tensor_fields]
 
     def choose_cases(self, chip: Chip) -> list[Case]:
         """The cases of the plain schedule bring the bad dtypes and attributes along."""
-        plain = list(tiling_cases(self._plan, chip, 0 if self._reduces else CASES_PER_CHIP // 4))
+        plain = list(tiling_cases(self._plan, chip, 0 if self._boxed else CASES_PER_CHIP // 4))
         count = REDUCE_CASES_PER_CHIP if self._reduces else BROADCAST_CASES_PER_CHIP
         return [*BoxCases(self._plan).for_tiling(chip, count), *plain]
 
@@ -56,10 +62,10 @@ class BoxTilingCheck(TilingCheck):
         tiling = tile_space(self._plan, case.row, case.chip, self._space(case))
         cut, system = tiling.cut, case.chip.family.system_workspace * self._reduces
         fields = {BLOCK_DIM: tiling.block_dim, KEY: tiling.key, "tileLength": cut.tile_length}
-        fields |= split_fields(tiling.flat) if tiling.flat else {} if self._reduces else {"coreLength": 0}
+        fields |= split_fields(tiling.flat) if tiling.flat else {} if self._boxed else {"coreLength": 0}
         fields |= {_path("boxes", field): _stored(getattr(cut, field)) for field in _CUT_FIELDS}
         for struct, placed in zip(self._structs, cut.tensors, strict=True):
-            fields |= {_path(struct, field): _stored(getattr(placed, field)) for field in _TENSOR_FIELDS}
+            fields |= {_path(struct, field): _stored(getattr(placed, field)) for field in self._tensor_fields}
         return {
             **fields,
             "boxes.rank": len(cut.dims),
@@ -68,7 +74,7 @@ class BoxTilingCheck(TilingCheck):
         }
 
     def _invariants(self, case: Case, actual: Fields, wanted: Fields) -> list[str]:
-        if not self._reduces and actual[KEY] == wanted[KEY] == 0:
+        if not self._boxed and actual[KEY] == wanted[KEY] == 0:
             return super()._invariants(case, actual, wanted)
 
         def read(struct: str, fields: tuple[str, ...]) -> dict[str, Any]:
@@ -76,7 +82,7 @@ class BoxTilingCheck(TilingCheck):
             return {field: v[: actual["boxes.rank"]] if isinstance(v, tuple) else v for field, v in values.items()}
 
         cut = Cut(**read("boxes", _CUT_FIELDS), by_rows=self._reduces and actual[KEY] == 0)
-        cut.tensors = [Placed(**read(struct, _TENSOR_FIELDS)) for struct in self._structs]
+        cut.tensors = [Placed(**read(struct, self._tensor_fields)) for struct in self._structs]
         element_bytes = self._plan.ub_bytes_per_element(case.row)
         broken = broken_invariants(cut, self._space(case), case.chip, actual[BLOCK_DIM], element_bytes)
         if actual["tileLength"] < cut.tile_length:

@@ -16,7 +16,7 @@ from opgen.model import RunResult
 from opgen.progress import Progress
 from opgen.signature import Row
 from opgen.text import plural
-from opgen.tiling.boxes import BROADCAST_KEYS, REDUCE_KEYS
+from opgen.tiling.boxes import schedule_names
 from opgen.verify.accuracy import judge
 from opgen.verify.box_cases import BoxCases
 from opgen.verify.box_samples import fitted, reduction_inputs, within_doubt
@@ -31,11 +31,13 @@ class BoxValueCheck(ValueCheck):
         super().__init__(subject, progress)
         assert subject.plan.schedule is not None
         self._reduces = subject.plan.schedule.reduces
+        self._boxed = bool(subject.plan.schedule.needs_boxes)
+        self._names = dict(enumerate(schedule_names(subject.plan.schedule)))
         self._keys: set[int] = set()
         self._doubtful: list[int] = []
 
     def choose_cases(self, chips: Sequence[Chip], rows: Sequence[Row]) -> list[Case]:
-        plain = [] if self._reduces else super().choose_cases(chips, rows)
+        plain = [] if self._boxed else super().choose_cases(chips, rows)
         return plain + BoxCases(self._subject.plan).for_values(chips, rows)
 
     def run(self, cases: Sequence[Case]) -> Stage:
@@ -45,19 +47,18 @@ class BoxValueCheck(ValueCheck):
                 f"{plural(sum(self._doubtful), 'value')} passed only within the doubt that the order of a sum, or the "
                 "last bits of a library function, leave there"
             )
-        names = dict(enumerate(REDUCE_KEYS if self._reduces else BROADCAST_KEYS))
-        reached = " and ".join(names.get(key, str(key)) for key in sorted(self._keys))
+        reached = " and ".join(self._names.get(key, str(key)) for key in sorted(self._keys))
         return replace(stage, summary=f"{stage.summary}; schedules: {reached}") if reached else stage
 
     def _plain(self, case: Case) -> bool:
-        return not self._reduces and len(set(case.shapes.values())) == 1
+        return not self._boxed and len(set(case.shapes.values())) == 1
 
     def _inputs(self, case: Case) -> dict[str, Array]:
         if self._plain(case):
             return super()._inputs(case)
         dtypes = self._subject.plan.op.dtypes(case.row)
         seed = zlib.crc32(repr((case.shapes, [dtype.name for dtype in case.row.dtypes], case.chip.name)).encode())
-        if self._reduces:
+        if self._boxed:
             inputs = reduction_inputs(case.shapes, dtypes, seed)
         else:
             rng, pool = np.random.default_rng(seed), self.samples(case.row, case.attrs, case.chip).inputs

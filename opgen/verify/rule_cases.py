@@ -24,6 +24,7 @@ from opgen.shapes.rules import (
     Reshape,
     Same,
     Slice,
+    Split,
     Transpose,
     arguments,
     is_computed,
@@ -216,6 +217,11 @@ class Drawer:
                 self._choose(perm, lambda: [axis - rng.choice([0, 0, rank]) for axis in rng.sample(range(rank), rank)])
             case Slice():
                 self._suit_slice(rule)
+            case Split(source, pieces, axis):
+                rank = len(self._shape(source))
+                (cut,) = self._choose(axis, lambda: [self._axis(rank)])
+                if -rank <= cut < rank and rng.random() < 0.95:
+                    self._change(source, lambda s: _with_dim(s, cut, min(s[cut], 2**62 // pieces) * pieces))
             case Reshape(source, dims):
                 if isinstance(dims, tuple):
                     self._change(source, lambda _: rng.sample([self._size() if d < 0 else d for d in dims], len(dims)))

@@ -24,6 +24,7 @@ SUM_ULPS = 4  # of the sum of the absolute values
 _FLOAT_LANDMARKS = (0.0, 0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 1e-4, 20.0, 88.5, 104.0, 65504.0, 2.0**31, math.inf)
 _FLOAT_LIMITS = {2: (2.0**-24, 2.0**-14), 4: (2.0**-149, 2.0**-126, 3.3895e38)}
 _INT_LANDMARKS = (0, 1, 2, 3, 31, 46341, 2**24 + 1, 2**31 - 1)
+_LONG_LANDMARKS = (2**31, 2**32 - 1, 2**32, 2**32 + 2**31, 2**48 - 1, 2**53 + 1, 2**63 - 2**31, 2**63 - 1)
 
 
 @dataclass(frozen=True)
@@ -69,10 +70,11 @@ def _special(dtype: DType, scalars: Sequence[float]) -> Array:
     if dtype.kind == "bool":
         return np.array([False, True])
     if dtype.kind == "int":
-        near = [round(value) + step for value in scalars if abs(value) < 2**31 - 2 for step in (-1, 0, 1)]
-        return convert(np.array([*_INT_LANDMARKS, *(-n for n in _INT_LANDMARKS), -(2**31), *near]), dtype)
-    positive = [*_FLOAT_LANDMARKS, *_FLOAT_LIMITS[2 if dtype.name == "float16" else 4]]
-    return convert(np.array([*positive, *(-value for value in positive), math.nan, *scalars]), dtype)
+        limit, positive = (2**63, _INT_LANDMARKS + _LONG_LANDMARKS) if dtype.size == 8 else (2**31, _INT_LANDMARKS)
+        near = [round(value) + step for value in scalars if abs(value) < limit - 2 for step in (-1, 0, 1)]
+        return convert(np.array([*positive, *(-n for n in positive), -limit, *near], np.int64), dtype)
+    reals = [*_FLOAT_LANDMARKS, *_FLOAT_LIMITS[2 if dtype.name == "float16" else 4]]
+    return convert(np.array([*reals, *(-value for value in reals), math.nan, *scalars]), dtype)
 
 
 def _random(dtype: DType, special: Array, style: Array, rng: np.random.Generator) -> Array:
@@ -82,7 +84,8 @@ def _random(dtype: DType, special: Array, style: Array, rng: np.random.Generator
         return np.asarray(rng.random(n) < 0.5)
     if dtype.kind == "int":
         wide = rng.integers(-(2**31), 2**31, n) >> rng.integers(0, 24, n)
-        styles = [rng.integers(1, 9, n), rng.integers(-9, 10, n), rng.integers(-1000, 1000, n), wide, wide]
+        longer = rng.integers(-(2**63), 2**63, n) >> rng.integers(0, 34, n) if dtype.size == 8 else wide
+        styles = [rng.integers(1, 9, n), rng.integers(-9, 10, n), rng.integers(-1000, 1000, n), longer, wide]
     else:
         exponents = (-25, 16) if dtype.name == "float16" else (-150, 128)
         whole_range = rng.choice([-1.0, 1.0], n) * 2.0 ** rng.uniform(*exponents, n)

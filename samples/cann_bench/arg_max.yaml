@@ -1,7 +1,7 @@
 op: BenchArgMax
 description: The index of the first maximum along an axis.
 types:
-  T: [float16, float32, bfloat16, int32]
+  T: [float16, float32, bfloat16, int32, int64]
 inputs:
   x: T
 outputs:

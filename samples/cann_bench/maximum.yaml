@@ -1,7 +1,7 @@
 op: BenchMaximum
 description: The larger of two tensors, with broadcasting.
 types:
-  T: [float16, float32, bfloat16, int32, int8]
+  T: [float16, float32, bfloat16, int32, int8, int64]
 inputs:
   x1: T
   x2: T

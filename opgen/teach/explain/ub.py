@@ -11,7 +11,8 @@ from opgen.emit.routine import BUFFER_ROLES, work_buffer
 from opgen.plan.planner import MAX_QUEUES, WORK_ELEMENT_BYTES
 from opgen.teach.explain.launch import Launch
 from opgen.teach.explain.program import SCRATCH, Line, queue_slot, wide_slot
-from opgen.tiling.box_cut import BLOCK_BYTES, GATHER, SCALAR, Cut, round_up
+from opgen.tiling.box_cut import GATHER, SCALAR, Cut, round_up
+from opgen.tiling.box_space import BLOCK_BYTES
 
 _LASTING = ("total", "table", "kept", "table-kept", "rows")  # what these hold outlives a tile
 

@@ -1,4 +1,4 @@
-// Calls that move elements to other lanes: Brcb, Gather and Broadcast.
+// Calls that move elements to other lanes: Brcb, Gather, GatherMask and Broadcast.
 #include <algorithm>
 #include <cstring>
 
@@ -107,6 +107,68 @@ void GatherLanes(Call call, Operand dst, Local src, Local offsets, int64_t base,
     }
     lanes.RequireApart("source and destination", dst, first, last - first);
     TouchUb(call, Pipe::V, first, last, false);
+}
+
+int64_t CompactLanes(
+    Call call, Local dst, Operand src, int64_t pattern, Operand bits, bool counted, int64_t lanes, int64_t repeat)
+{
+    BeginVectorCall(call, src.type);
+    const int64_t size = SizeOf(src.type);
+    const int64_t perRepeat = REPEAT / size;
+    const bool older = machine.chip.Has("gather_mask_total"); // it lacks pattern 7, and its mask counts all repeats
+    RequireRange(call, "pattern", pattern, 0, older ? 6 : 7);
+    RequireRange(call, "number of repeats", repeat, 0, UINT16_MAX);
+    RequireRange(call, "block stride", src.blockStride, 0, UINT8_MAX);
+    RequireRange(call, "repeat stride", src.repeatStride, 0, UINT16_MAX);
+    lanes = counted ? lanes : perRepeat;
+    RequireRange(call, "mask", lanes, 1, UINT32_MAX);
+    const int64_t total = counted && older ? lanes : lanes * repeat;
+    const int64_t width = counted && older ? perRepeat : lanes;
+    core->counterMode = false;
+    if (SkipEmpty(call, total)) {
+        return 0;
+    }
+    if (pattern != 0 && machine.chip.Has("gather_mask_scratch")) {
+        RequireReservedScratch(call);
+    }
+    CountVectorWork(call, size, CeilDiv(total, width) * CeilDiv(width, perRepeat));
+    const auto source = [&](int64_t row, int64_t lane) {
+        const int64_t block = row * src.repeatStride + lane * size / BLOCK * src.blockStride;
+        return src.at.address + block * BLOCK + lane * size % BLOCK;
+    };
+    const int64_t lastRow = (total - 1) / width;
+    const int64_t lastLane = (total - 1) % width;
+    const int64_t srcBytes = source(lastRow, lastLane) + size - src.at.address;
+    UseUb(call, "source", Pipe::V, src.at, srcBytes, false);
+    if (pattern == 0) {
+        UseUb(call, "pattern", Pipe::V, bits.at, lastRow * bits.repeatStride * BLOCK + lastLane / 8 + 1, false);
+    }
+    const uint8_t builtIn[] = {0, 0x55, 0xaa, 0x11, 0x22, 0x44, 0x88, 0xff};
+    std::vector<int64_t> kept;
+    for (int64_t row = 0; row <= lastRow; ++row) {
+        for (int64_t lane = 0; lane < (row < lastRow ? width : lastLane + 1); ++lane) {
+            const int64_t at = bits.at.address + row * bits.repeatStride * BLOCK + lane / 8;
+            if (pattern == 0 && (core->shadow[at] >> lane % 8 & 1) == 0) {
+                Fault("uninitialised", call.site, "GatherMask uses a pattern that nothing wrote");
+            }
+            if (((pattern == 0 ? core->ub[at] : builtIn[pattern]) >> lane % 8 & 1) != 0) {
+                kept.push_back(source(row, lane));
+            }
+        }
+    }
+    const int64_t count = static_cast<int64_t>(kept.size());
+    if (count > 0) {
+        UseUb(call, "destination", Pipe::V, dst, count * size, true);
+    }
+    if (dst.address != src.at.address) {
+        RequireApart(call, "source and destination", src.at.address, srcBytes, dst.address, count * size);
+    }
+    for (int64_t i = 0; i < count; ++i) {
+        if (kept[i] != dst.address + i * size) {
+            Move(dst.address + i * size, kept[i], size);
+        }
+    }
+    return count;
 }
 
 void LibraryBroadcast(Call call, Operand dst, Local src, const uint32_t* dstShape, const uint32_t* srcShape, int rank,

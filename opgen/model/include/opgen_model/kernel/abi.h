@@ -148,6 +148,9 @@ void SelectLanes(
 void FillWithIndices(Call call, Operand dst, const void* first, int64_t count);
 void SpreadToBlocks(Call call, Operand dst, Local src, int64_t repeat);
 void GatherLanes(Call call, Operand dst, Local src, Local offsets, int64_t base, Extent extent);
+// `pattern` is one of the built-in ones, or 0 for that in `bits`. Gives how many elements it kept.
+int64_t CompactLanes(
+    Call call, Local dst, Operand src, int64_t pattern, Operand bits, bool counted, int64_t lanes, int64_t repeat);
 void ReduceRepeats(Call call, Fold fold, Operand dst, Operand src, Extent extent, Order order);
 void ReduceBlocks(Call call, Fold fold, Operand dst, Operand src, Extent extent);
 void ReduceAll(Call call, Fold fold, Operand dst, Operand src, Local work, Extent extent, bool withIndex);

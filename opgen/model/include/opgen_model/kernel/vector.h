@@ -314,4 +314,29 @@ void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTen
     GatherLanes({"Gather", site}, dst.Strided(1, dstRepStride), src.at, offsets.at, base, mask.Times(repeat, true));
 }
 
+struct GatherMaskParams {
+    GatherMaskParams() {}
+    GatherMaskParams(opgen_model::Int src0Blk, opgen_model::Int repeat, opgen_model::Int src0Rep, opgen_model::Int src1Rep)
+        : src0BlockStride(src0Blk), repeatTimes(repeat), src0RepeatStride(src0Rep), src1RepeatStride(src1Rep)
+    {
+    }
+    int64_t src0BlockStride = 1, repeatTimes = 0, src0RepeatStride = 8, src1RepeatStride = 8;
+};
+
+template <typename T>
+void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t pattern, bool counted, int64_t mask,
+    const GatherMaskParams& p, uint64_t& kept, OPGEN_SITE)
+{
+    kept = CompactLanes({"GatherMask", site}, dst.at, src.Strided(p.src0BlockStride, p.src0RepeatStride),
+        pattern == 0 ? -1 : pattern, {}, counted, mask, p.repeatTimes);
+}
+
+template <typename T, typename U>
+void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& pattern, bool counted,
+    int64_t mask, const GatherMaskParams& p, uint64_t& kept, OPGEN_SITE)
+{
+    kept = CompactLanes({"GatherMask", site}, dst.at, src.Strided(p.src0BlockStride, p.src0RepeatStride), 0,
+        pattern.Strided(1, p.src1RepeatStride), counted, mask, p.repeatTimes);
+}
+
 } // namespace AscendC
