@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Container, Mapping, Sequence
 from typing import Any, TypeVar
 
 from opgen.errors import InputError
@@ -98,6 +98,11 @@ def read_counts(op: str, given: Mapping[str, Any], lists: Collection[str], optio
             raise InputError(f"the count of '{name}' is from {least} to {most}, not '{value}'")
         counts[name] = int(value)
     return counts
+
+
+def default_counts(inputs: Container[str], list_inputs: Sequence[str], list_outputs: Sequence[str]) -> dict[str, int]:
+    """An output that is a list has as many members as the first input that is one."""
+    return dict.fromkeys(list_outputs, len(members(list_inputs[0], inputs)) or 1) if list_inputs else {}
 
 
 def require_fitting(values: Mapping[str, Sequence[Any]], dtypes: Mapping[str, DType]) -> None:

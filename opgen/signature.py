@@ -8,7 +8,7 @@ import numbers
 import struct
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from opgen.errors import InputError, RefusalError, suggest
 from opgen.hardware import DTYPES, DType, find_dtype
@@ -23,6 +23,7 @@ UNKNOWN_RANK = (-2,)
 
 AttrValue = Any  # int, float, bool, str, or tuples of them
 Shape = tuple[int, ...]
+_T = TypeVar("_T")
 
 _BOOLS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 
@@ -171,6 +172,11 @@ def members(name: str, given: Container[str]) -> list[str]:
 def owner(member: str) -> str:
     """`x` for both `x` and `x[1]`."""
     return member.partition("[")[0]
+
+
+def of_member(by_output: Mapping[str, _T], member: str) -> _T:
+    """What is said of a list holds for each member, unless the members have entries of their own."""
+    return by_output[member if member in by_output else owner(member)]
 
 
 def instances(name: str, is_list: bool, count: int) -> list[str]:

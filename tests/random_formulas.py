@@ -1,12 +1,15 @@
 """Seeded random specs that use every operation, every dtype and attributes.
 
-`python tests/random_formulas.py FIRST LAST` verifies those seeds with --strict, the odd ones with reductions.
+`python tests/random_formulas.py FIRST LAST` verifies those seeds with --strict, the odd ones with reductions. With `mixed`
+as a third word, they also have int64 inputs, splits or lists.
 """
 
 import random
+import re
 import sys
 import tempfile
 
+import yaml
 from support import ALL_CHIPS, spec_text
 
 import opgen
@@ -128,10 +131,39 @@ def random_reducing_spec(seed):
     return spec_text("\n".join(lines), inputs, outputs, types=types, attrs=attrs, soc=soc, empty_axes=empty_axes)
 
 
+def random_mixed_spec(seed):
+    """One of the specs above, changed to compute in int64, to split an input, or to work on lists."""
+    rng = random.Random(seed)
+    spec = yaml.safe_load((random_reducing_spec if seed % 2 else random_spec)(seed))
+    inputs, compute, change = spec["inputs"], spec["compute"], ("int64", "split", "lists")[seed % 3]
+    tensors = [name for name in inputs if name != "which"]
+    if change == "int64" or rng.random() < 0.2:
+        spec["types"]["T"] = ["int64"]
+        compute = compute.replace("pow(", "maximum(").replace("2.5", "5000000000")
+        compute = re.sub(r"(?<!cast\(alpha), int32\)", ", int64)", compute)
+        compute = compute.replace("5000000000", "cast(a, int64) * 5000000000")
+    if change == "split":
+        spec["attrs"]["cut"] = {"type": "int", "default": -1}
+        for name in ["a", *rng.sample(tensors[1:], min(len(tensors) - 1, rng.randint(0, 1)))]:
+            pieces = [f"{name}_{index}" for index in range(rng.choice([2, 2, 3, 4]))]
+            compute = re.sub(rf"\b{name}\b", lambda _, pieces=pieces: rng.choice(pieces), compute)
+            compute = (
+                f"{', '.join(pieces)} = split({name}, {len(pieces)}, {rng.choice(['-1', 'cut', 'cut'])})\n{compute}"
+            )
+    if change == "lists":
+        spec["soc"] = [rng.choice(["ascend910b", "ascend910_93", "ascend950"])]
+        inputs.pop("which", None)
+        compute = re.sub(r"axis=(\[.*?\]|[^,]+)", "axis=None", compute)
+        compute = re.sub(r"^(y\d) = (?!.*\b[ars]\d?\b)(.*)", r"\1 = where(a > 0, \2, 1)", compute, flags=re.MULTILINE)
+        for side, names in ((inputs, [n for n in tensors if n == "a" or rng.random() < 0.6]), (spec["outputs"], None)):
+            side |= {name: {"dtype": side[name], "list": True} for name in names or side}
+    return yaml.safe_dump(spec | {"compute": compute}, sort_keys=False)
+
+
 if __name__ == "__main__":
     runs = failed = 0
     for number in range(int(sys.argv[1]), int(sys.argv[2]) + 1):
-        text = (random_reducing_spec if number % 2 else random_spec)(number)
+        text = (random_mixed_spec if sys.argv[3:] else random_reducing_spec if number % 2 else random_spec)(number)
         with tempfile.TemporaryDirectory() as folder:
             opgen.generate(opgen.parse_spec(text), folder)
             report = opgen.verify_project(folder, strict=True)

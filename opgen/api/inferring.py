@@ -7,9 +7,19 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from opgen.errors import RefusalError
 from opgen.hardware.chips import choose_chip
 from opgen.importing import load_spec
-from opgen.inputs import GivenShapes, has_ranges, read_counts, read_ranges, read_values, require_fitting, with_constants
+from opgen.inputs import (
+    GivenShapes,
+    default_counts,
+    has_ranges,
+    read_counts,
+    read_ranges,
+    read_values,
+    require_fitting,
+    with_constants,
+)
 from opgen.plan import plan_operator
 from opgen.progress import Progress, silent
 from opgen.shapes.deciding import Facts
@@ -106,10 +116,15 @@ def _from_spec(op: Operator, question: _Question, progress: Progress) -> _Answer
         if isinstance(tensor.shape, Custom):
             progress(f"note: the shape of {tensor.name} is custom, so only a project's C++ can tell it")
     bounds = infer_ranges(op, given, attrs, values) if question.ranges else {}
-    counts = read_counts(op.name, question.counts, *op.counted_outputs)
+    usual = default_counts(shapes, op.lists, op.counted_outputs[0])
+    counts = usual | read_counts(op.name, question.counts, *op.counted_outputs)
+    if op.is_foreach and counts != usual:
+        raise RefusalError(f"[{op.name}] the lists differ in length: an output has as many members as {op.lists[0]}")
     names = {each: t.name for t in op.outputs for each in instances(t.declared, t.is_list, counts.get(t.name, 1))}
-    outputs = {each: Output(inferred[name], chosen[name].name) for each, name in names.items()}
-    return outputs, {each: bounds[name] for each, name in names.items() if bounds}
+    outputs = {
+        each: Output(inferred[each if op.is_foreach else name], chosen[name].name) for each, name in names.items()
+    }
+    return outputs, {each: bounds[each if op.is_foreach else name] for each, name in names.items() if bounds}
 
 
 def _from_project(root: Path, name: str | None, question: _Question, progress: Progress) -> _Answer:

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 from opgen.emit.arguments import axes_expression, flag_expression, ints_expression
 from opgen.emit.conditions import RowTypes
 from opgen.emit.names import Names
-from opgen.emit.routine import counts_of
+from opgen.emit.routine import uses_results
 from opgen.formula.graph import piece_index, source_of
 from opgen.plan import Plan
+from opgen.plan.foreach import MAX_LIST_LENGTH
 from opgen.plan.schedule import Schedule
-from opgen.plan.steps import FLOAT
 from opgen.signature import Attr
-from opgen.tiling import box_cut, box_reduce
+from opgen.tiling import box_cut, box_reduce, foreach
 
 
 class HostSchedule(NamedTuple):
@@ -115,28 +115,26 @@ def kernel_schedule(plan: Plan, names: Names, types: RowTypes) -> KernelSchedule
         ["box_operand.h", *["box_reducer.h"] * schedule.reduces],
         inputs,
         outputs if schedule.needs_boxes or schedule.outputs_differ else [],
-        any("results" in counts_of(variant.routine) for variant in plan.variants.values() if variant.routine),
-        _folds_integers(plan),
+        uses_results(plan),
+        plan.folds_integers,
     )
-
-
-def _folds_integers(plan: Plan) -> bool:
-    routines = [variant.routine for variant in plan.variants.values() if variant.routine]
-    return any(tile.role == "total" and tile.type != FLOAT for routine in routines for tile in routine.tiles())
 
 
 def shared_context(plans: Sequence[Plan]) -> dict[str, Any]:
     """For the headers that a project's operators share, so that each holds only what some operator uses."""
-    reducing = [plan for plan in plans if plan.schedule and plan.schedule.reduces]
+    reducing = [plan for plan in plans if plan.reduces]
     return {
         "cut": box_cut,
         "reduce": box_reduce,
+        "lists": foreach,
+        "max_list_length": MAX_LIST_LENGTH,
+        "reduces_lists": any(plan.foreach for plan in reducing),
         "broadcasts": any(plan.schedule and not plan.schedule.reduces for plan in plans),
         "splits": any(plan.schedule and plan.schedule.splits for plan in plans),
-        "integers": any(map(_folds_integers, reducing)),
-        "indexes": any(plan.schedule and plan.schedule.indexes for plan in reducing),
+        "integers": any(plan.folds_integers for plan in reducing),
+        "indexes": any(each and each.indexes for plan in reducing for each in (plan.schedule, plan.foreach)),
         "longs": any(
-            plan.schedule and plan.op.dtypes(row)[name].size == 8
+            (plan.schedule or plan.foreach) and plan.op.dtypes(row)[name].size == 8
             for plan in plans
             for row in plan.variants
             for name in plan.loaded + plan.stored

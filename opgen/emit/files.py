@@ -58,7 +58,8 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
             f"op_host/{op.snake}.cpp": render("op_host/op.cpp", host),
             f"op_kernel/{op.snake}.cpp": render(kernel_template(plan), kernel),
             f"op_kernel/{op.snake}_tiling.h": render(
-                "op_kernel/op_tiling.h", {"op": op, "fields": _fields(plan, names), "schedule": host["schedule"]}
+                "op_kernel/op_tiling.h",
+                {"op": op, "fields": _fields(plan, names), "schedule": host["schedule"], "foreach": host["foreach"]},
             ),
         }
         require_current_parts(op, host, own[f"op_host/{op.snake}.cpp"])
@@ -84,7 +85,7 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
         files |= own
         owners |= dict.fromkeys(own, op.name)
         headers.update(host["helper_headers"])
-        kernel_headers.update(kernel["schedule"].headers if plan.schedule else ())
+        kernel_headers.update(kernel["shared_headers"])
         summaries.append(_summary(plan, bool(kernel["helpers"])) | {"callers": written})
     shared = shared_context(plans)
     files |= helper_files("op_host", headers, templates, shared)

@@ -19,6 +19,7 @@ from opgen.emit.dtypes import (
     output_dtypes,
     row_conditions,
 )
+from opgen.emit.foreach import foreach_context
 from opgen.emit.inference import CheckWriter, RangeWriter, ShapeWriter, shape_headers
 from opgen.emit.lengths import own_lengths
 from opgen.emit.names import Names
@@ -79,7 +80,7 @@ def host_context(plan: Plan, names: Names) -> dict[str, Any]:
     checks, shapes, ranges = (writer(op, names).write() for writer in (CheckWriter, ShapeWriter, RangeWriter))
     unread = set(op.constants).difference(argument for rule in walk(op.rules) for argument in arguments(rule))
     dispatch = dispatch_context(op, names)
-    schedule = host_schedule(plan, names)
+    schedule, foreach = host_schedule(plan, names), foreach_context(plan, names)
     attributes = attribute_code(plan, names)
     declared = [attr_declaration(attr) for attr in op.attrs]
     scalar_code = " ".join([line.code for line in attributes.lines] + [attr["call"] for attr in declared])
@@ -97,6 +98,7 @@ def host_context(plan: Plan, names: Names) -> dict[str, Any]:
         "op_outputs.h": op.counts_outputs,
         **dict.fromkeys(sorted(shape_headers(op)), True),
         **dict.fromkeys(schedule.headers if schedule else (), True),
+        **dict.fromkeys(foreach.host_headers if foreach else (), True),
     }
 
     def read_dtype(position: int) -> str:
@@ -105,6 +107,7 @@ def host_context(plan: Plan, names: Names) -> dict[str, Any]:
     return {
         "op": op,
         "schedule": schedule,
+        "foreach": foreach,
         "system_headers": [name for name, wanted in system_headers.items() if wanted],
         "helper_headers": [name for name, wanted in helper_headers.items() if wanted],
         "inputs": inputs,

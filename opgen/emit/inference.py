@@ -175,7 +175,7 @@ class ShapeWriter(Writer):
         return Function(self._inputs, self._steps)
 
     def _target(self, output: str) -> str:
-        return self._prefix * (not self._op.counts_outputs) + self._names.tensors[output]
+        return self._prefix * (self._op.is_foreach or not self._op.counts_outputs) + self._names.tensors[output]
 
     def _members(self, name: str) -> str:
         return f'Members("{name}", context, {self._op.tensor_names.index(name)}).Shapes()'
@@ -238,6 +238,9 @@ class RangeWriter(Writer):
         return Function(self._inputs, self._steps)
 
     def _written(self, value: str, position: int) -> list[Step]:
+        if self._op.is_foreach:
+            target = f"context->GetOutputShapeRange(FirstOutput(context, {position}) + member)"
+            return [Step(f"WriteRange(OP_NAME, {value}, {target})", True)]
         if self._op.counts_outputs:
             return [Step(f"WriteRanges(OP_NAME, {value}, context, {position})", True)]
         return [Step(f"WriteRange(OP_NAME, {value}, context->GetOutputShapeRange({position}))", True)]

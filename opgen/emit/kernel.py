@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from opgen.emit import cpp
 from opgen.emit.boxes import kernel_schedule
 from opgen.emit.conditions import RowTypes
+from opgen.emit.foreach import foreach_context
 from opgen.emit.lengths import Length, own_lengths
 from opgen.emit.names import Names
 from opgen.emit.routine import BARRIER, BUFFER_ROLES, RoutineWriter, counts_of, type_label, work_buffer
@@ -58,17 +59,21 @@ def _bytes(tensors: Sequence[_Tensor]) -> str:
     return " + ".join(f"{count} * " * (count > 1) + f"sizeof({name})" for name, count in counts.items()) or "0"
 
 
-def _length(reduced: bool) -> str:
-    return "tiling.boxes.resultLength" if reduced else "tiling.tileLength"
+def _length(plan: Plan, reduced: bool) -> str:
+    return "tiling.tileLength" if not reduced else "RESULT_LENGTH" if plan.foreach else "tiling.boxes.resultLength"
 
 
 def _queues(plan: Plan, tensors: Mapping[str, _Tensor], group: str) -> list[_Queue]:
     if len(tensors) > MAX_QUEUES:
-        return [_Queue(f"{group}Queue_", f"{group}Local", list(tensors.values()), _length(False))]
-    return [_Queue(f"{t.id}Queue_", f"{t.id}Local", [t], _length(name in plan.reduced)) for name, t in tensors.items()]
+        return [_Queue(f"{group}Queue_", f"{group}Local", list(tensors.values()), _length(plan, False))]
+    return [
+        _Queue(f"{t.id}Queue_", f"{t.id}Local", [t], _length(plan, name in plan.reduced)) for name, t in tensors.items()
+    ]
 
 
 def kernel_template(plan: Plan) -> str:
+    if plan.foreach:
+        return "op_kernel/foreach.cpp"
     return "op_kernel/boxed.cpp" if plan.schedule and plan.schedule.needs_boxes else "op_kernel/op.cpp"
 
 
@@ -89,10 +94,14 @@ def kernel_context(plan: Plan, names: Names) -> dict[str, Any]:
     pads = {family.pads for family in op.families}
     lengths, schedule = own_lengths(plan, names), kernel_schedule(plan, names, types)
     headers = ["kernel_operator.h", f"{op.snake}_tiling.h"] + [f"{op.snake}_math.h"] * bool(helpers)
-    headers += schedule.headers if schedule else ()
+    foreach = foreach_context(plan, names)
+    shared_headers = schedule.headers if schedule else foreach.kernel_headers if foreach else ()
+    headers += shared_headers
     return {
         "op": op,
         "schedule": schedule,
+        "foreach": foreach,
+        "shared_headers": [*shared_headers, *["foreach.h"] * bool(foreach)],
         "heading": cpp.comment_lines(f"{op.name}: {op.description}" if op.description else f"The kernel of {op.name}."),
         "headers": sorted(headers + ["kernel_operator_list_tensor_intf.h"] * any(t.is_list for t in op.tensors)),
         "helpers": helpers,
@@ -216,7 +225,7 @@ def _buffers(plan: Plan, names: Names) -> dict[str, tuple[str, list[Row]]]:
         }
         for row, variant in plan.variants.items():
             for name in needs[variant]:
-                length = _length(role in ("total", "result") or name in reduced)
+                length = _length(plan, role in ("total", "result") or name in reduced)
                 size = f"{length} / 8" if role == "mask" else f"{length} * sizeof(float)"
                 buffers.setdefault(f"{name}Buf_", (size, []))[1].append(row)
     return buffers

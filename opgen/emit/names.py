@@ -19,6 +19,9 @@ _RESERVED = CPP_KEYWORDS | frozenset(
 _BOX_WORDS = frozenset(
     "blocks box boxes budget buffers cut needs results shared slots space worthwhile".split()  # noqa: SIM905
 )
+_LIST_WORDS = frozenset(
+    "extents fixedBytes lengths member members owners resultBytes scratchLength".split()  # noqa: SIM905
+)
 _WORK_NAME = re.compile(r"(tmp|mask|total|result)\d+.*")
 _SUFFIXES = ("", "Local", "Wide", "Attr")
 _TAKEN_TYPES = ("I", "TBuf", "TPipe", "TPosition", "TQue")
@@ -41,7 +44,8 @@ def _spoken(expression: str) -> str:
 class Names:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self._taken = set(_RESERVED | _BOX_WORDS if plan.schedule else _RESERVED)
+        self._taken = set(_RESERVED | _BOX_WORDS if plan.schedule or plan.foreach else _RESERVED)
+        self._taken.update(_LIST_WORDS if plan.foreach else ())
         self._taken.update(("i", "op") if plan.op.legacy else ())
         self._scalars: dict[int, str] = {}
         self._locals: dict[str, str] = {}

@@ -23,15 +23,19 @@ def fit_to_templates(plan: Plan, templates: Templates) -> Plan:
     _require_current_kernel(plan, templates)
     if plan.schedule:
         return _fit_schedule(plan, plan.schedule.needs_boxes, templates)
+    if plan.foreach:
+        context = {**host_context(plan, Names(plan)), "fields": []}
+        if "lengths" not in templates.render("op_kernel/op_tiling.h", context):
+            raise _outdated(plan.op, "op_kernel/op_tiling.h", "the lengths of a list's members")
     if not plan.own_lengths:
         return plan
-    for template, context in (("op_host/op.cpp", host_context), ("op_kernel/op.cpp", kernel_context)):
+    for template, make in (("op_host/op.cpp", host_context), ("op_kernel/op.cpp", kernel_context)):
         names = Names(plan)
-        text = templates.render(template, context(plan, names))
+        text = templates.render(template, make(plan, names))
         if not all(tensor.length in text for tensor in own_lengths(plan, names).values()):
             if has_plain_inference(plan.op):
                 return replace(plan, own_lengths=False)
-            culprit = "op_host/parts/tiling" if context is host_context else template
+            culprit = "op_host/parts/tiling" if make is host_context else template
             raise _outdated(plan.op, culprit, "tensors of different lengths")
     return plan
 
@@ -40,7 +44,7 @@ def _require_current_kernel(plan: Plan, templates: Templates) -> None:
     context = kernel_context(plan, Names(plan))
     needs = {f"using {alias.id} ": "the types that stand in for DTYPE macros" for alias in context["type_aliases"]}
     needs |= {"GetUserWorkspace": "the workspace"} if context["workspace_field"] else {}
-    needs |= {">(i)": "lists of outputs"} if plan.op.counted_outputs[0] else {}
+    needs |= {">(i)": "lists of outputs"} if plan.op.counted_outputs[0] and not plan.foreach else {}
     text = templates.render(kernel_template(plan), context) if needs else ""
     for word in (word for word in needs if word not in text):
         raise _outdated(plan.op, kernel_template(plan), needs[word])
@@ -78,7 +82,8 @@ def require_current_parts(op: Operator, host: Mapping[str, Any], text: str) -> N
         (op.workspace is not None, "int64_t WorkspaceBytes(", "op_host/op.cpp"),
         (op.workspace is not None, "= WorkspaceBytes(", "op_host/parts/tiling"),
         (op.counts_outputs, "FirstOutput(", "op_host/parts/tiling"),
-        (op.counts_outputs, "SetShapes(", "op_host/parts/infer"),
+        (op.counts_outputs, "InferMember(" if op.is_foreach else "SetShapes(", "op_host/parts/infer"),
+        (op.is_foreach, "MeasureMember)", "op_host/parts/tiling"),
         (any(tensor.optional for tensor in op.inputs), "GetOptionalInputShape(", "op_host/parts/tiling"),
         *(
             (True, call.partition('"')[0], "op_host/parts/opdef")

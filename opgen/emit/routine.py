@@ -43,6 +43,10 @@ def counts_of(routine: Routine) -> list[str]:
     return sorted({_count(call) for call in calls(routine.steps) if call.api not in REDUCER_CALLS})
 
 
+def uses_results(plan: Plan) -> bool:
+    return any("results" in counts_of(variant.routine) for variant in plan.variants.values() if variant.routine)
+
+
 def _count(call: Call) -> str:
     return "results" if call.dst.reduced else "count"
 
@@ -56,6 +60,7 @@ class RoutineWriter:
         self._routine = routine
         self._fields = {field.source: field for field in plan.fields}
         self._names = names
+        self._boxes = "boxes_" if plan.foreach else "tiling_.boxes"
         self._tiles = routine.tiles()
         # A work buffer that holds several types in turn gets a view for each, and the first keeps the plain name.
         self._first_type: dict[object, str] = {}
@@ -116,7 +121,7 @@ class RoutineWriter:
         if scalar.type == "pass":
             return str(scalar.constant)
         if scalar.node == REDUCED_COUNT:
-            text, own = "tiling_.boxes.reducedCount", FLOAT
+            text, own = f"{self._boxes}.reducedCount", FLOAT
         elif scalar.node is not None:
             field = self._fields[scalar.node]
             text, own = f"tiling_.{self._names.field(field)}", field.type

@@ -18,7 +18,7 @@ from opgen.errors import InputError, RefusalError
 from opgen.hardware import FORMATS, Chip, DType, Family
 from opgen.hardware.chips import choose_chip
 from opgen.hardware.dtypes import ALL_DTYPES, FLOAT32
-from opgen.inputs import name_members, read_counts
+from opgen.inputs import default_counts, name_members, read_counts
 from opgen.model.build import Builder
 from opgen.model.cost import Estimate
 from opgen.model.findings import FaultError, Finding
@@ -303,7 +303,8 @@ def _call(
         if values is not None and parameter.value_depend and parameter.name in values and tensor.dtype:
             tensor = tensor._replace(value=to_device(np.asarray(values[parameter.name]), tensor.dtype).tobytes())
         inputs.append(tuple(tensor._replace(shape=shapes[name]) for name in members(parameter.name, shapes)))
-    sizes = read_counts(op.name, counts or {}, *op.counted_outputs)
+    sizes = default_counts(shapes, op.lists, op.counted_outputs[0])
+    sizes |= read_counts(op.name, counts or {}, *op.counted_outputs)
     call = Call(op, chip, tuple(inputs), (), bound, tuple(sizes.get(p.name, 1) for p in op.outputs))
     return call._replace(outputs=call.spread(described[len(inputs) :]))
 

@@ -12,6 +12,7 @@ from opgen.formula.graph import Graph, source_of
 from opgen.formula.kinds import find_kinds, kinds_of
 from opgen.hardware import DType, Family
 from opgen.hardware.dtypes import FLOAT16
+from opgen.plan.foreach import Foreach, plan_foreach
 from opgen.plan.lower import COMPUTABLE, element_of
 from opgen.plan.precision import exact_in_half
 from opgen.plan.routine import Routine, formula_routine
@@ -65,6 +66,7 @@ class Plan:
     notes: tuple[str, ...]
     own_lengths: bool = False  # a skeleton whose tensors may differ in length
     schedule: Schedule | None = None  # None where all tensors have one shape
+    foreach: Foreach | None = None  # for a formula on lists, which has no schedule
 
     @property
     def stored(self) -> tuple[str, ...]:
@@ -77,7 +79,18 @@ class Plan:
     @property
     def reduced(self) -> tuple[str, ...]:
         """The outputs that the formula computes once for each result of a tile."""
+        if self.foreach:
+            return self.foreach.reduced
         return tuple(output.name for output in self.schedule.outputs if output.reduced) if self.schedule else ()
+
+    @property
+    def reduces(self) -> bool:
+        return any(each and each.reduces for each in (self.schedule, self.foreach))
+
+    @property
+    def folds_integers(self) -> bool:
+        routines = [variant.routine for variant in self.variants.values() if variant.routine]
+        return any(tile.role == "total" and tile.type != FLOAT for routine in routines for tile in routine.tiles())
 
     @property
     def totals(self) -> int:
@@ -152,6 +165,11 @@ def plan_operator(op: Operator) -> Plan:
     if not loaded and not op.outputs:
         raise problem(op.position, f"{op.name} has no output and no input but constants, so its kernel has no work")
     schedule = choose_schedule(op)
+    foreach = plan_foreach(op, graph, schedule) if graph and op.is_foreach else None
+    for family in (family for family in op.families if schedule and schedule.needs_boxes and not family.pads):
+        message = f"{family.name} has no DataCopyPad, which a formula that {schedule and schedule.needs_boxes} needs"
+        raise problem(op.soc_position, message, "Leave it out of `soc`, or leave `compute` out for a skeleton")
+    schedule = None if foreach else schedule
     for tensor in (tensor for tensor in op.outputs if tensor.in_place):
         if schedule and schedule.needs_boxes:
             message = f"a formula that {schedule.needs_boxes} cannot update '{tensor.in_place}' in place"
@@ -160,9 +178,6 @@ def plan_operator(op: Operator) -> Plan:
             schedule = None
             notes.append(f"the kernel does not broadcast, since it updates '{tensor.in_place}' in place")
     for family in (family for family in op.families if schedule and not family.pads):
-        if schedule and schedule.needs_boxes:
-            message = f"{family.name} has no DataCopyPad, which a formula that {schedule.needs_boxes} needs"
-            raise problem(op.soc_position, message, "Leave it out of `soc`, or leave `compute` out for a skeleton")
         notes.append(f"{family.name} has no DataCopyPad, so there the inputs must have one shape, or be scalars")
     by_family = {family: _rows_for(op, family, notes) for family in op.families}
     rows = [row for row in op.rows if any(row in supported for supported in by_family.values())]
@@ -171,7 +186,7 @@ def plan_operator(op: Operator) -> Plan:
         fields = [Field(_SKELETON_FIELDS[attr.type], attr) for attr in op.attrs if attr.type in _SKELETON_FIELDS]
     else:
         variants, fields = _formula_variants(op, graph, loaded, rows, by_family)
-    plan = Plan(op, by_family, variants, loaded, tuple(fields), tuple(notes), has_own_lengths(op), schedule)
+    plan = Plan(op, by_family, variants, loaded, tuple(fields), tuple(notes), has_own_lengths(op), schedule, foreach)
     if schedule and not schedule.needs_boxes and _buffer_count(plan) > MAX_BUFFERS:
         plan = plan.with_one_shape("it has too many tensors")
     buffers = _buffer_count(plan)
@@ -217,7 +232,7 @@ def _rows_for(op: Operator, family: Family, notes: list[str]) -> tuple[Row, ...]
 def _buffer_count(plan: Plan) -> int:
     """With boxes, each tensor may need a buffer for Gather, and the kernel has one for scratch and two for tables."""
     own = max(len(plan.buffer_bits(row)) + len(plan.result_buffers(row)) for row in plan.variants)
-    return own + (len(plan.loaded) + len(plan.stored) + 3 if plan.schedule else 0)
+    return own + (len(plan.loaded) + len(plan.stored) + 3 if plan.schedule else 2 * plan.reduces)
 
 
 def _require_room(plan: Plan, row: Row, family: Family, buffers: int) -> None:

@@ -12,6 +12,7 @@ from opgen.errors import RefusalError
 from opgen.shapes.arguments import Arguments, Values
 from opgen.shapes.dims import evaluate_dim
 from opgen.shapes.intervals import ANY_SIZE, UNBOUNDED, Bounds, Interval, both, combine, exactly, product
+from opgen.shapes.members import for_each_member
 from opgen.shapes.operations import Listed, cuts
 from opgen.shapes.reference import infer_shapes
 from opgen.shapes.rules import (
@@ -50,6 +51,8 @@ def bound_outputs(
     op: Operator, ranges: Mapping[str, ShapeRange], attrs: Mapping[str, AttrValue] | None, values: Values | None
 ) -> dict[str, ShapeRange]:
     """`infer_ranges` for a call whose fixed dims are known to be accepted."""
+    if op.is_foreach:
+        return for_each_member(op, ranges, lambda own: bound_outputs(op.of_one_member, own, attrs, values))
     shapes = {name: given.shape for name, given in ranges.items()}
     inputs, given = {name: _read(each) for name, each in ranges.items()}, Arguments(op, attrs, values, shapes)
     return {tensor.name: _write(op, _apply(tensor.shape, inputs, given)) for tensor in op.outputs if tensor.shape}

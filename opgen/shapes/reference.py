@@ -9,6 +9,7 @@ from opgen.shapes import operations
 from opgen.shapes.arguments import Arguments, Values
 from opgen.shapes.dims import evaluate_dim, inputs_behind
 from opgen.shapes.intervals import ANY_SIZE, both, bounds_of
+from opgen.shapes.members import for_each_member
 from opgen.shapes.operations import Named
 from opgen.shapes.rules import (
     Broadcast,
@@ -43,7 +44,10 @@ def infer_shapes(
     """The shape of each output. Raises RefusalError for inputs that do not fit together.
 
     `values` are those of the constant inputs that are known. The members of a list `x` are `x[0]`, `x[1]` and so on.
+    With a formula, the members of an output go by such names too.
     """
+    if op.is_foreach:
+        return for_each_member(op, shapes, lambda own: infer_shapes(op.of_one_member, own, attrs, values))
     check_inputs(op, shapes)
     inference = Inference(shapes, Arguments(op, attrs, values, shapes))
     outputs = {tensor.name: inference.shape(tensor.shape) for tensor in op.outputs if tensor.shape}

@@ -237,10 +237,17 @@ class _Reader:
         in_place = name if section == "outputs" and name in self.model.inputs else None
         for key, asked, what in (("optional", model.optional, "optional"), ("list", model.is_list, "a list")):
             place = self.document.key_at(section, name, key)
-            if asked and self.model.compute is not None:
+            if asked and key == "optional" and self.model.compute is not None:
                 self.report(place, f"a formula cannot have '{name}', which is {what}", _SKELETON_HINT)
             elif asked and name in self.model.inputs and name in self.model.outputs:
                 self.report(place, f"'{name}' is updated in place, so it cannot be {what}")
+        if section == "outputs" and self.model.compute is not None:
+            lists = [each for each, tensor in self.model.inputs.items() if tensor.is_list]
+            if lists and not model.is_list:
+                message = f"the formula applies to each member of '{lists[0]}', so output '{name}' must be a list too"
+                self.report(position, message, "Add `list: true`")
+            elif model.is_list and not lists:
+                self.report(position, f"output '{name}' is a list, and the formula has no list to go through")
         if model.optional and model.is_list:
             self.report(position, f"'{name}' is optional and a list, and an OpDef takes only one of the two")
         return Tensor(

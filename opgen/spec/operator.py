@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from opgen.errors import Position
@@ -88,6 +89,17 @@ class Operator:
     @property
     def lists(self) -> tuple[str, ...]:
         return tuple(tensor.name for tensor in self.inputs if tensor.is_list)
+
+    @property
+    def is_foreach(self) -> bool:
+        """Whether it has a formula, and lists to whose members that applies."""
+        return self.formula is not None and any(tensor.is_list for tensor in self.inputs)
+
+    @functools.cached_property
+    def of_one_member(self) -> Operator:
+        """The same operator on plain tensors."""
+        inputs, outputs = (tuple(t._replace(is_list=False) for t in side) for side in (self.inputs, self.outputs))
+        return replace(self, inputs=inputs, outputs=outputs)
 
     @property
     def counted_outputs(self) -> tuple[list[str], list[str]]:

@@ -45,7 +45,9 @@ def read_shapes(
 ) -> Shapes:
     inputs = list(model.inputs)
     names = dict.fromkeys(name for tensor in model.inputs.values() for name in dim_names(tensor.shape))
-    scope = RuleScope(inputs, [n for n in inputs if model.inputs[n].is_list], {a.name: a for a in attrs}, names)
+    lists = [name for name in inputs if model.inputs[name].is_list]
+    foreach = lists if model.compute is not None else []  # then every rule speaks of one member
+    scope = RuleScope(inputs, [] if foreach else lists, {a.name: a for a in attrs}, names)
     rules: dict[str, Rule] = {}
     required = [name for name in inputs if not model.inputs[name].optional]
     derived = None
@@ -60,6 +62,7 @@ def read_shapes(
             try:
                 rule = None if tensor.shape is None else RuleParser(scope, position).parse(tensor.shape)
                 _require_present(rule, section, model, position)
+                rule = _member_rule(name, rule, foreach, position) if foreach and section == "inputs" else rule
                 if section == "inputs" and rule is not None:
                     rules[name] = _input_rule(name, rule, scope, position)
                 elif section == "outputs":
@@ -92,6 +95,15 @@ def _require_present(rule: Rule | None, section: str, model: SpecModel, position
     for name in sources:
         if model.inputs[name].optional:
             raise problem(position, f"'{name}' is optional, so no other shape can follow from it")
+
+
+def _member_rule(name: str, rule: Rule | None, lists: Sequence[str], position: Position) -> Rule | None:
+    """The lists of a formula agree in shape, member by member."""
+    if name not in lists and not (rule is None or (isinstance(rule, Dims) and set(rule.dims) <= {1})):
+        raise problem(position, f"all members of the lists share '{name}', so it has one element", "Write [] or [1]")
+    if name in lists and not (rule is None or (isinstance(rule, Same) and rule.source in lists)):
+        raise problem(position, "the members of a list have shapes of their own", "Leave `shape` out")
+    return rule if name not in lists else None if name == lists[0] else Same(lists[0])
 
 
 def _in_place_rule(name: str, rule: Rule | None, rules: Mapping[str, Rule], position: Position) -> Rule:

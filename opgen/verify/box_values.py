@@ -26,19 +26,12 @@ from opgen.verify.subject import Subject
 from opgen.verify.values import ValueCheck
 
 
-class BoxValueCheck(ValueCheck):
+class ShapedValueCheck(ValueCheck):
+    """Where the answer depends on the shapes, the formula is evaluated on each case's own inputs."""
+
     def __init__(self, subject: Subject, progress: Progress) -> None:
         super().__init__(subject, progress)
-        assert subject.plan.schedule is not None
-        self._reduces = subject.plan.schedule.reduces
-        self._boxed = bool(subject.plan.schedule.needs_boxes)
-        self._names = dict(enumerate(schedule_names(subject.plan.schedule)))
-        self._keys: set[int] = set()
         self._doubtful: list[int] = []
-
-    def choose_cases(self, chips: Sequence[Chip], rows: Sequence[Row]) -> list[Case]:
-        plain = [] if self._boxed else super().choose_cases(chips, rows)
-        return plain + BoxCases(self._subject.plan).for_values(chips, rows)
 
     def run(self, cases: Sequence[Case]) -> Stage:
         stage = super().run(cases)
@@ -47,6 +40,44 @@ class BoxValueCheck(ValueCheck):
                 f"{plural(sum(self._doubtful), 'value')} passed only within the doubt that the order of a sum, or the "
                 "last bits of a library function, leave there"
             )
+        return stage
+
+    @staticmethod
+    def _seed(case: Case) -> int:
+        return zlib.crc32(repr((case.shapes, [dtype.name for dtype in case.row.dtypes], case.chip.name)).encode())
+
+    def _against_formula(
+        self, case: Case, inputs: Mapping[str, Array], outputs: Mapping[str, Array]
+    ) -> Iterator[tuple[str, Array, Array, Array]]:
+        op = self._subject.plan.op
+        assert op.formula is not None
+        dtypes = op.dtypes(case.row)
+        evaluator = Evaluator(op.formula, dtypes, case.attrs, op.empty_axes_reduce_all, case.chip.family.traits)
+        golden, stepwise = (evaluator.outputs(inputs, real) for real in (np.float64, np.float32))
+        doubt = None
+        for name, actual in outputs.items():
+            exact, rounded = (fitted(values[name], actual.shape) for values in (golden, stepwise))
+            if judge(actual.reshape(-1), exact.reshape(-1), rounded.reshape(-1), dtypes[name]).problem:
+                doubt = doubt or within_doubt(evaluator, inputs, stepwise, outputs)
+                self._doubtful.append(int((doubt[name] & (actual != rounded)).sum()))
+                actual = np.where(doubt[name], exact, actual)
+            yield name, actual, exact, rounded
+
+
+class BoxValueCheck(ShapedValueCheck):
+    def __init__(self, subject: Subject, progress: Progress) -> None:
+        super().__init__(subject, progress)
+        assert subject.plan.schedule is not None
+        self._boxed = bool(subject.plan.schedule.needs_boxes)
+        self._names = dict(enumerate(schedule_names(subject.plan.schedule)))
+        self._keys: set[int] = set()
+
+    def choose_cases(self, chips: Sequence[Chip], rows: Sequence[Row]) -> list[Case]:
+        plain = [] if self._boxed else super().choose_cases(chips, rows)
+        return plain + BoxCases(self._subject.plan).for_values(chips, rows)
+
+    def run(self, cases: Sequence[Case]) -> Stage:
+        stage = super().run(cases)
         reached = " and ".join(self._names.get(key, str(key)) for key in sorted(self._keys))
         return replace(stage, summary=f"{stage.summary}; schedules: {reached}") if reached else stage
 
@@ -57,7 +88,7 @@ class BoxValueCheck(ValueCheck):
         if self._plain(case):
             return super()._inputs(case)
         dtypes = self._subject.plan.op.dtypes(case.row)
-        seed = zlib.crc32(repr((case.shapes, [dtype.name for dtype in case.row.dtypes], case.chip.name)).encode())
+        seed = self._seed(case)
         if self._boxed:
             inputs = reduction_inputs(case.shapes, dtypes, seed)
         else:
@@ -72,19 +103,6 @@ class BoxValueCheck(ValueCheck):
         self, case: Case, inputs: Mapping[str, Array], result: RunResult
     ) -> Iterator[tuple[str, Array, Array, Array]]:
         self._keys.add(result.tiling_key)
-        op = self._subject.plan.op
-        if self._plain(case) or self._subject.reference or op.formula is None:
-            yield from super()._comparisons(case, inputs, result)
-            return
-        evaluator = Evaluator(
-            op.formula, op.dtypes(case.row), case.attrs, op.empty_axes_reduce_all, case.chip.family.traits
-        )
-        golden, stepwise = (evaluator.outputs(inputs, real) for real in (np.float64, np.float32))
-        doubt = None
-        for name, actual in result.outputs.items():
-            exact, rounded = (fitted(values[name], actual.shape) for values in (golden, stepwise))
-            if judge(actual.reshape(-1), exact.reshape(-1), rounded.reshape(-1), result.dtypes[name]).problem:
-                doubt = doubt or within_doubt(evaluator, inputs, stepwise, result.outputs)
-                self._doubtful.append(int((doubt[name] & (actual != rounded)).sum()))
-                actual = np.where(doubt[name], exact, actual)
-            yield name, actual, exact, rounded
+        if self._plain(case) or self._subject.reference:
+            return super()._comparisons(case, inputs, result)
+        return self._against_formula(case, inputs, result.outputs)

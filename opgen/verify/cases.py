@@ -5,12 +5,20 @@ from __future__ import annotations
 import itertools
 import math
 import random
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from opgen.hardware import CHIPS, DTYPES, Chip
-from opgen.inputs import GivenShapes, read_counts, read_ranges, read_values, require_fitting, with_constants
+from opgen.inputs import (
+    GivenShapes,
+    default_counts,
+    read_counts,
+    read_ranges,
+    read_values,
+    require_fitting,
+    with_constants,
+)
 from opgen.plan import Plan
 from opgen.plan.planner import ALIGN_LENGTH, MIN_CORE_LENGTH
 from opgen.shapes.rules import Dims, Reduce, walk
@@ -117,9 +125,13 @@ def boundary_lengths(plan: Plan, row: Row, chip: Chip) -> tuple[list[int], list[
     return small, large
 
 
-def fit_shape(op: Operator, length: int, rng: random.Random) -> Shape:
+def fit_shape(op: Operator, length: int, rng: random.Random, only: Container[str] = ()) -> Shape:
     """A shape that every input's rule accepts, with `length` elements or, where fixed dims forbid that, a few more."""
-    patterns = [tensor.shape.dims for tensor in op.inputs if isinstance(tensor.shape, Dims)]
+    patterns = [
+        tensor.shape.dims
+        for tensor in op.inputs
+        if isinstance(tensor.shape, Dims) and (not only or tensor.name in only)
+    ]
     if not patterns:
         return _factor(length, rng.randint(0 if length == 1 else 1, 4), rng)
     rank = len(patterns[0])
@@ -173,7 +185,8 @@ def given_case(
     require_inputs(op.name, given, {tensor.name: tensor.optional for tensor in op.inputs})
     ordered = {name: given[name] for tensor in op.inputs for name in members(tensor.name, given)}
     bound = bind_attrs(op.name, op.attrs, {**attrs_for(op, row, attr_sets(op)[0]), **attrs})
-    return Case(chip, row, ordered, bound, numbers, read_counts(op.name, counts or {}, *op.counted_outputs))
+    usual = default_counts(ordered, op.lists, op.counted_outputs[0])
+    return Case(chip, row, ordered, bound, numbers, usual | read_counts(op.name, counts or {}, *op.counted_outputs))
 
 
 def tiling_cases(plan: Plan, chip: Chip, count: int) -> Iterator[Case]:

@@ -26,6 +26,7 @@ from opgen.signature import (
     format_attr_value,
     format_shape,
     members,
+    of_member,
     owner,
     read_attr_value,
 )
@@ -167,7 +168,7 @@ def _listed(outputs: Sequence[T] | None, describe: Callable[[T], str]) -> str:
 
 
 def _spread(subject: Subject, case: Case, by_output: Mapping[str, T]) -> tuple[T, ...]:
-    return tuple(by_output[owner(name)] for name in output_names(subject.plan.op, case))
+    return tuple(of_member(by_output, name) for name in output_names(subject.plan.op, case))
 
 
 def _agree(subject: Subject, case: Case, got: Sequence[T] | None, expected: Sequence[T] | None) -> bool:

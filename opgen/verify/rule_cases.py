@@ -47,13 +47,25 @@ def shape_cases(plan: Plan, chip: Chip, count: int) -> Iterator[Case]:
     """Inputs for InferShape: `count` of them where shapes are only passed on, and twice that for any other rule."""
     op, rng = plan.op, random.Random(2)
     plain = all(isinstance(rule, Same) for rule in op.rules) and not any(tensor.shape for tensor in op.inputs)
-    drawer = Drawer(op, chip, rng)
+    drawer = Drawer(op.of_one_member if op.is_foreach else op, chip, rng)
     for row in itertools.islice(itertools.cycle(plan.rows[chip.family]), count if plain else 2 * count):
         sizes, attempts = rng.choices(_DRAWS, (15, 3, 1, 1))[0]
         case = drawer.draw(row, sizes, attempts)
         for _ in range(rng.choice([0, 0, 1, 1, 1, 2, 3])):
             case = drawer.spoil(case)
-        yield case
+        yield _as_lists(op, case, drawer, rng) if op.is_foreach else case
+
+
+def _as_lists(op: Operator, case: Case, drawer: Drawer, rng: random.Random) -> Case:
+    """The case as one member among a few others. Now and then, one list is longer."""
+    calls = [case.shapes, *(drawer.draw(case.row, SMALL_SIZES).shapes for _ in range(rng.randint(0, 2)))]
+    rng.shuffle(calls)
+    shapes: dict[str, Shape] = {}
+    for tensor in op.inputs:
+        longer = tensor.name in op.lists[1:] and rng.random() < 0.02
+        listed = {f"{tensor.name}[{i}]": call[tensor.name] for i, call in enumerate(calls + calls[:longer])}
+        shapes |= listed if tensor.is_list else {tensor.name: rng.choice([case.shapes[tensor.name], (), (1,)])}
+    return case._replace(shapes=shapes, counts={tensor.name: len(calls) for tensor in op.outputs})
 
 
 def ranges_around(case: Case, constants: Sequence[str]) -> dict[str, ShapeRange]:

@@ -23,6 +23,7 @@ from opgen.verify.box_values import BoxValueCheck
 from opgen.verify.cases import Case, chips_of, given_case
 from opgen.verify.choice import Choice
 from opgen.verify.dispatch import check_dispatch
+from opgen.verify.foreach import ListTilingCheck, ListValueCheck
 from opgen.verify.hunt import hunt_project
 from opgen.verify.inference import additions, check_inference, check_opdef
 from opgen.verify.legacy import check_legacy
@@ -151,6 +152,8 @@ def _verify_operator(
 
 
 def _checks(plan: Plan) -> tuple[type[TilingCheck], type[ValueCheck]]:
+    if plan.foreach:
+        return ListTilingCheck, ListValueCheck
     if plan.schedule:
         return BoxTilingCheck, BoxValueCheck
     return (SkeletonTilingCheck, SkeletonValueCheck) if plan.own_lengths else (TilingCheck, ValueCheck)

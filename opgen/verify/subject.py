@@ -16,7 +16,7 @@ from opgen.model import Call, OpDef, Project, TensorDesc
 from opgen.plan import Plan
 from opgen.shapes.ranges import largest_shapes
 from opgen.shapes.rules import Custom, kernel_decides
-from opgen.signature import Shape, format_attr_value, instances, members, owner
+from opgen.signature import Shape, format_attr_value, instances, members, of_member, owner
 from opgen.verify.cases import Case, output_names
 from opgen.verify.reference import Reference
 from opgen.verify.report import Failure
@@ -58,7 +58,7 @@ class Subject:
             shapes = largest_shapes(self.plan.op, case.shapes, case.attrs, case.values)
         except RefusalError:
             return dict.fromkeys(names, next(iter(case.shapes.values()), ()))
-        return {name: shapes[owner(name)] for name in names}
+        return {name: of_member(shapes, name) for name in names}
 
     def call(self, case: Case, outputs: Mapping[str, Shape] | None = None) -> Call:
         """The case as the model takes it. Without `outputs`, their shapes are left for InferShape to fill."""

@@ -159,8 +159,11 @@ class TilingCheck:
     def _reference(self, case: Case) -> Fields:
         return split_fields(split(self._plan, case.row, case.chip, count_elements(self._plan, case.shapes)))
 
+    def _read(self, data: bytes) -> dict[str, Any]:
+        return {name: field.read(data) for name, field in self._layout.items()}
+
     def _compare(self, case: Case, tiling: Tiling, wanted: Fields) -> Result:
-        actual = {name: field.read(tiling.data) for name, field in self._layout.items()}
+        actual = self._read(tiling.data)
         if self._plan.op.workspace is not None and tiling.workspace_bytes < wanted[WORKSPACE]:
             return Result(
                 case, f"the workspace has {tiling.workspace_bytes} bytes, and the spec needs {wanted[WORKSPACE]}"
