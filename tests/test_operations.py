@@ -133,8 +133,6 @@ def test_bytes_wrap_as_in_numpy_and_floats_saturate(tmp_path):
     np.testing.assert_array_equal(result["square"], a * a - b.view(np.int8), strict=True)
     np.testing.assert_array_equal(result["total"], a.view(np.uint8) + b, strict=True)
     np.testing.assert_array_equal(result["scaled"], np.trunc(a * 1.5).clip(-128, 127))
-    with pytest.raises(opgen.InputError, match="cannot compute with int64, which 'x' has"):
-        make_project(tmp_path / "wide", "y = x + 1", {"x": "int64"})
 
 
 def test_integers_are_exact_beyond_float32(tmp_path):

@@ -17,6 +17,8 @@ class Helper(NamedTuple):
     needs: tuple[str, ...] = ()
     in_place: bool = False  # its destination may be one of its sources
     shifts: bool = False  # it is for chips that have shifts
+    calls: int = 1  # the basic calls that it makes
+    slow: int = 0  # those of them that take half a repeat in a cycle
 
 
 HELPERS = {
@@ -26,29 +28,29 @@ HELPERS = {
     "MaskFill": Helper("mask_fill"),
     "CopyTile": Helper("copy_tile"),
     "ZeroTile": Helper("zero_tile"),
-    "VecRound": Helper("round", (FLOAT,)),
+    "VecRound": Helper("round", (FLOAT,), calls=6),
     "Polynomial": Helper("polynomial"),
     "ShiftedSine": Helper("shifted_sine", needs=("Polynomial",)),
-    "VecCopySign": Helper("copy_sign"),
-    "VecSign": Helper("sign", in_place=True),
-    "VecExpm1": Helper("expm1", (FLOAT, MASK), ("Polynomial",)),
-    "VecLog1p": Helper("log1p", (FLOAT, FLOAT)),
-    "VecSigmoid": Helper("sigmoid", (FLOAT,), in_place=True),
-    "VecTanh": Helper("tanh", (FLOAT, FLOAT, MASK), ("Polynomial",)),
-    "VecErf": Helper("erf", (FLOAT, FLOAT, MASK), ("Polynomial",)),
-    "VecSin": Helper("sin", (FLOAT, FLOAT), ("ShiftedSine",)),
-    "VecCos": Helper("cos", (FLOAT, FLOAT), ("ShiftedSine",)),
-    "VecPow": Helper("pow", (FLOAT, MASK, MASK), ("MaskAnd", "MaskOr", "MaskNot")),
-    "VecIntPow": Helper("int_pow", (INT, INT), shifts=True),
+    "VecCopySign": Helper("copy_sign", calls=3),
+    "VecSign": Helper("sign", in_place=True, calls=4),
+    "VecExpm1": Helper("expm1", (FLOAT, MASK), ("Polynomial",), calls=19, slow=1),
+    "VecLog1p": Helper("log1p", (FLOAT, FLOAT), calls=9, slow=2),
+    "VecSigmoid": Helper("sigmoid", (FLOAT,), in_place=True, calls=7, slow=3),
+    "VecTanh": Helper("tanh", (FLOAT, FLOAT, MASK), ("Polynomial",), calls=22, slow=2),
+    "VecErf": Helper("erf", (FLOAT, FLOAT, MASK), ("Polynomial",), calls=36, slow=1),
+    "VecSin": Helper("sin", (FLOAT, FLOAT), ("ShiftedSine",), calls=29),
+    "VecCos": Helper("cos", (FLOAT, FLOAT), ("ShiftedSine",), calls=29),
+    "VecPow": Helper("pow", (FLOAT, MASK, MASK), ("MaskAnd", "MaskOr", "MaskNot"), calls=25, slow=2),
+    "VecIntPow": Helper("int_pow", (INT, INT), shifts=True, calls=194),
     "TakeWord": Helper("take_word", shifts=True),
-    "FloatToWord": Helper("float_to_word", (INT,), ("TakeWord",), shifts=True),
-    "TakeBits": Helper("take_bits", in_place=True, shifts=True),
-    "JoinWords": Helper("join_words", (INT, INT), ("TakeBits",), shifts=True),
-    "WordsToFloat": Helper("words_to_float", (INT, INT, INT), ("JoinWords",), shifts=True),
-    "Carry": Helper("carry", (INT,), ("TakeBits",), shifts=True),
-    "HighProduct": Helper("high_product", (INT, INT, INT), ("TakeBits",), shifts=True),
+    "FloatToWord": Helper("float_to_word", (INT,), ("TakeWord",), shifts=True, calls=4),
+    "TakeBits": Helper("take_bits", in_place=True, shifts=True, calls=2),
+    "JoinWords": Helper("join_words", (INT, INT), ("TakeBits",), shifts=True, calls=18, slow=1),
+    "WordsToFloat": Helper("words_to_float", (INT, INT, INT), ("JoinWords",), shifts=True, calls=38),
+    "Carry": Helper("carry", (INT,), ("TakeBits",), shifts=True, calls=6),
+    "HighProduct": Helper("high_product", (INT, INT, INT), ("TakeBits",), shifts=True, calls=35),
     "SelectWord": Helper("select_word", in_place=True),
-    "WordsAtLeast": Helper("words_at_least", (INT, INT), ("SelectWord",), shifts=True),
+    "WordsAtLeast": Helper("words_at_least", (INT, INT), ("SelectWord",), shifts=True, calls=10),
 }
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from opgen.hardware import costs
 from opgen.hardware.costs import CALL_CYCLES, RATES, REPEAT_BYTES, SLOW_RATE, WHOLE_REDUCE_RATE
+from opgen.plan.helpers import HELPERS
 from opgen.plan.steps import REDUCE, SPREAD
 from opgen.teach.explain.program import Line
 from opgen.teach.explain.walk import Visit, Walk
@@ -21,22 +22,6 @@ STAGES = ("CopyIn", "Compute", "CopyOut")
 _MAX_STRIP_PITCH = 1024
 _SAMPLES = 48
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread evenly, and fall in with no period of the walk
-
-# For each helper of more than one call: its basic calls, and how many of them are slow.
-_HELPER_CALLS = {
-    "VecRound": (6, 0),
-    "VecCopySign": (3, 0),
-    "VecSign": (4, 0),
-    "VecExpm1": (19, 1),
-    "VecLog1p": (9, 2),
-    "VecSigmoid": (7, 3),
-    "VecTanh": (22, 2),
-    "VecErf": (36, 1),
-    "VecSin": (29, 0),
-    "VecCos": (29, 0),
-    "VecPow": (25, 2),
-    "VecIntPow": (194, 0),
-}
 
 
 class Bar(NamedTuple):
@@ -70,7 +55,7 @@ class Estimate(NamedTuple):
 
 
 def basic_calls(api: str) -> int:
-    return _HELPER_CALLS.get(api, (1, 0))[0]
+    return HELPERS[api].calls if api in HELPERS else 1
 
 
 def _total(steps: int, measure: Callable[[int], float]) -> float:
@@ -169,7 +154,7 @@ class Estimator:
             elif line.api in RATES:
                 yield 1, length / RATES[line.api]
             else:
-                calls, slow = _HELPER_CALLS.get(line.api, (1, 0))
+                calls, slow = basic_calls(line.api), HELPERS[line.api].slow if line.api in HELPERS else 0
                 yield calls, (calls - slow) * plain + slow * length / SLOW_RATE
 
 
