@@ -72,6 +72,7 @@ def write_operator(number: int, revision: int = 0) -> Operator:
         "outputs: {y: T}",
         "attrs:",
         *(f"  {attr}: {{type: {type_name}, default: {value}}}" for attr, (type_name, value) in kind.attrs.items()),
+        *["callers: [tensorflow, pytorch]"] * (number % 10 == 9),
         "compute: |",
         *(f"  {line}" for line in formula.split("\n")),
     ]

@@ -17,9 +17,10 @@ class Run(NamedTuple):
     seconds: float
     cpu_seconds: float  # with those of the processes that it started
     megabytes: float  # the peak of the largest process
+    status: int
 
 
-def measure(command: Sequence[str], cache: str = "cache") -> Run:
+def measure(command: Sequence[str], cache: str = "cache", *, may_fail: bool = False) -> Run:
     environment = {**os.environ, "OPGEN_CACHE_DIR": cache}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)
     quiet = subprocess.DEVNULL
@@ -28,9 +29,10 @@ def measure(command: Sequence[str], cache: str = "cache") -> Run:
     _, status, usage = os.wait4(process.pid, 0)
     seconds = time.perf_counter() - start
     process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode != 0:
+    if process.returncode != 0 and not may_fail:
         sys.exit(f"{' '.join(command)[:300]} failed")
-    return Run(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3))
+    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    return Run(seconds, usage.ru_utime + usage.ru_stime, megabytes, process.returncode)
 
 
 def median(runs: Iterable[Run]) -> Run:
