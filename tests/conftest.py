@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 import tempfile
@@ -13,6 +14,12 @@ def pytest_configure(config):
     os.environ.setdefault("OPGEN_CACHE_DIR", str(cache.mkdir("opgen")) if cache else tempfile.mkdtemp())
     os.environ.pop("OPGEN_LANG", None)
     os.environ["PATH"] = os.pathsep.join([os.path.split(sys.executable)[0], os.environ.get("PATH", "")])
+
+
+def pytest_collection_finish():
+    """As in the command, the garbage collector runs seldom, and leaves alone what has been imported."""
+    gc.freeze()
+    gc.set_threshold(100_000)
 
 
 @pytest.fixture
