@@ -7,6 +7,7 @@ elements, but for the largest case of each task, which runs whole.
 """
 
 import csv
+import itertools
 import json
 import math
 import sys
@@ -19,14 +20,15 @@ from cann_bench_tasks import TASKS
 import opgen
 from opgen.arrays import convert
 from opgen.hardware import DTYPES
+from opgen.inputs import default_counts
 from opgen.model import Project
 from opgen.plan import plan_operator
-from opgen.signature import bind_attrs, choose_row
+from opgen.shapes.members import by_member
+from opgen.signature import bind_attrs, choose_row, owner
 from opgen.verify.accuracy import judge
-from opgen.verify.box_tilings import BoxTilingCheck
 from opgen.verify.cases import Case
+from opgen.verify.runner import checks_for
 from opgen.verify.subject import Subject
-from opgen.verify.tilings import TilingCheck
 
 SPECS = Path(__file__).parent.parent / "samples" / "cann_bench"
 CUT_LENGTH = 4_200_000
@@ -56,14 +58,14 @@ def draw(shape, dtype, low, high, rng):
     return convert(values, dtype)
 
 
-def problems(task, inputs, attrs, result):
+def problems(task, inputs, attrs, outputs, dtypes):
     with np.errstate(all="ignore"):
         golden, plain = (
             TASKS[task](*(x.astype(real) if x.dtype.kind == "f" else x for x in inputs.values()), **attrs)
             for real in (np.float64, np.float32)
         )
-    for index, (name, actual) in enumerate(result.outputs.items()):
-        dtype = result.dtypes[name]
+    for index, (name, actual) in enumerate(outputs.items()):
+        dtype = dtypes[name]
         expected = [convert(values[index], dtype) for values in (golden, plain)]
         if actual.shape != expected[0].shape:
             yield f"{name} has the shape {actual.shape}"
@@ -73,32 +75,49 @@ def problems(task, inputs, attrs, result):
             yield f"{problem} in {name}"
 
 
+def read_records(path):
+    with Path(path).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def read_case(op, record):
+    """The shapes, by input or by member of a list, and then each input's dtype and the attributes."""
+    names, dtypes = [tensor.name for tensor in op.inputs], json.loads(record["dtype"])
+    shapes = {}
+    for name, given in zip(names, json.loads(record["input_shape"]), strict=True):
+        shapes |= {f"{name}[{i}]": tuple(shape) for i, shape in enumerate(given)} if op.lists else {name: tuple(given)}
+    attrs = bind_attrs(op.name, op.attrs, json.loads(record["attrs"]))
+    return shapes, dict(zip(names, itertools.cycle(dtypes), strict=False)), attrs
+
+
 def run_case(subject, tilings, record, whole):
     op, project = subject.plan.op, subject.project
-    chip, names = project.chip(subject.opdef), [tensor.name for tensor in op.inputs]
-    shapes = list(map(tuple, json.loads(record["input_shape"])))
-    dtypes = dict(zip(names, (DTYPES[name] for name in json.loads(record["dtype"])), strict=True))
-    attrs = bind_attrs(op.name, op.attrs, json.loads(record["attrs"]))
+    chip, (shapes, dtypes, attrs) = project.chip(subject.opdef), read_case(op, record)
+    dtypes = {name: DTYPES[dtype] for name, dtype in dtypes.items()}
     row = choose_row(op.name, op.tensor_names, subject.plan.rows[chip.family], dtypes)
-    case = Case(chip, row, dict(zip(names, shapes, strict=True)), attrs)
+    case = Case(chip, row, shapes, attrs, {}, default_counts(shapes, op.lists, op.counted_outputs[0]))
     found = [failure.message for failure in tilings.run([case]).failures] + ["refused"] * (not tilings.accepts(case))
 
     ranges, rng = json.loads(record["value_range"]), np.random.default_rng(int(record["case_id"]))
-    ranges = ranges if isinstance(ranges[0], list) else [ranges] * len(names)
+    ranges = dict(zip(dtypes, itertools.cycle(ranges if isinstance(ranges[0], list) else [ranges]), strict=False))
+    sizes = list(shapes.values()) if whole else cut(list(shapes.values()))
     inputs = {
-        name: draw(shape, dtypes[name], *map(float, limits), rng)
-        for name, shape, limits in zip(names, shapes if whole else cut(shapes), ranges, strict=True)
+        name: draw(shape, dtypes[owner(name)], *map(float, ranges[owner(name)]), rng)
+        for name, shape in zip(shapes, sizes, strict=True)
     }
     result = project.run(subject.opdef, chip, inputs, dtypes, attrs, strict=True)
-    return found + list(problems(record["task"], inputs, attrs, result)), whole or cut(shapes) == shapes
+    for index, own in enumerate(by_member(op, inputs) if op.lists else [inputs]):
+        outputs = {name: array for name, array in result.outputs.items() if not op.lists or name.endswith(f"[{index}]")}
+        found += problems(record["task"], own, attrs, outputs, result.dtypes)
+    return found, sizes == list(shapes.values())
 
 
 def run_task(task, records, folder):
     op = opgen.load_spec(SPECS / f"{task}.yaml")
     plan, project = plan_operator(op), Project(opgen.generate(op, folder).directory)
     subject = Subject(folder, plan, project, project.operator(), True, False, None)
-    tilings = (BoxTilingCheck if plan.schedule else TilingCheck)(subject)
-    largest = max(records, key=lambda record: math.prod(json.loads(record["input_shape"])[0]))
+    tilings = checks_for(plan)[0](subject)
+    largest = max(records, key=lambda record: sum(map(math.prod, read_case(op, record)[0].values())))
     passed = whole = 0
     for record in records:
         try:
@@ -112,13 +131,12 @@ def run_task(task, records, folder):
 
 
 def main():
-    with Path(sys.argv[1]).open(encoding="utf-8", newline="") as file:
-        records = list(csv.DictReader(file))
+    records = read_records(sys.argv[1])
     print("| Task | Passed | With values at full size |\n| --- | --- | --- |")
     for task in sys.argv[2:] or dict.fromkeys(record["task"] for record in records):
         own = [record for record in records if record["task"] == task]
         with tempfile.TemporaryDirectory() as folder:
-            passed, whole = run_task(task, own, Path(folder)) if task in TASKS else ("no spec: 0", 0)
+            passed, whole = run_task(task, own, Path(folder))
         print(f"| {task} | {passed} of {len(own)} | {whole} |", flush=True)
 
 

@@ -1,4 +1,7 @@
-"""What each task of the vendor's benchmark means, in NumPy and apart from the specs. Each gives a list of outputs."""
+"""What each task of the vendor's benchmark means, in NumPy and apart from the specs.
+
+Each gives a list of outputs. A task on tensor lists is written for one member.
+"""
 
 import math
 
@@ -47,7 +50,15 @@ def _add_rms_norm_dynamic_quant(x1, x2, gamma, epsilon):
     return [y, x1 + x2, scale]
 
 
+def _swi_glu(x, dim):
+    gate, up = np.split(x, 2, dim)
+    return [gate * _sigmoid(gate) * up]
+
+
 TASKS = {
+    "foreach_addcdiv_scalar": lambda x1, x2, x3, scalar: [x1 + x2 / x3 * scalar],
+    "foreach_norm": lambda x, scalar: [np.asarray(np.linalg.norm(x.reshape(-1), scalar))],
+    "swi_glu": _swi_glu,
     "exp": lambda x, base, scale, shift: [np.exp((scale * x + shift) * (math.log(base) if base > 0 else 1))],
     "gelu": _gelu,
     "masked_scale": lambda x, mask, scale: [x * mask * scale],

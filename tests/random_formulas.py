@@ -1,7 +1,7 @@
 """Seeded random specs that use every operation, every dtype and attributes.
 
-`python tests/random_formulas.py FIRST LAST` verifies those seeds with --strict, the odd ones with reductions. With `mixed`
-as a third word, they also have int64 inputs, splits or lists.
+`python tests/random_formulas.py FIRST LAST` verifies those seeds with --strict, the odd ones with reductions.
+With `mixed` as a third word, they also have int64 inputs, splits or lists.
 """
 
 import random

@@ -118,7 +118,7 @@ def _verify_operator(
     chips = [project.chip(opdef, choice.soc)] if choice.soc else chips_of(plan)
     rows = _chosen_rows(plan, chips, choice)
     given = _given_cases(plan, chips, rows, choice)
-    tiling_check, value_check = _checks(plan)
+    tiling_check, value_check = checks_for(plan)
     values = value_check(subject, progress)
     try:
         progress(f"Checking the shapes and the tiling of {name}")
@@ -151,7 +151,7 @@ def _verify_operator(
     return OperatorReport(name, tuple(stages), values.checked, tuple(values.warnings), (*notes, *values.notes))
 
 
-def _checks(plan: Plan) -> tuple[type[TilingCheck], type[ValueCheck]]:
+def checks_for(plan: Plan) -> tuple[type[TilingCheck], type[ValueCheck]]:
     if plan.foreach:
         return ListTilingCheck, ListValueCheck
     if plan.schedule:
