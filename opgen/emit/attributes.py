@@ -13,7 +13,7 @@ from opgen.formula.graph import Graph
 from opgen.formula.kinds import find_kinds
 from opgen.formula.operations import OPERATIONS
 from opgen.plan import Plan
-from opgen.plan.lower import zero_sign_matters
+from opgen.plan.analysis import zero_sign_matters
 from opgen.plan.steps import FLOAT, INT
 from opgen.signature import Attr, format_attr_value
 

@@ -93,13 +93,27 @@ class RoutineWriter:
             elif isinstance(step, Gate):
                 yield from (f"if (!reducer_.Completed({step.number})) {{", "    return;", "}")
             elif isinstance(step, Branch):
-                yield f"if ({self._scalar(step.flag)}) {{"
-                yield from ("    " + line for line in self._steps(step.then))
-                yield "} else {"
-                yield from ("    " + line for line in self._steps(step.otherwise))
-                yield "}"
+                yield from self._branch(step)
             else:
                 yield BARRIER
+
+    def _branch(self, branch: Branch, opening: str = "if") -> Iterator[str]:
+        """Branches with one side, one within the other, become one test."""
+        tests = []
+        steps: tuple[Step, ...] = (branch,)
+        while len(steps) == 1 and isinstance(inner := steps[0], Branch) and not (inner.then and inner.otherwise):
+            flag = self._scalar(inner.flag)
+            tests.append(flag if inner.then else flag.replace(" != ", " == ") if " " in flag else f"!{flag}")
+            steps = inner.then or inner.otherwise
+        steps, otherwise = (steps, ()) if tests else (branch.then, branch.otherwise)
+        yield f"{opening} ({' && '.join(tests) or self._scalar(branch.flag)}) {{"
+        yield from ("    " + line for line in self._steps(steps))
+        if len(otherwise) == 1 and isinstance(otherwise[0], Branch):
+            yield from self._branch(otherwise[0], "} else if")
+            return
+        yield from ["} else {"] * bool(otherwise)
+        yield from ("    " + line for line in self._steps(otherwise))
+        yield "}"
 
     def _call(self, call: Call) -> str:
         operands = [self._operand(operand) for operand in (call.dst, *call.args, *call.scratch)]

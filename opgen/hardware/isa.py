@@ -23,7 +23,7 @@ def _apis(rows: Mapping[str, str]) -> dict[str, frozenset[str]]:
 _EVERYWHERE = _apis(
     {
         "Add Sub Mul Max Min Adds Muls Maxs Mins": _NUMBERS,
-        "Div Abs LeakyRelu Exp Ln Sqrt Rsqrt Reciprocal Axpy Compare CompareScalar Select": _REALS,
+        "Div Abs LeakyRelu Exp Ln Sqrt Rsqrt Reciprocal Axpy FusedMulAdd Compare CompareScalar Select": _REALS,
         "ReduceSum WholeReduceSum BlockReduceSum": _REALS,
         "ReduceMax WholeReduceMax BlockReduceMax ReduceMin WholeReduceMin BlockReduceMin": _REALS,
         "Relu": f"int32_t {_REALS}",

@@ -14,7 +14,7 @@ ROUTINES = frozenset({"Tanh", "Erf", "Sin", "Cos", "Sigmoid", "Gelu", "Power", "
 # By the manual, each exists on the same chips and for the same element types as the call that it is paired with.
 _PEERS = {
     **dict.fromkeys(_LIKE_TANH, "Tanh"),
-    **dict.fromkeys(("Floor", "MulAddDst", "FusedMulAdd", "FusedMulAddRelu", "MulAddRelu"), "Exp"),
+    **dict.fromkeys(("Floor", "MulAddDst", "FusedMulAddRelu", "MulAddRelu"), "Exp"),
     "CreateVecIndex": "Add",
     "Compares": "CompareScalar",
 }

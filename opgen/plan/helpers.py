@@ -19,6 +19,7 @@ class Helper(NamedTuple):
     shifts: bool = False  # it is for chips that have shifts
     calls: int = 1  # the basic calls that it makes
     slow: int = 0  # those of them that take half a repeat in a cycle
+    small: int = 0  # further calls, on a single block each
 
 
 HELPERS = {
@@ -30,6 +31,7 @@ HELPERS = {
     "ZeroTile": Helper("zero_tile"),
     "VecRound": Helper("round", (FLOAT,), calls=6),
     "Polynomial": Helper("polynomial"),
+    "FusedPolynomial": Helper("fused_polynomial"),
     "ShiftedSine": Helper("shifted_sine", needs=("Polynomial",)),
     "VecCopySign": Helper("copy_sign", calls=3),
     "VecSign": Helper("sign", in_place=True, calls=4),
@@ -37,7 +39,7 @@ HELPERS = {
     "VecLog1p": Helper("log1p", (FLOAT, FLOAT), calls=9, slow=2),
     "VecSigmoid": Helper("sigmoid", (FLOAT,), in_place=True, calls=7, slow=3),
     "VecTanh": Helper("tanh", (FLOAT, FLOAT, MASK), ("Polynomial",), calls=22, slow=2),
-    "VecErf": Helper("erf", (FLOAT, FLOAT, MASK), ("Polynomial",), calls=36, slow=1),
+    "VecErf": Helper("erf", (FLOAT, FLOAT, FLOAT, MASK), ("FusedPolynomial",), calls=26, slow=1, small=12),
     "VecSin": Helper("sin", (FLOAT, FLOAT), ("ShiftedSine",), calls=29),
     "VecCos": Helper("cos", (FLOAT, FLOAT), ("ShiftedSine",), calls=29),
     "VecPow": Helper("pow", (FLOAT, MASK, MASK), ("MaskAnd", "MaskOr", "MaskNot"), calls=25, slow=2),

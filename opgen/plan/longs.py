@@ -78,8 +78,7 @@ class Longs:
         return Condition(vector.call("WordsAtLeast", *self._tiles(*words), to=MASK), relation in ("LT", "GT"))
 
     def select(self, condition: Condition, a: Long, b: Long) -> Long:
-        pairs = zip(*((b, a) if condition.inverted else (a, b)), strict=True)
-        return Long(*(self._vector.call("SelectWord", condition.mask, *self._tiles(*p), to=INT) for p in pairs))
+        return Long(*(self._vector.select(condition, *words) for words in zip(a, b, strict=True)))
 
     def binary(self, op: str, a: Long, b: Long) -> Long:
         if op in ("maximum", "minimum"):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -12,6 +13,7 @@ from opgen.formula.operations import OPERATIONS
 from opgen.formula.passes import Passes
 from opgen.hardware import DTYPES, DType, Family
 from opgen.hardware.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, INT32
+from opgen.plan.analysis import Guard, common_guard, find_guards, find_twins, whole_numbers, zero_sign_matters
 from opgen.plan.folds import Folds
 from opgen.plan.longs import Long, Longs
 from opgen.plan.steps import (
@@ -29,14 +31,15 @@ from opgen.plan.steps import (
     Scalar,
     Step,
     Tile,
+    calls,
+    rewrite,
+    with_tiles,
 )
 from opgen.plan.vector import Condition, Vector
 
 COMPUTABLE = (FLOAT16, FLOAT32, BFLOAT16, INT32, BOOL, DTYPES["int8"], DTYPES["uint8"], DTYPES["int64"])
 ELEMENTS = {"float": FLOAT, "int": INT, "bool": BYTE}
-MAX_BRANCH_DEPTH = 32
 
-Guard = tuple[tuple[int, int], ...]  # the sides of `choose` nodes under which a node is needed
 Lowered = Operand | Condition | Long
 
 _WHOLE = ("int", "long")
@@ -56,7 +59,6 @@ _UNARY = {
 }
 _ROUNDINGS = {"floor": "FLOOR", "ceil": "CEIL", "round": "RINT"}
 _LOSE_NEGATIVE_ZERO = ("floor", "ceil", "round", "log1p")
-_HIDE_ZERO_SIGN = ("abs", "exp", "cos", "sigmoid", "log", "relu", "sign", "lt", "le", "gt", "ge", "eq", "ne")
 
 
 def element_of(dtype: DType) -> str:
@@ -71,31 +73,8 @@ def lower(
     return _Lowering(graph, dtypes, families).run()
 
 
-def _guards(graph: Graph) -> dict[int, Guard]:
-    """A reduction is computed on either side of any branch, since the cores of a team must all take part in it."""
-    guards: dict[int, Guard] = dict.fromkeys([*graph.outputs.values(), *graph.reductions()], ())
-    for index in reversed(graph.live()):
-        node = graph.nodes[index]
-        for side, arg in enumerate(node.args):
-            guard = (*guards[index], (index, side)) if node.op == "choose" and side else guards[index]
-            other = guards.get(arg, guard)
-            shared = next((n for n, (a, b) in enumerate(zip(guard, other, strict=False)) if a != b), len(other))
-            guards[arg] = guard[:shared]
-        if len(guards[index]) > MAX_BRANCH_DEPTH:
-            raise problem(node.position, f"`if` and `else` nest at most {MAX_BRANCH_DEPTH} deep")
-    return guards
-
-
-def zero_sign_matters(graph: Graph) -> set[int]:
-    """The nodes whose -0 could turn into -inf further on."""
-    matters: set[int] = set()
-    for index in reversed(graph.live()):
-        node = graph.nodes[index]
-        if index in matters and node.op not in _HIDE_ZERO_SIGN:
-            matters.update(node.args)
-        if node.op in ("div", "rsqrt", "pow"):
-            matters.add(node.args[node.op == "div"])
-    return matters
+def _renamed(steps: tuple[Step, ...], old: Operand, new: Tile) -> tuple[Step, ...]:
+    return rewrite(steps, lambda call: with_tiles(call, lambda tile: new if tile == old else tile))
 
 
 class _Lowering:
@@ -111,7 +90,9 @@ class _Lowering:
         self.folds = Folds(self.vector)
         self.longs = Longs(self.vector)
         self.blocks: dict[Guard, list[int]] = {}
-        for index, guard in sorted(_guards(graph).items()):
+        self.twins, self.whole = find_twins(graph, self.kinds), whole_numbers(graph)
+        # A reduction comes a pass before the branch that uses it, so it gets a branch of its own.
+        for index, guard in sorted(find_guards(graph, graph.reductions()).items()):
             if graph.nodes[index].op != "input" and not graph.nodes[index].on_host:
                 self.blocks.setdefault(guard, []).append(index)
 
@@ -147,7 +128,8 @@ class _Lowering:
         return vector.copy(tile) if tile.role != "value" or tile in taken else tile
 
     def _to_byte(self, index: int, dtype: DType) -> Tile:
-        return self.vector.narrow(self._number(index, "int" if self.kinds[index] in _WHOLE else "float"), dtype.cpp)
+        value = self._number(index, "int" if self.kinds[index] in _WHOLE else "float")
+        return self.vector.narrow(value, dtype.cpp, index in self.whole)
 
     def _total_key(self, index: int) -> tuple[str, int, str]:
         """Reductions that differ only in keepdims share a total, and so do a sum and a mean."""
@@ -161,7 +143,13 @@ class _Lowering:
             node, vector = self.graph.nodes[index], self.vector
             vector.node, vector.reduced = index, False
             note = f"the sum for {node.text}" if node.op == "mean" else self.graph.variables.get(index, node.text)
-            self.totals[key] = self.folds.reduce(op, self._value(operand, kind), number, note)
+            source, start = self._value(operand, kind), len(vector.steps)
+            self.totals[key] = self.folds.reduce(op, source, number, note)
+            guards = find_guards(self.graph)
+            sharing = (guards[other] for other in self.graph.reductions() if self._total_key(other) == key)
+            for choice, side in reversed(functools.reduce(common_guard, sharing)):
+                own, flag = tuple(vector.steps[start:]), self._scalar(self.graph.nodes[choice].args[0], "bool")
+                vector.steps[start:] = [Branch(flag, own, ()) if side == 1 else Branch(flag, (), own)]
 
     def _finish_reduction(self, index: int, node: Node) -> Lowered:
         total = self.totals[self._total_key(index)]
@@ -189,7 +177,8 @@ class _Lowering:
         for index in indices:
             node, steps = self.graph.nodes[index], self.vector.steps
             self.vector.node, self.vector.reduced, before = index, index in self.passes.reduced, len(steps)
-            value = self._choose(index, guard) if node.op == "choose" else self._node(index, node)
+            value = self.values.get((self.twins[index], self.kinds[index]))
+            value = value or (self._choose(index, guard) if node.op == "choose" else self._node(index, node))
             self.values[index, self.kinds[index]] = value
             if len(steps) > before and isinstance(last := steps[-1], Call):
                 name = self.graph.variables.get(index, "")
@@ -211,6 +200,9 @@ class _Lowering:
             value = vector.mask(self._condition(arg)) if kind == "bool" else self._value(arg, kind)
             for word, result in zip(value if isinstance(value, Long) else [value], results, strict=True):
                 last = vector.steps[-1] if vector.steps else None
+                if kind != "long" and isinstance(last, Branch) and any(call.dst == word for call in calls((last,))):
+                    vector.steps[-1:] = _renamed((last,), word, result)
+                    continue
                 if kind == "long" or not (isinstance(last, Call) and last.dst == word):
                     vector.copy(word)
                 vector.redirect(result)

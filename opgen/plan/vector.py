@@ -188,28 +188,19 @@ class Vector:
 
     def select(self, condition: Condition, a: Operand, b: Operand) -> Tile:
         if a.type == INT:
-            return self._select_ints(condition, a, b)
+            a, b = (b, a) if condition.inverted else (a, b)
+            return self.call("SelectWord", condition.mask, self.tile(a), self.tile(b), to=INT)
         # Only the false side can be a scalar.
         if (isinstance(a, Scalar) and isinstance(b, Tile)) or (condition.inverted and type(a) is type(b)):
             condition, a, b = ~condition, b, a
         mode = "SELMODE::VSEL_TENSOR_" + ("TENSOR" if isinstance(b, Tile) else "SCALAR") + "_MODE"
         return self.call("Select", self.mask(condition), self.tile(a), b, mode=mode, to=a.type)
 
-    def _select_ints(self, condition: Condition, a: Operand, b: Operand) -> Tile:
-        """Select takes floats only. b + c * (a - b) is exact, because int32 arithmetic wraps."""
-        zero, one = Scalar(INT, 0), Scalar(INT, 1)
-        if a == zero:
-            condition, a, b = ~condition, b, a
-        chosen = self.cast(self.select(condition, Scalar(FLOAT, 1), Scalar(FLOAT, 0)), INT, "RINT")
-        if b == zero:
-            return chosen if a == one else self.commutative("Mul", chosen, a)
-        return self.commutative("Add", self.commutative("Mul", chosen, self.subtract(a, b)), b)
-
     def widen(self, value: Tile, element: str) -> Tile:
         """int8 and uint8 can only be cast to half."""
         return self.cast(self.cast(value, HALF, "NONE"), element, "RINT" if element == INT else "NONE")
 
-    def narrow(self, value: Operand, byte: str) -> Tile:
+    def narrow(self, value: Operand, byte: str, rounded: bool = False) -> Tile:
         """To int8 or uint8. As in NumPy an integer wraps, which the casts do not do; a float saturates."""
         if value.type == INT:
             middle = 128 * (byte == "uint8_t")
@@ -218,7 +209,7 @@ class Vector:
             whole = self.call("Muls", top, Scalar(FLOAT, 2.0**-24))
             whole = self.call("Adds", whole, Scalar(FLOAT, middle)) if middle else whole
         else:
-            whole = self.cast(value, FLOAT, "TRUNC")
+            whole = self.tile(value) if rounded else self.cast(value, FLOAT, "TRUNC")
         return self.cast(self.cast(whole, HALF, "RINT"), byte, "TRUNC")
 
     def is_nan(self, value: Tile) -> Condition:

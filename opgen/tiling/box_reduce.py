@@ -20,6 +20,7 @@ from opgen.tiling.box_space import Space
 
 LANES = 64
 MAX_ROWS = 255  # the repeats of one call
+MAX_STRIP_PITCH = 255 * 8  # a repeat stride has 8 bits
 WIDE_ROW = 256  # columns that make for good bursts
 EVEN = 1.1  # the busiest core's share over an even one, up to which the search is content
 UNEVEN = 1.14  # and from which a cut is a last resort
@@ -43,6 +44,11 @@ class _Choice(NamedTuple):
     members: int
     buffers: int
     columns: int  # the least number of results in a box
+
+
+def columns_by_row(rows: int, width: int, pitch: int) -> int:
+    """Those that the reducer takes row by row. The rest go in strips of 64, as far as the pitch allows."""
+    return width // LANES * LANES if pitch > MAX_STRIP_PITCH or rows < width // LANES else 0
 
 
 @functools.lru_cache(maxsize=256)

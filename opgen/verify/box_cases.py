@@ -17,6 +17,7 @@ from opgen.shapes.rules import Dims, Same, is_computed
 from opgen.signature import Attr, AttrValue, Row, Shape
 from opgen.spec.operator import Tensor
 from opgen.tiling.box_cut import GATHER
+from opgen.tiling.box_reduce import MAX_STRIP_PITCH, columns_by_row
 from opgen.tiling.boxes import BoxTiling, find_space, tile_space
 from opgen.verify.cases import Case, attr_sets, attrs_for
 
@@ -197,13 +198,15 @@ def _paths(tiling: BoxTiling) -> set[object]:
     cut, space = tiling.cut, tiling.space
     short = sum(1 << k for k, dim in enumerate(cut.dims) if dim % cut.extents[k])
     loops = (cut.members > 1, cut.steps > 2, cut.rounds > 1)
+    results = cut.reach(cut.result_strides)
+    by_row = cut.by_rows and columns_by_row(results, cut.count(space.reduced), cut.pitch) > 0
     paths: set[object] = {
         ("loops", loops),
         ("layout", cut.packed, cut.steps > 1, cut.members > 1),
         ("buffers", cut.buffers),
         ("uneven teams", cut.members > 1 and cut.groups % cut.teams > 0),
         ("short boxes", cut.packed, bool(short & space.reduced), bool(short & ~space.reduced)),
-        ("wide rows", cut.by_rows and cut.pitch > 1024, cut.reach(cut.result_strides) > 1),
+        ("wide rows", by_row, by_row and cut.pitch > MAX_STRIP_PITCH, results > 1),
     }
     for tensor, placed in zip(space.tensors, cut.tensors, strict=True):
         calls = cut.count(tensor.spans & ~placed.run_dims & ~placed.burst_dim)

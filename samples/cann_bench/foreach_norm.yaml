@@ -10,7 +10,7 @@ attrs:
   scalar: float
 compute: |
   size = abs(x)
-  term = size if scalar == 1 else x * x if scalar == 2 else cast(x != 0, float32) if scalar == 0 else size ** scalar
-  total = sum(term)
+  power = size if scalar == 1 else x * x if scalar == 2 else exp(log(size) * scalar)
+  total = sum(cast(x != 0, float32) if scalar == 0 else power)
   finite = total if scalar == 0 or scalar == 1 else total ** (1 / scalar)
   y = max(size) if scalar == inf else min(size) if scalar == -inf else finite

@@ -7,4 +7,7 @@ inputs:
 outputs:
   y: T
 compute: |
-  y = x * tanh(log1p(exp(x)))
+  # tanh(log(1 + e)) is n / (n + 2), which takes a quarter of the calls.
+  e = exp(minimum(x, 20))
+  n = e * (e + 2)
+  y = x * (n / (n + 2))
