@@ -24,7 +24,7 @@ TRAFFIC_WEIGHT = 8  # a byte between GM and UB
 BURST_COST = 4  # in bytes
 CALL_COST = 400
 GATHER_COST = 6  # for each element
-STEP_COST = 2000
+STEP_COST = 8000
 
 
 class Budget(NamedTuple):

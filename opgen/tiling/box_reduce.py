@@ -21,6 +21,7 @@ from opgen.tiling.box_space import Space
 LANES = 64
 MAX_ROWS = 255  # the repeats of one call
 MAX_STRIP_PITCH = 255 * 8  # a repeat stride has 8 bits
+MAX_STRIP_ROWS = 128
 WIDE_ROW = 256  # columns that make for good bursts
 EVEN = 1.1  # the busiest core's share over an even one, up to which the search is content
 UNEVEN = 1.14  # and from which a cut is a last resort
@@ -49,6 +50,11 @@ class _Choice(NamedTuple):
 def columns_by_row(rows: int, width: int, pitch: int) -> int:
     """Those that the reducer takes row by row. The rest go in strips of 64, as far as the pitch allows."""
     return width // LANES * LANES if pitch > MAX_STRIP_PITCH or rows < width // LANES else 0
+
+
+def worth_strips(rows: int, pitch: int) -> bool:
+    """Whether the reducer goes down these rows in strips of 64 columns, in place of halving or doubling them."""
+    return pitch <= 4 * LANES and 2 << ceil_div(pitch, LANES) <= rows <= MAX_STRIP_ROWS
 
 
 @functools.lru_cache(maxsize=256)
@@ -138,5 +144,5 @@ def _cut(space: Space, budget: Budget, needs: Needs, choice: _Choice, room: int)
     each_total = rows * ROW_COST * cut.steps + (SYNC_COST + shared * SHARE_COST) * (shared > 0)
     cut.cost += float(cut.rounds * needs.totals * each_total)
     cut.cost *= 1.25 if cut.buffers == 1 else 1.0  # copying and computing no longer overlap
-    cut.cost *= 1.25 if _imbalance(cut, space, budget) > UNEVEN else 1.0
+    cut.cost *= 1.5 if _imbalance(cut, space, budget) > UNEVEN else 1.0
     return cut

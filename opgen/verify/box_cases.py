@@ -17,7 +17,7 @@ from opgen.shapes.rules import Dims, Same, is_computed
 from opgen.signature import Attr, AttrValue, Row, Shape
 from opgen.spec.operator import Tensor
 from opgen.tiling.box_cut import GATHER
-from opgen.tiling.box_reduce import MAX_STRIP_PITCH, columns_by_row
+from opgen.tiling.box_reduce import MAX_STRIP_PITCH, MAX_STRIP_ROWS, columns_by_row, worth_strips
 from opgen.tiling.boxes import BoxTiling, find_space, tile_space
 from opgen.verify.cases import Case, attr_sets, attrs_for
 
@@ -198,8 +198,8 @@ def _paths(tiling: BoxTiling) -> set[object]:
     cut, space = tiling.cut, tiling.space
     short = sum(1 << k for k, dim in enumerate(cut.dims) if dim % cut.extents[k])
     loops = (cut.members > 1, cut.steps > 2, cut.rounds > 1)
-    results = cut.reach(cut.result_strides)
-    by_row = cut.by_rows and columns_by_row(results, cut.count(space.reduced), cut.pitch) > 0
+    results, width = cut.reach(cut.result_strides), cut.count(space.reduced)
+    by_row = cut.by_rows and columns_by_row(results, width, cut.pitch) > 0
     paths: set[object] = {
         ("loops", loops),
         ("layout", cut.packed, cut.steps > 1, cut.members > 1),
@@ -207,6 +207,11 @@ def _paths(tiling: BoxTiling) -> set[object]:
         ("uneven teams", cut.members > 1 and cut.groups % cut.teams > 0),
         ("short boxes", cut.packed, bool(short & space.reduced), bool(short & ~space.reduced)),
         ("wide rows", by_row, by_row and cut.pitch > MAX_STRIP_PITCH, results > 1),
+        (
+            "strips",
+            not cut.by_rows and worth_strips(min(width // 2, MAX_STRIP_ROWS), cut.pitch),
+            width > MAX_STRIP_ROWS,
+        ),
     }
     for tensor, placed in zip(space.tensors, cut.tensors, strict=True):
         calls = cut.count(tensor.spans & ~placed.run_dims & ~placed.burst_dim)
