@@ -28,11 +28,12 @@ def brief(monkeypatch):
 
     The samples and the planted faults in tiling get the whole of it.
     """
-    from opgen.verify import box_tilings, cases, runner, tilings
+    from opgen.verify import box_tilings, cases, foreach, runner, tilings
 
     monkeypatch.setattr(runner, "SHAPE_CASES", 30)
     for module, name in (
         (tilings, "CASES_PER_CHIP"),
+        (foreach, "LIST_CASES_PER_CHIP"),
         (box_tilings, "CASES_PER_CHIP"),
         (box_tilings, "BROADCAST_CASES_PER_CHIP"),
         (box_tilings, "REDUCE_CASES_PER_CHIP"),

@@ -17,7 +17,7 @@ BROADCASTING = ("y = a - b", {"a": "float32", "b": "float32"})
 ATTRS = {"axes": "list_int"}
 
 PLANTED = {
-    "padding": (REDUCING, REDUCER, "width - column < LANES ? width - column : LANES", "LANES", "values"),
+    "padding": (REDUCING, REDUCER, "StripWidth(column, width)", "uint64_t{LANES}", "values"),
     "neutral value": (REDUCING, REDUCER, "-__builtin_inff()", "0.0f", "values"),
     "a member left out": (REDUCING, REDUCER, "boxes_->members, width);", "boxes_->members - 1, width);", "values"),
     "no meeting": (REDUCING, REDUCER, "        SyncAll();\n", "", "values"),

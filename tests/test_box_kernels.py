@@ -233,7 +233,7 @@ def test_a_teams_templates_without_schedules_keep_one_shape(tmp_path):
     opgen.generate(SAMPLES / "scaled_add.yaml", tmp_path / "p", templates=tmp_path / "team")
     assert not list(tmp_path.glob("p/op_*/box*"))
     assert "does not broadcast" in str(assert_verified(tmp_path / "p", shapes={"a": (9,), "b": (9,)}, soc="ascend310b"))
-    with pytest.raises(opgen.InputError, match="do not write a schedule for reductions"):
+    with pytest.raises(opgen.InputError, match="do not write a schedule for a formula that reduces"):
         opgen.generate(SAMPLES / "softmax.yaml", tmp_path / "p")
 
 

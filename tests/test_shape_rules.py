@@ -92,6 +92,7 @@ def pooled(x, k, **_):
 
 
 AGAINST_NUMPY = {
+    "split": (spec("split(x, 3, axis=k)"), lambda x, k, **_: np.split(x, 3, range(x.ndim)[k])[0]),
     "broadcast": (spec("broadcast(x, w)"), lambda x, w, **_: x + w),
     "reduce": (spec("reduce(x, p, keep)"), lambda x, p, keep, **_: x.sum(axes(x, p) or None, keepdims=keep)),
     "reduce, empty_axes none": (
@@ -131,7 +132,7 @@ def test_against_numpy(name):
             continue
         try:
             expected = function(**{name: np.zeros(shape) for name, shape in case.shapes.items()}, **case.attrs).shape
-        except (ValueError, OverflowError):
+        except (ValueError, IndexError, OverflowError):
             expected, refused = None, refused + 1
         assert answer(op, case.shapes, case.attrs) == expected, case
     assert 10 < refused < 350

@@ -21,7 +21,7 @@ ROOMS_TO_TRY = 5
 
 # Rough costs, which only have to rank the cuts. The unit is the vector work on one element.
 TRAFFIC_WEIGHT = 8  # a byte between GM and UB
-BURST_COST = 4  # in bytes
+BURST_COST = 6  # in bytes
 CALL_COST = 400
 GATHER_COST = 6  # for each element
 STEP_COST = 8000

@@ -25,6 +25,7 @@ MAX_STRIP_ROWS = 128
 WIDE_ROW = 256  # columns that make for good bursts
 EVEN = 1.1  # the busiest core's share over an even one, up to which the search is content
 UNEVEN = 1.14  # and from which a cut is a last resort
+CHATTY = 21  # exchanging totals should be less than this fraction of the traffic
 ROW_COST = 64
 SYNC_COST = 16000
 SHARE_COST = 128
@@ -91,11 +92,14 @@ def _near_least_traffic(cut: Cut, space: Space, budget: Budget) -> bool:
     return cut.buffers == 2 and cut.traffic * (10 * budget.cores) <= all_bytes * 11
 
 
+def _reads_once(cut: Cut) -> bool:
+    return cut.passes == 1 or cut.steps == 1
+
+
 def _gains_nothing(cut: Cut, space: Space, budget: Budget) -> bool:
     """From more members: they even out the shares, make a group fit UB, or leave room for wider rows."""
-    read_once = cut.passes == 1 or cut.steps == 1
     whole_rows = cut.by_rows or cut.extents[0] >= cut.dims[0]
-    return cut.buffers == 2 and read_once and whole_rows and _imbalance(cut, space, budget) <= EVEN
+    return cut.buffers == 2 and _reads_once(cut) and whole_rows and _imbalance(cut, space, budget) <= EVEN
 
 
 def _imbalance(cut: Cut, space: Space, budget: Budget) -> float:
@@ -145,4 +149,6 @@ def _cut(space: Space, budget: Budget, needs: Needs, choice: _Choice, room: int)
     cut.cost += float(cut.rounds * needs.totals * each_total)
     cut.cost *= 1.25 if cut.buffers == 1 else 1.0  # copying and computing no longer overlap
     cut.cost *= 1.5 if _imbalance(cut, space, budget) > UNEVEN else 1.0
+    exchanged = float(cut.rounds * needs.totals * (shared + results) * 4) * (shared > 0)
+    cut.cost *= 1.5 if exchanged * CHATTY > cut.traffic or not _reads_once(cut) else 1.0
     return cut
