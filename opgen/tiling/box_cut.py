@@ -123,7 +123,8 @@ def size_box(cut: Cut, space: Space, dims: int, room: int, unit: int, among: int
         step = unit if k == 0 and (size % unit == 0 or size > 16 * unit) else 1
         taken = round_up(size, unit if k == 0 and not cut.packed else 1)
         outer = space.work(dims >> (k + 1) << (k + 1))
-        pieces = 1 if taken <= room else ceil_div(size, max(room // step, 1) * step)
+        grain = unit if k == 0 and not cut.packed and room >= unit else step  # padding must fit the room too
+        pieces = 1 if taken <= room else ceil_div(size, max(room // grain, 1) * grain)
         pieces = ceil_div(outer * pieces, among) * among // outer
         cut.extents[k] = min(round_up(ceil_div(size, pieces), step), size)
         if cut.extents[k] < size:
