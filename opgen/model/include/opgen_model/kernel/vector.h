@@ -316,7 +316,8 @@ void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTen
 
 struct GatherMaskParams {
     GatherMaskParams() {}
-    GatherMaskParams(opgen_model::Int src0Blk, opgen_model::Int repeat, opgen_model::Int src0Rep, opgen_model::Int src1Rep)
+    GatherMaskParams(
+        opgen_model::Int src0Blk, opgen_model::Int repeat, opgen_model::Int src0Rep, opgen_model::Int src1Rep)
         : src0BlockStride(src0Blk), repeatTimes(repeat), src0RepeatStride(src0Rep), src1RepeatStride(src1Rep)
     {
     }
