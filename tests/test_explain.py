@@ -16,11 +16,13 @@ from opgen.emit import render_project
 from opgen.hardware import CHIPS
 from opgen.model import Project
 from opgen.plan import plan_operator
+from opgen.signature import owner
 from opgen.teach.explain import plan_launch
-from opgen.teach.explain.walk import walk_of
+from opgen.teach.explain.facts import walk_of
 from opgen.teach.language import LANGUAGES
 
 MIXED = {"a": "float16", "b": "float32", "c": "bool", "d": "int32", "e": "float16"}
+LIST = {"dtype": "float16", "list": True}
 SPECS = {
     "packed": spec_text(
         "y = where(c, a * b, d + e)\nz = a > e", MIXED, {"y": "float16", "z": "bool"}, soc=["ascend910b", "ascend310p"]
@@ -43,6 +45,14 @@ SPECS = {
         None,
         {"x": {"dtype": "float16", "list": True}, "bias": {"dtype": "float32", "optional": True}, "state": "int8"},
         {"y": {"dtype": "float16", "shape": "concat(x, axis=0)"}, "state": "int8"},
+    ),
+    "step": spec_text("y = x - rate * g", {"x": LIST, "rate": "float16", "g": LIST}, {"y": LIST}),
+    "centre": spec_text("y = x - mean(x)\nat = argmax(x)", {"x": LIST}, {"y": LIST, "at": {**LIST, "dtype": "int32"}}),
+    "gated": spec_text(
+        "a, _, b = split(x, 3, axis=dim)\ny = maximum(a, w) + b",
+        {"x": "int64", "w": "int64"},
+        {"y": "int64"},
+        attrs={"dim": {"type": "int", "default": -1}},
     ),
     "opaque": "op: Sink\ninputs: {x: [complex64, int4]}",
     "constant": spec_text("y = sum(x, axis=axes)", {"x": "float32", "axes": "int64"}),
@@ -96,6 +106,18 @@ def members(rng, names):
     return dict(list(shapes.items())[: rng.randint(2, 3)]), {}
 
 
+def lists(rng, names):
+    shapes = [draw_shape(rng) for _ in range(rng.randint(1, 5))]
+    return {name: [] if name == "rate" else shapes for name in names}, {}
+
+
+def in_pieces(rng, names):
+    shapes, attrs = along_a_dim(rng, names)
+    shape, pieces = shapes["x"], 2 if names == ["input"] else 3
+    others = {name: [rng.choice([1, dim]) for dim in shape] for name in names[1:]}
+    return {names[0]: [dim * pieces ** (axis == attrs["dim"]) for axis, dim in enumerate(shape)], **others}, attrs
+
+
 def compare_with_run(project, spec, shapes, attrs, dtype, soc):
     """Gives what was met on the way."""
     dtypes = {tensor.name: dtype for tensor in spec.inputs if tensor.type_variable}
@@ -117,9 +139,9 @@ def compare_with_run(project, spec, shapes, attrs, dtype, soc):
         ran.counts.ub_bytes,
     ), case
     assert [list(array.shape) for array in ran.outputs.values()] == [
-        told["tensors"][t.name]["shape"] for t in spec.outputs
+        told["tensors"][name if spec.is_foreach else owner(name)]["shape"] for name in ran.outputs
     ]
-    shared = tiling.get("members", 1) > 1
+    shared = tiling.get("members", 1) > 1 or None in tiling.get("owners", ())
     if not shared and not spec.lists:  # the estimate leaves out the workspace, and a list's table
         assert estimate["gm_write_bytes"] == ran.counts.gm_write_bytes, case
         assert estimate["gm_read_bytes"] == pytest.approx(ran.counts.gm_read_bytes, rel=0.01), case
@@ -140,15 +162,41 @@ def compare_with_run(project, spec, shapes, attrs, dtype, soc):
         ("reduce_sum", "int32", "Ascend910B2", along_axes, [[3, 0], []], "rows columns shared"),
         ("packed_results", "float16", "Ascend910_9362", along_axes, [], "rows columns shared mask"),
         ("kinds", "float16", "Ascend910B2", members, [], "flat"),
+        ("step", "float16", "Ascend910B2", lists, [], "lists wide"),
+        ("centre", "float16", "Ascend910B2", lists, [], "lists shared rows"),
+        ("cann_bench/swi_glu", "float16", "Ascend910B2", in_pieces, [], "pieces table wide"),
+        ("gated", "int64", "Ascend910B2", in_pieces, [{"x": [9000, 6], "w": [2]}], "pieces table table-kept"),
     ],
 )
 def test_it_agrees_with_run(tmp_path, name, dtype, soc, draw, extra, must_meet):
     spec, rng = load(name), random.Random(6)
     names = [tensor.name for tensor in spec.inputs]
     project = Project(opgen.generate(spec, tmp_path).directory)
-    cases = [draw(rng, names) for _ in range(16)] + [(dict.fromkeys(names, shape), {}) for shape in extra]
+    cases = [draw(rng, names) for _ in range(16)]
+    cases += [(given if isinstance(given, dict) else dict.fromkeys(names, given), {}) for given in extra]
     met = set().union(*(compare_with_run(project, spec, *case, dtype, soc) for case in cases))
     assert met >= set(must_meet.split())
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype", "soc", "shapes", "attrs"),
+    [
+        *(
+            ("softmax", "float32", "Ascend310B1", {"x": shape}, {"dim": dim})
+            for shape, dim in (([40, 704], 1), ([3, 9000], 1), ([2, 1500], 1), ([333, 64], 0), ([1500, 520], 0))
+        ),
+        ("reduce_sum", "int32", "Ascend910B2", {"x": [20, 704]}, {"axes": [1]}),
+        ("cann_bench/foreach_norm", "float32", "Ascend910B2", {"x": [[9000], [70], [3000]]}, {"scalar": 1}),
+    ],
+)
+def test_it_counts_the_reducers_calls(tmp_path, name, dtype, soc, shapes, attrs):
+    """On one core. It leaves out the calls that build a table, which only some of these need."""
+    spec, options = load(name), {"dtypes": {"x": dtype}, "attrs": attrs, "soc": soc}
+    inputs = {"x": [np.ones(each, dtype) for each in shapes["x"]] if spec.lists else np.ones(shapes["x"], dtype)}
+    ran = opgen.run(opgen.generate(spec, tmp_path).directory, inputs, **options)
+    told = explain(spec, shapes, **options).to_json()
+    tables = sum(buffer["role"] == "rows" for buffer in told["buffers"])
+    assert 0 <= ran.counts.vector_calls - told["estimate"]["busiest_core_calls"] <= 24 * tables
 
 
 def test_it_counts_the_calls_in_helpers(tmp_path):
@@ -166,6 +214,10 @@ def test_it_counts_the_calls_in_helpers(tmp_path):
         ("packed_results", {"x": [9000, 3]}, {"axes": [1]}),
         ("rms_norm", {"x": [900, 500], "gamma": [500]}, {}),
         ("skeleton", {"x": [99]}, {}),
+        ("step", {"x": [[99], [3]], "rate": [], "g": [[99], [3]]}, {}),
+        ("cann_bench/foreach_norm", {"x": [[99], [3]]}, {"scalar": 3}),
+        ("cann_bench/swi_glu", {"input": [9000, 6]}, {}),
+        ("gated", {"x": [9000, 6], "w": [2]}, {"dim": 1}),
         ("shape_custom", {"x": [99], "weight": [3]}, {}),
     ],
 )
@@ -207,8 +259,7 @@ def test_the_tiles_cover_the_output_once_where_they_say(name, draw):
     for _ in range(25):
         shapes, attrs = draw(rng, plan.loaded)
         attrs = {attr.name: attr.default for attr in plan.op.attrs} | attrs
-        shapes = {name: tuple(shape) for name, shape in shapes.items()}
-        walk = walk_of(plan_launch(plan, plan.op.rows[0], CHIPS["Ascend910B2"], shapes, attrs, {}))
+        walk, _ = walk_for(name, shapes, attrs)
         offsets, seen = np.arange(math.prod(walk.dims)).reshape(walk.dims[::-1]), []
         for core in range(walk.launch.block_dim):
             for number in range(walk.tiles_on(core)):
@@ -218,6 +269,33 @@ def test_the_tiles_cover_the_output_once_where_they_say(name, draw):
                 assert walk.part("y", tile) == (own[0], own.size, 1 + np.count_nonzero(np.diff(own) > 1))
                 seen.append(own)
         np.testing.assert_array_equal(np.sort(np.concatenate(seen)), offsets.ravel())
+
+
+def walk_for(name, shapes, attrs):
+    plan, shapes = plan_operator(load(name)), {name: tuple(shape) for name, shape in shapes.items()}
+    walk = walk_of(plan_launch(plan, plan.op.rows[0], CHIPS["Ascend910B2"], shapes, attrs, {}))
+    return walk, [walk.tile(core, n) for core in range(walk.launch.block_dim) for n in range(walk.tiles_on(core))]
+
+
+@pytest.mark.parametrize("name", ["step", "centre"])
+def test_the_tiles_cover_each_member_once(name):
+    lengths = [5, 700_001, 513, 30_000, 1]
+    shapes = {f"{tensor}[{index}]": [n] for tensor in load(name).lists for index, n in enumerate(lengths)}
+    walk, tiles = walk_for(name, shapes | ({"rate": []} if name == "step" else {}), {})
+    ends = [0] * len(lengths)
+    for tile in tiles:
+        offset, length, _ = walk.part("x", tile)
+        assert offset == ends[tile.member]
+        ends[tile.member] += length
+    assert ends == lengths
+
+
+def test_a_piece_lies_where_it_says():
+    walk, tiles = walk_for("cann_bench/swi_glu", {"input": [300, 14, 9]}, {"dim": 1})
+    for index, piece in enumerate(np.split(np.arange(300 * 14 * 9).reshape(300, -1), 2, 1)):
+        for tile in tiles:
+            own = piece[tuple(map(slice, tile.origin, np.add(tile.origin, tile.size)))[::-1]].ravel()
+            assert walk.part(f"input:{index}", tile) == (own[0], own.size, 1 + np.count_nonzero(np.diff(own) > 1))
 
 
 @pytest.mark.parametrize(
@@ -235,6 +313,9 @@ def test_the_tiles_cover_the_output_once_where_they_say(name, draw):
         ("reduce_sum", {"x": [5, 1]}, {"axes": 1}, ["nothing to fold"]),
         ("softmax", {"x": [4800, 1000]}, {}, ["of 1,000, is reduced", "read once"]),
         ("softmax", {"x": [10**7]}, {}, ["takes 3 passes"]),
+        ("gated", {"x": [4, 6], "w": [4, 1]}, {"dim": -1}, ["x int64 4 3 x 2 24", "splits x,", "two tiles of int32"]),
+        ("step", {"x": [[0]], "rate": [], "g": [[0]]}, {}, ["all members share", "There are no elements"]),
+        ("centre", {"x": [[10**6], [7]]}, {}, ["1,000,007 elements in all", "0 0-47", "1 0 7 1"]),
     ],
 )
 def test_it_says_why(name, shapes, attrs, phrases):
@@ -283,6 +364,8 @@ def test_it_stays_small_at_a_billion_elements_and_beyond(size, language):
         ("relu", {"x": [size] * 3}),
         ("scaled_add", {"a": [size, 1, size], "b": [size, 1]}),
         ("softmax", {"x": [size, size * size]}),
+        ("cann_bench/swi_glu", {"input": [size, size, size]}),
+        ("step", {"x": [[size, size]] * 9, "rate": [], "g": [[size, size]] * 9}),
     ):
         told = explain(load(name), shapes, lang=language)
         assert max(len(str(told)), len(json.dumps(told.to_json(), allow_nan=False))) < 12_000
@@ -306,6 +389,9 @@ def test_it_stays_small_at_a_billion_elements_and_beyond(size, language):
         ("constant", {"x": [3]}, {"values": {"axes": 1}}, opgen.RefusalError, "axis 1 is out of range"),
         ("opaque", {"x": [3]}, {"dtypes": {"x": "int4"}}, opgen.RefusalError, "one element of int4"),
         ("scaled_add", {"a": [3], "b": [4]}, {}, opgen.RefusalError, "broadcast"),
+        ("relu", {"x": [3]}, {"op": "Other"}, opgen.InputError, "no operator 'Other'"),
+        ("select_format", {"x": [9], "y": [9]}, {"dtypes": {"x": "half"}}, opgen.RefusalError, "for these shapes"),
+        ("step", {"x": [[3]], "rate": [2], "g": [[3]]}, {}, opgen.RefusalError, "broadcast"),
         ("gelu", {"x": [3]}, {"attrs": {"approximate": "no"}}, opgen.RefusalError, "choices"),
     ],
 )

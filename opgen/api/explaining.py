@@ -13,10 +13,11 @@ from opgen.importing import load_spec
 from opgen.inputs import GivenShapes, read_ranges, read_values, require_fitting, with_constants
 from opgen.plan import plan_operator
 from opgen.shapes.deciding import Facts
-from opgen.signature import bind_attrs, choose_row, read_dtypes, require_inputs
+from opgen.signature import bind_attrs, choose_row, nearest_row, read_dtypes, require_inputs, require_known
 from opgen.spec import Operator
 from opgen.spec.dtype_rules import chosen_dtypes
 from opgen.teach.explain import Explanation, plan_launch
+from opgen.teach.explain.launch import Launch
 from opgen.teach.language import choose_language
 from opgen.writing import write_all
 
@@ -25,6 +26,7 @@ def explain(
     spec: str | os.PathLike[str] | Operator,
     shapes: GivenShapes,
     *,
+    op: str | None = None,
     dtypes: Mapping[str, str] | None = None,
     attrs: Mapping[str, Any] | None = None,
     values: Mapping[str, Any] | None = None,
@@ -37,12 +39,27 @@ def explain(
     It compiles nothing. Raises RefusalError for inputs that the operator would refuse.
     """
     language = choose_language(lang)
-    op = spec if isinstance(spec, Operator) else _load(spec)
-    page = None if html is None else _page_path(html, op)
+    loaded = spec if isinstance(spec, Operator) else _load(spec, op)
+    require_known([op] if op else [], [loaded.name], "the spec", "operator")
+    page = None if html is None else _page_path(html, loaded)
+    explanation = Explanation(_launch(loaded, shapes, dtypes or {}, attrs or {}, values or {}, soc), language)
+    if page is not None:
+        write_all(page.parent, {page.name: explanation.to_html().encode("utf-8", "replace")})
+    return explanation
+
+
+def _launch(
+    op: Operator,
+    shapes: GivenShapes,
+    dtypes: Mapping[str, str],
+    attrs: Mapping[str, Any],
+    values: Mapping[str, Any],
+    soc: str | None,
+) -> Launch:
     plan = plan_operator(op)
     chip = choose_chip(op.name, [family.name for family in plan.rows], soc)
     rows = plan.rows[chip.family]
-    constants = read_values(op.name, values or {}, {name: op.dtypes(rows[0])[name] for name in op.constants})
+    constants = read_values(op.name, values, {name: op.dtypes(rows[0])[name] for name in op.constants})
     for name in (
         tensor.name for tensor in op.inputs if tensor.constant and (tensor.name in shapes or not tensor.optional)
     ):
@@ -54,22 +71,21 @@ def explain(
     for name, shape in inputs.items():
         if any(dim < 0 for dim in shape):
             raise InputError(f"{name} needs a known shape, since tiling does", "`infer` takes unknown dims and ranges")
-    bound = bind_attrs(op.name, op.attrs, attrs or {})
-    wanted = read_dtypes(op.name, op.tensor_names, dtypes or {}) | chosen_dtypes(op, bound)
-    row = choose_row(op.name, op.tensor_names, rows, wanted)
+    bound = bind_attrs(op.name, op.attrs, attrs)
+    wanted = read_dtypes(op.name, op.tensor_names, dtypes) | chosen_dtypes(op, bound)
+    if op.selection:
+        rows = Facts(op, inputs, op.dtypes(nearest_row(op.tensor_names, rows, wanted)), bound).offered()
+    row = choose_row(op.name, op.tensor_names, rows, wanted, " for these shapes" * bool(op.selection))
     require_fitting(constants, op.dtypes(row))
     if not (support := Facts(op, inputs, op.dtypes(row), bound).support()).supported:
         raise RefusalError(f"[{op.name}] {support.reason}")
-    explanation = Explanation(plan_launch(plan, row, chip, inputs, bound, constants), language)
-    if page is not None:
-        write_all(page.parent, {page.name: explanation.to_html().encode("utf-8", "replace")})
-    return explanation
+    return plan_launch(plan, row, chip, inputs, bound, constants)
 
 
-def _load(path: str | os.PathLike[str]) -> Operator:
+def _load(path: str | os.PathLike[str], op: str | None) -> Operator:
     if Path(path).is_dir():
         raise InputError(f"{os.fspath(path)} is a folder, not a spec", "A project keeps its specs in .opgen/specs")
-    return load_spec(path)
+    return load_spec(path, op=op)
 
 
 def _page_path(given: str | os.PathLike[str], op: Operator) -> Path:

@@ -8,7 +8,7 @@ import typer
 from opgen.cli.arguments import pairs, shapes
 from opgen.cli.console import print_json, reporting, say
 from opgen.cli.examining import Values
-from opgen.cli.options import Attrs, Dtypes, Json, Lang, Shapes, Soc
+from opgen.cli.options import Attrs, Dtypes, FileOp, Json, Lang, Shapes, Soc
 
 
 def explain(
@@ -21,6 +21,7 @@ def explain(
     lang: Lang = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page with pictures.")] = None,
     as_json: Json = False,
+    op: FileOp = None,
 ) -> None:
     """Show how one case's shapes, tiles, UB buffers and vector calls come about, and estimate its time.
 
@@ -32,6 +33,7 @@ def explain(
         explanation = explaining.explain(
             spec,
             shapes(shape),
+            op=op,
             dtypes=pairs("--dtype", dtype, "x=float16"),
             attrs=pairs("--attr", attr, "scale=0.5"),
             values=pairs("--value", value, "axes=0,2"),

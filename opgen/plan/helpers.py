@@ -39,7 +39,7 @@ HELPERS = {
     "VecLog1p": Helper("log1p", (FLOAT, FLOAT), calls=9, slow=2),
     "VecSigmoid": Helper("sigmoid", (FLOAT,), in_place=True, calls=7, slow=3),
     "VecTanh": Helper("tanh", (FLOAT, FLOAT, MASK), ("Polynomial",), calls=22, slow=2),
-    "VecErf": Helper("erf", (FLOAT, FLOAT, FLOAT, MASK), ("FusedPolynomial",), calls=26, slow=1, small=12),
+    "VecErf": Helper("erf", (FLOAT, FLOAT, FLOAT, MASK), ("FusedPolynomial",), calls=25, slow=1, small=12),
     "VecSin": Helper("sin", (FLOAT, FLOAT), ("ShiftedSine",), calls=29),
     "VecCos": Helper("cos", (FLOAT, FLOAT), ("ShiftedSine",), calls=29),
     "VecPow": Helper("pow", (FLOAT, MASK, MASK), ("MaskAnd", "MaskOr", "MaskNot"), calls=25, slow=2),

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from opgen.tiling.box_space import BLOCK_BYTES, Space, SpaceTensor, members
+from opgen.tiling.rounding import ceil_div, round_up
 
 DIRECT, SCALAR, GATHER = range(3)
 TILE_UNIT = 128  # elements: whole repeats in any dtype, as Compare needs
@@ -102,14 +103,6 @@ class Cut:
 
     def reach(self, strides: Sequence[int]) -> int:
         return 1 + sum(map(operator.mul, self.extents, strides)) - sum(strides)
-
-
-def ceil_div(a: int, b: int) -> int:
-    return -(-a // b)
-
-
-def round_up(a: int, multiple: int) -> int:
-    return ceil_div(a, multiple) * multiple
 
 
 def size_box(cut: Cut, space: Space, dims: int, room: int, unit: int, among: int) -> int:

@@ -16,10 +16,10 @@ from opgen.tiling.box_cut import (
     TILE_UNIT,
     Cut,
     Placed,
-    round_up,
 )
 from opgen.tiling.box_reduce import LANES, MAX_ROWS
 from opgen.tiling.box_space import BLOCK_BYTES, Space, SpaceTensor, members
+from opgen.tiling.rounding import round_up
 
 
 def broken_invariants(cut: Cut, space: Space, chip: Chip, block_dim: int, element_bytes: int) -> list[str]:

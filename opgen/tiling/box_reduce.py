@@ -5,18 +5,9 @@ from __future__ import annotations
 import functools
 from typing import NamedTuple
 
-from opgen.tiling.box_cut import (
-    TILE_UNIT,
-    Budget,
-    Cut,
-    ceil_div,
-    cheapest,
-    lay_out,
-    round_up,
-    route_tensors,
-    size_box,
-)
+from opgen.tiling.box_cut import TILE_UNIT, Budget, Cut, cheapest, lay_out, route_tensors, size_box
 from opgen.tiling.box_space import Space
+from opgen.tiling.rounding import ceil_div, round_up
 
 LANES = 64
 MAX_ROWS = 255  # the repeats of one call

@@ -10,6 +10,7 @@ from opgen.hardware import Chip
 from opgen.plan.planner import ALIGN_LENGTH, MIN_CORE_LENGTH, RESERVED_UB_BYTES, Plan
 from opgen.shapes.reference import check_inputs
 from opgen.signature import INT64_MAX, Row, Shape
+from opgen.tiling.rounding import ceil_div
 
 MAX_LENGTH = INT64_MAX // 8  # so that a byte offset fits 63 bits in any dtype
 MAX_BURST_BYTES = 2**21 - 1
@@ -24,10 +25,6 @@ class Split(NamedTuple):
     total_length: int
     core_length: int
     tile_length: int
-
-
-def _ceil_div(a: int, b: int) -> int:
-    return -(-a // b)
 
 
 def largest_tile(plan: Plan, row: Row, chip: Chip) -> int:
@@ -54,14 +51,14 @@ def length_of(shape: Shape) -> int:
 
 
 def split(plan: Plan, row: Row, chip: Chip, length: int) -> Split:
-    units = max(1, _ceil_div(length, ALIGN_LENGTH))
+    units = max(1, ceil_div(length, ALIGN_LENGTH))
     cores = min(chip.cores, max(1, length // MIN_CORE_LENGTH))
-    core_units = _ceil_div(units, cores)
-    tiles = _ceil_div(core_units, largest_tile(plan, row, chip) // ALIGN_LENGTH)
+    core_units = ceil_div(units, cores)
+    tiles = ceil_div(core_units, largest_tile(plan, row, chip) // ALIGN_LENGTH)
     if tiles == 1 and core_units * ALIGN_LENGTH >= 2 * MIN_CORE_LENGTH:
         tiles = 2
     return Split(
-        _ceil_div(units, core_units), length, core_units * ALIGN_LENGTH, _ceil_div(core_units, tiles) * ALIGN_LENGTH
+        ceil_div(units, core_units), length, core_units * ALIGN_LENGTH, ceil_div(core_units, tiles) * ALIGN_LENGTH
     )
 
 
@@ -83,7 +80,7 @@ def broken_invariants(
     starts = [core_length] * (cores > 1) + [tile_length] * (min(length, core_length) > tile_length)
     if any(start * size % GM_ALIGN_BYTES for start in starts for size in sizes):
         broken.append(f"a core or a tile does not start on a {GM_ALIGN_BYTES}-byte boundary")
-    needed = sum(_ceil_div(tile_length * bits, 8 * UB_BLOCK_BYTES) * UB_BLOCK_BYTES for bits in buffer_bits)
+    needed = sum(ceil_div(tile_length * bits, 8 * UB_BLOCK_BYTES) * UB_BLOCK_BYTES for bits in buffer_bits)
     if needed > chip.family.ub_safe_bytes:
         broken.append(f"the buffers take {needed} bytes of UB, and {chip.family.ub_safe_bytes} are free to use")
     if tile_length * max(sizes) > MAX_BURST_BYTES or cores * core_length * max(sizes) >= 2**64:

@@ -11,9 +11,10 @@ from opgen.plan.foreach import MAX_LIST_LENGTH
 from opgen.plan.planner import ALIGN_LENGTH, MIN_CORE_LENGTH, RESERVED_UB_BYTES, Plan
 from opgen.shapes.members import by_member
 from opgen.signature import Row, Shape
-from opgen.tiling.box_cut import MAX_TILE_LENGTH, TILE_UNIT, ceil_div, round_up
+from opgen.tiling.box_cut import MAX_TILE_LENGTH, TILE_UNIT
 from opgen.tiling.box_reduce import LANES
 from opgen.tiling.elementwise import MAX_LENGTH, length_of
+from opgen.tiling.rounding import ceil_div, round_up
 
 ALL_CORES = 0xFFFF  # as a member's core
 RESULT_LENGTH = TILE_UNIT

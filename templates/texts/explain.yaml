@@ -7,6 +7,8 @@ tile: {en: "{n} tile", zh: "{n} 个 tile"}
 tiles: {en: "{n:,} tiles", zh: "{n:,} 个 tile"}
 group: {en: "{n} group", zh: "{n} 组"}
 groups: {en: "{n:,} groups", zh: "{n:,} 组"}
+member: {en: "{n} member", zh: "{n} 个成员"}
+members: {en: "{n} members", zh: "{n} 个成员"}
 step: {en: "{n} step", zh: "{n} 步"}
 steps: {en: "{n:,} steps", zh: "{n:,} 步"}
 vector-call: {en: "{n} vector call", zh: "{n} 次矢量调用"}
@@ -20,6 +22,8 @@ name-flat: {en: flat, zh: 一维平铺}
 name-broadcast: {en: broadcast, zh: 广播}
 name-rows: {en: rows, zh: 按行归约}
 name-columns: {en: columns, zh: 按列归约}
+name-pieces: {en: pieces, zh: 等分切片}
+name-lists: {en: lists, zh: 逐成员处理}
 block-dim: {en: Cores (block dim), zh: 核数（blockDim）}
 all-tiles: {en: Tiles, zh: tile 总数}
 ub-bytes: {en: UB on each core, zh: 每核 UB 用量}
@@ -35,6 +39,17 @@ element-count: {en: Elements, zh: 元素个数}
 broadcast-dims:
   en: Shapes line up on the right. An arrow marks a dim that is 1 or missing, and so is repeated to the others' size.
   zh: 各 shape 右对齐。箭头表示这一维是 1 或者不存在，要广播成其他张量的大小。
+split-dims:
+  en: The formula splits {names}. That dim is shown as the pieces times the size of one, and it is a piece that lines up.
+  zh: 公式把 {names} 等分成几片。被切分的那一维写成“片数 x 每片大小”，参与对齐的是单独一片。
+list-member: {en: Member, zh: 成员}
+shape: {en: Shape, zh: shape}
+holds-list: {en: a list of the members below, zh: 张量列表，成员见下表}
+holds-shared: {en: "one element, which all members share", zh: 单个元素，所有成员共用}
+holds-results: {en: "a list, with one result for each member", zh: 张量列表，每个成员一个结果}
+member-runs:
+  en: The lists have {members}, with {elements} in all. The kernel sees each as one run, whatever its dims.
+  zh: 列表有 {members}，合计 {elements}。核函数不关心维度，把每个成员都看作连续的一段。
 merged:
   en: Tiling drops the dims of size 1, and merges neighbours that every tensor treats alike. That leaves the space {dims}.
   zh: Tiling 先去掉大小为 1 的维度，再把在所有张量里表现一致的相邻维度合并，得到迭代空间 {dims}。
@@ -56,6 +71,19 @@ why-skeleton:
 why-equal:
   en: This kernel can broadcast, but here all the dims merge into one. So tiling takes the simpler, flat schedule.
   zh: 这个核函数支持广播，但这里所有维度都能合并成一维，所以 Tiling 选了更简单的一维平铺。
+why-lists:
+  en: The formula applies to each member of the lists. One launch takes them all, so a small member costs no launch of its own.
+  zh: 公式分别作用于列表的每个成员。所有成员在一次下发中处理完，小成员不必单独付出启动开销。
+why-reduced-lists:
+  en: >-
+    The formula reduces each member of the lists as a whole. One launch takes them all, and each member is in turn one
+    long row for the reducer.
+  zh: 公式把列表的每个成员各自整体归约。所有成员在一次下发中处理完，每个成员依次作为一长行交给归约器。
+why-pieces:
+  en: >-
+    The formula splits {names}, whose pieces may lie interleaved in GM. So the space of one piece is cut into boxes, and
+    each box brings its part of every piece. No piece is ever copied out by itself.
+  zh: 公式要切分 {names}，各片在 GM 里可能交错存放。所以按单独一片的迭代空间切块，每一块同时搬入各片的对应部分，不需要先把各片另存一份。
 why-scalars:
   en: "A scalar is read once on each core, and Duplicate fills a tile with it: {names}."
   zh: "{names} 是标量，每个核只读一次，再用 Duplicate 填满 tile。"
@@ -121,6 +149,15 @@ flat-split:
 two-tiles:
   en: One tile would fit, but two let copying and computing overlap.
   zh: 一个 tile 本来就放得下，切成两个是为了让搬运和计算重叠。
+end-to-end:
+  en: The members count as lying end to end, each padded to a multiple of {align}. No tile reaches from one into the next.
+  zh: 各成员视为首尾相接，每个补齐到 {align} 的倍数。一个 tile 不会跨越两个成员。
+owned-members:
+  en: >-
+    All cores share a large member, exchange their totals through the workspace, and meet in SyncAll. A small one goes
+    whole to the core that has the least work so far.
+  zh: 大成员由所有核分担，通过 workspace 交换部分结果，并用 SyncAll 同步。小成员整个交给当前任务最少的核。
+tile-length: {en: Tile length, zh: tile 长度}
 which-cores: {en: Cores, zh: 核}
 elements-each: {en: Elements each, zh: 每核元素数}
 tiles-each: {en: Tiles each, zh: 每核 tile 数}
@@ -168,6 +205,7 @@ picture-gaps: {en: The gaps stand for tiles that are not drawn., zh: 空隙处�
 picture-point: {en: Point at a tile for its offsets and lengths., zh: 把鼠标移到 tile 上，可以看到偏移和长度。}
 tip-tile: {en: "Core {core}, tile {number:,}", zh: "核 {core}，tile {number:,}"}
 tip-tail: {en: "Core {core}, tile {number:,} (a tail)", zh: "核 {core}，tile {number:,}（尾块）"}
+tip-member: {en: "member {member}", zh: "成员 {member}"}
 tip-box: {en: "box [{ranges}]", zh: "范围 [{ranges}]"}
 tip-part: {en: "{names}: offset {offset:,}, length {length:,}", zh: "{names}：偏移 {offset:,}，长度 {length:,}"}
 tip-runs:
@@ -189,6 +227,9 @@ no-calls:
 parameters:
   en: "In Formula a tensor's name stands for a buffer, which also holds other values while it is free: {slots}."
   zh: 在 Formula 里，张量的名字代表一块缓冲区，空闲时也会借来存放中间结果：{slots}。
+words:
+  en: The vector unit has no int64 arithmetic. So such a value is two tiles of int32, its high and its low words.
+  zh: 矢量单元不支持 int64 运算，所以一个 int64 值拆成两个 int32 的 tile，分别存放高位和低位。
 piece: {en: For, zh: 用途}
 call: {en: Call, zh: 调用}
 basic-calls: {en: "{n} basic calls", zh: "{n} 次基础调用"}

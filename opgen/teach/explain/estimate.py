@@ -7,19 +7,19 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from opgen.hardware import costs
-from opgen.hardware.costs import CALL_CYCLES, RATES, REPEAT_BYTES, SLOW_RATE, WHOLE_REDUCE_RATE
-from opgen.plan.helpers import HELPERS
-from opgen.plan.steps import REDUCE, SPREAD
+from opgen.hardware.costs import CALL_CYCLES, RATES, REPEAT_BYTES, SLOW_RATE
+from opgen.plan.helpers import HELPERS, Helper
+from opgen.plan.steps import SPREAD
+from opgen.signature import owner
 from opgen.teach.explain.program import Line
+from opgen.teach.explain.reducing import Work, fold, spread
 from opgen.teach.explain.walk import Visit, Walk
-from opgen.tiling.box_cut import Cut, ceil_div
-from opgen.tiling.box_reduce import LANES
 
 FITTED_FAMILY = costs.FITTED_FAMILY
 TIMELINE_STEPS = 6
 STAGES = ("CopyIn", "Compute", "CopyOut")
 
-_MAX_STRIP_PITCH = 1024
+_BASIC = Helper("")
 _SAMPLES = 48
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread evenly, and fall in with no period of the walk
 
@@ -55,39 +55,46 @@ class Estimate(NamedTuple):
 
 
 def basic_calls(api: str) -> int:
-    return HELPERS[api].calls if api in HELPERS else 1
+    helper = HELPERS.get(api, _BASIC)
+    return helper.calls + helper.small
 
 
-def _total(steps: int, measure: Callable[[int], float]) -> float:
-    """The sum over a core's steps. Of a long walk it takes both ends, and a sample of the rest."""
-    if steps <= _SAMPLES + 2:
-        return sum(map(measure, range(steps)))
-    sample = sum(measure(1 + int(number * _GOLDEN % 1 * (steps - 2))) for number in range(_SAMPLES))
-    return measure(0) + measure(steps - 1) + sample * (steps - 2) / _SAMPLES
+def _total(runs: Sequence[range], measure: Callable[[int], float]) -> float:
+    """The sum over a core's steps. Of a long run it takes both ends, and a sample of the rest."""
+    samples, total = max(_SAMPLES // max(len(runs), 1), 1), 0.0
+    for run in runs:
+        if len(run) <= samples + 2:
+            total += sum(map(measure, run))
+        else:
+            inner = run[1:-1]
+            sample = sum(measure(inner[int(number * _GOLDEN % 1 * len(inner))]) for number in range(samples))
+            total += measure(run[0]) + measure(run[-1]) + sample * len(inner) / samples
+    return total
 
 
 class Estimator:
     def __init__(self, walk: Walk, program: Sequence[Line]) -> None:
         self._walk, self._program, self._launch = walk, program, walk.launch
         cores = self._launch.block_dim
-        self._core = max(range(cores), key=walk.steps_on)
+        self._core = max(range(cores), key=walk.load_on)
         self._bandwidth = costs.bytes_per_us(cores)
         self._clock = costs.cycles_per_us(self._launch.chip)
 
     def estimate(self) -> Estimate:
-        launch, steps = self._launch, self._walk.steps_on(self._core)
+        launch, runs = self._launch, self._walk.runs_on(self._core)
         read = round(sum(map(self._read_by, range(launch.block_dim))))
-        written = sum(math.prod(launch.shapes[name]) * launch.dtypes[name].size for name in launch.plan.stored)
+        outputs = (name for name in launch.shapes if owner(name) in launch.plan.stored)
+        written = sum(math.prod(launch.shapes[name]) * launch.dtype_of(name).size for name in outputs)
         return Estimate(
             read,
             written,
             self._bandwidth,
             self._core,
-            steps,
-            round(_total(steps, lambda step: sum(calls for calls, _ in self._vector_work(step)))),
+            self._walk.steps_on(self._core),
+            round(_total(runs, lambda step: sum(calls for calls, _ in self._vector_work(step)))),
             costs.LAUNCH_US_PER_CORE * launch.block_dim,
             (read + written) / self._bandwidth,
-            _total(steps, self._compute_time),
+            _total(runs, self._compute_time),
         )
 
     def timeline(self, buffers: int) -> list[Bar]:
@@ -113,10 +120,11 @@ class Estimator:
         return [bar for bar in bars.values() if bar.end > bar.start]
 
     def _bytes(self, names: Sequence[str], visit: Visit) -> int:
-        return sum(self._walk.part(name, visit.tile).length * self._launch.dtypes[name].size for name in names)
+        launch, tile = self._launch, visit.tile
+        return sum(self._walk.part(n, tile).length * launch.plan.pieces(n) * launch.dtypes[n].size for n in names)
 
     def _read_by(self, core: int) -> float:
-        return _total(self._walk.steps_on(core), lambda step: self._read(core, step))
+        return _total(self._walk.runs_on(core), lambda step: self._read(core, step))
 
     def _read(self, core: int, step: int) -> int:
         names = [name for name in self._launch.plan.loaded if self._walk.loads(name, core, step)]
@@ -129,12 +137,12 @@ class Estimator:
     def _compute_time(self, step: int) -> float:
         return sum(calls * CALL_CYCLES + cycles for calls, cycles in self._vector_work(step)) / self._clock
 
-    def _vector_work(self, step: int) -> Iterator[tuple[int, float]]:
+    def _vector_work(self, step: int) -> Iterator[Work]:
         """For each line that runs in this step: its basic calls, and the cycles that their elements take."""
-        walk, cut = self._walk, self._launch.tiling
+        walk = self._walk
         visit = walk.visit(self._core, step)
         count = results = visit.tile.size[0]
-        if isinstance(cut, Cut):
+        if cut := walk.layout(visit.tile):
             count, results = (
                 1 + sum(max(size - 1, 0) * stride for size, stride in zip(visit.tile.size, strides, strict=True))
                 for strides in (cut.tile_strides, cut.result_strides)
@@ -144,25 +152,21 @@ class Estimator:
             plain = length * line.element_bytes / REPEAT_BYTES
             if visit.after(line.after) < 0 or (line.purpose == "collect" and not walk.stores(line.subject, visit)):
                 continue
-            if isinstance(cut, Cut) and line.api in (REDUCE, SPREAD):
-                if line.folds_in is None or visit.after(line.folds_in + 1) <= 0 <= visit.after(line.folds_in):
-                    yield _reducer_work(line.api, cut, visit.tile.count(cut.reduced_dims), results, plain)
+            if cut and line.api == SPREAD:
+                yield spread(cut, visit.tile.count(cut.reduced_dims), results)
+            elif cut and line.folds_in is not None:
+                if visit.after(line.folds_in) == 0:  # the total is cleared
+                    yield Work(1, cut.result_length * line.element_bytes / REPEAT_BYTES)
+                if visit.after(line.folds_in + 1) <= 0 <= visit.after(line.folds_in):
+                    yield fold(cut, visit.tile.count(cut.reduced_dims), results, line.integers)
             elif line.api == "Gather":
                 copies = 1 + (line.purpose == "gather" and self._launch.placed[line.subject].reused)
                 fresh = line.purpose == "collect" or walk.loads(line.subject, self._core, step)
-                yield (copies + 1, copies * plain + length / RATES["Gather"]) if fresh else (1, plain)
+                words = length * max(line.element_bytes // 4, self._launch.plan.pieces(line.subject))
+                yield Work(copies + 1, copies * plain + words / RATES["Gather"]) if fresh else Work(1, plain)
             elif line.api in RATES:
-                yield 1, length / RATES[line.api]
+                yield Work(1, length / RATES[line.api])
             else:
-                calls, slow = basic_calls(line.api), HELPERS[line.api].slow if line.api in HELPERS else 0
-                yield calls, (calls - slow) * plain + slow * length / SLOW_RATE
-
-
-def _reducer_work(api: str, cut: Cut, width: int, results: int, plain: float) -> tuple[int, float]:
-    """Columns are halved or doubled. Rows go in strips or one by one, and end in one WholeReduce."""
-    if not cut.by_rows:
-        return width.bit_length() + (api == REDUCE) * max(width.bit_count() - 1, 0), plain
-    calls = ceil_div(width, LANES) if cut.pitch <= _MAX_STRIP_PITCH else results * (1 + bool(width % LANES))
-    if api == SPREAD:
-        return calls + 1, plain
-    return calls + 3, plain + results * (1 + LANES / WHOLE_REDUCE_RATE)
+                helper = HELPERS.get(line.api, _BASIC)
+                cycles = (helper.calls - helper.slow) * plain + helper.slow * length / SLOW_RATE + helper.small
+                yield Work(basic_calls(line.api), cycles)

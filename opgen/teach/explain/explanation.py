@@ -11,6 +11,7 @@ from opgen.teach.explain.story import Story
 from opgen.teach.explain.terminal import as_text
 from opgen.teach.explain.ub import lifetimes
 from opgen.tiling.box_cut import Cut
+from opgen.tiling.foreach import ALL_CORES, ListCut
 
 
 class Explanation:
@@ -78,7 +79,14 @@ class Explanation:
 
     def _tiling(self) -> dict[str, Any]:
         launch, walk = self._facts.launch, self._facts.walk
-        cut, common = launch.tiling, {"tiles": walk.tiles, "buffers": launch.queue_depth}
+        cut = launch.tiling
+        common: dict[str, Any] = {"tiles": walk.tiles, "buffers": launch.queue_depth}
+        if launch.plan.foreach:
+            common["lengths"] = list(launch.lengths)
+        if isinstance(cut, ListCut):
+            owners = [None if member.core == ALL_CORES else member.core for member in cut.members]
+            extents = [member.extent for member in cut.members]
+            return {"tile_length": cut.tile_length, "extents": extents, "owners": owners, **common}
         if not isinstance(cut, Cut):
             return {name: getattr(cut, name) for name in ("total_length", "core_length", "tile_length")} | common
         numbers = ("groups", "parts", "teams", "members", "passes", "tile_length", "result_length")

@@ -7,9 +7,20 @@ from typing import NamedTuple
 
 from opgen.teach.explain.estimate import Bar, Estimate, Estimator
 from opgen.teach.explain.launch import Launch
+from opgen.teach.explain.list_walk import ListWalk
 from opgen.teach.explain.program import Line, program_of
 from opgen.teach.explain.ub import Buffer, buffers_of
-from opgen.teach.explain.walk import Walk, walk_of
+from opgen.teach.explain.walk import BoxWalk, FlatWalk, Walk
+from opgen.tiling.box_cut import Cut
+from opgen.tiling.elementwise import Split
+
+
+def walk_of(launch: Launch) -> Walk:
+    if isinstance(tiling := launch.tiling, Cut):
+        return BoxWalk(launch, tiling)
+    if isinstance(tiling, Split) and not launch.plan.foreach:
+        return FlatWalk(launch, tiling)
+    return ListWalk(launch, tiling)
 
 
 class Facts(NamedTuple):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from opgen.emit.names import Names
 from opgen.errors import RefusalError
+from opgen.formula.graph import source_of
 from opgen.hardware import Chip, DType
 from opgen.plan import Plan
 from opgen.plan.planner import BUFFER_NUM, Variant
@@ -18,6 +19,7 @@ from opgen.signature import Attr, AttrValue, Row, Shape, members, owner
 from opgen.tiling.box_cut import DIRECT, GATHER, SCALAR, Cut, Placed
 from opgen.tiling.boxes import BoxTiling, find_space, tile_space
 from opgen.tiling.elementwise import Split, count_elements, length_of, split
+from opgen.tiling.foreach import ListCut, cut_members, member_lengths, stream_length
 from opgen.tiling.scalars import scalar_fields
 
 
@@ -30,8 +32,9 @@ class Launch:
     attrs: Mapping[str, AttrValue]
     values: Values
     scalars: Mapping[int | Attr, int | float]  # the plan's fields, by their source
-    tiling: Split | Cut
-    boxes: BoxTiling | None  # None for a kernel that has only the flat schedule
+    tiling: Split | Cut | ListCut
+    boxes: BoxTiling | None  # None for a kernel that has only the flat schedule, or walks lists
+    lengths: Sequence[int] = ()  # of the members, for a formula on lists
 
     @functools.cached_property
     def dtypes(self) -> dict[str, DType]:
@@ -46,7 +49,8 @@ class Launch:
         """How each tensor that the kernel moves gets between GM and a tile."""
         moved = self.plan.loaded + self.plan.stored
         if self.boxes is None:
-            return {name: Placed(1, [1]) for name in moved}
+            shared = self.plan.foreach.shared if self.plan.foreach else ()
+            return {name: Placed(0, [0], SCALAR) if name in shared else Placed(1, [1]) for name in moved}
         return dict(zip(moved, self.boxes.cut.tensors, strict=True))
 
     @property
@@ -55,11 +59,11 @@ class Launch:
 
     @property
     def reduces(self) -> bool:
-        return self.plan.schedule is not None and self.plan.schedule.reduces
+        return self.plan.reduces
 
     @property
     def schedule(self) -> str:
-        return self.boxes.schedule if self.boxes else "flat"
+        return self.boxes.schedule if self.boxes else "lists" if self.plan.foreach else "flat"
 
     @property
     def tiling_key(self) -> int:
@@ -67,6 +71,8 @@ class Launch:
 
     @property
     def block_dim(self) -> int:
+        if isinstance(self.tiling, ListCut):
+            return self.tiling.cores
         return self.tiling.block_dim if isinstance(self.tiling, Split) else self.tiling.teams * self.tiling.members
 
     @property
@@ -75,8 +81,17 @@ class Launch:
         return self.tiling.buffers if isinstance(self.tiling, Cut) else BUFFER_NUM
 
     def dtype_of(self, name: str) -> DType:
-        """Also of a list's member."""
-        return self.dtypes[owner(name)]
+        """Also of a list's member, or of a piece."""
+        return self.dtypes[owner(source_of(name))]
+
+    def operands(self, name: str) -> list[str]:
+        """The pieces of an input that the formula uses, or else the tensor itself."""
+        pieces = self.plan.op.formula.pieces() if self.plan.op.formula else ()
+        return [piece for piece in pieces if source_of(piece) == name] or [name]
+
+    def label(self, name: str) -> str:
+        """A piece goes by its name in the kernel."""
+        return name if name == source_of(name) else self.names.tensors[name]
 
     def route_of(self, name: str) -> str:
         return {DIRECT: "direct", SCALAR: "scalar", GATHER: "gather"}[self.placed[name].route]
@@ -102,6 +117,10 @@ def plan_launch(
     if plan.schedule:
         boxes = tile_space(plan, row, chip, find_space(plan, row, inputs, attrs, values))
         return Launch(plan, row, chip, shapes, attrs, values, scalars, boxes.flat or boxes.cut, boxes)
+    if plan.foreach:
+        lengths = member_lengths(plan, inputs)
+        cut = cut_members(plan, row, chip, lengths) if plan.reduces else split(plan, row, chip, stream_length(lengths))
+        return Launch(plan, row, chip, shapes, attrs, values, scalars, cut, None, lengths)
     if plan.own_lengths:
         length = max((moved_length(name, shapes) for name in plan.loaded + plan.stored), default=0)
     else:

@@ -6,15 +6,17 @@ import itertools
 from typing import NamedTuple
 
 from opgen.shapes.arguments import Arguments, reduced_axes
+from opgen.signature import Attr
 from opgen.teach.explain.launch import Launch
 
 
 class Lineup(NamedTuple):
     """Axes count from the last, which is -1."""
 
-    dims: dict[str, dict[int, int]]  # of each tensor
+    dims: dict[str, dict[int, int]]  # of each tensor, or of one of its pieces
     sizes: dict[int, int]  # of the axes along which they broadcast
     reduced: frozenset[int]
+    splits: dict[str, int]  # the axis along which an input is split
 
     @property
     def axes(self) -> range:
@@ -32,8 +34,14 @@ def line_up(launch: Launch) -> Lineup:
     for name, shape in shapes.items():
         free = (axis for axis in itertools.count(-1, -1) if name not in lacking or axis not in reduced)
         dims[name] = dict(zip(free, reversed(shape), strict=False))
+    splits = {}
+    for name, (pieces, axis) in (schedule.splits if schedule else {}).items():
+        given = int(str(launch.attrs[axis.name])) if isinstance(axis, Attr) else axis[0]
+        splits[name] = sorted(dims[name])[given]
+        dims[name][splits[name]] //= pieces
     inputs = schedule.inputs if schedule else ()
-    return Lineup(dims, {axis: size for name in inputs for axis, size in dims[name].items() if size != 1}, reduced)
+    sizes = {axis: size for name in inputs for axis, size in dims[name].items() if size != 1}
+    return Lineup(dims, sizes, reduced, splits)
 
 
 def _without_axes(launch: Launch) -> set[str]:

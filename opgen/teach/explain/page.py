@@ -5,9 +5,10 @@ from __future__ import annotations
 import jinja2
 
 from opgen.resources import shipped
+from opgen.teach.explain.blocks import Figure, Table
 from opgen.teach.explain.drawing import WIDTH, Picture
 from opgen.teach.explain.pictures import draw_timelines, draw_ub
-from opgen.teach.explain.story import Figure, Story, Table
+from opgen.teach.explain.story import Story
 from opgen.teach.explain.tile_picture import draw_tiles
 
 

@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from opgen.emit.kernel import kernel_context
 from opgen.emit.routine import RoutineWriter, work_buffer
+from opgen.hardware import DTYPES
 from opgen.plan.routine import Routine
-from opgen.plan.steps import GENERIC, HALF, REDUCE, SPREAD, Branch, Call, Gate, Scalar, Step, Tile, calls
+from opgen.plan.steps import GENERIC, HALF, INT, REDUCE, SPREAD, Branch, Call, Gate, Scalar, Step, Tile, calls
 from opgen.plan.vector import nearest_mode
 from opgen.teach.explain.launch import Launch
 from opgen.tiling.box_cut import GATHER, SCALAR
 
 SCRATCH = "scratch_"
+_SIZES = {dtype.cpp: dtype.size for dtype in DTYPES.values()}
 
 
 class Line(NamedTuple):
@@ -29,6 +31,7 @@ class Line(NamedTuple):
     on_results: bool = False
     after: int = 0  # the passes that must be complete before it runs
     folds_in: int | None = None  # the pass of a reduction
+    integers: bool = False
 
 
 def queue_slot(launch: Launch, name: str) -> str:
@@ -50,7 +53,7 @@ def program_of(launch: Launch) -> list[Line]:
         return list(_placeholders(launch))
     return [
         *_expansions(launch),
-        *(_cast(launch, name) for name in plan.loaded if name in launch.variant.widened),
+        *(_cast(launch, str(tile.key)) for tile in routine.inputs if tile.key in launch.variant.widened),
         *_formula(launch, routine),
         *(_cast(launch, name) for name in plan.stored if name in launch.variant.widened),
         *_collections(launch),
@@ -66,13 +69,14 @@ def _placeholders(launch: Launch) -> Iterator[Line]:
 
 
 def _box(launch: Launch) -> str:
-    return "box" if launch.reduces else "walk_.Current()"
+    return "box" if launch.plan.schedule and launch.plan.schedule.needs_boxes else "walk_.Current()"
 
 
 def _expansions(launch: Launch) -> Iterator[Line]:
     for name in launch.plan.loaded:
         placed, slot, size = launch.placed[name], queue_slot(launch, name), launch.dtypes[name].size
-        code = f"{launch.names.tensors[name]}In_.Expand({slot}, {_box(launch)}, count);"
+        call = f"Fill({slot}" if launch.plan.foreach else f"Expand({slot}, {_box(launch)}"
+        code, size = f"{launch.names.tensors[name]}In_.{call}, count);", size * launch.plan.pieces(name)
         if placed.route == SCALAR:
             yield Line(code, "fill", name, "Duplicate", (), (slot,), size)
         elif placed.route == GATHER:
@@ -91,8 +95,9 @@ def _collections(launch: Launch) -> Iterator[Line]:
 
 def _cast(launch: Launch, name: str) -> Line:
     own, wide = queue_slot(launch, name), wide_slot(launch, name)
-    if name in launch.plan.loaded:
-        return Line(f"Cast({wide}, {own}, RoundMode::CAST_NONE, count);", "widen", name, "Cast", (own,), (wide,))
+    if name not in launch.plan.stored:
+        code = f"Cast({wide}, {own}, RoundMode::CAST_NONE, count);"
+        return Line(code, "widen", launch.label(name), "Cast", (own,), (wide,))
     reduced = name in launch.plan.reduced
     code = f"Cast({own}, {wide}, {nearest_mode(launch.plan.op.families)}, {'results' if reduced else 'count'});"
     return Line(code, "narrow", name, "Cast", (wide,), (own,), on_results=reduced)
@@ -107,6 +112,7 @@ def _formula(launch: Launch, routine: Routine) -> Iterator[Line]:
         for call in calls(routine.steps)
     }
     native_half = not variant.widened and any(launch.dtypes[name].cpp == HALF for name in launch.placed)
+    floats = any(launch.dtypes[name].kind == "float" for name in launch.placed)
 
     def slot(tile: Tile) -> str:
         if tile.role not in ("input", "output"):
@@ -114,7 +120,7 @@ def _formula(launch: Launch, routine: Routine) -> Iterator[Line]:
         return formula_slot(launch, str(tile.key))
 
     def size(tile: Tile) -> int:
-        return 2 if tile.type == HALF or (tile.type == GENERIC and native_half) else 1 if "8" in tile.type else 4
+        return 2 if tile.type == GENERIC and native_half else _SIZES.get(tile.type, 4)
 
     after = 0
     for step in _taken(launch, routine.steps):
@@ -133,6 +139,7 @@ def _formula(launch: Launch, routine: Routine) -> Iterator[Line]:
                 step.dst.reduced and step.api != REDUCE,
                 after,
                 passes[0] if passes else None,
+                step.dst.type == INT or (step.dst.type == GENERIC and not floats),
             )
 
 

@@ -2,40 +2,21 @@
 
 from __future__ import annotations
 
-import itertools
 import math
-from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator
 
-from opgen.plan.planner import ALIGN_LENGTH, MIN_CORE_LENGTH, RESERVED_UB_BYTES
+from opgen.plan.foreach import Foreach
+from opgen.plan.planner import RESERVED_UB_BYTES
 from opgen.signature import format_attr_value, format_shape
+from opgen.teach.explain.blocks import Block, Figure, Section, Table, abridged
 from opgen.teach.explain.estimate import FITTED_FAMILY, TIMELINE_STEPS, basic_calls
 from opgen.teach.explain.facts import Facts
 from opgen.teach.explain.lineup import line_up
 from opgen.teach.explain.program import Line, formula_slot
-from opgen.teach.explain.walk import FlatWalk
-from opgen.teach.explain.wording import Wording, duration, printable, span, volume
+from opgen.teach.explain.split_story import tell_split
+from opgen.teach.explain.wording import Wording, duration, printable, volume
 from opgen.tiling.box_cut import SCALAR, Cut
-from opgen.tiling.elementwise import largest_tile
-
-
-class Table(NamedTuple):
-    head: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    numbers: Collection[int] = ()  # the columns that are set to the right
-    code: Collection[int] = ()
-
-
-class Figure(NamedTuple):
-    name: str  # tiles, ub or timeline
-
-
-Block = str | Table | Figure
-
-
-class Section(NamedTuple):
-    title: str
-    blocks: Sequence[Block]
+from opgen.tiling.elementwise import Split
 
 
 class Story:
@@ -61,9 +42,9 @@ class Story:
 
     def sections(self) -> list[Section]:
         parts = {
-            "shapes": self._shapes(),
+            "shapes": self._members(foreach) if (foreach := self._launch.plan.foreach) else self._shapes(),
             "schedule": iter([self.say.joined(self.reasons())]),
-            "split": self._split(),
+            "split": tell_split(self.facts.walk, self.say),
             "calls": self._calls(),
             "ub": self._ub(),
             "time": self._time(),
@@ -76,9 +57,10 @@ class Story:
 
         def cell(name: str, axis: int) -> str:
             size, full = lineup.dims[name].get(axis), lineup.sizes.get(axis)
+            pieces = f"{launch.plan.pieces(name)} x " * (lineup.splits.get(name) == axis)
             if full is not None and size != full and schedule and name in schedule.inputs:
-                return f"{size or ''} -> {full:,}".strip()
-            return "" if size is None else f"{size:,}"
+                return f"{pieces}{size or ''} -> {full:,}".strip()
+            return "" if size is None else f"{pieces}{size:,}"
 
         head = [say("reduced-axis" if axis in lineup.reduced else "axis", axis=axis) for axis in lineup.axes]
         rows = [
@@ -89,12 +71,27 @@ class Story:
         yield Table(head, rows, range(2, len(head)), (0, 1))
         if any("->" in text for row in rows for text in row):
             yield say("broadcast-dims")
+        if lineup.splits:
+            yield say("split-dims", names=say.listed(lineup.splits))
         if isinstance(cut := launch.tiling, Cut):
             yield say("merged", dims=format_shape(cut.dims[::-1]))
-        else:
+        elif isinstance(cut, Split):
             yield say(
                 "longest" if launch.plan.own_lengths else "one-run", elements=say.count(cut.total_length, "element")
             )
+
+    def _members(self, foreach: Foreach) -> Iterator[Block]:
+        say, launch, lists = self.say, self._launch, self._launch.plan.op.lists
+        roles = dict.fromkeys(foreach.shared, "holds-shared") | dict.fromkeys(foreach.results, "holds-results")
+        rows = [[name, launch.dtype_of(name).name, say(roles.get(name, "holds-list"))] for name in launch.placed]
+        yield Table([say("tensor"), say("dtype"), say("holds")], rows, (), (0, 1))
+        rows = [
+            [str(member), format_shape(launch.shapes[f"{lists[0]}[{member}]"]), f"{length:,}"]
+            for member, length in enumerate(launch.lengths)
+        ]
+        yield Table([say("list-member"), say("shape"), say("element-count")], abridged(rows), (0, 2))
+        members, elements = say.count(len(rows), "member"), say.count(sum(launch.lengths), "element")
+        yield say("member-runs", members=members, elements=elements)
 
     def reasons(self) -> list[str]:
         """Why tiling chose this schedule, and this form of it."""
@@ -102,7 +99,10 @@ class Story:
         if not isinstance(cut, Cut):
             scalars = [name for name, placed in launch.placed.items() if placed.route == SCALAR]
             kind = "skeleton" if launch.variant.routine is None else "equal" if launch.boxes else "one-shape"
+            kind = "reduced-lists" if launch.reduces else "lists" if launch.plan.foreach else kind
             return [say(f"why-{kind}"), *[say("why-scalars", names=say.listed(scalars))] * bool(scalars)]
+        if launch.schedule == "pieces":
+            return [say("why-pieces", names=say.listed(n for n in launch.placed if launch.plan.pieces(n) > 1))]
         if not launch.reduces:
             partial = [name for name, placed in launch.placed.items() if placed.spans != (1 << len(cut.dims)) - 1]
             return [say("why-broadcast", names=say.listed(partial))]
@@ -118,65 +118,6 @@ class Story:
         else:
             reasons.append(say("why-passes" if cut.passes > 1 else "why-one-pass", parts=cut.parts, passes=cut.passes))
         return reasons + [say("why-single")] * (cut.buffers == 1)
-
-    def _split(self) -> Iterator[Block]:
-        say, launch, walk = self.say, self._launch, self.facts.walk
-        cores = say.count(launch.block_dim, "core")
-        yield say("why-cores", least=MIN_CORE_LENGTH, chip=launch.chip.name, most=launch.chip.cores, cores=cores)
-        if isinstance(walk, FlatWalk):
-            yield from self._flat_split(walk)
-        elif isinstance(launch.tiling, Cut):
-            yield from self._box_split(launch.tiling)
-        if walk.tiles:
-            yield Figure("tiles")
-
-    def _flat_split(self, walk: FlatWalk) -> Iterator[Block]:
-        say, launch, split = self.say, self._launch, walk.split
-        if not split.total_length:
-            yield say("empty")
-            return
-        most = largest_tile(launch.plan, launch.row, launch.chip)
-        sentences = [say("flat-split", share=split.core_length, align=ALIGN_LENGTH, most=most, tile=split.tile_length)]
-        yield say.joined(sentences + [say("two-tiles")] * (split.tile_length < split.core_length <= most))
-        rows = []
-        for length, run in itertools.groupby(range(launch.block_dim), walk.length_on):
-            cores = list(run)
-            tiles = walk.tiles_on(cores[0])
-            last = walk.visit(cores[0], tiles - 1).tile.size[0]
-            rows.append([span(cores[0], cores[-1]), f"{length:,}", f"{tiles:,}", f"{last:,}"])
-        yield Table([say(key) for key in ("which-cores", "elements-each", "tiles-each", "last-tile")], rows, (1, 2, 3))
-
-    def _box_split(self, cut: Cut) -> Iterator[Block]:
-        say, launch, walk = self.say, self._launch, self.facts.walk
-        dims = list(reversed(range(len(cut.dims))))
-        sentences = [say("box-split", box=format_shape(cut.extents[::-1]), tiles=say.count(walk.tiles, "tile"))]
-        if cut.reduced_dims:
-            sentences.append(
-                say("groups-split", groups=say.count(cut.groups, "group"), parts=say.count(cut.parts, "tile"))
-            )
-        yield say.joined(sentences)
-        rows = [
-            [
-                say("reduced-dim" if cut.reduced_dims >> k & 1 else "dim", axis=-1 - k),
-                *(f"{number:,}" for number in (cut.dims[k], cut.extents[k], cut.boxes_along(k))),
-                f"{cut.dims[k] - (cut.boxes_along(k) - 1) * cut.extents[k]:,}",
-                say.listed(name for name, placed in launch.placed.items() if placed.spans >> k & 1),
-            ]
-            for k in dims
-        ]
-        head = ("merged-dim", "size", "in-a-box", "boxes-along", "last-box", "spanned-by")
-        yield Table([say(key) for key in head], rows, (1, 2, 3, 4), (5,))
-        rows = [[span(s.first_core, s.last_core), f"{s.tiles:,}", f"{s.steps:,}"] for s in walk.shares()]
-        merged: dict[tuple[str, ...], list[str]] = {}
-        for cores, *work in rows:
-            merged.setdefault(tuple(work), []).append(cores)
-        rows = [[", ".join([*cores[:6], *["..."] * (len(cores) > 6)]), *work] for work, cores in merged.items()]
-        yield Table([say(key) for key in ("which-cores", "tiles-each", "steps-each")], rows, (1, 2))
-        rows = [
-            [name, say.joined([say(f"route-{launch.route_of(name)}"), *[say("route-kept")] * placed.reused])]
-            for name, placed in launch.placed.items()
-        ]
-        yield Table([say("tensor"), say("route")], rows, (), (0,))
 
     def _calls(self) -> Iterator[Block]:
         say, launch = self.say, self._launch
@@ -194,8 +135,11 @@ class Story:
             before, after = purpose, line.after
         yield Table(["#", say("piece"), say("call")], rows, (0,), (2,))
         if launch.variant.routine:
-            slots = [f"{launch.names.tensors[name]} = {formula_slot(launch, name)}" for name in launch.placed]
+            names = [each for name in launch.placed for each in launch.operands(name)]
+            slots = [f"{launch.names.tensors[name]} = {formula_slot(launch, name)}" for name in names]
             yield say("parameters", slots=say.listed(slots))
+            if any(launch.dtypes[name].size == 8 for name in launch.placed):
+                yield say("words")
 
     def _purpose(self, line: Line) -> str:
         return (

@@ -6,8 +6,9 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
+from opgen.teach.explain.blocks import Figure, Table
 from opgen.teach.explain.estimate import STAGES
-from opgen.teach.explain.story import Figure, Story, Table
+from opgen.teach.explain.story import Story
 from opgen.teach.explain.wording import duration
 
 _COLUMNS = 100

@@ -115,12 +115,14 @@ def _share(walk: Walk, tile: Tile | None) -> float:
 
 def _tip(walk: Walk, tile: Tile, say: Wording) -> Iterator[str]:
     yield say("tip-tail" if walk.is_tail(tile) else "tip-tile", core=tile.core, number=tile.number)
+    if walk.launch.plan.foreach:
+        yield say("tip-member", member=tile.member)
     if len(walk.dims) > 1:
         ranges = [f"{at}:{at + size}" for at, size in zip(tile.origin, tile.size, strict=True)]
         yield say("tip-box", ranges=", ".join(reversed(ranges)))
     parts: dict[Part, list[str]] = {}
-    for name in walk.launch.placed:
-        parts.setdefault(walk.part(name, tile), []).append(name)
+    for name in (each for tensor in walk.launch.placed for each in walk.launch.operands(tensor)):
+        parts.setdefault(walk.part(name, tile), []).append(walk.launch.label(name))
     for part, names in parts.items():
         kind = "tip-nothing" if not part.length else "tip-runs" if part.runs > 1 else "tip-part"
         yield say(kind, names=say.listed(names), **part._asdict())

@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from opgen.emit.boxes import shared_context
 from opgen.emit.kernel import kernel_context
 from opgen.emit.routine import BUFFER_ROLES, work_buffer
 from opgen.plan.planner import MAX_QUEUES, WORK_ELEMENT_BYTES
 from opgen.teach.explain.launch import Launch
 from opgen.teach.explain.program import SCRATCH, Line, queue_slot, wide_slot
-from opgen.tiling.box_cut import GATHER, SCALAR, Cut, round_up
+from opgen.tiling.box_cut import GATHER, SCALAR, Cut
 from opgen.tiling.box_space import BLOCK_BYTES
+from opgen.tiling.elementwise import Split
+from opgen.tiling.foreach import RESULT_LENGTH, ListCut
+from opgen.tiling.rounding import round_up
 
 _LASTING = ("total", "table", "kept", "table-kept", "rows")  # what these hold outlives a tile
 
@@ -31,15 +33,23 @@ class Buffer(NamedTuple):
 
 
 def buffers_of(launch: Launch) -> list[Buffer]:
-    buffers = [*_queues(launch), *_work_buffers(launch)]
-    if isinstance(launch.tiling, Cut):
-        buffers += _box_buffers(launch, launch.tiling)
+    buffers, tiling = [*_queues(launch), *_work_buffers(launch)], launch.tiling
+    if not isinstance(tiling, Split):
+        buffers.append(Buffer(SCRATCH, "scratch", (), tiling.scratch_length * WORK_ELEMENT_BYTES, 1, (SCRATCH,)))
+    if isinstance(tiling, Cut):
+        buffers += _operand_buffers(launch, tiling)
+    if isinstance(tiling, ListCut):
+        buffers += _row_tables(launch, 1)
+    elif isinstance(tiling, Cut) and tiling.by_rows:
+        buffers += _row_tables(launch, tiling.reach(tiling.result_strides))
     return [buffer._replace(size=round_up(buffer.size, BLOCK_BYTES)) for buffer in buffers if buffer.size]
 
 
 def _length(launch: Launch, on_results: bool) -> int:
     tiling = launch.tiling
-    return tiling.result_length if on_results and isinstance(tiling, Cut) else tiling.tile_length
+    if not on_results:
+        return tiling.tile_length
+    return tiling.result_length if isinstance(tiling, Cut) else RESULT_LENGTH
 
 
 def _queues(launch: Launch) -> Iterator[Buffer]:
@@ -49,9 +59,13 @@ def _queues(launch: Launch) -> Iterator[Buffer]:
         for tensors in [side] if packed else [(name,) for name in side]:
             name = f"{role}s" if packed else launch.names.tensors[tensors[0]]
             length = _length(launch, not packed and tensors[0] in plan.reduced)
-            size = length * sum(launch.dtypes[tensor].size for tensor in tensors)
-            slots = tuple(queue_slot(launch, tensor) for tensor in tensors)
+            size = length * sum(launch.dtypes[tensor].size * plan.pieces(tensor) for tensor in tensors)
+            slots = tuple(slot for tensor in tensors for slot in _queue_slots(launch, tensor))
             yield Buffer(f"{name}Queue_", role, tensors, size, launch.queue_depth, slots)
+
+
+def _queue_slots(launch: Launch, name: str) -> list[str]:
+    return [queue_slot(launch, each) for each in dict.fromkeys([name, *launch.operands(name)])]
 
 
 def _work_buffers(launch: Launch) -> list[Buffer]:
@@ -63,24 +77,27 @@ def _work_buffers(launch: Launch) -> list[Buffer]:
         buffers += [Buffer(f"{slot}Buf_", role, (), size, 1, (slot,)) for slot in slots]
     for owner in dict.fromkeys(variant.wide_buffers.values()):
         slot, size = wide_slot(launch, owner), _length(launch, owner in launch.plan.reduced) * WORK_ELEMENT_BYTES
-        tensors = tuple(name for name, other in variant.wide_buffers.items() if other == owner)
+        tensors = tuple(launch.label(name) for name, other in variant.wide_buffers.items() if other == owner)
         buffers.append(Buffer(f"{slot}Buf_", "wide", tensors, size, 1, (slot,)))
     groups = kernel_context(launch.plan, launch.names)["buffer_groups"]
     calls = "".join(line for group in groups for line in group.lines)
     return sorted(buffers, key=lambda buffer: calls.index(f"({buffer.name},"))
 
 
-def _box_buffers(launch: Launch, cut: Cut) -> Iterator[Buffer]:
-    """Those of `box_operand.h` and `box_reducer.h`."""
-    yield Buffer(SCRATCH, "scratch", (), cut.scratch_length * WORK_ELEMENT_BYTES, 1, (SCRATCH,))
-    for name, placed in launch.placed.items():
-        holds = {"table": 4 * (placed.route == GATHER), "kept": launch.dtypes[name].size * placed.reused}
+def _operand_buffers(launch: Launch, cut: Cut) -> Iterator[Buffer]:
+    """Those of `box_operand.h`."""
+    assert launch.boxes is not None
+    for tensor, placed in zip(launch.boxes.space.tensors, cut.tensors, strict=True):
+        name = tensor.name
+        holds = {"table": 4 * tensor.words * (placed.route == GATHER), "kept": tensor.bytes * placed.reused}
         member = launch.names.tensors[name] + ("In_" if name in launch.plan.loaded else "Out_")
         yield Buffer(member, "-".join(filter(holds.get, holds)), (name,), cut.tile_length * sum(holds.values()))
-    if launch.schedule == "rows":
-        rows = cut.reach(cut.result_strides)
-        yield Buffer("rowStarts_", "rows", (), rows * 4 * shared_context([launch.plan])["integers"])
-        yield Buffer("blockOwners_", "rows", (), rows * BLOCK_BYTES * (launch.chip.family.arch == 300))
+
+
+def _row_tables(launch: Launch, rows: int) -> Iterator[Buffer]:
+    """Those of `box_reducer.h`."""
+    yield Buffer("rowStarts_", "rows", (), rows * 4 * launch.plan.folds_integers)
+    yield Buffer("blockOwners_", "rows", (), rows * BLOCK_BYTES * (launch.chip.family.arch == 300))
 
 
 def lifetimes(launch: Launch, program: Sequence[Line], buffer: Buffer) -> list[tuple[int, int]]:
@@ -88,7 +105,8 @@ def lifetimes(launch: Launch, program: Sequence[Line], buffer: Buffer) -> list[t
     end = len(program) + 1
     if buffer.role in _LASTING:
         return [(0, end)]
-    copied = [queue_slot(launch, name) for name in launch.plan.loaded if launch.placed[name].route != SCALAR]
+    loaded = (name for name in launch.plan.loaded if launch.placed[name].route != SCALAR)
+    copied = [slot for name in loaded for slot in _queue_slots(launch, name)]
     spans: list[tuple[int, int]] = []
     for slot in buffer.slots:
         own = [(0, 0)] if slot in copied else []
@@ -98,6 +116,6 @@ def lifetimes(launch: Launch, program: Sequence[Line], buffer: Buffer) -> list[t
             elif slot in line.writes:
                 own.append((step, step))
         spans += [*own[:-1], (own[-1][0], end)] if own and buffer.role == "output" else own
-    if len(buffer.slots) > 1 and spans:  # tensors side by side in one queue
+    if len(buffer.slots) > 1 and spans:  # tensors or pieces side by side in one queue
         return [(min(first for first, _ in spans), max(last for _, last in spans))]
     return spans

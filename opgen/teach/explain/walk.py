@@ -7,10 +7,12 @@ import math
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
+from opgen.formula.graph import piece_index, source_of
 from opgen.teach.explain.launch import Launch, moved_length
-from opgen.tiling.box_cut import SCALAR, Cut, ceil_div
+from opgen.tiling.box_cut import SCALAR, Cut
 from opgen.tiling.box_space import members
 from opgen.tiling.elementwise import Split
+from opgen.tiling.rounding import ceil_div
 
 
 class Tile(NamedTuple):
@@ -18,6 +20,7 @@ class Tile(NamedTuple):
     number: int  # among that core's
     origin: tuple[int, ...]  # along each dim, from the innermost
     size: tuple[int, ...]
+    member: int = 0  # of the lists, within which the origin counts
 
     def count(self, dims: int) -> int:
         return math.prod(self.size[k] for k in members(dims))
@@ -70,6 +73,18 @@ class Walk(ABC):
 
     def tile(self, core: int, number: int) -> Tile:
         return self.visit(core, number).tile
+
+    def load_on(self, core: int) -> int:
+        """Any measure by which the busiest core has the most."""
+        return self.steps_on(core)
+
+    def runs_on(self, core: int) -> list[range]:
+        """A core's steps, in runs whose tiles are much alike."""
+        return [range(self.steps_on(core))]
+
+    def layout(self, tile: Tile) -> Cut | None:
+        """None where a tile is a plain run of elements."""
+        return None
 
     def stores(self, name: str, visit: Visit) -> bool:
         return True
@@ -132,6 +147,9 @@ class BoxWalk(Walk):
         super().__init__(launch, cut.dims, tuple(cut.extents))
         self.cut = cut
 
+    def layout(self, tile: Tile) -> Cut:
+        return self.cut
+
     def _work(self, core: int) -> tuple[range, range]:
         """The groups of a core, and its parts of each."""
         cut = self.cut
@@ -178,11 +196,18 @@ class BoxWalk(Walk):
         return Tile(core, groups.index(group) * len(parts) + parts.index(part), origin, size)
 
     def part(self, name: str, tile: Tile) -> Part:
-        offset, stride, length, runs = 0, 1, 1, 1
-        for k in members(self.launch.placed[name].spans):
+        """An input that is split stands for its first piece."""
+        assert self.launch.boxes is not None
+        space = self.launch.boxes.space
+        tensor = next(tensor for tensor in space.tensors if tensor.name == source_of(name))
+        offset, length, runs = 0, 1, 1
+        if name != tensor.name:
+            offset = piece_index(name) * space.count(tensor.spans & ~tensor.outer)
+        for k in members(tensor.spans):
+            stride = space.stride(tensor, k)
             offset += tile.origin[k] * stride
             runs *= 1 if length == stride else tile.size[k]
-            stride, length = stride * self.dims[k], length * tile.size[k]
+            length *= tile.size[k]
         return Part(offset, length, runs)
 
     def stores(self, name: str, visit: Visit) -> bool:
@@ -194,7 +219,3 @@ class BoxWalk(Walk):
         if is_result:
             return visit.after(cut.passes) == 0 and visit.tile.core % cut.members == 0
         return visit.after(cut.passes - 1) >= 0
-
-
-def walk_of(launch: Launch) -> Walk:
-    return FlatWalk(launch, launch.tiling) if isinstance(launch.tiling, Split) else BoxWalk(launch, launch.tiling)
