@@ -138,7 +138,7 @@ def random_mixed_spec(seed):
     inputs, compute, change = spec["inputs"], spec["compute"], ("int64", "split", "lists")[seed % 3]
     tensors = [name for name in inputs if name != "which"]
     if change == "int64" or rng.random() < 0.2:
-        spec["types"]["T"] = ["int64"]
+        spec["types"]["T"], spec["soc"] = ["int64"], [name.replace("310b", "950") for name in spec["soc"]]
         compute = compute.replace("pow(", "maximum(").replace("2.5", "5000000000")
         compute = re.sub(r"(?<!cast\(alpha), int32\)", ", int64)", compute)
         compute = compute.replace("5000000000", "cast(a, int64) * 5000000000")

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import ast
 import math
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeGuard
 
-from opgen.errors import Diagnostic, Position, suggest
+from opgen.errors import Diagnostic, InputError, Position, suggest
 from opgen.formula.graph import Graph, Node, Reduction, Splitting, piece_name
 from opgen.formula.operations import CONSTANTS, FUNCTIONS, OPERATIONS, REDUCTIONS
+from opgen.formula.source import Source
 from opgen.hardware import DTYPES, DType, find_dtype
 from opgen.hardware.dtypes import BOOL, FLOAT32, INT32
 from opgen.signature import MAX_RANK, Attr
-from opgen.text import find_lookalike, lookalike_hint
 
-MAX_CHARACTERS = 32_000
 MAX_DEPTH = 150
 MAX_PIECES = 16
 MAX_HINTS = 20  # each costs a search among all names
@@ -70,7 +68,7 @@ class Scope(NamedTuple):
 def parse_formula(text: str, scope: Scope, line_starts: Sequence[Position], problems: list[Diagnostic]) -> Graph | None:
     """`line_starts` places each line of the text in its file. Gives None after adding to `problems`."""
     before = len(problems)
-    parser = _Parser(text, scope, line_starts, problems)
+    parser = _Parser(Source(text, line_starts), scope, problems)
     parser.parse()
     if len(problems) > before:
         return None
@@ -92,12 +90,9 @@ def _whole_number(tree: ast.expr) -> int | None:
 
 
 class _Parser:
-    def __init__(self, text: str, scope: Scope, line_starts: Sequence[Position], problems: list[Diagnostic]) -> None:
-        text = text.replace("\r", " ")  # Python would count it as a line break
-        self.lines = [line.lstrip() for line in text.split("\n")]
-        self.indents = [len(line) - len(line.lstrip()) for line in text.split("\n")]
+    def __init__(self, source: Source, scope: Scope, problems: list[Diagnostic]) -> None:
+        self.source = source
         self.scope = scope
-        self.line_starts = line_starts
         self.problems = problems
         self.nodes: list[Node] = []
         self.known: dict[object, int] = {}
@@ -106,54 +101,25 @@ class _Parser:
         self.splits: dict[str, Splitting] = {}
 
     def parse(self) -> None:
-        source = "\n".join(self.lines)
-        if len(source) > MAX_CHARACTERS:
-            self._report(self._place(1, 0), f"a formula has at most {MAX_CHARACTERS:,} characters")
-            return
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                module = ast.parse(source)
-        except SyntaxError as error:
-            line = min(error.lineno or 1, len(self.lines))
-            odd = find_lookalike(self.lines[line - 1].partition("#")[0])
-            hint = lookalike_hint(odd[0]) if odd else "Write where(c, a, b)" if "?" in self.lines[line - 1] else ""
-            column = odd.start() if odd else max((error.offset or 1) - 1, 0)
-            self._report(self._place(line, column), f"the formula does not parse: {error.msg}", hint)
-            return
-        except (RecursionError, MemoryError, ValueError):
-            self._report(self._place(1, 0), "the formula nests too deeply, or is not text", "Split it into lines")
+            statements = self.source.statements()
+        except InputError as error:
+            self.problems += error.diagnostics
             return
         clean = len(self.problems)
-        for statement in module.body:
+        for statement in statements:
             self._statement(statement)
         for node in (node for node in self.nodes if node.op == "input" and node.value in self.splits):
             self._report(node.position, f"'{node.value}' is split, so the formula can use only its pieces")
         unused = [name for name in self.bound if name not in self.scope.outputs]
-        malformed = len(self.problems) > clean and not all(isinstance(s, ast.Assign) for s in module.body)
+        malformed = len(self.problems) > clean and not all(isinstance(s, ast.Assign) for s in statements)
         for name in () if malformed else self.scope.outputs:
             if name not in self.bound:
                 hint = f"Add a line `{name} = ...`" + (f"; it assigns {', '.join(unused[:5])}" if unused else "")
-                self._report(self._place(1, 0), f"the formula never assigns output '{name}'", hint)
-
-    def _place(self, line: int, column: int) -> Position:
-        start = self.line_starts[min(line, len(self.line_starts)) - 1]
-        return start._replace(column=start.column + self.indents[line - 1] + column) if start.column else start
-
-    def _at(self, tree: ast.expr | ast.stmt) -> Position:
-        prefix = self.lines[tree.lineno - 1].encode()[: tree.col_offset]  # Python counts UTF-8 bytes
-        return self._place(tree.lineno, len(prefix.decode(errors="ignore")))
-
-    def _text(self, tree: ast.expr) -> str:
-        if tree.end_lineno != tree.lineno:
-            return (
-                self.lines[tree.lineno - 1].encode()[tree.col_offset :].decode(errors="ignore").partition("#")[0]
-                + " ..."
-            )
-        return self.lines[tree.lineno - 1].encode()[tree.col_offset : tree.end_col_offset].decode(errors="ignore")
+                self._report(self.source.place(), f"the formula never assigns output '{name}'", hint)
 
     def _report(self, place: Position | ast.expr | ast.stmt, message: str, hint: str = "") -> int:
-        self.problems.append(Diagnostic(place if isinstance(place, Position) else self._at(place), message, hint))
+        self.problems.append(Diagnostic(place if isinstance(place, Position) else self.source.at(place), message, hint))
         return _BROKEN
 
     def _statement(self, statement: ast.stmt) -> None:
@@ -185,7 +151,9 @@ class _Parser:
             items = target.elts if isinstance(target, ast.Tuple | ast.List) else [target]
             names = [item.id for item in items if isinstance(item, ast.Name)]
             if pieces and not len(items) == len(names) == len(pieces):
-                self._report(target, f"`{self._text(call)}` gives {len(pieces)} pieces, so it needs as many names")
+                self._report(
+                    target, f"`{self.source.text(call)}` gives {len(pieces)} pieces, so it needs as many names"
+                )
             for name, piece in zip(names, pieces + [_BROKEN] * len(names), strict=False):
                 self._bind(statement, name, piece)
 
@@ -198,7 +166,7 @@ class _Parser:
             return []
         source, count, *axes = (*tree.args, *(keyword.value for keyword in tree.keywords))
         pieces, number = _whole_number(count), _whole_number(axes[0]) if axes else 0
-        attr = self.scope.attrs.get(self._text(axes[0])) if axes else None
+        attr = self.scope.attrs.get(self.source.text(axes[0])) if axes else None
         if not isinstance(source, ast.Name) or source.id not in self.scope.inputs:
             self._report(source, "only an input can be split", "Split each input, and then combine the pieces")
         elif pieces is None or not 2 <= pieces <= MAX_PIECES:
@@ -229,7 +197,7 @@ class _Parser:
                     raise ValueError
             except (ArithmeticError, ValueError):
                 return self._report(
-                    tree, f"the constant {self._text(tree)} is undefined or too large", "Infinity is `inf`"
+                    tree, f"the constant {self.source.text(tree)} is undefined or too large", "Infinity is `inf`"
                 )
             op, args, operands = "const", (), []
         on_host = op != "input" and all(node.on_host for node in operands)
@@ -238,13 +206,13 @@ class _Parser:
         key = (op, tuple(sorted(args)) if operation and operation.commutes else args, repr(value))
         if key not in self.known:
             self.known[key] = len(self.nodes)
-            self.nodes.append(Node(op, args, value, on_host, self._text(tree), self._at(tree)))
+            self.nodes.append(Node(op, args, value, on_host, self.source.text(tree), self.source.at(tree)))
         return self.known[key]
 
     def _expression(self, tree: ast.expr, depth: int) -> int:
         if depth > MAX_DEPTH:
             return self._report(
-                self._place(tree.lineno, 0),
+                self.source.place(tree.lineno),
                 f"an expression is at most {MAX_DEPTH} operations deep",
                 "Split it into lines",
             )
@@ -275,7 +243,9 @@ class _Parser:
             links = [self._add(tree, _OPERATORS[type(op)], *terms[i : i + 2]) for i, op in enumerate(tree.ops)]
             return self._chain(tree, "and", links)
         culprit = tree.op if isinstance(tree, ast.BinOp) else tree.func if isinstance(tree, ast.Call) else tree
-        return self._report(tree, f"a formula cannot hold `{self._text(tree)[:60]}`", _ADVICE.get(type(culprit), ""))
+        return self._report(
+            tree, f"a formula cannot hold `{self.source.text(tree)[:60]}`", _ADVICE.get(type(culprit), "")
+        )
 
     def _chain(self, tree: ast.expr, op: str, terms: list[int]) -> int:
         result = terms[0]
@@ -343,7 +313,7 @@ class _Parser:
             lifted = self._add(tree, "maximum", *args[:2])
             if lifted >= count:
                 self.nodes[lifted] = self.nodes[lifted]._replace(
-                    text=f"maximum({self._text(tree.args[0])}, {self._text(tree.args[1])})"
+                    text=f"maximum({self.source.text(tree.args[0])}, {self.source.text(tree.args[1])})"
                 )
             return self._add(tree, "minimum", lifted, args[2])
         return self._add(tree, name, *args)
@@ -372,21 +342,21 @@ class _Parser:
         axes = [_whole_number(item) for item in (tree.elts if isinstance(tree, ast.List | ast.Tuple) else [tree])]
         if not all(axis is not None and -MAX_RANK <= axis < MAX_RANK for axis in axes):
             hint = "Write a number such as -1, a list of them, an int or list_int attribute, or a constant input"
-            self._report(tree, f"`{self._text(tree)[:60]}` does not give axes", hint)
+            self._report(tree, f"`{self.source.text(tree)[:60]}` does not give axes", hint)
         return tuple(sorted({axis for axis in axes if axis is not None}))
 
     def _keep(self, tree: ast.expr | None) -> bool | Attr:
         if tree is None:
             return False
-        attr = self.scope.attrs.get(self._text(tree))
+        attr = self.scope.attrs.get(self.source.text(tree))
         if attr and attr.type == "bool":
             return attr
-        if self._text(tree).lower() not in ("true", "false"):
+        if self.source.text(tree).lower() not in ("true", "false"):
             self._report(tree, "keepdims is True, False or a bool attribute")
-        return self._text(tree).lower() == "true"
+        return self.source.text(tree).lower() == "true"
 
     def _cast_target(self, tree: ast.expr) -> DType | str | None:
-        spelling = self._text(tree).strip("'\"")
+        spelling = self.source.text(tree).strip("'\"")
         target = spelling if spelling in self.scope.type_variables else find_dtype(spelling)
         if target is None:
             self._report(

@@ -7,12 +7,10 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from opgen.errors import InputError, Position, problem
+from opgen.errors import Position, problem
 from opgen.signature import require_known
 from opgen.spec import Operator, parse_spec
-from opgen.text import decode
-
-MAX_FILE_BYTES = 1 << 20
+from opgen.spec.files import read_source
 
 _HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".cc", ".cpp", ".inc")
 # These patterns are compiled on first use, so that a YAML spec does not pay for them.
@@ -88,20 +86,4 @@ def _read(path: str | os.PathLike[str]) -> str:
     place = Position(os.fspath(path))
     if Path(path).suffix.lower() in (".xls", ".xlsx"):
         raise problem(place, "opgen does not read Excel prototypes", "Write the operator as JSON, or as a spec")
-    try:
-        if Path(path).is_dir():
-            raise problem(
-                place, "cannot read the spec: this is a folder", "Name a YAML spec, a JSON prototype or a header"
-            )
-        with Path(path).open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-        if len(data) > MAX_FILE_BYTES:
-            raise problem(place, f"a spec is at most {MAX_FILE_BYTES >> 20} MiB")
-        return decode(data)
-    except OSError as error:
-        raise problem(place, f"cannot read the spec: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise problem(place._replace(line=line), "this is not text in UTF-8, UTF-16 or GBK") from None
-    except ValueError:
-        raise InputError(f"{place.file!r} cannot be the name of a file") from None
+    return read_source(path)

@@ -20,6 +20,8 @@ _EXAMPLE = "For example `x.shape[0] <= 8 and rank(x) == 2`"
 class ConditionParser(RuleParser):
     """Its methods raise InputError."""
 
+    _subject = "a condition or a size"
+
     def __init__(self, scope: RuleScope, optional: Collection[str], position: Position) -> None:
         super().__init__(scope, position)
         self._optional = optional

@@ -9,7 +9,8 @@ from dataclasses import replace
 
 from opgen.errors import Diagnostic, Position
 from opgen.formula.graph import Graph
-from opgen.formula.parse import MAX_CHARACTERS, Scope, parse_formula
+from opgen.formula.parse import Scope, parse_formula
+from opgen.formula.source import MAX_CHARACTERS
 
 SUFFIX = "_ref"
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection, Sequence
-from pathlib import Path
 
 from opgen.errors import Diagnostic, InputError, Position, problem, suggest
 from opgen.formula.graph import Graph
@@ -17,15 +16,15 @@ from opgen.signature import ATTR_TYPES, Attr, Row, format_attr_value, read_attr_
 from opgen.spec.columns import Columns
 from opgen.spec.dispatch import with_dispatch
 from opgen.spec.document import KeyPath, Value, read_yaml
+from opgen.spec.files import read_source
 from opgen.spec.in_place import output_name, parse_in_place
 from opgen.spec.models import CALLERS, AttrModel, TensorModel
 from opgen.spec.names import operator_problem, parameter_problem
 from opgen.spec.operator import Operator, Tensor
 from opgen.spec.shape_text import read_shapes
 from opgen.spec.structure import read_structure
-from opgen.text import decode, lookalike_hint
+from opgen.text import lookalike_hint
 
-MAX_FILE_BYTES = 1 << 20
 MAX_TENSORS = 64
 MAX_ATTRS = 256
 SUPPORTED_FAMILIES = tuple(FAMILIES)
@@ -38,18 +37,7 @@ _ATTR_SPELLINGS = {name.replace("_", ""): name for name in ATTR_TYPES} | {"strin
 
 def load_spec(path: str | os.PathLike[str]) -> Operator:
     """Raises InputError with every problem in the file."""
-    place = Position(os.fspath(path))
-    try:
-        with Path(path).open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-        if len(data) > MAX_FILE_BYTES:
-            raise problem(place, f"a spec is at most {MAX_FILE_BYTES >> 20} MiB")
-        return parse_spec(decode(data), place.file)
-    except OSError as error:
-        raise problem(place, f"cannot read the spec: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise problem(place._replace(line=line), "this is not text in UTF-8, UTF-16 or GBK") from None
+    return parse_spec(read_source(path), os.fspath(path))
 
 
 def parse_spec(text: str, file: str = "<spec>") -> Operator:

@@ -76,6 +76,8 @@ def _entries(items: list[Any]) -> list[str]:
 
 
 class RuleParser:
+    _subject = "a shape rule"
+
     def __init__(self, scope: RuleScope, position: Position) -> None:
         self._scope, self._position = scope, position
 
@@ -101,20 +103,20 @@ class RuleParser:
 
     def _tree(self, text: str, complaint: str, hint: str = _FORMS) -> ast.expr:
         if len(text) > MAX_CHARACTERS:
-            raise self._error(f"a shape rule has at most {MAX_CHARACTERS:,} characters")
+            raise self._error(f"{self._subject} has at most {MAX_CHARACTERS:,} characters")
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
-                tree = ast.parse(" ".join(text.split()), mode="eval").body
+                tree = ast.parse(re.sub(r"[\r\n]", " ", text.strip()), mode="eval").body
         except (SyntaxError, ValueError, RecursionError, MemoryError):
             raise self._error(complaint, lookalike_hint(text) or hint) from None
         level: list[ast.AST] = [tree]
         for _ in range(MAX_DEPTH):
             level = [child for node in level for child in ast.iter_child_nodes(node)]
         if level:
-            raise self._error(f"a shape rule is at most {MAX_DEPTH} operations deep")
+            raise self._error(f"{self._subject} is at most {MAX_DEPTH} operations deep")
         if any(isinstance(n, ast.Constant) and type(n.value) is int and n.value > INT64_MAX for n in ast.walk(tree)):
-            raise self._error("a number in a shape must fit 64 bits")
+            raise self._error(f"a number in {self._subject} must fit 64 bits")
         return tree
 
     def _operand(self, tree: ast.expr, within: str) -> Operand:

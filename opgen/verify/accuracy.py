@@ -84,4 +84,5 @@ def _judge_floats(actual: Array, golden: Array, stepwise: Array, dtype: DType) -
 
 
 def _wrong(mask: Array) -> Verdict:
-    return Verdict(f"{int(mask.sum()):,} of {mask.size:,} elements are wrong", int(mask.argmax()))
+    count = f"{int(mask.sum()):,} of {mask.size:,} elements are" if mask.size > 1 else "the one element is"
+    return Verdict(f"{count} wrong", int(mask.argmax()))

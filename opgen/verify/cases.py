@@ -179,7 +179,7 @@ def given_case(
     counts: Mapping[str, Any] | None = None,
 ) -> Case:
     """The one case that a user asks for. Raises InputError."""
-    numbers = read_values(op.name, values, dict.fromkeys(op.constants, DTYPES["int64"]))
+    numbers = read_values(op.name, values, {name: op.dtypes(row)[name] for name in op.constants})
     require_fitting(numbers, op.dtypes(row))
     given = {name: each.shape for name, each in with_constants(read_ranges(op.name, shapes, op.lists), numbers).items()}
     require_inputs(op.name, given, {tensor.name: tensor.optional for tensor in op.inputs})

@@ -150,7 +150,7 @@ class SkeletonValueCheck(ValueCheck):
 
     def _inputs(self, case: Case) -> dict[str, Array]:
         samples, dtypes = self.samples(case.row, case.attrs).inputs, self._subject.plan.op.dtypes(case.row)
-        constants = {name: convert(np.array(numbers, np.int64), dtypes[name]) for name, numbers in case.values.items()}
+        constants = {name: convert(np.array(numbers), dtypes[name]) for name, numbers in case.values.items()}
         return {
             name: np.resize(
                 constants[name] if name in constants else np.roll(samples[owner(name)], -101 * index), shape

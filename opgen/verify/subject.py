@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,9 +15,10 @@ from opgen.model import Call, OpDef, Project, TensorDesc
 from opgen.plan import Plan
 from opgen.shapes.ranges import largest_shapes
 from opgen.shapes.rules import Custom, kernel_decides
-from opgen.signature import Shape, format_attr_value, instances, members, of_member, owner
+from opgen.signature import Shape, instances, members, of_member
 from opgen.verify.cases import Case, output_names
 from opgen.verify.reference import Reference
+from opgen.verify.repeating import repeat_command
 from opgen.verify.report import Failure
 
 
@@ -82,22 +82,20 @@ class Subject:
         return Call(self.opdef, case.chip, inputs, results, attrs, counts)
 
     def failure(self, case: Case, message: str) -> Failure:
-        words = ["opgen", "verify", str(self.root), "--op", self.opdef.name, "--soc", case.chip.name]
-        for name, shape in case.shapes.items():
-            words += ["--shape", f"{owner(name)}={','.join(map(str, shape))}"]
-        for name, numbers in case.values.items():
-            words += ["--value", f"{name}={','.join(map(str, numbers))}"]
-        for name, count in case.counts.items():
-            words += ["--count", f"{name}={count}"]
-        for name, dtype in zip(self.plan.op.tensor_names, case.row.dtypes, strict=True):
-            words += ["--dtype", f"{name}={dtype}"]
-        for name, value in case.attrs.items():
-            words += ["--attr", f"{name}={format_attr_value(value)}"]
-        words += ["--reference", str(self.reference.path)] if self.reference else []
-        return Failure(
-            f"{case.chip.name}, {self.call(case)}: {message}", shlex.join(words + ["--strict"] * self.strict)
+        command = repeat_command(
+            self.root,
+            self.opdef.name,
+            case.chip,
+            shapes=case.shapes,
+            values=case.values,
+            counts=case.counts,
+            dtypes=dict(zip(self.plan.op.tensor_names, case.row.dtypes, strict=True)),
+            attrs=case.attrs,
+            reference=self.reference,
+            strict=self.strict,
         )
+        return Failure(f"{case.chip.name}, {self.call(case)}: {message}", command)
 
 
 def _packed(numbers: Sequence[int] | None, dtype: DType) -> bytes | None:
-    return None if numbers is None else to_device(np.array(numbers, np.int64), dtype).tobytes()
+    return None if numbers is None else to_device(np.array(numbers), dtype).tobytes()

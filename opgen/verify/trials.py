@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,9 +14,10 @@ from opgen.arrays import Array, convert
 from opgen.errors import InputError, RefusalError
 from opgen.hardware import Chip, DType
 from opgen.model import FaultError, Finding, OpDef, Project, RunResult
-from opgen.signature import Row, Shape, format_attr_value, format_shape, owner
+from opgen.signature import Row, Shape, format_shape, owner
 from opgen.verify.accuracy import judge
 from opgen.verify.reference import Reference
+from opgen.verify.repeating import repeat_command
 from opgen.verify.report import Failure
 
 Shapes = Mapping[str, Shape]
@@ -105,17 +105,19 @@ class Trial:
             return None
 
     def failure(self, outcome: Outcome) -> Failure:
-        words = ["opgen", "verify", str(self.root), "--op", self.op.name, "--soc", self.chip.name]
-        for option, given in (
-            ("--shape", [(owner(name), ",".join(map(str, shape))) for name, shape in outcome.shapes.items()]),
-            ("--value", [(name, ",".join(map(str, numbers))) for name, numbers in self.values.items()]),
-            ("--count", list(self.counts.items())),
-            ("--dtype", list(self.dtypes.items())),
-            ("--attr", [(name, format_attr_value(value)) for name, value in self.attrs.items()]),
-        ):
-            words += [word for name, value in given for word in (option, f"{name}={value}")]
-        words += ["--reference", str(self.reference.path)] if self.reference else []
-        return Failure(self.describe(outcome), shlex.join(words + ["--strict"] * self.strict))
+        command = repeat_command(
+            self.root,
+            self.op.name,
+            self.chip,
+            shapes=outcome.shapes,
+            values=self.values,
+            counts=self.counts,
+            dtypes=self.dtypes,
+            attrs=self.attrs,
+            reference=self.reference,
+            strict=self.strict,
+        )
+        return Failure(self.describe(outcome), command)
 
     def describe(self, outcome: Outcome) -> str:
         inputs = (f"{name}: {self.dtypes[owner(name)]} {format_shape(shape)}" for name, shape in outcome.shapes.items())
