@@ -8,7 +8,7 @@ import sys
 
 import numpy as np
 import pytest
-from support import edit, spec_text
+from support import SAMPLES, edit, spec_text
 
 import opgen
 from opgen.formula.evaluate import Evaluator
@@ -69,6 +69,93 @@ def test_the_expected_values_are_those_of_the_kernel(project, load):
         outputs["y"][-1, -1] += 2
         (problem,) = harness.compare(case, inputs, outputs, script["reference"])
         assert "1 of" in problem
+
+
+LIST = {"dtype": "float32", "list": True}
+BOTH = {"callers": ["aclnn", "pytorch"]}
+ON_LISTS = spec_text(
+    "y = x - rate * g\nat = argmax(x * g)",
+    {"rate": {"dtype": "float32", "shape": []}, "x": LIST, "g": LIST},
+    {"y": LIST, "at": {"dtype": "int64", "list": True}},
+    **BOTH,
+)
+
+
+def test_the_example_for_lists_agrees_with_the_kernel_member_by_member(tmp_path, load):
+    script = load(opgen.generate(opgen.parse_spec(ON_LISTS), tmp_path).directory, "sample")
+    harness = script["harness"]
+    assert len(script["CASES"]) == 2
+    for case in script["CASES"]:
+        assert len({tensor.shape for tensor in case.inputs["x"]}) == 3
+        inputs = harness.make_inputs(case, script["DATA_RANGE"])
+        harness.write_case(case, inputs, tmp_path)
+        for name, array in opgen.run(tmp_path, inputs).outputs.items():  # as the aclnn program would leave them
+            array.tofile(tmp_path / f"{name.replace('[', '.').rstrip(']')}.bin")
+        outputs = harness.read_outputs(case, tmp_path)
+        assert harness.compare(case, inputs, outputs, script["reference"]) == []
+        outputs["at"][2] = outputs["at"][2] + 1
+        (problem,) = harness.compare(case, inputs, outputs, script["reference"])
+        assert problem.startswith("at[2] is ")
+
+
+def shaped(*dims):
+    return {"dtype": "float32", "shape": list(dims)}
+
+
+LONGS = {"x": "int64", "b": "int64", "n": "int32", "f": "float32"}
+
+
+@pytest.mark.parametrize(
+    ("formula", "inputs", "wide"),
+    [
+        ("p, _, np = chunk(b, 3, dim=k)\ny = split(x, 2)[1] * p + np + n", LONGS, True),
+        ("y = 9 * split(x, 5, axis=2)[4]", {"x": "float32"}, False),
+        (
+            "p, q = split(x, 2, -1)\ny = 9 * p * w + b",
+            {"x": shaped("N", "2 * C"), "w": shaped("C"), "b": "float32"},
+            False,
+        ),
+        ("y = 9 * split(x, 7, 1)[0] + b", {"x": shaped("N", "C", 4), "b": "float32"}, False),
+        ("y = round(x * b) + floor(x) ** 3 + sign(b) * 9007199254740993 + max(x) * n", LONGS, True),
+        ("y = maximum(cast(f * 1e19, int64), x)", LONGS, True),
+        ("y = sum(x, axis=k) + argmin(b, axis=k)", LONGS, True),
+        ("y = 9 * sin(x)", LONGS, False),
+        ("y = cast(x, int32) * n + b", LONGS, False),
+    ],
+)
+def test_the_script_splits_and_keeps_int64_exact(formula, inputs, wide, tmp_path, load):
+    op = opgen.parse_spec(spec_text(formula, inputs, {"y": "int64"}, attrs={"k": "int"}, **BOTH))
+    script = load(opgen.generate(op, tmp_path).directory, "sample")
+    harness, (case, _) = script["harness"], script["CASES"]
+    assert script.get("WIDE_INT64", False) == wide
+    given = harness.make_inputs(case, script["DATA_RANGE"], wide)
+    assert (np.abs(given["x"]).max() > 2**53) == wide
+    expected = Evaluator(op.formula, op.dtypes(op.rows[0]), case.values).outputs(given)["y"]
+    assert expected.shape == case.outputs["y"].shape
+    (actual,) = harness.expected_outputs(case, given, script["reference"])["y"]
+    np.testing.assert_array_equal(actual, expected, strict=True)
+    assert f"{expected.size} of" in harness.compare(case, given, {"y": expected ^ 1}, script["reference"])[0]
+
+
+def test_the_binding_allocates_pieces_and_members(tmp_path):
+    swi_glu = (SAMPLES / "cann_bench/swi_glu.yaml").read_text() + "callers: [pytorch]\n"
+    opgen.generate(map(opgen.parse_spec, [ON_LISTS, swi_glu]), tmp_path)
+    assert (
+        "at::empty(binding::Piece(input.sizes(), 2, dim)," in (tmp_path / "pytorch/bench_swi_glu_torch.cpp").read_text()
+    )
+    binding = (tmp_path / "pytorch/sample_torch.cpp").read_text()
+    assert "sample(Tensor rate, Tensor[] x, Tensor[] g) -> (Tensor[], Tensor[])" in binding
+    assert "CheckLengths({x.size(), g.size()})" in binding
+    assert "at.push_back(at::empty(binding::Reduced(x[member].sizes(), {}, false, true)," in binding
+
+
+@pytest.mark.parametrize(
+    ("template", "condition"), [("examples/cases.py", "op.is_foreach"), ("pytorch/binding.cpp", "binding.lists")]
+)
+def test_an_override_that_knows_no_lists_is_refused(tmp_path, template, condition):
+    edit(opgen.copy_template(template, tmp_path / "team"), f"if {condition}", "if false")
+    with pytest.raises(opgen.InputError, match=f"opgen template {template}"):
+        opgen.generate(opgen.parse_spec(ON_LISTS), tmp_path / "p", templates=tmp_path / "team")
 
 
 def call(name):

@@ -8,8 +8,9 @@ from typing import Any
 from opgen.emit.calling.cases import choose_cases
 from opgen.emit.calling.parameters import FORMAT_BY_CODE, aclnn_parameters
 from opgen.emit.calling.pytorch import TORCH_DTYPES, binding_context, device_source
-from opgen.emit.calling.reference import data_range, reference_lines
+from opgen.emit.calling.reference import data_range, reference_lines, takes_wide_longs
 from opgen.emit.files import PLUGIN_FOLDERS
+from opgen.emit.overrides import require_current_callers
 from opgen.emit.templates import Templates
 from opgen.hardware import DTYPES
 from opgen.plan import Plan
@@ -72,6 +73,7 @@ def own_files(plan: Plan, callers: Sequence[str], templates: Templates) -> dict[
             "parameters": aclnn_parameters(plan),
             "cases": choose_cases(plan),
             "data_range": data_range(op.formula),
+            "wide_int64": takes_wide_longs(plan),
             "reference_lines": reference_lines(plan),
         }
         files[f"examples/{op.snake}_aclnn.cpp"] = render("examples/aclnn.cpp", context)
@@ -80,6 +82,7 @@ def own_files(plan: Plan, callers: Sequence[str], templates: Templates) -> dict[
         parameters = aclnn_parameters(plan)
         context = {"op": op, "parameters": parameters, "binding": binding_context(plan, parameters)}
         files[f"pytorch/{op.snake}_torch.cpp"] = render("pytorch/binding.cpp", context)
+    require_current_callers(op, files)
     return files
 
 

@@ -103,6 +103,17 @@ def require_current_parts(op: Operator, host: Mapping[str, Any], text: str) -> N
             raise _outdated(op, "op_host/parts/opdef", word)
 
 
+def require_current_callers(op: Operator, files: Mapping[str, str]) -> None:
+    """An override that predates formulas on lists would take a whole list for one tensor."""
+    if not op.is_foreach:
+        return
+    cases, binding = files.get(f"examples/{op.snake}_cases.py"), files.get(f"pytorch/{op.snake}_torch.cpp", "")
+    if cases is not None and "for_each_member(" not in cases:
+        raise _outdated(op, "examples/cases.py", "a reference for each member of a list")
+    if "[member]" in binding and "size_t member" not in binding:
+        raise _outdated(op, "pytorch/binding.cpp", "a loop over the members of a list")
+
+
 def _outdated(op: Operator, template: str, feature: str) -> InputError:
     message = f"the project's own templates do not write {feature}, which {op.name} needs"
     return problem(op.position, message, f"Take `opgen template {template}.j2` afresh, and repeat your changes in it")

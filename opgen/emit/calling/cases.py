@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 import math
+import operator
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -18,12 +19,12 @@ from opgen.shapes.dims import evaluate_dim
 from opgen.shapes.intervals import bounds_of
 from opgen.shapes.ranges import largest_shapes
 from opgen.shapes.rules import Dims, Same, is_computed
-from opgen.signature import Attr, Row, Shape, named_dtype
+from opgen.signature import Attr, Row, Shape, members, named_dtype, owner
 from opgen.spec import Operator
 
 MAX_ROWS = 16
 _MAX_ELEMENTS = 1 << 24
-_LIST_LENGTH = 2
+_LIST_LENGTH = 2  # of a skeleton's lists
 # Sizes from the last axis backwards. The even ones serve rules that divide or reshape.
 _SMALL = ((37, 3, 5, 2), (48, 6, 4, 2))
 _LARGE = ((1031, 67, 3, 2), (1200, 72, 4, 2))
@@ -31,7 +32,7 @@ _STAND_INS = {"float": 0.5, "bool": True, "str": "", "list_float": (0.5,), "list
 
 
 class _Call(NamedTuple):
-    shapes: Mapping[str, Shape]  # of inputs and outputs
+    shapes: Mapping[str, Shape]  # of inputs and outputs; a formula's lists go by `x[0]`, `x[1]` and so on
     values: Mapping[str, Any]
 
 
@@ -68,13 +69,16 @@ def _calls(op: Operator, row: Row, patterns: tuple[Shape, ...]) -> Iterator[_Cal
         values = {attr.name: _attr_value(attr, rank, guess) for attr in op.attrs}
         constants = {name: _ints(rank, guess) for name in op.constants}
         with contextlib.suppress(OpgenError):
-            shapes = _input_shapes(op, [own or rank for own in ranks], sizes)
+            chosen = [own or rank for own in ranks]
+            shapes = _member_shapes(op, chosen, sizes) if op.is_foreach else _input_shapes(op, chosen, sizes, values)
             shapes |= {name: (len(value),) for name, value in constants.items()}
-            listed = {f"{name}[{index}]": shapes[name] for name in op.lists for index in range(_LIST_LENGTH)}
-            given = {name: shape for name, shape in shapes.items() if name not in op.lists} | listed
+            alike = [name for name in op.lists if name in shapes]
+            listed = {f"{name}[{index}]": shapes[name] for name in alike for index in range(_LIST_LENGTH)}
+            given = {name: shape for name, shape in shapes.items() if name not in alike} | listed
             outputs = largest_shapes(op, given, values, constants)
             shapes |= {name: shape for name, shape in outputs.items() if min(shape, default=0) >= 0}
-            if shapes.keys() >= set(op.tensor_names) and max(map(math.prod, shapes.values())) <= _MAX_ELEMENTS:
+            complete = set(map(owner, shapes)) >= set(op.tensor_names)
+            if complete and max(map(math.prod, shapes.values())) <= _MAX_ELEMENTS:
                 yield _Call(shapes, constants | values)
 
 
@@ -91,31 +95,69 @@ def _attr_value(attr: Attr, rank: int, guess: int) -> Any:
     return _ints(rank, guess) if attr.type == "list_int" else _STAND_INS[attr.type]
 
 
-def _input_shapes(op: Operator, ranks: list[int], sizes: Shape) -> dict[str, Shape]:
+def _input_shapes(op: Operator, ranks: list[int], sizes: Shape, attrs: Mapping[str, Any]) -> dict[str, Shape]:
+    """Of an input that is split, it is the pieces that get these sizes."""
+
     def size(from_end: int) -> int:
         return sizes[from_end - 1] if from_end <= len(sizes) else 1
 
+    def pieces(name: str, rank: int) -> list[int]:
+        """Into how many each axis is split, in this input or in one that must have its shape."""
+        counts = [1] * rank
+        for tensor in op.inputs:
+            if op.formula and tensor.name in op.formula.splits and (tensor.name == name or tensor.shape == Same(name)):
+                count, given = op.formula.splits[tensor.name]
+                axis = attrs[given.name] if isinstance(given, Attr) else given[0]
+                if -rank <= axis < rank:  # the shape rules refuse any other
+                    counts[axis] = math.lcm(counts[axis], count)
+        return counts
+
+    ruled = [(tensor.name, tensor.shape.dims) for tensor in op.inputs if isinstance(tensor.shape, Dims)]
+    ruled.sort(key=lambda pair: -len(pair[1]))
+    keys = {name: [d if isinstance(d, str) else (name, axis) for axis, d in enumerate(dims)] for name, dims in ruled}
+    factors: dict[object, int] = {}
+    for name, own in keys.items():
+        for key, count in zip(own, pieces(name, len(own)), strict=True):
+            factors[key] = math.lcm(factors.get(key, 1), count)
     named: dict[object, int] = {}
     shapes: dict[str, Shape] = {}
-    ruled = [(tensor.name, tensor.shape.dims) for tensor in op.inputs if isinstance(tensor.shape, Dims)]
-    for name, dims in sorted(ruled, key=lambda pair: -len(pair[1])):
+    for name, dims in ruled:
         shapes[name] = tuple(
-            dim if isinstance(dim, int) and dim >= 0 else named.setdefault(key, size(len(dims) - axis))
-            for axis, dim in enumerate(dims)
-            for key in [dim if isinstance(dim, str) else (name, axis)]
+            dim if isinstance(dim, int) and dim >= 0 else named.setdefault(key, size(len(dims) - axis) * factors[key])
+            for axis, (dim, key) in enumerate(zip(dims, keys[name], strict=True))
         )
-    widest = next(iter(shapes.values()), None) if op.formula else None  # so that the other inputs broadcast with it
     for tensor, rank in zip(op.inputs, ranks, strict=False):
-        shapes.setdefault(tensor.name, widest or tuple(size(rank - axis) for axis in range(rank)))
+        shapes.setdefault(tensor.name, tuple(size(rank - axis) for axis in range(rank)))
     bounds = {name: bounds_of(shape) for name, shape in shapes.items()}
     for name, dims in ruled:
         shapes[name] = tuple(
             evaluate_dim(dim, bounds, Arguments(op)).dim if is_computed(dim) else chosen
             for dim, chosen in zip(dims, shapes[name], strict=True)
         )
+    widest: Shape = ()  # the other inputs of a formula must broadcast with it
+    if ruled and op.formula:
+        name, dims = ruled[0]
+        widest = tuple(map(operator.floordiv, shapes[name], pieces(name, len(dims))))
+    for name in shapes.keys() - keys.keys():
+        piece = widest if math.prod(widest) > 1 else shapes[name]
+        shapes[name] = tuple(map(operator.mul, piece, pieces(name, len(piece))))
     for tensor in op.inputs * 2:  # a second pass for an input that follows a later one
         if isinstance(tensor.shape, Same):
             shapes[tensor.name] = shapes[tensor.shape.source]
+    return shapes
+
+
+def _member_shapes(op: Operator, ranks: list[int], sizes: Shape) -> dict[str, Shape]:
+    """For a formula on lists. The members differ in size, so that none can be taken for another."""
+    rank = next(rank for tensor, rank in zip(op.inputs, ranks, strict=False) if tensor.is_list)
+    fixed = (*sizes, 1)[:rank][::-1]
+    own = [fixed, (1,) * (rank - 1) + fixed[-1:], (sizes[2] * fixed[0], *fixed[1:])]
+    shapes: dict[str, Shape] = {}
+    for tensor in op.inputs:
+        if tensor.is_list:
+            shapes |= {f"{tensor.name}[{index}]": shape for index, shape in enumerate(own)}
+        else:
+            shapes[tensor.name] = (1,) * (len(tensor.shape.dims) if isinstance(tensor.shape, Dims) else 1)
     return shapes
 
 
@@ -126,8 +168,12 @@ def _describe(op: Operator, row: Row, call: _Call) -> dict[str, list[str]]:
         if attr := tensor.dtype_attr:
             values[attr.name] = next(choice for choice in attr.choices if named_dtype(choice) == dtype)
         layout = "" if FORMAT_BY_CODE[code] == "ND" else f', "{FORMAT_BY_CODE[code]}"'
-        text = f'Tensor("{dtype}", {call.shapes[tensor.name]}{layout})'
-        text = f"[{text}] * {_LIST_LENGTH}" if tensor.is_list else text
+        if tensor.name in call.shapes:
+            text = f'Tensor("{dtype}", {call.shapes[tensor.name]}{layout})'
+            text = f"[{text}] * {_LIST_LENGTH}" if tensor.is_list else text
+        else:
+            shapes = [call.shapes[name] for name in members(tensor.name, call.shapes)]
+            text = f'harness.tensor_list("{dtype}", {shapes}{layout})'
         entries.append("" if tensor.constant else f'"{tensor.declared}": {text}')
     return {
         "inputs": list(filter(None, entries[: len(op.inputs)])),

@@ -11,7 +11,7 @@ from typing import Any
 from opgen.emit import cpp
 from opgen.emit.calling.parameters import Parameter
 from opgen.plan import Plan
-from opgen.shapes.rules import Broadcast, Operand, Reduce, Same
+from opgen.shapes.rules import Broadcast, Operand, Reduce, Same, Split
 from opgen.signature import Attr, shortest_float
 
 # By dtype: its name in ATen, and in ACL.
@@ -52,14 +52,16 @@ def binding_context(plan: Plan, parameters: Sequence[Parameter]) -> dict[str, An
     except _UnknownError:
         outputs = []
     ids = [output["id"] for output in outputs]
+    kind, cpp_type = ("Tensor[]", "std::vector<at::Tensor>") if op.is_foreach else ("Tensor", "at::Tensor")
     if outputs:
-        results = "Tensor" if len(ids) == 1 else f"({', '.join(['Tensor'] * len(ids))})"
+        results = kind if len(ids) == 1 else f"({', '.join([kind] * len(ids))})"
         schemas.insert(0, f"{op.snake}({_signature(given)}) -> {results}")
         functions.insert(0, (op.snake, f"Compute{op.name}"))
     return {
         "device": device_source(parameters),
         "outputs": outputs,
-        "returns": "at::Tensor" if len(ids) == 1 else f"std::tuple<{', '.join(['at::Tensor'] * len(ids))}>",
+        "lists": [p.id for p in given if p.name in op.lists] if op.is_foreach else [],
+        "returns": cpp_type if len(ids) == 1 else f"std::tuple<{', '.join([cpp_type] * len(ids))}>",
         "result": ids[0] if len(ids) == 1 else f"std::make_tuple({', '.join(ids)})",
         "schemas": [list(map(cpp.string, textwrap.wrap(schema, 96, drop_whitespace=False))) for schema in schemas],
         "functions": functions,
@@ -95,15 +97,18 @@ def _default(value: Any) -> str | None:
 
 
 class _Allocation:
+    """For a formula on lists, it speaks of the tensors at the index `member`."""
+
     def __init__(self, plan: Plan, parameters: Sequence[Parameter]) -> None:
         self._op = plan.op
         self._rows = [plan.op.dtypes(row) for row in plan.variants]
-        self._ids = {parameter.name: parameter.id for parameter in parameters}
-        self._inputs = [p.name for p in parameters if p.schema_type == "Tensor" and not p.is_output]
+        self._ids = {p.name: p.id + "[member]" * (p.schema_type == "Tensor[]") for p in parameters}
+        self._known = ("Tensor", "Tensor[]") if plan.op.is_foreach else ("Tensor",)
+        self._inputs = [p.name for p in parameters if p.schema_type in self._known and not p.is_output]
 
     def output(self, parameter: Parameter) -> dict[str, str]:
         tensor = parameter.source
-        if isinstance(tensor, Attr) or parameter.schema_type != "Tensor" or not tensor.shape or not self._inputs:
+        if isinstance(tensor, Attr) or parameter.schema_type not in self._known or not (tensor.shape and self._inputs):
             raise _UnknownError
         return {"id": parameter.id, "shape": self._shape(tensor.shape), "options": self._options(tensor.name)}
 
@@ -131,4 +136,7 @@ class _Allocation:
                 kept = self._ids[keep.name] if isinstance(keep, Attr) else str(keep).lower()
                 everything = str(axes is None or self._op.empty_axes_reduce_all).lower()
                 return f"binding::Reduced({self._shape(source)}, {listed}, {kept}, {everything})"
+            case Split(source, pieces, axis) if not isinstance(axis, str):
+                along = self._ids[axis.name] if isinstance(axis, Attr) else axis[0]
+                return f"binding::Piece({self._shape(source)}, {pieces}, {along})"
         raise _UnknownError

@@ -7,8 +7,8 @@ import math
 from collections import Counter
 from typing import Any
 
-from opgen.formula.graph import Graph, Node, Reduction
-from opgen.formula.kinds import find_kinds
+from opgen.formula.graph import Graph, Node, Reduction, piece_index, source_of
+from opgen.formula.kinds import find_kinds, kinds_of, widest
 from opgen.formula.operations import OPERATIONS
 from opgen.plan import Plan
 from opgen.signature import Attr
@@ -33,6 +33,7 @@ _FUNCTIONS = {
     "sigmoid": "harness.sigmoid",
 }
 _POSITIVE_DOMAINS = frozenset({"log", "log1p", "sqrt", "rsqrt", "pow", "div"})
+_ROUNDINGS = frozenset({"floor", "ceil", "round"})
 
 
 def literal(value: Any) -> str:
@@ -54,34 +55,59 @@ def data_range(graph: Graph | None) -> tuple[float, float]:
     return -2.0, 2.0
 
 
+def _kinds(plan: Plan, graph: Graph) -> list[list[str]]:
+    """The kind of each node, for each way in which the rows combine kinds."""
+    signatures = dict.fromkeys(tuple(kinds_of(plan.op.dtypes(row)).items()) for row in plan.variants)
+    return [find_kinds(graph, dict(kinds)) for kinds in signatures]
+
+
+def takes_wide_longs(plan: Plan) -> bool:
+    """Whether int64 inputs can be drawn from their whole range: the formula never goes on with one in another type."""
+    graph, found = plan.op.formula, False
+    if graph is None:
+        return False
+    nodes = {index: graph.nodes[index] for index in graph.live()}
+    operands = {arg for node in nodes.values() for arg in node.args}
+    for kinds in _kinds(plan, graph):
+        for index, node in nodes.items():
+            found |= node.op == "input" and kinds[index] == "long"
+            met = [kinds[arg] for arg in node.args]
+            if "long" in met and node.op not in ("argmax", "argmin"):
+                narrows = kinds[index] in ("int", "float") and (node.op != "cast" or index in operands)
+                if narrows or "float" in met:
+                    return False
+    return found
+
+
 def reference_lines(plan: Plan) -> list[str]:
-    """The body of `reference(given, dtypes)`. Empty for a skeleton."""
+    """The body of `reference(given, dtypes)`, which for lists speaks of one member. Empty for a skeleton."""
     return _Writer(plan, plan.op.formula).lines() if plan.op.formula else []
 
 
 class _Writer:
     def __init__(self, plan: Plan, graph: Graph) -> None:
         self._op, self._graph = plan.op, graph
-        signatures = {tuple((name, d.kind) for name, d in plan.op.dtypes(row).items()) for row in plan.variants}
-        self._kinds = list(zip(*(find_kinds(graph, dict(kinds)) for kinds in signatures), strict=True))
+        self._kinds = list(zip(*_kinds(plan, graph), strict=True))
+        self._taken = set(_TAKEN)
         self._texts: dict[int, str] = {}
         self._infix: set[int] = set()
 
     def lines(self) -> list[str]:
-        graph, taken = self._graph, set(_TAKEN)
+        graph = self._graph
         lines: list[str] = []
         live = graph.live()
         uses = Counter([*(arg for index in live for arg in graph.nodes[index].args), *graph.outputs.values()])
         for index in live:
             node = graph.nodes[index]
+            if node.op == "input" and source_of(node.value) in graph.splits:
+                if index not in self._texts:
+                    lines.append(self._split(source_of(node.value), live))
+                continue
             text = self._expression(index, node)
             name = node.value if node.op == "input" else node.value.name if node.op == "attr" else None
             name = name or graph.variables.get(index)
             if name or (node.op != "const" and (uses[index] > 1 or len(text) > _LONGEST)):
-                name = name if name and name.isascii() and not name.startswith("_") else f"value{len(lines)}"
-                while name in taken:
-                    name += "_"
-                taken.add(name)
+                name = self._claim(name, f"value{len(lines)}")
                 lines.append(f"{name} = {text}")
                 text = name
                 self._infix.discard(index)
@@ -89,17 +115,50 @@ class _Writer:
         results = (f'"{tensor.declared}": {self._texts[graph.outputs[tensor.name]]}' for tensor in self._op.outputs)
         return [*lines, "return {" + ", ".join(results) + "}"]
 
+    def _claim(self, wanted: str | None, otherwise: str) -> str:
+        name = wanted if wanted and wanted.isascii() and not wanted.startswith("_") else otherwise
+        while name in self._taken:
+            name += "_"
+        self._taken.add(name)
+        return name
+
+    def _split(self, source: str, live: list[int]) -> str:
+        """The line that names all the pieces of an input."""
+        count, axis = self._graph.splits[source]
+        names = ["_"] * count
+        for index in live:
+            node = self._graph.nodes[index]
+            if node.op == "input" and source_of(node.value) == source:
+                number = piece_index(node.value)
+                wanted = self._graph.variables.get(index, f"{source}_{number}")
+                names[number] = self._texts[index] = self._claim(wanted, f"piece{number}")
+        along = self._argument(axis if isinstance(axis, Attr) else axis[0])
+        return f'{", ".join(names)} = np.split(given["{source}"], {count}, axis={along})'
+
+    def _meets_long(self, node: Node, arg: int) -> bool:
+        """Whether this operand is an int32 tensor only where the operation is in int64."""
+        operands = node.args[OPERATIONS[node.op].typing == "select" :]
+        if arg not in operands or self._graph.nodes[arg].on_host:
+            return False
+        rows = zip(*(self._kinds[each] for each in (arg, *operands)), strict=True)
+        return {widest(row) for row in rows if row[0] == "int"} == {"long"}
+
     def _expression(self, index: int, node: Node) -> str:
+        if node.op == "input" and node.value in self._op.constants:
+            return f'np.array(given["{node.value}"])'
         if node.op in ("input", "attr"):
             return f'given["{node.value if node.op == "input" else node.value.name}"]'
         if node.op == "const":
             return literal(node.value)
-        args = [self._texts[arg] for arg in node.args]
+        # Before version 2, NumPy stays in int32 beside an int64 scalar that is small enough.
+        widened = [arg for arg in node.args if self._meets_long(node, arg)]
+        args = [f"harness.long({self._texts[arg]})" if arg in widened else self._texts[arg] for arg in node.args]
         # Python's own numbers refuse to divide by zero, and add two conditions up to 2.
         unlike_numpy = node.op == "div" or (node.op in ("add", "mul") and "bool" in self._kinds[index])
         if node.op in _SYMBOLS and not (node.on_host and unlike_numpy):
             self._infix.add(index)
-            left, right = (f"({self._texts[arg]})" if arg in self._infix else self._texts[arg] for arg in node.args)
+            bare = self._infix.difference(widened)
+            left, right = (f"({text})" if arg in bare else text for arg, text in zip(node.args, args, strict=True))
             return f"{left} {_SYMBOLS[node.op]} {right}"
         if node.op == "cast":
             call = f"harness.rounded({args[0]}, {self._dtype(node.value)})"
@@ -109,6 +168,8 @@ class _Writer:
             call = f"harness.reduce(np.{node.op}, {args[0]}, {axes}, {keep}{empty})"
         elif node.op == "relu":
             call = f"np.maximum({args[0]}, 0)"
+        elif node.op in _ROUNDINGS and set(self._kinds[index]) != {"float"}:
+            call = f"harness.whole({_FUNCTIONS.get(node.op, f'np.{node.op}')}, {args[0]})"
         else:
             if OPERATIONS[node.op].typing == "real" and set(self._kinds[node.args[0]]) != {"float"}:
                 args[0] = f"harness.real({args[0]})"
