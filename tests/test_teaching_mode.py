@@ -18,6 +18,14 @@ from opgen.teach.language import LANGUAGES, Texts, catalogue
 from opgen.verify.runner import _is_edited
 
 SPECS = sorted(SAMPLES.glob("*.yaml"))
+BENCH = ["arg_max", "foreach_addcdiv_scalar", "swi_glu"]
+SPECS += [SAMPLES / f"cann_bench/{name}.yaml" for name in BENCH]
+LONG_LIST = {"dtype": "int64", "list": True}
+WORDS = spec_text(
+    "y = maximum(x * cast(rate, int64), 1)\ntotal = sum(x)\nreal = (x + 1) * 0.5",
+    {"x": LONG_LIST, "rate": "float32"},
+    {"y": LONG_LIST, "total": LONG_LIST, "real": {"dtype": "float32", "list": True}},
+)
 KERNEL = "op_kernel/sample.cpp"
 LEXEME = re.compile(r'//(?:\\\n|.)*|/\*(?s:.*?)\*/|("(?:\\.|[^"\\])*"|\w+|\S)')
 
@@ -44,8 +52,9 @@ def note(name, language="en"):
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_the_samples_keep_their_tokens_and_use_every_note(tmp_path, language):
-    opgen.generate(SPECS, tmp_path, teach=True, lang=language)
-    plain = render_project([plan_operator(opgen.load_spec(spec)) for spec in SPECS]).files
+    operators = [*map(opgen.load_spec, SPECS), opgen.parse_spec(WORDS)]
+    opgen.generate(operators, tmp_path, teach=True, lang=language)
+    plain = render_project([plan_operator(op) for op in operators]).files
     taught = sources(tmp_path)
     for path, text in taught.items():
         assert tokens(text) == tokens(plain[path]), path
@@ -54,6 +63,27 @@ def test_the_samples_keep_their_tokens_and_use_every_note(tmp_path, language):
     everything = "".join(taught.values())
     assert [name for name in catalogue(NOTES) if note(name, language) not in everything] == []
     assert_formatted(tmp_path)
+
+
+def test_a_note_goes_where_it_is_true():
+    specs = [SAMPLES / "cann_bench/maximum.yaml", *SPECS[-len(BENCH) :], SAMPLES / "scaled_add.yaml"]
+    plans = map(plan_operator, [*map(opgen.load_spec, specs), opgen.parse_spec(WORDS)])
+    files = annotate(render_project(list(plans)).files, "en")
+
+    def below(name):
+        """By kernel: the line of code under the note."""
+        pattern = re.escape(note(name)) + r"\n(?: *//.*\n)* *(.*)"
+        kernels = {Path(path).stem: text for path, text in files.items() if re.fullmatch(r"op_kernel/.*\.cpp", path)}
+        return {stem: found[1] for stem, text in kernels.items() if (found := re.search(pattern, text))}
+
+    assert below("pieces") == {"bench_swi_glu": "const LocalTensor<T> gateLocal = inputLocal;"}
+    assert below("list-shared") == {"sample": "rateIn_.Fill(rateLocal, count);"}
+    assert set(below("list-stretch")) == {"bench_foreach_addcdiv_scalar"}
+    assert set(below("list-open")) == {"bench_foreach_addcdiv_scalar", "sample"}
+    assert set(below("sum-words")) == {"sample"}
+    # These two speak of 16-bit floats, so they pass over the casts of integers that come first.
+    assert below("widen")["bench_arg_max"].startswith("Cast(xWide, xLocal,")
+    assert below("narrow")["bench_maximum"].startswith("Cast(yLocal,")
 
 
 def test_a_note_never_splits_a_statement_a_macro_or_a_comment():

@@ -195,7 +195,7 @@ copy-out:
     向上取整又会踩到 GM 中后面的数据。
 widen:
   in: op_kernel/*.cpp
-  at: '\bCast\(.*CAST_NONE'
+  at: '\bCast\((\w+Wide, .*CAST_NONE|.*CAST_NONE(?![\s\S]*\bCast\(\w+Wide, ))'
   en: |
     Vector calls take one element type, and Cast changes it. Widening is exact. 16-bit floats
     need it: float16 overflows past 65504, and bfloat16 has no arithmetic of its own.
@@ -204,7 +204,7 @@ widen:
     16 位浮点数常常需要这样做：float16 超过 65504 就溢出，bfloat16 则不支持算术运算。
 narrow:
   in: op_kernel/*.cpp
-  at: '\bCast\(.*CAST_RINT'
+  at: '\bCast\((?!(tmp|result)\d).*CAST_RINT'
   en: CAST_RINT rounds to the nearest, ties to even. Rounding once, at the end, loses the least.
   zh: CAST_RINT 是就近舍入，恰在中间时取偶数。只在最后舍入一次，精度损失最小。
 barrier:
@@ -301,11 +301,11 @@ expand:
   in: op_kernel/*.cpp
   at: '\.Expand\('
   en: |
-    Vector calls need operands of one shape. An input that is smaller comes in at its own size and
-    is repeated here in UB, which spares GM, the usual bottleneck.
+    Vector calls need operands of one shape and layout. An input that lacks them comes in as it is,
+    and is repeated or rearranged here in UB, which spares GM, the usual bottleneck.
   zh: |
-    矢量接口要求各操作数的 shape 相同。需要广播的输入按它自己较小的尺寸搬入，
-    再在 UB 里展开，这样能节省 GM 带宽，而瓶颈通常就在 GM。
+    矢量接口要求各操作数的 shape 和排布都相同。不满足的输入先按原样搬入，
+    再在 UB 里展开或重排，这样能节省 GM 带宽，而瓶颈通常就在 GM。
 gather:
   in: op_kernel/box_gather.h
   at: '\bGather\('
@@ -320,6 +320,33 @@ neutral:
   at: '\bvoid Clear\('
   en: Starting a maximum from 0 is a classic bug, which shows only when a whole row is negative.
   zh: 求最大值时把初值设成 0 是经典的 bug，只有整行都是负数时才会暴露。
+strips:
+  in: op_kernel/box_reducer.h
+  at: '\bbool WorthStrips\('
+  en: |
+    A call has a fixed cost, which outweighs the work on a few narrow rows. With a repeat stride of
+    one row, each repeat takes the next row, so one call goes down a whole strip of columns.
+  zh: |
+    每次调用都有固定开销，行又少又窄时，它比计算本身还大。把迭代间隔设为一行，
+    每次迭代就处理下一行，于是一次调用能自上而下走完一整条列带。
+fold-columns:
+  in: op_kernel/box_reducer.h
+  at: '\bvoid FoldColumns\('
+  en: |
+    Columns need no reduce call, since adding two rows adds every column at once. Padding stays in
+    columns of its own, whose results are never copied out.
+  zh: |
+    按列归约用不着归约指令：两行相加，就是所有列同时相加。填充数据始终留在自己的列里，
+    这些列的结果不会被搬出。
+spread-columns:
+  in: op_kernel/box_reducer.h
+  at: '\bvoid SpreadDownColumns\('
+  en: |
+    In x - max(x), every row needs the same results. A source stride of 0 makes each repeat read
+    them again, so one Copy fills a strip. Doubling takes a call only for each power of two.
+  zh: |
+    以 x - max(x) 为例，每一行都要用到同一组结果。源操作数的迭代间隔为 0 时，每次迭代
+    都重读它们，一次 Copy 就能填满一条列带；倍增则是每调用一次，行数就翻一倍。
 fold-rows:
   in: op_kernel/box_reducer.h
   at: '\bvoid FoldRows\('
@@ -362,3 +389,157 @@ key-branch:
   zh: |
     Host 侧用 TilingKey 选定了一种实现。构建系统靠搜索源码文本找出这些 key，
     并为每个 key 各编译一份核函数，所以 key 必须直接写成数字。
+
+# Splits
+split-shape:
+  in: op_host/shape_split.h
+  at: '^inline ge::graphStatus Split\('
+  en: A dim that is still unknown cannot be refused here, so tiling checks again with the real one.
+  zh: 大小还未知的维度在这里无法判断能否整除，所以 Tiling 拿到真实的 shape 后会再查一次。
+cut-pieces:
+  in: op_host/box_cut.h
+  at: '^inline \w+ CutPieces\('
+  en: |
+    Split along an inner axis, the pieces take turns in GM: a row of one, then a row of the next.
+    A burst for each row is cheap if rows are long. If they are short, one long copy is better.
+  zh: |
+    沿内层的轴切分时，各份在 GM 中是交错的：这一份的一行后面，紧跟着下一份的一行。
+    行很长时，每行搬一段并不费事；行很短时，不如一次连续搬入。
+piece-gap:
+  in: op_kernel/box_operand.h
+  at: '\bpieceGap_ \*='
+  en: |
+    A piece is never made in GM. It is the same tensor, read from a later start with longer steps:
+    in [3, 8] with each row halved, the second half starts at 4, and its rows lie 8 apart.
+  zh: |
+    切出的各份并不在 GM 中另存，只是换个起点、用更大的步长去读同一个张量：
+    把 [3, 8] 的每一行对半切开，后一半从第 4 个元素开始，相邻两行仍然相隔 8 个元素。
+pieces:
+  in: op_kernel/*.cpp
+  at: '^ +const LocalTensor<\w+> \w+Local = \w+Local[;\[](?=[\s\S]*\bBoxInput<\w+, \d+>)'
+  en: |
+    A piece is a view of the input's buffer, so this copies nothing. Splitting inside the kernel
+    spares a separate operator, which would write every piece to GM for this one to read again.
+  zh: |
+    每一份只是输入缓冲区上的一个视图，这里不搬运数据。在核函数内部切分，就省掉了单独的
+    切分算子，否则各份都得先写回 GM，再由本算子读一遍。
+
+# Formulas on lists
+list-shapes:
+  in: op_host/*.cpp
+  at: '\bInferMember\(gert::'
+  en: |
+    A list is one entry of the OpDef, but its members have shapes of their own. Outputs are
+    numbered through all lists, so where one starts depends on the lengths of those before it.
+  zh: |
+    一个列表在原型定义中只占一项，但每个成员都有自己的 shape。输出是跨列表连续编号的，
+    所以一个列表从几号开始，取决于它前面各列表的长度。
+list-lengths:
+  in: op_kernel/*_tiling.h
+  at: '\blengths\[MAX_MEMBERS\]'
+  en: This struct has a fixed size, so it cannot hold a vector. That is why a list has a limit.
+  zh: 这个结构体的大小是固定的，放不了 vector，所以列表的成员个数有上限。
+list-stretch:
+  in: op_kernel/*.cpp
+  at: '\bvoid ProcessMember\('
+  en: |
+    One launch serves the whole list, since a small tensor costs more to launch than to compute.
+    A core for each member would leave all waiting for the largest, so shares cross members.
+  zh: |
+    整个列表只下发一次，因为小张量的下发开销比计算还大。若每个核各管一个成员，
+    大家都得等最大的那个算完，所以各核分到的数据可以跨越成员。
+list-open:
+  in: op_kernel/*.cpp
+  at: '\bvoid Open\(uint32_t member\b'
+  en: Members lie anywhere in GM. Each address is looked up, and no tile may span two members.
+  zh: 各成员在 GM 中并不相邻，地址要逐个查表，一个 tile 也不能横跨两个成员。
+list-shared:
+  in: op_kernel/*.cpp
+  at: '\wIn_\.Fill\((?=[\s\S]*\bListTensorDesc\b)'
+  en: |
+    This one element serves every member. As a tensor, unlike an attribute, it can be computed on
+    the device, and the host never has to wait for its value.
+  zh: |
+    所有成员共用这一个元素。它是张量而不是属性，所以可以直接在 Device 侧算出来，
+    Host 侧不必等着取它的值。
+list-owners:
+  in: op_host/foreach_cut.h
+  at: '^bool CutMembers\('
+  en: |
+    A core that has a member to itself needs no other to finish its total. Sharing one makes all
+    cores meet, so only a member that would hold the others up is shared.
+  zh: |
+    一个核独占一个成员时，不靠别的核就能算出归约结果。多核分担则需要全核同步，
+    所以只有大到会拖慢其他核的成员才这样做。
+list-order:
+  in: op_kernel/foreach_walk.h
+  at: '\bbool TakeMember\('
+  en: Every core goes through the members in one order, so all meet in SyncAll over the same one.
+  zh: 每个核都按相同的顺序遍历成员，这样在 SyncAll 汇合时，大家处理的才是同一个成员。
+
+# int64
+take-word:
+  in: op_kernel/*_math.h
+  at: '\bvoid TakeWord\('
+  en: |
+    Computing in float would be simpler, but float holds whole numbers exactly only up to 2^24.
+    In memory the two words alternate, low first, so each is gathered into a tile of its own.
+  zh: |
+    转成 float 计算更省事，但 float 只能精确表示 2^24 以内的整数。内存中低位字和高位字
+    交替排列，低位在前，所以要把它们分别收集到各自的 tile 里。
+take-bits:
+  in: op_kernel/*_math.h
+  at: '\bvoid TakeBits\('
+  en: Shifting a signed word right brings in copies of its sign. An unsigned one gets zeros.
+  zh: 有符号数右移时，高位补的是符号位；当作无符号数右移，补的才是 0。
+carry:
+  in: op_kernel/*_math.h
+  at: '\bvoid Carry\('
+  en: |
+    Add wraps in silence, and a lane has no carry flag. So what the low words pass to the high ones
+    is worked out afterwards, from the top bits of the operands and of their sum.
+  zh: |
+    Add 溢出时只会悄悄回绕，矢量计算也没有进位标志。所以低位字向高位字的进位，
+    要事后根据两个加数与和的最高位推算出来。
+high-product:
+  in: op_kernel/*_math.h
+  at: '\bvoid HighProduct\('
+  en: Mul keeps only the low 32 bits of a product. That of two 16-bit digits fits, and loses none.
+  zh: Mul 只保留乘积的低 32 位。两个 16 位数的乘积正好放得下，一位也不会丢。
+words-at-least:
+  in: op_kernel/*_math.h
+  at: '\bvoid WordsAtLeast\('
+  en: |
+    The high words decide, unless they are equal. The sign of a - b would not do: it is wrong where
+    the difference overflows, as between a large positive number and a large negative one.
+  zh: |
+    先比高位字，相等时才看低位字。不能只看 a - b 的符号：差一旦溢出，符号就是错的，
+    比如很大的正数减去绝对值很大的负数。
+join-words:
+  in: op_kernel/*_math.h
+  at: '\bvoid JoinWords\('
+  en: |
+    GM wants the words interleaved again. 16 bits times a power of two is exact in float, so the
+    way through float rounds nothing.
+  zh: |
+    写回 GM 之前，高低位字要重新交替排好。16 位整数乘以 2 的幂，用 float 能精确表示，
+    所以借道 float 不会产生任何舍入。
+float-to-word:
+  in: op_kernel/*_math.h
+  at: '\bvoid FloatToWord\('
+  en: An int64 takes twice the room of a float. Going by halves spares a buffer of twice the size.
+  zh: int64 占的空间是 float 的两倍。分两半处理，就不必另外申请一块双倍大小的缓冲区。
+words-to-float:
+  in: op_kernel/*_math.h
+  at: '\bvoid WordsToFloat\('
+  en: Converting each word and adding would round twice, and could miss the nearest float.
+  zh: 若把两个字分别转成 float 再相加，就会舍入两次，得到的未必是最接近的 float。
+sum-words:
+  in: op_kernel/*.cpp
+  at: '\bTakeBits\('
+  en: |
+    A sum of low words would overflow and lose its carries. So they are summed in pieces of about
+    11 bits, whose totals have room to spare, and the carries move up afterwards.
+  zh: |
+    直接对低位字求和会溢出，进位就丢了。所以把它拆成约 11 位的几段分别求和，
+    各段的和都留有余量，之后再把进位逐级加上去。
