@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from opgen.api.starting import copy_template, new_spec
     from opgen.emit.templates import template_names
     from opgen.importing import load_spec
-    from opgen.model import FaultError
+    from opgen.model import FaultError, NotModelledError
     from opgen.project.transaction import ConflictError
     from opgen.spec import json_schema, parse_spec
     from opgen.toolkit import check
@@ -32,6 +32,7 @@ __all__ = [
     "Course",
     "FaultError",
     "InputError",
+    "NotModelledError",
     "OpgenError",
     "RefusalError",
     "check",
@@ -59,6 +60,7 @@ _HOMES = {
     "ConflictError": "project.transaction",
     "Course": "api.learning",
     "FaultError": "model",
+    "NotModelledError": "model",
     "check": "toolkit",
     "check_support": "api.asking",
     "select_formats": "api.asking",

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from support import SAMPLES, edit, make_project, snapshot
 
+import opgen
 from opgen.model.build import INCLUDE
 
 
@@ -156,6 +157,23 @@ def test_a_missing_compiler_is_explained(cli, add, monkeypatch):
     monkeypatch.setenv("CXX", "no-such-compiler")
     result = cli("verify", "add")
     assert (result.exit_code, "CXX is 'no-such-compiler'" in result.stderr) == (2, True)
+    result = cli("generate", SAMPLES / "relu.yaml", "-o", "p", "--verify")
+    assert (result.exit_code, Path("p/build.sh").exists()) == (2, True)
+
+
+def test_no_command_gives_the_help(cli):
+    assert cli().output.strip() == cli("--help").output.strip()
+
+
+def test_undo_tells_a_removed_file_from_a_reverted_one(cli, add):
+    cli("generate", SAMPLES / "relu.yaml", "-o", "add")
+    assert {"removed   op_kernel/relu_custom.cpp", "reverted  README.md"} < set(cli("undo", "add").stdout.splitlines())
+
+
+def test_every_exported_error_is_an_opgen_error():
+    errors = {name: getattr(opgen, name) for name in opgen.__all__ if name.endswith("Error")}
+    assert issubclass(errors["NotModelledError"], opgen.InputError)
+    assert all(issubclass(error, opgen.OpgenError) for error in errors.values())
 
 
 @pytest.mark.parametrize("include", ["x86_64-linux", "."])

@@ -7,7 +7,6 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from opgen.emit import render_project
 from opgen.emit.templates import Templates, read_overrides
@@ -22,7 +21,7 @@ from opgen.project.update import Change, Update, plan_restore, plan_update
 from opgen.signature import require_known
 from opgen.spec import Operator
 from opgen.spec.changes import compare_specs
-from opgen.teach.language import choose_language, sayer
+from opgen.teach.language import choose_language
 
 Spec = str | os.PathLike[str] | Operator
 
@@ -187,7 +186,7 @@ def _render(
     """The state after the run. Operators without a new plan keep their text, even if the templates have changed."""
     overrides = old.templates if overrides is None else overrides
     everything = [plans.get(name) or plan_operator(old.operator(root, name)) for name in names]
-    files, owners = render_project(everything, _SpeakingTemplates(overrides, folder, settings.lang))
+    files, owners = render_project(everything, Templates(overrides, folder, settings.lang))
     if any(plan.op.callers for plan in everything):
         from opgen.emit.callers import caller_warnings
 
@@ -200,17 +199,6 @@ def _render(
     files |= unplanned if settings == old.settings else _taught(unplanned, settings)
     owners = {path: owner for path, owner in owners.items() if owner in plans} | others
     return State({plan.op.name: plan.op.text for plan in everything}, files, owners, overrides, settings)
-
-
-class _SpeakingTemplates(Templates):
-    """Gives every template `say(en, zh)`."""
-
-    def __init__(self, overrides: Mapping[str, str], folder: Path, language: str) -> None:
-        super().__init__(overrides, folder)
-        self._say = sayer(language)
-
-    def render(self, name: str, context: Mapping[str, Any]) -> str:
-        return super().render(name, {"say": self._say, **context})
 
 
 def _taught(files: Mapping[str, str], settings: Settings) -> dict[str, str]:

@@ -92,7 +92,7 @@ def undo(directory: Annotated[Path, typer.Argument(metavar="DIR", help="The proj
     """Take back the last run that changed a project. Edits made since stay."""
     with reporting():
         for path in opgen.undo(directory):
-            print(f"reverted  {path}")
+            print(f"{'reverted' if (directory / path).exists() else 'removed':<9} {path}")
         print(f"{directory}: the last run is undone")
 
 

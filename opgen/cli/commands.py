@@ -47,6 +47,7 @@ def make_app(wanted: str = "") -> typer.Typer:
     app = typer.Typer(
         help="Generates Ascend C operator projects from a one-page spec, and verifies them without an NPU.",
         add_completion=False,
+        no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"]},

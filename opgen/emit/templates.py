@@ -15,6 +15,7 @@ from jinja2.bccache import Bucket
 from opgen.emit import cpp
 from opgen.errors import InputError, Position, problem, suggest
 from opgen.resources import cache_dir, shipped
+from opgen.teach.language import sayer
 from opgen.text import decode
 
 _OPTIONS: dict[str, Any] = {
@@ -81,8 +82,9 @@ def read_overrides(folder: Path) -> dict[str, str]:
 
 
 class Templates:
-    def __init__(self, overrides: Mapping[str, str] | None = None, folder: Path = Path()) -> None:
-        """`folder` is where the overrides came from, for messages."""
+    def __init__(self, overrides: Mapping[str, str] | None = None, folder: Path = Path(), language: str = "en") -> None:
+        """`folder` is where the overrides came from, for messages. Every template gets `say(en, zh)` in `language`."""
+        self._say = sayer(language)
         self._files = {str(folder / name): name for name in overrides or {}}
         self.overridden = bool(overrides)
         self._environment = _stock()
@@ -98,7 +100,7 @@ class Templates:
 
     def render(self, name: str, context: Mapping[str, Any]) -> str:
         try:
-            text = self._environment.get_template(f"{name}.j2").render(context)
+            text = self._environment.get_template(f"{name}.j2").render({"say": self._say, **context})
         except Exception as error:
             frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in self._files]
             if not frames:
