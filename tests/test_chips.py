@@ -54,9 +54,7 @@ def test_reductions_run_on_950_and_are_refused_by_name_on_310p(tmp_path):
     result = opgen.run(make_project(tmp_path / "p", formula, soc="Ascend950PR_9589"), {"x": x}, strict=True)
     np.testing.assert_array_equal(result.outputs["y"], x - x.max(-1, keepdims=True))
     assert result.block_dim > 48
-    with pytest.raises(
-        opgen.InputError, match="ascend310p has no DataCopyPad, which the schedules for reductions need"
-    ):
+    with pytest.raises(opgen.InputError, match="ascend310p has no DataCopyPad, which a formula that reduces needs"):
         make_project(tmp_path / "q", formula, soc=CHIPS)
 
 

@@ -34,6 +34,8 @@ FAULTS = {
     "begin from the end": ("slice", "slice", "rest.most > bounds.dims[i].most", "false"),
     "negative step": ("slice", "slice", "cut.step < 0", "false"),
     "repeated axis": ("transpose", "transpose", "seen[axis])", "false)"),
+    "uneven pieces": ("split", "split", "size % pieces != 0", "false"),
+    "least piece": ("split", "split", "dim.least % pieces > 0", "false"),
     "two open dims": ("reshape", "reshape", "open > 1", "open > 2"),
     "product overflows": ("reshape", "arithmetic", "b != 0 && std::abs(a) > UNBOUNDED / std::abs(b)", "false"),
     "rounding down": ("dims", "arithmetic", "a % positive < 0", "false"),
