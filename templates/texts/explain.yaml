@@ -43,7 +43,7 @@ split-dims:
   en: The formula splits {names}. That dim is shown as the pieces times the size of one, and it is a piece that lines up.
   zh: 公式把 {names} 等分成几片。被切分的那一维写成“片数 x 每片大小”，参与对齐的是单独一片。
 list-member: {en: Member, zh: 成员}
-shape: {en: Shape, zh: shape}
+shape: {en: Shape, zh: 形状}
 holds-list: {en: a list of the members below, zh: 张量列表，成员见下表}
 holds-shared: {en: "one element, which all members share", zh: 单个元素，所有成员共用}
 holds-results: {en: "a list, with one result for each member", zh: 张量列表，每个成员一个结果}
