@@ -58,7 +58,7 @@ def test_reductions_run_on_950_and_are_refused_by_name_on_310p(tmp_path):
         make_project(tmp_path / "q", formula, soc=CHIPS)
 
 
-def test_bytes_broadcast_on_950(tmp_path):
+def test_bytes_broadcast_on_950(tmp_path, brief):
     project = make_project(tmp_path, "y = where(c, x, 0)", {"c": "bool", "x": "uint8"}, {"y": "uint8"}, soc="ascend950")
     assert_verified(project, shapes={"c": (50, 1), "x": (3,)})
 

@@ -21,7 +21,7 @@ def add(cli):
     return ["run", "add", "--input", "a=a.npy", "--input", "b=a.npy", "--out", "out"]
 
 
-def test_a_newcomers_first_minutes(cli):
+def test_a_newcomers_first_minutes(cli, brief):
     assert cli("new", "scaled_add").stdout == "scaled_add.yaml\n"
     result = cli("generate", "scaled_add.yaml", "-o", "p", "--verify")
     assert result.exit_code == 0

@@ -60,7 +60,7 @@ PLACEHOLDERS = {"NAME": "Fresh", "SPEC": "relu.yaml", "SPEC\\|DIR": "p", "DIR": 
 
 
 @pytest.mark.parametrize("command", sorted(set(commands_in_prose())))
-def test_a_command_in_prose(command, clone, cli):
+def test_a_command_in_prose(command, clone, cli, brief):
     """Its options exist, and it runs without its [optional] parts. A bare name need only be a command."""
     name = command.split()[0]
     usage = cli(name, "--help")

@@ -134,7 +134,7 @@ def test_awkward_names(tmp_path, brief):
     assert_verified(project)
 
 
-def test_the_users_text_stays_text(tmp_path):
+def test_the_users_text_stays_text(tmp_path, brief):
     nasty = '*/ "quoted" $(touch hit) `x` <b>中文</b> ??/\n#error boom \\'
     attrs = {
         "mode": {"type": "str", "default": nasty, "choices": [nasty, "%s"]},

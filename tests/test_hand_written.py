@@ -1,8 +1,5 @@
 """The model runs projects that opgen did not write, and reads their signature from the compiled OpDef."""
 
-import importlib.util
-import shutil
-
 import numpy as np
 import pytest
 from support import edit
@@ -149,12 +146,3 @@ def test_builds_are_cached_by_content(project, tmp_path):
     assert compiled(moved)[0] == 2
     (moved / "shared.h").write_text("#define STEP 2")
     assert compiled(moved)[0] == 3
-
-
-@pytest.mark.skipif(importlib.util.find_spec("ziglang") is None, reason="needs the zig extra")
-def test_zig_keeps_two_projects_of_one_name_apart(project, tmp_path, monkeypatch):
-    other = shutil.copytree(project, tmp_path / "other")
-    edit(other / "op_kernel/sinh.cpp", "value += t.offsets", "value -= t.offsets")
-    monkeypatch.delenv("CXX", raising=False)
-    monkeypatch.setenv("PATH", "")
-    assert [opgen.run(folder, {"x": X}).outputs["x"][0] for folder in (project, other)] == [2.5, -0.5]

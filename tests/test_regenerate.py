@@ -29,7 +29,7 @@ def project(tmp_path):
     return make_project(tmp_path / "p", "y = -x")
 
 
-def test_a_stored_project_of_format_1_opens_whole(tmp_path):
+def test_a_stored_project_of_format_1_opens_whole(tmp_path, brief):
     project = Path(shutil.copytree(Path(__file__).parent / "data/format_1", tmp_path / "p"))
     assert opgen.verify_project(project).passed
     spec = (project / ".opgen/specs/stored.yaml").read_text().replace("x * slope", "expm1(x) * slope")
@@ -38,7 +38,7 @@ def test_a_stored_project_of_format_1_opens_whole(tmp_path):
     assert opgen.verify_project(project, op="Stored").passed
 
 
-def test_state_is_versioned_and_works_in_a_clone_elsewhere(project, tmp_path):
+def test_state_is_versioned_and_works_in_a_clone_elsewhere(project, tmp_path, brief):
     index = json.loads((project / ".opgen/state.json").read_text())
     assert (index["format"], list(index["operators"])) == (1, ["Sample"])
     assert not any(str(tmp_path).encode() in data for data in snapshot(project).values())
@@ -103,7 +103,7 @@ def test_gbk_comments_in_a_utf8_file(tmp_path):
 
 @pytest.mark.parametrize("has_tool", [True, False])
 @pytest.mark.parametrize("style", ["LLVM", "Google"])
-def test_reformatted_files(project, monkeypatch, style, has_tool):
+def test_reformatted_files(project, monkeypatch, style, has_tool, brief):
     (project / ".clang-format").write_text(f"BasedOnStyle: {style}\nReflowComments: {str(has_tool).lower()}\n")
     edit(project / KERNEL, *MINE)
     subprocess.run(["clang-format", "-i", project / KERNEL, project / HOST], check=True)
@@ -142,7 +142,7 @@ def test_a_conflict_is_marked_and_stops_the_next_run(project, cli):
     assert cli("generate", "s.yaml", "-o", project, "--check").exit_code == 0
 
 
-def test_a_rename_carries_edits_and_can_be_undone(project):
+def test_a_rename_carries_edits_and_can_be_undone(project, brief):
     edit(project / KERNEL, MINE[0], MINE[0] + "\n        static_assert(sizeof(SampleTilingData) > 0);")
     (project / KERNEL).chmod(0o600)
     before = snapshot(project)
@@ -231,7 +231,7 @@ def test_undo_takes_back_conflict_markers(project):
     assert snapshot(project) == before
 
 
-def test_operators_come_and_go_without_touching_the_others(project, cli):
+def test_operators_come_and_go_without_touching_the_others(project, cli, brief):
     edit(project / KERNEL, *MINE)
     before = snapshot(project)
     again(project, "y = a * b", {"a": "float16", "b": "float16"}, op="Second", soc="ascend310b")

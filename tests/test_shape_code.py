@@ -157,7 +157,7 @@ def test_a_custom_rule_is_the_projects_own(tmp_path):
     assert {name: array.tolist() for name, array in result.outputs.items()} == {"y": [[0, 0]] * 3, "saved": [0] * 7}
 
 
-def test_a_formula_whose_dtype_an_attribute_chooses(tmp_path):
+def test_a_formula_whose_dtype_an_attribute_chooses(tmp_path, brief):
     attrs = {"to": {"type": "str", "default": "half", "choices": ["half", "int32"]}}
     make_project(tmp_path, "y = x * 2", outputs={"y": "attr(to)"}, attrs=attrs)
     assert_formatted(tmp_path)

@@ -129,7 +129,7 @@ def test_the_printed_command_repeats_the_failure(tmp_path, cli, name):
     assert cli(*command).exit_code == 0
 
 
-def test_a_warning_passes_unless_strict(tmp_path):
+def test_a_warning_passes_unless_strict(tmp_path, brief):
     edit(faulty_project(tmp_path) / KERNEL, *PLANTED["missing barrier"][1:3])
     report = opgen.verify_project(tmp_path)
     assert report.passed
@@ -144,7 +144,7 @@ def test_dims_and_formats(tmp_path):
     assert_verified(make_project(tmp_path, "y = x * w", inputs, unknown_dims="resolve"))
 
 
-def test_an_output_type_that_the_inputs_leave_open(tmp_path):
+def test_an_output_type_that_the_inputs_leave_open(tmp_path, brief):
     types = {"T": ["float16", "bool"], "U": ["int32", "bfloat16", "bool"]}
     project = make_project(tmp_path, "y = cast(x, U)", {"x": "T"}, {"y": "U"}, types=types)
     assert_verified(project)
@@ -191,6 +191,6 @@ def test_accuracy_rule(change, passes):
     assert (judge(change(golden), golden, golden, DTYPES["float32"]).problem == "") == passes
 
 
-def test_agreement_with_float32_is_right_and_reported(tmp_path):
+def test_agreement_with_float32_is_right_and_reported(tmp_path, brief):
     (report,) = assert_verified(make_project(tmp_path, "y = x * x / x")).operators
     assert any("step by step" in note for note in report.notes)

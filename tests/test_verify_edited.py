@@ -42,7 +42,7 @@ def test_a_harmful_tiling_still_fails(tmp_path, file, old, new, words):
     assert (report.passed, words in str(report)) == (False, True), str(report)
 
 
-def test_additions_to_the_opdef_are_a_note(tmp_path):
+def test_additions_to_the_opdef_are_a_note(tmp_path, brief):
     edit(
         make_project(tmp_path, "y = -x") / HOST,
         "        this->SetInfer",
@@ -65,7 +65,7 @@ def filled(cli):
     return project
 
 
-def test_a_reference_makes_a_skeleton_a_tested_operator(filled, cli):
+def test_a_reference_makes_a_skeleton_a_tested_operator(filled, cli, brief):
     Path("ref.py").write_text("import numpy as np\ndef reference(x, slope):\n    return np.where(x > 0, x, x * slope)")
     result = cli("verify", filled, "--reference", "ref.py")
     assert (result.exit_code, "not checked" in result.stdout) == (0, False), result.stdout
@@ -85,7 +85,7 @@ def test_a_reference_makes_a_skeleton_a_tested_operator(filled, cli):
         ("def reference(x): pass", "must return numbers for y"),
     ],
 )
-def test_a_broken_reference_is_bad_input(filled, cli, text, words):
+def test_a_broken_reference_is_bad_input(filled, cli, text, words, brief):
     if text is not None:
         Path("ref.py").write_text(text)
     result = cli("verify", filled, "--reference", "ref.py")

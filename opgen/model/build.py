@@ -12,7 +12,7 @@ import threading
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -61,6 +61,17 @@ def _digest(*parts: str | bytes) -> str:
 def _runtime_digest() -> str:
     files = sorted(path for folder in (INCLUDE, _RUNTIME) for path in folder.rglob("*") if path.is_file())
     return _digest(*_RUNTIME_FLAGS[:-1], *(path.read_bytes() for path in files))
+
+
+@contextlib.contextmanager
+def _taking_turns(lock: Path) -> Iterator[None]:
+    """Commands that start together each compile a part of the model. Without locks they only do more work."""
+    with lock.open("ab") as file:
+        with contextlib.suppress(ImportError, OSError):
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX)
+        yield
 
 
 class Builder:
@@ -119,7 +130,8 @@ class Builder:
                 cause = first_error(result.stderr.decode(errors="replace"), source.name).message
                 raise InputError(f"{self.compiler.version} cannot build the CPU model: {cause}", "It needs C++17")
 
-        return self._cached(f"{self._key(_runtime_digest(), source.parent.name, source.name)}.o", build)
+        with _taking_turns(self._cache / f"{source.stem}.lock"):
+            return self._cached(f"{self._key(_runtime_digest(), source.parent.name, source.name)}.o", build)
 
     def _key(self, *parts: str | bytes) -> str:
         return _digest(*self.compiler.command, self.compiler.version, *parts)

@@ -1,5 +1,6 @@
-"""A faster linker is only ever a shortcut."""
+"""Running the compiler. A faster linker is only ever a shortcut."""
 
+import importlib.util
 import os
 import subprocess
 
@@ -34,3 +35,17 @@ def test_a_missing_function_is_named(tmp_path, linkers):
     )
     assert result.returncode != 0
     assert "Absent" in first_error(result.stderr.decode(), "main.cpp").message
+
+
+@pytest.mark.skipif(importlib.util.find_spec("ziglang") is None, reason="needs the zig extra")
+def test_zig_keeps_two_projects_of_one_name_apart(tmp_path, monkeypatch):
+    monkeypatch.delenv("CXX", raising=False)
+    monkeypatch.setenv("PATH", "")
+    folders = [tmp_path / name for name in ("first_project", "other_project")]
+    for folder in folders:
+        folder.mkdir()
+        (folder / "name.h").write_text(f"int {folder.name} = 1;")
+    (source := tmp_path / "wrapper.cpp").write_text('#include "name.h"')
+    for folder in folders:
+        assert find_compiler().run(["-I.", "-c", source, "-o", folder / "main.o"], folder).returncode == 0
+        assert folder.name.encode() in (folder / "main.o").read_bytes()
