@@ -9,7 +9,7 @@ from opgen.emit.calling.cases import choose_cases
 from opgen.emit.calling.parameters import FORMAT_BY_CODE, aclnn_parameters
 from opgen.emit.calling.pytorch import TORCH_DTYPES, binding_context, device_source
 from opgen.emit.calling.reference import data_range, reference_lines, takes_wide_longs
-from opgen.emit.files import PLUGIN_FOLDERS
+from opgen.emit.files import PLUGIN_FOLDERS, first_graph_only
 from opgen.emit.overrides import require_current_callers
 from opgen.emit.templates import Templates
 from opgen.hardware import DTYPES
@@ -27,27 +27,28 @@ _ONNX_TYPES = {
 }
 
 
-def _obstacle(plan: Plan, caller: str, plans: Sequence[Plan]) -> str:
+def _obstacle(plan: Plan, caller: str, graph_only: Operator | None) -> str:
     """Why the operator cannot have this caller, if it cannot."""
     if caller in PLUGIN_FOLDERS:
         return ""
-    for other in (other.op for other in plans if other.op.graph_only):
-        return f"{other.name} makes the project one for graphs only"
+    if graph_only:
+        return f"{graph_only.name} makes the project one for graphs only"
     if caller == "pytorch" and device_source(aclnn_parameters(plan)) is None:
         return "no tensor tells its device"
     return ""
 
 
-def written_callers(plan: Plan, plans: Sequence[Plan]) -> list[str]:
-    return [caller for caller in plan.op.callers if not _obstacle(plan, caller, plans)]
+def written_callers(plan: Plan, graph_only: Operator | None) -> list[str]:
+    return [caller for caller in plan.op.callers if not _obstacle(plan, caller, graph_only)]
 
 
 def caller_warnings(plans: Sequence[Plan], changed: Container[str]) -> Iterator[str]:
     """A caller that is left out is named on every run, and a TODO when its operator is generated."""
+    graph_only = first_graph_only(plans)
     for plan in plans:
         op = plan.op
         for caller in op.callers:
-            if reason := _obstacle(plan, caller, plans):
+            if reason := _obstacle(plan, caller, graph_only):
                 yield f"{op.name} gets no {caller} caller, since {reason}"
             elif op.name not in changed:
                 continue
@@ -87,8 +88,10 @@ def own_files(plan: Plan, callers: Sequence[str], templates: Templates) -> dict[
 
 
 def shared_files(plans: Sequence[Plan], templates: Templates) -> dict[str, str]:
+    graph_only = first_graph_only(plans)
+
     def users(caller: str) -> list[Operator]:
-        return [plan.op for plan in plans if caller in written_callers(plan, plans)]
+        return [plan.op for plan in plans if caller in written_callers(plan, graph_only)]
 
     files = {}
     for name, short in (("tensorflow", "tf"), ("onnx", "onnx")):

@@ -20,6 +20,7 @@ from opgen.errors import problem
 from opgen.plan import Plan
 from opgen.plan.helpers import HELPERS
 from opgen.signature import Attr, format_attr_value
+from opgen.spec import Operator
 
 PLUGIN_FOLDERS = {"tensorflow": "framework/tf_plugin", "onnx": "framework/onnx_plugin"}
 _PROJECT_FILES = {
@@ -38,6 +39,11 @@ class Rendered(NamedTuple):
     owners: dict[str, str]  # the operator of each path that has one
 
 
+def first_graph_only(plans: Sequence[Plan]) -> Operator | None:
+    """One such operator is enough to leave the whole project without an aclnn API."""
+    return next((plan.op for plan in plans if plan.op.graph_only), None)
+
+
 def render_project(plans: Sequence[Plan], templates: Templates | None = None) -> Rendered:
     """The same plans always give the same bytes."""
     if not plans:
@@ -51,6 +57,7 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
     summaries = []
     plans = [fit_to_templates(plan, templates) for plan in plans]
     wanted: set[str] = set()
+    graph_only = first_graph_only(plans)
     for plan in plans:
         op, names = plan.op, Names(plan)
         host, kernel = host_context(plan, names), kernel_context(plan, names)
@@ -72,7 +79,7 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
         if op.callers:
             from opgen.emit import callers  # only now, since most operators have none
 
-            written = callers.written_callers(plan, plans)
+            written = callers.written_callers(plan, graph_only)
             own |= callers.own_files(plan, written, templates)
             wanted.update(written)
         if op.legacy:
@@ -93,7 +100,7 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
     context: dict[str, Any] = {
         "operators": summaries,
         "chips": list(dict.fromkeys(family.name for plan in plans for family in plan.op.families)),
-        "aclnn": not any(plan.op.graph_only for plan in plans),
+        "aclnn": graph_only is None,
         "plugins": [folder for caller, folder in PLUGIN_FOLDERS.items() if caller in wanted],
     }
     files |= {path: render(template, context) for path, template in _PROJECT_FILES.items()}
