@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from opgen.errors import problem
 from opgen.formula.graph import Graph
@@ -27,7 +29,11 @@ class Routine:
         return list(dict.fromkeys(t for call in calls(self.steps) for t in (*call.sources, call.dst, *call.scratch)))
 
     def count(self, role: str) -> int:
-        return len({tile.key for tile in self.tiles() if tile.role == role})
+        return self._counts[role]
+
+    @cached_property
+    def _counts(self) -> Counter[str]:
+        return Counter(role for role, _ in {(tile.role, tile.key) for tile in self.tiles()})
 
     def retyped(self, old: str, new: str) -> Routine:
         def change(call: Call) -> Call:
