@@ -47,6 +47,16 @@ def test_reductions(tmp_path):
             np.testing.assert_array_equal(y[name], expected, name)
 
 
+def test_rows_are_aligned_for_words_when_every_tensor_is_int64(tmp_path):
+    formula = "total = sum(x, axis=k)\nfirst = argmax(x, axis=k)"
+    project = make_project(tmp_path, formula, {"x": "int64"}, {"total": "int64", "first": "int64"}, attrs={"k": "int"})
+    for shape, k in (((2, 25), 1), ((7, 7950), 1), ((10, 35510), 1), ((16, 8, 1612), 2), ((90, 3, 260), 0)):
+        x = np.random.default_rng(3).choice(VALUES, shape)
+        y = opgen.run(project, {"x": x}, attrs={"k": k}, strict=True).outputs
+        np.testing.assert_array_equal(y["total"], x.sum(k))
+        np.testing.assert_array_equal(y["first"], x.argmax(k))
+
+
 def test_verify_finds_a_lost_carry(tmp_path, brief):
     project = make_project(tmp_path, "y = x + 5", {"x": "int64"}, {"y": "int64"})
     edit(project / "op_kernel/sample_math.h", "TakeBits(y, y, 31, 1, count);", "Duplicate(y, 0, count);")

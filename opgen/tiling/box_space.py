@@ -50,8 +50,8 @@ class Space(NamedTuple):
 
     @property
     def block(self) -> int:
-        """The elements in 32 bytes of the narrowest dtype."""
-        return BLOCK_BYTES // min(tensor.size for tensor in self.tensors)
+        """The elements in 32 bytes of the narrowest dtype. An int64 is worked on as 4-byte words."""
+        return BLOCK_BYTES // min(4, *(tensor.size for tensor in self.tensors))
 
     @property
     def flat(self) -> bool:
