@@ -2,6 +2,7 @@ import gc
 import os
 import sys
 import tempfile
+import threading
 
 import pytest
 
@@ -20,6 +21,31 @@ def pytest_collection_finish():
     """As in the command, the garbage collector runs seldom, and leaves alone what has been imported."""
     gc.freeze()
     gc.set_threshold(100_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def precompiled_host_headers(tmp_path_factory):
+    """Parsing the model's headers is half of each host compile, so with g++ the tests parse them once.
+
+    That would hide a missing #include. `assert_no_warnings` and commands in a process of their own go without it.
+    """
+    from opgen.model.build import INCLUDE
+    from opgen.model.compiler import Compiler
+
+    header, run, lock = tmp_path_factory.mktemp("headers") / "host.h", Compiler.run, threading.Lock()
+
+    def run_with_header(compiler, arguments, cwd=None):
+        if compiler.version.startswith("g++") and {"-c", "-Iop_host"} <= set(arguments):
+            with lock:
+                if not header.exists():
+                    header.write_text('#include "register/op_def_registry.h"\n')
+                    run(compiler, ["-std=c++11", "-g1", "-isystem", INCLUDE, header]).check_returncode()
+            arguments = ["-include", header, *arguments]
+        return run(compiler, arguments, cwd)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Compiler, "run", run_with_header)
+        yield
 
 
 @pytest.fixture
