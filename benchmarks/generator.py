@@ -101,7 +101,7 @@ def verdict(figure: float, holds: bool) -> str:
 
 
 def compare_one(msopgen: str, operators: Sequence[Operator], repeats: int) -> None:
-    print_heading("One operator", "msopgen", "`opgen gen`", "With `--compute`", f"Worse ratio (at most {ONE_AT_MOST})")
+    print_heading("One operator", "msopgen", "`gen`", "With `--compute`", f"Worse ratio (at most {ONE_AT_MOST})")
     for kind, operator in zip(KINDS, operators, strict=False):
         rounds = [
             (gen([msopgen], operator), gen(OPGEN, operator), gen(OPGEN, operator, "--compute", operator.formula))
