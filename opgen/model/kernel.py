@@ -66,7 +66,7 @@ def kernel_source(root: Path, op: OpDef, family: Family) -> str:
     raise InputError(f"{root} has no kernel for {op.name}: {expected} is missing")
 
 
-def _argument_names(op: OpDef) -> list[str]:
+def argument_names(op: OpDef) -> list[str]:
     """The kernel's name for each tensor. An output that is named like an input gets a suffix."""
     inputs = [parameter.name for parameter in op.inputs]
     return inputs + [f"{p.name}_ref" if p.name in inputs else p.name for p in op.outputs]
@@ -76,7 +76,7 @@ def row_macros(op: OpDef, row: Row) -> list[str]:
     """What the real build defines when it compiles a kernel for one dtype row."""
     return [
         f"-D{prefix}_{name.upper()}={value}"
-        for name, dtype, layout in zip(_argument_names(op), row.dtypes, row.formats, strict=True)
+        for name, dtype, layout in zip(argument_names(op), row.dtypes, row.formats, strict=True)
         for prefix, value in (
             ("DTYPE", "unknown" if dtype.kind == "other" else dtype.cpp),
             ("ORIG_DTYPE", dtype.code),

@@ -21,7 +21,7 @@ from opgen.spec.in_place import output_name, parse_in_place
 from opgen.spec.models import CALLERS, AttrModel, TensorModel
 from opgen.spec.names import operator_problem, parameter_problem
 from opgen.spec.operator import Operator, Tensor
-from opgen.spec.shape_text import read_shapes
+from opgen.spec.shape_text import read_rules
 from opgen.spec.structure import read_structure
 from opgen.text import lookalike_hint
 
@@ -80,7 +80,7 @@ class _Reader:
         dtype_attrs = self.columns.dtype_attrs(attrs)
         rows = self.columns.rows(dtype_attrs)
         formula = self._formula(attrs, [tensor.type_variable for tensor in tensors if tensor.type_variable])
-        shapes = read_shapes(model, attrs, formula, self.document, self.problems)
+        shapes = read_rules(model, attrs, formula, self.document, self.problems)
         constants = shapes.constants
         tensors = [
             t._replace(

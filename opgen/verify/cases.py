@@ -233,6 +233,12 @@ def foreign_cases(plan: Plan, good: Case) -> Iterator[Case]:
             yield good._replace(attrs={**good.attrs, attr.name: value})
 
 
+def shape_cases(plan: Plan, chip: Chip, count: int) -> Iterator[Case]:
+    from opgen.verify import rule_cases  # which imports this module
+
+    return rule_cases.shape_cases(plan, chip, count)
+
+
 def value_lengths(plan: Plan, chips: Sequence[Chip]) -> Iterator[tuple[Chip, Row, list[int]]]:
     """What runs for each chip and row. Chips that run the same code differ only in how many cores they fill."""
     seen: set[object] = set()
