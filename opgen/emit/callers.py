@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any
 
 from opgen.emit.calling.cases import choose_cases
@@ -87,22 +87,18 @@ def own_files(plan: Plan, callers: Sequence[str], templates: Templates) -> dict[
     return files
 
 
-def shared_files(plans: Sequence[Plan], templates: Templates) -> dict[str, str]:
-    graph_only = first_graph_only(plans)
-
-    def users(caller: str) -> list[Operator]:
-        return [plan.op for plan in plans if caller in written_callers(plan, graph_only)]
-
+def shared_files(users: Mapping[str, Sequence[Operator]], templates: Templates) -> dict[str, str]:
+    """`users` has, for every caller, the operators for which it is written."""
     files = {}
     for name, short in (("tensorflow", "tf"), ("onnx", "onnx")):
-        if users(name):
+        if users[name]:
             plugin = {"plugin": {"name": name, "short": short}}
             files[f"{PLUGIN_FOLDERS[name]}/CMakeLists.txt"] = templates.render("framework/CMakeLists.txt", plugin)
-    if any(op.attrs for op in users("onnx")):
+    if any(op.attrs for op in users["onnx"]):
         files[f"{PLUGIN_FOLDERS['onnx']}/onnx_attributes.h"] = templates.render("framework/onnx_attributes.h", {})
     context = {
-        "examples": [op.snake for op in users("aclnn")],
-        "bindings": [op.snake for op in users("pytorch")],
+        "examples": [op.snake for op in users["aclnn"]],
+        "bindings": [op.snake for op in users["pytorch"]],
         "acl_dtypes": [(dtype.name, dtype.code) for dtype in DTYPES.values()],
         "acl_formats": [(name, code) for code, name in FORMAT_BY_CODE.items()],
         "torch_dtypes": list(TORCH_DTYPES.values()),

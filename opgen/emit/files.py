@@ -21,6 +21,7 @@ from opgen.plan import Plan
 from opgen.plan.helpers import HELPERS
 from opgen.signature import Attr, format_attr_value
 from opgen.spec import Operator
+from opgen.spec.models import CALLERS
 
 PLUGIN_FOLDERS = {"tensorflow": "framework/tf_plugin", "onnx": "framework/onnx_plugin"}
 _PROJECT_FILES = {
@@ -56,7 +57,7 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
     kernel_headers: set[str] = set()
     summaries = []
     plans = [fit_to_templates(plan, templates) for plan in plans]
-    wanted: set[str] = set()
+    users: dict[str, list[Operator]] = {caller: [] for caller in CALLERS}
     graph_only = first_graph_only(plans)
     for plan in plans:
         op, names = plan.op, Names(plan)
@@ -81,7 +82,8 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
 
             written = callers.written_callers(plan, graph_only)
             own |= callers.own_files(plan, written, templates)
-            wanted.update(written)
+            for caller in written:
+                users[caller].append(op)
         if op.legacy:
             own |= legacy_files(plan, names, templates)
             headers.update(LEGACY_HEADERS)
@@ -101,11 +103,11 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
         "operators": summaries,
         "chips": list(dict.fromkeys(family.name for plan in plans for family in plan.op.families)),
         "aclnn": graph_only is None,
-        "plugins": [folder for caller, folder in PLUGIN_FOLDERS.items() if caller in wanted],
+        "plugins": [folder for caller, folder in PLUGIN_FOLDERS.items() if users[caller]],
     }
     files |= {path: render(template, context) for path, template in _PROJECT_FILES.items()}
-    if wanted:
-        files |= callers.shared_files(plans, templates)
+    if any(users.values()):
+        files |= callers.shared_files(users, templates)
         _require_plugins_built(plans, context["plugins"], files)
     return Rendered(dict(sorted(files.items())), owners)
 
