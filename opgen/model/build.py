@@ -12,11 +12,12 @@ import threading
 import time
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from opgen.errors import InputError
+from opgen.locks import wait_for_lock
 from opgen.model.compiler import Compiler, find_compiler, first_error, in_parallel
 from opgen.model.findings import FaultError
 from opgen.model.unmodelled import refuse_if_unmodelled, toolkit_header
@@ -61,17 +62,6 @@ def _digest(*parts: str | bytes) -> str:
 def _runtime_digest() -> str:
     files = sorted(path for folder in (INCLUDE, _RUNTIME) for path in folder.rglob("*") if path.is_file())
     return _digest(*_RUNTIME_FLAGS[:-1], *(path.read_bytes() for path in files))
-
-
-@contextlib.contextmanager
-def _taking_turns(lock: Path) -> Iterator[None]:
-    """Commands that start together each compile a part of the model. Without locks they only do more work."""
-    with lock.open("ab") as file:
-        with contextlib.suppress(ImportError, OSError):
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX)
-        yield
 
 
 class Builder:
@@ -130,7 +120,9 @@ class Builder:
                 cause = first_error(result.stderr.decode(errors="replace"), source.name).message
                 raise InputError(f"{self.compiler.version} cannot build the CPU model: {cause}", "It needs C++17")
 
-        with _taking_turns(self._cache / f"{source.stem}.lock"):
+        # Commands that start together each compile a part of the model. Without locks they only do more work.
+        with (self._cache / f"{source.stem}.lock").open("ab") as lock:
+            wait_for_lock(lock.fileno())
             return self._cached(f"{self._key(_runtime_digest(), source.parent.name, source.name)}.o", build)
 
     def _key(self, *parts: str | bytes) -> str:

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opgen.errors import InputError, OpgenError
+from opgen.locks import wait_for_lock
 from opgen.project.merging import merge_lines
 from opgen.project.textfile import read_text
 from opgen.project.tree import Tree
@@ -78,12 +79,9 @@ def _lock(root: Path, cleanup: contextlib.ExitStack) -> bool:
     root.mkdir(parents=True, exist_ok=True)
     if sys.platform == "win32":
         return True
-    import fcntl
-
     descriptor = os.open(root, os.O_RDONLY)
     cleanup.callback(os.close, descriptor)
-    with contextlib.suppress(OSError):  # some network file systems have no locks
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
+    wait_for_lock(descriptor)
     return root.exists() and os.path.samestat(os.fstat(descriptor), root.stat())
 
 
