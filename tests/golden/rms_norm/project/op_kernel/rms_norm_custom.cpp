@@ -1,0 +1,175 @@
+// RmsNormCustom: Scales each row by the inverse of its root mean square, which is also an output.
+#include "box_operand.h"
+#include "box_reducer.h"
+#include "kernel_operator.h"
+#include "rms_norm_custom_tiling.h"
+
+using namespace AscendC;
+using namespace box_operand;
+using namespace box_reducer;
+
+// Each reduction takes a pass over the boxes of a group. Formula runs on every box, from its start, and returns at the
+// first total that is not complete. Where a group is one box, as when whole rows fit UB, it runs straight through.
+template <typename T, Schedule SCHEDULE>
+class KernelRmsNormCustom {
+public:
+    __aicore__ inline void Init(GM_ADDR x, GM_ADDR gamma, GM_ADDR y, GM_ADDR rstd, GM_ADDR workspace,
+        const RmsNormCustomTilingData& tiling, TPipe& pipe)
+    {
+        tiling_ = tiling;
+        const uint8_t buffers = static_cast<uint8_t>(tiling.boxes.buffers); // 2, unless one lets a whole row fit
+        pipe.InitBuffer(xQueue_, buffers, tiling.tileLength * sizeof(T));
+        pipe.InitBuffer(gammaQueue_, buffers, tiling.tileLength * sizeof(T));
+        pipe.InitBuffer(yQueue_, buffers, tiling.tileLength * sizeof(T));
+        pipe.InitBuffer(rstdQueue_, buffers, tiling.boxes.resultLength * sizeof(float));
+        pipe.InitBuffer(total0Buf_, tiling.boxes.resultLength * sizeof(float));
+        pipe.InitBuffer(result0Buf_, tiling.boxes.resultLength * sizeof(float));
+        if constexpr (!IsSameType<T, float>::value) {
+            pipe.InitBuffer(xWideBuf_, tiling.tileLength * sizeof(float));
+            pipe.InitBuffer(gammaWideBuf_, tiling.tileLength * sizeof(float));
+            pipe.InitBuffer(yWideBuf_, tiling.tileLength * sizeof(float));
+        }
+
+        if (tiling.boxes.scratchLength > 0) {
+            pipe.InitBuffer(scratch_, tiling.boxes.scratchLength * sizeof(float));
+        }
+        walk_.Init(tiling_.boxes);
+        xIn_.Init(x, tiling_.boxes, tiling_.x, scratch_, pipe);
+        gammaIn_.Init(gamma, tiling_.boxes, tiling_.gamma, scratch_, pipe);
+        yOut_.Init(y, tiling_.boxes, tiling_.y, tiling_.boxes.tileStrides, scratch_, pipe);
+        rstdOut_.Init(rstd, tiling_.boxes, tiling_.rstd, tiling_.boxes.resultStrides, scratch_, pipe);
+        reducer_.Init(workspace, tiling_.boxes, walk_, scratch_, pipe);
+    }
+
+    __aicore__ inline void Process()
+    {
+        for (; walk_.More(); walk_.Next()) {
+            CopyIn(walk_.Current());
+            Compute(walk_.Current());
+            CopyOut(walk_.Current());
+        }
+        reducer_.Finish();
+    }
+
+private:
+    // rstd = rsqrt(mean(x * x, axis=-1, keepdims=True) + epsilon)
+    // y = x * rstd * gamma
+    __aicore__ inline void Formula(const LocalTensor<float>& y, const LocalTensor<float>& rstd,
+        const LocalTensor<float>& x, const LocalTensor<float>& gamma, uint32_t count, uint32_t results)
+    {
+        const LocalTensor<float> total0 = total0Buf_.Get<float>();
+        const LocalTensor<float> result0 = result0Buf_.Get<float>();
+        Mul(y, x, x, count); // x * x
+        PipeBarrier<PIPE_V>();
+        reducer_.template Reduce<Fold::SUM>(total0, y, 0); // the sum for mean(x * x, axis=-1, keepdims=True)
+        if (!reducer_.Completed(0)) {
+            return;
+        }
+        Duplicate(rstd, tiling_.boxes.reducedCount, results);
+        PipeBarrier<PIPE_V>();
+        Div(rstd, total0, rstd, results); // mean(x * x, axis=-1, keepdims=True)
+        PipeBarrier<PIPE_V>();
+        Adds(rstd, rstd, tiling_.epsilon, results); // mean(x * x, axis=-1, keepdims=True) + epsilon
+        PipeBarrier<PIPE_V>();
+        Sqrt(rstd, rstd, results);
+        Duplicate(result0, 1.0f, results);
+        PipeBarrier<PIPE_V>();
+        Div(rstd, result0, rstd, results);
+        PipeBarrier<PIPE_V>();
+        reducer_.Spread(y, rstd);
+        Mul(y, x, y, count); // x * rstd
+        PipeBarrier<PIPE_V>();
+        Mul(y, y, gamma, count);
+    }
+
+    __aicore__ inline void CopyIn(const Box& box)
+    {
+        LocalTensor<T> xLocal = xQueue_.AllocTensor<T>();
+        xIn_.Load(xLocal, box);
+        xQueue_.EnQue(xLocal);
+        LocalTensor<T> gammaLocal = gammaQueue_.AllocTensor<T>();
+        gammaIn_.Load(gammaLocal, box);
+        gammaQueue_.EnQue(gammaLocal);
+    }
+
+    __aicore__ inline void Compute(const Box& box)
+    {
+        // Padding computes on leftovers, and is never reduced or copied out.
+        const uint32_t count = box.Reach(tiling_.boxes.tileStrides);
+        const uint32_t results = box.Reach(tiling_.boxes.resultStrides);
+        LocalTensor<T> xLocal = xQueue_.DeQue<T>();
+        LocalTensor<T> gammaLocal = gammaQueue_.DeQue<T>();
+        LocalTensor<T> yLocal = yQueue_.AllocTensor<T>();
+        LocalTensor<float> rstdLocal = rstdQueue_.AllocTensor<float>();
+        xIn_.Expand(xLocal, box, count);
+        gammaIn_.Expand(gammaLocal, box, count);
+        if constexpr (IsSameType<T, float>::value) {
+            Formula(yLocal, rstdLocal, xLocal, gammaLocal, count, results);
+            PipeBarrier<PIPE_V>(); // the next tile reuses the work buffers
+        } else {
+            const LocalTensor<float> xWide = xWideBuf_.Get<float>();
+            const LocalTensor<float> gammaWide = gammaWideBuf_.Get<float>();
+            const LocalTensor<float> yWide = yWideBuf_.Get<float>();
+            Cast(xWide, xLocal, RoundMode::CAST_NONE, count);
+            Cast(gammaWide, gammaLocal, RoundMode::CAST_NONE, count);
+            PipeBarrier<PIPE_V>();
+            Formula(yWide, rstdLocal, xWide, gammaWide, count, results);
+            PipeBarrier<PIPE_V>();
+            Cast(yLocal, yWide, RoundMode::CAST_RINT, count);
+            PipeBarrier<PIPE_V>(); // the next tile reuses the work buffers
+        }
+        yOut_.Collect(yLocal, box);
+        rstdOut_.Collect(rstdLocal, box);
+        yQueue_.EnQue(yLocal);
+        rstdQueue_.EnQue(rstdLocal);
+        xQueue_.FreeTensor(xLocal);
+        gammaQueue_.FreeTensor(gammaLocal);
+    }
+
+    __aicore__ inline void CopyOut(const Box& box)
+    {
+        LocalTensor<T> yLocal = yQueue_.DeQue<T>();
+        yOut_.Store(yLocal, box);
+        yQueue_.FreeTensor(yLocal);
+        LocalTensor<float> rstdLocal = rstdQueue_.DeQue<float>();
+        rstdOut_.Store(rstdLocal, box);
+        rstdQueue_.FreeTensor(rstdLocal);
+    }
+
+    RmsNormCustomTilingData tiling_;
+    TQue<TPosition::VECIN, 1> xQueue_;
+    TQue<TPosition::VECIN, 1> gammaQueue_;
+    TQue<TPosition::VECOUT, 1> yQueue_;
+    TQue<TPosition::VECOUT, 1> rstdQueue_;
+    TBuf<TPosition::VECCALC> total0Buf_;
+    TBuf<TPosition::VECCALC> result0Buf_;
+    TBuf<TPosition::VECCALC> xWideBuf_;
+    TBuf<TPosition::VECCALC> gammaWideBuf_;
+    TBuf<TPosition::VECCALC> yWideBuf_;
+
+    TBuf<TPosition::VECCALC> scratch_;
+    BoxWalk walk_;
+    BoxInput<T> xIn_;
+    BoxInput<T> gammaIn_;
+    BoxOutput<T> yOut_;
+    BoxOutput<float> rstdOut_;
+    Reducer<SCHEDULE> reducer_;
+};
+
+extern "C" __global__ __aicore__ void rms_norm_custom(GM_ADDR x, GM_ADDR gamma, GM_ADDR y, GM_ADDR rstd,
+    GM_ADDR workspace, GM_ADDR tiling)
+{
+    KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIV_1_0); // as SyncAll needs
+    REGISTER_TILING_DEFAULT(RmsNormCustomTilingData);
+    GET_TILING_DATA(tilingData, tiling);
+    TPipe pipe;
+    if (TILING_KEY_IS(0)) {
+        KernelRmsNormCustom<DTYPE_X, Schedule::ROWS> kernel;
+        kernel.Init(x, gamma, y, rstd, workspace, tilingData, pipe);
+        kernel.Process();
+    } else if (TILING_KEY_IS(1)) {
+        KernelRmsNormCustom<DTYPE_X, Schedule::COLUMNS> kernel;
+        kernel.Init(x, gamma, y, rstd, workspace, tilingData, pipe);
+        kernel.Process();
+    }
+}

@@ -1,0 +1,20 @@
+// What the host's tiling function tells the RmsNormCustom kernel. Lengths count elements.
+#ifndef RMS_NORM_CUSTOM_TILING_H
+#define RMS_NORM_CUSTOM_TILING_H
+
+#include <cstdint>
+
+#include "boxes.h"
+
+struct RmsNormCustomTilingData {
+    uint32_t tileLength; // what a core handles at a time; its last tile may be shorter
+    float epsilon;
+
+    Boxes boxes;
+    BoxTensor x;
+    BoxTensor gamma;
+    BoxTensor y;
+    BoxTensor rstd;
+};
+
+#endif // RMS_NORM_CUSTOM_TILING_H

@@ -1,0 +1,15 @@
+op: RmsNormCustom
+description: Scales each row by the inverse of its root mean square, which is also an output.
+types:
+  T: [float16, float32, bfloat16]
+inputs:
+  x: T
+  gamma: T
+outputs:
+  y: T
+  rstd: float32
+attrs:
+  epsilon: {type: float, default: 1e-6}
+compute: |
+  rstd = rsqrt(mean(x * x, axis=-1, keepdims=True) + epsilon)
+  y = x * rstd * gamma
