@@ -18,13 +18,13 @@ import numpy as np
 from cann_bench_tasks import TASKS
 
 import opgen
-from opgen.arrays import convert
+from opgen.base.arrays import convert
+from opgen.base.inputs import default_counts
+from opgen.base.signature import bind_attrs, choose_row, owner
 from opgen.hardware import DTYPES
-from opgen.inputs import default_counts
+from opgen.ir.inference.members import by_member
 from opgen.model import Project
-from opgen.plan import plan_operator
-from opgen.shapes.members import by_member
-from opgen.signature import bind_attrs, choose_row, owner
+from opgen.schedules.registry import plan_operator
 from opgen.verify.accuracy import judge
 from opgen.verify.cases import Case
 from opgen.verify.runner import checks_for

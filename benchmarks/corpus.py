@@ -12,9 +12,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import opgen
-from opgen.importing import read_operators
 from opgen.model import Project
 from opgen.spec import Operator
+from opgen.spec.prototypes import read_operators
 
 STAND_INS = {"float": 0.5, "bool": True, "str": "a", "int": 1}
 

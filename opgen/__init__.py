@@ -7,7 +7,8 @@ TYPE_CHECKING = False  # `typing` is not imported either: the command can catch 
 if TYPE_CHECKING:
     from typing import Any
 
-    from opgen.api.asking import check_support, select_formats
+    from opgen.api.checking import check
+    from opgen.api.dispatching import check_support, select_formats
     from opgen.api.explaining import explain
     from opgen.api.generating import generate, remove, restore, undo
     from opgen.api.inferring import infer
@@ -15,13 +16,12 @@ if TYPE_CHECKING:
     from opgen.api.migrating import gen, import_prototype
     from opgen.api.running import run
     from opgen.api.starting import copy_template, new_spec
+    from opgen.base.errors import InputError, OpgenError, RefusalError
     from opgen.emit.templates import template_names
-    from opgen.errors import InputError, OpgenError, RefusalError
-    from opgen.importing import load_spec
     from opgen.model import FaultError, NotModelledError
     from opgen.project.transaction import ConflictError
     from opgen.spec import json_schema, parse_spec
-    from opgen.toolkit import check
+    from opgen.spec.prototypes import load_spec
     from opgen.verify import verify_project
 
 __all__ = [
@@ -57,20 +57,20 @@ _HOMES = {
     "ConflictError": "project.transaction",
     "Course": "api.learning",
     "FaultError": "model",
-    "InputError": "errors",
+    "InputError": "base.errors",
     "NotModelledError": "model",
-    "OpgenError": "errors",
-    "RefusalError": "errors",
-    "check": "toolkit",
-    "check_support": "api.asking",
-    "select_formats": "api.asking",
+    "OpgenError": "base.errors",
+    "RefusalError": "base.errors",
+    "check": "api.checking",
+    "check_support": "api.dispatching",
+    "select_formats": "api.dispatching",
     "gen": "api.migrating",
     "import_prototype": "api.migrating",
     "explain": "api.explaining",
     "generate": "api.generating",
     "infer": "api.inferring",
     "json_schema": "spec",
-    "load_spec": "importing",
+    "load_spec": "spec.prototypes",
     "new_spec": "api.starting",
     "copy_template": "api.starting",
     "template_names": "emit.templates",

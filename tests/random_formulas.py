@@ -14,9 +14,9 @@ import yaml
 from support import ALL_CHIPS, spec_text
 
 import opgen
-from opgen.formula.detours import float_detours, integer_outputs
-from opgen.formula.kinds import find_kinds, kinds_of
-from opgen.formula.resolve import resolve
+from opgen.ir.formula.detours import float_detours, integer_outputs
+from opgen.ir.formula.kinds import find_kinds, kinds_of
+from opgen.ir.formula.resolve import resolve
 
 REAL_FUNCTIONS = ["exp", "expm1", "log", "log1p", "sqrt", "rsqrt", "tanh", "sigmoid", "erf", "sin", "cos"]
 NUMBER_FUNCTIONS = ["abs", "relu", "sign", "floor", "ceil", "round", "-"]

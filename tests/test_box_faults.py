@@ -7,9 +7,9 @@ from support import edit, make_project, spec_text
 
 import opgen
 from opgen.hardware import CHIPS
-from opgen.plan import plan_operator
-from opgen.tiling.box_invariants import broken_invariants
-from opgen.tiling.boxes import find_space, tile_space
+from opgen.schedules.general.invariants import broken_invariants
+from opgen.schedules.general.tiling import find_space, tile_space
+from opgen.schedules.registry import plan_operator
 
 REDUCER, OPERAND = "op_kernel/box_reducer.h", "op_kernel/box_operand.h"
 REDUCING = ("y = x - max(x, axis=axes, keepdims=True) + mean(x, axis=axes, keepdims=True)", {"x": "float32"})

@@ -10,7 +10,7 @@ from support import SAMPLES, edit, make_project, spec_text
 
 import opgen
 from opgen.model import Project
-from opgen.plan import plan_operator
+from opgen.schedules.registry import plan_operator
 from opgen.verify.inference import check_opdef
 
 needs_cmake = pytest.mark.skipif(not shutil.which("cmake"), reason="it needs CMake")

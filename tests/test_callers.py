@@ -11,8 +11,8 @@ import pytest
 from support import SAMPLES, edit, spec_text
 
 import opgen
-from opgen.formula.evaluate import Evaluator
-from opgen.formula.operations import FUNCTIONS, OPERATIONS
+from opgen.ir.formula.evaluate import Evaluator
+from opgen.ir.formula.operations import FUNCTIONS, OPERATIONS
 from opgen.model.compiler import find_compiler
 
 EVERY = ["tensorflow", "onnx", "aclnn", "pytorch"]

@@ -8,8 +8,8 @@ import pytest
 from support import assert_verified, edit, make_project
 
 import opgen
-from opgen.formula.rounding import round_to
 from opgen.hardware import DTYPES
+from opgen.ir.formula.rounding import round_to
 
 pytestmark = pytest.mark.usefixtures("brief")
 

@@ -7,8 +7,8 @@ import pytest
 from support import SAMPLES, assert_formatted, assert_verified, edit
 
 import opgen
-from opgen.api.asking import check_support, select_formats
-from opgen.plan import plan_operator
+from opgen.api.dispatching import check_support, select_formats
+from opgen.schedules.registry import plan_operator
 
 SELECT = SAMPLES / "select_format.yaml"
 SPEC = """

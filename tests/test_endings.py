@@ -87,7 +87,7 @@ SEND = "signal.raise_signal(signal.SIGINT)"
         (GENERATE, "jinja2", SEND, "raise"),
         (["schema"], "typer", SEND, "raise"),
         (["schema"], "pydantic", SEND, "raise ImportError('as an extension module does')"),
-        (["template"], "opgen.errors", "Dying()", "raise"),
+        (["template"], "opgen.base.errors", "Dying()", "raise"),
     ],
 )
 def test_ctrl_c_during_start_up(tmp_path, words, prefix, action, reaction):

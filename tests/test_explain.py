@@ -12,14 +12,14 @@ from support import SAMPLES, spec_text
 
 import opgen
 from opgen.api.explaining import explain
+from opgen.base.language import LANGUAGES
+from opgen.base.signature import owner
 from opgen.emit import render_project
 from opgen.hardware import CHIPS
 from opgen.model import Project
-from opgen.plan import plan_operator
-from opgen.signature import owner
+from opgen.schedules.registry import plan_operator
 from opgen.teach.explain import plan_launch
 from opgen.teach.explain.facts import walk_of
-from opgen.teach.language import LANGUAGES
 
 MIXED = {"a": "float16", "b": "float32", "c": "bool", "d": "int32", "e": "float16"}
 LIST = {"dtype": "float16", "list": True}

@@ -11,8 +11,8 @@ from support import ALL_CHIPS, SAMPLES, assert_formatted, assert_verified, make_
 import opgen
 from opgen.model.build import INCLUDE
 from opgen.model.compiler import find_compiler
-from opgen.plan import plan_operator
-from opgen.plan.steps import calls
+from opgen.schedules.registry import plan_operator
+from opgen.vector.steps import calls
 
 KERNEL = "op_kernel/sample.cpp"
 

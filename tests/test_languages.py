@@ -11,9 +11,9 @@ import pytest
 from support import ROOT
 
 import opgen
+from opgen.base.language import LANGUAGES, catalogue, choose_language, speaking
 from opgen.model import Finding
 from opgen.teach.advice import advice, with_advice
-from opgen.teach.language import LANGUAGES, catalogue, choose_language, speaking
 
 TEMPLATES = ROOT / "templates"
 CATALOGUES = [*TEMPLATES.glob("texts/*.yaml"), *TEMPLATES.glob("lessons/*/*.yaml")]

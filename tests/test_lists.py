@@ -6,8 +6,8 @@ from support import SAMPLES, assert_formatted, assert_verified, edit, make_proje
 
 import opgen
 from opgen.hardware import CHIPS
-from opgen.plan import plan_operator
-from opgen.tiling.foreach import ALL_CORES, MemberCut, broken_invariants, cut_members
+from opgen.schedules.lists.tiling import ALL_CORES, MemberCut, broken_invariants, cut_members
+from opgen.schedules.registry import plan_operator
 
 LIST = {"dtype": "float32", "list": True}
 SHAPES = [(3, 5), (0,), (), (700, 1001), (513,), (40_000,)]

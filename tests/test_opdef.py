@@ -5,7 +5,7 @@ import pytest
 from support import assert_formatted, assert_verified, edit, make_project, spec_text
 
 import opgen
-from opgen.plan import plan_operator
+from opgen.schedules.registry import plan_operator
 
 HALF = "float16"
 KINDS = {

@@ -7,10 +7,10 @@ from random_formulas import random_spec
 from support import assert_formatted, assert_verified, edit, make_project
 
 import opgen
-from opgen.arrays import convert
-from opgen.formula.evaluate import Evaluator
-from opgen.formula.operations import FUNCTIONS, OPERATIONS
+from opgen.base.arrays import convert
 from opgen.hardware import DTYPES
+from opgen.ir.formula.evaluate import Evaluator
+from opgen.ir.formula.operations import FUNCTIONS, OPERATIONS
 from opgen.verify.accuracy import judge
 
 pytestmark = pytest.mark.usefixtures("brief")

@@ -9,10 +9,10 @@ from support import SAMPLES, make_project, spec_text
 import opgen
 from opgen.emit import render_project
 from opgen.hardware import snake_case
+from opgen.ir.names import camel_case, entry_name
 from opgen.model.build import INCLUDE
 from opgen.model.compiler import find_compiler
-from opgen.plan import plan_operator
-from opgen.spec.names import camel_case, entry_name
+from opgen.schedules.registry import plan_operator
 
 
 @pytest.mark.parametrize(("name", "compute"), [("Std", "y = x + 1"), ("Type", "y = sum(x, axis=0) + 1")])

@@ -10,9 +10,9 @@ from support import SAMPLES, assert_verified, snapshot, spec_text
 
 import opgen
 from opgen.emit import render_project
-from opgen.importing import Options
-from opgen.importing.sources import parse_operators
-from opgen.plan import plan_operator
+from opgen.schedules.registry import plan_operator
+from opgen.spec.prototypes import Options
+from opgen.spec.prototypes.sources import parse_operators
 
 PROTOTYPES = sorted([*SAMPLES.glob("*.json"), *SAMPLES.glob("*.h")])
 LEAKY = SAMPLES / "leaky_relu.json"

@@ -11,7 +11,7 @@ from support import ROOT, SAMPLES, assert_formatted, assert_verified, edit, make
 import opgen
 from opgen.hardware import CHIPS
 from opgen.model import Project
-from opgen.plan import plan_operator
+from opgen.schedules.registry import plan_operator
 from opgen.verify.inference import check_inference
 from opgen.verify.rule_cases import shape_cases
 from opgen.verify.runner import SHAPE_CASES

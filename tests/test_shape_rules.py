@@ -8,15 +8,15 @@ import numpy as np
 import pytest
 
 import opgen
+from opgen.base.signature import ShapeRange
 from opgen.hardware import CHIPS, DTYPES
 from opgen.hardware.dtypes import promote
-from opgen.plan import plan_operator
-from opgen.shapes.arguments import reduced_axes
-from opgen.shapes.intervals import Interval, combine
-from opgen.shapes.ranges import infer_ranges
-from opgen.shapes.reference import infer_shapes
-from opgen.shapes.rules import Broadcast, Reduce, Same
-from opgen.signature import ShapeRange
+from opgen.ir.inference.arguments import reduced_axes
+from opgen.ir.inference.intervals import Interval, combine
+from opgen.ir.inference.ranges import infer_ranges
+from opgen.ir.inference.reference import infer_shapes
+from opgen.ir.shapes.rules import Broadcast, Reduce, Same
+from opgen.schedules.registry import plan_operator
 from opgen.verify.rule_cases import SMALL_SIZES, Drawer, ranges_around
 
 ATTRS = "attrs: {p: list_int, q: list_int, r: list_int, k: int, keep: bool}"

@@ -11,7 +11,7 @@ from support import SAMPLES, spec_text
 import opgen
 from opgen.emit import render_project
 from opgen.hardware import snake_case
-from opgen.plan import plan_operator
+from opgen.schedules.registry import plan_operator
 
 GOOD = """\
 op: ScaledAdd

@@ -12,8 +12,8 @@ import pytest
 from support import snapshot
 
 import opgen
+from opgen.base.resources import shipped
 from opgen.cli.direct import OPTIONS, read_plain_command
-from opgen.resources import shipped
 from opgen.spec.document import read_yaml
 from opgen.spec.models import AttrModel, SpecModel, TensorModel, keys_of, spec_adapter
 from opgen.spec.written import NotPlainError, read_plain

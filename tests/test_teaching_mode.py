@@ -9,12 +9,12 @@ import pytest
 from support import ROOT, SAMPLES, assert_formatted, edit, make_project, snapshot, spec_text
 
 import opgen
+from opgen.base.language import LANGUAGES, Texts, catalogue
 from opgen.emit import render_project
-from opgen.plan import plan_operator
 from opgen.project.notes import without_notes
 from opgen.project.state import read_state
+from opgen.schedules.registry import plan_operator
 from opgen.teach.comments import NOTES, annotate
-from opgen.teach.language import LANGUAGES, Texts, catalogue
 from opgen.verify.runner import _is_edited
 
 SPECS = sorted(SAMPLES.glob("*.yaml"))

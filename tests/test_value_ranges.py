@@ -7,10 +7,10 @@ import sys
 import pytest
 
 import opgen
-from opgen.errors import RefusalError
+from opgen.base.errors import RefusalError
 from opgen.hardware import DTYPES
-from opgen.shapes.ends import within_dtype
-from opgen.shapes.value_ranges import value_ranges
+from opgen.ir.inference.value_ranges import value_ranges
+from opgen.ir.shapes.ends import within_dtype
 from opgen.spec.models import json_schema
 
 SPEC = """\

@@ -9,7 +9,7 @@ from support import SAMPLES, assert_formatted, assert_verified, edit, make_proje
 
 import opgen
 from opgen.hardware import CHIPS, DTYPES
-from opgen.tiling.elementwise import Split, broken_invariants
+from opgen.schedules.flat.tiling import Split, broken_invariants
 from opgen.verify.accuracy import judge
 
 HOST, KERNEL, STRUCT = "op_host/sample.cpp", "op_kernel/sample.cpp", "op_kernel/sample_tiling.h"

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from opgen.ir.packaging import as_declared
 from opgen.project.state import read_state
-from opgen.spec.packaging import as_declared
 
 if TYPE_CHECKING:
     from opgen.model import OpDef

@@ -7,19 +7,18 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from opgen.errors import InputError, RefusalError
-from opgen.hardware.chips import choose_chip
-from opgen.importing import load_spec
-from opgen.inputs import GivenShapes, read_ranges, read_values, require_fitting, with_constants
-from opgen.plan import plan_operator
-from opgen.shapes.deciding import Facts
-from opgen.signature import bind_attrs, choose_row, nearest_row, read_dtypes, require_inputs, require_known
+from opgen.base.errors import InputError, RefusalError
+from opgen.base.inputs import GivenShapes, choose_chip, read_ranges, read_values, require_fitting, with_constants
+from opgen.base.language import choose_language
+from opgen.base.signature import bind_attrs, choose_row, nearest_row, read_dtypes, require_inputs, require_known
+from opgen.base.writing import write_all
+from opgen.ir.inference.deciding import Facts
+from opgen.schedules.registry import plan_operator
 from opgen.spec import Operator
 from opgen.spec.dtype_rules import chosen_dtypes
+from opgen.spec.prototypes import load_spec
 from opgen.teach.explain import Explanation, plan_launch
 from opgen.teach.explain.launch import Launch
-from opgen.teach.language import choose_language
-from opgen.writing import write_all
 
 
 def explain(

@@ -8,20 +8,21 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from opgen.base.errors import Diagnostic, InputError, problem
+from opgen.base.language import choose_language
+from opgen.base.signature import require_known
 from opgen.emit import render_project
 from opgen.emit.templates import Templates, read_overrides
-from opgen.errors import Diagnostic, InputError, problem
-from opgen.importing import Loaded, Options, read_operators
-from opgen.importing.built_ins import clash_warning
-from opgen.plan import Plan, plan_operator
 from opgen.project import transaction
 from opgen.project.notes import without_notes
 from opgen.project.state import EMPTY, TEMPLATES, Settings, State, read_state, require_state
 from opgen.project.update import Change, Update, plan_restore, plan_update
-from opgen.signature import require_known
+from opgen.schedules.registry import plan_operator
 from opgen.spec import Operator
 from opgen.spec.changes import compare_specs
-from opgen.teach.language import choose_language
+from opgen.spec.prototypes import Loaded, Options, read_operators
+from opgen.spec.prototypes.built_ins import clash_warning
+from opgen.vector.plan import Plan
 
 Spec = str | os.PathLike[str] | Operator
 

@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from opgen.api.defaults import with_spec_defaults
-from opgen.errors import RefusalError
-from opgen.hardware.chips import choose_chip
-from opgen.importing import load_spec
-from opgen.inputs import (
+from opgen.base.errors import RefusalError
+from opgen.base.inputs import (
     GivenShapes,
+    choose_chip,
     default_counts,
     has_ranges,
     read_counts,
@@ -21,13 +20,8 @@ from opgen.inputs import (
     require_fitting,
     with_constants,
 )
-from opgen.plan import plan_operator
-from opgen.progress import Progress, silent
-from opgen.shapes.deciding import Facts
-from opgen.shapes.ranges import infer_ranges
-from opgen.shapes.reference import infer_shapes
-from opgen.shapes.rules import Custom
-from opgen.signature import (
+from opgen.base.progress import Progress, silent
+from opgen.base.signature import (
     Shape,
     ShapeRange,
     bind_attrs,
@@ -38,8 +32,14 @@ from opgen.signature import (
     require_inputs,
     require_known,
 )
+from opgen.ir.inference.deciding import Facts
+from opgen.ir.inference.ranges import infer_ranges
+from opgen.ir.inference.reference import infer_shapes
+from opgen.ir.shapes.rules import Custom
+from opgen.schedules.registry import plan_operator
 from opgen.spec import Operator
 from opgen.spec.dtype_rules import chosen_dtypes
+from opgen.spec.prototypes import load_spec
 
 
 class Output(NamedTuple):

@@ -8,11 +8,11 @@ import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from opgen.errors import InputError, Position, problem
-from opgen.teach.language import LANGUAGES, Texts, choose_language
+from opgen.base.errors import InputError, Position, problem
+from opgen.base.language import LANGUAGES, Texts, choose_language
+from opgen.base.text import decode
+from opgen.base.writing import write_all
 from opgen.teach.lessons import LESSONS, Lesson
-from opgen.text import decode
-from opgen.writing import write_all
 
 if TYPE_CHECKING:
     from opgen.teach.grading import Grade

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opgen.api.generating import Generated, generate
-from opgen.errors import InputError, Position, problem
-from opgen.importing import Loaded, Options, read_operators
-from opgen.importing.flags import read_compute_units, read_framework, require_ascend_c
+from opgen.base.errors import InputError, Position, problem
+from opgen.base.writing import write_all
 from opgen.project.state import INDEX
-from opgen.writing import write_all
+from opgen.spec.prototypes import Loaded, Options, read_operators
+from opgen.spec.prototypes.flags import read_compute_units, read_framework, require_ascend_c
 
 
 class Imported(NamedTuple):

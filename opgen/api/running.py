@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from opgen.api.defaults import with_spec_defaults
-from opgen.arrays import Array
-from opgen.errors import InputError, Position, problem
+from opgen.base.arrays import Array
+from opgen.base.errors import InputError, Position, problem
+from opgen.base.progress import Progress, silent
+from opgen.base.writing import write_all
 from opgen.model import Project, RunResult
-from opgen.progress import Progress, silent
-from opgen.writing import write_all
 
 _Input = Array | str | os.PathLike[str]
 

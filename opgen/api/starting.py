@@ -6,12 +6,12 @@ import os
 import re
 from pathlib import Path
 
+from opgen.base.errors import InputError, suggest
+from opgen.base.resources import shipped
+from opgen.base.writing import write_all
 from opgen.emit.templates import template_names
-from opgen.errors import InputError, suggest
 from opgen.hardware import snake_case
-from opgen.resources import shipped
-from opgen.spec.names import camel_case, operator_problem
-from opgen.writing import write_all
+from opgen.ir.names import camel_case, operator_problem
 
 
 def sample_names() -> list[str]:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 
-from opgen.errors import InputError
-from opgen.inputs import DIM
-from opgen.signature import Shape
-from opgen.text import lookalike_hint
+from opgen.base.errors import InputError
+from opgen.base.inputs import DIM
+from opgen.base.signature import Shape
+from opgen.base.text import lookalike_hint
 
 
 def _split(option: str, values: list[str] | None, example: str) -> list[tuple[str, str]]:

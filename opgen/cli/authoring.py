@@ -6,12 +6,12 @@ from typing import Annotated
 import typer
 
 import opgen
+from opgen.base.errors import InputError
+from opgen.base.language import speaking
 from opgen.cli.console import print_json, reporting, say
 from opgen.cli.examining import verify
 from opgen.cli.options import Compute, Directory, DryRun, FileOp, Lang
 from opgen.cli.results import show_result
-from opgen.errors import InputError
-from opgen.teach.language import speaking
 
 
 def new(

@@ -9,10 +9,10 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from opgen.errors import InputError, OpgenError
-from opgen.progress import Progress
+from opgen.base.errors import InputError, OpgenError
+from opgen.base.language import choose_language
+from opgen.base.progress import Progress
 from opgen.teach.advice import with_advice
-from opgen.teach.language import choose_language
 
 
 def say(text: str) -> None:

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 import typer
 
 import opgen
+from opgen.base.signature import format_shape
+from opgen.base.text import plural
 from opgen.cli.arguments import pairs, ranges, shapes, tensors
 from opgen.cli.console import print_json, progress, reporting, say
 from opgen.cli.options import Attrs, Directory, Dtypes, Json, Op, Shapes, Soc, Strict
-from opgen.signature import format_shape
-from opgen.text import plural
 
 Values = Annotated[
     list[str] | None, typer.Option("--value", metavar="NAME=VALUE", help="A constant input's value: axes=0,2.")
@@ -178,7 +178,7 @@ def infer(
 
 
 def _ask(source: Path, question: dict[str, Any], select: bool, support: bool, as_json: bool) -> bool:
-    from opgen.api.asking import check_support, select_formats
+    from opgen.api.dispatching import check_support, select_formats
 
     with progress() as show:
         offer = select_formats(source, **question, progress=show) if select else {}

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import opgen
+from opgen.base.errors import InputError
 from opgen.cli.console import progress, reporting
 from opgen.cli.options import Lang
-from opgen.errors import InputError
 
 if TYPE_CHECKING:
     from opgen.api.learning import Course

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from opgen.base.signature import Attr
 from opgen.emit import cpp
-from opgen.shapes.rules import Flag, Ints
-from opgen.signature import Attr
-from opgen.spec.operator import Operator
+from opgen.ir.operator import Operator
+from opgen.ir.shapes.rules import Flag, Ints
 
 
 def ints_expression(op: Operator, ints: Ints) -> str:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from opgen.base.signature import Attr, format_attr_value
 from opgen.emit import cpp
 from opgen.emit.names import Names
 from opgen.emit.scalars import Line, ScalarWriter
-from opgen.plan import Plan
-from opgen.signature import Attr, format_attr_value
+from opgen.vector.plan import Plan
 
 _GETTERS = {
     "int": ("int64_t", "GetInt"),

@@ -6,6 +6,7 @@ import keyword
 from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import Any
 
+from opgen.base.signature import Attr
 from opgen.emit.calling.cases import choose_cases
 from opgen.emit.calling.parameters import FORMAT_BY_CODE, aclnn_parameters
 from opgen.emit.calling.pytorch import TORCH_DTYPES, binding_context, device_source
@@ -15,10 +16,9 @@ from opgen.emit.opdef import attr_literal
 from opgen.emit.overrides import require_current_callers
 from opgen.emit.templates import Templates
 from opgen.hardware import DTYPES
-from opgen.plan import Plan
-from opgen.signature import Attr
+from opgen.ir.packaging import as_declared
 from opgen.spec import Operator
-from opgen.spec.packaging import as_declared
+from opgen.vector.plan import Plan
 
 _ONNX_TYPES = {
     "int": "int64_t",

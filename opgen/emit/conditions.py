@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from opgen.base.signature import Row
 from opgen.emit.names import Names
 from opgen.emit.row_cover import RowCover
 from opgen.hardware import DType
 from opgen.hardware.dtypes import BOOL
-from opgen.plan import Plan
-from opgen.signature import Row
-from opgen.spec.names import camel_case
+from opgen.ir.names import camel_case
+from opgen.vector.plan import Plan
 
 
 class TypeParameter(NamedTuple):

@@ -8,7 +8,7 @@ import re
 import textwrap
 import unicodedata
 
-from opgen.signature import AttrValue, shortest_float
+from opgen.base.signature import AttrValue, shortest_float
 
 COLUMNS = 120
 _FLOAT32_LIMIT = 2.0**128 - 2.0**103  # from here on, a double rounds to infinity

@@ -8,15 +8,15 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from opgen.callbacks import write_offer
+from opgen.base.callbacks import write_offer
+from opgen.base.signature import Attr
 from opgen.emit import cpp
 from opgen.emit.inference import Writer
 from opgen.emit.names import Names
 from opgen.emit.opdef import attr_literal
-from opgen.shapes.conditions import AttrIs, Compare, Condition, DtypeIs, Logic
-from opgen.shapes.rules import Dim
-from opgen.signature import Attr
-from opgen.spec.operator import Operator
+from opgen.ir.operator import Operator
+from opgen.ir.shapes.conditions import AttrIs, Compare, Condition, DtypeIs, Logic
+from opgen.ir.shapes.rules import Dim
 
 _PARAMETER_TYPES = {"int": "Interval", "float": "float", "bool": "bool", "str": "const std::string&"}
 _BLANKS = {"int": 0, "float": 0.0, "bool": False, "str": ""}

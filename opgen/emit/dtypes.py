@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from opgen.base.signature import Attr, Row, named_dtype
 from opgen.emit import cpp
 from opgen.emit.names import Names
-from opgen.signature import Attr, Row, named_dtype
-from opgen.spec.operator import Operator
+from opgen.ir.operator import Operator
 
 _MAX_LISTED_ROWS = 8
 

@@ -6,23 +6,23 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from opgen.base.errors import problem
+from opgen.base.signature import Attr, format_attr_value
 from opgen.emit import cpp
-from opgen.emit.boxes import shared_context
 from opgen.emit.headers import helper_files
 from opgen.emit.host import host_context
 from opgen.emit.kernel import kernel_context, kernel_template
 from opgen.emit.legacy import LEGACY_HEADERS, legacy_files
-from opgen.emit.lengths import length_fields
 from opgen.emit.names import Names
 from opgen.emit.overrides import fit_to_templates, require_current_parts
 from opgen.emit.templates import Templates
-from opgen.errors import problem
-from opgen.plan import Plan
-from opgen.plan.helpers import HELPERS
-from opgen.signature import Attr, format_attr_value
+from opgen.ir.packaging import narrow_constants
+from opgen.schedules.general.code import shared_context
+from opgen.schedules.skeleton.code import length_fields
 from opgen.spec import Operator
 from opgen.spec.models import CALLERS
-from opgen.spec.packaging import narrow_constants
+from opgen.vector.helpers import HELPERS
+from opgen.vector.plan import Plan
 
 PLUGIN_FOLDERS = {"tensorflow": "framework/tf_plugin", "onnx": "framework/onnx_plugin"}
 _PROJECT_FILES = {

@@ -9,7 +9,6 @@ from jinja2.utils import Namespace
 
 from opgen.emit import cpp
 from opgen.emit.attributes import attribute_code
-from opgen.emit.boxes import host_schedule
 from opgen.emit.dispatch import dispatch_context
 from opgen.emit.dtypes import (
     dtype_demands,
@@ -19,14 +18,16 @@ from opgen.emit.dtypes import (
     output_dtypes,
     row_conditions,
 )
-from opgen.emit.foreach import foreach_context
 from opgen.emit.inference import CheckWriter, RangeWriter, ShapeWriter, shape_headers
-from opgen.emit.lengths import own_lengths
 from opgen.emit.names import Names
 from opgen.emit.opdef import attr_declaration, configs, declarations, needs_strict_formats
-from opgen.plan import Plan, planner
-from opgen.shapes.rules import Broadcast, Same, arguments, operands, walk
-from opgen.spec.operator import Operator
+from opgen.ir.operator import Operator
+from opgen.ir.shapes.rules import Broadcast, Same, arguments, operands, walk
+from opgen.schedules import limits
+from opgen.schedules.general.code import host_schedule
+from opgen.schedules.lists.code import foreach_context
+from opgen.schedules.skeleton.code import own_lengths
+from opgen.vector.plan import Plan
 
 
 class _Tensor(NamedTuple):
@@ -135,9 +136,9 @@ def host_context(plan: Plan, names: Names) -> dict[str, Any]:
         "dtype_refusal": cpp.string(dtype_refusal(op, rows) + dtype_demands(op)),
         "attributes": attributes,
         "own_lengths": list(own_lengths(plan, names).values()),
-        "align_length": planner.ALIGN_LENGTH,
-        "min_core_length": planner.MIN_CORE_LENGTH,
-        "reserved_ub_bytes": planner.RESERVED_UB_BYTES,
+        "align_length": limits.ALIGN_LENGTH,
+        "min_core_length": limits.MIN_CORE_LENGTH,
+        "reserved_ub_bytes": limits.RESERVED_UB_BYTES,
         "declarations": declarations(op, rows),
         "attr_declarations": declared,
         "configs": configs(plan),

@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from opgen.base.signature import Attr
 from opgen.emit import cpp
 from opgen.emit.arguments import axes_expression, flag_expression, ints_expression
 from opgen.emit.names import Names
-from opgen.shapes.dims import inputs_behind, places
-from opgen.shapes.rules import (
+from opgen.ir.inference.dims import inputs_behind, places
+from opgen.ir.operator import Operator
+from opgen.ir.shapes.rules import (
     PRECEDENCE,
     Arithmetic,
     AtMost,
@@ -37,8 +39,6 @@ from opgen.shapes.rules import (
     operands,
     walk,
 )
-from opgen.signature import Attr
-from opgen.spec.operator import Operator
 
 _CALLS = {"//": "DivideDown", "ceil_div": "DivideUp", "min": "Smaller", "max": "Larger"}
 

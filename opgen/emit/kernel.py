@@ -6,22 +6,22 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+from opgen.base.signature import Row
 from opgen.emit import cpp
-from opgen.emit.boxes import kernel_schedule
 from opgen.emit.conditions import RowTypes
-from opgen.emit.foreach import foreach_context
-from opgen.emit.lengths import Length, own_lengths
 from opgen.emit.names import Names
 from opgen.emit.routine import BARRIER, BUFFER_ROLES, RoutineWriter, counts_of, type_label, work_buffer
 from opgen.hardware import Family
-from opgen.plan import Plan
-from opgen.plan.helpers import with_dependencies
-from opgen.plan.planner import MAX_QUEUES
-from opgen.plan.routine import Routine
-from opgen.plan.steps import GENERIC, calls
-from opgen.plan.variants import Variant
-from opgen.plan.vector import nearest_mode, rounds_floats
-from opgen.signature import Row
+from opgen.schedules.general.code import kernel_schedule
+from opgen.schedules.lists.code import foreach_context
+from opgen.schedules.skeleton.code import Length, own_lengths
+from opgen.vector.buffers import MAX_QUEUES
+from opgen.vector.compose import nearest_mode, rounds_floats
+from opgen.vector.helpers import with_dependencies
+from opgen.vector.plan import Plan
+from opgen.vector.routine import Routine
+from opgen.vector.steps import GENERIC, calls
+from opgen.vector.variants import Variant
 
 
 class _Tensor(NamedTuple):

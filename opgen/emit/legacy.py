@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from opgen.base.signature import Attr, named_dtype
 from opgen.emit import cpp
 from opgen.emit.dispatch import attr_fallback
 from opgen.emit.dtypes import dtype_function, output_dtypes, row_conditions
@@ -11,10 +12,9 @@ from opgen.emit.inference import CheckWriter, RangeWriter, ShapeWriter, Step, Wr
 from opgen.emit.names import Names
 from opgen.emit.opdef import attr_method
 from opgen.emit.templates import Templates
-from opgen.plan import Plan
-from opgen.shapes.rules import Flag, Ints
-from opgen.signature import Attr, named_dtype
-from opgen.spec.operator import Operator, Tensor
+from opgen.ir.operator import Operator, Tensor
+from opgen.ir.shapes.rules import Flag, Ints
+from opgen.vector.plan import Plan
 
 LEGACY_HEADERS = ("op_legacy.h",)  # of op_host, beside those that the host file includes
 

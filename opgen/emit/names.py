@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
-from opgen.plan import Plan
-from opgen.plan.fields import Field
-from opgen.signature import Attr
-from opgen.spec.names import CPP_KEYWORDS, camel_case
+from opgen.base.signature import Attr
+from opgen.ir.names import CPP_KEYWORDS, camel_case
+from opgen.vector.fields import Field
+from opgen.vector.plan import Plan
 
 # The templates' own variables, and what compilers and the C library define as macros or types.
 _RESERVED = CPP_KEYWORDS | frozenset(

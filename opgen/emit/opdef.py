@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from opgen.base.signature import Attr, Row
 from opgen.emit import cpp
 from opgen.hardware.dtypes import FORMAT_NAMES
-from opgen.plan import Plan
-from opgen.shapes.rules import kernel_decides
-from opgen.signature import Attr, Row
+from opgen.ir.names import camel_case
+from opgen.ir.operator import Operator, Tensor
+from opgen.ir.shapes.rules import kernel_decides
 from opgen.spec.models import FLAGS
-from opgen.spec.names import camel_case
-from opgen.spec.operator import Operator, Tensor
+from opgen.vector.plan import Plan
 
 _LIST_TYPES = {
     "list_int": "int64_t",

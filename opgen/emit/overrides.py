@@ -6,14 +6,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from opgen.base.errors import InputError, problem
 from opgen.emit.host import has_plain_inference, host_context
 from opgen.emit.kernel import kernel_context, kernel_template
-from opgen.emit.lengths import own_lengths
 from opgen.emit.names import Names
 from opgen.emit.templates import Templates
-from opgen.errors import InputError, problem
-from opgen.plan import Plan
-from opgen.spec.operator import Operator
+from opgen.ir.operator import Operator
+from opgen.schedules.broadcast.schedule import without_broadcasting
+from opgen.schedules.skeleton.code import own_lengths
+from opgen.vector.plan import Plan
 
 
 def fit_to_templates(plan: Plan, templates: Templates) -> Plan:
@@ -63,7 +64,7 @@ def _fit_schedule(plan: Plan, needs_boxes: str, templates: Templates) -> Plan:
             culprit = "op_host/parts/tiling" if context is host else template
             if needs_boxes:
                 raise _outdated(plan.op, culprit, f"a schedule for a formula that {needs_boxes}")
-            return plan.with_one_shape(f"the project's own {culprit}.j2 does not use `schedule`")
+            return without_broadcasting(plan, f"the project's own {culprit}.j2 does not use `schedule`").plan
     return plan
 
 

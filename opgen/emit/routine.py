@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from opgen.emit import cpp
 from opgen.emit.names import Names
-from opgen.plan import Plan
-from opgen.plan.helpers import HELPERS
-from opgen.plan.routine import Routine
-from opgen.plan.steps import (
+from opgen.vector.helpers import HELPERS
+from opgen.vector.plan import Plan
+from opgen.vector.routine import Routine
+from opgen.vector.steps import (
     FLOAT,
     GENERIC,
     INT,

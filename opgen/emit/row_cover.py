@@ -6,8 +6,8 @@ import functools
 import operator
 from collections.abc import Callable, Collection, Iterable, Sequence
 
+from opgen.base.signature import Row
 from opgen.hardware import DType
-from opgen.signature import Row
 
 Test = Callable[[int, DType, bool], str]  # spells that the column at this place has the dtype, or has not
 _Box = list[list[DType]]  # for each column, the dtypes that it may have

@@ -6,20 +6,20 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from opgen.base.signature import Row
 from opgen.emit import cpp
 from opgen.emit.names import Names
 from opgen.emit.row_cover import RowCover
-from opgen.formula.graph import Graph, Node
-from opgen.formula.kinds import WHOLE, find_kinds
-from opgen.formula.operations import OPERATIONS
-from opgen.formula.rounding import round_to
 from opgen.hardware import DType
 from opgen.hardware.dtypes import FLOAT32, INT32
-from opgen.plan import Plan
-from opgen.plan.analysis import zero_sign_matters
-from opgen.plan.fields import Limit
-from opgen.plan.steps import FLOAT, INT, LONG
-from opgen.signature import Row
+from opgen.ir.formula.graph import Graph, Node
+from opgen.ir.formula.kinds import WHOLE, find_kinds
+from opgen.ir.formula.operations import OPERATIONS
+from opgen.ir.formula.rounding import round_to
+from opgen.vector.analysis import zero_sign_matters
+from opgen.vector.fields import Limit
+from opgen.vector.plan import Plan
+from opgen.vector.steps import FLOAT, INT, LONG
 
 _VARIABLE_TYPES = {"bool": "bool", "str": "std::string"}
 _CASTS = {

@@ -12,11 +12,11 @@ from typing import Any
 import jinja2
 from jinja2.bccache import Bucket
 
+from opgen.base.errors import InputError, Position, problem, suggest
+from opgen.base.language import sayer
+from opgen.base.resources import cache_dir, shipped
+from opgen.base.text import decode
 from opgen.emit import cpp
-from opgen.errors import InputError, Position, problem, suggest
-from opgen.resources import cache_dir, shipped
-from opgen.teach.language import sayer
-from opgen.text import decode
 
 _OPTIONS: dict[str, Any] = {
     "undefined": jinja2.StrictUndefined,

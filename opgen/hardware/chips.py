@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from opgen.errors import InputError, suggest
 from opgen.hardware import isa
 from opgen.hardware.dtypes import DType
 
@@ -146,17 +144,3 @@ def find_chip(spelling: str) -> Chip | None:
     """Reads `Ascend910B1`, `ai_core-Ascend910B1` or a family's name, which stands for its default chip."""
     name = spelling.strip().lower().removeprefix("ai_core-")
     return _SPELLINGS.get("ascend950" if name.startswith(("ascend950", "ascend910_95")) else name)
-
-
-def choose_chip(op: str, families: Collection[str], soc: str | None = None) -> Chip:
-    """The chip named; else Ascend910B2, or the first of the families that the operator is configured for."""
-    known = [name for name in families if name in FAMILIES]
-    if soc is None and not known:
-        raise InputError(f"{op} is configured for {', '.join(families) or 'no chip'}, which the model lacks")
-    soc = soc or ("ascend910b" if "ascend910b" in known else next(iter(known), ""))
-    chip = find_chip(soc)
-    if chip is None:
-        raise InputError(f"unknown chip '{soc}'", suggest(soc, [*FAMILIES, *CHIPS]))
-    if chip.family.name not in known:
-        raise InputError(f"{op} is not configured for {chip.family.name}", f"It has: {', '.join(families)}")
-    return chip

@@ -16,13 +16,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from opgen.errors import InputError
-from opgen.locks import wait_for_lock
+from opgen.base.errors import InputError
+from opgen.base.locks import wait_for_lock
+from opgen.base.progress import Progress, silent
+from opgen.base.resources import cache_dir
 from opgen.model.compiler import Compiler, find_compiler, first_error, in_parallel
 from opgen.model.findings import FaultError
 from opgen.model.unmodelled import refuse_if_unmodelled, toolkit_header
-from opgen.progress import Progress, silent
-from opgen.resources import cache_dir
 
 INCLUDE = Path(__file__).parent / "include"
 _RUNTIME = Path(__file__).parent / "runtime"

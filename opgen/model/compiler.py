@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from opgen.errors import InputError
+from opgen.base.errors import InputError
 from opgen.model.findings import Finding, tidy_path
 
 T = TypeVar("T")

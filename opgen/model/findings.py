@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from opgen.errors import OpgenError
+from opgen.base.errors import OpgenError
 
 
 @dataclass(frozen=True)

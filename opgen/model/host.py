@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from opgen.callbacks import Support, read_offer, read_support
-from opgen.errors import InputError
+from opgen.base.callbacks import Support, read_offer, read_support
+from opgen.base.errors import InputError
+from opgen.base.signature import AttrValue, Row, Shape, ShapeRange, format_shape, instances, members
 from opgen.hardware import CHIPS, FORMATS, Chip, DType
 from opgen.hardware.dtypes import FLOAT16, FLOAT32, INT32, UNDEFINED_CODE
 from opgen.model.build import Builder
@@ -18,7 +19,6 @@ from opgen.model.compiler import in_parallel
 from opgen.model.findings import FaultError, Finding
 from opgen.model.opdef import OpDef, dtype_from_code, read_opdef, read_prototype
 from opgen.model.process import Answer, converse, describe_crash, hex_token
-from opgen.signature import AttrValue, Row, Shape, ShapeRange, format_shape, instances, members
 
 T = TypeVar("T")
 

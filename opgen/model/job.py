@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from opgen.arrays import Array, from_device, to_device
+from opgen.base.arrays import Array, from_device, to_device
+from opgen.base.signature import Row, Shape, instances
 from opgen.hardware import Chip, DType, Family
 from opgen.model.calls import apis_of, traits_of
 from opgen.model.host import Tiling
 from opgen.model.opdef import OpDef
 from opgen.model.process import hex_token
 from opgen.model.sampling import Elements, Repeating, Sampling
-from opgen.signature import Row, Shape, instances
 
 SHAPE_WORDS = 9  # in which a kernel reports an output's shape: the rank, then the dims
 _ABSENT = "alias -1"

@@ -12,8 +12,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from opgen.arrays import Array
-from opgen.errors import InputError
+from opgen.base.arrays import Array
+from opgen.base.errors import InputError
+from opgen.base.signature import Row, Shape
 from opgen.hardware import Chip, Family
 from opgen.model.build import Builder, Unit
 from opgen.model.calls import ROUTINES
@@ -27,7 +28,6 @@ from opgen.model.process import Answer, converse, describe_crash
 from opgen.model.sampling import RAW_POINTER, TOO_SLOW, Sample, Sampling, Use
 from opgen.model.scan import scan_kernel
 from opgen.model.template_keys import read_template_keys
-from opgen.signature import Row, Shape
 
 ENTRY_ALIAS = "OpgenEntry"
 MAX_BLOCK_DIM = 65535

@@ -7,10 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from opgen.base.signature import Attr, Row
 from opgen.hardware import DType, snake_case
 from opgen.hardware.dtypes import ALL_DTYPES
 from opgen.model.findings import FaultError, Finding
-from opgen.signature import Attr, Row
 
 _BY_CODE = {dtype.code: dtype for dtype in ALL_DTYPES.values()}
 _OPTIONAL, _DYNAMIC = 1, 3

@@ -12,23 +12,12 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from opgen.arrays import Array, convert, numpy_type, to_device
-from opgen.callbacks import Support
-from opgen.errors import InputError, RefusalError
-from opgen.hardware import FORMATS, Chip, DType, Family
-from opgen.hardware.chips import choose_chip
-from opgen.hardware.dtypes import ALL_DTYPES, FLOAT32
-from opgen.inputs import default_counts, name_members, read_counts
-from opgen.model.build import Builder
-from opgen.model.cost import Estimate
-from opgen.model.findings import FaultError, Finding
-from opgen.model.host import Call, Host, Reply, TensorDesc, Tiling, host_sources
-from opgen.model.job import Argument, Data
-from opgen.model.kernel import Counts, Kernel
-from opgen.model.opdef import OpDef
-from opgen.model.sampling import Sample, Sampling
-from opgen.progress import Progress, silent
-from opgen.signature import (
+from opgen.base.arrays import Array, convert, numpy_type, to_device
+from opgen.base.callbacks import Support
+from opgen.base.errors import InputError, RefusalError
+from opgen.base.inputs import choose_chip, default_counts, name_members, read_counts
+from opgen.base.progress import Progress, silent
+from opgen.base.signature import (
     Row,
     Shape,
     ShapeRange,
@@ -42,6 +31,16 @@ from opgen.signature import (
     require_inputs,
     require_known,
 )
+from opgen.hardware import FORMATS, Chip, DType, Family
+from opgen.hardware.dtypes import ALL_DTYPES, FLOAT32
+from opgen.model.build import Builder
+from opgen.model.cost import Estimate
+from opgen.model.findings import FaultError, Finding
+from opgen.model.host import Call, Host, Reply, TensorDesc, Tiling, host_sources
+from opgen.model.job import Argument, Data
+from opgen.model.kernel import Counts, Kernel
+from opgen.model.opdef import OpDef
+from opgen.model.sampling import Sample, Sampling
 
 T = TypeVar("T")
 

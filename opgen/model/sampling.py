@@ -10,9 +10,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from opgen.arrays import Array
+from opgen.base.arrays import Array
+from opgen.base.signature import Shape
 from opgen.model.findings import Finding
-from opgen.signature import Shape
 
 TOO_SLOW = "it would take too long"
 RAW_POINTER = "the kernel uses a raw pointer, which the model cannot follow at this size"

@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from opgen.base.signature import Row
 from opgen.model.findings import FaultError, Finding
 from opgen.model.opdef import dtype_from_code
-from opgen.signature import Row
 
 # As template_argument.h leaves them in preprocessed source.
 _LISTING = r'"Opgen{}(\[.*\])"'

@@ -10,7 +10,7 @@ from typing import Any
 
 import yaml
 
-from opgen.errors import Diagnostic, InputError, Position
+from opgen.base.errors import Diagnostic, InputError, Position
 from opgen.model.findings import Finding
 
 # Each as g++ and as clang word it.

@@ -10,12 +10,12 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from opgen.errors import InputError, Position, problem
+from opgen.base.errors import InputError, Position, problem
+from opgen.base.language import LANGUAGES
+from opgen.base.text import decode
 from opgen.hardware import snake_case
 from opgen.project.transaction import require_settled
 from opgen.spec import Operator, parse_spec
-from opgen.teach.language import LANGUAGES
-from opgen.text import decode
 
 FORMAT = 1
 INDEX = ".opgen/state.json"

@@ -16,8 +16,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from opgen.errors import InputError, OpgenError
-from opgen.locks import wait_for_lock
+from opgen.base.errors import InputError, OpgenError
+from opgen.base.locks import wait_for_lock
 from opgen.project.merging import merge_lines
 from opgen.project.textfile import read_text
 from opgen.project.tree import Tree

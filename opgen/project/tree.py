@@ -7,7 +7,7 @@ import stat
 from pathlib import Path
 from typing import NamedTuple
 
-from opgen.errors import InputError
+from opgen.base.errors import InputError
 
 
 class Found(NamedTuple):

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from opgen.errors import InputError, Position, problem
+from opgen.base.errors import InputError, Position, problem
 from opgen.hardware import snake_case
 from opgen.project.merging import MARKERS, first_marker, merge_file
 from opgen.project.state import State

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import is_dataclass
 from typing import NamedTuple
 
-from opgen.signature import Attr, Row, format_attr_value
-from opgen.spec.operator import ChipConfig, Operator, Tensor, ValueRange
+from opgen.base.signature import Attr, Row, format_attr_value
+from opgen.ir.operator import ChipConfig, Operator, Tensor, ValueRange
 
 
 class SpecChange(NamedTuple):

@@ -6,14 +6,14 @@ import itertools
 import math
 from collections.abc import Mapping, Sequence
 
-from opgen.errors import Diagnostic, InputError, Position, suggest
+from opgen.base.errors import Diagnostic, InputError, Position, suggest
+from opgen.base.signature import Attr, Row, named_dtype
+from opgen.base.text import lookalike_hint
 from opgen.hardware import FORMATS, DType, find_dtype
 from opgen.hardware.dtypes import ALL_DTYPES, COLLECTIONS, DTYPES, FLOAT32, find_dtypes, find_format
-from opgen.signature import Attr, Row, named_dtype
 from opgen.spec.document import KeyPath, Value
 from opgen.spec.dtype_rules import read_dtype_rule
 from opgen.spec.models import SpecModel, TensorModel
-from opgen.text import lookalike_hint
 
 MAX_ROWS = 1024
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import ast
 from collections.abc import Collection
 
-from opgen.errors import Position, suggest
+from opgen.base.errors import Position, suggest
+from opgen.base.signature import Attr, format_attr_value, read_attr_value
 from opgen.hardware import DTYPES, find_dtype
-from opgen.shapes.conditions import AttrIs, Compare, Condition, DtypeIs, Logic
-from opgen.shapes.rules import Arithmetic, Axis, Dim, Operand
-from opgen.signature import Attr, format_attr_value, read_attr_value
+from opgen.ir.shapes.conditions import AttrIs, Compare, Condition, DtypeIs, Logic
+from opgen.ir.shapes.rules import Arithmetic, Axis, Dim, Operand
 from opgen.spec.rule_parser import RuleParser, RuleScope, source_text, whole_number
 
 _SIGNS = {ast.Eq: "==", ast.NotEq: "!=", ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}

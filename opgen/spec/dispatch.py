@@ -6,18 +6,18 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from opgen.errors import Diagnostic, InputError, problem, suggest
+from opgen.base.errors import Diagnostic, InputError, problem, suggest
+from opgen.base.signature import Row, read_attr_value
+from opgen.base.text import lookalike_hint
 from opgen.hardware import DTYPES, FORMATS, find_chip
 from opgen.hardware.dtypes import find_dtypes, find_format
-from opgen.shapes.conditions import Demand, Selection
-from opgen.shapes.rules import Dim, Dims
-from opgen.signature import Row, read_attr_value
+from opgen.ir.operator import ChipConfig, Operator
+from opgen.ir.shapes.conditions import Demand, Selection
+from opgen.ir.shapes.rules import Dim, Dims
 from opgen.spec.condition_parser import ConditionParser
 from opgen.spec.document import Value
 from opgen.spec.models import FILTER_KEYS, FLAGS
-from opgen.spec.operator import ChipConfig, Operator
 from opgen.spec.rule_parser import RuleScope
-from opgen.text import lookalike_hint
 
 MAX_RULES = 64
 _OWN_EXTRAS = ("opFile.value", "opInterface.value")

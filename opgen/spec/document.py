@@ -12,8 +12,8 @@ from typing import Any
 
 import yaml
 
-from opgen.errors import Diagnostic, InputError, Position, problem
-from opgen.text import find_lookalike, lookalike_hint
+from opgen.base.errors import Diagnostic, InputError, Position, problem
+from opgen.base.text import find_lookalike, lookalike_hint
 
 MAX_DEPTH = 32
 MAX_VALUES = 100_000  # with aliases expanded

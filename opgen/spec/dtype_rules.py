@@ -7,11 +7,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from opgen.errors import Position, RefusalError, problem, suggest
+from opgen.base.errors import Position, RefusalError, problem, suggest
+from opgen.base.signature import Attr, AttrValue, bind_attrs, format_attr_value, named_dtype
 from opgen.hardware import DType
 from opgen.hardware.dtypes import promote
-from opgen.signature import Attr, AttrValue, bind_attrs, format_attr_value, named_dtype
-from opgen.spec.operator import Operator
+from opgen.ir.operator import Operator
 
 _CALL = re.compile(r"\s*(same|promote|attr)\s*\((.*)\)\s*", re.IGNORECASE | re.DOTALL)
 

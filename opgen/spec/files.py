@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from opgen.errors import InputError, Position, problem
-from opgen.text import decode
+from opgen.base.errors import InputError, Position, problem
+from opgen.base.text import decode
 
 MAX_FILE_BYTES = 1 << 20
 

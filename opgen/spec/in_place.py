@@ -7,10 +7,10 @@ import warnings
 from collections.abc import Collection, Container, Sequence
 from dataclasses import replace
 
-from opgen.errors import Diagnostic, Position
-from opgen.formula.graph import Graph
-from opgen.formula.parse import Scope, parse_formula
-from opgen.formula.source import MAX_CHARACTERS
+from opgen.base.errors import Diagnostic, Position
+from opgen.ir.formula.graph import Graph
+from opgen.spec.formula_parser import Scope, parse_formula
+from opgen.spec.formula_source import MAX_CHARACTERS
 
 SUFFIX = "_ref"
 

@@ -6,25 +6,25 @@ import os
 import re
 from collections.abc import Collection, Sequence
 
-from opgen.errors import Diagnostic, InputError, Position, problem, suggest
-from opgen.formula.graph import Graph
-from opgen.formula.parse import Scope
-from opgen.formula.resolve import check_types
+from opgen.base.errors import Diagnostic, InputError, Position, problem, suggest
+from opgen.base.signature import ATTR_TYPES, Attr, Row, format_attr_value, read_attr_value
+from opgen.base.text import lookalike_hint
 from opgen.hardware import DTYPES, FAMILIES, Family, find_chip, find_dtype
 from opgen.hardware.dtypes import INT32, INT64
-from opgen.signature import ATTR_TYPES, Attr, Row, format_attr_value, read_attr_value
+from opgen.ir.formula.graph import Graph
+from opgen.ir.formula.resolve import check_types
+from opgen.ir.names import operator_problem, parameter_problem
+from opgen.ir.operator import Operator, Tensor
 from opgen.spec.columns import Columns
 from opgen.spec.dispatch import with_dispatch
 from opgen.spec.document import KeyPath, Value, read_yaml
 from opgen.spec.files import read_source
+from opgen.spec.formula_parser import Scope
 from opgen.spec.in_place import output_name, parse_in_place
 from opgen.spec.models import CALLERS, AttrModel, TensorModel
-from opgen.spec.names import operator_problem, parameter_problem
-from opgen.spec.operator import Operator, Tensor
 from opgen.spec.shape_text import read_rules
 from opgen.spec.structure import read_structure
 from opgen.spec.value_text import with_value_ranges
-from opgen.text import lookalike_hint
 
 MAX_TENSORS = 64
 MAX_ATTRS = 256

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import MISSING, dataclass, field
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
+from opgen.base.signature import ATTR_TYPES
 from opgen.hardware import DTYPES
-from opgen.signature import ATTR_TYPES
 from opgen.spec.written import Schema, Written, fields_by_key
 
 if TYPE_CHECKING:

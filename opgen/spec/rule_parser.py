@@ -8,8 +8,10 @@ import warnings
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from opgen.errors import InputError, Position, problem, suggest
-from opgen.shapes.rules import (
+from opgen.base.errors import InputError, Position, problem, suggest
+from opgen.base.signature import INT64_MAX, MAX_RANK, Attr
+from opgen.base.text import lookalike_hint
+from opgen.ir.shapes.rules import (
     Arithmetic,
     AtMost,
     Broadcast,
@@ -29,8 +31,6 @@ from opgen.shapes.rules import (
     Split,
     Transpose,
 )
-from opgen.signature import INT64_MAX, MAX_RANK, Attr
-from opgen.text import lookalike_hint
 
 MAX_CHARACTERS = 8000
 MAX_DEPTH = 32

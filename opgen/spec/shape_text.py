@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from opgen.errors import Diagnostic, InputError, Position, problem
-from opgen.formula.graph import Graph
-from opgen.shapes.derive import FormulaShapes, named_dims
-from opgen.shapes.rules import (
+from opgen.base.errors import Diagnostic, InputError, Position, problem
+from opgen.base.signature import MAX_KERNEL_RANK, Attr
+from opgen.ir.formula.graph import Graph
+from opgen.ir.shapes.derive import FormulaShapes, named_dims
+from opgen.ir.shapes.rules import (
     Broadcast,
     Custom,
     Dims,
@@ -22,7 +23,6 @@ from opgen.shapes.rules import (
     terms,
     walk,
 )
-from opgen.signature import MAX_KERNEL_RANK, Attr
 from opgen.spec.document import Value
 from opgen.spec.in_place import output_name
 from opgen.spec.models import SpecModel

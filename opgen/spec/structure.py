@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from opgen.errors import Diagnostic, InputError, problem, suggest
+from opgen.base.errors import Diagnostic, InputError, problem, suggest
+from opgen.base.text import lookalike_hint
 from opgen.hardware import find_chip
 from opgen.hardware.dtypes import find_dtypes, find_format
 from opgen.spec.document import KeyPath, Value
 from opgen.spec.models import AttrModel, SpecModel, TensorModel, keys_of, spec_adapter
 from opgen.spec.written import NotPlainError, read_plain
-from opgen.text import lookalike_hint
 
 MAX_PROBLEMS = 100  # wording each costs a search for what was meant
 

@@ -9,14 +9,14 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from opgen.errors import Diagnostic, InputError, Position, problem
+from opgen.base.errors import Diagnostic, InputError, Position, problem
 from opgen.hardware import DType
-from opgen.shapes.ends import within_dtype
-from opgen.shapes.rules import Arithmetic, Dim, terms
+from opgen.ir.operator import Operator, ValueRange
+from opgen.ir.shapes.ends import within_dtype
+from opgen.ir.shapes.rules import Arithmetic, Dim, terms
 from opgen.spec.condition_parser import ConditionParser
 from opgen.spec.document import Value
 from opgen.spec.models import SpecModel
-from opgen.spec.operator import Operator, ValueRange
 from opgen.spec.rule_parser import RuleScope, dim_names, list_entries, whole_number
 
 _EXAMPLE = "For example `values: [0, 1]` or `values: [0, V - 1]`"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from opgen.teach.language import Texts, choose_language
+from opgen.base.language import Texts, choose_language
 
 # As a Finding prints itself. Findings reach the user inside errors and reports, so advice is added to the final text.
 _FINDING = r"\b(?:fault|warning) \[([a-z-]+)\](?: on core \d+)?: "

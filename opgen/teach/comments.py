@@ -7,8 +7,8 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 
+from opgen.base.language import Texts, catalogue
 from opgen.project.notes import MARK, without_notes
-from opgen.teach.language import Texts, catalogue
 
 NOTES = "texts/notes"
 _NOT_CODE = re.compile(r'//(?:\\\n|[^\n])*|/\*.*?\*/|R"(\w*)\(.*?\)\1"|"(?:\\.|[^"\\\n])*"', re.DOTALL)

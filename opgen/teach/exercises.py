@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from opgen.arrays import Array
+from opgen.base.arrays import Array
+from opgen.base.language import Texts
+from opgen.base.signature import UNKNOWN_RANK, Shape
 from opgen.model import RunResult
-from opgen.signature import UNKNOWN_RANK, Shape
-from opgen.teach.language import Texts
 
 # Says what is wrong with how a large tensor of so many elements was handled, if anything.
 Demand = Callable[[RunResult, int, Texts], str | None]

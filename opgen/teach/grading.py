@@ -11,17 +11,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from opgen.arrays import Array, convert
-from opgen.errors import RefusalError
+from opgen.base.arrays import Array, convert
+from opgen.base.errors import RefusalError
+from opgen.base.language import Texts
+from opgen.base.signature import Shape, format_shape
+from opgen.base.text import decode, find_lookalike
 from opgen.hardware import DTYPES
 from opgen.model import Call, FaultError, Finding, OpDef, Project, TensorDesc
-from opgen.signature import Shape, format_shape
 from opgen.teach import exercises
 from opgen.teach.advice import with_advice
 from opgen.teach.exercises import Case, Demand, Exercise
-from opgen.teach.language import Texts
 from opgen.teach.lessons import Lesson
-from opgen.text import decode, find_lookalike
 from opgen.verify.accuracy import judge
 
 _SURPRISES = 4

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 
 import jinja2
 
+from opgen.base.language import Texts, sayer
+from opgen.base.resources import shipped
 from opgen.hardware import snake_case
-from opgen.resources import shipped
-from opgen.teach.language import Texts, sayer
 
 _CPP_DTYPES = {"float32": "ge::DT_FLOAT", "float16": "ge::DT_FLOAT16", "bfloat16": "ge::DT_BF16"}
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from opgen.arrays import Array
+from opgen.base.arrays import Array
 from opgen.hardware import DType
 
 

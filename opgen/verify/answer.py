@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from opgen.arrays import Array
-from opgen.errors import InputError
+from opgen.base.arrays import Array
+from opgen.base.errors import InputError
 from opgen.hardware import DTYPES, DType
 from opgen.verify.accuracy import judge
 from opgen.verify.extremes import largest_inputs

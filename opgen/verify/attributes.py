@@ -8,9 +8,9 @@ import math
 import random
 from collections.abc import Iterable, Mapping, Sequence
 
-from opgen.formula.evaluate import Evaluator
-from opgen.shapes.rules import Reduce, arguments, walk
-from opgen.signature import Attr, AttrValue, read_attr_value
+from opgen.base.signature import Attr, AttrValue, read_attr_value
+from opgen.ir.formula.evaluate import Evaluator
+from opgen.ir.shapes.rules import Reduce, arguments, walk
 from opgen.spec import Operator
 
 Attrs = dict[str, AttrValue]

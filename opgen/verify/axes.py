@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from opgen.plan import Plan
-from opgen.shapes.arguments import Arguments, reduced_axes
-from opgen.signature import Attr, Shape, owner
+from opgen.base.signature import Attr, Shape, owner
+from opgen.ir.inference.arguments import Arguments, reduced_axes
+from opgen.vector.plan import Plan
 from opgen.verify.cases import Case
 
 Axis = tuple[str, int]  # a list's member, if any; and a place counted from the last dim, or in a skeleton a size

@@ -6,9 +6,9 @@ import math
 
 import numpy as np
 
-from opgen.arrays import Array, convert
+from opgen.base.arrays import Array, convert
 from opgen.hardware import DType
-from opgen.shapes.ends import Ends
+from opgen.ir.shapes.ends import Ends
 
 _OPEN_SPAN = 4  # how far draws go towards an infinite end
 

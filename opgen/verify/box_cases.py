@@ -8,19 +8,19 @@ import random
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from opgen.errors import RefusalError
+from opgen.base.errors import RefusalError
+from opgen.base.signature import Attr, AttrValue, Row, Shape
 from opgen.hardware import Chip
-from opgen.plan import Plan
-from opgen.shapes.arguments import Arguments, reduced_axes
-from opgen.shapes.dims import evaluate_dim
-from opgen.shapes.intervals import bounds_of
-from opgen.shapes.rules import Dims, Same, is_computed
-from opgen.signature import Attr, AttrValue, Row, Shape
-from opgen.spec.operator import Tensor
-from opgen.tiling.box_cut import GATHER, Cut
-from opgen.tiling.box_reduce import LANES, MAX_STRIP_PITCH, MAX_STRIP_ROWS, columns_by_row, worth_strips
-from opgen.tiling.box_space import MAX_DIMS, members
-from opgen.tiling.boxes import BoxTiling, find_space, tile_space
+from opgen.ir.inference.arguments import Arguments, reduced_axes
+from opgen.ir.inference.dims import evaluate_dim
+from opgen.ir.inference.intervals import bounds_of
+from opgen.ir.operator import Tensor
+from opgen.ir.shapes.rules import Dims, Same, is_computed
+from opgen.schedules.general.cut import GATHER, Cut
+from opgen.schedules.general.reduce import LANES, MAX_STRIP_PITCH, MAX_STRIP_ROWS, columns_by_row, worth_strips
+from opgen.schedules.general.space import MAX_DIMS, members
+from opgen.schedules.general.tiling import BoxTiling, find_space, tile_space
+from opgen.vector.plan import Plan
 from opgen.verify.attributes import Attrs, choose_attrs
 from opgen.verify.cases import Case, attrs_for
 from opgen.verify.extremes import SHORT_SUM, long_sum

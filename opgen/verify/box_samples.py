@@ -7,9 +7,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from opgen.arrays import Array, convert
+from opgen.base.arrays import Array, convert
+from opgen.base.signature import Shape
 from opgen.hardware import DType
-from opgen.signature import Shape
 
 STYLES = 7
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from opgen.emit.names import Names
 from opgen.hardware import Chip
+from opgen.ir.names import camel_case
 from opgen.model import Tiling
-from opgen.spec.names import camel_case
-from opgen.tiling.box_cut import Cut, Placed
-from opgen.tiling.box_invariants import broken_invariants
-from opgen.tiling.box_space import MAX_DIMS, Space
-from opgen.tiling.boxes import find_space, tile_space
+from opgen.schedules.general.cut import Cut, Placed
+from opgen.schedules.general.invariants import broken_invariants
+from opgen.schedules.general.space import MAX_DIMS, Space
+from opgen.schedules.general.tiling import find_space, tile_space
 from opgen.verify.box_cases import BoxCases
 from opgen.verify.cases import Case, tiling_cases
 from opgen.verify.tilings import BLOCK_DIM, CASES_PER_CHIP, KEY, WORKSPACE, Fields, Result, TilingCheck, split_fields

@@ -8,14 +8,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from opgen.arrays import Array, convert
-from opgen.formula.evaluate import Evaluator
+from opgen.base.arrays import Array, convert
+from opgen.base.progress import Progress
+from opgen.base.signature import Row
+from opgen.base.text import plural
 from opgen.hardware import Chip
+from opgen.ir.formula.evaluate import Evaluator
 from opgen.model import Call, RunResult, Tiling
-from opgen.progress import Progress
-from opgen.signature import Row
-from opgen.text import plural
-from opgen.tiling.boxes import find_space, schedule_names
+from opgen.schedules.general.tiling import find_space, schedule_names
 from opgen.verify.accuracy import judge
 from opgen.verify.box_cases import BoxCases
 from opgen.verify.box_samples import reduction_inputs

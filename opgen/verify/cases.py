@@ -9,8 +9,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
-from opgen.hardware import CHIPS, DTYPES, Chip
-from opgen.inputs import (
+from opgen.base.inputs import (
     GivenShapes,
     default_counts,
     read_counts,
@@ -19,10 +18,7 @@ from opgen.inputs import (
     require_fitting,
     with_constants,
 )
-from opgen.plan import Plan
-from opgen.plan.planner import ALIGN_LENGTH, MIN_CORE_LENGTH
-from opgen.shapes.rules import Dims
-from opgen.signature import (
+from opgen.base.signature import (
     AttrValue,
     Row,
     Shape,
@@ -32,8 +28,12 @@ from opgen.signature import (
     named_dtype,
     require_inputs,
 )
+from opgen.hardware import CHIPS, DTYPES, Chip
+from opgen.ir.shapes.rules import Dims
+from opgen.schedules.flat.tiling import largest_tile, split
+from opgen.schedules.limits import ALIGN_LENGTH, MIN_CORE_LENGTH
 from opgen.spec import Operator
-from opgen.tiling.elementwise import largest_tile, split
+from opgen.vector.plan import Plan
 from opgen.verify.attributes import AXES_TO_TRY as AXES_TO_TRY
 from opgen.verify.attributes import MAX_ATTR_SETS as MAX_ATTR_SETS
 from opgen.verify.attributes import choose_attrs

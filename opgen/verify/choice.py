@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from opgen.inputs import GivenShapes
-from opgen.plan import Plan
+from opgen.base.inputs import GivenShapes
+from opgen.vector.plan import Plan
 
 
 @dataclass(frozen=True)

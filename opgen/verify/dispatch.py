@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from opgen.callbacks import Support
+from opgen.base.callbacks import Support
+from opgen.base.signature import Row
+from opgen.base.text import plural
 from opgen.hardware.dtypes import FORMAT_NAMES
-from opgen.shapes.conditions import Condition
-from opgen.signature import Row
+from opgen.ir.shapes.conditions import Condition
 from opgen.spec import Operator
-from opgen.text import plural
 from opgen.verify.cases import Case
+from opgen.verify.conditions import Steering, facts_of
 from opgen.verify.report import Stage
-from opgen.verify.steering import Steering, facts_of
 from opgen.verify.subject import Subject
 
 _CASES = 300

@@ -8,11 +8,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from opgen.arrays import Array
-from opgen.formula.evaluate import Evaluator
-from opgen.formula.graph import Node
-from opgen.formula.operations import OPERATIONS
-from opgen.signature import Shape
+from opgen.base.arrays import Array
+from opgen.base.signature import Shape
+from opgen.ir.formula.evaluate import Evaluator
+from opgen.ir.formula.graph import Node
+from opgen.ir.formula.operations import OPERATIONS
 from opgen.verify.accuracy import TOLERANCES, relative_error
 from opgen.verify.ties import NearTies
 

@@ -10,9 +10,9 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from opgen.arrays import Array, convert
+from opgen.base.arrays import Array, convert
+from opgen.base.signature import owner
 from opgen.hardware import DType
-from opgen.signature import owner
 
 LARGE, OFFSET, LOW, TINY = "large values", "values with a large offset", "large negative values", "tiny values"
 HEAVY = "large positive values"

@@ -6,11 +6,11 @@ import itertools
 import random
 from collections.abc import Callable, Mapping, Sequence
 
+from opgen.base.signature import AttrValue, Row
 from opgen.hardware import Chip
 from opgen.model.compiler import in_parallel
-from opgen.plan import Plan
-from opgen.plan.planner import MIN_CORE_LENGTH
-from opgen.signature import AttrValue, Row
+from opgen.schedules.limits import MIN_CORE_LENGTH
+from opgen.vector.plan import Plan
 from opgen.verify.attributes import AttrChoice
 from opgen.verify.cases import Case, attrs_for, boundary_lengths, deep_length, fit_shape, same_for_all, value_lengths
 

@@ -8,19 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from opgen.arrays import Array
+from opgen.base.arrays import Array
+from opgen.base.errors import RefusalError
+from opgen.base.signature import AttrValue, Row, Shape, owner
 from opgen.emit.names import Names
-from opgen.errors import RefusalError
 from opgen.hardware import Chip
+from opgen.ir.inference.members import by_member
+from opgen.ir.inference.reference import infer_shapes
 from opgen.model import Call, RunResult
-from opgen.plan import Plan
-from opgen.plan.foreach import MAX_LIST_LENGTH
-from opgen.plan.planner import ALIGN_LENGTH, MIN_CORE_LENGTH
-from opgen.shapes.members import by_member
-from opgen.shapes.reference import infer_shapes
-from opgen.signature import AttrValue, Row, Shape, owner
-from opgen.tiling.elementwise import largest_tile, split
-from opgen.tiling.foreach import (
+from opgen.schedules.flat.tiling import largest_tile, split
+from opgen.schedules.limits import ALIGN_LENGTH, MIN_CORE_LENGTH
+from opgen.schedules.lists.plan import MAX_LIST_LENGTH
+from opgen.schedules.lists.tiling import (
     LONE_FRACTION,
     MIN_SHARE,
     ListCut,
@@ -30,6 +29,7 @@ from opgen.tiling.foreach import (
     member_lengths,
     stream_length,
 )
+from opgen.vector.plan import Plan
 from opgen.verify.box_samples import reduction_inputs
 from opgen.verify.box_values import ShapedValueCheck
 from opgen.verify.cases import Case, attr_sets, attrs_for, fit_shape, foreign_cases

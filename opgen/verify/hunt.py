@@ -7,14 +7,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from opgen.errors import InputError, RefusalError
+from opgen.base.errors import InputError, RefusalError
+from opgen.base.inputs import read_values, require_fitting
+from opgen.base.progress import Progress
+from opgen.base.signature import bind_attrs, choose_row, read_dtypes
+from opgen.base.text import plural
 from opgen.hardware import FAMILIES
-from opgen.inputs import read_values, require_fitting
 from opgen.model import FaultError, OpDef, Project
 from opgen.model.compiler import in_parallel
-from opgen.progress import Progress
-from opgen.signature import bind_attrs, choose_row, read_dtypes
-from opgen.text import plural
 from opgen.verify.attributes import values_around
 from opgen.verify.choice import Choice
 from opgen.verify.hunt_search import Search, first_size

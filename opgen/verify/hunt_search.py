@@ -7,11 +7,11 @@ import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from opgen.errors import InputError
-from opgen.inputs import read_ranges, with_constants
+from opgen.base.errors import InputError
+from opgen.base.inputs import read_ranges, with_constants
+from opgen.base.signature import Attr, AttrValue, Shape, members, read_attr_value, require_inputs
+from opgen.base.text import plural
 from opgen.model import FaultError
-from opgen.signature import Attr, AttrValue, Shape, members, read_attr_value, require_inputs
-from opgen.text import plural
 from opgen.verify.attributes import values_around
 from opgen.verify.choice import Choice
 from opgen.verify.extremes import HEAVY, OFFSET

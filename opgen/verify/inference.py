@@ -5,18 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TypeVar
 
-from opgen.emit import render_project
-from opgen.emit.host import has_plain_inference
-from opgen.errors import RefusalError
-from opgen.model import OpDef
-from opgen.model.host import Reply
-from opgen.plan import Plan
-from opgen.project.notes import without_notes
-from opgen.project.textfile import read_text
-from opgen.shapes.ranges import bound_outputs
-from opgen.shapes.reference import infer_shapes
-from opgen.shapes.rules import kernel_decides
-from opgen.signature import (
+from opgen.base.errors import RefusalError
+from opgen.base.signature import (
     UNKNOWN_DIM,
     UNKNOWN_RANK,
     Attr,
@@ -30,7 +20,17 @@ from opgen.signature import (
     owner,
     read_attr_value,
 )
-from opgen.text import plural
+from opgen.base.text import plural
+from opgen.emit import render_project
+from opgen.emit.host import has_plain_inference
+from opgen.ir.inference.ranges import bound_outputs
+from opgen.ir.inference.reference import infer_shapes
+from opgen.ir.shapes.rules import kernel_decides
+from opgen.model import OpDef
+from opgen.model.host import Reply
+from opgen.project.notes import without_notes
+from opgen.project.textfile import read_text
+from opgen.vector.plan import Plan
 from opgen.verify.cases import Case, attrs_for, is_complete, output_names
 from opgen.verify.report import Failure, Stage
 from opgen.verify.rule_cases import ranges_around

@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from opgen.formula.graph import source_of
+from opgen.base.progress import Progress
+from opgen.base.signature import members
+from opgen.base.text import plural
+from opgen.ir.formula.graph import source_of
 from opgen.model import Call, Finding, Tiling
 from opgen.model.compiler import in_parallel
 from opgen.model.sampling import TOO_SLOW, Sample, Sampling, Use
-from opgen.progress import Progress
-from opgen.signature import members
-from opgen.text import plural
 from opgen.verify.cases import Case, output_names
 from opgen.verify.large_cases import LargeCases, extent
 from opgen.verify.report import Stage

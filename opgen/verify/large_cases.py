@@ -6,14 +6,14 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from opgen.errors import RefusalError
+from opgen.base.division import ceil_div, round_up
+from opgen.base.errors import RefusalError
+from opgen.base.signature import Row, Shape, owner
 from opgen.hardware import Chip
-from opgen.plan import Plan
-from opgen.shapes.ranges import largest_shapes
-from opgen.signature import Row, Shape, owner
-from opgen.tiling.boxes import find_space, tile_space
-from opgen.tiling.elementwise import largest_tile
-from opgen.tiling.rounding import ceil_div, round_up
+from opgen.ir.inference.ranges import largest_shapes
+from opgen.schedules.flat.tiling import largest_tile
+from opgen.schedules.general.tiling import find_space, tile_space
+from opgen.vector.plan import Plan
 from opgen.verify.axes import Axes, Axis
 from opgen.verify.cases import Case, attrs_for
 from opgen.verify.subject import Subject

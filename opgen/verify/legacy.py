@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from opgen.errors import RefusalError
+from opgen.base.errors import RefusalError
+from opgen.base.signature import ShapeRange, format_shape, owner
+from opgen.base.text import plural
+from opgen.ir.inference.ranges import bound_outputs
+from opgen.ir.inference.reference import infer_shapes
 from opgen.model import FaultError
 from opgen.model.host import Host, LegacyOutput, Reply
 from opgen.model.opdef import Prototype
-from opgen.plan import Plan
-from opgen.shapes.ranges import bound_outputs
-from opgen.shapes.reference import infer_shapes
-from opgen.signature import ShapeRange, format_shape, owner
-from opgen.text import plural
+from opgen.vector.plan import Plan
 from opgen.verify.cases import Case, attrs_for, output_names
 from opgen.verify.inference import describe_attrs, first_row
 from opgen.verify.report import Failure, Stage

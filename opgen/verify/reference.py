@@ -16,13 +16,13 @@ from typing import Any
 
 import numpy as np
 
-from opgen.arrays import Array, convert, numpy_type
-from opgen.errors import Position, problem, suggest
+from opgen.base.arrays import Array, convert, numpy_type
+from opgen.base.errors import Position, problem, suggest
+from opgen.base.signature import Shape, format_shape, members, owner, read_attr_value
+from opgen.base.text import plural
 from opgen.hardware import DType
 from opgen.model import OpDef
-from opgen.signature import Shape, format_shape, members, owner, read_attr_value
 from opgen.spec import Operator
-from opgen.text import plural
 from opgen.verify.attributes import Edges
 
 _MAKER_PARAMETERS = ("rng", "shapes", "dtypes", "attrs")

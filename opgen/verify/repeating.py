@@ -6,8 +6,8 @@ import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from opgen.base.signature import AttrValue, Shape, format_attr_value, owner
 from opgen.hardware import Chip, DType
-from opgen.signature import AttrValue, Shape, format_attr_value, owner
 from opgen.verify.reference import Reference
 
 

@@ -10,14 +10,26 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from opgen.errors import RefusalError
+from opgen.base.errors import RefusalError
+from opgen.base.signature import (
+    INT64_MAX,
+    MAX_RANK,
+    UNKNOWN_DIM,
+    UNKNOWN_RANK,
+    Attr,
+    Row,
+    Shape,
+    ShapeRange,
+    members,
+    owner,
+)
 from opgen.hardware import Chip
-from opgen.plan import Plan
-from opgen.shapes.arguments import Arguments
-from opgen.shapes.dims import evaluate_dim
-from opgen.shapes.intervals import bounds_of
-from opgen.shapes.reference import Inference, infer_shapes
-from opgen.shapes.rules import (
+from opgen.ir.inference.arguments import Arguments
+from opgen.ir.inference.dims import evaluate_dim
+from opgen.ir.inference.intervals import bounds_of
+from opgen.ir.inference.reference import Inference, infer_shapes
+from opgen.ir.inference.value_ranges import value_ranges
+from opgen.ir.shapes.rules import (
     Broadcast,
     Concat,
     Dims,
@@ -34,9 +46,8 @@ from opgen.shapes.rules import (
     terms,
     walk,
 )
-from opgen.shapes.value_ranges import value_ranges
-from opgen.signature import INT64_MAX, MAX_RANK, UNKNOWN_DIM, UNKNOWN_RANK, Attr, Row, Shape, ShapeRange, members, owner
 from opgen.spec import Operator
+from opgen.vector.plan import Plan
 from opgen.verify.bounded import draw_between
 from opgen.verify.cases import Case, attr_sets, attrs_for
 

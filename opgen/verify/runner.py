@@ -7,21 +7,24 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from opgen.base.errors import InputError, RefusalError
+from opgen.base.inputs import GivenShapes
+from opgen.base.progress import Progress, silent
+from opgen.base.signature import Row, choose_row, read_dtypes, require_known
 from opgen.emit import render_project
-from opgen.errors import InputError, RefusalError
 from opgen.hardware import Chip
-from opgen.inputs import GivenShapes
 from opgen.model import FaultError, Project
-from opgen.plan import Plan, plan_operator
-from opgen.progress import Progress, silent
 from opgen.project.notes import without_notes
 from opgen.project.state import EMPTY, State, read_state
 from opgen.project.textfile import read_text
-from opgen.signature import Row, choose_row, read_dtypes, require_known
+from opgen.schedules.broadcast.schedule import without_broadcasting
+from opgen.schedules.registry import plan_operator
+from opgen.vector.plan import Plan
 from opgen.verify.box_tilings import BoxTilingCheck
 from opgen.verify.box_values import BoxValueCheck
 from opgen.verify.cases import Case, chips_of, given_case
 from opgen.verify.choice import Choice
+from opgen.verify.conditions import supported
 from opgen.verify.dispatch import check_dispatch
 from opgen.verify.foreach import ListTilingCheck, ListValueCheck
 from opgen.verify.hunt import hunt_project
@@ -33,7 +36,6 @@ from opgen.verify.reference import Reference, load_references
 from opgen.verify.report import Failure, OperatorReport, Report, Stage
 from opgen.verify.rule_cases import shape_cases
 from opgen.verify.skeletons import SkeletonTilingCheck, SkeletonValueCheck
-from opgen.verify.steering import supported
 from opgen.verify.subject import Subject
 from opgen.verify.tilings import TilingCheck
 from opgen.verify.values import MAX_ELEMENTS, ValueCheck
@@ -97,7 +99,7 @@ def _plan_of(root: Path, state: State, name: str) -> Plan:
     """An earlier version, or a team's own templates, may have given the project a kernel that does not broadcast."""
     plan = plan_operator(state.operator(root, name))
     if plan.schedule and '"boxes.h"' not in state.pristine.get(f"op_kernel/{plan.op.snake}_tiling.h", '"boxes.h"'):
-        return plan.with_one_shape("it was generated without that")
+        return without_broadcasting(plan, "it was generated without that").plan
     return plan
 
 

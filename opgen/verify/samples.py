@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from opgen.arrays import Array, convert, from_device
-from opgen.formula.evaluate import Evaluator
+from opgen.base.arrays import Array, convert, from_device
 from opgen.hardware import DType
-from opgen.shapes.ends import Ends
+from opgen.ir.formula.evaluate import Evaluator
+from opgen.ir.shapes.ends import Ends
 from opgen.verify.bounded import confined, with_ends
 from opgen.verify.doubt import unsettled_points
 

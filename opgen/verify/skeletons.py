@@ -9,24 +9,24 @@ from collections.abc import Container, Sequence
 
 import numpy as np
 
-from opgen.arrays import Array, convert
-from opgen.emit.lengths import own_lengths
+from opgen.base.arrays import Array, convert
+from opgen.base.errors import RefusalError
+from opgen.base.signature import Row, Shape, members, owner
+from opgen.base.text import plural
 from opgen.emit.names import Names
-from opgen.errors import RefusalError
 from opgen.hardware import Chip
+from opgen.ir.inference.ranges import largest_shapes
+from opgen.ir.inference.reference import check_inputs, infer_shapes
 from opgen.model import Tiling
 from opgen.model.host import Reply
-from opgen.shapes.ranges import largest_shapes
-from opgen.shapes.reference import check_inputs, infer_shapes
-from opgen.signature import Row, Shape, members, owner
-from opgen.text import plural
-from opgen.tiling.elementwise import length_of, split
+from opgen.schedules.flat.tiling import length_of, split
+from opgen.schedules.skeleton.code import own_lengths
 from opgen.verify.attributes import Attrs
 from opgen.verify.cases import Case, attrs_for, deep_length, foreign_cases, is_complete, output_names
+from opgen.verify.conditions import facts_of
 from opgen.verify.flat_cases import TWO_TILES
 from opgen.verify.report import Stage
 from opgen.verify.rule_cases import HUGE_SIZES, SMALL_SIZES, Drawer
-from opgen.verify.steering import facts_of
 from opgen.verify.subject import Subject
 from opgen.verify.tilings import CASES_PER_CHIP, Fields, Result, TilingCheck, split_fields
 from opgen.verify.values import ValueCheck

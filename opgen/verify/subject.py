@@ -8,14 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from opgen.arrays import to_device
-from opgen.errors import RefusalError
+from opgen.base.arrays import to_device
+from opgen.base.errors import RefusalError
+from opgen.base.signature import Shape, instances, members, of_member
 from opgen.hardware import DType
+from opgen.ir.inference.ranges import largest_shapes
+from opgen.ir.shapes.rules import Custom, kernel_decides
 from opgen.model import Call, OpDef, Project, TensorDesc
-from opgen.plan import Plan
-from opgen.shapes.ranges import largest_shapes
-from opgen.shapes.rules import Custom, kernel_decides
-from opgen.signature import Shape, instances, members, of_member
+from opgen.vector.plan import Plan
 from opgen.verify.cases import Case, output_names
 from opgen.verify.reference import Reference
 from opgen.verify.repeating import repeat_command

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from opgen.arrays import Array, convert
-from opgen.formula.evaluate import Evaluator, Observer, as_rows
-from opgen.formula.graph import Reduction
+from opgen.base.arrays import Array, convert
+from opgen.ir.formula.evaluate import Evaluator, Observer, as_rows
+from opgen.ir.formula.graph import Reduction
 
 
 class NearTies:

@@ -7,21 +7,21 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
+from opgen.base.errors import RefusalError
+from opgen.base.signature import AttrValue
+from opgen.base.text import plural
 from opgen.emit.names import Names
-from opgen.errors import RefusalError
 from opgen.hardware import Chip
 from opgen.model import Tiling
 from opgen.model.compiler import in_parallel
 from opgen.model.host import Reply
 from opgen.model.layout import find_fields
-from opgen.signature import AttrValue
-from opgen.text import plural
-from opgen.tiling.elementwise import Split, broken_invariants, count_elements, split
-from opgen.tiling.scalars import scalar_fields
+from opgen.schedules.flat.tiling import Split, broken_invariants, count_elements, split
+from opgen.schedules.scalars import scalar_fields
 from opgen.verify.cases import Case, attrs_for, tiling_cases
+from opgen.verify.conditions import facts_of
 from opgen.verify.malformed import check_malformed
 from opgen.verify.report import Stage
-from opgen.verify.steering import facts_of
 from opgen.verify.subject import Subject
 
 _SPLIT_FIELDS = ("totalLength", "coreLength", "tileLength")

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from opgen.arrays import Array, convert
-from opgen.errors import InputError, RefusalError
+from opgen.base.arrays import Array, convert
+from opgen.base.errors import InputError, RefusalError
+from opgen.base.signature import Row, Shape, format_attr_value, format_shape, owner
 from opgen.hardware import Chip, DType
 from opgen.model import FaultError, Finding, OpDef, Project, RunResult
-from opgen.signature import Row, Shape, format_attr_value, format_shape, owner
 from opgen.verify import extremes
 from opgen.verify.accuracy import judge
 from opgen.verify.answer import Answer

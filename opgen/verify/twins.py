@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
-from opgen.arrays import Array
-from opgen.errors import InputError
-from opgen.formula.evaluate import Evaluator
+from opgen.base.arrays import Array
+from opgen.base.errors import InputError
+from opgen.base.signature import Shape, format_shape, owner
 from opgen.hardware import DType
+from opgen.ir.formula.evaluate import Evaluator
+from opgen.ir.inference.members import by_member
 from opgen.model.job import Data
 from opgen.model.sampling import Elements, Repeating
-from opgen.shapes.members import by_member
-from opgen.signature import Shape, format_shape, owner
 from opgen.verify.accuracy import judge
 from opgen.verify.answer import Answer
 from opgen.verify.axes import Axes, Axis

@@ -10,18 +10,18 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from opgen.arrays import Array
-from opgen.errors import InputError, RefusalError
-from opgen.formula.evaluate import QUIRKS, Evaluator
+from opgen.base.arrays import Array
+from opgen.base.errors import InputError, RefusalError
+from opgen.base.progress import Progress
+from opgen.base.signature import AttrValue, Row, format_shape, members, owner
+from opgen.base.text import plural
 from opgen.hardware import Chip, DType
+from opgen.ir.formula.evaluate import QUIRKS, Evaluator
+from opgen.ir.inference.value_ranges import value_ranges
+from opgen.ir.shapes.ends import Ends
+from opgen.ir.shapes.rules import arguments, walk
 from opgen.model import Call, FaultError, Finding, RunResult, Tiling
 from opgen.model.compiler import in_parallel
-from opgen.progress import Progress
-from opgen.shapes.ends import Ends
-from opgen.shapes.rules import arguments, walk
-from opgen.shapes.value_ranges import value_ranges
-from opgen.signature import AttrValue, Row, format_shape, members, owner
-from opgen.text import plural
 from opgen.verify import extremes
 from opgen.verify.accuracy import Verdict, judge
 from opgen.verify.answer import Answer

@@ -9,19 +9,19 @@ import operator
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from opgen.base.errors import OpgenError
+from opgen.base.signature import Attr, Row, Shape, members, named_dtype, owner
 from opgen.emit.calling.parameters import FORMAT_BY_CODE, PLAIN_FORMATS
 from opgen.emit.calling.reference import literal
-from opgen.errors import OpgenError
 from opgen.hardware import DTYPES
-from opgen.plan import Plan
-from opgen.shapes.arguments import Arguments
-from opgen.shapes.dims import evaluate_dim
-from opgen.shapes.intervals import bounds_of
-from opgen.shapes.ranges import largest_shapes
-from opgen.shapes.rules import Dims, Same, arguments, is_computed, walk
-from opgen.shapes.value_ranges import value_ranges
-from opgen.signature import Attr, Row, Shape, members, named_dtype, owner
+from opgen.ir.inference.arguments import Arguments
+from opgen.ir.inference.dims import evaluate_dim
+from opgen.ir.inference.intervals import bounds_of
+from opgen.ir.inference.ranges import largest_shapes
+from opgen.ir.inference.value_ranges import value_ranges
+from opgen.ir.shapes.rules import Dims, Same, arguments, is_computed, walk
 from opgen.spec import Operator
+from opgen.vector.plan import Plan
 
 MAX_ROWS = 16
 _MAX_ELEMENTS = 1 << 24

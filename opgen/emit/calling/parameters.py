@@ -6,12 +6,12 @@ import math
 import re
 from typing import Any, NamedTuple
 
+from opgen.base.signature import Attr, shortest_float
 from opgen.emit import cpp
 from opgen.emit.names import Names
 from opgen.hardware import FORMATS
-from opgen.plan import Plan
-from opgen.signature import Attr, shortest_float
 from opgen.spec import Tensor
+from opgen.vector.plan import Plan
 
 # The formats in which a tensor is stored as its shape says, each with its rank if it has one.
 PLAIN_FORMATS = {"ND": None, "NCHW": 4, "NHWC": 4, "HWCN": 4, "NCDHW": 5, "NDHWC": 5, "NCL": 3, "NC": 2}

@@ -6,11 +6,11 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
+from opgen.base.signature import Attr
 from opgen.emit import cpp
 from opgen.emit.calling.parameters import Parameter, schema_literal
-from opgen.plan import Plan
-from opgen.shapes.rules import Broadcast, Operand, Reduce, Same, Split
-from opgen.signature import Attr
+from opgen.ir.shapes.rules import Broadcast, Operand, Reduce, Same, Split
+from opgen.vector.plan import Plan
 
 # By dtype: its name in ATen, and in ACL.
 TORCH_DTYPES = {

@@ -8,12 +8,12 @@ import math
 from collections import Counter
 from typing import Any
 
-from opgen.formula.graph import Graph, Node, Reduction, piece_index, source_of
-from opgen.formula.holders import Holders, common_holder, integer_holders, unrounded_holders
-from opgen.formula.kinds import find_kinds, kinds_of, widest
-from opgen.formula.operations import OPERATIONS, ROUNDINGS
-from opgen.plan import Plan
-from opgen.signature import Attr
+from opgen.base.signature import Attr
+from opgen.ir.formula.graph import Graph, Node, Reduction, piece_index, source_of
+from opgen.ir.formula.holders import Holders, common_holder, integer_holders, unrounded_holders
+from opgen.ir.formula.kinds import find_kinds, kinds_of, widest
+from opgen.ir.formula.operations import OPERATIONS, ROUNDINGS
+from opgen.vector.plan import Plan
 
 _LONGEST = 70  # an expression gets a name of its own beyond this
 _TAKEN = frozenset({"np", "harness", "given", "dtypes", "float", *keyword.kwlist})

@@ -6,14 +6,14 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from opgen.base.signature import owner
 from opgen.hardware import costs
 from opgen.hardware.costs import CALL_CYCLES, RATES, REPEAT_BYTES, SLOW_RATE
-from opgen.plan.helpers import HELPERS, Helper
-from opgen.plan.steps import SPREAD
-from opgen.signature import owner
 from opgen.teach.explain.program import Line
 from opgen.teach.explain.reducing import Work, fold, spread
 from opgen.teach.explain.walk import Visit, Walk
+from opgen.vector.helpers import HELPERS, Helper
+from opgen.vector.steps import SPREAD
 
 FITTED_FAMILY = costs.FITTED_FAMILY
 TIMELINE_STEPS = 6

@@ -5,13 +5,13 @@ from __future__ import annotations
 import itertools
 from typing import Any
 
+from opgen.schedules.general.cut import Cut
+from opgen.schedules.lists.tiling import ALL_CORES, ListCut
 from opgen.teach.explain.facts import Facts
 from opgen.teach.explain.launch import Launch
 from opgen.teach.explain.story import Story
 from opgen.teach.explain.terminal import as_text
 from opgen.teach.explain.ub import lifetimes
-from opgen.tiling.box_cut import Cut
-from opgen.tiling.foreach import ALL_CORES, ListCut
 
 
 class Explanation:

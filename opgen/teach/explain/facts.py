@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from opgen.schedules.flat.tiling import Split
+from opgen.schedules.general.cut import Cut
 from opgen.teach.explain.estimate import Bar, Estimate, Estimator
 from opgen.teach.explain.launch import Launch
 from opgen.teach.explain.list_walk import ListWalk
 from opgen.teach.explain.program import Line, program_of
 from opgen.teach.explain.ub import Buffer, buffers_of
 from opgen.teach.explain.walk import BoxWalk, FlatWalk, Walk
-from opgen.tiling.box_cut import Cut
-from opgen.tiling.elementwise import Split
 
 
 def walk_of(launch: Launch) -> Walk:

@@ -6,22 +6,22 @@ import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from opgen.base.errors import RefusalError
+from opgen.base.signature import Attr, AttrValue, Row, Shape, members, owner
 from opgen.emit.names import Names
-from opgen.errors import RefusalError
-from opgen.formula.graph import source_of
 from opgen.hardware import Chip, DType
-from opgen.plan import Plan
-from opgen.plan.planner import BUFFER_NUM
-from opgen.plan.variants import Variant
-from opgen.shapes.arguments import Values
-from opgen.shapes.ranges import largest_shapes
-from opgen.shapes.rules import Custom
-from opgen.signature import Attr, AttrValue, Row, Shape, members, owner
-from opgen.tiling.box_cut import DIRECT, GATHER, SCALAR, Cut, Placed
-from opgen.tiling.boxes import BoxTiling, find_space, tile_space
-from opgen.tiling.elementwise import Split, count_elements, length_of, split
-from opgen.tiling.foreach import ListCut, cut_members, member_lengths, stream_length
-from opgen.tiling.scalars import scalar_fields
+from opgen.ir.formula.graph import source_of
+from opgen.ir.inference.arguments import Values
+from opgen.ir.inference.ranges import largest_shapes
+from opgen.ir.shapes.rules import Custom
+from opgen.schedules.flat.tiling import Split, count_elements, length_of, split
+from opgen.schedules.general.cut import DIRECT, GATHER, SCALAR, Cut, Placed
+from opgen.schedules.general.tiling import BoxTiling, find_space, tile_space
+from opgen.schedules.lists.tiling import ListCut, cut_members, member_lengths, stream_length
+from opgen.schedules.scalars import scalar_fields
+from opgen.vector.buffers import BUFFER_NUM
+from opgen.vector.plan import Plan
+from opgen.vector.variants import Variant
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import itertools
 from typing import NamedTuple
 
-from opgen.shapes.arguments import Arguments, reduced_axes
-from opgen.signature import Attr
+from opgen.base.signature import Attr
+from opgen.ir.inference.arguments import Arguments, reduced_axes
 from opgen.teach.explain.launch import Launch
 
 

@@ -7,13 +7,13 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from opgen.plan.planner import ALIGN_LENGTH
+from opgen.base.division import ceil_div, round_up
+from opgen.schedules.flat.tiling import Split
+from opgen.schedules.general.cut import Cut
+from opgen.schedules.limits import ALIGN_LENGTH
+from opgen.schedules.lists.tiling import ALL_CORES, RESULT_LENGTH, ListCut
 from opgen.teach.explain.launch import Launch
 from opgen.teach.explain.walk import Part, Tile, Visit, Walk
-from opgen.tiling.box_cut import Cut
-from opgen.tiling.elementwise import Split
-from opgen.tiling.foreach import ALL_CORES, RESULT_LENGTH, ListCut
-from opgen.tiling.rounding import ceil_div, round_up
 
 
 class Stretch(NamedTuple):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import jinja2
 
-from opgen.resources import shipped
+from opgen.base.resources import shipped
 from opgen.teach.explain.blocks import Figure, Table
 from opgen.teach.explain.drawing import WIDTH, Picture
 from opgen.teach.explain.pictures import draw_timelines, draw_ub

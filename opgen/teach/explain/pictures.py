@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from opgen.plan.planner import RESERVED_UB_BYTES
+from opgen.schedules.limits import RESERVED_UB_BYTES
 from opgen.teach.explain.drawing import WIDTH, Label, Picture, Rect
 from opgen.teach.explain.estimate import STAGES
 from opgen.teach.explain.facts import Facts

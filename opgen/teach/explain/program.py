@@ -8,11 +8,11 @@ from typing import NamedTuple
 from opgen.emit.kernel import kernel_context
 from opgen.emit.routine import RoutineWriter, work_buffer
 from opgen.hardware import DTYPES
-from opgen.plan.routine import Routine
-from opgen.plan.steps import GENERIC, HALF, INT, REDUCE, SPREAD, Branch, Call, Gate, Scalar, Step, Tile, calls
-from opgen.plan.vector import nearest_mode
+from opgen.schedules.general.cut import GATHER, SCALAR
 from opgen.teach.explain.launch import Launch
-from opgen.tiling.box_cut import GATHER, SCALAR
+from opgen.vector.compose import nearest_mode
+from opgen.vector.routine import Routine
+from opgen.vector.steps import GENERIC, HALF, INT, REDUCE, SPREAD, Branch, Call, Gate, Scalar, Step, Tile, calls
 
 SCRATCH = "scratch_"
 _SIZES = {dtype.cpp: dtype.size for dtype in DTYPES.values()}

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from opgen.base.division import ceil_div
 from opgen.hardware.costs import RATES, WHOLE_REDUCE_RATE
-from opgen.tiling.box_cut import Cut
-from opgen.tiling.box_reduce import LANES, MAX_STRIP_PITCH, MAX_STRIP_ROWS, columns_by_row, worth_strips
-from opgen.tiling.rounding import ceil_div
+from opgen.schedules.general.cut import Cut
+from opgen.schedules.general.reduce import LANES, MAX_STRIP_PITCH, MAX_STRIP_ROWS, columns_by_row, worth_strips
 
 _BLOCK = 8  # the lanes that halving leaves of a row of integers
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 
-from opgen.plan.planner import ALIGN_LENGTH, MIN_CORE_LENGTH
-from opgen.signature import format_shape
+from opgen.base.division import ceil_div
+from opgen.base.signature import format_shape
+from opgen.schedules.flat.tiling import Split, largest_tile
+from opgen.schedules.limits import ALIGN_LENGTH, MIN_CORE_LENGTH
+from opgen.schedules.lists.tiling import ALL_CORES, ListCut
 from opgen.teach.explain.blocks import Block, Figure, Table, abridged
 from opgen.teach.explain.list_walk import ListWalk
 from opgen.teach.explain.walk import BoxWalk, FlatWalk, Walk
 from opgen.teach.explain.wording import Wording, span
-from opgen.tiling.elementwise import Split, largest_tile
-from opgen.tiling.foreach import ALL_CORES, ListCut
-from opgen.tiling.rounding import ceil_div
 
 
 def tell_split(walk: Walk, say: Wording) -> Iterator[Block]:

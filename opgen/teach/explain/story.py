@@ -5,9 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from opgen.plan.foreach import Foreach
-from opgen.plan.planner import RESERVED_UB_BYTES
-from opgen.signature import format_attr_value, format_shape
+from opgen.base.signature import format_attr_value, format_shape
+from opgen.schedules.flat.tiling import Split
+from opgen.schedules.general.cut import SCALAR, Cut
+from opgen.schedules.limits import RESERVED_UB_BYTES
+from opgen.schedules.lists.plan import Foreach
 from opgen.teach.explain.blocks import Block, Figure, Section, Table, abridged
 from opgen.teach.explain.estimate import FITTED_FAMILY, TIMELINE_STEPS, basic_calls
 from opgen.teach.explain.facts import Facts
@@ -15,8 +17,6 @@ from opgen.teach.explain.lineup import line_up
 from opgen.teach.explain.program import Line, formula_slot
 from opgen.teach.explain.split_story import tell_split
 from opgen.teach.explain.wording import Wording, duration, printable, volume
-from opgen.tiling.box_cut import SCALAR, Cut
-from opgen.tiling.elementwise import Split
 
 
 class Story:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from opgen.signature import format_shape
+from opgen.base.signature import format_shape
 from opgen.teach.explain.drawing import WIDTH, Label, Picture, Rect, text_width
 from opgen.teach.explain.walk import BoxWalk, Part, Tile, Walk
 from opgen.teach.explain.wording import Wording

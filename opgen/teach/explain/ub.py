@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from opgen.base.division import round_up
 from opgen.emit.kernel import kernel_context
 from opgen.emit.routine import BUFFER_ROLES, work_buffer
-from opgen.plan.planner import MAX_QUEUES, WORK_ELEMENT_BYTES
+from opgen.schedules.flat.tiling import Split
+from opgen.schedules.general.cut import GATHER, SCALAR, Cut
+from opgen.schedules.general.space import BLOCK_BYTES
+from opgen.schedules.lists.tiling import RESULT_LENGTH, ListCut
 from opgen.teach.explain.launch import Launch
 from opgen.teach.explain.program import SCRATCH, Line, queue_slot, wide_slot
-from opgen.tiling.box_cut import GATHER, SCALAR, Cut
-from opgen.tiling.box_space import BLOCK_BYTES
-from opgen.tiling.elementwise import Split
-from opgen.tiling.foreach import RESULT_LENGTH, ListCut
-from opgen.tiling.rounding import round_up
+from opgen.vector.buffers import MAX_QUEUES, WORK_ELEMENT_BYTES
 
 _LASTING = ("total", "table", "kept", "table-kept", "rows")  # what these hold outlives a tile
 

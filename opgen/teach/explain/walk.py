@@ -7,12 +7,12 @@ import math
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
-from opgen.formula.graph import piece_index, source_of
+from opgen.base.division import ceil_div
+from opgen.ir.formula.graph import piece_index, source_of
+from opgen.schedules.flat.tiling import Split
+from opgen.schedules.general.cut import SCALAR, Cut
+from opgen.schedules.general.space import members
 from opgen.teach.explain.launch import Launch, moved_length
-from opgen.tiling.box_cut import SCALAR, Cut
-from opgen.tiling.box_space import members
-from opgen.tiling.elementwise import Split
-from opgen.tiling.rounding import ceil_div
 
 
 class Tile(NamedTuple):

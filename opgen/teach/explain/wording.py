@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from opgen.teach.language import Texts
+from opgen.base.language import Texts
 
 
 class Wording(Texts):

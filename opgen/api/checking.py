@@ -1,0 +1,178 @@
+"""Type-checks a project against a real toolkit's headers, with an ordinary C++ compiler. Nothing is built."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from opgen.api import checking_callers as callers
+from opgen.base.errors import InputError
+from opgen.base.progress import Progress, silent
+from opgen.base.writing import write_all
+from opgen.hardware import FAMILIES
+from opgen.model import FaultError, Finding, Project
+from opgen.model.build import Builder
+from opgen.model.compiler import first_error, in_parallel
+from opgen.model.host import host_sources
+from opgen.model.kernel import CPU_MACROS, ENTRY_ALIAS, including, kernel_source, row_macros
+from opgen.model.opdef import OpDef
+
+_HOST_FLAGS = ("-std=c++11", "-D_GLIBCXX_USE_CXX11_ABI=0")
+_DEBUGGER_FOLDERS = ("tools/tikicpulib/lib/include", "tools/cpudebug/include")
+# From CANN 8.5 on, the kernel's headers are under `asc`.
+_ASC_FOLDERS = ("include", "include/basic_api", "include/adv_api", "include/utils", "impl/basic_api")
+# The toolkit writes these two macros during its build, so its headers lack them.
+_KERNEL_PRELUDE = """\
+#include "kernel_operator.h"
+#undef REGISTER_TILING_DEFAULT
+#define REGISTER_TILING_DEFAULT(Struct) using OpgenDefaultTiling = Struct
+#define GET_TILING_DATA_WITH_STRUCT(Struct, name, pointer) Struct name = *reinterpret_cast<Struct*>(pointer)
+#define GET_TILING_DATA(name, pointer) GET_TILING_DATA_WITH_STRUCT(OpgenDefaultTiling, name, pointer)
+"""
+
+
+class Checked(NamedTuple):
+    """One file under one set of flags, with the compiler's first error if it had one."""
+
+    label: str
+    error: Finding | None
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    toolkit: Path
+    results: tuple[Checked, ...]
+    notes: tuple[str, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        return all(result.error is None for result in self.results)
+
+    def __str__(self) -> str:
+        lines = [f"FAIL  {label}\n        {error}" if error else f"ok    {label}" for label, error in self.results]
+        ending = f"Type-checked against {self.toolkit}. The device compiler did not run." if self.passed else "Failed."
+        return "\n".join([*lines, *(f"note: {note}" for note in self.notes), ending])
+
+
+class _Job(NamedTuple):
+    source: Path
+    flags: Sequence[str]
+    folders: Sequence[Path]  # of headers
+    label: str = ""  # where it says more than the source's path
+    entry: str = ""  # of a kernel
+
+
+class _Headers(NamedTuple):
+    host: list[Path]
+    kernel: list[Path]
+    knows_npu_arch: bool  # the older ones know a chip by its first two macros alone
+
+
+def _find(candidates: Iterable[Path], marker: str, root: Path) -> Path:
+    for folder in candidates:
+        if (folder / marker).is_file():
+            return folder
+    raise InputError(f"{root} is not a CANN toolkit that opgen can read: {marker} is not in its usual places")
+
+
+def _find_headers(root: Path) -> _Headers:
+    """An installed toolkit also reaches its architecture's folder through links. A plain copy has only the folder."""
+    tops = [root, root / "latest"]
+    bases = [top / name for top in tops for name in ("aarch64-linux", "x86_64-linux", ".", "compiler")]
+    include = _find((base / "include" for base in bases), "register/op_def_registry.h", root)
+    debugger = _find((top / name for top in tops for name in _DEBUGGER_FOLDERS), "stub_def.h", root)
+    for asc in (base / "asc" for base in bases if (base / "asc/include/kernel_operator.h").is_file()):
+        host = _find([include, asc / "include/utils"], "tiling/platform/platform_ascendc.h", root)
+        kernel = [debugger, include, asc, *(asc / name for name in _ASC_FOLDERS)]
+        return _Headers([include, host], kernel, knows_npu_arch=True)
+    ascendc = [base / name for base in bases for name in ("ascendc/include", "include/ascendc")]
+    high = _find((folder / "highlevel_api" for folder in ascendc), "tiling/platform/platform_ascendc.h", root)
+    basic = _find((folder / "basic_api" for folder in ascendc), "kernel_operator.h", root)
+    kernel = [debugger, include, basic, basic / "impl", basic / "interface", high]
+    return _Headers([include, high], kernel, knows_npu_arch=False)
+
+
+def check(
+    directory: str | os.PathLike[str], *, toolkit: str | os.PathLike[str] | None = None, progress: Progress = silent
+) -> CheckReport:
+    """Checks each host file, and each kernel for every dtype row and architecture, and each caller.
+
+    `toolkit` defaults to ASCEND_HOME_PATH.
+    """
+    root = Path(directory)
+    sources = host_sources(root)
+    location = toolkit or os.environ.get("ASCEND_HOME_PATH")
+    if not location:
+        raise InputError("no toolkit was given", "Pass --toolkit PATH, or set ASCEND_HOME_PATH")
+    headers = _find_headers(Path(location).absolute())
+    builder = Builder(root.absolute(), progress)
+
+    def attempt(job: _Job) -> Checked:
+        label = job.label or job.source.as_posix()
+        progress(f"Checking {label}")
+        includes = [word for folder in job.folders for word in ("-isystem", str(folder))]
+        result = builder.compiler.type_check(["-w", *job.flags, *includes, job.source], builder.root)
+        output = result.stderr.decode(errors="replace").replace(ENTRY_ALIAS, job.entry)
+        return Checked(label, first_error(output, label.partition(" (")[0]) if result.returncode else None)
+
+    results = in_parallel(attempt, [_Job(source, [*_HOST_FLAGS, "-Iop_host"], headers.host) for source in sources])
+    if any(result.error for result in results):
+        return CheckReport(Path(location), tuple(results))
+    try:
+        operators = Project(root, progress).host.operators.values()
+    except FaultError as error:
+        label = "the kernels: their dtypes come from the OpDef, which the model cannot run"
+        return CheckReport(Path(location), (*results, Checked(label, error.finding)))
+    notes: list[str] = []
+    with tempfile.TemporaryDirectory(prefix="opgen-") as scratch:
+        jobs = [job for op in operators for job in _kernel_jobs(root, op, headers, builder, notes)]
+        jobs += _caller_jobs(root, operators, headers.host[0], Path(scratch), notes)
+        results += in_parallel(attempt, jobs)
+    return CheckReport(Path(location), tuple(results), tuple(notes))
+
+
+def _kernel_jobs(root: Path, op: OpDef, headers: _Headers, builder: Builder, notes: list[str]) -> list[_Job]:
+    """One for each architecture and combination of dtypes."""
+    jobs: dict[object, _Job] = {}
+    folders = headers.kernel
+    for name, config in op.configs.items():
+        family = FAMILIES.get(name)
+        if family is None:
+            notes.append(f"the kernel of {op.name} is not checked for {name}, which opgen does not know")
+            continue
+        source = kernel_source(root, op, family)
+        if name == "ascend950" and not any((folder / "dav_3510").is_dir() for folder in folders):
+            notes.append(f"the kernel of {op.name} is not checked for {name}, which this toolkit lacks")
+            continue
+        wrapper = builder.write_source(_KERNEL_PRELUDE + including(op, family, source))
+        chip = family.macros if headers.knows_npu_arch else family.macros[:2]
+        macros = [f"-D{macro}" for macro in (*CPU_MACROS, "ASCENDC_DEBUG=1", *chip)]
+        for row in config.rows:
+            label = f"{source} ({name}; {', '.join(map(str, row.dtypes))})"
+            flags = ["-std=c++17", "-I.", "-Iop_kernel", *macros, *row_macros(op, row)]
+            jobs.setdefault((family.arch, row.dtypes), _Job(wrapper, flags, folders, label, config.entry))
+    return list(jobs.values())
+
+
+def _caller_jobs(root: Path, operators: Iterable[OpDef], include: Path, scratch: Path, notes: list[str]) -> list[_Job]:
+    """The stand-in headers go into `scratch`."""
+    plugins = callers.sources(root, "framework/*/*.cc", "framework/*/*.cpp")
+    examples, bindings = (callers.sources(root, f"{folder}/*.cpp") for folder in ("examples", "pytorch"))
+    jobs = [_Job(source, _HOST_FLAGS, [include]) for source in plugins]
+    jobs += [_Job(source, ["-std=c++11"], [scratch, include]) for source in examples]
+    if examples or bindings:
+        write_all(scratch, {name: text.encode() for name, text in map(callers.aclnn_header, operators)})
+        notes.append("aclnn_<op>.h comes from the toolkit's build, so a stand-in declares its two functions")
+    torch = callers.package_headers("torch") if bindings else None
+    if bindings and torch is None:
+        notes.append("the PyTorch bindings are not checked, since this Python has no torch")
+    elif torch is not None:
+        stream = scratch / callers.NPU_STREAM
+        write_all(stream.parent, {stream.name: callers.NPU_STREAM_STAND_IN.encode()})
+        notes.append("the bindings are checked against PyTorch's headers, with a stand-in for torch_npu's stream")
+        jobs += [_Job(source, ["-std=c++20"], [scratch, include, torch]) for source in bindings]
+    return jobs

@@ -1,0 +1,97 @@
+"""`infer --select` and `infer --support`: what an operator answers a graph about one call."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from opgen.api.defaults import with_spec_defaults
+from opgen.base.callbacks import Offer, Support, write_offer
+from opgen.base.errors import InputError
+from opgen.base.inputs import GivenShapes, choose_chip, read_ranges
+from opgen.base.progress import Progress, silent
+from opgen.base.signature import Shape, bind_attrs, nearest_row, read_dtypes, require_inputs, require_known
+from opgen.hardware import DType
+from opgen.ir.inference.deciding import Facts
+from opgen.schedules.registry import plan_operator
+from opgen.spec import Operator
+from opgen.spec.prototypes import load_spec
+
+if TYPE_CHECKING:
+    from opgen.model import Call, OpDef, Project
+
+Source = str | os.PathLike[str] | Operator
+
+
+def select_formats(
+    source: Source,
+    shapes: GivenShapes,
+    *,
+    op: str | None = None,
+    dtypes: Mapping[str, str] | None = None,
+    attrs: Mapping[str, Any] | None = None,
+    soc: str | None = None,
+    progress: Progress = silent,
+) -> Offer:
+    """The dtypes and formats that are offered, as the toolkit's JSON. The source is a spec or a project's folder."""
+    question = _Question(op, shapes, dtypes or {}, attrs or {}, soc)
+    if not isinstance(source, Operator) and Path(source).is_dir():
+        project, call = question.of_project(Path(source), progress)
+        return write_offer([p.name for p in call.op.inputs], [p.name for p in call.op.outputs], project.select(call))
+    spec, facts = question.of_spec(source)
+    if not spec.selection:
+        raise InputError(f"{spec.name} does not select formats", "Give its spec rules under `select`")
+    return write_offer([t.declared for t in spec.inputs], [t.declared for t in spec.outputs], facts.offered())
+
+
+def check_support(
+    source: Source,
+    shapes: GivenShapes,
+    *,
+    op: str | None = None,
+    dtypes: Mapping[str, str] | None = None,
+    attrs: Mapping[str, Any] | None = None,
+    soc: str | None = None,
+    progress: Progress = silent,
+) -> Support:
+    """Whether the support check passes a call, and if not, why. The source is a spec or a project's folder."""
+    question = _Question(op, shapes, dtypes or {}, attrs or {}, soc)
+    if not isinstance(source, Operator) and Path(source).is_dir():
+        project, call = question.of_project(Path(source), progress)
+        return project.check_support(call)
+    spec, facts = question.of_spec(source)
+    if not spec.support:
+        raise InputError(f"{spec.name} has no support check", "Give its spec conditions under `support`")
+    return facts.support()
+
+
+class _Question(NamedTuple):
+    op: str | None
+    shapes: GivenShapes
+    dtypes: Mapping[str, str]
+    attrs: Mapping[str, Any]
+    soc: str | None
+
+    def of_spec(self, source: Source) -> tuple[Operator, Facts]:
+        op = source if isinstance(source, Operator) else load_spec(source, op=self.op)
+        require_known([self.op] if self.op else [], [op.name], "the spec", "operator")
+        rows = plan_operator(op).rows[choose_chip(op.name, [family.name for family in op.families], self.soc).family]
+        shapes, dtypes = self._read(op)
+        require_inputs(op.name, shapes, {tensor.name: tensor.optional for tensor in op.inputs})
+        known = [attr for attr in op.attrs if attr.name in self.attrs or attr.default is not None]
+        row = nearest_row(op.tensor_names, rows, dtypes)
+        return op, Facts(op, shapes, op.dtypes(row), bind_attrs(op.name, known, self.attrs))
+
+    def of_project(self, root: Path, progress: Progress) -> tuple[Project, Call]:
+        from opgen.model import Project  # only now, since it brings NumPy
+
+        project = Project(root, progress)
+        op = project.operator(self.op)
+        attrs = with_spec_defaults(root, op, self.attrs)
+        return project, project.describe(op, project.chip(op, self.soc), *self._read(op), attrs)
+
+    def _read(self, op: Operator | OpDef) -> tuple[dict[str, Shape], dict[str, DType]]:
+        shapes = {name: each.shape for name, each in read_ranges(op.name, self.shapes, op.lists).items()}
+        return shapes, read_dtypes(op.name, op.tensor_names, self.dtypes)

@@ -1,1 +1,0 @@
-"""Formula text to a typed graph; the table of operations; NumPy evaluation."""

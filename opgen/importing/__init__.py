@@ -1,8 +1,0 @@
-"""Reads any file that describes operators: a YAML spec, a JSON prototype or a REG_OP header.
-
-A prototype becomes the text of a spec, so nothing downstream knows the difference.
-"""
-
-from opgen.importing.sources import Loaded, Options, load_spec, read_operators
-
-__all__ = ["Loaded", "Options", "load_spec", "read_operators"]

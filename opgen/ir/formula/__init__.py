@@ -1,0 +1,1 @@
+"""A formula as a graph; the table of operations; NumPy evaluation."""

@@ -1,0 +1,46 @@
+"""Spells out what a formula means for one combination of dtypes, so that each node's kind follows from its operands."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+
+from opgen.base.errors import Diagnostic, InputError
+from opgen.hardware import DType
+from opgen.ir.formula.graph import Graph
+from opgen.ir.formula.kinds import find_kinds, kinds_of
+from opgen.ir.formula.literals import match_scalars
+from opgen.ir.formula.table import Draft, Table
+from opgen.ir.formula.wholes import keep_integers_exact
+from opgen.ir.formula.widths import widen_integers, wrap_bytes
+
+
+def resolve(
+    graph: Graph,
+    dtypes: Mapping[str, DType],
+    columns: Mapping[str, Collection[DType]] | None = None,
+    table: Table | None = None,
+) -> Graph:
+    """Keeps the nodes and their numbers, and may add more. Raises InputError.
+
+    The rows of one kernel share a `table`, so that a scalar has one number in all; `columns` has their dtypes, by name.
+    """
+    draft = Draft(graph, dtypes, table)
+    keep_integers_exact(draft)
+    wrap_bytes(draft)
+    widen_integers(draft)
+    match_scalars(draft, columns or {name: [dtype] for name, dtype in dtypes.items()})
+    return draft.graph
+
+
+def check_types(graph: Graph, rows: Iterable[Mapping[str, DType]], problems: list[Diagnostic]) -> None:
+    """Adds what is ill-typed with any of these dtypes."""
+    for kinds, dtypes in {tuple(kinds_of(dtypes).items()): dtypes for dtypes in rows}.items():
+        found: list[Diagnostic] = []
+        if all(kind != "other" for _, kind in kinds):  # the planner refuses those by name
+            find_kinds(graph, dict(kinds), found)
+            try:
+                if not found:
+                    keep_integers_exact(Draft(graph, dtypes))
+            except InputError as error:
+                found += error.diagnostics
+        problems += found

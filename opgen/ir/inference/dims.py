@@ -1,0 +1,53 @@
+"""Named dims, and arithmetic on them."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Iterable, Mapping, Sequence
+
+from opgen.base.signature import Attr
+from opgen.ir.inference.arguments import Arguments
+from opgen.ir.inference.intervals import ANY_SIZE, NO_SIZE, Bounds, Interval, both, combine, exactly, product
+from opgen.ir.operator import Operator
+from opgen.ir.shapes.rules import Arithmetic, AtMost, Axis, Dim, Dims, Measure, terms
+
+
+@functools.lru_cache(maxsize=256)
+def places(op: Operator, name: str) -> Sequence[tuple[str, int]]:
+    """Each required input and axis that has this name."""
+    return [
+        (tensor.name, axis)
+        for tensor in op.inputs
+        if isinstance(tensor.shape, Dims) and not tensor.optional
+        for axis, dim in enumerate(tensor.shape.dims)
+        if dim == name
+    ]
+
+
+def inputs_behind(op: Operator, dims: Iterable[Dim]) -> list[str]:
+    """The inputs whose shapes these dims come from, in declared order."""
+    leaves = list(terms(dims))
+    found = {leaf.source for leaf in leaves if isinstance(leaf, Measure | Axis)}
+    found |= {source for leaf in leaves if isinstance(leaf, str) for source, _ in places(op, leaf)}
+    return [tensor.name for tensor in op.inputs if tensor.name in found]
+
+
+def evaluate_dim(dim: Dim, inputs: Mapping[str, Bounds], given: Arguments) -> Interval:
+    match dim:
+        case str():
+            found = ((inputs[source] or (), axis) for source, axis in places(given.op, dim))
+            return both(ANY_SIZE, *(bounds[axis] for bounds, axis in found if axis < len(bounds)))
+        case Attr():
+            return exactly(given.attr(dim))
+        case Arithmetic(operator, left, right):
+            return combine(operator, evaluate_dim(left, inputs, given), evaluate_dim(right, inputs, given))
+        case Measure(what, source):
+            bounds = inputs[source]
+            return ANY_SIZE if bounds is None else product(bounds) if what == "size" else exactly(len(bounds))
+        case Axis(source, index):
+            bounds = inputs[source]
+            return ANY_SIZE if bounds is None else bounds[index] if -len(bounds) <= index < len(bounds) else NO_SIZE
+        case AtMost(bound):
+            limit = evaluate_dim(bound, inputs, given)
+            return NO_SIZE if limit.is_empty else limit if limit.most < 0 else Interval(0, limit.most)
+    return exactly(dim)

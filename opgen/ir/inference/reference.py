@@ -1,0 +1,150 @@
+"""The Python reference of InferShape."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from opgen.base.errors import RefusalError
+from opgen.base.signature import UNKNOWN_DIM, UNKNOWN_RANK, AttrValue, Shape, members
+from opgen.ir.inference import operations
+from opgen.ir.inference.arguments import Arguments, Values
+from opgen.ir.inference.dims import evaluate_dim, inputs_behind
+from opgen.ir.inference.intervals import ANY_SIZE, both, bounds_of
+from opgen.ir.inference.members import for_each_member
+from opgen.ir.inference.operations import Named
+from opgen.ir.operator import Operator
+from opgen.ir.shapes.rules import (
+    Broadcast,
+    Concat,
+    Custom,
+    Dim,
+    Dims,
+    Operand,
+    Reduce,
+    Reshape,
+    Same,
+    Slice,
+    Split,
+    Transpose,
+    format_dim,
+    is_computed,
+    label,
+    operands,
+)
+
+__all__ = ["UNKNOWN_DIM", "UNKNOWN_RANK", "Inference", "broadcast", "check_inputs", "infer_shapes"]
+
+
+def infer_shapes(
+    op: Operator,
+    shapes: Mapping[str, Shape],
+    attrs: Mapping[str, AttrValue] | None = None,
+    values: Values | None = None,
+) -> dict[str, Shape]:
+    """The shape of each output. Raises RefusalError for inputs that do not fit together.
+
+    `values` are those of the constant inputs that are known. The members of a list `x` are `x[0]`, `x[1]` and so on.
+    With a formula, the members of an output go by such names too.
+    """
+    if op.is_foreach:
+        return for_each_member(op, shapes, lambda own: infer_shapes(op.of_one_member, own, attrs, values))
+    check_inputs(op, shapes)
+    inference = Inference(shapes, Arguments(op, attrs, values, shapes))
+    outputs = {tensor.name: inference.shape(tensor.shape) for tensor in op.outputs if tensor.shape}
+    for rule in op.axis_checks:
+        inference.shape(rule)
+    return outputs
+
+
+def broadcast(op: str, shapes: Mapping[str, Shape], resolve_unknown: bool) -> Shape:
+    if UNKNOWN_RANK in shapes.values():
+        return UNKNOWN_RANK
+    return operations.broadcast(op, [Named(*pair) for pair in shapes.items()], resolve_unknown)
+
+
+class Inference:
+    """Applies rules to the inputs of one call."""
+
+    def __init__(self, shapes: Mapping[str, Shape], given: Arguments) -> None:
+        self._shapes, self._given, self._op = shapes, given, given.op
+
+    def shape(self, rule: Operand) -> Shape:
+        if isinstance(rule, Dims):
+            return self._dims(rule)
+        if isinstance(rule, Custom):
+            return UNKNOWN_RANK
+        if isinstance(rule, str | Same):
+            return self._named(rule if isinstance(rule, str) else rule.source)[0].shape
+        op, given = self._op, self._given
+        inputs = [tensor for operand in operands(rule) for tensor in self._named(operand)]
+        if any(tensor.shape == UNKNOWN_RANK for tensor in inputs):
+            return UNKNOWN_RANK
+        x, rank = inputs[0], len(inputs[0].shape)
+        match rule:
+            case Broadcast():
+                return operations.broadcast(op.name, inputs, op.resolve_unknown_dims)
+            case Reduce(_, axes, keep):
+                return operations.reduce(op.name, x, given.axes(axes, rank), given.flag(keep))
+            case Concat(_, axis):
+                return operations.concat(op.name, inputs, given.ints(axis))
+            case Transpose(_, perm):
+                return x.shape[::-1] if perm is None else operations.transpose(op.name, x, given.ints(perm))
+            case Slice(_, begin, size, step):
+                return operations.slice_(op.name, x, given.ints(begin), given.ints(size), given.ints(step))
+            case Split(_, pieces, axis):
+                return operations.split(op.name, x, pieces, given.ints(axis))
+            case Reshape(_, dims):
+                return operations.reshape(op.name, x, given.ints(dims))
+
+    def _named(self, operand: Operand) -> list[Named]:
+        if isinstance(operand, str):
+            return [Named(name, self._shapes[name]) for name in members(operand, self._shapes)]
+        return [Named(label(operand), self.shape(operand))]
+
+    def _dims(self, rule: Dims) -> Shape:
+        bounds = {name: bounds_of(shape) for name, shape in self._shapes.items()}
+        sizes = [evaluate_dim(dim, bounds, self._given) for dim in rule.dims]
+        for axis, size in enumerate(sizes):
+            if size.is_empty or size.most < 0:
+                cause = "divides unevenly or overflows" if size.is_empty else f"comes to {size.most}"
+                inputs = "".join(f", for {self._named(name)[0]}" for name in inputs_behind(self._op, rule.dims))
+                raise RefusalError(f"[{self._op.name}] dim {axis} of {label(rule)} {cause}{inputs}")
+        return tuple(both(size, ANY_SIZE).dim for size in sizes)
+
+
+def check_inputs(op: Operator, shapes: Mapping[str, Shape]) -> None:
+    sizes: dict[str, tuple[int, str]] = {}
+    ranked = [t for t in op.inputs if t.shape is not None and shapes.get(t.name, UNKNOWN_RANK) != UNKNOWN_RANK]
+    for tensor in ranked:
+        rule, shape = tensor.shape, shapes[tensor.name]
+        subject = f"[{op.name}] {Named(tensor.name, shape)}"
+        if isinstance(rule, Same) and (other := shapes[rule.source]) != UNKNOWN_RANK:
+            pairs = [(f"dim {axis}", *pair) for axis, pair in enumerate(zip(shape, other, strict=False))]
+            for what, a, b in (("the rank", len(shape), len(other)), *pairs):
+                if UNKNOWN_DIM not in (a, b) and a != b:
+                    demand = f"{subject} must have the shape of {Named(rule.source, other)}"
+                    raise RefusalError(f"{demand}: {what} is {a} and {b}")
+        elif isinstance(rule, Dims):
+            if len(shape) != len(rule.dims):
+                raise RefusalError(f"{subject} must have {len(rule.dims)} dims")
+            for axis, (size, wanted) in enumerate(zip(shape, rule.dims, strict=True)):
+                if UNKNOWN_DIM in (size, wanted) or not isinstance(wanted, int | str):
+                    continue
+                value, source = (
+                    sizes.setdefault(wanted, (size, tensor.name)) if isinstance(wanted, str) else (wanted, "")
+                )
+                if size != value:
+                    why = f", as {wanted} is in {source}" if source else ""
+                    raise RefusalError(f"{subject}: dim {axis} is {size} but must be {value}{why}")
+    for tensor in ranked:
+        for axis, dim in enumerate(tensor.shape.dims if isinstance(tensor.shape, Dims) else ()):
+            if is_computed(dim):
+                _check_computed(op, Named(tensor.name, shapes[tensor.name]), axis, dim, shapes)
+
+
+def _check_computed(op: Operator, tensor: Named, axis: int, dim: Dim, shapes: Mapping[str, Shape]) -> None:
+    wanted = evaluate_dim(dim, {name: bounds_of(shape) for name, shape in shapes.items()}, Arguments(op))
+    size = tensor.shape[axis]
+    if size != UNKNOWN_DIM and (wanted.is_empty or not wanted.least <= size <= wanted.most):
+        value = f", which is {wanted.least}" if not wanted.is_empty and wanted.least == wanted.most else ""
+        raise RefusalError(f"[{op.name}] {tensor}: dim {axis} is {size} but must be {format_dim(dim)}{value}")

@@ -1,0 +1,190 @@
+"""A checked operator. Nothing downstream needs to check it again."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from opgen.base.errors import Position
+from opgen.base.signature import Attr, Row
+from opgen.hardware import DType, Family, snake_case
+from opgen.ir.formula.graph import Graph, source_of
+from opgen.ir.names import aclnn_name, aclnn_problem, entry_name, kernel_class_name
+from opgen.ir.packaging import aclnn_source_problem, as_declared
+from opgen.ir.shapes.conditions import Demand, Selection
+from opgen.ir.shapes.rules import Dim, Reduce, Rule, format_dim
+
+
+class ValueRange(NamedTuple):
+    """The range of an input's data, ends included. `shapes.value_ranges` gives its numbers in a call."""
+
+    least: Dim | float
+    most: Dim | float
+
+    def __str__(self) -> str:
+        return f"[{', '.join(str(end) if isinstance(end, float) else format_dim(end) for end in self)}]"
+
+
+class Tensor(NamedTuple):
+    name: str
+    shape: Rule | None  # what an input must satisfy, if anything; how an output's shape comes about
+    type_variable: str | None
+    position: Position
+    is_list: bool = False
+    constant: bool = False  # the host reads its value
+    has_own_rule: bool = False  # the spec writes its `shape` out
+    dtype_attr: Attr | None = None  # the attribute that chooses its dtype
+    optional: bool = False
+    in_place: str | None = None  # the input that this output overwrites
+    value_depend: str = ""  # `required`, `optional` or `tiling`, where the OpDef declares that the host reads it
+    values: ValueRange | None = None
+
+    @property
+    def declared(self) -> str:
+        """Its name in the spec and the OpDef. `name` is the kernel's, which for an output in place ends in `_ref`."""
+        return self.in_place or self.name
+
+    @property
+    def kind(self) -> str:
+        """Its ParamType."""
+        return "DYNAMIC" if self.is_list else "OPTIONAL" if self.optional else "REQUIRED"
+
+
+class ChipConfig(NamedTuple):
+    rows: tuple[Row, ...]
+    flags: Mapping[str, bool]  # by the name of the setter
+    extras: Mapping[str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Operator:
+    name: str
+    description: str
+    renamed_from: str | None
+    families: tuple[Family, ...]
+    inputs: tuple[Tensor, ...]
+    outputs: tuple[Tensor, ...]
+    attrs: tuple[Attr, ...]
+    rows: tuple[Row, ...]
+    formula: Graph | None
+    resolve_unknown_dims: bool
+    empty_axes_reduce_all: bool
+    text: str  # of the spec
+    position: Position
+    soc_position: Position
+    axis_checks: tuple[Reduce, ...] = ()  # reductions that no output's shape shows, whose axes must be in range
+    callers: tuple[str, ...] = ()
+    support: tuple[Demand, ...] = ()
+    selection: tuple[Selection, ...] = ()
+    workspace: Dim | None = None  # in bytes
+    configs: Mapping[str, ChipConfig] = field(default_factory=dict)  # by family
+    legacy: str = ""  # `typed` or `common`, for a REG_OP prototype
+
+    @property
+    def snake(self) -> str:
+        return snake_case(self.name)
+
+    @property
+    def entry(self) -> str:
+        return entry_name(self.name)
+
+    @property
+    def kernel_class(self) -> str:
+        return kernel_class_name(self.name)
+
+    @property
+    def tensors(self) -> tuple[Tensor, ...]:
+        return self.inputs + self.outputs
+
+    @property
+    def tensor_names(self) -> tuple[str, ...]:
+        return tuple(tensor.name for tensor in self.tensors)
+
+    @property
+    def constants(self) -> tuple[str, ...]:
+        return tuple(tensor.name for tensor in self.inputs if tensor.constant)
+
+    @property
+    def lists(self) -> tuple[str, ...]:
+        return tuple(tensor.name for tensor in self.inputs if tensor.is_list)
+
+    @property
+    def is_foreach(self) -> bool:
+        """Whether it has a formula, and lists to whose members that applies."""
+        return self.formula is not None and any(tensor.is_list for tensor in self.inputs)
+
+    @functools.cached_property
+    def of_one_member(self) -> Operator:
+        """The same operator on plain tensors."""
+        inputs, outputs = (tuple(t._replace(is_list=False) for t in side) for side in (self.inputs, self.outputs))
+        return replace(self, inputs=inputs, outputs=outputs)
+
+    @property
+    def counted_outputs(self) -> tuple[list[str], list[str]]:
+        """Those that are lists, and those that are optional."""
+        return [t.name for t in self.outputs if t.is_list], [t.name for t in self.outputs if t.optional]
+
+    @property
+    def counts_outputs(self) -> bool:
+        """Whether a call may have another number of output tensors than are declared."""
+        return any(self.counted_outputs)
+
+    @property
+    def declared_attrs(self) -> tuple[Attr, ...]:
+        """As the OpDef has them."""
+        return tuple(map(as_declared, self.attrs))
+
+    @property
+    def aclnn_parameters(self) -> tuple[str, ...]:
+        """What the toolkit's aclnn function calls the inputs, the attributes, and the outputs that are not in place."""
+        overwritten = {tensor.in_place for tensor in self.outputs}
+        inputs = (aclnn_name(t.name) + "Ref" * (t.name in overwritten) + "Optional" * t.optional for t in self.inputs)
+        attrs = (
+            aclnn_name(a.name) + "Optional" * (a.default is not None and a.type not in ("int", "float", "bool"))
+            for a in self.declared_attrs
+        )
+        outputs = (
+            ("out" if len(self.outputs) == 1 else f"{aclnn_name(t.name)}Out") + "Optional" * t.optional
+            for t in self.outputs
+            if not t.in_place
+        )
+        return (*inputs, *attrs, *outputs)
+
+    @property
+    def graph_only(self) -> str:
+        """Why the toolkit cannot build an aclnn function for it. Empty if it can."""
+        return self.beyond_aclnn or aclnn_source_problem(self)
+
+    @property
+    def beyond_aclnn(self) -> str:
+        """Why no aclnn function could even be declared for it. Empty if one could."""
+        if self.selection:
+            return "aclnn needs lists of dtypes, which would override `select`"
+        for attr in self.attrs:
+            if attr.type == "list_list_int":
+                return f"aclnn cannot pass the list of lists '{attr.name}'"
+        return aclnn_problem(self.aclnn_parameters)
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        """Those that InferShape applies."""
+        return (*(tensor.shape for tensor in self.outputs if tensor.shape), *self.axis_checks)
+
+    def config(self, family: Family) -> ChipConfig:
+        """With the flags that the callbacks need, unless the spec sets them."""
+        rows, flags, extras = self.configs.get(family.name, (self.rows, {}, {}))
+        needed = {"DynamicFormatFlag": self.selection, "NeedCheckSupportFlag": self.support}
+        return ChipConfig(rows, {**{flag: True for flag, rules in needed.items() if rules}, **flags}, extras)
+
+    def moved_dtypes(self, row: Row) -> list[DType]:
+        """A row without the constant inputs that only the host reads."""
+        read = self.formula.inputs_of(self.formula.outputs.values()) if self.formula and self.constants else ()
+        return [d for t, d in zip(self.tensors, row.dtypes, strict=True) if not t.constant or t.name in read]
+
+    def dtypes(self, row: Row) -> dict[str, DType]:
+        """The dtype that a row gives each tensor, each piece of one and each type variable."""
+        pairs = list(zip(self.tensors, row.dtypes, strict=True))
+        dtypes = {t.type_variable: d for t, d in pairs if t.type_variable} | {t.name: d for t, d in pairs}
+        return dtypes | {name: dtypes[source_of(name)] for name in (self.formula.pieces() if self.formula else ())}

@@ -1,0 +1,1 @@
+"""What a spec can say about shapes and calls."""

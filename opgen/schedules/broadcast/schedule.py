@@ -1,0 +1,49 @@
+"""The broadcast schedule."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from opgen.ir.operator import Operator
+from opgen.schedules.flat.schedule import Flat
+from opgen.schedules.general.schedule import box_buffers
+from opgen.schedules.limits import MAX_BUFFERS
+from opgen.schedules.schedule import Schedule
+from opgen.stages.stage import Stage
+from opgen.vector.plan import Plan, make_plan
+
+
+class Broadcast(Schedule):
+    name = "broadcast"
+
+    @classmethod
+    def fits(cls, op: Operator, stage: Stage) -> bool:
+        return not stage.needs_boxes
+
+    @classmethod
+    def of(cls, op: Operator, stage: Stage) -> Schedule:
+        plan = make_plan(op, stage)
+        for tensor in (tensor for tensor in op.outputs if tensor.in_place):
+            return without_broadcasting(plan, f"it updates '{tensor.in_place}' in place")
+        unpadded = [family.name for family in op.families if not family.pads]
+        notes = [
+            f"{name} has no DataCopyPad, so there the inputs must have one shape, or be scalars" for name in unpadded
+        ]
+        schedule = cls(replace(plan, notes=(*plan.notes, *notes), schedule=stage))
+        return (
+            schedule if schedule.buffer_count <= MAX_BUFFERS else without_broadcasting(plan, "it has too many tensors")
+        )
+
+    @property
+    def own_buffers(self) -> int:
+        return box_buffers(self.plan)
+
+    # Code
+
+    # Reference tiling and cases
+
+    # Explanation
+
+
+def without_broadcasting(plan: Plan, why: str) -> Flat:
+    return Flat(replace(plan, notes=(*plan.notes, f"the kernel does not broadcast, since {why}"), schedule=None))

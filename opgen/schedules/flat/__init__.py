@@ -1,0 +1,1 @@
+"""Tensors of one shape: each core takes a stretch of elements, a tile at a time."""

@@ -1,0 +1,1 @@
+"""The box engine, which reduces and splits along any axes of any shape."""

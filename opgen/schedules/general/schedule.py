@@ -1,0 +1,48 @@
+"""The general schedule."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from opgen.base.errors import problem
+from opgen.ir.operator import Operator
+from opgen.schedules.schedule import Schedule
+from opgen.stages.stage import Stage
+from opgen.vector.plan import Plan, make_plan
+
+
+class General(Schedule):
+    name = "general"
+
+    @classmethod
+    def fits(cls, op: Operator, stage: Stage) -> bool:
+        return True
+
+    @classmethod
+    def of(cls, op: Operator, stage: Stage) -> Schedule:
+        require_padded_copies(op, stage)
+        for tensor in (tensor for tensor in op.outputs if tensor.in_place):
+            message = f"a formula that {stage.needs_boxes} cannot update '{tensor.in_place}' in place"
+            raise problem(tensor.position, message, "Give the output a name of its own")
+        return cls(replace(make_plan(op, stage), schedule=stage))
+
+    @property
+    def own_buffers(self) -> int:
+        return box_buffers(self.plan)
+
+    # Code
+
+    # Reference tiling and cases
+
+    # Explanation
+
+
+def box_buffers(plan: Plan) -> int:
+    """Each tensor may need a buffer for Gather, and the kernel has one for scratch and two for tables."""
+    return len(plan.loaded) + len(plan.stored) + 3
+
+
+def require_padded_copies(op: Operator, stage: Stage) -> None:
+    for family in (family for family in op.families if not family.pads):
+        message = f"{family.name} has no DataCopyPad, which a formula that {stage.needs_boxes} needs"
+        raise problem(op.soc_position, message, "Leave it out of `soc`, or leave `compute` out for a skeleton")

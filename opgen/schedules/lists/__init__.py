@@ -1,0 +1,1 @@
+"""A formula on tensor lists, applied to each member in turn."""

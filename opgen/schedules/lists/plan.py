@@ -1,0 +1,56 @@
+"""A formula on lists applies to each member in turn. This says how its tensors take part."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from opgen.base.errors import problem
+from opgen.ir.formula.graph import Graph
+from opgen.ir.operator import Operator
+from opgen.stages.stage import Stage
+
+MAX_LIST_LENGTH = 256  # the tiling data has an entry for each member
+
+
+class Foreach(NamedTuple):
+    shared: tuple[str, ...]  # the inputs that are no lists: one element, which every member uses
+    results: tuple[str, ...]  # the outputs whose members have one element each
+    reduced: tuple[str, ...]  # those of them that the formula computes once, not for each element
+    passes: int  # over a member; 0 if it does not reduce
+    needs_elements: bool  # a maximum or a minimum of nothing is undefined
+    indexes: bool
+
+    @property
+    def reduces(self) -> bool:
+        return self.passes > 0
+
+
+def plan_foreach(op: Operator, graph: Graph, schedule: Stage | None) -> Foreach:
+    """`schedule` is what one member would get. Raises InputError for what the kernels for lists cannot do."""
+    lists, hint = set(op.lists), "Take the members as plain tensors, one call each"
+    for key in (key for key, given in (("legacy", op.legacy), ("workspace", op.workspace is not None)) if given):
+        raise problem(op.position, f"a formula on lists cannot have `{key}`")
+    for node in (node for node in graph.nodes if node.op == "input" and node.value in graph.pieces()):
+        raise problem(node.position, "a formula on lists cannot split", hint)
+    for node in map(graph.nodes.__getitem__, graph.reductions()):
+        if node.value.axes is not None:
+            raise problem(node.position, "a formula on lists reduces each member as a whole", "Leave `axis` out")
+        if lists.isdisjoint(graph.direct_inputs(node.args[0])):
+            raise problem(node.position, f"`{node.text}` reduces no list")
+    for tensor in op.outputs:
+        if lists.isdisjoint(graph.inputs_of([graph.outputs[tensor.name]])) and not tensor.has_own_rule:
+            hint = f"Give it `shape: same({op.lists[0]})`"
+            raise problem(tensor.position, f"output '{tensor.name}' depends on no list", hint)
+    used = graph.inputs_of(graph.outputs.values())
+    shared = tuple(tensor.name for tensor in op.inputs if tensor.name in used - lists)
+    if schedule is None or not schedule.reduces:
+        return Foreach(shared, (), (), 0, False, False)
+    results = [output for output in schedule.outputs if lists.isdisjoint(output.direct)]
+    return Foreach(
+        shared,
+        tuple(output.name for output in results),
+        tuple(output.name for output in results if output.reduced),
+        max(schedule.passes, *(output.after + (output not in results) for output in schedule.outputs)),
+        any(operand.needs_elements for operand in schedule.operands),
+        schedule.indexes,
+    )

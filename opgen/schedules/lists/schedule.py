@@ -1,0 +1,39 @@
+"""The lists schedule."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from opgen.ir.operator import Operator
+from opgen.schedules.general.schedule import require_padded_copies
+from opgen.schedules.lists.plan import plan_foreach
+from opgen.schedules.schedule import Schedule
+from opgen.stages.stage import Stage
+from opgen.vector.plan import make_plan
+
+
+class Lists(Schedule):
+    name = "lists"
+
+    @classmethod
+    def fits(cls, op: Operator, stage: Stage) -> bool:
+        return op.is_foreach
+
+    @classmethod
+    def of(cls, op: Operator, stage: Stage) -> Schedule:
+        assert op.formula is not None
+        foreach = plan_foreach(op, op.formula, stage)
+        if stage.reduces:
+            require_padded_copies(op, stage)
+        return cls(replace(make_plan(op, stage), foreach=foreach))
+
+    @property
+    def own_buffers(self) -> int:
+        """The reducer's scratch and table."""
+        return 2 if self.plan.reduces else 0
+
+    # Code
+
+    # Reference tiling and cases
+
+    # Explanation

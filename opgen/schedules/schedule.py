@@ -1,0 +1,61 @@
+"""What the rest of opgen asks of a schedule."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+from opgen.base.errors import problem
+from opgen.ir.operator import Operator
+from opgen.schedules.limits import ALIGN_LENGTH, MAX_BUFFERS, RESERVED_UB_BYTES
+from opgen.stages.stage import Stage
+from opgen.vector.plan import Plan, make_plan
+
+
+class Schedule(ABC):
+    """One way to cut an operator's work into tiles and to move them. An instance is the kernel of one operator."""
+
+    name: ClassVar[str]
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.op = plan.op
+
+    # Planning
+
+    @classmethod
+    @abstractmethod
+    def fits(cls, op: Operator, stage: Stage) -> bool:
+        """Whether it covers every shape that the spec admits."""
+
+    @classmethod
+    def of(cls, op: Operator, stage: Stage) -> Schedule:
+        """Raises InputError for what this schedule, or a chip, cannot do."""
+        return cls(make_plan(op, stage))
+
+    @property
+    def own_buffers(self) -> int:
+        """The most UB buffers that its kernel takes beside those of the plan."""
+        return 0
+
+    @property
+    def buffer_count(self) -> int:
+        plan = self.plan
+        return self.own_buffers + max(sum(each.copies for each in plan.buffers_for(row)) for row in plan.variants)
+
+    def require_room(self) -> None:
+        buffers = self.buffer_count
+        for family, rows in self.plan.rows.items():
+            most = (family.ub_reported_bytes - RESERVED_UB_BYTES) // ALIGN_LENGTH
+            for size in map(self.plan.ub_bytes_per_element, rows):
+                if buffers > MAX_BUFFERS or size > most:
+                    needs = f"{buffers} UB buffers with {size} bytes per element"
+                    message = f"{self.op.name} needs {needs}, and {family.name} has room for {MAX_BUFFERS} with {most}"
+                    hint = "Split it into two operators, or keep fewer values alive at once"
+                    raise problem(self.op.position, message, hint)
+
+    # Code
+
+    # Reference tiling and cases
+
+    # Explanation

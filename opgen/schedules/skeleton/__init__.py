@@ -1,0 +1,1 @@
+"""A skeleton whose tensors each have a length of their own."""

@@ -1,0 +1,32 @@
+"""Which of the two skeletons an operator without a formula gets."""
+
+from __future__ import annotations
+
+from opgen.ir.operator import Operator
+from opgen.ir.shapes.rules import Broadcast, Dims, Same, is_computed
+
+
+def has_own_lengths(op: Operator) -> bool:
+    """False where the spec gives all tensors one shape, and where it says nothing that would tell them apart."""
+    if op.formula is not None:
+        return False
+    if not op.inputs or not op.outputs or any(t.is_list or t.optional or t.in_place for t in op.tensors):
+        return True
+    if op.constants or not all(isinstance(rule, Same | Broadcast) for rule in op.rules):
+        return True
+    if any(not isinstance(each, str) for rule in op.rules if isinstance(rule, Broadcast) for each in rule.sources):
+        return True
+    rules = {tensor.name: tensor.shape for tensor in op.inputs}
+    kinds: set[object] = set()
+    for name in rules:
+        for _ in rules:  # to the end of a chain of same()
+            name = same.source if isinstance(same := rules[name], Same) else name
+        pattern = rules[name]
+        kinds.add(pattern if isinstance(pattern, Dims) and -1 not in pattern.dims else name)
+    patterns = [rule.dims for rule in rules.values() if isinstance(rule, Dims)]
+    fixed = [{dim for dim in column if isinstance(dim, int) and dim >= 0} for column in zip(*patterns, strict=False)]
+    if len(set(map(len, patterns))) > 1 or any(len(sizes) > 1 for sizes in fixed):
+        return True
+    if any(is_computed(dim) for dims in patterns for dim in dims):
+        return True
+    return len(kinds) > 1 and any(tensor.has_own_rule for tensor in op.outputs)

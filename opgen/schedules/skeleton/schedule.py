@@ -1,0 +1,29 @@
+"""The skeleton schedule."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from opgen.ir.operator import Operator
+from opgen.schedules.schedule import Schedule
+from opgen.schedules.skeleton.plan import has_own_lengths
+from opgen.stages.stage import Stage
+from opgen.vector.plan import make_plan
+
+
+class Skeleton(Schedule):
+    name = "skeleton"
+
+    @classmethod
+    def fits(cls, op: Operator, stage: Stage) -> bool:
+        return has_own_lengths(op)
+
+    @classmethod
+    def of(cls, op: Operator, stage: Stage) -> Schedule:
+        return cls(replace(make_plan(op, stage), own_lengths=True))
+
+    # Code
+
+    # Reference tiling and cases
+
+    # Explanation

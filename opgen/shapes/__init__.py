@@ -1,1 +1,0 @@
-"""Shape rules, and the Python reference of InferShape."""

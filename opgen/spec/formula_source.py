@@ -1,0 +1,72 @@
+"""A formula's text as a Python tree, with the place in the file and the text of each part."""
+
+from __future__ import annotations
+
+import ast
+import warnings
+from collections.abc import Collection, Sequence
+
+from opgen.base.errors import Position, problem
+from opgen.base.text import find_lookalike, lookalike_hint
+from opgen.spec.formula_keywords import USED, keywords_in, with_stand_ins
+
+MAX_CHARACTERS = 32_000
+
+
+class Source:
+    def __init__(self, text: str, line_starts: Sequence[Position]) -> None:
+        text = text.replace("\r", " ")  # Python would count it as a line break
+        self._lines = [line.lstrip() for line in text.split("\n")]
+        self._indents = [len(line) - len(line.lstrip()) for line in text.split("\n")]
+        self._line_starts = line_starts
+
+    def statements(self, names: Collection[str]) -> list[ast.stmt]:
+        """`names` are those that the spec declares. Raises InputError."""
+        source = "\n".join(self._lines)
+        if len(source) > MAX_CHARACTERS:
+            raise problem(self.place(), f"a formula has at most {MAX_CHARACTERS:,} characters")
+        source, meant = with_stand_ins(source, names)
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
+                module = ast.parse(source)
+        except SyntaxError as error:
+            line = min(error.lineno or 1, len(self._lines))
+            self._refuse_keywords(source.split("\n")[line - 1], line, names)
+            odd = find_lookalike(self._lines[line - 1].partition("#")[0])
+            hint = lookalike_hint(odd[0]) if odd else "Write where(c, a, b)" if "?" in self._lines[line - 1] else ""
+            column = odd.start() if odd else max((error.offset or 1) - 1, 0)
+            raise problem(self.place(line, column), f"the formula does not parse: {error.msg}", hint) from None
+        except (RecursionError, MemoryError, ValueError):
+            raise problem(self.place(), "the formula nests too deeply, or is not text", "Split it into lines") from None
+        for tree in ast.walk(module) if meant else ():
+            if isinstance(tree, ast.Name):
+                tree.id = meant.get(tree.id, tree.id)
+        return module.body
+
+    def _refuse_keywords(self, text: str, line: int, names: Collection[str]) -> None:
+        for word in keywords_in(text):
+            if word[0] not in USED or word[0] in names:
+                message = f"'{word[0]}' is a keyword of Python, which a formula cannot have here"
+                hint = "Each line is `name = expression`; if this is meant as a name, choose another"
+                raise problem(self.place(line, word.start()), message, hint) from None
+
+    def place(self, line: int = 1, column: int = 0) -> Position:
+        start = self._line_starts[min(line, len(self._line_starts)) - 1]
+        return start._replace(column=start.column + self._indents[line - 1] + column) if start.column else start
+
+    def at(self, tree: ast.expr | ast.stmt) -> Position:
+        return self.place(tree.lineno, len(self.before(tree)))
+
+    def before(self, tree: ast.expr | ast.stmt) -> str:
+        """What stands before it on its line."""
+        return self._cut(tree.lineno, 0, tree.col_offset)
+
+    def text(self, tree: ast.expr) -> str:
+        if tree.end_lineno != tree.lineno:
+            return self._cut(tree.lineno, tree.col_offset, None).partition("#")[0] + " ..."
+        return self._cut(tree.lineno, tree.col_offset, tree.end_col_offset)
+
+    def _cut(self, line: int, start: int, end: int | None) -> str:
+        """Python counts UTF-8 bytes."""
+        return self._lines[line - 1].encode()[start:end].decode(errors="ignore")

@@ -1,0 +1,89 @@
+"""Tells what kind of file was given, and hands it to its reader."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from opgen.base.errors import Position, problem
+from opgen.base.signature import require_known
+from opgen.spec import Operator, parse_spec
+from opgen.spec.files import read_source
+
+_HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".cc", ".cpp", ".inc")
+# These patterns are compiled on first use, so that a YAML spec does not pay for them.
+_PROTOTYPE_KEY = r"""(?i)\b(?:(?:in|out)put_?desc|op_?name)["'\u201d]?\s*[:\uff1a]|"(?:in|out)puts"\s*:\s*\["""
+_SPEC_KEY = r"""(?i)\b(?:in|out)puts["']?\s*:"""
+
+
+class Options(NamedTuple):
+    """What a prototype cannot say itself."""
+
+    op: str | None = None  # one operator of a file that has several
+    compute: str | None = None
+    soc: tuple[str, ...] = ()
+    callers: tuple[str, ...] = ()
+
+
+class Loaded(NamedTuple):
+    operators: tuple[Operator, ...]
+    notes: tuple[str, ...] = ()  # what was assumed
+    warnings: tuple[str, ...] = ()  # what was not taken as it is written
+    converted: bool = False  # the file is not a spec
+
+
+def load_spec(path: str | os.PathLike[str], *, op: str | None = None, compute: str | None = None) -> Operator:
+    """Reads a spec, a prototype or a header. Raises InputError with every problem in the file.
+
+    `op` picks one operator of several, and `compute` gives a prototype its formula.
+    """
+    first, *others = read_operators(path, Options(op, compute)).operators
+    if others:
+        names = ", ".join(each.name for each in [first, *others][:8])
+        raise problem(Position(os.fspath(path)), f"this file has several operators: {names}", "Pick one with --op")
+    return first
+
+
+def read_operators(path: str | os.PathLike[str], options: Options | None = None) -> Loaded:
+    return parse_operators(_read(path), os.fspath(path), options)
+
+
+def parse_operators(text: str, file: str, options: Options | None = None) -> Loaded:
+    options = options or Options()
+    kind = _kind(text, Path(file).suffix.lower())
+    if kind in ("json", "header"):
+        from opgen.spec.prototypes.convert import convert
+
+        return convert(text, file, options, is_header=kind == "header")
+    if options.compute is not None:
+        raise problem(Position(file), "--compute is for prototypes, and this is a spec", "Set its `compute` key")
+    if kind == "json spec":
+        from opgen.spec.prototypes.scanning import without_comments
+
+        text = without_comments(text)
+    operator = parse_spec(text, file)
+    require_known([options.op] if options.op else [], [operator.name], "the spec", "operator")
+    return Loaded((operator,))
+
+
+def _kind(text: str, suffix: str) -> str:
+    start = next((line for line in map(str.strip, text.split("\n")) if line and not line.startswith("#")), "")
+    if suffix in _HEADER_SUFFIXES or (suffix not in (".yaml", ".yml", ".json") and ".OP_END_FACTORY_REG" in text):
+        return "header"
+    bracketed = start.startswith(("[", "{", "//", "/*", "\uff3b", "\uff5b", "\u3010"))
+    if not bracketed and suffix != ".json":
+        return "yaml"
+    if re.search(_PROTOTYPE_KEY, text) and (bracketed or not re.search(_SPEC_KEY, text)):
+        return "json"
+    if suffix != ".json":
+        return "yaml"
+    return "json" if not re.search(_SPEC_KEY, text) else "json spec" if bracketed else "yaml"
+
+
+def _read(path: str | os.PathLike[str]) -> str:
+    place = Position(os.fspath(path))
+    if Path(path).suffix.lower() in (".xls", ".xlsx"):
+        raise problem(place, "opgen does not read Excel prototypes", "Write the operator as JSON, or as a spec")
+    return read_source(path)

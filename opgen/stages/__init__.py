@@ -1,0 +1,1 @@
+"""How the tensors of a formula line up, whichever schedule runs it."""

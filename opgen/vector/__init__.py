@@ -1,0 +1,1 @@
+"""From elementwise work to vector calls, UB buffers and barriers."""

@@ -1,0 +1,65 @@
+"""What can be told about a formula's nodes before they are lowered."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from opgen.base.errors import problem
+from opgen.ir.formula.graph import Graph, Reduction
+
+MAX_BRANCH_DEPTH = 32
+
+Guard = tuple[tuple[int, int], ...]  # the sides of `choose` nodes under which a node is needed
+
+_HIDE_ZERO_SIGN = ("abs", "exp", "cos", "sigmoid", "log", "relu", "sign", "lt", "le", "gt", "ge", "eq", "ne")
+_KEEP_WHOLE = ("neg", "abs", "relu", "maximum", "minimum")
+
+
+def common_guard(a: Guard, b: Guard) -> Guard:
+    return a[: next((n for n, (one, other) in enumerate(zip(a, b, strict=False)) if one != other), len(b))]
+
+
+def find_guards(graph: Graph, unguarded: Iterable[int] = ()) -> dict[int, Guard]:
+    guards: dict[int, Guard] = dict.fromkeys([*graph.outputs.values(), *unguarded], ())
+    for index in reversed(graph.live()):
+        node = graph.nodes[index]
+        for side, arg in enumerate(node.args):
+            guard = (*guards[index], (index, side)) if node.op == "choose" and side else guards[index]
+            guards[arg] = common_guard(guard, guards.get(arg, guard))
+        if len(guards[index]) > MAX_BRANCH_DEPTH:
+            raise problem(node.position, f"`if` and `else` nest at most {MAX_BRANCH_DEPTH} deep")
+    return guards
+
+
+def find_twins(graph: Graph, kinds: Sequence[str]) -> dict[int, int]:
+    """For each node, the first that differs from it only in `keepdims`, which means nothing to a tile."""
+    first: dict[object, int] = {}
+    twins: dict[int, int] = {}
+    for index in graph.live():
+        node = graph.nodes[index]
+        value = node.value.axes if isinstance(node.value, Reduction) else node.value
+        twins[index] = first.setdefault((node.op, kinds[index], repr(value), *map(twins.get, node.args)), index)
+    return twins
+
+
+def whole_numbers(graph: Graph) -> set[int]:
+    """The float nodes that have been rounded, so that truncating them would change nothing."""
+    whole: set[int] = set()
+    for index in graph.live():
+        node = graph.nodes[index]
+        rounded = node.op in ("floor", "ceil", "round") or (node.op == "const" and type(node.value) is int)
+        if rounded or (node.op in _KEEP_WHOLE and whole.issuperset(node.args)):
+            whole.add(index)
+    return whole
+
+
+def zero_sign_matters(graph: Graph) -> set[int]:
+    """The nodes whose -0 could turn into -inf further on."""
+    matters: set[int] = set()
+    for index in reversed(graph.live()):
+        node = graph.nodes[index]
+        if index in matters and node.op not in _HIDE_ZERO_SIGN:
+            matters.update(node.args)
+        if node.op in ("div", "floordiv", "rsqrt", "pow"):
+            matters.add(node.args[node.op.endswith("div")])
+    return matters

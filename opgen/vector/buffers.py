@@ -1,0 +1,73 @@
+"""The UB buffers that the work on a tile takes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from opgen.base.signature import Row
+from opgen.hardware import DType
+from opgen.stages.stage import Stage
+from opgen.vector.variants import Variant
+
+BUFFER_NUM = 2
+MAX_QUEUES = 4  # of each position: every buffer of a queue holds one of the 8 event ids
+WORK_ELEMENT_BYTES = 4
+WORK_ROLES = ("work", "total", "result", "mask")
+
+
+class Buffer(NamedTuple):
+    """A TQue, whose role is `input` or `output`; or a TBuf, whose role is `wide` or one of WORK_ROLES."""
+
+    role: str
+    on_results: bool  # it is as long as the results of a tile, not as the tile
+    tiles: tuple[tuple[str, int], ...] = ()  # the tensors in it, with the tiles that each fills
+    number: int = 0  # among those of its role, where it holds no tensor
+    variants: frozenset[Variant] | None = None  # those that need it, unless all do
+
+    @property
+    def tensors(self) -> tuple[str, ...]:
+        return tuple(name for name, _ in self.tiles)
+
+    @property
+    def is_queue(self) -> bool:
+        return self.role in ("input", "output")
+
+    @property
+    def copies(self) -> int:
+        return BUFFER_NUM if self.is_queue else 1
+
+    def serves(self, variant: Variant) -> bool:
+        return self.variants is None or variant in self.variants
+
+    def bits(self, dtypes: Mapping[str, DType]) -> int:
+        """For each element of its length, in one copy."""
+        if self.is_queue:
+            return 8 * sum(dtypes[name].size * count for name, count in self.tiles)
+        return 1 if self.role == "mask" else 8 * WORK_ELEMENT_BYTES
+
+
+def list_queues(role: str, names: Sequence[str], stage: Stage) -> list[Buffer]:
+    """One for each tensor, or one for them all where there are too many."""
+    tiles = tuple((name, stage.pieces(name)) for name in names)
+    if len(tiles) > MAX_QUEUES:
+        return [Buffer(role, False, tiles)]
+    return [Buffer(role, name in stage.reduced, ((name, count),)) for name, count in tiles]
+
+
+def list_work_buffers(by_row: Mapping[Row, Variant], reduced: Sequence[str]) -> list[Buffer]:
+    """Those that all rows need come first, and those that the same rows need stand together."""
+    variants = list(dict.fromkeys(by_row.values()))
+    users: dict[Buffer, set[Variant]] = {}
+    for role in WORK_ROLES:
+        for variant in variants:
+            for number in range(variant.count(role)):
+                users.setdefault(Buffer(role, role in ("total", "result"), number=number), set()).add(variant)
+    for variant in variants:
+        for name in variant.wide_buffers.values():
+            users.setdefault(Buffer("wide", name in reduced, ((name, 1),)), set()).add(variant)
+    groups: dict[frozenset[Variant] | None, list[Buffer]] = {None: []}
+    for buffer, own in users.items():
+        needing = frozenset(own) if len(own) < len(variants) else None
+        groups.setdefault(needing, []).append(buffer._replace(variants=needing))
+    return [buffer for group in groups.values() for buffer in group]

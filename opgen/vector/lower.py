@@ -1,0 +1,426 @@
+"""Lowers the nodes of a formula to an instruction list, for one combination of kinds."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from opgen.base.errors import problem
+from opgen.hardware import DTYPES, DType, Family
+from opgen.hardware.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, INT32
+from opgen.ir.formula.graph import Graph, Node
+from opgen.ir.formula.kinds import WHOLE, find_kinds, kind_of, kinds_of, widest
+from opgen.ir.formula.operations import OPERATIONS
+from opgen.ir.formula.passes import Passes
+from opgen.vector.analysis import Guard, common_guard, find_guards, find_twins, whole_numbers, zero_sign_matters
+from opgen.vector.bits import Bits
+from opgen.vector.compose import MIRRORED, Condition, Vector
+from opgen.vector.division import Division
+from opgen.vector.folds import Folds
+from opgen.vector.longs import Long, Longs
+from opgen.vector.steps import (
+    BYTE,
+    FLOAT,
+    INT,
+    LONG,
+    MASK,
+    REDUCED_COUNT,
+    SPREAD,
+    Branch,
+    Call,
+    Gate,
+    Operand,
+    Scalar,
+    Step,
+    Tile,
+    calls,
+    rewrite,
+    with_tiles,
+)
+
+COMPUTABLE = (FLOAT16, FLOAT32, BFLOAT16, INT32, BOOL, DTYPES["int8"], DTYPES["uint8"], DTYPES["int64"])
+ELEMENTS = {"float": FLOAT, "int": INT, "bool": BYTE}
+
+Lowered = Operand | Condition | Long
+
+_COMMUTATIVE = {"add": "Add", "mul": "Mul", "maximum": "Max", "minimum": "Min"}
+_UNARY = {
+    "relu": "Relu",
+    "exp": "Exp",
+    "log": "Ln",
+    "sqrt": "Sqrt",
+    "expm1": "VecExpm1",
+    "log1p": "VecLog1p",
+    "tanh": "VecTanh",
+    "sigmoid": "VecSigmoid",
+    "erf": "VecErf",
+    "sin": "VecSin",
+    "cos": "VecCos",
+}
+_ROUNDINGS = {"floor": "FLOOR", "ceil": "CEIL", "round": "RINT"}
+_LOSE_NEGATIVE_ZERO = ("floor", "ceil", "round", "log1p")
+
+
+def element_of(dtype: DType) -> str:
+    """The type of a tensor's tile in the routine."""
+    return dtype.cpp if dtype.kind == "int" else ELEMENTS[dtype.kind]
+
+
+def lower(
+    graph: Graph, dtypes: Mapping[str, DType], families: Sequence[Family]
+) -> tuple[tuple[Step, ...], dict[str, Tile]]:
+    """The steps, and the distinct intermediate tile that ends up holding each output. All floats are float32."""
+    return _Lowering(graph, dtypes, families).run()
+
+
+def _renamed(steps: tuple[Step, ...], old: Operand, new: Tile) -> tuple[Step, ...]:
+    return rewrite(steps, lambda call: with_tiles(call, lambda tile: new if tile == old else tile))
+
+
+class _Lowering:
+    def __init__(self, graph: Graph, dtypes: Mapping[str, DType], families: Sequence[Family]) -> None:
+        self.graph = graph
+        self.dtypes = dtypes
+        self.kinds = find_kinds(graph, kinds_of(dtypes))
+        self.vector = Vector(families)
+        self.signed_zeros = zero_sign_matters(graph)
+        self.values: dict[tuple[int, str], Lowered] = {}  # by node, and the kind that it was converted to
+        self.passes = Passes(graph)
+        self.totals: dict[tuple[str, int, str], Tile | Long] = {}  # by reduction, operand and kind
+        self.folds = Folds(self.vector)
+        self.longs = Longs(self.vector)
+        self.bits = Bits(self.vector)
+        self.division = Division(self.vector, self.longs, self.bits)
+        self.blocks: dict[Guard, list[int]] = {}
+        self.twins, self.whole = find_twins(graph, self.kinds), whole_numbers(graph)
+        # A reduction comes a pass before the branch that uses it, so it gets a branch of its own.
+        for index, guard in sorted(find_guards(graph, graph.reductions()).items()):
+            if graph.nodes[index].op != "input" and not graph.nodes[index].on_host:
+                self.blocks.setdefault(guard, []).append(index)
+
+    def run(self) -> tuple[tuple[Step, ...], dict[str, Tile]]:
+        graph, passes = self.graph, self.passes
+        results: dict[str, Tile] = {}
+        for number in range(passes.count + 1):
+            self._block((), [index for index in self.blocks.get((), ()) if passes.due[index] == number])
+            for index in graph.reductions():
+                if passes.after[index] == number + 1:
+                    self._reduce(index, number)
+            for name, index in graph.outputs.items():
+                if passes.after[index] == number:
+                    results[name] = self._output(index, self.dtypes[name], list(results.values()))
+            self.vector.steps += [Gate(number)] * (number < passes.count)
+        return tuple(self.vector.steps), {name: results[name] for name in graph.outputs}
+
+    def _output(self, index: int, dtype: DType, taken: Sequence[Tile]) -> Tile:
+        vector = self.vector
+        vector.node, vector.reduced = index, index in self.passes.reduced
+        if dtype == BOOL:
+            tile = vector.to_bytes(self._condition(index), BYTE)
+        elif dtype.size == 1:
+            tile = self._to_byte(index, dtype)
+        elif dtype.size < 8:
+            tile = vector.tile(self._number(index, dtype.kind))
+        elif self.kinds[index] == "long":
+            tile = self.longs.join(self._long(index), LONG)
+        elif self.kinds[index] == "float":
+            tile = vector.cast(self._number(index, "float"), LONG, "TRUNC")
+        else:
+            tile = vector.cast(self._number(index, "int"), LONG, "NONE")
+        return vector.copy(tile) if tile.role != "value" or tile in taken else tile
+
+    def _to_byte(self, index: int, dtype: DType) -> Tile:
+        value = self._number(index, "int" if self.kinds[index] in WHOLE else "float")
+        return self.vector.narrow(value, dtype.cpp, index in self.whole)
+
+    def _total_key(self, index: int) -> tuple[str, int, str]:
+        """Reductions that differ only in keepdims share a total, and so do a sum and a mean."""
+        node = self.graph.nodes[index]
+        kind = self.kinds[node.args[0] if node.op.startswith("arg") else index]
+        return "sum" if node.op == "mean" else node.op, node.args[0], kind if kind in WHOLE else "float"
+
+    def _reduce(self, index: int, number: int) -> None:
+        key = op, operand, kind = self._total_key(index)
+        if key not in self.totals:
+            node, vector = self.graph.nodes[index], self.vector
+            vector.node, vector.reduced = index, False
+            note = f"the sum for {node.text}" if node.op == "mean" else self.graph.variables.get(index, node.text)
+            source, start = self._value(operand, kind), len(vector.steps)
+            self.totals[key] = self.folds.reduce(op, source, number, note)
+            guards = find_guards(self.graph)
+            sharing = (guards[other] for other in self.graph.reductions() if self._total_key(other) == key)
+            for choice, side in reversed(functools.reduce(common_guard, sharing)):
+                own, flag = tuple(vector.steps[start:]), self._scalar(self.graph.nodes[choice].args[0], "bool")
+                vector.steps[start:] = [Branch(flag, own, ()) if side == 1 else Branch(flag, (), own)]
+
+    def _finish_reduction(self, index: int, node: Node) -> Lowered:
+        total = self.totals[self._total_key(index)]
+        if isinstance(total, Long):
+            return total
+        if self.kinds[index] == "bool":
+            return self.vector.compare("NE", total, Scalar(FLOAT, 0))
+        return self.vector.divide(total, Scalar(FLOAT, node=REDUCED_COUNT)) if node.op == "mean" else total
+
+    def _spread(self, index: int, kind: str) -> Tile:
+        """A result, repeated for each element that it belongs to."""
+        key = (index, f"spread {kind}")
+        if key not in self.values:
+            with self.vector.on_results():
+                result = self._number(index, kind)
+            self.values[key] = self.vector.call(SPREAD, result)
+        value = self.values[key]
+        assert isinstance(value, Tile)
+        return value
+
+    def _needs_spreading(self, index: int) -> bool:
+        return index in self.passes.reduced and not self.vector.reduced
+
+    def _block(self, guard: Guard, indices: Sequence[int]) -> None:
+        for index in indices:
+            node, steps = self.graph.nodes[index], self.vector.steps
+            self.vector.node, self.vector.reduced, before = index, index in self.passes.reduced, len(steps)
+            value = self.values.get((self.twins[index], self.kinds[index]))
+            value = value or (self._choose(index, guard) if node.op == "choose" else self._node(index, node))
+            self.values[index, self.kinds[index]] = value
+            if len(steps) > before and isinstance(last := steps[-1], Call):
+                name = self.graph.variables.get(index, "")
+                stored = name in self.graph.outputs and self.dtypes[name].kind == self.kinds[index] != "bool"
+                note = "" if stored else name or node.text
+                inverted = isinstance(value, Condition) and value.inverted
+                steps[-1] = replace(last, note=f"~({name or node.text})" if inverted else note)
+
+    def _choose(self, index: int, guard: Guard) -> Lowered:
+        node, kind, vector = self.graph.nodes[index], self.kinds[index], self.vector
+        elements = [INT, INT] if kind == "long" else [MASK if kind == "bool" else ELEMENTS[kind]]
+        results = list(map(vector.fresh, elements))
+        outer_steps, outer_values, sides = vector.steps, self.values, []
+        for side in (1, 2):
+            vector.steps, self.values = [], dict(outer_values)
+            inner = (*guard, (index, side))
+            self._block(inner, self.blocks.get(inner, ()))
+            vector.node, vector.reduced, arg = index, results[0].reduced, node.args[side]
+            value = vector.mask(self._condition(arg)) if kind == "bool" else self._value(arg, kind)
+            for word, result in zip(value if isinstance(value, Long) else [value], results, strict=True):
+                last = vector.steps[-1] if vector.steps else None
+                if kind != "long" and isinstance(last, Branch) and any(call.dst == word for call in calls((last,))):
+                    vector.steps[-1:] = _renamed((last,), word, result)
+                    continue
+                if kind == "long" or not (isinstance(last, Call) and last.dst == word):
+                    vector.copy(word)
+                vector.redirect(result)
+            sides.append(tuple(vector.steps))
+        vector.steps, self.values = outer_steps, outer_values
+        vector.steps.append(Branch(self._scalar(node.args[0], "bool"), *sides))
+        return Long(*results) if kind == "long" else Condition(results[0]) if kind == "bool" else results[0]
+
+    def _scalar(self, index: int, element: str) -> Scalar:
+        node = self.graph.nodes[index]
+        if node.op != "const":
+            return Scalar(element, node=index)
+        if element == INT and not -(2**31) <= node.value < 2**31:
+            raise problem(
+                node.position, f"{node.text} does not fit int32", "Write it as a float, or cast the tensor to int64"
+            )
+        return Scalar(element, {FLOAT: float, INT: int}.get(element, bool)(node.value))
+
+    def _own(self, index: int) -> Lowered:
+        """A tensor node in its own kind."""
+        node, kind = self.graph.nodes[index], self.kinds[index]
+        if (index, kind) not in self.values:
+            dtype = self.dtypes[node.value]
+            tile = Tile(element_of(dtype), "input", node.value)
+            tile = self.vector.widen(tile, INT) if kind == "int" and dtype.size == 1 else tile
+            self.values[index, kind] = (
+                self.vector.from_bytes(tile) if kind == "bool" else self.longs.split(tile) if kind == "long" else tile
+            )
+        return self.values[index, kind]
+
+    def _value(self, index: int, kind: str) -> Operand | Long:
+        return self._long(index) if kind == "long" else self._number(index, kind)
+
+    def _long(self, index: int) -> Long:
+        node, kind, vector = self.graph.nodes[index], self.kinds[index], self.vector
+        if node.op == "cast" and node.on_host and kind == "long" and self.kinds[node.args[0]] != "float":
+            return self._long(node.args[0])
+        if node.op == "const" and kind != "float":
+            if not -(2**63) <= node.value < 2**63:
+                raise problem(node.position, f"{node.text} does not fit int64", "Write it as a float")
+            return Long.of(int(node.value))
+        if node.on_host and kind in WHOLE:
+            return Long(*(Scalar(INT, node=index, word=word) for word in Long._fields))
+        if kind != "long":
+            number = self._number(index, "float" if kind == "float" else "int")
+            return self.longs.split(vector.tile(number)) if kind == "float" else self.longs.extend(number)
+        value = self._own(index)
+        assert isinstance(value, Long)
+        if self._needs_spreading(index) and (index, "spread long") not in self.values:
+            words = (vector.call(SPREAD, word) if isinstance(word, Tile) else word for word in value)
+            self.values[index, "spread long"] = Long(*words)
+        value = self.values[index, "spread long"] if self._needs_spreading(index) else value
+        assert isinstance(value, Long)
+        return value
+
+    def _number(self, index: int, kind: str) -> Operand:
+        element = ELEMENTS[kind]
+        node = self.graph.nodes[index]
+        if node.on_host and (kind, self.kinds[index]) != ("int", "float"):
+            return self._scalar(index, element)
+        if self._needs_spreading(index):
+            return self._spread(index, kind)
+        is_byte = node.op == "input" and self.kinds[index] == "int" and self.dtypes[node.value].size == 1
+        if (index, kind) not in self.values and is_byte and kind == "float":  # with no detour through int32
+            self.values[index, kind] = self.vector.widen(Tile(self.dtypes[node.value].cpp, "input", node.value), FLOAT)
+        if (index, kind) not in self.values and node.op == "input" and (self.kinds[index], kind) == ("long", "float"):
+            self.values[index, kind] = self.vector.cast(Tile(LONG, "input", node.value), FLOAT, "RINT")
+        if (index, kind) not in self.values:
+            own = self._scalar(index, FLOAT) if node.on_host else self._own(index)
+            if isinstance(own, Condition):
+                own = self.vector.select(own, Scalar(element, 1), Scalar(element, 0))
+            elif isinstance(own, Long):
+                own = own.low if kind == "int" else self.longs.join(own, FLOAT)
+            elif own.type != element:
+                own = self.vector.cast(own, element, "TRUNC" if kind == "int" else "RINT")
+            self.values[index, kind] = own
+        value = self.values[index, kind]
+        assert not isinstance(value, Condition | Long)
+        return value
+
+    def _condition(self, index: int) -> Condition:
+        if self.graph.nodes[index].on_host:
+            return Condition(self.vector.call("MaskFill", self._scalar(index, "bool"), to=MASK))
+        if self.kinds[index] == "long":
+            return self.longs.compare("NE", self._long(index), Long.of(0))
+        if self._needs_spreading(index):
+            spread = self._spread(index, "int" if self.kinds[index] == "int" else "float")
+            return self.vector.compare("NE", spread, Scalar(spread.type, 0))
+        value = self.values.get((index, "bool")) or self._own(index)
+        assert not isinstance(value, Long)
+        if not isinstance(value, Condition):
+            value = self.values[index, "bool"] = self.vector.compare("NE", value, Scalar(value.type, 0))
+        return value
+
+    def _node(self, index: int, node: Node) -> Lowered:
+        operation, kind, vector = OPERATIONS[node.op], self.kinds[index], self.vector
+        if operation.typing == "reduce":
+            return self._finish_reduction(index, node)
+        op = operation.on_bools if kind == "bool" and operation.on_bools else node.op
+        if op == "not":
+            return ~self._condition(node.args[0])
+        if op in ("and", "or"):
+            return vector.combine(op, self._condition(node.args[0]), self._condition(node.args[1]))
+        if node.op == "xor" and kind == "bool":
+            a, b = map(self._condition, node.args)
+            return vector.combine("and", vector.combine("or", a, b), ~vector.combine("and", a, b))
+        if op == "cast":
+            return self._cast(node)
+        if op == "where" and kind == "bool":
+            test, a, b = map(self._condition, node.args)
+            return vector.combine("or", vector.combine("and", test, a), vector.combine("and", ~test, b))
+        if op == "where" and kind == "long":
+            return self.longs.select(self._condition(node.args[0]), *map(self._long, node.args[1:]))
+        if op == "where":
+            return vector.select(self._condition(node.args[0]), *(self._number(arg, kind) for arg in node.args[1:]))
+        common = widest([self.kinds[arg] for arg in node.args])
+        common = "float" if operation.typing in ("real", "test") or common == "bool" else common
+        if op in ("floordiv", "mod"):
+            return self._divide(node, common)
+        if common == "long":
+            return self._long_node(node)
+        if operation.typing == "compare" and common == "float" and (exact := self._compare_with_float(node)):
+            return exact
+        args = [self._number(arg, common) for arg in node.args]
+        if operation.typing == "bits":
+            return vector.tile(self.bits.word(op, *args))
+        if operation.typing == "compare":
+            return vector.compare(op.upper(), *args)
+        if len(args) == 2:
+            if op in _COMMUTATIVE:
+                return vector.commutative(_COMMUTATIVE[op], *args)
+            return {"sub": vector.subtract, "div": vector.divide, "pow": vector.power}[op](*args)
+        x = vector.tile(args[0])
+        result = self._unary(op, x)
+        if isinstance(result, Tile) and kind == "float" and index in self.signed_zeros:
+            if op in _LOSE_NEGATIVE_ZERO:
+                return vector.call("VecCopySign", result, x)
+            if op == "sign":  # NumPy's sign of -0 is +0
+                return vector.call("Adds", result, Scalar(FLOAT, 0.0))
+        return result
+
+    def _divide(self, node: Node, kind: str) -> Lowered:
+        """`a // b` and `a % b` share their work."""
+        keys = [(node.args[0], f"{op} {node.args[1]}") for op in ("floordiv", "mod")]
+        if keys[0] not in self.values:
+            results: Sequence[Lowered]
+            if kind == "long":
+                results = self.division.of_longs(*map(self._long, node.args))
+            else:
+                divide = self.division.of_floats if kind == "float" else self.division.of_ints
+                results = divide(*(self._number(arg, kind) for arg in node.args))
+            self.values.update(zip(keys, results, strict=True))
+        result = self.values[keys[node.op == "mod"]]
+        return self.vector.tile(result) if isinstance(result, Scalar) else result
+
+    def _compare_with_float(self, node: Node) -> Condition | None:
+        """None unless one side is an integer tensor whose rounding to float32 could change the answer."""
+        nodes, vector, relation = self.graph.nodes, self.vector, node.op.upper()
+        whole, real = node.args
+        if self.kinds[real] in WHOLE:
+            whole, real, relation = real, whole, MIRRORED[relation]
+        is_input = nodes[whole].op == "input"
+        if self.kinds[whole] not in WHOLE or nodes[whole].on_host:
+            return None
+        if is_input and self.dtypes[nodes[whole].value].size == 1:
+            return None
+        if nodes[real].op == "const" and abs(nodes[real].value) < 2**24:
+            return None
+        other = self._number(real, "float")
+        if self.kinds[whole] == "int":
+            return vector.compare_with_float(relation, vector.tile(self._number(whole, "int")), other)
+        if is_input:
+            return vector.compare_with_float(relation, Tile(LONG, "input", nodes[whole].value), other)
+        return vector.compare_rounded(relation, functools.partial(self.longs.join, self._long(whole), FLOAT), other)
+
+    def _long_node(self, node: Node) -> Lowered:
+        if node.op == "pow":
+            return self.longs.power(self._long(node.args[0]), int(self.graph.nodes[node.args[1]].value))
+        args = list(map(self._long, node.args))
+        if OPERATIONS[node.op].typing == "bits":
+            return self.bits.long(node.op, *args)
+        if OPERATIONS[node.op].typing == "compare":
+            return self.longs.compare(node.op.upper(), *args)
+        return self.longs.binary(node.op, *args) if len(args) == 2 else self.longs.unary(node.op, *args)
+
+    def _unary(self, op: str, x: Tile) -> Lowered:
+        vector = self.vector
+        if op in _UNARY:
+            return vector.call(_UNARY[op], x)
+        if op in _ROUNDINGS:
+            return vector.cast(x, FLOAT, _ROUNDINGS[op]) if x.type == FLOAT else x
+        if op == "rsqrt":  # the chip's Rsqrt is only an estimate
+            root = vector.call("Sqrt", x)
+            return vector.divide(Scalar(FLOAT, 1), root)
+        if op == "isnan":
+            return vector.is_nan(x)
+        if op == "isinf":
+            return vector.compare("EQ", vector.absolute(x), Scalar(FLOAT, float("inf")))
+        return {"neg": vector.negate, "abs": vector.absolute, "sign": vector.sign}[op](x)
+
+    def _cast(self, node: Node) -> Lowered:
+        dtype = self.dtypes[node.value] if isinstance(node.value, str) else node.value
+        if dtype not in COMPUTABLE:
+            raise problem(
+                node.position,
+                f"a formula cannot compute with {dtype}",
+                f"It can with {', '.join(map(str, COMPUTABLE))}",
+            )
+        if dtype == BOOL:
+            return self._condition(node.args[0])
+        if dtype.size == 1:
+            return self.vector.widen(self._to_byte(node.args[0], dtype), INT)
+        if kind_of(dtype) == "long":
+            return self._long(node.args[0])
+        value = self._number(node.args[0], dtype.kind)
+        if dtype.size >= 4:
+            return self.vector.tile(value)
+        return self.vector.cast(self.vector.cast(value, dtype.cpp, "RINT"), FLOAT, "NONE")

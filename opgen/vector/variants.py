@@ -1,0 +1,125 @@
+"""What a formula's kernel does for each dtype row. Each distinct kernel is planned once, however many rows take it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from opgen.base.signature import Row
+from opgen.hardware import Family
+from opgen.hardware.dtypes import FLOAT16
+from opgen.ir.formula.detours import float_detours
+from opgen.ir.formula.graph import Graph, source_of
+from opgen.ir.formula.holders import common_holder, unrounded_holders
+from opgen.ir.formula.kinds import find_kinds, kinds_of
+from opgen.ir.formula.operations import OPERATIONS
+from opgen.ir.formula.resolve import resolve
+from opgen.ir.formula.table import Table
+from opgen.ir.operator import Operator
+from opgen.vector.fields import HostScalars, Kernel, host_scalars
+from opgen.vector.lower import element_of
+from opgen.vector.precision import exact_in_half, saturates_once
+from opgen.vector.routine import Routine, formula_routine
+from opgen.vector.steps import FLOAT, GENERIC, HALF, INT
+
+
+class Variant(NamedTuple):
+    """What Compute does for some rows: the routine, and the tensors that are cast to float32 around it."""
+
+    routine: Routine | None  # None in a skeleton
+    widened: tuple[str, ...] = ()
+
+    @property
+    def wide_buffers(self) -> dict[str, str]:
+        """For each widened tensor, the tensor whose float32 buffer it uses."""
+        shared = dict(self.routine.shared) if self.routine else {}
+        return {name: shared[name] if shared.get(name) in self.widened else name for name in self.widened}
+
+    def count(self, role: str) -> int:
+        return self.routine.count(role) if self.routine else 0
+
+
+class Variants(NamedTuple):
+    by_row: dict[Row, Variant]
+    graph: Graph  # the formula as written, with the further nodes that the routines refer to
+    scalars: HostScalars
+    warnings: tuple[str, ...]
+
+
+def formula_variants(
+    op: Operator, graph: Graph, loaded: Sequence[str], rows: Sequence[Row], by_family: Mapping[Family, Sequence[Row]]
+) -> Variants:
+    pieces = graph.pieces()
+    operands = [each for name in loaded for each in [p for p in pieces if source_of(p) == name] or [name]]
+    names = [*operands, *graph.outputs]
+    dtypes = {row: op.dtypes(row) for row in rows}
+    columns = {name: {own[name] for own in dtypes.values()} for name in dtypes[rows[0]]}
+    table, kernels = Table(graph), []
+
+    # Rows whose calls differ only in the element type share one function template.
+    uses: dict[Routine, list[tuple[Row, str, tuple[str, ...]]]] = {}
+    for group in sorted(_groups(op, graph, names, rows), key=lambda rows: any(d.kind == "int" for d in rows[0].dtypes)):
+        first = dtypes[group[0]]
+        families = [family for family, supported in by_family.items() if not set(group).isdisjoint(supported)]
+        resolved = resolve(graph, first, columns, table)
+        routine = formula_routine(resolved, operands, first, families)
+        kernels.append(Kernel(group, resolved, routine))
+        kinds = find_kinds(resolved, kinds_of(first))
+        saturates = any("saturating_half" in family.traits for family in families)
+        exact = exact_in_half(resolved, kinds, [first[name].kind for name in graph.outputs])
+        exact = exact and (not saturates or saturates_once(resolved, kinds))
+        element = FLOAT if any(tile.type == FLOAT for tile in routine.tiles()) else INT
+        generic = routine.retyped(element, GENERIC)
+        key = next((other for other in uses if _same_calls(other, generic)), generic)
+        for row in group:
+            reals = {name: dtypes[row][name] for name in names if dtypes[row][name].kind == "float"}
+            native = exact and set(reals.values()) == {FLOAT16}
+            widened = () if native else tuple(name for name, dtype in reals.items() if dtype.size == 2)
+            uses.setdefault(key, []).append((row, HALF if native else element, widened))
+
+    variants: dict[Row, Variant] = {}
+    for generic, members in uses.items():
+        elements = {element for _, element, _ in members}
+        routine = generic if len(elements) > 1 else generic.retyped(GENERIC, elements.pop())
+        variants |= {row: Variant(routine, widened) for row, _, widened in members}
+    graph = table.holding(graph)
+    return Variants({row: variants[row] for row in rows}, graph, host_scalars(graph, kernels), _warnings(op, kernels))
+
+
+def _groups(op: Operator, graph: Graph, names: Sequence[str], rows: Sequence[Row]) -> list[list[Row]]:
+    """The rows that get the same calls."""
+    live = [graph.nodes[index] for index in graph.live()]
+    cast_to = [node.value for node in live if node.op == "cast" and isinstance(node.value, str)]
+    compared = [arg for node in live if node.args and OPERATIONS[node.op].typing == "compare" for arg in node.args]
+    holders = unrounded_holders(graph) if compared else {}
+    groups: dict[object, list[Row]] = {}
+    for row in rows:
+        dtypes = op.dtypes(row)
+        signature = (
+            *(element_of(dtypes[name]) + dtypes[name].kind for name in names),
+            *(dtypes[name] for name in cast_to),
+            *(common_holder(holders.get(index, ()), dtypes) for index in compared),
+        )
+        groups.setdefault(signature, []).append(row)
+    return list(groups.values())
+
+
+def _same_calls(a: Routine, b: Routine) -> bool:
+    """Only float tiles share buffers, so an int32 routine matches a float one that has the same barriers."""
+    return (a.outputs, a.inputs, a.steps) == (b.outputs, b.inputs, b.steps) and GENERIC in (t.type for t in a.inputs)
+
+
+def _warnings(op: Operator, kernels: Sequence[Kernel]) -> tuple[str, ...]:
+    declared = {tensor.name: tensor.declared for tensor in op.outputs}
+    warnings: dict[object, str] = {}
+    for kernel in kernels:
+        for name, node in float_detours(kernel.graph, op.dtypes(kernel.rows[0])).items():
+            warnings.setdefault(
+                node.position,
+                f"{node.position}: "
+                * bool(node.position.file)
+                + f"`{node.text}` takes an integer through float32, which holds 24 bits, so the integer "
+                f"'{declared[name]}' may be off. Stay in integers, with whole numbers, // and %; or, if float32 is "
+                "meant, write cast(..., float32)",
+            )
+    return tuple(warnings.values())
