@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 from opgen.base.signature import Row
 from opgen.emit import cpp
 from opgen.emit.conditions import RowTypes
-from opgen.emit.names import Names
-from opgen.emit.routine import BARRIER, BUFFER_ROLES, RoutineWriter, counts_of, type_label, work_buffer
+from opgen.emit.names import Names, work_view
+from opgen.emit.routine import BARRIER, RoutineWriter, counts_of, type_label
 from opgen.hardware import Family
 from opgen.schedules.general.code import kernel_schedule
 from opgen.schedules.lists.code import foreach_context
 from opgen.schedules.skeleton.code import Length, own_lengths
-from opgen.vector.buffers import MAX_QUEUES
+from opgen.vector.buffers import MAX_QUEUES, WORK_ROLES
 from opgen.vector.compose import nearest_mode, rounds_floats
 from opgen.vector.helpers import with_dependencies
 from opgen.vector.plan import Plan
@@ -208,7 +208,7 @@ def _invoke(
         *[BARRIER] * bool(narrow),
         *narrow,
     ]
-    if wide or any(map(variant.count, BUFFER_ROLES)):
+    if wide or any(map(variant.count, WORK_ROLES)):
         lines.append(f"{BARRIER} // the next tile reuses the work buffers")
     return lines
 
@@ -217,11 +217,11 @@ def _buffers(plan: Plan, names: Names) -> dict[str, tuple[str, list[Row]]]:
     """Each TBuf, with its size and the rows that need it."""
     buffers: dict[str, tuple[str, list[Row]]] = {}
     reduced = [f"{names.tensors[name]}Wide" for name in plan.reduced]
-    for role in (*BUFFER_ROLES, "wide"):
+    for role in (*WORK_ROLES, "wide"):
         needs = {
             variant: [f"{names.tensors[owner]}Wide" for owner in dict.fromkeys(variant.wide_buffers.values())]
             if role == "wide"
-            else [work_buffer(role, number) for number in range(variant.count(role))]
+            else [work_view(role, number) for number in range(variant.count(role))]
             for variant in dict.fromkeys(plan.variants.values())
         }
         for row, variant in plan.variants.items():

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from opgen.base.signature import Attr
 from opgen.ir.names import CPP_KEYWORDS, camel_case
+from opgen.vector.buffers import Buffer
 from opgen.vector.fields import Field
 from opgen.vector.plan import Plan
 
@@ -15,12 +17,6 @@ _RESERVED = CPP_KEYWORDS | frozenset(
     length maxTileLength minTiles offset other outputs outputsLocal pipe platform rest row shape start tileLength tiles
     tiling tilingData totalLength ubBytes ubBytesPerElement work workspace
     errno half i386 linux stderr stdin stdout typeof unix""".split()  # noqa: SIM905
-)
-_BOX_WORDS = frozenset(
-    "blocks box boxes budget buffers cut needs results shared slots space worthwhile".split()  # noqa: SIM905
-)
-_LIST_WORDS = frozenset(
-    "extents fixedBytes lengths member members owners resultBytes scratchLength".split()  # noqa: SIM905
 )
 _WORK_NAME = re.compile(r"(tmp|mask|total|result)\d+.*")
 _SUFFIXES = ("", "Local", "Wide", "Attr")
@@ -42,11 +38,15 @@ def _spoken(expression: str) -> str:
     return " ".join(_WORDS.get(token) or token.replace(".", "p") for token in tokens)[:_MAX_SPOKEN]
 
 
+def work_view(role: str, number: int | str) -> str:
+    return f"{'tmp' if role == 'work' else role}{number}"
+
+
 class Names:
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: Plan, reserved: Iterable[str] = ()) -> None:
+        """`reserved` are the variables of the schedule's templates."""
         self._plan = plan
-        self._taken = set(_RESERVED | _BOX_WORDS if plan.schedule or plan.foreach else _RESERVED)
-        self._taken.update(_LIST_WORDS if plan.foreach else ())
+        self._taken = {*_RESERVED, *reserved}
         self._taken.update(("i", "op") if plan.op.legacy else ())
         self._scalars: dict[int, str] = {}
         self._locals: dict[str, str] = {}
@@ -94,6 +94,19 @@ class Names:
 
     def field(self, field: Field) -> str:
         return self.attrs[field.source.name] if isinstance(field.source, Attr) else self.scalar(field.source)
+
+    def view(self, buffer: Buffer) -> str:
+        """The LocalTensor that a kernel takes from a buffer."""
+        if buffer.is_queue:
+            return f"{self._queue(buffer)}Local"
+        return f"{self.tensors[buffer.tensors[0]]}Wide" if buffer.tensors else work_view(buffer.role, buffer.number)
+
+    def buffer(self, buffer: Buffer) -> str:
+        """The TQue or TBuf."""
+        return f"{self._queue(buffer)}Queue_" if buffer.is_queue else f"{self.view(buffer)}Buf_"
+
+    def _queue(self, queue: Buffer) -> str:
+        return self.tensors[queue.tensors[0]] if len(queue.tensors) == 1 else f"{queue.role}s"
 
     def type_parameter(self, wanted: str) -> str:
         """A template parameter must not hide a type or a call that the kernel uses."""

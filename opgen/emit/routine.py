@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from opgen.emit import cpp
-from opgen.emit.names import Names
+from opgen.emit.names import Names, work_view
+from opgen.vector.buffers import WORK_ROLES
 from opgen.vector.helpers import HELPERS
 from opgen.vector.plan import Plan
 from opgen.vector.routine import Routine
@@ -29,15 +30,10 @@ from opgen.vector.steps import (
 )
 
 BARRIER = "PipeBarrier<PIPE_V>();"
-BUFFER_ROLES = ("work", "total", "result", "mask")
 _MAX_NOTE = 48
 _SPELLINGS = {MASK: "uint8_t", GENERIC: "Num"}
 _LABELS = {FLOAT: "Float", INT: "Int", "half": "Half", "bfloat16_t": "Bfloat", "int8_t": "Byte", GENERIC: "Num"}
 _LABELS |= {"uint8_t": "UnsignedByte", "int64_t": "Long"}
-
-
-def work_buffer(role: str, number: int | str) -> str:
-    return f"{'tmp' if role == 'work' else role}{number}"
 
 
 def counts_of(routine: Routine) -> list[str]:
@@ -77,11 +73,11 @@ class RoutineWriter:
         ]
 
     def lines(self) -> list[str]:
-        own = dict.fromkeys(tile._replace(reduced=False) for tile in self._tiles if tile.role in BUFFER_ROLES)
-        views = sorted(own, key=lambda tile: (BUFFER_ROLES.index(tile.role), tile.key))
+        own = dict.fromkeys(tile._replace(reduced=False) for tile in self._tiles if tile.role in WORK_ROLES)
+        views = sorted(own, key=lambda tile: (WORK_ROLES.index(tile.role), tile.key))
         declarations = [
             "const LocalTensor<{0}> {1} = {2}Buf_.Get<{0}>();".format(
-                _SPELLINGS.get(tile.type, tile.type), self._tile(tile), work_buffer(*tile.buffer)
+                _SPELLINGS.get(tile.type, tile.type), self._tile(tile), work_view(*tile.buffer)
             )
             for tile in views
         ]
@@ -133,7 +129,7 @@ class RoutineWriter:
     def _tile(self, tile: Tile) -> str:
         if tile.role in ("input", "output"):
             return self._names.tensors[str(tile.key)]
-        return work_buffer(*tile.buffer) + ("" if self._first_type[tile.buffer] == tile.type else _LABELS[tile.type])
+        return work_view(*tile.buffer) + ("" if self._first_type[tile.buffer] == tile.type else _LABELS[tile.type])
 
     def _scalar(self, scalar: Scalar) -> str:
         if scalar.type == "pass":

@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from typing import ClassVar
 
 from opgen.base.errors import problem
+from opgen.emit.names import Names
 from opgen.ir.operator import Operator
 from opgen.schedules.limits import ALIGN_LENGTH, MAX_BUFFERS, RESERVED_UB_BYTES
 from opgen.stages.stage import Stage
@@ -16,6 +17,7 @@ class Schedule(ABC):
     """One way to cut an operator's work into tiles and to move them. An instance is the kernel of one operator."""
 
     name: ClassVar[str]
+    reserved_names: ClassVar[tuple[str, ...]] = ()  # the variables of its templates
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
@@ -55,6 +57,10 @@ class Schedule(ABC):
                     raise problem(self.op.position, message, hint)
 
     # Code
+
+    def names(self) -> Names:
+        """The C++ identifiers, as the generated code has them."""
+        return Names(self.plan, self.reserved_names)
 
     # Reference tiling and cases
 

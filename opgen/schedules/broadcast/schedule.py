@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from opgen.ir.operator import Operator
 from opgen.schedules.flat.schedule import Flat
-from opgen.schedules.general.schedule import box_buffers
+from opgen.schedules.general.schedule import General, box_buffers
 from opgen.schedules.limits import MAX_BUFFERS
 from opgen.schedules.schedule import Schedule
 from opgen.stages.stage import Stage
@@ -15,6 +15,7 @@ from opgen.vector.plan import Plan, make_plan
 
 class Broadcast(Schedule):
     name = "broadcast"
+    reserved_names = General.reserved_names
 
     @classmethod
     def fits(cls, op: Operator, stage: Stage) -> bool:

@@ -13,6 +13,20 @@ from opgen.vector.plan import Plan, make_plan
 
 class General(Schedule):
     name = "general"
+    reserved_names = (
+        "blocks",
+        "box",
+        "boxes",
+        "budget",
+        "buffers",
+        "cut",
+        "needs",
+        "results",
+        "shared",
+        "slots",
+        "space",
+        "worthwhile",
+    )
 
     @classmethod
     def fits(cls, op: Operator, stage: Stage) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from opgen.ir.operator import Operator
-from opgen.schedules.general.schedule import require_padded_copies
+from opgen.schedules.general.schedule import General, require_padded_copies
 from opgen.schedules.lists.plan import plan_foreach
 from opgen.schedules.schedule import Schedule
 from opgen.stages.stage import Stage
@@ -14,6 +14,17 @@ from opgen.vector.plan import make_plan
 
 class Lists(Schedule):
     name = "lists"
+    reserved_names = (
+        *General.reserved_names,
+        "extents",
+        "fixedBytes",
+        "lengths",
+        "member",
+        "members",
+        "owners",
+        "resultBytes",
+        "scratchLength",
+    )
 
     @classmethod
     def fits(cls, op: Operator, stage: Stage) -> bool:

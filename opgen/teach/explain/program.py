@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from opgen.emit.kernel import kernel_context
-from opgen.emit.routine import RoutineWriter, work_buffer
+from opgen.emit.names import work_view
+from opgen.emit.routine import RoutineWriter
 from opgen.hardware import DTYPES
 from opgen.schedules.general.cut import GATHER, SCALAR
 from opgen.teach.explain.launch import Launch
@@ -116,7 +117,7 @@ def _formula(launch: Launch, routine: Routine) -> Iterator[Line]:
 
     def slot(tile: Tile) -> str:
         if tile.role not in ("input", "output"):
-            return work_buffer(*tile.buffer)
+            return work_view(*tile.buffer)
         return formula_slot(launch, str(tile.key))
 
     def size(tile: Tile) -> int:

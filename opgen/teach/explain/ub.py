@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from opgen.base.division import round_up
 from opgen.emit.kernel import kernel_context
-from opgen.emit.routine import BUFFER_ROLES, work_buffer
+from opgen.emit.names import work_view
 from opgen.schedules.flat.tiling import Split
 from opgen.schedules.general.cut import GATHER, SCALAR, Cut
 from opgen.schedules.general.space import BLOCK_BYTES
 from opgen.schedules.lists.tiling import RESULT_LENGTH, ListCut
 from opgen.teach.explain.launch import Launch
 from opgen.teach.explain.program import SCRATCH, Line, queue_slot, wide_slot
-from opgen.vector.buffers import MAX_QUEUES, WORK_ELEMENT_BYTES
+from opgen.vector.buffers import MAX_QUEUES, WORK_ELEMENT_BYTES, WORK_ROLES
 
 _LASTING = ("total", "table", "kept", "table-kept", "rows")  # what these hold outlives a tile
 
@@ -70,10 +70,10 @@ def _queue_slots(launch: Launch, name: str) -> list[str]:
 
 def _work_buffers(launch: Launch) -> list[Buffer]:
     variant, buffers = launch.variant, []
-    for role in BUFFER_ROLES:
+    for role in WORK_ROLES:
         length = _length(launch, role in ("total", "result"))
         size = length // 8 if role == "mask" else length * WORK_ELEMENT_BYTES
-        slots = [work_buffer(role, number) for number in range(variant.count(role))]
+        slots = [work_view(role, number) for number in range(variant.count(role))]
         buffers += [Buffer(f"{slot}Buf_", role, (), size, 1, (slot,)) for slot in slots]
     for owner in dict.fromkeys(variant.wide_buffers.values()):
         slot, size = wide_slot(launch, owner), _length(launch, owner in launch.plan.reduced) * WORK_ELEMENT_BYTES
