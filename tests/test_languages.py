@@ -40,7 +40,7 @@ def test_no_text_of_a_catalogue_lacks_a_language(path):
 def test_no_text_of_a_template_lacks_a_language():
     calls = [
         (path, call)
-        for path in [*TEMPLATES.rglob("*.jinja"), TEMPLATES / "README.md.j2"]
+        for path in [*TEMPLATES.rglob("*.jinja"), TEMPLATES / "layouts/msopgen/README.md.j2"]
         for call in jinja2.Environment().parse(path.read_text(encoding="utf-8")).find_all(jinja2.nodes.Call)
         if getattr(call.node, "name", "") == "say"
     ]

@@ -87,7 +87,7 @@ def test_the_printed_command_repeats_a_failure(planted, monkeypatch, cli):
 
 
 def test_every_helper_has_a_planted_fault():
-    helpers = {path.name for path in (ROOT / "templates/op_host").glob("shape_*")}
+    helpers = {path.name for path in (ROOT / "templates/lib/op_host").glob("shape_*")}
     assert helpers == {f"shape_{header}.h.j2" for _, header, _, _ in FAULTS.values()}
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from opgen.base.errors import InputError, suggest
 from opgen.base.resources import shipped
 from opgen.base.writing import write_all
-from opgen.emit.templates import template_names
+from opgen.emit.templates import current_name, template_names
 from opgen.hardware import snake_case
 from opgen.ir.names import camel_case, operator_problem
 
@@ -41,7 +41,7 @@ def copy_template(name: str, folder: str | os.PathLike[str]) -> Path:
     name = name.removesuffix(".j2") + ".j2"
     if name not in template_names():
         raise InputError(f"there is no template '{name}'", suggest(name, template_names(), "Templates"))
-    return _write_new(Path(folder) / name, (shipped("templates") / name).read_bytes())
+    return _write_new(Path(folder) / name, (shipped("templates") / current_name(name)).read_bytes())
 
 
 def _write_new(target: Path, data: bytes) -> Path:

@@ -73,9 +73,7 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
         }
         require_current_parts(op, host, own[f"op_host/{op.snake}.cpp"])
         if kernel["helpers"]:
-            text = "\n".join(
-                render(f"op_kernel/math/{HELPERS[name].template}.h", kernel["math"]) for name in kernel["helpers"]
-            )
+            text = "\n".join(render(f"math/{HELPERS[name].template}.h", kernel["math"]) for name in kernel["helpers"])
             own[f"op_kernel/{op.snake}_math.h"] = render("op_kernel/op_math.h", {"op": op, "helper_text": text})
         written = []
         if op.callers:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from opgen.emit.templates import Templates, is_template
+from opgen.emit.templates import Templates, current_name, is_template
 
 
 def helper_files(
@@ -19,5 +19,5 @@ def helper_files(
         if path not in files:
             files[path] = text = templates.render(path, context)
             names = re.findall(r'#include "(\w+\.h)"', text)
-            pending.update(name for name in names if is_template(f"{folder}/{name}.j2"))
+            pending.update(name for name in names if is_template(current_name(f"{folder}/{name}.j2")))
     return files

@@ -45,20 +45,43 @@ def _each(items: Iterable[object], pattern: str) -> list[str]:
     return [pattern.format(item) for item in items]
 
 
+def _joined(template: str, parent: str) -> str:
+    return "!" + current_name(template[1:]) if template.startswith("!") else current_name(template)
+
+
 @functools.cache
 def _stock() -> jinja2.Environment:
     cache = _BytecodeCache(str(cache_dir("templates")))
     return jinja2.Environment(loader=jinja2.FileSystemLoader(shipped("templates")), bytecode_cache=cache, **_OPTIONS)
 
 
+def _variables(context: object) -> Mapping[str, object]:
+    if isinstance(context, Mapping):
+        return context
+    return context._asdict() if hasattr(context, "_asdict") else vars(context)
+
+
 def _names_in(folder: Path) -> list[str]:
     return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.j2"))
 
 
+@functools.cache
+def _released_names() -> list[str]:
+    return (shipped("templates") / "layouts/released/names.txt").read_text(encoding="utf-8").split()
+
+
 def template_names() -> list[str]:
-    return _names_in(shipped("templates"))
+    current = [name for name in _names_in(shipped("templates")) if not name.startswith("layouts/released/")]
+    return sorted([*current, *_released_names()])
 
 
+def current_name(name: str) -> str:
+    """Where the template of a released name is."""
+    places = [f"{folder}/{name}" for folder in ("layouts/released", "layouts/msopgen", "lib")]
+    return next(filter(is_template, [*places, name.removeprefix("op_kernel/")]), name)
+
+
+@functools.cache
 def is_template(name: str) -> bool:
     return (shipped("templates") / name).is_file()
 
@@ -91,16 +114,19 @@ class Templates:
         if overrides:
             from jinja2.sandbox import SandboxedEnvironment  # a cloned project brings its overrides along
 
-            own = jinja2.FunctionLoader(
-                lambda name: (overrides[name], str(folder / name), None) if name in overrides else None
-            )
-            loader = jinja2.ChoiceLoader([own, jinja2.FileSystemLoader(shipped("templates"))])
+            sources = {current_name(name): (text, str(folder / name), None) for name, text in overrides.items()}
+            stock = jinja2.FileSystemLoader(shipped("templates"))
+            replaced = jinja2.PrefixLoader({"": stock}, delimiter="!")  # as in {% extends "!name" %}
+            loader = jinja2.ChoiceLoader([jinja2.FunctionLoader(sources.get), replaced, stock])
             self._environment = SandboxedEnvironment(loader=loader, **_OPTIONS)
         self._environment.filters["each"] = _each
+        self._environment.join_path = _joined  # type: ignore[method-assign]
 
-    def render(self, name: str, context: Mapping[str, Any]) -> str:
+    def render(self, name: str, context: object = ()) -> str:
+        """The fields of `context`, a dataclass or a named tuple, are the template's variables."""
+        variables = {"say": self._say, **_variables(context or {})}
         try:
-            text = self._environment.get_template(f"{name}.j2").render({"say": self._say, **context})
+            text = self._environment.get_template(current_name(f"{name}.j2")).render(variables)
         except Exception as error:
             frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in self._files]
             if not frames:

@@ -1,6 +1,6 @@
 """Functions that a kernel gets as source, in `<op>_math.h`, because the chip has no single call for them.
 
-Each is a template under `templates/op_kernel/math/`, composed of basic calls.
+Each is a template under `templates/math/`, composed of basic calls.
 """
 
 from __future__ import annotations
