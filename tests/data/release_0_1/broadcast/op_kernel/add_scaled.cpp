@@ -1,0 +1,154 @@
+// AddScaled: a + b * scale, with broadcasting.
+#include "add_scaled_tiling.h"
+#include "box_operand.h"
+#include "kernel_operator.h"
+
+using namespace AscendC;
+using namespace box_operand;
+
+constexpr uint8_t BUFFER_NUM = 2; // while one tile is computed, the next is already being copied
+
+// Unlike DataCopy, DataCopyPad counts bytes, so it stops exactly at the end of a tensor.
+template <typename Element>
+__aicore__ inline DataCopyExtParams OneBurst(uint32_t length)
+{
+    return {1, static_cast<uint32_t>(length * sizeof(Element)), 0, 0, 0};
+}
+
+class KernelAddScaled {
+public:
+    __aicore__ inline void Init(GM_ADDR a, GM_ADDR b, GM_ADDR y, const AddScaledTilingData& tiling, TPipe& pipe)
+    {
+        tiling_ = tiling;
+        const uint64_t start = static_cast<uint64_t>(GetBlockIdx()) * tiling.coreLength;
+        const uint64_t rest = tiling.totalLength - start;
+        length_ = rest < tiling.coreLength ? rest : tiling.coreLength;
+        aGm_.SetGlobalBuffer(reinterpret_cast<__gm__ half*>(a) + start, length_);
+        bGm_.SetGlobalBuffer(reinterpret_cast<__gm__ half*>(b) + start, length_);
+        yGm_.SetGlobalBuffer(reinterpret_cast<__gm__ half*>(y) + start, length_);
+
+        pipe.InitBuffer(aQueue_, BUFFER_NUM, tiling.tileLength * sizeof(half));
+        pipe.InitBuffer(bQueue_, BUFFER_NUM, tiling.tileLength * sizeof(half));
+        pipe.InitBuffer(yQueue_, BUFFER_NUM, tiling.tileLength * sizeof(half));
+        pipe.InitBuffer(aWideBuf_, tiling.tileLength * sizeof(float));
+        pipe.InitBuffer(bWideBuf_, tiling.tileLength * sizeof(float));
+
+        if (tiling.boxes.scratchLength > 0) {
+            pipe.InitBuffer(scratch_, tiling.boxes.scratchLength * sizeof(float));
+        }
+        walk_.Init(tiling_.boxes);
+        aIn_.Init(a, tiling_.boxes, tiling_.a, scratch_, pipe);
+        bIn_.Init(b, tiling_.boxes, tiling_.b, scratch_, pipe);
+    }
+
+    __aicore__ inline void Process()
+    {
+        for (uint64_t offset = 0; offset < length_; offset += tiling_.tileLength) {
+            const uint64_t rest = length_ - offset;
+            const uint32_t length = rest < tiling_.tileLength ? static_cast<uint32_t>(rest) : tiling_.tileLength;
+            CopyIn(offset, length);
+            Compute(length);
+            CopyOut(offset, length);
+        }
+    }
+
+    // The tiles are boxes of the inputs' broadcast. Each is one run of elements in a tensor that has the full shape.
+    __aicore__ inline void ProcessBroadcast()
+    {
+        for (; walk_.More(); walk_.Next()) {
+            const uint32_t length = walk_.Current().Reach(tiling_.boxes.tileStrides);
+            CopyIn(walk_.Offset(), length);
+            Compute(length);
+            CopyOut(walk_.Offset(), length);
+        }
+    }
+
+private:
+    // y = a + b * scale
+    // Compute may pass one buffer as both y and b.
+    __aicore__ inline void Formula(const LocalTensor<float>& y, const LocalTensor<float>& a,
+        const LocalTensor<float>& b, uint32_t count)
+    {
+        Muls(y, b, tiling_.scale, count); // b * scale
+        PipeBarrier<PIPE_V>();
+        Add(y, a, y, count);
+    }
+
+    __aicore__ inline void CopyIn(uint64_t offset, uint32_t length)
+    {
+        LocalTensor<half> aLocal = aQueue_.AllocTensor<half>();
+        if (aIn_.Full()) {
+            DataCopyPad(aLocal, aGm_[offset], OneBurst<half>(length), DataCopyPadExtParams<half>());
+        } else {
+            aIn_.Load(aLocal, walk_.Current());
+        }
+        aQueue_.EnQue(aLocal);
+        LocalTensor<half> bLocal = bQueue_.AllocTensor<half>();
+        if (bIn_.Full()) {
+            DataCopyPad(bLocal, bGm_[offset], OneBurst<half>(length), DataCopyPadExtParams<half>());
+        } else {
+            bIn_.Load(bLocal, walk_.Current());
+        }
+        bQueue_.EnQue(bLocal);
+    }
+
+    __aicore__ inline void Compute(uint32_t count)
+    {
+        LocalTensor<half> aLocal = aQueue_.DeQue<half>();
+        LocalTensor<half> bLocal = bQueue_.DeQue<half>();
+        LocalTensor<half> yLocal = yQueue_.AllocTensor<half>();
+        aIn_.Expand(aLocal, walk_.Current(), count);
+        bIn_.Expand(bLocal, walk_.Current(), count);
+        const LocalTensor<float> aWide = aWideBuf_.Get<float>();
+        const LocalTensor<float> bWide = bWideBuf_.Get<float>();
+        Cast(aWide, aLocal, RoundMode::CAST_NONE, count);
+        Cast(bWide, bLocal, RoundMode::CAST_NONE, count);
+        PipeBarrier<PIPE_V>();
+        Formula(bWide, aWide, bWide, count);
+        PipeBarrier<PIPE_V>();
+        Cast(yLocal, bWide, RoundMode::CAST_NONE, count); // to half, this rounds to the nearest too
+        PipeBarrier<PIPE_V>(); // the next tile reuses the work buffers
+        yQueue_.EnQue(yLocal);
+        aQueue_.FreeTensor(aLocal);
+        bQueue_.FreeTensor(bLocal);
+    }
+
+    __aicore__ inline void CopyOut(uint64_t offset, uint32_t length)
+    {
+        LocalTensor<half> yLocal = yQueue_.DeQue<half>();
+        DataCopyPad(yGm_[offset], yLocal, OneBurst<half>(length));
+        yQueue_.FreeTensor(yLocal);
+    }
+
+    AddScaledTilingData tiling_;
+    uint64_t length_; // of this core's share
+    GlobalTensor<half> aGm_;
+    GlobalTensor<half> bGm_;
+    GlobalTensor<half> yGm_;
+    TQue<TPosition::VECIN, 1> aQueue_;
+    TQue<TPosition::VECIN, 1> bQueue_;
+    TQue<TPosition::VECOUT, 1> yQueue_;
+    TBuf<TPosition::VECCALC> aWideBuf_;
+    TBuf<TPosition::VECCALC> bWideBuf_;
+
+    TBuf<TPosition::VECCALC> scratch_;
+    BoxWalk walk_;
+    BoxInput<half> aIn_;
+    BoxInput<half> bIn_;
+};
+
+extern "C" __global__ __aicore__ void add_scaled(GM_ADDR a, GM_ADDR b, GM_ADDR y, GM_ADDR /* workspace */,
+    GM_ADDR tiling)
+{
+    KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIV_ONLY);
+    REGISTER_TILING_DEFAULT(AddScaledTilingData);
+    GET_TILING_DATA(tilingData, tiling);
+    TPipe pipe;
+    KernelAddScaled kernel;
+    kernel.Init(a, b, y, tilingData, pipe);
+    if (TILING_KEY_IS(0)) { // equal shapes and scalars
+        kernel.Process();
+    } else if (TILING_KEY_IS(1)) {
+        kernel.ProcessBroadcast();
+    }
+}

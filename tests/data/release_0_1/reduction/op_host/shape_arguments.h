@@ -1,0 +1,101 @@
+// The arguments of shape rules, from a literal, an attribute or a constant input.
+#ifndef SHAPE_ARGUMENTS_H
+#define SHAPE_ARGUMENTS_H
+
+#include <initializer_list>
+#include <vector>
+
+#include "exe_graph/runtime/infer_shape_range_context.h"
+#include "shape_unknown.h"
+
+namespace op_utils {
+
+// Whole numbers. Those of a constant input are not known until the graph has its value.
+struct Ints {
+    Ints(std::initializer_list<int64_t> literal) : known(true), values(literal)
+    {
+    }
+
+    template <typename T>
+    Ints(const T* data, size_t count) : known(data != nullptr), values(data, known ? data + count : data)
+    {
+    }
+
+    bool known;
+    std::vector<int64_t> values;
+};
+
+inline Ints UnknownInts()
+{
+    return Ints(static_cast<const int64_t*>(nullptr), 0);
+}
+
+// Gives "[0, 2]".
+inline std::string Describe(const Ints& ints)
+{
+    std::string text;
+    for (const int64_t value : ints.values) {
+        text += (text.empty() ? "" : ", ") + std::to_string(value);
+    }
+    return "[" + text + "]";
+}
+
+inline bool BoolAttr(const gert::ExtendedKernelContext* context, size_t position)
+{
+    const bool* value = context->GetAttrs() == nullptr ? nullptr : context->GetAttrs()->GetBool(position);
+    return value != nullptr && *value;
+}
+
+inline Ints IntAttr(const gert::ExtendedKernelContext* context, size_t position)
+{
+    return context->GetAttrs() == nullptr ? UnknownInts() : Ints(context->GetAttrs()->GetInt(position), 1);
+}
+
+inline Ints ListAttr(const gert::ExtendedKernelContext* context, size_t position)
+{
+    const auto* list = context->GetAttrs() == nullptr ? nullptr : context->GetAttrs()->GetListInt(position);
+    return list == nullptr ? UnknownInts() : Ints(list->GetData(), list->GetSize());
+}
+
+inline Ints ValueOf(const gert::Tensor* tensor)
+{
+    if (tensor == nullptr || tensor->GetShapeSize() < 0) {
+        return UnknownInts();
+    }
+    const size_t count = static_cast<size_t>(tensor->GetShapeSize());
+    if (count == 0) {
+        return Ints({}); // an empty tensor may have no address
+    }
+    if (tensor->GetDataType() == ge::DT_INT32) {
+        return Ints(tensor->GetData<int32_t>(), count);
+    }
+    return tensor->GetDataType() == ge::DT_INT64 ? Ints(tensor->GetData<int64_t>(), count) : UnknownInts();
+}
+
+template <typename Context>
+Ints ConstantInput(const Context* context, size_t position)
+{
+    return ValueOf(context->GetRequiredInputTensor(position));
+}
+
+inline Ints ConstantInput(const gert::InferShapeRangeContext* context, size_t position)
+{
+    const gert::TensorRange* range = context->GetRequiredInputTensorRange(position);
+    return ValueOf(range == nullptr ? nullptr : range->GetMax());
+}
+
+// Counts a negative axis from the end. Gives the rank itself for an axis that is out of range.
+inline size_t ToAxis(int64_t axis, size_t rank)
+{
+    const int64_t count = static_cast<int64_t>(rank);
+    return static_cast<size_t>(axis < -count || axis >= count ? count : (axis + count) % count);
+}
+
+inline std::string OutOfRange(int64_t axis, size_t rank)
+{
+    return ": axis " + std::to_string(axis) + " is out of range for rank " + std::to_string(rank);
+}
+
+} // namespace op_utils
+
+#endif // SHAPE_ARGUMENTS_H

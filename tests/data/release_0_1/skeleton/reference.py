@@ -1,0 +1,2 @@
+def reference(x, z):
+    return (x - z) ** 2

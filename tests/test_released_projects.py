@@ -1,0 +1,117 @@
+"""Projects that release 0.1.0 wrote and that were then edited by hand. Every later release must open them whole.
+
+Never regenerate `data/release_0_1`. A project's edits are whatever differs from its own `.opgen/pristine`.
+"""
+
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from support import edit, snapshot
+
+import opgen
+
+STORED = Path(__file__).parent / "data/release_0_1"
+# For each project: a change to its spec, and what the host or kernel file must then hold.
+SPEC_CHANGES = {
+    "flat": ("maximum(x, x * slope)", "minimum(x, x * slope)", "op_kernel/leaky.cpp", "Min("),
+    "broadcast": ("y = a + b", "y = a - b", "op_kernel/add_scaled.cpp", "Sub("),
+    "reduction": ("y = e /", "y = abs(e) /", "op_kernel/row_softmax.cpp", "Abs("),
+    "list": ("y = x + g", "y = x - g", "op_kernel/foreach_axpy.cpp", "Sub("),
+    "skeleton": ("[ascend910b]", "[ascend910b, ascend910_93]", "op_host/squared_gap.cpp", '"ascend910_93"'),
+    "overridden": ("* limit\n", "* limit + 1\n", "op_kernel/soft_clip.cpp", "Adds("),
+}
+# What each override adds to the released template's text.
+HOUSE_STYLE = [
+    ("op_kernel/soft_clip.cpp", "// Copyright Example Ltd."),
+    ("op_kernel/soft_clip.cpp", "class KernelSoftClip final {"),
+    ("op_kernel/soft_clip_math.h", "// House rule: this function is held to 2 ulp."),
+    ("op_host/soft_clip.cpp", "// House rule: a change to the tiling of SoftClip needs a benchmark."),
+    ("op_host/soft_clip.cpp", "context->SetTilingKey(HOUSE_DEFAULT_KEY);"),
+    ("op_host/soft_clip.cpp", "// House rule: SoftClip lists its dtypes in the order of the design note."),
+    ("op_host/soft_clip.cpp", "SetInferShapeRange("),  # only if the override of infer.j2 has set `written`
+    ("README.md", "Owned by the kernel team of Example Ltd."),
+]
+
+
+def open_project(name, folder):
+    """A copy of a stored project, and its spec as a file of the user's."""
+    project = shutil.copytree(STORED / name, folder / name)
+    (stored_spec,) = (project / ".opgen/specs").iterdir()
+    return project, shutil.copy(stored_spec, folder / "spec.yaml")
+
+
+def code_lines(folder, pattern="*"):
+    """The lines of all files, since an edit may follow its file to another path, and be indented anew."""
+    files = [
+        path for path in folder.rglob(pattern) if path.is_file() and ".opgen" not in path.relative_to(folder).parts
+    ]
+    return Counter(line.strip() for path in files for line in path.read_text("utf-8").splitlines() if line.strip())
+
+
+def assert_edits_kept(name, project):
+    edited, pristine = code_lines(STORED / name), code_lines(STORED / name / ".opgen/pristine")
+    added, removed, now = edited - pristine, set(pristine) - set(edited), code_lines(project)
+    assert added
+    assert added - now == Counter()
+    assert removed & set(now) == set()
+    assert not any(line.startswith("<<<<<<<") for line in now)
+
+
+def regenerate(cli, spec, project, *flags):
+    result = cli("generate", spec, "-o", project, *flags)
+    assert result.exit_code == 0, result.output
+
+
+def verify(project):
+    """Not strictly, for then a tuned tiling would fail."""
+    reference = project / "reference.py"
+    report = opgen.verify_project(project, reference=reference if reference.exists() else None)
+    assert report.passed, str(report)
+    assert [(operator.values_checked, operator.warnings) for operator in report.operators] == [(True, ())]
+
+
+@pytest.mark.parametrize("name", SPEC_CHANGES)
+def test_it_regenerates_with_every_edit_and_is_then_up_to_date(name, cli, tmp_path):
+    project, spec = open_project(name, tmp_path)
+    regenerate(cli, spec, project)
+    assert_edits_kept(name, project)
+    before = snapshot(project)
+    regenerate(cli, spec, project, "--check")
+    regenerate(cli, spec, project)
+    assert snapshot(project) == before
+
+
+@pytest.mark.parametrize("regenerated_first", [True, False])
+@pytest.mark.parametrize("name", SPEC_CHANGES)
+def test_it_merges_a_change_to_its_spec(name, regenerated_first, cli, tmp_path):
+    project, spec = open_project(name, tmp_path)
+    old, new, path, expected = SPEC_CHANGES[name]
+    if regenerated_first:
+        regenerate(cli, spec, project)
+    assert expected not in (project / path).read_text("utf-8")
+    edit(spec, old, new)
+    regenerate(cli, spec, project)
+    assert expected in (project / path).read_text("utf-8")
+    assert_edits_kept(name, project)
+
+
+def test_the_overrides_still_shape_the_output(cli, tmp_path):
+    project, spec = open_project("overridden", tmp_path)
+    edit(spec, *SPEC_CHANGES["overridden"][:2])
+    regenerate(cli, spec, project)
+    assert [(path, text) for path, text in HOUSE_STYLE if text not in (project / path).read_text("utf-8")] == []
+    assert "constexpr uint64_t HOUSE_DEFAULT_KEY = 0;" in code_lines(project, "*.h")
+
+
+@pytest.mark.parametrize("name", SPEC_CHANGES)
+def test_it_verifies_once_regenerated(name, cli, tmp_path, brief):
+    project, spec = open_project(name, tmp_path)
+    regenerate(cli, spec, project)
+    verify(project)
+
+
+@pytest.mark.parametrize("name", ["flat", "reduction"])
+def test_it_verifies_as_it_was_stored(name, tmp_path, brief):
+    verify(open_project(name, tmp_path)[0])
