@@ -6,6 +6,7 @@ import pytest
 from support import edit, make_project, spec_text
 
 import opgen
+from opgen.cases.case import Case
 from opgen.hardware import CHIPS
 from opgen.schedules.general.invariants import broken_invariants
 from opgen.schedules.general.tiling import find_space, tile_space
@@ -65,7 +66,7 @@ def test_planted(tmp_path, fault, brief):
 def test_invariants(field, value, words):
     plan, chip = plan_operator(opgen.parse_spec(spec_text(*REDUCING, attrs=ATTRS))), CHIPS["Ascend910B2"]
     (row,) = plan.variants
-    space = find_space(plan, row, {"x": (4096, 1024)}, {"axes": (0,)})
+    space = find_space(plan, Case(chip, row, {"x": (4096, 1024)}, {"axes": (0,)}))
     tiling = tile_space(plan, row, chip, space)
     cut, rest = copy.deepcopy(tiling.cut), (space, chip, tiling.block_dim, plan.ub_bytes_per_element(row))
     assert not broken_invariants(cut, *rest)

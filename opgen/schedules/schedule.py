@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from opgen.base.errors import problem
 from opgen.emit.names import Names
@@ -11,6 +11,9 @@ from opgen.ir.operator import Operator
 from opgen.schedules.limits import ALIGN_LENGTH, MAX_BUFFERS, RESERVED_UB_BYTES
 from opgen.stages.stage import Stage
 from opgen.vector.plan import Plan, make_plan
+
+if TYPE_CHECKING:
+    from opgen.schedules.tiler import Tiler
 
 
 class Schedule(ABC):
@@ -62,6 +65,9 @@ class Schedule(ABC):
         """The C++ identifiers, as the generated code has them."""
         return Names(self.plan, self.reserved_names)
 
-    # Reference tiling and cases
+    # Reference tiling and cases. A schedule imports these on demand, since `generate` needs neither them nor NumPy.
+
+    @abstractmethod
+    def tiler(self) -> Tiler[Any]: ...
 
     # Explanation

@@ -18,7 +18,7 @@ from opgen.ir.operator import Tensor
 from opgen.ir.shapes.rules import Dims, Same, is_computed
 from opgen.schedules.general.cut import GATHER, Cut
 from opgen.schedules.general.reduce import LANES, MAX_STRIP_PITCH, MAX_STRIP_ROWS, columns_by_row, worth_strips
-from opgen.schedules.general.space import MAX_DIMS, members
+from opgen.schedules.general.space import MAX_DIMS, dims_in
 from opgen.schedules.general.tiling import BoxTiling, find_space, tile_space
 from opgen.vector.plan import Plan
 from opgen.verify.attributes import Attrs, choose_attrs
@@ -94,7 +94,7 @@ class BoxCases:
     def _tiling(self, case: Case) -> BoxTiling | None:
         """None where the case is refused, or too much work."""
         try:
-            space = find_space(self._plan, case.row, case.shapes, case.attrs, case.values)
+            space = find_space(self._plan, case)
             small = space.work(space.all) <= 2 * self._most(case.chip)
             return tile_space(self._plan, case.row, case.chip, space) if small else None
         except RefusalError:
@@ -295,7 +295,7 @@ def _short_dims(most: int, rng: random.Random) -> Shape:
 
 def _loops(tiling: BoxTiling) -> tuple[bool, bool, bool]:
     """Whether cores share a group, whether a core takes several boxes of one, and whether it takes several groups."""
-    return tiling.cut.members > 1, tiling.cut.steps > 2, tiling.cut.rounds > 1
+    return tiling.cut.team_size > 1, tiling.cut.steps > 2, tiling.cut.rounds > 1
 
 
 def _is_deep(tiling: BoxTiling) -> bool:
@@ -328,11 +328,11 @@ def _paths(tiling: BoxTiling) -> set[object]:
     by_row = cut.by_rows and columns_by_row(results, width, cut.pitch) > 0
     paths: set[object] = {
         ("loops", _loops(tiling)),
-        ("layout", cut.packed, cut.steps > 1, cut.members > 1),
+        ("layout", cut.packed, cut.steps > 1, cut.team_size > 1),
         ("buffers", cut.buffers),
         ("deep", _is_deep(tiling)),
         ("no padding after the results", results % LANES == 0 and bool(space.reduced), cut.steps > 1),
-        ("uneven teams", cut.members > 1 and cut.groups % cut.teams > 0),
+        ("uneven teams", cut.team_size > 1 and cut.groups % cut.teams > 0),
         ("short boxes", cut.packed, bool(short & space.reduced), bool(short & ~space.reduced)),
         ("wide rows", by_row, by_row and cut.pitch > MAX_STRIP_PITCH, results > 1),
         (
@@ -344,7 +344,7 @@ def _paths(tiling: BoxTiling) -> set[object]:
     for tensor, placed in zip(space.tensors, cut.tensors, strict=True):
         loop_dims = tensor.spans & ~placed.run_dims & ~placed.burst_dim
         calls = cut.count(loop_dims)
-        paths.add(("loops of copies", tensor.is_output, min(sum(cut.extents[k] > 1 for k in members(loop_dims)), 2)))
+        paths.add(("loops of copies", tensor.is_output, min(sum(cut.extents[k] > 1 for k in dims_in(loop_dims)), 2)))
         paths.add(("kept", placed.route, placed.reused and _kept_for_a_longer_box(cut, tensor.spans)))
         paths.add(("gathers", placed.route == GATHER, placed.reused, bool(short), len(cut.dims) == MAX_DIMS))
         paths.add((tensor.size, tensor.is_output, placed.route == GATHER, bool(placed.burst_dim), calls > 1))

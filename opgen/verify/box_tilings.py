@@ -20,13 +20,13 @@ BROADCAST_CASES_PER_CHIP = 400
 REDUCE_CASES_PER_CHIP = 120
 
 _CUT_ARRAYS = ("dims", "extents", "tile_strides", "result_strides", "order")
-_CUT_NUMBERS = ("reduced_dims", "groups", "parts", "teams", "members", "passes", "buffers", "pitch")
+_CUT_NUMBERS = ("reduced_dims", "groups", "parts", "teams", "team_size", "passes", "buffers", "pitch")
 _CUT_FIELDS = (*_CUT_ARRAYS, *_CUT_NUMBERS, "tile_length", "result_length", "scratch_length")
 _TENSOR_FIELDS = ("spans", "strides", "route", "run_dims", "burst_dim", "reused")
 
 
 def _path(struct: str, field: str) -> str:
-    camel = camel_case(field)
+    camel = camel_case("members" if field == "team_size" else field)
     return f"{struct}.{camel[0].lower()}{camel[1:]}"
 
 
@@ -57,7 +57,7 @@ class BoxTilingCheck(TilingCheck):
         return [*BoxCases(self._plan).for_tiling(chip, count), *plain]
 
     def _space(self, case: Case) -> Space:
-        return find_space(self._plan, case.row, case.shapes, case.attrs, case.values)
+        return find_space(self._plan, case)
 
     def _reference(self, case: Case) -> Fields:
         tiling = tile_space(self._plan, case.row, case.chip, self._space(case))
@@ -96,6 +96,6 @@ class BoxTilingCheck(TilingCheck):
         if actual["tileLength"] < cut.tile_length:
             broken.append("the queues' buffers are shorter than a tile")
         slots = 2 * actual[BLOCK_DIM] * cut.result_length * 4
-        if cut.members > 1 and actual[WORKSPACE] < case.chip.family.system_workspace + slots:
+        if cut.team_size > 1 and actual[WORKSPACE] < case.chip.family.system_workspace + slots:
             broken.append("the workspace is too small for the totals that the cores share")
         return broken

@@ -15,7 +15,7 @@ from opgen.base.text import plural
 from opgen.hardware import Chip
 from opgen.ir.formula.evaluate import Evaluator
 from opgen.model import Call, RunResult, Tiling
-from opgen.schedules.general.tiling import find_space, schedule_names
+from opgen.schedules.general.tiling import find_space, modes
 from opgen.verify.accuracy import judge
 from opgen.verify.box_cases import BoxCases
 from opgen.verify.box_samples import reduction_inputs
@@ -69,7 +69,7 @@ class BoxValueCheck(ShapedValueCheck):
         super().__init__(subject, progress)
         assert subject.plan.schedule is not None
         self._boxed = bool(subject.plan.schedule.needs_boxes)
-        self._names = dict(enumerate(schedule_names(subject.plan.schedule)))
+        self._names = dict(enumerate(modes(subject.plan.schedule)))
         self._keys: set[int] = set()
 
     def choose_cases(self, chips: Sequence[Chip], rows: Sequence[Row]) -> list[Case]:
@@ -86,7 +86,7 @@ class BoxValueCheck(ShapedValueCheck):
         return self._boxed
 
     def _terms(self, case: Case, call: Call) -> tuple[int, int]:
-        space = find_space(self._subject.plan, case.row, case.shapes, case.attrs, case.values)
+        space = find_space(self._subject.plan, case)
         return (space.count(space.reduced),) * 2
 
     def _attempt(self, case: Case, call: Call, tiling: Tiling) -> Outcome:

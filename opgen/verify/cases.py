@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import itertools
-import math
 import random
 from collections.abc import Container, Iterator, Mapping, Sequence
-from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any
 
 from opgen.base.inputs import (
     GivenShapes,
@@ -28,6 +26,7 @@ from opgen.base.signature import (
     named_dtype,
     require_inputs,
 )
+from opgen.cases.case import Case as Case
 from opgen.hardware import CHIPS, DTYPES, Chip
 from opgen.ir.shapes.rules import Dims
 from opgen.schedules.flat.tiling import largest_tile, split
@@ -39,24 +38,6 @@ from opgen.verify.attributes import MAX_ATTR_SETS as MAX_ATTR_SETS
 from opgen.verify.attributes import choose_attrs
 
 _ODD_VALUES: dict[str, tuple[AttrValue, ...]] = {"int": (2**31, -(2**31) - 1, 77), "float": (7.25,), "str": ("?",)}
-
-
-class Case(NamedTuple):
-    """`shapes` has every input, constant ones too, and the members of a list `x` as `x[0]`, `x[1]` and so on."""
-
-    chip: Chip
-    row: Row
-    shapes: Mapping[str, Shape]
-    attrs: Mapping[str, AttrValue]
-    values: Mapping[str, tuple[int, ...]] = MappingProxyType({})  # of the constant inputs that are known
-    counts: Mapping[str, int] = MappingProxyType({})  # of the outputs that are lists or optional, where not 1
-    style: str = ""  # of its data, where that is not the ordinary one
-    given: bool = False  # by the user
-
-    @property
-    def length(self) -> int:
-        """Of the largest input."""
-        return max(map(math.prod, self.shapes.values()), default=1)
 
 
 def chips_of(plan: Plan) -> list[Chip]:

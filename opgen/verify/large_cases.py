@@ -145,16 +145,16 @@ class LargeCases:
         longest = max(dim for shape in shapes.values() for dim in shape)
         if plan.schedule:
             try:
-                space = find_space(plan, case.row, case.shapes, case.attrs, case.values)
+                space = find_space(plan, case)
                 tiling = tile_space(plan, case.row, case.chip, space)
             except RefusalError:
                 return None
             cut, longest = tiling.cut, max(space.dims)
-            meetings = _TILES_PER_MEETING * cut.passes * (cut.members > 1)
-            tiles = tiles if tiling.flat else cut.groups * cut.members * (cut.steps + meetings)
+            meetings = _TILES_PER_MEETING * cut.passes * (cut.team_size > 1)
+            tiles = tiles if tiling.flat else cut.groups * cut.team_size * (cut.steps + meetings)
             # A reduction of one element tries little, a long one gives no values, and uneven shares take all cores.
-            tiles *= 4 ** ((plan.reduces and not space.reduced) + (cut.parts > 1) + (cut.parts % cut.members > 0))
-            way = (tiling.key, cut.parts > 1, cut.members > 1) if self._subject.edited else tiling.key
+            tiles *= 4 ** ((plan.reduces and not space.reduced) + (cut.parts > 1) + (cut.parts % cut.team_size > 0))
+            way = (tiling.key, cut.parts > 1, cut.team_size > 1) if self._subject.edited else tiling.key
         kinds: set[object] = {way}
         if self._subject.edited:
             kinds |= {owner(name) for name, shape in shapes.items() if math.prod(shape) > limit}

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from opgen.ir.operator import Operator
 from opgen.schedules.flat.schedule import Flat
@@ -11,6 +12,9 @@ from opgen.schedules.limits import MAX_BUFFERS
 from opgen.schedules.schedule import Schedule
 from opgen.stages.stage import Stage
 from opgen.vector.plan import Plan, make_plan
+
+if TYPE_CHECKING:
+    from opgen.schedules.general.tiling import BoxTiler
 
 
 class Broadcast(Schedule):
@@ -42,6 +46,11 @@ class Broadcast(Schedule):
     # Code
 
     # Reference tiling and cases
+
+    def tiler(self) -> BoxTiler:
+        from opgen.schedules.general.tiling import BoxTiler
+
+        return BoxTiler(self.plan)
 
     # Explanation
 

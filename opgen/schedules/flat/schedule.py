@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from opgen.ir.operator import Operator
 from opgen.schedules.schedule import Schedule
 from opgen.stages.stage import Stage
+
+if TYPE_CHECKING:
+    from opgen.schedules.flat.tiling import FlatTiler
 
 
 class Flat(Schedule):
@@ -17,5 +22,10 @@ class Flat(Schedule):
     # Code
 
     # Reference tiling and cases
+
+    def tiler(self) -> FlatTiler:
+        from opgen.schedules.flat.tiling import FlatTiler
+
+        return FlatTiler(self.plan)
 
     # Explanation

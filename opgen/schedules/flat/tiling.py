@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from opgen.base.division import ceil_div
 from opgen.base.errors import RefusalError
 from opgen.base.signature import INT64_MAX, Row, Shape
+from opgen.cases.case import Case
 from opgen.hardware import Chip
 from opgen.ir.inference.reference import check_inputs
 from opgen.schedules.limits import ALIGN_LENGTH, MIN_CORE_LENGTH, RESERVED_UB_BYTES
+from opgen.schedules.tiler import Tiler, Tiling
 from opgen.vector.plan import Plan
 
 MAX_LENGTH = INT64_MAX // 8  # so that a byte offset fits 63 bits in any dtype
@@ -26,6 +29,20 @@ class Split(NamedTuple):
     total_length: int
     core_length: int
     tile_length: int
+
+
+@dataclass(frozen=True)
+class FlatTiling(Tiling):
+    cut: Split
+
+
+class FlatTiler(Tiler[FlatTiling]):
+    def tile(self, case: Case) -> FlatTiling:
+        cut = split(self.plan, case.row, case.chip, self._length(case))
+        return FlatTiling(cut.block_dim, 0, "flat", 0, cut)
+
+    def _length(self, case: Case) -> int:
+        return count_elements(self.plan, case.shapes)
 
 
 def largest_tile(plan: Plan, row: Row, chip: Chip) -> int:

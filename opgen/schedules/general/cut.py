@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from opgen.base.division import ceil_div, round_up
-from opgen.schedules.general.space import BLOCK_BYTES, Space, SpaceTensor, members
+from opgen.schedules.general.space import BLOCK_BYTES, Space, SpaceTensor, dims_in
 
 DIRECT, SCALAR, GATHER = range(3)
 TILE_UNIT = 128  # elements: whole repeats in any dtype, as Compare needs
@@ -67,7 +67,7 @@ class Cut:
     groups: int = 1
     parts: int = 1
     teams: int = 1
-    members: int = 1
+    team_size: int = 1  # the cores that share a group; `members` in the tiling data
     passes: int = 1
     buffers: int = 2
     pitch: int = 0
@@ -93,13 +93,18 @@ class Cut:
     @property
     def steps(self) -> int:
         """Of the busiest core, in each group."""
-        return self.passes * (ceil_div(self.parts, self.members) - 1) + 1
+        return self.passes * (ceil_div(self.parts, self.team_size) - 1) + 1
+
+    @property
+    def workspace_bytes(self) -> int:
+        """For the totals that the cores of a team share: two slots each."""
+        return 2 * self.teams * self.team_size * self.result_length * 4 if self.team_size > 1 else 0
 
     def boxes_along(self, k: int) -> int:
         return max(ceil_div(self.dims[k], self.extents[k]), 1)
 
     def count(self, dims: int) -> int:
-        return math.prod([self.extents[k] for k in members(dims)])
+        return math.prod([self.extents[k] for k in dims_in(dims)])
 
     def reach(self, strides: Sequence[int]) -> int:
         return 1 + sum(map(operator.mul, self.extents, strides)) - sum(strides)
@@ -111,7 +116,7 @@ def size_box(cut: Cut, space: Space, dims: int, room: int, unit: int, among: int
     Dim 0 is cut at multiples of `unit` where that aligns the copies.
     The piece is chosen so that the boxes share out evenly `among` the cores.
     """
-    for k in members(dims):
+    for k in dims_in(dims):
         size = max(space.dims[k], 1)
         step = unit if k == 0 and (size % unit == 0 or size > 16 * unit) else 1
         taken = round_up(size, unit if k == 0 and not cut.packed else 1)
@@ -128,7 +133,7 @@ def size_box(cut: Cut, space: Space, dims: int, room: int, unit: int, among: int
 
 def lay_out(cut: Cut, dims: int, length: int, unit: int, strides: list[int]) -> int:
     """Puts these dims outside `length` elements, with dim 0 padded to `unit`. Gives the new length."""
-    for k in members(dims):
+    for k in dims_in(dims):
         strides[k] = length
         length *= round_up(cut.extents[k], unit if k == 0 else 1)
     return length
@@ -136,7 +141,7 @@ def lay_out(cut: Cut, dims: int, length: int, unit: int, strides: list[int]) -> 
 
 def _place(cut: Cut, space: Space, tensor: SpaceTensor) -> Placed:
     layout = cut.result_strides if tensor.reduced else cut.tile_strides
-    own = [k for k in members(tensor.spans) if cut.extents[k] > 1]
+    own = [k for k in dims_in(tensor.spans) if cut.extents[k] > 1]
     placed = Placed(tensor.spans, [0] * len(cut.dims), outer_dims=tensor.outer)
     covers = all(k in own or cut.extents[k] == 1 or not layout[k] for k in range(len(cut.dims)))
     gapped = cut.count(tensor.outer) > 1  # other pieces lie among the box's elements
@@ -146,7 +151,7 @@ def _place(cut: Cut, space: Space, tensor: SpaceTensor) -> Placed:
         placed.strides = [layout[k] * (tensor.spans >> k & 1) for k in range(len(cut.dims))]
     else:
         placed.route, length, unbroken = GATHER, 1, True
-        for k in members(tensor.spans):
+        for k in dims_in(tensor.spans):
             if gapped and unbroken and tensor.outer >> k & 1 and not placed.piece_stride:
                 placed.piece_stride, length = length, length * tensor.pieces
             placed.strides[k] = length
@@ -168,7 +173,7 @@ def _boxes_that_share(cut: Cut, spans: int) -> int:
     """How many of a core's boxes in a row need the same part of a tensor."""
     boxes = 1
     for k in cut.order:
-        moves = cut.parts > cut.members if cut.reduced_dims >> k & 1 else cut.groups > cut.teams
+        moves = cut.parts > cut.team_size if cut.reduced_dims >> k & 1 else cut.groups > cut.teams
         if moves and cut.boxes_along(k) > 1:
             if spans >> k & 1:
                 break
@@ -222,7 +227,7 @@ def cheapest(best: Cut | None, room: int, ub_bytes: int, make: Callable[[int], C
 
 
 def cut_flat(space: Space) -> Cut:
-    """The plain schedule walks no boxes, and only needs to know which inputs are scalars."""
+    """The flat mode walks no boxes, and only needs to know which inputs are scalars."""
     cut = Cut.of(space)
     cut.tensors = [Placed(tensor.spans, [0], DIRECT if tensor.spans else SCALAR) for tensor in space.tensors]
     return cut

@@ -19,15 +19,15 @@ from opgen.schedules.general.cut import (
     Placed,
 )
 from opgen.schedules.general.reduce import LANES, MAX_ROWS
-from opgen.schedules.general.space import BLOCK_BYTES, Space, SpaceTensor, members
+from opgen.schedules.general.space import BLOCK_BYTES, Space, SpaceTensor, dims_in
 
 
 def broken_invariants(cut: Cut, space: Space, chip: Chip, block_dim: int, element_bytes: int) -> list[str]:
     """`element_bytes` is what the kernel's own buffers take for each element of a tile, with two buffers to a queue."""
     if (cut.dims, cut.reduced_dims) != (space.dims, space.reduced):
         return [f"the merged dims are {cut.dims}, and should be {space.dims}"]
-    if min(*cut.extents, cut.teams, cut.members, cut.passes, cut.buffers, cut.tile_length) < 1:
-        return ["a box's extents, the teams, members, passes and buffers, and the tile length must be at least 1"]
+    if min(*cut.extents, cut.teams, cut.team_size, cut.passes, cut.buffers, cut.tile_length) < 1:
+        return ["a box's extents, the teams, their cores, the passes, buffers and tile length must be at least 1"]
     broken = [*_sharing(cut, space, chip, block_dim), *_layout(cut, space)]
     for tensor, placed in zip(space.tensors, cut.tensors, strict=True):
         broken += [f"{tensor.name}: {message}" for message in _copies(cut, space, tensor, placed)]
@@ -41,13 +41,13 @@ def broken_invariants(cut: Cut, space: Space, chip: Chip, block_dim: int, elemen
 
 def _sharing(cut: Cut, space: Space, chip: Chip, block_dim: int) -> Iterator[str]:
     for name, count, dims in (("groups", cut.groups, space.all & ~space.reduced), ("parts", cut.parts, space.reduced)):
-        if count != (needed := math.prod(map(cut.boxes_along, members(dims)))):
+        if count != (needed := math.prod(map(cut.boxes_along, dims_in(dims)))):
             yield f"the cores cover {count} of {needed} {name}"
-    if sorted(cut.order) != list(members(space.all)):
+    if sorted(cut.order) != list(dims_in(space.all)):
         yield "the order does not name each dim once"
-    if block_dim != cut.teams * cut.members or block_dim > chip.cores:
-        yield f"{block_dim} blocks are launched on {chip.cores} cores, for {cut.teams} teams of {cut.members}"
-    if cut.teams > cut.groups or cut.members > cut.parts:
+    if block_dim != cut.teams * cut.team_size or block_dim > chip.cores:
+        yield f"{block_dim} blocks are launched on {chip.cores} cores, for {cut.teams} teams of {cut.team_size}"
+    if cut.teams > cut.groups or cut.team_size > cut.parts:
         yield "a core is launched but has no work"
     if any(t.is_output and t.after + bool(t.spans & space.reduced) > cut.passes for t in space.tensors):
         yield "an output needs more passes than there are"
@@ -55,7 +55,7 @@ def _sharing(cut: Cut, space: Space, chip: Chip, block_dim: int) -> Iterator[str
 
 def _overlaps(cut: Cut, strides: Sequence[int], dims: int) -> bool:
     reach = 1
-    for stride, extent in sorted((strides[k], cut.extents[k]) for k in members(dims) if cut.extents[k] > 1):
+    for stride, extent in sorted((strides[k], cut.extents[k]) for k in dims_in(dims) if cut.extents[k] > 1):
         if stride < reach:
             return True
         reach += (extent - 1) * stride
@@ -76,27 +76,27 @@ def _layout(cut: Cut, space: Space) -> Iterator[str]:
         yield "the rows of a tile do not start on 32-byte blocks"
     # The reducer takes the first n rows or columns, so a shorter box must be a prefix of a whole one.
     step = 1 if cut.by_rows else cut.pitch
-    for k in (k for k in members(space.reduced) if cut.extents[k] > 1):
+    for k in (k for k in dims_in(space.reduced) if cut.extents[k] > 1):
         if cut.tile_strides[k] != step:
             yield "padding lies among the elements that are reduced"
         step = cut.extents[k] * step if cut.extents[k] == cut.dims[k] else 0
     if cut.by_rows and results > MAX_ROWS:
         yield f"a tile has more than {MAX_ROWS} rows"
     folded = results * (LANES + 1) if cut.by_rows else cut.count(space.reduced) // 2 * cut.pitch
-    if cut.scratch_length < max(folded, round_up(results, 8) * cut.members * (cut.members > 1)):
+    if cut.scratch_length < max(folded, round_up(results, 8) * cut.team_size * (cut.team_size > 1)):
         yield "the scratch buffer is too small for the reducer"
 
 
 def _copies(cut: Cut, space: Space, tensor: SpaceTensor, placed: Placed) -> Iterator[str]:
     layout = cut.result_strides if tensor.reduced else cut.tile_strides
-    moving = [k for k in members(tensor.spans) if cut.extents[k] > 1]
+    moving = [k for k in dims_in(tensor.spans) if cut.extents[k] > 1]
     if (placed.spans, placed.outer_dims) != (tensor.spans, tensor.outer):
         yield "it spans other dims than its shape does"
     if placed.route == SCALAR and (moving or tensor.is_output or tensor.pieces > 1):
         yield "it is not a scalar input in each box"
     if placed.route == GATHER and cut.scratch_length < cut.tile_length * tensor.words:
         yield "the scratch buffer is too small for Gather"
-    repeated = [k for k in members(space.all & ~tensor.spans) if cut.extents[k] > 1 and not tensor.is_output]
+    repeated = [k for k in dims_in(space.all & ~tensor.spans) if cut.extents[k] > 1 and not tensor.is_output]
     if placed.route == DIRECT and (repeated or any(placed.strides[k] != layout[k] for k in moving)):
         yield "a direct copy does not put each element in its place"
     room = cut.result_length if tensor.reduced else cut.tile_length

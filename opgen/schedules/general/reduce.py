@@ -34,7 +34,7 @@ class Needs(NamedTuple):
 class _Choice(NamedTuple):
     by_rows: bool
     packed: bool
-    members: int
+    team_size: int
     buffers: int
     columns: int  # the least number of results in a box
 
@@ -66,11 +66,11 @@ def _cut_layout(space: Space, budget: Budget, needs: Needs, packed: bool) -> Cut
     few_results = space.work(space.all & ~space.reduced) < 8
     by_rows = bool(few_results and space.reduced if packed else space.reduced & 1)
     best = None
-    for members in (n for n in range(1, budget.cores + 1) if budget.cores % n == 0):
+    for team_size in (n for n in range(1, budget.cores + 1) if budget.cores % n == 0):
         for buffers in (2, 1)[: 1 + (needs.passes > 1)]:
             for columns in (1,) if by_rows else (WIDE_ROW, 1):
                 make = functools.partial(
-                    _cut, space, budget, needs, _Choice(by_rows, packed, members, buffers, columns)
+                    _cut, space, budget, needs, _Choice(by_rows, packed, team_size, buffers, columns)
                 )
                 best = cheapest(best, budget.ub_bytes // _element_bytes(space, budget, buffers), budget.ub_bytes, make)
         if best is not None and (_near_least_traffic(best, space, budget) or _gains_nothing(best, space, budget)):
@@ -88,13 +88,13 @@ def _reads_once(cut: Cut) -> bool:
 
 
 def _gains_nothing(cut: Cut, space: Space, budget: Budget) -> bool:
-    """From more members: they even out the shares, make a group fit UB, or leave room for wider rows."""
+    """From larger teams: they even out the shares, make a group fit UB, or leave room for wider rows."""
     whole_rows = cut.by_rows or cut.extents[0] >= cut.dims[0]
     return cut.buffers == 2 and _reads_once(cut) and whole_rows and _imbalance(cut, space, budget) <= EVEN
 
 
 def _imbalance(cut: Cut, space: Space, budget: Budget) -> float:
-    busiest = cut.rounds * ceil_div(cut.parts, cut.members) * cut.count(space.all)
+    busiest = cut.rounds * ceil_div(cut.parts, cut.team_size) * cut.count(space.all)
     return float(busiest) * budget.cores / space.work(space.all)
 
 
@@ -105,32 +105,32 @@ def _element_bytes(space: Space, budget: Budget, buffers: int) -> int:
 def _cut(space: Space, budget: Budget, needs: Needs, choice: _Choice, room: int) -> Cut:
     cut = Cut.of(space)
     cut.by_rows, cut.packed, cut.passes, cut.buffers = choice.by_rows, choice.packed, needs.passes, choice.buffers
-    kept_dims, teams = space.all & ~space.reduced, budget.cores // choice.members
+    kept_dims, teams = space.all & ~space.reduced, budget.cores // choice.team_size
     block = space.block
     unit = 1 if cut.packed else block
     if cut.by_rows:
         in_row = space.reduced if cut.packed else 1
         outer = space.work(space.reduced & ~in_row)
-        cut.parts = outer * size_box(cut, space, in_row, room, unit, ceil_div(choice.members, outer))
+        cut.parts = outer * size_box(cut, space, in_row, room, unit, ceil_div(choice.team_size, outer))
         cut.pitch = round_up(lay_out(cut, in_row, 1, 1, cut.tile_strides), block)
         cut.groups = size_box(cut, space, kept_dims, min(room // cut.pitch, MAX_ROWS), 1, teams)
         cut.tile_length = lay_out(cut, kept_dims, cut.pitch, 1, cut.tile_strides)
         results = lay_out(cut, kept_dims, 1, 1, cut.result_strides)
         cut.scratch_length = round_up(results, 8) * (LANES + 1)
     else:
-        rows = ceil_div(space.work(space.reduced), choice.members)
+        rows = ceil_div(space.work(space.reduced), choice.team_size)
         columns = max(room // rows, min(choice.columns, room), 8)
         cut.groups = size_box(cut, space, kept_dims, columns, unit, teams)
         results = cut.pitch = round_up(lay_out(cut, kept_dims, 1, unit, cut.result_strides), 8)
-        cut.parts = size_box(cut, space, space.reduced, room // cut.pitch, 1, choice.members)
+        cut.parts = size_box(cut, space, space.reduced, room // cut.pitch, 1, choice.team_size)
         cut.tile_strides = list(cut.result_strides)
         cut.tile_length = lay_out(cut, space.reduced, cut.pitch, 1, cut.tile_strides)
         cut.scratch_length = round_up(cut.tile_length // 2 + 1, 8)
-    cut.teams, cut.members = min(teams, cut.groups), min(choice.members, cut.parts)
+    cut.teams, cut.team_size = min(teams, cut.groups), min(choice.team_size, cut.parts)
     results = round_up(results, 8)
     cut.result_length = round_up(results, TILE_UNIT)
     cut.scratch_length = max(cut.scratch_length, round_up(cut.tile_length, TILE_UNIT) * needs.indexes)
-    shared = results * cut.members * (cut.members > 1)
+    shared = results * cut.team_size * (cut.team_size > 1)
     cut.scratch_length = max(cut.scratch_length, shared)
     route_tensors(cut, space, _element_bytes(space, budget, cut.buffers))
 

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from opgen.base.errors import problem
 from opgen.ir.operator import Operator
 from opgen.schedules.schedule import Schedule
 from opgen.stages.stage import Stage
 from opgen.vector.plan import Plan, make_plan
+
+if TYPE_CHECKING:
+    from opgen.schedules.general.tiling import BoxTiler
 
 
 class General(Schedule):
@@ -47,6 +51,11 @@ class General(Schedule):
     # Code
 
     # Reference tiling and cases
+
+    def tiler(self) -> BoxTiler:
+        from opgen.schedules.general.tiling import BoxTiler
+
+        return BoxTiler(self.plan)
 
     # Explanation
 

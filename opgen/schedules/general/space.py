@@ -72,17 +72,17 @@ class Space(NamedTuple):
 
 
 @functools.lru_cache(maxsize=1024)
-def members(mask: int) -> tuple[int, ...]:
+def dims_in(mask: int) -> tuple[int, ...]:
     return tuple(k for k in range(mask.bit_length()) if mask >> k & 1)
 
 
 @functools.lru_cache(maxsize=1024)
 def _product(sizes: tuple[int, ...], dims: int, least: int) -> int:
-    return math.prod(max(sizes[k], least) for k in members(dims))
+    return math.prod(max(sizes[k], least) for k in dims_in(dims))
 
 
 def line_up(
-    schedule: Stage,
+    stage: Stage,
     shapes: Mapping[str, Shape],
     dtypes: Mapping[str, DType],
     loaded: Sequence[str],
@@ -97,8 +97,8 @@ def line_up(
     def place(name: str, skipped: int = 0) -> None:
         length_of(shapes[name])
         sizes, cut = list(shapes[name]), 0
-        if name in schedule.splits:
-            pieces, axis = schedule.splits[name]
+        if name in stage.splits:
+            pieces, axis = stage.splits[name]
             cut = resolve_axis(int(str(attrs[axis.name])) if isinstance(axis, Attr) else axis[0], len(sizes), name)
             sizes[cut] //= pieces
         free = (k for k in range(64) if not skipped >> k & 1)
@@ -110,13 +110,13 @@ def line_up(
             outer[name] |= (size != 1 and index < cut) << k
 
     def joined(names: Iterable[str]) -> int:
-        return sum(1 << k for k in {k for name in names for k in members(spans[name])})
+        return sum(1 << k for k in {k for name in names for k in dims_in(spans[name])})
 
-    for name in (name for name, keep in schedule.inputs.items() if keep is True):
+    for name in (name for name, keep in stage.inputs.items() if keep is True):
         place(name)
     axes = reduced = 0
     first_rank = -1
-    for operand in schedule.operands:
+    for operand in stage.operands:
         rank = max(len(shapes[name]) for name in operand.inputs)
         own = sum(1 << (rank - 1 - axis) for axis in axes_for(rank))
         covered = own & joined(operand.inputs)
@@ -124,29 +124,29 @@ def line_up(
             first_rank, axes, reduced = rank, own, covered
         if covered != reduced or (own ^ axes) & ((1 << min(rank, first_rank)) - 1):
             raise RefusalError("the reductions cover different dims")
-        if operand.needs_elements and any(dims[k] == 0 for k in members(reduced)):
+        if operand.needs_elements and any(dims[k] == 0 for k in dims_in(reduced)):
             raise RefusalError("a maximum or a minimum of no elements is undefined")
-    for name, keep in schedule.inputs.items():
+    for name, keep in stage.inputs.items():
         if keep is not True:
             place(name, 0 if isinstance(keep, Attr) and attrs[keep.name] else axes)
 
-    counts = {name: splitting.pieces for name, splitting in schedule.splits.items()}
+    counts = {name: splitting.pieces for name, splitting in stage.splits.items()}
     tensors = [SpaceTensor(n, dtypes[n].size, spans[n], pieces=counts.get(n, 1), outer=outer[n]) for n in loaded]
-    for output in schedule.outputs:
+    for output in stage.outputs:
         own = joined(output.direct) | (joined(output.through) & ~reduced)
-        if length_of(shapes[output.name]) != math.prod(dims[k] for k in members(own)):
+        if length_of(shapes[output.name]) != math.prod(dims[k] for k in dims_in(own)):
             raise RefusalError(f"{output.name} has the wrong number of elements")
         tensors.append(SpaceTensor(output.name, dtypes[output.name].size, own, True, output.after, output.reduced))
     space = _merge(Space(tuple(dims.get(k, 1) for k in range(max(dims, default=0) + 1)), reduced, tuple(tensors)))
-    ranks = [len(shapes[name]) for name in schedule.inputs]
-    if max(*ranks, len(space.dims)) > MAX_DIMS and (schedule.reduces or not space.flat):
+    ranks = [len(shapes[name]) for name in stage.inputs]
+    if max(*ranks, len(space.dims)) > MAX_DIMS and (stage.reduces or not space.flat):
         raise RefusalError(f"there are more than {MAX_DIMS} dims")
     if space.work(space.all) > MAX_LENGTH:
         raise RefusalError("the size overflows")
-    if schedule.indexes and space.count(space.reduced) >= 2**31:
+    if stage.indexes and space.count(space.reduced) >= 2**31:
         raise RefusalError("an index does not fit int32")
     writes = any(tensor.is_output and space.count(tensor.spans) for tensor in space.tensors)
-    if schedule.reduces and writes and not space.count(space.all & ~space.reduced):
+    if stage.reduces and writes and not space.count(space.all & ~space.reduced):
         raise RefusalError("some results are empty and others are not")
     return space
 

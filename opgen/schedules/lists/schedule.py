@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from opgen.ir.operator import Operator
 from opgen.schedules.general.schedule import General, require_padded_copies
@@ -10,6 +11,9 @@ from opgen.schedules.lists.plan import plan_foreach
 from opgen.schedules.schedule import Schedule
 from opgen.stages.stage import Stage
 from opgen.vector.plan import make_plan
+
+if TYPE_CHECKING:
+    from opgen.schedules.lists.tiling import ListTiler
 
 
 class Lists(Schedule):
@@ -46,5 +50,10 @@ class Lists(Schedule):
     # Code
 
     # Reference tiling and cases
+
+    def tiler(self) -> ListTiler:
+        from opgen.schedules.lists.tiling import ListTiler
+
+        return ListTiler(self.plan)
 
     # Explanation

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from opgen.base.division import ceil_div, round_up
 from opgen.base.errors import RefusalError
 from opgen.base.signature import Row, Shape
+from opgen.cases.case import Case
 from opgen.hardware import Chip
 from opgen.ir.inference.members import by_member
-from opgen.schedules.flat.tiling import MAX_LENGTH, length_of
+from opgen.schedules.flat.tiling import MAX_LENGTH, Split, length_of, split
 from opgen.schedules.general.cut import MAX_TILE_LENGTH, TILE_UNIT
 from opgen.schedules.general.reduce import LANES
 from opgen.schedules.limits import ALIGN_LENGTH, MIN_CORE_LENGTH, RESERVED_UB_BYTES
 from opgen.schedules.lists.plan import MAX_LIST_LENGTH
+from opgen.schedules.tiler import Tiler, Tiling
 from opgen.vector.plan import Plan
 
 ALL_CORES = 0xFFFF  # as a member's core
@@ -41,6 +44,22 @@ class ListCut(NamedTuple):
     def workspace_bytes(self) -> int:
         """Without the system's share."""
         return 2 * self.cores * RESULT_LENGTH * 4 * any(member.core == ALL_CORES for member in self.members)
+
+
+@dataclass(frozen=True)
+class ListTiling(Tiling):
+    lengths: Sequence[int]  # of the members
+    cut: Split | ListCut  # a split of the members laid end to end, unless they are reduced
+
+
+class ListTiler(Tiler[ListTiling]):
+    def tile(self, case: Case) -> ListTiling:
+        lengths = member_lengths(self.plan, case.shapes)
+        if self.plan.reduces:
+            cut = cut_members(self.plan, case.row, case.chip, lengths)
+            return ListTiling(cut.cores, 0, "lists", cut.workspace_bytes, lengths, cut)
+        stream = split(self.plan, case.row, case.chip, stream_length(lengths))
+        return ListTiling(stream.block_dim, 0, "lists", 0, lengths, stream)
 
 
 def member_lengths(plan: Plan, shapes: Mapping[str, Shape]) -> list[int]:

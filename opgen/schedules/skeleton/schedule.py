@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from opgen.ir.operator import Operator
 from opgen.schedules.schedule import Schedule
 from opgen.schedules.skeleton.plan import has_own_lengths
 from opgen.stages.stage import Stage
 from opgen.vector.plan import make_plan
+
+if TYPE_CHECKING:
+    from opgen.schedules.skeleton.tiling import SkeletonTiler
 
 
 class Skeleton(Schedule):
@@ -25,5 +29,10 @@ class Skeleton(Schedule):
     # Code
 
     # Reference tiling and cases
+
+    def tiler(self) -> SkeletonTiler:
+        from opgen.schedules.skeleton.tiling import SkeletonTiler
+
+        return SkeletonTiler(self.plan)
 
     # Explanation

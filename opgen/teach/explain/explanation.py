@@ -94,7 +94,7 @@ class Explanation:
             "dims": list(cut.dims[::-1]),
             "box": cut.extents[::-1],
             "reduced": [bool(cut.reduced_dims >> k & 1) for k in reversed(range(len(cut.dims)))],
-            **{name: getattr(cut, name) for name in numbers},
+            **{name: getattr(cut, "team_size" if name == "members" else name) for name in numbers},
             **common,
             "routes": {name: launch.route_of(name) for name in launch.placed},
         }

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from opgen.base.errors import RefusalError
 from opgen.base.signature import Attr, AttrValue, Row, Shape, members, owner
+from opgen.cases.case import Case
 from opgen.emit.names import Names
 from opgen.hardware import Chip, DType
 from opgen.ir.formula.graph import source_of
@@ -64,7 +65,7 @@ class Launch:
 
     @property
     def schedule(self) -> str:
-        return self.boxes.schedule if self.boxes else "lists" if self.plan.foreach else "flat"
+        return self.boxes.mode if self.boxes else "lists" if self.plan.foreach else "flat"
 
     @property
     def tiling_key(self) -> int:
@@ -74,7 +75,7 @@ class Launch:
     def block_dim(self) -> int:
         if isinstance(self.tiling, ListCut):
             return self.tiling.cores
-        return self.tiling.block_dim if isinstance(self.tiling, Split) else self.tiling.teams * self.tiling.members
+        return self.tiling.block_dim if isinstance(self.tiling, Split) else self.tiling.teams * self.tiling.team_size
 
     @property
     def queue_depth(self) -> int:
@@ -116,7 +117,7 @@ def plan_launch(
     first = next((inputs[members(tensor.name, inputs)[0]] for tensor in op.inputs if not tensor.optional), ())
     shapes |= {tensor.name: first for tensor in op.outputs if isinstance(tensor.shape, Custom)}
     if plan.schedule:
-        boxes = tile_space(plan, row, chip, find_space(plan, row, inputs, attrs, values))
+        boxes = tile_space(plan, row, chip, find_space(plan, Case(chip, row, inputs, attrs, values)))
         return Launch(plan, row, chip, shapes, attrs, values, scalars, boxes.flat or boxes.cut, boxes)
     if plan.foreach:
         lengths = member_lengths(plan, inputs)

@@ -111,9 +111,9 @@ class Story:
         last_reduced = bool(cut.reduced_dims & 1)
         kind = "rows" if cut.by_rows else "columns"
         reasons = [say(f"why-{kind}" if cut.by_rows == last_reduced else f"why-turned-{kind}", width=cut.dims[0])]
-        if cut.members > 1:
-            reasons.append(say("why-shared", groups=say.count(cut.groups, "group"), members=cut.members))
-        if cut.parts == cut.members:
+        if cut.team_size > 1:
+            reasons.append(say("why-shared", groups=say.count(cut.groups, "group"), members=cut.team_size))
+        if cut.parts == cut.team_size:
             reasons.append(say("why-one-visit"))
         else:
             reasons.append(say("why-passes" if cut.passes > 1 else "why-one-pass", parts=cut.parts, passes=cut.passes))

@@ -11,7 +11,7 @@ from opgen.base.division import ceil_div
 from opgen.ir.formula.graph import piece_index, source_of
 from opgen.schedules.flat.tiling import Split
 from opgen.schedules.general.cut import SCALAR, Cut
-from opgen.schedules.general.space import members
+from opgen.schedules.general.space import dims_in
 from opgen.teach.explain.launch import Launch, moved_length
 
 
@@ -23,7 +23,7 @@ class Tile(NamedTuple):
     member: int = 0  # of the lists, within which the origin counts
 
     def count(self, dims: int) -> int:
-        return math.prod(self.size[k] for k in members(dims))
+        return math.prod(self.size[k] for k in dims_in(dims))
 
 
 class Visit(NamedTuple):
@@ -153,10 +153,10 @@ class BoxWalk(Walk):
     def _work(self, core: int) -> tuple[range, range]:
         """The groups of a core, and its parts of each."""
         cut = self.cut
-        team, member = divmod(core, cut.members)
+        team, member = divmod(core, cut.team_size)
         return (
             range(cut.groups * team // cut.teams, cut.groups * (team + 1) // cut.teams),
-            range(cut.parts * member // cut.members, cut.parts * (member + 1) // cut.members),
+            range(cut.parts * member // cut.team_size, cut.parts * (member + 1) // cut.team_size),
         )
 
     def tiles_on(self, core: int) -> int:
@@ -189,7 +189,8 @@ class BoxWalk(Walk):
             side = cut.reduced_dims >> k & 1
             numbers[side] = numbers[side] * cut.boxes_along(k) + place[k]
         group, part = numbers
-        core = ((group + 1) * cut.teams - 1) // cut.groups * cut.members + ((part + 1) * cut.members - 1) // cut.parts
+        team = ((group + 1) * cut.teams - 1) // cut.groups
+        core = team * cut.team_size + ((part + 1) * cut.team_size - 1) // cut.parts
         groups, parts = self._work(core)
         origin = tuple(number * extent for number, extent in zip(place, self.extents, strict=True))
         size = tuple(min(extent, dim - at) for extent, dim, at in zip(self.extents, self.dims, origin, strict=True))
@@ -203,7 +204,7 @@ class BoxWalk(Walk):
         offset, length, runs = 0, 1, 1
         if name != tensor.name:
             offset = piece_index(name) * space.count(tensor.spans & ~tensor.outer)
-        for k in members(tensor.spans):
+        for k in dims_in(tensor.spans):
             stride = space.stride(tensor, k)
             offset += tile.origin[k] * stride
             runs *= 1 if length == stride else tile.size[k]
@@ -217,5 +218,5 @@ class BoxWalk(Walk):
         if any(at and not settled >> k & 1 for k, at in enumerate(visit.tile.origin)):
             return False
         if is_result:
-            return visit.after(cut.passes) == 0 and visit.tile.core % cut.members == 0
+            return visit.after(cut.passes) == 0 and visit.tile.core % cut.team_size == 0
         return visit.after(cut.passes - 1) >= 0
