@@ -14,7 +14,7 @@ import opgen
 from opgen.api.explaining import explain
 from opgen.base.language import LANGUAGES
 from opgen.base.signature import owner
-from opgen.emit import render_project
+from opgen.emit.files import render_project
 from opgen.hardware import CHIPS
 from opgen.model import Project
 from opgen.schedules.registry import plan_operator

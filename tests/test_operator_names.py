@@ -7,7 +7,7 @@ import pytest
 from support import SAMPLES, make_project, spec_text
 
 import opgen
-from opgen.emit import render_project
+from opgen.emit.files import render_project
 from opgen.hardware import snake_case
 from opgen.ir.names import camel_case, entry_name
 from opgen.model.build import INCLUDE

@@ -9,7 +9,7 @@ import pytest
 from support import SAMPLES, assert_verified, snapshot, spec_text
 
 import opgen
-from opgen.emit import render_project
+from opgen.emit.files import render_project
 from opgen.schedules.registry import plan_operator
 from opgen.spec.prototypes import Options
 from opgen.spec.prototypes.sources import parse_operators

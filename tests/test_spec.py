@@ -9,7 +9,7 @@ import yaml
 from support import SAMPLES, spec_text
 
 import opgen
-from opgen.emit import render_project
+from opgen.emit.files import render_project
 from opgen.hardware import snake_case
 from opgen.schedules.registry import plan_operator
 

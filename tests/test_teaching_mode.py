@@ -10,7 +10,7 @@ from support import ROOT, SAMPLES, assert_formatted, edit, make_project, snapsho
 
 import opgen
 from opgen.base.language import LANGUAGES, Texts, catalogue
-from opgen.emit import render_project
+from opgen.emit.files import render_project
 from opgen.project.notes import without_notes
 from opgen.project.state import read_state
 from opgen.schedules.registry import plan_operator

@@ -11,7 +11,7 @@ from pathlib import Path
 from opgen.base.errors import Diagnostic, InputError, problem
 from opgen.base.language import choose_language
 from opgen.base.signature import require_known
-from opgen.emit import render_project
+from opgen.emit.files import render_project
 from opgen.emit.templates import Templates, read_overrides
 from opgen.project import transaction
 from opgen.project.notes import without_notes

@@ -21,7 +21,7 @@ from opgen.base.signature import (
     read_attr_value,
 )
 from opgen.base.text import plural
-from opgen.emit import render_project
+from opgen.emit.files import render_project
 from opgen.emit.host import has_plain_inference
 from opgen.ir.inference.ranges import bound_outputs
 from opgen.ir.inference.reference import infer_shapes

@@ -11,7 +11,7 @@ from opgen.base.errors import InputError, RefusalError
 from opgen.base.inputs import GivenShapes
 from opgen.base.progress import Progress, silent
 from opgen.base.signature import Row, choose_row, read_dtypes, require_known
-from opgen.emit import render_project
+from opgen.emit.files import render_project
 from opgen.hardware import Chip
 from opgen.model import FaultError, Project
 from opgen.project.notes import without_notes
