@@ -145,7 +145,7 @@ def _kernel_jobs(root: Path, op: OpDef, headers: _Headers, builder: Builder, not
             notes.append(f"the kernel of {op.name} is not checked for {name}, which opgen does not know")
             continue
         source = kernel_source(root, op, family)
-        if name == "ascend950" and not any((folder / "dav_3510").is_dir() for folder in folders):
+        if family.header_folder and not any((folder / family.header_folder).is_dir() for folder in folders):
             notes.append(f"the kernel of {op.name} is not checked for {name}, which this toolkit lacks")
             continue
         wrapper = builder.write_source(_KERNEL_PRELUDE + including(op, family, source))

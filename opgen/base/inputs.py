@@ -21,7 +21,7 @@ from opgen.base.signature import (
     read_attr_value,
     require_known,
 )
-from opgen.hardware import CHIPS, FAMILIES, Chip, DType, find_chip
+from opgen.hardware import CHIPS, DEFAULT_FAMILY, FAMILIES, Chip, DType, find_chip
 
 T = TypeVar("T")
 
@@ -33,11 +33,11 @@ DIM = re.compile(r"-?[0-9]{1,30}|([0-9]{0,30})\.\.([0-9]{0,30})")
 
 
 def choose_chip(op: str, families: Collection[str], soc: str | None = None) -> Chip:
-    """The chip named; else Ascend910B2, or the first of the families that the operator is configured for."""
+    """The chip named; else the default one, or the first of the families that the operator is configured for."""
     known = [name for name in families if name in FAMILIES]
     if soc is None and not known:
         raise InputError(f"{op} is configured for {', '.join(families) or 'no chip'}, which the model lacks")
-    soc = soc or ("ascend910b" if "ascend910b" in known else next(iter(known), ""))
+    soc = soc or (DEFAULT_FAMILY.name if DEFAULT_FAMILY.name in known else next(iter(known), ""))
     chip = find_chip(soc)
     if chip is None:
         raise InputError(f"unknown chip '{soc}'", suggest(soc, [*FAMILIES, *CHIPS]))

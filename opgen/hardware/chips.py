@@ -11,6 +11,27 @@ from opgen.hardware.dtypes import DType
 KIB = 1024
 MIB = 1024 * KIB
 
+# The traits, which set a family apart beside its calls and sizes. The model's runtime asks by the same names.
+#   bare_extremes: WholeReduceMax and WholeReduceMin can give the value or the index alone
+#   brcb_scratch: Brcb takes scratch space in UB
+#   empty_calls: a vector call on no elements does nothing
+#   flushes_subnormals: Exp, Ln, Sqrt and Div take a subnormal operand or result for zero
+#   gather_mask_scratch: GatherMask takes scratch space for a built-in pattern, and leaves that in the mask
+#   gather_mask_total: GatherMask lacks pattern 7, and its mask counts all repeats
+#   gathers_leave_mask: Gather and GatherMask leave the mask register changed
+#   hard_sync: SyncAll needs no buffers
+#   integer_order: integers can be compared for more than equality
+#   kernel_types: its build takes KERNEL_TASK_TYPE
+#   masked_compare: Compare heeds its mask
+#   message_slot: library routines leave the very top of UB alone
+#   neutral_masked_blocks: a block reduction gives the neutral value for a block that is masked out
+#   register_routines: library routines work in registers, and need little scratch space
+#   saturating_half: half overflows to its largest number, not to infinity
+#   separate_cores: vector and cube cores are apart, two to one
+#   sequential_sum: ReduceSum over a count adds the sums of its repeats one after another
+#   soft_sync: SyncAll can go through buffers in GM and UB
+#   tensor_lists: a kernel can read a list of tensors
+
 
 @dataclass(frozen=True, eq=False)
 class Family:
@@ -28,6 +49,7 @@ class Family:
     traits: frozenset[str]
     default_chip: str
     event_ids: int = 8
+    header_folder: str = ""  # among the kernel's headers; a toolkit without it is too old for this family
 
     def has(self, api: str, cpp_type: str) -> bool:
         return cpp_type in self.apis.get(api, ())
@@ -55,7 +77,8 @@ _A2 = Family(
     apis=isa.APIS_220,
     casts=isa.CASTS_220,
     traits=frozenset(
-        {"bare_extremes", "empty_calls", "hard_sync", "kernel_types", "sequential_sum", "soft_sync", "tensor_lists"}
+        {"bare_extremes", "empty_calls", "gathers_leave_mask", "hard_sync", "kernel_types", "message_slot"}
+        | {"separate_cores", "sequential_sum", "soft_sync", "tensor_lists"}
     ),
     default_chip="Ascend910B2",
 )
@@ -87,7 +110,10 @@ _310P = Family(
     reported_workspace=2 * MIB,
     apis=isa.APIS_200,
     casts=isa.CASTS_200,
-    traits=frozenset({"brcb_scratch", "kernel_types", "saturating_half", "soft_sync", "tensor_lists"}),
+    traits=frozenset(
+        {"brcb_scratch", "gather_mask_total", "gathers_leave_mask", "kernel_types", "saturating_half", "soft_sync"}
+        | {"tensor_lists"}
+    ),
     default_chip="Ascend310P3",
 )
 _950 = Family(
@@ -103,12 +129,15 @@ _950 = Family(
     apis=isa.APIS_310,
     casts=isa.CASTS_310,
     traits=frozenset(
-        {"bare_extremes", "flushes_subnormals", "hard_sync", "integer_order", "kernel_types", "masked_compare"}
-        | {"neutral_masked_blocks", "soft_sync", "tensor_lists"}
+        {"bare_extremes", "flushes_subnormals", "gather_mask_scratch", "hard_sync", "integer_order", "kernel_types"}
+        | {"masked_compare", "neutral_masked_blocks", "register_routines", "separate_cores", "soft_sync"}
+        | {"tensor_lists"}
     ),
     default_chip="Ascend950PR_9599",
+    header_folder="dav_3510",
 )
 FAMILIES = {family.name: family for family in (_A2, _A3, _310B, _310P, _950)}
+DEFAULT_FAMILY = _A2
 
 
 class Chip(NamedTuple):
@@ -116,6 +145,10 @@ class Chip(NamedTuple):
     family: Family
     cores: int  # vector cores
     l2_bytes: int
+
+    @property
+    def cube_cores(self) -> int:
+        return self.cores // 2 if "separate_cores" in self.family.traits else self.cores
 
 
 CHIPS = {

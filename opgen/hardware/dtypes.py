@@ -87,10 +87,10 @@ _SPELLINGS = (
 _REAL = "float16 float32 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64"
 _QUANTIZED = "qint8 quint8 qint16 quint16 qint32"
 _COMPLEX = "complex32 complex64 complex128"
-# The members are msopgen's.
+# Each stands for the same dtypes as in msopgen.
 COLLECTIONS = {
-    name: tuple(ALL_DTYPES[member] for member in members.split())
-    for name, members in {
+    name: tuple(ALL_DTYPES[dtype] for dtype in dtypes.split())
+    for name, dtypes in {
         "realnumbertype": _REAL,
         "numbertype": f"{_REAL} qint8 quint8 qint32 {_COMPLEX} int2",
         "quantizedtype": _QUANTIZED,
@@ -132,7 +132,7 @@ def find_dtype(spelling: str) -> DType | None:
 
 
 def find_dtypes(spelling: str) -> tuple[DType, ...]:
-    """One dtype, the members of a collection such as `realnumbertype`, or nothing."""
+    """One dtype, those of a collection such as `realnumbertype`, or nothing."""
     dtype = find_dtype(spelling)
     return (dtype,) if dtype else COLLECTIONS.get(spelling.strip().lower(), ())
 

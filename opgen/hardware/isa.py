@@ -27,6 +27,7 @@ _EVERYWHERE = _apis(
         "ReduceSum WholeReduceSum BlockReduceSum": _REALS,
         "ReduceMax WholeReduceMax BlockReduceMax ReduceMin WholeReduceMin BlockReduceMin": _REALS,
         "Relu": f"int32_t {_REALS}",
+        "AddRelu SubRelu": f"int16_t {_REALS}",
         "And Or Not": "int16_t uint16_t",
         "Duplicate Gather GatherMask": _WORDS,
         "DataCopy": _STORABLE,
@@ -60,6 +61,7 @@ APIS_300: ApiTable = (
     | _apis(
         {
             "Abs": f"int16_t {_REALS}",
+            "AddRelu SubRelu": _REALS,
             "CompareScalar Copy": _WORDS,
             "Gather DataCopyPad": f"int8_t uint8_t {_WORDS}",
             "SetAtomicAdd": _NUMBERS,

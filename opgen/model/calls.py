@@ -18,18 +18,8 @@ _PEERS = {
     "CreateVecIndex": "Add",
     "Compares": "CompareScalar",
 }
-_TRAITS = {
-    200: ("gather_mask_total", "gathers_leave_mask"),
-    220: ("message_slot", "gathers_leave_mask"),
-    310: ("register_routines", "gather_mask_scratch"),
-}
 
 
 def apis_of(family: Family) -> ApiTable:
     paired = {api: family.apis[peer] for api, peer in _PEERS.items() if peer in family.apis}
-    fused = family.apis["Exp"] | (set() if family.arch == 300 else {"int16_t"})
-    return {**paired, "AddRelu": fused, "SubRelu": fused, **family.apis}
-
-
-def traits_of(family: Family) -> tuple[str, ...]:
-    return (*family.traits, *_TRAITS.get(family.arch, ()))
+    return {**paired, **family.apis}

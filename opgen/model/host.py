@@ -207,8 +207,7 @@ class Host:
 
 def _encode(call: Call) -> str:
     chip, family = call.chip, call.chip.family
-    cube_cores = chip.cores // 2 if family.arch in (220, 310) else chip.cores
-    tokens: list[object] = [call.op.name, family.soc_version, chip.cores, cube_cores, family.ub_reported_bytes]
+    tokens: list[object] = [call.op.name, family.soc_version, chip.cores, chip.cube_cores, family.ub_reported_bytes]
     tokens += [chip.l2_bytes, family.reported_workspace]
     for side in (call.inputs, call.gather(call.outputs)):
         tokens.append(len(side))

@@ -14,7 +14,7 @@ import numpy as np
 from opgen.base.arrays import Array, from_device, to_device
 from opgen.base.signature import Row, Shape, instances
 from opgen.hardware import Chip, DType, Family
-from opgen.model.calls import apis_of, traits_of
+from opgen.model.calls import apis_of
 from opgen.model.host import Tiling
 from opgen.model.opdef import OpDef
 from opgen.model.process import hex_token
@@ -171,7 +171,7 @@ def _describe_chip(chip: Chip) -> tuple[str, ...]:
     family = chip.family
     figures = f"{chip.cores} {family.ub_bytes} {family.ub_safe_bytes} {family.event_ids}"
     return (
-        f"chip {chip.name} {figures} {' '.join(traits_of(family))}",
+        f"chip {chip.name} {figures} {' '.join(family.traits)}",
         *(f"api {api} {' '.join(types)}" for api, types in apis_of(family).items()),
         *(f"cast {source} {target} {' '.join(modes)}" for (source, target), modes in family.casts.items()),
     )
