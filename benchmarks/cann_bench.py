@@ -70,7 +70,8 @@ def problems(task, inputs, attrs, outputs, dtypes):
         if actual.shape != expected[0].shape:
             yield f"{name} has the shape {actual.shape}"
         elif dtype.name == "int8" and "quant" in task:
-            yield from [f"{name} is off by more than one"] * bool(np.abs(actual - expected[0].astype(int)).max() > 1)
+            if np.abs(actual - expected[0].astype(int)).max() > 1:
+                yield f"{name} is off by more than one"
         elif problem := judge(actual.reshape(-1), *(values.reshape(-1) for values in expected), dtype).problem:
             yield f"{problem} in {name}"
 
@@ -96,7 +97,9 @@ def run_case(subject, tilings, record, whole):
     dtypes = {name: DTYPES[dtype] for name, dtype in dtypes.items()}
     row = choose_row(op.name, op.tensor_names, subject.plan.rows[chip.family], dtypes)
     case = Case(chip, row, shapes, attrs, {}, default_counts(shapes, op.lists, op.counted_outputs[0]))
-    found = [failure.message for failure in tilings.run([case]).failures] + ["refused"] * (not tilings.accepts(case))
+    found = [failure.message for failure in tilings.run([case]).failures]
+    if not tilings.accepts(case):
+        found.append("refused")
 
     ranges, rng = json.loads(record["value_range"]), np.random.default_rng(int(record["case_id"]))
     ranges = dict(zip(dtypes, itertools.cycle(ranges if isinstance(ranges[0], list) else [ranges]), strict=False))

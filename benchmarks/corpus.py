@@ -54,7 +54,7 @@ def infers_alike(project: Project, op: Operator) -> bool:
     attrs = {attr.name: STAND_INS.get(attr.type, ()) for attr in op.attrs if attr.default is None}
     expected = opgen.infer(op, shapes, attrs=attrs)
     opdef = project.operator(op.name)
-    members = {name + "[0]" * (name in op.lists): shape for name, shape in shapes.items()}
+    members = {f"{name}[0]" if name in op.lists else name: shape for name, shape in shapes.items()}
     call, _, _ = project.infer(opdef, project.chip(opdef, None), members, {}, attrs, {})
     return [(tensor.shape, str(tensor.dtype)) for tensor in call.outputs] == list(expected.values())
 

@@ -80,6 +80,7 @@ def random_case(rng):
         return random_case(rng)
     shape, axes = tuple(shape), rng.sample(range(len(shape)), rng.choice([1, 1, 2]))
     a, b = (tuple(1 if axis in gone else size for axis, size in enumerate(shape)) for gone in (axes[1:], axes[:1]))
+    doubled = tuple(2 * size if axis == axes[0] else size for axis, size in enumerate(shape))
     return rng.choice(
         [
             ("scaled_add", {"a": a, "b": b}, {}),
@@ -88,11 +89,7 @@ def random_case(rng):
             ("rms_norm", {"x": shape, "gamma": shape[-1:]}, {}),
             ("layer_norm", {"x": shape, "gamma": shape[-1:], "beta": shape[-1:]}, {"dim": axes[0]}),
             ("arg_max", {"x": shape}, {"dim": axes[0]}),
-            (
-                "swi_glu",
-                {"input": tuple(size * (1 + (i == axes[0])) for i, size in enumerate(shape))},
-                {"dim": axes[0]},
-            ),
+            ("swi_glu", {"input": doubled}, {"dim": axes[0]}),
         ]
     )
 
@@ -134,7 +131,8 @@ def main():
             given = ", ".join(map(json.dumps, shapes.values()))
             given += "".join(f", {name} {value}" for name, value in attrs.items())
             if misses or not sys.argv[1:]:
-                print(f"| {sample} | {given} | {traffic:.2f} | {busiest:.2f} | {per_call:.0f} |" + " MISSED" * misses)
+                row = f"| {sample} | {given} | {traffic:.2f} | {busiest:.2f} | {per_call:.0f} |"
+                print(f"{row} MISSED" if misses else row)
     print(f"{missed} of {len(cases)} miss a target")
 
 

@@ -41,7 +41,7 @@ HARMLESS = ("equivalent", "dead code")
 
 
 class Mutant(NamedTuple):
-    name: str  # a hash of the edit, which outlasts changes to other lines
+    name: str  # a hash of the edit, which outlasts changes to other lines and a move of the file
     sample: str
     file: str
     edit: Edit
@@ -146,16 +146,17 @@ def generate(folder: Path) -> dict[tuple[str, str], list[Mutant]]:
         shutil.rmtree(project, ignore_errors=True)
         opgen.generate(op, project)
         # Nothing says which values a skeleton's kernel must give.
-        for path in sorted(project.glob("op_*/*" if op.formula else "op_host/*")):
+        for path in sorted(project.glob("op_*/**/*" if op.formula else "op_host/**/*")):
             if path.suffix not in (".h", ".cpp"):
                 continue
-            file, own = path.relative_to(project).as_posix(), path.name.startswith(op.snake)
-            place = ("kernel" if path.parent.name == "op_kernel" else "host") + " library" * (not own)
+            file = path.relative_to(project).as_posix()
+            side = "kernel" if file.startswith("op_kernel/") else "host"
+            place = side if path.name.startswith(op.snake) else f"{side} library"
             repeats: Counter[object] = Counter()
             for edit in edits_of(path.read_text(encoding="utf-8")):
                 change = (edit.old.strip(), edit.new.strip())
                 repeats[change] += 1
-                key = (file, change, repeats[change])
+                key = (f"op_{side}/{path.name}", change, repeats[change])
                 mutant = Mutant(_digest(spec.stem, key), spec.stem, file, edit)
                 found[key] = min(found.get(key, (place, mutant)), (place, mutant))
     groups = defaultdict(list)

@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from opgen.api.defaults import with_spec_defaults
+from opgen.api.sources import Source, known_attrs, read_source, with_spec_defaults
 from opgen.base.callbacks import Offer, Support, write_offer
 from opgen.base.errors import InputError
 from opgen.base.inputs import GivenShapes, choose_chip, read_ranges
 from opgen.base.progress import Progress, silent
-from opgen.base.signature import Shape, bind_attrs, nearest_row, read_dtypes, require_inputs, require_known
+from opgen.base.signature import Shape, nearest_row, read_dtypes, require_inputs
 from opgen.hardware import DType
 from opgen.ir.inference.deciding import Facts
-from opgen.schedules.registry import plan_operator
+from opgen.schedules.registry import choose_schedule
 from opgen.spec import Operator
-from opgen.spec.prototypes import load_spec
 
 if TYPE_CHECKING:
     from opgen.model import Call, OpDef, Project
-
-Source = str | os.PathLike[str] | Operator
 
 
 def select_formats(
@@ -37,10 +33,10 @@ def select_formats(
 ) -> Offer:
     """The dtypes and formats that are offered, as the toolkit's JSON. The source is a spec or a project's folder."""
     question = _Question(op, shapes, dtypes or {}, attrs or {}, soc)
-    if not isinstance(source, Operator) and Path(source).is_dir():
-        project, call = question.of_project(Path(source), progress)
+    if isinstance(spec := read_source(source, op), Path):
+        project, call = question.of_project(spec, progress)
         return write_offer([p.name for p in call.op.inputs], [p.name for p in call.op.outputs], project.select(call))
-    spec, facts = question.of_spec(source)
+    facts = question.of_spec(spec)
     if not spec.selection:
         raise InputError(f"{spec.name} does not select formats", "Give its spec rules under `select`")
     return write_offer([t.declared for t in spec.inputs], [t.declared for t in spec.outputs], facts.offered())
@@ -58,10 +54,10 @@ def check_support(
 ) -> Support:
     """Whether the support check passes a call, and if not, why. The source is a spec or a project's folder."""
     question = _Question(op, shapes, dtypes or {}, attrs or {}, soc)
-    if not isinstance(source, Operator) and Path(source).is_dir():
-        project, call = question.of_project(Path(source), progress)
+    if isinstance(spec := read_source(source, op), Path):
+        project, call = question.of_project(spec, progress)
         return project.check_support(call)
-    spec, facts = question.of_spec(source)
+    facts = question.of_spec(spec)
     if not spec.support:
         raise InputError(f"{spec.name} has no support check", "Give its spec conditions under `support`")
     return facts.support()
@@ -74,15 +70,13 @@ class _Question(NamedTuple):
     attrs: Mapping[str, Any]
     soc: str | None
 
-    def of_spec(self, source: Source) -> tuple[Operator, Facts]:
-        op = source if isinstance(source, Operator) else load_spec(source, op=self.op)
-        require_known([self.op] if self.op else [], [op.name], "the spec", "operator")
-        rows = plan_operator(op).rows[choose_chip(op.name, [family.name for family in op.families], self.soc).family]
+    def of_spec(self, op: Operator) -> Facts:
+        plan = choose_schedule(op).plan
+        rows = plan.rows[choose_chip(op.name, [family.name for family in op.families], self.soc).family]
         shapes, dtypes = self._read(op)
         require_inputs(op.name, shapes, {tensor.name: tensor.optional for tensor in op.inputs})
-        known = [attr for attr in op.attrs if attr.name in self.attrs or attr.default is not None]
         row = nearest_row(op.tensor_names, rows, dtypes)
-        return op, Facts(op, shapes, op.dtypes(row), bind_attrs(op.name, known, self.attrs))
+        return Facts(op, shapes, op.dtypes(row), known_attrs(op, self.attrs))
 
     def of_project(self, root: Path, progress: Progress) -> tuple[Project, Call]:
         from opgen.model import Project  # only now, since it brings NumPy

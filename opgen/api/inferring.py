@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from opgen.api.defaults import with_spec_defaults
+from opgen.api.sources import Source, known_attrs, read_source, with_spec_defaults
 from opgen.base.errors import RefusalError
 from opgen.base.inputs import (
     GivenShapes,
@@ -24,22 +23,19 @@ from opgen.base.progress import Progress, silent
 from opgen.base.signature import (
     Shape,
     ShapeRange,
-    bind_attrs,
     choose_row,
     instances,
     nearest_row,
     read_dtypes,
     require_inputs,
-    require_known,
 )
 from opgen.ir.inference.deciding import Facts
 from opgen.ir.inference.ranges import infer_ranges
 from opgen.ir.inference.reference import infer_shapes
 from opgen.ir.shapes.rules import Custom
-from opgen.schedules.registry import plan_operator
+from opgen.schedules.registry import choose_schedule
 from opgen.spec import Operator
 from opgen.spec.dtype_rules import chosen_dtypes
-from opgen.spec.prototypes import load_spec
 
 
 class Output(NamedTuple):
@@ -64,7 +60,7 @@ class _Question(NamedTuple):
 
 
 def infer(
-    source: str | os.PathLike[str] | Operator,
+    source: Source,
     shapes: GivenShapes,
     *,
     op: str | None = None,
@@ -84,12 +80,10 @@ def infer(
     """
     ranges = ranges or has_ranges(shapes)
     question = _Question(shapes, dtypes or {}, attrs or {}, values or {}, ranges, soc, counts or {})
-    if isinstance(source, Operator) or not Path(source).is_dir():
-        spec = source if isinstance(source, Operator) else load_spec(source, op=op)
-        require_known([op] if op else [], [spec.name], "the spec", "operator")
-        outputs, bounds = _from_spec(spec, question, progress)
+    if isinstance(found := read_source(source, op), Path):
+        outputs, bounds = _from_project(found, op, question, progress)
     else:
-        outputs, bounds = _from_project(Path(source), op, question, progress)
+        outputs, bounds = _from_spec(found, question, progress)
     return {name: RangedOutput(*output, bounds[name]) if bounds else output for name, output in outputs.items()}
 
 
@@ -97,7 +91,7 @@ _Answer = tuple[dict[str, Output], dict[str, ShapeRange]]
 
 
 def _from_spec(op: Operator, question: _Question, progress: Progress) -> _Answer:
-    plan = plan_operator(op)
+    plan = choose_schedule(op).plan
     rows = tuple(plan.variants)
     if question.soc is not None:
         rows = plan.rows[choose_chip(op.name, [family.name for family in plan.rows], question.soc).family]
@@ -105,12 +99,11 @@ def _from_spec(op: Operator, question: _Question, progress: Progress) -> _Answer
     given = with_constants(read_ranges(op.name, question.shapes, op.lists), values)
     shapes = {name: each.shape for name, each in given.items()}
     require_inputs(op.name, shapes, {tensor.name: tensor.optional for tensor in op.inputs})
-    known = [attr for attr in op.attrs if attr.name in question.attrs or attr.default is not None]
-    attrs = bind_attrs(op.name, known, question.attrs)
+    attrs = known_attrs(op, question.attrs)
     wanted = read_dtypes(op.name, op.tensor_names, question.dtypes) | chosen_dtypes(op, attrs)
     if op.selection:
         rows = Facts(op, shapes, op.dtypes(nearest_row(op.tensor_names, rows, wanted)), attrs).offered()
-    chosen = op.dtypes(choose_row(op.name, op.tensor_names, rows, wanted, " for these shapes" * bool(op.selection)))
+    chosen = op.dtypes(choose_row(op.name, op.tensor_names, rows, wanted, " for these shapes" if op.selection else ""))
     require_fitting(values, chosen)
     inferred = infer_shapes(op, shapes, attrs, values)
     for tensor in op.outputs:

@@ -69,8 +69,9 @@ class Course:
 
     def command(self, action: str, which: Which = None) -> str:
         """The command line for an action, as it must be typed from the working directory."""
-        elsewhere = self.directory.resolve() != _default_folder().resolve()
-        words = ["opgen", "learn", action, str(self.lesson(which).number), *["--dir", str(self.directory)] * elsewhere]
+        words = ["opgen", "learn", action, str(self.lesson(which).number)]
+        if self.directory.resolve() != _default_folder().resolve():
+            words += ["--dir", str(self.directory)]
         return shlex.join(words)
 
     def start(self, which: Which = None) -> list[str]:

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from opgen.api.defaults import with_spec_defaults
+from opgen.api.sources import with_spec_defaults
 from opgen.base.arrays import Array
 from opgen.base.errors import InputError, Position, problem
 from opgen.base.progress import Progress, silent

@@ -21,8 +21,7 @@ from opgen.model.calls import ROUTINES
 from opgen.model.cost import Estimate, estimate
 from opgen.model.findings import FaultError, Finding, tidy_path
 from opgen.model.host import Tiling
-from opgen.model.job import Argument as Argument
-from opgen.model.job import Job
+from opgen.model.job import Argument, Job
 from opgen.model.opdef import OpDef
 from opgen.model.process import Answer, converse, describe_crash
 from opgen.model.sampling import RAW_POINTER, TOO_SLOW, Sample, Sampling, Use
@@ -62,7 +61,7 @@ class Launch:
     counts: Counts
     warnings: tuple[Finding, ...]
     output: str
-    estimate: Estimate | None = None
+    estimate: Estimate
 
 
 def kernel_source(root: Path, op: OpDef, family: Family) -> str:
@@ -113,7 +112,8 @@ class Kernel:
             self._template = read_template_keys(text, self.source, len(op.inputs), len(row.dtypes))
             # By template arguments. An instance of a templated entry is compiled when its key is first launched.
             self._executables = {} if self._template else {"": builder.executable([unit], "kernel")}
-        for stated in () if "kernel_types" in family.traits else self.facts.kernel_types.values():
+        if self.facts.kernel_types and "kernel_types" not in family.traits:
+            stated = next(iter(self.facts.kernel_types.values()))
             message = f"the build for {family.name} stops at a kernel type: guard it with #if __CCE_AICORE__ == 220"
             raise FaultError(Finding("unsupported", message, stated.file, stated.line))
 
@@ -167,16 +167,16 @@ class Kernel:
         output_shapes: Sequence[Shape],
         order_seed: int,
         seconds: float | None,
-        counts: Sequence[int] = (),
+        counts: Sequence[int],
     ) -> Launch:
-        """`counts` says how many of the shapes each declared output has, unless each has one."""
+        """`counts` says how many of the shapes each declared output has."""
         executable, kernel_type = self._built_for(tiling)
         if seconds is None:
             arrays = [array for each in inputs for array in (each if isinstance(each, list) else [each])]
             elements = sum(array.size for array in arrays if array is not None) + sum(map(math.prod, output_shapes))
             seconds = 5 + elements / 200_000
         with tempfile.TemporaryDirectory(prefix="opgen-") as scratch:
-            job = Job(self._op, self._row, Path(scratch), inputs, output_shapes, counts or [1] * len(self._op.outputs))
+            job = Job(self._op, self._row, Path(scratch), inputs, output_shapes, counts)
             answers = converse([executable], job.lines(chip, tiling, kernel_type, order_seed, seconds), seconds)
             return replace(self._interpret(answers, executable, chip, seconds), outputs=job.outputs())
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from opgen.base.signature import Attr, Row
@@ -26,7 +26,7 @@ class Parameter:
     shape_from_kernel: bool
     initial_bits: int | None
     shape_of: str | None
-    value_need: str = ""  # `required`, `optional` or `tiling`, for a value dependency
+    value_need: str  # `required`, `optional` or `tiling`, for a value dependency
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,9 @@ class Config:
     rows: tuple[Row, ...]
     kernel_file: str
     entry: str
-    flags: Mapping[str, bool] = field(default_factory=dict)  # by the name of each setter that was called
-    extras: Mapping[str, str] = field(default_factory=dict)
-    selects: bool = False  # a callback gives the rows, and `rows` are those that it gave for a range of shapes
+    flags: Mapping[str, bool]  # by the name of each setter that was called
+    extras: Mapping[str, str]
+    selects: bool  # a callback gives the rows, and `rows` are those that it gave for a range of shapes
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class OpDef:
     infers_dtype: bool
     tiles: bool
     tiling_structs: str  # C++ for tiling data that the host defines by macros; empty for a plain struct
-    checks_support: bool = False
+    checks_support: bool
 
     @property
     def snake(self) -> str:
@@ -145,7 +145,7 @@ def _parameter(data: Mapping[str, Any]) -> Parameter:
         data["shape_from_kernel"],
         data["initial"],
         data["follows"] if data["follows"] and data["follow_type"] in _FOLLOW_SHAPE else None,
-        need * data["value_depend"],
+        need if data["value_depend"] else "",
     )
 
 
@@ -195,8 +195,8 @@ def _rows(op: str, tensors: list[dict[str, Any]]) -> tuple[Row, ...]:
 def _structs(structs: list[dict[str, Any]]) -> str:
     lines = []
     for name, fields in {struct["name"]: struct["fields"] for struct in structs}.items():
-        members = "".join(f" {cpp} {member}{f'[{count}]' if count else ''};" for cpp, member, count in fields)
-        lines.append(f"struct alignas(8) {name} {{{members} }};")
+        body = "".join(f" {cpp} {field}{f'[{count}]' if count else ''};" for cpp, field, count in fields)
+        lines.append(f"struct alignas(8) {name} {{{body} }};")
     if structs:
         lines.append(f"using OpgenDefaultTiling = {structs[-1]['name']};")
     return "\n".join(lines)

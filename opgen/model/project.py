@@ -39,7 +39,7 @@ from opgen.model.findings import FaultError, Finding
 from opgen.model.host import Call, Host, Reply, TensorDesc, Tiling, host_sources
 from opgen.model.job import Argument, Data
 from opgen.model.kernel import Counts, Kernel
-from opgen.model.opdef import OpDef
+from opgen.model.opdef import Config, OpDef
 from opgen.model.sampling import Sample, Sampling
 
 T = TypeVar("T")
@@ -88,7 +88,6 @@ class Project:
         return operators[name]
 
     def chip(self, op: OpDef, soc: str | None = None) -> Chip:
-        """The chip named; else Ascend910B2, or the first chip that the operator is configured for."""
         return choose_chip(op.name, op.configs, soc)
 
     def choose_row(self, op: OpDef, chip: Chip, dtypes: Mapping[str, DType]) -> Row:
@@ -210,19 +209,7 @@ class Project:
                 raise InputError(f"the members of {owner(name)} differ in dtype: {found[owner(name)]} and {dtype}")
         wanted = asked | found
         shapes = {name: array.shape for name, array in arrays.items()}
-        config = op.configs[chip.family.name]
-        rows = () if config.selects else config.rows
-        for index, parameter in enumerate(op.inputs):  # NumPy's default types are the usual surprise
-            given = wanted.get(parameter.name)
-            if (
-                given
-                and given.size == 8
-                and given.kind != "other"
-                and rows
-                and all(row.dtypes[index] != given for row in rows)
-            ):
-                hint = f"--dtype {parameter.name}={rows[0].dtypes[index]} converts it"
-                raise RefusalError(f"{op.name} does not take {parameter.name} as {given}. {hint}")
+        _refuse_numpy_defaults(op, op.configs[chip.family.name], wanted)
         call, row, notes = self.infer(op, chip, shapes, wanted, attrs or {}, arrays, counts)
         call = self._with_room(call, shapes)
         if output_shapes and not op.infers_shape:
@@ -260,12 +247,13 @@ class Project:
 
         `inputs` has an entry for each member of a list, and None for an absent input.
         """
-        for dtype in (dtype for dtype in row.dtypes if not dtype.fits_cpp):
-            raise InputError(f"the model does not run kernels on {dtype}")
+        for dtype in row.dtypes:
+            if not dtype.fits_cpp:
+                raise InputError(f"the model does not run kernels on {dtype}")
         arguments = _arguments(call, inputs)
         kernel = self.kernel(call.op, call.chip.family, row)
         shapes = [tensor.shape for tensor in call.outputs]
-        launch = kernel.launch(call.chip, tiling, arguments, shapes, order_seed, timeout, call.counts)
+        launch = kernel.launch(call.chip, tiling, arguments, shapes, order_seed, timeout, call.output_counts)
         names = call.output_names
         return RunResult(
             dict(zip(names, launch.outputs, strict=True)),
@@ -284,6 +272,15 @@ class Project:
         """Runs a part of a launch whose tensors are too large to hold. `inputs` are in the order of `launch`."""
         kernel, shapes = self.kernel(call.op, call.chip.family, row), [tensor.shape for tensor in call.outputs]
         return kernel.sample(call.chip, tiling, _arguments(call, inputs), shapes, call.output_counts, sampling)
+
+
+def _refuse_numpy_defaults(op: OpDef, config: Config, dtypes: Mapping[str, DType]) -> None:
+    """Arrays of float64 and int64 are the usual surprise, so their refusal says how to convert them."""
+    for index, parameter in enumerate(op.inputs):
+        given, taken = dtypes.get(parameter.name), [row.dtypes[index] for row in config.rows]
+        if given and given.size == 8 and given.kind != "other" and taken and given not in taken and not config.selects:
+            hint = f"--dtype {parameter.name}={taken[0]} converts it"
+            raise RefusalError(f"{op.name} does not take {parameter.name} as {given}. {hint}")
 
 
 def _arguments(call: Call, inputs: Sequence[Data | None]) -> list[Argument]:
@@ -335,9 +332,8 @@ def _typed(name: str, array: Array, dtype: DType | None) -> tuple[Array, DType]:
     if array.dtype.name not in ALL_DTYPES:
         raise InputError(f"input {name} holds {array.dtype} values, which are not numbers of the chip")
     dtype = dtype or ALL_DTYPES[array.dtype.name]
-    if array.dtype.kind == "c" and numpy_type(dtype).kind != "c":
-        raise InputError(f"input {name} holds {array.dtype} values that {dtype} cannot represent")
-    converted = convert(array, dtype)
-    if dtype.kind != "float" and array.dtype != numpy_type(dtype) and not np.array_equal(converted, array):
-        raise InputError(f"input {name} holds {array.dtype} values that {dtype} cannot represent")
-    return converted, dtype
+    if array.dtype.kind != "c" or numpy_type(dtype).kind == "c":
+        converted = convert(array, dtype)
+        if dtype.kind == "float" or array.dtype == numpy_type(dtype) or np.array_equal(converted, array):
+            return converted, dtype
+    raise InputError(f"input {name} holds {array.dtype} values that {dtype} cannot represent")

@@ -84,7 +84,7 @@ def _functions(tokens: Sequence[Token]) -> Iterator[_Function]:
     """Function definitions at namespace and class level."""
     start = index = 0
     name: Token | None = None
-    initialiser = members = False
+    initialiser = field_initialisers = False
     while index < len(tokens):
         text, previous = tokens[index].text, tokens[index - 1]
         if text in "([" or (text == "<" and previous.text == "template"):
@@ -94,15 +94,15 @@ def _functions(tokens: Sequence[Token]) -> Iterator[_Function]:
         elif text == "=" and name is None:
             initialiser = all(token.text != "operator" for token in tokens[start:index])
         elif text == ":" and name is not None:
-            members = True
-        elif text == "{" and (initialiser or (members and previous.text not in ")}")):
+            field_initialisers = True
+        elif text == "{" and (initialiser or (field_initialisers and previous.text not in ")}")):
             index = _closing(tokens, index)
         elif text in "{};":
             if text == "{" and name is not None:
                 end = _closing(tokens, index)
                 yield _Function(name, tokens[start:index], tokens[index : end + 1])
                 index = end
-            start, name, initialiser, members = index + 1, None, False, False
+            start, name, initialiser, field_initialisers = index + 1, None, False, False
         index += 1
 
 
@@ -133,7 +133,7 @@ def _unsigned_names(tokens: Sequence[Token]) -> set[str]:
 
 
 def _operand_end(tokens: Sequence[Token], start: int) -> int:
-    """The end of `(...)`, or of a name with its members and subscripts."""
+    """The end of `(...)`, or of a name with its fields and subscripts."""
     if tokens[start].text == "(":
         return _closing(tokens, start) + 1
     end = start + 1
