@@ -295,7 +295,7 @@ def test_a_piece_lies_where_it_says():
     for index, piece in enumerate(np.split(np.arange(300 * 14 * 9).reshape(300, -1), 2, 1)):
         for tile in tiles:
             own = piece[tuple(map(slice, tile.origin, np.add(tile.origin, tile.size)))[::-1]].ravel()
-            assert walk.part(f"input:{index}", tile) == (own[0], own.size, 1 + np.count_nonzero(np.diff(own) > 1))
+            assert walk.part("input", tile, index) == (own[0], own.size, 1 + np.count_nonzero(np.diff(own) > 1))
 
 
 @pytest.mark.parametrize(

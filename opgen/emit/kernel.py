@@ -152,15 +152,17 @@ def _formula(routine: Routine, name: str, variants: Iterable[Variant], plan: Pla
     assert plan.op.formula is not None
     writer = RoutineWriter(routine, plan, names)
     remarks = []
-    overwritten = dict.fromkeys(t.key for c in calls(routine.steps) for t in (c.dst, *c.scratch) if t.role == "input")
+    overwritten = dict.fromkeys(
+        t.access for c in calls(routine.steps) for t in (c.dst, *c.scratch) if t.role == "input"
+    )
     if overwritten:
-        reused = " or ".join(names.tensors[str(key)] for key in overwritten)
+        reused = " or ".join(map(names.access, overwritten))
         remarks.append(f"After its last use, {reused} serves as a work buffer.")
     for variant in variants:
         if variant.routine is routine:
             pairs = [(a, b) for a, b in variant.wide_buffers.items() if a != b]
             remarks += [
-                f"Compute may pass one buffer as both {names.tensors[a]} and {names.tensors[b]}." for a, b in pairs
+                f"Compute may pass one buffer as both {names.access(a)} and {names.access(b)}." for a, b in pairs
             ]
     return {
         "name": name,
@@ -190,8 +192,9 @@ def _invoke(
     variant: Variant, routine: Routine, functions: dict[Routine, str], names: Names, rounding: str
 ) -> list[str]:
     """Widens 16-bit floats, calls the formula, and rounds its results once."""
-    ids, wide = names.tensors, {name: f"{names.tensors[owner]}Wide" for name, owner in variant.wide_buffers.items()}
-    inputs, outputs = ([str(tile.key) for tile in tiles] for tiles in (routine.inputs, routine.outputs))
+    ids = {tile.access: names.access(tile.access) for tile in routine.inputs + routine.outputs}
+    wide = {name: f"{ids[owner]}Wide" for name, owner in variant.wide_buffers.items()}
+    inputs, outputs = ([tile.access for tile in tiles] for tiles in (routine.inputs, routine.outputs))
     reduced = [tile.key for tile in routine.outputs if tile.reduced]
     widen = [f"Cast({wide[name]}, {ids[name]}Local, RoundMode::CAST_NONE, count);" for name in inputs if name in wide]
     narrow = [
@@ -219,7 +222,7 @@ def _buffers(plan: Plan, names: Names) -> dict[str, tuple[str, list[Row]]]:
     reduced = [f"{names.tensors[name]}Wide" for name in plan.reduced]
     for role in (*WORK_ROLES, "wide"):
         needs = {
-            variant: [f"{names.tensors[owner]}Wide" for owner in dict.fromkeys(variant.wide_buffers.values())]
+            variant: [f"{names.access(owner)}Wide" for owner in dict.fromkeys(variant.wide_buffers.values())]
             if role == "wide"
             else [work_view(role, number) for number in range(variant.count(role))]
             for variant in dict.fromkeys(plan.variants.values())

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from opgen.base.signature import Attr
+from opgen.ir.formula.access import Access
+from opgen.ir.formula.graph import Graph
 from opgen.ir.names import CPP_KEYWORDS, camel_case
 from opgen.vector.buffers import Buffer
 from opgen.vector.fields import Field
@@ -38,7 +40,7 @@ def _spoken(expression: str) -> str:
     return " ".join(_WORDS.get(token) or token.replace(".", "p") for token in tokens)[:_MAX_SPOKEN]
 
 
-def work_view(role: str, number: int | str) -> str:
+def work_view(role: str, number: Access | int) -> str:
     return f"{'tmp' if role == 'work' else role}{number}"
 
 
@@ -53,13 +55,19 @@ class Names:
         op = plan.op
         self.tensors = {name: self._claim(name, "Tensor") for name in op.tensor_names}
         self.attrs = {attr.name: self._claim(attr.name, "Value") for attr in op.attrs}
-        if op.formula and op.formula.splits:
-            given = {op.formula.nodes[index].value: name for index, name in op.formula.variables.items()}
-            for piece in op.formula.pieces():
-                plain = given.get(piece, "") not in ("", *op.tensor_names)
-                self.tensors[piece] = self._claim(given[piece] if plain else piece.replace(":", "_piece"), "Piece")
+        self._pieces = dict(self._name_pieces(op.formula)) if op.formula else {}
         for field in plan.fields:
             self.field(field)
+
+    def _name_pieces(self, graph: Graph) -> Iterator[tuple[Access, str]]:
+        for index in graph.pieces():
+            access, name = graph.nodes[index].value, graph.variables.get(index)
+            if name is None or name in self.tensors:
+                name = f"{access.tensor}_piece{access.piece}"
+            yield access, self._claim(name, "Piece")
+
+    def access(self, access: Access) -> str:
+        return self._pieces[access] if access.split else self.tensors[access.tensor]
 
     def _claim(self, name: str, fallback: str) -> str:
         camel = camel_case(name) or "Value"
@@ -99,7 +107,7 @@ class Names:
         """The LocalTensor that a kernel takes from a buffer."""
         if buffer.is_queue:
             return f"{self._queue(buffer)}Local"
-        return f"{self.tensors[buffer.tensors[0]]}Wide" if buffer.tensors else work_view(buffer.role, buffer.number)
+        return f"{self.access(buffer.access)}Wide" if buffer.access else work_view(buffer.role, buffer.number)
 
     def buffer(self, buffer: Buffer) -> str:
         """The TQue or TBuf."""

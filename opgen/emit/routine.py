@@ -128,7 +128,7 @@ class RoutineWriter:
 
     def _tile(self, tile: Tile) -> str:
         if tile.role in ("input", "output"):
-            return self._names.tensors[str(tile.key)]
+            return self._names.access(tile.access)
         return work_view(*tile.buffer) + ("" if self._first_type[tile.buffer] == tile.type else _LABELS[tile.type])
 
     def _scalar(self, scalar: Scalar) -> str:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from opgen.base.errors import Position
 from opgen.base.signature import Attr, Row
 from opgen.hardware import DType, Family, snake_case
-from opgen.ir.formula.graph import Graph, source_of
+from opgen.ir.formula.graph import Graph
 from opgen.ir.names import aclnn_name, aclnn_problem, entry_name, kernel_class_name
 from opgen.ir.packaging import aclnn_source_problem, as_declared
 from opgen.ir.shapes.conditions import Demand, Selection
@@ -184,7 +184,6 @@ class Operator:
         return [d for t, d in zip(self.tensors, row.dtypes, strict=True) if not t.constant or t.name in read]
 
     def dtypes(self, row: Row) -> dict[str, DType]:
-        """The dtype that a row gives each tensor, each piece of one and each type variable."""
+        """The dtype that a row gives each tensor and each type variable."""
         pairs = list(zip(self.tensors, row.dtypes, strict=True))
-        dtypes = {t.type_variable: d for t, d in pairs if t.type_variable} | {t.name: d for t, d in pairs}
-        return dtypes | {name: dtypes[source_of(name)] for name in (self.formula.pieces() if self.formula else ())}
+        return {t.type_variable: d for t, d in pairs if t.type_variable} | {t.name: d for t, d in pairs}

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, TypeGuard
 from opgen.base.errors import Diagnostic, InputError, Position, suggest
 from opgen.base.signature import MAX_RANK, Attr
 from opgen.hardware import DTYPES, DType, find_dtype
-from opgen.ir.formula.graph import Graph, Reduction, Splitting, piece_name
+from opgen.ir.formula.access import Access, Splitting
+from opgen.ir.formula.graph import Graph, Reduction
 from opgen.ir.formula.literals import with_float32_attributes
 from opgen.ir.formula.operations import CONSTANTS, FUNCTIONS, OPERATIONS, REDUCTIONS
 from opgen.ir.formula.table import Table
@@ -77,7 +78,7 @@ def parse_formula(text: str, scope: Scope, line_starts: Sequence[Position], prob
         return None
     outputs = {name: parser.bound[name] for name in scope.outputs}
     lines = tuple(line.rstrip() for line in text.strip().split("\n"))
-    return with_float32_attributes(Graph(tuple(parser.nodes), outputs, parser.variables, lines, parser.splits))
+    return with_float32_attributes(Graph(tuple(parser.nodes), outputs, parser.variables, lines))
 
 
 def _is_split(tree: ast.expr) -> TypeGuard[ast.Call]:
@@ -112,8 +113,9 @@ class _Parser:
         clean = len(self.problems)
         for statement in statements:
             self._statement(statement)
-        for node in (node for node in self.nodes if node.op == "input" and node.value in self.splits):
-            self._report(node.position, f"'{node.value}' is split, so the formula can use only its pieces")
+        for node in self.nodes:
+            if node.op == "input" and node.value.tensor in self.splits and not node.is_piece:
+                self._report(node.position, f"'{node.value.tensor}' is split, so the formula can use only its pieces")
         unused = [name for name in self.bound if name not in self.scope.outputs]
         targets = [target for s in statements for target in (s.targets if isinstance(s, ast.Assign) else [s])]
         malformed = len(self.problems) > clean and not all(isinstance(target, ast.Name) for target in targets)
@@ -191,7 +193,7 @@ class _Parser:
         elif self.splits.setdefault(source.id, own := Splitting(pieces, attr or (number or 0,))) != own:
             self._report(tree, f"'{source.id}' is already split in another way")
         else:
-            return [self._add(tree, "input", value=piece_name(source.id, index)) for index in range(pieces)]
+            return [self._add(tree, "input", value=Access(source.id, own, index)) for index in range(pieces)]
         return []
 
     def _piece(self, tree: ast.Subscript, call: ast.Call) -> int:
@@ -288,7 +290,7 @@ class _Parser:
         if name in self.bound:
             return self.bound[name]
         if name in scope.inputs:
-            return self._add(tree, "input", value=name)
+            return self._add(tree, "input", value=Access(name))
         if name in scope.attrs:
             if scope.attrs[name].type.startswith("list_"):
                 return self._report(tree, f"attribute '{name}' is a list, so a formula cannot compute with it")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -9,7 +10,8 @@ from typing import NamedTuple
 from opgen.base.errors import problem
 from opgen.base.signature import Attr
 from opgen.hardware import FORMATS
-from opgen.ir.formula.graph import Graph, Node, Reduction, Splitting
+from opgen.ir.formula.access import Access, Splitting
+from opgen.ir.formula.graph import Graph, Node, Reduction
 from opgen.ir.formula.passes import Passes
 from opgen.ir.operator import Operator
 from opgen.ir.shapes.rules import Broadcast, Dims, Same
@@ -43,7 +45,7 @@ class Stage:
     passes: int = 0  # that the reductions take
     outputs_differ: bool = False  # some output may be smaller than the space
     indexes: bool = False  # it finds where an extreme is, in int32
-    splits: Mapping[str, Splitting] = field(default_factory=dict)
+    used_pieces: tuple[Access, ...] = ()
     broadcasts: bool = False  # the spec lets its inputs differ in shape
 
     @property
@@ -51,9 +53,18 @@ class Stage:
         """The outputs that the formula computes once for each result of a tile."""
         return tuple(output.name for output in self.outputs if output.reduced)
 
+    @functools.cached_property
+    def splits(self) -> Mapping[str, Splitting]:
+        return {name: access.split for name in self.inputs for access in self.accesses(name) if access.split}
+
+    def accesses(self, name: str) -> list[Access]:
+        """The pieces of an input that the formula uses, or else the whole tensor."""
+        return [access for access in self.used_pieces if access.tensor == name] or [Access(name)]
+
     def pieces(self, name: str) -> int:
         """How many tiles a tensor fills."""
-        return self.splits[name].pieces if name in self.splits else 1
+        split = self.accesses(name)[0].split
+        return split.pieces if split else 1
 
     @property
     def reduces(self) -> bool:
@@ -93,8 +104,8 @@ def find_stage(op: Operator) -> Stage:
     inputs = ordered(name for output in outputs for name in output.direct + output.through)
     classes = {_shape_class(op, name) for name in inputs}
     reductions = [graph.nodes[index] for index in graph.reductions()]
-    splits = {name: graph.splits[name] for name in inputs if name in graph.splits}
-    if with_axes := reductions + [node for node in graph.nodes if node.op == "input" and node.value in graph.pieces()]:
+    pieces = [graph.nodes[index] for index in graph.pieces()]
+    if with_axes := reductions + pieces:
         _require_plain_formats(op, with_axes[0])
     operands: dict[tuple[str, ...], bool] = {}
     for node in reductions:
@@ -110,7 +121,7 @@ def find_stage(op: Operator) -> Stage:
         passes.count,
         any({_shape_class(op, name) for name in output.direct} != classes for output in outputs),
         any(node.op in ("argmax", "argmin") for node in reductions),
-        splits,
+        tuple(node.value for node in pieces),
         len(classes) > 1,
     )
 

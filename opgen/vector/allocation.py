@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from opgen.ir.formula.access import Access
 from opgen.vector.helpers import HELPERS
 from opgen.vector.steps import (
     MASK,
@@ -46,7 +47,7 @@ def allocate(steps: tuple[Step, ...], results: Mapping[str, Tile]) -> tuple[Step
         for tile in (call.dst, *call.sources, *call.scratch):
             first.setdefault(tile, index)
             last[tile] = index
-    placed = {tile: tile._replace(role="output", key=name) for name, tile in results.items()}
+    placed = {tile: tile._replace(role="output", key=Access(name)) for name, tile in results.items()}
     buffers = [_Buffer(placed[tile], -1, first[tile]) for tile in results.values()]
     buffers += [_Buffer(tile, last[tile], end) for tile in first if tile.role == "input"]
     buffers += [_Buffer(tile, end, end) for tile in first if tile.role == "work"]  # these last from tile to tile
@@ -86,10 +87,10 @@ def allocate(steps: tuple[Step, ...], results: Mapping[str, Tile]) -> tuple[Step
     return rewrite(steps, lambda call: with_tiles(call, placed.__getitem__))
 
 
-def find_shared(steps: tuple[Step, ...], inputs: Sequence[str], outputs: Sequence[str]) -> dict[str, str]:
+def find_shared(steps: tuple[Step, ...], inputs: Sequence[Access], outputs: Sequence[Access]) -> dict[Access, Access]:
     """Maps outputs to inputs that are dead before the output is first written, so both can be one buffer."""
     sequence = list(calls(steps))
-    shared: dict[str, str] = {}
+    shared: dict[Access, Access] = {}
     for output in outputs:
         start = next(i for i, c in enumerate(sequence) if ("output", output) in [t.buffer for t in (c.dst, *c.scratch)])
         call = sequence[start]
@@ -97,23 +98,23 @@ def find_shared(steps: tuple[Step, ...], inputs: Sequence[str], outputs: Sequenc
         live |= {tile.buffer for c in sequence[start + 1 :] for tile in c.sources}
         if call.dst.buffer != ("output", output) or not _overwrites_safely(call):
             live |= {tile.buffer for tile in call.sources}
-        for name in inputs:
-            if ("input", name) not in live and name not in shared.values():
-                shared[output] = name
+        for source in inputs:
+            if ("input", source) not in live and source not in shared.values():
+                shared[output] = source
                 break
     return shared
 
 
-def add_barriers(steps: tuple[Step, ...], shared: Mapping[str, str]) -> tuple[Step, ...]:
+def add_barriers(steps: tuple[Step, ...], shared: Mapping[Access, Access]) -> tuple[Step, ...]:
     """Puts a barrier before each call that depends on one that may still be running."""
     return _add_barriers(steps, shared, set(), set())
 
 
 def _add_barriers(
-    steps: tuple[Step, ...], shared: Mapping[str, str], read: set[object], written: set[object]
+    steps: tuple[Step, ...], shared: Mapping[Access, Access], read: set[object], written: set[object]
 ) -> tuple[Step, ...]:
     def buffers(*tiles: Tile) -> set[object]:
-        return {("input", shared[str(t.key)]) if t.role == "output" and t.key in shared else t.buffer for t in tiles}
+        return {("input", shared[t.access]) if t.role == "output" and t.key in shared else t.buffer for t in tiles}
 
     result: list[Step] = []
     for step in steps:

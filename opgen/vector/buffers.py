@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from opgen.base.signature import Row
 from opgen.hardware import DType
+from opgen.ir.formula.access import Access
 from opgen.stages.stage import Stage
 from opgen.vector.variants import Variant
 
@@ -21,9 +22,10 @@ class Buffer(NamedTuple):
 
     role: str
     on_results: bool  # it is as long as the results of a tile, not as the tile
-    tiles: tuple[tuple[str, int], ...] = ()  # the tensors in it, with the tiles that each fills
+    tiles: tuple[tuple[str, int], ...] = ()  # the tensors in a queue, with the tiles that each fills
     number: int = 0  # among those of its role, where it holds no tensor
     variants: frozenset[Variant] | None = None  # those that need it, unless all do
+    access: Access | None = None  # what a wide buffer is named after
 
     @property
     def tensors(self) -> tuple[str, ...]:
@@ -64,8 +66,8 @@ def list_work_buffers(by_row: Mapping[Row, Variant], reduced: Sequence[str]) -> 
             for number in range(variant.count(role)):
                 users.setdefault(Buffer(role, role in ("total", "result"), number=number), set()).add(variant)
     for variant in variants:
-        for name in variant.wide_buffers.values():
-            users.setdefault(Buffer("wide", name in reduced, ((name, 1),)), set()).add(variant)
+        for access in variant.wide_buffers.values():
+            users.setdefault(Buffer("wide", access.tensor in reduced, access=access), set()).add(variant)
     groups: dict[frozenset[Variant] | None, list[Buffer]] = {None: []}
     for buffer, own in users.items():
         needing = frozenset(own) if len(own) < len(variants) else None

@@ -228,7 +228,7 @@ class _Lowering:
         """A tensor node in its own kind."""
         node, kind = self.graph.nodes[index], self.kinds[index]
         if (index, kind) not in self.values:
-            dtype = self.dtypes[node.value]
+            dtype = self.dtypes[node.value.tensor]
             tile = Tile(element_of(dtype), "input", node.value)
             tile = self.vector.widen(tile, INT) if kind == "int" and dtype.size == 1 else tile
             self.values[index, kind] = (
@@ -268,9 +268,11 @@ class _Lowering:
             return self._scalar(index, element)
         if self._needs_spreading(index):
             return self._spread(index, kind)
-        is_byte = node.op == "input" and self.kinds[index] == "int" and self.dtypes[node.value].size == 1
+        is_byte = node.op == "input" and self.kinds[index] == "int" and self.dtypes[node.value.tensor].size == 1
         if (index, kind) not in self.values and is_byte and kind == "float":  # with no detour through int32
-            self.values[index, kind] = self.vector.widen(Tile(self.dtypes[node.value].cpp, "input", node.value), FLOAT)
+            self.values[index, kind] = self.vector.widen(
+                Tile(self.dtypes[node.value.tensor].cpp, "input", node.value), FLOAT
+            )
         if (index, kind) not in self.values and node.op == "input" and (self.kinds[index], kind) == ("long", "float"):
             self.values[index, kind] = self.vector.cast(Tile(LONG, "input", node.value), FLOAT, "RINT")
         if (index, kind) not in self.values:
@@ -370,7 +372,7 @@ class _Lowering:
         is_input = nodes[whole].op == "input"
         if self.kinds[whole] not in WHOLE or nodes[whole].on_host:
             return None
-        if is_input and self.dtypes[nodes[whole].value].size == 1:
+        if is_input and self.dtypes[nodes[whole].value.tensor].size == 1:
             return None
         if nodes[real].op == "const" and abs(nodes[real].value) < 2**24:
             return None

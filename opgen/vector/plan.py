@@ -132,7 +132,8 @@ def make_plan(op: Operator, stage: Stage) -> Plan:
         fields = [Field(_SKELETON_FIELDS[attr.type], attr) for attr in op.attrs if attr.type in _SKELETON_FIELDS]
         scalars = HostScalars(tuple(fields))
     else:
-        variants, graph, scalars, warnings = formula_variants(op, graph, loaded, rows, by_family)
+        accesses = [access for name in loaded for access in stage.accesses(name)]
+        variants, graph, scalars, warnings = formula_variants(op, graph, accesses, rows, by_family)
         op = replace(op, formula=graph)
     return Plan(op, stage, by_family, variants, loaded, scalars, tuple(notes), warnings)
 

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from opgen.base.errors import problem
 from opgen.hardware import DTYPES, DType, Family
+from opgen.ir.formula.access import Access
 from opgen.ir.formula.graph import Graph
 from opgen.vector.allocation import add_barriers, allocate, find_shared
 from opgen.vector.helpers import HELPERS
@@ -23,7 +24,7 @@ class Routine:
     outputs: tuple[Tile, ...]
     inputs: tuple[Tile, ...]
     steps: tuple[Step, ...]
-    shared: tuple[tuple[str, str], ...] = ()  # (output, input): float tiles that the caller may pass as one buffer
+    shared: tuple[tuple[Access, Access], ...] = ()  # (output, input): float tiles that may be passed as one buffer
 
     def __hash__(self) -> int:
         return self._hash
@@ -55,7 +56,7 @@ class Routine:
 
 
 def formula_routine(
-    graph: Graph, inputs: Sequence[str], dtypes: Mapping[str, DType], families: Sequence[Family]
+    graph: Graph, inputs: Sequence[Access], dtypes: Mapping[str, DType], families: Sequence[Family]
 ) -> Routine:
     steps, results = lower(graph, dtypes, families)
     steps = without_unused(steps, set(results.values()))
@@ -63,9 +64,9 @@ def formula_routine(
         for call in calls(steps):
             _require(graph, call, family)
     steps = allocate(steps, results)
-    outputs = tuple(tile._replace(role="output", key=name) for name, tile in results.items())
-    sources = tuple(Tile(element_of(dtypes[name]), "input", name) for name in inputs)
-    floats = ([str(t.key) for t in tiles if t.type == FLOAT and not t.reduced] for tiles in (sources, outputs))
+    outputs = tuple(tile._replace(role="output", key=Access(name)) for name, tile in results.items())
+    sources = tuple(Tile(element_of(dtypes[access.tensor]), "input", access) for access in inputs)
+    floats = ([t.access for t in tiles if t.type == FLOAT and not t.reduced] for tiles in (sources, outputs))
     shared = find_shared(steps, *floats)
     return Routine(outputs, sources, add_barriers(steps, shared), tuple(shared.items()))
 

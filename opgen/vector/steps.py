@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from opgen.ir.formula.access import Access
+
 # Element types go by their C++ names. A mask has one bit per element, and GENERIC is a template parameter.
 FLOAT, HALF, INT, BYTE, MASK, GENERIC = "float", "half", "int32_t", "int8_t", "mask", "generic"
 LONG = "int64_t"  # of a tensor only: between calls, such a value is two tiles of int32
@@ -18,12 +20,18 @@ class Tile(NamedTuple):
 
     type: str
     role: str  # input, output, total, work, result, mask or value
-    key: str | int  # a tensor's name, or a number
+    key: Access | int  # what an input or an output holds, or a number
     reduced: bool = False  # it has one value for each result of the tile, not for each element
 
     @property
-    def buffer(self) -> tuple[str, str | int]:
+    def buffer(self) -> tuple[str, Access | int]:
         return self.role, self.key
+
+    @property
+    def access(self) -> Access:
+        """Of an input or an output."""
+        assert isinstance(self.key, Access)
+        return self.key
 
 
 class Scalar(NamedTuple):

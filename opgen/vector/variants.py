@@ -8,8 +8,9 @@ from typing import NamedTuple
 from opgen.base.signature import Row
 from opgen.hardware import Family
 from opgen.hardware.dtypes import FLOAT16
+from opgen.ir.formula.access import Access
 from opgen.ir.formula.detours import float_detours
-from opgen.ir.formula.graph import Graph, source_of
+from opgen.ir.formula.graph import Graph
 from opgen.ir.formula.holders import common_holder, unrounded_holders
 from opgen.ir.formula.kinds import find_kinds, kinds_of
 from opgen.ir.formula.operations import OPERATIONS
@@ -27,13 +28,13 @@ class Variant(NamedTuple):
     """What Compute does for some rows: the routine, and the tensors that are cast to float32 around it."""
 
     routine: Routine | None  # None in a skeleton
-    widened: tuple[str, ...] = ()
+    widened: tuple[Access, ...] = ()
 
     @property
-    def wide_buffers(self) -> dict[str, str]:
-        """For each widened tensor, the tensor whose float32 buffer it uses."""
+    def wide_buffers(self) -> dict[Access, Access]:
+        """For each widened access, the one whose float32 buffer it uses."""
         shared = dict(self.routine.shared) if self.routine else {}
-        return {name: shared[name] if shared.get(name) in self.widened else name for name in self.widened}
+        return {own: shared[own] if shared.get(own) in self.widened else own for own in self.widened}
 
     def count(self, role: str) -> int:
         return self.routine.count(role) if self.routine else 0
@@ -47,22 +48,21 @@ class Variants(NamedTuple):
 
 
 def formula_variants(
-    op: Operator, graph: Graph, loaded: Sequence[str], rows: Sequence[Row], by_family: Mapping[Family, Sequence[Row]]
+    op: Operator, graph: Graph, inputs: Sequence[Access], rows: Sequence[Row], by_family: Mapping[Family, Sequence[Row]]
 ) -> Variants:
-    pieces = graph.pieces()
-    operands = [each for name in loaded for each in [p for p in pieces if source_of(p) == name] or [name]]
-    names = [*operands, *graph.outputs]
+    accesses = [*inputs, *map(Access, graph.outputs)]
+    names = [access.tensor for access in accesses]
     dtypes = {row: op.dtypes(row) for row in rows}
     columns = {name: {own[name] for own in dtypes.values()} for name in dtypes[rows[0]]}
     table, kernels = Table(graph), []
 
     # Rows whose calls differ only in the element type share one function template.
-    uses: dict[Routine, list[tuple[Row, str, tuple[str, ...]]]] = {}
+    uses: dict[Routine, list[tuple[Row, str, tuple[Access, ...]]]] = {}
     for group in sorted(_groups(op, graph, names, rows), key=lambda rows: any(d.kind == "int" for d in rows[0].dtypes)):
         first = dtypes[group[0]]
         families = [family for family, supported in by_family.items() if not set(group).isdisjoint(supported)]
         resolved = resolve(graph, first, columns, table)
-        routine = formula_routine(resolved, operands, first, families)
+        routine = formula_routine(resolved, inputs, first, families)
         kernels.append(Kernel(group, resolved, routine))
         kinds = find_kinds(resolved, kinds_of(first))
         saturates = any("saturating_half" in family.traits for family in families)
@@ -72,9 +72,9 @@ def formula_variants(
         generic = routine.retyped(element, GENERIC)
         key = next((other for other in uses if _same_calls(other, generic)), generic)
         for row in group:
-            reals = {name: dtypes[row][name] for name in names if dtypes[row][name].kind == "float"}
+            reals = {access: dtype for access in accesses if (dtype := dtypes[row][access.tensor]).kind == "float"}
             native = exact and set(reals.values()) == {FLOAT16}
-            widened = () if native else tuple(name for name, dtype in reals.items() if dtype.size == 2)
+            widened = () if native else tuple(access for access, dtype in reals.items() if dtype.size == 2)
             uses.setdefault(key, []).append((row, HALF if native else element, widened))
 
     variants: dict[Row, Variant] = {}

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from opgen.base.progress import Progress
 from opgen.base.signature import members
 from opgen.base.text import plural
-from opgen.ir.formula.graph import source_of
 from opgen.model import Call, Finding, Tiling
 from opgen.model.compiler import in_parallel
 from opgen.model.sampling import TOO_SLOW, Sample, Sampling, Use
@@ -115,9 +113,8 @@ class Launch:
             if use and not parameter.shape_from_kernel and (not has_values or (formula and use.elements)):
                 yield name, use, True, not has_values
         if formula and all(map(math.prod, self._shapes.values())):
-            used = Counter(map(source_of, formula.pieces()))
             for name in self._case.shapes:
-                needed = name not in formula.splits or used[name] == plan.pieces(name)
+                needed = len(plan.stage.accesses(name)) == plan.stage.pieces(name)
                 if (use := sample.reads.get(name)) and use.elements and needed:
                     yield name, use, False, False
 

@@ -9,7 +9,7 @@ from collections import Counter
 from typing import Any
 
 from opgen.base.signature import Attr
-from opgen.ir.formula.graph import Graph, Node, Reduction, piece_index, source_of
+from opgen.ir.formula.graph import Graph, Node, Reduction
 from opgen.ir.formula.holders import Holders, common_holder, integer_holders, unrounded_holders
 from opgen.ir.formula.kinds import find_kinds, kinds_of, widest
 from opgen.ir.formula.operations import OPERATIONS, ROUNDINGS
@@ -107,12 +107,12 @@ class _Writer:
         uses = Counter([*(arg for index in live for arg in graph.nodes[index].args), *graph.outputs.values()])
         for index in live:
             node = graph.nodes[index]
-            if node.op == "input" and source_of(node.value) in graph.splits:
+            if node.is_piece:
                 if index not in self._texts:
-                    lines.append(self._split(source_of(node.value), live))
+                    lines.append(self._split(node.value.tensor, live))
                 continue
             text = self._expression(index, node)
-            name = node.value if node.op == "input" else node.value.name if node.op == "attr" else None
+            name = node.value.tensor if node.op == "input" else node.value.name if node.op == "attr" else None
             name = name or graph.variables.get(index)
             if name or (node.op != "const" and (uses[index] > 1 or len(text) > _LONGEST)):
                 name = self._claim(name, f"value{len(lines)}")
@@ -136,8 +136,8 @@ class _Writer:
         names = ["_"] * count
         for index in live:
             node = self._graph.nodes[index]
-            if node.op == "input" and source_of(node.value) == source:
-                number = piece_index(node.value)
+            if node.is_piece and node.value.tensor == source:
+                number = node.value.piece
                 wanted = self._graph.variables.get(index, f"{source}_{number}")
                 names[number] = self._texts[index] = self._claim(wanted, f"piece{number}")
         along = self._argument(axis if isinstance(axis, Attr) else axis[0])
@@ -152,10 +152,10 @@ class _Writer:
         return {widest(row) for row in rows if row[0] == "int"} == {"long"}
 
     def _expression(self, index: int, node: Node) -> str:
-        if node.op == "input" and node.value in self._op.constants:
-            return f'np.array(given["{node.value}"])'
+        if node.op == "input" and node.value.tensor in self._op.constants:
+            return f'np.array(given["{node.value.tensor}"])'
         if node.op in ("input", "attr"):
-            return f'given["{node.value if node.op == "input" else node.value.name}"]'
+            return f'given["{node.value.tensor if node.op == "input" else node.value.name}"]'
         if node.op == "const":
             return literal(node.value)
         # Before version 2, NumPy stays in int32 beside an int64 scalar that is small enough.

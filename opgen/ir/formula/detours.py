@@ -37,7 +37,8 @@ def float_detours(graph: Graph, dtypes: Mapping[str, DType]) -> dict[str, Node]:
     small = set(untyped)
     for index in graph.live():
         node = graph.nodes[index]
-        is_byte = node.op in ("input", "cast") and draft.dtype(node.value).size == 1
+        holder = node.value.tensor if node.op == "input" else node.value
+        is_byte = node.op in ("input", "cast") and draft.dtype(holder).size == 1
         if is_byte or (node.op in ("add", "sub", "neg", "abs", *SELECTIONS) and small.issuperset(node.operands)):
             small.add(index)
 

@@ -12,8 +12,9 @@ from opgen.base.arrays import Array, convert
 from opgen.base.signature import Attr
 from opgen.hardware import DType
 from opgen.hardware.dtypes import FLOAT16, INT32, INT64
+from opgen.ir.formula.access import Access
 from opgen.ir.formula.detours import integer_outputs
-from opgen.ir.formula.graph import Graph, Node, Reduction, piece_index, source_of
+from opgen.ir.formula.graph import Graph, Node, Reduction
 from opgen.ir.formula.kinds import WHOLE, find_kinds, kinds_of, widest
 from opgen.ir.formula.meanings import NUMPY
 from opgen.ir.formula.operations import MAX_QUOTIENT, OPERATIONS
@@ -98,12 +99,12 @@ class Evaluator:
                     values[index] = self._step(index, node, [values[arg] for arg in node.args], real, observe)
         return values
 
-    def _input(self, name: str, inputs: Mapping[str, Array]) -> Array:
-        if name in inputs:
-            return inputs[name]
-        pieces, axis = self.graph.splits[source_of(name)]
+    def _input(self, access: Access, inputs: Mapping[str, Array]) -> Array:
+        if access.split is None:
+            return inputs[access.tensor]
+        pieces, axis = access.split
         index = self._attrs[axis.name] if isinstance(axis, Attr) else axis[0]
-        return np.split(inputs[source_of(name)], pieces, index)[piece_index(name)]
+        return np.split(inputs[access.tensor], pieces, index)[access.piece]
 
     def _convert(self, value: Array, dtype: DType) -> Array:
         if self._saturates and dtype == FLOAT16:

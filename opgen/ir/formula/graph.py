@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from opgen.base.errors import Position
 from opgen.base.signature import Attr
+from opgen.ir.formula.access import Splitting
 
 
 class Reduction(NamedTuple):
@@ -17,35 +19,19 @@ class Reduction(NamedTuple):
     keep: bool | Attr
 
 
-class Splitting(NamedTuple):
-    """How an input is split into equal pieces."""
-
-    pieces: int
-    axis: tuple[int] | Attr
-
-
-def piece_name(source: str, index: int) -> str:
-    return f"{source}:{index}"
-
-
-def source_of(name: str) -> str:
-    """The input that a name stands for, or that it is a piece of."""
-    return name.partition(":")[0]
-
-
-def piece_index(name: str) -> int:
-    return int(name.partition(":")[2])
-
-
 class Node(NamedTuple):
     """`op` is a name from the table of operations, or `input`, `attr` or `const`."""
 
     op: str
     args: tuple[int, ...]
-    value: Any  # an input's or piece's name, the Attr, the constant, a cast's dtype or type variable, or a Reduction
+    value: Any  # an input's Access, the Attr, the constant, a cast's dtype or type variable, or a Reduction
     on_host: bool  # it depends on attributes and constants alone
     text: str
     position: Position
+
+    @property
+    def is_piece(self) -> bool:
+        return self.op == "input" and self.value.split is not None
 
     @property
     def operands(self) -> tuple[int, ...]:
@@ -59,12 +45,15 @@ class Graph:
     outputs: Mapping[str, int]
     variables: Mapping[int, str]  # the name that a line gave to a node
     lines: tuple[str, ...]
-    splits: Mapping[str, Splitting] = field(default_factory=dict)  # by input; the formula has only its pieces
 
-    def pieces(self) -> list[str]:
-        """Those that the outputs depend on."""
-        nodes = (self.nodes[index] for index in (self.live() if self.splits else ()))
-        return [node.value for node in nodes if node.op == "input" and source_of(node.value) in self.splits]
+    @functools.cached_property
+    def splits(self) -> Mapping[str, Splitting]:
+        """By input. The formula has only the pieces of these."""
+        return {node.value.tensor: node.value.split for node in self.nodes if node.is_piece}
+
+    def pieces(self) -> list[int]:
+        """The nodes of those that the outputs depend on."""
+        return [index for index in self.live() if self.nodes[index].is_piece]
 
     def reachable(self, roots: Iterable[int]) -> list[int]:
         """The nodes that the roots depend on, themselves included, in order."""
@@ -82,7 +71,7 @@ class Graph:
 
     def direct_inputs(self, root: int) -> set[str]:
         """The inputs that a node depends on other than through a reduction."""
-        return {source_of(self.nodes[index].value) for index in self.direct_nodes(root)}
+        return {self.nodes[index].value.tensor for index in self.direct_nodes(root)}
 
     def direct_nodes(self, root: int) -> list[int]:
         """The nodes of those inputs, or of their pieces."""
@@ -94,4 +83,4 @@ class Graph:
 
     def inputs_of(self, roots: Iterable[int]) -> set[str]:
         """Those whose elements the roots depend on. An input that only gives axes is not among them."""
-        return {source_of(self.nodes[i].value) for i in self.reachable(roots) if self.nodes[i].op == "input"}
+        return {self.nodes[i].value.tensor for i in self.reachable(roots) if self.nodes[i].op == "input"}

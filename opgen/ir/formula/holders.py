@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping
 
 from opgen.hardware import DType
 from opgen.hardware.dtypes import BFLOAT16, FLOAT16
-from opgen.ir.formula.graph import Graph, Node, source_of
+from opgen.ir.formula.graph import Graph, Node
 from opgen.ir.formula.operations import OPERATIONS, ROUNDINGS, SELECTIONS
 from opgen.ir.formula.rounding import round_to
 
@@ -45,7 +45,7 @@ def _trace(graph: Graph, has_none: Callable[[Node], bool], through: Collection[s
     for index in graph.live():
         node = graph.nodes[index]
         if node.op in ("input", "cast") and not node.on_host:
-            found[index] = (source_of(node.value) if node.op == "input" else node.value,)
+            found[index] = (node.value.tensor if node.op == "input" else node.value,)
         elif has_none(node):
             found[index] = ()
         elif node.op in through and all(arg in found for arg in node.operands):

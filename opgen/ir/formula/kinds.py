@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from opgen.base.errors import Diagnostic, InputError, problem, suggest
 from opgen.hardware import DType
-from opgen.ir.formula.graph import Graph, Node, source_of
+from opgen.ir.formula.graph import Graph, Node
 from opgen.ir.formula.operations import OPERATIONS
 
 _WIDTH = {"bool": 0, "int": 1, "long": 2, "float": 3}
@@ -53,7 +53,7 @@ def extend_kinds(kinds: list[str], nodes: Sequence[Node], given: Mapping[str, st
 
 def _kind(nodes: Sequence[Node], node: Node, args: list[str], given: Mapping[str, str]) -> str:
     if node.op == "input":
-        return given.get(source_of(node.value), _BROKEN)
+        return given.get(node.value.tensor, _BROKEN)
     if node.op == "attr":
         return str(node.value.type)
     if node.op == "const":

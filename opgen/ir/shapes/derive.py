@@ -6,7 +6,7 @@ import itertools
 from collections.abc import Mapping, Sequence
 
 from opgen.base.errors import problem
-from opgen.ir.formula.graph import Graph, Reduction, source_of
+from opgen.ir.formula.graph import Graph, Reduction
 from opgen.ir.shapes.rules import Broadcast, Dim, Dims, Operand, Reduce, Rule, Same, Split, operands, walk
 
 MAX_RULE_PARTS = 400
@@ -28,8 +28,8 @@ class FormulaShapes:
             node = graph.nodes[index]
             terms = self._merge([term for arg in node.args for term in self._terms[arg]])
             if node.op == "input":
-                source = source_of(node.value)
-                terms = (Split(roots[source], *graph.splits[source]) if source in graph.splits else roots[source],)
+                source, split = roots[node.value.tensor], node.value.split
+                terms = (Split(source, *split) if split else source,)
             elif isinstance(node.value, Reduction):
                 reduction = Reduce(_operand(terms), node.value.axes, node.value.keep)
                 if next(itertools.islice(walk([reduction]), MAX_RULE_PARTS, None), None) is not None:

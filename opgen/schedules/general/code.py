@@ -10,7 +10,6 @@ from opgen.emit.arguments import axes_expression, flag_expression, ints_expressi
 from opgen.emit.conditions import RowTypes
 from opgen.emit.names import Names
 from opgen.emit.routine import uses_results
-from opgen.ir.formula.graph import piece_index, source_of
 from opgen.schedules.general import cut as box_cut
 from opgen.schedules.general import reduce as box_reduce
 from opgen.schedules.lists import tiling as foreach
@@ -105,10 +104,9 @@ def _line_up(plan: Plan, schedule: Stage, names: Names) -> Iterator[str]:
 def kernel_schedule(plan: Plan, names: Names, types: RowTypes) -> KernelSchedule | None:
     if (schedule := plan.schedule) is None:
         return None
-    used = plan.op.formula.pieces() if plan.op.formula else []
 
     def describe(name: str) -> BoxTensor:
-        pieces = [(names.tensors[piece], piece_index(piece)) for piece in used if source_of(piece) == name]
+        pieces = [(names.access(access), access.piece) for access in schedule.accesses(name) if access.split]
         return BoxTensor(names.tensors[name], types.of_tensor[name], name in plan.reduced, plan.pieces(name), pieces)
 
     inputs, outputs = (list(map(describe, side)) for side in (plan.loaded, plan.stored))

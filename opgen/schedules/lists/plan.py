@@ -30,7 +30,7 @@ def plan_foreach(op: Operator, graph: Graph, schedule: Stage | None) -> Foreach:
     lists, hint = set(op.lists), "Take the members as plain tensors, one call each"
     for key in (key for key, given in (("legacy", op.legacy), ("workspace", op.workspace is not None)) if given):
         raise problem(op.position, f"a formula on lists cannot have `{key}`")
-    for node in (node for node in graph.nodes if node.op == "input" and node.value in graph.pieces()):
+    for node in map(graph.nodes.__getitem__, graph.pieces()):
         raise problem(node.position, "a formula on lists cannot split", hint)
     for node in map(graph.nodes.__getitem__, graph.reductions()):
         if node.value.axes is not None:

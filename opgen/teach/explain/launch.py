@@ -11,7 +11,7 @@ from opgen.base.signature import Attr, AttrValue, Row, Shape, members, owner
 from opgen.cases.case import Case
 from opgen.emit.names import Names
 from opgen.hardware import Chip, DType
-from opgen.ir.formula.graph import source_of
+from opgen.ir.formula.access import Access
 from opgen.ir.inference.arguments import Values
 from opgen.ir.inference.ranges import largest_shapes
 from opgen.ir.shapes.rules import Custom
@@ -83,17 +83,12 @@ class Launch:
         return self.tiling.buffers if isinstance(self.tiling, Cut) else BUFFER_NUM
 
     def dtype_of(self, name: str) -> DType:
-        """Also of a list's member, or of a piece."""
-        return self.dtypes[owner(source_of(name))]
+        """Also of a list's member."""
+        return self.dtypes[owner(name)]
 
-    def operands(self, name: str) -> list[str]:
-        """The pieces of an input that the formula uses, or else the tensor itself."""
-        pieces = self.plan.op.formula.pieces() if self.plan.op.formula else ()
-        return [piece for piece in pieces if source_of(piece) == name] or [name]
-
-    def label(self, name: str) -> str:
+    def label(self, access: Access) -> str:
         """A piece goes by its name in the kernel."""
-        return name if name == source_of(name) else self.names.tensors[name]
+        return self.names.access(access) if access.split else access.tensor
 
     def route_of(self, name: str) -> str:
         return {DIRECT: "direct", SCALAR: "scalar", GATHER: "gather"}[self.placed[name].route]

@@ -70,7 +70,7 @@ class ListWalk(Walk):
         start += number * extent
         return Tile(core, self._first_tiles[core][index] + number, (start,), (min(extent, end - start),), member)
 
-    def part(self, name: str, tile: Tile) -> Part:
+    def part(self, name: str, tile: Tile, piece: int = 0) -> Part:
         single = name in self._foreach.shared or name in self._foreach.results
         return Part(0, 1) if single else Part(tile.origin[0], tile.size[0])
 

@@ -9,6 +9,7 @@ from opgen.emit.kernel import kernel_context
 from opgen.emit.names import work_view
 from opgen.emit.routine import RoutineWriter
 from opgen.hardware import DTYPES
+from opgen.ir.formula.access import Access
 from opgen.schedules.general.cut import GATHER, SCALAR
 from opgen.teach.explain.launch import Launch
 from opgen.vector.compose import nearest_mode
@@ -35,28 +36,28 @@ class Line(NamedTuple):
     integers: bool = False
 
 
-def queue_slot(launch: Launch, name: str) -> str:
-    return f"{launch.names.tensors[name]}Local"
+def queue_slot(launch: Launch, access: Access) -> str:
+    return f"{launch.names.access(access)}Local"
 
 
-def wide_slot(launch: Launch, name: str) -> str:
-    return f"{launch.names.tensors[launch.variant.wide_buffers[name]]}Wide"
+def wide_slot(launch: Launch, access: Access) -> str:
+    return f"{launch.names.access(launch.variant.wide_buffers[access])}Wide"
 
 
-def formula_slot(launch: Launch, name: str) -> str:
+def formula_slot(launch: Launch, access: Access) -> str:
     """What Compute passes to Formula for a tensor."""
-    return (wide_slot if name in launch.variant.widened else queue_slot)(launch, name)
+    return (wide_slot if access in launch.variant.widened else queue_slot)(launch, access)
 
 
 def program_of(launch: Launch) -> list[Line]:
-    plan, routine = launch.plan, launch.variant.routine
+    routine = launch.variant.routine
     if routine is None:
         return list(_placeholders(launch))
     return [
         *_expansions(launch),
-        *(_cast(launch, str(tile.key)) for tile in routine.inputs if tile.key in launch.variant.widened),
+        *(_cast(launch, tile.access) for tile in routine.inputs if tile.key in launch.variant.widened),
         *_formula(launch, routine),
-        *(_cast(launch, name) for name in plan.stored if name in launch.variant.widened),
+        *(_cast(launch, tile.access) for tile in routine.outputs if tile.key in launch.variant.widened),
         *_collections(launch),
     ]
 
@@ -64,9 +65,9 @@ def program_of(launch: Launch) -> list[Line]:
 def _placeholders(launch: Launch) -> Iterator[Line]:
     plan = launch.plan
     for name, code in zip(plan.stored, kernel_context(plan, launch.names)["placeholders"], strict=True):
-        reads = tuple(slot for source in plan.loaded if f" {(slot := queue_slot(launch, source))}," in code)
+        reads = tuple(slot for source in plan.loaded if f" {(slot := queue_slot(launch, Access(source)))}," in code)
         api, size = code.partition("(")[0], launch.dtypes[name].size
-        yield Line(code, "placeholder", name, api, reads, (queue_slot(launch, name),), size)
+        yield Line(code, "placeholder", name, api, reads, (queue_slot(launch, Access(name)),), size)
 
 
 def _box(launch: Launch) -> str:
@@ -75,7 +76,7 @@ def _box(launch: Launch) -> str:
 
 def _expansions(launch: Launch) -> Iterator[Line]:
     for name in launch.plan.loaded:
-        placed, slot, size = launch.placed[name], queue_slot(launch, name), launch.dtypes[name].size
+        placed, slot, size = launch.placed[name], queue_slot(launch, Access(name)), launch.dtypes[name].size
         call = f"Fill({slot}" if launch.plan.foreach else f"Expand({slot}, {_box(launch)}"
         code, size = f"{launch.names.tensors[name]}In_.{call}, count);", size * launch.plan.pieces(name)
         if placed.route == SCALAR:
@@ -89,16 +90,16 @@ def _expansions(launch: Launch) -> Iterator[Line]:
 def _collections(launch: Launch) -> Iterator[Line]:
     for name in launch.plan.stored:
         if launch.placed[name].route == GATHER:
-            slot, size = queue_slot(launch, name), launch.dtypes[name].size
+            slot, size = queue_slot(launch, Access(name)), launch.dtypes[name].size
             code = f"{launch.names.tensors[name]}Out_.Collect({slot}, {_box(launch)});"
             yield Line(code, "collect", name, "Gather", (slot,), (slot, SCRATCH), size, name in launch.plan.reduced)
 
 
-def _cast(launch: Launch, name: str) -> Line:
-    own, wide = queue_slot(launch, name), wide_slot(launch, name)
+def _cast(launch: Launch, access: Access) -> Line:
+    name, own, wide = access.tensor, queue_slot(launch, access), wide_slot(launch, access)
     if name not in launch.plan.stored:
         code = f"Cast({wide}, {own}, RoundMode::CAST_NONE, count);"
-        return Line(code, "widen", launch.label(name), "Cast", (own,), (wide,))
+        return Line(code, "widen", launch.label(access), "Cast", (own,), (wide,))
     reduced = name in launch.plan.reduced
     code = f"Cast({own}, {wide}, {nearest_mode(launch.plan.op.families)}, {'results' if reduced else 'count'});"
     return Line(code, "narrow", name, "Cast", (wide,), (own,), on_results=reduced)
@@ -118,7 +119,7 @@ def _formula(launch: Launch, routine: Routine) -> Iterator[Line]:
     def slot(tile: Tile) -> str:
         if tile.role not in ("input", "output"):
             return work_view(*tile.buffer)
-        return formula_slot(launch, str(tile.key))
+        return formula_slot(launch, tile.access)
 
     def size(tile: Tile) -> int:
         return 2 if tile.type == GENERIC and native_half else _SIZES.get(tile.type, 4)
@@ -132,7 +133,7 @@ def _formula(launch: Launch, routine: Routine) -> Iterator[Line]:
             yield Line(
                 spelled[id(step)],
                 "formula",
-                str(step.dst.key) if step.node is None else graph.nodes[step.node].text,
+                step.dst.access.tensor if step.node is None else graph.nodes[step.node].text,
                 step.api,
                 tuple(map(slot, step.sources)),
                 (*map(slot, (step.dst, *step.scratch)), *[SCRATCH] * (step.api in (REDUCE, SPREAD))),

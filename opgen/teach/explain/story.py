@@ -135,8 +135,8 @@ class Story:
             before, after = purpose, line.after
         yield Table(["#", say("piece"), say("call")], rows, (0,), (2,))
         if launch.variant.routine:
-            names = [each for name in launch.placed for each in launch.operands(name)]
-            slots = [f"{launch.names.tensors[name]} = {formula_slot(launch, name)}" for name in names]
+            names = [each for name in launch.placed for each in launch.plan.stage.accesses(name)]
+            slots = [f"{launch.names.access(name)} = {formula_slot(launch, name)}" for name in names]
             yield say("parameters", slots=say.listed(slots))
             if any(launch.dtypes[name].size == 8 for name in launch.placed):
                 yield say("words")

@@ -121,8 +121,8 @@ def _tip(walk: Walk, tile: Tile, say: Wording) -> Iterator[str]:
         ranges = [f"{at}:{at + size}" for at, size in zip(tile.origin, tile.size, strict=True)]
         yield say("tip-box", ranges=", ".join(reversed(ranges)))
     parts: dict[Part, list[str]] = {}
-    for name in (each for tensor in walk.launch.placed for each in walk.launch.operands(tensor)):
-        parts.setdefault(walk.part(name, tile), []).append(walk.launch.label(name))
+    for access in (each for tensor in walk.launch.placed for each in walk.launch.plan.stage.accesses(tensor)):
+        parts.setdefault(walk.part(access.tensor, tile, access.piece), []).append(walk.launch.label(access))
     for part, names in parts.items():
         kind = "tip-nothing" if not part.length else "tip-runs" if part.runs > 1 else "tip-part"
         yield say(kind, names=say.listed(names), **part._asdict())

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from opgen.base.division import round_up
 from opgen.emit.kernel import kernel_context
 from opgen.emit.names import work_view
+from opgen.ir.formula.access import Access
 from opgen.schedules.flat.tiling import Split
 from opgen.schedules.general.cut import GATHER, SCALAR, Cut
 from opgen.schedules.general.space import BLOCK_BYTES
@@ -65,7 +66,7 @@ def _queues(launch: Launch) -> Iterator[Buffer]:
 
 
 def _queue_slots(launch: Launch, name: str) -> list[str]:
-    return [queue_slot(launch, each) for each in dict.fromkeys([name, *launch.operands(name)])]
+    return [queue_slot(launch, each) for each in dict.fromkeys([Access(name), *launch.plan.stage.accesses(name)])]
 
 
 def _work_buffers(launch: Launch) -> list[Buffer]:
@@ -76,7 +77,7 @@ def _work_buffers(launch: Launch) -> list[Buffer]:
         slots = [work_view(role, number) for number in range(variant.count(role))]
         buffers += [Buffer(f"{slot}Buf_", role, (), size, 1, (slot,)) for slot in slots]
     for owner in dict.fromkeys(variant.wide_buffers.values()):
-        slot, size = wide_slot(launch, owner), _length(launch, owner in launch.plan.reduced) * WORK_ELEMENT_BYTES
+        slot, size = wide_slot(launch, owner), _length(launch, owner.tensor in launch.plan.reduced) * WORK_ELEMENT_BYTES
         tensors = tuple(launch.label(name) for name, other in variant.wide_buffers.items() if other == owner)
         buffers.append(Buffer(f"{slot}Buf_", "wide", tensors, size, 1, (slot,)))
     groups = kernel_context(launch.plan, launch.names)["buffer_groups"]

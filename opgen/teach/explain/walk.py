@@ -8,7 +8,6 @@ from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 from opgen.base.division import ceil_div
-from opgen.ir.formula.graph import piece_index, source_of
 from opgen.schedules.flat.tiling import Split
 from opgen.schedules.general.cut import SCALAR, Cut
 from opgen.schedules.general.space import dims_in
@@ -69,7 +68,7 @@ class Walk(ABC):
     def visit(self, core: int, step: int) -> Visit: ...
 
     @abstractmethod
-    def part(self, name: str, tile: Tile) -> Part: ...
+    def part(self, name: str, tile: Tile, piece: int = 0) -> Part: ...
 
     def tile(self, core: int, number: int) -> Tile:
         return self.visit(core, number).tile
@@ -133,7 +132,7 @@ class FlatWalk(Walk):
         length = min(self.split.tile_length, self.length_on(core) - offset)
         return Visit(Tile(core, step, (core * self.split.core_length + offset,), (length,)))
 
-    def part(self, name: str, tile: Tile) -> Part:
+    def part(self, name: str, tile: Tile, piece: int = 0) -> Part:
         launch, offset, length = self.launch, tile.origin[0], tile.size[0]
         if launch.plan.own_lengths:
             return Part(offset, max(min(length, moved_length(name, launch.shapes) - offset), 0))
@@ -196,14 +195,11 @@ class BoxWalk(Walk):
         size = tuple(min(extent, dim - at) for extent, dim, at in zip(self.extents, self.dims, origin, strict=True))
         return Tile(core, groups.index(group) * len(parts) + parts.index(part), origin, size)
 
-    def part(self, name: str, tile: Tile) -> Part:
-        """An input that is split stands for its first piece."""
+    def part(self, name: str, tile: Tile, piece: int = 0) -> Part:
         assert self.launch.boxes is not None
         space = self.launch.boxes.space
-        tensor = next(tensor for tensor in space.tensors if tensor.name == source_of(name))
-        offset, length, runs = 0, 1, 1
-        if name != tensor.name:
-            offset = piece_index(name) * space.count(tensor.spans & ~tensor.outer)
+        tensor = next(tensor for tensor in space.tensors if tensor.name == name)
+        offset, length, runs = piece * space.count(tensor.spans & ~tensor.outer), 1, 1
         for k in dims_in(tensor.spans):
             stride = space.stride(tensor, k)
             offset += tile.origin[k] * stride
