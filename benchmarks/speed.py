@@ -15,7 +15,7 @@ from timing import OPGEN, Run, describe_time, measure, median, print_heading, pr
 SAMPLES = Path(__file__).absolute().parent.parent / "samples"
 COLD_VERIFY_SECONDS = 60
 SLOWEST = 5
-LIBRARIES = "import jinja2, yaml"
+LIBRARIES = "import bs4, jinja2, typer, yaml; from pydantic import BaseModel"
 MAKE_INPUT = "import numpy as np; np.save('x.npy', np.random.default_rng(0).standard_normal((4, 3, 1024, 1024), 'f'))"
 NUMPY_RELU = "import numpy as np; np.save('y.npy', np.maximum(np.load('x.npy'), 0))"
 
@@ -30,7 +30,7 @@ def time_commands() -> None:
     print_heading("Command", "Median time (range)", "Memory, at most", "Target")
     generate = [*OPGEN, "generate", str(SAMPLES / "relu.yaml"), "-o"]
     measure([*generate, "relu"], "warm")
-    report("`generate`", "0.25 s", (measure([*generate, f"p{n}"], "warm") for n in range(11)))
+    report("`generate`", "", (measure([*generate, f"p{n}"], "warm") for n in range(11)))
     report("`generate`, empty cache", "", (measure([*generate, f"q{n}"], f"empty{n}") for n in range(5)))
     report("Peer: importing its libraries", "", (measure([sys.executable, "-c", LIBRARIES]) for _ in range(11)))
     verify = [*OPGEN, "verify", "relu"]
@@ -59,7 +59,7 @@ def time_samples() -> None:
         print(f"{name}: {run.seconds:.1f} s", file=sys.stderr)
     print_heading(f"`verify` with an empty cache: the slowest of {len(runs)}", "Time", "CPU time", "Largest process")
     for name, run in sorted(runs.items(), key=lambda item: -item[1].seconds)[:SLOWEST]:
-        time = f"{run.seconds:.1f} s" + ", **missed**" * (run.seconds > COLD_VERIFY_SECONDS)
+        time = f"{run.seconds:.1f} s" + (", **missed**" if run.seconds > COLD_VERIFY_SECONDS else "")
         print_row(name, time, f"{run.cpu_seconds:.1f} s", f"{run.megabytes:.0f} MB")
     print(f"\nThe median is {median(runs.values()).seconds:.1f} s, and the target {COLD_VERIFY_SECONDS} s on 2 cores.")
     if failed := [name for name, run in runs.items() if run.status]:

@@ -14,6 +14,8 @@ from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from typing import Any
 
+import yaml
+
 from opgen.base.errors import InputError
 from opgen.base.resources import shipped
 
@@ -47,8 +49,6 @@ def speaking(language: str | None) -> Iterator[None]:
 @functools.cache
 def catalogue(name: str) -> dict[str, Any]:
     """The file `templates/<name>.yaml`, with every scalar a string."""
-    import yaml
-
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     return dict(yaml.load((shipped("templates") / f"{name}.yaml").read_text(encoding="utf-8"), loader))
 

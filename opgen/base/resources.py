@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import atexit
 import os
+import shutil
+import tempfile
 from pathlib import Path
 
 _PACKAGE = Path(__file__).parent.parent
@@ -30,9 +32,6 @@ def cache_dir(name: str) -> Path:
     except (OSError, RuntimeError):
         pass
     if not _fallback:
-        import shutil
-        import tempfile
-
         _fallback.append(Path(tempfile.mkdtemp(prefix="opgen-cache-")))
         atexit.register(shutil.rmtree, _fallback[0], ignore_errors=True)
     folder = _fallback[0] / name

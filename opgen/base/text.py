@@ -42,7 +42,7 @@ def _unix_lines(text: str) -> str:
 
 
 def find_lookalike(text: str) -> re.Match[str] | None:
-    return re.search(_LOOKALIKES, text)  # compiled on first use: a class of wide characters is slow to build
+    return re.search(_LOOKALIKES, text)
 
 
 def lookalike_hint(text: str) -> str:

@@ -16,22 +16,13 @@ def main() -> None:
 
 
 def _run() -> None:
-    """Most of a `generate` is start-up, so this avoids what start-up does not need."""
     import gc
-    import os
     import sys
 
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every installed package
     gc.set_threshold(100_000)  # imports and plans make many objects and little garbage
-    from opgen.cli.direct import read_plain_command, run_plain_command
+    from opgen.cli.commands import make_app
 
-    words = sys.argv[1:]
     try:
-        if (arguments := read_plain_command(words)) is not None:
-            run_plain_command(words[0], arguments)
-        else:
-            from opgen.cli.commands import make_app
-
-            make_app("".join(words[:1]))(prog_name="opgen")
+        make_app("".join(sys.argv[1:2]))(prog_name="opgen")
     finally:
         gc.freeze()  # spares the interpreter a last collection

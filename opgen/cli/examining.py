@@ -178,11 +178,9 @@ def infer(
 
 
 def _ask(source: Path, question: dict[str, Any], select: bool, support: bool, as_json: bool) -> bool:
-    from opgen.api.dispatching import check_support, select_formats
-
     with progress() as show:
-        offer = select_formats(source, **question, progress=show) if select else {}
-        verdict = check_support(source, **question, progress=show) if support else None
+        offer = opgen.select_formats(source, **question, progress=show) if select else {}
+        verdict = opgen.check_support(source, **question, progress=show) if support else None
     if as_json:
         print_json(({"select": offer} if select else {}) | ({"support": verdict.to_json()} if verdict else {}))
     else:

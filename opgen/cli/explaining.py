@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import opgen
 from opgen.cli.arguments import pairs, shapes
 from opgen.cli.console import print_json, reporting, say
 from opgen.cli.examining import Values
@@ -27,10 +28,8 @@ def explain(
 
     It needs no compiler.
     """
-    from opgen.api import explaining
-
     with reporting(as_json):
-        explanation = explaining.explain(
+        explanation = opgen.explain(
             spec,
             shapes(shape),
             op=op,

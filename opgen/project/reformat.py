@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import re
+import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 from opgen.project.diff3 import merge
@@ -19,10 +22,6 @@ _SPACE_OUTSIDE_STRINGS = re.compile(r'("(?:\\.|[^"\\\n])*")|(?<=\w)(\s)\s*(?=\w)
 
 def in_project_style(text: str, file: Path) -> str | None:
     """The text as clang-format would leave it at that path, or None without clang-format."""
-    import shutil
-    import subprocess
-    import sys
-
     tool = shutil.which("clang-format") or shutil.which("clang-format", path=Path(sys.executable).parent)
     if tool is None:
         return None

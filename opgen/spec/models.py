@@ -1,45 +1,15 @@
 """The structure of a spec. From these models pydantic checks it, and gives editors its JSON Schema."""
 
-import functools
 from collections.abc import Callable
-from dataclasses import MISSING, dataclass, field
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, GetPydanticSchema, WithJsonSchema
+from pydantic.json_schema import JsonSchemaValue
 
 from opgen.base.signature import ATTR_TYPES
 from opgen.hardware import DTYPES
-from opgen.spec.written import Schema, Written, fields_by_key
-
-if TYPE_CHECKING:
-    from pydantic import TypeAdapter
-
-
-def _one_or_many(examples: list[str], *, filled: bool = True) -> Written:
-    item = {"type": "string", "examples": examples}
-    schema = {"anyOf": [item, {"type": "array", "items": item, "minItems": 1}]}
-    return Written(lambda value: [value] if isinstance(value, str) else value, filled=filled, schema=schema)
-
-
-def _shorthand(key: str) -> Callable[[Any], Any]:
-    """A mapping may be written as the value of its main key."""
-    return lambda value: value if isinstance(value, dict) else {} if value is None else {key: value}
-
-
-def _lower(value: Any) -> Any:
-    return value.lower() if isinstance(value, str) else value
-
 
 CALLERS = ("tensorflow", "onnx", "aclnn", "pytorch")
-_DTYPES = _one_or_many(list(DTYPES))
-_SHAPE = {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": ["string", "integer"]}}]}
-Dtypes = Annotated[list[str], _DTYPES]
-Formats = Annotated[list[str], _one_or_many(["ND", "NCHW", "NHWC"])]
-Chips = Annotated[list[str], _one_or_many(["ascend910b", "ascend910_93", "ascend310b", "ascend310p", "ascend950"])]
-Callers = Annotated[list[str], _one_or_many(list(CALLERS), filled=False)]
-ShapeText = Annotated[Any, Written(schema=_SHAPE)]
-Ends = Annotated[
-    Any, Written(schema={"type": "array", "items": {"type": ["string", "number"]}, "minItems": 2, "maxItems": 2})
-]
-
 FILTER_KEYS = ("dtypes", "formats")  # in the order of a Row
 FLAGS = {
     "dynamic_compile_static": "DynamicCompileStaticFlag",
@@ -51,116 +21,121 @@ FLAGS = {
 }
 
 
-def _object(properties: dict[str, Any]) -> dict[str, Any]:
+def _object(properties: JsonSchemaValue) -> JsonSchemaValue:
     return {"type": "object", "properties": properties, "additionalProperties": False}
 
 
-def _item_or_list(item: dict[str, Any]) -> Written:
-    return Written(schema={"anyOf": [item, {"type": "array", "items": item}]})
+def _item_or_list(item: JsonSchemaValue, **limits: int) -> JsonSchemaValue:
+    return {"anyOf": [item, {"type": "array", "items": item, **limits}]}
 
+
+def _names(*examples: str) -> JsonSchemaValue:
+    return _item_or_list({"type": "string", "examples": list(examples)}, minItems=1)
+
+
+def _flag_or(*words: str) -> WithJsonSchema:
+    return WithJsonSchema({"enum": [True, False, *words]})
+
+
+def _shorthand(key: str) -> Callable[[object], object]:
+    """A mapping may be written as the value of its main key."""
+    return lambda value: value if isinstance(value, dict) else {} if value is None else {key: value}
+
+
+def _also_allows(schema: JsonSchemaValue) -> GetPydanticSchema:
+    return GetPydanticSchema(get_pydantic_json_schema=lambda checks, handler: {"anyOf": [schema, handler(checks)]})
+
+
+_ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+_ONE_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+_CHIP_EXAMPLES = ("ascend910b", "ascend910_93", "ascend310b", "ascend310p", "ascend950")
+_SHAPE = {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": ["string", "integer"]}}]}
+_ENDS = {"type": "array", "items": {"type": ["string", "number"]}, "minItems": 2, "maxItems": 2}
+Names = Annotated[list[str], Field(min_length=1), _ONE_OR_MANY]
+Dtypes = Annotated[Names, WithJsonSchema(_names(*DTYPES))]
+Formats = Annotated[Names, WithJsonSchema(_names("ND", "NCHW", "NHWC"))]
+Chips = Annotated[Names, WithJsonSchema(_names(*_CHIP_EXAMPLES))]
+Callers = Annotated[list[str], _ONE_OR_MANY, WithJsonSchema(_names(*CALLERS))]
+ShapeText = Annotated[Any, WithJsonSchema(_SHAPE)]
+Ends = Annotated[Any, WithJsonSchema(_ENDS)]
 
 # These are read from the document, in dispatch.py.
 _TEXT = {"type": "string"}
 _FILTERS = {key: {"type": "object", "additionalProperties": {"type": ["string", "array"]}} for key in FILTER_KEYS}
 _CONFIG = _object({**{key: {"type": "boolean"} for key in FLAGS}, **_FILTERS, "extend": {"type": "object"}})
-Demands = Annotated[Any, _item_or_list({"anyOf": [_TEXT, _object({"require": _TEXT, "reason": _TEXT})]})]
-Selections = Annotated[Any, _item_or_list(_object({"when": _TEXT, **_FILTERS}))]
-Configs = Annotated[Any, Written(schema={"type": "object", "additionalProperties": _CONFIG})]
-Size = Annotated[Any, Written(schema={"type": ["string", "integer"]})]
+_DEMAND = {"anyOf": [_TEXT, _object({"require": _TEXT, "reason": _TEXT})]}
+Demands = Annotated[Any, WithJsonSchema(_item_or_list(_DEMAND))]
+Selections = Annotated[Any, WithJsonSchema(_item_or_list(_object({"when": _TEXT, **_FILTERS})))]
+Configs = Annotated[Any, WithJsonSchema({"type": "object", "additionalProperties": _CONFIG})]
+Size = Annotated[Any, WithJsonSchema({"type": ["string", "integer"]})]
 
 
-def _words(*words: str) -> Written:
-    return Written(_lower, schema={"enum": [True, False, *words]})
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    @classmethod
+    def known_keys(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
 
 
-def _key(default: Any = MISSING, **options: Any) -> Any:
-    """The options are those of pydantic's `Field`."""
-    if isinstance(default, list | dict):
-        options["json_schema_extra"] = {"default": default}
-        return field(default_factory=lambda: default, metadata=options)
-    return field(default=default, metadata=options)
-
-
-class _Model:
-    __pydantic_config__: ClassVar[dict[str, Any]] = {"extra": "forbid"}
-
-
-@dataclass(frozen=True)
-class TensorModel(_Model):
-    dtype: Dtypes = _key(
+class TensorModel(Section):
+    dtype: Dtypes = Field(
         description="A dtype, a type variable, or a list that pairs by position across tensors. "
         "On an output also same(x), promote(a, b) or attr(name)."
     )
-    format: Formats = _key(["ND"], description="A format, or a list that pairs by position across tensors.")
-    unknown_format: Formats = _key([], description="The format for unknown shapes. Default: `format`.")
-    shape: ShapeText = _key(None, description="A rule such as same(x) or reduce(x, axes), or dims such as [N, 2 * C].")
-    optional: bool = _key(False, description="Whether a caller may leave it out.")
-    is_list: bool = _key(False, alias="list", description="Whether it is a list of tensors.")
-    value_depend: Annotated[str, _words("required", "optional", "tiling")] = _key(
+    format: Formats = Field(["ND"], description="A format, or a list that pairs by position across tensors.")
+    unknown_format: Formats = Field([], description="The format for unknown shapes. Default: `format`.")
+    shape: ShapeText = Field(None, description="A rule such as same(x) or reduce(x, axes), or dims such as [N, 2 * C].")
+    optional: bool = Field(False, description="Whether a caller may leave it out.")
+    is_list: bool = Field(False, alias="list", description="Whether it is a list of tensors.")
+    value_depend: Annotated[str, _ANY_CASE, _flag_or("required", "optional", "tiling")] = Field(
         "", description="On an input: the host reads its value."
     )
-    values: Ends = _key(None, description="On an input: the range of its data, ends included, such as [0, V - 1].")
+    values: Ends = Field(None, description="On an input: the range of its data, ends included, such as [0, V - 1].")
 
 
-@dataclass(frozen=True)
-class AttrModel(_Model):
-    type: str = _key(json_schema_extra={"enum": list(ATTR_TYPES)})
-    default: Any = _key(None, description="Without a default the attribute is required.")
-    choices: list[Any] = _key([], description="The only values that are accepted.")
+class AttrModel(Section):
+    type: str = Field(json_schema_extra={"enum": list(ATTR_TYPES)})
+    default: Any = Field(None, description="Without a default the attribute is required.")
+    choices: list[Any] = Field([], description="The only values that are accepted.")
 
 
-TensorEntry = Annotated[TensorModel, Written(_shorthand("dtype"), shorthand=_DTYPES.schema)]
-AttrEntry = Annotated[AttrModel, Written(_shorthand("type"), shorthand={"enum": list(ATTR_TYPES)})]
+TensorEntry = Annotated[TensorModel, BeforeValidator(_shorthand("dtype")), _also_allows(_names(*DTYPES))]
+AttrEntry = Annotated[AttrModel, BeforeValidator(_shorthand("type")), _also_allows({"enum": list(ATTR_TYPES)})]
 
 
-@dataclass(frozen=True)
-class SpecModel(_Model):
-    op: str = _key(description="The operator type, in CamelCase.")
-    description: str = _key("", description="Free text.")
-    renamed_from: str | None = _key(None, description="The operator's former name.")
-    soc: Chips = _key(["ascend910b"], description="One chip or a list.")
-    types: dict[str, Dtypes] = _key({}, description="Type variables. Several give every combination.")
-    inputs: dict[str, TensorEntry] = _key({}, description="In order.")
-    outputs: dict[str, TensorEntry] = _key({}, description="In order. One that is named as an input overwrites it.")
-    attrs: dict[str, AttrEntry] = _key({}, description="In order.")
-    compute: str | None = _key(None, description="Lines of `name = expression`. Without it the kernel is a skeleton.")
-    unknown_dims: Annotated[Literal["keep", "resolve"], Written(_lower)] = _key(
+class SpecModel(Section):
+    op: str = Field(description="The operator type, in CamelCase.")
+    description: str = Field("", description="Free text.")
+    renamed_from: str | None = Field(None, description="The operator's former name.")
+    soc: Chips = Field(["ascend910b"], description="One chip or a list.")
+    types: dict[str, Dtypes] = Field({}, description="Type variables. Several give every combination.")
+    inputs: dict[str, TensorEntry] = Field({}, description="In order.")
+    outputs: dict[str, TensorEntry] = Field({}, description="In order. One that is named as an input overwrites it.")
+    attrs: dict[str, AttrEntry] = Field({}, description="In order.")
+    compute: str | None = Field(None, description="Lines of `name = expression`. Without it the kernel is a skeleton.")
+    unknown_dims: Annotated[Literal["keep", "resolve"], _ANY_CASE] = Field(
         "keep", description="What -1 broadcast against 3 gives: -1 (keep) or 3 (resolve)."
     )
-    empty_axes: Annotated[Literal["all", "none"], Written(_lower)] = _key(
+    empty_axes: Annotated[Literal["all", "none"], _ANY_CASE] = Field(
         "all", description="Which axes a reduction over [] covers."
     )
-    callers: Callers = _key([], description="What to write code for that calls the operator.")
-    support: Demands = _key(None, description="Conditions that a call must meet, such as x.shape[-1] % 16 == 0.")
-    select: Selections = _key(None, description="Rules for the dtypes and formats to offer. The first that holds wins.")
-    workspace: Size = _key(None, description="The bytes of workspace that a skeleton's kernel gets.")
-    config: Configs = _key(None, description="Flags, dtypes and formats for a chip, or for `all`.")
-    legacy: Annotated[str, _words("typed", "common")] = _key(
+    callers: Callers = Field([], description="What to write code for that calls the operator.")
+    support: Demands = Field(None, description="Conditions that a call must meet, such as x.shape[-1] % 16 == 0.")
+    select: Selections = Field(
+        None, description="Rules for the dtypes and formats to offer. The first that holds wins."
+    )
+    workspace: Size = Field(None, description="The bytes of workspace that a skeleton's kernel gets.")
+    config: Configs = Field(None, description="Flags, dtypes and formats for a chip, or for `all`.")
+    legacy: Annotated[str, _ANY_CASE, _flag_or("typed", "common")] = Field(
         "", description="Also write a REG_OP prototype, with IMPLEMT_INFERFUNC (typed) or IMPLEMT_COMMON_INFERFUNC."
     )
 
-    @property
-    def model_fields_set(self) -> set[str]:
-        """The keys that do not hold their default object. A list that the spec gives never is that object."""
-        defaults = SpecModel(self.op)
-        return {name for name, value in vars(self).items() if value is not getattr(defaults, name)}
 
-
-def keys_of(model: type) -> list[str]:
-    return list(fields_by_key(model))
-
-
-@functools.cache
-def spec_adapter() -> "TypeAdapter[SpecModel]":
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(SpecModel)
-
-
-def json_schema() -> Schema:
+def json_schema() -> JsonSchemaValue:
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
-        **spec_adapter().json_schema(),
+        **SpecModel.model_json_schema(),
         "title": "opgen spec",
         "description": "One Ascend C operator.",
     }

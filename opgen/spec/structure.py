@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from opgen.base.errors import Diagnostic, InputError, problem, suggest
 from opgen.base.text import lookalike_hint
 from opgen.hardware import find_chip
 from opgen.hardware.dtypes import find_dtypes, find_format
 from opgen.spec.document import KeyPath, Value
-from opgen.spec.models import AttrModel, SpecModel, TensorModel, keys_of, spec_adapter
-from opgen.spec.written import NotPlainError, read_plain
+from opgen.spec.models import AttrModel, Section, SpecModel, TensorModel
 
 MAX_PROBLEMS = 100  # wording each costs a search for what was meant
 
-_UNKNOWN_KEY = "unexpected_keyword_argument"
-_SECTIONS: dict[str, type[TensorModel | AttrModel]] = {
-    "inputs": TensorModel,
-    "outputs": TensorModel,
-    "attrs": AttrModel,
-}
+_UNKNOWN_KEY = "extra_forbidden"
+_SPEC_KEYS = SpecModel.known_keys()
+_SECTIONS: dict[str, type[Section]] = {"inputs": TensorModel, "outputs": TensorModel, "attrs": AttrModel}
 _STAND_INS: dict[str, Any] = {"inputs": "float32", "outputs": "float32", "attrs": "float", "types": "float32"}
 _EXPECTED = {
     "string_type": "text",
@@ -49,24 +47,19 @@ def read_structure(document: Value, problems: list[Diagnostic]) -> Structure:
     if not isinstance(document.content, dict):
         hint = lookalike_hint(str(document.content)[:200] if isinstance(document.content, str) else "")
         raise problem(document.position, "a spec is a mapping with the keys op, inputs and outputs", hint)
-    _fold_keys(document, keys_of(SpecModel), problems)
+    _fold_keys(document, _SPEC_KEYS, problems)
     for section, model in _SECTIONS.items():
         entries = document.content.get(section)
         for entry in entries.content.values() if entries and isinstance(entries.content, dict) else ():
-            _fold_keys(entry, keys_of(model), problems)
-    data = {key: value for key, value in document.plain().items() if value is not None or key not in keys_of(SpecModel)}
+            _fold_keys(entry, model.known_keys(), problems)
+    data = {key: value for key, value in document.plain().items() if value is not None or key not in _SPEC_KEYS}
     _require_mostly_known_words(document)
-    try:
-        return Structure(read_plain(SpecModel, data), frozenset())
-    except NotPlainError:
-        return _validate(document, data, problems)
+    return _validate(document, data, problems)
 
 
 def _validate(document: Value, data: dict[str, Any], problems: list[Diagnostic]) -> Structure:
-    from pydantic import ValidationError
-
     try:
-        return Structure(spec_adapter().validate_python(data), frozenset())
+        return Structure(SpecModel.model_validate(data), frozenset())
     except ValidationError as failure:
         errors = failure.errors(include_url=False)
     if len(errors) > MAX_PROBLEMS:
@@ -85,9 +78,9 @@ def _validate(document: Value, data: dict[str, Any], problems: list[Diagnostic])
             data[section][path[1]] = _STAND_INS[section]
         else:
             data.pop(section, None)
-    broken |= {(key,) for key in keys_of(SpecModel) if (f"Did you mean '{key}'?",) in meant}
+    broken |= {(key,) for key in _SPEC_KEYS if (f"Did you mean '{key}'?",) in meant}
     stand_ins = {"op": "Broken", "inputs": {"x": "float32"}, "outputs": {"y": "float32"}}
-    return Structure(spec_adapter().validate_python(stand_ins | data), frozenset(broken))
+    return Structure(SpecModel.model_validate(stand_ins | data), frozenset(broken))
 
 
 def _require_mostly_known_words(document: Value) -> None:
@@ -107,14 +100,17 @@ def _require_mostly_known_words(document: Value) -> None:
                 for key, value in content.items()
                 if key not in ("shape", "values") or isinstance(value.content, dict)
             ]
-        for item in content if isinstance(content, list) else ():
-            word = item.content
-            if isinstance(word, str) and not (word in variables or find_dtypes(word) or find_chip(word)):
-                unknown += [item] * (find_format(word) is None)
+        elif isinstance(content, list):
+            words = [(item, item.content) for item in content if isinstance(item.content, str)]
+            unknown += [item for item, word in words if word not in variables and not _is_known(word)]
     if len(unknown) > 10 * MAX_PROBLEMS:
         first = min(unknown, key=lambda item: item.position)
         message = f"{str(first.content)[:80]!r} and {len(unknown) - 1:,} more entries are no dtype, format or chip"
         raise problem(first.position, message)
+
+
+def _is_known(word: str) -> bool:
+    return bool(find_dtypes(word) or find_chip(word)) or find_format(word) is not None
 
 
 def _fold_keys(mapping: Value, known: list[str], problems: list[Diagnostic]) -> None:
@@ -131,10 +127,10 @@ def _fold_keys(mapping: Value, known: list[str], problems: list[Diagnostic]) -> 
 
 def _unknown_key_hint(path: KeyPath) -> str:
     model = _SECTIONS[str(path[0])] if len(path) > 1 else SpecModel
-    return lookalike_hint(str(path[-1])) or suggest(str(path[-1]), keys_of(model), "Keys")
+    return lookalike_hint(str(path[-1])) or suggest(str(path[-1]), model.known_keys(), "Keys")
 
 
-def _diagnose(document: Value, error: Mapping[str, Any]) -> Diagnostic:
+def _diagnose(document: Value, error: ErrorDetails) -> Diagnostic:
     path, kind = error["loc"], error["type"]
     name = next(str(step) for step in reversed(path) if isinstance(step, str))
     example = f"For example `{_EXAMPLES[name]}`" if name in _EXAMPLES else ""

@@ -3,6 +3,8 @@
 A prototype becomes the text of a spec, so nothing downstream knows the difference.
 """
 
-from opgen.spec.prototypes.sources import Loaded, Options, load_spec, read_operators
+from opgen.spec.prototypes.convert import Loaded
+from opgen.spec.prototypes.prototype import Options
+from opgen.spec.prototypes.sources import load_spec, read_operators
 
 __all__ = ["Loaded", "Options", "load_spec", "read_operators"]

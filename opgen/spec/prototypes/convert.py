@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from opgen.base.errors import Diagnostic, InputError, Position, problem, suggest
 from opgen.base.text import lookalike_hint
@@ -12,14 +13,20 @@ from opgen.ir.names import MAX_NAME_LENGTH, camel_case
 from opgen.spec import Operator, parse_spec
 from opgen.spec.document import MAX_VALUES
 from opgen.spec.prototypes import headers, json_prototypes
-from opgen.spec.prototypes.prototype import Found, Prototype, Remarks, Word
+from opgen.spec.prototypes.prototype import Found, Options, Prototype, Remarks, Word
 from opgen.spec.prototypes.scanning import ascii_controls
-from opgen.spec.prototypes.sources import Loaded, Options
 from opgen.spec.prototypes.spec_writer import write_spec
 
 MAX_OPERATORS = 256
 MAX_CELLS = 1 << 18  # tensors times dtype combinations, over all operators of a file
 MAX_PROBLEMS = 20
+
+
+class Loaded(NamedTuple):
+    operators: tuple[Operator, ...]
+    notes: tuple[str, ...] = ()  # what was assumed
+    warnings: tuple[str, ...] = ()  # what was not taken as it is written
+    converted: bool = False  # the file is not a spec
 
 
 def convert(text: str, file: str, options: Options, *, is_header: bool) -> Loaded:

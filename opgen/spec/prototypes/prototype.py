@@ -10,6 +10,15 @@ from opgen.base.errors import Position, problem
 from opgen.spec.load import MAX_ATTRS, MAX_TENSORS
 
 
+class Options(NamedTuple):
+    """What a prototype cannot say itself."""
+
+    op: str | None = None  # one operator of a file that has several
+    compute: str | None = None
+    soc: tuple[str, ...] = ()
+    callers: tuple[str, ...] = ()
+
+
 class Word(NamedTuple):
     text: str
     position: Position

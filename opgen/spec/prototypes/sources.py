@@ -5,33 +5,18 @@ from __future__ import annotations
 import os
 import re
 from pathlib import Path
-from typing import NamedTuple
 
 from opgen.base.errors import Position, problem
 from opgen.base.signature import require_known
 from opgen.spec import Operator, parse_spec
 from opgen.spec.files import read_source
+from opgen.spec.prototypes.convert import Loaded, convert
+from opgen.spec.prototypes.prototype import Options
+from opgen.spec.prototypes.scanning import without_comments
 
 _HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".cc", ".cpp", ".inc")
-# These patterns are compiled on first use, so that a YAML spec does not pay for them.
 _PROTOTYPE_KEY = r"""(?i)\b(?:(?:in|out)put_?desc|op_?name)["'\u201d]?\s*[:\uff1a]|"(?:in|out)puts"\s*:\s*\["""
 _SPEC_KEY = r"""(?i)\b(?:in|out)puts["']?\s*:"""
-
-
-class Options(NamedTuple):
-    """What a prototype cannot say itself."""
-
-    op: str | None = None  # one operator of a file that has several
-    compute: str | None = None
-    soc: tuple[str, ...] = ()
-    callers: tuple[str, ...] = ()
-
-
-class Loaded(NamedTuple):
-    operators: tuple[Operator, ...]
-    notes: tuple[str, ...] = ()  # what was assumed
-    warnings: tuple[str, ...] = ()  # what was not taken as it is written
-    converted: bool = False  # the file is not a spec
 
 
 def load_spec(path: str | os.PathLike[str], *, op: str | None = None, compute: str | None = None) -> Operator:
@@ -54,14 +39,10 @@ def parse_operators(text: str, file: str, options: Options | None = None) -> Loa
     options = options or Options()
     kind = _kind(text, Path(file).suffix.lower())
     if kind in ("json", "header"):
-        from opgen.spec.prototypes.convert import convert
-
         return convert(text, file, options, is_header=kind == "header")
     if options.compute is not None:
         raise problem(Position(file), "--compute is for prototypes, and this is a spec", "Set its `compute` key")
     if kind == "json spec":
-        from opgen.spec.prototypes.scanning import without_comments
-
         text = without_comments(text)
     operator = parse_spec(text, file)
     require_known([options.op] if options.op else [], [operator.name], "the spec", "operator")

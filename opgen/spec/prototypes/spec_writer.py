@@ -11,9 +11,8 @@ from typing import Any
 from opgen.base.errors import Position, problem
 from opgen.base.signature import format_attr_value
 from opgen.hardware.dtypes import FORMAT_NAMES, find_dtype, find_format
-from opgen.spec.prototypes.prototype import AttrEntry, Prototype, Remarks, TensorEntry, Word
+from opgen.spec.prototypes.prototype import AttrEntry, Options, Prototype, Remarks, TensorEntry, Word
 from opgen.spec.prototypes.scanning import ascii_controls
-from opgen.spec.prototypes.sources import Options
 
 FORMULA = "--compute"  # stands for the file in a formula's positions
 
