@@ -8,18 +8,24 @@ import re
 
 import numpy as np
 import pytest
+from opgen.ir.formula.access import Access
 from support import SAMPLES, spec_text
 
 import opgen
 from opgen.api.explaining import explain
 from opgen.base.language import LANGUAGES
 from opgen.base.signature import owner
+from opgen.cases.case import Case
 from opgen.emit.files import render_project
 from opgen.hardware import CHIPS
 from opgen.model import Project
-from opgen.schedules.registry import plan_operator
-from opgen.teach.explain import plan_launch
-from opgen.teach.explain.facts import walk_of
+from opgen.schedules.explaining.account import Account
+from opgen.schedules.explaining.walk import Tile, Walk
+from opgen.schedules.flat.schedule import Flat
+from opgen.schedules.registry import choose_schedule, plan_operator
+from opgen.schedules.tiler import Tiling
+from opgen.teach.explain.explanation import Explanation
+from opgen.teach.explain.facts import Facts
 
 MIXED = {"a": "float16", "b": "float32", "c": "bool", "d": "int32", "e": "float16"}
 LIST = {"dtype": "float16", "list": True}
@@ -255,26 +261,26 @@ def test_lifetimes():
     ("name", "draw"), [("masked_clip", equal), ("scaled_add", broadcasting), ("softmax", along_a_dim)]
 )
 def test_the_tiles_cover_the_output_once_where_they_say(name, draw):
-    rng, plan = random.Random(6), plan_operator(load(name))
+    rng, plan = random.Random(6), choose_schedule(load(name)).plan
     for _ in range(25):
         shapes, attrs = draw(rng, plan.loaded)
         attrs = {attr.name: attr.default for attr in plan.op.attrs} | attrs
         walk, _ = walk_for(name, shapes, attrs)
         offsets, seen = np.arange(math.prod(walk.dims)).reshape(walk.dims[::-1]), []
-        for core in range(walk.launch.block_dim):
+        for core in walk.cores:
             for number in range(walk.tiles_on(core)):
                 tile = walk.tile(core, number)
                 own = offsets[tuple(map(slice, tile.origin, np.add(tile.origin, tile.size)))[::-1]].ravel()
                 assert (tile.core, tile.number) == (core, number)
-                assert walk.part("y", tile) == (own[0], own.size, 1 + np.count_nonzero(np.diff(own) > 1))
+                assert walk.part(Access("y"), tile) == (own[0], own.size, 1 + np.count_nonzero(np.diff(own) > 1))
                 seen.append(own)
         np.testing.assert_array_equal(np.sort(np.concatenate(seen)), offsets.ravel())
 
 
 def walk_for(name, shapes, attrs):
-    plan, shapes = plan_operator(load(name)), {name: tuple(shape) for name, shape in shapes.items()}
-    walk = walk_of(plan_launch(plan, plan.op.rows[0], CHIPS["Ascend910B2"], shapes, attrs, {}))
-    return walk, [walk.tile(core, n) for core in range(walk.launch.block_dim) for n in range(walk.tiles_on(core))]
+    schedule, shapes = choose_schedule(load(name)), {name: tuple(shape) for name, shape in shapes.items()}
+    walk = Facts.of(schedule, Case(CHIPS["Ascend910B2"], schedule.op.rows[0], shapes, attrs), "en").account.walk
+    return walk, [walk.tile(core, n) for core in walk.cores for n in range(walk.tiles_on(core))]
 
 
 @pytest.mark.parametrize("name", ["step", "centre"])
@@ -284,7 +290,7 @@ def test_the_tiles_cover_each_member_once(name):
     walk, tiles = walk_for(name, shapes | ({"rate": []} if name == "step" else {}), {})
     ends = [0] * len(lengths)
     for tile in tiles:
-        offset, length, _ = walk.part("x", tile)
+        offset, length, _ = walk.part(Access("x"), tile)
         assert offset == ends[tile.member]
         ends[tile.member] += length
     assert ends == lengths
@@ -292,10 +298,11 @@ def test_the_tiles_cover_each_member_once(name):
 
 def test_a_piece_lies_where_it_says():
     walk, tiles = walk_for("cann_bench/swi_glu", {"input": [300, 14, 9]}, {"dim": 1})
-    for index, piece in enumerate(np.split(np.arange(300 * 14 * 9).reshape(300, -1), 2, 1)):
+    pieces = np.split(np.arange(300 * 14 * 9).reshape(300, -1), 2, 1)
+    for access, piece in zip(walk.launch.plan.stage.accesses("input"), pieces, strict=True):
         for tile in tiles:
             own = piece[tuple(map(slice, tile.origin, np.add(tile.origin, tile.size)))[::-1]].ravel()
-            assert walk.part("input", tile, index) == (own[0], own.size, 1 + np.count_nonzero(np.diff(own) > 1))
+            assert walk.part(access, tile) == (own[0], own.size, 1 + np.count_nonzero(np.diff(own) > 1))
 
 
 @pytest.mark.parametrize(
@@ -322,6 +329,29 @@ def test_it_says_why(name, shapes, attrs, phrases):
     text = " ".join(str(explain(load(name), shapes, attrs=attrs, lang="en")).split())
     assert [phrase for phrase in phrases if phrase not in text] == []
     assert "估算" in str(explain(load(name), shapes, attrs=attrs, lang="zh"))
+
+
+def test_a_new_schedule_needs_only_a_walk_and_a_reason():
+    class RowWalk(Walk):
+        def tiles_on(self, core):
+            return 3 - core
+
+        def tile(self, core, number):
+            return Tile(core, number, (128 * (3 * core + number),), (128,))
+
+    class ByRows(Flat):
+        def explain(self, launch):
+            walk = RowWalk(launch, Tiling(2, 7, "by-rows", 0), (640,), (128,))
+            return Account(walk, "row by row", ["Rows are short."], tile_length=128)
+
+    spec = opgen.parse_spec(spec_text("y = -x"))
+    case = Case(CHIPS["Ascend910B2"], spec.rows[0], {"x": (5, 128)}, {})
+    told = Explanation(ByRows(choose_schedule(spec).plan), case, "en")
+    assert (told.schedule, told.ub_bytes, told.to_json()["estimate"]["gm_read_bytes"]) == ("by-rows", 4 * 512, 5 * 512)
+    text = " ".join(str(told).split())
+    for phrase in ("row by row, tiling key 7", "x float32 5 128 640", "Rows are short.", "each 0 3 3 1 2 2", "Muls("):
+        assert phrase in text
+    assert "Core 1, tile 1\nx, y: offset 512, length 128" in told.to_html()
 
 
 def test_a_result_lines_up_without_its_reduced_axes():

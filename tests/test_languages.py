@@ -16,7 +16,8 @@ from opgen.model import Finding
 from opgen.teach.advice import advice, with_advice
 
 TEMPLATES = ROOT / "templates"
-CATALOGUES = [*TEMPLATES.glob("texts/*.yaml"), *TEMPLATES.glob("lessons/*/*.yaml")]
+EXPLANATIONS = sorted(TEMPLATES.glob("schedules/*/explain.yaml"))
+CATALOGUES = [*TEMPLATES.glob("texts/*.yaml"), *EXPLANATIONS, *TEMPLATES.glob("lessons/*/*.yaml")]
 CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
@@ -35,6 +36,26 @@ def test_no_text_of_a_catalogue_lacks_a_language(path):
     for key, entry in entries.items():
         assert set(entry) - {"at", "in"} == set(LANGUAGES), key
         assert_complete(entry["en"], entry["zh"], key)
+
+
+def unused(keys, folders):
+    """A key is spelled whole, as the plural of a noun that is counted, or as `f"head-{tail}"`."""
+    code = "".join(path.read_text(encoding="utf-8") for folder in folders for path in (ROOT / folder).rglob("*.py"))
+    heads = tuple(re.findall(r'f"([a-z-]+-)\{', code))
+    return [
+        key for key in keys if f'"{key}"' not in code and f'"{key[:-1]}")' not in code and not key.startswith(heads)
+    ]
+
+
+@pytest.mark.parametrize("name", [path.parent.name for path in EXPLANATIONS])
+def test_a_schedule_uses_its_own_texts(name):
+    own = catalogue(f"schedules/{name}/explain")
+    assert unused([*own, "planted"], [f"opgen/schedules/{name}"]) == ["planted"]
+    assert own.keys().isdisjoint(catalogue("texts/explain"))
+
+
+def test_the_shared_texts_of_explain_are_used():
+    assert unused([*catalogue("texts/explain"), "planted"], ["opgen/teach/explain", "opgen/schedules"]) == ["planted"]
 
 
 def test_no_text_of_a_template_lacks_a_language():

@@ -12,13 +12,14 @@ from opgen.base.inputs import GivenShapes, choose_chip, read_ranges, read_values
 from opgen.base.language import choose_language
 from opgen.base.signature import bind_attrs, choose_row, nearest_row, read_dtypes, require_inputs, require_known
 from opgen.base.writing import write_all
+from opgen.cases.case import Case
 from opgen.ir.inference.deciding import Facts
-from opgen.schedules.registry import plan_operator
+from opgen.schedules.registry import choose_schedule
 from opgen.spec import Operator
 from opgen.spec.dtype_rules import chosen_dtypes
 from opgen.spec.prototypes import load_spec
-from opgen.teach.explain import Explanation, plan_launch
-from opgen.teach.explain.launch import Launch
+from opgen.teach.explain.explanation import Explanation
+from opgen.vector.plan import Plan
 
 
 def explain(
@@ -41,27 +42,28 @@ def explain(
     loaded = spec if isinstance(spec, Operator) else _load(spec, op)
     require_known([op] if op else [], [loaded.name], "the spec", "operator")
     page = None if html is None else _page_path(html, loaded)
-    explanation = Explanation(_launch(loaded, shapes, dtypes or {}, attrs or {}, values or {}, soc), language)
+    schedule = choose_schedule(loaded)
+    case = _read_case(schedule.plan, shapes, dtypes or {}, attrs or {}, values or {}, soc)
+    explanation = Explanation(schedule, case, language)
     if page is not None:
         write_all(page.parent, {page.name: explanation.to_html().encode("utf-8", "replace")})
     return explanation
 
 
-def _launch(
-    op: Operator,
+def _read_case(
+    plan: Plan,
     shapes: GivenShapes,
     dtypes: Mapping[str, str],
     attrs: Mapping[str, Any],
     values: Mapping[str, Any],
     soc: str | None,
-) -> Launch:
-    plan = plan_operator(op)
+) -> Case:
+    op = plan.op
     chip = choose_chip(op.name, [family.name for family in plan.rows], soc)
     rows = plan.rows[chip.family]
     constants = read_values(op.name, values, {name: op.dtypes(rows[0])[name] for name in op.constants})
-    for name in (
-        tensor.name for tensor in op.inputs if tensor.constant and (tensor.name in shapes or not tensor.optional)
-    ):
+    needed = (tensor.name for tensor in op.inputs if tensor.constant and (tensor.name in shapes or not tensor.optional))
+    for name in needed:
         if name not in constants:
             raise InputError(f"the constant input '{name}' of {op.name} has no value", f"Give --value {name}=VALUE")
     given = with_constants(read_ranges(op.name, shapes, op.lists), constants)
@@ -74,11 +76,11 @@ def _launch(
     wanted = read_dtypes(op.name, op.tensor_names, dtypes) | chosen_dtypes(op, bound)
     if op.selection:
         rows = Facts(op, inputs, op.dtypes(nearest_row(op.tensor_names, rows, wanted)), bound).offered()
-    row = choose_row(op.name, op.tensor_names, rows, wanted, " for these shapes" * bool(op.selection))
+    row = choose_row(op.name, op.tensor_names, rows, wanted, " for these shapes" if op.selection else "")
     require_fitting(constants, op.dtypes(row))
     if not (support := Facts(op, inputs, op.dtypes(row), bound).support()).supported:
         raise RefusalError(f"[{op.name}] {support.reason}")
-    return plan_launch(plan, row, chip, inputs, bound, constants)
+    return Case(chip, row, inputs, bound, constants)
 
 
 def _load(path: str | os.PathLike[str], op: str | None) -> Operator:

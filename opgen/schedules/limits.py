@@ -1,6 +1,7 @@
 """The figures that all schedules share. The tiling functions have them under the same names."""
 
 ALIGN_LENGTH = 512  # elements, so that every dtype starts on a 512-byte boundary
+BLOCK_BYTES = 32  # UB is addressed and allocated in these
 MIN_CORE_LENGTH = 8192
 RESERVED_UB_BYTES = 8192
 MAX_BUFFERS = 64

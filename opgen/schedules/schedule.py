@@ -13,6 +13,8 @@ from opgen.stages.stage import Stage
 from opgen.vector.plan import Plan, make_plan
 
 if TYPE_CHECKING:
+    from opgen.schedules.explaining.account import Account
+    from opgen.schedules.explaining.launch import Launch
     from opgen.schedules.tiler import Tiler
 
 
@@ -70,4 +72,8 @@ class Schedule(ABC):
     @abstractmethod
     def tiler(self) -> Tiler[Any]: ...
 
-    # Explanation
+    # Explanation, which is imported on demand too
+
+    @abstractmethod
+    def explain(self, launch: Launch) -> Account:
+        """Raises RefusalError where tiling must refuse the shapes."""

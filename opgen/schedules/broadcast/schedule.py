@@ -14,6 +14,8 @@ from opgen.stages.stage import Stage
 from opgen.vector.plan import Plan, make_plan
 
 if TYPE_CHECKING:
+    from opgen.schedules.explaining.account import Account
+    from opgen.schedules.explaining.launch import Launch
     from opgen.schedules.general.tiling import BoxTiler
 
 
@@ -53,6 +55,11 @@ class Broadcast(Schedule):
         return BoxTiler(self.plan)
 
     # Explanation
+
+    def explain(self, launch: Launch) -> Account:
+        from opgen.schedules.broadcast.explanation import explain_broadcast
+
+        return explain_broadcast(launch, self.tiler().tile(launch.case))
 
 
 def without_broadcasting(plan: Plan, why: str) -> Flat:

@@ -9,6 +9,8 @@ from opgen.schedules.schedule import Schedule
 from opgen.stages.stage import Stage
 
 if TYPE_CHECKING:
+    from opgen.schedules.explaining.account import Account
+    from opgen.schedules.explaining.launch import Launch
     from opgen.schedules.flat.tiling import FlatTiler
 
 
@@ -29,3 +31,9 @@ class Flat(Schedule):
         return FlatTiler(self.plan)
 
     # Explanation
+
+    def explain(self, launch: Launch) -> Account:
+        from opgen.schedules.flat.explanation import FlatWalk, explain_flat
+
+        tiling = self.tiler().tile(launch.case)
+        return explain_flat(FlatWalk(launch, tiling, tiling.cut))

@@ -12,6 +12,8 @@ from opgen.stages.stage import Stage
 from opgen.vector.plan import Plan, make_plan
 
 if TYPE_CHECKING:
+    from opgen.schedules.explaining.account import Account
+    from opgen.schedules.explaining.launch import Launch
     from opgen.schedules.general.tiling import BoxTiler
 
 
@@ -58,6 +60,11 @@ class General(Schedule):
         return BoxTiler(self.plan)
 
     # Explanation
+
+    def explain(self, launch: Launch) -> Account:
+        from opgen.schedules.general.explanation import explain_general
+
+        return explain_general(launch, self.tiler().tile(launch.case))
 
 
 def box_buffers(plan: Plan) -> int:

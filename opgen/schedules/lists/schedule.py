@@ -13,6 +13,8 @@ from opgen.stages.stage import Stage
 from opgen.vector.plan import make_plan
 
 if TYPE_CHECKING:
+    from opgen.schedules.explaining.account import Account
+    from opgen.schedules.explaining.launch import Launch
     from opgen.schedules.lists.tiling import ListTiler
 
 
@@ -57,3 +59,8 @@ class Lists(Schedule):
         return ListTiler(self.plan)
 
     # Explanation
+
+    def explain(self, launch: Launch) -> Account:
+        from opgen.schedules.lists.explanation import explain_lists
+
+        return explain_lists(launch, self.tiler().tile(launch.case), self.plan.foreach)

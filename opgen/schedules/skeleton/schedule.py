@@ -12,6 +12,8 @@ from opgen.stages.stage import Stage
 from opgen.vector.plan import make_plan
 
 if TYPE_CHECKING:
+    from opgen.schedules.explaining.account import Account
+    from opgen.schedules.explaining.launch import Launch
     from opgen.schedules.skeleton.tiling import SkeletonTiler
 
 
@@ -36,3 +38,8 @@ class Skeleton(Schedule):
         return SkeletonTiler(self.plan)
 
     # Explanation
+
+    def explain(self, launch: Launch) -> Account:
+        from opgen.schedules.skeleton.explanation import explain_skeleton
+
+        return explain_skeleton(launch, self.tiler().tile(launch.case))

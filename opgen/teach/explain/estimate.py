@@ -9,15 +9,13 @@ from typing import NamedTuple
 from opgen.base.signature import owner
 from opgen.hardware import costs
 from opgen.hardware.costs import CALL_CYCLES, RATES, REPEAT_BYTES, SLOW_RATE
-from opgen.teach.explain.program import Line
-from opgen.teach.explain.reducing import Work, fold, spread
-from opgen.teach.explain.walk import Visit, Walk
+from opgen.ir.formula.access import Access
+from opgen.schedules.explaining.line import Line, Work
+from opgen.schedules.explaining.walk import Visit, Walk
 from opgen.vector.helpers import HELPERS, Helper
-from opgen.vector.steps import SPREAD
 
-FITTED_FAMILY = costs.FITTED_FAMILY
 TIMELINE_STEPS = 6
-STAGES = ("CopyIn", "Compute", "CopyOut")
+PHASES = ("CopyIn", "Compute", "CopyOut")
 
 _BASIC = Helper("")
 _SAMPLES = 48
@@ -25,9 +23,9 @@ _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread evenly, and fall in wit
 
 
 class Bar(NamedTuple):
-    """One stage of one step on the timeline, in microseconds."""
+    """One phase of one step on the timeline, in microseconds."""
 
-    stage: str
+    stage: str  # one of PHASES; the JSON has this name
     step: int
     start: float
     end: float
@@ -75,14 +73,13 @@ def _total(runs: Sequence[range], measure: Callable[[int], float]) -> float:
 class Estimator:
     def __init__(self, walk: Walk, program: Sequence[Line]) -> None:
         self._walk, self._program, self._launch = walk, program, walk.launch
-        cores = self._launch.block_dim
-        self._core = max(range(cores), key=walk.load_on)
-        self._bandwidth = costs.bytes_per_us(cores)
-        self._clock = costs.cycles_per_us(self._launch.chip)
+        self._core = max(walk.cores, key=walk.load_on)
+        self._bandwidth = costs.bytes_per_us(len(walk.cores))
+        self._clock = costs.cycles_per_us(self._launch.case.chip)
 
     def estimate(self) -> Estimate:
         launch, runs = self._launch, self._walk.runs_on(self._core)
-        read = round(sum(map(self._read_by, range(launch.block_dim))))
+        read = round(sum(map(self._read_by, self._walk.cores)))
         outputs = (name for name in launch.shapes if owner(name) in launch.plan.stored)
         written = sum(math.prod(launch.shapes[name]) * launch.dtype_of(name).size for name in outputs)
         return Estimate(
@@ -92,7 +89,7 @@ class Estimator:
             self._core,
             self._walk.steps_on(self._core),
             round(_total(runs, lambda step: sum(calls for calls, _ in self._vector_work(step)))),
-            costs.LAUNCH_US_PER_CORE * launch.block_dim,
+            costs.LAUNCH_US_PER_CORE * len(self._walk.cores),
             (read + written) / self._bandwidth,
             _total(runs, self._compute_time),
         )
@@ -100,13 +97,13 @@ class Estimator:
     def timeline(self, buffers: int) -> list[Bar]:
         """The first steps of the busiest core. Copies in and out share the path to GM, so they take turns."""
         steps = min(self._walk.steps_on(self._core), TIMELINE_STEPS)
-        rate = self._bandwidth / self._launch.block_dim
+        rate = self._bandwidth / len(self._walk.cores)
         bars: dict[tuple[str, int], Bar] = {}
         free = {"GM": 0.0, "vector": 0.0}
 
-        def issue(stage: str, step: int, unit: str, time: float, *needs: tuple[str, int]) -> None:
+        def issue(phase: str, step: int, unit: str, time: float, *needs: tuple[str, int]) -> None:
             start = max(free[unit], *(bars[need].end if need in bars else 0.0 for need in needs))
-            bars[stage, step] = Bar(stage, step, start, start + time)
+            bars[phase, step] = Bar(phase, step, start, start + time)
             free[unit] = start + time if time else free[unit]
 
         for ahead in range(steps + buffers - 1):
@@ -120,8 +117,8 @@ class Estimator:
         return [bar for bar in bars.values() if bar.end > bar.start]
 
     def _bytes(self, names: Sequence[str], visit: Visit) -> int:
-        launch, tile = self._launch, visit.tile
-        return sum(self._walk.part(n, tile).length * launch.plan.pieces(n) * launch.dtypes[n].size for n in names)
+        launch, part, tile = self._launch, self._walk.part, visit.tile
+        return sum(part(Access(n), tile).length * launch.plan.pieces(n) * launch.dtypes[n].size for n in names)
 
     def _read_by(self, core: int) -> float:
         return _total(self._walk.runs_on(core), lambda step: self._read(core, step))
@@ -141,29 +138,12 @@ class Estimator:
         """For each line that runs in this step: its basic calls, and the cycles that their elements take."""
         walk = self._walk
         visit = walk.visit(self._core, step)
-        count = results = visit.tile.size[0]
-        if cut := walk.layout(visit.tile):
-            count, results = (
-                1 + sum(max(size - 1, 0) * stride for size, stride in zip(visit.tile.size, strides, strict=True))
-                for strides in (cut.tile_strides, cut.result_strides)
-            )
-        for line in self._program:
+        count, results = walk.counts(visit.tile)
+        for line in (line for line in self._program if visit.after(line.after) >= 0):
             length = results if line.on_results else count
             plain = length * line.element_bytes / REPEAT_BYTES
-            if visit.after(line.after) < 0 or (line.purpose == "collect" and not walk.stores(line.subject, visit)):
-                continue
-            if cut and line.api == SPREAD:
-                yield spread(cut, visit.tile.count(cut.reduced_dims), results)
-            elif cut and line.folds_in is not None:
-                if visit.after(line.folds_in) == 0:  # the total is cleared
-                    yield Work(1, cut.result_length * line.element_bytes / REPEAT_BYTES)
-                if visit.after(line.folds_in + 1) <= 0 <= visit.after(line.folds_in):
-                    yield fold(cut, visit.tile.count(cut.reduced_dims), results, line.integers)
-            elif line.api == "Gather":
-                copies = 1 + (line.purpose == "gather" and self._launch.placed[line.subject].reused)
-                fresh = line.purpose == "collect" or walk.loads(line.subject, self._core, step)
-                words = length * max(line.element_bytes // 4, self._launch.plan.pieces(line.subject))
-                yield Work(copies + 1, copies * plain + words / RATES["Gather"]) if fresh else Work(1, plain)
+            if (work := walk.engine_work(line, visit, step)) is not None:
+                yield from work
             elif line.api in RATES:
                 yield Work(1, length / RATES[line.api])
             else:

@@ -1,43 +1,59 @@
-"""Everything that is worked out about a launch, before any of it is put in words or drawn."""
+"""Everything that is worked out about a launch, before it is told or drawn."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from opgen.schedules.flat.tiling import Split
-from opgen.schedules.general.cut import Cut
+from opgen.base.errors import RefusalError
+from opgen.base.signature import Shape, members
+from opgen.cases.case import Case
+from opgen.ir.inference.ranges import largest_shapes
+from opgen.ir.operator import Operator
+from opgen.ir.shapes.rules import Custom
+from opgen.schedules.explaining.account import Account, Region
+from opgen.schedules.explaining.launch import Launch
+from opgen.schedules.explaining.line import Line
+from opgen.schedules.scalars import scalar_fields
+from opgen.schedules.schedule import Schedule
 from opgen.teach.explain.estimate import Bar, Estimate, Estimator
-from opgen.teach.explain.launch import Launch
-from opgen.teach.explain.list_walk import ListWalk
-from opgen.teach.explain.program import Line, program_of
-from opgen.teach.explain.ub import Buffer, buffers_of
-from opgen.teach.explain.walk import BoxWalk, FlatWalk, Walk
-
-
-def walk_of(launch: Launch) -> Walk:
-    if isinstance(tiling := launch.tiling, Cut):
-        return BoxWalk(launch, tiling)
-    if isinstance(tiling, Split) and not launch.plan.foreach:
-        return FlatWalk(launch, tiling)
-    return ListWalk(launch, tiling)
+from opgen.teach.explain.program import program_of
+from opgen.teach.explain.ub import Spans, lifetimes, regions_of
 
 
 class Facts(NamedTuple):
     launch: Launch
-    walk: Walk
+    account: Account
     program: Sequence[Line]
-    buffers: Sequence[Buffer]
+    regions: Mapping[Region, Spans]  # in the order of UB, each with when it is in use
     estimate: Estimate
     timelines: Mapping[int, Sequence[Bar]]  # by the buffers to a queue
 
     @staticmethod
-    def of(launch: Launch) -> Facts:
-        walk, program = walk_of(launch), program_of(launch)
-        estimator = Estimator(walk, program)
+    def of(schedule: Schedule, case: Case, language: str) -> Facts:
+        """Raises RefusalError where InferShape or tiling would refuse."""
+        plan = schedule.plan
+        for dtype in plan.op.moved_dtypes(case.row):
+            if not dtype.fits_cpp:
+                raise RefusalError(f"no C++ type holds one element of {dtype}, so the kernel cannot copy it yet")
+        values = scalar_fields(plan, case.row, case.attrs)
+        scalars = {field.source: value for field, value in zip(plan.fields, values, strict=True)}
+        launch = Launch(plan, schedule.names(), case._replace(outputs=_output_shapes(plan.op, case)), language)
+        account = schedule.explain(launch)
+        program = [*account.before, *program_of(schedule, launch, scalars), *account.after]
+        regions = {region: lifetimes(region, program) for region in regions_of(launch, account)}
+        estimator = Estimator(account.walk, program)
         timelines = {depth: estimator.timeline(depth) for depth in (1, 2)}
-        return Facts(launch, walk, program, buffers_of(launch), estimator.estimate(), timelines)
+        return Facts(launch, account, program, regions, estimator.estimate(), timelines)
 
     @property
     def ub_bytes(self) -> int:
-        return sum(buffer.total for buffer in self.buffers)
+        return sum(region.total for region in self.regions)
+
+
+def _output_shapes(op: Operator, case: Case) -> dict[str, Shape]:
+    """One that the user's code decides has the shape of the first input, as in the code that is generated."""
+    inputs = case.shapes
+    shapes = largest_shapes(op, inputs, case.attrs, case.values)
+    first = next((inputs[members(tensor.name, inputs)[0]] for tensor in op.inputs if not tensor.optional), ())
+    return {**shapes, **{tensor.name: first for tensor in op.outputs if isinstance(tensor.shape, Custom)}}

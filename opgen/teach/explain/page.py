@@ -5,7 +5,7 @@ from __future__ import annotations
 import jinja2
 
 from opgen.base.resources import shipped
-from opgen.teach.explain.blocks import Figure, Table
+from opgen.schedules.explaining.blocks import Figure, Table
 from opgen.teach.explain.drawing import WIDTH, Picture
 from opgen.teach.explain.pictures import draw_timelines, draw_ub
 from opgen.teach.explain.story import Story
@@ -15,7 +15,7 @@ from opgen.teach.explain.tile_picture import draw_tiles
 def as_page(story: Story) -> str:
     def draw(figure: Figure) -> Picture:
         if figure.name == "tiles":
-            return draw_tiles(story.facts.walk, story.say)
+            return draw_tiles(story.facts.account.walk, story.say)
         return (draw_ub if figure.name == "ub" else draw_timelines)(story.facts, story.say)
 
     environment = jinja2.Environment(

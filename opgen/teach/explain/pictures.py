@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
+from opgen.schedules.explaining.wording import Wording, duration
 from opgen.schedules.limits import RESERVED_UB_BYTES
 from opgen.teach.explain.drawing import WIDTH, Label, Picture, Rect
-from opgen.teach.explain.estimate import STAGES
+from opgen.teach.explain.estimate import PHASES
 from opgen.teach.explain.facts import Facts
-from opgen.teach.explain.ub import Buffer, lifetimes
-from opgen.teach.explain.wording import Wording, duration
 
 _LEFT = 130
 _ROW = 20
 _COPY_WIDTH = 70  # of the columns for CopyIn and CopyOut
 _COLOURS = {"input": "in", "output": "out", "wide": "wide"} | dict.fromkeys(("work", "mask", "total", "result"), "work")
-
-
-def _style(buffer: Buffer) -> str:
-    return _COLOURS.get(buffer.role, "aid")
 
 
 def draw_ub(facts: Facts, say: Wording) -> Picture:
@@ -27,18 +22,18 @@ def draw_ub(facts: Facts, say: Wording) -> Picture:
 
 
 def _draw_map(picture: Picture, facts: Facts, say: Wording) -> None:
-    size = facts.launch.chip.family.ub_reported_bytes
-    pieces = [
-        (_style(buffer) + " spare" * copy, buffer.name, buffer.size)
-        for buffer in facts.buffers
-        for copy in range(buffer.copies)
+    size = facts.launch.case.chip.family.ub_reported_bytes
+    blocks = [
+        (_COLOURS.get(region.role, "aid") + (" spare" if copy else ""), region.name, region.size)
+        for region in facts.regions
+        for copy in range(region.copies)
     ]
-    pieces += [
+    blocks += [
         ("free", say("free"), size - RESERVED_UB_BYTES - facts.ub_bytes),
         ("kept", say("reserved"), RESERVED_UB_BYTES),
     ]
     start, scale = 0, (WIDTH - _LEFT) / size
-    for style, name, length in pieces:
+    for style, name, length in blocks:
         tip = f"{name}\n{say('tip-bytes', start=start, length=length)}"
         picture.add(
             Rect(_LEFT + start * scale, 4, length * scale, 36, style, tip),
@@ -56,18 +51,19 @@ def _draw_lifetimes(picture: Picture, facts: Facts, say: Wording, top: int) -> N
     calls = len(facts.program)
     width = (WIDTH - _LEFT - 2 * _COPY_WIDTH) / max(calls, 1)
     edges = [_LEFT, *(_LEFT + _COPY_WIDTH + step * width for step in range(calls + 1)), WIDTH]
-    steps = [STAGES[0], *map(str, range(1, calls + 1)), STAGES[2]]
+    steps = [PHASES[0], *map(str, range(1, calls + 1)), PHASES[2]]
     every = int(28 // width) + 1
     for step, text in enumerate(steps):
         if step in (0, calls + 1) or step % every == 0:
             picture.labels.append(Label((edges[step] + edges[step + 1]) / 2, top - 2, text, "middle"))
     y = top + 10
-    for buffer in facts.buffers:
-        picture.labels.append(Label(_LEFT - 8, y + _ROW / 2, buffer.name[-18:], "end"))
+    for region, spans in facts.regions.items():
+        style = _COLOURS.get(region.role, "aid")
+        picture.labels.append(Label(_LEFT - 8, y + _ROW / 2, region.name[-18:], "end"))
         picture.add(Rect(_LEFT, y + 2, WIDTH - _LEFT, _ROW - 4, "free"))
-        for first, last in lifetimes(facts.launch, facts.program, buffer):
-            tip = f"{buffer.name}\n{say('tip-live', first=steps[first], last=steps[last])}"
-            picture.add(Rect(edges[first], y + 2, edges[last + 1] - edges[first], _ROW - 4, _style(buffer), tip))
+        for first, last in spans:
+            tip = f"{region.name}\n{say('tip-live', first=steps[first], last=steps[last])}"
+            picture.add(Rect(edges[first], y + 2, edges[last + 1] - edges[first], _ROW - 4, style, tip))
         y += _ROW
     picture.height = y + 4
 
@@ -80,12 +76,12 @@ def draw_timelines(facts: Facts, say: Wording) -> Picture:
         title = say(f"timeline-{depth}", time=duration(max(bar.end for bar in bars)))
         picture.labels.append(Label(_LEFT, y + 12, title, "strong"))
         y += 24
-        for stage, style in zip(STAGES, ("in", "work", "out"), strict=True):
-            picture.labels.append(Label(_LEFT - 8, y + _ROW / 2, stage, "end"))
+        for phase, style in zip(PHASES, ("in", "work", "out"), strict=True):
+            picture.labels.append(Label(_LEFT - 8, y + _ROW / 2, phase, "end"))
             picture.add(Rect(_LEFT, y, WIDTH - _LEFT, _ROW, "free"))
-            for bar in (bar for bar in bars if bar.stage == stage):
+            for bar in (bar for bar in bars if bar.stage == phase):
                 time = bar.end - bar.start
-                tip = say("tip-bar", stage=stage, step=bar.step, start=duration(bar.start), time=duration(time))
+                tip = say("tip-bar", phase=phase, step=bar.step, start=duration(bar.start), time=duration(time))
                 picture.add(Rect(_LEFT + bar.start * scale, y, max(time * scale, 2), _ROW, style, tip), str(bar.step))
             y += _ROW + 2
         y += 8

@@ -6,10 +6,10 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from opgen.teach.explain.blocks import Figure, Table
-from opgen.teach.explain.estimate import STAGES
+from opgen.schedules.explaining.blocks import Figure, Table
+from opgen.schedules.explaining.wording import duration
+from opgen.teach.explain.estimate import PHASES
 from opgen.teach.explain.story import Story
-from opgen.teach.explain.wording import duration
 
 _COLUMNS = 100
 _MAX_CELL = 40  # a longer cell pushes its own row aside, and no other
@@ -33,7 +33,7 @@ def as_text(story: Story) -> str:
 
 
 def _width(text: str) -> int:
-    return sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
 
 
 def _wrap(text: str) -> Iterator[str]:
@@ -62,10 +62,10 @@ def _timelines(story: Story) -> Iterator[str]:
     scale = _TIMELINE_COLUMNS / max(bar.end for bars in timelines.values() for bar in bars)
     for depth, bars in timelines.items():
         yield story.say(f"timeline-{depth}", time=duration(max(bar.end for bar in bars)))
-        for stage in STAGES:
+        for phase in PHASES:
             row = [" "] * _TIMELINE_COLUMNS
-            for bar in (bar for bar in bars if bar.stage == stage):
+            for bar in (bar for bar in bars if bar.stage == phase):
                 start = min(round(bar.start * scale), _TIMELINE_COLUMNS - 1)
                 length = max(round(bar.end * scale) - start, 1)
                 row[start : start + length] = str(bar.step) * length
-            yield f"  {stage:8}|{''.join(row)}|"
+            yield f"  {phase:8}|{''.join(row)}|"

@@ -8,12 +8,16 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from opgen.base.division import ceil_div, round_up
+from opgen.ir.formula.access import Access
+from opgen.schedules.explaining.launch import Launch
+from opgen.schedules.explaining.line import Line, Work
+from opgen.schedules.explaining.walk import Part, Tile, Visit, Walk
 from opgen.schedules.flat.tiling import Split
 from opgen.schedules.general.cut import Cut
+from opgen.schedules.general.estimate import reducer_work
 from opgen.schedules.limits import ALIGN_LENGTH
-from opgen.schedules.lists.tiling import ALL_CORES, RESULT_LENGTH, ListCut
-from opgen.teach.explain.launch import Launch
-from opgen.teach.explain.walk import Part, Tile, Visit, Walk
+from opgen.schedules.lists.plan import Foreach
+from opgen.schedules.lists.tiling import ALL_CORES, RESULT_LENGTH, ListCut, ListTiling, MemberCut
 
 
 class Stretch(NamedTuple):
@@ -30,14 +34,14 @@ class Stretch(NamedTuple):
 
 
 class ListWalk(Walk):
-    def __init__(self, launch: Launch, tiling: Split | ListCut) -> None:
-        assert launch.plan.foreach is not None
-        super().__init__(launch, (sum(launch.lengths),), (tiling.tile_length,))
-        self._foreach, self._passes = launch.plan.foreach, max(launch.plan.foreach.passes, 1)
-        self.stretches = [
-            list(_end_to_end(launch.lengths, tiling, core) if isinstance(tiling, Split) else _owned(tiling, core))
-            for core in range(launch.block_dim)
-        ]
+    """`stretches` has those of each core."""
+
+    def __init__(
+        self, launch: Launch, tiling: ListTiling, foreach: Foreach, stretches: Sequence[Sequence[Stretch]]
+    ) -> None:
+        super().__init__(launch, tiling, (sum(tiling.lengths),), (tiling.cut.tile_length,))
+        self.stretches, self.kept = stretches, foreach.shared
+        self._results, self._passes = foreach.results, max(foreach.passes, 1)
         self._first_tiles = [_starts([each.tiles for each in own]) for own in self.stretches]
         self._first_steps = [_starts([self._passes * (each.tiles - 1) + 1 for each in own]) for own in self.stretches]
 
@@ -47,11 +51,8 @@ class ListWalk(Walk):
     def steps_on(self, core: int) -> int:
         return self._first_steps[core][-1]
 
-    def length_on(self, core: int) -> int:
-        return sum(each.end - each.start for each in self.stretches[core])
-
     def load_on(self, core: int) -> int:
-        return self.length_on(core)
+        return sum(each.end - each.start for each in self.stretches[core])
 
     def runs_on(self, core: int) -> list[range]:
         return list(itertools.starmap(range, itertools.pairwise(self._first_steps[core])))
@@ -70,37 +71,48 @@ class ListWalk(Walk):
         start += number * extent
         return Tile(core, self._first_tiles[core][index] + number, (start,), (min(extent, end - start),), member)
 
-    def part(self, name: str, tile: Tile, piece: int = 0) -> Part:
-        single = name in self._foreach.shared or name in self._foreach.results
-        return Part(0, 1) if single else Part(tile.origin[0], tile.size[0])
+    def part(self, access: Access, tile: Tile) -> Part:
+        single = access.tensor in self.kept or access.tensor in self._results
+        return Part(0, 1) if single else super().part(access, tile)
+
+    def is_tail(self, tile: Tile) -> bool:
+        return tile.size[0] < self.extents[0]
+
+
+class ReducingWalk(ListWalk):
+    def __init__(self, launch: Launch, tiling: ListTiling, foreach: Foreach, cut: ListCut) -> None:
+        super().__init__(launch, tiling, foreach, [list(_owned(cut, core)) for core in range(cut.cores)])
+        self._cut = cut
+
+    def _member(self, tile: Tile) -> MemberCut:
+        assert tile.member is not None
+        return self._cut.members[tile.member]
 
     def stores(self, name: str, visit: Visit) -> bool:
-        tiling = self.launch.tiling
-        if not isinstance(tiling, ListCut):
-            return True
-        if name not in self._foreach.results:
+        if name not in self._results:
             return visit.after(self._passes - 1) >= 0
-        writer = tiling.members[visit.tile.member].core
+        writer = self._member(visit.tile).core
         return visit.after(self._passes) == 0 and visit.tile.core == (0 if writer == ALL_CORES else writer)
 
     def is_tail(self, tile: Tile) -> bool:
-        return tile.size[0] < (cut.extents if (cut := self.layout(tile)) else self.extents)[0]
+        return tile.size[0] < self._member(tile).extent
 
-    def layout(self, tile: Tile) -> Cut | None:
-        """As `TakeMember` fills it in."""
-        if not isinstance(tiling := self.launch.tiling, ListCut):
-            return None
-        length, extent, _ = tiling.members[tile.member]
+    def counts(self, tile: Tile) -> tuple[int, int]:
+        return max(tile.size[0], 1), 1
+
+    def engine_work(self, line: Line, visit: Visit, step: int) -> Sequence[Work] | None:
+        """The reducer sees a member as `TakeMember` describes it."""
+        length, extent, _ = self._member(visit.tile)
         cut = Cut((length,), 1, [extent], [1], [0], [0], by_rows=True)
         cut.pitch, cut.result_length = round_up(extent, 8), RESULT_LENGTH
-        return cut
+        return reducer_work(cut, line, visit)
 
 
 def _starts(counts: Sequence[int]) -> list[int]:
     return list(itertools.accumulate(counts, initial=0))
 
 
-def _end_to_end(lengths: Sequence[int], split: Split, core: int) -> Iterator[Stretch]:
+def end_to_end(lengths: Sequence[int], split: Split, core: int) -> Iterator[Stretch]:
     start = core * split.core_length
     for member, length in enumerate(lengths):
         own = range(max(start, 0), min(start + split.core_length, length))

@@ -20,11 +20,6 @@ class Figure(NamedTuple):
 Block = str | Table | Figure
 
 
-class Section(NamedTuple):
-    title: str
-    blocks: Sequence[Block]
-
-
 def abridged(rows: Sequence[Sequence[str]], most: int = 12) -> Sequence[Sequence[str]]:
     """Of a long table, both ends."""
     return rows if len(rows) <= most else [*rows[: most - 3], ["..."] * len(rows[0]), *rows[-2:]]

@@ -1,0 +1,48 @@
+"""What a schedule tells about one launch."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from opgen.schedules.explaining.blocks import Block
+from opgen.schedules.explaining.line import Line
+from opgen.schedules.explaining.walk import Walk
+from opgen.vector.buffers import BUFFER_NUM
+
+
+class Region(NamedTuple):
+    """What one buffer takes of UB."""
+
+    name: str
+    role: str  # a word for the JSON
+    holds: str  # the same in words
+    size: int  # of one copy, in bytes
+    copies: int = 1
+    views: tuple[str, ...] = ()  # under which lines read and write it
+    used_by: tuple[str, ...] = ()  # the calls that use it without naming it
+    lasting: bool = False  # what it holds outlives a tile
+
+    @property
+    def total(self) -> int:
+        return self.size * self.copies
+
+
+@dataclass(frozen=True)
+class Account:
+    """Its texts are in the launch's language. The formula's calls and the plan's buffers are not its business."""
+
+    walk: Walk
+    mode_name: str
+    reasons: Sequence[str]  # why this schedule, and this mode
+    tile_length: int  # of the plan's buffers, in elements
+    result_length: int = 0  # of those among them that hold results
+    queue_depth: int = BUFFER_NUM
+    tensors: Sequence[Block] = ()  # in place of the table that lines the shapes up
+    space: str = ""  # what the kernel makes of the shapes
+    split: Sequence[Block] = ()  # how the work is split, in place of the walk's table of cores
+    before: Sequence[Line] = ()  # its engine's calls, around those of the formula
+    after: Sequence[Line] = ()
+    regions: Sequence[Region] = ()  # its engine's buffers, which follow those of the plan
+    figures: Mapping[str, object] = field(default_factory=dict)  # the JSON's `tiling`

@@ -1,0 +1,58 @@
+"""The launch that is explained."""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import dataclass
+
+from opgen.base.signature import Shape, owner
+from opgen.cases.case import Case
+from opgen.emit.names import Names
+from opgen.hardware import DType
+from opgen.ir.formula.access import Access
+from opgen.schedules.explaining.wording import Wording
+from opgen.vector.plan import Plan
+from opgen.vector.variants import Variant
+
+
+@dataclass(frozen=True, eq=False)
+class Launch:
+    plan: Plan
+    names: Names
+    case: Case  # with its outputs' shapes
+    language: str
+
+    def wording(self, schedule: str = "") -> Wording:
+        return Wording(self.language, schedule)
+
+    @functools.cached_property
+    def shapes(self) -> dict[str, Shape]:
+        return {**self.case.shapes, **self.case.outputs}
+
+    @functools.cached_property
+    def dtypes(self) -> dict[str, DType]:
+        return self.plan.op.dtypes(self.case.row)
+
+    def dtype_of(self, name: str) -> DType:
+        """Also of a list's member."""
+        return self.dtypes[owner(name)]
+
+    @property
+    def variant(self) -> Variant:
+        return self.plan.variants[self.case.row]
+
+    @property
+    def moved(self) -> tuple[str, ...]:
+        return self.plan.loaded + self.plan.stored
+
+    @property
+    def accesses(self) -> list[Access]:
+        return [access for name in self.moved for access in self.plan.stage.accesses(name)]
+
+    def label(self, access: Access) -> str:
+        """A piece goes by its name in the kernel."""
+        return self.names.access(access) if access.split else access.tensor
+
+    def queue_view(self, access: Access) -> str:
+        """The LocalTensor of its place in a queue."""
+        return f"{self.names.access(access)}Local"

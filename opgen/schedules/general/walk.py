@@ -1,0 +1,106 @@
+"""The kernel's `box_walk.h`, with the conditions of `box_operand.h`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from opgen.ir.formula.access import Access
+from opgen.schedules.explaining.launch import Launch
+from opgen.schedules.explaining.line import Line, Work
+from opgen.schedules.explaining.walk import Part, Tile, Visit, Walk
+from opgen.schedules.general.cut import SCALAR
+from opgen.schedules.general.estimate import call_counts, gather_work, reducer_work
+from opgen.schedules.general.space import dims_in
+from opgen.schedules.general.tiling import BoxTiling
+
+
+class BoxWalk(Walk):
+    def __init__(self, launch: Launch, tiling: BoxTiling) -> None:
+        cut = self.cut = tiling.cut
+        super().__init__(launch, tiling, cut.dims, tuple(cut.extents))
+        self._space, self.placed = tiling.space, dict(zip(launch.moved, cut.tensors, strict=True))
+        self.kept = [name for name, placed in self.placed.items() if placed.reused or placed.route == SCALAR]
+        if len(cut.dims) > 1:
+            self.grid = tuple(map(cut.boxes_along, range(len(cut.dims))))
+
+    def _work(self, core: int) -> tuple[range, range]:
+        """The groups of a core, and its parts of each."""
+        cut = self.cut
+        team, rank = divmod(core, cut.team_size)
+        return (
+            range(cut.groups * team // cut.teams, cut.groups * (team + 1) // cut.teams),
+            range(cut.parts * rank // cut.team_size, cut.parts * (rank + 1) // cut.team_size),
+        )
+
+    def tiles_on(self, core: int) -> int:
+        return math.prod(map(len, self._work(core)))
+
+    def steps_on(self, core: int) -> int:
+        return len(self._work(core)[0]) * self._steps_in_group(core)
+
+    def _steps_in_group(self, core: int) -> int:
+        """Each pass starts on the box that ended the pass before."""
+        return self.cut.passes * (len(self._work(core)[1]) - 1) + 1
+
+    def visit(self, core: int, step: int) -> Visit:
+        groups, parts = self._work(core)
+        group, step = divmod(step, self._steps_in_group(core))
+        numbers, place = [groups[group], parts[step % len(parts)]], [0] * len(self.dims)
+        for k in self.cut.order:
+            side = self.cut.reduced_dims >> k & 1
+            numbers[side], place[k] = divmod(numbers[side], self.cut.boxes_along(k))
+        return Visit(self.tile_at(place), step, len(parts) - 1)
+
+    def tile(self, core: int, number: int) -> Tile:
+        group, part = divmod(number, len(self._work(core)[1]))
+        return self.visit(core, group * self._steps_in_group(core) + part).tile
+
+    def tile_at(self, place: Sequence[int]) -> Tile:
+        cut, numbers = self.cut, [0, 0]
+        for k in reversed(cut.order):
+            side = cut.reduced_dims >> k & 1
+            numbers[side] = numbers[side] * cut.boxes_along(k) + place[k]
+        group, part = numbers
+        team = ((group + 1) * cut.teams - 1) // cut.groups
+        core = team * cut.team_size + ((part + 1) * cut.team_size - 1) // cut.parts
+        groups, parts = self._work(core)
+        origin = tuple(number * extent for number, extent in zip(place, self.extents, strict=True))
+        size = tuple(min(extent, dim - at) for extent, dim, at in zip(self.extents, self.dims, origin, strict=True))
+        return Tile(core, groups.index(group) * len(parts) + parts.index(part), origin, size)
+
+    def part(self, access: Access, tile: Tile) -> Part:
+        """An input that is split stands for its first piece."""
+        space = self._space
+        tensor = next(tensor for tensor in space.tensors if tensor.name == access.tensor)
+        offset, length, runs = access.piece * space.count(tensor.spans & ~tensor.outer), 1, 1
+        for k in dims_in(tensor.spans):
+            stride = space.stride(tensor, k)
+            offset += tile.origin[k] * stride
+            runs *= 1 if length == stride else tile.size[k]
+            length *= tile.size[k]
+        return Part(offset, length, runs)
+
+    def stores(self, name: str, visit: Visit) -> bool:
+        cut, spans = self.cut, self.placed[name].spans
+        is_result = not spans & cut.reduced_dims
+        settled = spans | cut.reduced_dims if is_result else spans
+        if any(at and not settled >> k & 1 for k, at in enumerate(visit.tile.origin)):
+            return False
+        if is_result:
+            return visit.after(cut.passes) == 0 and visit.tile.core % cut.team_size == 0
+        return visit.after(cut.passes - 1) >= 0
+
+    def counts(self, tile: Tile) -> tuple[int, int]:
+        return call_counts(self.cut, tile)
+
+    def engine_work(self, line: Line, visit: Visit, step: int) -> Sequence[Work] | None:
+        if line.api != "Gather":
+            return reducer_work(self.cut, line, visit)
+        name, (count, results) = line.subject, self.counts(visit.tile)
+        collects = name in self.launch.plan.stored
+        if collects and not self.stores(name, visit):
+            return []
+        fresh = collects or self.loads(name, visit.tile.core, step)
+        length = results if line.on_results else count
+        return [gather_work(line, length, self.launch.plan.pieces(name), fresh, self.placed[name].reused)]
