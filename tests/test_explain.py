@@ -8,7 +8,6 @@ import re
 
 import numpy as np
 import pytest
-from opgen.ir.formula.access import Access
 from support import SAMPLES, spec_text
 
 import opgen
@@ -18,6 +17,7 @@ from opgen.base.signature import owner
 from opgen.cases.case import Case
 from opgen.emit.files import render_project
 from opgen.hardware import CHIPS
+from opgen.ir.formula.access import Access
 from opgen.model import Project
 from opgen.schedules.explaining.account import Account
 from opgen.schedules.explaining.walk import Tile, Walk

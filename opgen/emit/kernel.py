@@ -10,6 +10,7 @@ from opgen.base.signature import Row
 from opgen.emit import cpp
 from opgen.emit.conditions import RowTypes
 from opgen.emit.names import Names, work_view
+from opgen.emit.placeholders import placeholders as list_placeholders
 from opgen.emit.routine import BARRIER, RoutineWriter, counts_of, type_label
 from opgen.hardware import Family
 from opgen.schedules.general.code import kernel_schedule
@@ -86,7 +87,7 @@ def kernel_context(plan: Plan, names: Names) -> dict[str, Any]:
     for row, variant in plan.variants.items():
         groups.setdefault(variant, []).append(row)
     functions = _function_names([variant.routine for variant in groups if variant.routine])
-    placeholders = [] if functions else _placeholders(plan, tensors)
+    placeholders = [] if functions else [each.code for each in list_placeholders(plan, names, not plan.own_lengths)]
     used = [call.api for routine in functions for call in calls(routine.steps)]
     used += ["VecRound"] * (not {"VecPow", "VecRemainder"}.isdisjoint(used) and not rounds_floats(op.families))
     helpers = with_dependencies(used + [line.partition("(")[0] for line in placeholders])
@@ -255,14 +256,3 @@ def _reported_shapes(plan: Plan, lengths: dict[str, Length], tensors: dict[str, 
         rank = f"{tensor.rank} | {flag}" if any(wide) else str(tensor.rank)
         slots.append([rank, *(f"tiling_.{tensor.shape}[{axis}]" for axis in range(tensor.rank))])
     return slots
-
-
-def _placeholders(plan: Plan, tensors: dict[str, _Tensor]) -> list[str]:
-    lines = []
-    for output, overwritten in ((tensors[tensor.name], tensor.in_place) for tensor in plan.op.outputs):
-        source = next((tensors[name] for name in plan.loaded if tensors[name].type == output.type), None)
-        source = tensors.get(overwritten or "", None if plan.own_lengths else source)
-        lines.append(
-            f"CopyTile({output.id}Local, {source.id}Local, count);" if source else f"ZeroTile({output.id}Local, count);"
-        )
-    return lines

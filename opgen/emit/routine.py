@@ -87,7 +87,7 @@ class RoutineWriter:
         for step in steps:
             if isinstance(step, Call):
                 note = cpp.comment(step.note if len(step.note) <= _MAX_NOTE else f"{step.note[: _MAX_NOTE - 4]} ...")
-                yield self._call(step) + (f" // {note}" if note else "")
+                yield self.call(step) + (f" // {note}" if note else "")
             elif isinstance(step, Gate):
                 yield from (f"if (!reducer_.Completed({step.number})) {{", "    return;", "}")
             elif isinstance(step, Branch):
@@ -113,7 +113,7 @@ class RoutineWriter:
         yield from ("    " + line for line in self._steps(otherwise))
         yield "}"
 
-    def _call(self, call: Call) -> str:
+    def call(self, call: Call) -> str:
         results = HELPERS[call.api].results if call.api in HELPERS else 0
         ordered = (call.dst, *call.scratch[:results], *call.args, *call.scratch[results:])
         operands = [self._operand(operand) for operand in ordered]

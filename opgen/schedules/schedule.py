@@ -7,10 +7,13 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from opgen.base.errors import problem
 from opgen.emit.names import Names
+from opgen.emit.placeholders import Placeholder, placeholders
+from opgen.emit.routine import RoutineWriter
 from opgen.ir.operator import Operator
 from opgen.schedules.limits import ALIGN_LENGTH, MAX_BUFFERS, RESERVED_UB_BYTES
 from opgen.stages.stage import Stage
 from opgen.vector.plan import Plan, make_plan
+from opgen.vector.routine import Routine
 
 if TYPE_CHECKING:
     from opgen.schedules.explaining.account import Account
@@ -66,6 +69,12 @@ class Schedule(ABC):
     def names(self) -> Names:
         """The C++ identifiers, as the generated code has them."""
         return Names(self.plan, self.reserved_names)
+
+    def writer(self, routine: Routine, names: Names) -> RoutineWriter:
+        return RoutineWriter(routine, self.plan, names)
+
+    def placeholders(self, names: Names) -> list[Placeholder]:
+        return list(placeholders(self.plan, names, copies_inputs=True))
 
     # Reference tiling and cases. A schedule imports these on demand, since `generate` needs neither them nor NumPy.
 

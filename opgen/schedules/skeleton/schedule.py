@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from opgen.emit.names import Names
+from opgen.emit.placeholders import Placeholder, placeholders
 from opgen.ir.operator import Operator
 from opgen.schedules.schedule import Schedule
 from opgen.schedules.skeleton.plan import has_own_lengths
@@ -29,6 +31,9 @@ class Skeleton(Schedule):
         return cls(replace(make_plan(op, stage), own_lengths=True))
 
     # Code
+
+    def placeholders(self, names: Names) -> list[Placeholder]:
+        return list(placeholders(self.plan, names, copies_inputs=False))
 
     # Reference tiling and cases
 
