@@ -5,6 +5,8 @@ import json
 import math
 import random
 import re
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -352,6 +354,14 @@ def test_a_new_schedule_needs_only_a_walk_and_a_reason():
     for phrase in ("row by row, tiling key 7", "x float32 5 128 640", "Rows are short.", "each 0 3 3 1 2 2", "Muls("):
         assert phrase in text
     assert "Core 1, tile 1\nx, y: offset 512, length 128" in told.to_html()
+
+
+def test_generate_imports_no_explanation(tmp_path):
+    specs = [str(SAMPLES / f"{name}.yaml") for name in ("relu", "scaled_add", "softmax", "cann_bench/foreach_norm")]
+    code = f"import opgen, sys\nfor n, spec in enumerate({specs}): opgen.generate(spec, str(n))\nprint(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).split()
+    assert "opgen.schedules.lists.schedule" in loaded
+    assert [name for name in loaded if name.startswith("opgen.") and "expla" in name] == []
 
 
 def test_a_result_lines_up_without_its_reduced_axes():

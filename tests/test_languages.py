@@ -41,6 +41,7 @@ def test_no_text_of_a_catalogue_lacks_a_language(path):
 def unused(keys, folders):
     """A key is spelled whole, as the plural of a noun that is counted, or as `f"head-{tail}"`."""
     code = "".join(path.read_text(encoding="utf-8") for folder in folders for path in (ROOT / folder).rglob("*.py"))
+    code = code.replace("'", '"')
     heads = tuple(re.findall(r'f"([a-z-]+-)\{', code))
     return [
         key for key in keys if f'"{key}"' not in code and f'"{key[:-1]}")' not in code and not key.startswith(heads)
