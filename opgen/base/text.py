@@ -3,41 +3,47 @@
 from __future__ import annotations
 
 import codecs
+import logging
 import re
 import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+from bs4 import UnicodeDammit
+
+# UTF-8 in which any other byte stands for itself. As the last candidate it fits all data and loses none, so
+# UnicodeDammit never goes on to an XML declaration, or to chardet where that is installed.
+ANY_BYTES = "utf_8_with_stray_bytes"
+_ANY_BYTES_CODEC = codecs.CodecInfo(
+    encode=lambda text, errors="": codecs.utf_8_encode(text, "surrogateescape"),
+    decode=lambda data, errors="": codecs.utf_8_decode(data, "surrogateescape", True),
 )
+codecs.register({ANY_BYTES: _ANY_BYTES_CODEC}.get)
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # it warns of every empty file
+
+_UTF_16_BY_FIRST_ZERO = {0: ["utf-16be"], 1: ["utf-16le"]}  # without a BOM it also passes for UTF-8, so it goes first
 _LOOKALIKES = "[\uff01-\uff5e\u3000\u3001\u3010\u3011\u2018\u2019\u201c\u201d\u00a0]"
 _PLAIN = {"\u3001": ",", "\u3010": "[", "\u3011": "]", "\u2018": "'", "\u2019": "'", "\u201c": '"', "\u201d": '"'}
 
 
-def _candidates(data: bytes) -> tuple[str, ...]:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return (encoding,)
-    if b"\0" in data[:2]:
-        return ("utf-16-be" if data[0] == 0 else "utf-16-le",)
-    return ("utf-8", "gb18030", "cp1252")
+class SavedText(NamedTuple):
+    text: str  # with its own line endings
+    encoding: str = "utf-8"
+    mark: bytes = b""  # the BOM, if any
+
+
+def read_saved(data: bytes, encodings: Sequence[str]) -> SavedText:
+    """The data in the encoding of its BOM, or else in UTF-16 or the first of those given that fits."""
+    candidates = [*_UTF_16_BY_FIRST_ZERO.get(data.find(0, 0, 2), []), *encodings, ANY_BYTES]
+    found = UnicodeDammit(data, user_encodings=candidates)
+    return SavedText(found.unicode_markup or "", str(found.original_encoding), data.removesuffix(found.markup))
 
 
 def decode(data: bytes) -> str:
     """Reads UTF-8, UTF-16, GBK or Windows-1252, with any line endings. Raises UnicodeDecodeError for anything else."""
-    *others, last = _candidates(data)
-    for encoding in others:
-        try:
-            return _unix_lines(data.decode(encoding))
-        except UnicodeDecodeError:
-            continue
-    return _unix_lines(data.decode(last))
-
-
-def _unix_lines(text: str) -> str:
+    text, encoding, mark = read_saved(data, ["utf-8", "gb18030", "cp1252"])
+    if encoding == ANY_BYTES or mark not in (b"", "\ufeff".encode(encoding, "ignore")):
+        data.decode()  # raises, and tells where
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

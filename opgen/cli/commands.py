@@ -42,8 +42,7 @@ def _options(
     pass
 
 
-def make_app(wanted: str = "") -> typer.Typer:
-    """Typer builds a validator for every option that it is given, so when one command is wanted it gets only that."""
+def make_app() -> typer.Typer:
     app = typer.Typer(
         help="Generates Ascend C operator projects from a one-page spec, and verifies them without an NPU.",
         add_completion=False,
@@ -53,7 +52,6 @@ def make_app(wanted: str = "") -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_options)
-    commands = {command.__name__.removesuffix("_"): command for command in _COMMANDS}
-    for name in [wanted] if wanted in commands else commands:
-        app.command(name)(commands[name])
+    for command in _COMMANDS:
+        app.command(command.__name__.removesuffix("_"))(command)
     return app

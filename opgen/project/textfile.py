@@ -4,16 +4,11 @@ from __future__ import annotations
 
 import codecs
 import re
-from typing import NamedTuple
 
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+from opgen.base.text import ANY_BYTES, SavedText, read_saved
 
 
-class TextFile(NamedTuple):
-    text: str  # with its own line endings
-    encoding: str = "utf-8"
-    mark: bytes = b""
-
+class TextFile(SavedText):
     @property
     def unix(self) -> str:
         return self.text.replace("\r\n", "\n")
@@ -24,8 +19,7 @@ class TextFile(NamedTuple):
 
     def encode(self, text: str) -> bytes:
         """Other text, saved the way that this was."""
-        errors = "surrogatepass" if self.encoding.startswith("utf-16") else "surrogateescape"
-        return self.mark + text.encode(self.encoding, errors)
+        return self.mark + text.encode(self.encoding)
 
 
 def split_lines(text: str) -> list[str]:
@@ -35,20 +29,7 @@ def split_lines(text: str) -> list[str]:
 
 def read_text(data: bytes, like: str = "") -> TextFile:
     """Never loses a byte. `like` is text that the file probably shares lines with."""
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark) and encoding != "utf-8" and len(data) % 2 == 0:
-            return TextFile(data[len(mark) :].decode(encoding, "surrogatepass"), encoding, mark)
-    mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-    plain = TextFile(data[len(mark) :].decode("utf-8", "surrogateescape"), "utf-8", mark)
-    try:
-        data.decode("utf-8")
-    except UnicodeDecodeError:
-        try:
-            chinese = TextFile(data.decode("gb18030"), "gb18030")
-        except UnicodeDecodeError:
-            return plain
-        # An editor may have added GBK comments to a file whose other lines are still UTF-8.
-        known = set(like.split("\n"))
-        if not mark and chinese.encode(chinese.text) == data:
-            return max((chinese, plain), key=lambda file: len(known.intersection(file.unix.split("\n"))))
-    return plain
+    # An editor may have added GBK comments to a file whose other lines are still UTF-8.
+    known_lines = (line.encode(ANY_BYTES) for line in like.split("\n") if not line.isascii())
+    still_utf8 = data.startswith(codecs.BOM_UTF8) or any(line in data for line in known_lines)
+    return TextFile(*read_saved(data, ["utf-8"] if still_utf8 else ["utf-8", "gb18030"]))
