@@ -21,8 +21,7 @@ from opgen.emit.files import render_project
 from opgen.hardware import CHIPS
 from opgen.ir.formula.access import Access
 from opgen.model import Project
-from opgen.schedules.explaining.account import Account
-from opgen.schedules.explaining.walk import Tile, Walk
+from opgen.schedules.explaining import Account, Tile, Walk
 from opgen.schedules.flat.schedule import Flat
 from opgen.schedules.registry import choose_schedule, plan_operator
 from opgen.schedules.tiler import Tiling

@@ -7,23 +7,22 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from opgen.api.sources import Source, read_source, select_row
 from opgen.base.errors import InputError, RefusalError
 from opgen.base.inputs import GivenShapes, choose_chip, read_ranges, read_values, require_fitting, with_constants
 from opgen.base.language import choose_language
-from opgen.base.signature import bind_attrs, choose_row, nearest_row, read_dtypes, require_inputs, require_known
+from opgen.base.signature import bind_attrs, require_inputs
 from opgen.base.writing import write_all
 from opgen.cases.case import Case
 from opgen.ir.inference.deciding import Facts
 from opgen.schedules.registry import choose_schedule
 from opgen.spec import Operator
-from opgen.spec.dtype_rules import chosen_dtypes
-from opgen.spec.prototypes import load_spec
 from opgen.teach.explain.explanation import Explanation
 from opgen.vector.plan import Plan
 
 
 def explain(
-    spec: str | os.PathLike[str] | Operator,
+    spec: Source,
     shapes: GivenShapes,
     *,
     op: str | None = None,
@@ -39,8 +38,8 @@ def explain(
     It compiles nothing. Raises RefusalError for inputs that the operator would refuse.
     """
     language = choose_language(lang)
-    loaded = spec if isinstance(spec, Operator) else _load(spec, op)
-    require_known([op] if op else [], [loaded.name], "the spec", "operator")
+    if isinstance(loaded := read_source(spec, op), Path):
+        raise InputError(f"{spec} is a folder, not a spec", "A project keeps its specs in .opgen/specs")
     page = None if html is None else _page_path(html, loaded)
     schedule = choose_schedule(loaded)
     case = _read_case(schedule.plan, shapes, dtypes or {}, attrs or {}, values or {}, soc)
@@ -73,20 +72,11 @@ def _read_case(
         if any(dim < 0 for dim in shape):
             raise InputError(f"{name} needs a known shape, since tiling does", "`infer` takes unknown dims and ranges")
     bound = bind_attrs(op.name, op.attrs, attrs)
-    wanted = read_dtypes(op.name, op.tensor_names, dtypes) | chosen_dtypes(op, bound)
-    if op.selection:
-        rows = Facts(op, inputs, op.dtypes(nearest_row(op.tensor_names, rows, wanted)), bound).offered()
-    row = choose_row(op.name, op.tensor_names, rows, wanted, " for these shapes" if op.selection else "")
+    row = select_row(op, rows, inputs, dtypes, bound)
     require_fitting(constants, op.dtypes(row))
     if not (support := Facts(op, inputs, op.dtypes(row), bound).support()).supported:
         raise RefusalError(f"[{op.name}] {support.reason}")
     return Case(chip, row, inputs, bound, constants)
-
-
-def _load(path: str | os.PathLike[str], op: str | None) -> Operator:
-    if Path(path).is_dir():
-        raise InputError(f"{os.fspath(path)} is a folder, not a spec", "A project keeps its specs in .opgen/specs")
-    return load_spec(path, op=op)
 
 
 def _page_path(given: str | os.PathLike[str], op: Operator) -> Path:

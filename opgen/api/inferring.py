@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from opgen.api.sources import Source, known_attrs, read_source, with_spec_defaults
+from opgen.api.sources import Source, known_attrs, read_source, select_row, with_spec_defaults
 from opgen.base.errors import RefusalError
 from opgen.base.inputs import (
     GivenShapes,
@@ -23,19 +23,16 @@ from opgen.base.progress import Progress, silent
 from opgen.base.signature import (
     Shape,
     ShapeRange,
-    choose_row,
     instances,
     nearest_row,
     read_dtypes,
     require_inputs,
 )
-from opgen.ir.inference.deciding import Facts
 from opgen.ir.inference.ranges import infer_ranges
 from opgen.ir.inference.reference import infer_shapes
 from opgen.ir.shapes.rules import Custom
 from opgen.schedules.registry import choose_schedule
 from opgen.spec import Operator
-from opgen.spec.dtype_rules import chosen_dtypes
 
 
 class Output(NamedTuple):
@@ -100,10 +97,7 @@ def _from_spec(op: Operator, question: _Question, progress: Progress) -> _Answer
     shapes = {name: each.shape for name, each in given.items()}
     require_inputs(op.name, shapes, {tensor.name: tensor.optional for tensor in op.inputs})
     attrs = known_attrs(op, question.attrs)
-    wanted = read_dtypes(op.name, op.tensor_names, question.dtypes) | chosen_dtypes(op, attrs)
-    if op.selection:
-        rows = Facts(op, shapes, op.dtypes(nearest_row(op.tensor_names, rows, wanted)), attrs).offered()
-    chosen = op.dtypes(choose_row(op.name, op.tensor_names, rows, wanted, " for these shapes" if op.selection else ""))
+    chosen = op.dtypes(select_row(op, rows, shapes, question.dtypes, attrs))
     require_fitting(values, chosen)
     inferred = infer_shapes(op, shapes, attrs, values)
     for tensor in op.outputs:

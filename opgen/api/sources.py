@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from opgen.base.signature import AttrValue, bind_attrs, require_known
+from opgen.base.signature import AttrValue, Row, Shape, bind_attrs, choose_row, nearest_row, read_dtypes, require_known
+from opgen.ir.inference.deciding import Facts
 from opgen.ir.operator import Operator
 from opgen.ir.packaging import as_declared
 from opgen.project.state import read_state
+from opgen.spec.dtype_rules import chosen_dtypes
 from opgen.spec.prototypes import load_spec
 
 if TYPE_CHECKING:
@@ -31,6 +33,21 @@ def read_source(source: Source, op: str | None) -> Operator | Path:
 def known_attrs(op: Operator, given: Mapping[str, Any]) -> dict[str, AttrValue]:
     """Those that are given or have a default. An answer may not need the others."""
     return bind_attrs(op.name, [attr for attr in op.attrs if attr.name in given or attr.default is not None], given)
+
+
+def select_row(
+    op: Operator,
+    rows: Sequence[Row],
+    shapes: Mapping[str, Shape],
+    dtypes: Mapping[str, str],
+    attrs: Mapping[str, AttrValue],
+) -> Row:
+    """The one that has the dtypes given or chosen by an attribute, among those that `select` offers for the shapes."""
+    wanted = read_dtypes(op.name, op.tensor_names, dtypes) | chosen_dtypes(op, attrs)
+    if not op.selection:
+        return choose_row(op.name, op.tensor_names, rows, wanted)
+    offered = Facts(op, shapes, op.dtypes(nearest_row(op.tensor_names, rows, wanted)), attrs).offered()
+    return choose_row(op.name, op.tensor_names, offered, wanted, " for these shapes")
 
 
 def with_spec_defaults(root: Path, opdef: OpDef, given: Mapping[str, Any]) -> dict[str, Any]:

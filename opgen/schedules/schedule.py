@@ -16,8 +16,7 @@ from opgen.vector.plan import Plan, make_plan
 from opgen.vector.routine import Routine
 
 if TYPE_CHECKING:
-    from opgen.schedules.explaining.account import Account
-    from opgen.schedules.explaining.launch import Launch
+    from opgen.schedules.explaining import Account, Launch
     from opgen.schedules.tiler import Tiler
 
 

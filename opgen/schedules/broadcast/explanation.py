@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from opgen.schedules.explaining.account import Account
-from opgen.schedules.explaining.launch import Launch
+from opgen.schedules.explaining import Account, Launch
 from opgen.schedules.flat.explanation import FlatWalk, about_scalars, explain_flat
 from opgen.schedules.general.explanation import expansions, explain_boxes
 from opgen.schedules.general.tiling import BoxTiling

@@ -1,1 +1,26 @@
 """What a schedule explains a launch with. It is given a `Launch`, and gives an `Account`."""
+
+from opgen.schedules.explaining.account import Account, Region
+from opgen.schedules.explaining.blocks import Block, Figure, Table, abridged
+from opgen.schedules.explaining.launch import Launch
+from opgen.schedules.explaining.line import Line, Work
+from opgen.schedules.explaining.walk import Part, Tile, Visit, Walk
+from opgen.schedules.explaining.wording import Wording, span
+
+__all__ = [
+    "Account",
+    "Block",
+    "Figure",
+    "Launch",
+    "Line",
+    "Part",
+    "Region",
+    "Table",
+    "Tile",
+    "Visit",
+    "Walk",
+    "Wording",
+    "Work",
+    "abridged",
+    "span",
+]

@@ -7,12 +7,7 @@ from collections.abc import Sequence
 
 from opgen.base.division import ceil_div
 from opgen.ir.formula.access import Access
-from opgen.schedules.explaining.account import Account
-from opgen.schedules.explaining.blocks import Table
-from opgen.schedules.explaining.launch import Launch
-from opgen.schedules.explaining.line import Line
-from opgen.schedules.explaining.walk import Part, Tile, Walk
-from opgen.schedules.explaining.wording import span
+from opgen.schedules.explaining import Account, Launch, Line, Part, Table, Tile, Walk, span
 from opgen.schedules.flat.tiling import Split, largest_tile
 from opgen.schedules.limits import ALIGN_LENGTH
 from opgen.schedules.tiler import Tiling

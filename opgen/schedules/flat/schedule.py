@@ -9,8 +9,7 @@ from opgen.schedules.schedule import Schedule
 from opgen.stages.stage import Stage
 
 if TYPE_CHECKING:
-    from opgen.schedules.explaining.account import Account
-    from opgen.schedules.explaining.launch import Launch
+    from opgen.schedules.explaining import Account, Launch
     from opgen.schedules.flat.tiling import FlatTiler
 
 

@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from opgen.base.division import ceil_div, round_up
-from opgen.schedules.general.space import BLOCK_BYTES, Space, SpaceTensor, dims_in
+from opgen.schedules.general.space import Space, SpaceTensor, dims_in
+from opgen.schedules.limits import BLOCK_BYTES
 
 DIRECT, SCALAR, GATHER = range(3)
 TILE_UNIT = 128  # elements: whole repeats in any dtype, as Compare needs

@@ -6,8 +6,7 @@ import math
 
 from opgen.base.division import ceil_div
 from opgen.hardware.costs import RATES, REPEAT_BYTES, WHOLE_REDUCE_RATE
-from opgen.schedules.explaining.line import Line, Work
-from opgen.schedules.explaining.walk import Tile, Visit
+from opgen.schedules.explaining import Line, Tile, Visit, Work
 from opgen.schedules.general.cut import Cut
 from opgen.schedules.general.reduce import LANES, MAX_STRIP_PITCH, MAX_STRIP_ROWS, columns_by_row, worth_strips
 from opgen.schedules.general.space import dims_in

@@ -6,11 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from opgen.base.signature import format_shape
 from opgen.ir.formula.access import Access
-from opgen.schedules.explaining.account import Account, Region
-from opgen.schedules.explaining.blocks import Block, Table
-from opgen.schedules.explaining.launch import Launch
-from opgen.schedules.explaining.line import Line
-from opgen.schedules.explaining.wording import Wording
+from opgen.schedules.explaining import Account, Block, Launch, Line, Region, Table, Wording
 from opgen.schedules.flat.explanation import fill_line
 from opgen.schedules.general.cut import DIRECT, GATHER, SCALAR, Cut, Placed
 from opgen.schedules.general.tiling import BoxTiling

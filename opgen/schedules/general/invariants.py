@@ -19,7 +19,8 @@ from opgen.schedules.general.cut import (
     Placed,
 )
 from opgen.schedules.general.reduce import LANES, MAX_ROWS
-from opgen.schedules.general.space import BLOCK_BYTES, Space, SpaceTensor, dims_in
+from opgen.schedules.general.space import Space, SpaceTensor, dims_in
+from opgen.schedules.limits import BLOCK_BYTES
 
 
 def broken_invariants(cut: Cut, space: Space, chip: Chip, block_dim: int, element_bytes: int) -> list[str]:

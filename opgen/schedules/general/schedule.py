@@ -12,8 +12,7 @@ from opgen.stages.stage import Stage
 from opgen.vector.plan import Plan, make_plan
 
 if TYPE_CHECKING:
-    from opgen.schedules.explaining.account import Account
-    from opgen.schedules.explaining.launch import Launch
+    from opgen.schedules.explaining import Account, Launch
     from opgen.schedules.general.tiling import BoxTiler
 
 

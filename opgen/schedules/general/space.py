@@ -12,10 +12,10 @@ from opgen.base.signature import Attr, AttrValue, Shape
 from opgen.hardware import DType
 from opgen.ir.inference.arguments import resolve_axis
 from opgen.schedules.flat.tiling import MAX_LENGTH, length_of
+from opgen.schedules.limits import BLOCK_BYTES
 from opgen.stages.stage import Stage
 
 MAX_DIMS = 8
-BLOCK_BYTES = 32
 
 
 class SpaceTensor(NamedTuple):

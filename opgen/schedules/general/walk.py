@@ -6,9 +6,7 @@ import math
 from collections.abc import Sequence
 
 from opgen.ir.formula.access import Access
-from opgen.schedules.explaining.launch import Launch
-from opgen.schedules.explaining.line import Line, Work
-from opgen.schedules.explaining.walk import Part, Tile, Visit, Walk
+from opgen.schedules.explaining import Launch, Line, Part, Tile, Visit, Walk, Work
 from opgen.schedules.general.cut import SCALAR
 from opgen.schedules.general.estimate import call_counts, gather_work, reducer_work
 from opgen.schedules.general.space import dims_in

@@ -7,11 +7,7 @@ from dataclasses import replace
 from opgen.base.division import ceil_div
 from opgen.base.signature import format_shape
 from opgen.ir.formula.access import Access
-from opgen.schedules.explaining.account import Account
-from opgen.schedules.explaining.blocks import Table, abridged
-from opgen.schedules.explaining.launch import Launch
-from opgen.schedules.explaining.line import Line
-from opgen.schedules.explaining.wording import span
+from opgen.schedules.explaining import Account, Launch, Line, Table, abridged, span
 from opgen.schedules.flat.explanation import about_scalars, about_split, fill_line, split_figures
 from opgen.schedules.flat.tiling import Split
 from opgen.schedules.general.explanation import row_tables, scratch_region

@@ -13,8 +13,7 @@ from opgen.stages.stage import Stage
 from opgen.vector.plan import make_plan
 
 if TYPE_CHECKING:
-    from opgen.schedules.explaining.account import Account
-    from opgen.schedules.explaining.launch import Launch
+    from opgen.schedules.explaining import Account, Launch
     from opgen.schedules.lists.tiling import ListTiler
 
 

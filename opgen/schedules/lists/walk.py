@@ -9,9 +9,7 @@ from typing import NamedTuple
 
 from opgen.base.division import ceil_div, round_up
 from opgen.ir.formula.access import Access
-from opgen.schedules.explaining.launch import Launch
-from opgen.schedules.explaining.line import Line, Work
-from opgen.schedules.explaining.walk import Part, Tile, Visit, Walk
+from opgen.schedules.explaining import Launch, Line, Part, Tile, Visit, Walk, Work
 from opgen.schedules.flat.tiling import Split
 from opgen.schedules.general.cut import Cut
 from opgen.schedules.general.estimate import reducer_work

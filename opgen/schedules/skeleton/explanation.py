@@ -5,9 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from opgen.ir.formula.access import Access
-from opgen.schedules.explaining.account import Account
-from opgen.schedules.explaining.launch import Launch
-from opgen.schedules.explaining.walk import Part, Tile
+from opgen.schedules.explaining import Account, Launch, Part, Tile
 from opgen.schedules.flat.explanation import FlatWalk, explain_flat
 from opgen.schedules.flat.tiling import FlatTiling
 from opgen.schedules.skeleton.tiling import moved_length

@@ -10,8 +10,7 @@ from opgen.base.signature import owner
 from opgen.hardware import costs
 from opgen.hardware.costs import CALL_CYCLES, RATES, REPEAT_BYTES, SLOW_RATE
 from opgen.ir.formula.access import Access
-from opgen.schedules.explaining.line import Line, Work
-from opgen.schedules.explaining.walk import Visit, Walk
+from opgen.schedules.explaining import Line, Visit, Walk, Work
 from opgen.vector.helpers import HELPERS, Helper
 
 TIMELINE_STEPS = 6

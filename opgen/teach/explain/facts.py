@@ -11,9 +11,7 @@ from opgen.cases.case import Case
 from opgen.ir.inference.ranges import largest_shapes
 from opgen.ir.operator import Operator
 from opgen.ir.shapes.rules import Custom
-from opgen.schedules.explaining.account import Account, Region
-from opgen.schedules.explaining.launch import Launch
-from opgen.schedules.explaining.line import Line
+from opgen.schedules.explaining import Account, Launch, Line, Region
 from opgen.schedules.scalars import scalar_fields
 from opgen.schedules.schedule import Schedule
 from opgen.teach.explain.estimate import Bar, Estimate, Estimator

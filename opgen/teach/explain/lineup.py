@@ -8,8 +8,7 @@ from collections.abc import Iterator
 
 from opgen.base.signature import Attr
 from opgen.ir.inference.arguments import Arguments, reduced_axes
-from opgen.schedules.explaining.blocks import Block, Table
-from opgen.schedules.explaining.launch import Launch
+from opgen.schedules.explaining import Block, Launch, Table
 
 
 def line_up(launch: Launch) -> Iterator[Block]:

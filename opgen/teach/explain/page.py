@@ -5,7 +5,7 @@ from __future__ import annotations
 import jinja2
 
 from opgen.base.resources import shipped
-from opgen.schedules.explaining.blocks import Figure, Table
+from opgen.schedules.explaining import Figure, Table
 from opgen.teach.explain.drawing import WIDTH, Picture
 from opgen.teach.explain.pictures import draw_timelines, draw_ub
 from opgen.teach.explain.story import Story

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from opgen.schedules.explaining.wording import Wording, duration
+from opgen.schedules.explaining import Wording
 from opgen.schedules.limits import RESERVED_UB_BYTES
 from opgen.teach.explain.drawing import WIDTH, Label, Picture, Rect
 from opgen.teach.explain.estimate import PHASES
 from opgen.teach.explain.facts import Facts
+from opgen.teach.explain.formats import duration
 
 _LEFT = 130
 _ROW = 20

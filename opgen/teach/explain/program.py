@@ -9,10 +9,9 @@ from opgen.emit.names import work_view
 from opgen.emit.routine import RoutineWriter
 from opgen.hardware import DTYPES
 from opgen.ir.formula.access import Access
-from opgen.schedules.explaining.launch import Launch
-from opgen.schedules.explaining.line import Line
-from opgen.schedules.explaining.wording import printable
+from opgen.schedules.explaining import Launch, Line
 from opgen.schedules.schedule import Schedule
+from opgen.teach.explain.formats import printable
 from opgen.vector.compose import nearest_mode
 from opgen.vector.steps import GENERIC, HALF, INT, REDUCE, Branch, Call, Gate, Scalar, Step, Tile
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from opgen.base.signature import format_attr_value
 from opgen.hardware.costs import FITTED_FAMILY
-from opgen.schedules.explaining.blocks import Block, Figure, Table
-from opgen.schedules.explaining.wording import duration, printable, volume
+from opgen.schedules.explaining import Block, Figure, Table
 from opgen.schedules.limits import MIN_CORE_LENGTH, RESERVED_UB_BYTES
 from opgen.teach.explain.estimate import TIMELINE_STEPS, basic_calls
 from opgen.teach.explain.facts import Facts
+from opgen.teach.explain.formats import duration, printable, volume
 from opgen.teach.explain.lineup import line_up
 from opgen.teach.explain.program import formula_view
 

@@ -6,9 +6,9 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from opgen.schedules.explaining.blocks import Figure, Table
-from opgen.schedules.explaining.wording import duration
+from opgen.schedules.explaining import Figure, Table
 from opgen.teach.explain.estimate import PHASES
+from opgen.teach.explain.formats import duration
 from opgen.teach.explain.story import Story
 
 _COLUMNS = 100

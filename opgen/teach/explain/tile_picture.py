@@ -6,8 +6,7 @@ import math
 from collections.abc import Iterator
 
 from opgen.base.signature import format_shape
-from opgen.schedules.explaining.walk import Part, Tile, Walk
-from opgen.schedules.explaining.wording import Wording
+from opgen.schedules.explaining import Part, Tile, Walk, Wording
 from opgen.teach.explain.drawing import WIDTH, Label, Picture, Rect, text_width
 
 _MAX_ROWS = 64

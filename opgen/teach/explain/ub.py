@@ -6,9 +6,7 @@ from collections.abc import Sequence
 
 from opgen.base.division import round_up
 from opgen.ir.formula.access import Access
-from opgen.schedules.explaining.account import Account, Region
-from opgen.schedules.explaining.launch import Launch
-from opgen.schedules.explaining.line import Line
+from opgen.schedules.explaining import Account, Launch, Line, Region
 from opgen.schedules.limits import BLOCK_BYTES
 from opgen.vector.buffers import Buffer
 
@@ -25,14 +23,11 @@ def _region(launch: Launch, account: Account, buffer: Buffer) -> Region:
     say, names = launch.wording(), launch.names
     if buffer.is_queue:
         accesses = (each for name in buffer.tensors for each in (Access(name), *launch.plan.stage.accesses(name)))
-        held, copies, views = (
-            buffer.tensors,
-            account.queue_depth,
-            tuple(dict.fromkeys(map(launch.queue_view, accesses))),
-        )
+        held, views = buffer.tensors, tuple(dict.fromkeys(map(launch.queue_view, accesses)))
     else:
         widened = (access for access, owner in launch.variant.wide_buffers.items() if owner == buffer.access)
-        held, copies, views = tuple(map(launch.label, widened)), 1, (names.view(buffer),)
+        held, views = tuple(map(launch.label, widened)), (names.view(buffer),)
+    copies = account.queue_depth if buffer.is_queue else 1
     holds = say(f"role-{buffer.role}", names=say.listed(held))
     size = (account.result_length if buffer.on_results else account.tile_length) * buffer.bits(launch.dtypes) // 8
     return Region(names.buffer(buffer), buffer.role, holds, size, copies, views, lasting=buffer.role == "total")
