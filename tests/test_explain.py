@@ -17,13 +17,12 @@ from opgen.api.explaining import explain
 from opgen.base.language import LANGUAGES
 from opgen.base.signature import owner
 from opgen.cases.case import Case
-from opgen.emit.files import render_project
 from opgen.hardware import CHIPS
 from opgen.ir.formula.access import Access
 from opgen.model import Project
 from opgen.schedules.explaining import Account, Tile, Walk
 from opgen.schedules.flat.schedule import Flat
-from opgen.schedules.registry import choose_schedule, plan_operator
+from opgen.schedules.registry import choose_schedule
 from opgen.schedules.tiler import Tiling
 from opgen.teach.explain.explanation import Explanation
 from opgen.teach.explain.facts import Facts
@@ -228,10 +227,10 @@ def test_it_counts_the_calls_in_helpers(tmp_path):
         ("shape_custom", {"x": [99], "weight": [3]}, {}),
     ],
 )
-def test_its_calls_and_buffers_are_the_kernels(name, shapes, attrs):
+def test_its_calls_and_buffers_are_the_kernels(tmp_path, name, shapes, attrs):
     spec = load(name)
-    files = render_project([plan_operator(spec)]).files
-    kernel = " ".join(files[f"op_kernel/{spec.snake}.cpp"].split())
+    opgen.generate(spec, tmp_path)
+    kernel = " ".join((tmp_path / f"op_kernel/{spec.snake}.cpp").read_text(encoding="utf-8").split())
     told = explain(spec, shapes, attrs=attrs, dtypes={} if name != "adam_step" else {"var": "bfloat16"}).to_json()
     assert told["calls"]
     assert [call["code"] for call in told["calls"] if call["code"] not in kernel] == []
