@@ -21,7 +21,7 @@ from opgen.schedules.general.code import shared_context
 from opgen.schedules.skeleton.code import length_fields
 from opgen.spec import Operator
 from opgen.spec.models import CALLERS
-from opgen.vector.helpers import HELPERS
+from opgen.vector.maths import MATH_FUNCTIONS
 from opgen.vector.plan import Plan
 
 PLUGIN_FOLDERS = {"tensorflow": "framework/tf_plugin", "onnx": "framework/onnx_plugin"}
@@ -73,7 +73,9 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
         }
         require_current_parts(op, host, own[f"op_host/{op.snake}.cpp"])
         if kernel["helpers"]:
-            text = "\n".join(render(f"math/{HELPERS[name].template}.h", kernel["math"]) for name in kernel["helpers"])
+            text = "\n".join(
+                render(f"math/{MATH_FUNCTIONS[name].template}.h", kernel["math"]) for name in kernel["helpers"]
+            )
             own[f"op_kernel/{op.snake}_math.h"] = render("op_kernel/op_math.h", {"op": op, "helper_text": text})
         written = []
         if op.callers:

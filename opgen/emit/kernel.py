@@ -18,7 +18,7 @@ from opgen.schedules.lists.code import foreach_context
 from opgen.schedules.skeleton.code import Length, own_lengths
 from opgen.vector.buffers import MAX_QUEUES, WORK_ROLES
 from opgen.vector.compose import nearest_mode, rounds_floats
-from opgen.vector.helpers import with_dependencies
+from opgen.vector.maths import with_dependencies
 from opgen.vector.plan import Plan
 from opgen.vector.routine import Routine
 from opgen.vector.steps import GENERIC, calls

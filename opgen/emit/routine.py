@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from opgen.emit import cpp
 from opgen.emit.names import Names, work_view
 from opgen.vector.buffers import WORK_ROLES
-from opgen.vector.helpers import HELPERS
+from opgen.vector.maths import MATH_FUNCTIONS
 from opgen.vector.plan import Plan
 from opgen.vector.routine import Routine
 from opgen.vector.steps import (
@@ -114,7 +114,7 @@ class RoutineWriter:
         yield "}"
 
     def call(self, call: Call) -> str:
-        results = HELPERS[call.api].results if call.api in HELPERS else 0
+        results = MATH_FUNCTIONS[call.api].results if call.api in MATH_FUNCTIONS else 0
         ordered = (call.dst, *call.scratch[:results], *call.args, *call.scratch[results:])
         operands = [self._operand(operand) for operand in ordered]
         if call.api == REDUCE:

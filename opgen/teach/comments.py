@@ -5,9 +5,10 @@ from __future__ import annotations
 import fnmatch
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
-from opgen.base.language import Texts, catalogue
+from opgen.base.language import catalogue
+from opgen.ir.formula.operations import OPERATIONS
 from opgen.project.notes import MARK, without_notes
 
 NOTES = "texts/notes"
@@ -16,25 +17,32 @@ _NOT_CODE = re.compile(r'//(?:\\\n|[^\n])*|/\*.*?\*/|R"(\w*)\(.*?\)\1"|"(?:\\.|[
 
 def annotate(files: Mapping[str, str], language: str) -> dict[str, str]:
     """The files with each note above the first statement that its anchor matches. Earlier notes are replaced."""
-    texts = Texts(NOTES, language)
+    notes = [*catalogue(NOTES).values(), *_operation_notes()]
     return {
-        path: _annotate(path, without_notes(text), texts) if path.endswith((".cpp", ".h")) else text
+        path: _annotate(path, without_notes(text), notes, language) if path.endswith((".cpp", ".h")) else text
         for path, text in files.items()
     }
 
 
-def _annotate(path: str, text: str, texts: Texts) -> str:
+def _operation_notes() -> Iterator[Mapping[str, str]]:
+    for operation in OPERATIONS.values():
+        if operation.note:
+            yield {"in": "op_kernel/*.cpp", "at": rf"\b{operation.call}\(", **operation.note}
+
+
+def _annotate(path: str, text: str, notes: Sequence[Mapping[str, str]], language: str) -> str:
     # Comments and strings hold users' text, which must not be taken for an anchor. Each becomes a blot, and its
     # line breaks become continuations, so that no note lands inside one.
     code = _NOT_CODE.sub(lambda found: "\0" + "\\\n" * found[0].count("\n"), text)
     lines, code_lines = text.split("\n"), code.split("\n")
-    notes = defaultdict(list)
-    for name, note in catalogue(NOTES).items():
+    placed = defaultdict(list)
+    for note in notes:
         if fnmatch.fnmatchcase(path, note["in"]) and (found := re.search(note["at"], code, re.MULTILINE)):
-            notes[_statement_start(code_lines, code.count("\n", 0, found.start()))].append((found.start(), name))
-    for at in sorted(notes, reverse=True):
+            start = _statement_start(code_lines, code.count("\n", 0, found.start()))
+            placed[start].append((found.start(), note[language]))
+    for at in sorted(placed, reverse=True):
         indent = lines[at][: len(lines[at]) - len(lines[at].lstrip())]
-        lines[at:at] = [indent + MARK + line for _, name in sorted(notes[at]) for line in texts(name).split("\n")]
+        lines[at:at] = [indent + MARK + line for _, said in sorted(placed[at]) for line in said.splitlines()]
     return "\n".join(lines)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from opgen.ir.formula.access import Access
-from opgen.vector.helpers import HELPERS
+from opgen.vector.maths import MATH_FUNCTIONS
 from opgen.vector.steps import (
     MASK,
     NUMBER,
@@ -32,8 +32,8 @@ class _Buffer:
 
 def _overwrites_safely(call: Call) -> bool:
     """Whether the destination may be a source that the call reads for the last time."""
-    if call.api in HELPERS:
-        return HELPERS[call.api].in_place
+    if call.api in MATH_FUNCTIONS:
+        return MATH_FUNCTIONS[call.api].in_place
     return all(source.type == call.dst.type for source in call.sources if source.type != MASK)
 
 

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Sequence
 
 from opgen.base.errors import problem
 from opgen.ir.formula.graph import Graph, Reduction
+from opgen.ir.formula.operations import OPERATIONS, ROUNDINGS
 
 MAX_BRANCH_DEPTH = 32
 
 Guard = tuple[tuple[int, int], ...]  # the sides of `choose` nodes under which a node is needed
 
-_HIDE_ZERO_SIGN = ("abs", "exp", "cos", "sigmoid", "log", "relu", "sign", "lt", "le", "gt", "ge", "eq", "ne")
 _KEEP_WHOLE = ("neg", "abs", "relu", "maximum", "minimum")
 
 
@@ -47,7 +47,7 @@ def whole_numbers(graph: Graph) -> set[int]:
     whole: set[int] = set()
     for index in graph.live():
         node = graph.nodes[index]
-        rounded = node.op in ("floor", "ceil", "round") or (node.op == "const" and type(node.value) is int)
+        rounded = node.op in ROUNDINGS or (node.op == "const" and type(node.value) is int)
         if rounded or (node.op in _KEEP_WHOLE and whole.issuperset(node.args)):
             whole.add(index)
     return whole
@@ -58,8 +58,8 @@ def zero_sign_matters(graph: Graph) -> set[int]:
     matters: set[int] = set()
     for index in reversed(graph.live()):
         node = graph.nodes[index]
-        if index in matters and node.op not in _HIDE_ZERO_SIGN:
+        if index in matters and node.args and not OPERATIONS[node.op].hides_zero_sign:
             matters.update(node.args)
         if node.op in ("div", "floordiv", "rsqrt", "pow"):
-            matters.add(node.args[node.op.endswith("div")])
+            matters.add(node.args[1 if node.op in ("div", "floordiv") else 0])
     return matters

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from opgen.hardware import Family
-from opgen.vector.helpers import HELPERS
+from opgen.vector.maths import MATH_FUNCTIONS
 from opgen.vector.steps import FLOAT, HALF, INT, MASK, Call, Operand, Scalar, Step, Tile
 
 MAX_UNROLLED_POWER = 16
@@ -63,17 +63,17 @@ class Vector:
         return Tile(element, "value", self._count, self.reduced)
 
     def call(self, api: str, *args: Operand, mode: str = "", to: str | None = None) -> Tile:
-        scratch = tuple(map(self.fresh, HELPERS[api].scratch)) if api in HELPERS else ()
+        scratch = tuple(map(self.fresh, MATH_FUNCTIONS[api].scratch)) if api in MATH_FUNCTIONS else ()
         dst = self.fresh(to or args[0].type)
         self.steps.append(Call(api, dst, args, mode, scratch, self.node))
         return dst
 
     def results(self, api: str, *args: Operand) -> tuple[Tile, ...]:
-        """Calls a helper that has several."""
+        """Calls a maths function that has several."""
         first = self.call(api, *args)
         last = self.steps[-1]
         assert isinstance(last, Call)
-        return (first, *last.scratch[: HELPERS[api].results])
+        return (first, *last.scratch[: MATH_FUNCTIONS[api].results])
 
     def redirect(self, dst: Tile, note: str = "") -> None:
         """Makes the last call write to `dst`."""

@@ -11,7 +11,7 @@ from opgen.hardware import DTYPES, DType, Family
 from opgen.hardware.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, INT32
 from opgen.ir.formula.graph import Graph, Node
 from opgen.ir.formula.kinds import WHOLE, find_kinds, kind_of, kinds_of, widest
-from opgen.ir.formula.operations import OPERATIONS
+from opgen.ir.formula.operations import OPERATIONS, MathFunction
 from opgen.ir.formula.passes import Passes
 from opgen.vector.analysis import Guard, common_guard, find_guards, find_twins, whole_numbers, zero_sign_matters
 from opgen.vector.bits import Bits
@@ -44,22 +44,7 @@ ELEMENTS = {"float": FLOAT, "int": INT, "bool": BYTE}
 
 Lowered = Operand | Condition | Long
 
-_COMMUTATIVE = {"add": "Add", "mul": "Mul", "maximum": "Max", "minimum": "Min"}
-_UNARY = {
-    "relu": "Relu",
-    "exp": "Exp",
-    "log": "Ln",
-    "sqrt": "Sqrt",
-    "expm1": "VecExpm1",
-    "log1p": "VecLog1p",
-    "tanh": "VecTanh",
-    "sigmoid": "VecSigmoid",
-    "erf": "VecErf",
-    "sin": "VecSin",
-    "cos": "VecCos",
-}
 _ROUNDINGS = {"floor": "FLOOR", "ceil": "CEIL", "round": "RINT"}
-_LOSE_NEGATIVE_ZERO = ("floor", "ceil", "round", "log1p")
 
 
 def element_of(dtype: DType) -> str:
@@ -337,13 +322,11 @@ class _Lowering:
         if operation.typing == "compare":
             return vector.compare(op.upper(), *args)
         if len(args) == 2:
-            if op in _COMMUTATIVE:
-                return vector.commutative(_COMMUTATIVE[op], *args)
-            return {"sub": vector.subtract, "div": vector.divide, "pow": vector.power}[op](*args)
+            return self._binary(op, *args)
         x = vector.tile(args[0])
-        result = self._unary(op, x)
+        result = vector.call(operation.call, x) if operation.call else self._compose_unary(op, x)
         if isinstance(result, Tile) and kind == "float" and index in self.signed_zeros:
-            if op in _LOSE_NEGATIVE_ZERO:
+            if operation.loses_zero_sign:
                 return vector.call("VecCopySign", result, x)
             if op == "sign":  # NumPy's sign of -0 is +0
                 return vector.call("Adds", result, Scalar(FLOAT, 0.0))
@@ -393,10 +376,16 @@ class _Lowering:
             return self.longs.compare(node.op.upper(), *args)
         return self.longs.binary(node.op, *args) if len(args) == 2 else self.longs.unary(node.op, *args)
 
-    def _unary(self, op: str, x: Tile) -> Lowered:
+    def _binary(self, op: str, a: Operand, b: Operand) -> Tile:
+        operation, vector = OPERATIONS[op], self.vector
+        if isinstance(operation.vector, MathFunction):
+            return vector.call(operation.call, vector.tile(a), vector.tile(b))
+        if operation.commutes:
+            return vector.commutative(operation.call, a, b)
+        return {"sub": vector.subtract, "div": vector.divide, "pow": vector.power}[op](a, b)
+
+    def _compose_unary(self, op: str, x: Tile) -> Lowered:
         vector = self.vector
-        if op in _UNARY:
-            return vector.call(_UNARY[op], x)
         if op in _ROUNDINGS:
             return vector.cast(x, FLOAT, _ROUNDINGS[op]) if x.type == FLOAT else x
         if op == "rsqrt":  # the chip's Rsqrt is only an estimate

@@ -12,8 +12,8 @@ from opgen.hardware import DTYPES, DType, Family
 from opgen.ir.formula.access import Access
 from opgen.ir.formula.graph import Graph
 from opgen.vector.allocation import add_barriers, allocate, find_shared
-from opgen.vector.helpers import HELPERS
 from opgen.vector.lower import element_of, lower
+from opgen.vector.maths import MATH_FUNCTIONS
 from opgen.vector.steps import FLOAT, INT, REDUCER_CALLS, Call, Step, Tile, calls, rewrite, without_unused
 
 _DTYPE_NAMES = {dtype.cpp: dtype.name for dtype in DTYPES.values()}
@@ -72,9 +72,9 @@ def formula_routine(
 
 
 def _require(graph: Graph, call: Call, family: Family) -> None:
-    if call.api in HELPERS and HELPERS[call.api].shifts and not family.has("ShiftLeft", INT):
+    if call.api in MATH_FUNCTIONS and MATH_FUNCTIONS[call.api].shifts and not family.has("ShiftLeft", INT):
         missing = "ShiftLeft"
-    elif call.api in (*HELPERS, *REDUCER_CALLS):
+    elif call.api in (*MATH_FUNCTIONS, *REDUCER_CALLS):
         return
     elif call.api == "Cast":
         pair = (call.args[0].type, call.dst.type)

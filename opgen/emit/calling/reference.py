@@ -17,29 +17,8 @@ from opgen.vector.plan import Plan
 
 _LONGEST = 70  # an expression gets a name of its own beyond this
 _TAKEN = frozenset({"np", "harness", "given", "dtypes", "float", *keyword.kwlist})
-_SYMBOLS = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
-_SYMBOLS |= {"bitand": "&", "bitor": "|", "xor": "^"}
-_SYMBOLS |= {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
-# The others are NumPy's, under their own name.
-_FUNCTIONS = {
-    "mul": "np.multiply",
-    "div": "np.divide",
-    "floordiv": "np.floor_divide",
-    "mod": "np.remainder",
-    "shl": "np.left_shift",
-    "shr": "np.right_shift",
-    "and": "np.logical_and",
-    "or": "np.logical_or",
-    "not": "np.logical_not",
-    "neg": "np.negative",
-    "round": "np.rint",
-    "choose": "np.where",
-    "pow": "harness.power",
-    "erf": "harness.erf",
-    "rsqrt": "harness.rsqrt",
-    "sigmoid": "harness.sigmoid",
-}
-_POSITIVE_DOMAINS = frozenset({"log", "log1p", "sqrt", "rsqrt", "pow", "div"})
+# Python's own numbers refuse to divide by zero, and add two conditions up to 2.
+_UFUNCS = {"add": "np.add({0}, {1})", "mul": "np.multiply({0}, {1})", "div": "np.divide({0}, {1})"}
 
 
 def literal(value: Any) -> str:
@@ -52,10 +31,11 @@ def literal(value: Any) -> str:
 
 def data_range(graph: Graph | None) -> tuple[float, float]:
     """Positive numbers where an input goes straight into a function that is undefined or huge for others."""
-    for node in graph.nodes if graph else ():
-        operand = node.args[node.op == "div"] if node.op in _POSITIVE_DOMAINS else None
-        if graph and operand is not None and graph.nodes[operand].op == "input":
-            exponent = graph.nodes[node.args[-1]]
+    nodes = graph.nodes if graph else ()
+    for node in nodes:
+        side = OPERATIONS[node.op].positive if node.args else None
+        if side is not None and nodes[node.args[side]].op == "input":
+            exponent = nodes[node.args[-1]]
             if node.op != "pow" or type(exponent.value) is not int or exponent.value < 0:
                 return 0.25, 2.0
     return -2.0, 2.0
@@ -145,10 +125,9 @@ class _Writer:
 
     def _meets_long(self, node: Node, arg: int) -> bool:
         """Whether this operand is an int32 tensor only where the operation is in int64."""
-        operands = node.args[OPERATIONS[node.op].typing == "select" :]
-        if arg not in operands or self._graph.nodes[arg].on_host:
+        if arg not in node.operands or self._graph.nodes[arg].on_host:
             return False
-        rows = zip(*(self._kinds[each] for each in (arg, *operands)), strict=True)
+        rows = zip(*(self._kinds[each] for each in (arg, *node.operands)), strict=True)
         return {widest(row) for row in rows if row[0] == "int"} == {"long"}
 
     def _expression(self, index: int, node: Node) -> str:
@@ -165,13 +144,14 @@ class _Writer:
             for side in (side for side in (0, 1) if self._graph.nodes[node.args[side]].on_host):
                 if dtype := self._held_as(self._unrounded.get(node.args[1 - side], ()), "float", 2):
                     args[side] = f"harness.like({args[side]}, {dtype})"
-        # Python's own numbers refuse to divide by zero, and add two conditions up to 2.
-        unlike_numpy = node.op == "div" or (node.op in ("add", "mul") and "bool" in self._kinds[index])
-        if node.op in _SYMBOLS and not (node.on_host and unlike_numpy):
+        pattern = OPERATIONS[node.op].numpy
+        if node.on_host and node.op in _UFUNCS and (node.op == "div" or "bool" in self._kinds[index]):
+            pattern = _UFUNCS[node.op]
+        if pattern.startswith("{0}"):
             self._infix.add(index)
             bare = {arg for arg, text in zip(node.args, args, strict=True) if text == self._texts[arg]} & self._infix
-            left, right = (f"({text})" if arg in bare else text for arg, text in zip(node.args, args, strict=True))
-            return f"{left} {_SYMBOLS[node.op]} {right}"
+            enclosed = (f"({text})" if arg in bare else text for arg, text in zip(node.args, args, strict=True))
+            return pattern.format(*enclosed)
         if node.op == "cast":
             call = f"harness.rounded({args[0]}, {self._dtype(node.value)})"
         elif isinstance(node.value, Reduction):
@@ -180,17 +160,15 @@ class _Writer:
             call = f"harness.reduce(np.{node.op}, {args[0]}, {axes}, {keep}{empty})"
         elif node.op == "pow" and node.on_host:
             call = f"harness.scalar_power({', '.join(args)})"
-        elif node.op == "relu":
-            call = f"np.maximum({args[0]}, 0)"
         elif node.op in ROUNDINGS and set(self._kinds[index]) != {"float"}:
-            call = f"harness.whole({_FUNCTIONS.get(node.op, f'np.{node.op}')}, {args[0]})"
+            call = f"harness.whole({pattern.removesuffix('({0})')}, {args[0]})"
         else:
             if OPERATIONS[node.op].typing == "real" and set(self._kinds[node.args[0]]) != {"float"}:
                 args[0] = f"harness.real({args[0]})"
-            call = f"{_FUNCTIONS.get(node.op, f'np.{node.op}')}({', '.join(args)})"
+            call = pattern.format(*args)
         if node.op in ("invert", "shl") and (dtype := self._held_as(self._typed.get(index, ()), "int", 1)):
             call = f"harness.rounded({call}, {dtype})"
-        return call + ".item()" * node.on_host  # a Python number leaves the precision to the tensors
+        return f"{call}.item()" if node.on_host else call  # a Python number leaves the precision to the tensors
 
     def _held_as(self, holders: Holders, kind: str, size: int) -> str:
         """The dtype that these share, if in some row it is of this kind and at most this size."""

@@ -25,7 +25,6 @@ Observer = Callable[[Node, list[Array], Array], Array]
 
 QUIRKS = frozenset({"saturating_half", "flushes_subnormals"})  # the traits in which a chip departs from NumPy
 _LARGEST_HALF = 65504
-_FLUSHING = ("div", "floordiv", "mod", "exp", "log", "sqrt", "rsqrt", "sigmoid", "pow")
 _INDICES: dict[str, Callable[..., Any]] = {"argmax": np.argmax, "argmin": np.argmin}
 
 
@@ -117,7 +116,7 @@ class Evaluator:
         listed = [] if axes is None else np.ravel(inputs[axes] if isinstance(node.value.axes, str) else axes).tolist()
         if axes is None or (not listed and self._empty_axes_reduce_all):
             return tuple(range(rank)), keep
-        return tuple(sorted({axis + rank * (axis < 0) for axis in listed})), keep
+        return tuple(sorted({axis + rank if axis < 0 else axis for axis in listed})), keep
 
     def _reduce(self, node: Node, operand: Array, inputs: Mapping[str, Array], observe: Observer | None) -> Array:
         """Sums are exact and rounded once, since the order of their terms is the kernel's choice."""
@@ -157,7 +156,7 @@ class Evaluator:
             function, operands = np.sqrt, operands[:1]  # as NumPy's ** does
         if common != "float":
             return np.asarray(function(*operands))
-        flushes = self._flushes and real is np.float32 and node.op in _FLUSHING
+        flushes = self._flushes and real is np.float32 and operation.flushes
         operands = [_flush(x) if flushes and (node.op, i) != ("pow", 1) else x for i, x in enumerate(operands)]
         # A library function goes through float64, so that it is correctly rounded on every platform.
         result = np.asarray(function(*(x.astype(np.float64) if operation.ulps else x for x in operands)))

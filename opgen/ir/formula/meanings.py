@@ -1,14 +1,16 @@
-"""What each elementwise operation means, in NumPy."""
+"""The NumPy text of each elementwise operation, as a function."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from opgen.base.arrays import Array
+from opgen.ir.formula.operations import OPERATIONS, ROUNDINGS, Operation
 
 _erf = np.frompyfunc(math.erf, 1, 1)
 
@@ -35,49 +37,19 @@ def _whole(function: Callable[[Array], Array]) -> Callable[[Array], Array]:
     return lambda x: function(x) if x.dtype.kind == "f" else x
 
 
-NUMPY: dict[str, Callable[..., Any]] = {
-    "add": np.add,
-    "sub": np.subtract,
-    "mul": np.multiply,
-    "div": np.divide,
-    "neg": np.negative,
-    "floordiv": np.floor_divide,
-    "mod": np.remainder,
-    "bitand": np.bitwise_and,
-    "bitor": np.bitwise_or,
-    "xor": np.bitwise_xor,
-    "invert": np.invert,
-    "shl": np.left_shift,
-    "shr": np.right_shift,
-    "lt": np.less,
-    "le": np.less_equal,
-    "gt": np.greater,
-    "ge": np.greater_equal,
-    "eq": np.equal,
-    "ne": np.not_equal,
-    "and": np.logical_and,
-    "or": np.logical_or,
-    "not": np.logical_not,
-    "abs": np.abs,
-    "exp": np.exp,
-    "expm1": np.expm1,
-    "log": np.log,
-    "log1p": np.log1p,
-    "sqrt": np.sqrt,
-    "rsqrt": lambda x: 1 / np.sqrt(x),
-    "tanh": np.tanh,
-    "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
-    "erf": lambda x: np.asarray(_erf(x), np.float64),
-    "sin": np.sin,
-    "cos": np.cos,
-    "relu": lambda x: _maximum(x, np.zeros_like(x)),
-    "sign": np.sign,
-    "floor": _whole(np.floor),
-    "ceil": _whole(np.ceil),
-    "round": _whole(np.rint),
-    "isnan": np.isnan,
-    "isinf": np.isinf,
-    "pow": _power,
-    "maximum": _maximum,
-    "minimum": _minimum,
-}
+_HARNESS = SimpleNamespace(
+    erf=lambda x: np.asarray(_erf(x), np.float64),
+    power=_power,
+    rsqrt=lambda x: 1 / np.sqrt(x),
+    sigmoid=lambda x: 1 / (1 + np.exp(-x)),
+)
+
+
+def _compiled(operation: Operation) -> Any:
+    names = "abc"[: operation.arity]
+    return eval(f"lambda {', '.join(names)}: {operation.numpy.format(*names)}", {"np": np, "harness": _HARNESS})
+
+
+NUMPY: dict[str, Callable[..., Any]] = {name: _compiled(row) for name, row in OPERATIONS.items() if row.numpy}
+NUMPY |= {name: _whole(NUMPY[name]) for name in ROUNDINGS}
+NUMPY |= {"maximum": _maximum, "minimum": _minimum, "relu": lambda x: _maximum(x, np.zeros_like(x))}

@@ -1,10 +1,10 @@
-"""The table of operations: how each is typed, folded, and computed on the host."""
+"""The table of operations. A row says how one is typed, folded, computed in NumPy, on the host and in the kernel."""
 
 from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
 # number: the result has the widest kind of the operands. real: always float. compare and test: bool from numbers.
@@ -14,21 +14,44 @@ from typing import Any, Literal, NamedTuple
 Typing = Literal["number", "real", "compare", "test", "logic", "bits", "select", "cast", "reduce"]
 
 
+class MathFunction(NamedTuple):
+    """A function that a kernel gets as source, in `<op>_math.h`, because the chip has no single call for it."""
+
+    name: str
+    template: str  # under templates/math
+    scratch: tuple[str, ...] = ()  # the element type of each tile that it takes after its operands
+    needs: tuple[str, ...] = ()  # the other functions that it calls
+    in_place: bool = False  # its destination may be one of its sources
+    shifts: bool = False  # it is for chips that have shifts
+    calls: int = 1  # the basic calls that it makes
+    slow: int = 0  # those of them that take half a repeat in a cycle
+    small: int = 0  # further calls, on a single block each
+    results: int = 0  # how many of its scratch tiles, from the first on, are further results
+
+
 class Operation(NamedTuple):
     arity: int
     typing: Typing
-    host: (
-        str  # C++ on doubles or Integers; a leading `(` marks an expression whose parentheses may be dropped at the top
-    )
+    # Python for the evaluator and the callers' reference: one operator, or a call. `harness` has what NumPy lacks.
+    numpy: str = ""
+    # C++ on doubles or Integers. A leading `(` marks an expression whose parentheses may be dropped at the top.
+    host: str = ""
     fold: Callable[..., Any] | None = None  # on literals
+    vector: str | MathFunction = ""  # the one call that does it on a tile; without one, `opgen.vector` composes it
     commutes: bool = False
-    ulps: float = 0  # how far the kernel's float32 result may lie from the exact one, unless it is correctly rounded
     on_bools: str = ""  # the logical operation that NumPy means by it when every operand is a condition
     on_integers: str = ""  # C++ on Integers, where it differs from `host`
-    bounds: tuple[float, float] = (
-        -math.inf,
-        math.inf,
-    )  # a library function never leaves them, and reaches them exactly
+    ulps: float = 0  # how far the kernel's float32 result may lie from the exact one, unless it is correctly rounded
+    bounds: tuple[float, float] = (-math.inf, math.inf)  # the kernel never leaves them, and reaches them exactly
+    hides_zero_sign: bool = False  # -0 and +0 give the same result
+    loses_zero_sign: bool = False  # the kernel gives +0 where NumPy gives -0
+    flushes: bool = False  # a chip that flushes subnormals does so in its operands and its result
+    positive: int | None = None  # the operand for which examples draw positive data, since it is undefined or huge else
+    note: Mapping[str, str] | None = None  # by language: the teaching comment above its first `call`
+
+    @property
+    def call(self) -> str:
+        return self.vector if isinstance(self.vector, str) else self.vector.name
 
 
 def _power(base: float, exponent: float) -> float:
@@ -45,67 +68,131 @@ def _rounding(function: Callable[[float], int]) -> Callable[[float], float]:
     return lambda x: x if isinstance(x, int) or math.isinf(x) else math.copysign(function(x), x)
 
 
-OPERATIONS = {
-    "add": Operation(2, "number", "({0} + {1})", operator.add, commutes=True, on_bools="or"),
-    "sub": Operation(2, "number", "({0} - {1})", operator.sub),
-    "mul": Operation(2, "number", "({0} * {1})", operator.mul, commutes=True, on_bools="and"),
-    "div": Operation(2, "real", "({0} / {1})", operator.truediv),
-    "neg": Operation(1, "number", "(-{0})", operator.neg),
-    "floordiv": Operation(2, "number", "FloorDivide({0}, {1})", operator.floordiv, ulps=1),
-    "mod": Operation(2, "number", "Remainder({0}, {1})", operator.mod),
-    "bitand": Operation(2, "bits", "({0} & {1})", operator.and_, commutes=True, on_bools="and"),
-    "bitor": Operation(2, "bits", "({0} | {1})", operator.or_, commutes=True, on_bools="or"),
-    "xor": Operation(2, "bits", "({0} ^ {1})", operator.xor, commutes=True, on_bools="ne"),
-    "invert": Operation(1, "bits", "(~{0})", operator.invert, on_bools="not"),
-    "shl": Operation(2, "bits", "({0} << {1})", _shift_left),
-    "shr": Operation(2, "bits", "({0} >> {1})", operator.rshift),
-    "lt": Operation(2, "compare", "({0} < {1})"),
-    "le": Operation(2, "compare", "({0} <= {1})"),
-    "gt": Operation(2, "compare", "({0} > {1})"),
-    "ge": Operation(2, "compare", "({0} >= {1})"),
-    "eq": Operation(2, "compare", "({0} == {1})", commutes=True),
-    "ne": Operation(2, "compare", "({0} != {1})", commutes=True),
-    "and": Operation(2, "logic", "({0} && {1})", commutes=True),
-    "or": Operation(2, "logic", "({0} || {1})", commutes=True),
-    "not": Operation(1, "logic", "(!{0})"),
-    "choose": Operation(3, "select", "({0} ? {1} : {2})"),
+def _comparison(symbol: str, commutes: bool = False) -> Operation:
+    text = f"{{0}} {symbol} {{1}}"
+    return Operation(2, "compare", text, f"({text})", commutes=commutes, hides_zero_sign=True)
+
+
+# fmt: off
+_OPERATORS = {
+    "add": Operation(2, "number", "{0} + {1}", "({0} + {1})", operator.add, "Add", commutes=True, on_bools="or"),
+    "sub": Operation(2, "number", "{0} - {1}", "({0} - {1})", operator.sub),
+    "mul": Operation(2, "number", "{0} * {1}", "({0} * {1})", operator.mul, "Mul", commutes=True, on_bools="and"),
+    "div": Operation(2, "real", "{0} / {1}", "({0} / {1})", operator.truediv, flushes=True, positive=1),
+    "neg": Operation(1, "number", "np.negative({0})", "(-{0})", operator.neg),
+    "floordiv": Operation(
+        2, "number", "np.floor_divide({0}, {1})", "FloorDivide({0}, {1})", operator.floordiv, ulps=1, flushes=True,
+    ),
+    "mod": Operation(2, "number", "np.remainder({0}, {1})", "Remainder({0}, {1})", operator.mod, flushes=True),
+    "bitand": Operation(2, "bits", "{0} & {1}", "({0} & {1})", operator.and_, commutes=True, on_bools="and"),
+    "bitor": Operation(2, "bits", "{0} | {1}", "({0} | {1})", operator.or_, commutes=True, on_bools="or"),
+    "xor": Operation(2, "bits", "{0} ^ {1}", "({0} ^ {1})", operator.xor, commutes=True, on_bools="ne"),
+    "invert": Operation(1, "bits", "np.invert({0})", "(~{0})", operator.invert, on_bools="not"),
+    "shl": Operation(2, "bits", "np.left_shift({0}, {1})", "({0} << {1})", _shift_left),
+    "shr": Operation(2, "bits", "np.right_shift({0}, {1})", "({0} >> {1})", operator.rshift),
+    "lt": _comparison("<"),
+    "le": _comparison("<="),
+    "gt": _comparison(">"),
+    "ge": _comparison(">="),
+    "eq": _comparison("==", commutes=True),
+    "ne": _comparison("!=", commutes=True),
+    "and": Operation(2, "logic", "np.logical_and({0}, {1})", "({0} && {1})", commutes=True),
+    "or": Operation(2, "logic", "np.logical_or({0}, {1})", "({0} || {1})", commutes=True),
+    "not": Operation(1, "logic", "np.logical_not({0})", "(!{0})"),
+    "choose": Operation(3, "select", "np.where({0}, {1}, {2})", "({0} ? {1} : {2})"),
     # No formula spells these two: a power that the host works out in integers, and a scalar as a tensor would hold it.
-    "whole_pow": Operation(2, "bits", "Power({0}, {1})"),
-    "stored": Operation(1, "real", "RoundTo({dtype}, {0})"),
-    "sum": Operation(1, "reduce", ""),
-    "mean": Operation(1, "reduce", ""),
-    "max": Operation(1, "reduce", ""),
-    "min": Operation(1, "reduce", ""),
-    "argmax": Operation(1, "reduce", ""),
-    "argmin": Operation(1, "reduce", ""),
-    # The elementwise functions that a formula can call by name start here.
-    "abs": Operation(1, "number", "std::fabs({0})", abs, on_integers="Absolute({0})"),
-    "exp": Operation(1, "real", "std::exp({0})", math.exp, ulps=2),
-    "expm1": Operation(1, "real", "std::expm1({0})", math.expm1, ulps=3, bounds=(-1, math.inf)),
-    "log": Operation(1, "real", "std::log({0})", math.log, ulps=2),
-    "log1p": Operation(1, "real", "std::log1p({0})", math.log1p, ulps=3),
-    "sqrt": Operation(1, "real", "std::sqrt({0})", math.sqrt),
-    "rsqrt": Operation(1, "real", "(1.0 / std::sqrt({0}))", lambda x: 1 / math.sqrt(x), ulps=2),
-    "tanh": Operation(1, "real", "std::tanh({0})", math.tanh, ulps=3, bounds=(-1, 1)),
-    "sigmoid": Operation(1, "real", "(1.0 / (1.0 + std::exp(0.0 - {0})))", ulps=3, bounds=(0, 1)),
-    "erf": Operation(1, "real", "std::erf({0})", math.erf, ulps=3, bounds=(-1, 1)),
-    "sin": Operation(1, "real", "std::sin({0})", math.sin, ulps=3, bounds=(-1, 1)),
-    "cos": Operation(1, "real", "std::cos({0})", math.cos, ulps=3, bounds=(-1, 1)),
-    "relu": Operation(1, "number", "Maximum({0}, 0.0)", on_integers="Maximum({0}, 0)"),
-    "sign": Operation(1, "number", "Sign({0})"),
-    "floor": Operation(1, "number", "std::floor({0})", _rounding(math.floor), on_integers="{0}"),
-    "ceil": Operation(1, "number", "std::ceil({0})", _rounding(math.ceil), on_integers="{0}"),
-    "round": Operation(1, "number", "std::nearbyint({0})", _rounding(round), on_integers="{0}"),
-    "isnan": Operation(1, "test", "std::isnan({0})"),
-    "isinf": Operation(1, "test", "std::isinf({0})"),
-    "pow": Operation(2, "number", "std::pow({0}, {1})", _power, ulps=4, on_integers="Power({0}, {1})"),
-    "maximum": Operation(2, "number", "Maximum({0}, {1})", commutes=True, on_bools="or"),
-    "minimum": Operation(2, "number", "Minimum({0}, {1})", commutes=True, on_bools="and"),
-    "where": Operation(3, "select", "({0} ? {1} : {2})"),
-    "cast": Operation(1, "cast", ""),
+    "whole_pow": Operation(2, "bits", host="Power({0}, {1})"),
+    "stored": Operation(1, "real", host="RoundTo({dtype}, {0})"),
 }
-FUNCTIONS = (*list(OPERATIONS)[list(OPERATIONS).index("abs") :], "clip")
+
+# Those that a formula calls by name.
+_FUNCTIONS = {
+    "abs": Operation(
+        1, "number", "np.abs({0})", "std::fabs({0})", abs, on_integers="Absolute({0})", hides_zero_sign=True,
+    ),
+    "exp": Operation(
+        1, "real", "np.exp({0})", "std::exp({0})", math.exp, "Exp", ulps=2, hides_zero_sign=True, flushes=True,
+    ),
+    "expm1": Operation(
+        1, "real", "np.expm1({0})", "std::expm1({0})", math.expm1,
+        MathFunction("VecExpm1", "expm1", ("float", "mask"), ("Polynomial",), calls=19, slow=1),
+        ulps=3, bounds=(-1, math.inf),
+    ),
+    "log": Operation(
+        1, "real", "np.log({0})", "std::log({0})", math.log, "Ln",
+        ulps=2, hides_zero_sign=True, flushes=True, positive=0,
+    ),
+    "log1p": Operation(
+        1, "real", "np.log1p({0})", "std::log1p({0})", math.log1p,
+        MathFunction("VecLog1p", "log1p", ("float", "float"), calls=9, slow=2),
+        ulps=3, loses_zero_sign=True, positive=0,
+    ),
+    "sqrt": Operation(1, "real", "np.sqrt({0})", "std::sqrt({0})", math.sqrt, "Sqrt", flushes=True, positive=0),
+    "rsqrt": Operation(
+        1, "real", "harness.rsqrt({0})", "(1.0 / std::sqrt({0}))", lambda x: 1 / math.sqrt(x),
+        ulps=2, flushes=True, positive=0,
+    ),
+    "sigmoid": Operation(
+        1, "real", "harness.sigmoid({0})", "(1.0 / (1.0 + std::exp(0.0 - {0})))", None,
+        MathFunction("VecSigmoid", "sigmoid", ("float",), in_place=True, calls=7, slow=3),
+        ulps=3, bounds=(0, 1), hides_zero_sign=True, flushes=True,
+    ),
+    "tanh": Operation(
+        1, "real", "np.tanh({0})", "std::tanh({0})", math.tanh,
+        MathFunction("VecTanh", "tanh", ("float", "float", "mask"), ("Polynomial",), calls=22, slow=2),
+        ulps=3, bounds=(-1, 1),
+    ),
+    "erf": Operation(
+        1, "real", "harness.erf({0})", "std::erf({0})", math.erf,
+        MathFunction(
+            "VecErf", "erf", ("float", "float", "float", "mask"), ("FusedPolynomial",), calls=25, slow=1, small=12,
+        ),
+        ulps=3, bounds=(-1, 1),
+    ),
+    "sin": Operation(
+        1, "real", "np.sin({0})", "std::sin({0})", math.sin,
+        MathFunction("VecSin", "sin", ("float", "float"), ("ShiftedSine",), calls=41),
+        ulps=3, bounds=(-1, 1),
+    ),
+    "cos": Operation(
+        1, "real", "np.cos({0})", "std::cos({0})", math.cos,
+        MathFunction("VecCos", "cos", ("float", "float"), ("ShiftedSine",), calls=41),
+        ulps=3, bounds=(-1, 1), hides_zero_sign=True,
+    ),
+    "relu": Operation(
+        1, "number", "np.maximum({0}, 0)", "Maximum({0}, 0.0)", None, "Relu",
+        on_integers="Maximum({0}, 0)", hides_zero_sign=True,
+    ),
+    "sign": Operation(1, "number", "np.sign({0})", "Sign({0})", hides_zero_sign=True),
+    "floor": Operation(
+        1, "number", "np.floor({0})", "std::floor({0})", _rounding(math.floor), on_integers="{0}", loses_zero_sign=True,
+    ),
+    "ceil": Operation(
+        1, "number", "np.ceil({0})", "std::ceil({0})", _rounding(math.ceil), on_integers="{0}", loses_zero_sign=True,
+    ),
+    "round": Operation(
+        1, "number", "np.rint({0})", "std::nearbyint({0})", _rounding(round), on_integers="{0}", loses_zero_sign=True,
+    ),
+    "isnan": Operation(1, "test", "np.isnan({0})", "std::isnan({0})"),
+    "isinf": Operation(1, "test", "np.isinf({0})", "std::isinf({0})"),
+    "pow": Operation(
+        2, "number", "harness.power({0}, {1})", "std::pow({0}, {1})", _power,
+        ulps=4, on_integers="Power({0}, {1})", flushes=True, positive=0,
+    ),
+    "maximum": Operation(
+        2, "number", "np.maximum({0}, {1})", "Maximum({0}, {1})", None, "Max", commutes=True, on_bools="or",
+    ),
+    "minimum": Operation(
+        2, "number", "np.minimum({0}, {1})", "Minimum({0}, {1})", None, "Min", commutes=True, on_bools="and",
+    ),
+    "where": Operation(3, "select", "np.where({0}, {1}, {2})", "({0} ? {1} : {2})"),
+    "cast": Operation(1, "cast"),
+}
+# fmt: on
+
 REDUCTIONS = ("sum", "mean", "max", "min", "argmax", "argmin")
+OPERATIONS = _OPERATORS | _FUNCTIONS | dict.fromkeys(REDUCTIONS, Operation(1, "reduce"))
+FUNCTIONS = (*_FUNCTIONS, "clip")
 ROUNDINGS = ("floor", "ceil", "round")
 SELECTIONS = ("maximum", "minimum", "where", "choose", "max", "min")  # each gives one of its operands as it is
 MAX_QUOTIENT = 2.0**48  # from here on, `%` of floats gives NaN

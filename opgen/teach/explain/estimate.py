@@ -10,13 +10,14 @@ from opgen.base.signature import owner
 from opgen.hardware import costs
 from opgen.hardware.costs import CALL_CYCLES, RATES, REPEAT_BYTES, SLOW_RATE
 from opgen.ir.formula.access import Access
+from opgen.ir.formula.operations import MathFunction
 from opgen.schedules.explaining import Line, Visit, Walk, Work
-from opgen.vector.helpers import HELPERS, Helper
+from opgen.vector.maths import MATH_FUNCTIONS
 
 TIMELINE_STEPS = 6
 PHASES = ("CopyIn", "Compute", "CopyOut")
 
-_BASIC = Helper("")
+_BASIC = MathFunction("", "")
 _SAMPLES = 48
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread evenly, and fall in with no period of the walk
 
@@ -52,7 +53,7 @@ class Estimate(NamedTuple):
 
 
 def basic_calls(api: str) -> int:
-    helper = HELPERS.get(api, _BASIC)
+    helper = MATH_FUNCTIONS.get(api, _BASIC)
     return helper.calls + helper.small
 
 
@@ -146,6 +147,6 @@ class Estimator:
             elif line.api in RATES:
                 yield Work(1, length / RATES[line.api])
             else:
-                helper = HELPERS.get(line.api, _BASIC)
+                helper = MATH_FUNCTIONS.get(line.api, _BASIC)
                 cycles = (helper.calls - helper.slow) * plain + helper.slow * length / SLOW_RATE + helper.small
                 yield Work(basic_calls(line.api), cycles)
