@@ -95,7 +95,7 @@ def _split_list(text: str) -> list[str]:
     text = text.strip()
     items, depth, start = [], 0, 0
     for index, char in enumerate(text):
-        depth += (char == "[") - (char == "]")
+        depth += {"[": 1, "]": -1}.get(char, 0)
         if char == "," and depth == 0:
             items.append(text[start:index])
             start = index + 1

@@ -2,11 +2,12 @@
 
 import dataclasses
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import opgen
+from opgen.base.callbacks import Offer, Support
 from opgen.base.signature import format_shape
 from opgen.base.text import plural
 from opgen.cli.arguments import pairs, ranges, shapes, tensors
@@ -149,9 +150,18 @@ def infer(
             if value or count or with_ranges:
                 raise opgen.InputError("--select and --support take no --value, --count or --ranges")
             dtypes, attrs = pairs("--dtype", dtype, "x=float16"), pairs("--attr", attr, "scale=0.5")
-            question = {"shapes": ranges(shape), "op": op, "dtypes": dtypes, "attrs": attrs, "soc": soc}
-            supported = _ask(source, question, select, support, as_json)
-        raise typer.Exit(0 if supported else 1)
+            dims, offer, verdict = ranges(shape), None, None
+            with progress() as show:
+                if select:
+                    offer = opgen.select_formats(
+                        source, dims, op=op, dtypes=dtypes, attrs=attrs, soc=soc, progress=show
+                    )
+                if support:
+                    verdict = opgen.check_support(
+                        source, dims, op=op, dtypes=dtypes, attrs=attrs, soc=soc, progress=show
+                    )
+            _show_answers(offer, verdict, as_json)
+        raise typer.Exit(0 if verdict is None or verdict.supported else 1)
     with reporting(as_json):
         with progress() as show:
             outputs = opgen.infer(
@@ -177,18 +187,14 @@ def infer(
             )
 
 
-def _ask(source: Path, question: dict[str, Any], select: bool, support: bool, as_json: bool) -> bool:
-    with progress() as show:
-        offer = opgen.select_formats(source, **question, progress=show) if select else {}
-        verdict = opgen.check_support(source, **question, progress=show) if support else None
+def _show_answers(offer: Offer | None, verdict: Support | None, as_json: bool) -> None:
     if as_json:
-        print_json(({"select": offer} if select else {}) | ({"support": verdict.to_json()} if verdict else {}))
-    else:
-        for key, entry in offer.items():
-            print(f"{key} {entry['name']}: " + "; ".join(f"{k} {v}" for k, v in entry.items() if k != "name"))
-        if verdict:
-            print("supported" if verdict.supported else f"not supported: {verdict.reason}")
-    return verdict is None or verdict.supported
+        print_json(({} if offer is None else {"select": offer}) | ({"support": verdict.to_json()} if verdict else {}))
+        return
+    for key, entry in (offer or {}).items():
+        print(f"{key} {entry['name']}: " + "; ".join(f"{k} {v}" for k, v in entry.items() if k != "name"))
+    if verdict:
+        print("supported" if verdict.supported else f"not supported: {verdict.reason}")
 
 
 def check(

@@ -60,8 +60,9 @@ def _point_onward(course: "Course") -> None:
         print(course.texts("finished"))
         return
     command = course.command("check" if course.status(lesson) == "started" else "start", lesson)
-    unrecorded = opgen.Course(course.directory).language != course.language
-    print(course.texts("next", command=command + f" --lang {course.language}" * unrecorded))
+    if opgen.Course(course.directory).language != course.language:  # the folder has not recorded it yet
+        command += f" --lang {course.language}"
+    print(course.texts("next", command=command))
 
 
 def _start(course: "Course", which: str | None) -> None:

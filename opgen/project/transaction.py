@@ -40,15 +40,6 @@ class Write(NamedTuple):
     mode: int | None = None  # of a file that is removed, so that it comes back as it was
 
 
-def inside(root: Path, path: str) -> Path:
-    """Where one path really leads, which must be within the project. For many, keep a Tree."""
-    return Path(Tree(root).find(path).real)
-
-
-def read_bytes(root: Path, path: str) -> bytes | None:
-    return Tree(root).read(path)
-
-
 def require_settled(root: Path) -> None:
     if (root / _PENDING).exists():
         raise InputError(

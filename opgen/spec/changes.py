@@ -96,23 +96,23 @@ def _compare_attr(old: Attr, new: Attr) -> Iterator[SpecChange]:
     elif repr(old.default) != repr(new.default):
         default = format_attr_value(new.default) or "''"
         now = "is now required" if new.default is None else f"now defaults to {default}"
-        yield SpecChange(f"attribute {new.name} {now}", "callers that leave it out" * (old.default is not None))
+        yield SpecChange(f"attribute {new.name} {now}", "callers that leave it out" if old.default is not None else "")
     if set(old.choices) != set(new.choices):
         narrower = bool(new.choices) and not (old.choices and set(old.choices) <= set(new.choices))
-        yield SpecChange(f"the choices of {new.name} changed", "callers that pass another value" * narrower)
+        yield SpecChange(f"the choices of {new.name} changed", "callers that pass another value" if narrower else "")
 
 
 def _compare_tensor(role: str, old: Tensor, new: Tensor) -> Iterator[SpecChange]:
     name = new.declared
     if _form(old.shape) != _form(new.shape):
         stricter = role == "input" and new.shape is not None
-        yield SpecChange(f"the shape rule of {name} changed", "callers whose shapes do not fit it" * stricter)
+        yield SpecChange(f"the shape rule of {name} changed", "callers whose shapes do not fit it" if stricter else "")
     if _form(old.values) != _form(new.values):
         text = f"the values of {name} are {f'now {new.values}' if new.values else 'no longer bounded'}"
-        yield SpecChange(text, "callers whose data lies outside them" * (not _covers(new.values, old.values)))
+        yield SpecChange(text, "" if _covers(new.values, old.values) else "callers whose data lies outside them")
     if old.optional != new.optional:
         text = f"{role} {name} is now {'optional' if new.optional else 'required'}"
-        yield SpecChange(text, "callers that leave it out" * old.optional)
+        yield SpecChange(text, "callers that leave it out" if old.optional else "")
     for what, was, now in (
         ("list", old.is_list, new.is_list),
         ("constant", bool(old.value_depend), bool(new.value_depend)),
@@ -121,7 +121,7 @@ def _compare_tensor(role: str, old: Tensor, new: Tensor) -> Iterator[SpecChange]
             yield SpecChange(f"{role} {name} is {'now' if now else 'no longer'} a {what}", "callers that pass it")
     if old.value_depend and new.value_depend and old.value_depend != new.value_depend:
         text = f"the value_depend of {name} is now {new.value_depend}"
-        yield SpecChange(text, "graphs in which it is not a constant" * (new.value_depend == "required"))
+        yield SpecChange(text, "graphs in which it is not a constant" if new.value_depend == "required" else "")
 
 
 def _covers(new: ValueRange | None, old: ValueRange | None) -> bool:
@@ -145,7 +145,7 @@ def _compare_rows(old: Operator, new: Operator, rows: _Rows) -> Iterator[SpecCha
             yield SpecChange(f"dtypes {word}: {', '.join(labels)}", breaks)
     was, now = ({row for row in own if row.dtypes in kept} for own in (before, after))
     if was != now:
-        yield SpecChange("the formats changed", "callers that use the old ones" * bool(was - now))
+        yield SpecChange("the formats changed", "callers that use the old ones" if was - now else "")
 
 
 def _compare_chips(old: Operator, new: Operator, rows: _Rows) -> Iterator[SpecChange]:
@@ -161,14 +161,14 @@ def _compare_chips(old: Operator, new: Operator, rows: _Rows) -> Iterator[SpecCh
             narrowed.append(chip)
     if changed:
         callers = f"callers on {', '.join(narrowed)} that use the dtypes or formats that it leaves out"
-        yield SpecChange("config changed", callers * bool(narrowed))
+        yield SpecChange("config changed", callers if narrowed else "")
 
 
 def _compare_conditions(old: Operator, new: Operator, rows: _Rows) -> Iterator[SpecChange]:
     callers = "callers whose inputs no longer qualify"
     if _form(old.support) != _form(new.support):
         had, has = ({_form(demand.condition) for demand in op.support} for op in (old, new))
-        yield SpecChange("support changed", callers * bool(has - had))
+        yield SpecChange("support changed", callers if has - had else "")
     was, now = ([(_form(rule.condition), rows.common(op, rule.rows)) for rule in op.selection] for op in (old, new))
     if was != now:
-        yield SpecChange("select changed", callers * bool(now))
+        yield SpecChange("select changed", callers if now else "")

@@ -78,7 +78,7 @@ class ConditionParser(RuleParser):
         variables = self._scope.attrs if isinstance(tree, ast.Name) else [*self._scope.attrs, *self._scope.inputs]
         if not names.isdisjoint(variables):
             message = f"`{source_text(subject)}` can only be compared with a literal, not with `{source_text(tree)}`"
-            raise self._error(message, "If that is text, put it in quotes" * isinstance(tree, ast.Name))
+            raise self._error(message, "If that is text, put it in quotes" if isinstance(tree, ast.Name) else "")
         return source_text(tree)
 
     def _value(self, attr: Attr, literal: str) -> object:

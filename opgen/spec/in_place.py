@@ -16,7 +16,7 @@ SUFFIX = "_ref"
 
 
 def output_name(declared: str, inputs: Container[str]) -> str:
-    return declared + SUFFIX * (declared in inputs)
+    return declared + SUFFIX if declared in inputs else declared
 
 
 def parse_in_place(

@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from opgen.base.errors import Diagnostic, InputError, Position, problem, suggest
 from opgen.base.signature import ATTR_TYPES, Attr, Row, format_attr_value, read_attr_value
 from opgen.base.text import lookalike_hint
-from opgen.hardware import DTYPES, FAMILIES, Family, find_chip, find_dtype
+from opgen.hardware import DEFAULT_FAMILY, DTYPES, FAMILIES, Family, find_chip, find_dtype
 from opgen.hardware.dtypes import INT32, INT64
 from opgen.ir.formula.graph import Graph
 from opgen.ir.formula.resolve import check_types
@@ -28,7 +28,6 @@ from opgen.spec.value_text import with_value_ranges
 
 MAX_TENSORS = 64
 MAX_ATTRS = 256
-SUPPORTED_FAMILIES = tuple(FAMILIES)
 _SKELETON_HINT = "Leave `compute` out, for a skeleton"
 _CALLER_SPELLINGS = {"tf": "tensorflow", "torch": "pytorch"}
 _VALUE_NEEDS = ("required", "optional", "tiling")
@@ -87,7 +86,7 @@ class _Reader:
             t._replace(
                 shape=shapes.rules.get(t.name),
                 constant=t.name in constants or (bool(t.value_depend) and formula is None),
-                value_depend=t.value_depend or "required" * (t.name in constants),
+                value_depend=t.value_depend or ("required" if t.name in constants else ""),
                 dtype_attr=dtype_attrs.get(t.declared) if index >= len(model.inputs) else None,
             )
             for index, t in enumerate(tensors)
@@ -168,8 +167,9 @@ class _Reader:
                     message = f"the build calls an output in place '{own}', which leaves no room for both '{other}'"
                     self.report(position, f"{message} and '{name}'")
                 elif (other, other_role) != (name, role):
-                    hint = "The build writes names in capitals, so case does not tell them apart" * (other != name)
-                    self.report(position, f"{role} '{name}' has the name of {other_role} '{other}'", hint)
+                    hint = "The build writes names in capitals, so case does not tell them apart"
+                    message = f"{role} '{name}' has the name of {other_role} '{other}'"
+                    self.report(position, message, hint if other != name else "")
         for name in self.model.types:
             taken = find_dtype(name) in DTYPES.values() or name in inputs | self.model.outputs
             if taken or not (name.isascii() and name.isidentifier()):
@@ -184,12 +184,10 @@ class _Reader:
             if chip is not None:
                 families.append(chip.family)
             elif _OTHER_CHIPS.fullmatch(name):
-                self.report(position, f"opgen does not generate for {name}", f"Chips: {', '.join(SUPPORTED_FAMILIES)}")
+                self.report(position, f"opgen does not generate for {name}", f"Chips: {', '.join(FAMILIES)}")
             else:
-                self.report(
-                    position, f"unknown chip '{name}'", lookalike_hint(name) or suggest(name, SUPPORTED_FAMILIES)
-                )
-        return tuple(dict.fromkeys(families)) or (FAMILIES[SUPPORTED_FAMILIES[0]],)
+                self.report(position, f"unknown chip '{name}'", lookalike_hint(name) or suggest(name, FAMILIES))
+        return tuple(dict.fromkeys(families)) or (DEFAULT_FAMILY,)
 
     def _attr(self, name: str, model: AttrModel) -> Attr:
         path = ("attrs", name)

@@ -7,7 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, GetPydanticS
 from pydantic.json_schema import JsonSchemaValue
 
 from opgen.base.signature import ATTR_TYPES
-from opgen.hardware import DTYPES
+from opgen.hardware import DEFAULT_FAMILY, DTYPES, FAMILIES
 
 CALLERS = ("tensorflow", "onnx", "aclnn", "pytorch")
 FILTER_KEYS = ("dtypes", "formats")  # in the order of a Row
@@ -48,13 +48,12 @@ def _also_allows(schema: JsonSchemaValue) -> GetPydanticSchema:
 
 _ANY_CASE = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
 _ONE_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
-_CHIP_EXAMPLES = ("ascend910b", "ascend910_93", "ascend310b", "ascend310p", "ascend950")
 _SHAPE = {"anyOf": [{"type": "string"}, {"type": "array", "items": {"type": ["string", "integer"]}}]}
 _ENDS = {"type": "array", "items": {"type": ["string", "number"]}, "minItems": 2, "maxItems": 2}
 Names = Annotated[list[str], Field(min_length=1), _ONE_OR_MANY]
 Dtypes = Annotated[Names, WithJsonSchema(_names(*DTYPES))]
 Formats = Annotated[Names, WithJsonSchema(_names("ND", "NCHW", "NHWC"))]
-Chips = Annotated[Names, WithJsonSchema(_names(*_CHIP_EXAMPLES))]
+Chips = Annotated[Names, WithJsonSchema(_names(*FAMILIES))]
 Callers = Annotated[list[str], _ONE_OR_MANY, WithJsonSchema(_names(*CALLERS))]
 ShapeText = Annotated[Any, WithJsonSchema(_SHAPE)]
 Ends = Annotated[Any, WithJsonSchema(_ENDS)]
@@ -108,7 +107,7 @@ class SpecModel(Section):
     op: str = Field(description="The operator type, in CamelCase.")
     description: str = Field("", description="Free text.")
     renamed_from: str | None = Field(None, description="The operator's former name.")
-    soc: Chips = Field(["ascend910b"], description="One chip or a list.")
+    soc: Chips = Field([DEFAULT_FAMILY.name], description="One chip or a list.")
     types: dict[str, Dtypes] = Field({}, description="Type variables. Several give every combination.")
     inputs: dict[str, TensorEntry] = Field({}, description="In order.")
     outputs: dict[str, TensorEntry] = Field({}, description="In order. One that is named as an input overwrites it.")

@@ -198,13 +198,14 @@ class RuleParser:
         """Refuses what no input could satisfy."""
         for key, values in literals.items():
             count = len(values)
+            from_the_front = [v + count if v < 0 else v for v in values]
             wrong = {
                 "axes": not all(-MAX_RANK <= v < MAX_RANK for v in values) and f"lie within {MAX_RANK} dims",
                 "axis": (count != 1 or not -MAX_RANK <= values[0] < MAX_RANK) and f"be one axis of {MAX_RANK}",
-                "perm": sorted(v + count * (v < 0) for v in values) != list(range(count)) and "list each axis once",
+                "perm": sorted(from_the_front) != list(range(count)) and "list each axis once",
                 "size": min(values, default=0) < -1 and "hold sizes, or -1 to reach the end",
                 "step": 0 in values and "not hold 0",
-                "dims": (min(values, default=0) < -1 or values.count(-1) > (0 not in values))
+                "dims": (min(values, default=0) < -1 or values.count(-1) > (0 if 0 in values else 1))
                 and "hold sizes, and at most one -1, which cannot stand beside a 0",
             }.get(key)
             if wrong or count > MAX_RANK:

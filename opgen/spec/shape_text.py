@@ -40,13 +40,6 @@ class Shapes(NamedTuple):
         return {argument for rule in rules for argument in arguments(rule) if isinstance(argument, str)}
 
 
-def read_shapes(
-    model: SpecModel, formula: Graph | None, document: Value, problems: list[Diagnostic]
-) -> dict[str, Rule]:
-    """The rules alone, of a spec in which none names an attribute."""
-    return read_rules(model, (), formula, document, problems).rules
-
-
 def read_rules(
     model: SpecModel, attrs: Sequence[Attr], formula: Graph | None, document: Value, problems: list[Diagnostic]
 ) -> Shapes:

@@ -67,14 +67,14 @@ def _read(
     least, most = (
         end if isinstance(end, int | float) else open_ for end, open_ in ((low, -math.inf), (high, math.inf))
     )
-    written = f"[{', '.join(entries)}]"
+    shown = f"[{', '.join(entries)}]"
     if least > most:
-        raise problem(position, f"the values of '{name}' are {written}, and the least must come first")
+        raise problem(position, f"the values of '{name}' are {shown}, and the least must come first")
     for dtype in dtypes:
         if dtype.kind == "other":
             raise problem(position, f"'{name}' may be {dtype}, whose values opgen cannot draw from a range")
         if within_dtype(least, most, dtype) is None:
-            raise problem(position, f"'{name}' may be {dtype}, which has no value in {written}")
+            raise problem(position, f"'{name}' may be {dtype}, which has no value in {shown}")
     return ValueRange(low, high)
 
 

@@ -1,4 +1,4 @@
-"""The members of `TensorType::NumberType()` and its like. They differ from msopgen's collections of the same names."""
+"""The dtypes of `TensorType::NumberType()` and its like. They differ from msopgen's collections of the same names."""
 
 _SIGNED = "int8 int16 int32 int64"
 _UNSIGNED = "uint8 uint16 uint32 uint64"

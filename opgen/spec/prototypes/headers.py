@@ -143,7 +143,7 @@ def _tensor(clause: _Clause, variables: Mapping[str, _Clause]) -> TensorEntry:
 def _attr(clause: _Clause, remarks: Remarks) -> AttrEntry:
     name, rest = clause.name, clause.rest
     required = clause.keyword.text == "REQUIRED_ATTR"
-    if not rest or [token.text for token in rest[1:2]] != [","] * (not required):
+    if not rest or [token.text for token in rest[1:2]] != ([] if required else [","]):
         form = "name, Type" if required else "name, Type, default"
         raise problem(name.position, f"{_INVALID}: write .{clause.keyword.text}({form})")
     attr_type = read_type(name.text, _word(rest[0]), remarks)
@@ -164,8 +164,9 @@ def _expression(given: Sequence[Token]) -> str:
     pieces = []
     for index, token in enumerate(given):
         octal = re.fullmatch(r"([-+]?0[0-7]{1,22})[lLuU]{0,3}", token.text)
-        apart = index > 0 and given[index - 1].kind == token.kind == "word"
-        pieces.append(" " * apart + (str(int(octal[1], 8)) if octal else token.text))
+        if index > 0 and given[index - 1].kind == token.kind == "word":
+            pieces.append(" ")
+        pieces.append(str(int(octal[1], 8)) if octal else token.text)
     return "".join(pieces)
 
 

@@ -68,12 +68,12 @@ class _Fields:
         self.values: dict[str, Value] = {}
         self.unknown: list[Word] = []
         proper = {spelling: key for key, others in keys.items() for spelling in [_folded(key), *others.split()]}
-        for written, content in value.content.items():
-            key = proper.get(_folded(written))
+        for spelling, content in value.content.items():
+            key = proper.get(_folded(spelling))
             if key is None:
-                self.unknown.append(Word(written, value.key_at(written)))
+                self.unknown.append(Word(spelling, value.key_at(spelling)))
             elif key in self.values:
-                raise problem(value.key_at(written), f"'{key}' is given twice, here as '{written}'")
+                raise problem(value.key_at(spelling), f"'{key}' is given twice, here as '{spelling}'")
             elif content.content is not None:
                 self.values[key] = content
 
@@ -160,28 +160,28 @@ def _tensor(value: Value, role: str, remarks: Remarks) -> TensorEntry:
         raise fields.missing("name", "This looks like a single-operator file for ATC, which is not a prototype")
     name = fields.word("name")
     fields.owner = f"{role} {name.text[:80]!r}"
-    written, formats = fields.words("type"), fields.words("format")
-    if not written:
+    types, formats = fields.words("type"), fields.words("format")
+    if not types:
         raise fields.missing("type")
-    if _MINDSPORE_TYPE.fullmatch(written[0].text):
+    if _MINDSPORE_TYPE.fullmatch(types[0].text):
         hint = 'Give dtype and format apart, as in "type": ["int8"], "format": ["NHWC"]'
-        raise problem(written[0].position, f"{written[0].text} is a type of MindSpore's prototypes", hint)
+        raise problem(types[0].position, f"{types[0].text} is a type of MindSpore's prototypes", hint)
     if not formats and fields.misspelling("format"):
         raise fields.missing("format")
     if not formats:
         remarks.note(name.position, f"{fields.owner} has no format, so it is ND")
     fields.report_unknown(remarks)
-    if (count := max(sum(len(find_dtypes(word.text)) or 1 for word in written), len(formats))) > MAX_ROWS:
+    if (count := max(sum(len(find_dtypes(word.text)) or 1 for word in types), len(formats))) > MAX_ROWS:
         raise problem(name.position, f"an operator has at most {MAX_ROWS:,} dtype combinations, not {count:,}")
-    sets = [[word._replace(text=dtype.name) for dtype in find_dtypes(word.text)] or [word] for word in written]
-    if len(formats) == len(written) > 1:
+    sets = [[word._replace(text=dtype.name) for dtype in find_dtypes(word.text)] or [word] for word in types]
+    if len(formats) == len(types) > 1:
         formats = tuple(layout for layout, dtypes in zip(formats, sets, strict=True) for _ in dtypes)
     return TensorEntry(
         name,
         tuple(dtype for dtypes in sets for dtype in dtypes),
         formats,
         fields.choice("param_type", ("required", "optional", "dynamic")) or "required",
-        written[0].text.lower() if len(sets) == 1 and len(sets[0]) > 1 else None,
+        types[0].text.lower() if len(sets) == 1 and len(sets[0]) > 1 else None,
         _shape(fields.values["shape"]) if "shape" in fields.values else None,
         fields.words("unknown_shape_format"),
     )

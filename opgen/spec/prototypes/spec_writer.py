@@ -98,7 +98,7 @@ def write_spec(prototype: Prototype, options: Options, remarks: Remarks) -> Spec
     assumed = "" if options.compute is not None else _assumed_shapes(inputs, outputs)
     for section, tensors in (("inputs", inputs), ("outputs", outputs)):
         spec.mark(1, name.position)
-        spec.add(f"{section}:" + " {}" * (not tensors))
+        spec.add(f"{section}:" if tensors else f"{section}: {{}}")
         for tensor in tensors:
             variable = variables[key][0] if (key := _variable_key(tensor)) in variables else ""
             spec.add("  ", tensor.name, ": ", *_tensor(tensor, variable))
