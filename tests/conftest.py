@@ -1,5 +1,6 @@
 import gc
 import os
+import re
 import sys
 import tempfile
 import threading
@@ -7,6 +8,31 @@ import threading
 import pytest
 
 pytest.register_assert_rewrite("support")
+
+# `pytest --quick` runs the tests of these files that need no compiler, and any test that is marked `quick`.
+QUICK_FILES = re.compile(
+    r"test_(cli|encodings|explain.*|generate|golden|languages|merge|.*_names|prototypes|regenerate|released_projects"
+    r"|shape_rules|spec.*|start_up|teaching_mode)"
+)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="run the quick tier: one small verify, and no other build")
+
+
+def pytest_collection_modifyitems(config, items):
+    """A marked test may have to compile the model, so it starts first."""
+    if config.getoption("quick"):
+        marked = [item for item in items if item.get_closest_marker("quick")]
+        chosen = dict.fromkeys([*marked, *(item for item in items if QUICK_FILES.fullmatch(item.path.stem))])
+        config.hook.pytest_deselected(items=[item for item in items if item not in chosen])
+        items[:] = chosen
+
+
+@pytest.fixture(autouse=True)
+def no_compiler_in_the_quick_tier(request, monkeypatch):
+    if request.config.getoption("quick") and not request.node.get_closest_marker("quick"):
+        monkeypatch.setattr("opgen.model.compiler._find_compiler", lambda *_: pytest.skip("it compiles C++"))
 
 
 def pytest_configure(config):

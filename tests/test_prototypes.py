@@ -40,6 +40,7 @@ def rows(loaded):
     return [" ".join(map(str, row.dtypes)) for row in loaded.operators[0].rows]
 
 
+@pytest.mark.quick
 def test_the_tutorials_file_becomes_a_verified_operator(tmp_path, brief):
     opgen.generate(SAMPLES / "relu_dynamic.json", tmp_path, compute="y = relu(x)")
     assert assert_verified(tmp_path, soc="ascend910b").operators[0].values_checked
