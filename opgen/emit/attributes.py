@@ -35,7 +35,8 @@ class AttributeCode:
     headers: list[str] = field(default_factory=list)
 
 
-def attribute_code(plan: Plan, names: Names) -> AttributeCode:
+def attribute_code(plan: Plan, names: Names, value: str = "{}Attr") -> AttributeCode:
+    """`value` spells an attribute that is no string, from its id."""
     op, graph = plan.op, plan.op.formula
     roots = [item.source for item in plan.fields if isinstance(item.source, int)]
     needed = graph.reachable(roots) if graph else []
@@ -47,17 +48,17 @@ def attribute_code(plan: Plan, names: Names) -> AttributeCode:
         if attr in used or attr.choices:
             code.read.append(Read(names.attrs[attr.name], index, *_GETTERS[attr.type]))
         if attr.choices:
-            code.lines.append(_choices(attr, names.attrs[attr.name]))
+            code.lines.append(_choices(attr, names.attrs[attr.name], value))
     if graph is None:
-        code.lines += [Line(f"tiling.{names.field(item)} = *{names.field(item)}Attr;") for item in plan.fields]
+        code.lines += [Line(f"tiling.{name} = {value.format(name)};") for name in map(names.field, plan.fields)]
     elif roots:
-        writer = ScalarWriter(plan, graph, names)
+        writer = ScalarWriter(plan, graph, names, value)
         code.lines += writer.lines(needed)
         code.row, code.headers = writer.reads_row, sorted(writer.headers)
     return code
 
 
-def _choices(attr: Attr, name: str) -> Line:
-    value = f"std::string({name}Attr)" if attr.type == "str" else f"*{name}Attr"
+def _choices(attr: Attr, name: str, spelling: str) -> Line:
+    value = f"std::string({name}Attr)" if attr.type == "str" else spelling.format(name)
     test = " && ".join(f"{value} != {cpp.attr_value(attr.type, choice)}" for choice in attr.choices)
     return Line(test, cpp.string(f"{attr.name} must be one of: {', '.join(map(format_attr_value, attr.choices))}"))

@@ -13,10 +13,10 @@ from opgen.emit.calling.pytorch import TORCH_DTYPES, binding_context, device_sou
 from opgen.emit.calling.reference import data_range, reference_lines, takes_wide_longs
 from opgen.emit.files import PLUGIN_FOLDERS, first_graph_only
 from opgen.emit.opdef import attr_literal
-from opgen.emit.overrides import require_current_callers
 from opgen.emit.templates import Templates
 from opgen.hardware import DTYPES
 from opgen.ir.packaging import as_declared
+from opgen.layouts.released.sources import require_current_callers
 from opgen.spec import Operator
 from opgen.vector.plan import Plan
 

@@ -21,6 +21,13 @@ class TypeParameter(NamedTuple):
     column: int
 
 
+class Block(NamedTuple):
+    """Statements for some dtype rows."""
+
+    condition: str  # empty for all that are left
+    lines: Sequence[str]
+
+
 class Alias(NamedTuple):
     """Stands for a DTYPE macro that is not always a C++ type."""
 
@@ -33,7 +40,7 @@ def _stand_ins(macro: str, column: Sequence[DType], optional: bool) -> list[tupl
     tests: dict[str, list[str]] = {}
     for dtype in dict.fromkeys(dtype for dtype in column if dtype.kind == "other"):
         tests.setdefault(dtype.cpp, []).append(f"ORIG_{macro} == {dtype.code} /* {dtype} */")
-    absent = [(f"!defined({macro})", column[0].cpp)] * optional
+    absent = [(f"!defined({macro})", column[0].cpp)] if optional else []
     return absent + [(" || \\\n    ".join(each), cpp) for cpp, each in tests.items()]
 
 
@@ -51,7 +58,7 @@ class RowTypes:
         for index, (tensor, column) in enumerate(zip(plan.op.tensors, columns, strict=True)):
             if column in varying and column not in known:
                 name = names.type_parameter(
-                    tensor.type_variable or ("T" + camel_case(tensor.name) * (len(varying) > 1))
+                    tensor.type_variable or (f"T{camel_case(tensor.name)}" if len(varying) > 1 else "T")
                 )
                 known[column] = f"Stored{name}" if BOOL in column else name
                 peers = (t for t, own in zip(plan.op.tensors, columns, strict=True) if own == column and not t.optional)
@@ -69,6 +76,6 @@ class RowTypes:
         """True for the wanted rows and false for the others of `among`. Empty if there are no others."""
 
         def test(axis: int, dtype: DType, holds: bool) -> str:
-            return "!" * (not holds) + f"IsSameType<{self.parameters[axis].id}, {dtype.cpp}>::value"
+            return f"{'' if holds else '!'}IsSameType<{self.parameters[axis].id}, {dtype.cpp}>::value"
 
         return self._cover.condition(wanted, among, test)

@@ -46,12 +46,13 @@ def float32(value: float, *, host: bool = False) -> str:
     if math.isnan(value):
         return "std::numeric_limits<float>::quiet_NaN()"
     if abs(value) >= _FLOAT32_LIMIT:
-        return "-" * (value < 0) + ("std::numeric_limits<float>::infinity()" if host else "__builtin_inff()")
+        infinity = "std::numeric_limits<float>::infinity()" if host else "__builtin_inff()"
+        return f"-{infinity}" if value < 0 else infinity
     return shortest_float(value) + "f"
 
 
 def double(value: float) -> str:
-    return "-" * (value < 0) + "HUGE_VAL" if math.isinf(value) else repr(float(value))
+    return {math.inf: "HUGE_VAL", -math.inf: "-HUGE_VAL"}.get(value) or repr(float(value))
 
 
 def integer(value: int) -> str:
@@ -90,7 +91,8 @@ def _wrap(line: str) -> list[str]:
         depth += (text in "({") - (text in ")}")
         if text in (", ", " || ", " && ") and depth <= deepest:
             breaks.append(found.end())
-            outer += [found.end()] * (depth == 0 and text != ", ")
+            if depth == 0 and text != ", ":
+                outer.append(found.end())
     pieces, start, margin = [], 0, ""
     ends = outer or breaks
     while len(margin) + len(line) - start > COLUMNS and (nearest := bisect.bisect(ends, start)) < len(ends):

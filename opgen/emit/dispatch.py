@@ -5,8 +5,8 @@ Each is a function of plain shapes, dtypes and attribute values, which a graph's
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from opgen.base.callbacks import write_offer
 from opgen.base.signature import Attr
@@ -28,6 +28,16 @@ class Parameter(NamedTuple):
     from_tiling: str
 
 
+class Function(NamedTuple):
+    parameters: Sequence[Parameter]
+    lines: Sequence[str]
+    demands: Sequence[tuple[str, str]] = ()  # of the support check: each condition, with its reason
+    variable: str = ""  # that holds the reason in tiling
+    rules: Sequence[tuple[str, Sequence[str]]] = ()  # of format selection: each condition, with its columns
+    size: str = ""  # of the workspace
+    field: str = ""  # that holds it in the tiling data
+
+
 def attr_fallback(attr: Attr) -> str:
     """A literal of the attribute's own C++ type, which stands in where a context lacks the value."""
     text = attr_literal(attr, _BLANKS.get(attr.type, ()) if attr.default is None else attr.default)
@@ -39,7 +49,7 @@ class _ConditionWriter(Writer):
         super().__init__(op, names, "")
         self._others: dict[Parameter, None] = {}
 
-    def function(self, **body: Any) -> dict[str, Any]:
+    def function(self) -> Function:
         ids = [(t.name, self._names.tensors[t.name]) for t in self._op.inputs if t.name in self._inputs]
         shapes = [
             Parameter(
@@ -47,7 +57,7 @@ class _ConditionWriter(Writer):
             )
             for name, own in ids
         ]
-        return {"parameters": [*shapes, *self._others], "lines": [step.code for step in self._steps], **body}
+        return Function([*shapes, *self._others], [step.code for step in self._steps])
 
     def _size_attr(self, attr: Attr) -> str:
         name, fallback = self._names.attrs[attr.name], attr_fallback(attr)
@@ -69,7 +79,7 @@ class _ConditionWriter(Writer):
             case AttrIs(sign, attr, value):
                 name = self._size_attr(attr)
                 if attr.type == "bool":
-                    return f"Is({'!' * (value != (sign == '=='))}{name})"
+                    return f"Is({name})" if value == (sign == "==") else f"Is(!{name})"
                 return f"Is({name} {sign} {cpp.attr_value(attr.type, value)})"
             case DtypeIs(sign, source, dtype):
                 name = self._names.local(f"{source}_dtype")
@@ -83,28 +93,25 @@ class _ConditionWriter(Writer):
             yield f"({text})" if isinstance(part, Logic) and part.operator != "not" else text
 
 
-def dispatch_context(op: Operator, names: Names) -> dict[str, Any]:
-    context: dict[str, Any] = {"support": None, "selection": None, "workspace": None}
-    if op.support:
-        writer = _ConditionWriter(op, names)
-        demands = [(writer.condition(condition), cpp.string(reason)) for condition, reason in op.support]
-        context["support"] = writer.function(demands=demands, variable=names.local("reason"))
-    if op.selection:
-        writer = _ConditionWriter(op, names)
-        sides = [[tensor.declared for tensor in side] for side in (op.inputs, op.outputs)]
-        rules = [
-            (
-                writer.condition(condition) if condition else "",
-                [
-                    "{" + ", ".join(map(cpp.string, [key, *entry.values()])) + "}"
-                    for key, entry in write_offer(sides[0], sides[1], rows).items()
-                ],
-            )
-            for condition, rows in op.selection
-        ]
-        context["selection"] = writer.function(rules=rules)
-    if op.workspace is not None:
-        writer = _ConditionWriter(op, names)
-        size = writer.size(op.workspace)
-        context["workspace"] = writer.function(size=size, field=names.local("workspace_bytes"))
-    return context
+def support_function(op: Operator, names: Names) -> Function | None:
+    writer = _ConditionWriter(op, names)
+    demands = [(writer.condition(condition), cpp.string(reason)) for condition, reason in op.support]
+    return writer.function()._replace(demands=demands, variable=names.local("reason")) if demands else None
+
+
+def selection_function(op: Operator, names: Names) -> Function | None:
+    writer, rules = _ConditionWriter(op, names), []
+    inputs, outputs = ([tensor.declared for tensor in side] for side in (op.inputs, op.outputs))
+    for condition, rows in op.selection:
+        columns = ([key, *entry.values()] for key, entry in write_offer(inputs, outputs, rows).items())
+        lines = ["{" + ", ".join(map(cpp.string, column)) + "}" for column in columns]
+        rules.append((writer.condition(condition) if condition else "", lines))
+    return writer.function()._replace(rules=rules) if rules else None
+
+
+def workspace_function(op: Operator, names: Names) -> Function | None:
+    if op.workspace is None:
+        return None
+    writer = _ConditionWriter(op, names)
+    size = writer.size(op.workspace)
+    return writer.function()._replace(size=size, field=names.local("workspace_bytes"))

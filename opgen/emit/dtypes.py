@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import NamedTuple
 
 from opgen.base.signature import Attr, Row, named_dtype
 from opgen.emit import cpp
@@ -15,20 +15,33 @@ _MAX_LISTED_ROWS = 8
 ReadDtype = Callable[[int], str]  # gives the expression for the dtype of the input at a position
 
 
+class DtypeFunction(NamedTuple):
+    """Gives the dtype that an attribute chooses."""
+
+    name: str
+    id: str
+    attr: str
+    position: int
+    cpp: str
+    getter: str
+    choices: Sequence[tuple[str, str]]  # a test, and the dtype where it holds
+    refusal: str
+
+
 def dtype_function(attr: Attr | None, names: Names) -> str:
     return "" if attr is None else f"DtypeFrom{names.attrs[attr.name][0].upper()}{names.attrs[attr.name][1:]}"
 
 
-def dtype_functions(op: Operator, names: Names) -> list[dict[str, Any]]:
+def dtype_functions(op: Operator, names: Names) -> list[DtypeFunction]:
     return [
-        {
-            "name": dtype_function(attr, names),
-            "id": names.attrs[attr.name],
-            "attr": attr.name,
-            "position": op.attrs.index(attr),
-            "cpp": "char" if attr.type == "str" else "int64_t",
-            "getter": "GetStr" if attr.type == "str" else "GetInt",
-            "choices": [
+        DtypeFunction(
+            name=dtype_function(attr, names),
+            id=names.attrs[attr.name],
+            attr=attr.name,
+            position=op.attrs.index(attr),
+            cpp="char" if attr.type == "str" else "int64_t",
+            getter="GetStr" if attr.type == "str" else "GetInt",
+            choices=[
                 (
                     f"std::string(value) == {cpp.string(c)}" if attr.type == "str" else f"*value == ge::{d.enum}",
                     f"ge::{d.enum}",
@@ -36,8 +49,8 @@ def dtype_functions(op: Operator, names: Names) -> list[dict[str, Any]]:
                 for c in attr.choices
                 if (d := named_dtype(c))
             ],
-            "refusal": cpp.string(f"{attr.name} must be one of: {', '.join(map(str, attr.choices))}"),
-        }
+            refusal=cpp.string(f"{attr.name} must be one of: {', '.join(map(str, attr.choices))}"),
+        )
         for attr in dict.fromkeys(tensor.dtype_attr for tensor in op.outputs if tensor.dtype_attr)
     ]
 

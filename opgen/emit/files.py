@@ -10,18 +10,14 @@ from opgen.base.errors import problem
 from opgen.base.signature import Attr, format_attr_value
 from opgen.emit import cpp
 from opgen.emit.headers import helper_files
-from opgen.emit.host import host_context
-from opgen.emit.kernel import kernel_context, kernel_template
 from opgen.emit.legacy import LEGACY_HEADERS, legacy_files
-from opgen.emit.names import Names
-from opgen.emit.overrides import fit_to_templates, require_current_parts
 from opgen.emit.templates import Templates
 from opgen.ir.packaging import narrow_constants
-from opgen.schedules.general.code import shared_context
-from opgen.schedules.skeleton.code import length_fields
+from opgen.layouts.released.sources import render_released_sources
+from opgen.layouts.released.variables import header_variables
+from opgen.schedules.registry import choose_schedule
 from opgen.spec import Operator
 from opgen.spec.models import CALLERS
-from opgen.vector.maths import MATH_FUNCTIONS
 from opgen.vector.plan import Plan
 
 PLUGIN_FOLDERS = {"tensorflow": "framework/tf_plugin", "onnx": "framework/onnx_plugin"}
@@ -57,26 +53,19 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
     headers: set[str] = set()
     kernel_headers: set[str] = set()
     summaries = []
-    plans = [fit_to_templates(plan, templates) for plan in plans]
+    rendered = [render_released_sources(choose_schedule(plan.op), templates) for plan in plans]
     users: dict[str, list[Operator]] = {caller: [] for caller in CALLERS}
     graph_only = first_graph_only(plans)
-    for plan in plans:
-        op, names = plan.op, Names(plan)
-        host, kernel = host_context(plan, names), kernel_context(plan, names)
+    for schedule, sources in rendered:
+        plan = schedule.plan
+        op, names = plan.op, schedule.names()
         own = {
-            f"op_host/{op.snake}.cpp": render("op_host/op.cpp", host),
-            f"op_kernel/{op.snake}.cpp": render(kernel_template(plan), kernel),
-            f"op_kernel/{op.snake}_tiling.h": render(
-                "op_kernel/op_tiling.h",
-                {"op": op, "fields": _fields(plan, names), "schedule": host["schedule"], "foreach": host["foreach"]},
-            ),
+            f"op_host/{op.snake}.cpp": sources.host,
+            f"op_kernel/{op.snake}.cpp": sources.kernel,
+            f"op_kernel/{op.snake}_tiling.h": sources.tiling_data,
         }
-        require_current_parts(op, host, own[f"op_host/{op.snake}.cpp"])
-        if kernel["helpers"]:
-            text = "\n".join(
-                render(f"math/{MATH_FUNCTIONS[name].template}.h", kernel["math"]) for name in kernel["helpers"]
-            )
-            own[f"op_kernel/{op.snake}_math.h"] = render("op_kernel/op_math.h", {"op": op, "helper_text": text})
+        if sources.math:
+            own[f"op_kernel/{op.snake}_math.h"] = sources.math
         written = []
         if op.callers:
             from opgen.emit import callers  # only now, since most operators have none
@@ -94,10 +83,12 @@ def render_project(plans: Sequence[Plan], templates: Templates | None = None) ->
             )
         files |= own
         owners |= dict.fromkeys(own, op.name)
-        headers.update(host["helper_headers"])
-        kernel_headers.update(kernel["shared_headers"])
-        summaries.append(_summary(plan, bool(kernel["helpers"])) | {"callers": written})
-    shared = shared_context(plans)
+        headers.update(sources.host_headers)
+        kernel_headers.update(sources.kernel_headers)
+        summaries.append(
+            _summary(plan, bool(sources.math)) | {"callers": written, "own_lengths": schedule.name == "skeleton"}
+        )
+    shared = header_variables([schedule for schedule, _ in rendered])
     files |= helper_files("op_host", headers, templates, shared)
     files |= helper_files("op_kernel", kernel_headers, templates, shared)
     context: dict[str, Any] = {
@@ -123,15 +114,6 @@ def _require_plugins_built(plans: Sequence[Plan], plugins: Sequence[str], files:
         op = next(plan.op for plan in plans if PLUGIN_FOLDERS.keys() & plan.op.callers)
         hint = "Take `opgen template CMakeLists.txt.j2` afresh, and repeat your changes in it"
         raise problem(op.position, f"the project's own templates do not build the plugin of {op.name}", hint)
-
-
-def _fields(plan: Plan, names: Names) -> list[dict[str, str]]:
-    fields = length_fields(plan, names)
-    for field in plan.fields:
-        node = plan.op.formula.nodes[field.source] if plan.op.formula and isinstance(field.source, int) else None
-        note = cpp.comment(node.text) if node and node.op != "attr" else ""
-        fields.append({"type": field.type, "id": names.field(field), "note": note})
-    return fields
 
 
 def _markdown(text: str) -> str:
@@ -164,5 +146,4 @@ def _summary(plan: Plan, has_math: bool) -> dict[str, Any]:
         "tensor_count": len(tensors),
         "chips": [family.name for family in op.families],
         "has_math": has_math,
-        "own_lengths": plan.own_lengths,
     }

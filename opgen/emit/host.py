@@ -3,34 +3,23 @@
 from __future__ import annotations
 
 import re
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from jinja2.utils import Namespace
-
-from opgen.emit import cpp
-from opgen.emit.attributes import attribute_code
-from opgen.emit.dispatch import dispatch_context
-from opgen.emit.dtypes import (
-    dtype_demands,
-    dtype_function,
-    dtype_functions,
-    dtype_refusal,
-    output_dtypes,
-    row_conditions,
-)
-from opgen.emit.inference import CheckWriter, RangeWriter, ShapeWriter, shape_headers
+from opgen.emit import cpp, dispatch, dtypes, opdef
+from opgen.emit.attributes import AttributeCode, attribute_code
+from opgen.emit.code import Code
+from opgen.emit.inference import CheckWriter, RangeWriter, ShapeWriter, Step, shape_headers
 from opgen.emit.names import Names
-from opgen.emit.opdef import attr_declaration, configs, declarations, needs_strict_formats
+from opgen.emit.tiling import Parameter, attribute_parameters, tiling_parameters
 from opgen.ir.operator import Operator
 from opgen.ir.shapes.rules import Broadcast, Same, arguments, operands, walk
-from opgen.schedules import limits
-from opgen.schedules.general.code import host_schedule
-from opgen.schedules.lists.code import foreach_context
-from opgen.schedules.skeleton.code import own_lengths
+from opgen.stages.stage import Stage
 from opgen.vector.plan import Plan
 
 
-class _Tensor(NamedTuple):
+class Tensor(NamedTuple):
     name: str
     id: str
     position: int
@@ -60,117 +49,162 @@ class _Tensor(NamedTuple):
         return f"({self.id} == nullptr || {test})" if self.optional else test
 
 
-def host_context(plan: Plan, names: Names) -> dict[str, Any]:
+@dataclass(frozen=True)
+class HostContext:
+    op: Operator
+    stage: Stage
+    schedule: Code
+    system_headers: Sequence[str]
+    headers: Sequence[str]
+    inputs: Sequence[Tensor]
+    outputs: Sequence[Tensor]
+    tensors: Sequence[Tensor]
+
+    # Inference
+    input_checks: Sequence[str]
+    checked_inputs: Sequence[Tensor]
+    shape_inputs: Sequence[Tensor]
+    range_inputs: Sequence[Tensor]
+    shape_steps: Sequence[Step]
+    range_steps: Sequence[Step]
+    output_dtypes: Sequence[str]  # empty where `row_conditions` must pick a row
+    row_conditions: Sequence[str]
+    dtype_functions: Sequence[dtypes.DtypeFunction]
+    dtype_rows: Sequence[tuple[object, ...]]
+
+    # Tiling
+    tiling_template: str
+    tiling_parameters: Sequence[Parameter]
+    attributes: AttributeCode
+    attribute_parameters: Sequence[Parameter]
+    dtype_refusal: str
+    has_unsized: bool  # some row has a dtype that the kernel cannot count
+    read_values: Sequence[Tensor]  # the value dependencies that no rule reads
+    result_bytes: int
+    skipped_workspace: int  # the system's share on a chip whose platform reports less, or 0
+    system_workspace: str
+
+    # The OpDef and its callbacks
+    declarations: Sequence[opdef.Declaration]
+    attr_declarations: Sequence[opdef.AttrDeclaration]
+    configs: Sequence[opdef.Config]
+    strict_formats: bool
+    support: dispatch.Function | None
+    selection: dispatch.Function | None
+    workspace: dispatch.Function | None
+
+
+def host_context(plan: Plan, names: Names, code: Code, tiling_template: str) -> HostContext:
     op, rows = plan.op, list(plan.variants)
-    place = "FirstOutput(context, {})" if op.counts_outputs else "{}"
-    inputs, outputs = (
-        [
-            _Tensor(
-                t.name,
-                names.tensors[t.name],
-                i,
-                t.is_list,
-                dtype_function(t.dtype_attr, names),
-                t.optional,
-                place.format(i),
-            )
-            for i, t in enumerate(side)
-        ]
-        for side in (op.inputs, op.outputs)
-    )
+    inputs, outputs = _tensors(op, names)
     checks, shapes, ranges = (writer(op, names).write() for writer in (CheckWriter, ShapeWriter, RangeWriter))
     unread = set(op.constants).difference(argument for rule in walk(op.rules) for argument in arguments(rule))
-    dispatch = dispatch_context(op, names)
-    schedule, foreach = host_schedule(plan, names), foreach_context(plan, names)
     attributes = attribute_code(plan, names)
-    declared = [attr_declaration(attr) for attr in op.declared_attrs]
-    scalar_code = " ".join([line.code for line in attributes.lines] + [attr["call"] for attr in declared])
-    system_headers = {
-        "algorithm": True,
-        "cmath": re.search(r"std::(?!string|numeric|vector)|HUGE_VAL", scalar_code),
-        "limits": "numeric_limits" in scalar_code,
-    }
-    helper_headers = {
-        "op_utils.h": True,
-        **dict.fromkeys(attributes.headers, True),
-        "op_optional.h": any(tensor.optional for tensor in op.tensors),
-        "op_callbacks.h": op.support or op.selection,
-        "op_condition.h": op.workspace is not None,
-        "op_outputs.h": op.counts_outputs,
-        **dict.fromkeys(sorted(shape_headers(op)), True),
-        **dict.fromkeys(schedule.headers if schedule else (), True),
-        **dict.fromkeys(foreach.host_headers if foreach else (), True),
-    }
+    declared = [opdef.attr_declaration(attr) for attr in op.declared_attrs]
+    short = [family.system_workspace for family in op.families if family.reported_workspace < family.system_workspace]
+    skipped = short[0] if short and (code.syncs or op.workspace is not None) else 0
 
     def read_dtype(position: int) -> str:
         return f"context->Get{inputs[position].kind}InputDataType({position})"
 
-    return {
-        "op": op,
-        "schedule": schedule,
-        "foreach": foreach,
-        "system_headers": [name for name, wanted in system_headers.items() if wanted],
-        "helper_headers": [name for name, wanted in helper_headers.items() if wanted],
-        "inputs": inputs,
-        "outputs": outputs,
-        "tensors": inputs + outputs,
-        "input_checks": [step.code for step in checks.steps],
-        "checked_inputs": [tensor for tensor in inputs if tensor.name in checks.inputs],
-        "shape_inputs": [tensor for tensor in inputs if tensor.name in checks.inputs | shapes.inputs],
-        "range_inputs": [tensor for tensor in inputs if tensor.name in ranges.inputs],
-        "shape_steps": shapes.steps,
-        "range_steps": ranges.steps,
-        "written": Namespace(shape_steps=False, unknown_formats=False),
-        "output_shapes": _output_shapes(op, names),
-        "output_dtypes": output_dtypes(op, rows, names, read_dtype),
-        "dtype_functions": dtype_functions(op, names),
-        "row_conditions": row_conditions(op, names, read_dtype),
-        "dtype_rows": list(
-            dict.fromkeys(
-                (*(f"ge::{d.enum}" for d in row.dtypes), plan.ub_bytes_per_element(row) * plan.runs(row))
-                for row in rows
-            )
-        ),
-        "read_values": [tensor for tensor, own in zip(inputs, op.inputs, strict=True) if own.name in unread],
-        "has_unsized": not all(map(plan.runs, rows)),
-        "dtype_refusal": cpp.string(dtype_refusal(op, rows) + dtype_demands(op)),
-        "attributes": attributes,
-        "own_lengths": list(own_lengths(plan, names).values()),
-        "align_length": limits.ALIGN_LENGTH,
-        "min_core_length": limits.MIN_CORE_LENGTH,
-        "reserved_ub_bytes": limits.RESERVED_UB_BYTES,
-        "declarations": declarations(op, rows),
-        "attr_declarations": declared,
-        "configs": configs(plan),
-        "strict_formats": needs_strict_formats(plan),
-        **dispatch,
-    }
-
-
-def _output_shapes(op: Operator, names: Names) -> list[dict[str, str]]:
-    """For templates that know only `same` and `broadcast`."""
-    shapes = []
-    first: dict[object, str] = {}
-    for tensor in op.outputs:
-        rule = tensor.shape
-        entry = {"id": names.tensors[tensor.name], "source": first.get(rule, ""), "broadcast": ""}
-        if isinstance(rule, Same):
-            entry["source"] = names.tensors[rule.source]
-        elif isinstance(rule, Broadcast) and rule not in first:
-            operands = ", ".join(
-                f'{{"{name}", *{names.tensors[name]}}}' for name in rule.sources if isinstance(name, str)
-            )
-            entry["broadcast"] = f"{{{operands}}}, UnknownDims::{'RESOLVE' if op.resolve_unknown_dims else 'KEEP'}"
-            first[rule] = entry["id"]
-        shapes.append(entry)
-    return shapes
+    cells = (
+        (*(f"ge::{dtype.enum}" for dtype in row.dtypes), plan.ub_bytes_per_element(row) if plan.runs(row) else 0)
+        for row in rows
+    )
+    return HostContext(
+        op=op,
+        stage=plan.stage,
+        schedule=code,
+        system_headers=_system_headers([line.code for line in attributes.lines] + [attr.call for attr in declared]),
+        headers=sorted({*shared_headers(op, attributes), *_tiling_headers(op, code)}),
+        inputs=inputs,
+        outputs=outputs,
+        tensors=inputs + outputs,
+        input_checks=[step.code for step in checks.steps],
+        checked_inputs=[tensor for tensor in inputs if tensor.name in checks.inputs],
+        shape_inputs=[tensor for tensor in inputs if tensor.name in checks.inputs | shapes.inputs],
+        range_inputs=[tensor for tensor in inputs if tensor.name in ranges.inputs],
+        shape_steps=shapes.steps,
+        range_steps=ranges.steps,
+        output_dtypes=dtypes.output_dtypes(op, rows, names, read_dtype),
+        row_conditions=dtypes.row_conditions(op, names, read_dtype),
+        dtype_functions=dtypes.dtype_functions(op, names),
+        dtype_rows=list(dict.fromkeys(cells)),
+        tiling_template=tiling_template,
+        tiling_parameters=tiling_parameters(op, names, code, attributes),
+        attributes=attributes,
+        attribute_parameters=attribute_parameters(op, attributes),
+        dtype_refusal=cpp.string(dtypes.dtype_refusal(op, rows) + dtypes.dtype_demands(op)),
+        has_unsized=not all(map(plan.runs, rows)),
+        read_values=[tensor for tensor in inputs if tensor.name in unread],
+        result_bytes=plan.ub_bytes_per_result,
+        skipped_workspace=skipped,
+        system_workspace="SystemWorkspaceBytes(platform)" if skipped else "platform.GetLibApiWorkSpaceSize()",
+        declarations=opdef.declarations(op, rows),
+        attr_declarations=declared,
+        configs=opdef.configs(plan),
+        strict_formats=opdef.needs_strict_formats(plan),
+        support=dispatch.support_function(op, names),
+        selection=dispatch.selection_function(op, names),
+        workspace=dispatch.workspace_function(op, names),
+    )
 
 
 def has_plain_inference(op: Operator) -> bool:
-    """Whether `output_shapes` and `output_dtypes` say all there is to infer."""
+    """Whether `same` and `broadcast` of plain inputs are all that there is to infer."""
     return (
         bool(op.inputs and op.outputs)
         and not any(tensor.is_list or tensor.optional or tensor.dtype_attr for tensor in op.tensors)
         and all(isinstance(rule, str | Same | Broadcast) for rule in walk(op.rules))
         and all(isinstance(operand, str) for rule in op.rules for operand in operands(rule))
     )
+
+
+def shared_headers(op: Operator, attributes: AttributeCode) -> list[str]:
+    """Those of the library that the host code includes under any schedule."""
+    wanted = {
+        "op_optional.h": any(tensor.optional for tensor in op.tensors),
+        "op_callbacks.h": op.support or op.selection,
+        "op_condition.h": op.workspace is not None,
+        "op_outputs.h": op.counts_outputs,
+        "op_foreach.h": op.is_foreach,
+    }
+    return ["op_utils.h", *attributes.headers, *shape_headers(op), *(name for name in wanted if wanted[name])]
+
+
+def _tiling_headers(op: Operator, code: Code) -> list[str]:
+    wanted = {
+        "shape_arguments.h": code.arguments,
+        "op_lists.h": any(tensor.is_list and tensor.name in code.shapes for tensor in op.tensors),
+    }
+    return [*code.host_headers, *(name for name in wanted if wanted[name])]
+
+
+def _system_headers(scalar_code: Sequence[str]) -> list[str]:
+    text = " ".join(scalar_code)
+    wanted = {
+        "algorithm": True,
+        "cmath": re.search(r"std::(?!string|numeric|vector)|HUGE_VAL", text),
+        "limits": "numeric_limits" in text,
+    }
+    return [name for name in wanted if wanted[name]]
+
+
+def _tensors(op: Operator, names: Names) -> list[list[Tensor]]:
+    """The inputs, and the outputs."""
+    place = "FirstOutput(context, {})" if op.counts_outputs else "{}"
+    return [
+        [
+            Tensor(
+                t.name,
+                names.tensors[t.name],
+                i,
+                t.is_list,
+                dtypes.dtype_function(t.dtype_attr, names),
+                t.optional,
+                place.format(i),
+            )
+            for i, t in enumerate(side)
+        ]
+        for side in (op.inputs, op.outputs)
+    ]

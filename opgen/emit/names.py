@@ -16,8 +16,8 @@ from opgen.vector.plan import Plan
 # The templates' own variables, and what compilers and the C library define as macros or types.
 _RESERVED = CPP_KEYWORDS | frozenset(
     """attrs check chipCores chosen context coreLength cores count elementBytes fits found inputs inputsLocal kernel
-    length maxTileLength minTiles offset other outputs outputsLocal pipe platform rest row shape start tileLength tiles
-    tiling tilingData totalLength ubBytes ubBytesPerElement work workspace
+    launch length maxTileLength minTiles offset other outputs outputsLocal pipe platform rest row shape start status
+    tileLength tiles tiling tilingData totalLength ubBytes ubBytesPerElement work workspace
     errno half i386 linux stderr stdin stdout typeof unix""".split()  # noqa: SIM905
 )
 _WORK_NAME = re.compile(r"(tmp|mask|total|result)\d+.*")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import NamedTuple
 
 from opgen.base.signature import Attr, Row
 from opgen.emit import cpp
@@ -25,12 +25,35 @@ _VALUE_DEPEND = {"required": "REQUIRED", "optional": "OPTIONAL", "tiling": "OPTI
 _READ_AS_ND = ("NCHW", "NHWC", "NCDHW", "DHWCN", "NCL")  # by aclnn, unless formats are matched strictly
 
 
+class Declaration(NamedTuple):
+    role: str  # Input or Output
+    name: str
+    kind: str
+    calls: Sequence[str]
+    dtypes: str
+    formats: str
+    unknown_formats: str
+
+
+class AttrDeclaration(NamedTuple):
+    name: str
+    presence: str
+    call: str
+
+
+class Config(NamedTuple):
+    chip: str
+    id: str
+    declarations: Sequence[Declaration]  # where it has fewer rows than the operator
+    lacks: str
+    calls: Sequence[str]  # empty where AddConfig alone will do
+
+
 def needs_strict_formats(plan: Plan) -> bool:
     return any(FORMAT_NAMES[code] in _READ_AS_ND for row in plan.variants for code in row.formats)
 
 
-def configs(plan: Plan) -> list[dict[str, Any]]:
-    """A chip has `calls` where AddConfig alone would not do."""
+def configs(plan: Plan) -> list[Config]:
     op, found = plan.op, []
     for family, own in plan.rows.items():
         wanted, flags, extras = op.config(family)
@@ -42,13 +65,13 @@ def configs(plan: Plan) -> list[dict[str, Any]]:
             d.name for row in plan.variants if row in wanted for d in op.moved_dtypes(row) if not family.moves(d)
         )
         found.append(
-            {
-                "chip": family.name,
-                "id": f"config{camel_case(family.name.removeprefix('ascend'))}",
-                "declarations": declarations(op, own) if narrowed else [],
-                "lacks": " or ".join(dict.fromkeys(lacking)),
-                "calls": calls if narrowed or flags or extras else [],
-            }
+            Config(
+                chip=family.name,
+                id=f"config{camel_case(family.name.removeprefix('ascend'))}",
+                declarations=declarations(op, own) if narrowed else [],
+                lacks=" or ".join(dict.fromkeys(lacking)),
+                calls=calls if narrowed or flags or extras else [],
+            )
         )
     return found
 
@@ -56,35 +79,35 @@ def configs(plan: Plan) -> list[dict[str, Any]]:
 def _calls(tensor: Tensor, is_input: bool) -> list[str]:
     if is_input:
         return [f"ValueDepend({_VALUE_DEPEND[tensor.value_depend]})" if tensor.value_depend else "AutoContiguous()"]
-    return ["OutputShapeDependOnCompute()"] * kernel_decides(tensor.shape)
+    return ["OutputShapeDependOnCompute()"] if kernel_decides(tensor.shape) else []
 
 
 def _formats(codes: Iterable[int]) -> str:
     return "{" + ", ".join(f"ge::FORMAT_{FORMAT_NAMES[code]}" for code in codes) + "}"
 
 
-def declarations(op: Operator, rows: Sequence[Row]) -> list[dict[str, Any]]:
+def declarations(op: Operator, rows: Sequence[Row]) -> list[Declaration]:
     return [
-        {
-            "role": "Input" if index < len(op.inputs) else "Output",
-            "name": tensor.declared,
-            "kind": tensor.kind,
-            "calls": _calls(tensor, index < len(op.inputs)),
-            "dtypes": "{" + ", ".join(f"ge::{row.dtypes[index].enum}" for row in rows) + "}",
-            "formats": _formats(row.formats[index] for row in rows),
-            "unknown_formats": _formats((row.unknown_formats or row.formats)[index] for row in rows),
-        }
+        Declaration(
+            role="Input" if index < len(op.inputs) else "Output",
+            name=tensor.declared,
+            kind=tensor.kind,
+            calls=_calls(tensor, index < len(op.inputs)),
+            dtypes="{" + ", ".join(f"ge::{row.dtypes[index].enum}" for row in rows) + "}",
+            formats=_formats(row.formats[index] for row in rows),
+            unknown_formats=_formats((row.unknown_formats or row.formats)[index] for row in rows),
+        )
         for index, tensor in enumerate(op.tensors)
     ]
 
 
-def attr_declaration(attr: Attr) -> dict[str, str]:
+def attr_declaration(attr: Attr) -> AttrDeclaration:
     default = "" if attr.default is None else attr_literal(attr, attr.default)
-    return {
-        "name": attr.name,
-        "presence": "REQUIRED" if attr.default is None else "OPTIONAL",
-        "call": f"{attr_method(attr)}({default})",
-    }
+    return AttrDeclaration(
+        name=attr.name,
+        presence="REQUIRED" if attr.default is None else "OPTIONAL",
+        call=f"{attr_method(attr)}({default})",
+    )
 
 
 def attr_method(attr: Attr) -> str:

@@ -41,10 +41,6 @@ def counts_of(routine: Routine) -> list[str]:
     return sorted({_count(call) for call in calls(routine.steps) if call.api not in REDUCER_CALLS})
 
 
-def uses_results(plan: Plan) -> bool:
-    return any("results" in counts_of(routine) for routine in plan.routines)
-
-
 def _count(call: Call) -> str:
     return "results" if call.dst.reduced else "count"
 
@@ -54,11 +50,12 @@ def type_label(routine: Routine) -> str:
 
 
 class RoutineWriter:
-    def __init__(self, routine: Routine, plan: Plan, names: Names) -> None:
+    def __init__(self, routine: Routine, plan: Plan, names: Names, reduced_count: str) -> None:
+        """`reduced_count` is the C++ for the number of elements that each result covers."""
         self._routine = routine
         self._fields = {field.source: field for field in plan.fields}
         self._names = names
-        self._boxes = "boxes_" if plan.foreach else "tiling_.boxes"
+        self._reduced_count = reduced_count
         self._tiles = routine.tiles()
         # A work buffer that holds several types in turn gets a view for each, and the first keeps the plain name.
         self._first_type: dict[object, str] = {}
@@ -109,7 +106,8 @@ class RoutineWriter:
         if len(otherwise) == 1 and isinstance(otherwise[0], Branch):
             yield from self._branch(otherwise[0], "} else if")
             return
-        yield from ["} else {"] * bool(otherwise)
+        if otherwise:
+            yield "} else {"
         yield from ("    " + line for line in self._steps(otherwise))
         yield "}"
 
@@ -135,7 +133,7 @@ class RoutineWriter:
         if scalar.type == "pass":
             return str(scalar.constant)
         if scalar.node == REDUCED_COUNT:
-            text, own = f"{self._boxes}.reducedCount", FLOAT
+            text, own = self._reduced_count, FLOAT
         elif scalar.node is not None:
             field = self._fields[scalar.node]
             text, own = f"tiling_.{self._names.field(field)}", field.type
@@ -150,7 +148,7 @@ class RoutineWriter:
             return f"{text} != 0"
         if scalar.negated and own in (INT, LONG):  # the least int32 has no negative, but its float has
             text, own = f"static_cast<float>({text})", FLOAT
-        text = "-" * scalar.negated + text
+        text = f"-{text}" if scalar.negated else text
         return text if own == scalar.type else f"static_cast<{_SPELLINGS.get(scalar.type, scalar.type)}>({text})"
 
 

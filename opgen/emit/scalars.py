@@ -53,8 +53,8 @@ def _bare(expression: str) -> str:
 class ScalarWriter:
     """Numbers are doubles here, but for the plan's exact integers: those are int64_t, or Integer if computed."""
 
-    def __init__(self, plan: Plan, graph: Graph, names: Names) -> None:
-        self._plan, self._graph, self._names = plan, graph, names
+    def __init__(self, plan: Plan, graph: Graph, names: Names, value: str) -> None:
+        self._plan, self._graph, self._names, self._value = plan, graph, names, value
         self._kinds = find_kinds(graph, {})
         self._exact = plan.scalars.exact
         self._signed_zeros = zero_sign_matters(graph)
@@ -73,7 +73,7 @@ class ScalarWriter:
             node, kind = graph.nodes[index], self._kinds[index]
             own_type = LONG if kind == "int" else kind
             if node.op == "attr" and not uses[index] and index not in checked and types[index] == own_type:
-                lines.append(Line(f"tiling.{names.scalar(index)} = *{names.scalar(index)}Attr;"))
+                lines.append(Line(f"tiling.{names.scalar(index)} = {self._value.format(names.scalar(index))};"))
                 continue
             text = self._expression(index)
             named = index in (*types, *checked, *graph.variables) or uses[index] > 1 or len(text) > _MAX_INLINE
@@ -156,9 +156,9 @@ class ScalarWriter:
         if node.op == "const":
             return _literal(self._constant(index, node))
         if node.op == "attr":
-            pointer = f"{self._names.scalar(index)}Attr"
-            widened = kind == "int" and index not in self._exact
-            return pointer if kind == "str" else f"static_cast<double>(*{pointer})" if widened else f"*{pointer}"
+            name = self._names.scalar(index)
+            value = f"{name}Attr" if kind == "str" else self._value.format(name)
+            return f"static_cast<double>({value})" if kind == "int" and index not in self._exact else value
         if index in self._exact or (node.op, kind) == ("cast", "long"):
             self.headers.add("integer.h")
         if index in self._exact:

@@ -1,4 +1,4 @@
-"""The figures that all schedules share. The tiling functions have them under the same names."""
+"""The figures that all schedules share. The templates have them too, and `verify` holds both together."""
 
 ALIGN_LENGTH = 512  # elements, so that every dtype starts on a 512-byte boundary
 BLOCK_BYTES = 32  # UB is addressed and allocated in these

@@ -6,6 +6,8 @@ from abc import ABC, abstractmethod
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from opgen.base.errors import problem
+from opgen.emit.code import Code
+from opgen.emit.conditions import RowTypes
 from opgen.emit.names import Names
 from opgen.emit.placeholders import Placeholder, placeholders
 from opgen.emit.routine import RoutineWriter
@@ -24,7 +26,8 @@ class Schedule(ABC):
     """One way to cut an operator's work into tiles and to move them. An instance is the kernel of one operator."""
 
     name: ClassVar[str]
-    reserved_names: ClassVar[tuple[str, ...]] = ()  # the variables of its templates
+    reserved_names: ClassVar[str] = ""  # the variables of its templates, which no tensor may be called
+    reduced_count: ClassVar[str] = ""  # how its kernel spells the number of elements that each result covers
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
@@ -63,14 +66,17 @@ class Schedule(ABC):
                     hint = "Split it into two operators, or keep fewer values alive at once"
                     raise problem(self.op.position, message, hint)
 
-    # Code
+    # Code, with `kernel.cpp.j2`, `tiling_data.h.j2` and `tiling.j2` in `templates/schedules/<name>`
+
+    @abstractmethod
+    def code(self, names: Names, types: RowTypes) -> Code: ...
 
     def names(self) -> Names:
         """The C++ identifiers, as the generated code has them."""
-        return Names(self.plan, self.reserved_names)
+        return Names(self.plan, self.reserved_names.split())
 
     def writer(self, routine: Routine, names: Names) -> RoutineWriter:
-        return RoutineWriter(routine, self.plan, names)
+        return RoutineWriter(routine, self.plan, names, self.reduced_count)
 
     def placeholders(self, names: Names) -> list[Placeholder]:
         return list(placeholders(self.plan, names, copies_inputs=True))

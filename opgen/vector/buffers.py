@@ -23,7 +23,7 @@ class Buffer(NamedTuple):
     role: str
     on_results: bool  # it is as long as the results of a tile, not as the tile
     tiles: tuple[tuple[str, int], ...] = ()  # the tensors in a queue, with the tiles that each fills
-    number: int = 0  # among those of its role, where it holds no tensor
+    number: int = 0  # among the TBufs of its role
     variants: frozenset[Variant] | None = None  # those that need it, unless all do
     access: Access | None = None  # what a wide buffer is named after
 
@@ -65,9 +65,11 @@ def list_work_buffers(by_row: Mapping[Row, Variant], reduced: Sequence[str]) -> 
         for variant in variants:
             for number in range(variant.count(role)):
                 users.setdefault(Buffer(role, role in ("total", "result"), number=number), set()).add(variant)
+    numbers: dict[Access, int] = {}
     for variant in variants:
         for access in variant.wide_buffers.values():
-            users.setdefault(Buffer("wide", access.tensor in reduced, access=access), set()).add(variant)
+            number = numbers.setdefault(access, len(numbers))
+            users.setdefault(Buffer("wide", access.tensor in reduced, number=number, access=access), set()).add(variant)
     groups: dict[frozenset[Variant] | None, list[Buffer]] = {None: []}
     for buffer, own in users.items():
         needing = frozenset(own) if len(own) < len(variants) else None

@@ -5,8 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from opgen.emit.code import Code
+from opgen.emit.conditions import RowTypes
+from opgen.emit.names import Names
 from opgen.ir.operator import Operator
 from opgen.schedules.flat.schedule import Flat
+from opgen.schedules.general.code import box_code
 from opgen.schedules.general.schedule import General, box_buffers
 from opgen.schedules.limits import MAX_BUFFERS
 from opgen.schedules.schedule import Schedule
@@ -45,6 +49,9 @@ class Broadcast(Schedule):
         return box_buffers(self.plan)
 
     # Code
+
+    def code(self, names: Names, types: RowTypes) -> Code:
+        return box_code(self.plan, names)
 
     # Reference tiling and cases
 

@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from opgen.emit.code import Code
+from opgen.emit.conditions import RowTypes
+from opgen.emit.names import Names
 from opgen.ir.operator import Operator
 from opgen.schedules.schedule import Schedule
 from opgen.stages.stage import Stage
@@ -21,6 +24,9 @@ class Flat(Schedule):
         return not (stage.broadcasts or stage.needs_boxes)
 
     # Code
+
+    def code(self, names: Names, types: RowTypes) -> Code:
+        return Code(shapes=self.op.tensor_names)
 
     # Reference tiling and cases
 

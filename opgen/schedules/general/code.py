@@ -1,143 +1,91 @@
-"""What the templates are given, as `schedule`, about an operator that broadcasts or reduces."""
+"""What the box engine adds to an operator's sources."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 from opgen.base.signature import Attr
-from opgen.emit.arguments import axes_expression, flag_expression, ints_expression
-from opgen.emit.conditions import RowTypes
+from opgen.emit.arguments import axes_expression
+from opgen.emit.code import Code
 from opgen.emit.names import Names
-from opgen.emit.routine import uses_results
-from opgen.schedules.general import cut as box_cut
-from opgen.schedules.general import reduce as box_reduce
-from opgen.schedules.lists import tiling as foreach
-from opgen.schedules.lists.plan import MAX_LIST_LENGTH
-from opgen.stages.stage import Stage
+from opgen.emit.tiling import TilingValues
 from opgen.vector.plan import Plan
 
 
-class HostSchedule(NamedTuple):
-    reduces: bool
-    headers: Sequence[str]
-    lines: Sequence[str]  # that line the tensors up
+@dataclass(frozen=True, kw_only=True)
+class BoxCode(Code):
+    line_up: Sequence[str]  # the statements of tiling that line the tensors up
     tensors: Sequence[str]  # the id of each that the kernel moves
-    passes: int
+    boxes_outputs: bool  # unless each output is one run of elements
     totals: int
-    result_bytes: int
-    flat_on_310p: bool
-    indexes: bool
-    boxed: bool  # it has no flat schedule
 
 
-class BoxTensor(NamedTuple):
-    id: str
-    type: str
-    reduced: bool
-    tiles: int  # one for each piece of an input that is split
-    pieces: Sequence[tuple[str, int]]  # the id and the index of each that the formula uses
-
-
-class KernelSchedule(NamedTuple):
-    reduces: bool
-    headers: Sequence[str]
-    inputs: Sequence[BoxTensor]
-    outputs: Sequence[BoxTensor]  # empty where each has the full shape
-    uses_results: bool
-    integers: bool
-
-
-def host_schedule(plan: Plan, names: Names) -> HostSchedule | None:
-    if (schedule := plan.schedule) is None:
-        return None
-    return HostSchedule(
-        schedule.reduces,
-        ["box_reduce.h" if schedule.reduces else "box_cut.h"],
-        list(_line_up(plan, schedule, names)),
-        [names.tensors[name] for name in plan.loaded + plan.stored],
-        schedule.passes,
-        plan.totals,
-        plan.ub_bytes_per_result,
-        not all(family.pads for family in plan.op.families),
-        schedule.indexes,
-        bool(schedule.needs_boxes),
+def box_code(plan: Plan, names: Names) -> BoxCode:
+    stage, reduces = plan.stage, plan.reduces
+    arguments = (stage.axes, *stage.inputs.values(), *(split.axis for split in stage.splits.values()))
+    return BoxCode(
+        shapes=[*stage.inputs, *plan.stored],
+        arguments=[argument for argument in arguments if isinstance(argument, Attr | str)],
+        host_headers=["box_reduce.h" if reduces else "box_broadcast.h"],
+        kernel_headers=["box_operand.h", *reducer_headers(plan), *scalar_headers(plan, plan.loaded)],
+        tiling_headers=["boxes.h"],
+        namespaces=["box_operand", "box_reducer"] if reduces else ["box_operand"],
+        template_parameters=["Schedule SCHEDULE"] if reduces else [],
+        queue_depth="buffers" if stage.needs_boxes else "BUFFER_NUM",
+        result_length="tiling.boxes.resultLength",
+        syncs=reduces,
+        line_up=list(line_up(plan, TilingValues(plan.op, names))),
+        tensors=[names.tensors[name] for name in plan.loaded + plan.stored],
+        boxes_outputs=bool(stage.needs_boxes) or stage.outputs_differ,
+        totals=plan.totals,
     )
 
 
-def _line_up(plan: Plan, schedule: Stage, names: Names) -> Iterator[str]:
-    def shape(name: str) -> str:
-        return f'{{"{name}", {names.tensors[name]}->GetStorageShape()}}'
+def reducer_headers(plan: Plan) -> list[str]:
+    wanted = {"box_reducer.h": plan.reduces, "box_integers.h": plan.folds_integers, "box_indexes.h": plan.stage.indexes}
+    return [name for name in wanted if wanted[name]]
+
+
+def scalar_headers(plan: Plan, inputs: Iterable[str]) -> list[str]:
+    """For inputs of which one element may fill a tile."""
+    columns = [plan.op.tensor_names.index(name) for name in inputs]
+    return ["scalar_long.h"] if any(row.dtypes[i].size == 8 for row in plan.variants for i in columns) else []
+
+
+def line_up(plan: Plan, values: TilingValues) -> Iterator[str]:
+    stage = plan.stage
+
+    def named(name: str) -> str:
+        return f'{{"{name}", {values.dims(name)}}}'
 
     def moved(name: str) -> str:
-        return f"{shape(name)}, row->{names.tensors[name]}, tiling->{names.tensors[name]}"
+        return f"{named(name)}, {values.field('row', name)}, {values.field('tiling', name)}"
 
     def span(inputs: Sequence[str]) -> str:
-        return " | ".join(names.local(f"{name}_span") for name in inputs)
+        return " | ".join(values.names.local(f"{name}_span") for name in inputs)
 
     def place(name: str, skipped: str = "") -> str:
-        call = f"Read({moved(name)}" if name in plan.loaded else f"LineUp({shape(name)}"
-        if name in schedule.splits:
-            pieces, axis = schedule.splits[name]
-            call = f"ReadPieces({moved(name)}, {pieces}, {ints_expression(plan.op, axis)}"
+        call = f"Read({moved(name)}" if name in plan.loaded else f"LineUp({named(name)}"
+        if split := stage.splits.get(name):
+            call = f"ReadPieces({moved(name)}, {split.pieces}, {values.ints(split.axis)}"
         return f"const Span {span([name])} = space.{call}{skipped});"
 
-    if schedule.reduces:
-        yield f"ReduceSpace space(OP_NAME, {axes_expression(plan.op, schedule.axes)});"
+    if stage.reduces:
+        listed = "" if stage.axes is None else values.ints(stage.axes)
+        yield f"ReduceSpace space(OP_NAME, {axes_expression(plan.op, stage.axes, listed)});"
     else:
         yield "BoxSpace space(OP_NAME);"
-    yield from (place(name) for name, keep in schedule.inputs.items() if keep is True)
-    for inputs, needs_elements in schedule.operands:
+    yield from (place(name) for name, keep in stage.inputs.items() if keep is True)
+    for inputs, needs_elements in stage.operands:
         label = inputs[0] if len(inputs) == 1 else f"broadcast({', '.join(inputs)})"
-        yield f'space.Reduce("{label}", {span(inputs)}, OfNothing::{"UN" * needs_elements}DEFINED);'
-    for name, keep in schedule.inputs.items():
+        yield f'space.Reduce("{label}", {span(inputs)}, OfNothing::{"UNDEFINED" if needs_elements else "DEFINED"});'
+    for name, keep in stage.inputs.items():
         if keep is not True:
-            kept = f"{flag_expression(plan.op, keep)} ? 0 : " if isinstance(keep, Attr) else ""
+            kept = f"{values.flag(keep)} ? 0 : " if isinstance(keep, Attr) else ""
             yield place(name, f", {kept}space.axisDims")
-    for output in schedule.outputs:
-        spans = [span(output.direct), f"space.Result({span(output.through)})" * bool(output.through)]
-        after = f", /* after passes: */ {output.after}" * schedule.reduces
+    for output in stage.outputs:
+        spans = [span(output.direct), f"space.Result({span(output.through)})" if output.through else ""]
+        after = f", /* after passes: */ {output.after}" if stage.reduces else ""
         method = "WriteResult" if output.reduced else "Write"
         yield f"space.{method}({moved(output.name)}, {' | '.join(filter(None, spans))}{after});"
-
-
-def kernel_schedule(plan: Plan, names: Names, types: RowTypes) -> KernelSchedule | None:
-    if (schedule := plan.schedule) is None:
-        return None
-
-    def describe(name: str) -> BoxTensor:
-        pieces = [(names.access(access), access.piece) for access in schedule.accesses(name) if access.split]
-        return BoxTensor(names.tensors[name], types.of_tensor[name], name in plan.reduced, plan.pieces(name), pieces)
-
-    inputs, outputs = (list(map(describe, side)) for side in (plan.loaded, plan.stored))
-    return KernelSchedule(
-        schedule.reduces,
-        ["box_operand.h", *["box_reducer.h"] * schedule.reduces],
-        inputs,
-        outputs if schedule.needs_boxes or schedule.outputs_differ else [],
-        uses_results(plan),
-        plan.folds_integers,
-    )
-
-
-def shared_context(plans: Sequence[Plan]) -> dict[str, Any]:
-    """For the headers that a project's operators share, so that each holds only what some operator uses."""
-    reducing = [plan for plan in plans if plan.reduces]
-    return {
-        "cut": box_cut,
-        "reduce": box_reduce,
-        "lists": foreach,
-        "max_list_length": MAX_LIST_LENGTH,
-        "reduces_lists": any(plan.foreach for plan in reducing),
-        "broadcasts": any(plan.schedule and not plan.schedule.reduces for plan in plans),
-        "splits": any(plan.schedule and plan.schedule.splits for plan in plans),
-        "integers": any(plan.folds_integers for plan in reducing),
-        "indexes": any(each and each.indexes for plan in reducing for each in (plan.schedule, plan.foreach)),
-        "longs": any(
-            (plan.schedule or plan.foreach) and plan.op.dtypes(row)[name].size == 8
-            for plan in plans
-            for row in plan.variants
-            for name in plan.loaded + plan.stored
-        ),
-        "chip_310b": any(family.arch == 300 for plan in reducing for family in plan.op.families),
-    }

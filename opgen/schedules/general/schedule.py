@@ -6,7 +6,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from opgen.base.errors import problem
+from opgen.emit.code import Code
+from opgen.emit.conditions import RowTypes
+from opgen.emit.names import Names
 from opgen.ir.operator import Operator
+from opgen.schedules.general.code import box_code
 from opgen.schedules.schedule import Schedule
 from opgen.stages.stage import Stage
 from opgen.vector.plan import Plan, make_plan
@@ -18,20 +22,8 @@ if TYPE_CHECKING:
 
 class General(Schedule):
     name = "general"
-    reserved_names = (
-        "blocks",
-        "box",
-        "boxes",
-        "budget",
-        "buffers",
-        "cut",
-        "needs",
-        "results",
-        "shared",
-        "slots",
-        "space",
-        "worthwhile",
-    )
+    reserved_names = "blocks box boxes budget buffers cut needs results shared slots space worthwhile"
+    reduced_count = "tiling_.boxes.reducedCount"
 
     @classmethod
     def fits(cls, op: Operator, stage: Stage) -> bool:
@@ -50,6 +42,9 @@ class General(Schedule):
         return box_buffers(self.plan)
 
     # Code
+
+    def code(self, names: Names, types: RowTypes) -> Code:
+        return box_code(self.plan, names)
 
     # Reference tiling and cases
 

@@ -1,49 +1,40 @@
-"""What the templates are given, as `foreach`, about a formula on lists."""
+"""What a formula on lists adds to an operator's sources."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
+from opgen.emit.code import Code
 from opgen.emit.names import Names
-from opgen.emit.routine import uses_results
-from opgen.schedules.limits import ALIGN_LENGTH
+from opgen.schedules.general.code import reducer_headers, scalar_headers
+from opgen.schedules.lists.plan import Foreach
 from opgen.vector.plan import Plan
 
 
-class ForeachContext(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class ListCode(Code):
     shared: Sequence[str]  # the ids of the inputs that are no lists
     results: Sequence[str]  # and of the outputs whose members have one element
-    reduces: bool
+    reads_lists: bool
     passes: int
     needs_elements: bool
-    indexes: bool
-    integers: bool
-    uses_results: bool
-    result_bytes: int
-    align_length: int
-
-    @property
-    def host_headers(self) -> list[str]:
-        return ["op_foreach.h", *["foreach_cut.h"] * self.reduces]
-
-    @property
-    def kernel_headers(self) -> list[str]:
-        return ["box_reducer.h", "foreach_walk.h"] * self.reduces + ["scalar_input.h"] * bool(self.shared)
 
 
-def foreach_context(plan: Plan, names: Names) -> ForeachContext | None:
-    if (foreach := plan.foreach) is None:
-        return None
-    return ForeachContext(
-        [names.tensors[name] for name in foreach.shared],
-        [names.tensors[name] for name in foreach.results],
-        foreach.reduces,
-        foreach.passes,
-        foreach.needs_elements,
-        foreach.indexes,
-        plan.folds_integers,
-        uses_results(plan),
-        plan.ub_bytes_per_result,
-        ALIGN_LENGTH,
+def list_code(plan: Plan, foreach: Foreach, names: Names) -> ListCode:
+    headers = [*reducer_headers(plan), "foreach_walk.h"] if plan.reduces else []
+    headers += ["scalar_input.h", *scalar_headers(plan, foreach.shared)] if foreach.shared else []
+    return ListCode(
+        shapes=[*plan.op.lists, *foreach.shared, *plan.stored],
+        host_headers=["foreach_cut.h", "list_counts.h"] if plan.reduces else ["list_counts.h"],
+        kernel_headers=headers,
+        tiling_headers=["foreach.h"],
+        namespaces=["box_reducer"] if plan.reduces else [],
+        result_length="RESULT_LENGTH",
+        syncs=plan.reduces,
+        shared=[names.tensors[name] for name in foreach.shared],
+        results=[names.tensors[name] for name in foreach.results],
+        reads_lists=plan.loaded != foreach.shared,
+        passes=foreach.passes,
+        needs_elements=foreach.needs_elements,
     )

@@ -15,7 +15,6 @@ MAX_LIST_LENGTH = 256  # the tiling data has an entry for each member
 class Foreach(NamedTuple):
     shared: tuple[str, ...]  # the inputs that are no lists: one element, which every member uses
     results: tuple[str, ...]  # the outputs whose members have one element each
-    reduced: tuple[str, ...]  # those of them that the formula computes once, not for each element
     passes: int  # over a member; 0 if it does not reduce
     needs_elements: bool  # a maximum or a minimum of nothing is undefined
     indexes: bool
@@ -25,8 +24,8 @@ class Foreach(NamedTuple):
         return self.passes > 0
 
 
-def plan_foreach(op: Operator, graph: Graph, schedule: Stage | None) -> Foreach:
-    """`schedule` is what one member would get. Raises InputError for what the kernels for lists cannot do."""
+def plan_foreach(op: Operator, graph: Graph, stage: Stage) -> Foreach:
+    """`stage` is that of one member. Raises InputError for what the kernels for lists cannot do."""
     lists, hint = set(op.lists), "Take the members as plain tensors, one call each"
     for key in (key for key, given in (("legacy", op.legacy), ("workspace", op.workspace is not None)) if given):
         raise problem(op.position, f"a formula on lists cannot have `{key}`")
@@ -43,14 +42,13 @@ def plan_foreach(op: Operator, graph: Graph, schedule: Stage | None) -> Foreach:
             raise problem(tensor.position, f"output '{tensor.name}' depends on no list", hint)
     used = graph.inputs_of(graph.outputs.values())
     shared = tuple(tensor.name for tensor in op.inputs if tensor.name in used - lists)
-    if schedule is None or not schedule.reduces:
-        return Foreach(shared, (), (), 0, False, False)
-    results = [output for output in schedule.outputs if lists.isdisjoint(output.direct)]
+    if not stage.reduces:
+        return Foreach(shared, (), 0, False, False)
+    results = [output for output in stage.outputs if lists.isdisjoint(output.direct)]
     return Foreach(
         shared,
         tuple(output.name for output in results),
-        tuple(output.name for output in results if output.reduced),
-        max(schedule.passes, *(output.after + (output not in results) for output in schedule.outputs)),
-        any(operand.needs_elements for operand in schedule.operands),
-        schedule.indexes,
+        max(stage.passes, *(output.after if output in results else output.after + 1 for output in stage.outputs)),
+        any(operand.needs_elements for operand in stage.operands),
+        stage.indexes,
     )

@@ -5,12 +5,16 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from opgen.emit.code import Code
+from opgen.emit.conditions import RowTypes
+from opgen.emit.names import Names
 from opgen.ir.operator import Operator
 from opgen.schedules.general.schedule import General, require_padded_copies
-from opgen.schedules.lists.plan import plan_foreach
+from opgen.schedules.lists.code import list_code
+from opgen.schedules.lists.plan import Foreach, plan_foreach
 from opgen.schedules.schedule import Schedule
 from opgen.stages.stage import Stage
-from opgen.vector.plan import make_plan
+from opgen.vector.plan import Plan, make_plan
 
 if TYPE_CHECKING:
     from opgen.schedules.explaining import Account, Launch
@@ -20,16 +24,14 @@ if TYPE_CHECKING:
 class Lists(Schedule):
     name = "lists"
     reserved_names = (
-        *General.reserved_names,
-        "extents",
-        "fixedBytes",
-        "lengths",
-        "member",
-        "members",
-        "owners",
-        "resultBytes",
-        "scratchLength",
+        f"{General.reserved_names} extents fixedBytes lengths lists measured member members owners resultBytes "
+        "scratchLength"
     )
+    reduced_count = "boxes_.reducedCount"
+
+    def __init__(self, plan: Plan, foreach: Foreach) -> None:
+        super().__init__(plan)
+        self.foreach = foreach
 
     @classmethod
     def fits(cls, op: Operator, stage: Stage) -> bool:
@@ -41,7 +43,7 @@ class Lists(Schedule):
         foreach = plan_foreach(op, op.formula, stage)
         if stage.reduces:
             require_padded_copies(op, stage)
-        return cls(replace(make_plan(op, stage), foreach=foreach))
+        return cls(replace(make_plan(op, stage), foreach=foreach), foreach)
 
     @property
     def own_buffers(self) -> int:
@@ -49,6 +51,9 @@ class Lists(Schedule):
         return 2 if self.plan.reduces else 0
 
     # Code
+
+    def code(self, names: Names, types: RowTypes) -> Code:
+        return list_code(self.plan, self.foreach, names)
 
     # Reference tiling and cases
 
@@ -62,4 +67,4 @@ class Lists(Schedule):
     def explain(self, launch: Launch) -> Account:
         from opgen.schedules.lists.explanation import explain_lists
 
-        return explain_lists(launch, self.tiler().tile(launch.case), self.plan.foreach)
+        return explain_lists(launch, self.tiler().tile(launch.case), self.foreach)

@@ -1,9 +1,13 @@
-"""What the templates are given for a skeleton whose tensors each have a length of their own."""
+"""What a skeleton whose tensors each have a length of their own adds to an operator's sources."""
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import NamedTuple
 
+from opgen.emit.code import Code, TilingField
+from opgen.emit.conditions import RowTypes
 from opgen.emit.names import Names
 from opgen.ir.shapes.rules import Dims, kernel_decides
 from opgen.vector.plan import Plan
@@ -23,15 +27,20 @@ class Length(NamedTuple):
     is_output: bool
 
     @property
-    def storage_shape(self) -> str:
-        """From the pointer that tiling has."""
-        return f"OrEmpty({self.id})" if self.optional else f"{self.id}->GetStorageShape()"
+    def dims(self) -> str:
+        """In tiling: its own, or those of its first member."""
+        return f"{self.id}[0]" if self.members else self.id
+
+
+@dataclass(frozen=True, kw_only=True)
+class SkeletonCode(Code):
+    lengths: Mapping[str, Length]
 
 
 def own_lengths(plan: Plan, names: Names) -> dict[str, Length]:
-    """By identifier. Empty where all tensors have one length."""
+    """By identifier."""
     op, lengths = plan.op, {}
-    for side in (op.inputs, op.outputs) if plan.own_lengths else ():
+    for side in (op.inputs, op.outputs):
         for position, tensor in enumerate(side):
             if tensor.name in plan.loaded + plan.stored:
                 name, decided = tensor.name, kernel_decides(tensor.shape)
@@ -49,13 +58,30 @@ def own_lengths(plan: Plan, names: Names) -> dict[str, Length]:
     return lengths
 
 
-def length_fields(plan: Plan, names: Names) -> list[dict[str, str]]:
-    fields = []
-    for tensor in own_lengths(plan, names).values():
-        member = "of each member" if tensor.is_output else "of the first member"
-        fields.append((tensor.length, member if tensor.members else "0 where it is left out" * tensor.optional))
-        fields += [(tensor.members, "how many members the list has")] * bool(tensor.members)
-        fields += [(f"{tensor.shape}[{tensor.rank}]", "the most that there is room for")] * bool(tensor.shape)
-    if plan.op.workspace is not None:
-        fields.append((names.local("workspace_bytes"), "without the system's share"))
-    return [{"type": "uint64_t", "id": name, "note": note} for name, note in fields]
+def skeleton_code(plan: Plan, names: Names, types: RowTypes) -> SkeletonCode:
+    lengths = own_lengths(plan, names)
+    return SkeletonCode(
+        shapes=plan.loaded + plan.stored,
+        fields=[field for tensor in lengths.values() for field in _fields(tensor)],
+        reported_shapes=[_shape_words(plan, types, tensor) for tensor in lengths.values() if tensor.shape],
+        lengths=lengths,
+    )
+
+
+def _fields(tensor: Length) -> Iterator[TilingField]:
+    if tensor.members:
+        yield TilingField("uint64_t", tensor.length, "of each member" if tensor.is_output else "of the first member")
+        yield TilingField("uint64_t", tensor.members, "how many members the list has")
+    else:
+        yield TilingField("uint64_t", tensor.length, "0 where it is left out" if tensor.optional else "")
+    if tensor.shape:
+        yield TilingField("uint64_t", f"{tensor.shape}[{tensor.rank}]", "the most that there is room for")
+
+
+def _shape_words(plan: Plan, types: RowTypes, tensor: Length) -> list[str]:
+    """The rank, in which a uint64 tensor sets the top bit, and the dims."""
+    wide = [plan.op.dtypes(row)[tensor.name].name == "uint64" for row in plan.variants]
+    test = f"IsSameType<{types.of_tensor[tensor.name]}, uint64_t>::value"
+    flag = "0x80000000" if all(wide) else f"({test} ? 0x80000000 : 0)"
+    rank = f"{tensor.rank} | {flag}" if any(wide) else str(tensor.rank)
+    return [rank, *(f"tiling_.{tensor.shape}[{axis}]" for axis in range(tensor.rank))]

@@ -5,10 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from opgen.emit.code import Code
+from opgen.emit.conditions import RowTypes
 from opgen.emit.names import Names
 from opgen.emit.placeholders import Placeholder, placeholders
 from opgen.ir.operator import Operator
 from opgen.schedules.schedule import Schedule
+from opgen.schedules.skeleton.code import skeleton_code
 from opgen.schedules.skeleton.plan import has_own_lengths
 from opgen.stages.stage import Stage
 from opgen.vector.plan import make_plan
@@ -20,6 +23,7 @@ if TYPE_CHECKING:
 
 class Skeleton(Schedule):
     name = "skeleton"
+    reserved_names = "named"
 
     @classmethod
     def fits(cls, op: Operator, stage: Stage) -> bool:
@@ -30,6 +34,9 @@ class Skeleton(Schedule):
         return cls(replace(make_plan(op, stage), own_lengths=True))
 
     # Code
+
+    def code(self, names: Names, types: RowTypes) -> Code:
+        return skeleton_code(self.plan, names, types)
 
     def placeholders(self, names: Names) -> list[Placeholder]:
         return list(placeholders(self.plan, names, copies_inputs=False))

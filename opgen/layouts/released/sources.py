@@ -1,74 +1,76 @@
-"""What a team's own templates must cover for an operator to come out right."""
+"""Renders an operator's sources from the released templates, and finds what an override of one leaves out.
+
+Such an override is free text, so only what it writes can tell whether it knows a feature.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from opgen.base.errors import InputError, problem
-from opgen.emit.host import has_plain_inference, host_context
-from opgen.emit.kernel import kernel_context, kernel_template
-from opgen.emit.names import Names
+from opgen.emit.host import has_plain_inference
 from opgen.emit.templates import Templates
 from opgen.ir.operator import Operator
+from opgen.layouts.released.variables import Released, released_variables
 from opgen.schedules.broadcast.schedule import without_broadcasting
-from opgen.schedules.skeleton.code import own_lengths
-from opgen.vector.plan import Plan
+from opgen.schedules.flat.schedule import Flat
+from opgen.schedules.schedule import Schedule
+from opgen.schedules.sources import Sources, contexts_of, render_math
 
 
-def fit_to_templates(plan: Plan, templates: Templates) -> Plan:
-    """Overrides that give all tensors one shape keep their kernel, as long as the operator can have such a one."""
-    if not templates.overridden:
-        return plan
-    _require_current_kernel(plan, templates)
-    if plan.schedule:
-        return _fit_schedule(plan, plan.schedule.needs_boxes, templates)
-    if plan.foreach:
-        context = {**host_context(plan, Names(plan)), "fields": []}
-        if "lengths" not in templates.render("op_kernel/op_tiling.h", context):
-            raise _outdated(plan.op, "op_kernel/op_tiling.h", "the lengths of a list's members")
-    if not plan.own_lengths:
-        return plan
-    for template, make in (("op_host/op.cpp", host_context), ("op_kernel/op.cpp", kernel_context)):
-        names = Names(plan)
-        text = templates.render(template, make(plan, names))
-        if not all(tensor.length in text for tensor in own_lengths(plan, names).values()):
-            if has_plain_inference(plan.op):
-                return replace(plan, own_lengths=False)
-            culprit = "op_host/parts/tiling" if make is host_context else template
-            raise _outdated(plan.op, culprit, "tensors of different lengths")
-    return plan
+def render_released_sources(schedule: Schedule, templates: Templates) -> tuple[Schedule, Sources]:
+    """Overrides that give all tensors one shape get the flat schedule, where the operator can do with that."""
+    op, contexts = schedule.op, contexts_of(schedule)
+    released = released_variables(schedule, contexts)
+    sources = Sources(
+        templates.render("op_host/op.cpp", released.host),
+        templates.render(released.kernel_template, released.kernel),
+        templates.render("op_kernel/op_tiling.h", released.tiling_data),
+        render_math(contexts.kernel, templates, "op_kernel/op_math.h"),
+        released.host["helper_headers"],
+        released.kernel_headers,
+    )
+    if templates.overridden:
+        _require_current_kernel(op, released, sources)
+        if flat := _fall_back(schedule, released, sources):
+            return render_released_sources(flat, templates)
+        _require_current_host(op, released.host, sources.host)
+    return schedule, sources
 
 
-def _require_current_kernel(plan: Plan, templates: Templates) -> None:
-    context = kernel_context(plan, Names(plan))
-    needs = {f"using {alias.id} ": "the types that stand in for DTYPE macros" for alias in context["type_aliases"]}
-    needs |= {"GetUserWorkspace": "the workspace"} if context["workspace_field"] else {}
-    needs |= {">(i)": "lists of outputs"} if plan.op.counted_outputs[0] and not plan.foreach else {}
-    needs |= {f"{plan.op.entry}(": "the entry's own name"} if plan.op.entry != plan.op.snake else {}
-    text = templates.render(kernel_template(plan), context) if needs else ""
-    for word in (word for word in needs if word not in text):
-        raise _outdated(plan.op, kernel_template(plan), needs[word])
+def _require_current_kernel(op: Operator, released: Released, sources: Sources) -> None:
+    needs = {
+        f"using {alias.id} ": "the types that stand in for DTYPE macros" for alias in released.kernel["type_aliases"]
+    }
+    needs |= {"GetUserWorkspace": "the workspace"} if op.workspace is not None else {}
+    needs |= {">(i)": "lists of outputs"} if op.counted_outputs[0] and not op.is_foreach else {}
+    needs |= {f"{op.entry}(": "the entry's own name"} if op.entry != op.snake else {}
+    for word in (word for word in needs if word not in sources.kernel):
+        raise _outdated(op, released.kernel_template, needs[word])
+    if op.is_foreach and "lengths" not in sources.tiling_data:
+        raise _outdated(op, "op_kernel/op_tiling.h", "the lengths of a list's members")
 
 
-def _fit_schedule(plan: Plan, needs_boxes: str, templates: Templates) -> Plan:
-    names = Names(plan)
-    host = host_context(plan, names)
-    for template, context, word in (
-        ("op_host/op.cpp", host, "Merge()"),
-        (kernel_template(plan), kernel_context(plan, names), "walk_"),
-        ("op_kernel/op_tiling.h", {**host, "fields": []}, "Boxes"),
+def _fall_back(schedule: Schedule, released: Released, sources: Sources) -> Schedule | None:
+    op, needs_boxes = schedule.op, schedule.plan.stage.needs_boxes
+    for template, text, box_word in (
+        ("op_host/parts/tiling", sources.host, "Merge()"),
+        (released.kernel_template, sources.kernel, "walk_"),
+        ("op_kernel/op_tiling.h", sources.tiling_data, "Boxes"),
     ):
-        if word not in templates.render(template, context):
-            culprit = "op_host/parts/tiling" if context is host else template
+        if released.host["schedule"] and box_word not in text:
             if needs_boxes:
-                raise _outdated(plan.op, culprit, f"a schedule for a formula that {needs_boxes}")
-            return without_broadcasting(plan, f"the project's own {culprit}.j2 does not use `schedule`").plan
-    return plan
+                raise _outdated(op, template, f"a schedule for a formula that {needs_boxes}")
+            return without_broadcasting(schedule.plan, f"the project's own {template}.j2 does not use `schedule`")
+        if not all(tensor.length in text for tensor in released.host["own_lengths"]):
+            if not has_plain_inference(op):
+                raise _outdated(op, template, "tensors of different lengths")
+            return Flat(schedule.plan)
+    return None
 
 
-def require_current_parts(op: Operator, host: Mapping[str, Any], text: str) -> None:
+def _require_current_host(op: Operator, host: Mapping[str, Any], text: str) -> None:
     """An override that predates a feature would leave it out in silence. `text` is the rendered host file."""
     if not host["written"].shape_steps and not has_plain_inference(op):
         raise _outdated(op, "op_host/parts/infer", "the rules for shapes and dtypes")
@@ -92,13 +94,13 @@ def require_current_parts(op: Operator, host: Mapping[str, Any], text: str) -> N
         (any(tensor.optional for tensor in op.inputs), "GetOptionalInputShape(", "op_host/parts/tiling"),
         *(
             (True, call.partition('"')[0], "op_host/parts/opdef")
-            for config in host["configs"]
-            for call in config["calls"] * bool(op.configs or op.entry != op.snake)
+            for config in (host["configs"] if op.configs or op.entry != op.snake else ())
+            for call in config.calls
         ),
     ):
         if wanted and word not in text:
             raise _outdated(op, template, word.strip("= ").partition("(")[0])
-    calls = [call.partition("(")[0] for tensor in host["declarations"] for call in tensor["calls"]]
+    calls = [call.partition("(")[0] for tensor in host["declarations"] for call in tensor.calls]
     kinds = [f"ParamType({tensor.kind})" for tensor in op.tensors if tensor.optional]
     kinds += ["DYNAMIC" for tensor in op.tensors if tensor.is_list]
     if any(row.unknown_formats for row in op.rows) and not host["written"].unknown_formats:

@@ -1,0 +1,1 @@
+"""Where a project's files go, and how they are built and called."""

@@ -1,0 +1,1 @@
+"""The adapter for the templates and projects of release 0.1.0."""
