@@ -21,14 +21,15 @@ import opgen
 from opgen.base.arrays import convert
 from opgen.base.inputs import default_counts
 from opgen.base.signature import bind_attrs, choose_row, owner
+from opgen.cases.case import Case
 from opgen.hardware import DTYPES
 from opgen.ir.inference.members import by_member
 from opgen.model import Project
-from opgen.schedules.registry import plan_operator
+from opgen.schedules.registry import choose_schedule
 from opgen.verify.accuracy import judge
-from opgen.verify.cases import Case
-from opgen.verify.runner import checks_for
+from opgen.verify.edits import Edits
 from opgen.verify.subject import Subject
+from opgen.verify.tilings import TilingCheck
 
 SPECS = Path(__file__).parent.parent / "samples" / "cann_bench"
 CUT_LENGTH = 4_200_000
@@ -117,9 +118,9 @@ def run_case(subject, tilings, record, whole):
 
 def run_task(task, records, folder):
     op = opgen.load_spec(SPECS / f"{task}.yaml")
-    plan, project = plan_operator(op), Project(opgen.generate(op, folder).directory)
-    subject = Subject(folder, plan, project, project.operator(), True, False, None)
-    tilings = checks_for(plan)[0](subject)
+    schedule, project = choose_schedule(op), Project(opgen.generate(op, folder).directory)
+    subject = Subject(folder, schedule, project, project.operator(), True, Edits(), None)
+    tilings = TilingCheck(subject)
     largest = max(records, key=lambda record: sum(map(math.prod, read_case(op, record)[0].values())))
     passed = whole = 0
     for record in records:

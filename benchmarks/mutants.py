@@ -22,8 +22,8 @@ from timing import print_heading, print_row
 
 import opgen
 from opgen.model.build import Builder
+from opgen.schedules.general.cases import BoxCases
 from opgen.verify import runner
-from opgen.verify.box_cases import BoxCases
 from opgen.verify.large import Launch
 from opgen.verify.report import Failure, Stage
 from opgen.verify.tilings import TilingCheck
@@ -127,7 +127,7 @@ class Verifier:
 
 
 def _run_key(check: ValueCheck, case: Any, call: Any, tiling: Any) -> object:
-    return type(check), repr(case), call.outputs, tiling
+    return repr(case), call.outputs, tiling
 
 
 def _launch_key(launch: Launch, calls: int) -> object:

@@ -75,29 +75,6 @@ def precompiled_host_headers(tmp_path_factory):
 
 
 @pytest.fixture
-def brief(monkeypatch):
-    """For tests of a formula's values: `verify` tries few shapes for inference and tiling, and does not fill the chip.
-
-    Nor does it try large launches. The samples and the planted faults in tiling get the whole of it.
-    """
-    from opgen.verify import box_cases, box_tilings, cases, foreach, runner, tilings
-
-    monkeypatch.setattr(runner, "SHAPE_CASES", 30)
-    monkeypatch.setattr(runner, "LARGE_LAUNCHES", False)
-    for module, name in (
-        (tilings, "CASES_PER_CHIP"),
-        (foreach, "LIST_CASES_PER_CHIP"),
-        (box_cases, "SMALL_CANDIDATES"),
-        (box_tilings, "CASES_PER_CHIP"),
-        (box_tilings, "BROADCAST_CASES_PER_CHIP"),
-        (box_tilings, "REDUCE_CASES_PER_CHIP"),
-    ):
-        monkeypatch.setattr(module, name, 10)
-    lengths = cases.boundary_lengths
-    monkeypatch.setattr(cases, "boundary_lengths", lambda *arguments: ([1, *lengths(*arguments)[0][::3]], [70_001]))
-
-
-@pytest.fixture
 def cli(tmp_path, monkeypatch):
     """Runs a command in an empty folder. An exception that reaches the user as a traceback fails the test."""
     from typer.testing import CliRunner

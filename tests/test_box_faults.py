@@ -1,16 +1,13 @@
 """`verify` finds each fault planted in the code that broadcasts and reduces, and each broken invariant is named."""
 
-import copy
-
 import pytest
 from support import edit, make_project, spec_text
 
 import opgen
 from opgen.cases.case import Case
 from opgen.hardware import CHIPS
-from opgen.schedules.general.invariants import broken_invariants
-from opgen.schedules.general.tiling import find_space, tile_space
-from opgen.schedules.registry import plan_operator
+from opgen.schedules.registry import choose_schedule
+from opgen.schedules.tiler import BLOCK_DIM, KEY
 
 REDUCER, OPERAND = "op_kernel/box_reducer.h", "op_kernel/box_operand.h"
 REDUCING = ("y = x - max(x, axis=axes, keepdims=True) + mean(x, axis=axes, keepdims=True)", {"x": "float32"})
@@ -20,7 +17,7 @@ ATTRS = {"axes": "list_int"}
 PLANTED = {
     "padding": (REDUCING, REDUCER, "StripWidth(column, width)", "uint64_t{LANES}", "values"),
     "neutral value": (REDUCING, REDUCER, "-__builtin_inff()", "0.0f", "values"),
-    "a member left out": (REDUCING, REDUCER, "boxes_->members, width);", "boxes_->members - 1, width);", "values"),
+    "a core left out": (REDUCING, REDUCER, "boxes_->members, width);", "boxes_->members - 1, width);", "values"),
     "no meeting": (REDUCING, REDUCER, "        SyncAll();\n", "", "values"),
     "idle team": (REDUCING, "op_kernel/sample.cpp", "        reducer_.Finish();\n", "", "values"),
     "a box twice": (REDUCING, REDUCER, "walk_->StepsAfter(pass + 1) > 0", "false", "values"),
@@ -38,11 +35,11 @@ PLANTED = {
 
 
 @pytest.mark.parametrize("fault", PLANTED)
-def test_planted(tmp_path, fault, brief):
+def test_planted(tmp_path, fault):
     spec, file, old, new, stage = PLANTED[fault]
     project = make_project(tmp_path, *spec, attrs=ATTRS)
     edit(project / file, old, new)
-    (report,) = opgen.verify_project(project, strict=True, soc="Ascend910B2").operators
+    (report,) = opgen.verify_project(project, strict=True, soc="Ascend910B2", effort="quick").operators
     assert next(s.name for s in report.stages if s.failed) == stage
 
 
@@ -53,22 +50,20 @@ def test_planted(tmp_path, fault, brief):
         ("parts", 1, "cover 1 of"),
         ("teams", 100, "blocks are launched"),
         ("passes", 1, "more passes"),
-        ("order", [0, 0], "each dim once"),
-        ("tile_strides", [1, 1], "overlap in the tile"),
-        ("tile_length", 16384, "tile length"),
-        ("scratch_length", 8, "too small for the reducer"),
-        ("scratch_length", 60000, "bytes of UB"),
+        ("order", (0, 0), "each dim once"),
+        ("tileStrides", (1, 1), "overlap in the tile"),
+        ("tileLength", 16384, "tile length"),
+        ("scratchLength", 8, "too small for the reducer"),
+        ("scratchLength", 60000, "bytes of UB"),
         ("pitch", 12, "32-byte blocks"),
-        ("result_strides", [0, 0], "results of a box overlap"),
+        ("resultStrides", (0, 0), "results of a box overlap"),
         ("dims", (1024, 1023), "merged dims"),
     ],
 )
 def test_invariants(field, value, words):
-    plan, chip = plan_operator(opgen.parse_spec(spec_text(*REDUCING, attrs=ATTRS))), CHIPS["Ascend910B2"]
-    (row,) = plan.variants
-    space = find_space(plan, Case(chip, row, {"x": (4096, 1024)}, {"axes": (0,)}))
-    tiling = tile_space(plan, row, chip, space)
-    cut, rest = copy.deepcopy(tiling.cut), (space, chip, tiling.block_dim, plan.ub_bytes_per_element(row))
-    assert not broken_invariants(cut, *rest)
-    setattr(cut, field, value)
-    assert words in "; ".join(broken_invariants(cut, *rest))
+    schedule = choose_schedule(opgen.parse_spec(spec_text(*REDUCING, attrs=ATTRS)))
+    tiler, case = schedule.tiler(), Case(CHIPS["Ascend910B2"], schedule.op.rows[0], {"x": (4096, 1024)}, {"axes": (0,)})
+    tiling = tiler.tile(case)
+    fields = {**tiler.fields(case, tiling), BLOCK_DIM: tiling.block_dim, KEY: tiling.key}
+    assert not list(tiler.broken_invariants(case, tiling, fields))
+    assert words in "; ".join(tiler.broken_invariants(case, tiling, fields | {f"boxes.{field}": value}))

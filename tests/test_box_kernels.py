@@ -251,7 +251,7 @@ def test_tensors_named_like_the_schedule(tmp_path):
 
 
 @pytest.mark.parametrize("seed", [9, 13, 17])
-def test_random_reductions(tmp_path, seed, brief):
+def test_random_reductions(tmp_path, seed):
     opgen.generate(opgen.parse_spec(random_reducing_spec(seed)), tmp_path)
     assert_formatted(tmp_path)
-    assert "schedules: rows and columns" in str(assert_verified(tmp_path))
+    assert "schedules: rows and columns" in str(assert_verified(tmp_path, effort="quick"))

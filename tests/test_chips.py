@@ -58,9 +58,9 @@ def test_reductions_run_on_950_and_are_refused_by_name_on_310p(tmp_path):
         make_project(tmp_path / "q", formula, soc=CHIPS)
 
 
-def test_bytes_broadcast_on_950(tmp_path, brief):
+def test_bytes_broadcast_on_950(tmp_path):
     project = make_project(tmp_path, "y = where(c, x, 0)", {"c": "bool", "x": "uint8"}, {"y": "uint8"}, soc="ascend950")
-    assert_verified(project, shapes={"c": (50, 1), "x": (3,)})
+    assert_verified(project, shapes={"c": (50, 1), "x": (3,)}, effort="quick")
 
 
 @pytest.mark.parametrize(
@@ -89,26 +89,26 @@ def test_conditions_see_half_inputs_as_they_are_on_310b(tmp_path, condition):
     assert_verified(project, shapes=dict.fromkeys("ab", (13_001,)))
 
 
-def test_on_310b_the_host_asks_for_all_that_the_kernel_skips(tmp_path, brief):
+def test_on_310b_the_host_asks_for_all_that_the_kernel_skips(tmp_path):
     project = make_project(tmp_path, None, workspace="4 * size(x) + 64", soc=["ascend310b", "ascend310p"])
     use = "workspace_.SetValue(tiling_.workspaceBytes - 1, 1);"
     edit(project / "op_kernel/sample.cpp", "kernel.Process();", "kernel.Process(); kernel.Use();")
     edit(project / "op_kernel/sample.cpp", "private:", f"__aicore__ inline void Use() {{ {use} }}\nprivate:")
-    assert_verified(project, shapes={"x": (64,)})
+    assert_verified(project, shapes={"x": (64,)}, effort="quick")
 
     edit(project / "op_host/sample.cpp", "= SystemWorkspaceBytes(platform)", "= platform.GetLibApiWorkSpaceSize()")
-    assert "the workspace has 2097472 bytes" in str(opgen.verify_project(project, shapes={"x": (64,)}))
+    assert "the workspace has 2097472 bytes" in str(opgen.verify_project(project, shapes={"x": (64,)}, effort="quick"))
     opgen.run(project, {"x": np.zeros(64, np.float32)}, soc="ascend310p")
     with pytest.raises(opgen.OpgenError, match=r"gm-bounds.* the workspace .*starts after 16777216"):
         opgen.run(project, {"x": np.zeros(64, np.float32)}, soc="ascend310b")
 
 
 @pytest.mark.slow
-def test_a_reduction_on_310b_may_go_by_the_report_since_it_uses_no_workspace(tmp_path, brief):
+def test_a_reduction_on_310b_may_go_by_the_report_since_it_uses_no_workspace(tmp_path):
     project = make_project(tmp_path, "y = sum(x)", soc="ascend310b")
     assert_formatted(project)
     edit(project / "op_host/sample.cpp", "= SystemWorkspaceBytes(platform)", "= platform.GetLibApiWorkSpaceSize()")
-    assert_verified(project)
+    assert_verified(project, effort="quick")
 
 
 def test_the_mask_is_reset_after_taking_a_word(tmp_path):

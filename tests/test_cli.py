@@ -21,12 +21,12 @@ def add(cli):
     return ["run", "add", "--input", "a=a.npy", "--input", "b=a.npy", "--out", "out"]
 
 
-def test_a_newcomers_first_minutes(cli, brief):
+def test_a_newcomers_first_minutes(cli):
     assert cli("new", "scaled_add").stdout == "scaled_add.yaml\n"
-    result = cli("generate", "scaled_add.yaml", "-o", "p", "--verify")
+    result = cli("generate", "scaled_add.yaml", "-o", "p", "--verify", "--effort", "quick")
     assert result.exit_code == 0
     assert "created   op_kernel/scaled_add.cpp" in result.stdout
-    assert result.stdout.endswith("Passed on the CPU model. Nothing ran on an NPU.\n")
+    assert result.stdout.endswith("Passed on the CPU model with a quick effort. Nothing ran on an NPU.\n")
     assert "Running ScaledAdd on the model" in result.stderr
     cli("new", "MyRelu", "--from", "relu")
     assert Path("my_relu.yaml").read_text() == (SAMPLES / "relu.yaml").read_text().replace("ReluCustom", "MyRelu")

@@ -11,8 +11,6 @@ import opgen
 from opgen.hardware import DTYPES
 from opgen.ir.formula.rounding import round_to
 
-pytestmark = pytest.mark.usefixtures("brief")
-
 RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "==": operator.eq}
 NUMPY_TYPES = {"float16": np.float16, "bfloat16": ml_dtypes.bfloat16, "float32": np.float32}
 
@@ -30,7 +28,7 @@ def test_a_float_attribute_equals_the_number_that_it_was_given(tmp_path):
     project = make_project(tmp_path, formula, outputs={"y": "float32", "bits": "float32"}, attrs=attrs)
     y, bits = opgen.run(project, {"x": np.float32([1])}).outputs.values()
     assert (y.item(), bits.item()) == (1, 2 ** len(holds))
-    assert_verified(project)
+    assert_verified(project, effort="quick")
 
 
 def test_a_scalar_takes_the_dtype_of_the_tensor(tmp_path):
@@ -46,14 +44,14 @@ def test_a_scalar_takes_the_dtype_of_the_tensor(tmp_path):
         expected += [tenth <= abs(h), h == odd, h >= tenth]
         actual = opgen.run(project, {"h": h.astype(np.float32)}, dtypes={"h": name}, strict=True).outputs["y"]
         assert actual.tolist() == sum(each * (1 << bit) for bit, each in enumerate(expected)).tolist(), name
-    assert_verified(project)
+    assert_verified(project, effort="quick")
 
 
 def test_verify_finds_a_literal_that_was_left_in_float32(tmp_path):
     project = make_project(tmp_path, "y = where(x >= 0.1, x * 1.1, 0)", {"x": "float16"})
     assert opgen.run(project, {"x": np.float16([0.1])}).outputs["y"] > 0
     edit(project / "op_kernel/sample.cpp", "0.099975586f", "0.1f")
-    assert "wrong" in str(opgen.verify_project(project, soc="Ascend910B2"))
+    assert "wrong" in str(opgen.verify_project(project, soc="Ascend910B2", effort="quick"))
 
 
 @pytest.mark.parametrize(("dtype", "soc"), [("int32", "ascend910b"), ("int32", "ascend310p"), ("int64", "ascend910b")])
@@ -71,7 +69,7 @@ def test_an_integer_is_compared_with_a_float_exactly(tmp_path, dtype, soc):
     assert opgen.run(project, {"a": a, "x": x}, strict=True).outputs["y"].tolist() == [
         eval(code, each) for each in given
     ]
-    assert_verified(project)
+    assert_verified(project, effort="quick")
 
 
 @pytest.mark.parametrize("name", NUMPY_TYPES)

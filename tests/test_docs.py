@@ -22,6 +22,10 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
 
 
+def with_quick_effort(words):
+    return [*words, "--effort", "quick"] if {"verify", "--verify"} & set(words) else words
+
+
 @pytest.fixture
 def clone(cli, monkeypatch):
     """The folder that the docs' commands are typed in: it has the samples, and a copy of each spec at the top."""
@@ -33,12 +37,12 @@ def clone(cli, monkeypatch):
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name)
-def test_the_commands_in_a_pages_blocks(page, clone, cli, monkeypatch, brief):
+def test_the_commands_in_a_pages_blocks(page, clone, cli, monkeypatch):
     """In order, in one folder. A command must succeed unless its comment says that it exits 1."""
     for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
         match shlex.split(line.removeprefix("uv run --extra zig "), comments=True):
             case ["opgen", *arguments]:
-                result = cli(*arguments)
+                result = cli(*with_quick_effort(arguments))
                 assert result.exit_code == bool(re.search("#.*(exits|退出码为) 1", line)), f"{line}\n{result.output}"
             case ["export", assignment]:
                 monkeypatch.setenv(*assignment.split("="))
@@ -60,7 +64,7 @@ PLACEHOLDERS = {"NAME": "Fresh", "SPEC": "relu.yaml", "SPEC\\|DIR": "p", "DIR": 
 
 
 @pytest.mark.parametrize("command", sorted(set(commands_in_prose())))
-def test_a_command_in_prose(command, clone, cli, brief):
+def test_a_command_in_prose(command, clone, cli):
     """Its options exist, and it runs without its [optional] parts. A bare name need only be a command."""
     name = command.split()[0]
     usage = cli(name, "--help")
@@ -72,7 +76,7 @@ def test_a_command_in_prose(command, clone, cli, brief):
     np.save("x.npy", np.float32([-1, 2]))
     words = [PLACEHOLDERS.get(word, word) for word in re.sub(r"\[.*?\]|\.\.\.", "", command).split()]
     extra = {"undo": ["p"] * (len(words) == 1), "verify": ["--shape", "x=9", "--dtype", "x=float32"]}.get(name, [])
-    result = cli(*words, *extra)
+    result = cli(*with_quick_effort(words), *extra)
     if name == "check":  # it needs a toolkit, and says so
         assert (result.exit_code, "ASCEND_HOME_PATH" in result.stderr) == (2, True)
     else:
@@ -83,12 +87,12 @@ def test_the_readmes_show_one_spec():
     assert block("README.zh-CN.md", "yaml") == block("README.md", "yaml")
 
 
-def test_the_readmes_spec(tmp_path, brief):
+def test_the_readmes_spec(tmp_path):
     opgen.generate(opgen.parse_spec(block("README.md", "yaml")), tmp_path)
-    assert_verified(tmp_path)
+    assert_verified(tmp_path, effort="quick")
 
 
-def test_the_api_example(tmp_path, monkeypatch, brief):
+def test_the_api_example(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(SAMPLES, "samples")
     exec(block("docs/commands.md", "python"), {})
@@ -101,10 +105,10 @@ def test_links(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-def test_the_reference_example(tmp_path, brief):
+def test_the_reference_example(tmp_path):
     project = make_project(tmp_path / "p", "y = where(x > 0, x, alpha * x)", attrs={"alpha": "float"})
     (tmp_path / "ref.py").write_text(block("docs/verification.md", "python"))
-    assert_verified(project, reference=tmp_path / "ref.py")
+    assert_verified(project, reference=tmp_path / "ref.py", effort="quick")
 
 
 def test_every_variable_of_the_templates_is_documented():

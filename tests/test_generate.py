@@ -121,7 +121,7 @@ def test_one_function_serves_every_dtype_that_it_can():
     assert len({variant.routine for variant in variants("y = x + w", ["half", "float", "bf16", "int32"], "xw")}) == 1
 
 
-def test_awkward_names(tmp_path, brief):
+def test_awkward_names(tmp_path):
     names = ["count", "tiling", "workspace", "half", "tmp0", "x_local", "x", "min", "linux", "Add", "Int", "x_1", "x1"]
     attrs = {"total_length": "float", "context": "int", "scalar0": "bool"}
     compute = f"shape = exp(context)\nrow = min(min, {' + '.join(names)}) * shape + (total_length if scalar0 else 1)"
@@ -130,10 +130,10 @@ def test_awkward_names(tmp_path, brief):
         tmp_path, compute, dict.fromkeys(names, "TPipe"), {"row": "TPipe"}, op="Exp", attrs=attrs, types=types
     )
     assert_formatted(project)
-    assert_verified(project)
+    assert_verified(project, effort="quick")
 
 
-def test_the_users_text_stays_text(tmp_path, brief):
+def test_the_users_text_stays_text(tmp_path):
     nasty = '*/ "quoted" $(touch hit) `x` <b>中文</b> ??/\n#error boom \\'
     attrs = {
         "mode": {"type": "str", "default": nasty, "choices": [nasty, "%s"]},
@@ -147,7 +147,7 @@ def test_the_users_text_stays_text(tmp_path, brief):
     assert "<b>" not in (project / "README.md").read_text(encoding="utf-8")
     assert "OPS_ACLNN_GEN 0" in (project / "op_host/CMakeLists.txt").read_text()
     assert_formatted(project)
-    assert_verified(project)
+    assert_verified(project, effort="quick")
 
 
 def test_tiling_refuses_with_a_message(tmp_path):
@@ -203,9 +203,9 @@ CORNERS = {
 
 
 @pytest.mark.parametrize("name", CORNERS)
-def test_corner(tmp_path, name, brief):
+def test_corner(tmp_path, name):
     attrs = {"k": "float", "n": "int", "on": "bool", "mode": "str"}
     make_project(tmp_path, *CORNERS[name], types={"T": ["float16", "int32"]}, attrs=attrs)
     assert_formatted(tmp_path)
     assert_no_warnings(opgen.load_spec(tmp_path / ".opgen/specs/sample.yaml"), tmp_path)
-    assert_verified(tmp_path)
+    assert_verified(tmp_path, effort="quick")

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 
 import opgen
-from opgen.verify import hunt_search
 
 FILES = {
     "op_kernel/keys.h": """
@@ -122,11 +121,6 @@ def project(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(autouse=True)
-def small_shapes(monkeypatch):
-    monkeypatch.setattr(hunt_search, "MAX_ELEMENTS", 70_000)
-
-
 def test_a_key_chooses_the_template_arguments(project):
     result = opgen.run(project, INPUTS, attrs={"scale": -10})
     assert (result.outputs["z"].tolist(), result.tiling_key) == ([-40, -50], 3 << 8 | 1 << 12)
@@ -149,7 +143,9 @@ def test_a_key_without_a_kernel(project, attrs, words):
 
 @pytest.mark.parametrize(("bug", "note"), [("unchecked", None), ("rows", "as long as its last dim")])
 def test_a_right_operator_is_not_blamed_for_inputs_of_another_kind(project, bug, note):
-    (report,) = opgen.verify_project(project, reference=project / "right.py", attrs={"bug": bug}).operators
+    (report,) = opgen.verify_project(
+        project, reference=project / "right.py", attrs={"bug": bug}, effort="quick"
+    ).operators
     assert report.passed, list(report.lines())
     assert report.values_checked
     assert report.stages[0].cases >= 10
@@ -167,8 +163,8 @@ def test_a_right_operator_is_not_blamed_for_inputs_of_another_kind(project, bug,
     ],
 )
 def test_the_hunt_finds_a_bug_and_its_command_repeats_it(cli, project, bug, words):
-    reference = ["--reference", project / "right.py"] * (bug == "flat broadcast")
-    hunted = cli("verify", project, "--attr", f"bug={bug}", *reference, "--json")
+    reference = ["--reference", project / "right.py"] if bug == "flat broadcast" else []
+    hunted = cli("verify", project, "--attr", f"bug={bug}", *reference, "--json", "--effort", "quick")
     failure = json.loads(hunted.stdout)["operators"][0]["stages"][0]["failures"][0]
     assert (hunted.exit_code, words in failure["message"]) == (1, True), failure
     again = cli(*shlex.split(failure["command"])[1:])

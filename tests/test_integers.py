@@ -8,8 +8,6 @@ from support import assert_formatted, assert_verified, edit, make_project, spec_
 
 import opgen
 
-pytestmark = pytest.mark.usefixtures("brief")
-
 
 def pairs(dtype):
     """Every pair of edges, and random pairs of every size."""
@@ -99,7 +97,7 @@ def test_a_power_of_attributes_is_an_integer_beside_integers(tmp_path):
     for k in (-1, 19):
         with pytest.raises(opgen.RefusalError, match=r"10 \*\* k does not fit int64, or has a negative exponent"):
             run(np.int64([1]), k)
-    assert_verified(project)
+    assert_verified(project, effort="quick")
 
 
 @pytest.mark.slow
@@ -113,7 +111,7 @@ def test_attributes_are_exact_in_int64_and_only_the_chosen_side_must_fit(tmp_pat
     project = project_of(tmp_path, expressions, "int64", attrs={"k": "int", "n": "int"})
     for k, n in ((39, 2**62 + 1), (-39, -(2**60) - 2)):
         assert_as_numpy(project, expressions, *pairs("int64"), k=k, n=n)
-    assert_verified(project)
+    assert_verified(project, effort="quick")
 
 
 def test_sums_counts_and_indices_do_not_wrap(tmp_path):
@@ -193,16 +191,20 @@ def test_a_detour_through_float32_draws_a_warning_unless_it_is_written_out(tmp_p
 
 
 def test_float32_step_by_step_excuses_no_integer_of_integers(tmp_path):
-    report = opgen.verify_project(make_project(tmp_path / "a", "y = x * 0.5", {"x": "int32"}, {"y": "int32"}))
+    report = opgen.verify_project(
+        make_project(tmp_path / "a", "y = x * 0.5", {"x": "int32"}, {"y": "int32"}), effort="quick"
+    )
     assert not report.passed
     assert "cast(..., float32)" in str(report)
-    assert_verified(make_project(tmp_path / "b", "y = cast(x, float32) * 0.5", {"x": "int32"}, {"y": "int32"}))
+    assert_verified(
+        make_project(tmp_path / "b", "y = cast(x, float32) * 0.5", {"x": "int32"}, {"y": "int32"}), effort="quick"
+    )
 
 
 def test_verify_finds_a_division_that_truncates(tmp_path):
     project = project_of(tmp_path, ["a % b"], "int32")
     edit(project / "op_kernel/sample_math.h", "RoundMode::CAST_FLOOR", "RoundMode::CAST_TRUNC")
-    assert "elements are wrong" in str(opgen.verify_project(project, soc="Ascend910B2"))
+    assert "elements are wrong" in str(opgen.verify_project(project, soc="Ascend910B2", effort="quick"))
 
 
 @pytest.mark.parametrize(

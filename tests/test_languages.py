@@ -144,7 +144,7 @@ def broken(cli):
         ("TBuf<TPosition::VECCALC> b; pipe.InitBuffer(b, 32); Duplicate(b.Get<float>(), 0.0f, 0);", "zero-count", 0),
     ],
 )
-def test_run_and_verify_give_advice_once(cli, broken, monkeypatch, code, kind, status, brief):
+def test_run_and_verify_give_advice_once(cli, broken, monkeypatch, code, kind, status):
     broken(code)
     for language in LANGUAGES:
         monkeypatch.setenv("OPGEN_LANG", language)

@@ -4,12 +4,13 @@
 
 import re
 import shlex
+from dataclasses import replace
 
 import pytest
 from support import edit, make_project
 
 import opgen
-from opgen.verify import runner
+from opgen.cases.effort import QUICK
 
 HOST, KERNEL = "op_host/sample.cpp", "op_kernel/sample.cpp"
 WALK, OPERAND = "op_kernel/box_walk.h", "op_kernel/box_operand.h"
@@ -66,9 +67,7 @@ def case(name, spec, soc, *rest, slow=True):
 
 
 @pytest.fixture
-def project(tmp_path, brief, monkeypatch):
-    monkeypatch.setattr(runner, "LARGE_LAUNCHES", True)
-
+def project(tmp_path):
     def make(spec, edits=(), **more):
         *parts, keys = SPECS[spec]
         make_project(tmp_path / "p", *parts, **keys, **more)
@@ -77,6 +76,10 @@ def project(tmp_path, brief, monkeypatch):
         return tmp_path / "p"
 
     return make
+
+
+def verify(folder, **options):
+    return opgen.verify_project(folder, effort=replace(QUICK, large_launches=True), **options)
 
 
 def large_stage(report):
@@ -132,27 +135,27 @@ RIGHT = [
 
 @pytest.mark.parametrize(("spec", "soc", "edits", "words"), PLANTED)
 def test_planted(project, spec, soc, edits, words):
-    stage = large_stage(opgen.verify_project(project(spec, edits), soc=soc))
+    stage = large_stage(verify(project(spec, edits), soc=soc))
     assert stage.failed
     assert re.search(words, stage.failures[0].message), stage.failures[0].message
 
 
 @pytest.mark.parametrize(("spec", "soc", "edits", "words"), RIGHT)
 def test_right(project, spec, soc, edits, words):
-    report = opgen.verify_project(project(spec, edits), soc=soc, strict=True)
+    report = verify(project(spec, edits), soc=soc, strict=True)
     assert not large_stage(report).failed, str(report)
     assert words in large_stage(report).summary
 
 
 def test_a_failure_comes_with_a_command_that_repeats_it(project, cli):
-    report = opgen.verify_project(project("flat", [(KERNEL, START, "const int32_t start =")]), soc=MANY)
+    report = verify(project("flat", [(KERNEL, START, "const int32_t start =")]), soc=MANY)
     failure = large_stage(report).failures[0]
     result = cli(*shlex.split(failure.command)[1:])
     assert (result.exit_code, failure.message in result.stdout) == (1, True), result.stdout
 
 
 def test_small_inputs_with_a_large_broadcast_are_sampled(project):
-    report = opgen.verify_project(project("broadcast"), soc=MANY, shapes={"a": (70_001, 1), "b": (65_537,)})
+    report = verify(project("broadcast"), soc=MANY, shapes={"a": (70_001, 1), "b": (65_537,)})
     assert (large_stage(report).failed, report.operators[0].values_checked) == (0, True)
 
 
@@ -160,7 +163,7 @@ def test_small_inputs_with_a_large_broadcast_are_sampled(project):
 @pytest.mark.parametrize(("edits", "failed"), [([], 0), ([(KERNEL, READ, READ_32)], 1)])
 def test_a_reference_gives_the_values(project, tmp_path, edits, failed):
     (tmp_path / "ref.py").write_text("def reference(x):\n    return x")
-    report = opgen.verify_project(project("skeleton", edits), soc=ONE, reference=tmp_path / "ref.py")
+    report = verify(project("skeleton", edits), soc=ONE, reference=tmp_path / "ref.py")
     assert large_stage(report).failed == failed
     assert ("should be" if failed else "values of a few tiles") in str(report)
 
@@ -170,7 +173,7 @@ def test_a_reference_that_looks_at_the_size_gives_none(project, tmp_path):
     (tmp_path / "ref.py").write_text("def reference(x):\n    return x * 0 + x.size % 7")
     fill = "Duplicate(yLocal, half(static_cast<int32_t>(tiling_.totalLength % 7)), count)"
     folder = project("skeleton", [(KERNEL, "CopyTile(yLocal, xLocal, count)", fill)])
-    stage = large_stage(opgen.verify_project(folder, soc=MANY, reference=tmp_path / "ref.py", shapes={"x": (2**32,)}))
+    stage = large_stage(verify(folder, soc=MANY, reference=tmp_path / "ref.py", shapes={"x": (2**32,)}))
     assert (stage.failed, stage.summary.endswith("no values")) == (0, True)
 
 
@@ -179,7 +182,7 @@ def test_a_reference_that_looks_at_the_size_gives_none(project, tmp_path):
 def test_an_operator_that_refuses_such_sizes_is_run_below_them(project, start, failed):
     support = [{"require": "size(x) < 4294967296", "reason": "too large"}]
     folder = project("flat", [(KERNEL, START, f"const {start} start =")], support=support)
-    stage = large_stage(opgen.verify_project(folder, soc=MANY))
+    stage = large_stage(verify(folder, soc=MANY))
     assert (stage.failed, "up to 2," in stage.summary) == (failed, True)
 
 
@@ -202,19 +205,19 @@ SCALAR_LOOP = (
     ],
 )
 def test_what_cannot_be_sampled_is_a_note(project, old, new, words):
-    report = opgen.verify_project(project("flat", [(KERNEL, old, new)]), soc=ONE)
+    report = verify(project("flat", [(KERNEL, old, new)]), soc=ONE)
     assert report.passed, str(report)
     assert any("no verdict" in note and words in note for note in report.operators[0].notes), str(report)
 
 
 @pytest.mark.slow
-def test_a_kernel_may_stop_reading_once_it_has_the_answer(tmp_path, brief):
+def test_a_kernel_may_stop_reading_once_it_has_the_answer(tmp_path):
     """Any true element settles the result, and core 0 alone works."""
     folder = make_project(tmp_path, "y = x * 0 + 1", {"x": "int32"}, {"y": "int32"})
     peek = "PipeBarrier<PIPE_ALL>(); done_ = xLocal.GetValue(0) != 0; PipeBarrier<PIPE_ALL>();"
     edit(folder / KERNEL, "uint64_t length_;", "bool done_ = false; uint64_t length_;")
     edit(folder / KERNEL, "DataCopyPad(xLocal,", "if (!done_) DataCopyPad(xLocal,")
     edit(folder / KERNEL, "Formula(yLocal, xLocal, count);", f"if (!done_) {{ {peek} }} Duplicate(yLocal, 1, count);")
-    report = opgen.verify_project(folder, soc=MANY, shapes={"x": (2**30,)})
+    report = verify(folder, soc=MANY, shapes={"x": (2**30,)})
     assert report.passed, str(report)
     assert "depends on the data" in str(report)

@@ -5,9 +5,11 @@ import pytest
 from support import SAMPLES, assert_formatted, assert_verified, edit, make_project, spec_text
 
 import opgen
+from opgen.cases.case import Case
 from opgen.hardware import CHIPS
-from opgen.schedules.lists.tiling import ALL_CORES, MemberCut, broken_invariants, cut_members
-from opgen.schedules.registry import plan_operator
+from opgen.schedules.lists.tiling import ALL_CORES
+from opgen.schedules.registry import choose_schedule
+from opgen.schedules.tiler import BLOCK_DIM
 
 LIST = {"dtype": "float32", "list": True}
 SHAPES = [(3, 5), (0,), (), (700, 1001), (513,), (40_000,)]
@@ -19,7 +21,7 @@ def members(seed, shapes=SHAPES):
     return [np.random.default_rng(seed).standard_normal(shape, np.float32) for shape in shapes]
 
 
-def test_members_share_the_cores_and_a_scalar(tmp_path, brief):
+def test_members_share_the_cores_and_a_scalar(tmp_path):
     project = make_project(tmp_path, "y = x - rate * g", {"x": LIST, "rate": "float32", "g": LIST}, {"y": LIST})
     assert_formatted(project)
     x, g, rate = members(1), members(2), np.float32(0.5)
@@ -34,9 +36,9 @@ def test_members_share_the_cores_and_a_scalar(tmp_path, brief):
     ):
         with pytest.raises(opgen.RefusalError, match=words):
             opgen.run(project, {"x": x, "rate": rate, "g": g} | changed)
-    assert_verified(project, **NARROWED)
+    assert_verified(project, **NARROWED, effort="quick")
     edit(project / "op_kernel/sample.cpp", "gList_.GetDataPtr<float>(member)", "xList_.GetDataPtr<float>(member)")
-    assert "elements are wrong" in str(opgen.verify_project(project, **NARROWED))
+    assert "elements are wrong" in str(opgen.verify_project(project, **NARROWED, effort="quick"))
 
 
 def test_each_member_is_reduced_by_itself(tmp_path):
@@ -49,12 +51,12 @@ def test_each_member_is_reduced_by_itself(tmp_path):
         assert y[f"at[{index}]"] == member.argmax()
 
 
-def test_verify_passes_the_norm_and_finds_a_short_workspace(tmp_path, brief):
+def test_verify_passes_the_norm_and_finds_a_short_workspace(tmp_path):
     project = opgen.generate(NORM, tmp_path).directory
     assert_formatted(project)
-    assert_verified(project, **NARROWED)
+    assert_verified(project, **NARROWED, effort="quick")
     edit(project / "op_host/bench_foreach_norm.cpp", "2 * tiling->cores", "tiling->cores")
-    assert "workspace is too small" in str(opgen.verify_project(project, strict=True, **NARROWED))
+    assert "workspace is too small" in str(opgen.verify_project(project, strict=True, **NARROWED, effort="quick"))
 
 
 def test_infer_gives_each_member_its_shape():
@@ -67,34 +69,20 @@ def test_infer_gives_each_member_its_shape():
     ("change", "words"),
     [
         ({"cores": 49}, "blocks are launched"),
-        ({"tile_length": 100}, "do not fit their buffers"),
-        ({"scratch_length": 8}, "too small for the reducer"),
-        ({"scratch_length": 60_000}, "bytes of UB"),
-        ({"members": [MemberCut(5, 5, 0)]}, "not those of their shapes"),
-        ({"members": [MemberCut(5, 5, ALL_CORES)]}, "fewer tiles"),
-        ({"members": [MemberCut(5, 5, 48)]}, "not launched"),
+        ({"tileLength": 100}, "do not fit their buffers"),
+        ({"scratchLength": 8}, "too small for the reducer"),
+        ({"scratchLength": 60_000}, "bytes of UB"),
+        ({"members": 1}, "not those of their shapes"),
+        ({"owners": (ALL_CORES, ALL_CORES)}, "fewer tiles"),
+        ({"owners": (48, ALL_CORES)}, "not launched"),
+        ({BLOCK_DIM: 1}, "the kernel counts on"),
     ],
 )
 def test_invariants(change, words):
-    plan, lengths = plan_operator(opgen.load_spec(NORM)), [5, 10**6]
-    rest = (plan, next(iter(plan.variants)), CHIPS["Ascend910B2"])
-    cut = cut_members(*rest, lengths)
-    assert not list(broken_invariants(cut, lengths, *rest))
-    assert words in "; ".join(broken_invariants(cut._replace(**change), lengths, *rest))
-
-
-@pytest.mark.parametrize(
-    ("formula", "inputs", "output", "words"),
-    [
-        ("y = x", {}, "float32", "must be a list too"),
-        ("y = sum(x, axis=0)", {}, LIST, "each member as a whole"),
-        ("y = split(x, 2)[0]", {}, LIST, "cannot split"),
-        ("y = x + sum(s)", {"s": "float32"}, LIST, "reduces no list"),
-        ("y = s", {"s": "float32"}, LIST, "depends on no list"),
-        ("y = x + s", {"s": {"dtype": "float32", "shape": [4]}}, LIST, "has one element"),
-        ("y = x + w", {"w": {**LIST, "shape": [4]}}, LIST, "shapes of their own"),
-    ],
-)
-def test_refused(tmp_path, formula, inputs, output, words):
-    with pytest.raises(opgen.InputError, match=words):
-        make_project(tmp_path, formula, {"x": LIST, **inputs}, {"y": output})
+    schedule = choose_schedule(opgen.load_spec(NORM))
+    case = Case(CHIPS["Ascend910B2"], schedule.op.rows[0], {"x[0]": (5,), "x[1]": (10**6,)}, {"scalar": 2.0})
+    tiler = schedule.tiler()
+    tiling = tiler.tile(case)
+    fields = {**tiler.fields(case, tiling), BLOCK_DIM: tiling.block_dim}
+    assert not list(tiler.broken_invariants(case, tiling, fields))
+    assert words in "; ".join(tiler.broken_invariants(case, tiling, fields | change))

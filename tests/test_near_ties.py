@@ -5,12 +5,14 @@ from support import assert_verified, edit, make_project
 
 import opgen
 
-pytestmark = [pytest.mark.usefixtures("brief"), pytest.mark.slow]
+pytestmark = pytest.mark.slow
 
 
 def test_right_code_passes(tmp_path):
     formula = "y = argmax(sigmoid(x * 4), axis=-1)\nz = argmin(-tanh(x * 3), axis=-1) * 2 + 1"
-    assert_verified(make_project(tmp_path, formula, outputs={"y": "int64", "z": "int32"}), soc="Ascend910B2")
+    assert_verified(
+        make_project(tmp_path, formula, outputs={"y": "int64", "z": "int32"}), soc="Ascend910B2", effort="quick"
+    )
 
 
 @pytest.mark.parametrize(
@@ -21,4 +23,4 @@ def test_right_code_passes(tmp_path):
 def test_wrong_code_fails(tmp_path, old, new):
     project = make_project(tmp_path, "y = argmax(sigmoid(x * 4), axis=-1)", outputs={"y": "int32"})
     edit(project / "op_kernel/sample.cpp", old, new)
-    assert "wrong" in str(opgen.verify_project(project, soc="Ascend910B2"))
+    assert "wrong" in str(opgen.verify_project(project, soc="Ascend910B2", effort="quick"))

@@ -13,8 +13,6 @@ from opgen.ir.formula.evaluate import Evaluator
 from opgen.ir.formula.operations import FUNCTIONS, OPERATIONS
 from opgen.verify.accuracy import judge
 
-pytestmark = pytest.mark.usefixtures("brief")
-
 CHIPS = ["ascend910b", "ascend310b"]
 LIBRARY = [name for name in FUNCTIONS if name != "clip" and OPERATIONS[name].ulps and OPERATIONS[name].arity == 1]
 UNARY = [*LIBRARY, "abs", "sqrt", "relu", "sign", "floor", "ceil", "round", "-"]
@@ -84,9 +82,9 @@ def test_sigmoid_is_1_where_its_numpy_form_is(library):
 def test_verify_finds_a_function_that_misses_its_bound(tmp_path):
     project = make_project(tmp_path, "y = floor(cos(x))")
     assert opgen.run(project, {"x": np.float32([-3.4681e-4, 2.0116e-4, 1.92e-7])}).outputs["y"].tolist() == [0, 1, 1]
-    assert_verified(project, soc="Ascend910B2")
+    assert_verified(project, soc="Ascend910B2", effort="quick")
     edit(project / "op_kernel/sample_math.h", "cosine[] = {1.0f", "cosine[] = {0.99999994f")
-    assert "elements are wrong" in str(opgen.verify_project(project, soc="Ascend910B2"))
+    assert "elements are wrong" in str(opgen.verify_project(project, soc="Ascend910B2", effort="quick"))
 
 
 def test_landmarks_are_exact(library):
@@ -103,7 +101,9 @@ def test_unary_operations(tmp_path, dtype):
     """For the 16-bit types, verify tries every value that there is."""
     soc = CHIPS[: 1 if dtype == "bfloat16" else 2]
     operands = {name: "cast(x, float32)" if dtype == "int32" and name in (*LIBRARY, "sqrt") else "x" for name in UNARY}
-    assert_verified(several(tmp_path, [f"{name}({operands[name]})" for name in UNARY], {"x": dtype}, dtype, soc=soc))
+    assert_verified(
+        several(tmp_path, [f"{name}({operands[name]})" for name in UNARY], {"x": dtype}, dtype, soc=soc), effort="quick"
+    )
 
 
 @pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32", "int32"])
@@ -111,20 +111,20 @@ def test_binary_operations(tmp_path, dtype):
     forms = ["{} + {}", "{} - {}", "{} * {}", "{} / {}", "maximum({}, {})", "min({}, {})", "where(a > 1, {}, {})"]
     expressions = [form.format(*pair) for form in forms for pair in ("ab", "a3", "3b")] + ["a ** b", "clip(a, b, 5)"]
     soc = CHIPS[: 1 if dtype == "bfloat16" else 2]
-    assert_verified(several(tmp_path, expressions, {"a": dtype, "b": dtype}, dtype, soc=soc))
+    assert_verified(several(tmp_path, expressions, {"a": dtype, "b": dtype}, dtype, soc=soc), effort="quick")
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float32", "int32", "bool"])
 def test_conditions(tmp_path, dtype):
     expressions = [f"{a} {op} {b}" for op in ("<", "<=", ">", ">=", "==", "!=") for a, b in ("ab", "a1", "1b")]
     expressions += ["isnan(a)", "isinf(b)", "~(a < b) & (b != 0) | (a == 1)", "cast(a, bool)", "0 < a <= b"]
-    assert_verified(several(tmp_path, expressions, {"a": dtype, "b": dtype}, "bool"))
+    assert_verified(several(tmp_path, expressions, {"a": dtype, "b": dtype}, "bool"), effort="quick")
 
 
 def test_powers(tmp_path):
     powers = ["x ** 0", "x ** 1", "x ** 7", "x ** -3", "x ** 0.5", "x ** -0.5", "x ** 2.5", "x ** 33", "x ** inf"]
     powers += ["2 ** x", "0.1 ** x", "1 ** x", "(-2) ** x", "0 ** x", "x ** p", "pow(p, x)"]
-    assert_verified(several(tmp_path, powers, {"x": "float32"}, "float32", attrs={"p": "float"}))
+    assert_verified(several(tmp_path, powers, {"x": "float32"}, "float32", attrs={"p": "float"}), effort="quick")
 
 
 def test_pow_has_the_special_cases_of_c(tmp_path):
@@ -210,4 +210,4 @@ def test_bfloat16_rounding_matches_ml_dtypes():
 def test_random_formula(tmp_path, seed):
     opgen.generate(opgen.parse_spec(random_spec(seed)), tmp_path)
     assert_formatted(tmp_path)
-    assert_verified(tmp_path)
+    assert_verified(tmp_path, effort="quick")

@@ -41,9 +41,9 @@ def rows(loaded):
 
 
 @pytest.mark.quick
-def test_the_tutorials_file_becomes_a_verified_operator(tmp_path, brief):
+def test_the_tutorials_file_becomes_a_verified_operator(tmp_path):
     opgen.generate(SAMPLES / "relu_dynamic.json", tmp_path, compute="y = relu(x)")
-    assert assert_verified(tmp_path, soc="ascend910b").operators[0].values_checked
+    assert assert_verified(tmp_path, soc="ascend910b", effort="quick").operators[0].values_checked
     with pytest.raises(opgen.RefusalError, match="must have 4 dims"):
         opgen.infer(tmp_path, {"x": [2, 3]})
 

@@ -29,22 +29,22 @@ def project(tmp_path):
     return make_project(tmp_path / "p", "y = -x")
 
 
-def test_a_stored_project_of_format_1_opens_whole(tmp_path, brief):
+def test_a_stored_project_of_format_1_opens_whole(tmp_path):
     project = Path(shutil.copytree(Path(__file__).parent / "data/format_1", tmp_path / "p"))
-    assert opgen.verify_project(project).passed
+    assert opgen.verify_project(project, effort="quick").passed
     spec = (project / ".opgen/specs/stored.yaml").read_text().replace("x * slope", "expm1(x) * slope")
     assert opgen.generate([opgen.parse_spec(spec), SAMPLES / "relu.yaml"], project).conflicts == ()
     assert "// an edit by hand" in (project / "op_kernel/stored.cpp").read_text()
-    assert opgen.verify_project(project, op="Stored").passed
+    assert opgen.verify_project(project, op="Stored", effort="quick").passed
 
 
-def test_a_failure_of_code_from_another_version_says_so(tmp_path, brief):
+def test_a_failure_of_code_from_another_version_says_so(tmp_path):
     project = Path(shutil.copytree(Path(__file__).parent / "data/format_1", tmp_path / "p"))
     edit(project / "op_kernel/stored.cpp", "Muls(", "Adds(")
-    assert "another version of opgen" in str(opgen.verify_project(project, soc="Ascend910B2"))
+    assert "another version of opgen" in str(opgen.verify_project(project, soc="Ascend910B2", effort="quick"))
 
 
-def test_state_is_versioned_and_works_in_a_clone_elsewhere(project, tmp_path, brief):
+def test_state_is_versioned_and_works_in_a_clone_elsewhere(project, tmp_path):
     index = json.loads((project / ".opgen/state.json").read_text())
     assert (index["format"], list(index["operators"])) == (1, ["Sample"])
     assert not any(str(tmp_path).encode() in data for data in snapshot(project).values())
@@ -55,7 +55,7 @@ def test_state_is_versioned_and_works_in_a_clone_elsewhere(project, tmp_path, br
         (clone / name).write_bytes(data.replace(b"\n", b"\r\n"))
     assert again(clone, "y = -x").up_to_date
     assert actions(again(clone))[KERNEL] == "merged"
-    assert_verified(clone)
+    assert_verified(clone, effort="quick")
 
 
 def test_only_what_changed_is_touched(project):
@@ -109,7 +109,7 @@ def test_gbk_comments_in_a_utf8_file(tmp_path):
 
 @pytest.mark.parametrize("has_tool", [True, False])
 @pytest.mark.parametrize("style", ["LLVM", "Google"])
-def test_reformatted_files(project, monkeypatch, style, has_tool, brief):
+def test_reformatted_files(project, monkeypatch, style, has_tool):
     (project / ".clang-format").write_text(f"BasedOnStyle: {style}\nReflowComments: {str(has_tool).lower()}\n")
     edit(project / KERNEL, *MINE)
     subprocess.run(["clang-format", "-i", project / KERNEL, project / HOST], check=True)
@@ -117,7 +117,7 @@ def test_reformatted_files(project, monkeypatch, style, has_tool, brief):
         monkeypatch.setattr(merging, "in_project_style", lambda *_: None)
     assert again(project, "y = tanh(x) * k", attrs={"k": "float"}).conflicts == ()
     assert "我的注释" in (project / KERNEL).read_text(encoding="utf-8")
-    assert_verified(project)
+    assert_verified(project, effort="quick")
     if has_tool:
         assert (
             subprocess.run(["clang-format", "--dry-run", "--Werror", project / KERNEL, project / HOST]).returncode == 0
@@ -148,14 +148,14 @@ def test_a_conflict_is_marked_and_stops_the_next_run(project, cli):
     assert cli("generate", "s.yaml", "-o", project, "--check").exit_code == 0
 
 
-def test_a_rename_carries_edits_and_can_be_undone(project, brief):
+def test_a_rename_carries_edits_and_can_be_undone(project):
     edit(project / KERNEL, MINE[0], MINE[0] + "\n        static_assert(sizeof(SampleTilingData) > 0);")
     (project / KERNEL).chmod(0o600)
     before = snapshot(project)
     result = again(project, "y = -x", op="Negate", renamed_from="Sample")
     assert (actions(result)["op_kernel/negate.cpp"], (project / KERNEL).exists()) == ("merged", False)
     assert "sizeof(NegateTilingData)" in (project / "op_kernel/negate.cpp").read_text()
-    assert_verified(project)
+    assert_verified(project, effort="quick")
     assert again(project, "y = -x", op="Negate", renamed_from="Sample").up_to_date
     edit(project / "op_kernel/negate.cpp", "BUFFER_NUM = 2", "BUFFER_NUM = 1")
     opgen.undo(project)
@@ -237,13 +237,13 @@ def test_undo_takes_back_conflict_markers(project):
     assert snapshot(project) == before
 
 
-def test_operators_come_and_go_without_touching_the_others(project, cli, brief):
+def test_operators_come_and_go_without_touching_the_others(project, cli):
     edit(project / KERNEL, *MINE)
     before = snapshot(project)
     again(project, "y = a * b", {"a": "float16", "b": "float16"}, op="Second", soc="ascend310b")
     assert all(snapshot(project)[path] == before[path] for path in before if "sample" in path)
     assert '"ascend910b;ascend310b"' in (project / "CMakeLists.txt").read_text()
-    assert [report.op for report in assert_verified(project).operators] == ["Sample", "Second"]
+    assert [report.op for report in assert_verified(project, effort="quick").operators] == ["Sample", "Second"]
     assert cli("remove", project, "Second").exit_code == 0
     assert snapshot(project) == before
     result = cli("remove", project, "Sample")

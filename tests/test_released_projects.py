@@ -67,7 +67,7 @@ def regenerate(cli, spec, project, *flags):
 def verify(project):
     """Not strictly, for then a tuned tiling would fail."""
     reference = project / "reference.py"
-    report = opgen.verify_project(project, reference=reference if reference.exists() else None)
+    report = opgen.verify_project(project, reference=reference if reference.exists() else None, effort="quick")
     assert report.passed, str(report)
     assert [(operator.values_checked, operator.warnings) for operator in report.operators] == [(True, ())]
 
@@ -106,12 +106,12 @@ def test_the_overrides_still_shape_the_output(cli, tmp_path):
 
 
 @pytest.mark.parametrize("name", SPEC_CHANGES)
-def test_it_verifies_once_regenerated(name, cli, tmp_path, brief):
+def test_it_verifies_once_regenerated(name, cli, tmp_path):
     project, spec = open_project(name, tmp_path)
     regenerate(cli, spec, project)
     verify(project)
 
 
 @pytest.mark.parametrize("name", ["flat", "reduction"])
-def test_it_verifies_as_it_was_stored(name, tmp_path, brief):
+def test_it_verifies_as_it_was_stored(name, tmp_path):
     verify(open_project(name, tmp_path)[0])

@@ -9,12 +9,13 @@ import pytest
 from support import ROOT, SAMPLES, assert_formatted, assert_verified, edit, make_project
 
 import opgen
+from opgen.cases.effort import FULL
+from opgen.cases.rules import shape_cases
 from opgen.hardware import CHIPS
 from opgen.model import Project
-from opgen.schedules.registry import plan_operator
+from opgen.schedules.registry import choose_schedule
+from opgen.verify.edits import Edits
 from opgen.verify.inference import check_inference
-from opgen.verify.rule_cases import shape_cases
-from opgen.verify.runner import SHAPE_CASES
 from opgen.verify.subject import Subject
 
 # The sample that shows it, the header, an expression in it, and a wrong one to put in its place.
@@ -61,9 +62,9 @@ def planted(tmp_path_factory):
         edit(root / f"op_host/shape_{header}.h", right, choice)
     project, subjects = Project(root), {}
     for sample, op in ops.items():
-        plan = plan_operator(op)
-        subject = Subject(root, plan, project, project.operator(op.name), False, True, None)
-        subjects[sample] = subject, list(shape_cases(plan, CHIPS["Ascend910B2"], SHAPE_CASES))
+        schedule = choose_schedule(op)
+        subject = Subject(root, schedule, project, project.operator(op.name), False, Edits(anywhere=True), None)
+        subjects[sample] = subject, list(shape_cases(schedule.plan, CHIPS["Ascend910B2"], FULL.shape_cases))
     return subjects
 
 
@@ -157,11 +158,11 @@ def test_a_custom_rule_is_the_projects_own(tmp_path):
     assert {name: array.tolist() for name, array in result.outputs.items()} == {"y": [[0, 0]] * 3, "saved": [0] * 7}
 
 
-def test_a_formula_whose_dtype_an_attribute_chooses(tmp_path, brief):
+def test_a_formula_whose_dtype_an_attribute_chooses(tmp_path):
     attrs = {"to": {"type": "str", "default": "half", "choices": ["half", "int32"]}}
     make_project(tmp_path, "y = x * 2", outputs={"y": "attr(to)"}, attrs=attrs)
     assert_formatted(tmp_path)
-    assert_verified(tmp_path, soc="Ascend910B2")
+    assert_verified(tmp_path, soc="Ascend910B2", effort="quick")
     result = opgen.run(tmp_path, {"x": np.float32([1.8])}, attrs={"to": "int32"})
     np.testing.assert_array_equal(result.outputs["y"], np.int32([3]), strict=True)
 

@@ -9,6 +9,7 @@ import pytest
 
 import opgen
 from opgen.base.signature import ShapeRange
+from opgen.cases.rules import SMALL_SIZES, Drawer, ranges_around
 from opgen.hardware import CHIPS, DTYPES
 from opgen.hardware.dtypes import promote
 from opgen.ir.inference.arguments import reduced_axes
@@ -17,7 +18,6 @@ from opgen.ir.inference.ranges import infer_ranges
 from opgen.ir.inference.reference import infer_shapes
 from opgen.ir.shapes.rules import Broadcast, Reduce, Same
 from opgen.schedules.registry import plan_operator
-from opgen.verify.rule_cases import SMALL_SIZES, Drawer, ranges_around
 
 ATTRS = "attrs: {p: list_int, q: list_int, r: list_int, k: int, keep: bool}"
 INPUTS = "x: float32, w: float32"

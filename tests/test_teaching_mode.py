@@ -13,9 +13,9 @@ from opgen.base.language import LANGUAGES, Texts, catalogue
 from opgen.emit.files import render_project
 from opgen.project.notes import without_notes
 from opgen.project.state import read_state
-from opgen.schedules.registry import plan_operator
+from opgen.schedules.registry import choose_schedule, plan_operator
 from opgen.teach.comments import NOTES, annotate
-from opgen.verify.runner import _is_edited
+from opgen.verify.edits import find_edits
 
 SPECS = sorted(SAMPLES.glob("*.yaml"))
 BENCH = ["arg_max", "foreach_addcdiv_scalar", "swi_glu"]
@@ -191,10 +191,10 @@ def test_a_taught_project_verifies(tmp_path):
 @pytest.mark.parametrize("compute", [None, "y = sum(x, axis=0)"])
 def test_verify_does_not_take_the_notes_for_edits(tmp_path, compute):
     regenerate(tmp_path, compute, teach=True, lang="zh")
-    state, plan = read_state(tmp_path), plan_operator(opgen.parse_spec(spec_text(compute)))
-    assert not _is_edited(tmp_path, state, plan)
+    state, schedule = read_state(tmp_path), choose_schedule(opgen.parse_spec(spec_text(compute)))
+    assert not find_edits(tmp_path, state, schedule).anywhere
     edit(tmp_path / KERNEL, "TPipe pipe;", "TPipe pipe{};")
-    assert _is_edited(tmp_path, state, plan)
+    assert find_edits(tmp_path, state, schedule).anywhere
 
 
 @pytest.mark.parametrize("settings", [{"lang": "fr"}, {"teach": "yes"}, {"other": 1}, []])

@@ -5,11 +5,14 @@ import shlex
 
 import numpy as np
 import pytest
-from support import SAMPLES, assert_formatted, assert_verified, edit, make_project
+from support import SAMPLES, assert_formatted, assert_verified, edit, make_project, spec_text
 
 import opgen
+from opgen.cases.case import Case
 from opgen.hardware import CHIPS, DTYPES
-from opgen.schedules.flat.tiling import Split, broken_invariants
+from opgen.schedules.flat.tiling import Split, split_fields
+from opgen.schedules.registry import choose_schedule
+from opgen.schedules.tiler import BLOCK_DIM
 from opgen.verify.accuracy import judge
 
 HOST, KERNEL, STRUCT = "op_host/sample.cpp", "op_kernel/sample.cpp", "op_kernel/sample_tiling.h"
@@ -102,12 +105,11 @@ PLANTED = {
 
 
 @pytest.mark.parametrize("name", PLANTED)
-def test_planted_fault(tmp_path, name, request):
+def test_planted_fault(tmp_path, name):
     file, old, new, stage, words = PLANTED[name]
-    if stage != "tiling":
-        request.getfixturevalue("brief")
     edit(faulty_project(tmp_path) / file, old, new)
-    report = opgen.verify_project(tmp_path, strict=True, soc="Ascend910B4", dtypes={"a": "float32"})
+    effort = "full" if stage == "tiling" else "quick"
+    report = opgen.verify_project(tmp_path, strict=True, soc="Ascend910B4", dtypes={"a": "float32"}, effort=effort)
     assert not report.passed
     first = next(found for found in report.operators[0].stages if found.failed)
     assert stage in (None, first.name)
@@ -130,9 +132,9 @@ def test_the_printed_command_repeats_the_failure(tmp_path, cli, name):
     assert cli(*command).exit_code == 0
 
 
-def test_a_warning_passes_unless_strict(tmp_path, brief):
+def test_a_warning_passes_unless_strict(tmp_path):
     edit(faulty_project(tmp_path) / KERNEL, *PLANTED["missing barrier"][1:3])
-    report = opgen.verify_project(tmp_path)
+    report = opgen.verify_project(tmp_path, effort="quick")
     assert report.passed
     assert "warning [barrier]" in str(report)
 
@@ -145,10 +147,10 @@ def test_dims_and_formats(tmp_path):
     assert_verified(make_project(tmp_path, "y = x * w", inputs, unknown_dims="resolve"))
 
 
-def test_an_output_type_that_the_inputs_leave_open(tmp_path, brief):
+def test_an_output_type_that_the_inputs_leave_open(tmp_path):
     types = {"T": ["float16", "bool"], "U": ["int32", "bfloat16", "bool"]}
     project = make_project(tmp_path, "y = cast(x, U)", {"x": "T"}, {"y": "U"}, types=types)
-    assert_verified(project)
+    assert_verified(project, effort="quick")
     result = opgen.run(project, {"x": np.float16([2.7, 0])}, dtypes={"y": "bool"})
     assert result.outputs["y"].tolist() == [True, False]
 
@@ -166,8 +168,13 @@ def test_an_output_type_that_the_inputs_leave_open(tmp_path, brief):
     ],
 )
 def test_invariants(tiling, words):
+    schedule = choose_schedule(opgen.parse_spec(spec_text("y = x", {"x": "float16"}, {"y": "float16"})))
+    tiler, case = schedule.tiler(), Case(CHIPS["Ascend910B2"], schedule.op.rows[0], {"x": (3000,)}, {})
+
     def broken(split):
-        return broken_invariants(split, 3000, CHIPS["Ascend910B2"], [2, 2], [16] * 4)
+        return list(
+            tiler.broken_invariants(case, tiler.tile(case), {**split_fields(split), BLOCK_DIM: split.block_dim})
+        )
 
     assert broken(Split(3, 3000, 1024, 512)) == []
     assert [words in message for message in broken(tiling)] == [True]
@@ -192,6 +199,16 @@ def test_accuracy_rule(change, passes):
     assert (judge(change(golden), golden, golden, DTYPES["float32"]).problem == "") == passes
 
 
-def test_agreement_with_float32_is_right_and_reported(tmp_path, brief):
-    (report,) = assert_verified(make_project(tmp_path, "y = x * x / x")).operators
+def test_agreement_with_float32_is_right_and_reported(tmp_path):
+    (report,) = assert_verified(make_project(tmp_path, "y = x * x / x"), effort="quick").operators
     assert any("step by step" in note for note in report.notes)
+
+
+def test_a_quick_effort_tries_less_and_says_so(tmp_path, cli):
+    project = make_project(tmp_path / "p", "y = -x")
+    report = json.loads(cli("verify", project, "--effort", "quick", "--soc", "Ascend910B4", "--json").stdout)
+    cases = {stage["name"]: stage["cases"] for stage in report["operators"][0]["stages"]}
+    assert (report["passed"], report["effort"], cases["shapes"], "large" in cases) == (True, "quick", 30, False)
+    assert "Passed on the CPU model. " in str(opgen.verify_project(project, shapes={"x": [9]}))
+    refused = cli("verify", project, "--effort", "quik")
+    assert (refused.exit_code, "Did you mean 'quick'?" in refused.stderr) == (2, True)

@@ -5,14 +5,19 @@ right ones: by a formula, by a reference, and without a spec.
 import math
 import shlex
 import shutil
+from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
 import pytest
 from support import SAMPLES, edit, make_project, spec_text
 
 import opgen
-from opgen.verify import box_cases, hunt_search
-from opgen.verify.attributes import choose_attrs
+from opgen.cases.attributes import choose_attrs
+from opgen.cases.case import Case
+from opgen.cases.effort import QUICK
+from opgen.hardware import CHIPS
+from opgen.verify.formula_answer import formula_answers
 
 KERNEL = "op_kernel/sample.cpp"
 ROW = "axis=-1, keepdims=True"
@@ -62,15 +67,10 @@ SLIPS = {
     "a sum past 2^31": Slip(f"sum(x, {ROW})", f"cast(sum(x, {ROW}), int32)", "int32", "int64"),
     "integers through float": Slip("x + 1", "cast(x, float32) + 1", "int32"),
 }
-# The quick ones meet each way of verifying once. The others are slow.
-QUICK = {("a slope above one", "formula"), ("squares in half", "reference"), ("no maximum", "no spec")}
+# The fast ones meet each way of verifying once. The others are slow.
+FAST = {("a slope above one", "formula"), ("squares in half", "reference"), ("no maximum", "no spec")}
 WAYS = ("formula", "reference", "no spec")
-
-
-@pytest.fixture(autouse=True)
-def small(monkeypatch, brief):
-    monkeypatch.setattr(hunt_search, "MAX_ELEMENTS", 140_000)
-    monkeypatch.setattr(box_cases, "MAX_RUN_LENGTH", 2**18)
+SMALL = replace(QUICK, longest_run=2**18, longest_hunt=140_000)
 
 
 def project_of(folder, slip, formula, is_list=False):
@@ -81,7 +81,7 @@ def project_of(folder, slip, formula, is_list=False):
     return make_project(folder, f"y = {formula}", inputs, outputs, attrs=slip.attrs or {})
 
 
-def verified(project, way, slip, is_list=False):
+def verified(project, way, slip, is_list=False, effort=SMALL):
     reference = project.with_name("reference.py")
     body = f"[{slip.right.replace(f', {ROW}', '')} for x in x]" if is_list else slip.right
     reference.write_text(
@@ -89,7 +89,9 @@ def verified(project, way, slip, is_list=False):
     )
     if way == "no spec":
         shutil.rmtree(project / ".opgen", ignore_errors=True)
-    return opgen.verify_project(project, reference=None if way == "formula" else reference, soc="Ascend910B4")
+    return opgen.verify_project(
+        project, reference=None if way == "formula" else reference, soc="Ascend910B4", effort=effort
+    )
 
 
 def assert_only_the_slip_fails(tmp_path, slip, way, is_list=False):
@@ -112,7 +114,7 @@ def marked(*values, quick):
 
 @pytest.mark.parametrize(
     ("name", "way"),
-    [marked(name, way, quick=(name, way) in QUICK) for name in SLIPS for way in WAYS],
+    [marked(name, way, quick=(name, way) in FAST) for name in SLIPS for way in WAYS],
 )
 def test_a_slip(tmp_path, cli, name, way):
     failure = assert_only_the_slip_fails(tmp_path, SLIPS[name], way)
@@ -142,17 +144,15 @@ def leaky(folder, is_list):
     ("way", "is_list"),
     [marked(way, is_list, quick=(way, is_list) == ("formula", False)) for way in WAYS for is_list in (False, True)],
 )
-def test_state_that_reaches_a_third_tile_in_one_branch(tmp_path, monkeypatch, way, is_list):
-    monkeypatch.undo()  # it takes a full chip
+def test_state_that_reaches_a_third_tile_in_one_branch(tmp_path, way, is_list):
     slip = Slip("x * 2 if twice else -x", "", attrs={"twice": None})
-    report = verified(leaky(tmp_path / "p", is_list), way, slip, is_list)
+    report = verified(leaky(tmp_path / "p", is_list), way, slip, is_list, "full")  # it takes a full chip
     (stage,) = (stage for stage in report.operators[0].stages if stage.failed)
     assert all("--attr twice=true" in failure.command for failure in stage.failures), str(report)
 
 
 @pytest.mark.slow
-def test_state_that_reaches_a_later_box_of_a_reduction(tmp_path, monkeypatch):
-    monkeypatch.undo()
+def test_state_that_reaches_a_later_box_of_a_reduction(tmp_path):
     attrs = {"twice": {"type": "bool", "default": False}}
     project = make_project(tmp_path, f"y = sum(x * 2 if twice else -x, {ROW})", attrs=attrs)
     edit(project / KERNEL, "2.0f", "(++tiles_ > 2 ? 4.0f : 2.0f)")
@@ -186,3 +186,22 @@ def test_a_tie_that_the_order_of_a_sum_decides(tmp_path):
     shapes = {name: [277_447] for name in ("x1", "x2", "gamma")}
     report = opgen.verify_project(tmp_path, soc="Ascend910B2", shapes=shapes, dtypes={"x1": "bfloat16"})
     assert (report.passed, "only within the doubt" in str(report)) == (True, True), str(report)
+
+
+@pytest.mark.parametrize(
+    ("formula", "excused"),
+    [
+        (f"x / sum(x, {ROW})", [[1, 1], [0, 0]]),
+        ("x / mean(x, axis=0)", [[1, 1], [1, 1]]),
+        (f"x + max(x * sum(x, {ROW}), {ROW})", [[1, 1], [0, 0]]),
+        (f"x + max(x, {ROW})\nz = sum(x, {ROW})", [[0, 0], [0, 0]]),
+    ],
+)
+def test_a_sum_that_may_overflow_excuses_only_what_depends_on_it(formula, excused):
+    op = opgen.parse_spec(
+        spec_text(f"y = {formula}", outputs=dict.fromkeys("yz" if "z" in formula else "y", "float32"))
+    )
+    x = np.float32([[3e38, 3e38], [1, 2]])
+    _, _, answer = next(formula_answers(op, Case(CHIPS["Ascend910B2"], op.rows[0], {"x": x.shape}, {}), {"x": x}))
+    wrong = np.full(x.shape, 77, np.float32)
+    assert (answer.settled("y", wrong, huge_data=True).actual != wrong).tolist() == excused

@@ -42,13 +42,13 @@ def test_a_harmful_tiling_still_fails(tmp_path, file, old, new, words):
     assert (report.passed, words in str(report)) == (False, True), str(report)
 
 
-def test_additions_to_the_opdef_are_a_note(tmp_path, brief):
+def test_additions_to_the_opdef_are_a_note(tmp_path):
     edit(
         make_project(tmp_path, "y = -x") / HOST,
         "        this->SetInfer",
         'Attr("own").AttrType(OPTIONAL).Int(1); this->SetInfer',
     )
-    report = opgen.verify_project(tmp_path)
+    report = opgen.verify_project(tmp_path, effort="quick")
     assert (report.passed, "also has attribute own" in str(report)) == (True, True)
 
 
@@ -65,12 +65,12 @@ def filled(cli):
     return project
 
 
-def test_a_reference_makes_a_skeleton_a_tested_operator(filled, cli, brief):
+def test_a_reference_makes_a_skeleton_a_tested_operator(filled, cli):
     Path("ref.py").write_text("import numpy as np\ndef reference(x, slope):\n    return np.where(x > 0, x, x * slope)")
-    result = cli("verify", filled, "--reference", "ref.py")
+    result = cli("verify", filled, "--reference", "ref.py", "--effort", "quick")
     assert (result.exit_code, "not checked" in result.stdout) == (0, False), result.stdout
     edit(filled / KERNEL, "tiling_.slope", "0.75f")
-    result = cli("verify", filled, "--reference", "ref.py")
+    result = cli("verify", filled, "--reference", "ref.py", "--effort", "quick")
     assert (result.exit_code, "should be" in result.stdout, "--reference ref.py" in result.stdout) == (1, True, True)
 
 
@@ -85,10 +85,10 @@ def test_a_reference_makes_a_skeleton_a_tested_operator(filled, cli, brief):
         ("def reference(x): pass", "must return numbers for y"),
     ],
 )
-def test_a_broken_reference_is_bad_input(filled, cli, text, words, brief):
+def test_a_broken_reference_is_bad_input(filled, cli, text, words):
     if text is not None:
         Path("ref.py").write_text(text)
-    result = cli("verify", filled, "--reference", "ref.py")
+    result = cli("verify", filled, "--reference", "ref.py", "--effort", "quick")
     assert (result.exit_code, words in result.stderr) == (2, True), result.stderr
 
 
@@ -108,8 +108,8 @@ def test_a_hand_written_shape(filled):
         pytest.param("Shape()) != 1", "Shape()) < 1", "y[0] with one element too many", marks=pytest.mark.slow),
     ],
 )
-def test_strict_tiling_must_refuse_a_malformed_call(tmp_path, brief, old, new, words):
+def test_strict_tiling_must_refuse_a_malformed_call(tmp_path, old, new, words):
     tensor = {"dtype": "float32", "list": True}
     edit(make_project(tmp_path, "y = sum(x)", {"x": tensor}, {"y": tensor}) / HOST, old, new)
-    report = opgen.verify_project(tmp_path, strict=True, shapes={"x": [[3], [4]]}, soc="Ascend910B4")
+    report = opgen.verify_project(tmp_path, strict=True, shapes={"x": [[3], [4]]}, soc="Ascend910B4", effort="quick")
     assert (report.passed, words in str(report)) == (False, True), str(report)

@@ -1,12 +1,13 @@
 """Skeletons that have been filled in by hand, held against a reference: indices, sums and branches."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 from support import make_project
 
 import opgen
-from opgen.verify import hunt_search, skeletons
+from opgen.cases.effort import QUICK
 
 # One core does all the work, an element at a time.
 KERNEL = """
@@ -47,13 +48,7 @@ ROW_SUMS = """
 """
 TAKE = "def reference(x, ids):\n    return x[ids]\n"
 MAKE = 'def inputs(rng, shapes, dtypes, attrs):\n    return {"ids": rng.integers(0, shapes["x"][0], shapes["ids"])}\n'
-
-
-@pytest.fixture(autouse=True)
-def small(monkeypatch, brief):
-    monkeypatch.setattr(skeletons, "_MAX_RUN_LENGTH", 2**16)
-    monkeypatch.setattr(skeletons, "CASES_PER_CHIP", 20)
-    monkeypatch.setattr(hunt_search, "_ROUND", ((8, 128), (8, 64)))
+SMALL = replace(QUICK, longest_run=2**16)
 
 
 def fill(project, body, second=""):
@@ -70,7 +65,7 @@ def lookup(folder, index, **ids):
 def verify(project, reference, **options):
     path = project.with_name("ref.py")
     path.write_text(reference)
-    return opgen.verify_project(project, reference=path, soc="Ascend910B4", **options)
+    return opgen.verify_project(project, reference=path, soc="Ascend910B4", effort=SMALL, **options)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +86,9 @@ def test_a_lookup_needs_its_whole_index(tmp_path, index, way):
 
 def test_an_index_without_a_range_gets_a_hint(tmp_path):
     project = lookup(tmp_path, "int32_t")
-    assert "For an index, state its range with `values`" in str(opgen.verify_project(project, soc="Ascend910B4"))
+    assert "For an index, state its range with `values`" in str(
+        opgen.verify_project(project, soc="Ascend910B4", effort=SMALL)
+    )
     with pytest.raises(opgen.InputError, match=r"ref.py:2: .*IndexError.*If ids is an index, state its range"):
         verify(project, TAKE, shapes={"x": [2, 3], "ids": [40]})
 
@@ -135,7 +132,7 @@ def test_a_sum_may_take_any_order_but_not_too_few_bits(tmp_path, dtype, total, p
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("rounds", "passes"), [("1", True), ("i < 9000 ? 1 : 2", False)])
-def test_a_branch_that_only_the_reference_names(tmp_path, monkeypatch, rounds, passes):
+def test_a_branch_that_only_the_reference_names(tmp_path, rounds, passes):
     project = make_project(tmp_path / "p", None, attrs={"mode": {"type": "int", "default": 0}})
     body = f"for (uint64_t i = 0; i < t.totalLength; ++i) y.SetValue(i, x.GetValue(i) + (t.mode == 7 ? {rounds} : 0));"
     report = verify(fill(project, body), "def reference(x, mode):\n    return x + 1 if mode == 7 else x")

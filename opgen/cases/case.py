@@ -7,8 +7,9 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
-from opgen.base.signature import AttrValue, Row, Shape
+from opgen.base.signature import AttrValue, Row, Shape, instances, named_dtype
 from opgen.hardware import Chip
+from opgen.ir.operator import Operator
 
 
 class Case(NamedTuple):
@@ -28,3 +29,31 @@ class Case(NamedTuple):
     def length(self) -> int:
         """Of the largest input."""
         return max(map(math.prod, self.shapes.values()), default=1)
+
+    def values_of(self, constants: Sequence[str]) -> dict[str, Sequence[int]]:
+        """An empty constant is known, whether its value is given or not."""
+        return {**{name: () for name in constants if 0 in self.shapes[name]}, **self.values}
+
+
+def attrs_for(op: Operator, row: Row, attrs: Mapping[str, AttrValue]) -> dict[str, AttrValue]:
+    """The same attributes, but for those that choose a dtype: they name the row's."""
+    return dict(attrs) | {
+        attr.name: choice
+        for tensor, dtype in zip(op.tensors, row.dtypes, strict=True)
+        if (attr := tensor.dtype_attr)
+        for choice in attr.choices
+        if named_dtype(choice) == dtype != named_dtype(attrs[attr.name])
+    }
+
+
+def in_row(op: Operator, case: Case, row: Row) -> Case:
+    return case._replace(row=row, attrs=attrs_for(op, row, case.attrs))
+
+
+def output_names(op: Operator, case: Case) -> list[str]:
+    """Of the case's output tensors, with the members of a list `y` as `y[0]`, `y[1]` and so on."""
+    return [name for t in op.outputs for name in instances(t.name, t.is_list, case.counts.get(t.name, 1))]
+
+
+def is_complete(op: Operator, case: Case) -> bool:
+    return all(case.counts.values()) and all(tensor.name in case.shapes for tensor in op.inputs if tensor.optional)

@@ -10,7 +10,7 @@ from opgen.base.errors import InputError
 from opgen.base.language import speaking
 from opgen.cli.console import print_json, reporting, say
 from opgen.cli.examining import verify
-from opgen.cli.options import Compute, Directory, DryRun, FileOp, Lang
+from opgen.cli.options import Compute, Directory, DryRun, Effort, FileOp, Lang
 from opgen.cli.results import show_result
 
 
@@ -34,6 +34,7 @@ def generate(
     ],
     output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="The project's folder.")],
     then_verify: Annotated[bool, typer.Option("--verify", help="Verify the project afterwards.")] = False,
+    effort: Effort = "full",
     dry_run: DryRun = False,
     only_check: Annotated[
         bool, typer.Option("--check", help="Write nothing; exit 1 if the project is out of date.")
@@ -75,7 +76,7 @@ def generate(
         raise typer.Exit(1)
     if then_verify:
         with speaking(lang):
-            verify(output)
+            verify(output, effort=effort)
 
 
 def remove(

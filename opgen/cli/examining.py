@@ -12,7 +12,7 @@ from opgen.base.signature import format_shape
 from opgen.base.text import plural
 from opgen.cli.arguments import pairs, ranges, shapes, tensors
 from opgen.cli.console import print_json, progress, reporting, say
-from opgen.cli.options import Attrs, Directory, Dtypes, Json, Op, Shapes, Soc, Strict
+from opgen.cli.options import Attrs, Directory, Dtypes, Effort, Json, Op, Shapes, Soc, Strict
 
 Values = Annotated[
     list[str] | None, typer.Option("--value", metavar="NAME=VALUE", help="A constant input's value: axes=0,2.")
@@ -38,6 +38,7 @@ def verify(
     as_json: Json = False,
     value: Values = None,
     count: Counts = None,
+    effort: Effort = "full",
 ) -> None:
     """Compile a project and hold its shapes, tiling and values against Python.
 
@@ -58,6 +59,7 @@ def verify(
                 values=pairs("--value", value, "axes=0,2"),
                 counts=pairs("--count", count, "y=3"),
                 progress=show,
+                effort=effort,
             )
         print_json(report.to_json()) if as_json else print(report)
     raise typer.Exit(0 if report.passed else 1)

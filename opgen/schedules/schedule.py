@@ -18,6 +18,8 @@ from opgen.vector.plan import Plan, make_plan
 from opgen.vector.routine import Routine
 
 if TYPE_CHECKING:
+    from opgen.cases.effort import Effort
+    from opgen.schedules.case_maker import CaseMaker
     from opgen.schedules.explaining import Account, Launch
     from opgen.schedules.tiler import Tiler
 
@@ -83,8 +85,13 @@ class Schedule(ABC):
 
     # Reference tiling and cases. A schedule imports these on demand, since `generate` needs neither them nor NumPy.
 
+    relates_dims: ClassVar[bool] = True  # whether it knows which dims of the tensors belong together
+
     @abstractmethod
     def tiler(self) -> Tiler[Any]: ...
+
+    @abstractmethod
+    def case_maker(self, effort: Effort) -> CaseMaker: ...
 
     # Explanation, which is imported on demand too
 

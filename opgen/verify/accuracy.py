@@ -33,6 +33,15 @@ class Verdict:
     stepwise_only: int = 0  # elements that are right only by float32 arithmetic done step by step
 
 
+class Comparison(NamedTuple):
+    """What is judged of one output."""
+
+    actual: Array  # with the golden value wherever it is in doubt
+    golden: Array
+    stepwise: Array
+    doubtful: int = 0  # how many values pass only for that
+
+
 def relative_error(actual: Array, expected: Array) -> Array:
     """0 where both are the same NaN or infinity, and infinite where only one is."""
     with np.errstate(invalid="ignore"):
@@ -42,7 +51,8 @@ def relative_error(actual: Array, expected: Array) -> Array:
 
 
 def judge(actual: Array, golden: Array, stepwise: Array, dtype: DType) -> Verdict:
-    """`golden` is the formula in float64 and `stepwise` in float32, both rounded to the dtype. All are flat."""
+    """`golden` is the formula in float64 and `stepwise` in float32, both rounded to the dtype."""
+    actual, golden, stepwise = (values.reshape(-1) for values in (actual, golden, stepwise))
     if dtype.kind != "float":
         wrong = (actual != golden) & (actual != stepwise)
         return _wrong(wrong) if wrong.any() else Verdict(stepwise_only=int((actual != golden).sum()))

@@ -10,9 +10,9 @@ import numpy as np
 
 from opgen.base.arrays import Array
 from opgen.base.errors import InputError
+from opgen.cases.extremes import largest_inputs
 from opgen.hardware import DTYPES, DType
-from opgen.verify.accuracy import judge
-from opgen.verify.extremes import largest_inputs
+from opgen.verify.accuracy import Comparison, judge
 from opgen.verify.reference import Reference
 
 _STEP = 4 * 2.0**-23  # as far as the order of a sum may move each of its terms
@@ -50,14 +50,15 @@ class Answer:
             for name, golden in self.golden.items()
         )
 
-    def settled(self, name: str, actual: Array, *, extreme: bool) -> tuple[Array, int]:
-        """An output with the golden value wherever it is beyond judging, and how many of its values were in doubt."""
-        golden = self.golden[name]
+    def settled(self, name: str, actual: Array, *, extreme: bool) -> Comparison:
+        golden, stepwise = self.golden[name], self.stepwise[name]
         if actual.shape != golden.shape:
-            return actual, 0
+            return Comparison(actual, golden, stepwise)
         actual = np.where(self._in_range(name), actual, golden) if extreme else actual
         doubt = self.within_doubt(name, actual)
-        return np.where(doubt, golden, actual) if doubt.any() else actual, int(doubt.sum())
+        return Comparison(
+            np.where(doubt, golden, actual) if doubt.any() else actual, golden, stepwise, int(doubt.sum())
+        )
 
     def _in_range(self, name: str) -> Array:
         """The elements of an output that overflow neither in the reference nor in their dtype."""
@@ -71,12 +72,7 @@ class Answer:
         """The elements that miss, but only by what the order of a sum may change. `actual` has the golden shape."""
         golden, dtype = self.golden[name], self._dtypes[name]
         none = np.zeros(golden.shape, bool)
-        if (
-            dtype.kind != "float"
-            or not judge(actual.ravel(), golden.ravel(), self.stepwise[name].ravel(), dtype).problem
-        ):
-            return none
-        if not self.mixes:
+        if dtype.kind != "float" or not judge(actual, golden, self.stepwise[name], dtype).problem or not self.mixes:
             return none
         with np.errstate(invalid="ignore"):
             drift = self._drift(name, _STEP)

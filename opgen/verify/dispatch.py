@@ -7,16 +7,17 @@ from collections.abc import Iterator, Sequence
 from opgen.base.callbacks import Support
 from opgen.base.signature import Row
 from opgen.base.text import plural
+from opgen.cases.case import Case
+from opgen.cases.facts import facts_of
 from opgen.hardware.dtypes import FORMAT_NAMES
+from opgen.ir.operator import Operator
 from opgen.ir.shapes.conditions import Condition
-from opgen.spec import Operator
-from opgen.verify.cases import Case
-from opgen.verify.conditions import Steering, facts_of
+from opgen.verify.nudging import Nudger
 from opgen.verify.report import Stage
 from opgen.verify.subject import Subject
 
 _CASES = 300
-_STEERED = 200
+_NUDGED = 200
 _TRIES = 40
 
 
@@ -34,16 +35,16 @@ def check_dispatch(subject: Subject, cases: Sequence[Case], given: bool) -> Iter
 def _at_edges(op: Operator, cases: Sequence[Case], goals: Sequence[Sequence[Condition]]) -> list[Case]:
     chosen = list(cases[:_CASES])
     for conditions in goals:
-        steering = Steering(op, conditions)
-        inside = [steering.met(case, _TRIES) for case in cases[: max(_STEERED // len(goals), 20)]]
-        chosen += inside + [steering.nudged(case) for case in inside * 4]
+        nudger = Nudger(op, conditions)
+        inside = [nudger.meeting(case, _TRIES) for case in cases[: max(_NUDGED // len(goals), 20)]]
+        chosen += inside + [nudger.nudged(case) for case in inside * 4]
     return chosen
 
 
 def _rows(rows: Sequence[Row] | None) -> str:
     def cells(row: Row) -> Iterator[str]:
         for dtype, known, unknown in zip(row.dtypes, row.formats, row.unknown_formats or row.formats, strict=True):
-            yield f"{dtype} {FORMAT_NAMES[known]}" + f" or {FORMAT_NAMES[unknown]}" * (unknown != known)
+            yield f"{dtype} {' or '.join(FORMAT_NAMES[code] for code in dict.fromkeys((known, unknown)))}"
 
     return "a failure" if rows is None else " ".join(f"({', '.join(cells(row))})" for row in rows)
 

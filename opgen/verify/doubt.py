@@ -14,7 +14,7 @@ from opgen.ir.formula.evaluate import Evaluator
 from opgen.ir.formula.graph import Node
 from opgen.ir.formula.operations import OPERATIONS
 from opgen.verify.accuracy import TOLERANCES, relative_error
-from opgen.verify.ties import NearTies
+from opgen.verify.ties import NearTies, computed_from
 
 TRIG_RANGE = 65504
 TRIALS = 6
@@ -86,16 +86,15 @@ def fitted(values: Array, shape: Shape) -> Array:
 
 
 def within_doubt(
-    evaluator: Evaluator, inputs: Mapping[str, Array], stepwise: Mapping[str, Array], actual: Mapping[str, Array]
-) -> dict[str, Array]:
-    """For each output, the elements that a right kernel could also have given.
+    evaluator: Evaluator, inputs: Mapping[str, Array], stepwise: Mapping[str, Array], name: str, actual: Array
+) -> Array:
+    """The elements of an output that a right kernel could also have given.
 
     The order of a sum and the last bits of a library function differ between right kernels. Each trial moves them by
     their error bounds. Where that moves an output past the accuracy rule, the output may stray twice as far. Where it
     changes the output altogether, any value passes.
     """
     rng = np.random.default_rng(5)
-    drift = {name: np.zeros(values.shape) for name, values in stepwise.items()}
 
     def observe(trial: int, node: Node, operands: list[Array], result: Array) -> Array:
         moved = nudged(trial, node, operands, result, rng)
@@ -105,23 +104,19 @@ def within_doubt(
         return moved
 
     observers = [functools.partial(observe, trial) for trial in range(TRIALS)]
+    drift = np.zeros(stepwise[name].shape)
     for observer in observers:
-        for name, values in evaluator.outputs(inputs, np.float32, observer).items():
-            drift[name] = np.maximum(drift[name], _distance(values, stepwise[name]))
+        drift = np.maximum(drift, _distance(evaluator.outputs(inputs, np.float32, observer)[name], stepwise[name]))
     ties = NearTies(evaluator, inputs, observers)
-    doubt = {}
-    for name in stepwise:
-        values, drift[name] = (fitted(array[name], actual[name].shape) for array in (stepwise, drift))
-        size = np.abs(np.nan_to_num(values.astype(np.float64))) + 1e-7
-        tolerance = TOLERANCES.get(evaluator.dtypes[name].name)
-        sensitive = drift[name] >= size * tolerance.mean if tolerance else drift[name] > 0
-        near = _distance(actual[name], values) <= 2 * drift[name]
-        doubt[name] = sensitive & (near | (drift[name] >= size * _CHAOTIC))
-        if ties.is_index(name):  # one index is not nearer to another for being close to it
-            doubt[name] = ties.may_win(name, actual[name])
-        else:
-            doubt[name] |= fitted(np.broadcast_to(ties.affected(name), stepwise[name].shape), actual[name].shape)
-    return doubt
+    if ties.is_index(name):  # one index is not nearer to another for being close to it
+        return ties.may_win(name, actual)
+    after_tie = np.broadcast_to(ties.affected(name), drift.shape)
+    values, drift, after_tie = (fitted(array, actual.shape) for array in (stepwise[name], drift, after_tie))
+    size = np.abs(np.nan_to_num(values.astype(np.float64))) + 1e-7
+    tolerance = TOLERANCES.get(evaluator.dtypes[name].name)
+    sensitive = drift >= size * tolerance.mean if tolerance else drift > 0
+    near = _distance(actual, values) <= 2 * drift
+    return np.asarray(after_tie | (sensitive & (near | (drift >= size * _CHAOTIC))))
 
 
 def given_by_a_nearby_sum(evaluator: Evaluator, inputs: Mapping[str, Array], name: str, actual: Array) -> Array:
@@ -142,16 +137,18 @@ def given_by_a_nearby_sum(evaluator: Evaluator, inputs: Mapping[str, Array], nam
     return found
 
 
-def sums_overflow(evaluator: Evaluator, inputs: Mapping[str, Array]) -> bool:
-    """Whether the terms of a sum are so large that their order may decide if it overflows."""
-    found = []
+def after_huge_sums(evaluator: Evaluator, inputs: Mapping[str, Array]) -> dict[str, Array]:
+    """For each output, the elements that depend on a sum of terms so large that their order decides if it overflows."""
+    graph, huge = evaluator.graph, {}
 
     def observe(node: Node, operands: list[Array], result: Array) -> Array:
-        found.append(node.op in ("sum", "mean") and bool(((operands[0] > _HUGE) & np.isfinite(operands[0])).any()))
+        if node.op in ("sum", "mean"):
+            huge[id(node)] = (operands[0] > _HUGE) & np.isfinite(operands[0])
         return result
 
-    evaluator.outputs(inputs, np.float32, observe)
-    return any(found)
+    values = evaluator.values(graph.outputs.values(), inputs, np.float32, observe)
+    marks = {index: huge[id(node)] for index, node in enumerate(graph.nodes) if id(node) in huge}
+    return {name: computed_from(marks, name, evaluator, inputs, values) for name in graph.outputs}
 
 
 def _distance(a: Array, b: Array) -> Array:

@@ -12,22 +12,23 @@ from opgen.base.inputs import read_values, require_fitting
 from opgen.base.progress import Progress
 from opgen.base.signature import bind_attrs, choose_row, read_dtypes
 from opgen.base.text import plural
+from opgen.cases.attributes import values_around
+from opgen.cases.effort import Effort
 from opgen.hardware import FAMILIES
 from opgen.model import FaultError, OpDef, Project
 from opgen.model.compiler import in_parallel
-from opgen.verify.attributes import values_around
 from opgen.verify.choice import Choice
 from opgen.verify.hunt_search import Search, first_size
 from opgen.verify.reference import Reference, load_references
-from opgen.verify.report import Failure, OperatorReport, Report, Stage
+from opgen.verify.report import Failure, OperatorReport, Stage
 from opgen.verify.trials import Trial
 
 MAX_CAUSES = 6  # that a report shows
 
 
 def hunt_project(
-    root: Path, op: str | None, reference: Path | None, strict: bool, choice: Choice, progress: Progress
-) -> Report:
+    root: Path, op: str | None, reference: Path | None, strict: bool, choice: Choice, effort: Effort, progress: Progress
+) -> list[OperatorReport]:
     if root.is_file():
         hint = f"For a spec, run `opgen generate {shlex.quote(str(root))} -o DIR --verify`"
         raise InputError(f"{root} is a file, and verify takes a project's folder", hint)
@@ -37,15 +38,15 @@ def hunt_project(
         project = Project(root, progress)
     except FaultError as error:
         stage = Stage.of("opdef", "the host code does not build", 1, [Failure(str(error))])
-        return Report((OperatorReport(op or root.resolve().name, (stage,), False),))
+        return [OperatorReport(op or root.resolve().name, (stage,), False)]
     ops = [project.operator(name) for name in ([op] if op or not project.host.operators else project.host.operators)]
     references = {} if reference is None else load_references(reference, ops)
     reports = []
     for each in ops:
         trials = _trials(root, project, each, references.get(each.name), strict, choice)
         progress(f"Hunting for a shape that breaks {each.name}")
-        reports.append(_report(each, in_parallel(lambda trial: Search(trial, choice), trials)))
-    return Report(tuple(reports))
+        reports.append(_report(each, in_parallel(lambda trial: Search(trial, choice, effort), trials)))
+    return reports
 
 
 def _trials(
@@ -100,11 +101,8 @@ def _report(op: OpDef, searches: Sequence[Search]) -> OperatorReport:
     if not op.infers_shape and searches[0].trial.reference is None:
         notes.append(f"{op.name} registers no InferShape, so its outputs took the first input's shape")
     compared = any(outcome.compared for _, outcome in ran)
-    summary = (
-        "the first shape for each cause follows"
-        if failed
-        else f"{plural(len(ran), 'case')} without a fault" + ", and with the reference's values" * compared
-    )
+    summary = f"{plural(len(ran), 'case')} without a fault" + (", and with the reference's values" if compared else "")
+    summary = "the first shape for each cause follows" if failed else summary
     stage = Stage("hunt", summary, len(ran), tuple(causes.values())[:MAX_CAUSES], len(failed))
     warnings = {(w.kind, w.file, w.line): str(w) for _, outcome in reversed(ran) for w in outcome.warnings}
     return OperatorReport(op.name, (stage,), compared, tuple(warnings.values()), tuple(dict.fromkeys(notes)))

@@ -11,12 +11,12 @@ from opgen.base.errors import InputError
 from opgen.base.inputs import read_ranges, with_constants
 from opgen.base.signature import Attr, AttrValue, Shape, members, read_attr_value, require_inputs
 from opgen.base.text import plural
+from opgen.cases.attributes import values_around
+from opgen.cases.effort import MAX_ELEMENTS, Effort
+from opgen.cases.extremes import HEAVY, OFFSET
 from opgen.model import FaultError
-from opgen.verify.attributes import values_around
 from opgen.verify.choice import Choice
-from opgen.verify.extremes import HEAVY, OFFSET
 from opgen.verify.trials import Outcome, Shapes, Trial
-from opgen.verify.values import MAX_ELEMENTS
 
 Layout = Callable[[Shape], Shape]  # from the first input's shape to that of the others
 
@@ -54,12 +54,12 @@ def _of_rank(rows: int, columns: int, rank: int) -> Shape:
 class Search:
     """Tries the shapes of one trial, as it is made."""
 
-    def __init__(self, trial: Trial, choice: Choice) -> None:
+    def __init__(self, trial: Trial, choice: Choice, effort: Effort) -> None:
         self.trial = trial
         self.outcomes: list[Outcome] = []
         self.notes: list[str] = []
         self._known: dict[object, Outcome] = {}
-        self._most = MAX_ELEMENTS
+        self._most = effort.longest_hunt
         self._fixed = set(choice.attrs)
         self._tensors = [p for p in trial.op.inputs if not p.value_depend]
         try:
@@ -127,11 +127,11 @@ class Search:
             return
         if found != forms[0]:
             first = f"a first input of {plural(rank, 'dim')} or more"
-            others = f", and further inputs {name}" * (len(self._tensors) > 1)
+            others = f", and further inputs {name}" if len(self._tensors) > 1 else ""
             self.notes.append(f"the hunt kept to {first}{others}: simpler shapes do not work")
         for shapes in sorted(self._candidates(_LAYOUTS[name], rank), key=first_size):
             if first_size(shapes) > self._most:
-                if 0 < self._most < MAX_ELEMENTS:
+                if self._most == _SCALAR_LIMIT:
                     self.notes.append(f"it works element by element, so no shape of over {self._most:,} ran")
                 # An index into a long table costs little, however the kernel works.
                 if self._most < 0 or not self._is_lookup(shapes):
@@ -202,7 +202,8 @@ class Search:
             if known and attr.name not in self._fixed and not attr.type.startswith("list_"):
                 values = edges if attr.type == "str" else values_around(attr.type, edges)
                 for value in dict.fromkeys(read_attr_value(attr.type, value) for value in values):
-                    yield from [(attr, value)] * (value != self.trial.attrs[attr.name])
+                    if value != self.trial.attrs[attr.name]:
+                        yield attr, value
 
     def _candidates(self, layout: Layout, rank: int) -> Iterator[Shapes]:
         firsts = [_of_rank(*size, rank) for size in ((0, 8), *_ROUND)]

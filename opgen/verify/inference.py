@@ -21,26 +21,25 @@ from opgen.base.signature import (
     read_attr_value,
 )
 from opgen.base.text import plural
-from opgen.emit.files import render_project
+from opgen.cases.case import Case, in_row, is_complete, output_names
+from opgen.cases.rules import ranges_around
 from opgen.emit.host import has_plain_inference
 from opgen.ir.inference.ranges import bound_outputs
 from opgen.ir.inference.reference import infer_shapes
 from opgen.ir.shapes.rules import kernel_decides
 from opgen.model import OpDef
 from opgen.model.host import Reply
-from opgen.project.notes import without_notes
-from opgen.project.textfile import read_text
 from opgen.vector.plan import Plan
-from opgen.verify.cases import Case, attrs_for, is_complete, output_names
 from opgen.verify.report import Failure, Stage
-from opgen.verify.rule_cases import ranges_around
 from opgen.verify.subject import Subject
 
 T = TypeVar("T")
 
 
 def check_opdef(plan: Plan, opdef: OpDef | None) -> Stage:
-    problems = [f"op_host registers no operator {plan.op.name}"] if opdef is None else list(_differences(plan, opdef))
+    problems = (
+        [f"the host code registers no operator {plan.op.name}"] if opdef is None else list(_differences(plan, opdef))
+    )
     summary = f"{plural(len(plan.variants), 'dtype row')} on {', '.join(family.name for family in plan.rows)}"
     return Stage.of("opdef", summary, 1, [Failure(problem) for problem in problems])
 
@@ -110,8 +109,8 @@ def additions(plan: Plan, opdef: OpDef) -> list[str]:
     rows = {row for config in opdef.configs.values() for row in config.rows if row not in plan.variants}
     extras = [f"attribute {attr.name}" for attr in opdef.attrs[len(plan.op.attrs) :]]
     extras += [chip for chip in opdef.configs if chip not in (family.name for family in plan.rows)]
-    extras += [plural(len(rows), "more dtype row")] * bool(rows)
-    return [f"only what the spec has was tried, and the OpDef also has {', '.join(extras)}"] * bool(extras)
+    extras += [plural(len(rows), "more dtype row")] if rows else []
+    return [f"only what the spec has was tried, and the OpDef also has {', '.join(extras)}"] if extras else []
 
 
 def check_inference(subject: Subject, cases: Sequence[Case], notes: list[str]) -> Stage:
@@ -147,16 +146,15 @@ def check_inference(subject: Subject, cases: Sequence[Case], notes: list[str]) -
 
     failures += _check_dtypes(subject, cases)
     summary = f"{', '.join(functions[:-1])} and {functions[-1]} on {plural(len(cases), 'case')}"
-    return Stage.of("shapes", summary + f", {refusals:,} of them refused" * bool(refusals), len(cases), failures)
+    summary += f", {refusals:,} of them refused" if refusals else ""
+    return Stage.of("shapes", summary, len(cases), failures)
 
 
 def _may_differ(subject: Subject) -> bool:
     """Where a skeleton's spec only passes shapes on or broadcasts them, its own InferShape may be rewritten."""
-    if not subject.hand_written or subject.strict or not has_plain_inference(subject.plan.op):
-        return False
-    path = f"op_host/{subject.plan.op.snake}.cpp"
-    stock, file = render_project([subject.plan]).files[path], subject.root / path
-    return not file.is_file() or without_notes(read_text(file.read_bytes(), stock).unix) != stock
+    return (
+        subject.hand_written and subject.edits.in_host and not subject.strict and has_plain_inference(subject.plan.op)
+    )
 
 
 def _unset(subject: Subject) -> dict[str, Shape]:
@@ -221,9 +219,7 @@ def _holds(bounds: ShapeRange, shape: Shape) -> bool:
 
 def _check_dtypes(subject: Subject, cases: Sequence[Case]) -> Iterator[Failure]:
     op, rows, host = subject.plan.op, subject.plan.variants, subject.project.host
-    by_row = {
-        (c.row, is_complete(op, c)): c._replace(attrs=attrs_for(op, c.row, c.attrs)) for c in cases if c.row in rows
-    }.values()
+    by_row = {(c.row, is_complete(op, c)): in_row(op, c, c.row) for c in cases if c.row in rows}.values()
     calls = [subject.call(case) for case in by_row]
     unset = [call._replace(outputs=tuple(t._replace(dtype=None) for t in call.outputs)) for call in calls]
     for case, chosen, free in zip(by_row, host.infer_dtypes(calls), host.infer_dtypes(unset), strict=True):

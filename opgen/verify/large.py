@@ -9,15 +9,19 @@ from typing import NamedTuple
 from opgen.base.progress import Progress
 from opgen.base.signature import members
 from opgen.base.text import plural
+from opgen.cases.case import Case, output_names
+from opgen.cases.effort import MAX_ELEMENTS
+from opgen.cases.facts import extent
 from opgen.model import Call, Finding, Tiling
 from opgen.model.compiler import in_parallel
 from opgen.model.sampling import TOO_SLOW, Sample, Sampling, Use
-from opgen.verify.cases import Case, output_names
-from opgen.verify.large_cases import LargeCases, extent
+from opgen.schedules.case_maker import CaseMaker
+from opgen.verify.data import Data
+from opgen.verify.large_cases import LargeCases
 from opgen.verify.report import Stage
 from opgen.verify.subject import Subject
 from opgen.verify.twins import Twin
-from opgen.verify.values import MAX_ELEMENTS, ValueCheck
+from opgen.verify.values import ValueCheck
 
 # The calls that a launch may make in one pass over its tensors.
 GENERATED_CALLS = 12_000_000
@@ -42,8 +46,8 @@ class Verdict(NamedTuple):
 class Launch:
     """One large case. It fails only for what no core that was left out, and no guessed value, could explain."""
 
-    def __init__(self, subject: Subject, values: ValueCheck, case: Case, call: Call, tiling: Tiling) -> None:
-        self._subject, self._values, self._case, self._call, self._tiling = subject, values, case, call, tiling
+    def __init__(self, subject: Subject, data: Data, case: Case, call: Call, tiling: Tiling) -> None:
+        self._subject, self._data, self._case, self._call, self._tiling = subject, data, case, call, tiling
         op = subject.plan.op
         self._names = dict(zip(call.output_names, output_names(op, case), strict=True))
         self._shapes = {name: tensor.shape for name, tensor in zip(self._names.values(), call.outputs, strict=True)}
@@ -54,7 +58,7 @@ class Launch:
         twin = Twin(self._subject, self._case)
         if not twin.fits:
             return Verdict(skipped="it has too many short dims for its data to repeat")
-        if (inputs := self._values.data_to_repeat(twin.case, self._case)) is None:
+        if (inputs := self._data.to_repeat(twin.case, self._case)) is None:
             return Verdict(skipped="its data cannot be that of a small case over and over")
         data, op = twin.repeated(inputs), self._subject.plan.op
         self._inputs = [data.get(name) for tensor in op.inputs for name in members(tensor.name, data) or [tensor.name]]
@@ -135,9 +139,9 @@ class LargeCheck:
         self.notes: list[str] = []
         self.checked = False
 
-    def run_grown(self, ordinary: Sequence[Case], accepts: Callable[[Case], bool]) -> list[Stage]:
+    def run_grown(self, maker: CaseMaker, ordinary: Sequence[Case], accepts: Callable[[Case], bool]) -> list[Stage]:
         """Gives no stage where nothing could run."""
-        cases = LargeCases(self._subject, ordinary, accepts).choose()
+        cases = LargeCases(self._subject, maker, ordinary, accepts).choose()
         if not cases:
             self.notes.append("no large launch was run: no shape past 2^29 elements was found that tiling accepts")
         if not self._subject.edited:
@@ -159,7 +163,7 @@ class LargeCheck:
         replies = subject.project.host.tile(described)
         columns = zip(cases, described, replies, budgets, strict=True)
         runs = [(case, call, reply.value, calls) for case, call, reply, calls in columns if reply.value]
-        verdicts = in_parallel(lambda run: Launch(subject, self._values, *run[:3]).run(run[3]), runs)
+        verdicts = in_parallel(lambda run: Launch(subject, self._values.data, *run[:3]).run(run[3]), runs)
         results = [(run[0], verdict) for run, verdict in zip(runs, verdicts, strict=True)]
         self._note_skipped(
             [(case, verdict.skipped) for case, verdict in results if verdict.skipped], GIVEN_CALLS in budgets
@@ -174,7 +178,7 @@ class LargeCheck:
         compared = sum(verdict.compared for _, verdict in ran)
         self.checked = compared > 0
         summary = (
-            f"{plural(len(ran), 'sampled run')} of up to {max(extent(subject.plan, c) for c, _ in ran):,} elements"
+            f"{plural(len(ran), 'sampled run')} of up to {max(extent(subject.plan.op, c) for c, _ in ran):,} elements"
         )
         if not failures:
             cores = (
@@ -190,5 +194,5 @@ class LargeCheck:
         for reason in dict.fromkeys(reason for _, reason in skipped):
             cases = [case for case, own in skipped if own == reason]
             example = f"{cases[0].chip.name}, {self._subject.call(cases[0])}"
-            hint = ". A --shape gets more time" * (reason == TOO_SLOW and not given)
+            hint = ". A --shape gets more time" if reason == TOO_SLOW and not given else ""
             self.notes.append(f"{plural(len(cases), 'large run')} had no verdict, since {reason}: {example}{hint}")

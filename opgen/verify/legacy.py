@@ -7,16 +7,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from opgen.base.errors import RefusalError
 from opgen.base.signature import ShapeRange, format_shape, owner
 from opgen.base.text import plural
+from opgen.cases.case import Case, attrs_for, output_names
+from opgen.cases.rules import ranges_around
 from opgen.ir.inference.ranges import bound_outputs
 from opgen.ir.inference.reference import infer_shapes
 from opgen.model import FaultError
 from opgen.model.host import Host, LegacyOutput, Reply
 from opgen.model.opdef import Prototype
 from opgen.vector.plan import Plan
-from opgen.verify.cases import Case, attrs_for, output_names
 from opgen.verify.inference import describe_attrs, first_row
 from opgen.verify.report import Failure, Stage
-from opgen.verify.rule_cases import ranges_around
 from opgen.verify.subject import Subject
 
 
@@ -71,7 +71,7 @@ def _differences(plan: Plan, prototype: Prototype | None) -> Iterator[str]:
 
 
 def _entry(name: str, optional: bool, is_list: bool) -> str:
-    return name + " (optional)" * optional + " (a list)" * is_list
+    return name + (" (optional)" if optional else "") + (" (a list)" if is_list else "")
 
 
 def _judge(

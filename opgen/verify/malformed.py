@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
+from opgen.cases.case import Case
 from opgen.hardware.dtypes import FLOAT32, INT32
 from opgen.model import Call
-from opgen.verify.cases import Case
 from opgen.verify.report import Failure
 from opgen.verify.subject import Subject
 

@@ -20,10 +20,10 @@ from opgen.base.arrays import Array, convert, numpy_type
 from opgen.base.errors import Position, problem, suggest
 from opgen.base.signature import Shape, format_shape, members, owner, read_attr_value
 from opgen.base.text import plural
+from opgen.cases.attributes import Edges
 from opgen.hardware import DType
+from opgen.ir.operator import Operator
 from opgen.model import OpDef
-from opgen.spec import Operator
-from opgen.verify.attributes import Edges
 
 _MAKER_PARAMETERS = ("rng", "shapes", "dtypes", "attrs")
 _ONE_AT_A_TIME = threading.Lock()  # nothing says that the user's code is safe in threads
@@ -154,13 +154,9 @@ class Reference:
             lists = {name: [arguments[each] for each in members(name, arguments)] for name in self._op.lists}
             given = {**dict.fromkeys(tensor.name for tensor in op.inputs), **arguments, **lists, **attrs}
             result = self._function(**{name: value for name, value in given.items() if name in self._wanted})
-            values = (
-                [result.get(name) for name in names]
-                if isinstance(result, dict)
-                else result
-                if isinstance(result, tuple)
-                else [result]
-            )
+            if isinstance(result, dict):
+                result = tuple(result.get(name) for name in names)
+            values = result if isinstance(result, tuple) else (result,)
             found: dict[str, Any] = {}
             for (name, is_list), value in zip([(t.name, t.is_list) for t in op.outputs], values, strict=False):
                 listed = value if is_list and isinstance(value, list) else [value] * len(dtypes)
@@ -186,8 +182,7 @@ def load_references(path: Path, ops: Sequence[Operator | OpDef]) -> dict[str, Re
             references[op.name] = Reference(path, function, op, None if maker is function else maker, _edges(tree, op))
     if not references:
         wanted = "`reference`" if len(ops) == 1 else f"for any of {', '.join(op.snake for op in ops)}"
-        hint = f"Write `def reference({', '.join(t.name for t in ops[0].inputs)}): ...`" + ", and pass --op" * (
-            len(ops) > 1
-        )
+        hint = f"Write `def reference({', '.join(t.name for t in ops[0].inputs)}): ...`"
+        hint += ", and pass --op" if len(ops) > 1 else ""
         raise problem(Position(str(path)), f"this file has no function {wanted}", hint)
     return references

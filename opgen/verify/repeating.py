@@ -34,4 +34,4 @@ def repeat_command(
     ):
         words += [word for name, value in given for word in (option, f"{name}={value}")]
     words += ["--reference", str(reference.path)] if reference else []
-    return shlex.join(words + ["--strict"] * strict)
+    return shlex.join([*words, "--strict"] if strict else words)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from opgen.cases.effort import FULL
 from opgen.teach.advice import with_advice
 
 MAX_FAILURES = 3  # of a stage; the rest are counted
@@ -58,6 +59,7 @@ class OperatorReport:
 @dataclass(frozen=True)
 class Report:
     operators: tuple[OperatorReport, ...]
+    effort: str = FULL.name
 
     @property
     def passed(self) -> bool:
@@ -65,9 +67,11 @@ class Report:
 
     def __str__(self) -> str:
         unchecked = ", ".join(operator.op for operator in self.operators if not operator.values_checked)
-        verdict = "Passed on the CPU model" + (f", but the values of {unchecked} were not checked" if unchecked else "")
+        verdict = "Passed on the CPU model" + ("" if self.effort == FULL.name else f" with a {self.effort} effort")
+        verdict += f", but the values of {unchecked} were not checked" if unchecked else ""
         ending = f"{verdict}. Nothing ran on an NPU." if self.passed else "Failed."
         return with_advice("\n".join([*(line for operator in self.operators for line in operator.lines()), ending]))
 
     def to_json(self) -> dict[str, Any]:
-        return {"passed": self.passed, "operators": [{"passed": op.passed, **asdict(op)} for op in self.operators]}
+        operators = [{"passed": op.passed, **asdict(op)} for op in self.operators]
+        return {"passed": self.passed, "effort": self.effort, "operators": operators}

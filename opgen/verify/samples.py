@@ -10,10 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from opgen.base.arrays import Array, convert, from_device
+from opgen.cases.bounded import confined, with_ends
 from opgen.hardware import DType
 from opgen.ir.formula.evaluate import Evaluator
 from opgen.ir.shapes.ends import Ends
-from opgen.verify.bounded import confined, with_ends
 from opgen.verify.doubt import unsettled_points
 
 _RANDOM_POINTS = 12_000

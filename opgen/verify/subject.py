@@ -1,4 +1,4 @@
-"""One operator under test: its plan on the Python side, and its compiled code on the model."""
+"""One operator under test: its schedule on the Python side, and its compiled code on the model."""
 
 from __future__ import annotations
 
@@ -11,12 +11,14 @@ import numpy as np
 from opgen.base.arrays import to_device
 from opgen.base.errors import RefusalError
 from opgen.base.signature import Shape, instances, members, of_member
+from opgen.cases.case import Case, output_names
 from opgen.hardware import DType
 from opgen.ir.inference.ranges import largest_shapes
 from opgen.ir.shapes.rules import Custom, kernel_decides
 from opgen.model import Call, OpDef, Project, TensorDesc
+from opgen.schedules.schedule import Schedule
 from opgen.vector.plan import Plan
-from opgen.verify.cases import Case, output_names
+from opgen.verify.edits import Edits
 from opgen.verify.reference import Reference
 from opgen.verify.repeating import repeat_command
 from opgen.verify.report import Failure
@@ -25,12 +27,20 @@ from opgen.verify.report import Failure
 @dataclass(frozen=True)
 class Subject:
     root: Path
-    plan: Plan
+    schedule: Schedule
     project: Project
     opdef: OpDef
     strict: bool
-    edited: bool  # its C++ is not what the spec gives today
+    edits: Edits
     reference: Reference | None
+
+    @property
+    def plan(self) -> Plan:
+        return self.schedule.plan
+
+    @property
+    def edited(self) -> bool:
+        return self.edits.anywhere
 
     @property
     def hand_written(self) -> bool:

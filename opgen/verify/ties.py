@@ -41,19 +41,8 @@ class NearTies:
 
     def affected(self, output: str) -> Array:
         """The elements of an output that are computed from an index in doubt."""
-        marked: dict[int, Array] = {}
-        root = self._graph.outputs[output]
-        for index in self._graph.reachable([root]) if output not in self._evaluator.integer_outputs else ():
-            node = self._graph.nodes[index]
-            if index in self._candidates:
-                marked[index] = (self._candidates[index].sum(-1) > 1).reshape(self._values[index].shape)
-            elif marks := [marked[arg] for arg in node.args if arg in marked]:
-                shape = self._values[node.args[0] if isinstance(node.value, Reduction) else index].shape
-                mark = np.logical_or.reduce([np.broadcast_to(each, shape) for each in marks])
-                if isinstance(node.value, Reduction):
-                    mark = self._rows(index, mark).any(-1).reshape(self._values[index].shape)
-                marked[index] = np.asarray(mark)
-        return marked.get(root, np.asarray(False))
+        marks = {i: (rows.sum(-1) > 1).reshape(self._values[i].shape) for i, rows in self._candidates.items()}
+        return computed_from(marks, output, self._evaluator, self._inputs, self._values)
 
     def _search(self, output: str) -> int:
         """The node that an output is, but for casts to integers."""
@@ -95,3 +84,26 @@ class NearTies:
         same = np.logical_and.reduce([key[..., 1:] == key[..., :-1] for key in ordered])
         np.put_along_axis(repeats, order[..., 1:], same, -1)
         return repeats
+
+
+def computed_from(
+    marks: Mapping[int, Array],
+    output: str,
+    evaluator: Evaluator,
+    inputs: Mapping[str, Array],
+    values: Mapping[int, Array],
+) -> Array:
+    """The elements of an output that depend on the marked elements of some nodes. `values` are those of all nodes."""
+    graph, marked = evaluator.graph, dict(marks)
+    if output in evaluator.integer_outputs:
+        return np.asarray(False)
+    for index in graph.reachable([graph.outputs[output]]):
+        node = graph.nodes[index]
+        if own := [marked[arg] for arg in node.args if arg in marked]:
+            shape = values[node.args[0] if isinstance(node.value, Reduction) else index].shape
+            mark = np.logical_or.reduce([np.broadcast_to(each, shape) for each in own])
+            if isinstance(node.value, Reduction):
+                axes, keep = evaluator.reduced_axes(node, len(shape), inputs)
+                mark = mark.any(axes, keepdims=keep)
+            marked[index] = np.asarray(mark | marks.get(index, False))
+    return marked.get(graph.outputs[output], np.asarray(False))

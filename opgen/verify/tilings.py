@@ -1,45 +1,46 @@
-"""Holds the compiled tiling function against the Python reference, field by field, and against the invariants."""
+"""Holds the compiled tiling function against the schedule's reference, field by field, and against its invariants."""
 
 from __future__ import annotations
 
+import contextlib
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from opgen.base.errors import RefusalError
-from opgen.base.signature import AttrValue
+from opgen.base.signature import AttrValue, Shape
 from opgen.base.text import plural
-from opgen.emit.names import Names
-from opgen.hardware import Chip
-from opgen.model import Tiling
+from opgen.cases.case import Case, attrs_for, output_names
+from opgen.cases.facts import facts_of, fits_rules
+from opgen.model import Call, Tiling
 from opgen.model.compiler import in_parallel
 from opgen.model.host import Reply
 from opgen.model.layout import find_fields
-from opgen.schedules.flat.tiling import Split, broken_invariants, count_elements, split
+from opgen.schedules import tiler
 from opgen.schedules.scalars import scalar_fields
-from opgen.verify.cases import Case, attrs_for, tiling_cases
-from opgen.verify.conditions import facts_of
+from opgen.schedules.tiler import BLOCK_DIM, KEY, WORKSPACE, Fields
 from opgen.verify.malformed import check_malformed
-from opgen.verify.report import Stage
+from opgen.verify.report import Failure, Stage
 from opgen.verify.subject import Subject
 
-_SPLIT_FIELDS = ("totalLength", "coreLength", "tileLength")
-CASES_PER_CHIP = 2000
 _BATCH = 1000
 _SUSPECTS = 24
 _MAX_SUSPECT_LENGTH = 2**24
 
-BLOCK_DIM, KEY, WORKSPACE = "the block dim", "the tiling key", "the workspace"
 
-Fields = Mapping[str, Any]  # numbers, and tuples of them for arrays
+class Expected(NamedTuple):
+    tiling: tiler.Tiling
+    fields: Fields
 
 
 class Result(NamedTuple):
     case: Case
+    valid: bool  # the reference accepts it
     error: str = ""  # it accepts or refuses wrongly
     differences: tuple[str, ...] = ()
     broken: tuple[str, ...] = ()  # invariants
+    declined: bool = False  # it refuses a valid case, as a hand-written tiling may
 
     @property
     def message(self) -> str:
@@ -48,41 +49,64 @@ class Result(NamedTuple):
 
 class TilingCheck:
     def __init__(self, subject: Subject) -> None:
-        self._subject = subject
-        self._plan = plan = subject.plan
+        self._subject, self._op, self._tiler = subject, subject.plan.op, subject.schedule.tiler()
         self.suspects: list[Case] = []  # where a hand-tuned tiling differs, and so must be run
         self.notes: list[str] = []
-        names = Names(plan)
+        plan, names = subject.plan, self._tiler.names
+        self._rows = set(filter(plan.runs, plan.variants))
         self._scalar_names = [names.field(field) for field in plan.fields]
         self._workspace_field = names.local("workspace_bytes")
         self._scalars: dict[tuple[AttrValue, ...], Fields | None] = {}
-        self._bits = {row: plan.buffer_bits(row) for row in plan.variants if plan.runs(row)}
+        self._outputs: dict[str, dict[str, Shape]] = {}
+        fields = self._tiler.field_names() + self._scalar_names
+        fields += [] if plan.op.workspace is None else [self._workspace_field]
         header, struct = f"op_kernel/{plan.op.snake}_tiling.h", f"{plan.op.name}TilingData"
-        self._layout = find_fields(subject.project.builder, header, struct, [*self._fields(names), *self._scalar_names])
-
-    def _fields(self, names: Names) -> list[str]:
-        return [*_SPLIT_FIELDS, *[self._workspace_field] * (self._plan.op.workspace is not None)]
-
-    def choose_cases(self, chip: Chip) -> list[Case]:
-        return list(tiling_cases(self._plan, chip, CASES_PER_CHIP))
+        self._struct = find_fields(subject.project.builder, header, struct, fields)
 
     def accepts(self, case: Case) -> bool:
-        return self._expected(case) is not None
+        """Whether InferShape and tiling must."""
+        return fits_rules(self._op, case) and self.expected(case) is not None
+
+    def expected(self, case: Case) -> Expected | None:
+        """None where tiling must refuse."""
+        if (scalars := self._scalar_fields(case)) is None:
+            return None
+        try:
+            demands = self._demands(case)
+            case = case if self._subject.schedule.relates_dims else self._with_outputs(case)
+            tiling = self._tiler.tile(case)
+        except RefusalError:
+            return None
+        own = self._tiler.fields(case, tiling)
+        return Expected(tiling, {**demands, BLOCK_DIM: tiling.block_dim, KEY: tiling.key, **own, **scalars})
 
     def run(self, cases: Sequence[Case]) -> Stage:
+        subject = self._subject
         batches = [cases[start : start + _BATCH] for start in range(0, len(cases), _BATCH)]
-        odd = [result for batch in in_parallel(self._check, batches) for result in batch if result.message]
-        if self._subject.edited and not self._subject.strict:
+        results = [result for batch in in_parallel(self._check, batches) for result in batch]
+        odd = [result for result in results if result.message]
+        if subject.edited and not subject.strict:
             odd = [result for result in odd if result.error] + self._leave_to_the_model([r for r in odd if not r.error])
-        failures = [self._subject.failure(result.case, result.message) for result in odd]
-        if self._subject.strict and self._plan.op.formula:
-            seconds = [f"{name}[1]" for name in self._plan.op.lists]
+        failures = [subject.failure(result.case, result.message) for result in odd] + self._judge_declined(results)
+        if subject.strict and self._op.formula:
+            seconds = [f"{name}[1]" for name in self._op.lists]
             several = (case for case in cases if 1 < case.length < 2**20 and all(n in case.shapes for n in seconds))
             good = next(filter(self.accepts, several), None)
-            failures += check_malformed(self._subject, good) if good else []
+            failures += check_malformed(subject, good) if good else []
         chips = len({case.chip for case in cases})
         summary = f"{plural(len(cases), 'case')} on {plural(chips, 'chip')} against the reference and the invariants"
         return Stage.of("tiling", summary, len(cases), failures)
+
+    def _judge_declined(self, results: Sequence[Result]) -> list[Failure]:
+        declined = [result.case for result in results if result.declined]
+        if len(declined) == sum(result.valid for result in results) > 1:
+            return [self._subject.failure(declined[0], "tiling refuses every case that it should accept")]
+        if declined:
+            count, example = plural(len(declined), "case"), self._subject.call(min(declined, key=lambda c: c.length))
+            self.notes.append(
+                f"the tiling is hand-written, and refuses {count} that the spec allows, such as {example}"
+            )
+        return []
 
     def _leave_to_the_model(self, results: Sequence[Result]) -> list[Result]:
         """A hand-tuned tiling may differ, and may come with a kernel that needs other invariants, so it is run.
@@ -110,96 +134,92 @@ class TilingCheck:
         return list({id(result): result for result in unjudged}.values())
 
     def _check(self, cases: Sequence[Case]) -> list[Result]:
-        replies = self._subject.project.host.tile(self._subject.calls_with_outputs(cases))
-        return [self._judge(case, reply) for case, reply in zip(cases, replies, strict=True)]
+        calls = self._subject.calls_with_outputs(cases)
+        replies = self._subject.project.host.tile(calls)
+        return [
+            self._judge(case._replace(outputs=self._output_shapes(case, call)), reply)
+            for case, call, reply in zip(cases, calls, replies, strict=True)
+        ]
+
+    def _output_shapes(self, case: Case, call: Call) -> dict[str, Shape]:
+        return {name: tensor.shape for name, tensor in zip(output_names(self._op, case), call.outputs, strict=True)}
+
+    def _with_outputs(self, case: Case) -> Case:
+        """Finding them may take a run of the host code."""
+        key = repr((case.shapes, case.attrs, case.values, case.counts))
+        if key not in self._outputs:
+            self._outputs[key] = dict(case.outputs) or self._output_shapes(
+                case, *self._subject.calls_with_outputs([case])
+            )
+        return case._replace(outputs=self._outputs[key])
 
     def _judge(self, case: Case, reply: Reply[Tiling]) -> Result:
-        expected, reason = self._expected(case), reply.output.strip()
-        if expected is not None and reply.value is not None:
+        subject, expected, reason = self._subject, self.expected(case), reply.output.strip()
+        if expected is None and reply.value is None:
+            return Result(case, False, "" if reason else "tiling refuses without a message")
+        if expected is None:
+            return Result(case, False, "" if self._may_accept(case) else "tiling accepts what it should refuse")
+        if reply.value is not None:
             return self._compare(case, reply.value, expected)
-        if expected is not None and self._subject.edited and reason.endswith("does not fit int32"):
-            return Result(case, "")  # a project from an earlier version passes every integer as int32
-        if expected is not None:
-            return Result(case, f"tiling refuses what it should accept: {reason}")
-        if reply.value is None:
-            return Result(case, "" if reason else "tiling refuses without a message")
-        may_broadcast = self._subject.hand_written and len(set(case.shapes.values())) > 1
-        may_broadcast = may_broadcast and facts_of(self._plan.op, case).support().supported
-        added = (
-            any(case.row in config.rows for config in self._subject.opdef.configs.values())
-            and case.row not in self._bits
-            and (self._subject.edited or case.row not in self._plan.variants)
-        )
-        return Result(case, "" if may_broadcast or added else "tiling accepts what it should refuse")
+        if reason and subject.hand_written and not subject.strict and not subject.schedule.relates_dims:
+            return Result(case, True, declined=True)
+        if subject.edits.outdated and reason.endswith("does not fit int32"):
+            return Result(case, True)  # an earlier version passes every integer as int32
+        return Result(case, True, f"tiling refuses what it should accept: {reason}")
+
+    def _may_accept(self, case: Case) -> bool:
+        """A skeleton may have learnt to broadcast, and an OpDef may have gained a dtype row."""
+        subject = self._subject
+        if subject.hand_written and len(set(case.shapes.values())) > 1 and facts_of(self._op, case).support().supported:
+            return True
+        declared = any(case.row in config.rows for config in subject.opdef.configs.values())
+        return declared and case.row not in self._rows and (subject.edited or case.row not in subject.plan.variants)
 
     def _scalar_fields(self, case: Case) -> Fields | None:
         """None where tiling must refuse the attributes or the dtypes."""
-        if case.row not in self._bits or attrs_for(self._plan.op, case.row, case.attrs) != case.attrs:
+        if case.row not in self._rows or attrs_for(self._op, case.row, case.attrs) != case.attrs:
             return None
         key = (case.row, *case.attrs.values())
         if key not in self._scalars:
-            try:
-                self._scalars[key] = dict(
-                    zip(self._scalar_names, scalar_fields(self._plan, case.row, case.attrs), strict=True)
+            fields = None
+            with contextlib.suppress(RefusalError):
+                fields = dict(
+                    zip(self._scalar_names, scalar_fields(self._subject.plan, case.row, case.attrs), strict=True)
                 )
-            except RefusalError:
-                self._scalars[key] = None
+            self._scalars[key] = fields
         return self._scalars[key]
 
-    def _expected(self, case: Case) -> Fields | None:
-        """None where tiling must refuse."""
-        scalars = self._scalar_fields(case)
-        try:
-            return None if scalars is None else {**self._demands(case), **self._reference(case), **scalars}
-        except RefusalError:
-            return None
-
     def _demands(self, case: Case) -> Fields:
-        """Raises RefusalError for what the support check refuses."""
-        op = self._plan.op
-        if not op.support and op.workspace is None:
-            return {}
-        facts = facts_of(op, case)
-        if not (support := facts.support()).supported:
+        """The workspace that the spec asks for. Raises RefusalError for what the support check refuses."""
+        if self._op.support and not (support := facts_of(self._op, case).support()).supported:
             raise RefusalError(support.reason)
-        if op.workspace is None:
+        if self._op.workspace is None:
             return {}
-        size = facts.workspace_bytes()
+        size = facts_of(self._op, case).workspace_bytes()
         return {WORKSPACE: case.chip.family.system_workspace + size, self._workspace_field: size}
 
-    def _reference(self, case: Case) -> Fields:
-        return split_fields(split(self._plan, case.row, case.chip, count_elements(self._plan, case.shapes)))
-
-    def _read(self, data: bytes) -> dict[str, Any]:
-        return {name: field.read(data) for name, field in self._layout.items()}
-
-    def _compare(self, case: Case, tiling: Tiling, wanted: Fields) -> Result:
-        actual = self._read(tiling.data)
-        if self._plan.op.workspace is not None and tiling.workspace_bytes < wanted[WORKSPACE]:
-            return Result(
-                case, f"the workspace has {tiling.workspace_bytes} bytes, and the spec needs {wanted[WORKSPACE]}"
-            )
-        actual |= {BLOCK_DIM: tiling.block_dim, KEY: tiling.tiling_key, WORKSPACE: tiling.workspace_bytes}
+    def _compare(self, case: Case, tiling: Tiling, expected: Expected) -> Result:
+        wanted, family, workspace = expected.fields, case.chip.family, tiling.workspace_bytes
+        if self._op.workspace is not None and workspace < wanted[WORKSPACE]:
+            return Result(case, True, f"the workspace has {workspace} bytes, and the spec needs {wanted[WORKSPACE]}")
+        # A kernel that has no part of its own in the workspace may go by what the platform reports.
+        if wanted.get(WORKSPACE) == family.system_workspace and workspace == family.reported_workspace:
+            workspace = family.system_workspace
+        actual: dict[str, Any] = {name: field.read(tiling.data) for name, field in self._struct.items()}
+        actual |= {BLOCK_DIM: tiling.block_dim, KEY: tiling.tiling_key, WORKSPACE: workspace}
         differences, broken = [], []
         for name, reference in wanted.items():
             value = actual.get(name)
+            value = value[: len(_items(reference))] if isinstance(value, tuple) else value
             if value is None:
                 differences.append(f"the tiling data has no field {name}")
-            elif name in self._layout and not all(map(self._layout[name].holds, _items(reference))):
+            elif name in self._struct and not all(map(self._struct[name].holds, _items(reference))):
                 broken.append(f"{name} overflows: its type cannot hold {reference}")
             elif not _same(value, reference):
                 differences.append(f"{name} is {value}, and the reference has {reference}")
         if all(actual.get(name) is not None for name in wanted if name not in self._scalar_names):
-            broken += self._invariants(case, actual, wanted)
-        return Result(case, "", tuple(differences), tuple(broken))
-
-    def _invariants(self, case: Case, actual: Fields, wanted: Fields) -> list[str]:
-        sizes, own = [dtype.size for dtype in case.row.dtypes], Split(*(actual[n] for n in (BLOCK_DIM, *_SPLIT_FIELDS)))
-        return broken_invariants(own, wanted["totalLength"], case.chip, sizes, self._bits[case.row])
-
-
-def split_fields(reference: Split) -> Fields:
-    return dict(zip((BLOCK_DIM, *_SPLIT_FIELDS), reference, strict=True)) | {KEY: 0}
+            broken += self._tiler.broken_invariants(case, expected.tiling, actual)
+        return Result(case, True, "", tuple(differences), tuple(broken))
 
 
 def _items(value: Any) -> tuple[int | float, ...]:

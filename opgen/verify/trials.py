@@ -13,9 +13,9 @@ import numpy as np
 from opgen.base.arrays import Array, convert
 from opgen.base.errors import InputError, RefusalError
 from opgen.base.signature import Row, Shape, format_attr_value, format_shape, owner
+from opgen.cases import extremes
 from opgen.hardware import Chip, DType
 from opgen.model import FaultError, Finding, OpDef, Project, RunResult
-from opgen.verify import extremes
 from opgen.verify.accuracy import judge
 from opgen.verify.answer import Answer
 from opgen.verify.reference import Reference
@@ -189,7 +189,7 @@ def _compare(result: RunResult, expected: Answer, style: str) -> tuple[str, str]
             shapes = f"{format_shape(actual.shape)}, and the reference's is {format_shape(golden[name].shape)}"
             return "shape", f"the shape of {name} is {shapes}"
         if style:  # the ordinary data has exact sums, which leave no doubt
-            actual = expected.settled(name, actual.reshape(golden[name].shape), extreme=True)[0]
+            actual = expected.settled(name, actual.reshape(golden[name].shape), extreme=True).actual
         kept = np.flatnonzero(np.isfinite(golden[name]))
         got, wanted, plain = (array.reshape(-1)[kept] for array in (actual, golden[name], stepwise[name]))
         verdict = judge(got, wanted, plain, result.dtypes[name])

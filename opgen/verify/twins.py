@@ -12,16 +12,14 @@ import numpy as np
 from opgen.base.arrays import Array
 from opgen.base.errors import InputError
 from opgen.base.signature import Shape, format_shape, owner
+from opgen.cases.case import Case
 from opgen.hardware import DType
-from opgen.ir.formula.evaluate import Evaluator
-from opgen.ir.inference.members import by_member
 from opgen.model.job import Data
 from opgen.model.sampling import Elements, Repeating
 from opgen.verify.accuracy import judge
 from opgen.verify.answer import Answer
 from opgen.verify.axes import Axes, Axis
-from opgen.verify.cases import Case
-from opgen.verify.doubt import sums_overflow, within_doubt
+from opgen.verify.formula_answer import formula_answers
 from opgen.verify.subject import Subject
 
 USUAL_LENGTH = 2**14
@@ -33,7 +31,7 @@ class Twin:
     """Each long axis is cut to an odd prime, so that an offset that is wrong by a power of two meets other values."""
 
     def __init__(self, subject: Subject, case: Case) -> None:
-        self._subject, self._axes = subject, Axes(subject.plan, case)
+        self._subject, self._axes = subject, Axes(subject.schedule, case)
         self._sizes = dict(self._axes.sizes)
         for axis in sorted(self._sizes, key=lambda axis: (self._axes.is_reduced(axis), -self._sizes[axis])):
             length = self._length(axis)
@@ -46,7 +44,7 @@ class Twin:
 
     def _length(self, axis: Axis) -> int:
         """Of the twin's largest tensor that may have this axis."""
-        if not self._subject.plan.own_lengths:
+        if self._subject.schedule.relates_dims:
             return math.prod(size for other, size in self._sizes.items() if other[0] == axis[0])
         shapes = self._axes.resized(self._sizes).shapes
         having = [name for name, dims in self._axes.dims.items() if any(dim.axis == axis for dim in dims)]
@@ -82,15 +80,10 @@ class Twin:
                 return {}
         if op.formula is None:
             return {}
-        traits = self.case.chip.family.traits
-        evaluator = Evaluator(op.formula, op.dtypes(self.case.row), self.case.attrs, op.empty_axes_reduce_all, traits)
         found = {}
-        for index, own in enumerate(by_member(op, inputs) if op.lists else [inputs]):
-            golden, stepwise = (evaluator.outputs(own, real) for real in (np.float64, np.float32))
-            for name in golden:
-                member = f"{name}[{index}]" if op.lists else name
-                doubt = functools.partial(_doubt, evaluator, own, stepwise, name)
-                found[member] = Expected(shapes[member], golden[name], stepwise[name], dtypes[member], doubt)
+        for tensor, name, answer in formula_answers(op, self.case, inputs):
+            doubt = functools.partial(answer.within_doubt, name, huge_data=True)
+            found[tensor] = Expected(shapes[tensor], answer.golden[name], answer.stepwise[name], dtypes[tensor], doubt)
         return found
 
     def _by_reference(
@@ -123,12 +116,7 @@ class Expected:
     """A large output of this shape, in which the twin's output repeats."""
 
     def __init__(
-        self,
-        shape: Shape,
-        golden: Array,
-        stepwise: Array,
-        dtype: DType,
-        doubt: Callable[[Array], Array] | None = None,
+        self, shape: Shape, golden: Array, stepwise: Array, dtype: DType, doubt: Callable[[Array], Array]
     ) -> None:
         self._shape, self._dtype, self._doubt = shape, dtype, doubt
         self._golden, self._stepwise = np.asarray(golden), np.asarray(stepwise)
@@ -151,7 +139,7 @@ class Expected:
         golden, stepwise = self._golden.reshape(-1), self._stepwise.reshape(-1)
         actual = np.where(chosen >= 0, elements.values[chosen], golden)
         verdict = judge(actual, golden, stepwise, self._dtype)
-        if verdict.problem and self._doubt:
+        if verdict.problem:
             doubtful = self._doubt(actual.reshape(self._golden.shape)).reshape(-1)
             verdict = judge(np.where(doubtful, golden, actual), golden, stepwise, self._dtype)
         if not verdict.problem:
@@ -171,14 +159,6 @@ class Expected:
             places += (index if size == period else index % period) * stride
             stride *= period
         return places
-
-
-def _doubt(
-    evaluator: Evaluator, inputs: Mapping[str, Array], stepwise: Mapping[str, Array], name: str, actual: Array
-) -> Array:
-    if sums_overflow(evaluator, inputs):
-        return np.ones(actual.shape, bool)
-    return within_doubt(evaluator, inputs, stepwise, {**stepwise, name: actual})[name]
 
 
 def _repeat(array: Array, shape: Shape) -> Array:

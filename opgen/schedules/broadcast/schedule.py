@@ -18,6 +18,8 @@ from opgen.stages.stage import Stage
 from opgen.vector.plan import Plan, make_plan
 
 if TYPE_CHECKING:
+    from opgen.cases.effort import Effort
+    from opgen.schedules.case_maker import CaseMaker
     from opgen.schedules.explaining import Account, Launch
     from opgen.schedules.general.tiling import BoxTiler
 
@@ -58,7 +60,12 @@ class Broadcast(Schedule):
     def tiler(self) -> BoxTiler:
         from opgen.schedules.general.tiling import BoxTiler
 
-        return BoxTiler(self.plan)
+        return BoxTiler(self.plan, self.names())
+
+    def case_maker(self, effort: Effort) -> CaseMaker:
+        from opgen.schedules.broadcast.cases import BroadcastCases
+
+        return BroadcastCases(self.plan, effort)
 
     # Explanation
 

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from opgen.base.division import ceil_div
 from opgen.ir.formula.access import Access
 from opgen.schedules.explaining import Account, Launch, Line, Part, Table, Tile, Walk, span
-from opgen.schedules.flat.tiling import Split, largest_tile
+from opgen.schedules.flat.tiling import Split
 from opgen.schedules.limits import ALIGN_LENGTH
-from opgen.schedules.tiler import Tiling
+from opgen.schedules.tiler import Tiling, largest_tile
 from opgen.vector.buffers import BUFFER_NUM
 
 

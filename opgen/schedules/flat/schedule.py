@@ -12,6 +12,8 @@ from opgen.schedules.schedule import Schedule
 from opgen.stages.stage import Stage
 
 if TYPE_CHECKING:
+    from opgen.cases.effort import Effort
+    from opgen.schedules.case_maker import CaseMaker
     from opgen.schedules.explaining import Account, Launch
     from opgen.schedules.flat.tiling import FlatTiler
 
@@ -33,7 +35,12 @@ class Flat(Schedule):
     def tiler(self) -> FlatTiler:
         from opgen.schedules.flat.tiling import FlatTiler
 
-        return FlatTiler(self.plan)
+        return FlatTiler(self.plan, self.names())
+
+    def case_maker(self, effort: Effort) -> CaseMaker:
+        from opgen.schedules.flat.cases import FlatCases
+
+        return FlatCases(self.plan, effort)
 
     # Explanation
 

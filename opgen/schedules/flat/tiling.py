@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -12,14 +12,15 @@ from opgen.base.signature import INT64_MAX, Row, Shape
 from opgen.cases.case import Case
 from opgen.hardware import Chip
 from opgen.ir.inference.reference import check_inputs
-from opgen.schedules.limits import ALIGN_LENGTH, MIN_CORE_LENGTH, RESERVED_UB_BYTES
-from opgen.schedules.tiler import Tiler, Tiling
+from opgen.schedules.limits import ALIGN_LENGTH, MIN_CORE_LENGTH
+from opgen.schedules.tiler import BLOCK_DIM, Fields, Tiler, Tiling, check_cores, check_ub, largest_tile
 from opgen.vector.plan import Plan
 
 MAX_LENGTH = INT64_MAX // 8  # so that a byte offset fits 63 bits in any dtype
 MAX_BURST_BYTES = 2**21 - 1
 GM_ALIGN_BYTES = 512
 UB_BLOCK_BYTES = 32
+SPLIT_FIELDS = ("totalLength", "coreLength", "tileLength")
 
 
 class Split(NamedTuple):
@@ -38,25 +39,24 @@ class FlatTiling(Tiling):
 
 class FlatTiler(Tiler[FlatTiling]):
     def tile(self, case: Case) -> FlatTiling:
+        check_inputs(self.plan.op, case.shapes)
         cut = split(self.plan, case.row, case.chip, self._length(case))
         return FlatTiling(cut.block_dim, 0, "flat", 0, cut)
 
     def _length(self, case: Case) -> int:
-        return count_elements(self.plan, case.shapes)
+        shape, *others = case.shapes.values()
+        if any(other != shape for other in others):
+            raise RefusalError("the inputs' shapes differ")
+        return length_of(shape)
 
+    def field_names(self) -> list[str]:
+        return list(SPLIT_FIELDS)
 
-def largest_tile(plan: Plan, row: Row, chip: Chip) -> int:
-    elements = (chip.family.ub_reported_bytes - RESERVED_UB_BYTES) // plan.ub_bytes_per_element(row)
-    return elements - elements % ALIGN_LENGTH
+    def fields(self, case: Case, tiling: FlatTiling) -> Fields:
+        return split_fields(tiling.cut)
 
-
-def count_elements(plan: Plan, shapes: Mapping[str, Shape]) -> int:
-    """The one length of all inputs. Raises RefusalError where they have none."""
-    check_inputs(plan.op, shapes)
-    shape, *others = shapes.values()
-    if any(other != shape for other in others):
-        raise RefusalError("the inputs' shapes differ")
-    return length_of(shape)
+    def broken_invariants(self, case: Case, reference: FlatTiling, actual: Fields) -> Iterator[str]:
+        return check_split(self.plan, case, reference.cut.total_length, actual)
 
 
 def length_of(shape: Shape) -> int:
@@ -80,27 +80,28 @@ def split(plan: Plan, row: Row, chip: Chip, length: int) -> Split:
     )
 
 
-def broken_invariants(
-    tiling: Split, length: int, chip: Chip, sizes: Sequence[int], buffer_bits: Sequence[int]
-) -> list[str]:
-    """What is wrong with a split of `length` elements, whoever computed it. `sizes` are the tensors' element sizes."""
-    cores, total, core_length, tile_length = tiling
+def split_fields(cut: Split) -> Fields:
+    return dict(zip(SPLIT_FIELDS, cut[1:], strict=True))
+
+
+def check_split(plan: Plan, case: Case, length: int, actual: Fields) -> Iterator[str]:
+    """The invariants that a split of `length` elements breaks."""
+    cores, total, core_length, tile_length = (actual[name] for name in (BLOCK_DIM, *SPLIT_FIELDS))
     if min(cores, core_length, tile_length) < 1:
-        return ["the block dim, the core length and the tile length must be at least 1"]
-    broken = []
+        yield "the block dim, the core length and the tile length must be at least 1"
+        return
     # Shares lie side by side and tiles lie side by side within them, so only the ends can be wrong.
     if total != length or cores * core_length < length:
-        broken.append(f"the cores cover {min(total, cores * core_length)} of {length} elements")
+        yield f"the cores cover {min(total, cores * core_length)} of {length} elements"
     if (cores - 1) * core_length >= max(length, 1):
-        broken.append(f"core {cores - 1} is launched but has no work")
-    if cores > chip.cores:
-        broken.append(f"{cores} blocks are launched on {chip.cores} cores")
-    starts = [core_length] * (cores > 1) + [tile_length] * (min(length, core_length) > tile_length)
-    if any(start * size % GM_ALIGN_BYTES for start in starts for size in sizes):
-        broken.append(f"a core or a tile does not start on a {GM_ALIGN_BYTES}-byte boundary")
-    needed = sum(ceil_div(tile_length * bits, 8 * UB_BLOCK_BYTES) * UB_BLOCK_BYTES for bits in buffer_bits)
-    if needed > chip.family.ub_safe_bytes:
-        broken.append(f"the buffers take {needed} bytes of UB, and {chip.family.ub_safe_bytes} are free to use")
+        yield f"core {cores - 1} is launched but has no work"
+    yield from check_cores(cores, case.chip)
+    sizes = [dtype.size for dtype in case.row.dtypes]
+    second_core = core_length if cores > 1 else 0
+    second_tile = tile_length if min(length, core_length) > tile_length else 0
+    if any(start * size % GM_ALIGN_BYTES for start in (second_core, second_tile) for size in sizes):
+        yield f"a core or a tile does not start on a {GM_ALIGN_BYTES}-byte boundary"
+    blocks = sum(ceil_div(tile_length * bits, 8 * UB_BLOCK_BYTES) for bits in plan.buffer_bits(case.row))
+    yield from check_ub(blocks * UB_BLOCK_BYTES, case.chip)
     if tile_length * max(sizes) > MAX_BURST_BYTES or cores * core_length * max(sizes) >= 2**64:
-        broken.append("a copy's length or a byte offset overflows")
-    return broken
+        yield "a copy's length or a byte offset overflows"

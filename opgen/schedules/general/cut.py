@@ -149,7 +149,7 @@ def _place(cut: Cut, space: Space, tensor: SpaceTensor) -> Placed:
     if not own and tensor.pieces == 1:
         placed.route = DIRECT if tensor.is_output else SCALAR
     elif covers and not (cut.packed and (tensor.spans & space.reduced or gapped)) and not (gapped and tensor.outer & 1):
-        placed.strides = [layout[k] * (tensor.spans >> k & 1) for k in range(len(cut.dims))]
+        placed.strides = [layout[k] if tensor.spans >> k & 1 else 0 for k in range(len(cut.dims))]
     else:
         placed.route, length, unbroken = GATHER, 1, True
         for k in dims_in(tensor.spans):
@@ -202,12 +202,12 @@ def route_tensors(cut: Cut, space: Space, element_bytes: int) -> None:
             sharing = cut.steps
         reach = round_up(placed.tile_length(cut, tensor), TILE_UNIT)
         cut.tile_length = max(round_up(cut.tile_length, TILE_UNIT), reach)
-        cut.result_length = max(cut.result_length, reach * tensor.reduced)
+        cut.result_length = max(cut.result_length, reach if tensor.reduced else 0)
         bursts = cut.count(tensor.spans & ~placed.run_dims) * placed.copies(tensor)
         moved += (cut.count(tensor.spans) * tensor.bytes + bursts * BURST_COST) // sharing
-        gathered = tensor.words * (placed.route == GATHER)
+        gathered = tensor.words if placed.route == GATHER else 0
         vector += (bursts // cut.count(placed.burst_dim) * CALL_COST + gathered * length * GATHER_COST) // sharing
-        element_bytes += 4 * gathered + tensor.bytes * placed.reused
+        element_bytes += 4 * gathered + (tensor.bytes if placed.reused else 0)
         widest = max(widest, gathered)
     cut.scratch_length = max(cut.scratch_length, cut.tile_length * widest)
     cut.ub_bytes = cut.tile_length * element_bytes + cut.scratch_length * 4
@@ -234,8 +234,9 @@ def cut_flat(space: Space) -> Cut:
     return cut
 
 
+@functools.lru_cache(maxsize=256)
 def cut_broadcast(space: Space, budget: Budget) -> Cut | None:
-    """None where no box fits UB."""
+    """None where no box fits UB. Callers share the result, so they must not change it."""
 
     def make(packed: bool, room: int) -> Cut:
         cut = Cut.of(space)
@@ -248,6 +249,6 @@ def cut_broadcast(space: Space, budget: Budget) -> Cut | None:
         return cut
 
     best, room = None, budget.ub_bytes // budget.element_bytes
-    for packed in (True, False)[: 1 + any(tensor.outer for tensor in space.tensors)]:
+    for packed in (True, False) if any(tensor.outer for tensor in space.tensors) else (True,):
         best = cheapest(best, room, budget.ub_bytes, functools.partial(make, packed))
     return best

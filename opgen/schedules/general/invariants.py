@@ -21,23 +21,25 @@ from opgen.schedules.general.cut import (
 from opgen.schedules.general.reduce import LANES, MAX_ROWS
 from opgen.schedules.general.space import Space, SpaceTensor, dims_in
 from opgen.schedules.limits import BLOCK_BYTES
+from opgen.schedules.tiler import check_ub
 
 
-def broken_invariants(cut: Cut, space: Space, chip: Chip, block_dim: int, element_bytes: int) -> list[str]:
+def check_cut(cut: Cut, space: Space, chip: Chip, block_dim: int, element_bytes: int) -> Iterator[str]:
     """`element_bytes` is what the kernel's own buffers take for each element of a tile, with two buffers to a queue."""
     if (cut.dims, cut.reduced_dims) != (space.dims, space.reduced):
-        return [f"the merged dims are {cut.dims}, and should be {space.dims}"]
+        yield f"the merged dims are {cut.dims}, and should be {space.dims}"
+        return
     if min(*cut.extents, cut.teams, cut.team_size, cut.passes, cut.buffers, cut.tile_length) < 1:
-        return ["a box's extents, the teams, their cores, the passes, buffers and tile length must be at least 1"]
-    broken = [*_sharing(cut, space, chip, block_dim), *_layout(cut, space)]
+        yield "a box's extents, the teams, their cores, the passes, buffers and tile length must be at least 1"
+        return
+    yield from _sharing(cut, space, chip, block_dim)
+    yield from _layout(cut, space)
     for tensor, placed in zip(space.tensors, cut.tensors, strict=True):
-        broken += [f"{tensor.name}: {message}" for message in _copies(cut, space, tensor, placed)]
-        element_bytes += 4 * tensor.words * (placed.route == GATHER) + tensor.bytes * placed.reused
-        element_bytes -= (2 - cut.buffers) * tensor.bytes * (not tensor.reduced)
-    needed = cut.tile_length * element_bytes + cut.scratch_length * 4
-    if needed > chip.family.ub_safe_bytes:
-        broken.append(f"the buffers take {needed} bytes of UB, and {chip.family.ub_safe_bytes} are free to use")
-    return broken
+        yield from (f"{tensor.name}: {message}" for message in _copies(cut, space, tensor, placed))
+        element_bytes += 4 * tensor.words if placed.route == GATHER else 0
+        element_bytes += tensor.bytes if placed.reused else 0
+        element_bytes -= 0 if tensor.reduced else (2 - cut.buffers) * tensor.bytes
+    yield from check_ub(cut.tile_length * element_bytes + cut.scratch_length * 4, chip)
 
 
 def _sharing(cut: Cut, space: Space, chip: Chip, block_dim: int) -> Iterator[str]:
@@ -84,7 +86,8 @@ def _layout(cut: Cut, space: Space) -> Iterator[str]:
     if cut.by_rows and results > MAX_ROWS:
         yield f"a tile has more than {MAX_ROWS} rows"
     folded = results * (LANES + 1) if cut.by_rows else cut.count(space.reduced) // 2 * cut.pitch
-    if cut.scratch_length < max(folded, round_up(results, 8) * cut.team_size * (cut.team_size > 1)):
+    shared = round_up(results, 8) * cut.team_size if cut.team_size > 1 else 0
+    if cut.scratch_length < max(folded, shared):
         yield "the scratch buffer is too small for the reducer"
 
 

@@ -67,7 +67,7 @@ def _cut_layout(space: Space, budget: Budget, needs: Needs, packed: bool) -> Cut
     by_rows = bool(few_results and space.reduced if packed else space.reduced & 1)
     best = None
     for team_size in (n for n in range(1, budget.cores + 1) if budget.cores % n == 0):
-        for buffers in (2, 1)[: 1 + (needs.passes > 1)]:
+        for buffers in (2, 1) if needs.passes > 1 else (2,):
             for columns in (1,) if by_rows else (WIDE_ROW, 1):
                 make = functools.partial(
                     _cut, space, budget, needs, _Choice(by_rows, packed, team_size, buffers, columns)
@@ -129,17 +129,17 @@ def _cut(space: Space, budget: Budget, needs: Needs, choice: _Choice, room: int)
     cut.teams, cut.team_size = min(teams, cut.groups), min(choice.team_size, cut.parts)
     results = round_up(results, 8)
     cut.result_length = round_up(results, TILE_UNIT)
-    cut.scratch_length = max(cut.scratch_length, round_up(cut.tile_length, TILE_UNIT) * needs.indexes)
-    shared = results * cut.team_size * (cut.team_size > 1)
-    cut.scratch_length = max(cut.scratch_length, shared)
+    indexes = round_up(cut.tile_length, TILE_UNIT) if needs.indexes else 0
+    shared = results * cut.team_size if cut.team_size > 1 else 0
+    cut.scratch_length = max(cut.scratch_length, indexes, shared)
     route_tensors(cut, space, _element_bytes(space, budget, cut.buffers))
 
-    rows = results * cut.by_rows
+    rows = results if cut.by_rows else 0
     cut.ub_bytes += cut.result_length * needs.result_bytes + rows * 9 * 4  # the reducer's tables
-    each_total = rows * ROW_COST * cut.steps + (SYNC_COST + shared * SHARE_COST) * (shared > 0)
+    each_total = rows * ROW_COST * cut.steps + (SYNC_COST + shared * SHARE_COST if shared else 0)
     cut.cost += float(cut.rounds * needs.totals * each_total)
     cut.cost *= 1.25 if cut.buffers == 1 else 1.0  # copying and computing no longer overlap
     cut.cost *= 1.5 if _imbalance(cut, space, budget) > UNEVEN else 1.0
-    exchanged = float(cut.rounds * needs.totals * (shared + results) * 4) * (shared > 0)
+    exchanged = float(cut.rounds * needs.totals * (shared + results) * 4) if shared else 0.0
     cut.cost *= 1.5 if exchanged * CHATTY > cut.traffic or not _reads_once(cut) else 1.0
     return cut

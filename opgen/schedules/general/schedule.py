@@ -16,6 +16,8 @@ from opgen.stages.stage import Stage
 from opgen.vector.plan import Plan, make_plan
 
 if TYPE_CHECKING:
+    from opgen.cases.effort import Effort
+    from opgen.schedules.case_maker import CaseMaker
     from opgen.schedules.explaining import Account, Launch
     from opgen.schedules.general.tiling import BoxTiler
 
@@ -51,7 +53,12 @@ class General(Schedule):
     def tiler(self) -> BoxTiler:
         from opgen.schedules.general.tiling import BoxTiler
 
-        return BoxTiler(self.plan)
+        return BoxTiler(self.plan, self.names())
+
+    def case_maker(self, effort: Effort) -> CaseMaker:
+        from opgen.schedules.general.cases import BoxCases
+
+        return BoxCases(self.plan, effort)
 
     # Explanation
 

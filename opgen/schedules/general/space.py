@@ -163,7 +163,8 @@ def _merge(space: Space) -> Space:
     for k, size in enumerate(space.dims):
         if size != 1:
             kind = [mask >> k & 1 for mask in masks]
-            size *= any(tensor.spans >> k & 1 for tensor in filled)  # no box need visit what only empty tensors span
+            if not any(tensor.spans >> k & 1 for tensor in filled):
+                size = 0  # no box need visit what only empty tensors span
             if kinds and kinds[-1] == kind:
                 dims[-1] *= size
             else:

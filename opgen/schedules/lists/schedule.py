@@ -17,6 +17,8 @@ from opgen.stages.stage import Stage
 from opgen.vector.plan import Plan, make_plan
 
 if TYPE_CHECKING:
+    from opgen.cases.effort import Effort
+    from opgen.schedules.case_maker import CaseMaker
     from opgen.schedules.explaining import Account, Launch
     from opgen.schedules.lists.tiling import ListTiler
 
@@ -60,7 +62,12 @@ class Lists(Schedule):
     def tiler(self) -> ListTiler:
         from opgen.schedules.lists.tiling import ListTiler
 
-        return ListTiler(self.plan)
+        return ListTiler(self.plan, self.names())
+
+    def case_maker(self, effort: Effort) -> CaseMaker:
+        from opgen.schedules.lists.cases import ListCases
+
+        return ListCases(self.plan, effort)
 
     # Explanation
 

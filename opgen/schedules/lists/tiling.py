@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from opgen.base.division import ceil_div, round_up
 from opgen.base.errors import RefusalError
-from opgen.base.signature import Row, Shape
+from opgen.base.signature import Row
 from opgen.cases.case import Case
 from opgen.hardware import Chip
 from opgen.ir.inference.members import by_member
-from opgen.schedules.flat.tiling import MAX_LENGTH, Split, length_of, split
+from opgen.ir.inference.reference import infer_shapes
+from opgen.schedules.flat.tiling import MAX_LENGTH, SPLIT_FIELDS, Split, check_split, length_of, split, split_fields
 from opgen.schedules.general.cut import MAX_TILE_LENGTH, TILE_UNIT
 from opgen.schedules.general.reduce import LANES
 from opgen.schedules.limits import ALIGN_LENGTH, MIN_CORE_LENGTH, RESERVED_UB_BYTES
 from opgen.schedules.lists.plan import MAX_LIST_LENGTH
-from opgen.schedules.tiler import Tiler, Tiling
+from opgen.schedules.tiler import BLOCK_DIM, WORKSPACE, Fields, Tiler, Tiling, check_cores, check_ub, check_workspace
 from opgen.vector.plan import Plan
 
 ALL_CORES = 0xFFFF  # as a member's core
 RESULT_LENGTH = TILE_UNIT
 MIN_SHARE = 1024  # of a member, for a core to take part in it
 LONE_FRACTION = 8  # a member up to this fraction of a core's even share stays on one core
+_CUT_ARRAYS = ("lengths", "extents", "owners")  # the fields of each MemberCut
 
 
 class MemberCut(NamedTuple):
@@ -43,7 +45,7 @@ class ListCut(NamedTuple):
     @property
     def workspace_bytes(self) -> int:
         """Without the system's share."""
-        return 2 * self.cores * RESULT_LENGTH * 4 * any(member.core == ALL_CORES for member in self.members)
+        return 2 * self.cores * RESULT_LENGTH * 4 if any(member.core == ALL_CORES for member in self.members) else 0
 
 
 @dataclass(frozen=True)
@@ -54,42 +56,76 @@ class ListTiling(Tiling):
 
 class ListTiler(Tiler[ListTiling]):
     def tile(self, case: Case) -> ListTiling:
-        lengths = member_lengths(self.plan, case.shapes)
+        lengths = _member_lengths(self.plan, case)
         if self.plan.reduces:
-            cut = cut_members(self.plan, case.row, case.chip, lengths)
+            cut = _cut_members(self.plan, case.row, case.chip, lengths)
             return ListTiling(cut.cores, 0, "lists", cut.workspace_bytes, lengths, cut)
-        stream = split(self.plan, case.row, case.chip, stream_length(lengths))
+        stream = split(self.plan, case.row, case.chip, _stream_length(lengths))
         return ListTiling(stream.block_dim, 0, "lists", 0, lengths, stream)
 
+    def field_names(self) -> list[str]:
+        if self.plan.reduces:
+            return ["tileLength", "scratchLength", "cores", *_CUT_ARRAYS, "members"]
+        return [*SPLIT_FIELDS, "members", "lengths"]
 
-def member_lengths(plan: Plan, shapes: Mapping[str, Shape]) -> list[int]:
+    def fields(self, case: Case, tiling: ListTiling) -> Fields:
+        cut, lengths = tiling.cut, tuple(tiling.lengths)
+        if isinstance(cut, Split):
+            return {**split_fields(cut), "members": len(lengths), "lengths": lengths}
+        return {
+            **dict(zip(_CUT_ARRAYS, zip(*cut.members, strict=True), strict=True)),
+            WORKSPACE: case.chip.family.system_workspace + cut.workspace_bytes,
+            "members": len(lengths),
+            "cores": cut.cores,
+            "tileLength": cut.tile_length,
+            "scratchLength": cut.scratch_length,
+        }
+
+    def broken_invariants(self, case: Case, reference: ListTiling, actual: Fields) -> Iterator[str]:
+        count = actual["members"]
+        if actual["lengths"][:count] != tuple(reference.lengths):
+            yield "the members' lengths are not those of their shapes"
+        if isinstance(reference.cut, Split):
+            yield from check_split(self.plan, case, reference.cut.total_length, actual)
+            return
+        members = list(map(MemberCut, *(actual[name][:count] for name in _CUT_ARRAYS)))
+        cut = ListCut(actual["cores"], actual["tileLength"], actual["scratchLength"], members)
+        yield from _check_cut(self.plan, case, cut)
+        if actual[BLOCK_DIM] != cut.cores:
+            yield "the block dim is not the number of cores that the kernel counts on"
+        yield from check_workspace(actual[WORKSPACE], cut.workspace_bytes, case.chip)
+
+
+def _member_lengths(plan: Plan, case: Case) -> list[int]:
     """Raises RefusalError where tiling must refuse the inputs."""
-    op, foreach = plan.op, plan.foreach
-    assert foreach is not None
-    calls = by_member(op, shapes)
+    op, stage = plan.op, plan.stage
+    infer_shapes(op, case.shapes, case.attrs, case.values)
+    calls = by_member(op, case.shapes)
+    if any(count != len(calls) for count in case.counts.values()):
+        raise RefusalError(f"[{op.name}] an output has another number of members")
     if len(calls) > MAX_LIST_LENGTH:
         raise RefusalError(f"[{op.name}] a list has at most {MAX_LIST_LENGTH} members")
-    for name in (name for name in foreach.shared if length_of(shapes[name]) != 1):
+    for name in (name for name in plan.loaded if name not in op.lists and length_of(case.shapes[name]) != 1):
         raise RefusalError(f"[{op.name}] {name} must have one element, since all members share it")
     if any(call[name] != call[op.lists[0]] for call in calls for name in op.lists):
         raise RefusalError(f"[{op.name}] the lists differ in the shape of a member")
     lengths = [length_of(call[op.lists[0]]) for call in calls]
-    if stream_length(lengths) > MAX_LENGTH:
+    if _stream_length(lengths) > MAX_LENGTH:
         raise RefusalError(f"[{op.name}] the size of the lists overflows")
-    if foreach.needs_elements and 0 in lengths:
+    if 0 in lengths and any(operand.needs_elements for operand in stage.operands):
         raise RefusalError(f"[{op.name}] a maximum or a minimum of no elements is undefined")
-    if foreach.indexes and max(lengths) >= 2**31:
+    if stage.indexes and max(lengths) >= 2**31:
         raise RefusalError(f"[{op.name}] an index does not fit int32")
     return lengths
 
 
-def stream_length(lengths: Sequence[int]) -> int:
+def _stream_length(lengths: Sequence[int]) -> int:
     """Of all members laid end to end, each padded so that no core starts in the middle of a 512-byte line."""
     return sum(round_up(length, ALIGN_LENGTH) for length in lengths)
 
 
-def _least_scratch(cores: int) -> int:
-    return 8 * max(LANES + 1, cores)
+def _least_scratch(cores: int, indexes: int = 0) -> int:
+    return max(8 * (LANES + 1), 8 * cores, indexes)
 
 
 def _fixed_bytes(plan: Plan) -> int:
@@ -97,12 +133,12 @@ def _fixed_bytes(plan: Plan) -> int:
     return RESULT_LENGTH * plan.ub_bytes_per_result + 32
 
 
-def cut_members(plan: Plan, row: Row, chip: Chip, lengths: Sequence[int]) -> ListCut:
-    assert plan.foreach is not None
-    total, indexes = stream_length(lengths), plan.foreach.indexes
+def _cut_members(plan: Plan, row: Row, chip: Chip, lengths: Sequence[int]) -> ListCut:
+    total, indexes = _stream_length(lengths), plan.stage.indexes
     cores = min(max(total // MIN_CORE_LENGTH, 1), chip.cores)
     free = chip.family.ub_reported_bytes - RESERVED_UB_BYTES - _fixed_bytes(plan) - 4 * _least_scratch(cores)
-    room = min(free // (plan.ub_bytes_per_element(row) + 4 * indexes), MAX_TILE_LENGTH) // TILE_UNIT * TILE_UNIT
+    element_bytes = plan.ub_bytes_per_element(row) + (4 if indexes else 0)
+    room = min(free // element_bytes, MAX_TILE_LENGTH) // TILE_UNIT * TILE_UNIT
     loads, members = [0] * cores, []
     for length in lengths:
         shared = cores > 1 and length >= cores * MIN_SHARE and length > total // cores // LONE_FRACTION
@@ -113,15 +149,11 @@ def cut_members(plan: Plan, row: Row, chip: Chip, lengths: Sequence[int]) -> Lis
         members.append(MemberCut(length, round_up(extent, TILE_UNIT if extent >= team * TILE_UNIT else 1), core))
     tile_length = round_up(max(member.extent for member in members), TILE_UNIT)
     cores = cores if any(member.core == ALL_CORES for member in members) else min(cores, len(members))
-    return ListCut(cores, tile_length, max(_least_scratch(cores), tile_length * indexes), members)
+    return ListCut(cores, tile_length, _least_scratch(cores, tile_length if indexes else 0), members)
 
 
-def broken_invariants(cut: ListCut, lengths: Sequence[int], plan: Plan, row: Row, chip: Chip) -> Iterator[str]:
-    assert plan.foreach is not None
-    if [member.length for member in cut.members] != list(lengths):
-        yield "the members' lengths are not those of their shapes"
-    if not 1 <= cut.cores <= chip.cores:
-        yield f"{cut.cores} blocks are launched on {chip.cores} cores"
+def _check_cut(plan: Plan, case: Case, cut: ListCut) -> Iterator[str]:
+    yield from check_cores(cut.cores, case.chip)
     if cut.tile_length % TILE_UNIT or cut.tile_length > MAX_TILE_LENGTH:
         yield f"the tile length is not a multiple of {TILE_UNIT} up to {MAX_TILE_LENGTH}"
     for index, (length, extent, core) in enumerate(cut.members):
@@ -131,8 +163,7 @@ def broken_invariants(cut: ListCut, lengths: Sequence[int], plan: Plan, row: Row
             yield f"member {index} has fewer tiles than there are cores to share it"
         elif cut.cores <= core != ALL_CORES:
             yield f"member {index} goes to a core that is not launched"
-    if cut.scratch_length < max(_least_scratch(cut.cores), cut.tile_length * plan.foreach.indexes):
+    if cut.scratch_length < _least_scratch(cut.cores, cut.tile_length if plan.stage.indexes else 0):
         yield "the scratch buffer is too small for the reducer"
-    needed = cut.tile_length * plan.ub_bytes_per_element(row) + 4 * cut.scratch_length + _fixed_bytes(plan)
-    if needed > chip.family.ub_safe_bytes:
-        yield f"the buffers take {needed} bytes of UB, and {chip.family.ub_safe_bytes} are free to use"
+    tiles = cut.tile_length * plan.ub_bytes_per_element(case.row)
+    yield from check_ub(tiles + 4 * cut.scratch_length + _fixed_bytes(plan), case.chip)

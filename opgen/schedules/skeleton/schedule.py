@@ -17,6 +17,8 @@ from opgen.stages.stage import Stage
 from opgen.vector.plan import make_plan
 
 if TYPE_CHECKING:
+    from opgen.cases.effort import Effort
+    from opgen.schedules.case_maker import CaseMaker
     from opgen.schedules.explaining import Account, Launch
     from opgen.schedules.skeleton.tiling import SkeletonTiler
 
@@ -43,10 +45,17 @@ class Skeleton(Schedule):
 
     # Reference tiling and cases
 
+    relates_dims = False
+
     def tiler(self) -> SkeletonTiler:
         from opgen.schedules.skeleton.tiling import SkeletonTiler
 
-        return SkeletonTiler(self.plan)
+        return SkeletonTiler(self.plan, self.names())
+
+    def case_maker(self, effort: Effort) -> CaseMaker:
+        from opgen.schedules.skeleton.cases import SkeletonCases
+
+        return SkeletonCases(self.plan, effort)
 
     # Explanation
 

@@ -23,12 +23,16 @@ from opgen.base.signature import (
     members,
     owner,
 )
+from opgen.cases.attributes import choose_attrs
+from opgen.cases.bounded import draw_between
+from opgen.cases.case import Case, attrs_for
 from opgen.hardware import Chip
 from opgen.ir.inference.arguments import Arguments
 from opgen.ir.inference.dims import evaluate_dim
 from opgen.ir.inference.intervals import bounds_of
 from opgen.ir.inference.reference import Inference, infer_shapes
 from opgen.ir.inference.value_ranges import value_ranges
+from opgen.ir.operator import Operator
 from opgen.ir.shapes.rules import (
     Broadcast,
     Concat,
@@ -46,10 +50,7 @@ from opgen.ir.shapes.rules import (
     terms,
     walk,
 )
-from opgen.spec import Operator
 from opgen.vector.plan import Plan
-from opgen.verify.bounded import draw_between
-from opgen.verify.cases import Case, attr_sets, attrs_for
 
 SMALL_SIZES = (0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 6, 6, 7, 8, 12, 24, 60)
 HUGE_SIZES = (*SMALL_SIZES, 720, 2**20, 2**31, 2**32 + 2, 2**40, 2**62, 2**62)
@@ -78,8 +79,8 @@ def _as_lists(op: Operator, case: Case, drawer: Drawer, rng: random.Random) -> C
     rng.shuffle(calls)
     shapes: dict[str, Shape] = {}
     for tensor in op.inputs:
-        longer = tensor.name in op.lists[1:] and rng.random() < 0.02
-        listed = {f"{tensor.name}[{i}]": call[tensor.name] for i, call in enumerate(calls + calls[:longer])}
+        own = [*calls, calls[0]] if tensor.name in op.lists[1:] and rng.random() < 0.02 else calls
+        listed = {f"{tensor.name}[{i}]": call[tensor.name] for i, call in enumerate(own)}
         shapes |= listed if tensor.is_list else {tensor.name: rng.choice([case.shapes[tensor.name], (), (1,)])}
     return case._replace(shapes=shapes, counts={tensor.name: len(calls) for tensor in op.outputs})
 
@@ -109,7 +110,7 @@ class Drawer:
 
     def __init__(self, op: Operator, chip: Chip, rng: random.Random) -> None:
         self._op, self._chip, self._rng = op, chip, rng
-        self._sets = attr_sets(op)
+        self._sets = choose_attrs(op).sets
         self._rules = list(dict.fromkeys(rule for rule in walk(op.rules) if not isinstance(rule, str | Same)))
         self._free = {tensor.name for tensor in op.inputs if tensor.shape is None}
         self._patterns = {t.name: t.shape.dims for t in op.inputs if isinstance(t.shape, Dims)}

@@ -1,4 +1,4 @@
-"""Input values for one case of a formula that broadcasts or reduces."""
+"""Data of moderate size, for a formula that reduces or splits."""
 
 from __future__ import annotations
 
@@ -8,13 +8,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from opgen.base.arrays import Array, convert
-from opgen.base.signature import Shape
+from opgen.base.signature import Shape, owner
 from opgen.hardware import DType
 
-STYLES = 7
+_STYLES = 7
 
 
-def reduction_inputs(
+def moderate_inputs(
     shapes: Mapping[str, Shape], dtypes: Mapping[str, DType], style: int, *, finite: bool = False
 ) -> dict[str, Array]:
     """Values of moderate size, and in one style a few that are not finite, unless `finite` forbids those.
@@ -24,7 +24,7 @@ def reduction_inputs(
     """
     rng = np.random.default_rng(style)
     return {
-        name: _values(dtypes[name], math.prod(shape), style % STYLES, finite, rng).reshape(shape)
+        name: _values(dtypes[owner(name)], math.prod(shape), style % _STYLES, finite, rng).reshape(shape)
         for name, shape in shapes.items()
     }
 

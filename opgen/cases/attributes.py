@@ -10,15 +10,15 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from opgen.base.signature import Attr, AttrValue, read_attr_value
 from opgen.ir.formula.evaluate import Evaluator
+from opgen.ir.operator import Operator
 from opgen.ir.shapes.rules import Reduce, arguments, walk
-from opgen.spec import Operator
 
 Attrs = dict[str, AttrValue]
 Edges = tuple[tuple[str, AttrValue], ...]  # attributes, each with a constant that it is compared with
 
-MAX_ATTR_SETS = 32  # that vary the defaults. Beyond that, a set varies several attributes
-MAX_BRANCHES = 16
-AXES_TO_TRY = ((-1,), (0,), (1,), (0, 2), (), (-1, 1, -1))
+_MAX_ATTR_SETS = 32  # that vary the defaults. Beyond that, a set varies several attributes
+_MAX_BRANCHES = 16
+_AXES_TO_TRY = ((-1,), (0,), (1,), (0, 2), (), (-1, 1, -1))
 # The first stands in for a missing default. float16 holds 4.1 badly, and 300 does not fit a byte.
 NUMBERS: Mapping[str, tuple[float, ...]] = {"int": (2, -3, 0, 1, 300), "float": (0.75, -3, 0, 1, 4.1)}
 _BEYOND_FLOAT32 = 2**24 + 1  # for formulas only: in hand-written code it may count the rounds of a loop
@@ -64,7 +64,7 @@ class AttrChoice:
             self._branch_of[key] = (*sides, *(attrs[attr.name] for attr in op.attrs if self._is_switch(attr)))
         return self._branch_of[key]
 
-    def lively(self, branch: Attrs) -> Attrs:
+    def without_neutrals(self, branch: Attrs) -> Attrs:
         """The same branch without a 0 or a 1, under which a term may vanish, and a fault with it."""
         attrs = branch
         for attr in self._op.attrs:
@@ -84,17 +84,18 @@ class AttrChoice:
         return (attr.type == "bool" or bool(attr.choices)) and not chooses_dtype
 
     def _values_to_try(self, attr: Attr) -> list[AttrValue]:
-        values: list[AttrValue] = [attr.default] * (attr.default is not None)
+        values: list[AttrValue] = [] if attr.default is None else [attr.default]
         edges = [edge for name, edge in self._edges if name == attr.name]
         if attr.choices:
             values += attr.choices
         elif any(isinstance(rule, Reduce) and rule.axes == attr for rule in walk(self._op.rules)):
-            values += AXES_TO_TRY if attr.type == "list_int" else (-1, 0, 1)
+            values += _AXES_TO_TRY if attr.type == "list_int" else (-1, 0, 1)
         elif attr.type.startswith("list_"):
             return values or [()]
         else:
             values += values_around(attr.type, edges)
-            values += [_BEYOND_FLOAT32] * (attr.type == "int" and self._op.formula is not None)
+            if attr.type == "int" and self._op.formula is not None:
+                values.append(_BEYOND_FLOAT32)
         return list(dict.fromkeys(read_attr_value(attr.type, value) for value in values))
 
     def _find_branches(self) -> list[Attrs]:
@@ -110,7 +111,7 @@ class AttrChoice:
         found: dict[object, Attrs] = {}
         for change in itertools.islice(changes, _MAX_COMBINATIONS):
             found.setdefault(self.branch_of(self.defaults | change), self.defaults | change)
-        return list(found.values())[:MAX_BRANCHES]
+        return list(found.values())[:_MAX_BRANCHES]
 
     def _vary(self, branch: Attrs) -> list[Attrs]:
         """Each other value of each attribute. Beyond the defaults, only those that stay in the branch."""
@@ -121,7 +122,7 @@ class AttrChoice:
             for value in values
             if value != branch[name] and (first or self.branch_of(branch | {name: value}) == self.branch_of(branch))
         ]
-        most = MAX_ATTR_SETS if first else _SETS_OF_OTHER_BRANCHES // (len(self.branches) - 1)
+        most = _MAX_ATTR_SETS if first else _SETS_OF_OTHER_BRANCHES // (len(self.branches) - 1)
         count = max([most, *(len(list(own)) for _, own in itertools.groupby(changes, lambda change: change[0]))])
         return [branch | dict(changes[start::count]) for start in range(min(count, len(changes)))]
 

@@ -57,7 +57,7 @@ def _floats(style: str, dtype: DType, count: int, rng: np.random.Generator) -> A
         least, most = ((0, 15.9) if half else (0, 30)) if style == LARGE else ((-14, -9) if half else (-24, -16))
         return np.asarray(rng.choice([-1, 1], count) * 2 ** rng.uniform(least, most, count))
     if dtype.name == "bfloat16":  # with 8 bits, the spread is small beside the offset only if few values differ
-        near = 250.0 + rng.choice([-1, 1], count) * (np.arange(count) % 13 == 1)
+        near = 250.0 + np.where(np.arange(count) % 13 == 1, rng.choice([-1, 1], count), 0)
     else:
         near = 1000 + rng.integers(-2, 3, count) / 2
     return np.asarray(near if style == OFFSET else near * -(2.0 ** (6 if half else 32)))
@@ -66,7 +66,7 @@ def _floats(style: str, dtype: DType, count: int, rng: np.random.Generator) -> A
 def _integers(style: str, dtype: DType, count: int, rng: np.random.Generator) -> Array:
     limits, kind = np.iinfo(dtype.name), np.dtype(dtype.name)
     if style in (LARGE, WIDE):  # of every size, so that some sums and products fit
-        shifts = rng.integers(3 * (style == LARGE and dtype.size >= 4), limits.bits - 3, count, kind)
+        shifts = rng.integers(3 if style == LARGE and dtype.size >= 4 else 0, limits.bits - 3, count, kind)
         return np.asarray(rng.integers(limits.min, limits.max, count, kind, endpoint=True) >> shifts)
     last_exact = min(2**53 if dtype.size == 8 else 2**24 if dtype.size == 4 else 2**11, limits.max - 18)
     least, most = {

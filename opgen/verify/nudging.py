@@ -6,20 +6,15 @@ import math
 import random
 from collections.abc import Sequence
 
-from opgen.base.errors import RefusalError
 from opgen.base.signature import MAX_RANK, UNKNOWN_RANK, Attr, AttrValue, Shape, read_attr_value
-from opgen.ir.inference.deciding import Facts, Truth
-from opgen.ir.inference.reference import infer_shapes
+from opgen.cases.case import Case
+from opgen.cases.facts import facts_of, fits_rules
+from opgen.ir.inference.deciding import Truth
+from opgen.ir.operator import Operator
 from opgen.ir.shapes.conditions import AttrIs, Compare, Condition, Logic, tests
 from opgen.ir.shapes.rules import terms
-from opgen.spec import Operator
-from opgen.verify.cases import Case
 
 _SMALL_LENGTH = 2**17  # a case may always grow to this
-
-
-def facts_of(op: Operator, case: Case) -> Facts:
-    return Facts(op, case.shapes, op.dtypes(case.row), case.attrs)
 
 
 def _conjuncts(conditions: Sequence[Condition]) -> list[Condition]:
@@ -27,7 +22,7 @@ def _conjuncts(conditions: Sequence[Condition]) -> list[Condition]:
     return [part for group in groups for part in group]
 
 
-class Steering:
+class Nudger:
     def __init__(self, op: Operator, conditions: Sequence[Condition]) -> None:
         self._op, self._goals, self._rng = op, _conjuncts(conditions), random.Random(5)
         leaves = list(terms(side for t in tests(conditions) if isinstance(t, Compare) for side in (t.left, t.right)))
@@ -68,7 +63,7 @@ class Steering:
             changed = {name: new for name, shape in free.items() if shape == old}
         return case._replace(shapes={**case.shapes, **changed})
 
-    def met(self, case: Case, tries: int) -> Case:
+    def meeting(self, case: Case, tries: int) -> Case:
         """A case of about the same size that meets the conditions, or the nearest that the search has found."""
         limit, best, score = max(2 * case.length, _SMALL_LENGTH), case, self._score(case)
         for attempt in range(tries):
@@ -82,9 +77,7 @@ class Steering:
         return best
 
     def _score(self, case: Case) -> int:
-        try:
-            infer_shapes(self._op, case.shapes, case.attrs, case.values)
-        except RefusalError:
+        if not fits_rules(self._op, case):
             return -1
         facts = facts_of(self._op, case)
         return sum(facts.truth(goal) == Truth.YES for goal in self._goals)
@@ -98,5 +91,5 @@ def supported(op: Operator, cases: Sequence[Case], tries: int) -> list[Case]:
     """The same cases, each moved to where the support check passes it, if it can be."""
     if not op.support:
         return list(cases)
-    steering = Steering(op, [demand.condition for demand in op.support])
-    return [steering.met(case, tries) for case in cases]
+    nudger = Nudger(op, [demand.condition for demand in op.support])
+    return [nudger.meeting(case, tries) for case in cases]

@@ -1,0 +1,54 @@
+"""Shapes of a given length."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Container
+
+from opgen.base.signature import Shape
+from opgen.ir.operator import Operator
+from opgen.ir.shapes.rules import Dims
+
+
+def fit_shape(op: Operator, length: int, rng: random.Random, only: Container[str] = ()) -> Shape:
+    """A shape that every input's rule accepts, with `length` elements or, where fixed dims forbid that, a few more."""
+    patterns = [
+        tensor.shape.dims
+        for tensor in op.inputs
+        if isinstance(tensor.shape, Dims) and (not only or tensor.name in only)
+    ]
+    if not patterns:
+        return _factor(length, rng.randint(0 if length == 1 else 1, 4), rng)
+    rank = len(patterns[0])
+    # Axes that share a name share a size. Each group is named by its first axis, its leader.
+    group, fixed = list(range(rank)), {}
+    first: dict[str, int] = {}
+    for axis, dim in (pair for dims in patterns for pair in enumerate(dims[:rank])):
+        if isinstance(dim, str):
+            old, new = group[axis], group[first.setdefault(dim, axis)]
+            group = [new if leader == old else leader for leader in group]
+        elif isinstance(dim, int) and dim >= 0:
+            fixed[axis] = dim
+    sizes = {group[axis]: size for axis, size in fixed.items()}
+    free = [leader for leader in dict.fromkeys(group) if leader not in sizes]
+    for leader in group:
+        length = -(-length // max(sizes.get(leader, 1), 1))
+    single = [leader for leader in free if group.count(leader) == 1]
+    if single:
+        sizes |= dict(zip(single, _factor(length, len(single), rng), strict=True))
+    elif free:
+        sizes[free[0]] = round(length ** (1 / group.count(free[0])))
+    return tuple(sizes.get(leader, 1) for leader in group)
+
+
+def _factor(length: int, rank: int, rng: random.Random) -> Shape:
+    dims = []
+    for _ in range(rank - 1):
+        divisor = rng.choice([d for d in (1, 2, 3, 4, 5, 7, 8, 16) if length % d == 0])
+        dims.append(divisor)
+        length //= divisor
+    return (*dims, length) if rank else ()
+
+
+def same_for_all(op: Operator, shape: Shape) -> dict[str, Shape]:
+    return {tensor.name: shape for tensor in op.inputs}
