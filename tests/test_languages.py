@@ -11,9 +11,9 @@ import pytest
 from support import ROOT
 
 import opgen
+from opgen.base.advice import advice, with_advice
 from opgen.base.language import LANGUAGES, catalogue, choose_language, speaking
 from opgen.model import Finding
-from opgen.teach.advice import advice, with_advice
 
 TEMPLATES = ROOT / "templates"
 EXPLANATIONS = sorted(TEMPLATES.glob("schedules/*/explain.yaml"))

@@ -9,10 +9,10 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
+from opgen.base.advice import with_advice
 from opgen.base.errors import InputError, OpgenError
 from opgen.base.language import choose_language
 from opgen.base.progress import Progress
-from opgen.teach.advice import with_advice
 
 
 def say(text: str) -> None:

@@ -175,7 +175,8 @@ class ShapeWriter(Writer):
         return Function(self._inputs, self._steps)
 
     def _target(self, output: str) -> str:
-        return self._prefix * (self._op.is_foreach or not self._op.counts_outputs) + self._names.tensors[output]
+        is_local = self._op.counts_outputs and not self._op.is_foreach  # it is copied to each tensor afterwards
+        return ("" if is_local else self._prefix) + self._names.tensors[output]
 
     def _members(self, name: str) -> str:
         return f'Members("{name}", context, {self._op.tensor_names.index(name)}).Shapes()'
@@ -198,7 +199,9 @@ class ShapeWriter(Writer):
         step = self._call(rule, target)
         if temporary and not step.may_fail:
             step = Step(f"const gert::Shape {step.code}")
-        self._steps += [Step(f"gert::Shape {target};")] * (temporary and step.may_fail) + [step]
+        elif temporary:
+            self._steps.append(Step(f"gert::Shape {target};"))
+        self._steps.append(step)
         self._results[rule] = target
 
     def _call(self, rule: Operand, target: str) -> Step:

@@ -14,7 +14,7 @@ from opgen.base.errors import OpgenError
 class Finding:
     """A fault would go wrong on the chip. A warning is something that the toolkit normally covers.
 
-    Each kind has advice in `templates/texts/advice.yaml`, which `teach.advice` adds under a finding as it is shown.
+    Each kind has advice in `templates/texts/advice.yaml`, which `base.advice` adds under a finding as it is shown.
     """
 
     kind: str

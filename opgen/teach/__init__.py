@@ -1,1 +1,1 @@
-"""Lessons, advice on faults and teaching comments, in each language."""
+"""Lessons, explanations and teaching comments, in each language."""

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from opgen.base.advice import with_advice
 from opgen.base.arrays import Array, convert
 from opgen.base.errors import RefusalError
 from opgen.base.language import Texts
@@ -19,7 +20,6 @@ from opgen.base.text import decode, find_lookalike
 from opgen.hardware import DTYPES
 from opgen.model import Call, FaultError, Finding, OpDef, Project, TensorDesc
 from opgen.teach import exercises
-from opgen.teach.advice import with_advice
 from opgen.teach.exercises import Case, Demand, Exercise
 from opgen.teach.lessons import Lesson
 from opgen.verify.accuracy import judge

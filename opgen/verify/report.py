@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from opgen.base.advice import with_advice
 from opgen.cases.effort import FULL
-from opgen.teach.advice import with_advice
 
 MAX_FAILURES = 3  # of a stage; the rest are counted
 
