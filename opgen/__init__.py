@@ -15,9 +15,8 @@ if TYPE_CHECKING:
     from opgen.api.learning import Course
     from opgen.api.migrating import gen, import_prototype
     from opgen.api.running import run
-    from opgen.api.starting import copy_template, new_spec
+    from opgen.api.starting import copy_template, new_spec, template_names
     from opgen.base.errors import InputError, OpgenError, RefusalError
-    from opgen.emit.templates import template_names
     from opgen.model import FaultError, NotModelledError
     from opgen.project.transaction import ConflictError
     from opgen.spec import json_schema, parse_spec
@@ -73,7 +72,7 @@ _HOMES = {
     "load_spec": "spec.prototypes",
     "new_spec": "api.starting",
     "copy_template": "api.starting",
-    "template_names": "emit.templates",
+    "template_names": "api.starting",
     "remove": "api.generating",
     "restore": "api.generating",
     "undo": "api.generating",

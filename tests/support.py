@@ -47,7 +47,7 @@ def assert_verified(folder, **options):
 
 
 def assert_formatted(folder):
-    sources = [path for pattern in ("op_*/*.cpp", "op_*/*.h") for path in folder.glob(pattern)]
+    sources = [path for pattern in ("op_*/*.cpp", "op_*/**/*.h") for path in folder.glob(pattern)]
     result = subprocess.run(["clang-format", "--dry-run", "--Werror", *sources], capture_output=True, text=True)
     assert sources
     assert result.returncode == 0, result.stderr

@@ -9,7 +9,7 @@ from opgen.hardware import CHIPS
 from opgen.schedules.registry import choose_schedule
 from opgen.schedules.tiler import BLOCK_DIM, KEY
 
-REDUCER, OPERAND = "op_kernel/box_reducer.h", "op_kernel/box_operand.h"
+REDUCER, OPERAND = "op_kernel/lib/box_reducer.h", "op_kernel/lib/box_operand.h"
 REDUCING = ("y = x - max(x, axis=axes, keepdims=True) + mean(x, axis=axes, keepdims=True)", {"x": "float32"})
 BROADCASTING = ("y = a - b", {"a": "float32", "b": "float32"})
 ATTRS = {"axes": "list_int"}
@@ -23,10 +23,10 @@ PLANTED = {
     "a box twice": (REDUCING, REDUCER, "walk_->StepsAfter(pass + 1) > 0", "false", "values"),
     "workspace": (REDUCING, "op_host/sample.cpp", "2 * blocks", "blocks", "tiling"),
     "stale tile": (BROADCASTING, OPERAND, "offset != offset_ ||", "offset_ == UINT64_MAX ||", "values"),
-    "wrong table": (BROADCASTING, "op_kernel/box_gather.h", "CAST_FLOOR", "CAST_RINT", "values"),
+    "wrong table": (BROADCASTING, "op_kernel/lib/box_gather.h", "CAST_FLOOR", "CAST_RINT", "values"),
     "lost box": (
         BROADCASTING,
-        "op_host/box_cut.h",
+        "op_host/lib/box_cut.h",
         "cut.BoxesAlong(k) * outer",
         "cut.BoxesAlong(k) * outer - 1",
         "tiling",

@@ -219,7 +219,7 @@ def test_a_blocked_format_cannot_be_reduced(tmp_path):
 
 def test_a_project_gets_only_the_headers_that_it_uses(tmp_path):
     def headers(name, *spec):
-        return {path.name for path in make_project(tmp_path / name, *spec).glob("op_*/box*.h")}
+        return {path.name for path in make_project(tmp_path / name, *spec).glob("op_*/lib/box*.h")}
 
     same = {"a": "float32", "b": {"dtype": "float32", "shape": "same(a)"}}
     assert not headers("same", "y = a + b", same)
@@ -231,7 +231,7 @@ def test_a_teams_templates_without_schedules_keep_one_shape(tmp_path):
     template = opgen.copy_template("op_kernel/op_tiling.h.j2", tmp_path / "team")
     template.write_text(template.read_text().replace("{% if schedule %}", "{% if false %}"))
     opgen.generate(SAMPLES / "scaled_add.yaml", tmp_path / "p", templates=tmp_path / "team")
-    assert not list(tmp_path.glob("p/op_*/box*"))
+    assert not list(tmp_path.glob("p/op_*/**/box*"))
     assert "does not broadcast" in str(assert_verified(tmp_path / "p", shapes={"a": (9,), "b": (9,)}, soc="ascend310b"))
     with pytest.raises(opgen.InputError, match="do not write a schedule for a formula that reduces"):
         opgen.generate(SAMPLES / "softmax.yaml", tmp_path / "p")

@@ -79,7 +79,7 @@ def test_verify_finds_a_tiling_without_the_check_and_a_wrong_code(project):
     one_case = {"shapes": {"x": [50]}, "values": {"n": [1]}}
     edit(project / "op_host/sample.cpp", "if (reason != nullptr)", "if (false)")
     assert "tiling accepts what it should refuse" in failed(project, **one_case)["tiling"]
-    edit(project / "op_host/op_callbacks.h", '? "1" : "0"', '? "0" : "1"')
+    edit(project / "op_host/lib/op_callbacks.h", '? "1" : "0"', '? "0" : "1"')
     assert 'GRAPH_FAILED, which goes with the ret_code "0"' in failed(project, **one_case)["host"]
 
 

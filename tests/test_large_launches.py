@@ -13,7 +13,7 @@ import opgen
 from opgen.cases.effort import QUICK
 
 HOST, KERNEL = "op_host/sample.cpp", "op_kernel/sample.cpp"
-WALK, OPERAND = "op_kernel/box_walk.h", "op_kernel/box_operand.h"
+WALK, OPERAND = "op_kernel/lib/box_walk.h", "op_kernel/lib/box_operand.h"
 MANY, ONE, OLD = "Ascend910B2", "Ascend310B1", "Ascend310P3"
 SOCS = ["ascend910b", "ascend310b"]
 HALF, HALVES = {"x": "float16"}, {"x": {"dtype": "float16", "list": True}}
@@ -115,7 +115,7 @@ PLANTED = [
     case("piece gap", "split", MANY, [(OPERAND, "uint64_t pieceGap_", "int32_t pieceGap_")], "gm-bounds|never read"),
     case("list start", "list", MANY, [(KERNEL, START, "const uint32_t start =")], "never written|race"),
     case("member length", "list", MANY, [(KERNEL, "const uint64_t length", "const uint32_t length")], "never written"),
-    case("reduced member", "list total", MANY, [("op_kernel/foreach_walk.h", "const uint64_t length", "const uint32_t length")], "never read"),
+    case("reduced member", "list total", MANY, [("op_kernel/lib/foreach_walk.h", "const uint64_t length", "const uint32_t length")], "never read"),
     case("skeleton", "skeleton", MANY, [(KERNEL, START, "const uint32_t start =")], "never written|race"),
     case("own lengths", "own lengths", MANY, [(KERNEL, "uint64_t start_", "uint32_t start_")], "never written|race"),
     case("with a guess", "flat", MANY, [(KERNEL, RELEASE, PEEK + RELEASE), (KERNEL, "const uint64_t rest = tiling", "const uint32_t rest = tiling")], "never written"),

@@ -32,7 +32,7 @@ def test_the_common_form_verifies_and_stays_out_of_the_host_library(tmp_path):
     opgen.generate(opgen.parse_spec(f"{SPEC}legacy: common"), tmp_path)
     assert not legacy_stage(tmp_path).failed
     assert "COMMON_INFER_FUNC_REG" in (tmp_path / "op_proto/sample.cpp").read_text(encoding="utf-8")
-    assert not any("REG_OP(" in path.read_text(encoding="utf-8") for path in (tmp_path / "op_host").iterdir())
+    assert not any("REG_OP(" in path.read_text(encoding="utf-8") for path in (tmp_path / "op_host").rglob("*.*"))
     assert_formatted(tmp_path)
 
 

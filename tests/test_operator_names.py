@@ -7,12 +7,12 @@ import pytest
 from support import SAMPLES, make_project, spec_text
 
 import opgen
-from opgen.emit.files import render_project
 from opgen.hardware import snake_case
 from opgen.ir.names import camel_case, entry_name
+from opgen.layouts.registry import render_project
 from opgen.model.build import INCLUDE
 from opgen.model.compiler import find_compiler
-from opgen.schedules.registry import plan_operator
+from opgen.schedules.registry import choose_schedule
 
 
 @pytest.mark.parametrize(("name", "compute"), [("Std", "y = x + 1"), ("Type", "y = sum(x, axis=0) + 1")])
@@ -42,7 +42,7 @@ def test_other_names_keep_their_entry(name):
 
 
 def test_no_namespace_of_the_kernels_can_be_an_entry():
-    files = render_project([plan_operator(opgen.load_spec(path)) for path in SAMPLES.glob("cann_bench/*.yaml")]).files
+    files = render_project([choose_schedule(opgen.load_spec(path)) for path in SAMPLES.glob("cann_bench/*.yaml")]).files
     text = "\n".join(text for path, text in files.items() if path.startswith("op_kernel/"))
     spaces = set(re.findall(r"(?m)^namespace (\w+)(?<!_math) \{", text))
     assert spaces

@@ -9,8 +9,8 @@ import pytest
 from support import SAMPLES, assert_verified, snapshot, spec_text
 
 import opgen
-from opgen.emit.files import render_project
-from opgen.schedules.registry import plan_operator
+from opgen.layouts.registry import render_project
+from opgen.schedules.registry import choose_schedule
 from opgen.spec.prototypes import Options
 from opgen.spec.prototypes.sources import parse_operators
 
@@ -143,7 +143,7 @@ def test_errors_of_later_stages_point_at_the_prototype_or_the_formula():
         read(prototype(), compute="t = x\n  y = t + z")
     (op,) = read(prototype([tensor("x", "int16")]), compute="y = x").operators
     with pytest.raises(opgen.InputError, match=r"^p.json:5:12: error: a formula cannot compute with int16"):
-        plan_operator(op)
+        choose_schedule(op)
 
 
 def test_a_header():
@@ -300,7 +300,7 @@ def survives(text, file, compute=None):
     """Whether it is taken. If not, each error must say where."""
     try:
         operators = read(text, file, compute=compute, callers=("tensorflow", "onnx", "aclnn", "pytorch")).operators
-        plans = [plan_operator(op) for op in operators]
+        plans = [choose_schedule(op) for op in operators]
     except opgen.InputError as error:
         for place, *_ in error.diagnostics:
             assert place.file == "--compute" or (place.file == file and 1 <= place.line <= text.count("\n") + 1), text

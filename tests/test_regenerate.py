@@ -46,7 +46,7 @@ def test_a_failure_of_code_from_another_version_says_so(tmp_path):
 
 def test_state_is_versioned_and_works_in_a_clone_elsewhere(project, tmp_path):
     index = json.loads((project / ".opgen/state.json").read_text())
-    assert (index["format"], list(index["operators"])) == (1, ["Sample"])
+    assert (index["format"], list(index["operators"])) == (2, ["Sample"])
     assert not any(str(tmp_path).encode() in data for data in snapshot(project).values())
     edit(project / KERNEL, *MINE)
     clone = tmp_path / "clone"
@@ -290,7 +290,7 @@ def test_damaged_state_has_a_way_back(project, file, text):
 
 
 def test_a_newer_format_is_refused(project):
-    edit(project / ".opgen/state.json", '"format": 1', '"format": 2')
+    edit(project / ".opgen/state.json", '"format": 2', '"format": 3')
     with pytest.raises(opgen.InputError, match="newer opgen"):
         again(project)
 

@@ -55,11 +55,11 @@ def planted(tmp_path_factory):
     ops = {sample: opgen.load_spec(SAMPLES / f"shape_{sample}.yaml") for sample, *_ in FAULTS.values()}
     opgen.generate(list(ops.values()), root)
     switch = '#include <cstdlib>\n#define FAULT(name) (std::string(std::getenv("FAULT")) == name)\nnamespace op_utils'
-    edit(root / "op_host/op_utils.h", "namespace op_utils", switch)
+    edit(root / "op_host/lib/op_utils.h", "namespace op_utils", switch)
     for name, (_, header, right, wrong) in FAULTS.items():
         tail = " &&" if right.endswith("&&") else ")" * (right.count(")") - right.count("("))
         choice = f'(FAULT("{name}") ? ({wrong.removesuffix(tail)}) : ({right.removesuffix(tail)})){tail}'
-        edit(root / f"op_host/shape_{header}.h", right, choice)
+        edit(root / f"op_host/lib/shape_{header}.h", right, choice)
     project, subjects = Project(root), {}
     for sample, op in ops.items():
         schedule = choose_schedule(op)
@@ -97,7 +97,7 @@ def sample(name, folder):
 
 
 def test_a_project_gets_only_the_helpers_in_use(tmp_path):
-    helpers = {path.stem for path in (sample("transpose", tmp_path) / "op_host").glob("shape_*")}
+    helpers = {path.stem for path in (sample("transpose", tmp_path) / "op_host/lib").glob("shape_*")}
     assert helpers == {"shape_arguments", "shape_range", "shape_transpose", "shape_unknown"}
 
 
@@ -143,7 +143,7 @@ def test_the_logging_switch(tmp_path):
 
     sample("transpose", tmp_path)
     assert printed()[0] == ""
-    edit(tmp_path / "op_host/op_log.h", "define OP_LOG_INFERENCE 0", "define OP_LOG_INFERENCE 1")
+    edit(tmp_path / "op_host/lib/op_log.h", "define OP_LOG_INFERENCE 0", "define OP_LOG_INFERENCE 1")
     accepted, refused = printed()
     assert accepted == "[TransposeSkeleton] shapes [2, 3] give [3, 2]\n"
     assert refused.endswith("[TransposeSkeleton] shapes [2, 3] are refused\n")

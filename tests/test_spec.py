@@ -9,9 +9,9 @@ import yaml
 from support import SAMPLES, spec_text
 
 import opgen
-from opgen.emit.files import render_project
 from opgen.hardware import snake_case
-from opgen.schedules.registry import plan_operator
+from opgen.layouts.registry import render_project
+from opgen.schedules.registry import choose_schedule
 
 GOOD = """\
 op: ScaledAdd
@@ -31,12 +31,12 @@ compute: |
 
 
 def rendered(op):
-    return render_project([plan_operator(op)]).files
+    return render_project([choose_schedule(op)]).files
 
 
 def errors(text):
     with pytest.raises(opgen.InputError) as caught:
-        plan_operator(opgen.parse_spec(text, "s.yaml"))
+        choose_schedule(opgen.parse_spec(text, "s.yaml"))
     return str(caught.value).splitlines()
 
 

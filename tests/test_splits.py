@@ -28,7 +28,7 @@ def test_verify_passes_and_finds_a_piece_in_the_wrong_place(tmp_path):
     project = opgen.generate(SWI_GLU, tmp_path).directory
     assert_formatted(project)
     assert "schedules: pieces" in str(assert_verified(project, **NARROWED, effort="quick"))
-    edit(project / "op_kernel/box_operand.h", "WORDS * PieceStride()", "WORDS * (PieceStride() - 1)")
+    edit(project / "op_kernel/lib/box_operand.h", "WORDS * PieceStride()", "WORDS * (PieceStride() - 1)")
     assert "elements are wrong" in str(opgen.verify_project(project, **NARROWED, effort="quick"))
 
 

@@ -10,10 +10,10 @@ from support import ROOT, SAMPLES, assert_formatted, edit, make_project, snapsho
 
 import opgen
 from opgen.base.language import LANGUAGES, Texts, catalogue
-from opgen.emit.files import render_project
+from opgen.layouts.registry import render_project
 from opgen.project.notes import without_notes
 from opgen.project.state import read_state
-from opgen.schedules.registry import choose_schedule, plan_operator
+from opgen.schedules.registry import choose_schedule
 from opgen.teach.comments import NOTES, annotate
 from opgen.verify.edits import find_edits
 
@@ -37,7 +37,7 @@ def tokens(text):
 def sources(folder):
     return {
         path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8")
-        for path in folder.glob("op_*/*")
+        for path in folder.glob("op_*/**/*")
         if path.suffix in (".cpp", ".h")
     }
 
@@ -54,7 +54,7 @@ def note(name, language="en"):
 def test_the_samples_keep_their_tokens_and_use_every_note(tmp_path, language):
     operators = [*map(opgen.load_spec, SPECS), opgen.parse_spec(WORDS)]
     opgen.generate(operators, tmp_path, teach=True, lang=language)
-    plain = render_project([plan_operator(op) for op in operators]).files
+    plain = render_project([choose_schedule(op) for op in operators]).files
     taught = sources(tmp_path)
     for path, text in taught.items():
         assert tokens(text) == tokens(plain[path]), path
@@ -67,8 +67,9 @@ def test_the_samples_keep_their_tokens_and_use_every_note(tmp_path, language):
 
 def test_a_note_goes_where_it_is_true():
     specs = [SAMPLES / "cann_bench/maximum.yaml", *SPECS[-len(BENCH) :], SAMPLES / "scaled_add.yaml"]
-    plans = map(plan_operator, [*map(opgen.load_spec, specs), opgen.parse_spec(WORDS)])
-    files = annotate(render_project(list(plans)).files, "en")
+    plans = map(choose_schedule, [*map(opgen.load_spec, specs), opgen.parse_spec(WORDS)])
+    plain, roles, _ = render_project(list(plans))
+    files = {path: annotate(roles[path].name, text, "en") for path, text in plain.items()}
 
     def below(name):
         """By kernel: the line of code under the note."""
@@ -92,14 +93,14 @@ def test_a_note_never_splits_a_statement_a_macro_or_a_comment():
         "#define PUT(x) \\\n    Prepare(); \\\n    queue.EnQue(x)\n\n"
         "/* a;\n\n b; */ auto start =\n    GetBlockIdx();\n"
     )
-    taught = annotate({"op_kernel/a.cpp": text}, "en")["op_kernel/a.cpp"]
+    taught = annotate("kernel", text, "en")
     assert re.findall(r"//> .*\n(?!//>)(.*)", taught) == ["#define PUT(x) \\", "/* a;"]
-    assert annotate({"op_kernel/a.cpp": taught}, "zh") == annotate({"op_kernel/a.cpp": text}, "zh")
+    assert without_notes(taught) == text
 
 
 def test_the_project_remembers_and_can_return_to_plain(tmp_path, monkeypatch):
     plain = snapshot(make_project(tmp_path, "y = -x"))
-    assert set(json.loads(plain[".opgen/state.json"])) == {"format", "operators", "files", "templates"}
+    assert set(json.loads(plain[".opgen/state.json"])) == {"format", "layout", "operators", "files", "templates"}
     result = regenerate(tmp_path, teach=True, lang="zh")
     assert result.spec_changes == ("teaching comments: turned on", "language: changed from en to zh")
     assert "核函数" in (tmp_path / "README.md").read_text(encoding="utf-8")

@@ -8,21 +8,22 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from opgen.base.errors import Diagnostic, InputError, problem
+from opgen.api.regenerating import Run, choose_update
+from opgen.api.starting import template_names
+from opgen.base.errors import Diagnostic, InputError, problem, suggest
 from opgen.base.language import choose_language
 from opgen.base.signature import require_known
-from opgen.emit.files import render_project
-from opgen.emit.templates import Templates, read_overrides
+from opgen.emit.templates import Overrides, read_overrides
+from opgen.layouts.registry import LAYOUTS
 from opgen.project import transaction
-from opgen.project.notes import without_notes
 from opgen.project.state import EMPTY, TEMPLATES, Settings, State, read_state, require_state
-from opgen.project.update import Change, Update, plan_restore, plan_update
-from opgen.schedules.registry import plan_operator
+from opgen.project.update import Change, Update, plan_restore
+from opgen.schedules.registry import choose_schedule
+from opgen.schedules.schedule import Schedule
 from opgen.spec import Operator
 from opgen.spec.changes import compare_specs
 from opgen.spec.prototypes import Loaded, Options, read_operators
 from opgen.spec.prototypes.built_ins import clash_warning
-from opgen.vector.plan import Plan
 
 Spec = str | os.PathLike[str] | Operator
 
@@ -54,6 +55,7 @@ def generate(
     lang: str | None = None,
     op: str | None = None,
     compute: str | None = None,
+    layout: str | None = None,
 ) -> Generated:
     """Creates a project, or adds and updates operators in one, merging the new output with the user's edits.
 
@@ -65,32 +67,40 @@ def generate(
 
     A spec may also be a JSON prototype or a REG_OP header. `op` picks one of its operators, and `compute` gives it a
     formula.
+
+    `layout` says where the files go, and the project remembers it. It also moves a project of release 0.1.0 whose edits
+    stand in the way of that.
     """
     root = Path(directory)
     notes: list[str] = []
     warnings: list[str] = []
     given = [specs] if isinstance(specs, str | os.PathLike | Operator) else list(specs)
-    plans = _plan_all(given, Options(op, compute), notes, warnings)
-    overrides = None if templates is None else read_overrides(Path(templates))
-    notes += [f"{name}: {note}" for name, plan in plans.items() for note in plan.notes]
-    warnings += [warning for plan in plans.values() for warning in plan.warnings]
+    schedules = _plan_all(given, Options(op, compute), notes, warnings)
+    if layout is not None and layout not in LAYOUTS:
+        raise InputError(f"there is no layout '{layout}'", suggest(layout, LAYOUTS, "Layouts"))
+    overrides = None if templates is None else read_overrides(Path(templates), template_names())
+    notes += [f"{name}: {note}" for name, schedule in schedules.items() for note in schedule.plan.notes]
+    warnings += [warning for schedule in schedules.values() for warning in schedule.plan.warnings]
     with _access(root, dry_run, notes):
         old = EMPTY if adopt else read_state(root)
-        renamed = _renames(old, plans)
-        names = list(dict.fromkeys([*(renamed.get(name, name) for name in old.specs), *plans]))
+        renamed = _renames(old, schedules)
+        names = list(dict.fromkeys([*(renamed.get(name, name) for name in old.specs), *schedules]))
         settings = Settings(
             old.settings.teach if teach is None else bool(teach),
             choose_language(lang) if lang or old is EMPTY else old.settings.lang,
         )
-        new = _render(root, old, names, plans, overrides, Path(templates or root / TEMPLATES), settings, warnings)
-        update = _carry_out(root, plan_update(root, old, new, renamed, adopt=adopt), dry_run)
+        everything = [schedules.get(name) or old.schedule(root, name) for name in names]
+        overrides = Overrides(old.templates, root / TEMPLATES) if overrides is None else overrides
+        run = Run(root, old, everything, overrides, settings, schedules.keys(), renamed, adopt)
+        update = _carry_out(root, choose_update(run, layout, notes), dry_run)
     spec_changes = [] if old is EMPTY else list(_setting_changes(old.settings, settings))
-    warnings += [*filter(None, (clash_warning(name) for name in plans if name not in old.specs)), *update.warnings]
-    for name, text, breaks in _spec_changes(root, old, plans, renamed):
+    warnings += [*filter(None, (clash_warning(name) for name in schedules if name not in old.specs)), *update.warnings]
+    for name, text, breaks in _spec_changes(root, old, schedules, renamed):
         spec_changes.append(f"{name}: {text}")
-        warnings += [f"{name}: {text}, which breaks {breaks}"] * bool(breaks)
+        if breaks:
+            warnings.append(f"{name}: {text}, which breaks {breaks}")
     return Generated(
-        root, tuple(plans), update.changes, tuple(spec_changes), tuple(notes), tuple(warnings), not update.writes
+        root, tuple(schedules), update.changes, tuple(spec_changes), tuple(notes), tuple(warnings), not update.writes
     )
 
 
@@ -101,10 +111,9 @@ def remove(directory: str | os.PathLike[str], op: str, *, dry_run: bool = False)
     with _access(root, dry_run, notes, must_exist=True):
         old = require_state(root)
         require_known([op], list(old.specs), str(root), "operator")
-        new = _render(
-            root, old, [name for name in old.specs if name != op], {}, None, root / TEMPLATES, old.settings, []
-        )
-        update = _carry_out(root, plan_update(root, old, new, {}), dry_run)
+        others = [old.schedule(root, name) for name in old.specs if name != op]
+        run = Run(root, old, others, Overrides(old.templates, root / TEMPLATES), old.settings)
+        update = _carry_out(root, run.update(run.layout(old.layout)), dry_run)
     return Generated(root, (op,), update.changes, (f"{op}: removed",), tuple(notes), update.warnings, False)
 
 
@@ -140,10 +149,10 @@ def _carry_out(root: Path, update: Update, dry_run: bool) -> Update:
     return update
 
 
-def _plan_all(specs: list[Spec], options: Options, notes: list[str], warnings: list[str]) -> dict[str, Plan]:
+def _plan_all(specs: list[Spec], options: Options, notes: list[str], warnings: list[str]) -> dict[str, Schedule]:
     if options != Options() and (len(specs) > 1 or any(isinstance(spec, Operator) for spec in specs)):
         raise InputError("--op and --compute go with one file")
-    plans: dict[str, Plan] = {}
+    schedules: dict[str, Schedule] = {}
     problems: list[Diagnostic] = []
     for spec in specs:
         try:
@@ -151,65 +160,28 @@ def _plan_all(specs: list[Spec], options: Options, notes: list[str], warnings: l
             notes += loaded.notes
             warnings += loaded.warnings
             for op in loaded.operators:
-                if op.name in plans and plans[op.name].op.text != op.text:
+                if op.name in schedules and schedules[op.name].op.text != op.text:
                     problems.append(
-                        Diagnostic(op.position, f"{op.name} is also defined in {plans[op.name].op.position.file}")
+                        Diagnostic(op.position, f"{op.name} is also defined in {schedules[op.name].op.position.file}")
                     )
-                plans[op.name] = plan_operator(op)
+                schedules[op.name] = choose_schedule(op)
         except InputError as error:
             problems += error.diagnostics
-    if problems or not plans:
+    if problems or not schedules:
         raise InputError(problems or "no spec was given")
-    return plans
+    return schedules
 
 
-def _renames(old: State, plans: Mapping[str, Plan]) -> dict[str, str]:
+def _renames(old: State, schedules: Mapping[str, Schedule]) -> dict[str, str]:
     """Former names to new ones. `renamed_from` may stay in a spec after it has done its work."""
     renamed: dict[str, str] = {}
-    for name, plan in plans.items():
-        former = plan.op.renamed_from
-        if former in old.specs and former is not None and former not in plans and name not in old.specs:
+    for name, schedule in schedules.items():
+        former = schedule.op.renamed_from
+        if former in old.specs and former is not None and former not in schedules and name not in old.specs:
             if former in renamed:
-                raise problem(plan.op.position, f"{renamed[former]} and {name} are both renamed from {former}")
+                raise problem(schedule.op.position, f"{renamed[former]} and {name} are both renamed from {former}")
             renamed[former] = name
     return renamed
-
-
-def _render(
-    root: Path,
-    old: State,
-    names: list[str],
-    plans: Mapping[str, Plan],
-    overrides: Mapping[str, str] | None,
-    folder: Path,
-    settings: Settings,
-    warnings: list[str],
-) -> State:
-    """The state after the run. Operators without a new plan keep their text, even if the templates have changed."""
-    overrides = old.templates if overrides is None else overrides
-    everything = [plans.get(name) or plan_operator(old.operator(root, name)) for name in names]
-    files, owners = render_project(everything, Templates(overrides, folder, settings.lang))
-    if any(plan.op.callers for plan in everything):
-        from opgen.emit.callers import caller_warnings
-
-        warnings += caller_warnings(everything, plans)
-    kept = set(names) - set(plans)
-    others = {path: owner for path, owner in old.owners.items() if owner in kept}
-    files = {path: text for path, text in files.items() if path not in owners or owners[path] in plans}
-    files = _taught(files, settings) if settings.teach else files
-    unplanned = {path: old.pristine[path] for path in others}
-    files |= unplanned if settings == old.settings else _taught(unplanned, settings)
-    owners = {path: owner for path, owner in owners.items() if owner in plans} | others
-    return State({plan.op.name: plan.op.text for plan in everything}, files, owners, overrides, settings)
-
-
-def _taught(files: Mapping[str, str], settings: Settings) -> dict[str, str]:
-    """The files with the teaching comments that the settings ask for, and no others."""
-    if not settings.teach:
-        return {path: without_notes(text) for path, text in files.items()}
-    from opgen.teach.comments import annotate
-
-    return annotate(files, settings.lang)
 
 
 def _setting_changes(old: Settings, new: Settings) -> Iterator[str]:
@@ -220,13 +192,14 @@ def _setting_changes(old: Settings, new: Settings) -> Iterator[str]:
 
 
 def _spec_changes(
-    root: Path, old: State, plans: Mapping[str, Plan], renamed: Mapping[str, str]
+    root: Path, old: State, schedules: Mapping[str, Schedule], renamed: Mapping[str, str]
 ) -> Iterator[tuple[str, str, str]]:
     former = {name: before for before, name in renamed.items()}
-    for name, plan in plans.items():
+    for name, schedule in schedules.items():
         before = former.get(name, name)
         if before not in old.specs:
-            yield from [(name, "added", "")] * bool(old.specs)
-        elif old.specs[before] != plan.op.text:
+            if old.specs:
+                yield name, "added", ""
+        elif old.specs[before] != schedule.op.text:
             with contextlib.suppress(InputError):  # a stored spec that is broken has just been replaced
-                yield from ((name, *change) for change in compare_specs(old.operator(root, before), plan.op))
+                yield from ((name, *change) for change in compare_specs(old.operator(root, before), schedule.op))

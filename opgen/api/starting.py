@@ -9,9 +9,9 @@ from pathlib import Path
 from opgen.base.errors import InputError, suggest
 from opgen.base.resources import shipped
 from opgen.base.writing import write_all
-from opgen.emit.templates import current_name, template_names
 from opgen.hardware import snake_case
 from opgen.ir.names import camel_case, operator_problem
+from opgen.layouts.released.names import current_names, locate, released_names
 
 
 def sample_names() -> list[str]:
@@ -36,12 +36,17 @@ def new_spec(name: str, *, sample: str | None = None, path: str | os.PathLike[st
     return _write_new(target, text.encode())
 
 
+def template_names() -> list[str]:
+    """Today's, and those of release 0.1.0."""
+    return sorted([*current_names(), *released_names()])
+
+
 def copy_template(name: str, folder: str | os.PathLike[str]) -> Path:
     """Copies one template to its place in a folder of overrides."""
     name = name.removesuffix(".j2") + ".j2"
     if name not in template_names():
         raise InputError(f"there is no template '{name}'", suggest(name, template_names(), "Templates"))
-    return _write_new(Path(folder) / name, (shipped("templates") / current_name(name)).read_bytes())
+    return _write_new(Path(folder) / name, (shipped("templates") / locate(name)).read_bytes())
 
 
 def _write_new(target: Path, data: bytes) -> Path:

@@ -51,10 +51,11 @@ def generate(
     lang: Lang = None,
     op: FileOp = None,
     compute: Compute = None,
+    layout: Annotated[str | None, typer.Option(metavar="NAME", help="Where the files go: msopgen.")] = None,
 ) -> None:
     """Create or update a project. Your edits are merged, never overwritten.
 
-    The project remembers --teach, and --lang, which is the language of its README and teaching comments.
+    The project remembers --layout, --teach, and --lang, which is the language of its README and teaching comments.
     """
     with reporting():
         preview = dry_run or only_check
@@ -70,6 +71,7 @@ def generate(
             lang=lang,
             op=op,
             compute=compute,
+            layout=layout,
         )
         show_result(result, preview=preview, diffs=dry_run)
     if only_check and not result.up_to_date:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import contextlib
 import functools
 import traceback
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,15 @@ _OPTIONS: dict[str, Any] = {
 }
 
 
+@dataclass(frozen=True)
+class Overrides:
+    texts: Mapping[str, str] = field(default_factory=dict)  # by name
+    folder: Path = Path()  # where they came from, for messages
+
+    def __bool__(self) -> bool:
+        return bool(self.texts)
+
+
 class _BytecodeCache(jinja2.FileSystemBytecodeCache):
     """Only ever a shortcut: a damaged entry or a full disk must not stop a run."""
 
@@ -45,88 +55,91 @@ def _each(items: Iterable[object], pattern: str) -> list[str]:
     return [pattern.format(item) for item in items]
 
 
-def _joined(template: str, parent: str) -> str:
-    return "!" + current_name(template[1:]) if template.startswith("!") else current_name(template)
+def _set_up(environment: jinja2.Environment, locate: Callable[[str], str]) -> jinja2.Environment:
+    def included(template: str, parent: str) -> str:
+        return "!" + locate(template[1:]) if template.startswith("!") else locate(template)
+
+    environment.filters["each"] = _each
+    environment.join_path = included  # type: ignore[method-assign]
+    return environment
 
 
 @functools.cache
-def _stock() -> jinja2.Environment:
-    cache = _BytecodeCache(str(cache_dir("templates")))
-    return jinja2.Environment(loader=jinja2.FileSystemLoader(shipped("templates")), bytecode_cache=cache, **_OPTIONS)
+def _stock(locate: Callable[[str], str]) -> jinja2.Environment:
+    loader, cache = jinja2.FileSystemLoader(shipped("templates")), _BytecodeCache(str(cache_dir("templates")))
+    return _set_up(jinja2.Environment(loader=loader, bytecode_cache=cache, **_OPTIONS), locate)
 
 
-def _variables(context: object) -> Mapping[str, object]:
-    if isinstance(context, Mapping):
-        return context
-    return context._asdict() if hasattr(context, "_asdict") else vars(context)
+def _overriding(overrides: Overrides, locate: Callable[[str], str]) -> jinja2.Environment:
+    from jinja2.sandbox import SandboxedEnvironment  # a cloned project brings its overrides along
+
+    sources: dict[str, tuple[str, str, None]] = {}
+    for name, text in overrides.texts.items():
+        file = str(overrides.folder / name)
+        if other := sources.get(locate(name)):
+            raise problem(Position(file), f"{other[1]} overrides the same template", "Keep one of the two")
+        sources[locate(name)] = text, file, None
+    stock = jinja2.FileSystemLoader(shipped("templates"))
+    replaced = jinja2.PrefixLoader({"": stock}, delimiter="!")  # as in {% extends "!name" %}
+    loader = jinja2.ChoiceLoader([jinja2.FunctionLoader(sources.get), replaced, stock])
+    return _set_up(SandboxedEnvironment(loader=loader, **_OPTIONS), locate)
+
+
+def _variables(record: object) -> Mapping[str, object]:
+    if isinstance(record, Mapping):
+        return record
+    return record._asdict() if hasattr(record, "_asdict") else vars(record)
 
 
 def _names_in(folder: Path) -> list[str]:
     return sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*.j2"))
 
 
-@functools.cache
-def _released_names() -> list[str]:
-    return (shipped("templates") / "layouts/released/names.txt").read_text(encoding="utf-8").split()
-
-
-def template_names() -> list[str]:
-    current = [name for name in _names_in(shipped("templates")) if not name.startswith("layouts/released/")]
-    return sorted([*current, *_released_names()])
-
-
-def current_name(name: str) -> str:
-    """Where the template of a released name is."""
-    places = [f"{folder}/{name}" for folder in ("layouts/released", "layouts/msopgen", "lib")]
-    return next(filter(is_template, [*places, name.removeprefix("op_kernel/")]), name)
+def stock_names() -> list[str]:
+    return _names_in(shipped("templates"))
 
 
 @functools.cache
-def is_template(name: str) -> bool:
+def is_stock(name: str) -> bool:
     return (shipped("templates") / name).is_file()
 
 
-def read_overrides(folder: Path) -> dict[str, str]:
+def read_overrides(folder: Path, known: Sequence[str]) -> Overrides:
     """The templates in a team's folder. One that overrides nothing is a misspelling, unless another includes it."""
     if not folder.is_dir():
         raise InputError(f"{folder} is not a folder of templates")
-    overrides = {}
+    texts = {}
     for name in _names_in(folder):
         try:
-            overrides[name] = decode((folder / name).read_bytes())
+            texts[name] = decode((folder / name).read_bytes())
         except (OSError, UnicodeDecodeError):
             raise problem(Position(str(folder / name)), "cannot read this template as text") from None
-    known = template_names()
-    for name in overrides:
-        included = name.isascii() and " " not in name and any(name in text for text in overrides.values())
+    for name in texts:
+        included = name.isascii() and " " not in name and any(name in text for text in texts.values())
         if name not in known and not included:
             raise problem(Position(str(folder / name)), "opgen has no such template", suggest(name, known, "Templates"))
-    return overrides
+    return Overrides(texts, folder)
 
 
 class Templates:
-    def __init__(self, overrides: Mapping[str, str] | None = None, folder: Path = Path(), language: str = "en") -> None:
-        """`folder` is where the overrides came from, for messages. Every template gets `say(en, zh)` in `language`."""
-        self._say = sayer(language)
-        self._files = {str(folder / name): name for name in overrides or {}}
+    def __init__(
+        self, overrides: Overrides | None = None, language: str = "en", locate: Callable[[str], str] = str
+    ) -> None:
+        """Every template gets `say(en, zh)` in `language`. `locate` turns another name for a template into its own."""
         self.overridden = bool(overrides)
-        self._environment = _stock()
-        if overrides:
-            from jinja2.sandbox import SandboxedEnvironment  # a cloned project brings its overrides along
+        self._say = sayer(language)
+        self._locate = locate
+        self._files = {str(overrides.folder / name) for name in overrides.texts} if overrides else set()
+        self._environment = _overriding(overrides, locate) if overrides else _stock(locate)
 
-            sources = {current_name(name): (text, str(folder / name), None) for name, text in overrides.items()}
-            stock = jinja2.FileSystemLoader(shipped("templates"))
-            replaced = jinja2.PrefixLoader({"": stock}, delimiter="!")  # as in {% extends "!name" %}
-            loader = jinja2.ChoiceLoader([jinja2.FunctionLoader(sources.get), replaced, stock])
-            self._environment = SandboxedEnvironment(loader=loader, **_OPTIONS)
-        self._environment.filters["each"] = _each
-        self._environment.join_path = _joined  # type: ignore[method-assign]
+    def has(self, name: str) -> bool:
+        return is_stock(self._locate(f"{name}.j2"))
 
-    def render(self, name: str, context: object = ()) -> str:
-        """The fields of `context`, a dataclass or a named tuple, are the template's variables."""
-        variables = {"say": self._say, **_variables(context or {})}
+    def render(self, name: str, record: object = None) -> str:
+        """The fields of `record`, a dataclass or a named tuple, are the template's variables."""
+        variables = {"say": self._say, **_variables(record or {})}
         try:
-            text = self._environment.get_template(current_name(f"{name}.j2")).render(variables)
+            text = self._environment.get_template(self._locate(f"{name}.j2")).render(variables)
         except Exception as error:
             frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in self._files]
             if not frames:

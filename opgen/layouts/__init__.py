@@ -1,1 +1,1 @@
-"""Where a project's files go, and how they are built and called."""
+"""Where the files of a project go, and how they are built and called. Each layout has a line in `registry`."""

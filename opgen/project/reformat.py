@@ -33,8 +33,9 @@ def in_project_style(text: str, file: Path) -> str | None:
     return result.stdout.decode(errors="replace").replace("\r\n", "\n") or None
 
 
-def _key(statement: str) -> str:
-    return _SPACE_OUTSIDE_STRINGS.sub(lambda found: found[1] or " " * bool(found[2]), statement)
+def squeezed(statement: str) -> str:
+    """The same for any layout of the code."""
+    return _SPACE_OUTSIDE_STRINGS.sub(lambda found: found[1] or (" " if found[2] else ""), statement)
 
 
 def merge_statements(base: str, ours: str, theirs: str, newline: str) -> str | None:
@@ -43,7 +44,7 @@ def merge_statements(base: str, ours: str, theirs: str, newline: str) -> str | N
     if "".join(versions[1]) != ours:
         return None
     pieces: list[str] = []
-    for chunk in merge(*([_key(statement) for statement in version] for version in versions)):
+    for chunk in merge(*([squeezed(statement) for statement in version] for version in versions)):
         if chunk.take == "conflict":
             return None
         for piece in (

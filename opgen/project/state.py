@@ -8,16 +8,20 @@ import re
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from opgen.base.errors import InputError, Position, problem
 from opgen.base.language import LANGUAGES
 from opgen.base.text import decode
 from opgen.hardware import snake_case
+from opgen.layouts.layout import Role
+from opgen.layouts.registry import DEFAULT_LAYOUT, LAYOUTS, RELEASED
 from opgen.project.transaction import require_settled
+from opgen.schedules.registry import SCHEDULES, recorded_schedule
+from opgen.schedules.schedule import Schedule
 from opgen.spec import Operator, parse_spec
 
-FORMAT = 1
+FORMAT = 2
 INDEX = ".opgen/state.json"
 TEMPLATES = ".opgen/templates"
 _SAFE_PATH = r"(?!.*(^|/)\.\.?(/|$))[A-Za-z0-9_.-]+(/[A-Za-z0-9_.-]+)*"
@@ -40,6 +44,10 @@ def _checksum(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
+def _entry(role: Role, text: str) -> dict[str, str]:
+    return {"role": role.name, **({"operator": role.operator} if role.operator else {}), "checksum": _checksum(text)}
+
+
 class Settings(NamedTuple):
     """Stored only where they differ from these defaults, so that a plain project's state says nothing of them."""
 
@@ -49,21 +57,21 @@ class Settings(NamedTuple):
 
 class State(NamedTuple):
     specs: Mapping[str, str]  # by operator, in the order that they were added
+    schedules: Mapping[str, str]  # the name of each operator's
     pristine: Mapping[str, str]  # by path
-    owners: Mapping[str, str]  # the operator of each path that has one
+    roles: Mapping[str, Role]  # by path
     templates: Mapping[str, str]  # overrides, by name
+    layout: str = DEFAULT_LAYOUT
     settings: Settings = Settings()
 
     def files(self) -> dict[str, str]:
         if self is EMPTY:
             return {}
-        owned: dict[str, list[str]] = {op: [] for op in self.specs}
-        for path, owner in sorted(self.owners.items()):
-            owned[owner].append(path)
         index = {
             "format": FORMAT,
-            "operators": owned,
-            "files": {path: _checksum(text) for path, text in sorted(self.pristine.items())},
+            "layout": self.layout,
+            "operators": {op: {"schedule": self.schedules[op]} for op in self.specs},
+            "files": {path: _entry(self.roles[path], text) for path, text in sorted(self.pristine.items())},
             "templates": sorted(self.templates),
         } | ({} if self.settings == Settings() else {"settings": self.settings._asdict()})
         return (
@@ -79,8 +87,12 @@ class State(NamedTuple):
             raise _damaged(root, op.position, f"this should be the spec of {name}")
         return op
 
+    def schedule(self, root: Path, name: str) -> Schedule:
+        """The one that the operator's kernel was generated with."""
+        return recorded_schedule(self.operator(root, name), self.schedules[name])
 
-EMPTY = State({}, {}, {}, {})
+
+EMPTY = State({}, {}, {}, {}, {})
 
 
 def _damaged(root: Path, place: Position, cause: str) -> InputError:
@@ -107,23 +119,43 @@ def read_state(root: Path) -> State:
         index = json.loads(text(INDEX))
         if index["format"] > FORMAT:
             raise problem(place, f"a newer opgen wrote this project, in format {index['format']}", "Upgrade opgen")
-        owners = {path: op for op, paths in index["operators"].items() for path in paths}
-        checksums, templates = dict(index["files"]), list(index["templates"])
-        settings = Settings(**index.get("settings", {}))
-        if not isinstance(settings.teach, bool) or settings.lang not in LANGUAGES:
+        if not all(
+            re.fullmatch(_SAFE_PATH, path) for key in ("files", "templates", "operators") for path in index[key]
+        ):
             raise ValueError
-        safe = all(re.fullmatch(_SAFE_PATH, path) for path in [*checksums, *templates, *index["operators"]])
-        if not safe or not checksums.keys() >= owners.keys():
-            raise ValueError
+        specs = {op: text(_spec_path(op)) for op in index["operators"]}
+        pristine = {path: text(_pristine_path(path)) for path in index["files"]}
+        if index["format"] == 1:
+            from opgen.project.format1 import upgrade
+
+            index = upgrade(index, specs, pristine)
+        state = _checked(index, specs, pristine, {name: text(_template_path(name)) for name in index["templates"]})
+        changed = [path for path, entry in index["files"].items() if _checksum(pristine[path]) != entry["checksum"]]
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise _damaged(root, place._replace(line=getattr(error, "lineno", 0)), "opgen did not write this") from None
-    pristine = {path: text(_pristine_path(path)) for path in checksums}
     # A search-and-replace that reached these copies too would make the user's edit look like opgen's own text.
-    for path, content in pristine.items():
-        if _checksum(content) != checksums[path]:
-            raise _damaged(root, Position(str(root / _pristine_path(path))), "this file has been changed")
-    specs = {op: text(_spec_path(op)) for op in index["operators"]}
-    return State(specs, pristine, owners, {name: text(_template_path(name)) for name in templates}, settings)
+    for path in changed:
+        raise _damaged(root, Position(str(root / _pristine_path(path))), "this file has been changed")
+    for name in {state.layout, *state.schedules.values()} - {"", RELEASED, *LAYOUTS, *(s.name for s in SCHEDULES)}:
+        raise problem(place, f"this opgen knows no layout or schedule '{name}'", "Upgrade opgen")
+    return state
+
+
+def _checked(index: Any, specs: dict[str, str], pristine: dict[str, str], templates: dict[str, str]) -> State:
+    """Raises ValueError and its like for an index that opgen did not write."""
+    settings = Settings(**index.get("settings", {}))
+    schedules = {op: entry["schedule"] for op, entry in index["operators"].items()}
+    roles = {path: Role(entry["role"], entry.get("operator", "")) for path, entry in index["files"].items()}
+    words = [index["layout"], *schedules.values(), *(role.name for role in roles.values())]
+    if not (
+        isinstance(settings.teach, bool)
+        and settings.lang in LANGUAGES
+        and index["layout"]
+        and all(isinstance(word, str) for word in words)
+        and {role.operator for role in roles.values()} <= {"", *specs}
+    ):
+        raise ValueError
+    return State(specs, schedules, pristine, roles, templates, index["layout"], settings)
 
 
 def require_state(root: Path) -> State:

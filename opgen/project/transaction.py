@@ -149,7 +149,8 @@ def _reverse(tree: Tree, done: Sequence[Write]) -> tuple[list[Write], list[str]]
             ours = read_text(current)
             base, theirs = (read_text(data, ours.unix).unix for data in (after, before))
             merged = merge_lines(base, ours, theirs)
-            conflicts += [path] * bool(merged.conflicts)
+            if merged.conflicts:
+                conflicts.append(path)
             wanted = ours.encode(merged.text)
         writes.append(Write(origin, path, current, wanted, None if current is not None else mode))
     return writes, conflicts
@@ -211,7 +212,7 @@ def _apply(tree: Tree, writes: Sequence[Write], staged: Sequence[Path | None]) -
                 file.replace(target)
         if file is None or write.origin != write.path:
             (tree.root / write.origin).unlink(missing_ok=True)
-    _prune_around(tree.root, [write.origin for write in writes if write.after is None])
+    _prune_around(tree.root, [write.origin for write in writes if write.after is None or write.origin != write.path])
 
 
 def _prune_around(root: Path, paths: Sequence[str]) -> None:
@@ -233,7 +234,7 @@ def _pack(writes: Sequence[Write]) -> bytes:
     """A JSON list, compressed a row at a time so that a large project is not held three times over."""
     packer = zlib.compressobj(1)
     rows = ([item.decode("latin-1") if isinstance(item, bytes) else item for item in write] for write in writes)
-    pieces = (f"{',' * (number > 0)}{json.dumps(row)}".encode() for number, row in enumerate(rows))
+    pieces = (f"{',' if number else ''}{json.dumps(row)}".encode() for number, row in enumerate(rows))
     return b"".join([packer.compress(b"["), *map(packer.compress, pieces), packer.compress(b"]"), packer.flush()])
 
 

@@ -12,6 +12,7 @@ from typing import Literal, NamedTuple
 
 from opgen.base.errors import InputError, Position, problem
 from opgen.hardware import snake_case
+from opgen.layouts.layout import HOST, Role
 from opgen.project.merging import MARKERS, first_marker, merge_file
 from opgen.project.state import State
 from opgen.project.textfile import read_text, split_lines
@@ -27,7 +28,7 @@ class Change:
     """What happens to one file.
 
     `kept` has edits and no new output, `deleted` stays as the user left it, and `orphaned` has edits but is no
-    longer generated. `origin` is its former path, which differs after a rename.
+    longer generated. `origin` is its former path, which differs where it has moved.
     """
 
     path: str
@@ -53,15 +54,8 @@ class Update(NamedTuple):
 
 def plan_update(root: Path, old: State, new: State, renamed: Mapping[str, str], *, adopt: bool = False) -> Update:
     """`renamed` maps former operator names to new ones. With `adopt`, existing files count as edits."""
-    moves = {}
-    for path, owner in old.owners.items():
-        if owner in renamed:
-            folder, name = posixpath.split(path)
-            prefix = "tensorflow_" * (folder == "framework/tf_plugin")
-            moves[f"{folder}/{prefix}{snake_case(renamed[owner])}{name.removeprefix(prefix + snake_case(owner))}"] = (
-                path
-            )
-    moves = {path: origin for path, origin in moves.items() if path in new.pristine and path not in old.pristine}
+    origins = {Role(name, renamed.get(op, op)): path for path, (name, op) in old.roles.items()}
+    moves = {path: origins[role] for path, role in new.roles.items() if role in origins and path not in old.roles}
     paths = sorted({*old.pristine, *new.pristine} - set(moves.values()))
     tree = Tree(root)
     found = {path: tree.read(path) for path in [*paths, *moves.values()]}
@@ -84,8 +78,10 @@ def plan_update(root: Path, old: State, new: State, renamed: Mapping[str, str], 
             base = old.pristine.get(origin, None if found[origin] is None else wanted)
             changes.append(_decide(root, path, origin, base, found[origin], wanted, renamed))
     # An orphan's pristine text stays, so that its edits still merge if it is ever generated again.
+    orphans = [change.path for change in changes if change.action == "orphaned"]
     new = new._replace(
-        pristine={**new.pristine, **{c.path: old.pristine[c.path] for c in changes if c.action == "orphaned"}}
+        pristine={**new.pristine, **{path: old.pristine[path] for path in orphans}},
+        roles={**new.roles, **{path: Role(old.roles[path].name) for path in orphans}},
     )
     writes = [Write(change.path, change.origin, change.old, change.new) for change in changes if change.writes]
     return Update(tuple(changes), tuple(_warnings(old, new, changes)), (*writes, *_state_writes(tree, old, new)))
@@ -122,7 +118,7 @@ def _decide(
     if not edited:
         return change("updated", ours.encode(wanted.replace("\n", ours.newline)))
     if base == wanted:
-        return change("kept")
+        return change("kept" if origin == path else "merged")
     for former, name in renamed.items() if origin != path else ():
         base, ours = _rename(base, former, name), ours._replace(text=_rename(ours.text, former, name))
     merged = merge_file(base, ours, wanted, root / path)
@@ -155,7 +151,7 @@ def _warnings(old: State, new: State, changes: list[Change]) -> Iterator[str]:
             if before != after:
                 for line, name in vanished_uses(read_text(change.new).unix, new.pristine[change.path], before, after):
                     yield f"{change.path}:{line}: your line uses `{name}`, which is no longer generated"
-        if change.action == "orphaned" and change.path.startswith("op_host/") and change.path.endswith(".cpp"):
+        if change.action == "orphaned" and old.roles[change.path].name == HOST:
             yield f"{change.path} still registers its operator: delete it when you have saved your edits"
 
 

@@ -5,39 +5,33 @@ from __future__ import annotations
 import fnmatch
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 from opgen.base.language import catalogue
 from opgen.ir.formula.operations import OPERATIONS
-from opgen.project.notes import MARK, without_notes
+from opgen.layouts.layout import KERNEL
+from opgen.project.notes import MARK
 
 NOTES = "texts/notes"
 _NOT_CODE = re.compile(r'//(?:\\\n|[^\n])*|/\*.*?\*/|R"(\w*)\(.*?\)\1"|"(?:\\.|[^"\\\n])*"', re.DOTALL)
 
 
-def annotate(files: Mapping[str, str], language: str) -> dict[str, str]:
-    """The files with each note above the first statement that its anchor matches. Earlier notes are replaced."""
-    notes = [*catalogue(NOTES).values(), *_operation_notes()]
-    return {
-        path: _annotate(path, without_notes(text), notes, language) if path.endswith((".cpp", ".h")) else text
-        for path, text in files.items()
-    }
-
-
-def _operation_notes() -> Iterator[Mapping[str, str]]:
+def _notes() -> Iterator[Mapping[str, str]]:
+    yield from catalogue(NOTES).values()
     for operation in OPERATIONS.values():
         if operation.note:
-            yield {"in": "op_kernel/*.cpp", "at": rf"\b{operation.call}\(", **operation.note}
+            yield {"in": KERNEL, "at": rf"\b{operation.call}\(", **operation.note}
 
 
-def _annotate(path: str, text: str, notes: Sequence[Mapping[str, str]], language: str) -> str:
+def annotate(role: str, text: str, language: str) -> str:
+    """The C++ of a file in this role, with each note above the first statement that its anchor matches."""
     # Comments and strings hold users' text, which must not be taken for an anchor. Each becomes a blot, and its
     # line breaks become continuations, so that no note lands inside one.
     code = _NOT_CODE.sub(lambda found: "\0" + "\\\n" * found[0].count("\n"), text)
     lines, code_lines = text.split("\n"), code.split("\n")
     placed = defaultdict(list)
-    for note in notes:
-        if fnmatch.fnmatchcase(path, note["in"]) and (found := re.search(note["at"], code, re.MULTILINE)):
+    for note in _notes():
+        if fnmatch.fnmatchcase(role, note["in"]) and (found := re.search(note["at"], code, re.MULTILINE)):
             start = _statement_start(code_lines, code.count("\n", 0, found.start()))
             placed[start].append((found.start(), note[language]))
     for at in sorted(placed, reverse=True):

@@ -5,7 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
-from opgen.emit.files import render_project
+from opgen.layouts.layout import HOST, KERNEL, MATH, TILING_DATA
+from opgen.layouts.registry import render_project
 from opgen.project.notes import without_notes
 from opgen.project.state import State
 from opgen.project.textfile import read_text
@@ -20,14 +21,14 @@ class Edits(NamedTuple):
 
 def find_edits(root: Path, state: State, schedule: Schedule) -> Edits:
     """A header that operators share depends on them all, so it is held against what was generated."""
-    files, owners = render_project([schedule.plan])
+    files, roles, _ = render_project([schedule], state.layout)
     today = {path: text for path, text in files.items() if path.endswith((".cpp", ".h"))}
     generated = {path: without_notes(state.pristine[path]) for path in today if path in state.pristine}
-    expected = today | {path: text for path, text in generated.items() if path not in owners}
+    expected = today | {path: text for path, text in generated.items() if not roles[path].operator}
     edited = [path for path, text in expected.items() if not _holds(root / path, text)]
-    own = [path for path in owners if path.startswith(("op_host/", "op_kernel/"))]
+    own = [path for path, role in roles.items() if role.name in (HOST, KERNEL, TILING_DATA, MATH)]
     outdated = not state.templates and any(generated.get(path) != today[path] for path in own)
-    return Edits(bool(edited), f"op_host/{schedule.op.snake}.cpp" in edited, outdated)
+    return Edits(bool(edited), any(roles[path].name == HOST for path in edited), outdated)
 
 
 def _holds(file: Path, text: str) -> bool:

@@ -16,11 +16,8 @@ from opgen.cases.facts import extent
 from opgen.cases.rules import shape_cases
 from opgen.hardware import CHIPS, Chip
 from opgen.model import FaultError, Project
-from opgen.project.state import EMPTY, State, read_state
-from opgen.schedules.broadcast.schedule import without_broadcasting
+from opgen.project.state import EMPTY, read_state
 from opgen.schedules.case_maker import Scope
-from opgen.schedules.registry import choose_schedule
-from opgen.schedules.schedule import Schedule
 from opgen.vector.plan import Plan
 from opgen.verify.choice import Choice
 from opgen.verify.dispatch import check_dispatch
@@ -69,7 +66,7 @@ def verify_project(
     if state is EMPTY:
         return Report(tuple(hunt_project(root, op, path, strict, choice, effort, progress)), effort.name)
     require_known([op] if op else [], list(state.specs), str(root), "operator")
-    schedules = {name: _schedule_of(root, state, name) for name in ([op] if op else state.specs)}
+    schedules = {name: state.schedule(root, name) for name in ([op] if op else state.specs)}
     for option, given in (("attr", choice.attrs), ("value", choice.values), ("count", choice.counts)):
         if given and not all(choice.is_one_case(schedule.plan) for schedule in schedules.values()):
             raise InputError(f"--{option} is for a single case", "Give --shape too")
@@ -91,15 +88,6 @@ def verify_project(
         subject = Subject(root, schedule, project, opdef, strict, edits, references.get(name))
         reports.append(_verify_operator(subject, [stage], choice, effort, progress))
     return Report(tuple(reports), effort.name)
-
-
-def _schedule_of(root: Path, state: State, name: str) -> Schedule:
-    """An earlier version, or a team's own templates, may have given the project a kernel that does not broadcast."""
-    schedule = choose_schedule(state.operator(root, name))
-    plan = schedule.plan
-    if plan.schedule and '"boxes.h"' not in state.pristine.get(f"op_kernel/{plan.op.snake}_tiling.h", '"boxes.h"'):
-        return without_broadcasting(plan, "it was generated without that")
-    return schedule
 
 
 def _verify_operator(

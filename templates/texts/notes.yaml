@@ -1,9 +1,9 @@
-# The comments of teaching mode. In each file that matches the glob `in`, a note goes above the first statement whose
+# The comments of teaching mode. Where a file's role matches the glob `in`, a note goes above the first statement whose
 # code matches the regular expression `at`. Keep lines within 96 columns, with a Chinese character counting two.
 
 # The host
 infer-shape:
-  in: op_host/*.cpp
+  in: host
   at: '\bInferShape\(gert::'
   en: |
     The framework allocates the outputs, so it asks for their shapes first. It also asks while a
@@ -12,12 +12,12 @@ infer-shape:
     输出的内存由框架分配，所以框架要先问清输出的 shape。图编译阶段也会调用这里，
     那时某一维可能是 -1（大小未知），整个 shape 也可能是 [-2]（维数未知）。
 infer-dtype:
-  in: op_host/*.cpp
+  in: host
   at: '\bInferDataType\(gert::'
   en: In a graph, the next operator's kernel is chosen by the dtype that this one gives.
   zh: 在计算图中，下游算子要根据这里推导出的数据类型来选择核函数。
 tiling:
-  in: op_host/*.cpp
+  in: host
   at: '\bTilingFunc\(gert::'
   en: |
     Tiling runs on the CPU before a launch, with the real shapes. The kernel never sees a shape,
@@ -26,7 +26,7 @@ tiling:
     Tiling 在下发核函数之前运行于 CPU，拿到的是真实的 shape。核函数看不到 shape，
     只能看到这里算出的几个数，所以编译一次就能支持各种 shape。
 ub-bytes:
-  in: op_host/*.cpp
+  in: host
   at: '\bDTYPE_ROWS\[\] ='
   en: |
     Tiling must know what the kernel will allocate. A double-buffered tensor counts twice, and a
@@ -35,17 +35,17 @@ ub-bytes:
     Tiling 必须知道核函数会申请多少 UB：开了双缓冲的张量要算两份，
     转成 float 计算的 16 位类型还需要额外的缓冲区。
 elements:
-  in: op_host/*.cpp
+  in: host
   at: '= CountElements\('
   en: Every dim counts, the batch too. Leave one out, and part of the output is silently unwritten.
   zh: 每一维都要算上，包括 batch。漏掉一维不会报错，但输出会有一部分没被写到。
 cores:
-  in: op_host/*
+  in: host*
   at: '\bGetCoreNumAiv\('
   en: Chips of one family differ in their number of vector cores, so it is asked for, not assumed.
   zh: 同一系列的芯片，矢量核的数量也不尽相同，所以要查询，不能写死。
 ub-size:
-  in: op_host/*
+  in: host*
   at: '\bGetCoreMemSize\('
   en: |
     UB is the small memory inside each core: 192 KiB on A2. All the buffers of a tile must fit in
@@ -54,17 +54,17 @@ ub-size:
     UB 是每个核内部的一小块存储，A2 上只有 192 KiB。一个 tile 用到的所有缓冲区
     必须能同时放下，而芯片不会替你检查。
 tiling-key:
-  in: op_host/*
+  in: host*
   at: '\bSetTilingKey\('
   en: The build makes one kernel for each tiling key, so choosing by key costs the cores no branch.
   zh: 每个 TilingKey 都会单独编译出一份核函数，所以按 key 选择实现，核上没有分支开销。
 block-dim:
-  in: op_host/*
+  in: host*
   at: '\bSetBlockDim\('
   en: How many cores run the kernel. It cannot be 0, even for an empty tensor.
   zh: 指定由多少个核运行核函数。即使张量为空，也不能是 0。
 opdef:
-  in: op_host/*.cpp
+  in: host
   at: ': public OpDef\b'
   en: |
     The build reads this class to learn what to compile. The dtype and format lists pair up by
@@ -73,7 +73,7 @@ opdef:
     构建系统根据这份算子原型定义决定要编译什么。DataType 和 Format 列表按位置对应：
     各张量的第一项组成一份核函数，第二项组成下一份，依此类推。
 broadcast-shapes:
-  in: op_host/*.h
+  in: host_lib/*.h
   at: '^inline ge::graphStatus Broadcast\('
   en: |
     Shapes line up on the right. In each column the dims must be equal, or one must be 1. Taking
@@ -82,24 +82,24 @@ broadcast-shapes:
     各 shape 右对齐，每一列的维度要么相等，要么其中一个是 1。不能简单地取较大值：
     0 和 1 广播得到 0，未知的维度也不能靠猜。
 reduced-shape:
-  in: op_host/shape_*.h
+  in: host_lib/shape_*.h
   at: '^inline ge::graphStatus Reduce\('
   en: A reduced dim goes, or stays as 1. Keeping it lets the result broadcast against the input.
   zh: 被归约的维度要么去掉，要么保留为 1。保留下来，结果就能直接与输入做广播运算。
 shape-range:
-  in: op_host/*.cpp
+  in: host
   at: '\bInferShapeRange\(gert::'
   en: Where a size is still unknown, its bounds let the framework reserve enough memory for it.
   zh: 某一维的大小还不确定时，框架可以根据它的取值范围预留足够的内存。
 value-depend:
-  in: op_host/*.cpp
+  in: host
   at: '\.ValueDepend\('
   en: Host code normally sees only shapes. ValueDepend asks for this input's values as well.
   zh: Host 侧代码通常只能看到 shape。声明 ValueDepend 之后，才能读到这个输入的值。
 
 # The tiling data
 tiling-data:
-  in: op_kernel/*_tiling.h
+  in: kernel_tiling
   at: '^struct \w+TilingData\b'
   en: |
     These bytes are copied from the host to the device at a launch. Both sides include this file,
@@ -110,7 +110,7 @@ tiling-data:
 
 # The kernel
 double-buffer:
-  in: op_kernel/*
+  in: kernel*
   at: '\bBUFFER_NUM ='
   en: |
     Copying in, computing and copying out are done by separate units. A second buffer lets them
@@ -119,7 +119,7 @@ double-buffer:
     搬入、计算、搬出由不同的单元完成。有了第二块缓冲区（双缓冲），它们就能同时处理
     不同的 tile，代价是 UB 用量翻倍。
 block-index:
-  in: op_kernel/*
+  in: kernel*
   at: '\bGetBlockIdx\('
   en: |
     Every core runs this same code with the same arguments. Only its index tells it which share is
@@ -128,17 +128,17 @@ block-index:
     每个核运行的代码和参数都相同，只能靠核的编号确定哪一段数据归自己；
     即使写到了别的核的数据上，硬件也不会阻止。
 global-buffer:
-  in: op_kernel/*
+  in: kernel*
   at: '\bSetGlobalBuffer\('
   en: A GlobalTensor is only an address in GM, the device's main memory. This copies nothing.
   zh: GlobalTensor 只是 GM（Device 侧主存）上的一个地址，这一步不搬运任何数据。
 init-buffer:
-  in: op_kernel/*
+  in: kernel*
   at: '\bInitBuffer\('
   en: A core has no heap. All of its UB is handed out by InitBuffer, once, with sizes in bytes.
   zh: 核上没有堆，UB 全部由 InitBuffer 一次性分配，长度的单位是字节。
 process:
-  in: op_kernel/*
+  in: kernel*
   at: '\bvoid Process\('
   en: |
     A share may not fit in UB, so it goes through in tiles. The calls only issue work and return,
@@ -147,7 +147,7 @@ process:
     一个核分到的数据未必放得进 UB，所以要切成 tile 逐块处理。各接口只是发出指令，
     不等执行完就返回，因此一个 tile 的搬运可以和另一个 tile 的计算重叠。
 formula:
-  in: op_kernel/*.cpp
+  in: kernel
   at: '\bvoid Formula\w*\('
   en: |
     Each vector call covers a whole tile, 256 bytes at a step. A loop of GetValue and SetValue
@@ -156,12 +156,12 @@ formula:
     每次矢量调用处理整个 tile，每次迭代 256 字节。用 GetValue、SetValue 循环也能算对，
     但一次只处理一个元素，矢量计算单元完全用不上。
 alloc:
-  in: op_kernel/*
+  in: kernel*
   at: '\bAllocTensor<'
   en: AllocTensor takes one of the queue's buffers, and waits until its last user is done with it.
   zh: AllocTensor 从队列里取一块缓冲区，并等待上一个使用者用完它。
 copy-in:
-  in: op_kernel/*
+  in: kernel*
   at: '\bDataCopyPad\(.*\n?.*DataCopyPadExtParams'
   en: |
     The vector unit cannot reach GM, so data comes to UB first. UB is written in blocks of 32
@@ -170,22 +170,22 @@ copy-in:
     矢量计算单元不能直接访问 GM，数据要先搬入 UB。UB 按 32 字节的数据块写入，
     最后一个元素之后是填充数据，绝不能让它影响结果。
 enqueue:
-  in: op_kernel/*
+  in: kernel*
   at: '\bEnQue\('
   en: EnQue moves no data. It signals the next unit, once the work issued so far has finished.
   zh: EnQue 不搬运数据，它的作用是在前面的指令执行完后，通知下一个单元。
 dequeue:
-  in: op_kernel/*
+  in: kernel*
   at: '\bDeQue<'
   en: DeQue waits for the signal of EnQue. Without the pair, a tile could be read half written.
   zh: DeQue 等待 EnQue 发出的通知。少了这一对调用，就可能读到还没写完的 tile。
 free:
-  in: op_kernel/*
+  in: kernel*
   at: '\bFreeTensor\('
   en: Freed too early, a buffer is overwritten while in use. Never freed, it hangs AllocTensor.
   zh: 释放得太早，缓冲区还在用就会被覆盖；忘了释放，之后的 AllocTensor 就会卡死。
 copy-out:
-  in: op_kernel/*.cpp
+  in: kernel
   at: '\bvoid CopyOut\w*\('
   en: |
     Exactly the tile's bytes go back. DataCopy would round a short tail down to 32 bytes and lose
@@ -194,7 +194,7 @@ copy-out:
     搬出的字节数必须分毫不差。DataCopy 会把尾块向下取整到 32 字节，丢掉末尾的元素；
     向上取整又会踩到 GM 中后面的数据。
 widen:
-  in: op_kernel/*.cpp
+  in: kernel
   at: '\bCast\((\w+Wide, .*CAST_NONE|.*CAST_NONE(?![\s\S]*\bCast\(\w+Wide, ))'
   en: |
     Vector calls take one element type, and Cast changes it. Widening is exact. 16-bit floats
@@ -203,17 +203,17 @@ widen:
     矢量接口的各操作数必须同类型，转换类型要用 Cast，转成更宽的类型不损失精度。
     16 位浮点数常常需要这样做：float16 超过 65504 就溢出，bfloat16 则不支持算术运算。
 narrow:
-  in: op_kernel/*.cpp
+  in: kernel
   at: '\bCast\((?!(tmp|result)\d).*CAST_RINT'
   en: CAST_RINT rounds to the nearest, ties to even. Rounding once, at the end, loses the least.
   zh: CAST_RINT 是就近舍入，恰在中间时取偶数。只在最后舍入一次，精度损失最小。
 barrier:
-  in: op_kernel/*
+  in: kernel*
   at: '\bPipeBarrier<PIPE_V>'
   en: Vector calls can overlap. The barrier holds back a call that depends on an earlier one.
   zh: 矢量指令可能重叠执行。后一条指令依赖前一条时，要用 PipeBarrier 让它等一等。
 compare:
-  in: op_kernel/*
+  in: kernel*
   at: '\bCompare(Scalar)?\('
   en: |
     The vector unit has no `if`. A comparison writes one bit for each element, in whole steps of
@@ -222,22 +222,22 @@ compare:
     矢量计算没有 if。比较指令为每个元素输出一个比特，且只处理完整的 256 字节；
     与 NaN 的任何比较，结果都是 0。
 select:
-  in: op_kernel/*
+  in: kernel*
   at: '\bSelect\('
   en: Both sides are computed for every element. Select takes the first where the bit is 1.
   zh: 两个分支对每个元素都要算一遍，再由 Select 挑选：比特为 1 取前者，否则取后者。
 scratch:
-  in: op_kernel/*
+  in: kernel*
   at: '^ +TBuf<[^>]*> \w+;'
   en: A TBuf holds values between vector calls. Unlike a queue, it makes no unit wait for another.
   zh: TBuf 用来存放矢量计算的中间结果。与队列不同，它不做任何同步。
 tensor-list:
-  in: op_kernel/*.cpp
+  in: kernel
   at: '^ +ListTensorDesc \w+;'
   en: A list of tensors arrives as one argument, which points to a table of shapes and addresses.
   zh: 张量列表（动态输入）只占一个参数，它指向一张记录各张量 shape 和地址的表。
 entry:
-  in: op_kernel/*.cpp
+  in: kernel
   at: '\b__global__\b'
   en: |
     Each launched core starts here. The arguments come in a fixed order: the inputs and outputs as
@@ -246,14 +246,14 @@ entry:
     每个被启动的核都从这里开始执行。参数顺序是固定的：先是原型定义中的输入和输出，
     然后是 workspace 和 Tiling 数据，它们都是 GM 上的地址。
 dtype-macro:
-  in: op_kernel/*.cpp
+  in: kernel
   at: '<DTYPE_[A-Z]'
   en: The build compiles this file once for each dtype row, with DTYPE_<name> set for each tensor.
   zh: 每种数据类型组合都会把本文件编译一次，各张量的类型由宏 DTYPE_<名字> 给出。
 
 # Broadcasting and reducing
 box-space:
-  in: op_host/box_*.h
+  in: host_lib/box_*.h
   at: '^class BoxSpace\b'
   en: |
     Neighbouring dims that every tensor treats alike can be merged: [2, 3, 4] with [4] is [6, 4]
@@ -262,7 +262,7 @@ box-space:
     相邻的几维如果在每个张量里的广播方式都相同，就可以合轴：[2, 3, 4] 与 [4] 等价于
     [6, 4] 与 [4]。维数越少，每次搬运就越长，同一个核函数也就能支持各种维数。
 cut-reduction:
-  in: op_host/box_*.h
+  in: host_lib/box_*.h
   at: '^inline \w+ CutReduction\('
   en: |
     It is cheapest to give each result to one core, since the cores then need not meet. With few
@@ -271,7 +271,7 @@ cut-reduction:
     最省事的切法是每个结果只由一个核计算，这样不需要核间同步。但结果很少时，
     多数核会闲着，所以 Tiling 还要权衡是否把归约轴也切给多个核。
 boxes:
-  in: op_kernel/box*.h
+  in: kernel_lib/box*.h
   at: '^struct Boxes\b'
   en: |
     An elementwise tile is any run of elements. Once shapes differ, a tile must be a box, so that
@@ -280,7 +280,7 @@ boxes:
     逐元素算子的 tile 可以是任意一段连续元素。一旦各张量的 shape 不同，tile 就必须是
     一个多维的矩形块，这样它在每个张量里对应的也是矩形块，可以用带间隔的搬运取到。
 walk:
-  in: op_kernel/box_*.h
+  in: kernel_lib/box_*.h
   at: '^class BoxWalk\b'
   en: |
     Softmax needs a row's maximum before it can sum, and the sum before it can divide. A row that
@@ -289,7 +289,7 @@ walk:
     以 softmax 为例：先得有整行的最大值才能求和，有了和才能做除法。
     所以 UB 放不下的长行，每一遍都得重新搬入一次。
 bursts:
-  in: op_kernel/box_*.h
+  in: kernel_lib/box_*.h
   at: '\bDataCopyExtParams\(bursts\b'
   en: |
     A box is not contiguous in GM, so each of its rows is a burst. A gap runs from the end of one
@@ -298,7 +298,7 @@ bursts:
     矩形块在 GM 中并不连续，所以每一行作为一段来搬。间隔是从上一段末尾到下一段开头的
     距离：GM 一侧以字节计，UB 一侧却以 32 字节的数据块计。
 expand:
-  in: op_kernel/*.cpp
+  in: kernel
   at: '\.Expand\('
   en: |
     Vector calls need operands of one shape and layout. An input that lacks them comes in as it is,
@@ -307,7 +307,7 @@ expand:
     矢量接口要求各操作数的 shape 和排布都相同。不满足的输入先按原样搬入，
     再在 UB 里展开或重排，这样能节省 GM 带宽，而瓶颈通常就在 GM。
 gather:
-  in: op_kernel/box_gather.h
+  in: kernel_lib/box_gather.h
   at: '\bGather\('
   en: |
     Operands must start on 32 bytes, which rows of 3 floats do not. Gather takes each element from
@@ -316,12 +316,12 @@ gather:
     操作数的起始地址必须 32 字节对齐，每行只有 3 个 float 时就做不到。Gather 能按任意的
     字节偏移取元素，虽比算术指令慢，却远快于为每个短行单独搬运一次。
 neutral:
-  in: op_kernel/box_reducer.h
+  in: kernel_lib/box_reducer.h
   at: '\bvoid Clear\('
   en: Starting a maximum from 0 is a classic bug, which shows only when a whole row is negative.
   zh: 求最大值时把初值设成 0 是经典的 bug，只有整行都是负数时才会暴露。
 strips:
-  in: op_kernel/box_reducer.h
+  in: kernel_lib/box_reducer.h
   at: '\bbool WorthStrips\('
   en: |
     A call has a fixed cost, which outweighs the work on a few narrow rows. With a repeat stride of
@@ -330,7 +330,7 @@ strips:
     每次调用都有固定开销，行又少又窄时，它比计算本身还大。把迭代间隔设为一行，
     每次迭代就处理下一行，于是一次调用能自上而下走完一整条列带。
 fold-columns:
-  in: op_kernel/box_reducer.h
+  in: kernel_lib/box_reducer.h
   at: '\bvoid FoldColumns\('
   en: |
     Columns need no reduce call, since adding two rows adds every column at once. Padding stays in
@@ -339,7 +339,7 @@ fold-columns:
     按列归约用不着归约指令：两行相加，就是所有列同时相加。填充数据始终留在自己的列里，
     这些列的结果不会被搬出。
 spread-columns:
-  in: op_kernel/box_reducer.h
+  in: kernel_lib/box_reducer.h
   at: '\bvoid SpreadDownColumns\('
   en: |
     In x - max(x), every row needs the same results. A source stride of 0 makes each repeat read
@@ -348,7 +348,7 @@ spread-columns:
     以 x - max(x) 为例，每一行都要用到同一组结果。源操作数的迭代间隔为 0 时，每次迭代
     都重读它们，一次 Copy 就能填满一条列带；倍增则是每调用一次，行数就翻一倍。
 fold-rows:
-  in: op_kernel/box_reducer.h
+  in: kernel_lib/box_reducer.h
   at: '\bvoid FoldRows\('
   en: |
     Whatever a reduction takes in reaches its result. So unlike elementwise code, this keeps the
@@ -357,17 +357,17 @@ fold-rows:
     参与归约的每个元素都会影响结果。所以和逐元素计算不同，
     这里必须用掩码或长度把每行末尾的填充数据排除在外。
 whole-reduce:
-  in: op_kernel/*
+  in: kernel*
   at: '\bWholeReduceSum\('
   en: It folds each repeat of 64 floats to one value. In float16, a partial sum could pass 65504.
   zh: 它把每次迭代的 64 个 float 归约成一个值。若用 float16，部分和可能超过 65504 而溢出。
 flags:
-  in: op_kernel/*
+  in: kernel*
   at: '\bSetFlag<'
   en: This is what EnQue and DeQue do inside. Data that passes no queue must be ordered by hand.
   zh: EnQue 和 DeQue 内部做的就是这件事。不经过队列的数据，必须手动同步。
 share:
-  in: op_kernel/box_reducer.h
+  in: kernel_lib/box_reducer.h
   at: '\bvoid Share\('
   en: |
     A core cannot see another's UB, so partial results meet in GM. Atomic adds would be simpler,
@@ -376,12 +376,12 @@ share:
     一个核看不到其他核的 UB，所以部分结果要到 GM 里汇合。用原子累加更简单，
     但累加顺序每次运行都不同，浮点和的最后几位也就跟着变。
 sync-all:
-  in: op_kernel/*
+  in: kernel*
   at: '\bSyncAll\('
   en: Each core waits here for all the others. If one never comes, the kernel hangs.
   zh: 每个核都在这里等待其他所有的核。只要有一个核没到，核函数就会卡死。
 key-branch:
-  in: op_kernel/*.cpp
+  in: kernel
   at: '(?<!else )if \(TILING_KEY_IS\('
   en: |
     The host chose a schedule by its key. The build finds the keys by searching this text, and
@@ -392,12 +392,12 @@ key-branch:
 
 # Splits
 split-shape:
-  in: op_host/shape_split.h
+  in: host_lib/shape_split.h
   at: '^inline ge::graphStatus Split\('
   en: A dim that is still unknown cannot be refused here, so tiling checks again with the real one.
   zh: 大小还未知的维度在这里无法判断能否整除，所以 Tiling 拿到真实的 shape 后会再查一次。
 cut-pieces:
-  in: op_host/box_cut.h
+  in: host_lib/box_cut.h
   at: '^inline \w+ CutPieces\('
   en: |
     Split along an inner axis, the pieces take turns in GM: a row of one, then a row of the next.
@@ -406,7 +406,7 @@ cut-pieces:
     沿内层的轴切分时，各份在 GM 中是交错的：这一份的一行后面，紧跟着下一份的一行。
     行很长时，每行搬一段并不费事；行很短时，不如一次连续搬入。
 piece-gap:
-  in: op_kernel/box_operand.h
+  in: kernel_lib/box_operand.h
   at: '\bpieceGap_ \*='
   en: |
     A piece is never made in GM. It is the same tensor, read from a later start with longer steps:
@@ -415,7 +415,7 @@ piece-gap:
     切出的各份并不在 GM 中另存，只是换个起点、用更大的步长去读同一个张量：
     把 [3, 8] 的每一行对半切开，后一半从第 4 个元素开始，相邻两行仍然相隔 8 个元素。
 pieces:
-  in: op_kernel/*.cpp
+  in: kernel
   at: '^ +const LocalTensor<\w+> \w+Local = \w+Local[;\[](?=[\s\S]*\bBoxInput<\w+, \d+>)'
   en: |
     A piece is a view of the input's buffer, so this copies nothing. Splitting inside the kernel
@@ -426,7 +426,7 @@ pieces:
 
 # Formulas on lists
 list-shapes:
-  in: op_host/*.cpp
+  in: host
   at: '\bInferMember\(gert::'
   en: |
     A list is one entry of the OpDef, but its members have shapes of their own. Outputs are
@@ -435,12 +435,12 @@ list-shapes:
     一个列表在原型定义中只占一项，但每个成员都有自己的 shape。输出是跨列表连续编号的，
     所以一个列表从几号开始，取决于它前面各列表的长度。
 list-lengths:
-  in: op_kernel/*_tiling.h
+  in: kernel_tiling
   at: '\blengths\[MAX_MEMBERS\]'
   en: This struct has a fixed size, so it cannot hold a vector. That is why a list has a limit.
   zh: 这个结构体的大小是固定的，放不了 vector，所以列表的成员个数有上限。
 list-stretch:
-  in: op_kernel/*.cpp
+  in: kernel
   at: '\bvoid ProcessMember\('
   en: |
     One launch serves the whole list, since a small tensor costs more to launch than to compute.
@@ -449,12 +449,12 @@ list-stretch:
     整个列表只下发一次，因为小张量的下发开销比计算还大。若每个核各管一个成员，
     大家都得等最大的那个算完，所以各核分到的数据可以跨越成员。
 list-open:
-  in: op_kernel/*.cpp
+  in: kernel
   at: '\bvoid Open\(uint32_t member\b'
   en: Members lie anywhere in GM. Each address is looked up, and no tile may span two members.
   zh: 各成员在 GM 中并不相邻，地址要逐个查表，一个 tile 也不能横跨两个成员。
 list-shared:
-  in: op_kernel/*.cpp
+  in: kernel
   at: '\wIn_\.Fill\((?=[\s\S]*\bListTensorDesc\b)'
   en: |
     This one element serves every member. As a tensor, unlike an attribute, it can be computed on
@@ -463,7 +463,7 @@ list-shared:
     所有成员共用这一个元素。它是张量而不是属性，所以可以直接在 Device 侧算出来，
     Host 侧不必等着取它的值。
 list-owners:
-  in: op_host/foreach_cut.h
+  in: host_lib/foreach_cut.h
   at: '^bool CutMembers\('
   en: |
     A core that has a member to itself needs no other to finish its total. Sharing one makes all
@@ -472,14 +472,14 @@ list-owners:
     一个核独占一个成员时，不靠别的核就能算出归约结果。多核分担则需要全核同步，
     所以只有大到会拖慢其他核的成员才这样做。
 list-order:
-  in: op_kernel/foreach_walk.h
+  in: kernel_lib/foreach_walk.h
   at: '\bbool TakeMember\('
   en: Every core goes through the members in one order, so all meet in SyncAll over the same one.
   zh: 每个核都按相同的顺序遍历成员，这样在 SyncAll 汇合时，大家处理的才是同一个成员。
 
 # Integer division
 divide-ints:
-  in: op_kernel/*_math.h
+  in: kernel_math
   at: '\bvoid DivideInts\('
   en: |
     One float division is not enough: float holds 24 bits, so the quotient of a large a is off by
@@ -490,7 +490,7 @@ divide-ints:
 
 # int64
 take-word:
-  in: op_kernel/*_math.h
+  in: kernel_math
   at: '\bvoid TakeWord\('
   en: |
     Computing in float would be simpler, but float holds whole numbers exactly only up to 2^24.
@@ -499,12 +499,12 @@ take-word:
     转成 float 计算更省事，但 float 只能精确表示 2^24 以内的整数。内存中低位字和高位字
     交替排列，低位在前，所以要把它们分别收集到各自的 tile 里。
 take-bits:
-  in: op_kernel/*_math.h
+  in: kernel_math
   at: '\bvoid TakeBits\('
   en: Shifting a signed word right brings in copies of its sign. An unsigned one gets zeros.
   zh: 有符号数右移时，高位补的是符号位；当作无符号数右移，补的才是 0。
 carry:
-  in: op_kernel/*_math.h
+  in: kernel_math
   at: '\bvoid Carry\('
   en: |
     Add wraps in silence, and a lane has no carry flag. So what the low words pass to the high ones
@@ -513,12 +513,12 @@ carry:
     Add 溢出时只会悄悄回绕，矢量计算也没有进位标志。所以低位字向高位字的进位，
     要事后根据两个加数与和的最高位推算出来。
 high-product:
-  in: op_kernel/*_math.h
+  in: kernel_math
   at: '\bvoid HighProduct\('
   en: Mul keeps only the low 32 bits of a product. That of two 16-bit digits fits, and loses none.
   zh: Mul 只保留乘积的低 32 位。两个 16 位数的乘积正好放得下，一位也不会丢。
 words-at-least:
-  in: op_kernel/*_math.h
+  in: kernel_math
   at: '\bvoid WordsAtLeast\('
   en: |
     The high words decide, unless they are equal. The sign of a - b would not do: it is wrong where
@@ -527,7 +527,7 @@ words-at-least:
     先比高位字，相等时才看低位字。不能只看 a - b 的符号：差一旦溢出，符号就是错的，
     比如很大的正数减去绝对值很大的负数。
 join-words:
-  in: op_kernel/*_math.h
+  in: kernel_math
   at: '\bvoid JoinWords\('
   en: |
     GM wants the words interleaved again. 16 bits times a power of two is exact in float, so the
@@ -536,17 +536,17 @@ join-words:
     写回 GM 之前，高低位字要重新交替排好。16 位整数乘以 2 的幂，用 float 能精确表示，
     所以借道 float 不会产生任何舍入。
 float-to-word:
-  in: op_kernel/*_math.h
+  in: kernel_math
   at: '\bvoid FloatToWord\('
   en: An int64 takes twice the room of a float. Going by halves spares a buffer of twice the size.
   zh: int64 占的空间是 float 的两倍。分两半处理，就不必另外申请一块双倍大小的缓冲区。
 words-to-float:
-  in: op_kernel/*_math.h
+  in: kernel_math
   at: '\bvoid WordsToFloat\('
   en: Converting each word and adding would round twice, and could miss the nearest float.
   zh: 若把两个字分别转成 float 再相加，就会舍入两次，得到的未必是最接近的 float。
 sum-words:
-  in: op_kernel/*.cpp
+  in: kernel
   at: '\bTakeBits\('
   en: |
     A sum of low words would overflow and lose its carries. So they are summed in pieces of about

@@ -47,9 +47,9 @@ def _require_current_kernel(op: Operator, released: Released, sources: Sources) 
     needs |= {">(i)": "lists of outputs"} if op.counted_outputs[0] and not op.is_foreach else {}
     needs |= {f"{op.entry}(": "the entry's own name"} if op.entry != op.snake else {}
     for word in (word for word in needs if word not in sources.kernel):
-        raise _outdated(op, released.kernel_template, needs[word])
+        raise outdated(op, released.kernel_template, needs[word])
     if op.is_foreach and "lengths" not in sources.tiling_data:
-        raise _outdated(op, "op_kernel/op_tiling.h", "the lengths of a list's members")
+        raise outdated(op, "op_kernel/op_tiling.h", "the lengths of a list's members")
 
 
 def _fall_back(schedule: Schedule, released: Released, sources: Sources) -> Schedule | None:
@@ -61,11 +61,11 @@ def _fall_back(schedule: Schedule, released: Released, sources: Sources) -> Sche
     ):
         if released.host["schedule"] and box_word not in text:
             if needs_boxes:
-                raise _outdated(op, template, f"a schedule for a formula that {needs_boxes}")
+                raise outdated(op, template, f"a schedule for a formula that {needs_boxes}")
             return without_broadcasting(schedule.plan, f"the project's own {template}.j2 does not use `schedule`")
         if not all(tensor.length in text for tensor in released.host["own_lengths"]):
             if not has_plain_inference(op):
-                raise _outdated(op, template, "tensors of different lengths")
+                raise outdated(op, template, "tensors of different lengths")
             return Flat(schedule.plan)
     return None
 
@@ -73,14 +73,14 @@ def _fall_back(schedule: Schedule, released: Released, sources: Sources) -> Sche
 def _require_current_host(op: Operator, host: Mapping[str, Any], text: str) -> None:
     """An override that predates a feature would leave it out in silence. `text` is the rendered host file."""
     if not host["written"].shape_steps and not has_plain_inference(op):
-        raise _outdated(op, "op_host/parts/infer", "the rules for shapes and dtypes")
+        raise outdated(op, "op_host/parts/infer", "the rules for shapes and dtypes")
     if host["has_unsized"] and "ubBytesPerElement == 0" not in text:
-        raise _outdated(op, "op_host/parts/tiling", "a refusal of dtypes that have no C++ type")
+        raise outdated(op, "op_host/parts/tiling", "a refusal of dtypes that have no C++ type")
     for word, part in (("const DtypeRow& row, ", "attributes"), ("GetAttrs(), *row", "tiling")):
         if host["attributes"].row and word not in text:
-            raise _outdated(op, f"op_host/parts/{part}", "the dtypes as an argument of ReadAttributes")
+            raise outdated(op, f"op_host/parts/{part}", "the dtypes as an argument of ReadAttributes")
     if op.support and text.count("WhyUnsupported(") == 2:  # its definition and the callback's call, but not tiling's
-        raise _outdated(op, "op_host/parts/tiling", "the support check")
+        raise outdated(op, "op_host/parts/tiling", "the support check")
     for wanted, word, template in (
         (op.support, "CheckSupported(", "op_host/op.cpp"),
         (op.support, "SetCheckSupport", "op_host/parts/opdef"),
@@ -99,28 +99,17 @@ def _require_current_host(op: Operator, host: Mapping[str, Any], text: str) -> N
         ),
     ):
         if wanted and word not in text:
-            raise _outdated(op, template, word.strip("= ").partition("(")[0])
+            raise outdated(op, template, word.strip("= ").partition("(")[0])
     calls = [call.partition("(")[0] for tensor in host["declarations"] for call in tensor.calls]
     kinds = [f"ParamType({tensor.kind})" for tensor in op.tensors if tensor.optional]
     kinds += ["DYNAMIC" for tensor in op.tensors if tensor.is_list]
     if any(row.unknown_formats for row in op.rows) and not host["written"].unknown_formats:
-        raise _outdated(op, "op_host/parts/opdef", "formats for unknown shapes")
+        raise outdated(op, "op_host/parts/opdef", "formats for unknown shapes")
     for word in [*calls, *kinds]:
         if word not in text and word != "AutoContiguous":
-            raise _outdated(op, "op_host/parts/opdef", word)
+            raise outdated(op, "op_host/parts/opdef", word)
 
 
-def require_current_callers(op: Operator, files: Mapping[str, str]) -> None:
-    """An override that predates formulas on lists would take a whole list for one tensor."""
-    if not op.is_foreach:
-        return
-    cases, binding = files.get(f"examples/{op.snake}_cases.py"), files.get(f"pytorch/{op.snake}_torch.cpp", "")
-    if cases is not None and "for_each_member(" not in cases:
-        raise _outdated(op, "examples/cases.py", "a reference for each member of a list")
-    if "[member]" in binding and "size_t member" not in binding:
-        raise _outdated(op, "pytorch/binding.cpp", "a loop over the members of a list")
-
-
-def _outdated(op: Operator, template: str, feature: str) -> InputError:
+def outdated(op: Operator, template: str, feature: str) -> InputError:
     message = f"the project's own templates do not write {feature}, which {op.name} needs"
     return problem(op.position, message, f"Take `opgen template {template}.j2` afresh, and repeat your changes in it")

@@ -3,14 +3,16 @@
 #include <cmath>
 
 #include "../op_kernel/bench_foreach_norm_tiling.h"
-#include "foreach_cut.h"
-#include "op_foreach.h"
-#include "op_log.h"
-#include "op_outputs.h"
-#include "op_utils.h"
+#include "lib/foreach_cut.h"
+#include "lib/list_counts.h"
+#include "lib/op_foreach.h"
+#include "lib/op_lists.h"
+#include "lib/op_log.h"
+#include "lib/op_outputs.h"
+#include "lib/op_utils.h"
+#include "lib/shape_range.h"
+#include "lib/shape_reduce.h"
 #include "register/op_def_registry.h"
-#include "shape_range.h"
-#include "shape_reduce.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace {
@@ -79,13 +81,9 @@ ge::graphStatus InferDataType(gert::InferDataTypeContext* context)
 }
 
 // Passes the kernel what it needs of the attributes. Whatever depends on them alone is computed here, once.
-ge::graphStatus ReadAttributes(const gert::RuntimeAttrs* attrs, BenchForeachNormTilingData& tiling)
+ge::graphStatus ReadAttributes(float scalarAttr, BenchForeachNormTilingData& tiling)
 {
-    const float* scalarAttr = attrs == nullptr ? nullptr : attrs->GetFloat(0);
-    if (scalarAttr == nullptr) {
-        return Refuse(OP_NAME, "an attribute is missing");
-    }
-    const double scalar = *scalarAttr;
+    const double scalar = scalarAttr;
     tiling.scalar = static_cast<float>(scalar);
     const bool scalarIsOne = scalar == 1.0;
     tiling.scalarIsOne = scalarIsOne;
@@ -109,6 +107,75 @@ constexpr uint64_t MIN_CORE_LENGTH = 8192; // with fewer elements, a core costs 
 constexpr uint64_t RESERVED_UB_BYTES = 8192; // the top of UB is scratch space for the toolkit's own calls
 constexpr uint64_t OWN_UB_BYTES_PER_ELEMENT = 0; // raise this for each buffer that you add to the kernel
 
+// Checks one member of the lists, and gives its length.
+ge::graphStatus MeasureMember(const Dims& x, const Dims& y, uint64_t& measured)
+{
+    const int64_t length = CountElements(x);
+    if (length < 0) {
+        return Refuse(OP_NAME, Describe("x", x) + " has an unknown dim, or its size overflows");
+    }
+    if (length == 0) {
+        return Refuse(OP_NAME, Describe("x", x) + " has no elements, so their maximum or minimum is undefined");
+    }
+    if (CountElements(y) != 1) {
+        return Refuse(OP_NAME, "y must have one element");
+    }
+    measured = static_cast<uint64_t>(length);
+    return ge::GRAPH_SUCCESS;
+}
+
+// Shares the work out over cores and tiles. It takes plain values, so it serves however the kernel is launched.
+ge::graphStatus ChooseTiling(const std::vector<Dims>& x, const std::vector<Dims>& y, float scalarAttr,
+    const DtypeRow& row, const platform_ascendc::PlatformAscendC& platform, BenchForeachNormTilingData& tiling,
+    Launch& launch)
+{
+    if (ReadAttributes(scalarAttr, tiling) != ge::GRAPH_SUCCESS) {
+        return ge::GRAPH_FAILED;
+    }
+
+    const std::initializer_list<NamedCount> lists = {
+        {"x", x.size()},
+        {"y", y.size()},
+    };
+    const size_t members = CommonCount(OP_NAME, lists);
+    if (members == 0) {
+        return ge::GRAPH_FAILED;
+    }
+    if (members > MAX_MEMBERS) {
+        return Refuse(OP_NAME, "a list has at most " + std::to_string(MAX_MEMBERS) + " members");
+    }
+    tiling.members = static_cast<uint32_t>(members);
+    uint64_t length = 0; // of all members, laid end to end
+    for (size_t member = 0; member < members; ++member) {
+        const ge::graphStatus status = MeasureMember(x[member], y[member], tiling.lengths[member]);
+        if (status != ge::GRAPH_SUCCESS) {
+            return RefuseMember(OP_NAME, member);
+        }
+        length += RoundUp(tiling.lengths[member], ALIGN_LENGTH);
+        if (length > MAX_LENGTH) {
+            return Refuse(OP_NAME, "the size of the lists overflows");
+        }
+    }
+
+    const uint64_t chipCores = platform.GetCoreNumAiv();
+    uint64_t ubBytes = 0;
+    platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes);
+    const uint64_t elementBytes = row.ubBytesPerElement + OWN_UB_BYTES_PER_ELEMENT;
+    const uint64_t cores = std::min(std::max<uint64_t>(length / MIN_CORE_LENGTH, 1), chipCores);
+    const uint64_t resultBytes = RESULT_LENGTH * 28 + 32; // of the results, and a table of one entry
+    const uint64_t fixedBytes = RESERVED_UB_BYTES + resultBytes + ReducerScratch(cores) * sizeof(float);
+    if (chipCores == 0 || ubBytes < fixedBytes + MEMBER_UNIT * elementBytes) {
+        return Refuse(OP_NAME, "the chip has no vector cores, or too little UB");
+    }
+
+    // Cores that share a member exchange their totals in the workspace.
+    launch.syncsCores = CutMembers(tiling, length, cores, (ubBytes - fixedBytes) / elementBytes);
+    const size_t slots = launch.syncsCores ? 2 * tiling.cores : 0;
+    launch.workspaceBytes = platform.GetLibApiWorkSpaceSize() + slots * RESULT_LENGTH * sizeof(float);
+    launch.blockDim = tiling.cores;
+    return ge::GRAPH_SUCCESS;
+}
+
 const DtypeRow* FindDtypeRow(const gert::TilingContext* context)
 {
     const gert::CompileTimeTensorDesc* x = context->GetRequiredInputDesc(0);
@@ -129,29 +196,7 @@ const DtypeRow* FindDtypeRow(const gert::TilingContext* context)
     return nullptr;
 }
 
-// Checks one member of the lists, and notes its length in the tiling data.
-ge::graphStatus MeasureMember(gert::TilingContext* context, size_t member)
-{
-    const gert::StorageShape* x = context->GetDynamicInputShape(0, member);
-    const gert::StorageShape* y = context->GetOutputShape(FirstOutput(context, 0) + member);
-    if (x == nullptr || y == nullptr) {
-        return Refuse(OP_NAME, "a tensor is missing");
-    }
-    const gert::Shape& shape = x->GetStorageShape();
-    const int64_t length = CountElements(shape);
-    if (length < 0) {
-        return Refuse(OP_NAME, Describe("x", shape) + " has an unknown dim, or its size overflows");
-    }
-    if (length == 0) {
-        return Refuse(OP_NAME, Describe("x", shape) + " has no elements, so their maximum or minimum is undefined");
-    }
-    if (CountElements(y->GetStorageShape()) != 1) {
-        return Refuse(OP_NAME, "y must have one element");
-    }
-    context->GetTilingData<BenchForeachNormTilingData>()->lengths[member] = static_cast<uint64_t>(length);
-    return ge::GRAPH_SUCCESS;
-}
-
+// The toolkit's way into ChooseTiling.
 ge::graphStatus TilingFunc(gert::TilingContext* context)
 {
     const gert::StorageShape* x = context->GetRequiredInputShape(0);
@@ -166,45 +211,23 @@ ge::graphStatus TilingFunc(gert::TilingContext* context)
         return Refuse(OP_NAME,
             "all tensors must have the same dtype, one of: float16, float32, bfloat16; all of x must have one dtype");
     }
-    if (ReadAttributes(context->GetAttrs(), *tiling) != ge::GRAPH_SUCCESS) {
-        return ge::GRAPH_FAILED;
-    }
-
-    const size_t members = CountMembers(context);
-    if (members > MAX_MEMBERS) {
-        return Refuse(OP_NAME, "a list has at most " + std::to_string(MAX_MEMBERS) + " members");
-    }
-    if (ForEachMember(OP_NAME, context, members, MeasureMember) != ge::GRAPH_SUCCESS) {
-        return ge::GRAPH_FAILED;
-    }
-    tiling->members = static_cast<uint32_t>(members);
-    uint64_t length = 0; // of all members, laid end to end
-    for (size_t member = 0; member < members; ++member) {
-        length += RoundUp(tiling->lengths[member], ALIGN_LENGTH);
-        if (length > MAX_LENGTH) {
-            return Refuse(OP_NAME, "the size of the lists overflows");
-        }
+    const gert::RuntimeAttrs* attrs = context->GetAttrs();
+    const float* scalarAttr = attrs == nullptr ? nullptr : attrs->GetFloat(0);
+    if (scalarAttr == nullptr) {
+        return Refuse(OP_NAME, "an attribute is missing");
     }
 
     const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
-    const uint64_t chipCores = platform.GetCoreNumAiv();
-    uint64_t ubBytes = 0;
-    platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes);
-    const uint64_t elementBytes = row->ubBytesPerElement + OWN_UB_BYTES_PER_ELEMENT;
-    const uint64_t cores = std::min(std::max<uint64_t>(length / MIN_CORE_LENGTH, 1), chipCores);
-    const uint64_t resultBytes = RESULT_LENGTH * 28 + 32; // of the results, and a table of one entry
-    const uint64_t fixedBytes = RESERVED_UB_BYTES + resultBytes + ReducerScratch(cores) * sizeof(float);
-    if (chipCores == 0 || ubBytes < fixedBytes + MEMBER_UNIT * elementBytes) {
-        return Refuse(OP_NAME, "the chip has no vector cores, or too little UB");
+    Launch launch;
+    const ge::graphStatus status = ChooseTiling(InputListDims(context, 0), OutputListDims(context, 0), *scalarAttr,
+        *row, platform, *tiling, launch);
+    if (status != ge::GRAPH_SUCCESS) {
+        return status;
     }
-
-    // Cores that share a member exchange their totals in the workspace, and must all run at once to meet in SyncAll.
-    const bool shared = CutMembers(*tiling, length, cores, (ubBytes - fixedBytes) / elementBytes);
-    const size_t slots = shared ? 2 * tiling->cores : 0;
-    workspace[0] = platform.GetLibApiWorkSpaceSize() + slots * RESULT_LENGTH * sizeof(float);
-    context->SetScheduleMode(shared ? 1 : 0);
-    context->SetTilingKey(0);
-    context->SetBlockDim(tiling->cores);
+    workspace[0] = launch.workspaceBytes;
+    context->SetScheduleMode(launch.syncsCores ? 1 : 0);
+    context->SetTilingKey(launch.tilingKey);
+    context->SetBlockDim(launch.blockDim);
     return ge::GRAPH_SUCCESS;
 }
 

@@ -1,10 +1,10 @@
 // BenchForeachNorm: The norm of each member of a list. `scalar` is its order.
 #include "bench_foreach_norm_math.h"
 #include "bench_foreach_norm_tiling.h"
-#include "box_reducer.h"
-#include "foreach_walk.h"
 #include "kernel_operator.h"
 #include "kernel_operator_list_tensor_intf.h"
+#include "lib/box_reducer.h"
+#include "lib/foreach_walk.h"
 
 using namespace AscendC;
 using namespace box_reducer;

@@ -9,6 +9,7 @@ namespace bench_foreach_norm_math {
 
 using namespace AscendC;
 using Floats = LocalTensor<float>;
+using Words = LocalTensor<int32_t>;
 using Mask = LocalTensor<uint8_t>; // one bit for each element
 
 // y = a & b on masks. And takes 16-bit lanes, each holding the bits of 16 elements.

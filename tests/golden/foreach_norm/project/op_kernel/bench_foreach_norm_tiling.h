@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "foreach.h"
+#include "lib/foreach.h"
 
 struct BenchForeachNormTilingData {
     uint32_t tileLength; // what a core handles at a time; its last tile may be shorter

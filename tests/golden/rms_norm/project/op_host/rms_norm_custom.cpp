@@ -2,14 +2,14 @@
 #include <algorithm>
 
 #include "../op_kernel/rms_norm_custom_tiling.h"
-#include "box_reduce.h"
-#include "op_log.h"
-#include "op_utils.h"
+#include "lib/box_reduce.h"
+#include "lib/op_log.h"
+#include "lib/op_utils.h"
+#include "lib/shape_broadcast.h"
+#include "lib/shape_broadcast_range.h"
+#include "lib/shape_range.h"
+#include "lib/shape_reduce.h"
 #include "register/op_def_registry.h"
-#include "shape_broadcast.h"
-#include "shape_broadcast_range.h"
-#include "shape_range.h"
-#include "shape_reduce.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace {
@@ -72,19 +72,61 @@ ge::graphStatus InferDataType(gert::InferDataTypeContext* context)
 }
 
 // Passes the kernel what it needs of the attributes. Whatever depends on them alone is computed here, once.
-ge::graphStatus ReadAttributes(const gert::RuntimeAttrs* attrs, RmsNormCustomTilingData& tiling)
+ge::graphStatus ReadAttributes(float epsilonAttr, RmsNormCustomTilingData& tiling)
 {
-    const float* epsilonAttr = attrs == nullptr ? nullptr : attrs->GetFloat(0);
-    if (epsilonAttr == nullptr) {
-        return Refuse(OP_NAME, "an attribute is missing");
-    }
-    tiling.epsilon = *epsilonAttr;
+    tiling.epsilon = epsilonAttr;
     return ge::GRAPH_SUCCESS;
 }
 
 constexpr uint64_t MIN_CORE_LENGTH = 8192; // with fewer elements, a core costs more to launch than it saves
 constexpr uint64_t RESERVED_UB_BYTES = 8192; // the top of UB is scratch space for the toolkit's own calls
 constexpr uint64_t OWN_UB_BYTES_PER_ELEMENT = 0; // raise this for each buffer that you add to the kernel
+
+// Shares the work out over cores and tiles. It takes plain values, so it serves however the kernel is launched.
+ge::graphStatus ChooseTiling(const Dims& x, const Dims& gamma, const Dims& y, const Dims& rstd, float epsilonAttr,
+    const DtypeRow& row, const platform_ascendc::PlatformAscendC& platform, RmsNormCustomTilingData& tiling,
+    Launch& launch)
+{
+    if (ReadAttributes(epsilonAttr, tiling) != ge::GRAPH_SUCCESS) {
+        return ge::GRAPH_FAILED;
+    }
+
+    ReduceSpace space(OP_NAME, Axes({-1}));
+    const Span xSpan = space.Read({"x", x}, row.x, tiling.x);
+    const Span gammaSpan = space.Read({"gamma", gamma}, row.gamma, tiling.gamma);
+    space.Reduce("x", xSpan, OfNothing::DEFINED);
+    space.Write({"y", y}, row.y, tiling.y, xSpan | gammaSpan, /* after passes: */ 1);
+    space.WriteResult({"rstd", rstd}, row.rstd, tiling.rstd, space.Result(xSpan), /* after passes: */ 1);
+    if (!space.Merge()) {
+        return ge::GRAPH_FAILED;
+    }
+
+    const uint64_t chipCores = platform.GetCoreNumAiv();
+    uint64_t ubBytes = 0;
+    platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes);
+    const uint64_t elementBytes = row.ubBytesPerElement + OWN_UB_BYTES_PER_ELEMENT;
+    if (chipCores == 0 || ubBytes <= RESERVED_UB_BYTES) {
+        return Refuse(OP_NAME, "the chip has no vector cores, or too little UB");
+    }
+    const uint64_t cores = std::min(std::max<uint64_t>(space.Count(space.All(), 1) / MIN_CORE_LENGTH, 1), chipCores);
+    Needs needs;
+    needs.passes = 1;
+    needs.totals = 1;
+    needs.resultBytes = 16;
+    const Cut cut = CutReduction(space, {cores, ubBytes - RESERVED_UB_BYTES, elementBytes}, needs);
+    if (!cut.Found()) {
+        return Refuse(OP_NAME, "no tile of these shapes fits UB");
+    }
+    tiling.tileLength = cut.boxes.tileLength;
+    launch.blockDim = cut.Save(space, tiling.boxes);
+    launch.tilingKey = cut.byRows ? 0 : 1;
+
+    // Cores that share a group exchange their totals in the workspace.
+    launch.syncsCores = cut.boxes.members > 1;
+    const size_t slots = launch.syncsCores ? 2 * launch.blockDim : 0;
+    launch.workspaceBytes = platform.GetLibApiWorkSpaceSize() + slots * cut.boxes.resultLength * sizeof(float);
+    return ge::GRAPH_SUCCESS;
+}
 
 const DtypeRow* FindDtypeRow(const gert::TilingContext* context)
 {
@@ -104,6 +146,7 @@ const DtypeRow* FindDtypeRow(const gert::TilingContext* context)
     return nullptr;
 }
 
+// The toolkit's way into ChooseTiling.
 ge::graphStatus TilingFunc(gert::TilingContext* context)
 {
     const gert::StorageShape* x = context->GetRequiredInputShape(0);
@@ -121,48 +164,23 @@ ge::graphStatus TilingFunc(gert::TilingContext* context)
         return Refuse(OP_NAME,
             "the dtypes of (x, gamma, y, rstd) must be one of: (float16, float16, float16, float32), (float32, float32, float32, float32), (bfloat16, bfloat16, bfloat16, float32)");
     }
-    if (ReadAttributes(context->GetAttrs(), *tiling) != ge::GRAPH_SUCCESS) {
-        return ge::GRAPH_FAILED;
-    }
-
-    ReduceSpace space(OP_NAME, Axes({-1}));
-    const Span xSpan = space.Read({"x", x->GetStorageShape()}, row->x, tiling->x);
-    const Span gammaSpan = space.Read({"gamma", gamma->GetStorageShape()}, row->gamma, tiling->gamma);
-    space.Reduce("x", xSpan, OfNothing::DEFINED);
-    space.Write({"y", y->GetStorageShape()}, row->y, tiling->y, xSpan | gammaSpan, /* after passes: */ 1);
-    space.WriteResult({"rstd", rstd->GetStorageShape()}, row->rstd, tiling->rstd, space.Result(xSpan),
-        /* after passes: */ 1);
-    if (!space.Merge()) {
-        return ge::GRAPH_FAILED;
+    const gert::RuntimeAttrs* attrs = context->GetAttrs();
+    const float* epsilonAttr = attrs == nullptr ? nullptr : attrs->GetFloat(0);
+    if (epsilonAttr == nullptr) {
+        return Refuse(OP_NAME, "an attribute is missing");
     }
 
     const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
-    const uint64_t chipCores = platform.GetCoreNumAiv();
-    uint64_t ubBytes = 0;
-    platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes);
-    const uint64_t elementBytes = row->ubBytesPerElement + OWN_UB_BYTES_PER_ELEMENT;
-    if (chipCores == 0 || ubBytes <= RESERVED_UB_BYTES) {
-        return Refuse(OP_NAME, "the chip has no vector cores, or too little UB");
+    Launch launch;
+    const ge::graphStatus status = ChooseTiling(DimsOf(x->GetStorageShape()), DimsOf(gamma->GetStorageShape()),
+        DimsOf(y->GetStorageShape()), DimsOf(rstd->GetStorageShape()), *epsilonAttr, *row, platform, *tiling, launch);
+    if (status != ge::GRAPH_SUCCESS) {
+        return status;
     }
-    const uint64_t cores = std::min(std::max<uint64_t>(space.Count(space.All(), 1) / MIN_CORE_LENGTH, 1), chipCores);
-    Needs needs;
-    needs.passes = 1;
-    needs.totals = 1;
-    needs.resultBytes = 16;
-    const Cut cut = CutReduction(space, {cores, ubBytes - RESERVED_UB_BYTES, elementBytes}, needs);
-    if (!cut.Found()) {
-        return Refuse(OP_NAME, "no tile of these shapes fits UB");
-    }
-
-    // Cores that share a group exchange their totals in the workspace, and must all run at once to meet in SyncAll.
-    const uint32_t blocks = cut.Save(space, tiling->boxes);
-    const bool shared = cut.boxes.members > 1;
-    tiling->tileLength = cut.boxes.tileLength;
-    const size_t slots = shared ? 2 * blocks : 0;
-    workspace[0] = platform.GetLibApiWorkSpaceSize() + slots * cut.boxes.resultLength * sizeof(float);
-    context->SetScheduleMode(shared ? 1 : 0);
-    context->SetTilingKey(cut.byRows ? 0 : 1);
-    context->SetBlockDim(blocks);
+    workspace[0] = launch.workspaceBytes;
+    context->SetScheduleMode(launch.syncsCores ? 1 : 0);
+    context->SetTilingKey(launch.tilingKey);
+    context->SetBlockDim(launch.blockDim);
     return ge::GRAPH_SUCCESS;
 }
 

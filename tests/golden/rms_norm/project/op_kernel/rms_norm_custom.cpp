@@ -1,7 +1,7 @@
 // RmsNormCustom: Scales each row by the inverse of its root mean square, which is also an output.
-#include "box_operand.h"
-#include "box_reducer.h"
 #include "kernel_operator.h"
+#include "lib/box_operand.h"
+#include "lib/box_reducer.h"
 #include "rms_norm_custom_tiling.h"
 
 using namespace AscendC;

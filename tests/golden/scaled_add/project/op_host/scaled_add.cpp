@@ -2,13 +2,13 @@
 #include <algorithm>
 
 #include "../op_kernel/scaled_add_tiling.h"
-#include "box_cut.h"
-#include "op_log.h"
-#include "op_utils.h"
+#include "lib/box_broadcast.h"
+#include "lib/op_log.h"
+#include "lib/op_utils.h"
+#include "lib/shape_broadcast.h"
+#include "lib/shape_broadcast_range.h"
+#include "lib/shape_range.h"
 #include "register/op_def_registry.h"
-#include "shape_broadcast.h"
-#include "shape_broadcast_range.h"
-#include "shape_range.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace {
@@ -61,13 +61,9 @@ ge::graphStatus InferDataType(gert::InferDataTypeContext* context)
 }
 
 // Passes the kernel what it needs of the attributes. Whatever depends on them alone is computed here, once.
-ge::graphStatus ReadAttributes(const gert::RuntimeAttrs* attrs, ScaledAddTilingData& tiling)
+ge::graphStatus ReadAttributes(float scaleAttr, ScaledAddTilingData& tiling)
 {
-    const float* scaleAttr = attrs == nullptr ? nullptr : attrs->GetFloat(0);
-    if (scaleAttr == nullptr) {
-        return Refuse(OP_NAME, "an attribute is missing");
-    }
-    tiling.scale = *scaleAttr;
+    tiling.scale = scaleAttr;
     return ge::GRAPH_SUCCESS;
 }
 
@@ -75,6 +71,64 @@ constexpr uint64_t ALIGN_LENGTH = 512; // so that copies start on 512-byte bound
 constexpr uint64_t MIN_CORE_LENGTH = 8192; // with fewer elements, a core costs more to launch than it saves
 constexpr uint64_t RESERVED_UB_BYTES = 8192; // the top of UB is scratch space for the toolkit's own calls
 constexpr uint64_t OWN_UB_BYTES_PER_ELEMENT = 0; // raise this for each buffer that you add to the kernel
+
+// Shares the work out over cores and tiles. It takes plain values, so it serves however the kernel is launched.
+ge::graphStatus ChooseTiling(const Dims& a, const Dims& b, const Dims& y, float scaleAttr, const DtypeRow& row,
+    const platform_ascendc::PlatformAscendC& platform, ScaledAddTilingData& tiling, Launch& launch)
+{
+    if (ReadAttributes(scaleAttr, tiling) != ge::GRAPH_SUCCESS) {
+        return ge::GRAPH_FAILED;
+    }
+
+    BoxSpace space(OP_NAME);
+    const Span aSpan = space.Read({"a", a}, row.a, tiling.a);
+    const Span bSpan = space.Read({"b", b}, row.b, tiling.b);
+    space.Write({"y", y}, row.y, tiling.y, aSpan | bSpan);
+    if (!space.Merge()) {
+        return ge::GRAPH_FAILED;
+    }
+    const int64_t length = static_cast<int64_t>(space.Count(space.All()));
+
+    const uint64_t chipCores = platform.GetCoreNumAiv();
+    uint64_t ubBytes = 0;
+    platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes);
+    const uint64_t elementBytes = row.ubBytesPerElement + OWN_UB_BYTES_PER_ELEMENT;
+    if (chipCores == 0 || ubBytes < RESERVED_UB_BYTES + ALIGN_LENGTH * elementBytes) {
+        return Refuse(OP_NAME, "the chip has no vector cores, or too little UB");
+    }
+    if (!space.Flat()) {
+        const uint64_t worthwhile = std::max<uint64_t>(space.Count(space.All(), 1) / MIN_CORE_LENGTH, 1);
+        const Budget budget = {std::min(worthwhile, chipCores), ubBytes - RESERVED_UB_BYTES, elementBytes};
+        const Cut cut = CutBroadcast(space, budget);
+        if (!cut.Found()) {
+            return Refuse(OP_NAME, "no tile of these shapes fits UB");
+        }
+        tiling.totalLength = static_cast<uint64_t>(length);
+        tiling.coreLength = 0; // so each core sees its tensors from their start
+        tiling.tileLength = cut.boxes.tileLength;
+        launch.tilingKey = 1;
+        launch.blockDim = cut.Save(space, tiling.boxes);
+        return ge::GRAPH_SUCCESS;
+    }
+    CutFlat(space).Save(space, tiling.boxes);
+
+    const uint64_t maxTileLength = (ubBytes - RESERVED_UB_BYTES) / elementBytes / ALIGN_LENGTH * ALIGN_LENGTH;
+
+    // Equal shares for as many cores as are worth launching. An empty tensor still takes one.
+    const uint64_t work = std::max<uint64_t>(static_cast<uint64_t>(length), 1);
+    const uint64_t cores = std::min(std::max<uint64_t>(work / MIN_CORE_LENGTH, 1), chipCores);
+    const uint64_t coreLength = RoundUp(CeilDiv(work, cores), ALIGN_LENGTH);
+
+    // Equal tiles within a share. A large share gets at least two, so that copying and computing overlap.
+    const uint64_t minTiles = coreLength >= 2 * MIN_CORE_LENGTH ? 2 : 1;
+    const uint64_t tiles = std::max(CeilDiv(coreLength, maxTileLength), minTiles);
+
+    tiling.totalLength = static_cast<uint64_t>(length);
+    tiling.coreLength = coreLength;
+    tiling.tileLength = static_cast<uint32_t>(RoundUp(CeilDiv(coreLength, tiles), ALIGN_LENGTH));
+    launch.blockDim = static_cast<uint32_t>(CeilDiv(work, coreLength));
+    return ge::GRAPH_SUCCESS;
+}
 
 const DtypeRow* FindDtypeRow(const gert::TilingContext* context)
 {
@@ -92,6 +146,7 @@ const DtypeRow* FindDtypeRow(const gert::TilingContext* context)
     return nullptr;
 }
 
+// The toolkit's way into ChooseTiling.
 ge::graphStatus TilingFunc(gert::TilingContext* context)
 {
     const gert::StorageShape* a = context->GetRequiredInputShape(0);
@@ -106,61 +161,22 @@ ge::graphStatus TilingFunc(gert::TilingContext* context)
     if (row == nullptr) {
         return Refuse(OP_NAME, "all tensors must have the same dtype, one of: float16, float32, bfloat16");
     }
-    if (ReadAttributes(context->GetAttrs(), *tiling) != ge::GRAPH_SUCCESS) {
-        return ge::GRAPH_FAILED;
+    const gert::RuntimeAttrs* attrs = context->GetAttrs();
+    const float* scaleAttr = attrs == nullptr ? nullptr : attrs->GetFloat(0);
+    if (scaleAttr == nullptr) {
+        return Refuse(OP_NAME, "an attribute is missing");
     }
-
-    BoxSpace space(OP_NAME);
-    const Span aSpan = space.Read({"a", a->GetStorageShape()}, row->a, tiling->a);
-    const Span bSpan = space.Read({"b", b->GetStorageShape()}, row->b, tiling->b);
-    space.Write({"y", y->GetStorageShape()}, row->y, tiling->y, aSpan | bSpan);
-    if (!space.Merge()) {
-        return ge::GRAPH_FAILED;
-    }
-    const int64_t length = static_cast<int64_t>(space.Count(space.All()));
 
     const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
-    const uint64_t chipCores = platform.GetCoreNumAiv();
-    uint64_t ubBytes = 0;
-    platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes);
-    const uint64_t elementBytes = row->ubBytesPerElement + OWN_UB_BYTES_PER_ELEMENT;
-    if (chipCores == 0 || ubBytes < RESERVED_UB_BYTES + ALIGN_LENGTH * elementBytes) {
-        return Refuse(OP_NAME, "the chip has no vector cores, or too little UB");
+    Launch launch;
+    const ge::graphStatus status = ChooseTiling(DimsOf(a->GetStorageShape()), DimsOf(b->GetStorageShape()),
+        DimsOf(y->GetStorageShape()), *scaleAttr, *row, platform, *tiling, launch);
+    if (status != ge::GRAPH_SUCCESS) {
+        return status;
     }
-    if (!space.Flat()) {
-        const uint64_t worthwhile = std::max<uint64_t>(space.Count(space.All(), 1) / MIN_CORE_LENGTH, 1);
-        const Budget budget = {std::min(worthwhile, chipCores), ubBytes - RESERVED_UB_BYTES, elementBytes};
-        const Cut cut = CutBroadcast(space, budget);
-        if (!cut.Found()) {
-            return Refuse(OP_NAME, "no tile of these shapes fits UB");
-        }
-        tiling->totalLength = static_cast<uint64_t>(length);
-        tiling->coreLength = 0; // so each core sees its tensors from their start
-        tiling->tileLength = cut.boxes.tileLength;
-        workspace[0] = 0;
-        context->SetTilingKey(1);
-        context->SetBlockDim(cut.Save(space, tiling->boxes));
-        return ge::GRAPH_SUCCESS;
-    }
-    CutFlat(space).Save(space, tiling->boxes);
-
-    const uint64_t maxTileLength = (ubBytes - RESERVED_UB_BYTES) / elementBytes / ALIGN_LENGTH * ALIGN_LENGTH;
-
-    // Equal shares for as many cores as are worth launching. An empty tensor still takes one.
-    const uint64_t work = std::max<uint64_t>(static_cast<uint64_t>(length), 1);
-    const uint64_t cores = std::min(std::max<uint64_t>(work / MIN_CORE_LENGTH, 1), chipCores);
-    const uint64_t coreLength = RoundUp(CeilDiv(work, cores), ALIGN_LENGTH);
-
-    // Equal tiles within a share. A large share gets at least two, so that copying and computing overlap.
-    const uint64_t minTiles = coreLength >= 2 * MIN_CORE_LENGTH ? 2 : 1;
-    const uint64_t tiles = std::max(CeilDiv(coreLength, maxTileLength), minTiles);
-
-    tiling->totalLength = static_cast<uint64_t>(length);
-    tiling->coreLength = coreLength;
-    tiling->tileLength = static_cast<uint32_t>(RoundUp(CeilDiv(coreLength, tiles), ALIGN_LENGTH));
-    workspace[0] = 0;
-    context->SetTilingKey(0);
-    context->SetBlockDim(static_cast<uint32_t>(CeilDiv(work, coreLength)));
+    workspace[0] = launch.workspaceBytes;
+    context->SetTilingKey(launch.tilingKey);
+    context->SetBlockDim(launch.blockDim);
     return ge::GRAPH_SUCCESS;
 }
 

@@ -1,6 +1,6 @@
 // ScaledAdd: a + b * scale, with broadcasting.
-#include "box_operand.h"
 #include "kernel_operator.h"
+#include "lib/box_operand.h"
 #include "scaled_add_tiling.h"
 
 using namespace AscendC;

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "boxes.h"
+#include "lib/boxes.h"
 
 struct ScaledAddTilingData {
     uint64_t totalLength;

@@ -2,10 +2,10 @@
 #include <algorithm>
 
 #include "../op_kernel/my_kernel_tiling.h"
-#include "op_log.h"
-#include "op_utils.h"
+#include "lib/op_log.h"
+#include "lib/op_utils.h"
+#include "lib/shape_range.h"
 #include "register/op_def_registry.h"
-#include "shape_range.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace {
@@ -52,13 +52,9 @@ ge::graphStatus InferDataType(gert::InferDataTypeContext* context)
 }
 
 // Passes the kernel what it needs of the attributes. Whatever depends on them alone is computed here, once.
-ge::graphStatus ReadAttributes(const gert::RuntimeAttrs* attrs, MyKernelTilingData& tiling)
+ge::graphStatus ReadAttributes(float alphaAttr, MyKernelTilingData& tiling)
 {
-    const float* alphaAttr = attrs == nullptr ? nullptr : attrs->GetFloat(0);
-    if (alphaAttr == nullptr) {
-        return Refuse(OP_NAME, "an attribute is missing");
-    }
-    tiling.alpha = *alphaAttr;
+    tiling.alpha = alphaAttr;
     return ge::GRAPH_SUCCESS;
 }
 
@@ -66,6 +62,47 @@ constexpr uint64_t ALIGN_LENGTH = 512; // so that copies start on 512-byte bound
 constexpr uint64_t MIN_CORE_LENGTH = 8192; // with fewer elements, a core costs more to launch than it saves
 constexpr uint64_t RESERVED_UB_BYTES = 8192; // the top of UB is scratch space for the toolkit's own calls
 constexpr uint64_t OWN_UB_BYTES_PER_ELEMENT = 0; // raise this for each buffer that you add to the kernel
+
+// Shares the work out over cores and tiles. It takes plain values, so it serves however the kernel is launched.
+ge::graphStatus ChooseTiling(const Dims& x, const Dims& y, float alphaAttr, const DtypeRow& row,
+    const platform_ascendc::PlatformAscendC& platform, MyKernelTilingData& tiling, Launch& launch)
+{
+    if (ReadAttributes(alphaAttr, tiling) != ge::GRAPH_SUCCESS) {
+        return ge::GRAPH_FAILED;
+    }
+
+    const int64_t length = CountElements(x);
+    if (length < 0) {
+        return Refuse(OP_NAME, Describe("x", x) + " has an unknown dim, or its size overflows");
+    }
+    if (CountElements(y) != length) {
+        return Refuse(OP_NAME, "y must have as many elements as " + Describe("x", x));
+    }
+
+    const uint64_t chipCores = platform.GetCoreNumAiv();
+    uint64_t ubBytes = 0;
+    platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes);
+    const uint64_t elementBytes = row.ubBytesPerElement + OWN_UB_BYTES_PER_ELEMENT;
+    if (chipCores == 0 || ubBytes < RESERVED_UB_BYTES + ALIGN_LENGTH * elementBytes) {
+        return Refuse(OP_NAME, "the chip has no vector cores, or too little UB");
+    }
+    const uint64_t maxTileLength = (ubBytes - RESERVED_UB_BYTES) / elementBytes / ALIGN_LENGTH * ALIGN_LENGTH;
+
+    // Equal shares for as many cores as are worth launching. An empty tensor still takes one.
+    const uint64_t work = std::max<uint64_t>(static_cast<uint64_t>(length), 1);
+    const uint64_t cores = std::min(std::max<uint64_t>(work / MIN_CORE_LENGTH, 1), chipCores);
+    const uint64_t coreLength = RoundUp(CeilDiv(work, cores), ALIGN_LENGTH);
+
+    // Equal tiles within a share. A large share gets at least two, so that copying and computing overlap.
+    const uint64_t minTiles = coreLength >= 2 * MIN_CORE_LENGTH ? 2 : 1;
+    const uint64_t tiles = std::max(CeilDiv(coreLength, maxTileLength), minTiles);
+
+    tiling.totalLength = static_cast<uint64_t>(length);
+    tiling.coreLength = coreLength;
+    tiling.tileLength = static_cast<uint32_t>(RoundUp(CeilDiv(coreLength, tiles), ALIGN_LENGTH));
+    launch.blockDim = static_cast<uint32_t>(CeilDiv(work, coreLength));
+    return ge::GRAPH_SUCCESS;
+}
 
 const DtypeRow* FindDtypeRow(const gert::TilingContext* context)
 {
@@ -82,6 +119,7 @@ const DtypeRow* FindDtypeRow(const gert::TilingContext* context)
     return nullptr;
 }
 
+// The toolkit's way into ChooseTiling.
 ge::graphStatus TilingFunc(gert::TilingContext* context)
 {
     const gert::StorageShape* x = context->GetRequiredInputShape(0);
@@ -95,43 +133,22 @@ ge::graphStatus TilingFunc(gert::TilingContext* context)
     if (row == nullptr) {
         return Refuse(OP_NAME, "all tensors must have the same dtype, one of: float16, float32, int8");
     }
-    if (ReadAttributes(context->GetAttrs(), *tiling) != ge::GRAPH_SUCCESS) {
-        return ge::GRAPH_FAILED;
-    }
-    const gert::Shape& shape = x->GetStorageShape();
-    const int64_t length = CountElements(shape);
-    if (length < 0) {
-        return Refuse(OP_NAME, Describe("x", shape) + " has an unknown dim, or its size overflows");
-    }
-    if (CountElements(y->GetStorageShape()) != length) {
-        return Refuse(OP_NAME, "y must have as many elements as " + Describe("x", shape));
+    const gert::RuntimeAttrs* attrs = context->GetAttrs();
+    const float* alphaAttr = attrs == nullptr ? nullptr : attrs->GetFloat(0);
+    if (alphaAttr == nullptr) {
+        return Refuse(OP_NAME, "an attribute is missing");
     }
 
     const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
-    const uint64_t chipCores = platform.GetCoreNumAiv();
-    uint64_t ubBytes = 0;
-    platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes);
-    const uint64_t elementBytes = row->ubBytesPerElement + OWN_UB_BYTES_PER_ELEMENT;
-    if (chipCores == 0 || ubBytes < RESERVED_UB_BYTES + ALIGN_LENGTH * elementBytes) {
-        return Refuse(OP_NAME, "the chip has no vector cores, or too little UB");
+    Launch launch;
+    const ge::graphStatus status = ChooseTiling(DimsOf(x->GetStorageShape()), DimsOf(y->GetStorageShape()), *alphaAttr,
+        *row, platform, *tiling, launch);
+    if (status != ge::GRAPH_SUCCESS) {
+        return status;
     }
-    const uint64_t maxTileLength = (ubBytes - RESERVED_UB_BYTES) / elementBytes / ALIGN_LENGTH * ALIGN_LENGTH;
-
-    // Equal shares for as many cores as are worth launching. An empty tensor still takes one.
-    const uint64_t work = std::max<uint64_t>(static_cast<uint64_t>(length), 1);
-    const uint64_t cores = std::min(std::max<uint64_t>(work / MIN_CORE_LENGTH, 1), chipCores);
-    const uint64_t coreLength = RoundUp(CeilDiv(work, cores), ALIGN_LENGTH);
-
-    // Equal tiles within a share. A large share gets at least two, so that copying and computing overlap.
-    const uint64_t minTiles = coreLength >= 2 * MIN_CORE_LENGTH ? 2 : 1;
-    const uint64_t tiles = std::max(CeilDiv(coreLength, maxTileLength), minTiles);
-
-    tiling->totalLength = static_cast<uint64_t>(length);
-    tiling->coreLength = coreLength;
-    tiling->tileLength = static_cast<uint32_t>(RoundUp(CeilDiv(coreLength, tiles), ALIGN_LENGTH));
-    workspace[0] = 0;
-    context->SetTilingKey(0);
-    context->SetBlockDim(static_cast<uint32_t>(CeilDiv(work, coreLength)));
+    workspace[0] = launch.workspaceBytes;
+    context->SetTilingKey(launch.tilingKey);
+    context->SetBlockDim(launch.blockDim);
     return ge::GRAPH_SUCCESS;
 }
 

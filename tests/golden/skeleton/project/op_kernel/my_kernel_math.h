@@ -8,6 +8,9 @@
 namespace my_kernel_math {
 
 using namespace AscendC;
+using Floats = LocalTensor<float>;
+using Words = LocalTensor<int32_t>;
+using Mask = LocalTensor<uint8_t>; // one bit for each element
 
 // y = x for any element type. x | x on 16-bit lanes keeps every bit.
 template <typename T>

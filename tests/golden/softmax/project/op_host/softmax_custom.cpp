@@ -2,12 +2,13 @@
 #include <algorithm>
 
 #include "../op_kernel/softmax_custom_tiling.h"
-#include "box_reduce.h"
-#include "op_log.h"
-#include "op_utils.h"
+#include "lib/box_reduce.h"
+#include "lib/op_log.h"
+#include "lib/op_utils.h"
+#include "lib/shape_arguments.h"
+#include "lib/shape_range.h"
+#include "lib/shape_reduce.h"
 #include "register/op_def_registry.h"
-#include "shape_range.h"
-#include "shape_reduce.h"
 #include "tiling/platform/platform_ascendc.h"
 
 namespace {
@@ -61,6 +62,53 @@ constexpr uint64_t MIN_CORE_LENGTH = 8192; // with fewer elements, a core costs 
 constexpr uint64_t RESERVED_UB_BYTES = 8192; // the top of UB is scratch space for the toolkit's own calls
 constexpr uint64_t OWN_UB_BYTES_PER_ELEMENT = 0; // raise this for each buffer that you add to the kernel
 
+// The kernel's own part of the workspace starts after these bytes. On ascend310b the platform may report too few.
+size_t SystemWorkspaceBytes(const platform_ascendc::PlatformAscendC& platform)
+{
+    constexpr size_t SKIPPED_ON_310B = 16 * 1024 * 1024;
+    const bool is310b = platform.GetSocVersion() == platform_ascendc::SocVersion::ASCEND310B;
+    return std::max<size_t>(platform.GetLibApiWorkSpaceSize(), is310b ? SKIPPED_ON_310B : 0);
+}
+
+// Shares the work out over cores and tiles. It takes plain values, so it serves however the kernel is launched.
+ge::graphStatus ChooseTiling(const Dims& x, const Dims& y, const Ints& dim, const DtypeRow& row,
+    const platform_ascendc::PlatformAscendC& platform, SoftmaxCustomTilingData& tiling, Launch& launch)
+{
+    ReduceSpace space(OP_NAME, Axes(dim));
+    const Span xSpan = space.Read({"x", x}, row.x, tiling.x);
+    space.Reduce("x", xSpan, OfNothing::UNDEFINED);
+    space.Write({"y", y}, row.y, tiling.y, xSpan, /* after passes: */ 2);
+    if (!space.Merge()) {
+        return ge::GRAPH_FAILED;
+    }
+
+    const uint64_t chipCores = platform.GetCoreNumAiv();
+    uint64_t ubBytes = 0;
+    platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes);
+    const uint64_t elementBytes = row.ubBytesPerElement + OWN_UB_BYTES_PER_ELEMENT;
+    if (chipCores == 0 || ubBytes <= RESERVED_UB_BYTES) {
+        return Refuse(OP_NAME, "the chip has no vector cores, or too little UB");
+    }
+    const uint64_t cores = std::min(std::max<uint64_t>(space.Count(space.All(), 1) / MIN_CORE_LENGTH, 1), chipCores);
+    Needs needs;
+    needs.passes = 2;
+    needs.totals = 2;
+    needs.resultBytes = 8;
+    const Cut cut = CutReduction(space, {cores, ubBytes - RESERVED_UB_BYTES, elementBytes}, needs);
+    if (!cut.Found()) {
+        return Refuse(OP_NAME, "no tile of these shapes fits UB");
+    }
+    tiling.tileLength = cut.boxes.tileLength;
+    launch.blockDim = cut.Save(space, tiling.boxes);
+    launch.tilingKey = cut.byRows ? 0 : 1;
+
+    // Cores that share a group exchange their totals in the workspace.
+    launch.syncsCores = cut.boxes.members > 1;
+    const size_t slots = launch.syncsCores ? 2 * launch.blockDim : 0;
+    launch.workspaceBytes = SystemWorkspaceBytes(platform) + slots * cut.boxes.resultLength * sizeof(float);
+    return ge::GRAPH_SUCCESS;
+}
+
 const DtypeRow* FindDtypeRow(const gert::TilingContext* context)
 {
     const gert::CompileTimeTensorDesc* x = context->GetRequiredInputDesc(0);
@@ -76,14 +124,7 @@ const DtypeRow* FindDtypeRow(const gert::TilingContext* context)
     return nullptr;
 }
 
-// The kernel's own part of the workspace starts after these bytes. On ascend310b the platform may report too few.
-size_t SystemWorkspaceBytes(const platform_ascendc::PlatformAscendC& platform)
-{
-    constexpr size_t SKIPPED_ON_310B = 16 * 1024 * 1024;
-    const bool is310b = platform.GetSocVersion() == platform_ascendc::SocVersion::ASCEND310B;
-    return std::max<size_t>(platform.GetLibApiWorkSpaceSize(), is310b ? SKIPPED_ON_310B : 0);
-}
-
+// The toolkit's way into ChooseTiling.
 ge::graphStatus TilingFunc(gert::TilingContext* context)
 {
     const gert::StorageShape* x = context->GetRequiredInputShape(0);
@@ -98,41 +139,17 @@ ge::graphStatus TilingFunc(gert::TilingContext* context)
         return Refuse(OP_NAME, "all tensors must have the same dtype, one of: float16, float32, bfloat16");
     }
 
-    ReduceSpace space(OP_NAME, Axes(IntAttr(context, 0)));
-    const Span xSpan = space.Read({"x", x->GetStorageShape()}, row->x, tiling->x);
-    space.Reduce("x", xSpan, OfNothing::UNDEFINED);
-    space.Write({"y", y->GetStorageShape()}, row->y, tiling->y, xSpan, /* after passes: */ 2);
-    if (!space.Merge()) {
-        return ge::GRAPH_FAILED;
-    }
-
     const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
-    const uint64_t chipCores = platform.GetCoreNumAiv();
-    uint64_t ubBytes = 0;
-    platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes);
-    const uint64_t elementBytes = row->ubBytesPerElement + OWN_UB_BYTES_PER_ELEMENT;
-    if (chipCores == 0 || ubBytes <= RESERVED_UB_BYTES) {
-        return Refuse(OP_NAME, "the chip has no vector cores, or too little UB");
+    Launch launch;
+    const ge::graphStatus status = ChooseTiling(DimsOf(x->GetStorageShape()), DimsOf(y->GetStorageShape()),
+        IntAttr(context, 0), *row, platform, *tiling, launch);
+    if (status != ge::GRAPH_SUCCESS) {
+        return status;
     }
-    const uint64_t cores = std::min(std::max<uint64_t>(space.Count(space.All(), 1) / MIN_CORE_LENGTH, 1), chipCores);
-    Needs needs;
-    needs.passes = 2;
-    needs.totals = 2;
-    needs.resultBytes = 8;
-    const Cut cut = CutReduction(space, {cores, ubBytes - RESERVED_UB_BYTES, elementBytes}, needs);
-    if (!cut.Found()) {
-        return Refuse(OP_NAME, "no tile of these shapes fits UB");
-    }
-
-    // Cores that share a group exchange their totals in the workspace, and must all run at once to meet in SyncAll.
-    const uint32_t blocks = cut.Save(space, tiling->boxes);
-    const bool shared = cut.boxes.members > 1;
-    tiling->tileLength = cut.boxes.tileLength;
-    const size_t slots = shared ? 2 * blocks : 0;
-    workspace[0] = SystemWorkspaceBytes(platform) + slots * cut.boxes.resultLength * sizeof(float);
-    context->SetScheduleMode(shared ? 1 : 0);
-    context->SetTilingKey(cut.byRows ? 0 : 1);
-    context->SetBlockDim(blocks);
+    workspace[0] = launch.workspaceBytes;
+    context->SetScheduleMode(launch.syncsCores ? 1 : 0);
+    context->SetTilingKey(launch.tilingKey);
+    context->SetBlockDim(launch.blockDim);
     return ge::GRAPH_SUCCESS;
 }
 

@@ -1,7 +1,7 @@
 // SoftmaxCustom: Softmax along any axis, at any row length.
-#include "box_operand.h"
-#include "box_reducer.h"
 #include "kernel_operator.h"
+#include "lib/box_operand.h"
+#include "lib/box_reducer.h"
 #include "softmax_custom_tiling.h"
 
 using namespace AscendC;

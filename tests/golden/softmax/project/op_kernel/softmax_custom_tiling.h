@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "boxes.h"
+#include "lib/boxes.h"
 
 struct SoftmaxCustomTilingData {
     uint32_t tileLength; // what a core handles at a time; its last tile may be shorter

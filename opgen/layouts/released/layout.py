@@ -1,0 +1,118 @@
+"""The msopgen layout for a project with overrides, and in the form that was released."""
+
+from __future__ import annotations
+
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from opgen.base.errors import problem
+from opgen.emit.templates import Overrides, Templates
+from opgen.ir.operator import Operator
+from opgen.layouts.layout import HOST_LIB, Layout, Rendered, Role
+from opgen.layouts.msopgen.build import Summary
+from opgen.layouts.msopgen.callers import PLUGIN_FOLDERS
+from opgen.layouts.msopgen.layout import Msopgen
+from opgen.layouts.released.names import locate, needs_current_form, needs_released_form
+from opgen.layouts.released.sources import outdated, render_released_sources
+from opgen.layouts.released.variables import header_variables
+from opgen.schedules.broadcast.schedule import Broadcast
+from opgen.schedules.flat.schedule import Flat
+from opgen.schedules.registry import choose_schedule
+from opgen.schedules.schedule import Schedule
+from opgen.schedules.skeleton.code import own_lengths
+from opgen.schedules.skeleton.schedule import Skeleton
+from opgen.schedules.sources import Sources
+
+
+@dataclass(frozen=True)
+class _ReleasedSummary(Summary):
+    own_lengths: bool
+
+
+class _Overridden(Msopgen):
+    """An override that predates a feature would leave it out in silence, so the output is checked for it."""
+
+    def render(self, schedules: Sequence[Schedule]) -> Rendered:
+        rendered = super().render(schedules)
+        texts = {role: rendered.files[path] for path, role in rendered.roles.items()}
+        for schedule in schedules:
+            _require_callers(schedule.op, texts)
+        return rendered
+
+    def summary(self, schedule: Schedule, callers: Sequence[str], *, has_math: bool) -> Summary:
+        summary = super().summary(schedule, callers, has_math=has_math)
+        return _ReleasedSummary(**vars(summary), own_lengths=isinstance(schedule, Skeleton))
+
+
+class Released(_Overridden):
+    name = "released"
+    lib = ""
+
+    def __init__(self, templates: Templates, unused: Sequence[str] = ()) -> None:
+        super().__init__(templates)
+        self._unused = unused
+        self._sources: dict[str, Sources] = {}
+
+    def render(self, schedules: Sequence[Schedule]) -> Rendered:
+        """Overrides may leave an operator with a simpler schedule, which only its sources tell."""
+        fitted = dict(render_released_sources(schedule, self.templates) for schedule in schedules)
+        self._sources = {schedule.op.name: sources for schedule, sources in fitted.items()}
+        return super().render(list(fitted))
+
+    def warnings(self, schedules: Sequence[Schedule], changed: Container[str]) -> Iterator[str]:
+        yield from super().warnings(schedules, changed)
+        yield from self._unused
+
+    def sources(self, schedule: Schedule) -> Sources:
+        return self._sources[schedule.op.name]
+
+    def header_template(self, side: str, header: str) -> str:
+        return f"{side}/{header}"
+
+    def header_variables(self, schedules: Sequence[Schedule]) -> object:
+        return header_variables(schedules)
+
+
+def adapted_layout(overrides: Overrides, language: str, *, released_form: bool) -> Layout:
+    forcing = next(filter(needs_released_form, overrides.texts), None)
+    if not (released_form or forcing):
+        return _Overridden(Templates(overrides, language, locate))
+    reason = f"{forcing} keeps the project" if forcing else "the project is still"
+    usable = {name: text for name, text in overrides.texts.items() if not needs_current_form(name)}
+    unused = [
+        f"the override {name} is not used, since {reason} in the form of release 0.1.0"
+        for name in overrides.texts
+        if name not in usable
+    ]
+    return Released(Templates(replace(overrides, texts=usable), language, locate), unused)
+
+
+def released_schedule(op: Operator, tiling_data: str) -> str:
+    """The name of a generated kernel's. Overrides, or an earlier version, may have given all tensors one shape."""
+    schedule = choose_schedule(op)
+    if isinstance(schedule, Broadcast) and '"boxes.h"' not in tiling_data:
+        return Flat.name
+    if isinstance(schedule, Skeleton):
+        tensors = own_lengths(schedule.plan, schedule.names()).values()
+        return schedule.name if all(tensor.length in tiling_data for tensor in tensors) else Flat.name
+    return schedule.name
+
+
+def has_released_form(root: Path) -> bool:
+    """For a project without a state. Every operator includes these two headers."""
+    roles = [Role(HOST_LIB + header) for header in ("op_utils.h", "op_log.h")]
+    return all((root / Released.path(role)).exists() and not (root / Msopgen.path(role)).exists() for role in roles)
+
+
+def _require_callers(op: Operator, texts: dict[Role, str]) -> None:
+    if PLUGIN_FOLDERS.keys() & op.callers and "framework" not in texts[Role("CMakeLists.txt")]:
+        hint = "Take `opgen template CMakeLists.txt.j2` afresh, and repeat your changes in it"
+        raise problem(op.position, f"the project's own templates do not build the plugin of {op.name}", hint)
+    if not op.is_foreach:
+        return
+    cases, binding = texts.get(Role("aclnn_cases", op.name)), texts.get(Role("pytorch", op.name), "")
+    if cases is not None and "for_each_member(" not in cases:
+        raise outdated(op, "examples/cases.py", "a reference for each member of a list")
+    if "[member]" in binding and "size_t member" not in binding:
+        raise outdated(op, "pytorch/binding.cpp", "a loop over the members of a list")
