@@ -106,10 +106,10 @@ class ScalarWriter:
         text, node = self._text[limit.node], self._graph.nodes[limit.node]
         bits = 32 if limit.type == INT else 64
         outside = f"({text} < INT32_MIN || {text} > INT32_MAX)"
-        terms = [self._among(rows), *("!" * (not holds) + self._truth(flag) for flag, holds in limit.flags)]
+        terms = [self._among(rows), *(("" if holds else "!") + self._truth(flag) for flag, holds in limit.flags)]
         terms.append(f"!{text}.FitsInt{bits}()" if self._is_integer(limit.node) else outside)
         powers = any(self._graph.nodes[index].op == "whole_pow" for index in self._graph.reachable([limit.node]))
-        refusal = f"{node.text} does not fit int{bits}" + ", or has a negative exponent" * powers
+        refusal = f"{node.text} does not fit int{bits}" + (", or has a negative exponent" if powers else "")
         return Line(_bare(" && ".join(filter(None, terms))), cpp.string(refusal))
 
     def _among(self, rows: Sequence[Row]) -> str:

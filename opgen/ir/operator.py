@@ -10,9 +10,10 @@ from typing import NamedTuple
 from opgen.base.errors import Position
 from opgen.base.signature import Attr, Row
 from opgen.hardware import DType, Family, snake_case
+from opgen.hardware.dtypes import INT64
 from opgen.ir.formula.graph import Graph
-from opgen.ir.names import aclnn_name, aclnn_problem, entry_name, kernel_class_name
-from opgen.ir.packaging import aclnn_source_problem, as_declared
+from opgen.ir.names import aclnn_name, aclnn_problem, entry_name, is_aclnn_variable, kernel_class_name
+from opgen.ir.packaging import as_declared, listed
 from opgen.ir.shapes.conditions import Demand, Selection
 from opgen.ir.shapes.rules import Dim, Reduce, Rule, format_dim
 
@@ -139,14 +140,18 @@ class Operator:
     @property
     def aclnn_parameters(self) -> tuple[str, ...]:
         """What the toolkit's aclnn function calls the inputs, the attributes, and the outputs that are not in place."""
+
+        def named(name: str, optional: bool) -> str:
+            return f"{name}Optional" if optional else name
+
         overwritten = {tensor.in_place for tensor in self.outputs}
-        inputs = (aclnn_name(t.name) + "Ref" * (t.name in overwritten) + "Optional" * t.optional for t in self.inputs)
+        inputs = (named(aclnn_name(t.name) + ("Ref" if t.name in overwritten else ""), t.optional) for t in self.inputs)
         attrs = (
-            aclnn_name(a.name) + "Optional" * (a.default is not None and a.type not in ("int", "float", "bool"))
+            named(aclnn_name(a.name), a.default is not None and a.type not in ("int", "float", "bool"))
             for a in self.declared_attrs
         )
         outputs = (
-            ("out" if len(self.outputs) == 1 else f"{aclnn_name(t.name)}Out") + "Optional" * t.optional
+            named("out" if len(self.outputs) == 1 else f"{aclnn_name(t.name)}Out", t.optional)
             for t in self.outputs
             if not t.in_place
         )
@@ -155,7 +160,34 @@ class Operator:
     @property
     def graph_only(self) -> str:
         """Why the toolkit cannot build an aclnn function for it. Empty if it can."""
-        return self.beyond_aclnn or aclnn_source_problem(self)
+        return self.beyond_aclnn or self._aclnn_source_problem()
+
+    def _aclnn_source_problem(self) -> str:
+        """Why the build would stop at the aclnn source that it writes. Empty if it would not."""
+        for name in filter(is_aclnn_variable, self.aclnn_parameters):
+            return f"aclnn would name a parameter '{name}', which its own source uses"
+        if self.name == "Status":
+            return "aclnn would name its function 'aclnnStatus', which is a type"
+        narrow = self.narrow_constants
+        for family in self.families if narrow else ():
+            rows = {row.dtypes for row in self.config(family).rows if all(map(family.moves, self.moved_dtypes(row)))}
+            widened = {
+                tuple(INT64 if name in narrow else dtype for name, dtype in zip(self.tensor_names, row, strict=True))
+                for row in rows
+            }
+            if not widened <= rows:
+                return f"aclnn passes {listed(narrow)} as int64, which not every combination of dtypes allows"
+        return ""
+
+    @property
+    def narrow_constants(self) -> list[str]:
+        """The value dependencies that may be an integer other than int64, as which aclnn passes them."""
+        return [
+            tensor.name
+            for index, tensor in enumerate(self.inputs)
+            if tensor.value_depend
+            and any(row.dtypes[index].kind == "int" and row.dtypes[index] != INT64 for row in self.rows)
+        ]
 
     @property
     def beyond_aclnn(self) -> str:

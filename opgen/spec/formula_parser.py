@@ -322,7 +322,7 @@ class _Parser:
             )
         arity = {"clip": 3, "cast": 2}.get(name) or OPERATIONS[name].arity
         if tree.keywords or len(tree.args) != arity:
-            return self._report(tree, f"{name}() takes {arity} argument{'s' * (arity > 1)}, by position")
+            return self._report(tree, f"{name}() takes {arity} argument{'s' if arity > 1 else ''}, by position")
         if name == "cast":
             value, target = self._expression(tree.args[0], depth), self._cast_target(tree.args[1])
             return _BROKEN if target is None else self._add(tree, "cast", value, value=target)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from opgen.base.errors import Diagnostic, InputError, Position, problem
 from opgen.base.signature import MAX_KERNEL_RANK, Attr
 from opgen.ir.formula.graph import Graph
-from opgen.ir.shapes.derive import FormulaShapes, named_dims
+from opgen.ir.shapes.derive import FormulaShapes
 from opgen.ir.shapes.rules import (
     Broadcast,
     Custom,
@@ -72,7 +72,7 @@ def read_rules(
                     if name in inputs:
                         rules[output_name(name, inputs)] = _in_place_rule(name, rule, rules, position)
                     elif derived:
-                        rules[name] = _with_formula(name, rule, derived, inputs, rules, position)
+                        rules[name] = _with_formula(name, rule, derived, inputs, position)
                     else:
                         rules[name] = rule or (Same(required[0]) if required else Custom())
             except InputError as error:
@@ -140,19 +140,7 @@ def _output_rule(rule: Rule | None, inputs: list[str], rules: Mapping[str, Rule]
     return rule
 
 
-def _agree(rule: Rule, own: Rule, rules: Mapping[str, Rule]) -> bool:
-    dims = named_dims(own, rules)
-    return rule == own or (dims is not None and dims == named_dims(rule, rules))
-
-
-def _with_formula(
-    name: str,
-    rule: Rule | None,
-    derived: FormulaShapes,
-    inputs: list[str],
-    rules: Mapping[str, Rule],
-    position: Position,
-) -> Rule:
+def _with_formula(name: str, rule: Rule | None, derived: FormulaShapes, inputs: list[str], position: Position) -> Rule:
     own = derived.rule(name)
     plain = isinstance(rule, Same) or (isinstance(rule, Broadcast) and all(isinstance(s, str) for s in rule.sources))
     if rule is not None and plain and not derived.reduces(name):
@@ -160,7 +148,7 @@ def _with_formula(
     if own is None:
         hint = f"Give it `shape: same({inputs[0]})`"
         raise problem(position, f"output '{name}' depends on no input, so the formula does not give it a shape", hint)
-    if rule is not None and not _agree(rule, own, rules):
+    if rule is not None and not derived.agrees(name, rule):
         hint = "Leave `shape` out. Or leave `compute` out, for a skeleton with this rule"
         raise problem(position, f"the formula gives output '{name}' its shape, and this rule is not that one", hint)
     return own

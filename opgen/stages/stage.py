@@ -12,21 +12,22 @@ from opgen.base.signature import Attr
 from opgen.hardware import FORMATS
 from opgen.ir.formula.access import Access, Splitting
 from opgen.ir.formula.graph import Graph, Node, Reduction
-from opgen.ir.formula.passes import Passes
 from opgen.ir.operator import Operator
-from opgen.ir.shapes.rules import Broadcast, Dims, Same
+from opgen.ir.shapes.rules import Broadcast, Same
+from opgen.ir.shapes.symbolic import symbolic_shape
+from opgen.ir.shapes.values import ValueShape, value_shapes
 
 Keep = bool | Attr  # how a value lines up: with the reduced axes in place, without them, or as an attribute says
 
 
-class Reduced(NamedTuple):
+class ReducedOperand(NamedTuple):
     """The operand of one or more reductions."""
 
     inputs: tuple[str, ...]  # those that give it its shape
     needs_elements: bool  # a maximum or a minimum of nothing is undefined
 
 
-class Output(NamedTuple):
+class StageOutput(NamedTuple):
     name: str
     direct: tuple[str, ...]  # the inputs whose dims it has
     through: tuple[str, ...]  # those whose dims it has unless they are reduced
@@ -39,8 +40,8 @@ class Stage:
     """The defaults are those of a skeleton, which has no formula."""
 
     inputs: Mapping[str, Keep] = field(default_factory=dict)  # all that have a say in the space, in order
-    outputs: tuple[Output, ...] = ()
-    operands: tuple[Reduced, ...] = ()  # empty unless it reduces
+    outputs: tuple[StageOutput, ...] = ()
+    operands: tuple[ReducedOperand, ...] = ()  # empty unless it reduces
     axes: tuple[int, ...] | Attr | str | None = None
     passes: int = 0  # that the reductions take
     outputs_differ: bool = False  # some output may be smaller than the space
@@ -81,7 +82,9 @@ def find_stage(op: Operator) -> Stage:
     graph = op.formula
     if graph is None:
         return Stage()
-    passes = Passes(graph)
+    rules = {tensor.name: tensor.shape for tensor in op.inputs}
+    shapes = dict(value_shapes(graph, rules))
+    given = {name: symbolic_shape(name, rules) for name in rules}
 
     def ordered(names: Iterable[str]) -> tuple[str, ...]:
         wanted = set(names)
@@ -89,53 +92,41 @@ def find_stage(op: Operator) -> Stage:
 
     outputs = []
     for tensor in op.outputs:
-        index = graph.outputs[tensor.name]
-        direct = graph.direct_inputs(index)
+        shape = shapes[graph.outputs[tensor.name]]
+        direct = shape.direct_inputs
         # A rule can make an output larger than its formula, as in `y = 0` with the shape of x.
         if isinstance(tensor.shape, Same | Broadcast):
             sources = [tensor.shape.source] if isinstance(tensor.shape, Same) else tensor.shape.sources
-            have = {_shape_class(op, name) for name in direct}
-            direct |= {name for name in sources if isinstance(name, str) and _shape_class(op, name) not in have}
-        through = ordered(graph.inputs_of([index]) - direct)
-        if index in passes.reduced and direct:
+            have = {given[name] for name in direct}
+            direct |= {name for name in sources if isinstance(name, str) and given[name] not in have}
+        through = ordered(shape.through - direct)
+        if shape.reduced and direct:
             message = f"output '{tensor.name}' is reduced, so it cannot take the shape of '{min(direct)}'"
             raise problem(tensor.position, message, "Leave its `shape` out")
-        outputs.append(Output(tensor.name, ordered(direct), through, passes.after[index], index in passes.reduced))
+        outputs.append(StageOutput(tensor.name, ordered(direct), through, shape.after, shape.reduced))
     inputs = ordered(name for output in outputs for name in output.direct + output.through)
-    classes = {_shape_class(op, name) for name in inputs}
+    distinct = {given[name] for name in inputs}
     reductions = [graph.nodes[index] for index in graph.reductions()]
     pieces = [graph.nodes[index] for index in graph.pieces()]
     if with_axes := reductions + pieces:
         _require_plain_formats(op, with_axes[0])
     operands: dict[tuple[str, ...], bool] = {}
     for node in reductions:
-        _check_reduction(graph, node, reductions[0])
-        key = ordered(graph.direct_inputs(node.args[0]))
+        _check_reduction(node, shapes[node.args[0]], reductions[0])
+        key = ordered(shapes[node.args[0]].direct_inputs)
         operands[key] = operands.get(key, False) or node.op not in ("sum", "mean")
-    keeps = _line_up(graph)
+    keeps = _line_up(graph, shapes)
     return Stage(
         {name: keeps.get(name, True) for name in inputs},
         tuple(outputs),
-        tuple(Reduced(*operand) for operand in operands.items()),
+        tuple(ReducedOperand(*operand) for operand in operands.items()),
         reductions[0].value.axes if reductions else None,
-        passes.count,
-        any({_shape_class(op, name) for name in output.direct} != classes for output in outputs),
+        max(output.after for output in outputs),
+        any({given[name] for name in output.direct} != distinct for output in outputs),
         any(node.op in ("argmax", "argmin") for node in reductions),
         tuple(node.value for node in pieces),
-        len(classes) > 1,
+        len(distinct) > 1,
     )
-
-
-def _shape_class(op: Operator, name: str) -> object:
-    """Equal for inputs that the spec gives one shape."""
-    rules = {tensor.name: tensor.shape for tensor in op.inputs}
-    seen: list[str] = []
-    while isinstance(rule := rules[name], Same) and name not in seen:
-        seen.append(name)
-        name = rule.source
-    if name in seen:
-        return min(seen[seen.index(name) :])
-    return rule if isinstance(rule, Dims) and -1 not in rule.dims else name
 
 
 def _require_plain_formats(op: Operator, node: Node) -> None:
@@ -145,12 +136,12 @@ def _require_plain_formats(op: Operator, node: Node) -> None:
         raise problem(node.position, message, "Use ND, or another format that only orders the dims")
 
 
-def _check_reduction(graph: Graph, node: Node, first: Node) -> None:
+def _check_reduction(node: Node, operand: ValueShape, first: Node) -> None:
     if node.value.axes != first.value.axes:
         message = f"`{node.text}` and `{first.text}` reduce over different axes, and a kernel has one set of them"
         hint = "Write the same `axis` in both, reduce once over a list of axes, or make two operators"
         raise problem(node.position, message, hint)
-    if not graph.direct_inputs(node.args[0]):
+    if not operand.direct:
         message = f"`{node.text}` reduces what is already reduced"
         raise problem(node.position, message, "Reduce once, over a list of axes")
 
@@ -161,33 +152,25 @@ def _keep(reduction: Reduction) -> Keep:
     return axes is None or (isinstance(axes, tuple) and axes == tuple(range(len(axes)))) or reduction.keep
 
 
-def _line_up(graph: Graph) -> dict[str, Keep]:
+def _line_up(graph: Graph, shapes: Mapping[int, ValueShape]) -> dict[str, Keep]:
     """For each input, whether it lines up with the reductions' operands or with results that lack the axes."""
-    hint = "Write keepdims=True in each reduction, so that its result lines up with its operand"
-
-    def agreed(node: Node, keeps: Iterable[Keep]) -> Keep | None:
-        distinct = set(keeps)
-        if len(distinct) > 1:
-            raise problem(node.position, f"`{node.text}` mixes values with and without the reduced axes", hint)
-        return distinct.pop() if distinct else None
-
     inputs: dict[str, Keep] = {}
 
-    def settle(node: Node, names: set[str], keep: Keep) -> None:
-        agreed(node, [keep, *(inputs.setdefault(name, keep) for name in names)])
+    def agree(node: Node, keeps: Iterable[Keep]) -> None:
+        if len(set(keeps)) > 1:
+            hint = "Write keepdims=True in each reduction, so that its result lines up with its operand"
+            raise problem(node.position, f"`{node.text}` mixes values with and without the reduced axes", hint)
 
-    nodes: dict[int, Keep] = {}
-    for index in graph.live():
+    def settle(node: Node, shape: ValueShape, keep: Keep) -> None:
+        agree(node, [keep, *map(_keep, shape.results), *(inputs.setdefault(n, keep) for n in shape.direct_inputs)])
+
+    for index, shape in shapes.items():
         node = graph.nodes[index]
-        keeps = [nodes[arg] for arg in node.args if arg in nodes]
+        agree(node, map(_keep, shape.results))
         if isinstance(node.value, Reduction):
-            agreed(node, [True, *keeps])
-            settle(node, graph.direct_inputs(node.args[0]), True)
-            nodes[index] = _keep(node.value)
-        elif (keep := agreed(node, keeps)) is not None:
-            nodes[index] = keep
-    for index in sorted(graph.outputs.values(), key=lambda index: index not in nodes):
-        names = graph.direct_inputs(index)
-        known = next((inputs[name] for name in sorted(names) if name in inputs), True)
-        settle(graph.nodes[index], names, nodes.get(index, known))
+            settle(node, shapes[node.args[0]], True)
+    for index in sorted(graph.outputs.values(), key=lambda index: not shapes[index].results):
+        shape = shapes[index]
+        known = [*map(_keep, shape.results), *(inputs[name] for name in sorted(shape.direct_inputs) if name in inputs)]
+        settle(graph.nodes[index], shape, known[0] if known else True)
     return inputs

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from opgen.base.errors import problem
 from opgen.ir.formula.graph import Graph, Reduction
 from opgen.ir.formula.operations import OPERATIONS, ROUNDINGS
+from opgen.ir.shapes.values import ValueShape
 
 MAX_BRANCH_DEPTH = 32
 
@@ -29,6 +30,17 @@ def find_guards(graph: Graph, unguarded: Iterable[int] = ()) -> dict[int, Guard]
         if len(guards[index]) > MAX_BRANCH_DEPTH:
             raise problem(node.position, f"`if` and `else` nest at most {MAX_BRANCH_DEPTH} deep")
     return guards
+
+
+def find_due_passes(graph: Graph, shapes: Mapping[int, ValueShape]) -> dict[int, int]:
+    """The latest pass in which each node can be computed."""
+    due = {index: shapes[index].after for index in graph.outputs.values()}
+    for index in reversed(graph.live()):
+        node = graph.nodes[index]
+        needed = shapes[index].after - 1 if isinstance(node.value, Reduction) else due[index]
+        for arg in node.args:
+            due[arg] = min(due.get(arg, needed), needed)
+    return due
 
 
 def find_twins(graph: Graph, kinds: Sequence[str]) -> dict[int, int]:

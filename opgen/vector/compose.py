@@ -104,7 +104,7 @@ class Vector:
         """Add, Mul, Max or Min, in its scalar form where one side is a scalar."""
         if isinstance(a, Scalar):
             a, b = b, a
-        return self.call(api + "s" * isinstance(b, Scalar), self.tile(a), b)
+        return self.call(f"{api}s" if isinstance(b, Scalar) else api, self.tile(a), b)
 
     def negate(self, value: Operand) -> Tile:
         return self.commutative("Mul", value, Scalar(value.type, -1))
@@ -227,7 +227,7 @@ class Vector:
     def narrow(self, value: Operand, byte: str, rounded: bool = False) -> Tile:
         """To int8 or uint8. As in NumPy an integer wraps, which the casts do not do; a float saturates."""
         if value.type == INT:
-            middle = 128 * (byte == "uint8_t")
+            middle = 128 if byte == "uint8_t" else 0
             centred = self.commutative("Add", value, Scalar(INT, -middle)) if middle else value
             top = self.cast(self.commutative("Mul", centred, Scalar(INT, 2**24)), FLOAT, "RINT")
             whole = self.call("Muls", top, Scalar(FLOAT, 2.0**-24))

@@ -29,7 +29,9 @@ class Folds:
             keys = [vector.tile(source.high), vector.commutative("Add", source.low, SIGN_BIT)]
         else:
             keys = [vector.tile(source)]
-        ranking = [(extreme, key) for key in keys] + [("min", _POSITIONS)] * (op != extreme)
+        ranking = [(extreme, key) for key in keys]
+        if op != extreme:
+            ranking.append(("min", _POSITIONS))
         totals = self._rank(ranking, in_pass, note)
         if op != extreme or len(totals) == 1:
             return totals[-1]
@@ -41,7 +43,8 @@ class Folds:
 
     def _fold(self, op: str, total: Tile, source: Tile, in_pass: int, note: str, used_at_once: bool = False) -> Tile:
         args: tuple[Operand, ...] = (source, Scalar("pass", in_pass))
-        args += (Scalar("bool", True),) * used_at_once
+        if used_at_once:
+            args += (Scalar("bool", True),)
         self._vector.steps.append(Call(REDUCE, total, args, op.upper(), node=self._vector.node, note=note))
         return total
 

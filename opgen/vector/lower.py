@@ -12,8 +12,16 @@ from opgen.hardware.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, INT32
 from opgen.ir.formula.graph import Graph, Node
 from opgen.ir.formula.kinds import WHOLE, find_kinds, kind_of, kinds_of, widest
 from opgen.ir.formula.operations import OPERATIONS, MathFunction
-from opgen.ir.formula.passes import Passes
-from opgen.vector.analysis import Guard, common_guard, find_guards, find_twins, whole_numbers, zero_sign_matters
+from opgen.ir.shapes.values import value_shapes
+from opgen.vector.analysis import (
+    Guard,
+    common_guard,
+    find_due_passes,
+    find_guards,
+    find_twins,
+    whole_numbers,
+    zero_sign_matters,
+)
 from opgen.vector.bits import Bits
 from opgen.vector.compose import MIRRORED, Condition, Vector
 from opgen.vector.division import Division
@@ -71,7 +79,7 @@ class _Lowering:
         self.vector = Vector(families)
         self.signed_zeros = zero_sign_matters(graph)
         self.values: dict[tuple[int, str], Lowered] = {}  # by node, and the kind that it was converted to
-        self.passes = Passes(graph)
+        self.shapes = dict(value_shapes(graph))
         self.totals: dict[tuple[str, int, str], Tile | Long] = {}  # by reduction, operand and kind
         self.folds = Folds(self.vector)
         self.longs = Longs(self.vector)
@@ -85,22 +93,24 @@ class _Lowering:
                 self.blocks.setdefault(guard, []).append(index)
 
     def run(self) -> tuple[tuple[Step, ...], dict[str, Tile]]:
-        graph, passes = self.graph, self.passes
+        graph, shapes = self.graph, self.shapes
+        passes, due = max(shape.after for shape in shapes.values()), find_due_passes(graph, shapes)
         results: dict[str, Tile] = {}
-        for number in range(passes.count + 1):
-            self._block((), [index for index in self.blocks.get((), ()) if passes.due[index] == number])
+        for number in range(passes + 1):
+            self._block((), [index for index in self.blocks.get((), ()) if due[index] == number])
             for index in graph.reductions():
-                if passes.after[index] == number + 1:
+                if shapes[index].after == number + 1:
                     self._reduce(index, number)
             for name, index in graph.outputs.items():
-                if passes.after[index] == number:
+                if shapes[index].after == number:
                     results[name] = self._output(index, self.dtypes[name], list(results.values()))
-            self.vector.steps += [Gate(number)] * (number < passes.count)
+            if number < passes:
+                self.vector.steps.append(Gate(number))
         return tuple(self.vector.steps), {name: results[name] for name in graph.outputs}
 
     def _output(self, index: int, dtype: DType, taken: Sequence[Tile]) -> Tile:
         vector = self.vector
-        vector.node, vector.reduced = index, index in self.passes.reduced
+        vector.node, vector.reduced = index, self.shapes[index].reduced
         if dtype == BOOL:
             tile = vector.to_bytes(self._condition(index), BYTE)
         elif dtype.size == 1:
@@ -159,12 +169,12 @@ class _Lowering:
         return value
 
     def _needs_spreading(self, index: int) -> bool:
-        return index in self.passes.reduced and not self.vector.reduced
+        return self.shapes[index].reduced and not self.vector.reduced
 
     def _block(self, guard: Guard, indices: Sequence[int]) -> None:
         for index in indices:
             node, steps = self.graph.nodes[index], self.vector.steps
-            self.vector.node, self.vector.reduced, before = index, index in self.passes.reduced, len(steps)
+            self.vector.node, self.vector.reduced, before = index, self.shapes[index].reduced, len(steps)
             value = self.values.get((self.twins[index], self.kinds[index]))
             value = value or (self._choose(index, guard) if node.op == "choose" else self._node(index, node))
             self.values[index, self.kinds[index]] = value

@@ -11,8 +11,8 @@ from opgen.base.division import ceil_div
 from opgen.base.errors import Diagnostic, InputError, problem
 from opgen.base.signature import Row
 from opgen.hardware import DType, Family
+from opgen.ir.build_notes import build_notes
 from opgen.ir.operator import Operator
-from opgen.ir.packaging import build_notes
 from opgen.stages.stage import Stage
 from opgen.vector.buffers import Buffer, list_queues, list_work_buffers
 from opgen.vector.fields import Field, HostScalars

@@ -133,7 +133,8 @@ def without_unused(steps: tuple[Step, ...], wanted: set[Tile]) -> tuple[Step, ..
     for step in reversed(steps):
         if isinstance(step, Branch):
             otherwise, then = (without_unused(side, wanted) for side in (step.otherwise, step.then))
-            kept += [Branch(step.flag, then, otherwise)] * bool(then or otherwise)
+            if then or otherwise:
+                kept.append(Branch(step.flag, then, otherwise))
         elif not isinstance(step, Call) or step.dst.role != "value" or not wanted.isdisjoint((step.dst, *step.scratch)):
             wanted.update(step.sources if isinstance(step, Call) else ())
             kept.append(step)

@@ -78,10 +78,10 @@ def formula_variants(
             uses.setdefault(key, []).append((row, HALF if native else element, widened))
 
     variants: dict[Row, Variant] = {}
-    for generic, members in uses.items():
-        elements = {element for _, element, _ in members}
+    for generic, users in uses.items():
+        elements = {element for _, element, _ in users}
         routine = generic if len(elements) > 1 else generic.retyped(GENERIC, elements.pop())
-        variants |= {row: Variant(routine, widened) for row, _, widened in members}
+        variants |= {row: Variant(routine, widened) for row, _, widened in users}
     graph = table.holding(graph)
     return Variants({row: variants[row] for row in rows}, graph, host_scalars(graph, kernels), _warnings(op, kernels))
 
@@ -114,11 +114,10 @@ def _warnings(op: Operator, kernels: Sequence[Kernel]) -> tuple[str, ...]:
     warnings: dict[object, str] = {}
     for kernel in kernels:
         for name, node in float_detours(kernel.graph, op.dtypes(kernel.rows[0])).items():
+            place = f"{node.position}: " if node.position.file else ""
             warnings.setdefault(
                 node.position,
-                f"{node.position}: "
-                * bool(node.position.file)
-                + f"`{node.text}` takes an integer through float32, which holds 24 bits, so the integer "
+                f"{place}`{node.text}` takes an integer through float32, which holds 24 bits, so the integer "
                 f"'{declared[name]}' may be off. Stay in integers, with whole numbers, // and %; or, if float32 is "
                 "meant, write cast(..., float32)",
             )

@@ -9,6 +9,7 @@ import numpy as np
 from opgen.base.arrays import Array, convert
 from opgen.ir.formula.evaluate import Evaluator, Observer, as_rows
 from opgen.ir.formula.graph import Reduction
+from opgen.ir.shapes.values import value_shapes
 
 
 class NearTies:
@@ -76,8 +77,9 @@ class NearTies:
     def _repeats(self, search: int) -> Array:
         """In rows: the elements whose inputs an earlier one has too. Any kernel gives those the same value."""
         graph, operand = self._graph, self._graph.nodes[search].args[0]
-        shape, direct = self._values[operand].shape, graph.direct_nodes(operand)
-        keys = [self._rows(search, np.broadcast_to(self._values[index], shape)) for index in direct]
+        shape, direct = self._values[operand].shape, dict(value_shapes(graph))[operand].direct
+        nodes = [index for index in graph.reachable([operand]) if graph.nodes[index].value in direct]
+        keys = [self._rows(search, np.broadcast_to(self._values[index], shape)) for index in nodes]
         order = np.lexsort(keys, axis=-1)
         ordered = [np.take_along_axis(key, order, -1) for key in keys]
         repeats = np.zeros(order.shape, bool)

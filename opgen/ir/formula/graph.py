@@ -69,18 +69,6 @@ class Graph:
     def reductions(self) -> list[int]:
         return [index for index in self.live() if isinstance(self.nodes[index].value, Reduction)]
 
-    def direct_inputs(self, root: int) -> set[str]:
-        """The inputs that a node depends on other than through a reduction."""
-        return {self.nodes[index].value.tensor for index in self.direct_nodes(root)}
-
-    def direct_nodes(self, root: int) -> list[int]:
-        """The nodes of those inputs, or of their pieces."""
-        needed = {root}
-        for index in range(root, -1, -1):
-            if index in needed and not isinstance(self.nodes[index].value, Reduction):
-                needed.update(self.nodes[index].args)
-        return [index for index in sorted(needed) if self.nodes[index].op == "input"]
-
     def inputs_of(self, roots: Iterable[int]) -> set[str]:
         """Those whose elements the roots depend on. An input that only gives axes is not among them."""
         return {self.nodes[i].value.tensor for i in self.reachable(roots) if self.nodes[i].op == "input"}

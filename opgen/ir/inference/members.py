@@ -18,7 +18,7 @@ def by_member(op: Operator, given: Mapping[str, T]) -> list[dict[str, T]]:
     for name, own in others:
         if own != count:
             raise RefusalError(f"[{op.name}] the lists differ in length: {first} has {count} members and {name} {own}")
-    return [{t.name: given[t.name + f"[{i}]" * t.is_list] for t in op.inputs} for i in range(count)]
+    return [{t.name: given[f"{t.name}[{i}]" if t.is_list else t.name] for t in op.inputs} for i in range(count)]
 
 
 def for_each_member(

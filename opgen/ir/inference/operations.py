@@ -143,5 +143,6 @@ def reshape(op: str, x: Named, dims: Listed) -> Shape:
         return dims
     count = math.prod(x.shape)
     if count % given if -1 in dims else count != given:
-        raise RefusalError(f"{subject}: it has {count} elements, not {'a multiple of ' * (-1 in dims)}{given}")
+        wanted = f"a multiple of {given}" if -1 in dims else given
+        raise RefusalError(f"{subject}: it has {count} elements, not {wanted}")
     return tuple(count // given if dim == -1 else dim for dim in dims)

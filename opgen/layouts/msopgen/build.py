@@ -11,7 +11,6 @@ from opgen.base.signature import Attr, format_attr_value
 from opgen.emit import cpp
 from opgen.emit.templates import Templates
 from opgen.ir.operator import Operator
-from opgen.ir.packaging import narrow_constants
 from opgen.layouts.msopgen.callers import PLUGIN_FOLDERS
 from opgen.schedules.schedule import Schedule
 

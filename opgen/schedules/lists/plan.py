@@ -7,6 +7,7 @@ from typing import NamedTuple
 from opgen.base.errors import problem
 from opgen.ir.formula.graph import Graph
 from opgen.ir.operator import Operator
+from opgen.ir.shapes.values import value_shapes
 from opgen.stages.stage import Stage
 
 MAX_LIST_LENGTH = 256  # the tiling data has an entry for each member
@@ -31,10 +32,11 @@ def plan_foreach(op: Operator, graph: Graph, stage: Stage) -> Foreach:
         raise problem(op.position, f"a formula on lists cannot have `{key}`")
     for node in map(graph.nodes.__getitem__, graph.pieces()):
         raise problem(node.position, "a formula on lists cannot split", hint)
+    shapes = dict(value_shapes(graph))
     for node in map(graph.nodes.__getitem__, graph.reductions()):
         if node.value.axes is not None:
             raise problem(node.position, "a formula on lists reduces each member as a whole", "Leave `axis` out")
-        if lists.isdisjoint(graph.direct_inputs(node.args[0])):
+        if lists.isdisjoint(shapes[node.args[0]].direct_inputs):
             raise problem(node.position, f"`{node.text}` reduces no list")
     for tensor in op.outputs:
         if lists.isdisjoint(graph.inputs_of([graph.outputs[tensor.name]])) and not tensor.has_own_rule:
