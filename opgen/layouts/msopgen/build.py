@@ -57,7 +57,7 @@ def build_files(operators: Sequence[Operator], summaries: Sequence[Summary], tem
         operators=summaries,
         chips=list(dict.fromkeys(chip for summary in summaries for chip in summary.chips)),
         aclnn=not any(op.graph_only for op in operators),
-        narrow_constants=any(map(narrow_constants, operators)),
+        narrow_constants=any(op.narrow_constants for op in operators),
         binaries=not any(op.selection for op in operators),
         lacks_inputs=not all(op.inputs for op in operators),
         chips_differ=len({frozenset(summary.chips) for summary in summaries}) > 1,
