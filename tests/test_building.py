@@ -10,7 +10,7 @@ from support import SAMPLES, edit, make_project, spec_text
 
 import opgen
 from opgen.model import Project
-from opgen.schedules.registry import plan_operator
+from opgen.schedules.registry import choose_schedule
 from opgen.verify.inference import check_opdef
 
 needs_cmake = pytest.mark.skipif(not shutil.which("cmake"), reason="it needs CMake")
@@ -131,7 +131,7 @@ def test_each_operator_is_built_for_its_own_chips(tmp_path):
 
 
 def notes_of(**keys):
-    return " ".join(plan_operator(opgen.parse_spec(spec_text(keys.pop("compute", None), **keys))).notes)
+    return " ".join(choose_schedule(opgen.parse_spec(spec_text(keys.pop("compute", None), **keys))).plan.notes)
 
 
 @pytest.mark.parametrize(
@@ -167,7 +167,7 @@ def test_such_a_default_still_applies(tmp_path):
     assert opgen.infer(tmp_path, {"x": x.shape})["y"].shape == x.shape
     assert opgen.check_support(tmp_path, {"x": x.shape}).supported
     assert not opgen.check_support(tmp_path, {"x": x.shape}, attrs={"low": 1}).supported
-    plan = plan_operator(opgen.load_spec(tmp_path / ".opgen/specs/sample.yaml"))
+    plan = choose_schedule(opgen.load_spec(tmp_path / ".opgen/specs/sample.yaml")).plan
     assert not check_opdef(plan, Project(tmp_path).operator()).failures
     infinity = "-std::numeric_limits<float>::infinity()"
     binding = (tmp_path / "pytorch/sample_torch.cpp").read_text()

@@ -8,7 +8,7 @@ from support import SAMPLES, assert_formatted, assert_verified, edit
 
 import opgen
 from opgen.api.dispatching import check_support, select_formats
-from opgen.schedules.registry import plan_operator
+from opgen.schedules.registry import choose_schedule
 
 SELECT = SAMPLES / "select_format.yaml"
 SPEC = """
@@ -193,7 +193,7 @@ def test_another_attribute_is_not_taken_for_text():
 def test_a_mistake_is_one_message_with_its_line(text, message):
     head = "op: A\ninputs: {x: [half, bf16], b: {dtype: half, optional: true}}\n"
     with pytest.raises(opgen.InputError) as caught:
-        plan_operator(opgen.parse_spec(f"{head}attrs: {{mode: {{type: str, choices: [fast]}}}}\n{text}", "a.yaml"))
+        choose_schedule(opgen.parse_spec(f"{head}attrs: {{mode: {{type: str, choices: [fast]}}}}\n{text}", "a.yaml"))
     (found,) = caught.value.diagnostics
     assert message in str(found)
     assert found.position.line >= 4

@@ -11,7 +11,7 @@ from support import ALL_CHIPS, SAMPLES, assert_formatted, assert_verified, make_
 import opgen
 from opgen.model.build import INCLUDE
 from opgen.model.compiler import find_compiler
-from opgen.schedules.registry import plan_operator
+from opgen.schedules.registry import choose_schedule
 from opgen.vector.steps import calls
 
 KERNEL = "op_kernel/sample.cpp"
@@ -19,7 +19,7 @@ KERNEL = "op_kernel/sample.cpp"
 
 def variants(compute, dtypes=("float32",), inputs=("x",)):
     text = spec_text(compute, dict.fromkeys(inputs, "T"), {"y": "T"}, types={"T": list(dtypes)}, attrs={"s": "float"})
-    return list(plan_operator(opgen.parse_spec(text)).variants.values())
+    return list(choose_schedule(opgen.parse_spec(text)).plan.variants.values())
 
 
 def test_the_checked_in_relu_project_is_current(tmp_path):

@@ -5,7 +5,7 @@ import pytest
 from support import assert_formatted, assert_verified, edit, make_project, spec_text
 
 import opgen
-from opgen.schedules.registry import plan_operator
+from opgen.schedules.registry import choose_schedule
 
 HALF = "float16"
 KINDS = {
@@ -100,7 +100,7 @@ def test_a_collection_stands_for_its_members():
 def test_a_name_that_aclnn_cannot_take_leaves_an_operator_for_graphs(tensors, why):
     op = opgen.parse_spec(f"op: A\n{tensors}")
     assert op.graph_only == why
-    assert any("graphs only" in note for note in plan_operator(op).notes) == bool(why)
+    assert any("graphs only" in note for note in choose_schedule(op).plan.notes) == bool(why)
 
 
 @pytest.mark.parametrize(
@@ -125,6 +125,6 @@ def test_a_name_that_aclnn_cannot_take_leaves_an_operator_for_graphs(tensors, wh
 )
 def test_what_cannot_be_is_refused_by_name(text, message):
     with pytest.raises(opgen.InputError) as caught:
-        plan_operator(opgen.parse_spec(f"op: A\n{text}", "a.yaml"))
+        choose_schedule(opgen.parse_spec(f"op: A\n{text}", "a.yaml"))
     assert message in str(caught.value)
     assert str(caught.value).startswith("a.yaml:")

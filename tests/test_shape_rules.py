@@ -17,7 +17,7 @@ from opgen.ir.inference.intervals import Interval, combine
 from opgen.ir.inference.ranges import infer_ranges
 from opgen.ir.inference.reference import infer_shapes
 from opgen.ir.shapes.rules import Broadcast, Reduce, Same
-from opgen.schedules.registry import plan_operator
+from opgen.schedules.registry import choose_schedule
 
 ATTRS = "attrs: {p: list_int, q: list_int, r: list_int, k: int, keep: bool}"
 INPUTS = "x: float32, w: float32"
@@ -271,7 +271,7 @@ def test_a_reduction_that_keeps_its_dims_leaves_only_a_check():
 )
 def test_one_mistake_is_one_message(source, words):
     with pytest.raises(opgen.InputError) as caught:
-        plan_operator(opgen.parse_spec(source, "s.yaml"))
+        choose_schedule(opgen.parse_spec(source, "s.yaml"))
     (diagnostic,) = caught.value.diagnostics
     assert words in str(diagnostic)
     assert diagnostic.position.line

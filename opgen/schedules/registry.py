@@ -12,7 +12,6 @@ from opgen.schedules.lists.schedule import Lists
 from opgen.schedules.schedule import Schedule
 from opgen.schedules.skeleton.schedule import Skeleton
 from opgen.stages.stage import find_stage
-from opgen.vector.plan import Plan
 
 # Those for one kind of operator, and then the others from the simplest on.
 SCHEDULES: tuple[type[Schedule], ...] = (Skeleton, Lists, Flat, Broadcast, General)
@@ -37,7 +36,3 @@ def recorded_schedule(op: Operator, name: str) -> Schedule:
     if plan.stage.broadcasts and other is Flat:
         note = "the kernel does not broadcast, since it was generated without that"
     return other(replace(plan, notes=(*plan.notes, note)))
-
-
-def plan_operator(op: Operator) -> Plan:
-    return choose_schedule(op).plan

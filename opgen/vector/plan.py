@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from opgen.base.division import ceil_div
 from opgen.base.errors import Diagnostic, InputError, problem
@@ -34,9 +33,6 @@ class Plan:
     scalars: HostScalars
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
-    own_lengths: bool = False  # a skeleton whose tensors may differ in length
-    schedule: Stage | None = None  # None where all tensors have one shape
-    foreach: Any = None  # for a formula on lists, which has no schedule
 
     @property
     def fields(self) -> tuple[Field, ...]:

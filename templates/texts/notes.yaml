@@ -18,7 +18,7 @@ infer-dtype:
   zh: 在计算图中，下游算子要根据这里推导出的数据类型来选择核函数。
 tiling:
   in: host
-  at: '\bTilingFunc\(gert::'
+  at: '^ge::graphStatus ChooseTiling\('
   en: |
     Tiling runs on the CPU before a launch, with the real shapes. The kernel never sees a shape,
     only the numbers worked out here, which is how one compiled kernel serves every shape.
@@ -397,7 +397,7 @@ split-shape:
   en: A dim that is still unknown cannot be refused here, so tiling checks again with the real one.
   zh: 大小还未知的维度在这里无法判断能否整除，所以 Tiling 拿到真实的 shape 后会再查一次。
 cut-pieces:
-  in: host_lib/box_cut.h
+  in: host_lib/box_broadcast.h
   at: '^inline \w+ CutPieces\('
   en: |
     Split along an inner axis, the pieces take turns in GM: a row of one, then a row of the next.

@@ -41,21 +41,17 @@ class Broadcast(Schedule):
         notes = [
             f"{name} has no DataCopyPad, so there the inputs must have one shape, or be scalars" for name in unpadded
         ]
-        schedule = cls(replace(plan, notes=(*plan.notes, *notes), schedule=stage))
-        return (
-            schedule if schedule.buffer_count <= MAX_BUFFERS else without_broadcasting(plan, "it has too many tensors")
-        )
+        schedule = cls(replace(plan, notes=(*plan.notes, *notes)))
+        if schedule.buffer_count > MAX_BUFFERS:
+            return without_broadcasting(plan, "it has too many tensors")
+        return schedule
 
     @property
     def own_buffers(self) -> int:
         return box_buffers(self.plan)
 
-    # Code
-
     def code(self, names: Names, types: RowTypes) -> Code:
         return box_code(self.plan, names)
-
-    # Reference tiling and cases
 
     def tiler(self) -> BoxTiler:
         from opgen.schedules.general.tiling import BoxTiler
@@ -67,8 +63,6 @@ class Broadcast(Schedule):
 
         return BroadcastCases(self.plan, effort)
 
-    # Explanation
-
     def explain(self, launch: Launch) -> Account:
         from opgen.schedules.broadcast.explanation import explain_broadcast
 
@@ -76,4 +70,4 @@ class Broadcast(Schedule):
 
 
 def without_broadcasting(plan: Plan, why: str) -> Flat:
-    return Flat(replace(plan, notes=(*plan.notes, f"the kernel does not broadcast, since {why}"), schedule=None))
+    return Flat(replace(plan, notes=(*plan.notes, f"the kernel does not broadcast, since {why}")))

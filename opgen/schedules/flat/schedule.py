@@ -25,12 +25,8 @@ class Flat(Schedule):
     def fits(cls, op: Operator, stage: Stage) -> bool:
         return not (stage.broadcasts or stage.needs_boxes)
 
-    # Code
-
     def code(self, names: Names, types: RowTypes) -> Code:
         return Code(shapes=self.op.tensor_names)
-
-    # Reference tiling and cases
 
     def tiler(self) -> FlatTiler:
         from opgen.schedules.flat.tiling import FlatTiler
@@ -41,8 +37,6 @@ class Flat(Schedule):
         from opgen.schedules.flat.cases import FlatCases
 
         return FlatCases(self.plan, effort)
-
-    # Explanation
 
     def explain(self, launch: Launch) -> Account:
         from opgen.schedules.flat.explanation import FlatWalk, explain_flat

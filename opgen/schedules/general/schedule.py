@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from opgen.base.errors import problem
@@ -13,7 +12,7 @@ from opgen.ir.operator import Operator
 from opgen.schedules.general.code import box_code
 from opgen.schedules.schedule import Schedule
 from opgen.stages.stage import Stage
-from opgen.vector.plan import Plan, make_plan
+from opgen.vector.plan import Plan
 
 if TYPE_CHECKING:
     from opgen.cases.effort import Effort
@@ -37,18 +36,14 @@ class General(Schedule):
         for tensor in (tensor for tensor in op.outputs if tensor.in_place):
             message = f"a formula that {stage.needs_boxes} cannot update '{tensor.in_place}' in place"
             raise problem(tensor.position, message, "Give the output a name of its own")
-        return cls(replace(make_plan(op, stage), schedule=stage))
+        return super().of(op, stage)
 
     @property
     def own_buffers(self) -> int:
         return box_buffers(self.plan)
 
-    # Code
-
     def code(self, names: Names, types: RowTypes) -> Code:
         return box_code(self.plan, names)
-
-    # Reference tiling and cases
 
     def tiler(self) -> BoxTiler:
         from opgen.schedules.general.tiling import BoxTiler
@@ -59,8 +54,6 @@ class General(Schedule):
         from opgen.schedules.general.cases import BoxCases
 
         return BoxCases(self.plan, effort)
-
-    # Explanation
 
     def explain(self, launch: Launch) -> Account:
         from opgen.schedules.general.explanation import explain_general

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from opgen.emit.code import Code
@@ -45,19 +44,15 @@ class Lists(Schedule):
         foreach = plan_foreach(op, op.formula, stage)
         if stage.reduces:
             require_padded_copies(op, stage)
-        return cls(replace(make_plan(op, stage), foreach=foreach), foreach)
+        return cls(make_plan(op, stage), foreach)
 
     @property
     def own_buffers(self) -> int:
         """The reducer's scratch and table."""
         return 2 if self.plan.reduces else 0
 
-    # Code
-
     def code(self, names: Names, types: RowTypes) -> Code:
         return list_code(self.plan, self.foreach, names)
-
-    # Reference tiling and cases
 
     def tiler(self) -> ListTiler:
         from opgen.schedules.lists.tiling import ListTiler
@@ -68,8 +63,6 @@ class Lists(Schedule):
         from opgen.schedules.lists.cases import ListCases
 
         return ListCases(self.plan, effort)
-
-    # Explanation
 
     def explain(self, launch: Launch) -> Account:
         from opgen.schedules.lists.explanation import explain_lists

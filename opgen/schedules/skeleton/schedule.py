@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from opgen.emit.code import Code
@@ -14,7 +13,6 @@ from opgen.schedules.schedule import Schedule
 from opgen.schedules.skeleton.code import skeleton_code
 from opgen.schedules.skeleton.plan import has_own_lengths
 from opgen.stages.stage import Stage
-from opgen.vector.plan import make_plan
 
 if TYPE_CHECKING:
     from opgen.cases.effort import Effort
@@ -31,19 +29,11 @@ class Skeleton(Schedule):
     def fits(cls, op: Operator, stage: Stage) -> bool:
         return has_own_lengths(op)
 
-    @classmethod
-    def of(cls, op: Operator, stage: Stage) -> Schedule:
-        return cls(replace(make_plan(op, stage), own_lengths=True))
-
-    # Code
-
     def code(self, names: Names, types: RowTypes) -> Code:
         return skeleton_code(self.plan, names, types)
 
     def placeholders(self, names: Names) -> list[Placeholder]:
         return list(placeholders(self.plan, names, copies_inputs=False))
-
-    # Reference tiling and cases
 
     relates_dims = False
 
@@ -56,8 +46,6 @@ class Skeleton(Schedule):
         from opgen.schedules.skeleton.cases import SkeletonCases
 
         return SkeletonCases(self.plan, effort)
-
-    # Explanation
 
     def explain(self, launch: Launch) -> Account:
         from opgen.schedules.skeleton.explanation import explain_skeleton
