@@ -13,7 +13,7 @@ from opgen.base.inputs import GivenShapes, choose_chip, read_ranges
 from opgen.base.progress import Progress, silent
 from opgen.base.signature import Shape, nearest_row, read_dtypes, require_inputs
 from opgen.hardware import DType
-from opgen.ir.inference.deciding import Facts
+from opgen.ir.inference.dispatch import Facts
 from opgen.schedules.registry import choose_schedule
 from opgen.spec import Operator
 

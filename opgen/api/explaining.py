@@ -14,7 +14,7 @@ from opgen.base.language import choose_language
 from opgen.base.signature import bind_attrs, require_inputs
 from opgen.base.writing import write_all
 from opgen.cases.case import Case
-from opgen.ir.inference.deciding import Facts
+from opgen.ir.inference.dispatch import Facts
 from opgen.schedules.registry import choose_schedule
 from opgen.spec import Operator
 from opgen.teach.explain.explanation import Explanation

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from opgen.base.signature import AttrValue, Row, Shape, bind_attrs, choose_row, nearest_row, read_dtypes, require_known
-from opgen.ir.inference.deciding import Facts
+from opgen.ir.inference.dispatch import Facts
 from opgen.ir.operator import Operator
 from opgen.ir.packaging import as_declared
 from opgen.project.state import read_state

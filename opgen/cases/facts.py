@@ -7,7 +7,7 @@ import math
 from opgen.base.errors import RefusalError
 from opgen.base.signature import Shape
 from opgen.cases.case import Case
-from opgen.ir.inference.deciding import Facts
+from opgen.ir.inference.dispatch import Facts
 from opgen.ir.inference.ranges import largest_shapes
 from opgen.ir.inference.reference import infer_shapes
 from opgen.ir.inference.value_ranges import value_ranges

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from opgen.base.text import lookalike_hint
 from opgen.hardware import snake_case
-from opgen.ir.taken import is_taken_class, is_taken_entry, why_type_is_taken
+from opgen.ir.reserved_words import is_taken_class, is_taken_entry, why_type_is_taken
 
 MAX_NAME_LENGTH = 64
 

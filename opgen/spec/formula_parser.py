@@ -11,10 +11,10 @@ from opgen.base.errors import Diagnostic, InputError, Position, suggest
 from opgen.base.signature import MAX_RANK, Attr
 from opgen.hardware import DTYPES, DType, find_dtype
 from opgen.ir.formula.access import Access, Splitting
+from opgen.ir.formula.drafts import Table
 from opgen.ir.formula.graph import Graph, Reduction
 from opgen.ir.formula.literals import with_float32_attributes
 from opgen.ir.formula.operations import CONSTANTS, FUNCTIONS, OPERATIONS, REDUCTIONS
-from opgen.ir.formula.table import Table
 from opgen.spec.formula_source import Source
 
 MAX_DEPTH = 150

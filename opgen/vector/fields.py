@@ -30,8 +30,8 @@ class Limit(NamedTuple):
     flags: tuple[tuple[int, bool], ...]  # the conditions of the branches that use it, and how each must come out
 
 
-class Kernel(NamedTuple):
-    """What runs for some dtype rows."""
+class RowGroup(NamedTuple):
+    """Dtype rows that get the same calls."""
 
     rows: Sequence[Row]
     graph: Graph  # the formula, resolved for them
@@ -44,9 +44,9 @@ class HostScalars(NamedTuple):
     limits: tuple[tuple[Limit, tuple[Row, ...]], ...] = ()
 
 
-def host_scalars(graph: Graph, kernels: Sequence[Kernel]) -> HostScalars:
-    """`graph` has the nodes of all the kernels."""
-    uses = [_uses(kernel.routine) for kernel in kernels]
+def host_scalars(graph: Graph, groups: Sequence[RowGroup]) -> HostScalars:
+    """`graph` has the nodes of all the groups."""
+    uses = [_uses(group.routine) for group in groups]
     types = {
         node: next(type for type in (LONG, INT, FLOAT, "bool") if any(type in own.get(node, ()) for own in uses))
         for node in sorted(set().union(*uses))
@@ -56,16 +56,16 @@ def host_scalars(graph: Graph, kernels: Sequence[Kernel]) -> HostScalars:
     needed = graph.reachable(types)
     exact = _exact_nodes(graph, kinds, needed, types)
     limits: dict[Limit, list[Row]] = {}
-    for kernel, own in zip(kernels, uses, strict=True) if exact else ():
+    for group, own in zip(groups, uses, strict=True) if exact else ():
         # An integer is checked where it leaves int64: for a field, a double or a comparison.
         nodes = {index: graph.nodes[index] for index in graph.reachable(own)}
         leaving = {arg for index, each in nodes.items() if index not in exact for arg in each.args}
         leaving |= {each.args[0] for each in nodes.values() if each.operands != each.args}
-        guards = find_guards(kernel.graph)
+        guards = find_guards(group.graph)
         for node in sorted(exact.intersection([*own, *leaving])):
             type = INT if node in own and INT in (types[node], *own[node]) else LONG
             if not _always_fits(graph.nodes[node], kinds, type):
-                limits.setdefault(Limit(node, type, _flags(graph, guards[node], needed)), []).extend(kernel.rows)
+                limits.setdefault(Limit(node, type, _flags(graph, guards[node], needed)), []).extend(group.rows)
     return HostScalars(fields, exact, tuple((limit, tuple(rows)) for limit, rows in sorted(limits.items())))
 
 

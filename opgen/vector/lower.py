@@ -10,6 +10,7 @@ from opgen.base.errors import problem
 from opgen.hardware import DTYPES, DType, Family
 from opgen.hardware.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, INT32
 from opgen.ir.formula.graph import Graph, Node
+from opgen.ir.formula.holders import dtype_of
 from opgen.ir.formula.kinds import WHOLE, find_kinds, kind_of, kinds_of, widest
 from opgen.ir.formula.operations import OPERATIONS, MathFunction
 from opgen.ir.shapes.values import value_shapes
@@ -219,13 +220,16 @@ class _Lowering:
             )
         return Scalar(element, {FLOAT: float, INT: int}.get(element, bool)(node.value))
 
+    def _loaded(self, index: int) -> Tile | None:
+        """An input's tile, as it comes from GM."""
+        node = self.graph.nodes[index]
+        return Tile(element_of(self.dtypes[node.value.tensor]), "input", node.value) if node.op == "input" else None
+
     def _own(self, index: int) -> Lowered:
         """A tensor node in its own kind."""
-        node, kind = self.graph.nodes[index], self.kinds[index]
-        if (index, kind) not in self.values:
-            dtype = self.dtypes[node.value.tensor]
-            tile = Tile(element_of(dtype), "input", node.value)
-            tile = self.vector.widen(tile, INT) if kind == "int" and dtype.size == 1 else tile
+        kind = self.kinds[index]
+        if (index, kind) not in self.values and (tile := self._loaded(index)):
+            tile = self.vector.widen(tile, INT) if kind == "int" and tile.type != INT else tile
             self.values[index, kind] = (
                 self.vector.from_bytes(tile) if kind == "bool" else self.longs.split(tile) if kind == "long" else tile
             )
@@ -263,13 +267,10 @@ class _Lowering:
             return self._scalar(index, element)
         if self._needs_spreading(index):
             return self._spread(index, kind)
-        is_byte = node.op == "input" and self.kinds[index] == "int" and self.dtypes[node.value.tensor].size == 1
-        if (index, kind) not in self.values and is_byte and kind == "float":  # with no detour through int32
-            self.values[index, kind] = self.vector.widen(
-                Tile(self.dtypes[node.value.tensor].cpp, "input", node.value), FLOAT
-            )
-        if (index, kind) not in self.values and node.op == "input" and (self.kinds[index], kind) == ("long", "float"):
-            self.values[index, kind] = self.vector.cast(Tile(LONG, "input", node.value), FLOAT, "RINT")
+        loaded = self._loaded(index) if kind == "float" and self.kinds[index] in WHOLE else None
+        if (index, kind) not in self.values and loaded and loaded.type != INT:  # with no detour through int32
+            vector, long = self.vector, loaded.type == LONG
+            self.values[index, kind] = vector.cast(loaded, FLOAT, "RINT") if long else vector.widen(loaded, FLOAT)
         if (index, kind) not in self.values:
             own = self._scalar(index, FLOAT) if node.on_host else self._own(index)
             if isinstance(own, Condition):
@@ -362,18 +363,18 @@ class _Lowering:
         whole, real = node.args
         if self.kinds[real] in WHOLE:
             whole, real, relation = real, whole, MIRRORED[relation]
-        is_input = nodes[whole].op == "input"
+        loaded = self._loaded(whole)
         if self.kinds[whole] not in WHOLE or nodes[whole].on_host:
             return None
-        if is_input and self.dtypes[nodes[whole].value.tensor].size == 1:
+        if loaded and loaded.type not in (INT, LONG):
             return None
         if nodes[real].op == "const" and abs(nodes[real].value) < 2**24:
             return None
         other = self._number(real, "float")
         if self.kinds[whole] == "int":
             return vector.compare_with_float(relation, vector.tile(self._number(whole, "int")), other)
-        if is_input:
-            return vector.compare_with_float(relation, Tile(LONG, "input", nodes[whole].value), other)
+        if loaded:
+            return vector.compare_with_float(relation, loaded, other)
         return vector.compare_rounded(relation, functools.partial(self.longs.join, self._long(whole), FLOAT), other)
 
     def _long_node(self, node: Node) -> Lowered:
@@ -408,7 +409,7 @@ class _Lowering:
         return {"neg": vector.negate, "abs": vector.absolute, "sign": vector.sign}[op](x)
 
     def _cast(self, node: Node) -> Lowered:
-        dtype = self.dtypes[node.value] if isinstance(node.value, str) else node.value
+        dtype = dtype_of(node.value, self.dtypes)
         if dtype not in COMPUTABLE:
             raise problem(
                 node.position,

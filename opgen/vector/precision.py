@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from opgen.hardware.dtypes import FLOAT16
 from opgen.ir.formula.graph import Graph
+from opgen.ir.formula.kinds import WHOLE
 from opgen.ir.formula.rounding import round_to
 
 # Rounding commutes with these, so they may also follow the one step that rounds.
@@ -23,11 +24,11 @@ def exact_in_half(graph: Graph, kinds: Sequence[str], output_kinds: Sequence[str
     for index in graph.live():
         node = graph.nodes[index]
         if node.on_host or node.op == "input":
-            if kinds[index] in ("int", "long") and node.op == "input":
+            if kinds[index] in WHOLE and node.op == "input":
                 return False
             continue
-        values = node.args[1:] if node.op in ("where", "choose") else node.args
-        if kinds[index] in ("int", "long") or not all(_exact_scalar(graph, kinds, arg) for arg in values):
+        values = node.operands
+        if kinds[index] in WHOLE or not all(_exact_scalar(graph, kinds, arg) for arg in values):
             return False
         if node.op in _TRANSPARENT and not (node.op == "where" and node.args[0] in rounded):
             rounded.update([index] if rounded.intersection(values) else [])

@@ -10,14 +10,14 @@ from opgen.hardware import Family
 from opgen.hardware.dtypes import FLOAT16
 from opgen.ir.formula.access import Access
 from opgen.ir.formula.detours import float_detours
+from opgen.ir.formula.drafts import Table
 from opgen.ir.formula.graph import Graph
 from opgen.ir.formula.holders import common_holder, unrounded_holders
 from opgen.ir.formula.kinds import find_kinds, kinds_of
 from opgen.ir.formula.operations import OPERATIONS
 from opgen.ir.formula.resolve import resolve
-from opgen.ir.formula.table import Table
 from opgen.ir.operator import Operator
-from opgen.vector.fields import HostScalars, Kernel, host_scalars
+from opgen.vector.fields import HostScalars, RowGroup, host_scalars
 from opgen.vector.lower import element_of
 from opgen.vector.precision import exact_in_half, saturates_once
 from opgen.vector.routine import Routine, formula_routine
@@ -54,7 +54,7 @@ def formula_variants(
     names = [access.tensor for access in accesses]
     dtypes = {row: op.dtypes(row) for row in rows}
     columns = {name: {own[name] for own in dtypes.values()} for name in dtypes[rows[0]]}
-    table, kernels = Table(graph), []
+    table, lowered = Table(graph), []
 
     # Rows whose calls differ only in the element type share one function template.
     uses: dict[Routine, list[tuple[Row, str, tuple[Access, ...]]]] = {}
@@ -63,7 +63,7 @@ def formula_variants(
         families = [family for family, supported in by_family.items() if not set(group).isdisjoint(supported)]
         resolved = resolve(graph, first, columns, table)
         routine = formula_routine(resolved, inputs, first, families)
-        kernels.append(Kernel(group, resolved, routine))
+        lowered.append(RowGroup(group, resolved, routine))
         kinds = find_kinds(resolved, kinds_of(first))
         saturates = any("saturating_half" in family.traits for family in families)
         exact = exact_in_half(resolved, kinds, [first[name].kind for name in graph.outputs])
@@ -83,7 +83,7 @@ def formula_variants(
         routine = generic if len(elements) > 1 else generic.retyped(GENERIC, elements.pop())
         variants |= {row: Variant(routine, widened) for row, _, widened in users}
     graph = table.holding(graph)
-    return Variants({row: variants[row] for row in rows}, graph, host_scalars(graph, kernels), _warnings(op, kernels))
+    return Variants({row: variants[row] for row in rows}, graph, host_scalars(graph, lowered), _warnings(op, lowered))
 
 
 def _groups(op: Operator, graph: Graph, names: Sequence[str], rows: Sequence[Row]) -> list[list[Row]]:
@@ -109,11 +109,11 @@ def _same_calls(a: Routine, b: Routine) -> bool:
     return (a.outputs, a.inputs, a.steps) == (b.outputs, b.inputs, b.steps) and GENERIC in (t.type for t in a.inputs)
 
 
-def _warnings(op: Operator, kernels: Sequence[Kernel]) -> tuple[str, ...]:
+def _warnings(op: Operator, groups: Sequence[RowGroup]) -> tuple[str, ...]:
     declared = {tensor.name: tensor.declared for tensor in op.outputs}
     warnings: dict[object, str] = {}
-    for kernel in kernels:
-        for name, node in float_detours(kernel.graph, op.dtypes(kernel.rows[0])).items():
+    for group in groups:
+        for name, node in float_detours(group.graph, op.dtypes(group.rows[0])).items():
             place = f"{node.position}: " if node.position.file else ""
             warnings.setdefault(
                 node.position,

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from opgen.base.signature import MAX_RANK, UNKNOWN_RANK, Attr, AttrValue, Shape, read_attr_value
 from opgen.cases.case import Case
 from opgen.cases.facts import facts_of, fits_rules
-from opgen.ir.inference.deciding import Truth
+from opgen.ir.inference.dispatch import Truth
 from opgen.ir.operator import Operator
 from opgen.ir.shapes.conditions import AttrIs, Compare, Condition, Logic, tests
 from opgen.ir.shapes.rules import terms

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from opgen.hardware import DType
+from opgen.ir.formula.drafts import Draft
 from opgen.ir.formula.graph import Graph, Node
 from opgen.ir.formula.kinds import WHOLE
 from opgen.ir.formula.literals import attribute_types
 from opgen.ir.formula.operations import OPERATIONS, SELECTIONS
-from opgen.ir.formula.table import Draft
 from opgen.ir.formula.widths import untyped_bounds
 
 

@@ -15,6 +15,7 @@ from opgen.hardware.dtypes import FLOAT16, INT32, INT64
 from opgen.ir.formula.access import Access
 from opgen.ir.formula.detours import integer_outputs
 from opgen.ir.formula.graph import Graph, Node, Reduction
+from opgen.ir.formula.holders import dtype_of
 from opgen.ir.formula.kinds import WHOLE, find_kinds, kinds_of, widest
 from opgen.ir.formula.meanings import NUMPY
 from opgen.ir.formula.operations import MAX_QUOTIENT, OPERATIONS
@@ -140,7 +141,7 @@ class Evaluator:
         operation, kind = OPERATIONS[node.op], self.kinds[index]
         kinds = [self.kinds[arg] for arg in node.args]
         if operation.typing == "cast":
-            dtype = self.dtypes[node.value] if isinstance(node.value, str) else node.value
+            dtype = dtype_of(node.value, self.dtypes)
             return _as_kind(self._convert(_as_kind(args[0], kinds[0], real), dtype), kind, real)
         if operation.typing == "select":
             return np.where(args[0] != 0, _as_kind(args[1], kind, real), _as_kind(args[2], kind, real))

@@ -17,6 +17,10 @@ _NEVER_ROUND = (*SELECTIONS, *ROUNDINGS, "neg", "abs", "relu", "sign")
 _KEEP_DTYPE = (*SELECTIONS, *(name for name, operation in OPERATIONS.items() if operation.typing in ("number", "bits")))
 
 
+def dtype_of(holder: Holder, dtypes: Mapping[str, DType]) -> DType:
+    return dtypes[holder] if isinstance(holder, str) else holder
+
+
 def fits_16_bits(value: float) -> bool:
     return round_to(value, FLOAT16) == value == round_to(value, BFLOAT16)
 
@@ -55,6 +59,6 @@ def _trace(graph: Graph, has_none: Callable[[Node], bool], through: Collection[s
 
 def common_holder(holders: Holders, dtypes: Mapping[str, DType]) -> Holder | None:
     """The first that is no bool, if all those have one dtype."""
-    own = {holder: dtypes[holder] if isinstance(holder, str) else holder for holder in holders}
+    own = {holder: dtype_of(holder, dtypes) for holder in holders}
     numbers = {holder: dtype for holder, dtype in own.items() if dtype.kind != "bool"}
     return next(iter(numbers)) if len(set(numbers.values())) == 1 else None

@@ -7,12 +7,12 @@ from collections.abc import Collection, Mapping
 
 from opgen.hardware import DType
 from opgen.hardware.dtypes import FLOAT32
+from opgen.ir.formula.drafts import Draft
 from opgen.ir.formula.graph import Graph
 from opgen.ir.formula.holders import Holder, common_holder, fits_16_bits, unrounded_holders
 from opgen.ir.formula.kinds import WHOLE
 from opgen.ir.formula.operations import OPERATIONS, ROUNDINGS
 from opgen.ir.formula.rounding import round_to
-from opgen.ir.formula.table import Draft
 
 _MIRRORED = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
 

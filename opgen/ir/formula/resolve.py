@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable, Mapping
 
 from opgen.base.errors import Diagnostic, InputError
 from opgen.hardware import DType
+from opgen.ir.formula.drafts import Draft, Table
+from opgen.ir.formula.exact_integers import keep_integers_exact
 from opgen.ir.formula.graph import Graph
 from opgen.ir.formula.kinds import find_kinds, kinds_of
 from opgen.ir.formula.literals import match_scalars
-from opgen.ir.formula.table import Draft, Table
-from opgen.ir.formula.wholes import keep_integers_exact
 from opgen.ir.formula.widths import widen_integers, wrap_bytes
 
 

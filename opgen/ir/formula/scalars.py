@@ -11,6 +11,7 @@ from opgen.base.arrays import Array, convert
 from opgen.hardware import DType
 from opgen.hardware.dtypes import FLOAT32
 from opgen.ir.formula.graph import Graph, Node
+from opgen.ir.formula.holders import dtype_of
 from opgen.ir.formula.kinds import WHOLE, find_kinds
 from opgen.ir.formula.meanings import NUMPY
 from opgen.ir.formula.operations import OPERATIONS
@@ -92,7 +93,7 @@ class Scalars:
         if node.op == "cast":
             return convert(args[0], node.value)
         if node.op == "stored":
-            dtype = self._dtypes[node.value] if isinstance(node.value, str) else node.value
+            dtype = dtype_of(node.value, self._dtypes)
             return round_to(float(args[0]), dtype if dtype.kind == "float" else FLOAT32)
         if kind == "bool" and operation.on_bools:
             return NUMPY[operation.on_bools](*args)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 
 from opgen.hardware.dtypes import INT32, INT64
+from opgen.ir.formula.drafts import Draft
 from opgen.ir.formula.holders import common_holder, integer_holders
 from opgen.ir.formula.operations import ROUNDINGS, SELECTIONS
-from opgen.ir.formula.table import Draft
 
 # The low 32 bits of their result depend on the low 32 bits of their operands alone.
 _MODULAR = ("add", "sub", "mul", "neg", "bitand", "bitor", "xor", "invert", "sum", "where", "choose", *ROUNDINGS)

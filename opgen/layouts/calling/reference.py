@@ -10,7 +10,7 @@ from typing import Any
 
 from opgen.base.signature import Attr
 from opgen.ir.formula.graph import Graph, Node, Reduction
-from opgen.ir.formula.holders import Holders, common_holder, integer_holders, unrounded_holders
+from opgen.ir.formula.holders import Holders, common_holder, dtype_of, integer_holders, unrounded_holders
 from opgen.ir.formula.kinds import find_kinds, kinds_of, widest
 from opgen.ir.formula.operations import OPERATIONS, ROUNDINGS
 from opgen.vector.plan import Plan
@@ -176,7 +176,7 @@ class _Writer:
         holder = shared.pop()
         if holder is None or shared:
             return ""
-        column = [dtypes[holder] if isinstance(holder, str) else holder for dtypes in self._rows]
+        column = [dtype_of(holder, dtypes) for dtypes in self._rows]
         return self._dtype(holder) if any(dtype.kind == kind and dtype.size <= size for dtype in column) else ""
 
     def _dtype(self, target: object) -> str:

@@ -10,6 +10,7 @@ from opgen.base.errors import Position
 from opgen.hardware import DType
 from opgen.hardware.dtypes import BOOL, FLOAT32, INT32, INT64
 from opgen.ir.formula.graph import Graph, Node
+from opgen.ir.formula.holders import dtype_of
 from opgen.ir.formula.kinds import extend_kinds, kinds_of
 from opgen.ir.formula.operations import OPERATIONS
 
@@ -56,7 +57,7 @@ class Draft:
 
     def dtype(self, target: DType | str) -> DType:
         """Of a tensor, a type variable or a cast."""
-        return self.dtypes[target] if isinstance(target, str) else target
+        return dtype_of(target, self.dtypes)
 
     def add(self, place: int, op: str, *args: int, value: Any = None, text: str = "") -> int:
         """A node that stands where the node `place` does in the formula's text."""

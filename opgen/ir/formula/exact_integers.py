@@ -10,9 +10,9 @@ import math
 from opgen.base.errors import InputError, problem
 from opgen.hardware import DType
 from opgen.hardware.dtypes import INT32, INT64
+from opgen.ir.formula.drafts import Draft
 from opgen.ir.formula.kinds import WHOLE, widest
 from opgen.ir.formula.operations import OPERATIONS, SELECTIONS
-from opgen.ir.formula.table import Draft
 
 _KEEP_WHOLE = (*SELECTIONS, "add", "sub", "mul", "floordiv", "mod", "neg", "abs", "relu", "sign", "sum")
 _NEUTRAL = {"maximum": -math.inf, "minimum": math.inf}
