@@ -10,6 +10,7 @@ import pytest
 from support import ROOT, SAMPLES, assert_verified, make_project
 
 import opgen
+from opgen.layouts.released.names import locate, released_names
 
 PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -111,12 +112,31 @@ def test_the_reference_example(tmp_path):
     assert_verified(project, reference=tmp_path / "ref.py", effort="quick")
 
 
-def test_every_variable_of_the_templates_is_documented():
-    page = "".join(
-        (ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("templates.md", "learning.md", "callers.md")
-    )
+def test_every_variable_of_the_released_templates_is_documented():
+    pages = ("released-templates.md", "templates.md", "learning.md", "callers.md")
+    text = "".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in pages)
     environment = jinja2.Environment()
     environment.filters["each"] = list
-    for path in (ROOT / "templates").rglob("*.j2"):
-        used = jinja2.meta.find_undeclared_variables(environment.parse(path.read_text(encoding="utf-8")))
-        assert [name for name in used if f"`{name}`" not in page] == [], path.name
+    for name in released_names():
+        source = (ROOT / "templates" / locate(name)).read_text(encoding="utf-8")
+        used = jinja2.meta.find_undeclared_variables(environment.parse(source))
+        assert [variable for variable in used if f"`{variable}`" not in text] == [], name
+
+
+@pytest.mark.parametrize("sample", ["gelu", "softmax", "scaled_add", "cann_bench/foreach_norm", "shape_concat"])
+def test_the_promised_blocks_and_variables(sample, tmp_path):
+    promised = re.findall(r"(?m)^\| `(\S+\.j2)` \| Every", (ROOT / "docs/templates.md").read_text(encoding="utf-8"))
+    for name in promised:
+        override = block("docs/templates.md", "jinja").replace("kernel/base.cpp.j2", name)
+        override += (
+            "{% block includes %}\n#include <{{ op.snake }}> // {{ say('own', op.description) }}\n{% endblock %}"
+        )
+        (tmp_path / "team" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "team" / name).write_text(override)
+    op = opgen.load_spec(SAMPLES / f"{sample}.yaml")
+    assert not opgen.generate(op, tmp_path / "p", templates=tmp_path / "team").warnings
+    sources = [path.read_text() for path in tmp_path.glob(f"p/op_*/{op.snake}*")]
+    assert (len(promised), len(sources) >= 3, (tmp_path / "p/op_host/lib").is_dir()) == (4, True, True)
+    for text in sources:
+        assert text.startswith(f"// Copyright Example Ltd. {op.name} is")
+        assert re.findall("#include .*", text)[-1] == f"#include <{op.snake}> // own"
