@@ -17,11 +17,11 @@ from opgen.hardware import FAMILIES
 from opgen.model import FaultError, Finding, Project
 from opgen.model.build import Builder
 from opgen.model.compiler import first_error, in_parallel
-from opgen.model.host import host_sources
-from opgen.model.kernel import CPU_MACROS, ENTRY_ALIAS, including, kernel_source, row_macros
+from opgen.model.kernel import CPU_MACROS, ENTRY_ALIAS, including, row_macros
 from opgen.model.opdef import OpDef
+from opgen.model.sources import HOST_FLAGS, KERNEL_FLAGS, host_sources, kernel_source
 
-_HOST_FLAGS = ("-std=c++11", "-D_GLIBCXX_USE_CXX11_ABI=0")
+_HOST_FLAGS = (*HOST_FLAGS, "-D_GLIBCXX_USE_CXX11_ABI=0")
 _DEBUGGER_FOLDERS = ("tools/tikicpulib/lib/include", "tools/cpudebug/include")
 # From CANN 8.5 on, the kernel's headers are under `asc`.
 _ASC_FOLDERS = ("include", "include/basic_api", "include/adv_api", "include/utils", "impl/basic_api")
@@ -119,7 +119,7 @@ def check(
         output = result.stderr.decode(errors="replace").replace(ENTRY_ALIAS, job.entry)
         return Checked(label, first_error(output, label.partition(" (")[0]) if result.returncode else None)
 
-    results = in_parallel(attempt, [_Job(source, [*_HOST_FLAGS, "-Iop_host"], headers.host) for source in sources])
+    results = in_parallel(attempt, [_Job(source, _HOST_FLAGS, headers.host) for source in sources])
     if any(result.error for result in results):
         return CheckReport(Path(location), tuple(results))
     try:
@@ -153,7 +153,7 @@ def _kernel_jobs(root: Path, op: OpDef, headers: _Headers, builder: Builder, not
         macros = [f"-D{macro}" for macro in (*CPU_MACROS, "ASCENDC_DEBUG=1", *chip)]
         for row in config.rows:
             label = f"{source} ({name}; {', '.join(map(str, row.dtypes))})"
-            flags = ["-std=c++17", "-I.", "-Iop_kernel", *macros, *row_macros(op, row)]
+            flags = [*KERNEL_FLAGS, *macros, *row_macros(op, row)]
             jobs.setdefault((family.arch, row.dtypes), _Job(wrapper, flags, folders, label, config.entry))
     return list(jobs.values())
 

@@ -48,8 +48,9 @@ def aclnn_header(op: OpDef) -> tuple[str, str]:
     def tensor(parameter: Parameter) -> str:
         if parameter.value_depend:
             return _ATTRS.get(f"list_{kinds.get(parameter)}", _ATTRS["list_int"])
-        written = parameter.name in inputs & outputs or (bool(op.shapes_from_kernel) and not parameter.is_list)
-        return f"{'' if written else 'const '}aclTensor{'List' * parameter.is_list}*"
+        is_mutable = parameter.name in inputs & outputs or (bool(op.shapes_from_kernel) and not parameter.is_list)
+        pointer = "aclTensorList*" if parameter.is_list else "aclTensor*"
+        return pointer if is_mutable else f"const {pointer}"
 
     types = [*map(tensor, op.inputs), *(_ATTRS.get(attr.type, "void*") for attr in op.attrs)]
     types += [tensor(parameter) for parameter in op.outputs if parameter.name not in inputs]

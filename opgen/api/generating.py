@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from opgen.api.regenerating import Run, choose_update
-from opgen.api.starting import template_names
 from opgen.base.errors import Diagnostic, InputError, problem, suggest
 from opgen.base.language import choose_language
 from opgen.base.signature import require_known
@@ -78,7 +77,7 @@ def generate(
     schedules = _plan_all(given, Options(op, compute), notes, warnings)
     if layout is not None and layout not in LAYOUTS:
         raise InputError(f"there is no layout '{layout}'", suggest(layout, LAYOUTS, "Layouts"))
-    overrides = None if templates is None else read_overrides(Path(templates), template_names())
+    overrides = None if templates is None else _read_overrides(Path(templates))
     notes += [f"{name}: {note}" for name, schedule in schedules.items() for note in schedule.plan.notes]
     warnings += [warning for schedule in schedules.values() for warning in schedule.plan.warnings]
     with _access(root, dry_run, notes):
@@ -134,6 +133,12 @@ def undo(directory: str | os.PathLike[str]) -> list[str]:
     with _access(root, False, repairs, must_exist=True):
         writes = [] if repairs else transaction.undo(root)  # an interrupted run is the last one
     return [write.path for write in writes if not write.path.startswith(".opgen/")]
+
+
+def _read_overrides(folder: Path) -> Overrides:
+    from opgen.api.starting import template_names
+
+    return read_overrides(folder, template_names())
 
 
 def _access(

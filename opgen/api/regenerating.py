@@ -9,8 +9,8 @@ from pathlib import Path
 
 from opgen.base.errors import InputError
 from opgen.emit.templates import Overrides
-from opgen.layouts.layout import Layout, Role
-from opgen.layouts.registry import DEFAULT_LAYOUT, RELEASED, open_layout
+from opgen.layouts.layout import RELEASED, Layout, Role
+from opgen.layouts.registry import DEFAULT_LAYOUT, open_layout
 from opgen.project.notes import without_notes
 from opgen.project.state import EMPTY, Settings, State
 from opgen.project.update import Update, plan_update
@@ -71,6 +71,8 @@ def choose_update(run: Run, wanted: str | None, notes: list[str]) -> Update:
         layout, update = _leave_released_form(run, layout, notes, forced=wanted is not None)
     else:
         update = run.update(layout)
+        if layout.name == RELEASED != current and run.old is not EMPTY:
+            notes.append("the overrides take the project back to the form of release 0.1.0. Verify your edits again")
     return update._replace(warnings=(*layout.warnings(run.schedules, run.given), *update.warnings))
 
 

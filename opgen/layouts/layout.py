@@ -13,6 +13,7 @@ from opgen.schedules.schedule import Schedule
 # The roles of an operator's own sources, and how those of the shared headers begin. A layout adds its own.
 HOST, KERNEL, TILING_DATA, MATH = "host", "kernel", "kernel_tiling", "kernel_math"
 HOST_LIB, KERNEL_LIB = "host_lib/", "kernel_lib/"
+RELEASED = "released"  # msopgen as release 0.1.0 wrote it. A project may be in this layout, but nobody can ask for it
 
 
 class Role(NamedTuple):

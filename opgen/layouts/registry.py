@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from opgen.emit.templates import Overrides, Templates
-from opgen.layouts.layout import Layout, Rendered
+from opgen.layouts.layout import RELEASED, Layout, Rendered
 from opgen.layouts.msopgen.layout import Msopgen
 from opgen.schedules.schedule import Schedule
 
 LAYOUTS: dict[str, type[Layout]] = {layout.name: layout for layout in (Msopgen,)}
 DEFAULT_LAYOUT = Msopgen.name
-RELEASED = "released"  # msopgen as release 0.1.0 wrote it. A project may be in it, but nobody can ask for it
 
 
 def open_layout(name: str, overrides: Overrides | None = None, language: str = "en") -> Layout:

@@ -6,11 +6,9 @@ import itertools
 import struct
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from opgen.base.callbacks import Support, read_offer, read_support
-from opgen.base.errors import InputError
 from opgen.base.signature import AttrValue, Row, Shape, ShapeRange, format_shape, instances, members
 from opgen.hardware import CHIPS, FORMATS, Chip, DType
 from opgen.hardware.dtypes import FLOAT16, FLOAT32, INT32, UNDEFINED_CODE
@@ -19,6 +17,7 @@ from opgen.model.compiler import in_parallel
 from opgen.model.findings import FaultError, Finding
 from opgen.model.opdef import OpDef, dtype_from_code, read_opdef, read_prototype
 from opgen.model.process import Answer, converse, describe_crash, hex_token
+from opgen.model.sources import HOST_FLAGS, HOST_FOLDER, host_sources
 
 T = TypeVar("T")
 
@@ -105,29 +104,14 @@ class LegacyOutput(NamedTuple):
     range: ShapeRange
 
 
-def host_sources(root: Path) -> list[Path]:
-    """Those of op_host, then the legacy prototypes of op_proto."""
-    if not root.is_dir():
-        raise InputError(f"{root} is not a folder")
-    sources = _sources(root, "op_host")
-    if not sources:
-        raise InputError(f"{root} is not an operator project: it has no op_host/*.cpp")
-    return sources + [source for source in _sources(root, "op_proto") if source.suffix == ".cpp"]
-
-
-def _sources(root: Path, folder: str) -> list[Path]:
-    return sorted(path.relative_to(root) for path in (root / folder).rglob("*") if path.suffix in (".cpp", ".cc"))
-
-
 class Host:
-    """The code of op_host; or that of op_proto, which is a library apart."""
+    """The host's code; or that of the legacy prototypes, which are a library apart."""
 
-    def __init__(self, builder: Builder, folder: str = "op_host") -> None:
+    def __init__(self, builder: Builder, folder: str = HOST_FOLDER) -> None:
         sources = [source for source in host_sources(builder.root) if source.parts[0] == folder]
         if not sources:
             raise FaultError(Finding("opdef", f"the project has no {folder}/*.cpp", folder))
-        flags = ["-std=c++11", "-Iop_host"]
-        units = in_parallel(lambda source: builder.preprocess(source, source.as_posix(), flags), sources)
+        units = in_parallel(lambda source: builder.preprocess(source, source.as_posix(), HOST_FLAGS), sources)
         self._label = sources[0].as_posix() if len(sources) == 1 else folder
         self._executable = builder.executable(units, "host")
         (answer,) = self._ask(["describe"], lambda _: "an OpDef constructor")

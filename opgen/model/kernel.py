@@ -26,6 +26,7 @@ from opgen.model.opdef import OpDef
 from opgen.model.process import Answer, converse, describe_crash
 from opgen.model.sampling import RAW_POINTER, TOO_SLOW, Sample, Sampling, Use
 from opgen.model.scan import scan_kernel
+from opgen.model.sources import HOST_FOLDER, KERNEL_FLAGS, kernel_source
 from opgen.model.template_keys import read_template_keys
 
 ENTRY_ALIAS = "OpgenEntry"
@@ -62,18 +63,6 @@ class Launch:
     warnings: tuple[Finding, ...]
     output: str
     estimate: Estimate
-
-
-def kernel_source(root: Path, op: OpDef, family: Family) -> str:
-    config = op.configs[family.name]
-    expected = f"op_kernel/{config.kernel_file}.cpp"
-    if (root / expected).is_file():
-        return expected
-    entry = re.compile(rb"\bvoid\s+%s\s*\(" % re.escape(config.entry.encode()))
-    for path in sorted((root / "op_kernel").rglob("*.cpp")):
-        if entry.search(path.read_bytes()):
-            return path.relative_to(root).as_posix()
-    raise InputError(f"{root} has no kernel for {op.name}: {expected} is missing")
 
 
 def argument_names(op: OpDef) -> list[str]:
@@ -134,7 +123,7 @@ class Kernel:
             f"void OpgenLaunch(uint8_t** arguments) {{ {ENTRY_ALIAS}{template_arguments}({arguments}); }}\n"
         )
         macros = [f"-D{macro}" for macro in (*family.macros, *CPU_MACROS)]
-        flags = ["-std=c++17", "-I.", "-Iop_kernel", *macros, *row_macros(op, self._row)]
+        flags = [*KERNEL_FLAGS, *macros, *row_macros(op, self._row)]
         source = self._builder.write_source(wrapper)
         unit = self._builder.preprocess(source, self.source, [*flags, "-DOPGEN_WITHOUT_LIBRARY"])
         return self._builder.preprocess(source, self.source, flags) if _LIBRARY_NAME.search(unit.text) else unit
@@ -143,7 +132,7 @@ class Kernel:
         """The executable and the kernel type."""
         if not 1 <= tiling.block_dim <= MAX_BLOCK_DIM:
             message = f"tiling sets the block dim to {tiling.block_dim}, outside 1 to {MAX_BLOCK_DIM}"
-            raise FaultError(Finding("launch", message, "op_host"))
+            raise FaultError(Finding("launch", message, HOST_FOLDER))
         key = tiling.tiling_key
         stated = self.facts.kernel_types.get(key) or self.facts.kernel_types.get(None)
         kernel_type = stated.text if stated else "inferred"

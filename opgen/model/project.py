@@ -36,11 +36,12 @@ from opgen.hardware.dtypes import ALL_DTYPES, FLOAT32
 from opgen.model.build import Builder
 from opgen.model.cost import Estimate
 from opgen.model.findings import FaultError, Finding
-from opgen.model.host import Call, Host, Reply, TensorDesc, Tiling, host_sources
+from opgen.model.host import Call, Host, Reply, TensorDesc, Tiling
 from opgen.model.job import Argument, Data
 from opgen.model.kernel import Counts, Kernel
 from opgen.model.opdef import Config, OpDef
 from opgen.model.sampling import Sample, Sampling
+from opgen.model.sources import HOST_FOLDER, host_sources
 
 T = TypeVar("T")
 
@@ -80,7 +81,7 @@ class Project:
     def operator(self, name: str | None = None) -> OpDef:
         operators = self.host.operators
         if not operators:
-            raise InputError("the project registers no operator: OP_ADD is missing from op_host")
+            raise InputError(f"the project registers no operator: OP_ADD is missing from {HOST_FOLDER}")
         if name is None and len(operators) > 1:
             raise InputError("the project has several operators", f"Choose one with --op: {', '.join(operators)}")
         name = name or next(iter(operators))
@@ -217,11 +218,11 @@ class Project:
             call = call._replace(outputs=tuple(t._replace(shape=output_shapes.get(n, t.shape)) for n, t in named))
             notes = ()
         if not op.tiles:
-            raise FaultError(Finding("opdef", f"{op.name} has no tiling function: SetTiling is missing", "op_host"))
+            raise FaultError(Finding("opdef", f"{op.name} has no tiling function: SetTiling is missing", HOST_FOLDER))
         for parameter, tensor in zip(call.spread(op.outputs), call.outputs, strict=True):
             if min(tensor.shape, default=0) < 0:
                 message = f"InferShape leaves {parameter.name} unknown for known inputs: {format_shape(tensor.shape)}"
-                raise FaultError(Finding("opdef", message, "op_host"))
+                raise FaultError(Finding("opdef", message, HOST_FOLDER))
         reply = self.host.tile([call])[0]
         ordered = [arrays.get(name) for p in op.inputs for name in members(p.name, arrays) or [p.name]]
         try:

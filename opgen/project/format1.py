@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import fnmatch
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -33,4 +34,5 @@ def _shared_role(path: str) -> str:
     for library, side in SIDES.items():
         if header := re.fullmatch(rf"{side}/(\w+\.h)", path):
             return library + header[1]
-    return HOST if re.fullmatch(r"op_host/\w+\.cpp", path) else path  # the orphan of an operator that was removed
+    is_orphaned_host = fnmatch.fnmatchcase(path, OPERATOR_PATHS[HOST].format("*"))
+    return HOST if is_orphaned_host else path

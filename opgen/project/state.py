@@ -14,8 +14,8 @@ from opgen.base.errors import InputError, Position, problem
 from opgen.base.language import LANGUAGES
 from opgen.base.text import decode
 from opgen.hardware import snake_case
-from opgen.layouts.layout import Role
-from opgen.layouts.registry import DEFAULT_LAYOUT, LAYOUTS, RELEASED
+from opgen.layouts.layout import RELEASED, Role
+from opgen.layouts.registry import DEFAULT_LAYOUT, LAYOUTS
 from opgen.project.transaction import require_settled
 from opgen.schedules.registry import SCHEDULES, recorded_schedule
 from opgen.schedules.schedule import Schedule

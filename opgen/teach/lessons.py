@@ -15,6 +15,8 @@ import jinja2
 from opgen.base.language import Texts, sayer
 from opgen.base.resources import shipped
 from opgen.hardware import snake_case
+from opgen.layouts.layout import HOST, KERNEL, TILING_DATA, Role
+from opgen.layouts.msopgen.layout import Msopgen
 
 _CPP_DTYPES = {"float32": "ge::DT_FLOAT", "float16": "ge::DT_FLOAT16", "bfloat16": "ge::DT_BF16"}
 
@@ -55,18 +57,20 @@ class Lesson:
 
     def sources(self, language: str, *, solved: bool = False) -> dict[str, str]:
         """The project's C++, by path."""
-        snake = snake_case(self.op)
-        files = {f"op_host/{snake}.cpp": "host.cpp"}
+        files = {HOST: "host.cpp"}
         if self.has_kernel:
-            files |= {f"op_kernel/{snake}.cpp": "kernel.cpp", f"op_kernel/{snake}_tiling.h": "tiling.h"}
+            files |= {KERNEL: "kernel.cpp", TILING_DATA: "tiling.h"}
         context = vars(self) | {
-            "snake": snake,
+            "snake": snake_case(self.op),
             "dtypes": [_CPP_DTYPES[dtype] for dtype in self.dtypes],
             "solved": solved,
             "say": sayer(language),
         }
         template = _environment().get_template(f"{self.name}/project.jinja")
-        return {path: template.render(context, file=f"common/{name}.jinja") for path, name in files.items()}
+        return {
+            Msopgen.path(Role(role, self.op)): template.render(context, file=f"common/{name}.jinja")
+            for role, name in files.items()
+        }
 
     def solution(self, language: str) -> str:
         """A diff from the exercise to one right answer."""

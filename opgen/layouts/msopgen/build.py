@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,9 +11,10 @@ from opgen.base.signature import Attr, format_attr_value
 from opgen.emit import cpp
 from opgen.emit.templates import Templates
 from opgen.ir.operator import Operator
-from opgen.layouts.msopgen.callers import PLUGIN_FOLDERS
+from opgen.layouts.layout import MATH, File, Role
 from opgen.schedules.schedule import Schedule
 
+PLUGIN_FOLDERS = {"tensorflow": "framework/tf_plugin", "onnx": "framework/onnx_plugin"}
 _PATHS = (
     "CMakeLists.txt",
     "build.sh",
@@ -51,8 +52,7 @@ class _Build(NamedTuple):
     plugins: list[str]
 
 
-def build_files(operators: Sequence[Operator], summaries: Sequence[Summary], templates: Templates) -> dict[str, str]:
-    """By path."""
+def build_files(operators: Sequence[Operator], summaries: Sequence[Summary], templates: Templates) -> list[File]:
     build = _Build(
         operators=summaries,
         chips=list(dict.fromkeys(chip for summary in summaries for chip in summary.chips)),
@@ -63,10 +63,11 @@ def build_files(operators: Sequence[Operator], summaries: Sequence[Summary], tem
         chips_differ=len({frozenset(summary.chips) for summary in summaries}) > 1,
         plugins=[folder for caller, folder in PLUGIN_FOLDERS.items() if any(caller in op.callers for op in operators)],
     )
-    return {path: templates.render(f"layouts/msopgen/{path.removeprefix('.')}", build) for path in _PATHS}
+    return [File(Role(path), templates.render(f"layouts/msopgen/{path.removeprefix('.')}", build)) for path in _PATHS]
 
 
-def summarise(schedule: Schedule, callers: Sequence[str], *, has_math: bool) -> Summary:
+def summarise(schedule: Schedule, roles: Container[Role]) -> Summary:
+    """`roles` are those of the project's files."""
     op = schedule.op
     parameters = []
     for index, name in enumerate(op.tensor_names):
@@ -80,8 +81,8 @@ def summarise(schedule: Schedule, callers: Sequence[str], *, has_math: bool) -> 
         parameters=parameters + [(attr.name, "attribute", _describe(attr)) for attr in op.attrs],
         tensor_count=len(op.tensors),
         chips=[family.name for family in op.families],
-        has_math=has_math,
-        callers=callers,
+        has_math=Role(MATH, op.name) in roles,
+        callers=[caller for caller in op.callers if Role(caller, op.name) in roles],
     )
 
 

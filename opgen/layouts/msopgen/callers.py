@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import keyword
+from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -16,9 +17,10 @@ from opgen.layouts.calling.cases import Case, choose_cases
 from opgen.layouts.calling.parameters import FORMAT_BY_CODE, Parameter, aclnn_parameters
 from opgen.layouts.calling.pytorch import TORCH_DTYPES, Binding, device_source, write_binding
 from opgen.layouts.calling.reference import data_range, reference_lines, takes_wide_longs
+from opgen.layouts.layout import File, Role
+from opgen.layouts.msopgen.build import PLUGIN_FOLDERS
 from opgen.schedules.schedule import Schedule
 
-PLUGIN_FOLDERS = {"tensorflow": "framework/tf_plugin", "onnx": "framework/onnx_plugin"}
 _TEMPLATES = "layouts/msopgen/"
 _ONNX_TYPES = {
     "int": "int64_t",
@@ -106,16 +108,18 @@ def _obstacle(schedule: Schedule, caller: str, graph_only: Operator | None) -> s
     return ""
 
 
-def possible_callers(schedules: Sequence[Schedule]) -> dict[str, list[str]]:
-    """By operator: those that it asks for and can have."""
-    possible: dict[str, list[str]] = {schedule.op.name: [] for schedule in schedules}
+def caller_files(schedules: Sequence[Schedule], templates: Templates) -> Iterator[File]:
+    """An operator's file has the name of its caller for a role."""
+    having: dict[str, list[Operator]] = defaultdict(list)
     for schedule, caller, obstacle in _obstacles(schedules):
         if not obstacle:
-            possible[schedule.op.name].append(caller)
-    return possible
+            having[caller].append(schedule.op)
+            own = _operator_files(schedule, caller, templates)
+            yield from (File(Role(role, schedule.op.name), text) for role, text in own.items())
+    yield from (File(Role(path), text) for path, text in _shared_files(having, templates).items())
 
 
-def warnings(schedules: Sequence[Schedule], changed: Container[str]) -> Iterator[str]:
+def caller_warnings(schedules: Sequence[Schedule], changed: Container[str]) -> Iterator[str]:
     """A caller that is left out is named on every run, and a TODO when its operator is generated."""
     for schedule, caller, obstacle in _obstacles(schedules):
         op = schedule.op
@@ -129,50 +133,38 @@ def warnings(schedules: Sequence[Schedule], changed: Container[str]) -> Iterator
             yield f"{op.name}: opgen found no cases for its example; add some to examples/{op.snake}_cases.py"
 
 
-def operator_files(schedule: Schedule, callers: Sequence[str], templates: Templates) -> dict[str, str]:
+def _operator_files(schedule: Schedule, caller: str, templates: Templates) -> dict[str, str]:
     """By role."""
     op, plan = schedule.op, schedule.plan
-    files = {}
-    for framework in PLUGIN_FOLDERS.keys() & callers:
+    if caller in PLUGIN_FOLDERS:
         plugin = _Plugin(op, _lists(op), list(map(_onnx_attr, op.attrs)))
-        files[framework] = templates.render(f"{_TEMPLATES}framework/{framework}_plugin.cpp", plugin)
-    if "aclnn" in callers:
-        example = _Example(
-            op=op,
-            parameters=aclnn_parameters(schedule),
-            cases=choose_cases(plan),
-            data_range=data_range(op.formula),
-            wide_int64=takes_wide_longs(plan),
-            reference_lines=reference_lines(plan),
-        )
-        files["aclnn"] = templates.render(f"{_TEMPLATES}examples/aclnn.cpp", example)
-        files["aclnn_cases"] = templates.render(f"{_TEMPLATES}examples/cases.py", example)
-    if "pytorch" in callers:
-        parameters = aclnn_parameters(schedule)
+        return {caller: templates.render(f"{_TEMPLATES}framework/{caller}_plugin.cpp", plugin)}
+    parameters = aclnn_parameters(schedule)
+    if caller == "pytorch":
         extension = _Extension(op, parameters, write_binding(plan, parameters))
-        files["pytorch"] = templates.render(f"{_TEMPLATES}pytorch/binding.cpp", extension)
-    return files
+        return {caller: templates.render(f"{_TEMPLATES}pytorch/binding.cpp", extension)}
+    example = _Example(
+        op, parameters, choose_cases(plan), data_range(op.formula), takes_wide_longs(plan), reference_lines(plan)
+    )
+    return {
+        "aclnn": templates.render(f"{_TEMPLATES}examples/aclnn.cpp", example),
+        "aclnn_cases": templates.render(f"{_TEMPLATES}examples/cases.py", example),
+    }
 
 
-def shared_files(
-    operators: Sequence[Operator], callers: Mapping[str, Sequence[str]], templates: Templates
-) -> dict[str, str]:
-    """By path. `callers` has those of each operator."""
-
-    def having(caller: str) -> list[Operator]:
-        return [op for op in operators if caller in callers[op.name]]
-
+def _shared_files(having: Mapping[str, Sequence[Operator]], templates: Templates) -> dict[str, str]:
+    """By path. `having` gives the operators that have each caller."""
     files = {}
     for framework in (_Framework("tensorflow", "tf"), _Framework("onnx", "onnx")):
-        if having(framework.name):
+        if having[framework.name]:
             text = templates.render(f"{_TEMPLATES}framework/CMakeLists.txt", _PluginBuild(framework))
             files[f"{PLUGIN_FOLDERS[framework.name]}/CMakeLists.txt"] = text
-    if any(op.attrs for op in having("onnx")):
+    if any(op.attrs for op in having["onnx"]):
         text = templates.render(f"{_TEMPLATES}framework/onnx_attributes.h")
         files[f"{PLUGIN_FOLDERS['onnx']}/onnx_attributes.h"] = text
     shared = _Shared(
-        examples=[op.snake for op in having("aclnn")],
-        bindings=[op.snake for op in having("pytorch")],
+        examples=[op.snake for op in having["aclnn"]],
+        bindings=[op.snake for op in having["pytorch"]],
         acl_dtypes=[(dtype.name, dtype.code) for dtype in DTYPES.values()],
         acl_formats=[(name, code) for code, name in FORMAT_BY_CODE.items()],
         torch_dtypes=list(TORCH_DTYPES.values()),

@@ -8,9 +8,7 @@ from functools import partial
 from opgen.hardware import snake_case
 from opgen.layouts.headers import shared_headers
 from opgen.layouts.layout import HOST, HOST_LIB, KERNEL, KERNEL_LIB, MATH, TILING_DATA, File, Layout, Role
-from opgen.layouts.msopgen import callers
 from opgen.layouts.msopgen.build import Summary, build_files, summarise
-from opgen.layouts.msopgen.prototypes import LEGACY_HEADER, prototype_files
 from opgen.schedules.schedule import Schedule
 from opgen.schedules.sources import Sources, render_sources
 
@@ -45,9 +43,9 @@ class Msopgen(Layout):
         return role.name
 
     def files(self, schedules: Sequence[Schedule]) -> Iterator[File]:
+        """Most projects have neither callers nor legacy prototypes, so those modules load on demand."""
+        files: list[File] = []
         included: dict[str, set[str]] = {HOST_LIB: set(), KERNEL_LIB: set()}
-        summaries = []
-        possible = callers.possible_callers(schedules)
         for schedule in schedules:
             op, sources = schedule.op, self.sources(schedule)
             own = {HOST: sources.host, KERNEL: sources.kernel, TILING_DATA: sources.tiling_data}
@@ -56,27 +54,34 @@ class Msopgen(Layout):
             if sources.math:
                 own[MATH] = sources.math
             if op.legacy:
+                from opgen.layouts.msopgen.prototypes import LEGACY_HEADER, prototype_files
+
                 own |= prototype_files(schedule, self.templates, self.lib)
                 included[HOST_LIB].add(LEGACY_HEADER)
-            own |= callers.operator_files(schedule, possible[op.name], self.templates)
-            yield from (File(Role(role, op.name), text) for role, text in own.items())
-            summaries.append(self.summary(schedule, possible[op.name], has_math=MATH in own))
+            files += [File(Role(role, op.name), text) for role, text in own.items()]
+        if any(schedule.op.callers for schedule in schedules):
+            from opgen.layouts.msopgen.callers import caller_files
+
+            files += caller_files(schedules, self.templates)
+        yield from files
         variables = self.header_variables(schedules)
         for library, side in SIDES.items():
             yield from shared_headers(library, included[library], partial(self._header, side, variables))
-        operators = [schedule.op for schedule in schedules]
-        shared = build_files(operators, summaries, self.templates)
-        shared |= callers.shared_files(operators, possible, self.templates)
-        yield from (File(Role(path), text) for path, text in shared.items())
+        roles = {file.role for file in files}
+        summaries = [self.summary(schedule, roles) for schedule in schedules]
+        yield from build_files([schedule.op for schedule in schedules], summaries, self.templates)
 
     def warnings(self, schedules: Sequence[Schedule], changed: Container[str]) -> Iterator[str]:
-        return callers.warnings(schedules, changed)
+        if any(schedule.op.callers for schedule in schedules):
+            from opgen.layouts.msopgen.callers import caller_warnings
+
+            yield from caller_warnings(schedules, changed)
 
     def sources(self, schedule: Schedule) -> Sources:
         return render_sources(schedule, self.templates, "layouts/msopgen/op_host/host.cpp")
 
-    def summary(self, schedule: Schedule, callers: Sequence[str], *, has_math: bool) -> Summary:
-        return summarise(schedule, callers, has_math=has_math)
+    def summary(self, schedule: Schedule, roles: Container[Role]) -> Summary:
+        return summarise(schedule, roles)
 
     def header_template(self, side: str, header: str) -> str:
         return f"lib/{side}/{header}"

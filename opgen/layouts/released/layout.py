@@ -9,9 +9,8 @@ from pathlib import Path
 from opgen.base.errors import problem
 from opgen.emit.templates import Overrides, Templates
 from opgen.ir.operator import Operator
-from opgen.layouts.layout import HOST_LIB, Layout, Rendered, Role
-from opgen.layouts.msopgen.build import Summary
-from opgen.layouts.msopgen.callers import PLUGIN_FOLDERS
+from opgen.layouts.layout import HOST_LIB, RELEASED, Layout, Rendered, Role
+from opgen.layouts.msopgen.build import PLUGIN_FOLDERS, Summary
 from opgen.layouts.msopgen.layout import Msopgen
 from opgen.layouts.released.names import locate, needs_current_form, needs_released_form
 from opgen.layouts.released.sources import outdated, render_released_sources
@@ -40,13 +39,13 @@ class _Overridden(Msopgen):
             _require_callers(schedule.op, texts)
         return rendered
 
-    def summary(self, schedule: Schedule, callers: Sequence[str], *, has_math: bool) -> Summary:
-        summary = super().summary(schedule, callers, has_math=has_math)
+    def summary(self, schedule: Schedule, roles: Container[Role]) -> Summary:
+        summary = super().summary(schedule, roles)
         return _ReleasedSummary(**vars(summary), own_lengths=isinstance(schedule, Skeleton))
 
 
 class Released(_Overridden):
-    name = "released"
+    name = RELEASED
     lib = ""
 
     def __init__(self, templates: Templates, unused: Sequence[str] = ()) -> None:
