@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
 from opgen.layouts.layout import HOST
@@ -37,40 +37,37 @@ def lost_merges(staying: Update, moving: Update) -> Iterator[str]:
 
 def silent_breaks(root: Path, old: State, moving: Update) -> Iterator[str]:
     """What merges cleanly, and may then not compile."""
-    for change in moving.changes:
-        if change.old and change.origin in old.roles and old.roles[change.origin].name == HOST:
-            code = squeezed(only_code(read_text(change.old).unix))
-            for function in _RESTRUCTURED.finditer(old.pristine[change.origin]):
-                if change.action != "orphaned" and squeezed(only_code(function[0])) not in code:
-                    yield f"you have edited {function[1]} in {change.origin}, which is laid out anew"
-    headers = {path for path, role in old.roles.items() if role.is_shared_header}
-    stay = {change.path for change in moving.changes if change.action == "orphaned"}
-    moved = {posixpath.basename(path) for path in headers - stay}
     generated = {
-        change.origin: old.pristine.get(change.origin, "") for change in moving.changes if change.path not in stay
+        change.origin: change for change in moving.changes if change.origin in old.roles and change.action != "orphaned"
     }
-    for path, number, name in _own_includes(root, generated):
-        if path in headers - stay:
-            if name not in moved and (root / path).parent.joinpath(name).is_file():
-                yield f"{path}:{number} includes {name} by a path that does not lead there from lib/"
-        elif posixpath.basename(name) in moved:
-            yield f"{path}:{number} includes {name}, which moves to lib/"
+    for path, change in generated.items():
+        if change.old and old.roles[path].name == HOST:
+            code = squeezed(only_code(read_text(change.old).unix))
+            for function in _RESTRUCTURED.finditer(old.pristine[path]):
+                if squeezed(only_code(function[0])) not in code:
+                    yield f"you have edited {function[1]} in {path}, which is laid out anew"
+    headers = {path for path, role in old.roles.items() if role.is_shared_header}
+    headers -= {change.path for change in moving.changes if change.action == "orphaned"}
+    names = set(map(posixpath.basename, headers))
+    for path, number, included in _includes(root):
+        if path in generated and included in _INCLUDE.findall(old.pristine[path]):
+            continue
+        if path in headers and included not in names and (root / path).parent.joinpath(included).is_file():
+            yield f"{path}:{number} includes {included}, which stays behind when this header moves to lib/"
+        elif path not in headers and posixpath.basename(included) in names:
+            yield f"{path}:{number} includes {included}, which moves to lib/"
 
 
 def _conflicts(data: bytes | None) -> int:
     return read_text(data or b"").unix.count(MARKERS[0])
 
 
-def _is_readable(file: Path) -> bool:
-    return file.is_file() and os.access(file, os.R_OK)
-
-
-def _own_includes(root: Path, generated: Mapping[str, str]) -> Iterator[tuple[str, int, str]]:
-    """The path, line and header of each #include in the project's sources that opgen did not write."""
+def _includes(root: Path) -> Iterator[tuple[str, int, str]]:
+    """The path, line and header of each #include in the project's sources, the user's own files among them."""
     for file in sorted(root.rglob("*")):
         path = file.relative_to(root).as_posix()
-        if file.suffix in _SOURCE_SUFFIXES and not path.startswith((".", "build_out/")) and _is_readable(file):
-            ours = _INCLUDE.findall(generated.get(path, ""))
+        is_source = file.suffix in _SOURCE_SUFFIXES and not path.startswith((".", "build_out/"))
+        if is_source and file.is_file() and os.access(file, os.R_OK):
             for number, line in enumerate(read_text(file.read_bytes()).unix.split("\n"), 1):
-                if (found := _INCLUDE.match(line)) and found[1] not in ours:
+                if found := _INCLUDE.match(line):
                     yield path, number, found[1]

@@ -57,7 +57,7 @@ class Settings(NamedTuple):
 
 class State(NamedTuple):
     specs: Mapping[str, str]  # by operator, in the order that they were added
-    schedules: Mapping[str, str]  # the name of each operator's
+    schedules: Mapping[str, str]  # the name of each operator's; empty where format 1 held a spec that is broken
     pristine: Mapping[str, str]  # by path
     roles: Mapping[str, Role]  # by path
     templates: Mapping[str, str]  # overrides, by name
@@ -134,10 +134,12 @@ def read_state(root: Path) -> State:
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise _damaged(root, place._replace(line=getattr(error, "lineno", 0)), "opgen did not write this") from None
     # A search-and-replace that reached these copies too would make the user's edit look like opgen's own text.
-    for path in changed:
-        raise _damaged(root, Position(str(root / _pristine_path(path))), "this file has been changed")
-    for name in {state.layout, *state.schedules.values()} - {"", RELEASED, *LAYOUTS, *(s.name for s in SCHEDULES)}:
-        raise problem(place, f"this opgen knows no layout or schedule '{name}'", "Upgrade opgen")
+    if changed:
+        raise _damaged(root, Position(str(root / _pristine_path(changed[0]))), "this file has been changed")
+    unknown = {state.layout} - {RELEASED, *LAYOUTS}
+    unknown |= set(filter(None, state.schedules.values())) - {kind.name for kind in SCHEDULES}
+    if unknown:
+        raise problem(place, f"this opgen knows no layout or schedule '{min(unknown)}'", "Upgrade opgen")
     return state
 
 
@@ -150,7 +152,6 @@ def _checked(index: Any, specs: dict[str, str], pristine: dict[str, str], templa
     if not (
         isinstance(settings.teach, bool)
         and settings.lang in LANGUAGES
-        and index["layout"]
         and all(isinstance(word, str) for word in words)
         and {role.operator for role in roles.values()} <= {"", *specs}
     ):

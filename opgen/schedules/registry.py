@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from opgen.ir.operator import Operator
 from opgen.schedules.broadcast.schedule import Broadcast
 from opgen.schedules.flat.schedule import Flat
@@ -28,11 +26,5 @@ def choose_schedule(op: Operator) -> Schedule:
 def recorded_schedule(op: Operator, name: str) -> Schedule:
     """The one that a project's state names. Its overrides, or an earlier version, may have chosen otherwise."""
     schedule = choose_schedule(op)
-    other = next((kind for kind in SCHEDULES if kind.name == name != schedule.name), None)
-    if other is None:
-        return schedule
-    plan = other.of(op, schedule.plan.stage).plan
-    note = f"the kernel was generated with the {name} schedule, not the {schedule.name} one"
-    if plan.stage.broadcasts and other is Flat:
-        note = "the kernel does not broadcast, since it was generated without that"
-    return other(replace(plan, notes=(*plan.notes, note)))
+    others = [kind for kind in SCHEDULES if kind.name == name != schedule.name]
+    return others[0].of(op, schedule.plan.stage) if others else schedule

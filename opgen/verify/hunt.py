@@ -17,6 +17,7 @@ from opgen.cases.effort import Effort
 from opgen.hardware import FAMILIES
 from opgen.model import FaultError, OpDef, Project
 from opgen.model.compiler import in_parallel
+from opgen.model.sources import HOST_FOLDER
 from opgen.verify.choice import Choice
 from opgen.verify.hunt_search import Search, first_size
 from opgen.verify.reference import Reference, load_references
@@ -32,8 +33,8 @@ def hunt_project(
     if root.is_file():
         hint = f"For a spec, run `opgen generate {shlex.quote(str(root))} -o DIR --verify`"
         raise InputError(f"{root} is a file, and verify takes a project's folder", hint)
-    if root.is_dir() and not (root / "op_host").is_dir():
-        raise InputError(f"{root} is not an operator project: it has no spec and no op_host folder")
+    if root.is_dir() and not (root / HOST_FOLDER).is_dir():
+        raise InputError(f"{root} is not an operator project: it has no spec and no {HOST_FOLDER} folder")
     try:
         project = Project(root, progress)
     except FaultError as error:

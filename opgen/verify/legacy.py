@@ -14,6 +14,7 @@ from opgen.ir.inference.reference import infer_shapes
 from opgen.model import FaultError
 from opgen.model.host import Host, LegacyOutput, Reply
 from opgen.model.opdef import Prototype
+from opgen.model.sources import PROTOTYPE_FOLDER
 from opgen.vector.plan import Plan
 from opgen.verify.inference import describe_attrs, first_row
 from opgen.verify.report import Failure, Stage
@@ -24,7 +25,7 @@ def check_legacy(subject: Subject, cases: Sequence[Case]) -> Stage:
     """Each case is asked twice: as it is, and widened to ranges."""
     op = subject.plan.op
     try:
-        host = Host(subject.project.builder, "op_proto")
+        host = Host(subject.project.builder, PROTOTYPE_FOLDER)
     except FaultError as error:
         return Stage.of("legacy", "the prototype does not build", 1, [Failure(str(error))])
     if problems := list(_differences(subject.plan, host.prototypes.get(op.name))):
@@ -53,7 +54,7 @@ def check_legacy(subject: Subject, cases: Sequence[Case]) -> Stage:
 def _differences(plan: Plan, prototype: Prototype | None) -> Iterator[str]:
     op = plan.op
     if prototype is None:
-        yield f"op_proto has no REG_OP({op.name})"
+        yield f"{PROTOTYPE_FOLDER} has no REG_OP({op.name})"
         return
     for side, wanted, found in (("inputs", op.inputs, prototype.inputs), ("outputs", op.outputs, prototype.outputs)):
         ours = ", ".join(_entry(t.declared, t.optional and side == "inputs", t.is_list) for t in wanted)
@@ -67,7 +68,7 @@ def _differences(plan: Plan, prototype: Prototype | None) -> Iterator[str]:
     if ours != theirs:
         yield f"the REG_OP's attributes are ({theirs}), and the spec's ({ours})"
     if not prototype.infers:
-        yield f"op_proto has no INFER_FUNC_REG or COMMON_INFER_FUNC_REG for {op.name}"
+        yield f"{PROTOTYPE_FOLDER} has no INFER_FUNC_REG or COMMON_INFER_FUNC_REG for {op.name}"
 
 
 def _entry(name: str, optional: bool, is_list: bool) -> str:

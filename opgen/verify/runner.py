@@ -85,7 +85,7 @@ def verify_project(
             reports.append(OperatorReport(name, (stage,), False))
             continue
         edits = find_edits(root, state, schedule)
-        subject = Subject(root, schedule, project, opdef, strict, edits, references.get(name))
+        subject = Subject(root, schedule, project, opdef, strict, edits, references.get(name), state.layout)
         reports.append(_verify_operator(subject, [stage], choice, effort, progress))
     return Report(tuple(reports), effort.name)
 

@@ -15,6 +15,7 @@ from opgen.cases.case import Case, output_names
 from opgen.hardware import DType
 from opgen.ir.inference.ranges import largest_shapes
 from opgen.ir.shapes.rules import Custom, kernel_decides
+from opgen.layouts.registry import DEFAULT_LAYOUT
 from opgen.model import Call, OpDef, Project, TensorDesc
 from opgen.schedules.schedule import Schedule
 from opgen.vector.plan import Plan
@@ -33,6 +34,7 @@ class Subject:
     strict: bool
     edits: Edits
     reference: Reference | None
+    layout: str = DEFAULT_LAYOUT
 
     @property
     def plan(self) -> Plan:

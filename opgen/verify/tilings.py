@@ -13,6 +13,8 @@ from opgen.base.signature import AttrValue, Shape
 from opgen.base.text import plural
 from opgen.cases.case import Case, attrs_for, output_names
 from opgen.cases.facts import facts_of, fits_rules
+from opgen.layouts.layout import TILING_DATA, Role
+from opgen.layouts.registry import open_layout
 from opgen.model import Call, Tiling
 from opgen.model.compiler import in_parallel
 from opgen.model.host import Reply
@@ -60,8 +62,8 @@ class TilingCheck:
         self._outputs: dict[str, dict[str, Shape]] = {}
         fields = self._tiler.field_names() + self._scalar_names
         fields += [] if plan.op.workspace is None else [self._workspace_field]
-        header, struct = f"op_kernel/{plan.op.snake}_tiling.h", f"{plan.op.name}TilingData"
-        self._struct = find_fields(subject.project.builder, header, struct, fields)
+        header = open_layout(subject.layout).path(Role(TILING_DATA, plan.op.name))
+        self._struct = find_fields(subject.project.builder, header, f"{plan.op.name}TilingData", fields)
 
     def accepts(self, case: Case) -> bool:
         """Whether InferShape and tiling must."""

@@ -18,7 +18,7 @@ infer-dtype:
   zh: 在计算图中，下游算子要根据这里推导出的数据类型来选择核函数。
 tiling:
   in: host
-  at: '^ge::graphStatus ChooseTiling\('
+  at: '^ge::graphStatus (ChooseTiling|TilingFunc)\('
   en: |
     Tiling runs on the CPU before a launch, with the real shapes. The kernel never sees a shape,
     only the numbers worked out here, which is how one compiled kernel serves every shape.

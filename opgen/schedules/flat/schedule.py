@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from opgen.emit.code import Code
@@ -10,6 +11,7 @@ from opgen.emit.names import Names
 from opgen.ir.operator import Operator
 from opgen.schedules.schedule import Schedule
 from opgen.stages.stage import Stage
+from opgen.vector.plan import make_plan
 
 if TYPE_CHECKING:
     from opgen.cases.effort import Effort
@@ -24,6 +26,13 @@ class Flat(Schedule):
     @classmethod
     def fits(cls, op: Operator, stage: Stage) -> bool:
         return not (stage.broadcasts or stage.needs_boxes)
+
+    @classmethod
+    def of(cls, op: Operator, stage: Stage) -> Schedule:
+        """A project may have this kernel for a stage that broadcasts."""
+        plan = make_plan(op, stage)
+        notes = ["the kernel does not broadcast, since it was generated without that"] if stage.broadcasts else []
+        return cls(replace(plan, notes=(*plan.notes, *notes)))
 
     def code(self, names: Names, types: RowTypes) -> Code:
         return Code(shapes=self.op.tensor_names)
