@@ -207,11 +207,11 @@ def test_two_overrides_of_one_template_are_refused():
 
 
 def test_an_override_can_extend_the_template_that_it_replaces():
-    name = "layouts/msopgen/README.md.j2"
-    append(Path("team", name), f'{{% extends "!{name}" %}}{{% block footer %}}Ours.{{% endblock %}}')
+    name, host = "layouts/msopgen/op_host/host.cpp.j2", "op_host/scaled_add.cpp"
+    append(Path("team", name), f'{{% extends "!{name}" %}}{{% block header %}}// {{{{ op.name }}}}\n{{% endblock %}}')
     opgen.generate(SPEC, "p", templates="team")
     opgen.generate(SPEC, "stock")
-    assert Path("p/README.md").read_text() == Path("stock/README.md").read_text() + "Ours."
+    assert Path("p", host).read_text() == "// ScaledAdd\n" + Path("stock", host).read_text()
 
 
 def test_an_unknown_layout_is_refused():

@@ -16,7 +16,7 @@ from opgen.emit.templates import Overrides, read_overrides
 from opgen.layouts.registry import LAYOUTS
 from opgen.project import transaction
 from opgen.project.state import EMPTY, TEMPLATES, Settings, State, read_state, require_state
-from opgen.project.update import Change, Update, plan_restore
+from opgen.project.update import Change, plan_restore
 from opgen.schedules.registry import choose_schedule
 from opgen.schedules.schedule import Schedule
 from opgen.spec import Operator
@@ -70,13 +70,13 @@ def generate(
     `layout` says where the files go, and the project remembers it. It also moves a project of release 0.1.0 whose edits
     stand in the way of that.
     """
+    if layout is not None and layout not in LAYOUTS:
+        raise InputError(f"there is no layout '{layout}'", suggest(layout, LAYOUTS, "Layouts"))
     root = Path(directory)
     notes: list[str] = []
     warnings: list[str] = []
     given = [specs] if isinstance(specs, str | os.PathLike | Operator) else list(specs)
     schedules = _plan_all(given, Options(op, compute), notes, warnings)
-    if layout is not None and layout not in LAYOUTS:
-        raise InputError(f"there is no layout '{layout}'", suggest(layout, LAYOUTS, "Layouts"))
     overrides = None if templates is None else _read_overrides(Path(templates))
     notes += [f"{name}: {note}" for name, schedule in schedules.items() for note in schedule.plan.notes]
     warnings += [warning for schedule in schedules.values() for warning in schedule.plan.warnings]
@@ -91,7 +91,8 @@ def generate(
         everything = [schedules.get(name) or old.schedule(root, name) for name in names]
         overrides = Overrides(old.templates, root / TEMPLATES) if overrides is None else overrides
         run = Run(root, old, everything, overrides, settings, schedules.keys(), renamed, adopt)
-        update = _carry_out(root, choose_update(run, layout, notes), dry_run)
+        update = choose_update(run, layout, notes)
+        transaction.commit(root, () if dry_run else update.writes)
     spec_changes = [] if old is EMPTY else list(_setting_changes(old.settings, settings))
     warnings += [*filter(None, (clash_warning(name) for name in schedules if name not in old.specs)), *update.warnings]
     for name, text, breaks in _spec_changes(root, old, schedules, renamed):
@@ -112,7 +113,8 @@ def remove(directory: str | os.PathLike[str], op: str, *, dry_run: bool = False)
         require_known([op], list(old.specs), str(root), "operator")
         others = [old.schedule(root, name) for name in old.specs if name != op]
         run = Run(root, old, others, Overrides(old.templates, root / TEMPLATES), old.settings)
-        update = _carry_out(root, run.update(run.layout(old.layout)), dry_run)
+        update = run.update(run.layout(old.layout))
+        transaction.commit(root, () if dry_run else update.writes)
     return Generated(root, (op,), update.changes, (f"{op}: removed",), tuple(notes), update.warnings, False)
 
 
@@ -149,11 +151,6 @@ def _access(
     return contextlib.nullcontext() if dry_run else transaction.exclusive(root, notes)
 
 
-def _carry_out(root: Path, update: Update, dry_run: bool) -> Update:
-    transaction.commit(root, () if dry_run else update.writes)
-    return update
-
-
 def _plan_all(specs: list[Spec], options: Options, notes: list[str], warnings: list[str]) -> dict[str, Schedule]:
     if options != Options() and (len(specs) > 1 or any(isinstance(spec, Operator) for spec in specs)):
         raise InputError("--op and --compute go with one file")
@@ -182,7 +179,7 @@ def _renames(old: State, schedules: Mapping[str, Schedule]) -> dict[str, str]:
     renamed: dict[str, str] = {}
     for name, schedule in schedules.items():
         former = schedule.op.renamed_from
-        if former in old.specs and former is not None and former not in schedules and name not in old.specs:
+        if former and former in old.specs and former not in schedules and name not in old.specs:
             if former in renamed:
                 raise problem(schedule.op.position, f"{renamed[former]} and {name} are both renamed from {former}")
             renamed[former] = name

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 
-from opgen.layouts.layout import File, Role
+from opgen.emit.templates import Templates
 
 
-def shared_headers(library: str, included: Iterable[str], render: Callable[[str], str | None]) -> Iterator[File]:
-    """These headers of HOST_LIB or KERNEL_LIB, and those that they include. `render` gives None for a foreign one."""
-    seen, pending = set(), set(included)
+def shared_headers(
+    templates: Templates, folder: str, included: Iterable[str], variables: object = None
+) -> dict[str, str]:
+    """By name: these headers of a folder of templates, and those of it that they include in turn."""
+    texts, pending = {}, set(included)
     while pending:
-        seen.add(header := pending.pop())
-        if (text := render(header)) is not None:
-            yield File(Role(library + header), text)
-            pending |= set(re.findall(r'#include "(\w+\.h)"', text)) - seen
+        header = pending.pop()
+        if header not in texts and templates.has(f"{folder}/{header}"):
+            texts[header] = templates.render(f"{folder}/{header}", variables)
+            pending.update(re.findall(r'#include "(\w+\.h)"', texts[header]))
+    return texts

@@ -27,11 +27,6 @@ class Role(NamedTuple):
         return self.name.startswith((HOST_LIB, KERNEL_LIB))
 
 
-class File(NamedTuple):
-    role: Role
-    text: str
-
-
 class Rendered(NamedTuple):
     files: dict[str, str]  # by path
     roles: dict[str, Role]  # by path
@@ -49,8 +44,8 @@ class Layout(ABC):
     def path(cls, role: Role) -> str: ...
 
     @abstractmethod
-    def files(self, schedules: Sequence[Schedule]) -> Iterator[File]:
-        """All those of a project with these operators, of which there is at least one."""
+    def files(self, schedules: Sequence[Schedule]) -> dict[Role, str]:
+        """The text of each file of a project with these operators, of which there is at least one."""
 
     def warnings(self, schedules: Sequence[Schedule], changed: Container[str]) -> Iterator[str]:
         """`changed` names the operators that this run generates."""
@@ -60,7 +55,7 @@ class Layout(ABC):
         """The same schedules always give the same bytes."""
         operators = {schedule.op.name: schedule.op for schedule in schedules}
         files, roles = {}, {}
-        for role, text in self.files(schedules) if schedules else ():
+        for role, text in self.files(schedules).items() if schedules else ():
             path = self.path(role)
             if path in files:
                 op = operators[role.operator]

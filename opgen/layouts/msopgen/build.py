@@ -11,7 +11,7 @@ from opgen.base.signature import Attr, format_attr_value
 from opgen.emit import cpp
 from opgen.emit.templates import Templates
 from opgen.ir.operator import Operator
-from opgen.layouts.layout import MATH, File, Role
+from opgen.layouts.layout import MATH, Role
 from opgen.schedules.schedule import Schedule
 
 PLUGIN_FOLDERS = {"tensorflow": "framework/tf_plugin", "onnx": "framework/onnx_plugin"}
@@ -52,7 +52,7 @@ class _Build(NamedTuple):
     plugins: list[str]
 
 
-def build_files(operators: Sequence[Operator], summaries: Sequence[Summary], templates: Templates) -> list[File]:
+def build_files(operators: Sequence[Operator], summaries: Sequence[Summary], templates: Templates) -> dict[Role, str]:
     build = _Build(
         operators=summaries,
         chips=list(dict.fromkeys(chip for summary in summaries for chip in summary.chips)),
@@ -63,7 +63,7 @@ def build_files(operators: Sequence[Operator], summaries: Sequence[Summary], tem
         chips_differ=len({frozenset(summary.chips) for summary in summaries}) > 1,
         plugins=[folder for caller, folder in PLUGIN_FOLDERS.items() if any(caller in op.callers for op in operators)],
     )
-    return [File(Role(path), templates.render(f"layouts/msopgen/{path.removeprefix('.')}", build)) for path in _PATHS]
+    return {Role(path): templates.render(f"layouts/msopgen/{path.removeprefix('.')}", build) for path in _PATHS}
 
 
 def summarise(schedule: Schedule, roles: Container[Role]) -> Summary:

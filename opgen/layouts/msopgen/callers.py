@@ -17,7 +17,7 @@ from opgen.layouts.calling.cases import Case, choose_cases
 from opgen.layouts.calling.parameters import FORMAT_BY_CODE, Parameter, aclnn_parameters
 from opgen.layouts.calling.pytorch import TORCH_DTYPES, Binding, device_source, write_binding
 from opgen.layouts.calling.reference import data_range, reference_lines, takes_wide_longs
-from opgen.layouts.layout import File, Role
+from opgen.layouts.layout import Role
 from opgen.layouts.msopgen.build import PLUGIN_FOLDERS
 from opgen.schedules.schedule import Schedule
 
@@ -108,15 +108,16 @@ def _obstacle(schedule: Schedule, caller: str, graph_only: Operator | None) -> s
     return ""
 
 
-def caller_files(schedules: Sequence[Schedule], templates: Templates) -> Iterator[File]:
+def caller_files(schedules: Sequence[Schedule], templates: Templates) -> dict[Role, str]:
     """An operator's file has the name of its caller for a role."""
+    files = {}
     having: dict[str, list[Operator]] = defaultdict(list)
     for schedule, caller, obstacle in _obstacles(schedules):
         if not obstacle:
             having[caller].append(schedule.op)
             own = _operator_files(schedule, caller, templates)
-            yield from (File(Role(role, schedule.op.name), text) for role, text in own.items())
-    yield from (File(Role(path), text) for path, text in _shared_files(having, templates).items())
+            files |= {Role(role, schedule.op.name): text for role, text in own.items()}
+    return files | {Role(path): text for path, text in _shared_files(having, templates).items()}
 
 
 def caller_warnings(schedules: Sequence[Schedule], changed: Container[str]) -> Iterator[str]:

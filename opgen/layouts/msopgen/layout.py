@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Container, Iterator, Sequence
-from functools import partial
 
 from opgen.hardware import snake_case
 from opgen.layouts.headers import shared_headers
-from opgen.layouts.layout import HOST, HOST_LIB, KERNEL, KERNEL_LIB, MATH, TILING_DATA, File, Layout, Role
+from opgen.layouts.layout import HOST, HOST_LIB, KERNEL, KERNEL_LIB, MATH, TILING_DATA, Layout, Role
 from opgen.layouts.msopgen.build import Summary, build_files, summarise
 from opgen.schedules.schedule import Schedule
 from opgen.schedules.sources import Sources, render_sources
@@ -42,9 +41,9 @@ class Msopgen(Layout):
                 return f"{side}/{cls.lib}{role.name.removeprefix(library)}"
         return role.name
 
-    def files(self, schedules: Sequence[Schedule]) -> Iterator[File]:
+    def files(self, schedules: Sequence[Schedule]) -> dict[Role, str]:
         """Most projects have neither callers nor legacy prototypes, so those modules load on demand."""
-        files: list[File] = []
+        files: dict[Role, str] = {}
         included: dict[str, set[str]] = {HOST_LIB: set(), KERNEL_LIB: set()}
         for schedule in schedules:
             op, sources = schedule.op, self.sources(schedule)
@@ -58,18 +57,15 @@ class Msopgen(Layout):
 
                 own |= prototype_files(schedule, self.templates, self.lib)
                 included[HOST_LIB].add(LEGACY_HEADER)
-            files += [File(Role(role, op.name), text) for role, text in own.items()]
+            files |= {Role(role, op.name): text for role, text in own.items()}
         if any(schedule.op.callers for schedule in schedules):
             from opgen.layouts.msopgen.callers import caller_files
 
-            files += caller_files(schedules, self.templates)
-        yield from files
-        variables = self.header_variables(schedules)
+            files |= caller_files(schedules, self.templates)
         for library, side in SIDES.items():
-            yield from shared_headers(library, included[library], partial(self._header, side, variables))
-        roles = {file.role for file in files}
-        summaries = [self.summary(schedule, roles) for schedule in schedules]
-        yield from build_files([schedule.op for schedule in schedules], summaries, self.templates)
+            files |= {Role(library + name): text for name, text in self.headers(side, included[library]).items()}
+        summaries = [self.summary(schedule, files) for schedule in schedules]
+        return files | build_files([schedule.op for schedule in schedules], summaries, self.templates)
 
     def warnings(self, schedules: Sequence[Schedule], changed: Container[str]) -> Iterator[str]:
         if any(schedule.op.callers for schedule in schedules):
@@ -83,13 +79,5 @@ class Msopgen(Layout):
     def summary(self, schedule: Schedule, roles: Container[Role]) -> Summary:
         return summarise(schedule, roles)
 
-    def header_template(self, side: str, header: str) -> str:
-        return f"lib/{side}/{header}"
-
-    def header_variables(self, schedules: Sequence[Schedule]) -> object:
-        """None, so that a header is the same in every project."""
-        return None
-
-    def _header(self, side: str, variables: object, header: str) -> str | None:
-        template = self.header_template(side, header)
-        return self.templates.render(template, variables) if self.templates.has(template) else None
+    def headers(self, side: str, included: set[str]) -> dict[str, str]:
+        return shared_headers(self.templates, f"lib/{side}", included)

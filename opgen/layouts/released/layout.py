@@ -9,6 +9,7 @@ from pathlib import Path
 from opgen.base.errors import problem
 from opgen.emit.templates import Overrides, Templates
 from opgen.ir.operator import Operator
+from opgen.layouts.headers import shared_headers
 from opgen.layouts.layout import HOST_LIB, RELEASED, Layout, Rendered, Role
 from opgen.layouts.msopgen.build import PLUGIN_FOLDERS, Summary
 from opgen.layouts.msopgen.layout import Msopgen
@@ -32,12 +33,11 @@ class _ReleasedSummary(Summary):
 class _Overridden(Msopgen):
     """An override that predates a feature would leave it out in silence, so the output is checked for it."""
 
-    def render(self, schedules: Sequence[Schedule]) -> Rendered:
-        rendered = super().render(schedules)
-        texts = {role: rendered.files[path] for path, role in rendered.roles.items()}
+    def files(self, schedules: Sequence[Schedule]) -> dict[Role, str]:
+        files = super().files(schedules)
         for schedule in schedules:
-            _require_callers(schedule.op, texts)
-        return rendered
+            _require_callers(schedule.op, files)
+        return files
 
     def summary(self, schedule: Schedule, roles: Container[Role]) -> Summary:
         summary = super().summary(schedule, roles)
@@ -51,12 +51,12 @@ class Released(_Overridden):
     def __init__(self, templates: Templates, unused: Sequence[str] = ()) -> None:
         super().__init__(templates)
         self._unused = unused
-        self._sources: dict[str, Sources] = {}
 
     def render(self, schedules: Sequence[Schedule]) -> Rendered:
         """Overrides may leave an operator with a simpler schedule, which only its sources tell."""
         fitted = dict(render_released_sources(schedule, self.templates) for schedule in schedules)
         self._sources = {schedule.op.name: sources for schedule, sources in fitted.items()}
+        self._header_variables = header_variables(list(fitted))
         return super().render(list(fitted))
 
     def warnings(self, schedules: Sequence[Schedule], changed: Container[str]) -> Iterator[str]:
@@ -66,11 +66,8 @@ class Released(_Overridden):
     def sources(self, schedule: Schedule) -> Sources:
         return self._sources[schedule.op.name]
 
-    def header_template(self, side: str, header: str) -> str:
-        return f"{side}/{header}"
-
-    def header_variables(self, schedules: Sequence[Schedule]) -> object:
-        return header_variables(schedules)
+    def headers(self, side: str, included: set[str]) -> dict[str, str]:
+        return shared_headers(self.templates, side, included, self._header_variables)
 
 
 def adapted_layout(overrides: Overrides, language: str, *, released_form: bool) -> Layout:
