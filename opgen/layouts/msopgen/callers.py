@@ -110,7 +110,7 @@ def _obstacle(schedule: Schedule, caller: str, graph_only: Operator | None) -> s
 
 def caller_files(schedules: Sequence[Schedule], templates: Templates) -> dict[Role, str]:
     """An operator's file has the name of its caller for a role."""
-    files = {}
+    files: dict[Role, str] = {}
     having: dict[str, list[Operator]] = defaultdict(list)
     for schedule, caller, obstacle in _obstacles(schedules):
         if not obstacle:
