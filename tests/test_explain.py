@@ -19,6 +19,7 @@ from opgen.base.signature import owner
 from opgen.cases.case import Case
 from opgen.hardware import CHIPS
 from opgen.ir.formula.access import Access
+from opgen.ir.formula.operations import OPERATIONS, MathFunction
 from opgen.model import Project
 from opgen.schedules.explaining import Account, Tile, Walk
 from opgen.schedules.flat.schedule import Flat
@@ -29,6 +30,7 @@ from opgen.teach.explain.facts import Facts
 
 MIXED = {"a": "float16", "b": "float32", "c": "bool", "d": "int32", "e": "float16"}
 LIST = {"dtype": "float16", "list": True}
+MATH_OPERATIONS = [name for name, row in OPERATIONS.items() if isinstance(row.vector, MathFunction)]
 SPECS = {
     "packed": spec_text(
         "y = where(c, a * b, d + e)\nz = a > e", MIXED, {"y": "float16", "z": "bool"}, soc=["ascend910b", "ascend310p"]
@@ -62,9 +64,7 @@ SPECS = {
     ),
     "opaque": "op: Sink\ninputs: {x: [complex64, int4]}",
     "constant": spec_text("y = sum(x, axis=axes)", {"x": "float32", "axes": "int64"}),
-    "helpers": spec_text(
-        "y = tanh(x) + erf(x) + sin(x) + cos(x) + expm1(x) + log1p(x) + sigmoid(x) + sign(x) + pow(x, x) + round(x)"
-    ),
+    "helpers": spec_text("y = sign(x) + pow(x, x) + round(x)" + "".join(f" + {name}(x)" for name in MATH_OPERATIONS)),
 }
 
 
