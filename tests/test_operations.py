@@ -1,14 +1,16 @@
 """Each operation, compiled and run over its whole range."""
 
+import re
+
 import ml_dtypes
 import numpy as np
 import pytest
 from random_formulas import random_spec
-from support import assert_formatted, assert_verified, edit, make_project
+from support import assert_formatted, assert_verified, edit, make_project, spec_text
 
 import opgen
 from opgen.base.arrays import convert
-from opgen.hardware import DTYPES
+from opgen.hardware import DTYPES, FAMILIES
 from opgen.ir.formula.evaluate import Evaluator
 from opgen.ir.formula.operations import FUNCTIONS, OPERATIONS
 from opgen.verify.accuracy import judge
@@ -94,6 +96,24 @@ def test_landmarks_are_exact(library):
     assert got["sigmoid"] == [0.5, 1, 0, 1]
     assert (got["cos"][0], got["sin"][0], got["exp"][0], got["expm1"][2]) == (1, 0, 1, -1)
     assert abs(got["sin"][3]) <= 1
+
+
+def test_atan_is_exact_at_its_landmarks_and_stays_within_them(library):
+    landmarks = np.float32([-0.0, 0, 1, -1, 1e30, np.inf, -np.inf])
+    x = np.concatenate([landmarks, whole_range()])
+    actual = opgen.run(library, {"x": x}).outputs[f"y{LIBRARY.index('atan')}"]
+    assert actual[: len(landmarks)].tobytes() == np.float32(np.arctan(np.float64(landmarks))).tobytes()
+    assert np.nanmax(np.abs(actual)) == np.float32(np.pi / 2)
+
+
+@pytest.mark.slow
+def test_atan_on_the_host_on_every_chip_and_in_teaching_mode(tmp_path):
+    keys = {"attrs": {"k": {"type": "float", "default": 2.5}}, "soc": list(FAMILIES)}
+    opgen.generate(opgen.parse_spec(spec_text("y = atan(x) + atan(k) * atan(2)", **keys)), tmp_path, teach=True)
+    assert re.search(r"//> No polynomial fits atan.*\n *VecAtan\(", (tmp_path / "op_kernel/sample.cpp").read_text())
+    assert opgen.run(tmp_path, {"x": np.float32([0])}).outputs["y"] == np.float32(np.arctan(2.5) * np.arctan(2))
+    assert_formatted(tmp_path)
+    assert_verified(tmp_path)
 
 
 @pytest.mark.parametrize("dtype", ["float16", "bfloat16", "float32", "int32"])

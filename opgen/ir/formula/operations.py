@@ -1,5 +1,6 @@
 """The table of operations. A row says how one is typed, folded, computed in NumPy, on the host and in the kernel."""
 
+# ruff: noqa: RUF001
 from __future__ import annotations
 
 import math
@@ -158,6 +159,15 @@ _FUNCTIONS = {
         1, "real", "np.cos({0})", "std::cos({0})", math.cos,
         MathFunction("VecCos", "cos", ("float", "float"), ("ShiftedSine",), calls=41),
         ulps=3, bounds=(-1, 1), hides_zero_sign=True,
+    ),
+    "atan": Operation(
+        1, "real", "np.arctan({0})", "std::atan({0})", math.atan,
+        MathFunction("VecAtan", "atan", ("float", "float", "float", "mask"), ("Polynomial",), calls=27, slow=1),
+        ulps=3, flushes=True,
+        note={
+            "en": "No polynomial fits atan everywhere. Beyond 1 it is pi/2 - atan(1/x), so one on [-1, 1] will do.",
+            "zh": "没有多项式能处处逼近 atan。x 大于 1 时它等于 pi/2 - atan(1/x)，所以只需拟合 [-1, 1]。",
+        },
     ),
     "relu": Operation(
         1, "number", "np.maximum({0}, 0)", "Maximum({0}, 0.0)", None, "Relu",
