@@ -73,16 +73,16 @@ def test_a_planted_fault_fails_the_shapes_stage(planted, monkeypatch, name):
     subject, cases = planted[FAULTS[name][0]]
     monkeypatch.setenv("FAULT", name)
     batches = (cases[start : start + 250] for start in range(0, len(cases), 250))
-    found = next((batch for batch in batches if check_inference(subject, batch, []).failed), None)
+    found = next((batch for batch in batches if check_inference(subject, batch).failed), None)
     assert found is not None
     monkeypatch.setenv("FAULT", "")
-    assert not check_inference(subject, found, []).failed
+    assert not check_inference(subject, found).failed
 
 
 def test_the_printed_command_repeats_a_failure(planted, monkeypatch, cli):
     subject, cases = planted["reduce"]
     monkeypatch.setenv("FAULT", "first axis")
-    failure = check_inference(subject, cases, []).failures[0]
+    failure = check_inference(subject, cases).failures[0]
     result = cli(*shlex.split(failure.command)[1:])
     assert (result.exit_code, "--value" in failure.command, failure.message in result.stdout) == (1, True, True)
 

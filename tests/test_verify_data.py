@@ -202,6 +202,7 @@ def test_a_sum_that_may_overflow_excuses_only_what_depends_on_it(formula, excuse
         spec_text(f"y = {formula}", outputs=dict.fromkeys("yz" if "z" in formula else "y", "float32"))
     )
     x = np.float32([[3e38, 3e38], [1, 2]])
-    _, _, answer = next(formula_answers(op, Case(CHIPS["Ascend910B2"], op.rows[0], {"x": x.shape}, {}), {"x": x}))
+    case = Case(CHIPS["Ascend910B2"], op.rows[0], {"x": x.shape}, {})
+    answer = formula_answers(op, case, {"x": x}, huge_data=True)["y"]
     wrong = np.full(x.shape, 77, np.float32)
-    assert (answer.settled("y", wrong, huge_data=True).actual != wrong).tolist() == excused
+    assert (answer.settled("y", wrong).actual != wrong).tolist() == excused

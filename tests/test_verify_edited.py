@@ -6,6 +6,7 @@ import pytest
 from support import edit, make_project
 
 import opgen
+from opgen.project.state import read_state
 
 HOST, KERNEL = "op_host/sample.cpp", "op_kernel/sample.cpp"
 TUNINGS = {
@@ -113,3 +114,16 @@ def test_strict_tiling_must_refuse_a_malformed_call(tmp_path, old, new, words):
     edit(make_project(tmp_path, "y = sum(x)", {"x": tensor}, {"y": tensor}) / HOST, old, new)
     report = opgen.verify_project(tmp_path, strict=True, shapes={"x": [[3], [4]]}, soc="Ascend910B4", effort="quick")
     assert (report.passed, words in str(report)) == (False, True), str(report)
+
+
+def test_only_code_of_an_earlier_version_may_refuse_an_attribute_past_int32(tmp_path):
+    make_project(tmp_path, "y = x + n", {"x": "int64"}, {"y": "int64"}, attrs={"n": "int"})
+    refusal = 'if (nAttr > INT32_MAX) { return Refuse(OP_NAME, "n does not fit int32"); }'
+    edit(tmp_path / HOST, "tiling.n = nAttr;", f"{refusal} tiling.n = nAttr;")
+    case = {"shapes": {"x": [9]}, "attrs": {"n": 2**31}, "soc": "Ascend910B4"}
+    assert "refuses what it should accept" in str(opgen.verify_project(tmp_path, **case))
+    state = read_state(tmp_path)
+    as_generated = state._replace(pristine={**state.pristine, HOST: (tmp_path / HOST).read_text()})
+    for path, text in as_generated.files().items():
+        (tmp_path / path).write_text(text)
+    assert opgen.verify_project(tmp_path, **case).passed

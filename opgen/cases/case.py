@@ -30,6 +30,10 @@ class Case(NamedTuple):
         """Of the largest input."""
         return max(map(math.prod, self.shapes.values()), default=1)
 
+    @property
+    def has_empty_input(self) -> bool:
+        return not all(map(math.prod, self.shapes.values()))
+
     def values_of(self, constants: Sequence[str]) -> dict[str, Sequence[int]]:
         """An empty constant is known, whether its value is given or not."""
         return {**{name: () for name in constants if 0 in self.shapes[name]}, **self.values}

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
 
 from opgen.base.errors import RefusalError
 from opgen.base.signature import Shape
@@ -14,35 +16,39 @@ from opgen.ir.inference.value_ranges import value_ranges
 from opgen.ir.operator import Operator
 from opgen.ir.shapes.ends import Ends
 
+T = TypeVar("T")
+P = ParamSpec("P")
+
+
+def unless_refused(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T | None:
+    try:
+        return function(*args, **kwargs)
+    except RefusalError:
+        return None
+
 
 def facts_of(op: Operator, case: Case) -> Facts:
     return Facts(op, case.shapes, op.dtypes(case.row), case.attrs)
 
 
 def fits_rules(op: Operator, case: Case) -> bool:
-    try:
-        infer_shapes(op, case.shapes, case.attrs, case.values)
-    except RefusalError:
-        return False
-    return True
+    return unless_refused(infer_shapes, op, case.shapes, case.attrs, case.values) is not None
 
 
 def data_ranges(op: Operator, case: Case) -> dict[str, Ends] | None:
     """Of the inputs that have one. None where the case can have no data within them."""
-    try:
-        ranges = value_ranges(op, op.dtypes(case.row), case.shapes, case.attrs)
-    except RefusalError:
-        return None
-    within = all(low <= n <= high for name, (low, high) in ranges.items() for n in case.values.get(name, ()))
+    ranges = unless_refused(value_ranges, op, op.dtypes(case.row), case.shapes, case.attrs)
+    within = all(low <= n <= high for name, (low, high) in (ranges or {}).items() for n in case.values.get(name, ()))
     return ranges if within else None
+
+
+def largest_outputs(op: Operator, case: Case) -> dict[str, Shape] | None:
+    return unless_refused(largest_shapes, op, case.shapes, case.attrs, case.values)
 
 
 def all_shapes(op: Operator, case: Case) -> dict[str, Shape]:
     """The outputs' too, unless the rules refuse the case."""
-    try:
-        return {**case.shapes, **largest_shapes(op, case.shapes, case.attrs, case.values)}
-    except RefusalError:
-        return dict(case.shapes)
+    return {**case.shapes, **(largest_outputs(op, case) or {})}
 
 
 def extent(op: Operator, case: Case) -> int:

@@ -26,10 +26,9 @@ from opgen.base.signature import (
 from opgen.cases.attributes import choose_attrs
 from opgen.cases.bounded import draw_between
 from opgen.cases.case import Case, attrs_for
+from opgen.cases.shapes import tie_shapes, with_dim
 from opgen.hardware import Chip
 from opgen.ir.inference.arguments import Arguments
-from opgen.ir.inference.dims import evaluate_dim
-from opgen.ir.inference.intervals import bounds_of
 from opgen.ir.inference.reference import Inference, infer_shapes
 from opgen.ir.inference.value_ranges import value_ranges
 from opgen.ir.operator import Operator
@@ -46,7 +45,6 @@ from opgen.ir.shapes.rules import (
     Split,
     Transpose,
     arguments,
-    is_computed,
     terms,
     walk,
 )
@@ -185,21 +183,10 @@ class Drawer:
             self._shapes[name] = self._shapes[name] if name in self._patterns else (rng.randint(1, 4),)
         for attr in self._size_attrs:
             self._choose(attr, lambda: (rng.choice([0, 1, 1, 2, 2, 3, 4, -1]),))
-        self._tie()
+        tie_shapes(op, self._shapes, self._values)
         for rule in self._rules:
             self._suit(rule)
-            self._tie()
-
-    def _tie(self) -> None:
-        """Gives the inputs the dims that follow from other inputs. A constant's shape stays that of its value."""
-        for name, dims in self._patterns.items():
-            for axis in (axis for axis, dim in enumerate(dims) if is_computed(dim) and name not in self._values):
-                inputs = {each: bounds_of(shape) for each, shape in self._shapes.items()}
-                size = evaluate_dim(dims[axis], inputs, Arguments(self._op))
-                self._shapes[name] = _with_dim(self._shapes[name], axis, 1 if size.is_empty else max(size.least, 0))
-        for tensor in (*self._op.inputs, *self._op.inputs):
-            if isinstance(tensor.shape, Same) and tensor.name not in self._values:
-                self._shapes[tensor.name] = self._shapes[tensor.shape.source]
+            tie_shapes(op, self._shapes, self._values)
 
     def _shape(self, operand: Operand) -> Shape:
         shape = Inference(self._shapes, self._given()).shape(operand)
@@ -247,7 +234,7 @@ class Drawer:
                 model = self._shape(next((each for each in sources if each not in self._free), sources[0]))
                 joined, *_ = (*self._choose(axis, lambda: [self._axis(len(model))]), 0)
                 for source in sources if -len(model) <= joined < len(model) else ():
-                    self._change(source, lambda _: _with_dim(model, joined, self._size()))
+                    self._change(source, lambda _: with_dim(model, joined, self._size()))
             case Transpose(source, perm):
                 if isinstance(perm, tuple):
                     self._change(source, lambda _: [self._size() for _ in perm])
@@ -259,7 +246,7 @@ class Drawer:
                 rank = len(self._shape(source))
                 (cut,) = self._choose(axis, lambda: [self._axis(rank)])
                 if -rank <= cut < rank and rng.random() < 0.95:
-                    self._change(source, lambda s: _with_dim(s, cut, min(s[cut], 2**62 // pieces) * pieces))
+                    self._change(source, lambda s: with_dim(s, cut, min(s[cut], 2**62 // pieces) * pieces))
             case Reshape(source, dims):
                 if isinstance(dims, tuple):
                     self._change(source, lambda _: rng.sample([self._size() if d < 0 else d for d in dims], len(dims)))
@@ -295,7 +282,7 @@ class Drawer:
         options = [UNKNOWN_RANK, tuple(dims[1:]), (3, *dims)[:MAX_RANK], tuple(rng.choice([d, -1]) for d in dims)]
         if dims:
             wrong = (UNKNOWN_DIM, UNKNOWN_DIM, UNKNOWN_DIM, 0, 1, dims[axis] + 1, self._size(), 2**32 - 1, 2**62)
-            options += [_with_dim(dims, axis, size) for size in wrong]
+            options += [with_dim(dims, axis, size) for size in wrong]
         return case._replace(shapes={**case.shapes, name: rng.choice(options)})
 
     def _spoil_argument(self, case: Case, argument: Attr | str) -> Case:
@@ -306,7 +293,7 @@ class Drawer:
         rank, index = len(rng.choice(list(case.shapes.values()) or [()])), self._axis(len(numbers))
         near = [n + step for n in numbers[index:][:1] for step in (-1, 1, 1) if abs(n) < INT64_MAX]
         number = rng.choice([*near, *numbers[:1], rank, -rank - 1, -1, 0, *rng.sample(_WILD_NUMBERS, 2)])
-        changed = _with_dim(numbers, index, number) if numbers else (number,)
+        changed = with_dim(numbers, index, number) if numbers else (number,)
         changed = rng.choice([changed] * 6 + [(*numbers, number), tuple(numbers[:-1]), (*numbers, *[1] * MAX_RANK)])
         if isinstance(argument, Attr):
             return case._replace(
@@ -318,12 +305,6 @@ class Drawer:
         )
 
 
-def _with_dim(shape: Sequence[int], axis: int, size: int) -> Shape:
-    dims = list(shape)
-    dims[axis] = size
-    return tuple(dims)
-
-
 def _to_int32(number: int) -> int:
     return max(-(2**31), min(number, 2**31 - 1))
 
@@ -333,4 +314,4 @@ def _regrouped(shape: Shape, rng: random.Random) -> list[int]:
     dims = rng.sample(shape, len(shape))
     cut = rng.randint(0, len(dims))
     dims = rng.choice([dims, [*dims[:cut], min(abs(math.prod(dims[cut:])), 2**62)], [1, *dims][:MAX_RANK]])
-    return list(_with_dim(dims, rng.randrange(len(dims)), -1)) if dims and rng.random() < 0.6 else dims
+    return list(with_dim(dims, rng.randrange(len(dims)), -1)) if dims and rng.random() < 0.6 else dims

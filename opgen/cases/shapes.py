@@ -1,13 +1,16 @@
-"""Shapes of a given length."""
+"""Shapes that the inputs' rules accept."""
 
 from __future__ import annotations
 
 import random
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 from opgen.base.signature import Shape
+from opgen.ir.inference.arguments import Arguments
+from opgen.ir.inference.dims import evaluate_dim
+from opgen.ir.inference.intervals import bounds_of
 from opgen.ir.operator import Operator
-from opgen.ir.shapes.rules import Dims
+from opgen.ir.shapes.rules import Dims, Same, is_computed
 
 
 def fit_shape(op: Operator, length: int, rng: random.Random, only: Container[str] = ()) -> Shape:
@@ -52,3 +55,21 @@ def _factor(length: int, rank: int, rng: random.Random) -> Shape:
 
 def same_for_all(op: Operator, shape: Shape) -> dict[str, Shape]:
     return {tensor.name: shape for tensor in op.inputs}
+
+
+def tie_shapes(op: Operator, shapes: dict[str, Shape], constants: Container[str]) -> None:
+    """Gives the inputs the dims that follow from other inputs. A constant's shape stays that of its value."""
+    for tensor in op.inputs * 2:  # twice, for a rule that names a later input
+        rule = None if tensor.name in constants else tensor.shape
+        if isinstance(rule, Same):
+            shapes[tensor.name] = shapes[rule.source]
+        for axis, dim in enumerate(rule.dims if isinstance(rule, Dims) else ()):
+            if is_computed(dim):
+                size = evaluate_dim(dim, {name: bounds_of(shape) for name, shape in shapes.items()}, Arguments(op))
+                shapes[tensor.name] = with_dim(shapes[tensor.name], axis, 1 if size.is_empty else max(size.least, 0))
+
+
+def with_dim(shape: Sequence[int], axis: int, size: int) -> Shape:
+    dims = list(shape)
+    dims[axis] = size
+    return tuple(dims)

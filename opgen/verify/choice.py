@@ -16,11 +16,12 @@ from opgen.base.inputs import (
     require_fitting,
     with_constants,
 )
-from opgen.base.signature import Row, bind_attrs, choose_row, members, read_dtypes, require_inputs
+from opgen.base.signature import Row, Shape, bind_attrs, choose_row, members, read_dtypes, require_inputs
 from opgen.cases.attributes import choose_attrs
 from opgen.cases.case import Case, attrs_for
-from opgen.hardware import Chip
+from opgen.hardware import Chip, DType
 from opgen.ir.operator import Operator
+from opgen.model import OpDef
 from opgen.vector.plan import Plan
 
 
@@ -55,13 +56,21 @@ class Choice:
         pairs = [(c, row) for c in chips for row in rows if row in plan.rows[c.family] or row not in plan.variants]
         return [self._case(plan.op, *pair) for pair in pairs] if self.is_one_case(plan) else []
 
+    def constant_values(self, op: Operator | OpDef, dtypes: Mapping[str, DType]) -> dict[str, tuple[Any, ...]]:
+        values = read_values(op.name, self.values, dtypes)
+        require_fitting(values, dtypes)
+        return values
+
+    def input_shapes(self, op: Operator | OpDef, values: Mapping[str, Sequence[int]]) -> dict[str, Shape]:
+        """In the inputs' order."""
+        ranges = with_constants(read_ranges(op.name, self.shapes, op.lists), values)
+        shapes = {name: each.shape for name, each in ranges.items()}
+        require_inputs(op.name, shapes, {tensor.name: tensor.optional for tensor in op.inputs})
+        return {name: shapes[name] for tensor in op.inputs for name in members(tensor.name, shapes)}
+
     def _case(self, op: Operator, chip: Chip, row: Row) -> Case:
-        numbers = read_values(op.name, self.values, {name: op.dtypes(row)[name] for name in op.constants})
-        require_fitting(numbers, op.dtypes(row))
-        ranges = with_constants(read_ranges(op.name, self.shapes, op.lists), numbers)
-        given = {name: each.shape for name, each in ranges.items()}
-        require_inputs(op.name, given, {tensor.name: tensor.optional for tensor in op.inputs})
-        shapes = {name: given[name] for tensor in op.inputs for name in members(tensor.name, given)}
+        numbers = self.constant_values(op, {name: op.dtypes(row)[name] for name in op.constants})
+        shapes = self.input_shapes(op, numbers)
         attrs = bind_attrs(op.name, op.attrs, {**attrs_for(op, row, choose_attrs(op).defaults), **self.attrs})
         counts = default_counts(shapes, op.lists, op.counted_outputs[0])
         counts |= read_counts(op.name, self.counts, *op.counted_outputs)

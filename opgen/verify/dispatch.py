@@ -23,7 +23,7 @@ _TRIES = 40
 
 def check_dispatch(subject: Subject, cases: Sequence[Case], given: bool) -> Iterator[Stage]:
     """Unless the cases are `given`, more are made from them at the edges of the conditions."""
-    op = subject.plan.op
+    op = subject.op
     if op.selection:
         goals = [[rule.condition] for rule in op.selection if rule.condition]
         yield _check_selection(subject, cases if given else _at_edges(op, cases, goals))
@@ -50,14 +50,14 @@ def _rows(rows: Sequence[Row] | None) -> str:
 
 
 def _check_selection(subject: Subject, cases: Sequence[Case]) -> Stage:
-    expected = [facts_of(subject.plan.op, case).offered() for case in cases]
+    expected = [facts_of(subject.op, case).offered() for case in cases]
     replies = subject.project.host.select([subject.call(case) for case in cases])
     failures = [
         subject.failure(case, f"format selection offers {_rows(reply.value)}, and the reference {_rows(rows)}")
         for case, reply, rows in zip(cases, replies, expected, strict=True)
         if reply.value != rows
     ]
-    offers = len({rule.rows for rule in subject.plan.op.selection})
+    offers = len({rule.rows for rule in subject.op.selection})
     summary = f"{plural(len(cases), 'case')}, which reach {len(set(expected))} of {plural(offers, 'offer')}"
     return Stage.of("select", summary, len(cases), failures)
 
@@ -67,7 +67,7 @@ def _verdict(support: Support | None) -> str:
 
 
 def _check_support(subject: Subject, cases: Sequence[Case]) -> Stage:
-    expected = [facts_of(subject.plan.op, case).support() for case in cases]
+    expected = [facts_of(subject.op, case).support() for case in cases]
     replies = subject.project.host.check_support([subject.call(case) for case in cases])
     failures = []
     for case, reply, wanted in zip(cases, replies, expected, strict=True):

@@ -16,7 +16,8 @@ from opgen.schedules.schedule import Schedule
 class Edits(NamedTuple):
     anywhere: bool = False
     in_host: bool = False  # in the file that has InferShape
-    outdated: bool = False  # another version of opgen generated it
+    outdated: bool = False  # it was generated otherwise: by another version of opgen, or with overrides
+    overridden: bool = False  # the project has templates of its own
 
 
 def find_edits(root: Path, state: State, schedule: Schedule) -> Edits:
@@ -27,8 +28,8 @@ def find_edits(root: Path, state: State, schedule: Schedule) -> Edits:
     expected = today | {path: text for path, text in generated.items() if not roles[path].operator}
     edited = [path for path, text in expected.items() if not _holds(root / path, text)]
     own = [path for path, role in roles.items() if role.name in (HOST, KERNEL, TILING_DATA, MATH)]
-    outdated = not state.templates and any(generated.get(path) != today[path] for path in own)
-    return Edits(bool(edited), any(roles[path].name == HOST for path in edited), outdated)
+    outdated = any(generated.get(path) != today[path] for path in own)
+    return Edits(bool(edited), any(roles[path].name == HOST for path in edited), outdated, bool(state.templates))
 
 
 def _holds(file: Path, text: str) -> bool:

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from opgen.base.errors import InputError, RefusalError
-from opgen.base.inputs import read_values, require_fitting
 from opgen.base.progress import Progress
 from opgen.base.signature import bind_attrs, choose_row, read_dtypes
 from opgen.base.text import plural
 from opgen.cases.attributes import values_around
+from opgen.cases.case import Case
 from opgen.cases.effort import Effort
 from opgen.hardware import FAMILIES
 from opgen.model import FaultError, OpDef, Project
@@ -21,7 +20,7 @@ from opgen.model.sources import HOST_FOLDER
 from opgen.verify.choice import Choice
 from opgen.verify.hunt_search import Search, first_size
 from opgen.verify.reference import Reference, load_references
-from opgen.verify.report import Failure, OperatorReport, Stage
+from opgen.verify.report import Failure, OperatorReport, Remarks, Stage
 from opgen.verify.trials import Trial
 
 MAX_CAUSES = 6  # that a report shows
@@ -69,15 +68,14 @@ def _trials(
     choose_row(op.name, op.tensor_names, [row for _, row in runnable], wanted)
     trials: dict[object, Trial] = {}
     for chip, row in runnable:
-        trial = Trial(root, project, op, chip, row, attrs, {}, choice.counts, reference, strict)
-        if wanted.items() <= trial.dtypes.items():
-            constants = {p.name: trial.dtypes[p.name] for p in op.inputs if p.value_depend}
-            values = read_values(op.name, choice.values, constants)
-            require_fitting(values, constants)
+        dtypes = dict(zip(op.tensor_names, row.dtypes, strict=True))
+        if wanted.items() <= dtypes.items():
+            values = choice.constant_values(op, {p.name: dtypes[p.name] for p in op.inputs if p.value_depend})
             for p in op.inputs:
                 if p.value_depend and not p.optional and p.name not in values:
                     raise InputError(f"the host of {op.name} reads the value of {p.name}", f"Give --value {p.name}=...")
-            trials.setdefault((chip, row.dtypes), replace(trial, values=values))
+            case = Case(chip, row, {}, attrs, values, choice.counts)
+            trials.setdefault((chip, row.dtypes), Trial(root, project, op, case, reference, strict))
     return list(trials.values())
 
 
@@ -91,7 +89,7 @@ def _report(op: OpDef, searches: Sequence[Search]) -> OperatorReport:
     failed = [(trial, outcome) for trial, outcome in ran if outcome.cause]
     causes: dict[str, Failure] = {}
     for trial, outcome in failed:
-        causes.setdefault(outcome.cause, trial.failure(outcome))
+        causes.setdefault(outcome.cause, trial.failure(outcome.case, outcome.message))
     notes = [note for search in searches for note in search.notes]
     if refused:
         notes.append(f"it refuses {plural(refused, 'further case')}")
@@ -105,5 +103,5 @@ def _report(op: OpDef, searches: Sequence[Search]) -> OperatorReport:
     summary = f"{plural(len(ran), 'case')} without a fault" + (", and with the reference's values" if compared else "")
     summary = "the first shape for each cause follows" if failed else summary
     stage = Stage("hunt", summary, len(ran), tuple(causes.values())[:MAX_CAUSES], len(failed))
-    warnings = {(w.kind, w.file, w.line): str(w) for _, outcome in reversed(ran) for w in outcome.warnings}
-    return OperatorReport(op.name, (stage,), compared, tuple(warnings.values()), tuple(dict.fromkeys(notes)))
+    warnings = Remarks(findings=[found for _, outcome in ran for found in outcome.warnings]).warnings
+    return OperatorReport(op.name, (stage,), compared, tuple(warnings), tuple(dict.fromkeys(notes)))

@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from opgen.base.errors import InputError
-from opgen.base.inputs import read_ranges, with_constants
-from opgen.base.signature import Attr, AttrValue, Shape, members, read_attr_value, require_inputs
+from opgen.base.signature import Attr, AttrValue, Shape, read_attr_value
 from opgen.base.text import plural
 from opgen.cases.attributes import values_around
 from opgen.cases.effort import MAX_ELEMENTS, Effort
@@ -63,9 +62,10 @@ class Search:
         self._fixed = set(choice.attrs)
         self._tensors = [p for p in trial.op.inputs if not p.value_depend]
         try:
-            trial.project.kernel(trial.op, trial.chip.family, trial.row)
+            trial.project.kernel(trial.op, trial.case.chip.family, trial.case.row)
         except FaultError as error:
-            self.outcomes.append(Outcome(self._shapes(_ROUND[0], _ROUND[0]), "build", str(error)))
+            shapes = self._shapes(_ROUND[0], _ROUND[0])
+            self.outcomes.append(Outcome(trial.case._replace(shapes=shapes), "build", str(error)))
             return
         if choice.shapes:
             self.outcomes.append(trial.run(self._given(choice)))
@@ -74,21 +74,18 @@ class Search:
             self._explore()
 
     def _given(self, choice: Choice) -> Shapes:
-        op = self.trial.op
-        ranges = with_constants(read_ranges(op.name, choice.shapes, op.lists), self.trial.values)
-        shapes = {name: each.shape for name, each in ranges.items()}
-        require_inputs(op.name, shapes, {p.name: p.optional for p in op.inputs})
+        shapes = choice.input_shapes(self.trial.op, self.trial.case.values)
         for name, shape in shapes.items():
             if min(shape, default=0) < 0 or math.prod(dim or 1 for dim in shape) > MAX_ELEMENTS:
                 raise InputError(f"without a spec, {name} needs known dims and at most {MAX_ELEMENTS:,} elements")
-        return {name: shapes[name] for p in op.inputs for name in members(p.name, shapes)}
+        return shapes
 
     def _shapes(self, first: Shape, others: Shape, optional: bool = True) -> Shapes:
         """A list has two members."""
         shapes: dict[str, Shape] = {}
         for p in self.trial.op.inputs:
-            if p.name in self.trial.values:
-                shapes[p.name] = (len(self.trial.values[p.name]),)
+            if p.name in self.trial.case.values:
+                shapes[p.name] = (len(self.trial.case.values[p.name]),)
             elif p in self._tensors and (optional or not p.optional):
                 names = [f"{p.name}[0]", f"{p.name}[1]"] if p.is_list else [p.name]
                 shapes |= dict.fromkeys(names, first if p == self._tensors[0] else others)
@@ -165,7 +162,7 @@ class Search:
             styles = trial.styles(outcome.shapes)
             runs = [(outcome.shapes, style) for style in styles]
             runs += [(each.shapes, HEAVY) for each in long if each is not outcome and OFFSET in styles]
-            tried = (trial.run(*run)._replace(attrs=trial.attrs) for run in runs)
+            tried = (trial.run(*run) for run in runs)
             self.outcomes += [each for each in tried if not each.skipped]
 
     def _try_attrs(self, passed: Sequence[Outcome]) -> None:
@@ -182,9 +179,10 @@ class Search:
         crossed = ({a.name: x, b.name: y} for (a, x), (b, y) in itertools.product(branches, changes) if a != b)
         sets += [(change, _BRANCH_SHAPES[:1]) for change in itertools.islice(crossed, _MAX_CROSSED)]
         for change, wanted in sets:
-            trial, tried = replace(self.trial, attrs={**self.trial.attrs, **change}), []
+            case = self.trial.case
+            trial, tried = replace(self.trial, case=case._replace(attrs={**case.attrs, **change})), []
             for each in {id(each): each for shape in wanted for each in _nearest(passed, shape)}.values():
-                tried.append(trial.run(each.shapes)._replace(attrs=trial.attrs))
+                tried.append(trial.run(each.shapes))
                 if tried[-1].skipped or tried[-1].cause:
                     break
             # A key without a kernel stops the launch, which is as good as a refusal of the value.
@@ -202,7 +200,7 @@ class Search:
             if known and attr.name not in self._fixed and not attr.type.startswith("list_"):
                 values = edges if attr.type == "str" else values_around(attr.type, edges)
                 for value in dict.fromkeys(read_attr_value(attr.type, value) for value in values):
-                    if value != self.trial.attrs[attr.name]:
+                    if value != self.trial.case.attrs[attr.name]:
                         yield attr, value
 
     def _candidates(self, layout: Layout, rank: int) -> Iterator[Shapes]:

@@ -22,6 +22,7 @@ from opgen.base.signature import (
 )
 from opgen.base.text import plural
 from opgen.cases.case import Case, in_row, is_complete, output_names
+from opgen.cases.facts import fits_rules, unless_refused
 from opgen.cases.rules import ranges_around
 from opgen.emit.host import has_plain_inference
 from opgen.ir.inference.ranges import bound_outputs
@@ -113,8 +114,8 @@ def additions(plan: Plan, opdef: OpDef) -> list[str]:
     return [f"only what the spec has was tried, and the OpDef also has {', '.join(extras)}"] if extras else []
 
 
-def check_inference(subject: Subject, cases: Sequence[Case], notes: list[str]) -> Stage:
-    op = subject.plan.op
+def check_inference(subject: Subject, cases: Sequence[Case]) -> Stage:
+    op, notes = subject.op, subject.remarks.notes
     replies = subject.project.host.infer_shapes([subject.call(case, _unset(subject)) for case in cases])
     failures, reworded, refusals = [], [], 0
     for case, reply in zip(cases, replies, strict=True):
@@ -152,9 +153,7 @@ def check_inference(subject: Subject, cases: Sequence[Case], notes: list[str]) -
 
 def _may_differ(subject: Subject) -> bool:
     """Where a skeleton's spec only passes shapes on or broadcasts them, its own InferShape may be rewritten."""
-    return (
-        subject.hand_written and subject.edits.in_host and not subject.strict and has_plain_inference(subject.plan.op)
-    )
+    return subject.hand_written and subject.edits.in_host and not subject.strict and has_plain_inference(subject.op)
 
 
 def _unset(subject: Subject) -> dict[str, Shape]:
@@ -167,14 +166,14 @@ def _listed(outputs: Sequence[T] | None, describe: Callable[[T], str]) -> str:
 
 
 def _spread(subject: Subject, case: Case, by_output: Mapping[str, T]) -> tuple[T, ...]:
-    return tuple(of_member(by_output, name) for name in output_names(subject.plan.op, case))
+    return tuple(of_member(by_output, name) for name in output_names(subject.op, case))
 
 
 def _agree(subject: Subject, case: Case, got: Sequence[T] | None, expected: Sequence[T] | None) -> bool:
     """A custom rule may give any answer for its output, and may refuse more than the spec does."""
     if got is None or expected is None:
         return got is None and (expected is None or bool(subject.custom))
-    names = map(owner, output_names(subject.plan.op, case))
+    names = map(owner, output_names(subject.op, case))
     return all(a == b for name, a, b in zip(names, got, expected, strict=True) if name not in subject.custom)
 
 
@@ -182,18 +181,14 @@ def _check_ranges(
     subject: Subject, cases: Sequence[Case], shapes: Sequence[Reply[tuple[Shape, ...]]]
 ) -> Iterator[Failure]:
     """Each case is widened to ranges. The outputs' ranges must be the reference's, and must hold the case's own."""
-    op = subject.plan.op
+    op = subject.op
     ranges = [ranges_around(case, op.constants) for case in cases]
     calls = [subject.call(case, _unset(subject)).with_ranges(each) for case, each in zip(cases, ranges, strict=True)]
     for case, given, own, reply in zip(cases, ranges, shapes, subject.project.host.infer_ranges(calls), strict=True):
-        try:
-            infer_shapes(op, {name: each.shape for name, each in given.items()}, case.attrs, case.values)
-        except RefusalError:
+        if not fits_rules(op, case._replace(shapes={name: each.shape for name, each in given.items()})):
             continue  # refusing these is for InferShape
-        try:
-            expected = _spread(subject, case, bound_outputs(op, given, case.attrs, case.values))
-        except RefusalError:
-            expected = None
+        bounds = unless_refused(bound_outputs, op, given, case.attrs, case.values)
+        expected = None if bounds is None else _spread(subject, case, bounds)
         if not _agree(subject, case, reply.value, expected):
             problem = f"and the reference {_listed(expected, str)}"
         elif own.value and _is_known(case) and not (reply.value and all(map(_holds, reply.value, own.value))):
@@ -218,7 +213,7 @@ def _holds(bounds: ShapeRange, shape: Shape) -> bool:
 
 
 def _check_dtypes(subject: Subject, cases: Sequence[Case]) -> Iterator[Failure]:
-    op, rows, host = subject.plan.op, subject.plan.variants, subject.project.host
+    op, rows, host = subject.op, subject.plan.variants, subject.project.host
     by_row = {(c.row, is_complete(op, c)): in_row(op, c, c.row) for c in cases if c.row in rows}.values()
     calls = [subject.call(case) for case in by_row]
     unset = [call._replace(outputs=tuple(t._replace(dtype=None) for t in call.outputs)) for call in calls]

@@ -3,25 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from opgen.base.progress import Progress
-from opgen.base.signature import members
 from opgen.base.text import plural
-from opgen.cases.case import Case, output_names
+from opgen.cases.case import Case
 from opgen.cases.effort import MAX_ELEMENTS
 from opgen.cases.facts import extent
-from opgen.model import Call, Finding, Tiling
+from opgen.model import Finding
 from opgen.model.compiler import in_parallel
 from opgen.model.sampling import TOO_SLOW, Sample, Sampling, Use
-from opgen.schedules.case_maker import CaseMaker
 from opgen.verify.data import Data
-from opgen.verify.large_cases import LargeCases
 from opgen.verify.report import Stage
-from opgen.verify.subject import Subject
+from opgen.verify.subject import Run, Subject
 from opgen.verify.twins import Twin
-from opgen.verify.values import ValueCheck
 
 # The calls that a launch may make in one pass over its tensors.
 GENERATED_CALLS = 12_000_000
@@ -46,12 +41,11 @@ class Verdict(NamedTuple):
 class Launch:
     """One large case. It fails only for what no core that was left out, and no guessed value, could explain."""
 
-    def __init__(self, subject: Subject, data: Data, case: Case, call: Call, tiling: Tiling) -> None:
-        self._subject, self._data, self._case, self._call, self._tiling = subject, data, case, call, tiling
-        op = subject.plan.op
-        self._names = dict(zip(call.output_names, output_names(op, case), strict=True))
-        self._shapes = {name: tensor.shape for name, tensor in zip(self._names.values(), call.outputs, strict=True)}
-        self._lengths = {name: math.prod(shape) for name, shape in case.shapes.items()}
+    def __init__(self, subject: Subject, data: Data, run: Run) -> None:
+        self._subject, self._data, (self._case, self._call, self._tiling) = subject, data, run
+        self._shapes = subject.outputs_of(run.case, run.call)
+        self._names = dict(zip(run.call.output_names, self._shapes, strict=True))
+        self._lengths = {name: math.prod(shape) for name, shape in run.case.shapes.items()}
         self._lengths |= {name: math.prod(self._shapes[own]) for name, own in self._names.items()}
 
     def run(self, calls: int) -> Verdict:
@@ -60,8 +54,7 @@ class Launch:
             return Verdict(skipped="it has too many short dims for its data to repeat")
         if (inputs := self._data.to_repeat(twin.case, self._case)) is None:
             return Verdict(skipped="its data cannot be that of a small case over and over")
-        data, op = twin.repeated(inputs), self._subject.plan.op
-        self._inputs = [data.get(name) for tensor in op.inputs for name in members(tensor.name, data) or [tensor.name]]
+        self._inputs = self._subject.in_order(twin.repeated(inputs))
         self._expected = twin.expected(inputs, self._shapes)
 
         cores = range(self._tiling.block_dim)
@@ -132,67 +125,36 @@ class Launch:
         )
 
 
-class LargeCheck:
-    def __init__(self, subject: Subject, values: ValueCheck, progress: Progress) -> None:
-        self._subject, self._values, self._progress = subject, values, progress
-        self.warnings: list[str] = []
-        self.notes: list[str] = []
-        self.checked = False
+def check_large(subject: Subject, data: Data, cases: Sequence[Case]) -> list[Stage]:
+    """Gives no stage where nothing could run."""
+    remarks = subject.remarks
+    if not cases:
+        remarks.notes.append("no large launch was run: no shape past 2^29 elements was found that tiling accepts")
+        return []
+    subject.progress(f"Sampling {plural(len(cases), 'large case')} of {subject.opdef.name} on the model")
+    runs = subject.runs(cases)
 
-    def run_grown(self, maker: CaseMaker, ordinary: Sequence[Case], accepts: Callable[[Case], bool]) -> list[Stage]:
-        """Gives no stage where nothing could run."""
-        cases = LargeCases(self._subject, maker, ordinary, accepts).choose()
-        if not cases:
-            self.notes.append("no large launch was run: no shape past 2^29 elements was found that tiling accepts")
-        if not self._subject.edited:
-            return self._run(cases, [GENERATED_CALLS] * len(cases))
-        chips = [case.chip for case in cases]
-        return self._run(
-            cases, [EDITED_CALLS if chip in chips[:i] else FIRST_EDITED_CALLS for i, chip in enumerate(chips)]
-        )
+    def attempt(run: Run) -> tuple[Case, Verdict]:
+        first = run is next(other for other in runs if other.case.chip == run.case.chip)
+        calls = (FIRST_EDITED_CALLS if first else EDITED_CALLS) if subject.edited else GENERATED_CALLS
+        return run.case, Launch(subject, data, run).run(GIVEN_CALLS if run.case.given else calls)
 
-    def run_given(self, cases: Sequence[Case]) -> list[Stage]:
-        return self._run(cases, [GIVEN_CALLS] * len(cases))
-
-    def _run(self, cases: Sequence[Case], budgets: Sequence[int]) -> list[Stage]:
-        subject = self._subject
-        if not cases:
-            return []
-        self._progress(f"Sampling {plural(len(cases), 'large case')} of {subject.opdef.name} on the model")
-        described = subject.calls_with_outputs(cases)
-        replies = subject.project.host.tile(described)
-        columns = zip(cases, described, replies, budgets, strict=True)
-        runs = [(case, call, reply.value, calls) for case, call, reply, calls in columns if reply.value]
-        verdicts = in_parallel(lambda run: Launch(subject, self._values.data, *run[:3]).run(run[3]), runs)
-        results = [(run[0], verdict) for run, verdict in zip(runs, verdicts, strict=True)]
-        self._note_skipped(
-            [(case, verdict.skipped) for case, verdict in results if verdict.skipped], GIVEN_CALLS in budgets
-        )
-        ran = [(case, verdict) for case, verdict in results if not verdict.skipped]
-        if not ran:
-            return []
-        found = {(w.file, w.line, w.kind): str(w) for _, verdict in ran for w in verdict.warnings}
-        known = [text.partition("]")[0] for text in self._values.warnings]
-        self.warnings = [text for _, text in sorted(found.items()) if text.partition("]")[0] not in known]
-        failures = [subject.failure(case, verdict.problem) for case, verdict in ran if verdict.problem]
-        compared = sum(verdict.compared for _, verdict in ran)
-        self.checked = compared > 0
-        summary = (
-            f"{plural(len(ran), 'sampled run')} of up to {max(extent(subject.plan.op, c) for c, _ in ran):,} elements"
-        )
-        if not failures:
-            cores = (
-                "all cores"
-                if all(verdict.all_cores for _, verdict in ran)
-                else "at least the first two and last two cores"
-            )
-            values = f"the {compared:,} values of a few tiles" if compared else "no values"
-            summary += f": the addresses of {cores}, and {values}"
-        return [Stage.of("large", summary, len(ran), failures)]
-
-    def _note_skipped(self, skipped: Sequence[tuple[Case, str]], given: bool) -> None:
-        for reason in dict.fromkeys(reason for _, reason in skipped):
-            cases = [case for case, own in skipped if own == reason]
-            example = f"{cases[0].chip.name}, {self._subject.call(cases[0])}"
-            hint = ". A --shape gets more time" if reason == TOO_SLOW and not given else ""
-            self.notes.append(f"{plural(len(cases), 'large run')} had no verdict, since {reason}: {example}{hint}")
+    results = in_parallel(attempt, runs)
+    for reason in dict.fromkeys(verdict.skipped for _, verdict in results if verdict.skipped):
+        skipped = [case for case, verdict in results if verdict.skipped == reason]
+        example = f"{skipped[0].chip.name}, {subject.call(skipped[0])}"
+        hint = ". A --shape gets more time" if reason == TOO_SLOW and not skipped[0].given else ""
+        remarks.notes.append(f"{plural(len(skipped), 'large run')} had no verdict, since {reason}: {example}{hint}")
+    ran = [(case, verdict) for case, verdict in results if not verdict.skipped]
+    if not ran:
+        return []
+    failures = [subject.failure(case, verdict.problem) for case, verdict in ran if verdict.problem]
+    compared, longest = sum(verdict.compared for _, verdict in ran), max(extent(subject.op, case) for case, _ in ran)
+    remarks.findings += [found for _, verdict in ran for found in verdict.warnings]
+    remarks.values_checked |= compared > 0
+    summary = f"{plural(len(ran), 'sampled run')} of up to {longest:,} elements"
+    if not failures:
+        cores = "all" if all(verdict.all_cores for _, verdict in ran) else "at least the first two and last two"
+        values = f"the {compared:,} values of a few tiles" if compared else "no values"
+        summary += f": the addresses of {cores} cores, and {values}"
+    return [Stage.of("large", summary, len(ran), failures)]

@@ -87,13 +87,12 @@ class LargeCases:
 
     def _block_dim(self, case: Case) -> int:
         """0 where the compiled tiling refuses the case."""
-        tiling = self._subject.project.host.tile(self._subject.calls_with_outputs([case]))[0].value
-        return max(tiling.block_dim, 1) if tiling else 0
+        return next((max(run.tiling.block_dim, 1) for run in self._subject.runs([case])), 0)
 
     def _seeds(self) -> Iterator[Case]:
         """Some of every size, among those whose inputs have one shape and among the others."""
         usual, wanted = self._ordinary[0].attrs, 2 * _SEEDS if self._subject.edited else _SEEDS
-        seeds = {repr(case.shapes): case for case in self._ordinary if all(map(math.prod, case.shapes.values()))}
+        seeds = {repr(case.shapes): case for case in self._ordinary if not case.has_empty_input}
         ordered = sorted(seeds.values(), key=lambda case: (case.attrs != usual, -case.length))
         for alike in (True, False):
             own = [case for case in ordered if (len(set(case.shapes.values())) == 1) == alike]

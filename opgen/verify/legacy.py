@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from opgen.base.errors import RefusalError
 from opgen.base.signature import ShapeRange, format_shape, owner
 from opgen.base.text import plural
 from opgen.cases.case import Case, attrs_for, output_names
+from opgen.cases.facts import unless_refused
 from opgen.cases.rules import ranges_around
 from opgen.ir.inference.ranges import bound_outputs
 from opgen.ir.inference.reference import infer_shapes
@@ -23,7 +23,7 @@ from opgen.verify.subject import Subject
 
 def check_legacy(subject: Subject, cases: Sequence[Case]) -> Stage:
     """Each case is asked twice: as it is, and widened to ranges."""
-    op = subject.plan.op
+    op = subject.op
     try:
         host = Host(subject.project.builder, PROTOTYPE_FOLDER)
     except FaultError as error:
@@ -78,19 +78,15 @@ def _entry(name: str, optional: bool, is_list: bool) -> str:
 def _judge(
     subject: Subject, case: Case, ranges: Mapping[str, ShapeRange], reply: Reply[tuple[LegacyOutput, ...]]
 ) -> str:
-    op, asked = subject.plan.op, "for " + ", ".join(f"{name} {each}" for name, each in ranges.items())
-    try:
-        shapes = infer_shapes(op, {name: each.shape for name, each in ranges.items()}, case.attrs, case.values)
-    except RefusalError:
+    op, asked = subject.op, "for " + ", ".join(f"{name} {each}" for name, each in ranges.items())
+    inputs = {name: each.shape for name, each in ranges.items()}
+    if (shapes := unless_refused(infer_shapes, op, inputs, case.attrs, case.values)) is None:
         if reply.value is not None:
             return f"{asked}, legacy inference accepts what the reference refuses"
         return "" if reply.output.strip() else "legacy inference refuses without a message"
     if reply.value is None:
         return "" if subject.custom else f"{asked}, legacy inference refuses wrongly: {reply.output.strip()}"
-    try:
-        bounds = bound_outputs(op, ranges, case.attrs, case.values)
-    except RefusalError:
-        bounds = {}  # no shape within these ranges is accepted, so any answer holds
+    bounds = unless_refused(bound_outputs, op, ranges, case.attrs, case.values) or {}  # with none, any answer holds
     dtypes = op.dtypes(first_row(subject.plan, case))
     for name, got in zip(map(owner, output_names(op, case)), reply.value, strict=True):
         wanted = LegacyOutput(shapes[name], dtypes[name], bounds.get(name, got.range))

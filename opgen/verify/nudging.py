@@ -6,9 +6,10 @@ import math
 import random
 from collections.abc import Sequence
 
-from opgen.base.signature import MAX_RANK, UNKNOWN_RANK, Attr, AttrValue, Shape, read_attr_value
+from opgen.base.signature import MAX_RANK, UNKNOWN_RANK, Attr, AttrValue, read_attr_value
 from opgen.cases.case import Case
 from opgen.cases.facts import facts_of, fits_rules
+from opgen.cases.shapes import with_dim
 from opgen.ir.inference.dispatch import Truth
 from opgen.ir.operator import Operator
 from opgen.ir.shapes.conditions import AttrIs, Compare, Condition, Logic, tests
@@ -55,7 +56,7 @@ class Nudger:
         if old and rng.random() < 0.6:
             axis = rng.randrange(-len(old), 0)
             size = rng.choice([size, min(max(-(-old[axis] // max(mark, 1)), 1) * mark, 2**62)])
-            changed = {n: _with_size(s, axis, size) for n, s in free.items() if s[axis:][:1] == old[axis:][:1]}
+            changed = {n: with_dim(s, axis, size) for n, s in free.items() if len(s) >= -axis and s[axis] == old[axis]}
         else:
             rest = min(-(-abs(math.prod(old)) // max(size, 1)), 2**62)
             ones = (1,) * rng.choice([0, 0, 1, 2, 3])
@@ -81,10 +82,6 @@ class Nudger:
             return -1
         facts = facts_of(self._op, case)
         return sum(facts.truth(goal) == Truth.YES for goal in self._goals)
-
-
-def _with_size(shape: Shape, axis: int, size: int) -> Shape:
-    return shape if len(shape) < -axis else (*shape[:axis], size, *shape[axis:][1:])
 
 
 def supported(op: Operator, cases: Sequence[Case], tries: int) -> list[Case]:

@@ -3,34 +3,23 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from opgen.base.signature import AttrValue, Shape, format_attr_value, owner
-from opgen.hardware import Chip, DType
+from opgen.base.signature import format_attr_value, owner
+from opgen.cases.case import Case
+from opgen.ir.operator import Operator
+from opgen.model import OpDef
 from opgen.verify.reference import Reference
 
 
-def repeat_command(
-    root: Path,
-    op: str,
-    chip: Chip,
-    *,
-    shapes: Mapping[str, Shape],
-    values: Mapping[str, Sequence[object]],
-    counts: Mapping[str, object],
-    dtypes: Mapping[str, DType],
-    attrs: Mapping[str, AttrValue],
-    reference: Reference | None,
-    strict: bool,
-) -> str:
-    words = ["opgen", "verify", str(root), "--op", op, "--soc", chip.name]
+def repeat_command(root: Path, op: Operator | OpDef, case: Case, reference: Reference | None, strict: bool) -> str:
+    words = ["opgen", "verify", str(root), "--op", op.name, "--soc", case.chip.name]
     for option, given in (
-        ("--shape", [(owner(name), ",".join(map(str, shape))) for name, shape in shapes.items()]),
-        ("--value", [(name, ",".join(map(str, numbers))) for name, numbers in values.items()]),
-        ("--count", counts.items()),
-        ("--dtype", dtypes.items()),
-        ("--attr", [(name, format_attr_value(value)) for name, value in attrs.items()]),
+        ("--shape", [(owner(name), ",".join(map(str, shape))) for name, shape in case.shapes.items()]),
+        ("--value", [(name, ",".join(map(str, numbers))) for name, numbers in case.values.items()]),
+        ("--count", case.counts.items()),
+        ("--dtype", zip(op.tensor_names, case.row.dtypes, strict=True)),
+        ("--attr", [(name, format_attr_value(value)) for name, value in case.attrs.items()]),
     ):
         words += [word for name, value in given for word in (option, f"{name}={value}")]
     words += ["--reference", str(reference.path)] if reference else []

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from opgen.base.advice import with_advice
 from opgen.cases.effort import FULL
+from opgen.model import Finding
 
 MAX_FAILURES = 3  # of a stage; the rest are counted
 
@@ -29,6 +30,21 @@ class Stage:
     @staticmethod
     def of(name: str, summary: str, cases: int, failures: list[Failure]) -> Stage:
         return Stage(name, summary, cases, tuple(failures[:MAX_FAILURES]), len(failures))
+
+
+@dataclass
+class Remarks:
+    """What the checks of one operator gather beside their stages."""
+
+    notes: list[str] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    values_checked: bool = False
+
+    @property
+    def warnings(self) -> list[str]:
+        """The first of each kind in each place."""
+        by_place = {(found.file, found.line, found.kind): found for found in reversed(self.findings)}
+        return [str(by_place[place]) for place in sorted(by_place)]
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from opgen.base.errors import InputError
 from opgen.base.inputs import GivenShapes
 from opgen.base.progress import Progress, silent
 from opgen.base.signature import require_known
+from opgen.cases.attributes import choose_attrs
 from opgen.cases.effort import MAX_ELEMENTS, Effort, read_effort
 from opgen.cases.facts import extent
 from opgen.cases.rules import shape_cases
@@ -20,11 +21,13 @@ from opgen.project.state import EMPTY, read_state
 from opgen.schedules.case_maker import Scope
 from opgen.vector.plan import Plan
 from opgen.verify.choice import Choice
+from opgen.verify.data import Data
 from opgen.verify.dispatch import check_dispatch
 from opgen.verify.edits import find_edits
 from opgen.verify.hunt import hunt_project
 from opgen.verify.inference import additions, check_inference, check_opdef
-from opgen.verify.large import LargeCheck
+from opgen.verify.large import check_large
+from opgen.verify.large_cases import LargeCases
 from opgen.verify.legacy import check_legacy
 from opgen.verify.nudging import supported
 from opgen.verify.reference import load_references
@@ -85,41 +88,39 @@ def verify_project(
             reports.append(OperatorReport(name, (stage,), False))
             continue
         edits = find_edits(root, state, schedule)
-        subject = Subject(root, schedule, project, opdef, strict, edits, references.get(name), state.layout)
-        reports.append(_verify_operator(subject, [stage], choice, effort, progress))
+        subject = Subject(root, schedule, project, opdef, strict, edits, references.get(name), state.layout, progress)
+        reports.append(_verify_operator(subject, [stage], choice, effort))
     return Report(tuple(reports), effort.name)
 
 
-def _verify_operator(
-    subject: Subject, stages: list[Stage], choice: Choice, effort: Effort, progress: Progress
-) -> OperatorReport:
-    plan, op, reference = subject.plan, subject.plan.op, subject.reference
-    notes = [*plan.notes, *additions(plan, subject.opdef)]
+def _verify_operator(subject: Subject, stages: list[Stage], choice: Choice, effort: Effort) -> OperatorReport:
+    plan, op, reference = subject.plan, subject.op, subject.reference
+    remarks, notes = subject.remarks, subject.remarks.notes
+    notes += [*plan.notes, *additions(plan, subject.opdef)]
     chips = [subject.project.chip(subject.opdef, choice.soc)] if choice.soc else chips_of(plan)
     rows = choice.rows(plan, chips)
     given = choice.given_cases(plan, chips, rows)
-    maker, values = subject.schedule.case_maker(effort), ValueCheck(subject, progress)
-    large = LargeCheck(subject, values, progress)
+    maker, data = subject.schedule.case_maker(effort), Data(plan, reference)
+    attrs = choose_attrs(op, reference.edges if reference else ())
     try:
-        progress(f"Checking the shapes and the tiling of {op.name}")
+        subject.progress(f"Checking the shapes and the tiling of {op.name}")
         drawn = given or list(shape_cases(plan, chips[0], effort.shape_cases))
-        stages.append(check_inference(subject, drawn, notes))
+        stages.append(check_inference(subject, drawn))
         stages += [check_legacy(subject, drawn[: effort.shape_cases])] if op.legacy else []
         stages += check_dispatch(subject, drawn, bool(given))
         tilings = TilingCheck(subject)
         cases = given or [case for chip in chips for case in maker.for_tiling(chip, tilings.accepts)]
         cases += supported(op, cases[::10], _NUDGES // 4) if op.support and not given else []
         stages.append(tilings.run(cases))
-        notes += tilings.notes
-        scope = Scope(chips, rows, values.attrs, values.data.pool_lengths, bool(reference and reference.makes_inputs))
+        scope = Scope(chips, rows, attrs, data.pool_lengths, bool(reference and reference.makes_inputs))
         cases = list(filter(tilings.accepts, given or supported(op, maker.for_values(scope), _NUDGES)))
         cases += [] if given else [case for case in tilings.suspects if case.row in rows]
         if runnable := [case for case in cases if (extent(op, case) if given else case.length) <= MAX_ELEMENTS]:
-            stages.append(values.run(runnable))
+            stages.append(ValueCheck(subject, data, attrs).run(runnable))
             if effort.large_launches and not given and not stages[-1].failed:
-                stages += large.run_grown(maker, runnable, tilings.accepts)
+                stages += check_large(subject, data, LargeCases(subject, maker, runnable, tilings.accepts).choose())
         elif given and cases:
-            stages += large.run_given(cases)
+            stages += check_large(subject, data, cases)
         elif given:
             notes.append("the kernel was not run on this case: tiling refuses it")
         elif not any(map(plan.runs, rows)):
@@ -129,11 +130,10 @@ def _verify_operator(
             stages.append(Stage.of("values", "nothing can run", 1, [failure]))
     except FaultError as error:
         stages.append(Stage.of("host", "the host code broke down", 1, [Failure(str(error))]))
-    notes += [*values.notes, *large.notes]
-    if any(stage.failed for stage in stages) and subject.edits.outdated:
+    if any(stage.failed for stage in stages) and subject.edits.outdated and not subject.edits.overridden:
         notes.append("another version of opgen generated this code. Generate it again, which keeps your edits")
-    warnings = (*plan.warnings, *values.warnings, *large.warnings)
-    return OperatorReport(op.name, tuple(stages), values.checked or large.checked, warnings, tuple(notes))
+    warnings = (*plan.warnings, *remarks.warnings)
+    return OperatorReport(op.name, tuple(stages), remarks.values_checked, warnings, tuple(notes))
 
 
 def chips_of(plan: Plan) -> list[Chip]:

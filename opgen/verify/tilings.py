@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import contextlib
 import math
 import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from opgen.base.errors import RefusalError
-from opgen.base.signature import AttrValue, Shape
+from opgen.base.signature import AttrValue
 from opgen.base.text import plural
-from opgen.cases.case import Case, attrs_for, output_names
-from opgen.cases.facts import facts_of, fits_rules
+from opgen.cases.case import Case, attrs_for
+from opgen.cases.facts import facts_of, fits_rules, unless_refused
 from opgen.layouts.layout import TILING_DATA, Role
 from opgen.layouts.registry import open_layout
 from opgen.model import Call, Tiling
@@ -51,31 +50,30 @@ class Result(NamedTuple):
 
 class TilingCheck:
     def __init__(self, subject: Subject) -> None:
-        self._subject, self._op, self._tiler = subject, subject.plan.op, subject.schedule.tiler()
+        self._subject, self._op, self._tiler = subject, subject.op, subject.schedule.tiler()
         self.suspects: list[Case] = []  # where a hand-tuned tiling differs, and so must be run
-        self.notes: list[str] = []
         plan, names = subject.plan, self._tiler.names
         self._rows = set(filter(plan.runs, plan.variants))
         self._scalar_names = [names.field(field) for field in plan.fields]
         self._workspace_field = names.local("workspace_bytes")
         self._scalars: dict[tuple[AttrValue, ...], Fields | None] = {}
-        self._outputs: dict[str, dict[str, Shape]] = {}
         fields = self._tiler.field_names() + self._scalar_names
-        fields += [] if plan.op.workspace is None else [self._workspace_field]
-        header = open_layout(subject.layout).path(Role(TILING_DATA, plan.op.name))
-        self._struct = find_fields(subject.project.builder, header, f"{plan.op.name}TilingData", fields)
+        fields += [] if self._op.workspace is None else [self._workspace_field]
+        header = open_layout(subject.layout).path(Role(TILING_DATA, self._op.name))
+        self._struct = find_fields(subject.project.builder, header, f"{self._op.name}TilingData", fields)
 
     def accepts(self, case: Case) -> bool:
         """Whether InferShape and tiling must."""
         return fits_rules(self._op, case) and self.expected(case) is not None
 
-    def expected(self, case: Case) -> Expected | None:
+    def expected(self, case: Case, call: Call | None = None) -> Expected | None:
         """None where tiling must refuse."""
         if (scalars := self._scalar_fields(case)) is None:
             return None
+        if not (subject := self._subject).schedule.relates_dims:
+            case = case._replace(outputs=subject.outputs_of(case, call or subject.calls_with_outputs([case])[0]))
         try:
             demands = self._demands(case)
-            case = case if self._subject.schedule.relates_dims else self._with_outputs(case)
             tiling = self._tiler.tile(case)
         except RefusalError:
             return None
@@ -105,7 +103,7 @@ class TilingCheck:
             return [self._subject.failure(declined[0], "tiling refuses every case that it should accept")]
         if declined:
             count, example = plural(len(declined), "case"), self._subject.call(min(declined, key=lambda c: c.length))
-            self.notes.append(
+            self._subject.remarks.notes.append(
                 f"the tiling is hand-written, and refuses {count} that the spec allows, such as {example}"
             )
         return []
@@ -129,7 +127,7 @@ class TilingCheck:
             unjudged += [] if small else group
         if ordered and not unjudged:
             example = self._subject.failure(ordered[0].case, ordered[0].message).message
-            self.notes.append(
+            self._subject.remarks.notes.append(
                 f"the tiling is hand-tuned: it differs from the reference in {plural(len(ordered), 'case')}, so runs "
                 f"on the model judge it instead. For example {example}"
             )
@@ -138,25 +136,10 @@ class TilingCheck:
     def _check(self, cases: Sequence[Case]) -> list[Result]:
         calls = self._subject.calls_with_outputs(cases)
         replies = self._subject.project.host.tile(calls)
-        return [
-            self._judge(case._replace(outputs=self._output_shapes(case, call)), reply)
-            for case, call, reply in zip(cases, calls, replies, strict=True)
-        ]
+        return list(map(self._judge, cases, calls, replies))
 
-    def _output_shapes(self, case: Case, call: Call) -> dict[str, Shape]:
-        return {name: tensor.shape for name, tensor in zip(output_names(self._op, case), call.outputs, strict=True)}
-
-    def _with_outputs(self, case: Case) -> Case:
-        """Finding them may take a run of the host code."""
-        key = repr((case.shapes, case.attrs, case.values, case.counts))
-        if key not in self._outputs:
-            self._outputs[key] = dict(case.outputs) or self._output_shapes(
-                case, *self._subject.calls_with_outputs([case])
-            )
-        return case._replace(outputs=self._outputs[key])
-
-    def _judge(self, case: Case, reply: Reply[Tiling]) -> Result:
-        subject, expected, reason = self._subject, self.expected(case), reply.output.strip()
+    def _judge(self, case: Case, call: Call, reply: Reply[Tiling]) -> Result:
+        subject, expected, reason = self._subject, self.expected(case, call), reply.output.strip()
         if expected is None and reply.value is None:
             return Result(case, False, "" if reason else "tiling refuses without a message")
         if expected is None:
@@ -183,12 +166,8 @@ class TilingCheck:
             return None
         key = (case.row, *case.attrs.values())
         if key not in self._scalars:
-            fields = None
-            with contextlib.suppress(RefusalError):
-                fields = dict(
-                    zip(self._scalar_names, scalar_fields(self._subject.plan, case.row, case.attrs), strict=True)
-                )
-            self._scalars[key] = fields
+            values = unless_refused(scalar_fields, self._subject.plan, case.row, case.attrs)
+            self._scalars[key] = None if values is None else dict(zip(self._scalar_names, values, strict=True))
         return self._scalars[key]
 
     def _demands(self, case: Case) -> Fields:

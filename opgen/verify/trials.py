@@ -6,16 +6,17 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from opgen.base.arrays import Array, convert
 from opgen.base.errors import InputError, RefusalError
-from opgen.base.signature import Row, Shape, format_attr_value, format_shape, owner
+from opgen.base.signature import Shape, format_attr_value, format_shape, owner
 from opgen.cases import extremes
-from opgen.hardware import Chip, DType
-from opgen.model import FaultError, Finding, OpDef, Project, RunResult
+from opgen.cases.case import Case
+from opgen.hardware import DType
+from opgen.model import Call, FaultError, Finding, OpDef, Project, RunResult
 from opgen.verify.accuracy import judge
 from opgen.verify.answer import Answer
 from opgen.verify.reference import Reference
@@ -28,7 +29,7 @@ _CLOSE = 0.02  # of a value's size, or of 1 if that is more: a miss within it is
 
 
 class Outcome(NamedTuple):
-    shapes: Shapes
+    case: Case
     cause: str = ""  # the same for failures that are most likely one bug; empty where nothing went wrong
     message: str = ""
     skipped: InputError | RefusalError | None = None  # by the reference or by the operator
@@ -36,8 +37,11 @@ class Outcome(NamedTuple):
     warnings: Sequence[Finding] = ()
     scalar_accesses: int = 0
     compared: bool = False
-    attrs: Mapping[str, Any] | None = None  # where they are not the trial's
     output_size: int = 0
+
+    @property
+    def shapes(self) -> Shapes:
+        return self.case.shapes
 
     @property
     def sound(self) -> bool:
@@ -51,56 +55,52 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Trial:
-    """All that a run needs but the inputs' shapes."""
+    """All that a run needs. Each run gives the case its own shapes."""
 
     root: Path
     project: Project
     op: OpDef
-    chip: Chip
-    row: Row
-    attrs: Mapping[str, Any]
-    values: Mapping[str, Sequence[Any]]
-    counts: Mapping[str, Any]
+    case: Case
     reference: Reference | None
     strict: bool
 
     @property
     def dtypes(self) -> dict[str, DType]:
-        return dict(zip(self.op.tensor_names, self.row.dtypes, strict=True))
+        return dict(zip(self.op.tensor_names, self.case.row.dtypes, strict=True))
 
     def run(self, shapes: Shapes, style: str = "") -> Outcome:
         """With ordinary data, or in one of the extreme styles."""
+        case = self.case._replace(shapes=shapes)
         try:
             inputs = self._inputs(shapes, style)
         except InputError as error:
-            return Outcome(shapes, skipped=error)
+            return Outcome(case, skipped=error)
         try:
-            call = self.project.infer(self.op, self.chip, shapes, self.dtypes, self.attrs, inputs, self.counts).call
-            outputs = {name: self.dtypes[owner(name)] for name in call.output_names}
+            outputs = self._output_dtypes(shapes, inputs)
             try:
-                expected = Answer(self.reference, inputs, self.attrs, outputs) if self.reference else None
+                expected = Answer(self.reference, inputs, case.attrs, outputs) if self.reference else None
             except InputError as error:
-                return Outcome(shapes, skipped=error)
+                return Outcome(case, skipped=error)
             result = self.project.run(
                 self.op,
-                self.chip,
+                case.chip,
                 inputs,
                 self.dtypes,
-                self.attrs,
+                case.attrs,
                 strict=self.strict,
-                counts=self.counts,
+                counts=case.counts,
                 output_shapes={name: array.shape for name, array in expected.golden.items()} if expected else None,
             )
         except RefusalError as refusal:
-            return Outcome(shapes, skipped=refusal)
+            return Outcome(case, skipped=refusal)
         except FaultError as error:
             found = error.finding
             line = 0 if found.kind == "ub-overflow" else found.line  # which buffer is the last straw varies
-            return Outcome(shapes, f"{found.kind} {found.file}:{line}", str(found), finding=found)
+            return Outcome(case, f"{found.kind} {found.file}:{line}", str(found), finding=found)
         cause, message = _compare(result, expected, style) if expected else ("", "")
         size = max((array.size for array in result.outputs.values()), default=0)
         accesses = result.counts.scalar_accesses
-        return Outcome(shapes, cause, message, None, None, result.warnings, accesses, bool(expected), None, size)
+        return Outcome(case, cause, message, None, None, result.warnings, accesses, bool(expected), size)
 
     def styles(self, shapes: Shapes) -> list[str]:
         """The extreme styles that suit the operator, as far as its reference tells."""
@@ -108,9 +108,7 @@ class Trial:
             return []
         try:
             inputs = self._inputs(shapes, "")
-            call = self.project.infer(self.op, self.chip, shapes, self.dtypes, self.attrs, inputs, self.counts).call
-            outputs = {name: self.dtypes[owner(name)] for name in call.output_names}
-            mixes = Answer(self.reference, inputs, self.attrs, outputs).mixes
+            mixes = Answer(self.reference, inputs, self.case.attrs, self._output_dtypes(shapes, inputs)).mixes
         except (InputError, RefusalError, FaultError):
             return []
         return extremes.styles_for([self.dtypes[owner(name)] for name in self._data_proper(inputs)], mixes)
@@ -118,31 +116,23 @@ class Trial:
     def tiling_of(self, shapes: Shapes) -> object:
         """What the host makes of these shapes, to tell which of them it looks at."""
         try:
-            call = self.project.infer(self.op, self.chip, shapes, self.dtypes, self.attrs, self.values, self.counts)
-            return self.project.host.tile([call.call])[0].value
+            return self.project.host.tile([self._call(shapes, self.case.values)])[0].value
         except (RefusalError, FaultError):
             return None
 
-    def failure(self, outcome: Outcome) -> Failure:
-        command = repeat_command(
-            self.root,
-            self.op.name,
-            self.chip,
-            shapes=outcome.shapes,
-            values=self.values,
-            counts=self.counts,
-            dtypes=self.dtypes,
-            attrs=outcome.attrs or self.attrs,
-            reference=self.reference,
-            strict=self.strict,
-        )
-        return Failure(self.describe(outcome), command)
+    def failure(self, case: Case, message: str) -> Failure:
+        inputs = (f"{name}: {self.dtypes[owner(name)]} {format_shape(shape)}" for name, shape in case.shapes.items())
+        changed = [(name, value) for name, value in case.attrs.items() if value != self.case.attrs[name]]
+        given = ", ".join([*inputs, *(f"{name} = {format_attr_value(value)}" for name, value in changed)])
+        command = repeat_command(self.root, self.op, case, self.reference, self.strict)
+        return Failure(f"{case.chip.name}, {given}: {message}", command)
 
-    def describe(self, outcome: Outcome) -> str:
-        inputs = (f"{name}: {self.dtypes[owner(name)]} {format_shape(shape)}" for name, shape in outcome.shapes.items())
-        changed = [(name, value) for name, value in (outcome.attrs or {}).items() if value != self.attrs[name]]
-        given = [*inputs, *(f"{name} = {format_attr_value(value)}" for name, value in changed)]
-        return f"{self.chip.name}, {', '.join(given)}: {outcome.message}"
+    def _call(self, shapes: Shapes, values: Mapping[str, Array | Sequence[int]]) -> Call:
+        case = self.case
+        return self.project.infer(self.op, case.chip, shapes, self.dtypes, case.attrs, values, case.counts).call
+
+    def _output_dtypes(self, shapes: Shapes, inputs: Mapping[str, Array]) -> dict[str, DType]:
+        return {name: self.dtypes[owner(name)] for name in self._call(shapes, inputs).output_names}
 
     def _inputs(self, shapes: Shapes, style: str) -> dict[str, Array]:
         inputs = {name: self._data(name, shape, index) for index, (name, shape) in enumerate(shapes.items())}
@@ -151,21 +141,21 @@ class Trial:
             if extremes.applies(style, dtype := self.dtypes[owner(name)]):
                 data = extremes.extreme(style, dtype, shapes[name], rng)
                 inputs[name] = data + (data == 0) if dtype.kind == "int" else data  # it may be a divisor
-        made = self.reference.inputs(0, shapes, self.dtypes, self.attrs) if self.reference else {}
-        return inputs | {name: array for name, array in made.items() if name not in self.values}
+        made = self.reference.inputs(0, shapes, self.dtypes, self.case.attrs) if self.reference else {}
+        return inputs | {name: array for name, array in made.items() if name not in self.case.values}
 
     def _data_proper(self, inputs: Mapping[str, Array]) -> list[str]:
         """The largest inputs, but for what is most likely a mask or an index."""
         names = self.reference.data_inputs if self.reference else []
-        if self.row.dtypes[0].kind == "float":
+        if self.case.row.dtypes[0].kind == "float":
             names = [name for name in names if self.dtypes[name].kind == "float"]
         return extremes.largest_inputs(inputs, names)
 
     def _data(self, name: str, shape: Shape, index: int) -> Array:
         """Multiples of 1/64, whose sums are exact in any order. A quarter are -1, 0 or 1, so that values tie."""
         dtype, random = self.dtypes[owner(name)], np.random.default_rng(index)
-        if name in self.values:
-            return convert(np.reshape(self.values[name], shape), dtype)
+        if name in self.case.values:
+            return convert(np.reshape(self.case.values[name], shape), dtype)
         size = math.prod(shape)
         if dtype.kind == "float":
             data = np.where(
@@ -173,7 +163,9 @@ class Trial:
                 random.integers(-1, 2, size, np.int16),
                 random.integers(-256, 257, size, np.int16) / np.float32(64),
             )
-        elif dtype.kind == "bool" or (index and self.row.dtypes[0].kind == "float"):  # a mask or an index, most likely
+        elif dtype.kind == "bool" or (
+            index and self.case.row.dtypes[0].kind == "float"
+        ):  # a mask or an index, most likely
             data = random.integers(0, 2, size)
         else:
             data = random.integers(0 if dtype.name.startswith("u") else -11, 12, size)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import itertools
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from opgen.model.sampling import Elements, Repeating
 from opgen.verify.accuracy import judge
 from opgen.verify.answer import Answer
 from opgen.verify.axes import Axes, Axis
-from opgen.verify.formula_answer import formula_answers
+from opgen.verify.formula_answer import FormulaAnswer, formula_answers
 from opgen.verify.subject import Subject
 
 USUAL_LENGTH = 2**14
@@ -52,7 +52,7 @@ class Twin:
 
     def repeated(self, inputs: Mapping[str, Array]) -> dict[str, Data]:
         """The large inputs, made of the twin's."""
-        op, found = self._subject.plan.op, dict[str, Data]()
+        op, found = self._subject.op, dict[str, Data]()
         overwritten = [tensor.in_place for tensor in op.outputs] or op.tensor_names
         for name, array in inputs.items():
             shape = self._axes.case.shapes[name]
@@ -71,7 +71,7 @@ class Twin:
         """For those of the large outputs, which have these shapes, whose values follow from the twin's."""
         if any(map(self._axes.is_reduced, self._cut)):
             return {}
-        op = self._subject.plan.op
+        op = self._subject.op
         dtypes = {name: op.dtypes(self.case.row)[owner(name)] for name in shapes}
         if self._subject.reference:
             try:
@@ -80,11 +80,8 @@ class Twin:
                 return {}
         if op.formula is None:
             return {}
-        found = {}
-        for tensor, name, answer in formula_answers(op, self.case, inputs):
-            doubt = functools.partial(answer.within_doubt, name, huge_data=True)
-            found[tensor] = Expected(shapes[tensor], answer.golden[name], answer.stepwise[name], dtypes[tensor], doubt)
-        return found
+        answers = formula_answers(op, self.case, inputs, huge_data=True)
+        return {name: Expected(shapes[name], dtypes[name], answer, owner(name)) for name, answer in answers.items()}
 
     def _by_reference(
         self, inputs: Mapping[str, Array], shapes: Mapping[str, Shape], dtypes: Mapping[str, DType]
@@ -102,24 +99,21 @@ class Twin:
             {n: array.reshape(grown[n]) for n, array in extended.items()}, attrs, dtypes, np.float64
         )
         answer = Answer(reference, inputs, attrs, dtypes)
-        golden, stepwise = answer.golden, answer.stepwise
+        golden = answer.golden
         cuts = {(size, self._sizes[axis], longer[axis]) for axis, size in self._cut.items()}
         for name, shape in shapes.items():
             dims = itertools.zip_longest(shape, golden[name].shape, more[name].shape)
             follows = golden[name].size and all(sizes in cuts or len(set(sizes)) == 1 for sizes in dims)
             if follows and np.array_equal(_repeat(golden[name], more[name].shape), more[name], equal_nan=True):
-                doubt = functools.partial(answer.within_doubt, name)
-                yield name, Expected(shape, golden[name], stepwise[name], dtypes[name], doubt)
+                yield name, Expected(shape, dtypes[name], answer, name)
 
 
 class Expected:
     """A large output of this shape, in which the twin's output repeats."""
 
-    def __init__(
-        self, shape: Shape, golden: Array, stepwise: Array, dtype: DType, doubt: Callable[[Array], Array]
-    ) -> None:
-        self._shape, self._dtype, self._doubt = shape, dtype, doubt
-        self._golden, self._stepwise = np.asarray(golden), np.asarray(stepwise)
+    def __init__(self, shape: Shape, dtype: DType, answer: Answer | FormulaAnswer, output: str) -> None:
+        self._shape, self._dtype, self._doubt = shape, dtype, functools.partial(answer.within_doubt, output)
+        self._golden, self._stepwise = np.asarray(answer.golden[output]), np.asarray(answer.stepwise[output])
 
     def problem(self, name: str, elements: Elements) -> str:
         """Empty if the elements are right. Those that belong at one place of the twin are judged as one."""

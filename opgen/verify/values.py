@@ -6,17 +6,15 @@ import itertools
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 import numpy as np
 
 from opgen.base.arrays import Array
 from opgen.base.errors import InputError
-from opgen.base.progress import Progress
-from opgen.base.signature import format_shape, members, owner
+from opgen.base.signature import format_shape, owner
 from opgen.base.text import plural
 from opgen.cases import extremes
-from opgen.cases.attributes import choose_attrs
+from opgen.cases.attributes import AttrChoice
 from opgen.cases.case import Case, attrs_for, output_names
 from opgen.cases.effort import MAX_ELEMENTS
 from opgen.cases.facts import data_ranges
@@ -29,18 +27,9 @@ from opgen.verify.axes import Axes
 from opgen.verify.data import Data
 from opgen.verify.formula_answer import formula_answers
 from opgen.verify.report import Failure, Stage
-from opgen.verify.subject import Subject
+from opgen.verify.subject import Run, Subject
 
 _RANGE_HINT = "state its range with `values` in the spec, or make it in the reference file's `inputs`"
-
-
-class Run(NamedTuple):
-    case: Case
-    call: Call
-    tiling: Tiling
-
-    def in_style(self, style: str) -> Run:
-        return self._replace(case=self.case._replace(style=style))
 
 
 @dataclass
@@ -53,22 +42,16 @@ class Outcome:
 
 
 class ValueCheck:
-    def __init__(self, subject: Subject, progress: Progress) -> None:
-        self._subject, self._op, self._progress = subject, subject.plan.op, progress
-        self.data = Data(subject.plan, subject.reference)
-        self.attrs = choose_attrs(self._op, subject.reference.edges if subject.reference else ())
-        self.warnings: list[str] = []
-        self.notes: list[str] = []
-        self.checked = False
+    def __init__(self, subject: Subject, data: Data, attrs: AttrChoice) -> None:
+        self._subject, self._op, self._notes = subject, subject.op, subject.remarks.notes
+        self._data, self._attrs = data, attrs
 
     def run(self, cases: Sequence[Case]) -> Stage:
         subject = self._subject
-        cases = [self.data.with_own_constants(c) for c in cases if _fits(c) and data_ranges(self._op, c) is not None]
+        cases = [self._data.with_own_constants(c) for c in cases if _fits(c) and data_ranges(self._op, c) is not None]
         if not cases:
-            self.notes.append("the kernel was not run: the shapes are too large, or leave an input's `values` empty")
-        calls = subject.calls_with_outputs(cases)
-        replies = subject.project.host.tile(calls)
-        runs = [Run(case, call, r.value) for case, call, r in zip(cases, calls, replies, strict=True) if r.value]
+            self._notes.append("the kernel was not run: the shapes are too large, or leave an input's `values` empty")
+        runs = subject.runs(cases)
         # The first case of each kernel builds it. One that does not build is reported once.
         firsts = {(case.chip.family.arch, case.row): case for case, _, _ in reversed(runs)}
         unbuilt = [failure for failure in in_parallel(self._build, firsts.values()) if failure is not None]
@@ -80,7 +63,7 @@ class ValueCheck:
 
         def attempt(run: Run) -> Outcome:
             if (number := next(done)) % 100 == 1:
-                self._progress(f"Running {subject.opdef.name} on the model: case {number} of {len(runs)}")
+                subject.progress(f"Running {subject.opdef.name} on the model: case {number} of {len(runs)}")
             return self._attempt(*run)
 
         stage = self._summarise([run.case for run in runs], in_parallel(attempt, runs))
@@ -91,21 +74,21 @@ class ValueCheck:
     def _extreme_runs(self, runs: Sequence[Run]) -> list[Run]:
         """For each kernel, branch and tiling key: a short case again in every style, and a long one with heavy data."""
         groups: dict[object, list[Run]] = {}
-        for run in runs if self._subject.reference or self.data.moderate else ():
+        for run in runs if self._subject.reference or self._data.moderate else ():
             case, _, tiling = run
-            if all(map(math.prod, case.shapes.values())) and case.length <= extremes.MAX_EXTREME_LENGTH:
-                key = (case.chip.family.arch, case.row.dtypes, self.attrs.branch_of(case.attrs), tiling.tiling_key)
+            if not case.has_empty_input and case.length <= extremes.MAX_EXTREME_LENGTH:
+                key = (case.chip.family.arch, case.row.dtypes, self._attrs.branch_of(case.attrs), tiling.tiling_key)
                 groups.setdefault(key, []).append(run)
         chosen = []
         for group in groups.values():
             terms = extremes.long_sum(group[0].case.row.dtypes)
-            ranked = [(self.attrs.oddness(run.case.attrs), self._terms(run), run.case.length, run) for run in group]
+            ranked = [(self._attrs.oddness(run.case.attrs), self._terms(run), run.case.length, run) for run in group]
             short = min(ranked, key=lambda r: (r[0], -min(r[1][0], extremes.SHORT_SUM), r[2] < 256, r[2]))[-1]
             long = min(ranked, key=lambda r: (r[0], -min(r[1][1], terms), r[2]))[-1]
             styles = self._styles(short.case)
-            chosen += [short.in_style(style) for style in styles]
+            chosen += [_in_style(short, style) for style in styles]
             if long is not short and extremes.OFFSET in styles:
-                chosen.append(long.in_style(extremes.HEAVY))
+                chosen.append(_in_style(long, extremes.HEAVY))
         return chosen
 
     def _terms(self, run: Run) -> tuple[int, int]:
@@ -121,11 +104,11 @@ class ValueCheck:
         """Nobody has promised what hand-written elementwise maths does with extreme floats. Integers are exact."""
         dtypes, reference = self._op.dtypes(case.row), self._subject.reference
         try:
-            inputs = self.data.inputs(case)
+            inputs = self._data.inputs(case)
             mixes = reference is None or Answer(reference, inputs, case.attrs, self._output_dtypes(case)).mixes
         except InputError:
             return []
-        return extremes.styles_for([dtypes[owner(name)] for name in self.data.largest(inputs)], mixes)
+        return extremes.styles_for([dtypes[owner(name)] for name in self._data.largest(inputs)], mixes)
 
     def _output_dtypes(self, case: Case) -> dict[str, DType]:
         return {name: self._op.dtypes(case.row)[owner(name)] for name in output_names(self._op, case)}
@@ -140,18 +123,17 @@ class ValueCheck:
     def _attempt(self, case: Case, call: Call, tiling: Tiling) -> Outcome:
         subject, op, dtypes, answer = self._subject, self._op, self._output_dtypes(case), None
         try:
-            inputs = self.data.inputs(case)
+            inputs = self._data.inputs(case)
             # NumPy has no answer for some functions of no elements, such as their maximum.
             if subject.reference and any(math.prod(tensor.shape) for tensor in call.outputs):
                 answer = Answer(subject.reference, inputs, case.attrs, dtypes)
         except InputError as error:
-            usual = case.attrs == attrs_for(op, case.row, self.attrs.defaults)
-            if usual and not case.style and all(map(math.prod, case.shapes.values())):
+            usual = case.attrs == attrs_for(op, case.row, self._attrs.defaults)
+            if usual and not case.style and not case.has_empty_input:
                 raise self._with_hint(error) from None
             return Outcome(skipped=error)
-        arrays = [inputs.get(name) for tensor in op.inputs for name in members(tensor.name, inputs) or [tensor.name]]
         try:
-            result = subject.project.launch(call, case.row, tiling, arrays, case.length % 7)
+            result = subject.project.launch(call, case.row, tiling, subject.in_order(inputs), case.length % 7)
         except FaultError as error:
             return Outcome(subject.failure(case, f"{_on(case)}{error.finding}"))
         outputs = dict(zip(dtypes, result.outputs.values(), strict=True))  # one in place has the kernel's name there
@@ -181,8 +163,8 @@ class ValueCheck:
                 yield name, answer.settled(name, actual, extreme=bool(case.style))
         elif self._op.formula is None or self._subject.reference:
             return
-        elif self.data.repeats_pool(case):
-            pool = self.data.pool(case)
+        elif self._data.repeats_pool(case):
+            pool = self._data.pool(case)
             for name in pool.golden:
                 actual = outputs[name].reshape(-1)
                 # Equal inputs gave equal outputs, as they should, so one repetition stands for all.
@@ -191,8 +173,8 @@ class ValueCheck:
                 yield name, Comparison(actual, golden, stepwise)
         else:
             huge_data = bool(case.style or data_ranges(self._op, case))
-            for tensor, name, own in formula_answers(self._op, case, inputs):
-                yield tensor, own.settled(name, outputs[tensor], huge_data=huge_data)
+            for name, own in formula_answers(self._op, case, inputs, huge_data=huge_data).items():
+                yield name, own.settled(owner(name), outputs[name])
 
     def _unbounded_integers(self) -> list[str]:
         """The inputs of a skeleton that may be indices, of which nothing states a range."""
@@ -210,49 +192,48 @@ class ValueCheck:
 
     def _summarise(self, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> Stage:
         subject = self._subject
-        skipped = [(case, outcome.skipped) for case, outcome in zip(cases, outcomes, strict=True) if outcome.skipped]
+        skipped = [outcome.skipped for outcome in outcomes if outcome.skipped]
         if skipped and not any(outcome.verdicts or outcome.failure for outcome in outcomes):
-            raise self._with_hint(skipped[0][1])
+            raise self._with_hint(skipped[0])
         if skipped:
-            self.notes.append(
+            self._notes.append(
                 f"{plural(len(skipped), 'case')} with unusual attributes or data did not run, since the reference has "
-                f"no answer there. For example {skipped[0][1].diagnostics[0].message}"
+                f"no answer there. For example {skipped[0].diagnostics[0].message}"
             )
         cases = [case for case, outcome in zip(cases, outcomes, strict=True) if not outcome.skipped]
         failures = [outcome.failure for outcome in outcomes if outcome.failure is not None]
         if failures and (names := self._unbounded_integers()):
-            self.notes.append(f"{' and '.join(names)} got integers of either sign. For an index, {_RANGE_HINT}")
+            self._notes.append(f"{' and '.join(names)} got integers of either sign. For an index, {_RANGE_HINT}")
         if doubtful := sum(outcome.doubtful for outcome in outcomes):
             cause = " leaves" if subject.reference else ", or the last bits of a library function, leave there"
-            self.notes.append(
+            self._notes.append(
                 f"{plural(doubtful, 'value')} passed only within the doubt that the order of a sum{cause}"
             )
-        by_place = {(w.file, w.line, w.kind): w for outcome in outcomes for w in outcome.warnings}
-        self.warnings = [str(by_place[place]) for place in sorted(by_place)]
+        subject.remarks.findings += [found for outcome in outcomes for found in outcome.warnings]
         summary = f"{plural(len(cases), 'run')} on {plural(len({case.chip for case in cases}), 'chip')}"
-        if subject.plan.op.formula is None and subject.reference is None:
-            self.notes.append("values were not checked: the spec has no `compute`, and no --reference was given")
+        if subject.op.formula is None and subject.reference is None:
+            self._notes.append("values were not checked: the spec has no `compute`, and no --reference was given")
             return Stage.of("kernel", summary if failures else f"{summary}, with no fault", len(cases), failures)
 
         largest: dict[str, float] = {}
         stepwise = 0
         for dtype, verdict in (pair for outcome in outcomes for pair in outcome.verdicts):
-            self.checked = True
+            subject.remarks.values_checked = True
             largest[dtype] = max(largest.get(dtype, 0.0), verdict.largest_error)
             stepwise = max(stepwise, verdict.stepwise_only)
         if any(largest.values()) and not failures:
             summary += "; largest relative error " + ", ".join(f"{e:.1e} ({d})" for d, e in largest.items() if e)
-        elif self.checked and not failures:
+        elif subject.remarks.values_checked and not failures:
             summary += f" agree with {subject.reference.path if subject.reference else 'NumPy'}"
         if stepwise:
-            self.notes.append(
+            self._notes.append(
                 f"up to {plural(stepwise, 'value')} in a run agree with NumPy only when it too works step by step in "
                 "float32: there the formula as written overflows, cancels or sits on a rounding edge"
             )
-        left_out = sum(samples.left_out for samples in self.data.pools.values())
+        left_out = sum(samples.left_out for samples in self._data.pools.values())
         if left_out:
-            total = left_out + sum(len(samples) for samples in self.data.pools.values() if samples.golden)
-            self.notes.append(
+            total = left_out + sum(len(samples) for samples in self._data.pools.values() if samples.golden)
+            self._notes.append(
                 f"{left_out:,} of {total:,} sample points were left out: the last bits of a library function decide "
                 "the result there, or sin or cos is out of range"
             )
@@ -262,6 +243,10 @@ class ValueCheck:
 def _fits(case: Case) -> bool:
     """With 0 counted as 1, since NumPy refuses an empty array whose other dims overflow."""
     return all(math.prod(dim or 1 for dim in shape) <= MAX_ELEMENTS for shape in case.shapes.values())
+
+
+def _in_style(run: Run, style: str) -> Run:
+    return run._replace(case=run.case._replace(style=style))
 
 
 def _on(case: Case) -> str:

@@ -15,12 +15,11 @@ from opgen.cases.case import Case, attrs_for, in_row
 from opgen.cases.effort import Effort
 from opgen.cases.extremes import SHORT_SUM, long_sum
 from opgen.cases.refused import OVERFLOWING_SHAPES
+from opgen.cases.shapes import tie_shapes, with_dim
 from opgen.hardware import Chip
 from opgen.ir.inference.arguments import Arguments, reduced_axes
-from opgen.ir.inference.dims import evaluate_dim
-from opgen.ir.inference.intervals import bounds_of
 from opgen.ir.operator import Tensor
-from opgen.ir.shapes.rules import Dim, Dims, Same, is_computed
+from opgen.ir.shapes.rules import Dim, Dims
 from opgen.schedules.case_maker import CaseMaker, Load, Scope
 from opgen.schedules.flat.cases import FlatCases
 from opgen.schedules.general.paths import is_deep, loops, paths_taken
@@ -236,7 +235,8 @@ class BoxCases(CaseMaker):
             elif tensor.name not in leading and rng.random() < broadcasts:
                 own = tuple(rng.choice([size, 1]) for size in own[rng.choice([0, 0, rng.randint(0, len(own))]) :])
             shapes[tensor.name] = self._unsplit(tensor, own, attrs)
-        return Case(chip, row, self._follow_rules(shapes, attrs), attrs, values)
+        tie_shapes(op, shapes, values)
+        return Case(chip, row, {tensor.name: shapes[tensor.name] for tensor in op.inputs}, attrs, values)
 
     def _unsplit(self, tensor: Tensor, piece: Shape, attrs: Mapping[str, AttrValue]) -> Shape:
         """The shape whose pieces have this one, where the input is split."""
@@ -246,7 +246,7 @@ class BoxCases(CaseMaker):
             return piece
         fixed = tensor.shape.dims[index] if isinstance(tensor.shape, Dims) else None
         size = piece[index] if fixed == piece[index] else piece[index] * pieces
-        return (*piece[:index], size, *piece[index:][1:])
+        return with_dim(piece, index, size)
 
     def _fit_rules(self, dims: Shape, rng: random.Random) -> Shape:
         """Gives the dims the rank and the sizes that the inputs' rules and the literal axes call for."""
@@ -267,19 +267,6 @@ class BoxCases(CaseMaker):
             for back, dim in enumerate(reversed(pattern), 1):
                 full[-back] = dim if isinstance(dim, int) and dim not in (-1, 1) else full[-back]
         return tuple(full)
-
-    def _follow_rules(self, shapes: dict[str, Shape], attrs: Mapping[str, AttrValue]) -> dict[str, Shape]:
-        op = self.op
-        for tensor in op.inputs * 2:  # twice, for a rule that names a later input
-            if isinstance(tensor.shape, Same):
-                shapes[tensor.name] = shapes[tensor.shape.source]
-            elif isinstance(tensor.shape, Dims):
-                bounds = {name: bounds_of(shape) for name, shape in shapes.items()}
-                shapes[tensor.name] = tuple(
-                    max(evaluate_dim(dim, bounds, Arguments(op, attrs)).least, 0) if is_computed(dim) else size
-                    for dim, size in zip(tensor.shape.dims, shapes[tensor.name], strict=True)
-                )
-        return {tensor.name: shapes[tensor.name] for tensor in op.inputs}
 
 
 def _size_of(dim: Dim, wanted: int, named: dict[str, int]) -> int:
