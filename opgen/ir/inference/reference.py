@@ -32,8 +32,6 @@ from opgen.ir.shapes.rules import (
     operands,
 )
 
-__all__ = ["UNKNOWN_DIM", "UNKNOWN_RANK", "Inference", "broadcast", "check_inputs", "infer_shapes"]
-
 
 def infer_shapes(
     op: Operator,
@@ -54,12 +52,6 @@ def infer_shapes(
     for rule in op.axis_checks:
         inference.shape(rule)
     return outputs
-
-
-def broadcast(op: str, shapes: Mapping[str, Shape], resolve_unknown: bool) -> Shape:
-    if UNKNOWN_RANK in shapes.values():
-        return UNKNOWN_RANK
-    return operations.broadcast(op, [Named(*pair) for pair in shapes.items()], resolve_unknown)
 
 
 class Inference:
