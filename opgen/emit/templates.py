@@ -19,7 +19,7 @@ from opgen.base.resources import cache_dir, shipped
 from opgen.base.text import decode
 from opgen.emit import cpp
 
-_OPTIONS: dict[str, Any] = {
+JINJA_OPTIONS: dict[str, Any] = {
     "undefined": jinja2.StrictUndefined,
     "trim_blocks": True,
     "lstrip_blocks": True,
@@ -67,7 +67,7 @@ def _set_up(environment: jinja2.Environment, locate: Callable[[str], str]) -> ji
 @functools.cache
 def _stock(locate: Callable[[str], str]) -> jinja2.Environment:
     loader, cache = jinja2.FileSystemLoader(shipped("templates")), _BytecodeCache(str(cache_dir("templates")))
-    return _set_up(jinja2.Environment(loader=loader, bytecode_cache=cache, **_OPTIONS), locate)
+    return _set_up(jinja2.Environment(loader=loader, bytecode_cache=cache, **JINJA_OPTIONS), locate)
 
 
 def _overriding(overrides: Overrides, locate: Callable[[str], str]) -> jinja2.Environment:
@@ -82,7 +82,7 @@ def _overriding(overrides: Overrides, locate: Callable[[str], str]) -> jinja2.En
     stock = jinja2.FileSystemLoader(shipped("templates"))
     replaced = jinja2.PrefixLoader({"": stock}, delimiter="!")  # as in {% extends "!name" %}
     loader = jinja2.ChoiceLoader([jinja2.FunctionLoader(sources.get), replaced, stock])
-    return _set_up(SandboxedEnvironment(loader=loader, **_OPTIONS), locate)
+    return _set_up(SandboxedEnvironment(loader=loader, **JINJA_OPTIONS), locate)
 
 
 def _variables(record: object) -> Mapping[str, object]:

@@ -1,7 +1,7 @@
 """Facts about the chips and their toolkit, shared by the generator and the CPU model."""
 
 from opgen.hardware.chips import CHIPS, DEFAULT_FAMILY, FAMILIES, Chip, Family, find_chip
-from opgen.hardware.dtypes import DTYPES, FORMATS, DType, Kind, find_dtype
+from opgen.hardware.dtypes import DTYPES, FORMATS, DType, find_dtype
 from opgen.hardware.naming import snake_case
 
 __all__ = [
@@ -13,7 +13,6 @@ __all__ = [
     "Chip",
     "DType",
     "Family",
-    "Kind",
     "find_chip",
     "find_dtype",
     "snake_case",

@@ -7,29 +7,18 @@ project differs from the ReLU in `common`.
 from __future__ import annotations
 
 import difflib
-import functools
 from dataclasses import dataclass
 
 import jinja2
 
 from opgen.base.language import Texts, sayer
 from opgen.base.resources import shipped
-from opgen.hardware import snake_case
+from opgen.emit.templates import JINJA_OPTIONS
+from opgen.hardware import DTYPES, snake_case
 from opgen.layouts.layout import HOST, KERNEL, TILING_DATA, Role
 from opgen.layouts.msopgen.layout import Msopgen
 
-_CPP_DTYPES = {"float32": "ge::DT_FLOAT", "float16": "ge::DT_FLOAT16", "bfloat16": "ge::DT_BF16"}
-
-
-@functools.cache
-def _environment() -> jinja2.Environment:
-    return jinja2.Environment(
-        loader=jinja2.FileSystemLoader(shipped("templates") / "lessons"),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
+_TEMPLATES = jinja2.Environment(loader=jinja2.FileSystemLoader(shipped("templates") / "lessons"), **JINJA_OPTIONS)
 
 
 @dataclass(frozen=True)
@@ -62,11 +51,11 @@ class Lesson:
             files |= {KERNEL: "kernel.cpp", TILING_DATA: "tiling.h"}
         context = vars(self) | {
             "snake": snake_case(self.op),
-            "dtypes": [_CPP_DTYPES[dtype] for dtype in self.dtypes],
+            "dtypes": [f"ge::{DTYPES[dtype].enum}" for dtype in self.dtypes],
             "solved": solved,
             "say": sayer(language),
         }
-        template = _environment().get_template(f"{self.name}/project.jinja")
+        template = _TEMPLATES.get_template(f"{self.name}/project.jinja")
         return {
             Msopgen.path(Role(role, self.op)): template.render(context, file=f"common/{name}.jinja")
             for role, name in files.items()

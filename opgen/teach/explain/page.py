@@ -5,6 +5,7 @@ from __future__ import annotations
 import jinja2
 
 from opgen.base.resources import shipped
+from opgen.emit.templates import JINJA_OPTIONS
 from opgen.schedules.explaining import Figure, Table
 from opgen.teach.explain.drawing import WIDTH, Picture
 from opgen.teach.explain.pictures import draw_timelines, draw_ub
@@ -21,11 +22,8 @@ def as_page(story: Story) -> str:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(shipped("templates") / "explain"),
         autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
         finalize=lambda value: f"{round(value, 1):g}" if isinstance(value, float) else value,
+        **JINJA_OPTIONS,
     )
     environment.tests["table"] = lambda block: isinstance(block, Table)
     return environment.get_template("page.html.jinja").render(story=story, draw=draw, width=WIDTH)

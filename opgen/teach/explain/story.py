@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
 
 from opgen.base.signature import format_attr_value
 from opgen.hardware.costs import FITTED_FAMILY
@@ -14,11 +13,6 @@ from opgen.teach.explain.facts import Facts
 from opgen.teach.explain.formats import duration, printable, volume
 from opgen.teach.explain.lineup import line_up
 from opgen.teach.explain.program import formula_view
-
-
-class Section(NamedTuple):
-    title: str
-    blocks: list[Block]
 
 
 class Story:
@@ -44,7 +38,8 @@ class Story:
             (say("estimated"), duration(self.facts.estimate.time(account.queue_depth))),
         ]
 
-    def sections(self) -> list[Section]:
+    def sections(self) -> dict[str, list[Block]]:
+        """By title."""
         parts: dict[str, Iterable[Block]] = {
             "shapes": self._shapes(),
             "schedule": [self.say.joined(self._account.reasons)],
@@ -53,7 +48,7 @@ class Story:
             "ub": self._ub(),
             "time": self._time(),
         }
-        return [Section(self.say(f"section-{name}"), list(blocks)) for name, blocks in parts.items()]
+        return {self.say(f"section-{name}"): list(blocks) for name, blocks in parts.items()}
 
     def _shapes(self) -> Iterator[Block]:
         yield from self._account.tensors or line_up(self._launch)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections.abc import Iterator
+
+from rich.cells import cell_len
 
 from opgen.schedules.explaining import Figure, Table
 from opgen.teach.explain.estimate import PHASES
@@ -21,9 +22,9 @@ _WORD = re.compile(r"\s*(?:[!-~]+|\S)[\u3001\u3002\uff09\uff0c\uff1a\uff1b]*")
 def as_text(story: Story) -> str:
     lines = [story.title, *_wrap(story.description), *(f"    {line}" for line in story.formula), ""]
     lines += _table(Table((), story.summary()))
-    for number, section in enumerate(story.sections(), 1):
-        lines += ["", f"{number}. {section.title}"]
-        for block in section.blocks:
+    for number, (title, blocks) in enumerate(story.sections().items(), 1):
+        lines += ["", f"{number}. {title}"]
+        for block in blocks:
             if isinstance(block, Figure):
                 shown = list(_timelines(story)) if block.name == "timeline" else []
             else:
@@ -32,14 +33,10 @@ def as_text(story: Story) -> str:
     return "\n".join(lines)
 
 
-def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
-
-
 def _wrap(text: str) -> Iterator[str]:
     line = ""
     for word in _WORD.findall(text):
-        if line and _width(line + word) > _COLUMNS:
+        if line and cell_len(line + word) > _COLUMNS:
             yield line
             line = ""
         line += word if line else word.lstrip()
@@ -49,9 +46,9 @@ def _wrap(text: str) -> Iterator[str]:
 
 def _table(table: Table) -> Iterator[str]:
     rows = [table.head, *table.rows] if table.head else table.rows
-    widths = [min(max(map(_width, column)), _MAX_CELL) for column in zip(*rows, strict=True)]
+    widths = [min(max(map(cell_len, column)), _MAX_CELL) for column in zip(*rows, strict=True)]
     for row in rows:
-        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
         cells = [gaps[at] + cell if at in table.numbers else cell + gaps[at] for at, cell in enumerate(row)]
         yield "  ".join(cells).rstrip()
 
