@@ -6,9 +6,9 @@ It knows nothing of specs, plans or templates, so it judges hand-written project
 from opgen.model.cost import Estimate
 from opgen.model.findings import FaultError, Finding
 from opgen.model.host import Call, TensorDesc, Tiling
-from opgen.model.kernel import Counts
+from opgen.model.kernel import Counts, RunResult
 from opgen.model.opdef import OpDef
-from opgen.model.project import Project, RunResult
+from opgen.model.project import Project
 from opgen.model.unmodelled import NotModelledError
 
 __all__ = [

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from opgen.base.arrays import Array, from_device, to_device
-from opgen.base.signature import Row, Shape, instances
+from opgen.base.signature import Row, Shape, instances, members
 from opgen.hardware import Chip, DType, Family
 from opgen.model.calls import apis_of
-from opgen.model.host import Tiling
-from opgen.model.opdef import OpDef
+from opgen.model.host import Call, Tiling
 from opgen.model.process import hex_token
 from opgen.model.sampling import Elements, Repeating, Sampling
 
@@ -24,7 +22,6 @@ SHAPE_WORDS = 9  # in which a kernel reports an output's shape: the rank, then t
 _ABSENT = "alias -1"
 
 Data = Array | Repeating
-Argument = Data | list[Data] | None  # a tensor, the members of a list, or an absent input
 
 
 class _Result(NamedTuple):
@@ -35,29 +32,24 @@ class _Result(NamedTuple):
 
 
 class Job:
-    """Saves the inputs in `scratch`. `counts` says how many of the shapes each declared output has."""
+    """Saves the inputs in `scratch`. They go by name, with the members of a list `x` as `x[0]`, `x[1]` and so on."""
 
-    def __init__(
-        self,
-        op: OpDef,
-        row: Row,
-        scratch: Path,
-        inputs: Sequence[Argument],
-        output_shapes: Sequence[Shape],
-        counts: Sequence[int],
-    ) -> None:
-        self._op, self._row, self._scratch = op, row, scratch
+    def __init__(self, call: Call, row: Row, tiling: Tiling, inputs: Mapping[str, Data], scratch: Path) -> None:
+        op = self._op = call.op
+        self._chip, self._row, self._tiling, self._scratch = call.chip, row, tiling, scratch
         self._results: list[_Result] = []
         self._bytes = 0  # of all tensors
-        self._tensors = [line for index, given in enumerate(inputs) for line in self._input(index, given)]
-        rest = iter(output_shapes)
-        for index, count in enumerate(counts):
-            self._tensors += self._output(index, list(islice(rest, count)))
+        self._tensors: list[str] = []
+        for index, parameter in enumerate(op.inputs):
+            self._tensors += self._input(index, [inputs[name] for name in members(parameter.name, inputs)])
+        for index, tensors in enumerate(call.gather(call.outputs)):
+            self._tensors += self._output(index, [tensor.shape for tensor in tensors])
         if op.shapes_from_kernel:
             size = len(op.shapes_from_kernel) * SHAPE_WORDS * 8
             self._tensors.append(_argument("shapes", "the outputs' shapes", size, file=scratch / "shapes"))
 
-    def lines(self, chip: Chip, tiling: Tiling, kernel_type: str, order_seed: int, seconds: float) -> list[str]:
+    def lines(self, kernel_type: str, order_seed: int, seconds: float) -> list[str]:
+        chip, tiling = self._chip, self._tiling
         launch = (tiling.block_dim, tiling.tiling_key, kernel_type, tiling.workspace_bytes, order_seed, seconds)
         return [
             *_describe_chip(chip),
@@ -67,30 +59,30 @@ class Job:
             _argument("tiling", "the tiling data", len(tiling.data), initial=tiling.data),
         ]
 
-    def outputs(self) -> tuple[Array, ...]:
+    def outputs(self) -> dict[str, Array]:
         """What the runtime has left in the files."""
-        return tuple(map(self._read, self._results))
+        return {result.name: self._read(result) for result in self._results}
 
-    def sampling_line(self, sampling: Sampling, block_dim: int) -> str:
-        share = max(self._bytes * len(sampling.cores) // block_dim, 1)
+    def sampling_line(self, sampling: Sampling) -> str:
+        share = max(self._bytes * len(sampling.cores) // self._tiling.block_dim, 1)
         filler = -1 if sampling.filler is None else sampling.filler
         return " ".join(map(str, ("sample", sampling.calls, share, filler, int(sampling.fills_known), *sampling.cores)))
 
     def sampled_outputs(self) -> dict[str, Elements]:
         return {result.name: _read_runs(result) for result in self._results if math.prod(result.allocated)}
 
-    def _input(self, index: int, given: Argument) -> Iterator[str]:
+    def _input(self, index: int, given: Sequence[Data]) -> Iterator[str]:
         name, dtype = self._op.inputs[index].name, self._row.dtypes[index]
-        if isinstance(given, list) and given:
+        if not given:
+            yield _ABSENT
+        elif self._op.inputs[index].is_list:
             for member, array in enumerate(given):
                 yield self._save("input", f"{name}[{member}]", array, dtype, self._scratch / f"{index}.{member}")
             yield _list(name, [array.shape for array in given])
-        elif given is None or isinstance(given, list):
-            yield _ABSENT
         else:
             # An operator without outputs can only work on its inputs.
             in_place = not self._op.outputs or any(output.name == name for output in self._op.outputs)
-            yield self._save("in_place" if in_place else "input", name, given, dtype, self._scratch / str(index))
+            yield self._save("in_place" if in_place else "input", name, given[0], dtype, self._scratch / str(index))
 
     def _save(self, role: str, name: str, data: Data, dtype: DType, file: Path) -> str:
         self._bytes += data.size * dtype.size

@@ -14,14 +14,14 @@ from typing import Any
 
 from opgen.base.arrays import Array
 from opgen.base.errors import InputError
-from opgen.base.signature import Row, Shape
-from opgen.hardware import Chip, Family
+from opgen.base.signature import Row
+from opgen.hardware import Chip, DType, Family
 from opgen.model.build import Builder, Unit
 from opgen.model.calls import ROUTINES
 from opgen.model.cost import Estimate, estimate
 from opgen.model.findings import FaultError, Finding, tidy_path
-from opgen.model.host import Tiling
-from opgen.model.job import Argument, Job
+from opgen.model.host import Call, Tiling
+from opgen.model.job import Data, Job
 from opgen.model.opdef import OpDef
 from opgen.model.process import Answer, converse, describe_crash
 from opgen.model.sampling import RAW_POINTER, TOO_SLOW, Sample, Sampling, Use
@@ -57,12 +57,19 @@ class Counts:
 
 
 @dataclass(frozen=True)
-class Launch:
-    outputs: tuple[Array, ...]
+class RunResult:
+    """bfloat16 outputs are float32 arrays. `printed` is what the operator's own code wrote to the console."""
+
+    outputs: dict[str, Array]
+    dtypes: dict[str, DType]
+    chip: Chip
+    block_dim: int
+    tiling_key: int
     counts: Counts
     warnings: tuple[Finding, ...]
-    output: str
-    estimate: Estimate
+    notes: tuple[str, ...]
+    printed: str
+    estimate: Estimate | None = None
 
 
 def argument_names(op: OpDef) -> list[str]:
@@ -149,35 +156,25 @@ class Kernel:
         return self._executables[arguments], own_type or kernel_type
 
     def launch(
-        self,
-        chip: Chip,
-        tiling: Tiling,
-        inputs: Sequence[Argument],
-        output_shapes: Sequence[Shape],
-        order_seed: int,
-        seconds: float | None,
-        counts: Sequence[int],
-    ) -> Launch:
-        """`counts` says how many of the shapes each declared output has."""
+        self, call: Call, tiling: Tiling, inputs: Mapping[str, Array], order_seed: int, seconds: float | None
+    ) -> RunResult:
         executable, kernel_type = self._built_for(tiling)
         if seconds is None:
-            arrays = [array for each in inputs for array in (each if isinstance(each, list) else [each])]
-            elements = sum(array.size for array in arrays if array is not None) + sum(map(math.prod, output_shapes))
+            elements = sum(array.size for array in inputs.values()) + sum(math.prod(t.shape) for t in call.outputs)
             seconds = 5 + elements / 200_000
         with tempfile.TemporaryDirectory(prefix="opgen-") as scratch:
-            job = Job(self._op, self._row, Path(scratch), inputs, output_shapes, counts)
-            answers = converse([executable], job.lines(chip, tiling, kernel_type, order_seed, seconds), seconds)
-            return replace(self._interpret(answers, executable, chip, seconds), outputs=job.outputs())
+            job = Job(call, self._row, tiling, inputs, Path(scratch))
+            answers = converse([executable], job.lines(kernel_type, order_seed, seconds), seconds)
+            ending, warnings, printed = self._interpret(answers, executable, seconds)
+            outputs = job.outputs()
+        counts = Counts(**ending["counts"] | {"core_bytes": tuple(ending["counts"]["core_bytes"])})
+        cost = estimate(call.chip, counts.gm_read_bytes + counts.gm_write_bytes, ending["work"])
+        dtypes = dict(zip(call.output_names, call.spread(self._row.dtypes[len(call.inputs) :]), strict=True))
+        return RunResult(
+            outputs, dtypes, call.chip, tiling.block_dim, tiling.tiling_key, counts, warnings, (), printed, cost
+        )
 
-    def sample(
-        self,
-        chip: Chip,
-        tiling: Tiling,
-        inputs: Sequence[Argument],
-        output_shapes: Sequence[Shape],
-        counts: Sequence[int],
-        sampling: Sampling,
-    ) -> Sample:
+    def sample(self, call: Call, tiling: Tiling, inputs: Mapping[str, Data], sampling: Sampling) -> Sample:
         """An input that the kernel may write must be `Repeating`."""
         try:
             executable, kernel_type = self._built_for(tiling)
@@ -185,8 +182,8 @@ class Kernel:
             return Sample(fault=error.finding)
         seconds = _STALLED_SECONDS
         with tempfile.TemporaryDirectory(prefix="opgen-") as scratch:
-            job = Job(self._op, self._row, Path(scratch), inputs, output_shapes, counts)
-            lines = [job.sampling_line(sampling, tiling.block_dim), *job.lines(chip, tiling, kernel_type, 0, seconds)]
+            job = Job(call, self._row, tiling, inputs, Path(scratch))
+            lines = [job.sampling_line(sampling), *job.lines(kernel_type, 0, seconds)]
             answers = converse([executable], lines, seconds + sampling.calls / _CALLS_PER_SECOND)
             said = {key: value for answer in answers for key, value in answer.data.items()}
             warnings = tuple(self._finding(answer.data) for answer in answers if "warning" in answer.data)
@@ -212,17 +209,17 @@ class Kernel:
             "fault" if "fault" in data else "warning",
         )
 
-    def _interpret(self, answers: Sequence[Answer], executable: Path, chip: Chip, seconds: float) -> Launch:
-        """All of the launch but its outputs."""
+    def _interpret(
+        self, answers: Sequence[Answer], executable: Path, seconds: float
+    ) -> tuple[Mapping[str, Any], tuple[Finding, ...], str]:
+        """The message that ends a launch, its warnings, and what it printed. Raises where it did not get that far."""
         warnings: list[Finding] = []
         output = ""
         for answer in answers:
             data = answer.data
             output += answer.output
             if "counts" in data:
-                counts = Counts(**data["counts"] | {"core_bytes": tuple(data["counts"]["core_bytes"])})
-                cost = estimate(chip, counts.gm_read_bytes + counts.gm_write_bytes, data["work"])
-                return Launch((), counts, tuple(warnings), output, cost)
+                return data, tuple(warnings), output
             if "signal" in data:
                 break
             finding = self._finding(data)

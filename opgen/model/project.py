@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import itertools
 import threading
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -34,32 +33,15 @@ from opgen.base.signature import (
 from opgen.hardware import FORMATS, Chip, DType, Family
 from opgen.hardware.dtypes import ALL_DTYPES, FLOAT32
 from opgen.model.build import Builder
-from opgen.model.cost import Estimate
 from opgen.model.findings import FaultError, Finding
 from opgen.model.host import Call, Host, Reply, TensorDesc, Tiling
-from opgen.model.job import Argument, Data
-from opgen.model.kernel import Counts, Kernel
+from opgen.model.job import Data
+from opgen.model.kernel import Kernel, RunResult
 from opgen.model.opdef import Config, OpDef
 from opgen.model.sampling import Sample, Sampling
 from opgen.model.sources import HOST_FOLDER, host_sources
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class RunResult:
-    """bfloat16 outputs are float32 arrays. `printed` is what the operator's own code wrote to the console."""
-
-    outputs: dict[str, Array]
-    dtypes: dict[str, DType]
-    chip: Chip
-    block_dim: int
-    tiling_key: int
-    counts: Counts
-    warnings: tuple[Finding, ...]
-    notes: tuple[str, ...]
-    printed: str
-    estimate: Estimate | None = None
 
 
 class Inference(NamedTuple):
@@ -224,9 +206,8 @@ class Project:
                 message = f"InferShape leaves {parameter.name} unknown for known inputs: {format_shape(tensor.shape)}"
                 raise FaultError(Finding("opdef", message, HOST_FOLDER))
         reply = self.host.tile([call])[0]
-        ordered = [arrays.get(name) for p in op.inputs for name in members(p.name, arrays) or [p.name]]
         try:
-            result = self.launch(call, row, _accepted(reply, "tiling"), ordered, order_seed, timeout)
+            result = self.launch(call, row, _accepted(reply, "tiling"), arrays, order_seed, timeout)
         except FaultError as error:
             if error.finding.kind != "tiling-key":
                 raise
@@ -240,39 +221,19 @@ class Project:
         call: Call,
         row: Row,
         tiling: Tiling,
-        inputs: Sequence[Array | None],
+        inputs: Mapping[str, Array],
         order_seed: int = 1,
         timeout: float | None = None,
     ) -> RunResult:
-        """Runs the kernel, even for empty outputs, which the toolkit's runtime may skip: callers differ in that.
-
-        `inputs` has an entry for each member of a list, and None for an absent input.
-        """
+        """Runs the kernel, even for empty outputs, which the toolkit's runtime may skip: callers differ in that."""
         for dtype in row.dtypes:
             if not dtype.fits_cpp:
                 raise InputError(f"the model does not run kernels on {dtype}")
-        arguments = _arguments(call, inputs)
-        kernel = self.kernel(call.op, call.chip.family, row)
-        shapes = [tensor.shape for tensor in call.outputs]
-        launch = kernel.launch(call.chip, tiling, arguments, shapes, order_seed, timeout, call.output_counts)
-        names = call.output_names
-        return RunResult(
-            dict(zip(names, launch.outputs, strict=True)),
-            dict(zip(names, call.spread(row.dtypes[len(arguments) :]), strict=True)),
-            call.chip,
-            tiling.block_dim,
-            tiling.tiling_key,
-            launch.counts,
-            launch.warnings,
-            (),
-            launch.output,
-            launch.estimate,
-        )
+        return self.kernel(call.op, call.chip.family, row).launch(call, tiling, inputs, order_seed, timeout)
 
-    def sample(self, call: Call, row: Row, tiling: Tiling, inputs: Sequence[Data | None], sampling: Sampling) -> Sample:
-        """Runs a part of a launch whose tensors are too large to hold. `inputs` are in the order of `launch`."""
-        kernel, shapes = self.kernel(call.op, call.chip.family, row), [tensor.shape for tensor in call.outputs]
-        return kernel.sample(call.chip, tiling, _arguments(call, inputs), shapes, call.output_counts, sampling)
+    def sample(self, call: Call, row: Row, tiling: Tiling, inputs: Mapping[str, Data], sampling: Sampling) -> Sample:
+        """Runs a part of a launch whose tensors are too large to hold."""
+        return self.kernel(call.op, call.chip.family, row).sample(call, tiling, inputs, sampling)
 
 
 def _refuse_numpy_defaults(op: OpDef, config: Config, dtypes: Mapping[str, DType]) -> None:
@@ -282,14 +243,6 @@ def _refuse_numpy_defaults(op: OpDef, config: Config, dtypes: Mapping[str, DType
         if given and given.size == 8 and given.kind != "other" and taken and given not in taken and not config.selects:
             hint = f"--dtype {parameter.name}={taken[0]} converts it"
             raise RefusalError(f"{op.name} does not take {parameter.name} as {given}. {hint}")
-
-
-def _arguments(call: Call, inputs: Sequence[Data | None]) -> list[Argument]:
-    rest = iter(inputs)
-    return [
-        [data for data in itertools.islice(rest, len(tensors) or 1) if data is not None] if p.is_list else next(rest)
-        for p, tensors in zip(call.op.inputs, call.inputs, strict=True)
-    ]
 
 
 def _call(

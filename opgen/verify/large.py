@@ -54,7 +54,7 @@ class Launch:
             return Verdict(skipped="it has too many short dims for its data to repeat")
         if (inputs := self._data.to_repeat(twin.case, self._case)) is None:
             return Verdict(skipped="its data cannot be that of a small case over and over")
-        self._inputs = self._subject.in_order(twin.repeated(inputs))
+        self._inputs = twin.repeated(inputs)
         self._expected = twin.expected(inputs, self._shapes)
 
         cores = range(self._tiling.block_dim)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,8 +25,6 @@ from opgen.verify.edits import Edits
 from opgen.verify.reference import Reference
 from opgen.verify.repeating import repeat_command
 from opgen.verify.report import Failure, Remarks
-
-T = TypeVar("T")
 
 
 class Run(NamedTuple):
@@ -79,10 +77,6 @@ class Subject:
     def outputs_of(self, case: Case, call: Call) -> dict[str, Shape]:
         """By the spec's names, which differ from the call's for an output in place."""
         return {name: tensor.shape for name, tensor in zip(output_names(self.op, case), call.outputs, strict=True)}
-
-    def in_order(self, inputs: Mapping[str, T]) -> list[T | None]:
-        """As a launch takes them."""
-        return [inputs.get(name) for t in self.op.inputs for name in members(t.name, inputs) or [t.name]]
 
     def calls_with_outputs(self, cases: Sequence[Case]) -> list[Call]:
         """Each output has its inferred shape. Where inference refuses, it has the first input's."""

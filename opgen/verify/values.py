@@ -133,7 +133,7 @@ class ValueCheck:
                 raise self._with_hint(error) from None
             return Outcome(skipped=error)
         try:
-            result = subject.project.launch(call, case.row, tiling, subject.in_order(inputs), case.length % 7)
+            result = subject.project.launch(call, case.row, tiling, inputs, case.length % 7)
         except FaultError as error:
             return Outcome(subject.failure(case, f"{_on(case)}{error.finding}"))
         outputs = dict(zip(dtypes, result.outputs.values(), strict=True))  # one in place has the kernel's name there
