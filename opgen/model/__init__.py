@@ -3,18 +3,15 @@
 It knows nothing of specs, plans or templates, so it judges hand-written projects and generated ones alike.
 """
 
-from opgen.model.cost import Estimate
 from opgen.model.findings import FaultError, Finding
 from opgen.model.host import Call, TensorDesc, Tiling
-from opgen.model.kernel import Counts, RunResult
+from opgen.model.kernel import RunResult
 from opgen.model.opdef import OpDef
 from opgen.model.project import Project
 from opgen.model.unmodelled import NotModelledError
 
 __all__ = [
     "Call",
-    "Counts",
-    "Estimate",
     "FaultError",
     "Finding",
     "NotModelledError",

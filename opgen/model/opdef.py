@@ -22,11 +22,10 @@ class Parameter:
     name: str
     optional: bool
     is_list: bool
-    value_depend: bool
+    value_depend: str  # `required`, `optional` or `tiling`; empty where the host does not read its value
     shape_from_kernel: bool
     initial_bits: int | None
     shape_of: str | None
-    value_need: str  # `required`, `optional` or `tiling`, for a value dependency
 
 
 @dataclass(frozen=True)
@@ -141,11 +140,10 @@ def _parameter(data: Mapping[str, Any]) -> Parameter:
         data["name"],
         data["kind"] == _OPTIONAL,
         data["kind"] == _DYNAMIC,
-        data["value_depend"],
+        need if data["value_depend"] else "",
         data["shape_from_kernel"],
         data["initial"],
         data["follows"] if data["follows"] and data["follow_type"] in _FOLLOW_SHAPE else None,
-        need if data["value_depend"] else "",
     )
 
 

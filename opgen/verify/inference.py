@@ -58,7 +58,7 @@ def _differences(plan: Plan, opdef: OpDef) -> Iterator[str]:
             (tensor.value_depend, parameter.value_depend, "ValueDepend"),
             (
                 tensor.value_depend in ("optional", "tiling") and parameter.value_depend,
-                tensor.value_depend == parameter.value_need,
+                tensor.value_depend == parameter.value_depend,
                 f"ValueDepend as `{tensor.value_depend}` needs",
             ),
             (kernel_decides(tensor.shape), parameter.shape_from_kernel, "OutputShapeDependOnCompute"),
