@@ -21,7 +21,7 @@ PLANTED = {
     "no meeting": (REDUCING, REDUCER, "        SyncAll();\n", "", "values"),
     "idle team": (REDUCING, "op_kernel/sample.cpp", "        reducer_.Finish();\n", "", "values"),
     "a box twice": (REDUCING, REDUCER, "walk_->StepsAfter(pass + 1) > 0", "false", "values"),
-    "workspace": (REDUCING, "op_host/sample.cpp", "2 * blocks", "blocks", "tiling"),
+    "workspace": (REDUCING, "op_host/sample.cpp", "2 * launch.blockDim", "launch.blockDim", "tiling"),
     "stale tile": (BROADCASTING, OPERAND, "offset != offset_ ||", "offset_ == UINT64_MAX ||", "values"),
     "wrong table": (BROADCASTING, "op_kernel/lib/box_gather.h", "CAST_FLOOR", "CAST_RINT", "values"),
     "lost box": (
