@@ -68,7 +68,7 @@ def test_verify_finds_faults_at_the_edge_of_each_condition(project):
     host = project / "op_host/sample.cpp"
     edit(host, "AxisOf(x, 0) <= 700", "AxisOf(x, 0) < 700")
     edit(host, "k < 900))", "k <= 900))")
-    edit(host, "WorkSpaceSize() + tiling->workspaceBytes", "WorkSpaceSize() + tiling->workspaceBytes / 2")
+    edit(host, "WorkSpaceSize() + workspaceBytes", "WorkSpaceSize() + workspaceBytes / 2")
     found = failed(project)
     assert "[700" in found["select"]
     assert "the support check accepts, and the reference refuses with 'it needs -3 < k < 900'" in found["support"]

@@ -49,7 +49,7 @@ EDITS = {
     "tuned tiling": [(HOST, "MIN_CORE_LENGTH = 8192", "MIN_CORE_LENGTH = 2048"), (HOST, "? 2 : 1;", "? 4 : 1;")],
     "tiling field": [
         (STRUCT, *after("    uint64_t totalLength;", "    uint64_t cores;")),
-        (HOST, *after("    tiling->coreLength = coreLength;", "    tiling->cores = cores;")),
+        (HOST, *after("    tiling.coreLength = coreLength;", "    tiling.cores = cores;")),
     ],
     "OpDef": [(HOST, '        this->Output("y")\n', '        this->Output("y")\n            .InitValue(0)\n')],
     "CMake": [

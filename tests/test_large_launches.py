@@ -58,7 +58,7 @@ TWO_PHASES = [
     ),
     (KERNEL, "KERNEL_TYPE_AIV_ONLY", "KERNEL_TYPE_MIX_AIV_1_0"),
     (KERNEL, RELEASE, "PipeBarrier<PIPE_V>(); if (zero) { Duplicate(yLocal, half(0), count); }" + RELEASE),
-    (HOST, "workspace[0] = 0", "workspace[0] = platform.GetLibApiWorkSpaceSize()"),
+    (HOST, "workspace[0] = launch.workspaceBytes", "workspace[0] = platform.GetLibApiWorkSpaceSize()"),
 ]
 
 

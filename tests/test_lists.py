@@ -55,7 +55,7 @@ def test_verify_passes_the_norm_and_finds_a_short_workspace(tmp_path):
     project = opgen.generate(NORM, tmp_path).directory
     assert_formatted(project)
     assert_verified(project, **NARROWED, effort="quick")
-    edit(project / "op_host/bench_foreach_norm.cpp", "2 * tiling->cores", "tiling->cores")
+    edit(project / "op_host/bench_foreach_norm.cpp", "2 * tiling.cores", "tiling.cores")
     assert "workspace is too small" in str(opgen.verify_project(project, strict=True, **NARROWED, effort="quick"))
 
 

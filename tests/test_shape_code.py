@@ -20,31 +20,41 @@ from opgen.verify.subject import Subject
 
 # The sample that shows it, the header, an expression in it, and a wrong one to put in its place.
 FAULTS = {
-    "fast path": ("broadcast", "broadcast", "input.shape == first", "input.shape.GetDimNum() == first.GetDimNum()"),
-    "unknown rank": ("broadcast", "unknown", "shape.GetDimNum() == 1 &&", "shape.GetDimNum() == 2 &&"),
-    "broadcast range": ("broadcast", "broadcast_range", "Both(dim, 1).IsEmpty()", "dim.least > 1"),
-    "open range": ("broadcast", "range", "dim.most == UNBOUNDED", "false"),
-    "least of a range": ("broadcast", "range", "range->GetMin()->GetDim(i)", "0"),
-    "first axis": ("reduce", "arguments", "axis < -count", "axis <= -count"),
-    "empty constant": ("reduce", "arguments", "count == 0", "count == 1"),
-    "empty axes": ("reduce", "reduce", "ifEmpty == EmptyAxes::ALL", "true"),
-    "unknown axes": ("reduce", "reduce", "(!axes.listed.known && !keepDims)", "false"),
-    "other dims": ("concat", "concat", "dim != owner->shape.GetDim(i)", "dim > owner->shape.GetDim(i)"),
-    "sum overflows": ("concat", "concat", "joinedBounds.dims[joined].IsEmpty()", "false"),
-    "fourth member": ("concat", "list", "i < shapes_.size()", "i < shapes_.size() && i < 3"),
-    "begin from the end": ("slice", "slice", "rest.most > bounds.dims[i].most", "false"),
-    "negative step": ("slice", "slice", "cut.step < 0", "false"),
-    "repeated axis": ("transpose", "transpose", "seen[axis])", "false)"),
-    "uneven pieces": ("split", "split", "size % pieces != 0", "false"),
-    "least piece": ("split", "split", "dim.least % pieces > 0", "false"),
-    "two open dims": ("reshape", "reshape", "open > 1", "open > 2"),
-    "product overflows": ("reshape", "arithmetic", "b != 0 && std::abs(a) > UNBOUNDED / std::abs(b)", "false"),
-    "rounding down": ("dims", "arithmetic", "a % positive < 0", "false"),
-    "negative dim": ("dims", "dims", "dim.most < 0", "false"),
-    "computed dim": ("dims", "dims", "!Both(wanted, size).IsEmpty()", "true"),
-    "fixed rank": ("dims", "check", "input.shape.GetDimNum() != dims.size()", "input.shape.GetDimNum() < dims.size()"),
-    "same shape": ("slice", "check", "rank != other.shape.GetDimNum()", "rank > other.shape.GetDimNum()"),
-    "upper bound": ("bounded", "dims", "Interval(0, bound.most)", "Interval(1, bound.most)"),
+    "fast path": (
+        "broadcast",
+        "shape_broadcast",
+        "input.shape == first",
+        "input.shape.GetDimNum() == first.GetDimNum()",
+    ),
+    "unknown rank": ("broadcast", "shape_unknown", "shape.GetDimNum() == 1 &&", "shape.GetDimNum() == 2 &&"),
+    "broadcast range": ("broadcast", "shape_broadcast_range", "Both(dim, 1).IsEmpty()", "dim.least > 1"),
+    "open range": ("broadcast", "shape_range", "dim.most == UNBOUNDED", "false"),
+    "least of a range": ("broadcast", "shape_range", "range->GetMin()->GetDim(i)", "0"),
+    "first axis": ("reduce", "axes", "axis < -count", "axis <= -count"),
+    "empty constant": ("reduce", "shape_arguments", "count == 0", "count == 1"),
+    "empty axes": ("reduce", "axes", "ifEmpty == EmptyAxes::ALL", "true"),
+    "unknown axes": ("reduce", "shape_reduce", "(!axes.listed.known && !keepDims)", "false"),
+    "other dims": ("concat", "shape_concat", "dim != owner->shape.GetDim(i)", "dim > owner->shape.GetDim(i)"),
+    "sum overflows": ("concat", "shape_concat", "joinedBounds.dims[joined].IsEmpty()", "false"),
+    "fourth member": ("concat", "shape_list", "i < shapes_.size()", "i < shapes_.size() && i < 3"),
+    "begin from the end": ("slice", "shape_slice", "rest.most > bounds.dims[i].most", "false"),
+    "negative step": ("slice", "shape_slice", "cut.step < 0", "false"),
+    "repeated axis": ("transpose", "shape_transpose", "seen[axis])", "false)"),
+    "uneven pieces": ("split", "shape_split", "size % pieces != 0", "false"),
+    "least piece": ("split", "shape_split", "dim.least % pieces > 0", "false"),
+    "two open dims": ("reshape", "shape_reshape", "open > 1", "open > 2"),
+    "product overflows": ("reshape", "shape_arithmetic", "b != 0 && std::abs(a) > UNBOUNDED / std::abs(b)", "false"),
+    "rounding down": ("dims", "shape_arithmetic", "a % positive < 0", "false"),
+    "negative dim": ("dims", "shape_dims", "dim.most < 0", "false"),
+    "computed dim": ("dims", "shape_dims", "!Both(wanted, size).IsEmpty()", "true"),
+    "fixed rank": (
+        "dims",
+        "shape_check",
+        "input.shape.GetDimNum() != dims.size()",
+        "input.shape.GetDimNum() < dims.size()",
+    ),
+    "same shape": ("slice", "shape_check", "rank != other.shape.GetDimNum()", "rank > other.shape.GetDimNum()"),
+    "upper bound": ("bounded", "shape_dims", "Interval(0, bound.most)", "Interval(1, bound.most)"),
 }
 
 
@@ -55,11 +65,12 @@ def planted(tmp_path_factory):
     ops = {sample: opgen.load_spec(SAMPLES / f"shape_{sample}.yaml") for sample, *_ in FAULTS.values()}
     opgen.generate(list(ops.values()), root)
     switch = '#include <cstdlib>\n#define FAULT(name) (std::string(std::getenv("FAULT")) == name)\nnamespace op_utils'
-    edit(root / "op_host/lib/op_utils.h", "namespace op_utils", switch)
+    for header in ("op_utils", "axes"):
+        edit(root / f"op_host/lib/{header}.h", "namespace op_utils", switch)
     for name, (_, header, right, wrong) in FAULTS.items():
         tail = " &&" if right.endswith("&&") else ")" * (right.count(")") - right.count("("))
         choice = f'(FAULT("{name}") ? ({wrong.removesuffix(tail)}) : ({right.removesuffix(tail)})){tail}'
-        edit(root / f"op_host/lib/shape_{header}.h", right, choice)
+        edit(root / f"op_host/lib/{header}.h", right, choice)
     project, subjects = Project(root), {}
     for sample, op in ops.items():
         schedule = choose_schedule(op)

@@ -27,7 +27,7 @@ def box_code(plan: Plan, names: Names) -> BoxCode:
     return BoxCode(
         shapes=[*stage.inputs, *plan.stored],
         arguments=[argument for argument in arguments if isinstance(argument, Attr | str)],
-        host_headers=["box_reduce.h" if reduces else "box_broadcast.h"],
+        host_headers=["box_reduce.h" if reduces else "box_broadcast.h", *(["box_pieces.h"] if stage.splits else [])],
         kernel_headers=["box_operand.h", *reducer_headers(plan), *scalar_headers(plan, plan.loaded)],
         tiling_headers=["boxes.h"],
         namespaces=["box_operand", "box_reducer"] if reduces else ["box_operand"],

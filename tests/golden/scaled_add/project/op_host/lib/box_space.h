@@ -6,11 +6,12 @@
 #include <vector>
 
 #include "../../op_kernel/lib/boxes.h"
-#include "axes.h"
 #include "graph/types.h"
 #include "tiling_utils.h"
 
 namespace op_utils {
+
+struct Ints;
 
 constexpr uint64_t BLOCK_BYTES = 32;
 
@@ -96,32 +97,9 @@ public:
         return span;
     }
 
-    // For an input that the formula splits. It is its pieces that line up with the other tensors.
+    // For an input that the formula splits. It is defined in box_pieces.h.
     Span ReadPieces(const NamedDims& input, ge::DataType dtype, BoxTensor& tiling, uint32_t pieces, const Ints& axis,
-        uint64_t skipped = 0)
-    {
-        const size_t rank = input.dims.size();
-        const size_t at = axis.known ? ToAxis(axis.values[0], rank) : rank;
-        const std::string cannot = " cannot be split into " + std::to_string(pieces) + " equal pieces";
-        NamedDims piece = input;
-        if (CountElements(input.dims) < 0 || !axis.known) {
-            Fail(Describe(input) + " has an unknown dim, or its size overflows");
-        } else if (at == rank) {
-            Fail(Describe(input) + cannot + OutOfRange(axis.values[0], rank));
-        } else if (input.dims[at] % pieces != 0) {
-            Fail(Describe(input) + cannot + ": dim " + std::to_string(at) + " is " + std::to_string(input.dims[at]));
-        } else {
-            piece.dims[at] /= pieces;
-        }
-        const Span span = Read(piece, dtype, tiling, skipped);
-        uint64_t outer = span.dims;
-        for (size_t i = at; i < rank; ++i) {
-            outer &= piece.dims[i] == 1 ? outer : outer - 1; // drops the innermost
-        }
-        tensors.back().pieces = pieces;
-        tensors.back().outerDims = outer;
-        return span;
-    }
+        uint64_t skipped = 0);
 
     // `after` is the number of passes that must be complete before the output is known.
     void Write(const NamedDims& output, ge::DataType dtype, BoxTensor& tiling, Span span, uint32_t after = 0)

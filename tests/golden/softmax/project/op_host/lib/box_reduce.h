@@ -2,6 +2,7 @@
 #ifndef BOX_REDUCE_H
 #define BOX_REDUCE_H
 
+#include "axes.h"
 #include "box_cut.h"
 
 namespace op_utils {
