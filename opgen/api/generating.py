@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from opgen.api.regenerating import Run, choose_update
-from opgen.base.errors import Diagnostic, InputError, problem, suggest
+from opgen.base.errors import Diagnostic, InputError, collecting, problem, suggest
 from opgen.base.language import choose_language
 from opgen.base.signature import require_known
 from opgen.emit.templates import Overrides, read_overrides
@@ -157,7 +157,7 @@ def _plan_all(specs: list[Spec], options: Options, notes: list[str], warnings: l
     schedules: dict[str, Schedule] = {}
     problems: list[Diagnostic] = []
     for spec in specs:
-        try:
+        with collecting(problems):
             loaded = Loaded((spec,)) if isinstance(spec, Operator) else read_operators(spec, options)
             notes += loaded.notes
             warnings += loaded.warnings
@@ -167,8 +167,6 @@ def _plan_all(specs: list[Spec], options: Options, notes: list[str], warnings: l
                         Diagnostic(op.position, f"{op.name} is also defined in {schedules[op.name].op.position.file}")
                     )
                 schedules[op.name] = choose_schedule(op)
-        except InputError as error:
-            problems += error.diagnostics
     if problems or not schedules:
         raise InputError(problems or "no spec was given")
     return schedules

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 
@@ -55,6 +56,15 @@ class RefusalError(OpgenError):
 
 def problem(position: Position, message: str, hint: str = "") -> InputError:
     return InputError([Diagnostic(position, message, hint)])
+
+
+@contextlib.contextmanager
+def collecting(problems: list[Diagnostic]) -> Iterator[None]:
+    """Adds an InputError to the problems in place of raising it, so that one run reports them all."""
+    try:
+        yield
+    except InputError as error:
+        problems += error.diagnostics
 
 
 def suggest(word: str, known: Iterable[str], what: str = "Choices") -> str:

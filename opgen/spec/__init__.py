@@ -1,7 +1,7 @@
 """From the text of a spec to a checked `Operator`."""
 
 from opgen.ir.operator import Operator, Tensor
-from opgen.spec.load import load_spec, parse_spec
+from opgen.spec.load import parse_spec
 from opgen.spec.models import json_schema
 
-__all__ = ["Operator", "Tensor", "json_schema", "load_spec", "parse_spec"]
+__all__ = ["Operator", "Tensor", "json_schema", "parse_spec"]

@@ -6,7 +6,7 @@ import itertools
 import math
 from collections.abc import Mapping, Sequence
 
-from opgen.base.errors import Diagnostic, InputError, Position, suggest
+from opgen.base.errors import Diagnostic, Position, collecting, suggest
 from opgen.base.signature import Attr, Row, named_dtype
 from opgen.base.text import lookalike_hint
 from opgen.hardware import FORMATS, DType, find_dtype
@@ -23,8 +23,8 @@ _Entry = DType | str  # a dtype, or the name of a type variable
 class Columns:
     def __init__(self, model: SpecModel, document: Value, problems: list[Diagnostic], broken: set[KeyPath]) -> None:
         self._model, self._document, self._problems, self._broken = model, document, problems, broken
-        self._entries = [("inputs", *entry) for entry in model.inputs.items()]
-        self._entries += [("outputs", *entry) for entry in model.outputs.items()]
+        self.entries = [("inputs", *entry) for entry in model.inputs.items()]
+        self.entries += [("outputs", *entry) for entry in model.outputs.items()]
         self.rules = {
             name: rule
             for name, tensor in model.outputs.items()
@@ -69,21 +69,17 @@ class Columns:
         """For each output with `dtype: attr(name)`, that attribute."""
         found = {}
         for name, rule in self.rules.items():
-            try:
+            with collecting(self._problems):
                 if rule.function == "attr" and ("attrs", rule.names[0]) not in self._broken:
                     found[name] = rule.attr(attrs)
-            except InputError as error:
-                self._problems.extend(error.diagnostics)
         return found
 
     def _apply_rules(self, picked: Sequence[DType]) -> tuple[DType, ...]:
         dtypes, inputs = list(picked), dict(zip(self._model.inputs, picked, strict=False))
         for index, name in enumerate(self._model.outputs, len(inputs)):
-            try:
+            with collecting(self._problems):
                 if name in self.rules and self.rules[name].function != "attr":
                     dtypes[index] = self.rules[name].from_inputs(inputs)
-            except InputError as error:
-                self._problems.extend(error.diagnostics)
         return tuple(dtypes)
 
     def rows(self, dtype_attrs: Mapping[str, Attr]) -> tuple[Row, ...]:
@@ -97,16 +93,16 @@ class Columns:
             [f"attr({dtype_attrs[name].name})" if name in dtype_attrs else FLOAT32]
             if section == "outputs" and name in self.rules
             else self._dtypes((section, name, "dtype"), model.dtype)
-            for section, name, model in self._entries
+            for section, name, model in self.entries
         ]
-        formats = [self._formats((section, name, "format"), model.format) for section, name, model in self._entries]
+        formats = [self._formats((section, name, "format"), model.format) for section, name, model in self.entries]
         unknown = [
             self._formats((section, name, "unknown_format"), model.unknown_format) or known
-            for (section, name, model), known in zip(self._entries, formats, strict=True)
+            for (section, name, model), known in zip(self.entries, formats, strict=True)
         ]
         lengths = [(len(a), len(b), len(c)) for a, b, c in zip(dtypes, formats, unknown, strict=True)]
         length = max(map(max, lengths))
-        for (section, name, model), own in zip(self._entries, lengths, strict=True):
+        for (section, name, model), own in zip(self.entries, lengths, strict=True):
             for key, listed in zip(("dtype", "format", "unknown_format"), own, strict=True):
                 if listed not in (1, length) and getattr(model, key):
                     message = f"'{name}' lists {listed} {key}s where another list has {length}"
@@ -117,7 +113,7 @@ class Columns:
         count = length * math.prod(map(len, used.values()))
         if count > MAX_ROWS:
             message = f"the dtypes give {count:,} combinations, and {MAX_ROWS:,} is the most"
-            self._report(self._document.key_at(self._entries[0][0]), message)
+            self._report(self._document.key_at(self.entries[0][0]), message)
             return ()
         rows = []
         for index, combination in itertools.product(range(length), itertools.product(*used.values())):

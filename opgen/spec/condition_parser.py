@@ -8,6 +8,7 @@ from collections.abc import Collection
 from opgen.base.errors import Position, suggest
 from opgen.base.signature import Attr, format_attr_value, read_attr_value
 from opgen.hardware import DTYPES, find_dtype
+from opgen.ir.operator import Operator
 from opgen.ir.shapes.conditions import AttrIs, Compare, Condition, DtypeIs, Logic
 from opgen.ir.shapes.rules import Arithmetic, Axis, Dim, Operand
 from opgen.spec.rule_parser import RuleParser, RuleScope, source_text, whole_number
@@ -22,9 +23,10 @@ class ConditionParser(RuleParser):
 
     _subject = "a condition or a size"
 
-    def __init__(self, scope: RuleScope, optional: Collection[str], position: Position) -> None:
-        super().__init__(scope, position)
-        self._optional = optional
+    def __init__(self, op: Operator, dim_names: Collection[str], position: Position) -> None:
+        attrs = {attr.name: attr for attr in op.attrs}
+        super().__init__(RuleScope([tensor.name for tensor in op.inputs], op.lists, attrs, dim_names), position)
+        self._optional = [tensor.name for tensor in op.inputs if tensor.optional]
 
     def condition(self, text: str) -> Condition:
         return self._condition(self._tree(text, "this is not a condition", _EXAMPLE))

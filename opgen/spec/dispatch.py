@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-from opgen.base.errors import Diagnostic, InputError, problem, suggest
+from opgen.base.errors import Diagnostic, collecting, problem, suggest
 from opgen.base.signature import Row, read_attr_value
 from opgen.base.text import lookalike_hint
 from opgen.hardware import DTYPES, FORMATS, find_chip
@@ -17,7 +17,6 @@ from opgen.ir.shapes.rules import Dim, Dims
 from opgen.spec.condition_parser import ConditionParser
 from opgen.spec.document import Value
 from opgen.spec.models import FILTER_KEYS, FLAGS
-from opgen.spec.rule_parser import RuleScope
 
 MAX_RULES = 64
 _OWN_EXTRAS = ("opFile.value", "opInterface.value")
@@ -32,10 +31,8 @@ def with_dispatch(op: Operator, document: Value, problems: list[Diagnostic]) -> 
     def attempt(read: Callable[[Value], T], values: Sequence[Value]) -> list[T]:
         found = []
         for value in values:
-            try:
+            with collecting(problems):
                 found.append(read(value))
-            except InputError as error:
-                problems.extend(error.diagnostics)
         return found
 
     def given(key: str) -> list[Value]:
@@ -92,13 +89,11 @@ class _Reader:
 
     def __init__(self, op: Operator) -> None:
         self._op = op
-        self._optional = [tensor.name for tensor in op.inputs if tensor.optional]
         patterns = [t.shape.dims for t in op.inputs if isinstance(t.shape, Dims) and not t.optional]
-        names = dict.fromkeys(dim for dims in patterns for dim in dims if isinstance(dim, str))
-        self._scope = RuleScope([t.name for t in op.inputs], op.lists, {a.name: a for a in op.attrs}, names)
+        self._dim_names = dict.fromkeys(dim for dims in patterns for dim in dims if isinstance(dim, str))
 
     def _parser(self, value: Value) -> ConditionParser:
-        return ConditionParser(self._scope, self._optional, value.position)
+        return ConditionParser(self._op, self._dim_names, value.position)
 
     def demand(self, value: Value) -> Demand:
         keys = _mapping(value, "", ("require", "reason")) if isinstance(value.content, dict) else {"require": value}

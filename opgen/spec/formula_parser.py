@@ -16,6 +16,7 @@ from opgen.ir.formula.graph import Graph, Reduction
 from opgen.ir.formula.literals import with_float32_attributes
 from opgen.ir.formula.operations import CONSTANTS, FUNCTIONS, OPERATIONS, REDUCTIONS
 from opgen.spec.formula_source import Source
+from opgen.spec.in_place import with_output_names
 
 MAX_DEPTH = 150
 MAX_PIECES = 16
@@ -67,12 +68,13 @@ class Scope(NamedTuple):
     outputs: tuple[str, ...]
     attrs: Mapping[str, Attr]
     type_variables: frozenset[str]
+    overwritten: Sequence[str]  # the inputs that are also outputs
 
 
 def parse_formula(text: str, scope: Scope, line_starts: Sequence[Position], problems: list[Diagnostic]) -> Graph | None:
     """`line_starts` places each line of the text in its file. Gives None after adding to `problems`."""
     before = len(problems)
-    parser = _Parser(Source(text, line_starts), scope, problems)
+    parser = _Parser(Source(*with_output_names(text, scope.overwritten, line_starts)), scope, problems)
     parser.parse()
     if len(problems) > before:
         return None

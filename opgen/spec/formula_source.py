@@ -3,14 +3,20 @@
 from __future__ import annotations
 
 import ast
+import itertools
+import keyword
+import re
+import string
 import warnings
 from collections.abc import Collection, Sequence
 
 from opgen.base.errors import Position, problem
 from opgen.base.text import find_lookalike, lookalike_hint
-from opgen.spec.formula_keywords import USED, keywords_in, with_stand_ins
 
 MAX_CHARACTERS = 32_000
+
+_USED_KEYWORDS = frozenset({"if", "else", "and", "or", "not", "True", "False", "None"})  # by formulas themselves
+_WORD = re.compile(r"""#.*|"[^"\n]*"|'[^'\n]*'|\w+""")
 
 
 class Source:
@@ -25,7 +31,7 @@ class Source:
         source = "\n".join(self._lines)
         if len(source) > MAX_CHARACTERS:
             raise problem(self.place(), f"a formula has at most {MAX_CHARACTERS:,} characters")
-        source, meant = with_stand_ins(source, names)
+        source, meant = _with_stand_ins(source, names)
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
@@ -45,8 +51,8 @@ class Source:
         return module.body
 
     def _refuse_keywords(self, text: str, line: int, names: Collection[str]) -> None:
-        for word in keywords_in(text):
-            if word[0] not in USED or word[0] in names:
+        for word in _keywords_in(text):
+            if word[0] not in _USED_KEYWORDS or word[0] in names:
                 message = f"'{word[0]}' is a keyword of Python, which a formula cannot have here"
                 hint = "Each line is `name = expression`; if this is meant as a name, choose another"
                 raise problem(self.place(line, word.start()), message, hint) from None
@@ -70,3 +76,19 @@ class Source:
     def _cut(self, line: int, start: int, end: int | None) -> str:
         """Python counts UTF-8 bytes."""
         return self._lines[line - 1].encode()[start:end].decode(errors="ignore")
+
+
+def _keywords_in(text: str) -> list[re.Match[str]]:
+    return [word for word in _WORD.finditer(text) if keyword.iskeyword(word[0])]
+
+
+def _with_stand_ins(text: str, names: Collection[str]) -> tuple[str, dict[str, str]]:
+    """The text with a free name of the same length for each keyword among the names, and what each stands for.
+
+    Prototypes have names such as `lambda`, and a formula must be able to use them.
+    """
+    stand_ins: dict[str, str] = {}
+    for name in sorted({word[0] for word in _keywords_in(text) if word[0] in names} - _USED_KEYWORDS):
+        spellings = map("".join, itertools.product(string.ascii_uppercase, repeat=len(name)))
+        stand_ins[name] = next((s for s in spellings if s not in text and s not in stand_ins.values()), name)
+    return _WORD.sub(lambda word: stand_ins.get(word[0], word[0]), text), {new: old for old, new in stand_ins.items()}

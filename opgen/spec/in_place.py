@@ -5,11 +5,8 @@ from __future__ import annotations
 import ast
 import warnings
 from collections.abc import Collection, Container, Sequence
-from dataclasses import replace
 
-from opgen.base.errors import Diagnostic, Position
-from opgen.ir.formula.graph import Graph
-from opgen.spec.formula_parser import Scope, parse_formula
+from opgen.base.errors import Position
 from opgen.spec.formula_source import MAX_CHARACTERS
 
 SUFFIX = "_ref"
@@ -19,10 +16,10 @@ def output_name(declared: str, inputs: Container[str]) -> str:
     return declared + SUFFIX if declared in inputs else declared
 
 
-def parse_in_place(
-    text: str, scope: Scope, overwritten: Collection[str], starts: Sequence[Position], problems: list[Diagnostic]
-) -> Graph | None:
-    """As `parse_formula`. From its first assignment on, the name of an overwritten input stands for the output."""
+def with_output_names(
+    text: str, overwritten: Collection[str], starts: Sequence[Position]
+) -> tuple[str, list[Position]]:
+    """A formula and where its lines start. From its first assignment on, an overwritten input means the output."""
     lines, moved = text.split("\n"), list(starts)
     for name in sorted(_renamed(lines, overwritten), key=lambda name: (name.lineno, -name.col_offset)):
         row, line = name.lineno - 1, lines[name.lineno - 1]
@@ -31,8 +28,7 @@ def parse_in_place(
         lines[row] = line[: len(line) - len(line.lstrip())] + (code[:end] + SUFFIX.encode() + code[end:]).decode()
         if isinstance(name.ctx, ast.Store) and moved[row].column > len(SUFFIX):
             moved[row] = moved[row]._replace(column=moved[row].column - len(SUFFIX))
-    graph = parse_formula("\n".join(lines), scope, moved, problems)
-    return graph and replace(graph, lines=tuple(line.rstrip() for line in text.strip().split("\n")))
+    return "\n".join(lines), moved
 
 
 def _renamed(lines: Sequence[str], overwritten: Collection[str]) -> list[ast.Name]:

@@ -1,8 +1,7 @@
-"""Reads a spec file and checks what it means, reporting every problem in one run."""
+"""Reads a spec and checks what it means, reporting every problem in one run."""
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Collection, Sequence
 
@@ -18,9 +17,8 @@ from opgen.ir.operator import Operator, Tensor
 from opgen.spec.columns import Columns
 from opgen.spec.dispatch import with_dispatch
 from opgen.spec.document import KeyPath, Value, read_yaml
-from opgen.spec.files import read_source
-from opgen.spec.formula_parser import Scope
-from opgen.spec.in_place import output_name, parse_in_place
+from opgen.spec.formula_parser import Scope, parse_formula
+from opgen.spec.in_place import output_name
 from opgen.spec.models import CALLERS, AttrModel, TensorModel
 from opgen.spec.shape_text import read_rules
 from opgen.spec.structure import read_structure
@@ -33,11 +31,6 @@ _CALLER_SPELLINGS = {"tf": "tensorflow", "torch": "pytorch"}
 _VALUE_NEEDS = ("required", "optional", "tiling")
 _OTHER_CHIPS = re.compile(r"(ai_core-)?ascend(910(a|p.*)?|310)", re.IGNORECASE)
 _ATTR_SPELLINGS = {name.replace("_", ""): name for name in ATTR_TYPES} | {"string": "str"}
-
-
-def load_spec(path: str | os.PathLike[str]) -> Operator:
-    """Raises InputError with every problem in the file."""
-    return parse_spec(read_source(path), os.fspath(path))
 
 
 def parse_spec(text: str, file: str = "<spec>") -> Operator:
@@ -53,11 +46,7 @@ class _Reader:
         self.text = text
         self.document = document
         self.problems = problems
-        structure = read_structure(document, problems)
-        self.model = structure.model
-        self.broken = set(structure.broken)
-        self.entries = [("inputs", *entry) for entry in self.model.inputs.items()]
-        self.entries += [("outputs", *entry) for entry in self.model.outputs.items()]
+        self.model, self.broken = read_structure(document, problems)
         self.columns = Columns(self.model, document, problems, self.broken)
 
     def report(self, position: Position, message: str, hint: str = "") -> None:
@@ -66,17 +55,17 @@ class _Reader:
     def read(self) -> Operator:
         model = self.model
         for section, count, most in (
-            ("inputs", len(self.entries), MAX_TENSORS),
+            ("inputs", len(self.columns.entries), MAX_TENSORS),
             ("attrs", len(model.attrs), MAX_ATTRS),
         ):
             if count > most:
                 noun = "tensors" if section == "inputs" else "attributes"
                 raise problem(self.document.key_at(section), f"an operator has at most {most} {noun}, not {count}")
-        if not self.entries:
+        if not self.columns.entries:
             raise InputError([*self.problems, Diagnostic(self.document.position, "the spec has no inputs or outputs")])
         self._check_names()
         attrs = tuple(self._attr(name, attr) for name, attr in model.attrs.items())
-        tensors = [self._tensor(*entry, self.columns.variable_of(entry[2])) for entry in self.entries]
+        tensors = [self._tensor(*entry, self.columns.variable_of(entry[2])) for entry in self.columns.entries]
         dtype_attrs = self.columns.dtype_attrs(attrs)
         rows = self.columns.rows(dtype_attrs)
         formula = self._formula(attrs, [tensor.type_variable for tensor in tensors if tensor.type_variable])
@@ -281,9 +270,9 @@ class _Reader:
             self.report(self.document.key_at("compute"), message, _SKELETON_HINT)
             return None
         outputs = tuple(output_name(name, inputs) for name in self.model.outputs)
-        scope = Scope(inputs, outputs, {a.name: a for a in attrs}, frozenset(variables))
         overwritten = [name for name in inputs if name in self.model.outputs]
-        return parse_in_place(text, scope, overwritten, self._line_starts(text), self.problems)
+        scope = Scope(inputs, outputs, {a.name: a for a in attrs}, frozenset(variables), overwritten)
+        return parse_formula(text, scope, self._line_starts(text), self.problems)
 
     def _line_starts(self, formula: str) -> list[Position]:
         """Where each line of the formula stands in the file, whichever way YAML quotes or indents it."""

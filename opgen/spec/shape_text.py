@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from opgen.base.errors import Diagnostic, InputError, Position, problem
+from opgen.base.errors import Diagnostic, Position, collecting, problem
 from opgen.base.signature import MAX_KERNEL_RANK, Attr
 from opgen.ir.formula.graph import Graph
 from opgen.ir.shapes.derive import FormulaShapes
@@ -53,13 +53,11 @@ def read_rules(
     derived = None
     for section, tensors in (("inputs", model.inputs), ("outputs", model.outputs)):
         if section == "outputs" and formula is not None:
-            try:
+            with collecting(problems):
                 derived = FormulaShapes(formula, inputs, rules)
-            except InputError as error:
-                problems.extend(error.diagnostics)
         for name, tensor in tensors.items():
             position = document.at(section, name, "shape")
-            try:
+            with collecting(problems):
                 rule = None if tensor.shape is None else RuleParser(scope, position).parse(tensor.shape)
                 _require_present(rule, section, model, position)
                 rule = _member_rule(name, rule, foreach, position) if foreach and section == "inputs" else rule
@@ -75,8 +73,6 @@ def read_rules(
                         rules[name] = _with_formula(name, rule, derived, inputs, position)
                     else:
                         rules[name] = rule or (Same(required[0]) if required else Custom())
-            except InputError as error:
-                problems.extend(error.diagnostics)
     outputs = [output_name(name, inputs) for name in model.outputs]
     checks = derived.axis_checks([rules[name] for name in outputs if name in rules]) if derived else ()
     return Shapes(rules, checks)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -36,14 +36,8 @@ _EXAMPLES = {
 }
 
 
-class Structure(NamedTuple):
-    """The spec with a stand-in at each broken path, so that the rest can still be checked in the same run."""
-
-    model: SpecModel
-    broken: frozenset[KeyPath]
-
-
-def read_structure(document: Value, problems: list[Diagnostic]) -> Structure:
+def read_structure(document: Value, problems: list[Diagnostic]) -> tuple[SpecModel, set[KeyPath]]:
+    """The spec and its broken paths. Each has a stand-in, so that the rest can still be checked in the same run."""
     if not isinstance(document.content, dict):
         hint = lookalike_hint(str(document.content)[:200] if isinstance(document.content, str) else "")
         raise problem(document.position, "a spec is a mapping with the keys op, inputs and outputs", hint)
@@ -57,9 +51,9 @@ def read_structure(document: Value, problems: list[Diagnostic]) -> Structure:
     return _validate(document, data, problems)
 
 
-def _validate(document: Value, data: dict[str, Any], problems: list[Diagnostic]) -> Structure:
+def _validate(document: Value, data: dict[str, Any], problems: list[Diagnostic]) -> tuple[SpecModel, set[KeyPath]]:
     try:
-        return Structure(SpecModel.model_validate(data), frozenset())
+        return SpecModel.model_validate(data), set()
     except ValidationError as failure:
         errors = failure.errors(include_url=False)
     if len(errors) > MAX_PROBLEMS:
@@ -80,7 +74,7 @@ def _validate(document: Value, data: dict[str, Any], problems: list[Diagnostic])
             data.pop(section, None)
     broken |= {(key,) for key in _SPEC_KEYS if (f"Did you mean '{key}'?",) in meant}
     stand_ins = {"op": "Broken", "inputs": {"x": "float32"}, "outputs": {"y": "float32"}}
-    return Structure(SpecModel.model_validate(stand_ins | data), frozenset(broken))
+    return SpecModel.model_validate(stand_ins | data), broken
 
 
 def _require_mostly_known_words(document: Value) -> None:

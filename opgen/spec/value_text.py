@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from opgen.base.errors import Diagnostic, InputError, Position, problem
+from opgen.base.errors import Diagnostic, Position, collecting, problem
 from opgen.hardware import DType
 from opgen.ir.operator import Operator, ValueRange
 from opgen.ir.shapes.ends import within_dtype
@@ -17,7 +17,7 @@ from opgen.ir.shapes.rules import Arithmetic, Dim, terms
 from opgen.spec.condition_parser import ConditionParser
 from opgen.spec.document import Value
 from opgen.spec.models import SpecModel
-from opgen.spec.rule_parser import RuleScope, dim_names, list_entries, whole_number
+from opgen.spec.rule_parser import dim_names, list_entries, whole_number
 
 _EXAMPLE = "For example `values: [0, 1]` or `values: [0, V - 1]`"
 _WHOLE = re.compile(r"[+-]?[0-9]{1,20}")
@@ -46,12 +46,10 @@ def with_value_ranges(op: Operator, model: SpecModel, document: Value, problems:
     inputs = []
     for index, tensor in enumerate(op.inputs):
         given, values = model.inputs[tensor.name].values, None
-        try:
+        with collecting(problems):
             if given is not None:
                 dtypes = dict.fromkeys(row.dtypes[index] for row in rows)
                 values = _read(given, op, model, tensor.name, dtypes, document.at("inputs", tensor.name, "values"))
-        except InputError as error:
-            problems.extend(error.diagnostics)
         inputs.append(tensor._replace(values=values))
     return replace(op, inputs=tuple(inputs))
 
@@ -83,11 +81,9 @@ def _end(text: str, op: Operator, model: SpecModel, position: Position) -> Dim |
         return int(text)
     if _REAL.fullmatch(text):
         return float(text.lower().replace(".inf", "inf"))
-    optional = [tensor.name for tensor in op.inputs if tensor.optional]
     names = dict.fromkeys(name for tensor in model.inputs.values() for name in dim_names(tensor.shape))
-    scope = RuleScope(list(model.inputs), op.lists, {attr.name: attr for attr in op.attrs}, names)
-    end = _EndParser(scope, optional, position).end(text)
-    required = {n for name, tensor in model.inputs.items() if name not in optional for n in dim_names(tensor.shape)}
+    end = _EndParser(op, names, position).end(text)
+    required = {name for tensor in model.inputs.values() if not tensor.optional for name in dim_names(tensor.shape)}
     for term in terms([end]):
         if isinstance(term, str) and term not in required:
             raise problem(position, f"only an optional input has the dim '{term}', so no range can follow from it")

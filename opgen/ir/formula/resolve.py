@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
 
-from opgen.base.errors import Diagnostic, InputError
+from opgen.base.errors import Diagnostic, collecting
 from opgen.hardware import DType
 from opgen.ir.formula.drafts import Draft, Table
 from opgen.ir.formula.exact_integers import keep_integers_exact
@@ -38,9 +38,7 @@ def check_types(graph: Graph, rows: Iterable[Mapping[str, DType]], problems: lis
         found: list[Diagnostic] = []
         if all(kind != "other" for _, kind in kinds):  # the planner refuses those by name
             find_kinds(graph, dict(kinds), found)
-            try:
+            with collecting(found):
                 if not found:
                     keep_integers_exact(Draft(graph, dtypes))
-            except InputError as error:
-                found += error.diagnostics
         problems += found

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from opgen.base.errors import Diagnostic, InputError, Position, problem, suggest
+from opgen.base.errors import Diagnostic, InputError, Position, collecting, problem, suggest
 from opgen.base.text import lookalike_hint
 from opgen.ir.names import MAX_NAME_LENGTH, camel_case
 from opgen.spec import Operator, parse_spec
@@ -38,14 +38,12 @@ def convert(text: str, file: str, options: Options, *, is_header: bool) -> Loade
     problems: list[Diagnostic] = []
     cells = 0
     for entry in found:
-        try:
+        with collecting(problems):
             op = _operator(entry.read(remarks), options, remarks)
             if operators.setdefault(op.name, op) is not op:
                 first = operators[op.name].position.line
                 raise problem(op.position, f"{op.name} is defined twice, here and on line {first}")
             cells += len(op.rows) * len(op.tensors)
-        except InputError as error:
-            problems += error.diagnostics
         if cells > MAX_CELLS:
             message = f"the operators list more than {MAX_CELLS:,} dtypes, with all combinations written out"
             raise problem(entry.name.position, message, "Pick one operator with --op")

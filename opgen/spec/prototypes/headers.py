@@ -12,7 +12,6 @@ from typing import NamedTuple
 from opgen.base.errors import Position, problem, suggest
 from opgen.base.text import lookalike_hint
 from opgen.spec.prototypes.attributes import read_default, read_type, zero
-from opgen.spec.prototypes.dtype_sets import HEADER_SETS
 from opgen.spec.prototypes.prototype import (
     AttrEntry,
     Found,
@@ -34,6 +33,28 @@ _TENSORS = {
     "DYNAMIC_OUTPUT": "dynamic",
 }
 _CLAUSES = (*_TENSORS, "ATTR", "REQUIRED_ATTR", "DATATYPE", _END)
+_SIGNED = "int8 int16 int32 int64"
+_UNSIGNED = "uint8 uint16 uint32 uint64"
+_REAL = f"float16 float32 float64 {_SIGNED} {_UNSIGNED}"
+_COMPLEX = "complex32 complex64 complex128"
+_QUANTIZED = "qint8 quint8 qint16 quint16 qint32"
+# The dtypes of `TensorType::NumberType()` and its like. They differ from msopgen's collections of the same names.
+_DTYPE_SETS = {
+    "all": f"{_REAL} bfloat16 bool {_COMPLEX} {_QUANTIZED} string resource",
+    "basictype": f"{_REAL} bfloat16 {_COMPLEX} {_QUANTIZED}",
+    "complexdatatype": _COMPLEX,
+    "float": "float16 float32 bfloat16",
+    "floatingdatatype": "float16 float32 float64",
+    "indexnumbertype": "int32 int64",
+    "integerdatatype": f"{_SIGNED} {_UNSIGNED}",
+    "numbertype": f"{_REAL} bfloat16 {_COMPLEX} qint8 quint8 qint32",
+    "ordinarytype": f"{_REAL} bfloat16 bool {_COMPLEX}",
+    "quantifiedtype": _QUANTIZED,
+    "realnumbertype": f"{_REAL} bfloat16",
+    "signeddatatype": _SIGNED,
+    "unarydatatype": f"float16 float32 float64 bfloat16 {_COMPLEX}",
+    "unsigneddatatype": _UNSIGNED,
+}
 
 
 class _Clause(NamedTuple):
@@ -132,7 +153,7 @@ def _tensor(clause: _Clause, variables: Mapping[str, _Clause]) -> TensorEntry:
         raise problem(source.name.position, f"'{source.name.text}' has no dtypes", hint)
     dtypes: dict[str, Word] = {}
     for word in words[1:]:
-        listed = HEADER_SETS.get(word.text.lower(), word.text).split()
+        listed = _DTYPE_SETS.get(word.text.lower(), word.text).split()
         dtypes |= {dtype: word._replace(text=dtype) for dtype in listed if dtype != "TensorType"}
     if not dtypes:
         raise problem(source.name.position, f"'{source.name.text}' has no dtypes")

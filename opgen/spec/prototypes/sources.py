@@ -6,13 +6,15 @@ import os
 import re
 from pathlib import Path
 
-from opgen.base.errors import Position, problem
+from opgen.base.errors import InputError, Position, problem
 from opgen.base.signature import require_known
+from opgen.base.text import decode
 from opgen.spec import Operator, parse_spec
-from opgen.spec.files import read_source
 from opgen.spec.prototypes.convert import Loaded, convert
 from opgen.spec.prototypes.prototype import Options
 from opgen.spec.prototypes.scanning import without_comments
+
+MAX_FILE_BYTES = 1 << 20
 
 _HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".cc", ".cpp", ".inc")
 _PROTOTYPE_KEY = r"""(?i)\b(?:(?:in|out)put_?desc|op_?name)["'\u201d]?\s*[:\uff1a]|"(?:in|out)puts"\s*:\s*\["""
@@ -64,7 +66,24 @@ def _kind(text: str, suffix: str) -> str:
 
 
 def _read(path: str | os.PathLike[str]) -> str:
+    """The text, in whichever encoding it was saved."""
     place = Position(os.fspath(path))
     if Path(path).suffix.lower() in (".xls", ".xlsx"):
         raise problem(place, "opgen does not read Excel prototypes", "Write the operator as JSON, or as a spec")
-    return read_source(path)
+    try:
+        if Path(path).is_dir():
+            raise problem(
+                place, "cannot read the spec: this is a folder", "Name a YAML spec, a JSON prototype or a header"
+            )
+        with Path(path).open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+        if len(data) > MAX_FILE_BYTES:
+            raise problem(place, f"a spec is at most {MAX_FILE_BYTES >> 20} MiB")
+        return decode(data)
+    except OSError as error:
+        raise problem(place, f"cannot read the spec: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise problem(place._replace(line=line), "this is not text in UTF-8, UTF-16 or GBK") from None
+    except ValueError:
+        raise InputError(f"{place.file!r} cannot be the name of a file") from None
