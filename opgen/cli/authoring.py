@@ -22,10 +22,9 @@ def new(
     output: Annotated[Path | None, typer.Option("-o", "--output", metavar="FILE", help="Default: <name>.yaml.")] = None,
 ) -> None:
     """Write a commented starter spec."""
-    with reporting():
-        path = opgen.new_spec(name, sample=sample, path=output)
-        print(path)
-        say(f"Edit it, then run: opgen generate {path} -o {path.with_suffix('')} --verify")
+    path = opgen.new_spec(name, sample=sample, path=output)
+    print(path)
+    say(f"Edit it, then run: opgen generate {path} -o {path.with_suffix('')} --verify")
 
 
 def generate(
@@ -57,27 +56,26 @@ def generate(
 
     The project remembers --layout, --teach, and --lang, which is the language of its README and teaching comments.
     """
-    with reporting():
-        preview = dry_run or only_check
-        if then_verify and preview:
-            raise InputError("--verify needs the project written, so it does not go with --dry-run or --check")
-        result = opgen.generate(
-            specs,
-            output,
-            dry_run=preview,
-            templates=templates,
-            adopt=adopt,
-            teach=teach,
-            lang=lang,
-            op=op,
-            compute=compute,
-            layout=layout,
-        )
-        show_result(result, preview=preview, diffs=dry_run)
+    preview = dry_run or only_check
+    if then_verify and preview:
+        raise InputError("--verify needs the project written, so it does not go with --dry-run or --check")
+    result = opgen.generate(
+        specs,
+        output,
+        dry_run=preview,
+        templates=templates,
+        adopt=adopt,
+        teach=teach,
+        lang=lang,
+        op=op,
+        compute=compute,
+        layout=layout,
+    )
+    show_result(result, preview=preview, diffs=dry_run)
     if only_check and not result.up_to_date:
         raise typer.Exit(1)
     if then_verify:
-        with speaking(lang):
+        with speaking(lang), reporting():  # so that an error's advice is in that language too
             verify(output, effort=effort)
 
 
@@ -87,16 +85,14 @@ def remove(
     dry_run: DryRun = False,
 ) -> None:
     """Take an operator out of a project. Files with your edits stay."""
-    with reporting():
-        show_result(opgen.remove(directory, op, dry_run=dry_run), preview=dry_run, diffs=dry_run)
+    show_result(opgen.remove(directory, op, dry_run=dry_run), preview=dry_run, diffs=dry_run)
 
 
 def undo(directory: Annotated[Path, typer.Argument(metavar="DIR", help="The project's folder.")] = Path()) -> None:
     """Take back the last run that changed a project. Edits made since stay."""
-    with reporting():
-        for path in opgen.undo(directory):
-            print(f"{'reverted' if (directory / path).exists() else 'removed':<9} {path}")
-        print(f"{directory}: the last run is undone")
+    for path in opgen.undo(directory):
+        print(f"{'reverted' if (directory / path).exists() else 'removed':<9} {path}")
+    print(f"{directory}: the last run is undone")
 
 
 def restore(
@@ -106,8 +102,7 @@ def restore(
     ] = None,
 ) -> None:
     """Bring back generated files that were deleted."""
-    with reporting():
-        print("\n".join(f"restored  {path}" for path in opgen.restore(directory, files or ())) or "No file is missing")
+    print("\n".join(f"restored  {path}" for path in opgen.restore(directory, files or ())) or "No file is missing")
 
 
 def template(
@@ -117,8 +112,7 @@ def template(
     ),
 ) -> None:
     """Copy out a template, to override it with `generate --templates`."""
-    with reporting():
-        print("\n".join(opgen.template_names()) if name is None else opgen.copy_template(name, output))
+    print("\n".join(opgen.template_names()) if name is None else opgen.copy_template(name, output))
 
 
 def schema() -> None:

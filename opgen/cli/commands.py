@@ -1,11 +1,13 @@
 """Puts the commands together. Each reads its options, calls one function of the API, and prints the result."""
 
+import functools
 from collections.abc import Callable
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from opgen.cli import authoring, examining, explaining, learning, migrating
+from opgen.cli import authoring, examining, learning, migrating
+from opgen.cli.console import reporting
 
 _COMMANDS: tuple[Callable[..., None], ...] = (
     authoring.new,
@@ -14,7 +16,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     examining.run,
     examining.infer,
     examining.check,
-    explaining.explain,
+    examining.explain,
     learning.learn,
     migrating.import_,
     migrating.gen,
@@ -22,7 +24,6 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     authoring.restore,
     authoring.remove,
     authoring.template,
-    authoring.schema,
 )
 
 
@@ -42,6 +43,15 @@ def _options(
     pass
 
 
+def _reported(command: Callable[..., None]) -> Callable[..., None]:
+    @functools.wraps(command)
+    def run(**options: Any) -> None:
+        with reporting(options.get("as_json", False)):
+            command(**options)
+
+    return run
+
+
 def make_app() -> typer.Typer:
     app = typer.Typer(
         help="Generates Ascend C operator projects from a one-page spec, and verifies them without an NPU.",
@@ -53,5 +63,6 @@ def make_app() -> typer.Typer:
     )
     app.callback()(_options)
     for command in _COMMANDS:
-        app.command(command.__name__.removesuffix("_"))(command)
+        app.command(command.__name__.removesuffix("_"))(_reported(command))
+    app.command()(authoring.schema)  # it cannot fail, even with a wrong OPGEN_LANG
     return app

@@ -31,19 +31,18 @@ def reporting(as_json: bool = False) -> Iterator[None]:
         choose_language()  # a wrong OPGEN_LANG stops the command before it does anything
         yield
     except (OpgenError, OSError, MemoryError) as caught:
-        if isinstance(caught, OSError):
-            error: OpgenError = InputError(
-                ": ".join(str(part) for part in (caught.filename, caught.strerror or caught) if part)
-            )
-        else:
-            error = (
-                caught if isinstance(caught, OpgenError) else InputError("this machine has too little memory for that")
-            )
+        error = _for_the_user(caught)
         say(str(error))
         if as_json:
             finding = getattr(error, "finding", None)
             print_json({"error": str(error)} | ({"fault": dataclasses.asdict(finding)} if finding else {}))
         raise SystemExit(error.exit_status) from None
+
+
+def _for_the_user(error: OpgenError | OSError | MemoryError) -> OpgenError:
+    if isinstance(error, OSError):
+        return InputError(": ".join(str(part) for part in (error.filename, error.strerror or error) if part))
+    return error if isinstance(error, OpgenError) else InputError("this machine has too little memory for that")
 
 
 @contextlib.contextmanager

@@ -1,4 +1,4 @@
-"""The commands that compile a project and look at what it does."""
+"""The commands that look at what a spec or a project does."""
 
 import dataclasses
 from pathlib import Path
@@ -11,8 +11,8 @@ from opgen.base.callbacks import Offer, Support
 from opgen.base.signature import format_shape
 from opgen.base.text import plural
 from opgen.cli.arguments import pairs, ranges, shapes, tensors
-from opgen.cli.console import print_json, progress, reporting, say
-from opgen.cli.options import Attrs, Directory, Dtypes, Effort, Json, Op, Shapes, Soc, Strict
+from opgen.cli.console import print_json, progress, say
+from opgen.cli.options import Attrs, Directory, Dtypes, Effort, FileOp, Json, Lang, Op, Shapes, Soc, Strict
 
 Values = Annotated[
     list[str] | None, typer.Option("--value", metavar="NAME=VALUE", help="A constant input's value: axes=0,2.")
@@ -45,23 +45,22 @@ def verify(
     In a project without a spec, hunt for a shape that breaks it.
     --soc and --dtype narrow the cases. With --shape, only those shapes are tried.
     """
-    with reporting(as_json):
-        with progress() as show:
-            report = opgen.verify_project(
-                directory,
-                op=op,
-                reference=reference,
-                strict=strict,
-                soc=soc,
-                shapes=shapes(shape),
-                dtypes=pairs("--dtype", dtype, "x=float16"),
-                attrs=pairs("--attr", attr, "scale=0.5"),
-                values=pairs("--value", value, "axes=0,2"),
-                counts=pairs("--count", count, "y=3"),
-                progress=show,
-                effort=effort,
-            )
-        print_json(report.to_json()) if as_json else print(report)
+    with progress() as show:
+        report = opgen.verify_project(
+            directory,
+            op=op,
+            reference=reference,
+            strict=strict,
+            soc=soc,
+            shapes=shapes(shape),
+            dtypes=pairs("--dtype", dtype, "x=float16"),
+            attrs=pairs("--attr", attr, "scale=0.5"),
+            values=pairs("--value", value, "axes=0,2"),
+            counts=pairs("--count", count, "y=3"),
+            progress=show,
+            effort=effort,
+        )
+    print_json(report.to_json()) if as_json else print(report)
     raise typer.Exit(0 if report.passed else 1)
 
 
@@ -81,52 +80,47 @@ def run(
     count: Counts = None,
 ) -> None:
     """Run a project on the CPU model, with or without a spec."""
-    with reporting(as_json):
-        with progress() as show:
-            result = opgen.run(
-                directory,
-                tensors("--input", inputs, "x=x.npy"),
-                op=op,
-                dtypes=pairs("--dtype", dtype, "x=bfloat16"),
-                attrs=pairs("--attr", attr, "scale=0.5"),
-                soc=soc,
-                out=out,
-                strict=strict,
-                timeout=timeout,
-                counts=pairs("--count", count, "y=3"),
-                progress=show,
-            )
-        for line in filter(
-            None, [result.printed, *map(str, result.warnings), *(f"note: {note}" for note in result.notes)]
-        ):
-            say(line)
-        outputs = {
-            name: {"shape": list(array.shape), "dtype": result.dtypes[name].name, "file": str(out / f"{name}.npy")}
-            for name, array in result.outputs.items()
-        }
-        counts = result.counts
-        if as_json:
-            print_json(
-                {
-                    "soc": result.chip.name,
-                    "block_dim": result.block_dim,
-                    "tiling_key": result.tiling_key,
-                    "counts": dataclasses.asdict(counts),
-                    "estimate": result.estimate and dataclasses.asdict(result.estimate),
-                    "outputs": outputs,
-                    "warnings": [dataclasses.asdict(warning) for warning in result.warnings],
-                }
-            )
-            return
-        for name, output in outputs.items():
-            print(f"{name}: {output['dtype']} {output['shape']} -> {output['file']}")
-        launch = f"{plural(result.block_dim, 'core')}, tiling key {result.tiling_key}, {counts.ub_bytes:,} bytes of UB"
-        print(f"On the CPU model of {result.chip.name}: {launch}")
-        print(f"GM bytes: {counts.gm_read_bytes:,} read, {counts.gm_write_bytes:,} written")
-        print(
-            f"Calls: {counts.copies:,} copy, {counts.vector_calls:,} vector, {counts.scalar_accesses:,} scalar access"
+    with progress() as show:
+        result = opgen.run(
+            directory,
+            tensors("--input", inputs, "x=x.npy"),
+            op=op,
+            dtypes=pairs("--dtype", dtype, "x=bfloat16"),
+            attrs=pairs("--attr", attr, "scale=0.5"),
+            soc=soc,
+            out=out,
+            strict=strict,
+            timeout=timeout,
+            counts=pairs("--count", count, "y=3"),
+            progress=show,
         )
-        print(result.estimate)
+    for line in filter(None, [result.printed, *map(str, result.warnings), *(f"note: {note}" for note in result.notes)]):
+        say(line)
+    outputs = {
+        name: {"shape": list(array.shape), "dtype": result.dtypes[name].name, "file": str(out / f"{name}.npy")}
+        for name, array in result.outputs.items()
+    }
+    counts = result.counts
+    if as_json:
+        print_json(
+            {
+                "soc": result.chip.name,
+                "block_dim": result.block_dim,
+                "tiling_key": result.tiling_key,
+                "counts": dataclasses.asdict(counts),
+                "estimate": result.estimate and dataclasses.asdict(result.estimate),
+                "outputs": outputs,
+                "warnings": [dataclasses.asdict(warning) for warning in result.warnings],
+            }
+        )
+        return
+    for name, output in outputs.items():
+        print(f"{name}: {output['dtype']} {output['shape']} -> {output['file']}")
+    launch = f"{plural(result.block_dim, 'core')}, tiling key {result.tiling_key}, {counts.ub_bytes:,} bytes of UB"
+    print(f"On the CPU model of {result.chip.name}: {launch}")
+    print(f"GM bytes: {counts.gm_read_bytes:,} read, {counts.gm_write_bytes:,} written")
+    print(f"Calls: {counts.copies:,} copy, {counts.vector_calls:,} vector, {counts.scalar_accesses:,} scalar access")
+    print(result.estimate)
 
 
 def infer(
@@ -148,45 +142,37 @@ def infer(
     A dim such as 1..8 or 1.. is a range, and implies --ranges. For a list, give --shape once for each member.
     """
     if select or support:
-        with reporting(as_json):
-            if value or count or with_ranges:
-                raise opgen.InputError("--select and --support take no --value, --count or --ranges")
-            dtypes, attrs = pairs("--dtype", dtype, "x=float16"), pairs("--attr", attr, "scale=0.5")
-            dims, offer, verdict = ranges(shape), None, None
-            with progress() as show:
-                if select:
-                    offer = opgen.select_formats(
-                        source, dims, op=op, dtypes=dtypes, attrs=attrs, soc=soc, progress=show
-                    )
-                if support:
-                    verdict = opgen.check_support(
-                        source, dims, op=op, dtypes=dtypes, attrs=attrs, soc=soc, progress=show
-                    )
-            _show_answers(offer, verdict, as_json)
-        raise typer.Exit(0 if verdict is None or verdict.supported else 1)
-    with reporting(as_json):
+        if value or count or with_ranges:
+            raise opgen.InputError("--select and --support take no --value, --count or --ranges")
+        dtypes, attrs = pairs("--dtype", dtype, "x=float16"), pairs("--attr", attr, "scale=0.5")
+        dims, offer, verdict = ranges(shape), None, None
         with progress() as show:
-            outputs = opgen.infer(
-                source,
-                ranges(shape),
-                op=op,
-                values=pairs("--value", value, "axes=0,2"),
-                ranges=with_ranges,
-                counts=pairs("--count", count, "y=3"),
-                dtypes=pairs("--dtype", dtype, "x=float16"),
-                attrs=pairs("--attr", attr, "scale=0.5"),
-                soc=soc,
-                progress=show,
-            )
-        bounds = {name: output[2] for name, output in outputs.items() if len(output) == 3}
-        if as_json:
-            extras = {name: {"range": {"min": each.least, "max": each.most}} for name, each in bounds.items()}
-            print_json({"outputs": {name: output._asdict() | extras.get(name, {}) for name, output in outputs.items()}})
-            return
-        for name, output in outputs.items():
-            print(
-                f"{name}: {output.dtype} {format_shape(output.shape)}" + (f" within {bounds[name]}" if bounds else "")
-            )
+            if select:
+                offer = opgen.select_formats(source, dims, op=op, dtypes=dtypes, attrs=attrs, soc=soc, progress=show)
+            if support:
+                verdict = opgen.check_support(source, dims, op=op, dtypes=dtypes, attrs=attrs, soc=soc, progress=show)
+        _show_answers(offer, verdict, as_json)
+        raise typer.Exit(0 if verdict is None or verdict.supported else 1)
+    with progress() as show:
+        outputs = opgen.infer(
+            source,
+            ranges(shape),
+            op=op,
+            values=pairs("--value", value, "axes=0,2"),
+            ranges=with_ranges,
+            counts=pairs("--count", count, "y=3"),
+            dtypes=pairs("--dtype", dtype, "x=float16"),
+            attrs=pairs("--attr", attr, "scale=0.5"),
+            soc=soc,
+            progress=show,
+        )
+    bounds = {name: output[2] for name, output in outputs.items() if len(output) == 3}
+    if as_json:
+        extras = {name: {"range": {"min": each.least, "max": each.most}} for name, each in bounds.items()}
+        print_json({"outputs": {name: output._asdict() | extras.get(name, {}) for name, output in outputs.items()}})
+        return
+    for name, output in outputs.items():
+        print(f"{name}: {output.dtype} {format_shape(output.shape)}" + (f" within {bounds[name]}" if bounds else ""))
 
 
 def _show_answers(offer: Offer | None, verdict: Support | None, as_json: bool) -> None:
@@ -206,8 +192,39 @@ def check(
     ] = None,
 ) -> None:
     """Type-check a project against a real toolkit's headers."""
-    with reporting():
-        with progress() as show:
-            report = opgen.check(directory, toolkit=toolkit, progress=show)
-        print(report)
+    with progress() as show:
+        report = opgen.check(directory, toolkit=toolkit, progress=show)
+    print(report)
     raise typer.Exit(0 if report.passed else 1)
+
+
+def explain(
+    spec: Annotated[Path, typer.Argument(metavar="SPEC", help="A spec.", show_default=False)],
+    shape: Shapes = None,
+    dtype: Dtypes = None,
+    attr: Attrs = None,
+    value: Values = None,
+    soc: Soc = None,
+    lang: Lang = None,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page with pictures.")] = None,
+    as_json: Json = False,
+    op: FileOp = None,
+) -> None:
+    """Show how one case's shapes, tiles, UB buffers and vector calls come about, and estimate its time.
+
+    It needs no compiler.
+    """
+    explanation = opgen.explain(
+        spec,
+        shapes(shape),
+        op=op,
+        dtypes=pairs("--dtype", dtype, "x=float16"),
+        attrs=pairs("--attr", attr, "scale=0.5"),
+        values=pairs("--value", value, "axes=0,2"),
+        soc=soc,
+        lang=lang,
+        html=html,
+    )
+    print_json(explanation.to_json()) if as_json else print(explanation)
+    if html is not None:
+        say(f"Wrote {html}")

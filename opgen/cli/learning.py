@@ -8,7 +8,7 @@ import typer
 
 import opgen
 from opgen.base.errors import InputError
-from opgen.cli.console import progress, reporting
+from opgen.cli.console import progress
 from opgen.cli.options import Lang
 
 if TYPE_CHECKING:
@@ -28,21 +28,20 @@ def learn(
     lang: Lang = None,
 ) -> None:
     """Learn Ascend C by mending small projects, which the CPU model checks."""
-    with reporting():
-        course = opgen.Course(directory, lang=lang)
-        if action is None:
-            _list(course)
-        elif action == "start" or (action.isdecimal() and lesson is None):
-            _start(course, lesson if action == "start" else action)
-        elif action == "check":
-            _check(course, lesson)
-        elif action == "hint":
-            print(course.lesson(lesson).heading(course.language), course.hint(lesson), sep="\n")
-        elif action == "solution":
-            heading = course.lesson(lesson).heading(course.language)
-            print(heading, course.texts("solution"), "", course.solution(lesson), sep="\n")
-        else:
-            raise InputError(course.texts("no-action", name=action))
+    course = opgen.Course(directory, lang=lang)
+    if action is None:
+        _list(course)
+    elif action == "start" or (action.isdecimal() and lesson is None):
+        _start(course, lesson if action == "start" else action)
+    elif action == "check":
+        _check(course, lesson)
+    elif action == "hint":
+        print(course.lesson(lesson).heading(course.language), course.hint(lesson), sep="\n")
+    elif action == "solution":
+        heading = course.lesson(lesson).heading(course.language)
+        print(heading, course.texts("solution"), "", course.solution(lesson), sep="\n")
+    else:
+        raise InputError(course.texts("no-action", name=action))
 
 
 def _list(course: "Course") -> None:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import opgen
-from opgen.cli.console import reporting, say
+from opgen.cli.console import say
 from opgen.cli.options import Compute, FileOp
 from opgen.cli.results import show_remarks, show_result
 
@@ -22,11 +22,10 @@ def import_(
     compute: Compute = None,
 ) -> None:
     """Turn a JSON prototype or a REG_OP header into YAML specs."""
-    with reporting():
-        result = opgen.import_prototype(source, output, op=op, compute=compute)
-        print("\n".join(map(str, result.paths)), flush=True)
-        show_remarks(result.notes, result.warnings)
-        say(f"Next: opgen generate {shlex.join(map(str, result.paths))} -o DIR")
+    result = opgen.import_prototype(source, output, op=op, compute=compute)
+    print("\n".join(map(str, result.paths)), flush=True)
+    show_remarks(result.notes, result.warnings)
+    say(f"Next: opgen generate {shlex.join(map(str, result.paths))} -o DIR")
 
 
 def gen(
@@ -46,15 +45,14 @@ def gen(
     compute: Compute = None,
 ) -> None:
     """Create or update a project, with the flags of `msopgen gen`."""
-    with reporting():
-        result = opgen.gen(
-            source,
-            output,
-            compute_unit=compute_unit,
-            framework=framework,
-            mode=mode,
-            op=op,
-            language=language,
-            compute=compute,
-        )
-        show_result(result, preview=False, diffs=False)
+    result = opgen.gen(
+        source,
+        output,
+        compute_unit=compute_unit,
+        framework=framework,
+        mode=mode,
+        op=op,
+        language=language,
+        compute=compute,
+    )
+    show_result(result, preview=False, diffs=False)
