@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from support import edit, snapshot
+from support import assert_verified, edit, snapshot, spec_text
 
 import opgen
 
@@ -115,3 +115,16 @@ def test_it_verifies_once_regenerated(name, cli, tmp_path):
 @pytest.mark.parametrize("name", ["flat", "reduction"])
 def test_it_verifies_as_it_was_stored(name, tmp_path):
     verify(open_project(name, tmp_path)[0])
+
+
+def test_a_released_tiling_override_takes_an_attribute_that_is_compared_in_the_tensors_dtype(tmp_path):
+    text = spec_text(
+        "y = where(x > limit, x, 0)",
+        {"x": "T"},
+        {"y": "T"},
+        types={"T": ["float16", "float32"]},
+        attrs={"limit": {"type": "float", "default": 0.1}},
+    )
+    opgen.generate(opgen.parse_spec(text), tmp_path, templates=STORED / "overridden/.opgen/templates")
+    assert "ReadAttributes(context->GetAttrs(), *row, *tiling)" in (tmp_path / "op_host/sample.cpp").read_text()
+    assert_verified(tmp_path, effort="quick")

@@ -16,7 +16,7 @@ from opgen.vector.plan import Plan
 # The templates' own variables, and what compilers and the C library define as macros or types.
 _RESERVED = CPP_KEYWORDS | frozenset(
     """attrs check chipCores chosen context coreLength cores count elementBytes fits found inputs inputsLocal kernel
-    launch length maxTileLength minTiles offset other outputs outputsLocal pipe platform rest row shape start status
+    launch length maxTileLength minTiles offset other outputs outputsLocal pipe platform rest row shape start
     tileLength tiles tiling tilingData totalLength ubBytes ubBytesPerElement work workspace
     errno half i386 linux stderr stdin stdout typeof unix""".split()  # noqa: SIM905
 )

@@ -5,10 +5,12 @@ Such an override is free text, so only what it writes can tell whether it knows 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 from opgen.base.errors import InputError, problem
+from opgen.emit import cpp
 from opgen.emit.host import has_plain_inference
 from opgen.emit.templates import Templates
 from opgen.ir.operator import Operator
@@ -32,11 +34,21 @@ def render_released_sources(schedule: Schedule, templates: Templates) -> tuple[S
         released.kernel_headers,
     )
     if templates.overridden:
+        if contexts.host.attributes.row:
+            sources = sources._replace(host=_with_dtype_row(sources.host))
         _require_current_kernel(op, released, sources)
         if flat := _fall_back(schedule, released, sources):
             return render_released_sources(flat, templates)
         _require_current_host(op, released.host, sources.host)
     return schedule, sources
+
+
+def _with_dtype_row(host: str) -> str:
+    """The released ReadAttributes lacks the dtypes, which an attribute needs where it is compared with a tensor."""
+    host = re.sub(
+        r"(ReadAttributes\(const gert::RuntimeAttrs\* attrs,)(?!\s*const DtypeRow)", r"\1 const DtypeRow& row,", host
+    )
+    return cpp.wrap(re.sub(r"(ReadAttributes\(context->GetAttrs\(\),)(?!\s*\*row)", r"\1 *row,", host))
 
 
 def _require_current_kernel(op: Operator, released: Released, sources: Sources) -> None:

@@ -25,8 +25,7 @@ if TYPE_CHECKING:
 class Lists(Schedule):
     name = "lists"
     reserved_names = (
-        f"{General.reserved_names} extents fixedBytes lengths lists measured member members owners resultBytes "
-        "scratchLength"
+        f"{General.reserved_names} extents fixedBytes lengths member members owners resultBytes scratchLength"
     )
     reduced_count = "boxes_.reducedCount"
 

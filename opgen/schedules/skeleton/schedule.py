@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 class Skeleton(Schedule):
     name = "skeleton"
-    reserved_names = "named"
 
     @classmethod
     def fits(cls, op: Operator, stage: Stage) -> bool:

@@ -108,7 +108,7 @@ constexpr uint64_t RESERVED_UB_BYTES = 8192; // the top of UB is scratch space f
 constexpr uint64_t OWN_UB_BYTES_PER_ELEMENT = 0; // raise this for each buffer that you add to the kernel
 
 // Checks one member of the lists, and gives its length.
-ge::graphStatus MeasureMember(const Dims& x, const Dims& y, uint64_t& measured)
+ge::graphStatus MeasureMember(const Dims& x, const Dims& y, uint64_t& count)
 {
     const int64_t length = CountElements(x);
     if (length < 0) {
@@ -120,7 +120,7 @@ ge::graphStatus MeasureMember(const Dims& x, const Dims& y, uint64_t& measured)
     if (CountElements(y) != 1) {
         return Refuse(OP_NAME, "y must have one element");
     }
-    measured = static_cast<uint64_t>(length);
+    count = static_cast<uint64_t>(length);
     return ge::GRAPH_SUCCESS;
 }
 
@@ -133,11 +133,11 @@ ge::graphStatus ChooseTiling(const std::vector<Dims>& x, const std::vector<Dims>
         return ge::GRAPH_FAILED;
     }
 
-    const std::initializer_list<NamedCount> lists = {
+    const std::initializer_list<NamedCount> lengths = {
         {"x", x.size()},
         {"y", y.size()},
     };
-    const size_t members = CommonCount(OP_NAME, lists);
+    const size_t members = CommonCount(OP_NAME, lengths);
     if (members == 0) {
         return ge::GRAPH_FAILED;
     }
@@ -147,8 +147,8 @@ ge::graphStatus ChooseTiling(const std::vector<Dims>& x, const std::vector<Dims>
     tiling.members = static_cast<uint32_t>(members);
     uint64_t length = 0; // of all members, laid end to end
     for (size_t member = 0; member < members; ++member) {
-        const ge::graphStatus status = MeasureMember(x[member], y[member], tiling.lengths[member]);
-        if (status != ge::GRAPH_SUCCESS) {
+        const ge::graphStatus check = MeasureMember(x[member], y[member], tiling.lengths[member]);
+        if (check != ge::GRAPH_SUCCESS) {
             return RefuseMember(OP_NAME, member);
         }
         length += RoundUp(tiling.lengths[member], ALIGN_LENGTH);
@@ -219,10 +219,10 @@ ge::graphStatus TilingFunc(gert::TilingContext* context)
 
     const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
     Launch launch;
-    const ge::graphStatus status = ChooseTiling(InputListDims(context, 0), OutputListDims(context, 0), *scalarAttr,
+    const ge::graphStatus chosen = ChooseTiling(InputListDims(context, 0), OutputListDims(context, 0), *scalarAttr,
         *row, platform, *tiling, launch);
-    if (status != ge::GRAPH_SUCCESS) {
-        return status;
+    if (chosen != ge::GRAPH_SUCCESS) {
+        return chosen;
     }
     workspace[0] = launch.workspaceBytes;
     context->SetScheduleMode(launch.syncsCores ? 1 : 0);

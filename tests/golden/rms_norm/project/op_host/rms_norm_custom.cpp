@@ -172,10 +172,10 @@ ge::graphStatus TilingFunc(gert::TilingContext* context)
 
     const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
     Launch launch;
-    const ge::graphStatus status = ChooseTiling(DimsOf(x->GetStorageShape()), DimsOf(gamma->GetStorageShape()),
+    const ge::graphStatus chosen = ChooseTiling(DimsOf(x->GetStorageShape()), DimsOf(gamma->GetStorageShape()),
         DimsOf(y->GetStorageShape()), DimsOf(rstd->GetStorageShape()), *epsilonAttr, *row, platform, *tiling, launch);
-    if (status != ge::GRAPH_SUCCESS) {
-        return status;
+    if (chosen != ge::GRAPH_SUCCESS) {
+        return chosen;
     }
     workspace[0] = launch.workspaceBytes;
     context->SetScheduleMode(launch.syncsCores ? 1 : 0);

@@ -169,10 +169,10 @@ ge::graphStatus TilingFunc(gert::TilingContext* context)
 
     const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
     Launch launch;
-    const ge::graphStatus status = ChooseTiling(DimsOf(a->GetStorageShape()), DimsOf(b->GetStorageShape()),
+    const ge::graphStatus chosen = ChooseTiling(DimsOf(a->GetStorageShape()), DimsOf(b->GetStorageShape()),
         DimsOf(y->GetStorageShape()), *scaleAttr, *row, platform, *tiling, launch);
-    if (status != ge::GRAPH_SUCCESS) {
-        return status;
+    if (chosen != ge::GRAPH_SUCCESS) {
+        return chosen;
     }
     workspace[0] = launch.workspaceBytes;
     context->SetTilingKey(launch.tilingKey);

@@ -141,10 +141,10 @@ ge::graphStatus TilingFunc(gert::TilingContext* context)
 
     const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());
     Launch launch;
-    const ge::graphStatus status = ChooseTiling(DimsOf(x->GetStorageShape()), DimsOf(y->GetStorageShape()),
+    const ge::graphStatus chosen = ChooseTiling(DimsOf(x->GetStorageShape()), DimsOf(y->GetStorageShape()),
         IntAttr(context, 0), *row, platform, *tiling, launch);
-    if (status != ge::GRAPH_SUCCESS) {
-        return status;
+    if (chosen != ge::GRAPH_SUCCESS) {
+        return chosen;
     }
     workspace[0] = launch.workspaceBytes;
     context->SetScheduleMode(launch.syncsCores ? 1 : 0);
