@@ -15,6 +15,12 @@ def test_a_keyword_of_python_may_name_a_tensor(tmp_path):
     assert result.outputs["in"].tolist() == [6]
 
 
+@pytest.mark.parametrize("formula", ["x = x * lambda", "t = x * lambda\r\nx = t"])
+def test_a_formula_in_place_reads_like_any_other(formula):
+    op = opgen.parse_spec(spec_text(formula, dict.fromkeys(["x", "lambda"], "float32"), {"x": "float32"}))
+    assert list(op.formula.outputs) == ["x_ref"]
+
+
 @pytest.mark.parametrize(
     ("formula", "inputs", "message"),
     [

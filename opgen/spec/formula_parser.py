@@ -70,11 +70,15 @@ class Scope(NamedTuple):
     type_variables: frozenset[str]
     overwritten: Sequence[str]  # the inputs that are also outputs
 
+    @property
+    def names(self) -> set[str]:
+        return {*self.inputs, *self.outputs, *self.attrs}
+
 
 def parse_formula(text: str, scope: Scope, line_starts: Sequence[Position], problems: list[Diagnostic]) -> Graph | None:
     """`line_starts` places each line of the text in its file. Gives None after adding to `problems`."""
     before = len(problems)
-    parser = _Parser(Source(*with_output_names(text, scope.overwritten, line_starts)), scope, problems)
+    parser = _Parser(Source(*with_output_names(text, scope.overwritten, scope.names, line_starts)), scope, problems)
     parser.parse()
     if len(problems) > before:
         return None
@@ -108,7 +112,7 @@ class _Parser:
 
     def parse(self) -> None:
         try:
-            statements = self.source.statements({*self.scope.inputs, *self.scope.outputs, *self.scope.attrs})
+            statements = self.source.statements(self.scope.names)
         except InputError as error:
             self.problems += error.diagnostics
             return

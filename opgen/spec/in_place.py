@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import ast
-import warnings
 from collections.abc import Collection, Container, Sequence
 
-from opgen.base.errors import Position
-from opgen.spec.formula_source import MAX_CHARACTERS
+from opgen.base.errors import InputError, Position
+from opgen.spec.formula_source import Source
 
 SUFFIX = "_ref"
 
@@ -17,11 +16,12 @@ def output_name(declared: str, inputs: Container[str]) -> str:
 
 
 def with_output_names(
-    text: str, overwritten: Collection[str], starts: Sequence[Position]
+    text: str, overwritten: Collection[str], declared: Collection[str], starts: Sequence[Position]
 ) -> tuple[str, list[Position]]:
     """A formula and where its lines start. From its first assignment on, an overwritten input means the output."""
     lines, moved = text.split("\n"), list(starts)
-    for name in sorted(_renamed(lines, overwritten), key=lambda name: (name.lineno, -name.col_offset)):
+    renamed = _renamed(Source(text, starts), overwritten, declared)
+    for name in sorted(renamed, key=lambda name: (name.lineno, -name.col_offset)):
         row, line = name.lineno - 1, lines[name.lineno - 1]
         code = line.lstrip().encode()
         end = name.end_col_offset
@@ -31,15 +31,10 @@ def with_output_names(
     return "\n".join(lines), moved
 
 
-def _renamed(lines: Sequence[str], overwritten: Collection[str]) -> list[ast.Name]:
-    source = "\n".join(line.lstrip() for line in lines)
-    if not overwritten or len(source) > MAX_CHARACTERS or "\r" in source:
-        return []
+def _renamed(source: Source, overwritten: Collection[str], declared: Collection[str]) -> list[ast.Name]:
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            statements = ast.parse(source).body
-    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        statements = source.statements(declared) if overwritten else []
+    except InputError:
         return []  # the parser says what is wrong
     found, assigned = [], set[str]()
     for statement in statements:
