@@ -19,12 +19,8 @@ def _run() -> None:
     """Most of a `generate` is imports, so this spares it what no command uses."""
     import gc
     import os
-    import sys
-    import warnings
 
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every installed package
-    sys.modules.setdefault("soupsieve", None)  # type: ignore[arg-type]  # bs4's optional CSS selectors
-    warnings.filterwarnings("ignore", "The soupsieve package is not installed")
     gc.set_threshold(100_000)  # imports and plans make many objects and little garbage
     from opgen.cli.commands import make_app
 
