@@ -94,7 +94,7 @@ def generate(
         update = choose_update(run, layout, notes)
         transaction.commit(root, () if dry_run else update.writes)
     spec_changes = [] if old is EMPTY else list(_setting_changes(old.settings, settings))
-    warnings += [*filter(None, (clash_warning(name) for name in schedules if name not in old.specs)), *update.warnings]
+    warnings += [*update.warnings, *filter(None, (clash_warning(name) for name in schedules if name not in old.specs))]
     for name, text, breaks in _spec_changes(root, old, schedules, renamed):
         spec_changes.append(f"{name}: {text}")
         if breaks:
