@@ -99,8 +99,8 @@ def test_the_printed_command_repeats_a_failure(planted, monkeypatch, cli):
 
 
 def test_every_helper_has_a_planted_fault():
-    helpers = {path.name for path in (ROOT / "templates/lib/op_host").glob("shape_*")}
-    assert helpers == {f"shape_{header}.h.j2" for _, header, _, _ in FAULTS.values()}
+    helpers = {"axes.h.j2", *(path.name for path in (ROOT / "templates/lib/op_host").glob("shape_*"))}
+    assert helpers == {f"{header}.h.j2" for _, header, _, _ in FAULTS.values()}
 
 
 def sample(name, folder):
