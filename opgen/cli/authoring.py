@@ -50,7 +50,9 @@ def generate(
     lang: Lang = None,
     op: FileOp = None,
     compute: Compute = None,
-    layout: Annotated[str | None, typer.Option(metavar="NAME", help="Where the files go: msopgen.")] = None,
+    layout: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Where the files go. The default is msopgen.")
+    ] = None,
 ) -> None:
     """Create or update a project. Your edits are merged, never overwritten.
 

@@ -100,7 +100,7 @@ def kernel_context(
     plan: Plan, names: Names, types: RowTypes, code: Code, writer: FormulaWriter, placeholders: Sequence[Placeholder]
 ) -> KernelContext:
     op = plan.op
-    tensors = {name: _tensor(plan, names, types, name) for name in plan.loaded + plan.stored}
+    tensors = {name: _tensor(plan, names, types, name) for name in plan.moved}
     helpers = _helpers(plan, placeholders)
     headers = ["kernel_operator.h", f"{op.snake}_tiling.h", *(f"lib/{name}" for name in code.kernel_headers)]
     headers += [f"{op.snake}_math.h"] if helpers else []

@@ -72,8 +72,8 @@ class Stage:
         return bool(self.operands)
 
     @property
-    def needs_boxes(self) -> str:
-        """What rules out the flat schedule, as in "a formula that reduces". Empty if nothing does."""
+    def along_axes(self) -> str:
+        """What it does along an axis, as in "a formula that reduces". Empty if it works element by element."""
         return "reduces" if self.reduces else "splits" if self.splits else ""
 
 

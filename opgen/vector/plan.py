@@ -42,6 +42,10 @@ class Plan:
     def stored(self) -> tuple[str, ...]:
         return tuple(tensor.name for tensor in self.op.outputs)
 
+    @property
+    def moved(self) -> tuple[str, ...]:
+        return self.loaded + self.stored
+
     def pieces(self, name: str) -> int:
         return self.stage.pieces(name)
 

@@ -31,7 +31,7 @@ class Data:
         self._op, self._reference = plan.op, reference
         self.pools: dict[object, Samples] = {}
         # A sum of points from the whole range would hide all but the largest.
-        self.moderate = bool(plan.stage.needs_boxes)
+        self.moderate = bool(plan.stage.along_axes)
 
     def pool(self, case: Case) -> Samples:
         op, dtypes, ranges = self._op, self._op.dtypes(case.row), data_ranges(self._op, case)

@@ -65,15 +65,15 @@ def _require_current_kernel(op: Operator, released: Released, sources: Sources) 
 
 
 def _fall_back(schedule: Schedule, released: Released, sources: Sources) -> Schedule | None:
-    op, needs_boxes = schedule.op, schedule.plan.stage.needs_boxes
+    op, along_axes = schedule.op, schedule.plan.stage.along_axes
     for template, text, box_word in (
         ("op_host/parts/tiling", sources.host, "Merge()"),
         (released.kernel_template, sources.kernel, "walk_"),
         ("op_kernel/op_tiling.h", sources.tiling_data, "Boxes"),
     ):
         if released.host["schedule"] and box_word not in text:
-            if needs_boxes:
-                raise outdated(op, template, f"a schedule for a formula that {needs_boxes}")
+            if along_axes:
+                raise outdated(op, template, f"a schedule for a formula that {along_axes}")
             return without_broadcasting(schedule.plan, f"the project's own {template}.j2 does not use `schedule`")
         if not all(tensor.length in text for tensor in released.host["own_lengths"]):
             if not has_plain_inference(op):

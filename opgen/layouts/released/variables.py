@@ -78,7 +78,7 @@ def released_variables(schedule: Schedule, contexts: Contexts) -> Released:
             passes=stage.passes,
             totals=code.totals,
             flat_on_310p=kernel.padded_copies != "always",
-            boxed=bool(stage.needs_boxes),
+            boxed=bool(stage.along_axes),
         )
     elif isinstance(code, ListCode):
         own_headers = ["foreach_cut.h"] if stage.reduces else []
@@ -133,7 +133,7 @@ def header_variables(schedules: Sequence[Schedule]) -> Variables:
             plan.op.dtypes(row)[name].size == 8
             for plan in boxed + listed
             for row in plan.variants
-            for name in plan.loaded + plan.stored
+            for name in plan.moved
         ),
         "chip_310b": any("Brcb" not in family.apis for plan in reducing for family in plan.op.families),
     }

@@ -30,7 +30,7 @@ class Broadcast(Schedule):
 
     @classmethod
     def fits(cls, op: Operator, stage: Stage) -> bool:
-        return not stage.needs_boxes
+        return not stage.along_axes
 
     @classmethod
     def of(cls, op: Operator, stage: Stage) -> Schedule:

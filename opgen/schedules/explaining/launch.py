@@ -42,12 +42,8 @@ class Launch:
         return self.plan.variants[self.case.row]
 
     @property
-    def moved(self) -> tuple[str, ...]:
-        return self.plan.loaded + self.plan.stored
-
-    @property
     def accesses(self) -> list[Access]:
-        return [access for name in self.moved for access in self.plan.stage.accesses(name)]
+        return [access for name in self.plan.moved for access in self.plan.stage.accesses(name)]
 
     def label(self, access: Access) -> str:
         """A piece goes by its name in the kernel."""

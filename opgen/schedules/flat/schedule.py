@@ -25,7 +25,7 @@ class Flat(Schedule):
 
     @classmethod
     def fits(cls, op: Operator, stage: Stage) -> bool:
-        return not (stage.broadcasts or stage.needs_boxes)
+        return not (stage.broadcasts or stage.along_axes)
 
     @classmethod
     def of(cls, op: Operator, stage: Stage) -> Schedule:

@@ -12,14 +12,13 @@ from opgen.base.signature import INT64_MAX, Row, Shape
 from opgen.cases.case import Case
 from opgen.hardware import Chip
 from opgen.ir.inference.reference import check_inputs
-from opgen.schedules.limits import ALIGN_LENGTH, MIN_CORE_LENGTH
+from opgen.schedules.limits import ALIGN_LENGTH, BLOCK_BYTES, MIN_CORE_LENGTH
 from opgen.schedules.tiler import BLOCK_DIM, Fields, Tiler, Tiling, check_cores, check_ub, largest_tile
 from opgen.vector.plan import Plan
 
 MAX_LENGTH = INT64_MAX // 8  # so that a byte offset fits 63 bits in any dtype
 MAX_BURST_BYTES = 2**21 - 1
 GM_ALIGN_BYTES = 512
-UB_BLOCK_BYTES = 32
 SPLIT_FIELDS = ("totalLength", "coreLength", "tileLength")
 
 
@@ -101,7 +100,7 @@ def check_split(plan: Plan, case: Case, length: int, actual: Fields) -> Iterator
     second_tile = tile_length if min(length, core_length) > tile_length else 0
     if any(start * size % GM_ALIGN_BYTES for start in (second_core, second_tile) for size in sizes):
         yield f"a core or a tile does not start on a {GM_ALIGN_BYTES}-byte boundary"
-    blocks = sum(ceil_div(tile_length * bits, 8 * UB_BLOCK_BYTES) for bits in plan.buffer_bits(case.row))
-    yield from check_ub(blocks * UB_BLOCK_BYTES, case.chip)
+    blocks = sum(ceil_div(tile_length * bits, 8 * BLOCK_BYTES) for bits in plan.buffer_bits(case.row))
+    yield from check_ub(blocks * BLOCK_BYTES, case.chip)
     if tile_length * max(sizes) > MAX_BURST_BYTES or cores * core_length * max(sizes) >= 2**64:
         yield "a copy's length or a byte offset overflows"

@@ -185,7 +185,7 @@ class BoxCases(CaseMaker):
     def _for_sums(self, candidates: Sequence[_Candidate], rows: Sequence[Row]) -> list[Case]:
         """A short and a long sum of each mode, in each row and branch. The value check gives them extreme data."""
         cases = []
-        for row in rows if self._stage.needs_boxes else ():
+        for row in rows if self._stage.along_axes else ():
             picked: dict[object, _Candidate] = {}
             for terms in (SHORT_SUM, long_sum(row.dtypes)):
                 for each in candidates:

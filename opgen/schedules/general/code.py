@@ -32,12 +32,12 @@ def box_code(plan: Plan, names: Names) -> BoxCode:
         tiling_headers=["boxes.h"],
         namespaces=["box_operand", "box_reducer"] if reduces else ["box_operand"],
         template_parameters=["Schedule SCHEDULE"] if reduces else [],
-        queue_depth="buffers" if stage.needs_boxes else "BUFFER_NUM",
+        queue_depth="buffers" if stage.along_axes else "BUFFER_NUM",
         result_length="tiling.boxes.resultLength",
         syncs=reduces,
         line_up=list(line_up(plan, TilingValues(plan.op, names))),
-        tensors=[names.tensors[name] for name in plan.loaded + plan.stored],
-        boxes_outputs=bool(stage.needs_boxes) or stage.outputs_differ,
+        tensors=[names.tensors[name] for name in plan.moved],
+        boxes_outputs=bool(stage.along_axes) or stage.outputs_differ,
         totals=plan.totals,
     )
 

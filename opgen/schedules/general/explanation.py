@@ -23,7 +23,9 @@ def explain_general(launch: Launch, tiling: BoxTiling) -> Account:
     if launch.plan.reduces:
         reasons = list(_reduction_reasons(tiling.cut, say))
     else:
-        reasons = [say("why-pieces", names=say.listed(name for name in launch.moved if launch.plan.pieces(name) > 1))]
+        reasons = [
+            say("why-pieces", names=say.listed(name for name in launch.plan.moved if launch.plan.pieces(name) > 1))
+        ]
     return explain_boxes(launch, tiling, say(f"name-{tiling.mode}"), reasons, "box")
 
 

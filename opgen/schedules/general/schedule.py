@@ -34,7 +34,7 @@ class General(Schedule):
     def of(cls, op: Operator, stage: Stage) -> Schedule:
         require_padded_copies(op, stage)
         for tensor in (tensor for tensor in op.outputs if tensor.in_place):
-            message = f"a formula that {stage.needs_boxes} cannot update '{tensor.in_place}' in place"
+            message = f"a formula that {stage.along_axes} cannot update '{tensor.in_place}' in place"
             raise problem(tensor.position, message, "Give the output a name of its own")
         return super().of(op, stage)
 
@@ -68,5 +68,5 @@ def box_buffers(plan: Plan) -> int:
 
 def require_padded_copies(op: Operator, stage: Stage) -> None:
     for family in (family for family in op.families if not family.pads):
-        message = f"{family.name} has no DataCopyPad, which a formula that {stage.needs_boxes} needs"
+        message = f"{family.name} has no DataCopyPad, which a formula that {stage.along_axes} needs"
         raise problem(op.soc_position, message, "Leave it out of `soc`, or leave `compute` out for a skeleton")

@@ -44,7 +44,7 @@ class BoxTiler(Tiler[BoxTiling]):
         super().__init__(plan, names)
         own = _TENSOR_FIELDS + _PIECE_FIELDS if plan.stage.splits else _TENSOR_FIELDS
         self._cut_paths = _paths("boxes", _CUT_FIELDS) | {"team_size": "boxes.members"}
-        self._tensor_paths = [_paths(names.tensors[name], own) for name in plan.loaded + plan.stored]
+        self._tensor_paths = [_paths(names.tensors[name], own) for name in plan.moved]
 
     @property
     def modes(self) -> tuple[str, ...]:
@@ -60,7 +60,7 @@ class BoxTiler(Tiler[BoxTiling]):
     def fields(self, case: Case, tiling: BoxTiling) -> Fields:
         cut = tiling.cut
         fields: dict[str, Any] = {"tileLength": cut.tile_length}
-        if not self.plan.stage.needs_boxes:
+        if not self.plan.stage.along_axes:
             fields |= split_fields(tiling.flat) if tiling.flat else {"coreLength": 0}
         for record, paths in zip((cut, *cut.tensors), (self._cut_paths, *self._tensor_paths), strict=True):
             fields |= {path: _stored(getattr(record, name)) for name, path in paths.items()}

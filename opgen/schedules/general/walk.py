@@ -17,7 +17,7 @@ class BoxWalk(Walk):
     def __init__(self, launch: Launch, tiling: BoxTiling) -> None:
         cut = self.cut = tiling.cut
         super().__init__(launch, tiling, cut.dims, tuple(cut.extents))
-        self._space, self.placed = tiling.space, dict(zip(launch.moved, cut.tensors, strict=True))
+        self._space, self.placed = tiling.space, dict(zip(launch.plan.moved, cut.tensors, strict=True))
         self.kept = [name for name, placed in self.placed.items() if placed.reused or placed.route == SCALAR]
         if len(cut.dims) > 1:
             self.grid = tuple(map(cut.boxes_along, range(len(cut.dims))))

@@ -26,7 +26,7 @@ def explain_lists(launch: Launch, tiling: ListTiling, foreach: Foreach) -> Accou
     else:
         account = _reducing(ReducingWalk(launch, tiling, foreach, cut), cut)
     holds = dict.fromkeys(foreach.shared, "holds-shared") | dict.fromkeys(foreach.results, "holds-results")
-    tensors = [[name, launch.dtypes[name].name, say(holds.get(name, "holds-list"))] for name in launch.moved]
+    tensors = [[name, launch.dtypes[name].name, say(holds.get(name, "holds-list"))] for name in launch.plan.moved]
     members = [
         [str(member), format_shape(launch.shapes[f"{launch.plan.op.lists[0]}[{member}]"]), f"{length:,}"]
         for member, length in enumerate(tiling.lengths)

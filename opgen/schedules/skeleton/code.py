@@ -42,7 +42,7 @@ def own_lengths(plan: Plan, names: Names) -> dict[str, Length]:
     op, lengths = plan.op, {}
     for side in (op.inputs, op.outputs):
         for position, tensor in enumerate(side):
-            if tensor.name in plan.loaded + plan.stored:
+            if tensor.name in plan.moved:
                 name, decided = tensor.name, kernel_decides(tensor.shape)
                 lengths[names.tensors[name]] = Length(
                     name,
@@ -61,7 +61,7 @@ def own_lengths(plan: Plan, names: Names) -> dict[str, Length]:
 def skeleton_code(plan: Plan, names: Names, types: RowTypes) -> SkeletonCode:
     lengths = own_lengths(plan, names)
     return SkeletonCode(
-        shapes=plan.loaded + plan.stored,
+        shapes=plan.moved,
         fields=[field for tensor in lengths.values() for field in _fields(tensor)],
         reported_shapes=[_shape_words(plan, types, tensor) for tensor in lengths.values() if tensor.shape],
         lengths=lengths,

@@ -58,7 +58,7 @@ def _narrow(launch: Launch, name: str) -> Line:
 
 
 def _formula(launch: Launch, writer: RoutineWriter, steps: Iterator[Step]) -> Iterator[Line]:
-    graph, dtypes = launch.plan.op.formula, [launch.dtypes[name] for name in launch.moved]
+    graph, dtypes = launch.plan.op.formula, [launch.dtypes[name] for name in launch.plan.moved]
     assert graph is not None
     native_half = not launch.variant.widened and any(dtype.cpp == HALF for dtype in dtypes)
     floats = any(dtype.kind == "float" for dtype in dtypes)

@@ -82,7 +82,7 @@ class Story:
         if launch.variant.routine:
             views = [f"{launch.names.access(access)} = {formula_view(launch, access)}" for access in launch.accesses]
             yield say("parameters", views=say.listed(views))
-            if any(launch.dtypes[name].size == 8 for name in launch.moved):
+            if any(launch.dtypes[name].size == 8 for name in launch.plan.moved):
                 yield say("words")
 
     def _ub(self) -> Iterator[Block]:
