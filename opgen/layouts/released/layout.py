@@ -1,4 +1,4 @@
-"""The msopgen layout for a project with overrides, and in the form that was released."""
+"""The msopgen layout for a project with released overrides, and in the form that was released."""
 
 from __future__ import annotations
 
