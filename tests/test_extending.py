@@ -9,7 +9,7 @@ from support import SAMPLES
 import opgen
 from opgen.emit.templates import Overrides, Templates
 from opgen.layouts.headers import shared_headers
-from opgen.layouts.layout import HOST, HOST_LIB, KERNEL_LIB, TILING_DATA, File, Layout, Role
+from opgen.layouts.layout import HOST, HOST_LIB, KERNEL_LIB, TILING_DATA, Layout, Role
 from opgen.layouts.msopgen.layout import Msopgen
 from opgen.model.build import INCLUDE
 from opgen.model.compiler import find_compiler
@@ -62,15 +62,14 @@ class TilingOnly(Layout):
 
     def files(self, schedules):
         sources = render_sources(schedules[0], self.templates, "tiling.cpp")
-        yield from (File(Role(HOST), sources.host), File(Role(TILING_DATA), sources.tiling_data))
-        for library, side, text in (
-            (HOST_LIB, "op_host", sources.host),
-            (KERNEL_LIB, "op_kernel", sources.tiling_data),
+        files = {Role(HOST): sources.host, Role(TILING_DATA): sources.tiling_data}
+        for library, folder, included in (
+            (HOST_LIB, "lib/op_host", sources.host_headers),
+            (KERNEL_LIB, "lib/op_kernel", sources.kernel_headers),
         ):
-            included = re.findall(r'#include "lib/(.*)"', text)
-            yield from shared_headers(
-                library, included, lambda name, side=side: self.templates.render(f"lib/{side}/{name}")
-            )
+            headers = shared_headers(self.templates, folder, included)
+            files |= {Role(library + name): text for name, text in headers.items()}
+        return files
 
 
 TILING_ONLY = """
