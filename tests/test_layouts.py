@@ -199,6 +199,14 @@ def test_an_override_that_the_released_form_cannot_use_is_named():
     assert "// house" not in Path("p", HEADER).read_text()
 
 
+@pytest.mark.parametrize(
+    ("name", "noted"), [("op_kernel/op.cpp", True), ("README.md.j2", False), ("kernel/base.cpp.j2", False)]
+)
+def test_copying_a_released_source_says_what_it_leads_to(cli, name, noted):
+    result = cli("template", name, "-o", "team")
+    assert (result.exit_code, "release 0.1.0" in result.stderr) == (0, noted)
+
+
 def test_two_overrides_of_one_template_are_refused():
     override("README.md.j2")
     override("layouts/msopgen/README.md.j2")

@@ -114,7 +114,18 @@ def template(
     ),
 ) -> None:
     """Copy out a template, to override it with `generate --templates`."""
-    print("\n".join(opgen.template_names()) if name is None else opgen.copy_template(name, output))
+    from opgen.layouts.released.names import needs_released_form
+
+    if name is None:
+        print("\n".join(opgen.template_names()))
+        return
+    path = opgen.copy_template(name, output)
+    print(path)
+    if needs_released_form(path.relative_to(output).as_posix()):
+        say(
+            "note: this template is of release 0.1.0, and overriding it keeps a project in that release's form. "
+            "Today's sources are under kernel/, host/, schedules/ and lib/"
+        )
 
 
 def schema() -> None:
