@@ -30,6 +30,7 @@ class Schedule(ABC):
     name: ClassVar[str]
     reserved_names: ClassVar[str] = ""  # the variables of its templates, which no tensor may be called
     reduced_count: ClassVar[str] = ""  # how its kernel spells the number of elements that each result covers
+    relates_dims: ClassVar[bool] = True  # whether it knows which dims of the tensors belong together
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
@@ -84,8 +85,6 @@ class Schedule(ABC):
         return list(placeholders(self.plan, names, copies_inputs=True))
 
     # Reference tiling and cases. A schedule imports these on demand, since `generate` needs neither them nor NumPy.
-
-    relates_dims: ClassVar[bool] = True  # whether it knows which dims of the tensors belong together
 
     @abstractmethod
     def tiler(self) -> Tiler[Any]: ...

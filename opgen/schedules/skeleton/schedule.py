@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 class Skeleton(Schedule):
     name = "skeleton"
+    relates_dims = False
 
     @classmethod
     def fits(cls, op: Operator, stage: Stage) -> bool:
@@ -33,8 +34,6 @@ class Skeleton(Schedule):
 
     def placeholders(self, names: Names) -> list[Placeholder]:
         return list(placeholders(self.plan, names, copies_inputs=False))
-
-    relates_dims = False
 
     def tiler(self) -> SkeletonTiler:
         from opgen.schedules.skeleton.tiling import SkeletonTiler
