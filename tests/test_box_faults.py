@@ -7,7 +7,7 @@ import opgen
 from opgen.cases.case import Case
 from opgen.hardware import CHIPS
 from opgen.schedules.registry import choose_schedule
-from opgen.schedules.tiler import BLOCK_DIM, KEY
+from opgen.schedules.tiler import BLOCK_DIM, KEY, SCHEDULE_MODE
 
 REDUCER, OPERAND = "op_kernel/lib/box_reducer.h", "op_kernel/lib/box_operand.h"
 REDUCING = ("y = x - max(x, axis=axes, keepdims=True) + mean(x, axis=axes, keepdims=True)", {"x": "float32"})
@@ -22,6 +22,7 @@ PLANTED = {
     "idle team": (REDUCING, "op_kernel/sample.cpp", "        reducer_.Finish();\n", "", "values"),
     "a box twice": (REDUCING, REDUCER, "walk_->StepsAfter(pass + 1) > 0", "false", "values"),
     "workspace": (REDUCING, "op_host/sample.cpp", "2 * launch.blockDim", "launch.blockDim", "tiling"),
+    "no batch mode": (REDUCING, "op_host/sample.cpp", "launch.syncsCores ? 1 : 0", "0", "tiling"),
     "stale tile": (BROADCASTING, OPERAND, "offset != offset_ ||", "offset_ == UINT64_MAX ||", "values"),
     "wrong table": (BROADCASTING, "op_kernel/lib/box_gather.h", "CAST_FLOOR", "CAST_RINT", "values"),
     "lost box": (
@@ -64,6 +65,6 @@ def test_invariants(field, value, words):
     schedule = choose_schedule(opgen.parse_spec(spec_text(*REDUCING, attrs=ATTRS)))
     tiler, case = schedule.tiler(), Case(CHIPS["Ascend910B2"], schedule.op.rows[0], {"x": (4096, 1024)}, {"axes": (0,)})
     tiling = tiler.tile(case)
-    fields = {**tiler.fields(case, tiling), BLOCK_DIM: tiling.block_dim, KEY: tiling.key}
+    fields = {**tiler.fields(case, tiling), BLOCK_DIM: tiling.block_dim, KEY: tiling.key, SCHEDULE_MODE: 1}
     assert not list(tiler.broken_invariants(case, tiling, fields))
     assert words in "; ".join(tiler.broken_invariants(case, tiling, fields | {f"boxes.{field}": value}))

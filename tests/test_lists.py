@@ -9,7 +9,7 @@ from opgen.cases.case import Case
 from opgen.hardware import CHIPS
 from opgen.schedules.lists.tiling import ALL_CORES
 from opgen.schedules.registry import choose_schedule
-from opgen.schedules.tiler import BLOCK_DIM
+from opgen.schedules.tiler import BLOCK_DIM, SCHEDULE_MODE
 
 LIST = {"dtype": "float32", "list": True}
 SHAPES = [(3, 5), (0,), (), (700, 1001), (513,), (40_000,)]
@@ -76,6 +76,7 @@ def test_infer_gives_each_member_its_shape():
         ({"owners": (ALL_CORES, ALL_CORES)}, "fewer tiles"),
         ({"owners": (48, ALL_CORES)}, "not launched"),
         ({BLOCK_DIM: 1}, "the kernel counts on"),
+        ({SCHEDULE_MODE: 0}, "may hang"),
     ],
 )
 def test_invariants(change, words):
@@ -83,6 +84,6 @@ def test_invariants(change, words):
     case = Case(CHIPS["Ascend910B2"], schedule.op.rows[0], {"x[0]": (5,), "x[1]": (10**6,)}, {"scalar": 2.0})
     tiler = schedule.tiler()
     tiling = tiler.tile(case)
-    fields = {**tiler.fields(case, tiling), BLOCK_DIM: tiling.block_dim}
+    fields = {**tiler.fields(case, tiling), BLOCK_DIM: tiling.block_dim, SCHEDULE_MODE: 1}
     assert not list(tiler.broken_invariants(case, tiling, fields))
     assert words in "; ".join(tiler.broken_invariants(case, tiling, fields | change))

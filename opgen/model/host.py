@@ -88,6 +88,7 @@ class Tiling(NamedTuple):
     tiling_key: int
     workspace_bytes: int  # with the system's share
     data: bytes
+    schedule_mode: int
 
 
 @dataclass(frozen=True)
@@ -175,7 +176,7 @@ class Host:
         return self._replies("dtype", "InferDataType", calls, lambda codes: tuple(map(dtype_from_code, codes)))
 
     def tile(self, calls: Sequence[Call]) -> list[Reply[Tiling]]:
-        return self._replies("tiling", "tiling", calls, lambda r: Tiling(r[0], r[1], r[2], bytes.fromhex(r[3])))
+        return self._replies("tiling", "tiling", calls, lambda r: Tiling(r[0], r[1], r[2], bytes.fromhex(r[3]), r[4]))
 
     def _replies(self, question: str, name: str, calls: Sequence[Call], read: Callable[[Any], T]) -> list[Reply[T]]:
         answers = self._ask([f"{question} {_encode(call)}" for call in calls], lambda i: f"{name} for ({calls[i]})")

@@ -14,9 +14,10 @@ from opgen.hardware import Chip
 from opgen.schedules.limits import ALIGN_LENGTH, RESERVED_UB_BYTES
 from opgen.vector.plan import Plan
 
-# The numbers and arrays of a tiling struct, by a path such as `boxes.rank`, and these three that tiling sets beside it.
+# The numbers and arrays of a tiling struct, by a path such as `boxes.rank`, and these four that tiling sets beside it.
 Fields = Mapping[str, Any]
-BLOCK_DIM, KEY, WORKSPACE = "the block dim", "the tiling key", "the workspace"
+BLOCK_DIM, KEY, WORKSPACE, SCHEDULE_MODE = "the block dim", "the tiling key", "the workspace", "the schedule mode"
+BATCH_MODE = 1  # all cores start together
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,11 @@ def check_ub(needed: int, chip: Chip) -> Iterator[str]:
         yield f"the buffers take {needed} bytes of UB, and {chip.family.ub_safe_bytes} are free to use"
 
 
-def check_workspace(given: int, needed: int, chip: Chip) -> Iterator[str]:
-    if needed and given < chip.family.system_workspace + needed:
+def check_shared_totals(actual: Fields, workspace_bytes: int, chip: Chip) -> Iterator[str]:
+    """Cores that share totals take this much of the workspace, and wait for each other in SyncAll."""
+    if not workspace_bytes:
+        return
+    if actual[WORKSPACE] < chip.family.system_workspace + workspace_bytes:
         yield "the workspace is too small for the totals that the cores share"
+    if actual[SCHEDULE_MODE] != BATCH_MODE:
+        yield "the cores meet in SyncAll without SetScheduleMode(1), so they may hang beside another stream"

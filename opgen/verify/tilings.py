@@ -20,7 +20,7 @@ from opgen.model.host import Reply
 from opgen.model.layout import find_fields
 from opgen.schedules import tiler
 from opgen.schedules.scalars import scalar_fields
-from opgen.schedules.tiler import BLOCK_DIM, KEY, WORKSPACE, Fields
+from opgen.schedules.tiler import BLOCK_DIM, KEY, SCHEDULE_MODE, WORKSPACE, Fields
 from opgen.verify.malformed import check_malformed
 from opgen.verify.report import Failure, Stage
 from opgen.verify.subject import Subject
@@ -188,6 +188,7 @@ class TilingCheck:
             workspace = family.system_workspace
         actual: dict[str, Any] = {name: field.read(tiling.data) for name, field in self._struct.items()}
         actual |= {BLOCK_DIM: tiling.block_dim, KEY: tiling.tiling_key, WORKSPACE: workspace}
+        actual[SCHEDULE_MODE] = tiling.schedule_mode
         differences, broken = [], []
         for name, reference in wanted.items():
             value = actual.get(name)

@@ -21,7 +21,7 @@ from opgen.schedules.general.invariants import check_cut
 from opgen.schedules.general.reduce import Needs, cut_reduction
 from opgen.schedules.general.space import MAX_DIMS, Space, line_up
 from opgen.schedules.limits import MIN_CORE_LENGTH, RESERVED_UB_BYTES
-from opgen.schedules.tiler import BLOCK_DIM, KEY, WORKSPACE, Fields, Tiler, Tiling, check_workspace
+from opgen.schedules.tiler import BLOCK_DIM, KEY, WORKSPACE, Fields, Tiler, Tiling, check_shared_totals
 from opgen.stages.stage import Stage
 from opgen.vector.plan import Plan
 
@@ -81,7 +81,7 @@ class BoxTiler(Tiler[BoxTiling]):
         yield from check_cut(cut, reference.space, case.chip, actual[BLOCK_DIM], element_bytes)
         if actual["tileLength"] < cut.tile_length:
             yield "the queues' buffers are shorter than a tile"
-        yield from check_workspace(actual[WORKSPACE], cut.workspace_bytes, case.chip)
+        yield from check_shared_totals(actual, cut.workspace_bytes, case.chip)
 
 
 def _modes(stage: Stage) -> tuple[str, ...]:

@@ -18,7 +18,16 @@ from opgen.schedules.general.cut import MAX_TILE_LENGTH, TILE_UNIT
 from opgen.schedules.general.reduce import LANES
 from opgen.schedules.limits import ALIGN_LENGTH, MIN_CORE_LENGTH, RESERVED_UB_BYTES
 from opgen.schedules.lists.plan import MAX_LIST_LENGTH
-from opgen.schedules.tiler import BLOCK_DIM, WORKSPACE, Fields, Tiler, Tiling, check_cores, check_ub, check_workspace
+from opgen.schedules.tiler import (
+    BLOCK_DIM,
+    WORKSPACE,
+    Fields,
+    Tiler,
+    Tiling,
+    check_cores,
+    check_shared_totals,
+    check_ub,
+)
 from opgen.vector.plan import Plan
 
 ALL_CORES = 0xFFFF  # as a member's core
@@ -93,7 +102,7 @@ class ListTiler(Tiler[ListTiling]):
         yield from _check_cut(self.plan, case, cut)
         if actual[BLOCK_DIM] != cut.cores:
             yield "the block dim is not the number of cores that the kernel counts on"
-        yield from check_workspace(actual[WORKSPACE], cut.workspace_bytes, case.chip)
+        yield from check_shared_totals(actual, cut.workspace_bytes, case.chip)
 
 
 def _member_lengths(plan: Plan, case: Case) -> list[int]:

@@ -105,7 +105,7 @@ std::string Call(const std::string& question, const ops::OpDef& op, Node& node, 
     const size_t bytes = std::min(node.tiling.GetDataSize(), node.tiling.GetCapacity());
     return "[" + std::to_string(node.blockDim) + "," + std::to_string(node.tilingKey) + "," +
         std::to_string(node.workspaces.empty() ? 0 : node.workspaces[0]) + ",\"" + ToHex(node.tiling.GetData(), bytes) +
-        "\"]";
+        "\"," + std::to_string(node.scheduleMode) + "]";
 }
 
 std::string Ask(std::istream& line)
