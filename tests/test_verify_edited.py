@@ -106,7 +106,7 @@ def test_a_hand_written_shape(filled):
     ("old", "new", "words"),
     [
         ("other->GetDataType() != x->GetDataType()", "false", "a list x whose members differ in dtype"),
-        pytest.param("Shape()) != 1", "Shape()) < 1", "y[0] with one element too many", marks=pytest.mark.slow),
+        pytest.param("(y) != 1", "(y) < 1", "y[0] with one element too many", marks=pytest.mark.slow),
     ],
 )
 def test_strict_tiling_must_refuse_a_malformed_call(tmp_path, old, new, words):
