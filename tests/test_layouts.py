@@ -207,6 +207,14 @@ def test_copying_a_released_source_says_what_it_leads_to(cli, name, noted):
     assert (result.exit_code, "release 0.1.0" in result.stderr) == (0, noted)
 
 
+@pytest.mark.parametrize("name", ["CMakeLists.txt.j2", "layouts/msopgen/CMakeLists.txt.j2"])
+def test_an_override_that_builds_no_plugin_is_refused_under_either_name(name):
+    append(Path("team", name), "project(mine)\n")
+    op = opgen.parse_spec("{op: Mine, inputs: {x: half}, outputs: {y: half}, callers: [tensorflow]}")
+    with pytest.raises(opgen.InputError, match="do not build the plugin"):
+        opgen.generate(op, "p", templates="team")
+
+
 def test_two_overrides_of_one_template_are_refused():
     override("README.md.j2")
     override("layouts/msopgen/README.md.j2")

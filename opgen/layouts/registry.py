@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from opgen.emit.templates import Overrides, Templates
 from opgen.layouts.layout import RELEASED, Layout, Rendered
 from opgen.layouts.msopgen.layout import Msopgen
-from opgen.layouts.released.names import released_names
+from opgen.layouts.released.names import was_released
 from opgen.schedules.schedule import Schedule
 
 LAYOUTS: dict[str, type[Layout]] = {layout.name: layout for layout in (Msopgen,)}
@@ -16,8 +16,7 @@ DEFAULT_LAYOUT = Msopgen.name
 
 def open_layout(name: str, overrides: Overrides | None = None, language: str = "en") -> Layout:
     """Overrides of the released sources give the released form in place of the default layout."""
-    has_released_overrides = overrides and not overrides.texts.keys().isdisjoint(released_names())
-    if name == RELEASED or (name == DEFAULT_LAYOUT and has_released_overrides):
+    if name == RELEASED or (name == DEFAULT_LAYOUT and overrides and any(map(was_released, overrides.texts))):
         from opgen.layouts.released.layout import adapted_layout
 
         return adapted_layout(overrides or Overrides(), language, released_form=name == RELEASED)

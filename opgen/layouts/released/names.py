@@ -32,5 +32,10 @@ def needs_released_form(name: str) -> bool:
 
 def needs_current_form(name: str) -> bool:
     """True for their successors."""
+    return is_stock(name) and not was_released(name) and not name.startswith("math/")
+
+
+def was_released(name: str) -> bool:
+    """True for a released name, and for today's name of a released template that serves both forms."""
     in_both = {locate(released) for released in released_names() if not needs_released_form(released)}
-    return is_stock(name) and name not in in_both and not name.startswith("math/")
+    return name in released_names() or name in in_both
