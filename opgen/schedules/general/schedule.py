@@ -63,7 +63,7 @@ class General(Schedule):
 
 def box_buffers(plan: Plan) -> int:
     """Each tensor may need a buffer for Gather, and the kernel has one for scratch and two for tables."""
-    return len(plan.loaded) + len(plan.stored) + 3
+    return len(plan.moved) + 3
 
 
 def require_padded_copies(op: Operator, stage: Stage) -> None:
