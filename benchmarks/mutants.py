@@ -61,9 +61,9 @@ class Verifier:
         self._originals: dict[str, object] = {}
         executable, stage_of, attempt = Builder.executable, Stage.of, ValueCheck._attempt
 
-        def noted(builder: Builder, units: Any, runtime: str | None) -> Path:
-            path = executable(builder, units, runtime)
-            self._built[runtime].add(hashlib.sha256(path.read_bytes()).hexdigest())
+        def noted(builder: Builder, units: Any, *parts: str) -> Path:
+            path = executable(builder, units, *parts)
+            self._built[parts[0] if parts else None].add(hashlib.sha256(path.read_bytes()).hexdigest())
             return path
 
         def stopping_stage(name: str, summary: str, cases: int, failures: list[Failure]) -> Stage:

@@ -55,8 +55,8 @@ def precompiled_host_headers(tmp_path_factory):
 
     That would hide a missing #include. `assert_no_warnings` and commands in a process of their own go without it.
     """
-    from opgen.model.build import INCLUDE
     from opgen.model.compiler import Compiler
+    from opgen.model.runtime_files import INCLUDE
 
     header, run, lock = tmp_path_factory.mktemp("headers") / "host.h", Compiler.run, threading.Lock()
 

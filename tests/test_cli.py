@@ -8,7 +8,7 @@ import pytest
 from support import SAMPLES, edit, make_project, snapshot
 
 import opgen
-from opgen.model.build import INCLUDE
+from opgen.model.runtime_files import INCLUDE
 
 
 @pytest.fixture

@@ -11,8 +11,8 @@ from opgen.emit.templates import Overrides, Templates
 from opgen.layouts.headers import shared_headers
 from opgen.layouts.layout import HOST, HOST_LIB, KERNEL_LIB, TILING_DATA, Layout, Role
 from opgen.layouts.msopgen.layout import Msopgen
-from opgen.model.build import INCLUDE
 from opgen.model.compiler import find_compiler
+from opgen.model.runtime_files import INCLUDE
 from opgen.schedules.flat.schedule import Flat
 from opgen.schedules.registry import choose_schedule
 from opgen.schedules.sources import render_sources

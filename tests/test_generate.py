@@ -9,8 +9,8 @@ import pytest
 from support import ALL_CHIPS, SAMPLES, assert_formatted, assert_verified, make_project, snapshot, spec_text
 
 import opgen
-from opgen.model.build import INCLUDE
 from opgen.model.compiler import find_compiler
+from opgen.model.runtime_files import INCLUDE
 from opgen.schedules.registry import choose_schedule
 from opgen.vector.steps import calls
 

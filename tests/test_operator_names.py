@@ -10,8 +10,8 @@ import opgen
 from opgen.hardware import snake_case
 from opgen.ir.names import camel_case, entry_name
 from opgen.layouts.registry import render_project
-from opgen.model.build import INCLUDE
 from opgen.model.compiler import find_compiler
+from opgen.model.runtime_files import INCLUDE
 from opgen.schedules.registry import choose_schedule
 
 

@@ -22,10 +22,9 @@ from opgen.base.progress import Progress, silent
 from opgen.base.resources import cache_dir
 from opgen.model.compiler import Compiler, find_compiler, first_error, in_parallel
 from opgen.model.findings import FaultError
-from opgen.model.unmodelled import refuse_if_unmodelled, toolkit_header
+from opgen.model.runtime_files import INCLUDE, RUNTIME, all_files, parts_called_by, sources_of, with_headers
+from opgen.model.unmodelled import NotModelledError, refuse_if_unmodelled, toolkit_header
 
-INCLUDE = Path(__file__).parent / "include"
-_RUNTIME = Path(__file__).parent / "runtime"
 # A fused multiply-add would round differently from the chip's separate calls.
 _RUNTIME_FLAGS = ("-std=c++17", "-ffp-contract=off", "-fno-math-errno", "-g0", "-pthread", f"-I{INCLUDE}")
 _MAX_CACHED_FILES = 2000
@@ -38,6 +37,18 @@ _STAND_IN = """\
 #endif
 """
 _locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
+
+
+@dataclass(frozen=True)
+class BuildOptions:
+    """What `-I` and `-D` give."""
+
+    includes: Sequence[Path] = ()
+    defines: Sequence[str] = ()
+
+    @property
+    def flags(self) -> list[str]:
+        return [*(f"-I{folder.absolute()}" for folder in self.includes), *(f"-D{macro}" for macro in self.defines)]
 
 
 @dataclass(frozen=True)
@@ -60,13 +71,18 @@ def _digest(*parts: str | bytes) -> str:
 
 @functools.cache
 def _runtime_digest() -> str:
-    files = sorted(path for folder in (INCLUDE, _RUNTIME) for path in folder.rglob("*") if path.is_file())
-    return _digest(*_RUNTIME_FLAGS[:-1], *(path.read_bytes() for path in files))
+    return _digest(*_RUNTIME_FLAGS[:-1], *(path.read_bytes() for path in all_files()))
+
+
+def _optimisation(source: Path) -> str:
+    """Only code that touches tensors repays the time to optimise it."""
+    return "-O0" if source.parent.name in ("runtime", "host", "job") or source.name == "chip.cpp" else "-O2"
 
 
 class Builder:
-    def __init__(self, root: Path, progress: Progress = silent) -> None:
+    def __init__(self, root: Path, progress: Progress = silent, options: BuildOptions | None = None) -> None:
         self.root = root
+        self.options = options or BuildOptions()
         self.progress = progress
         self.compiler: Compiler = find_compiler()
         self._cache = cache_dir("builds")
@@ -76,7 +92,7 @@ class Builder:
         return self._cached(f"{_digest(text)}.cpp", lambda path: path.write_text(text, encoding="utf-8"))
 
     def preprocess(self, source: Path, label: str, flags: Sequence[str]) -> Unit:
-        all_flags = (*flags, "-w", "-isystem", str(INCLUDE))
+        all_flags = (*flags, *self.options.flags, "-w", "-isystem", str(INCLUDE))
         try:
             return Unit(source, label, all_flags, self._compile(label, [*all_flags, "-E", source]))
         except FaultError as error:
@@ -89,20 +105,40 @@ class Builder:
         partial.replace(folder / header)
         return self.preprocess(source, label, [*flags, "-isystem", str(folder)])
 
-    def executable(self, units: Sequence[Unit], runtime: str | None) -> Path:
-        """Compiles the units and links them with the `host` or the `kernel` runtime."""
+    def executable(self, units: Sequence[Unit], *parts: str) -> Path:
+        """Compiles the units, and links them with these parts of the runtime and with those that they call."""
         keys = [self._key(*unit.flags, unit.text) for unit in units]
 
         def link(target: Path) -> None:
             steps = [functools.partial(self._object, unit, key) for unit, key in zip(units, keys, strict=True)]
-            if runtime is not None:
-                sources = [_RUNTIME / "report.cpp", *sorted((_RUNTIME / runtime).glob("*.cpp"))]
+            objects: list[Path] = []
+            built: set[str] = set()
+            wanted = set(parts)
+            while steps or wanted:
+                sources = [RUNTIME / "report.cpp"] if wanted and not built else []
+                sources += [source for part in sorted(wanted) for source in sources_of(part)]
                 steps += [functools.partial(self._runtime_object, source) for source in sources]
-            objects = in_parallel(lambda step: step(), steps)
+                fresh = in_parallel(lambda step: step(), steps)
+                objects += fresh
+                built |= wanted
+                steps, wanted = [], {part for path in fresh for part in parts_called_by(path)} - built
             self._output(units[0].label, self.compiler.link(objects, target))
             self._evict()
 
-        return self._cached(f"{self._key(_runtime_digest(), runtime or '', *keys)}.exe", link)
+        return self._cached(f"{self._key(_runtime_digest(), *parts, *keys)}.exe", link)
+
+    def compiles(self, unit: Unit) -> bool:
+        """Whether the unit compiles. A failure is remembered, as a success is."""
+        key = self._key(*unit.flags, unit.text)
+        failed = self._cache / f"{key}.failed"
+        if failed.exists():
+            return False
+        try:
+            self._object(unit, key)
+        except (FaultError, NotModelledError):
+            failed.touch()
+            return False
+        return True
 
     def _object(self, unit: Unit, key: str) -> Path:
         def build(target: Path) -> None:
@@ -114,16 +150,16 @@ class Builder:
     def _runtime_object(self, source: Path) -> Path:
         def build(target: Path) -> None:
             self.progress("Compiling the CPU model (once per compiler)")
-            level = "-O2" if source.parent.name == "kernel" and source.name != "main.cpp" else "-O0"
-            result = self.compiler.run([*_RUNTIME_FLAGS, level, "-c", source, "-o", target])
+            result = self.compiler.run([*_RUNTIME_FLAGS, _optimisation(source), "-c", source, "-o", target])
             if result.returncode != 0:
                 cause = first_error(result.stderr.decode(errors="replace"), source.name).message
                 raise InputError(f"{self.compiler.version} cannot build the CPU model: {cause}", "It needs C++17")
 
-        # Commands that start together each compile a part of the model. Without locks they only do more work.
-        with (self._cache / f"{source.stem}.lock").open("ab") as lock:
+        key = self._key(*_RUNTIME_FLAGS[:-1], *(path.read_bytes() for path in with_headers(source)))
+        # Commands that start together each compile a share of the model. Without locks they only do more work.
+        with (self._cache / f"{source.parent.name}-{source.stem}.lock").open("ab") as lock:
             wait_for_lock(lock.fileno())
-            return self._cached(f"{self._key(_runtime_digest(), source.parent.name, source.name)}.o", build)
+            return self._cached(f"{key}.o", build)
 
     def _key(self, *parts: str | bytes) -> str:
         return _digest(*self.compiler.command, self.compiler.version, *parts)

@@ -12,7 +12,7 @@ import numpy as np
 
 from opgen.base.arrays import Array, from_device, to_device
 from opgen.base.signature import Row, Shape, instances, members
-from opgen.hardware import Chip, DType, Family
+from opgen.hardware import Chip, DType, Family, isa
 from opgen.model.calls import apis_of
 from opgen.model.host import Call, Tiling
 from opgen.model.process import hex_token
@@ -52,7 +52,7 @@ class Job:
         chip, tiling = self._chip, self._tiling
         launch = (tiling.block_dim, tiling.tiling_key, kernel_type, tiling.workspace_bytes, order_seed, seconds)
         return [
-            *_describe_chip(chip),
+            *describe_chip(chip),
             f"launch {' '.join(map(str, launch))}",
             *self._tensors,
             _workspace(chip.family, tiling.workspace_bytes),
@@ -159,11 +159,12 @@ def _list(name: str, shapes: Sequence[Shape]) -> str:
 
 
 @functools.cache
-def _describe_chip(chip: Chip) -> tuple[str, ...]:
+def describe_chip(chip: Chip) -> tuple[str, ...]:
     family = chip.family
     figures = f"{chip.cores} {family.ub_bytes} {family.ub_safe_bytes} {family.event_ids}"
+    traits = [*family.traits, *(["whole_api"] if family.apis is isa.APIS_220 else [])]
     return (
-        f"chip {chip.name} {figures} {' '.join(family.traits)}",
+        f"chip {chip.name} {figures} {' '.join(traits)}",
         *(f"api {api} {' '.join(types)}" for api, types in apis_of(family).items()),
         *(f"cast {source} {target} {' '.join(modes)}" for (source, target), modes in family.casts.items()),
     )

@@ -28,6 +28,7 @@ from opgen.model.sampling import RAW_POINTER, TOO_SLOW, Sample, Sampling, Use
 from opgen.model.scan import scan_kernel
 from opgen.model.sources import HOST_FOLDER, KERNEL_FLAGS, kernel_source
 from opgen.model.template_keys import read_template_keys
+from opgen.model.unmodelled import NotModelledError
 
 ENTRY_ALIAS = "OpgenEntry"
 MAX_BLOCK_DIM = 65535
@@ -40,7 +41,7 @@ _EXCUSES: dict[int | str, str] = {
     **dict.fromkeys(("pointer", signal.SIGSEGV), RAW_POINTER),
     signal.SIGKILL: "this machine ran out of memory",
 }
-_LIBRARY_NAME = re.compile(rf"\b(?:{'|'.join(sorted(ROUTINES))}|Broad[cC]ast)\b".encode())
+_LIBRARY_NAME = re.compile(rf"\b(?:{'|'.join(sorted(ROUTINES))}|Broad[cC]ast)\b")
 
 
 @dataclass(frozen=True)
@@ -102,12 +103,12 @@ class Kernel:
         self._builder, self._op, self._family, self._row = builder, op, family, row
         self.source = kernel_source(builder.root, op, family)
         with self._naming_the_entry():
-            unit = self._preprocess("")
-            text = unit.text.decode(errors="replace")
+            text = self._preprocess("", lean=True).text.decode(errors="replace")
+            self._lean = not _LIBRARY_NAME.search(text)
             self.facts = scan_kernel(text)
             self._template = read_template_keys(text, self.source, len(op.inputs), len(row.dtypes))
             # By template arguments. An instance of a templated entry is compiled when its key is first launched.
-            self._executables = {} if self._template else {"": builder.executable([unit], "kernel")}
+            self._executables = {} if self._template else {"": self._build("")}
         if self.facts.kernel_types and "kernel_types" not in family.traits:
             stated = next(iter(self.facts.kernel_types.values()))
             message = f"the build for {family.name} stops at a kernel type: guard it with #if __CCE_AICORE__ == 220"
@@ -121,7 +122,14 @@ class Kernel:
             message = error.finding.message.replace(ENTRY_ALIAS, self._op.configs[self._family.name].entry)
             raise FaultError(replace(error.finding, message=message)) from None
 
-    def _preprocess(self, template_arguments: str) -> Unit:
+    def _build(self, template_arguments: str) -> Path:
+        """The lean headers compile much faster than the whole API, and most kernels need no more."""
+        unit = self._preprocess(template_arguments, self._lean)
+        if self._lean and not self._builder.compiles(unit):
+            unit = self._preprocess(template_arguments, lean=False)
+        return self._builder.executable([unit], "kernel", "job")
+
+    def _preprocess(self, template_arguments: str, lean: bool) -> Unit:
         op, family = self._op, self._family
         count = len(self._row.dtypes) + bool(op.shapes_from_kernel) + 2
         arguments = ", ".join(f"arguments[{index}]" for index in range(count))
@@ -130,10 +138,8 @@ class Kernel:
             f"void OpgenLaunch(uint8_t** arguments) {{ {ENTRY_ALIAS}{template_arguments}({arguments}); }}\n"
         )
         macros = [f"-D{macro}" for macro in (*family.macros, *CPU_MACROS)]
-        flags = [*KERNEL_FLAGS, *macros, *row_macros(op, self._row)]
-        source = self._builder.write_source(wrapper)
-        unit = self._builder.preprocess(source, self.source, [*flags, "-DOPGEN_WITHOUT_LIBRARY"])
-        return self._builder.preprocess(source, self.source, flags) if _LIBRARY_NAME.search(unit.text) else unit
+        flags = [*KERNEL_FLAGS, *macros, *row_macros(op, self._row), *(["-DOPGEN_LEAN"] if lean else [])]
+        return self._builder.preprocess(self._builder.write_source(wrapper), self.source, flags)
 
     def _built_for(self, tiling: Tiling) -> tuple[Path, str]:
         """The executable and the kernel type."""
@@ -152,7 +158,7 @@ class Kernel:
         arguments, own_type = self._template.instance(key, self._row)
         if arguments not in self._executables:
             with self._naming_the_entry():
-                self._executables[arguments] = self._builder.executable([self._preprocess(f"<{arguments}>")], "kernel")
+                self._executables[arguments] = self._build(f"<{arguments}>")
         return self._executables[arguments], own_type or kernel_type
 
     def launch(
@@ -225,6 +231,8 @@ class Kernel:
             finding = self._finding(data)
             if finding.kind == "memory":
                 raise InputError(finding.message)
+            if finding.kind == "not-modelled":
+                raise NotModelledError(finding.message, finding)
             if finding.severity == "fault":
                 raise FaultError(finding, warnings, output)
             warnings.append(finding)

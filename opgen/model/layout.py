@@ -53,6 +53,6 @@ def find_fields(builder: Builder, header: str, name: str, fields: Sequence[str])
         calls=" ".join(f"Probe{number}(tiling, 0);" for number in range(len(fields))),
     )
     unit = builder.preprocess(builder.write_source(source), header, ["-std=c++11", "-I."])
-    listing = subprocess.run([builder.executable([unit], None)], capture_output=True, text=True, check=False).stdout
+    listing = subprocess.run([builder.executable([unit])], capture_output=True, text=True, check=False).stdout
     rows = map(str.split, listing.splitlines())
     return {field: Field(int(at), _CODES[kind], int(length)) for field, at, kind, length in rows if kind in _CODES}

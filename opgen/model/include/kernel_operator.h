@@ -9,6 +9,12 @@
 #include "opgen_model/kernel/system.h"
 #include "opgen_model/kernel/vector.h"
 
-#ifndef OPGEN_WITHOUT_LIBRARY // which the build defines for a kernel that names no routine, to save time
+#ifndef OPGEN_LEAN // which the build tries first, to save time
+#include "opgen_model/kernel/cores.h"
+#include "opgen_model/kernel/cube.h"
 #include "opgen_model/kernel/library.h"
+#include "opgen_model/kernel/matmul.h"
+#include "opgen_model/kernel/more_memory.h"
+#include "opgen_model/kernel/more_routines.h"
+#include "opgen_model/kernel/more_vector.h"
 #endif

@@ -7,9 +7,6 @@
 
 #include "machine.h"
 
-// Written by the model's build: calls the kernel's entry with its arguments.
-void OpgenLaunch(uint8_t** arguments);
-
 namespace opgen_model {
 
 Core* core = nullptr;
@@ -71,7 +68,7 @@ void* CoreMain(void* argument)
     CatchCrashes();
     Task& task = *static_cast<Task*>(argument);
     const auto state = std::make_unique<Core>();
-    state->index = task.index;
+    state->index = state->block = task.index;
     state->work = &machine.work[task.index % machine.work.size()];
     state->ub.reset(new uint8_t[machine.chip.ubBytes]);
     state->shadow.reset(new uint8_t[machine.chip.ubBytes]);
@@ -79,7 +76,7 @@ void* CoreMain(void* argument)
     if (machine.sampling.on) {
         BeginSampledCore();
     }
-    OpgenLaunch(machine.arguments.data());
+    machine.entry();
     CheckStateAtExit();
     task.finished = true;
     EndTurn();
@@ -152,6 +149,8 @@ std::vector<Task> OrderCores()
 
 void RunCores()
 {
+    machine.counts.coreBytes.resize(std::max<int64_t>(machine.counts.coreBytes.size(), machine.blockDim));
+    machine.work.resize(std::max<int64_t>(machine.work.size(), std::min(machine.blockDim, machine.chip.cores)));
     std::vector<Task> tasks = OrderCores();
     AcceptTimer(false);
     pthread_mutex_lock(&turn);
@@ -170,6 +169,8 @@ void RunCores()
         ForgetGmTouches();
     }
     pthread_mutex_unlock(&turn);
+    EndLaunch();
+    core = nullptr;
     progress.core = -1;
 }
 

@@ -1,6 +1,8 @@
 // Reporting, and the checks that every kind of call shares.
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "machine.h"
 #include "numbers.h"
 
@@ -26,6 +28,21 @@ void Fault(const char* kind, Site site, const std::string& message)
     _exit(1);
 }
 
+void Complain(const char* kind, Site site, const std::string& message)
+{
+    if (!machine.keepGoing) {
+        Fault(kind, site, message);
+    }
+    static std::set<std::tuple<std::string, const char*, int>> seen;
+    if (seen.emplace(kind, site.file, site.line).second) {
+        ++machine.complaints;
+        Report("fault", kind, site, message);
+    }
+}
+
+void NotModelled(Site site, const std::string& what) { Fault("not-modelled", site, what); }
+void NotModelled(Site site, const char* what) { Fault("not-modelled", site, what); }
+
 void Warn(const char* kind, Site site, const std::string& message)
 {
     static std::set<std::tuple<const char*, const char*, int>> seen;
@@ -43,6 +60,16 @@ void RequireApi(Call call, Type type)
         Fault("unsupported", call.site, Format("%s has no %s", machine.chip.name.c_str(), call.api));
     }
     if ((found->second >> static_cast<int>(type) & 1) == 0) {
+        Fault("unsupported", call.site, Format("%s has no %s for %s", machine.chip.name.c_str(), call.api, Name(type)));
+    }
+}
+
+void RequireModelled(Call call, Type type, std::initializer_list<Type> types)
+{
+    if (!machine.chip.Has("whole_api")) {
+        NotModelled(call.site, Format("%s on %s", call.api, machine.chip.name.c_str()));
+    }
+    if (std::find(types.begin(), types.end(), type) == types.end()) {
         Fault("unsupported", call.site, Format("%s has no %s for %s", machine.chip.name.c_str(), call.api, Name(type)));
     }
 }

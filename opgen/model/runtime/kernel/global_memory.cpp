@@ -192,7 +192,7 @@ void TouchGm(Call call, Pipe pipe, Region& region, int64_t offset, int64_t bytes
     }
     const bool scalar = pipe == Pipe::S;
     GmTouch touch{Address(region, offset), Address(region, offset + bytes), core->index, call, write,
-        write && !scalar && core->atomic};
+        write && !scalar && core->atomic, pipe, core->calls};
     if (scalar && write) { // the cache writes whole lines back
         touch.begin = touch.begin / CACHE_LINE * CACHE_LINE;
         touch.end = RoundUp(touch.end, CACHE_LINE);
@@ -224,6 +224,12 @@ void ForgetGmTouches()
 {
     otherReads.Clear();
     otherWrites.Clear();
+}
+
+void EndLaunch()
+{
+    ForgetGmTouches();
+    dirtyLines.Clear();
 }
 
 void LoadGlobal(Global at, void* value, int bytes, Site site)

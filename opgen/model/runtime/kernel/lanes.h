@@ -5,6 +5,7 @@
 
 #include "machine.h"
 #include "numbers.h"
+#include "opgen_model/kernel/vector_abi.h"
 
 namespace opgen_model {
 

@@ -3,6 +3,8 @@
 #pragma once
 
 #include <array>
+#include <functional>
+#include <iosfwd>
 #include <map>
 #include <memory>
 #include <set>
@@ -76,6 +78,8 @@ struct GmTouch {
     int64_t begin, end, core;
     Call call;
     bool write, atomic;
+    Pipe pipe;
+    uint64_t number; // among the calls of its core
 };
 
 // What the cost estimate is made from. The vector work is tallied by API and element size.
@@ -98,7 +102,10 @@ struct Walk {
 };
 
 struct Core {
-    int64_t index = 0;
+    int64_t index = 0; // among all cores of the launch: the vector cores, then the cube cores
+    int64_t block = 0, subBlock = 0; // a block of a mixed kernel is a cube core with its vector cores
+    bool isCube = false;
+    std::map<const void*, std::shared_ptr<void>> states; // see CoreState
     std::unique_ptr<uint8_t[]> ub, shadow;
 
     bool pipeOpen = false;
@@ -213,6 +220,9 @@ struct Sampling {
 struct Machine {
     Sampling sampling;
     Chip chip;
+    std::function<void()> entry; // what each core runs
+    bool keepGoing = false;
+    int64_t complaints = 0;
     int64_t blockDim = 0;
     uint64_t tilingKey = 0;
     std::string kernelType;
@@ -228,8 +238,29 @@ struct Machine {
 extern Machine machine;
 extern Core* core; // the one that is running
 
+// The running core's own T, for state that only one part of the runtime knows of.
+template <typename T>
+T& CoreState()
+{
+    static const char key = 0;
+    std::shared_ptr<void>& state = core->states[&key];
+    if (state == nullptr) {
+        state = std::make_shared<T>();
+    }
+    return *static_cast<T*>(state.get());
+}
+
+// chip.cpp
+// Takes a line of `describe_chip` in opgen/model/job.py, and ignores any other.
+void ReadChipLine(const std::string& key, std::istream& line);
+
 // faults.cpp
 [[noreturn]] void Fault(const char* kind, Site site, const std::string& message);
+// A fault after which the run can go on, as it does under --keep-going.
+void Complain(const char* kind, Site site, const std::string& message);
+[[noreturn]] void NotModelled(Site site, const std::string& what);
+// For a call that the model has for A2 and A3 alone.
+void RequireModelled(Call call, Type type, std::initializer_list<Type> types);
 void Warn(const char* kind, Site site, const std::string& message);
 std::string Where(Site site);
 void RequireApi(Call call, Type type);
@@ -260,6 +291,7 @@ Region& BoundGm(Call call, Global at, int64_t bytes, bool write);
 void TouchGm(Call call, Pipe pipe, Region& region, int64_t offset, int64_t bytes, bool write);
 void PublishGmTouches();
 void ForgetGmTouches();
+void EndLaunch(); // which writes the caches back
 void CheckOutputs();
 
 // sparse_memory.cpp

@@ -22,15 +22,6 @@ enum class Relation { LT, GT, EQ, LE, GE, NE };
 enum class Fold { SUM, MAX, MIN };
 enum class Order { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
 
-// clang-format off
-enum class Op {
-    ADD, SUB, MUL, DIV, MAX, MIN, AND, OR, NOT, ABS, RELU, LEAKY_RELU, EXP, LN, SQRT, RSQRT, RECIPROCAL, AXPY,
-    SHIFT_LEFT, SHIFT_RIGHT, COPY, FILL, ADD_RELU, SUB_RELU, SCALE_ADD, SCALE_ADD_RELU,
-    SIN, COS, TAN, ASIN, ACOS, ATAN, SINH, COSH, TANH, ASINH, ACOSH, ATANH, ERF, ERFC, LOG2, LOG10,
-    FLOOR, CEIL, ROUND, TRUNC, FRAC, SIGN, SIGMOID, SILU, SWISH, GELU, FASTER_GELU, POWER, SCALAR_TO_POWER, FMOD
-};
-// clang-format on
-
 // A place in UB. `lease` tells one use of a queue buffer from the next.
 struct Local {
     int buffer = -1;
@@ -88,6 +79,7 @@ uint64_t TilingKey();
 void LoadTiling(void* to, size_t bytes, const uint8_t* from, Site site);
 void SyncCores(Site site);
 void SyncCoresSoftly(Global flags, Local work, int64_t cores, Site site);
+[[noreturn]] void NotModelled(Site site, const char* what);
 void FailAssertion(const char* condition, Site site);
 void Print(const char* format, ...);
 void DumpLocal(Call call, Local at, Type type, uint32_t label, int64_t count);
@@ -135,29 +127,5 @@ void CopyToGlobal(Call call, Global dst, Local src, Type type, Transfer transfer
 void CopyWithinLocal(Call call, Local dst, Local src, Type type, Transfer transfer);
 void SetAtomic(Call call, Fold fold, Type type);
 void ClearAtomic();
-
-// Vector calls. A null source stands for the scalar.
-void SetCounterMode(bool on, Site site);
-void SetMaskRegister(uint64_t high, uint64_t low);
-void SetMaskLength(int64_t length, Type type, Site site);
-void Map(Call call, Op op, Operand dst, const Operand* a, const Operand* b, const void* scalar, Extent extent);
-void Convert(Call call, Operand dst, Operand src, Rounding rounding, Extent extent);
-void CompareLanes(
-    Call call, Local bits, Operand a, const Operand* b, const void* scalar, Relation relation, Extent extent);
-void SelectLanes(
-    Call call, Operand dst, Local bits, Operand a, const Operand* b, const void* scalar, int mode, Extent extent);
-void FillWithIndices(Call call, Operand dst, const void* first, int64_t count);
-void SpreadToBlocks(Call call, Operand dst, Local src, int64_t repeat);
-void GatherLanes(Call call, Operand dst, Local src, Local offsets, int64_t base, Extent extent);
-// `pattern` is one of the built-in ones, or 0 for that in `bits`. Gives how many elements it kept.
-int64_t CompactLanes(
-    Call call, Local dst, Operand src, int64_t pattern, Operand bits, bool counted, int64_t lanes, int64_t repeat);
-void ReduceRepeats(Call call, Fold fold, Operand dst, Operand src, Extent extent, Order order);
-void ReduceBlocks(Call call, Fold fold, Operand dst, Operand src, Extent extent);
-void ReduceAll(Call call, Fold fold, Operand dst, Operand src, Local work, Extent extent, bool withIndex);
-void LibraryMap(Call call, Op op, Operand dst, Operand a, const Operand* b, const void* scalar, const Local* scratch,
-    int64_t count);
-void LibraryBroadcast(Call call, Operand dst, Local src, const uint32_t* dstShape, const uint32_t* srcShape, int rank,
-    const Local* scratch);
 
 } // namespace opgen_model

@@ -3,6 +3,7 @@
 
 #include "../routines.h"
 #include "tensor.h"
+#include "vector_abi.h"
 
 namespace AscendC {
 

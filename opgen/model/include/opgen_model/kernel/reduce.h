@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tensor.h"
+#include "vector_abi.h"
 
 namespace AscendC {
 

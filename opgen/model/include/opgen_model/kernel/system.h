@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tensor.h"
+#include "vector_abi.h"
 
 enum KernelMetaType {
     KERNEL_TYPE_AIV_ONLY,

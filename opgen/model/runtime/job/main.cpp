@@ -4,12 +4,13 @@
 #include <iostream>
 #include <sstream>
 
-#include "machine.h"
-#include "numbers.h"
+#include "../kernel/machine.h"
+#include "../kernel/numbers.h"
+
+// Written by the model's build: calls the kernel's entry with its arguments.
+void OpgenLaunch(uint8_t** arguments);
 
 namespace opgen_model {
-
-Machine machine;
 
 namespace {
 
@@ -95,26 +96,9 @@ void ReadList(std::istream& line)
 
 void ReadLine(std::istream& line)
 {
-    Chip& chip = machine.chip;
     const std::string key = Word(line);
-    if (key == "chip") {
-        line >> chip.name >> chip.cores >> chip.ubBytes >> chip.ubSafeBytes >> chip.eventIds;
-        for (std::string trait; line >> trait;) {
-            chip.traits.insert(trait);
-        }
-        saturateHalf = chip.Has("saturating_half");
-    } else if (key == "api") {
-        uint32_t& types = chip.apiTypes[Word(line)];
-        for (std::string type; line >> type;) {
-            types |= 1u << static_cast<int>(ParseType(type));
-        }
-    } else if (key == "cast") {
-        const Type from = ParseType(Word(line));
-        uint32_t& modes = chip.castModes[{from, ParseType(Word(line))}];
-        for (std::string mode; line >> mode;) {
-            modes |= 1u << static_cast<int>(ParseRounding(mode));
-        }
-    } else if (key == "launch") {
+    ReadChipLine(key, line);
+    if (key == "launch") {
         line >> machine.blockDim >> machine.tilingKey >> machine.kernelType >> machine.workspaceRequest >>
             machine.orderSeed >> machine.seconds;
     } else if (key == "sample") {
@@ -190,8 +174,7 @@ int main()
         std::istringstream line(text);
         ReadLine(line);
     }
-    machine.counts.coreBytes.resize(machine.blockDim);
-    machine.work.resize(std::min(machine.blockDim, machine.chip.cores));
+    machine.entry = [] { OpgenLaunch(machine.arguments.data()); };
     LimitCpuTime(machine.seconds);
     RunCores();
     LimitCpuTime(0);
