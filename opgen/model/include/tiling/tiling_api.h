@@ -1,22 +1,8 @@
-// How much scratch space the kernel's library routines want.
+// The host's side of the kernel's library routines: how much scratch space each wants, and its tiling.
 #pragma once
 
-#include "graph/tensor.h"
-#include "opgen_model/routines.h"
-#include "tiling/platform/platform_ascendc.h"
-
-namespace AscendC {
-
-#define OPGEN_SCRATCH_SIZE(Name, op, ofFloat, ofHalf) \
-    inline void Get##Name##MaxMinTmpSize( \
-        const ge::Shape& shape, uint32_t typeSize, bool, uint32_t& most, uint32_t& least) \
-    { \
-        const uint32_t factor = typeSize == sizeof(float) ? ofFloat : ofHalf; \
-        const uint32_t bytes = static_cast<uint32_t>(shape.GetShapeSize()) * typeSize; \
-        least = factor * 256; \
-        most = bytes > 256 ? factor * bytes : least; \
-    }
-OPGEN_ROUTINES(OPGEN_SCRATCH_SIZE)
-#undef OPGEN_SCRATCH_SIZE
-
-} // namespace AscendC
+#include "opgen_model/host/matmul_tiling.h"
+#include "opgen_model/host/norm_tiling.h"
+#include "opgen_model/host/routine_sizes.h"
+#include "opgen_model/host/shape_tiling.h"
+#include "opgen_model/host/softmax_tiling.h"

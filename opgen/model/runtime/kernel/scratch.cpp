@@ -13,7 +13,7 @@ constexpr int64_t MESSAGE_BYTES = 128; // the very top of UB on A2 and A3, which
 
 int64_t RepeatsOf(Op op, bool isHalf)
 {
-#define OPGEN_CASE(Name, name, ofFloat, ofHalf) \
+#define OPGEN_CASE(Name, name, ofFloat, ofHalf, ...) \
     case Op::name: return isHalf ? ofHalf : ofFloat;
     switch (op) {
         OPGEN_ROUTINES(OPGEN_CASE)
