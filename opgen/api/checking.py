@@ -17,7 +17,7 @@ from opgen.hardware import FAMILIES
 from opgen.model import FaultError, Finding, Project
 from opgen.model.build import Builder
 from opgen.model.compiler import first_error, in_parallel
-from opgen.model.kernel import CPU_MACROS, ENTRY_ALIAS, including, row_macros
+from opgen.model.kernel_build import CPU_MACROS, ENTRY_ALIAS, including, row_macros
 from opgen.model.opdef import OpDef
 from opgen.model.sources import HOST_FLAGS, KERNEL_FLAGS, host_sources, kernel_source
 

@@ -36,6 +36,7 @@ _STAND_IN = """\
 #include "tiling/tiling_api.h"
 #endif
 """
+_OWN_FILE = re.compile(rb'^# 1 "(.+)" 1$', re.MULTILINE)  # the mark of a system header goes on with a 3
 _locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
 
@@ -104,6 +105,11 @@ class Builder:
         partial.write_text(_STAND_IN, encoding="utf-8")
         partial.replace(folder / header)
         return self.preprocess(source, label, [*flags, "-isystem", str(folder)])
+
+    def own_files(self, unit: Unit) -> list[Path]:
+        """The files of the project that went into a unit."""
+        names = dict.fromkeys(os.fsdecode(name) for name in _OWN_FILE.findall(unit.text))
+        return [path for name in names if (path := self.root / name).is_file()]
 
     def executable(self, units: Sequence[Unit], *parts: str) -> Path:
         """Compiles the units, and links them with these parts of the runtime and with those that they call."""

@@ -48,12 +48,12 @@ class Job:
             size = len(op.shapes_from_kernel) * SHAPE_WORDS * 8
             self._tensors.append(_argument("shapes", "the outputs' shapes", size, file=scratch / "shapes"))
 
-    def lines(self, kernel_type: str, order_seed: int, seconds: float) -> list[str]:
+    def lines(self, kernel_type: str, order_seed: int, seconds: float, keep_going: bool = False) -> list[str]:
         chip, tiling = self._chip, self._tiling
         launch = (tiling.block_dim, tiling.tiling_key, kernel_type, tiling.workspace_bytes, order_seed, seconds)
         return [
             *describe_chip(chip),
-            f"launch {' '.join(map(str, launch))}",
+            f"launch {' '.join(map(str, launch))} {keep_going:d}",
             *self._tensors,
             _workspace(chip.family, tiling.workspace_bytes),
             _argument("tiling", "the tiling data", len(tiling.data), initial=tiling.data),

@@ -100,7 +100,7 @@ void ReadLine(std::istream& line)
     ReadChipLine(key, line);
     if (key == "launch") {
         line >> machine.blockDim >> machine.tilingKey >> machine.kernelType >> machine.workspaceRequest >>
-            machine.orderSeed >> machine.seconds;
+            machine.orderSeed >> machine.seconds >> machine.keepGoing;
     } else if (key == "sample") {
         Sampling& sampling = machine.sampling;
         sampling.on = true;

@@ -6,7 +6,7 @@
 
 namespace opgen_model {
 
-Machine machine;
+Machine machine __attribute__((init_priority(101))); // a program's own static constructors may make ACL calls
 
 void ReadChipLine(const std::string& key, std::istream& line)
 {

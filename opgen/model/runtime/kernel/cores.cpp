@@ -1,15 +1,17 @@
-// Launching the cores. Each is a thread, so that it can stop inside SyncAll, but only one runs at a time: a run is
+// Launching the cores. Each is a thread, so that it can stop to wait for another, but only one runs at a time: a run is
 // repeatable, and races are found from what the cores touch, not from luck.
 #include <pthread.h>
 
 #include <algorithm>
 #include <cstring>
 
-#include "machine.h"
+#include "launch.h"
 
 namespace opgen_model {
 
 Core* core = nullptr;
+Launch launch;
+Program program;
 
 namespace {
 
@@ -18,13 +20,18 @@ struct Task {
     pthread_t thread{};
     pthread_cond_t wake = PTHREAD_COND_INITIALIZER;
     bool started = false, finished = false;
-    Site barrier{};
+    // While it waits.
+    const std::function<bool()>* ready = nullptr;
+    Call call{};
+    const char* kind = "";
+    std::string awaited;
 };
 
 constexpr size_t STACK_BYTES = 4 << 20;
 pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 pthread_cond_t schedulerWake = PTHREAD_COND_INITIALIZER;
 Task* running = nullptr;
+std::vector<std::function<void()>> finalChecks;
 
 void EndTurn()
 {
@@ -48,11 +55,11 @@ void CheckStateAtExit()
     }
     CheckEventsAtExit();
     if (core->atomic) {
-        Fault(
+        Complain(
             "mode", core->atomicSite, "atomic copies are still on when the kernel ends: SetAtomicNone turns them off");
     }
     if (core->counterMode) {
-        Fault(
+        Complain(
             "mode", core->counterSite, "the mask is still in counter mode when the kernel ends: SetMaskNorm resets it");
     }
     if (core->emptiedMask.file != nullptr) {
@@ -68,7 +75,10 @@ void* CoreMain(void* argument)
     CatchCrashes();
     Task& task = *static_cast<Task*>(argument);
     const auto state = std::make_unique<Core>();
-    state->index = state->block = task.index;
+    state->index = task.index;
+    state->isCube = task.index >= launch.VectorCores();
+    state->block = state->isCube ? task.index - launch.VectorCores() : task.index / launch.vectorsPerBlock;
+    state->subBlock = state->isCube ? 0 : task.index % launch.vectorsPerBlock;
     state->work = &machine.work[task.index % machine.work.size()];
     state->ub.reset(new uint8_t[machine.chip.ubBytes]);
     state->shadow.reset(new uint8_t[machine.chip.ubBytes]);
@@ -106,25 +116,6 @@ void GiveTurn(Task& task)
     }
 }
 
-void WaitForAllCores(Site site)
-{
-    if (machine.blockDim > machine.chip.cores) {
-        Fault("sync-all", site,
-            Format("SyncAll hangs: %lld blocks were launched on %lld cores, so some never start",
-                Long{machine.blockDim}, Long{machine.chip.cores}));
-    }
-    BarrierAll();
-    CountSyncAll();
-    Task& task = *running;
-    Core* const state = core;
-    task.barrier = site;
-    EndTurn();
-    while (running != &task) {
-        pthread_cond_wait(&task.wake, &turn);
-    }
-    BeginTurn(state);
-}
-
 std::vector<Task> OrderCores()
 {
     if (machine.sampling.on) {
@@ -134,7 +125,7 @@ std::vector<Task> OrderCores()
         }
         return chosen;
     }
-    std::vector<Task> tasks(machine.blockDim);
+    std::vector<Task> tasks(launch.Cores());
     uint64_t random = machine.orderSeed;
     for (size_t i = 0; i < tasks.size(); ++i) { // seed 0 keeps the cores in order; any other shuffles them
         random = random * 6364136223846793005 + 1442695040888963407;
@@ -145,38 +136,115 @@ std::vector<Task> OrderCores()
     return tasks;
 }
 
+int64_t PhysicalBlocks()
+{
+    return launch.cubesPerBlock != 0 && machine.chip.Has("separate_cores") ? machine.chip.cores / 2
+                                                                           : machine.chip.cores;
+}
+
+void ChooseCores()
+{
+    const std::string& type = machine.kernelType;
+    const bool cubeAlone = type == "KERNEL_TYPE_AIC_ONLY" || type == "KERNEL_TYPE_MIX_AIC_1_0";
+    const int64_t vectors = cubeAlone ? 0 : type == "KERNEL_TYPE_MIX_AIC_1_2" ? 2 : 1;
+    launch = {launch.number + 1, vectors, type.find("_AIC_") != std::string::npos};
+    if (launch.cubesPerBlock != 0 && !machine.chip.Has("whole_api")) {
+        NotModelled({}, "the cube unit of " + machine.chip.name);
+    }
+    const int64_t physical = std::min(machine.blockDim, PhysicalBlocks()) * (vectors + launch.cubesPerBlock);
+    machine.counts.coreBytes.resize(std::max<int64_t>(machine.counts.coreBytes.size(), launch.Cores()));
+    machine.work.resize(std::max<int64_t>(machine.work.size(), physical));
+}
+
+[[noreturn]] void ReportHang(const std::vector<Task>& tasks, const Task& stuck)
+{
+    const auto elsewhere = std::find_if(tasks.begin(), tasks.end(), [&](const Task& task) {
+        return task.finished || task.call.site.line != stuck.call.site.line ||
+            task.call.site.file != stuck.call.site.file;
+    });
+    const std::string others = elsewhere == tasks.end() ? "every core waits here"
+        : elsewhere->finished ? Format("core %lld ends without reaching it", Long{elsewhere->index})
+                              : Format("core %lld waits at ", Long{elsewhere->index}) + Where(elsewhere->call.site);
+    progress.core = stuck.index;
+    Fault(stuck.kind, stuck.call.site,
+        Format("%s hangs: ", stuck.call.api) +
+            (stuck.awaited.empty() ? others : "it waits for " + stuck.awaited + ", which never comes"));
+}
+
 } // namespace
 
 void RunCores()
 {
-    machine.counts.coreBytes.resize(std::max<int64_t>(machine.counts.coreBytes.size(), machine.blockDim));
-    machine.work.resize(std::max<int64_t>(machine.work.size(), std::min(machine.blockDim, machine.chip.cores)));
+    ChooseCores();
     std::vector<Task> tasks = OrderCores();
     AcceptTimer(false);
     pthread_mutex_lock(&turn);
-    for (;;) {
-        std::for_each(tasks.begin(), tasks.end(), GiveTurn);
-        const auto waiting = std::find_if(tasks.begin(), tasks.end(), [](const Task& task) { return !task.finished; });
-        const auto finished = std::find_if(tasks.begin(), tasks.end(), [](const Task& task) { return task.finished; });
-        if (waiting == tasks.end()) {
-            break;
+    for (bool moved = true; moved;) {
+        moved = false;
+        for (Task& task : tasks) {
+            if (!task.finished && (task.ready == nullptr || (*task.ready)())) {
+                GiveTurn(task);
+                moved = true;
+            }
         }
-        if (finished != tasks.end()) {
-            progress.core = waiting->index;
-            Fault("sync-all", waiting->barrier,
-                Format("SyncAll hangs: core %lld ends without reaching it", Long{finished->index}));
+    }
+    for (const Task& task : tasks) {
+        if (!task.finished) {
+            ReportHang(tasks, task);
         }
-        ForgetGmTouches();
     }
     pthread_mutex_unlock(&turn);
-    EndLaunch();
     core = nullptr;
     progress.core = -1;
+    for (const auto& check : std::exchange(finalChecks, {})) {
+        check();
+    }
+    EndLaunch();
 }
 
-int64_t BlockIndex() { return core->index; }
+void WaitUntil(Call call, const char* kind, const std::string& awaited, const std::function<bool()>& ready)
+{
+    Task& task = *running;
+    Core* const state = core;
+    task.ready = &ready;
+    task.call = call;
+    task.kind = kind;
+    task.awaited = awaited;
+    EndTurn();
+    while (running != &task) {
+        pthread_cond_wait(&task.wake, &turn);
+    }
+    BeginTurn(state);
+}
+
+void RequireAllRunning(Call call, const char* kind)
+{
+    if (machine.blockDim > PhysicalBlocks()) {
+        Fault(kind, call.site,
+            Format("%s hangs: %lld blocks were launched on %lld cores, so some never start", call.api,
+                Long{machine.blockDim}, Long{PhysicalBlocks()}));
+    }
+}
+
+void AtEndOfLaunch(std::function<void()> check) { finalChecks.push_back(std::move(check)); }
+
+int64_t BlockIndex() { return core->isCube ? core->block : core->index; }
+int64_t SubBlockIndex() { return core->subBlock; }
+int64_t SubBlockCount() { return core->isCube ? 1 : launch.vectorsPerBlock; }
+bool OnCubeCore() { return core != nullptr && core->isCube; }
 int64_t BlockCount() { return machine.blockDim; }
 uint64_t TilingKey() { return machine.tilingKey; }
+
+uint8_t* SystemWorkspace()
+{
+    static uint8_t standIn; // the model keeps nothing there, and kernels only pass it on or compare it with null
+    return program.systemWorkspace != nullptr ? program.systemWorkspace : &standIn;
+}
+
+uint8_t* UserWorkspace(uint8_t* given)
+{
+    return program.systemWorkspace != nullptr ? program.systemWorkspace + program.systemWorkspaceBytes : given;
+}
 
 void LoadTiling(void* to, size_t bytes, const uint8_t* from, Site site)
 {
@@ -185,50 +253,12 @@ void LoadTiling(void* to, size_t bytes, const uint8_t* from, Site site)
     if (at.region < 0 || machine.regions[at.region].role != Region::TILING) {
         Fault("tiling-data", site, "GET_TILING_DATA needs the kernel's last argument");
     }
-    const int64_t written = machine.regions[at.region].bytes;
+    const int64_t written = machine.regions[at.region].bytes - (from - machine.regions[at.region].data);
     if (static_cast<int64_t>(bytes) > written && bytes > 1) { // an empty struct has size 1
-        Fault("tiling-data", site,
+        Complain("tiling-data", site,
             Format("the kernel reads %zu bytes of tiling data, but the host set %lld", bytes, Long{written}));
     }
-    std::memcpy(to, from, std::min<int64_t>(bytes, written));
-}
-
-void SyncCores(Site site)
-{
-    Issue({"SyncAll", site});
-    if (!machine.chip.Has("hard_sync")) {
-        Fault("unsupported", site, Format("%s has no hardware SyncAll", machine.chip.name.c_str()));
-    }
-    if (machine.kernelType == "KERNEL_TYPE_AIV_ONLY") {
-        Fault("sync-all", site, "SyncAll needs the kernel type KERNEL_TYPE_MIX_AIV_1_0, not KERNEL_TYPE_AIV_ONLY");
-    }
-    if (machine.workspaceRequest == 0) {
-        Fault("sync-all", site, "SyncAll needs a workspace, and tiling asked for none");
-    }
-    WaitForAllCores(site);
-}
-
-void SyncCoresSoftly(Global flags, Local work, int64_t cores, Site site)
-{
-    const Call call{"SyncAll", site};
-    Issue(call);
-    if (!machine.chip.Has("soft_sync")) {
-        Fault("unsupported", site, Format("%s has no SyncAll", machine.chip.name.c_str()));
-    }
-    if (cores != 0 && cores != machine.blockDim) {
-        Fault("sync-all", site,
-            Format("SyncAll waits for %lld cores, but %lld run", Long{cores}, Long{machine.blockDim}));
-    }
-    const int64_t bytes = machine.blockDim * BLOCK;
-    const Region& region = BoundGm(call, flags, bytes, false);
-    RequireInside(call, "UB space", Resolve(call, "UB space", work), work.address, work.address + bytes);
-    WaitForAllCores(site);
-    if (!machine.sampling.on && // which may have skipped the core that clears them
-        ((region.shadow != nullptr && !AllKnown(region.shadow + (flags.address - region.data), bytes)) ||
-            std::any_of(flags.address, flags.address + bytes, [](uint8_t byte) { return byte != 0; }))) {
-        Fault("sync-all", site, "SyncAll needs its 32 bytes of GM per core set to zero first");
-    }
-    std::memset(&core->shadow[work.address], POISON, bytes);
+    std::memcpy(to, from, std::clamp<int64_t>(written, 0, bytes));
 }
 
 } // namespace opgen_model

@@ -10,11 +10,12 @@ namespace opgen_model {
 
 namespace {
 
-void Report(const char* severity, const char* kind, Site site, const std::string& message)
+void Report(const char* severity, const char* kind, Site site, const std::string& message, bool goesOn = false)
 {
     Answer(
         Format("{\"%s\":\"%s\",\"line\":%d,\"core\":%lld,\"file\":", severity, kind, site.line, Long{progress.core}) +
-        Quote(site.file != nullptr ? site.file : "") + ",\"message\":" + Quote(message) + "}");
+        Quote(site.file != nullptr ? site.file : "") + ",\"message\":" + Quote(message) +
+        (goesOn ? ",\"goes_on\":true}" : "}"));
 }
 
 } // namespace
@@ -36,7 +37,7 @@ void Complain(const char* kind, Site site, const std::string& message)
     static std::set<std::tuple<std::string, const char*, int>> seen;
     if (seen.emplace(kind, site.file, site.line).second) {
         ++machine.complaints;
-        Report("fault", kind, site, message);
+        Report("fault", kind, site, message, true);
     }
 }
 

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "machine.h"
+#include "launch.h"
 #include "numbers.h"
 
 namespace opgen_model {
@@ -16,6 +16,7 @@ namespace {
 constexpr int64_t MOAT = int64_t{64} << 20;
 constexpr int64_t WIDE_MOAT = int64_t{1} << 36; // for one so large that a 32-bit offset into it may turn negative
 constexpr int64_t PAGE = 65536;
+constexpr int64_t SLACK = 1 << 20; // behind each argument, into which --keep-going lets an access run
 
 RangeMap<GmTouch> otherReads, otherWrites; // by the cores that have had their turn since the last SyncAll
 RangeMap<GmTouch> dirtyLines; // scalar stores that still sit in a core's cache
@@ -24,6 +25,8 @@ uint64_t now = 0;
 int64_t Address(const Region& region, int64_t offset) { return reinterpret_cast<intptr_t>(region.data) + offset; }
 
 int64_t Moat(const Region& region) { return region.bytes > INT32_MAX ? WIDE_MOAT : MOAT; }
+
+int64_t Mapped(const Region& region) { return RoundUp(region.bytes, PAGE) + (machine.keepGoing ? SLACK : 0); }
 
 uint8_t* MapPages(int64_t bytes, int protection)
 {
@@ -37,11 +40,11 @@ uint8_t* MapPages(int64_t bytes, int protection)
 void CheckOtherCores(const GmTouch& touch, const Region& region, bool scalar)
 {
     const auto race = [&](int64_t begin, int64_t, const GmTouch& other) {
-        if (touch.atomic && other.atomic) {
+        if ((touch.atomic && other.atomic) || other.core == core->index || HasFinished(other)) {
             return;
         }
         const bool twoWrites = touch.write && other.write;
-        Fault("race", touch.call.site,
+        Complain("race", touch.call.site,
             Format("%s %s %sbyte %lld of %s, which core %lld %s at %s, %s", touch.call.api,
                 touch.write ? "writes" : "reads", scalar && touch.write ? "the 64-byte cache line at " : "",
                 Long{begin - Address(region, 0)}, region.name.c_str(), Long{other.core},
@@ -62,7 +65,7 @@ void CheckCaches(Call call, const Region& region, int64_t offset, int64_t bytes,
             region.writes.Visit(begin - Address(region, 0), end - Address(region, 0),
                 [&](int64_t, int64_t, const GmWrite& last) { affected |= last.scalar; });
             if (line.write && affected && !(scalar && line.core == core->index)) {
-                Fault("cache", call.site,
+                Complain("cache", call.site,
                     Format("%s %s %s where the SetValue at %s still sits in the cache of core %lld: it needs "
                            "DataCacheCleanAndInvalid first",
                         call.api, write ? "writes" : "reads", region.name.c_str(), Where(line.call.site).c_str(),
@@ -77,7 +80,7 @@ void CheckCaches(Call call, const Region& region, int64_t offset, int64_t bytes,
     region.writes.Visit(
         write ? line : offset, write ? line + CACHE_LINE : offset + bytes, [&](int64_t, int64_t, const GmWrite& last) {
             if (last.time > fetched && !(last.scalar && last.core == core->index)) {
-                Fault("cache", call.site,
+                Complain("cache", call.site,
                     Format("%s uses a cached line of %s from before the write at %s: it needs "
                            "DataCacheCleanAndInvalid first",
                         call.api, region.name.c_str(), Where(last.site).c_str()));
@@ -93,7 +96,7 @@ void RequireWritten(const Region& region, int64_t begin, int64_t end)
         const uint8_t* element = region.data + at;
         if (region.shadow[at] != KNOWN &&
             std::all_of(element, element + std::min(size, end - at), [](uint8_t byte) { return byte == GARBAGE; })) {
-            Fault("unwritten", {},
+            return Complain("unwritten", {},
                 Format("element %lld of the %lld in output %s is never written", Long{at / size},
                     Long{region.bytes / size}, region.name.c_str()));
         }
@@ -104,7 +107,7 @@ void RequireWritten(const Region& region, int64_t begin, int64_t end)
 
 void MapRegion(Region& region)
 {
-    const int64_t mapped = RoundUp(region.bytes, PAGE);
+    const int64_t mapped = Mapped(region);
     region.store = region.data = MapPages(mapped + 2 * Moat(region), PROT_NONE) + Moat(region);
     if (region.sparse != nullptr) {
         if (region.role != Region::INPUT) {
@@ -147,6 +150,9 @@ void ReadGm(const Region& region, int64_t offset, int64_t bytes, uint8_t* data, 
     }
     std::memcpy(data, region.data + offset, bytes);
     region.shadow != nullptr ? std::memcpy(shadow, region.shadow + offset, bytes) : std::memset(shadow, KNOWN, bytes);
+    if (const int64_t inside = std::max<int64_t>(region.bytes - offset, 0); inside < bytes) {
+        std::memset(shadow + inside, POISON, bytes - inside);
+    }
 }
 
 Global Locate(const void* address)
@@ -164,6 +170,9 @@ Global Locate(const void* address)
 
 Region& BoundGm(Call call, Global at, int64_t bytes, bool write)
 {
+    if (program.vetGm != nullptr) {
+        program.vetGm(call, at, write);
+    }
     if (at.region < 0) {
         Fault("gm-bounds", call.site,
             Format("%s: the GlobalTensor %s", call.api,
@@ -173,18 +182,24 @@ Region& BoundGm(Call call, Global at, int64_t bytes, bool write)
     Region& region = machine.regions[at.region];
     const int64_t offset = reinterpret_cast<intptr_t>(at.address) - Address(region, 0);
     if (offset < 0 || bytes > region.bytes - offset) {
-        Fault("gm-bounds", call.site,
+        const bool mapped = offset >= 0 && bytes <= Mapped(region) - offset;
+        (mapped ? Complain : Fault)("gm-bounds", call.site,
             Format("%s %s bytes %lld to %lld of %s, which has %lld", call.api, write ? "writes" : "reads", Long{offset},
                 Long{offset + bytes}, region.name.c_str(), Long{region.bytes}));
     }
     if (write && region.shadow == nullptr) {
-        Fault("gm-bounds", call.site, Format("%s writes to %s, which is read-only", call.api, region.name.c_str()));
+        Complain("gm-bounds", call.site, Format("%s writes to %s, which is read-only", call.api, region.name.c_str()));
+        region.shadow = MapPages(Mapped(region) + PAGE, PROT_READ | PROT_WRITE);
+        std::memset(region.shadow, KNOWN, region.bytes);
     }
     return region;
 }
 
 void TouchGm(Call call, Pipe pipe, Region& region, int64_t offset, int64_t bytes, bool write)
 {
+    if (program.watchGm != nullptr) {
+        program.watchGm(call, region, offset, bytes, write);
+    }
     (write ? machine.counts.gmWritten : machine.counts.gmRead) += bytes;
     machine.counts.coreBytes[core->index] += bytes;
     if (region.shadow == nullptr) {
@@ -246,7 +261,7 @@ void LoadGlobal(Global at, void* value, int bytes, Site site)
         RecordGm(call, region, {offset, 1, bytes, 0}, false);
         PassToScalarCode(value, bytes, AllKnown(shadow.data(), bytes));
     } else if (!AllKnown(shadow.data(), bytes)) {
-        Fault(
+        Complain(
             "uninitialised", site, Format("GetValue reads a part of %s that holds no value yet", region.name.c_str()));
     }
 }
@@ -286,8 +301,10 @@ void CheckOutputs()
     for (const Region& region : machine.regions) {
         const uint8_t* end = region.data + RoundUp(region.bytes, PAGE);
         const uint8_t* tail = region.data + region.bytes;
-        if (tail != end && (*tail != GARBAGE || std::memcmp(tail, tail + 1, end - tail - 1) != 0)) {
-            Fault("gm-bounds", {}, Format("a raw pointer wrote past the end of %s", region.name.c_str()));
+        bool reported = false;
+        region.writes.Visit(region.bytes, INT64_MAX, [&](int64_t, int64_t, const GmWrite&) { reported = true; });
+        if (!reported && tail != end && (*tail != GARBAGE || std::memcmp(tail, tail + 1, end - tail - 1) != 0)) {
+            Complain("gm-bounds", {}, Format("a raw pointer wrote past the end of %s", region.name.c_str()));
         }
         if (region.role != Region::OUTPUT && region.role != Region::IN_PLACE) {
             continue;
@@ -301,7 +318,7 @@ void CheckOutputs()
                 const uint8_t* bad = std::find_if(
                     region.shadow + begin, region.shadow + stop, [](uint8_t shadow) { return shadow != KNOWN; });
                 progress.core = write.core;
-                Fault("uninitialised", write.site,
+                Complain("uninitialised", write.site,
                     Format("element %lld of output %s comes from padding or from memory that nothing wrote",
                         Long{(bad - region.shadow) / SizeOf(region.type)}, region.name.c_str()));
             }

@@ -1,0 +1,139 @@
+"""Compiles a kernel for one dtype row and chip family."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from opgen.base.signature import Row
+from opgen.hardware import Family
+from opgen.model.build import Builder, Unit
+from opgen.model.calls import ROUTINES
+from opgen.model.findings import FaultError, Finding
+from opgen.model.kernel_types import INFERRED, MIXED, core_macros, infer_kernel_type
+from opgen.model.opdef import OpDef
+from opgen.model.scan import _project_tokens, scan_kernel
+from opgen.model.sources import KERNEL_FLAGS, kernel_source
+from opgen.model.template_keys import read_template_keys
+from opgen.model.unmodelled import NotModelledError
+
+ENTRY_ALIAS = "OpgenEntry"
+CPU_MACROS = ("__CCE_KT_TEST__=1", "ASCENDC_CPU_DEBUG=1")  # by which the toolkit's headers know a build for the CPU
+_LIBRARY_NAMES = ROUTINES | {"Broadcast", "BroadCast"}
+_CORE_MACRO = re.compile(rb"\b__DAV_(?:C\d+_)?(?:CUBE|VEC)__\b")
+
+
+class _Variant(NamedTuple):
+    """What the toolkit's build settles for each tiling key."""
+
+    template_arguments: str = ""
+    kernel_type: str = INFERRED
+    key: int | None = None  # where the source reads TILING_KEY_VAR
+
+
+def argument_names(op: OpDef) -> list[str]:
+    """The kernel's name for each tensor. An output that is named like an input gets a suffix."""
+    inputs = [parameter.name for parameter in op.inputs]
+    return inputs + [f"{p.name}_ref" if p.name in inputs else p.name for p in op.outputs]
+
+
+def row_macros(op: OpDef, row: Row) -> list[str]:
+    """What the real build defines when it compiles a kernel for one dtype row."""
+    return [
+        f"-D{prefix}_{name.upper()}={value}"
+        for name, dtype, layout in zip(argument_names(op), row.dtypes, row.formats, strict=True)
+        for prefix, value in (
+            ("DTYPE", "unknown" if dtype.kind == "other" else dtype.cpp),
+            ("ORIG_DTYPE", dtype.code),
+            ("FORMAT", layout),
+        )
+    ]
+
+
+def including(op: OpDef, family: Family, source: str) -> str:
+    """C++ that includes the kernel. Its entry gets another name, since `sinh` or `exp` would clash with libm's."""
+    entry = op.configs[family.name].entry
+    return f'{op.tiling_structs}\n#define {entry} {ENTRY_ALIAS}\n#include "{source}"\n#undef {entry}\n'
+
+
+class KernelBuild:
+    """A kernel that is the same for all tiling keys is compiled at once, and any other when a key is first launched."""
+
+    def __init__(self, builder: Builder, op: OpDef, family: Family, row: Row) -> None:
+        self._builder, self._op, self._family, self._row = builder, op, family, row
+        self.source = kernel_source(builder.root, op, family)
+        self._executables: dict[_Variant, Path] = {}
+        with self._naming_the_entry():
+            unit = self._preprocess(_Variant(), lean=True)
+            text = unit.text.decode(errors="replace")
+            self.facts = scan_kernel(text)
+            self._template = read_template_keys(text, self.source, len(op.inputs), len(row.dtypes))
+            words = {token.text for token in _project_tokens(text)}
+            written = b"".join(path.read_bytes() for path in builder.own_files(unit))
+            self._reads_key = b"TILING_KEY_VAR" in written
+            self._reads_core = _CORE_MACRO.search(written) is not None
+            if self._reads_core:
+                cube = self._preprocess(_Variant(kernel_type="KERNEL_TYPE_AIC_ONLY"), lean=True)
+                words |= {token.text for token in _project_tokens(cube.text.decode(errors="replace"))}
+        self._lean = _LIBRARY_NAMES.isdisjoint(words)
+        self._inferred_type = infer_kernel_type(words)
+        if self._template is None and not self._reads_key:
+            self.for_key(min(self.facts.tiling_keys))
+        if self.facts.kernel_types and "kernel_types" not in family.traits:
+            stated = next(iter(self.facts.kernel_types.values()))
+            message = f"the build for {family.name} stops at a kernel type: guard it with #if __CCE_AICORE__ == 220"
+            raise FaultError(Finding("unsupported", message, stated.file, stated.line))
+
+    def for_key(self, key: int) -> tuple[Path, str]:
+        """The executable and the kernel type."""
+        stated = self.facts.kernel_types.get(key) or self.facts.kernel_types.get(None)
+        kernel_type, arguments = stated.text if stated else self._inferred_type, ""
+        if self._template is not None:
+            values, own_type = self._template.instance(key, self._row)
+            kernel_type, arguments = own_type or kernel_type, f"<{values}>"
+        elif key not in self.facts.tiling_keys:
+            known = ", ".join(map(str, sorted(self.facts.tiling_keys)))
+            message = f"tiling sets key {key}, but TILING_KEY_IS has the kernel built only for {known}"
+            raise FaultError(Finding("tiling-key", message, self.source))
+        if kernel_type in MIXED and self._reads_core:
+            what = "a mixed kernel that tells its cores apart by the __DAV_ macros, not by ASCEND_IS_AIC,"
+            raise NotModelledError(what, Finding("", "", self.source))
+        variant = _Variant(
+            arguments, kernel_type if "_AIC_" in kernel_type else INFERRED, key if self._reads_key else None
+        )
+        if variant not in self._executables:
+            with self._naming_the_entry():
+                self._executables[variant] = self._build(variant)
+        return self._executables[variant], kernel_type
+
+    @contextlib.contextmanager
+    def _naming_the_entry(self) -> Iterator[None]:
+        try:
+            yield
+        except FaultError as error:
+            message = error.finding.message.replace(ENTRY_ALIAS, self._op.configs[self._family.name].entry)
+            raise FaultError(replace(error.finding, message=message)) from None
+
+    def _build(self, variant: _Variant) -> Path:
+        """The lean headers compile much faster than the whole API, and most kernels need no more."""
+        unit = self._preprocess(variant, self._lean)
+        if self._lean and not self._builder.compiles(unit):
+            unit = self._preprocess(variant, lean=False)
+        return self._builder.executable([unit], "kernel", "job")
+
+    def _preprocess(self, variant: _Variant, lean: bool) -> Unit:
+        op, family = self._op, self._family
+        count = len(self._row.dtypes) + bool(op.shapes_from_kernel) + 2
+        arguments = ", ".join(f"arguments[{index}]" for index in range(count))
+        wrapper = (
+            f'#include "kernel_operator.h"\n{including(op, family, self.source)}'
+            f"void OpgenLaunch(uint8_t** arguments) {{ {ENTRY_ALIAS}{variant.template_arguments}({arguments}); }}\n"
+        )
+        macros = [*family.macros, *CPU_MACROS, *core_macros(family, variant.kernel_type)]
+        macros += [f"TILING_KEY_VAR={variant.key or 0}UL", *(["OPGEN_LEAN"] if lean else [])]
+        flags = [*KERNEL_FLAGS, *(f"-D{macro}" for macro in macros), *row_macros(op, self._row)]
+        return self._builder.preprocess(self._builder.write_source(wrapper), self.source, flags)
