@@ -111,7 +111,7 @@ class Builder:
         names = dict.fromkeys(os.fsdecode(name) for name in _OWN_FILE.findall(unit.text))
         return [path for name in names if (path := self.root / name).is_file()]
 
-    def executable(self, units: Sequence[Unit], *parts: str) -> Path:
+    def executable(self, units: Sequence[Unit], *parts: str, link_flags: Sequence[str] = ()) -> Path:
         """Compiles the units, and links them with these parts of the runtime and with those that they call."""
         keys = [self._key(*unit.flags, unit.text) for unit in units]
 
@@ -128,10 +128,10 @@ class Builder:
                 objects += fresh
                 built |= wanted
                 steps, wanted = [], {part for path in fresh for part in parts_called_by(path)} - built
-            self._output(units[0].label, self.compiler.link(objects, target))
+            self._output(units[0].label, self.compiler.link([*objects, *link_flags], target))
             self._evict()
 
-        return self._cached(f"{self._key(_runtime_digest(), *parts, *keys)}.exe", link)
+        return self._cached(f"{self._key(_runtime_digest(), *parts, *link_flags, *keys)}.exe", link)
 
     def compiles(self, unit: Unit) -> bool:
         """Whether the unit compiles. A failure is remembered, as a success is."""

@@ -64,7 +64,7 @@ class Compiler:
     def is_zig(self) -> bool:
         return Path(self.command[0]).name == "zig"
 
-    def link(self, objects: Sequence[Path], target: Path) -> subprocess.CompletedProcess[bytes]:
+    def link(self, objects: Sequence[str | Path], target: Path) -> subprocess.CompletedProcess[bytes]:
         """Tries a faster linker where one is installed. The compiler's own has the last word on any failure."""
         arguments: list[str | Path] = [*objects, "-pthread", "-o", target]
         chosen = self.is_zig or any(word.startswith(("-fuse-ld", "--ld-path")) for word in self.command)

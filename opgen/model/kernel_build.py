@@ -93,7 +93,7 @@ class KernelBuild:
         stated = self.facts.kernel_types.get(key) or self.facts.kernel_types.get(None)
         kernel_type, arguments = stated.text if stated else self._inferred_type, ""
         if self._template is not None:
-            values, own_type = self._template.instance(key, self._row)
+            values, own_type = self._template.instance(key, self._row)[:2]
             kernel_type, arguments = own_type or kernel_type, f"<{values}>"
         elif key not in self.facts.tiling_keys:
             known = ", ".join(map(str, sorted(self.facts.tiling_keys)))
