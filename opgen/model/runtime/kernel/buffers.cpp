@@ -1,4 +1,6 @@
-// UB: allocation, the life of queue buffers, bounds, and scalar access.
+// The memories of a core: allocation, the life of queue buffers, bounds, and scalar access.
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstring>
 
@@ -9,29 +11,23 @@ namespace opgen_model {
 namespace {
 
 constexpr int MAX_BUFFERS = 64;
+constexpr int64_t KIB = 1024;
+constexpr int64_t SPACE_BYTES = 1040 * KIB;
+constexpr struct {
+    const char* name;
+    int64_t base, bytes;
+} LAYOUT[] = {{"GM", 0, 0}, {"UB", 0, 0}, {"L1", 256 * KIB, 512 * KIB}, {"L0A", 768 * KIB, 64 * KIB},
+    {"L0B", 832 * KIB, 64 * KIB}, {"L0C", 896 * KIB, 128 * KIB}, {"the bias table", 1024 * KIB, KIB},
+    {"the fixpipe buffer", 1028 * KIB, 7 * KIB}};
+constexpr int64_t L1_MESSAGE_BYTES = 128; // at the very top, above the TSCM queues
+
+std::vector<uint8_t*> idleSpaces;
 
 void Poison(const Buffer& buffer) { std::memset(&core->shadow[buffer.begin], POISON, buffer.end - buffer.begin); }
 
 Local View(int id) { return {id, core->buffers[id].lease, core->buffers[id].begin, core->buffers[id].end}; }
 
-// A buffer of `bytes` takes UB up to `end`.
-void Reach(int64_t bytes, int64_t end, Site site)
-{
-    if (end > machine.chip.ubBytes) {
-        Fault("ub-overflow", site,
-            Format("a buffer of %lld bytes brings UB to %lld bytes, and the chip has %lld", Long{bytes}, Long{end},
-                Long{machine.chip.ubBytes}));
-    }
-    if (end > machine.chip.ubSafeBytes) {
-        Warn("ub-overflow", site,
-            Format("UB in use reaches %lld bytes; everything above %lld is scratch space for library calls", Long{end},
-                Long{machine.chip.ubSafeBytes}));
-    }
-    machine.counts.ubBytes = std::max(machine.counts.ubBytes, end);
-    core->reached = std::max(core->reached, end);
-}
-
-int Reserve(Buffer::State state, Position position, int queue, int64_t bytes, Site site)
+int Reserve(Position position, int queue, int64_t bytes, Site site)
 {
     Issue({"InitBuffer", site});
     if (!core->pipeOpen) {
@@ -40,27 +36,26 @@ int Reserve(Buffer::State state, Position position, int queue, int64_t bytes, Si
     if (bytes <= 0) {
         Fault("allocation", site, Format("InitBuffer of %lld bytes: a buffer cannot be empty", Long{bytes}));
     }
-    const auto live = [](const Buffer& buffer) { return !buffer.retired; };
-    if (std::count_if(core->buffers.begin(), core->buffers.end(), live) == MAX_BUFFERS) {
+    const auto counts = [](const Buffer& buffer) { return !buffer.retired && !buffer.placed && buffer.pool < 0; };
+    if (std::count_if(core->buffers.begin(), core->buffers.end(), counts) == MAX_BUFFERS) {
         Fault("allocation", site, Format("a kernel has at most %d buffers", MAX_BUFFERS));
     }
-    const int64_t begin = core->allocated;
-    const int64_t end = begin + RoundUp(std::min(bytes, INT64_MAX / 4), BLOCK);
-    Reach(bytes, end, site);
-    core->allocated = end;
-    core->buffers.push_back({state, begin, end, position, queue, site});
-    std::memset(&core->ub[begin], GARBAGE, end - begin);
-    Poison(core->buffers.back());
-    return static_cast<int>(core->buffers.size()) - 1;
-}
-
-Queue& FindQueue(int id, Call call)
-{
-    Issue(call);
-    if (id < 0 || core->buffers[core->queues[id].buffers[0]].retired) {
-        Fault("queue", call.site, Format("%s on a queue that has no buffers: InitBuffer comes first", call.api));
+    const Memory memory = GetPhyType(position);
+    const int64_t rounded = RoundUp(std::min(bytes, INT64_MAX / 4), BLOCK);
+    int64_t& allocated = UsageOf(memory).allocated;
+    int64_t address = allocated;
+    if (position == Position::TSCM) {
+        core->sharedBytes += rounded;
+        address = Capacity(memory) - L1_MESSAGE_BYTES - core->sharedBytes;
+    } else {
+        allocated += rounded;
     }
-    return core->queues[id];
+    const bool shares = memory == Memory::L1 && core->sharedBytes > 0;
+    Reach(memory, bytes, shares ? allocated + core->sharedBytes + L1_MESSAGE_BYTES : allocated, site);
+    const int id = AddBuffer(position, queue, address, rounded, site);
+    std::memset(&core->ub[core->buffers[id].begin], GARBAGE, rounded);
+    Poison(core->buffers[id]);
+    return id;
 }
 
 Buffer& HeldBuffer(int queue, Local tensor, Call call)
@@ -79,40 +74,142 @@ Buffer& HeldBuffer(int queue, Local tensor, Call call)
     return buffer;
 }
 
-void Signal(Buffer& buffer, Pipe from, Pipe to, Site site)
+void Signal(Buffer& buffer, Route route, Site site)
 {
-    buffer.event = FindEvent(from, to, true, site);
-    SetEvent(from, to, buffer.event, site);
-}
-
-void Await(Buffer& buffer, Pipe from, Pipe to, Site site)
-{
-    if (buffer.event >= 0) {
-        WaitEvent(from, to, buffer.event, site);
-        ReleaseEvent(from, to, buffer.event, site);
-        buffer.event = -1;
-    }
+    buffer.signal = route;
+    buffer.event = FindEvent(route.producer, route.consumer, true, site);
+    SetEvent(route.producer, route.consumer, buffer.event, site);
 }
 
 void RetireBuffers()
 {
     for (Buffer& buffer : core->buffers) {
-        if (buffer.state == Buffer::FREE) {
-            const Queue& queue = core->queues[buffer.queue];
-            Await(buffer, queue.consumer, queue.producer, buffer.changed);
-        } else if (buffer.state != Buffer::STATIC) {
-            Fault("queue", buffer.changed,
+        if (buffer.retired || (buffer.placed && buffer.queue < 0)) {
+            continue;
+        }
+        if (buffer.state != Buffer::STATIC && buffer.state != Buffer::FREE) {
+            Complain("queue", buffer.changed,
                 buffer.state == Buffer::QUEUED ? "this tensor is never taken from its queue"
                                                : "this tensor is never freed");
         }
+        Await(buffer, buffer.changed);
         buffer.retired = true;
     }
-    core->allocated = 0;
+    for (Usage& usage : core->usage) {
+        usage.allocated = 0;
+    }
+    core->sharedBytes = 0;
     core->queueBuffers.clear();
-    BarrierAll();
 }
 
 } // namespace
+
+Space TakeSpace()
+{
+    static uintptr_t mapped = 0;
+    if (idleSpaces.empty()) {
+        void* const wanted = reinterpret_cast<void*>(++mapped << 32);
+        void* const space = mmap(wanted, SPACE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (space == MAP_FAILED) {
+            Fault("memory", {}, "this machine has no memory for the next core");
+        }
+        return Space(static_cast<uint8_t*>(space));
+    }
+    Space space(idleSpaces.back());
+    idleSpaces.pop_back();
+    return space;
+}
+
+void ReturnSpace::operator()(uint8_t* space) const { idleSpaces.push_back(space); }
+
+const char* Name(Memory memory) { return LAYOUT[static_cast<int>(memory)].name; }
+int64_t Base(Memory memory) { return LAYOUT[static_cast<int>(memory)].base; }
+
+int64_t Capacity(Memory memory)
+{
+    return memory == Memory::UB ? machine.chip.ubBytes : LAYOUT[static_cast<int>(memory)].bytes;
+}
+
+void Reach(Memory memory, int64_t bytes, int64_t end, Site site)
+{
+    if (memory == Memory::GM) {
+        Fault("position", site, "a buffer cannot be at a position in GM");
+    }
+    if (memory != Memory::UB && !machine.chip.Has("whole_api")) {
+        NotModelled(site, Format("a buffer in %s on %s", Name(memory), machine.chip.name.c_str()));
+    }
+    if (end > Capacity(memory)) {
+        Fault("ub-overflow", site,
+            Format("a buffer of %lld bytes brings %s to %lld bytes, and the chip has %lld", Long{bytes}, Name(memory),
+                Long{end}, Long{Capacity(memory)}));
+    }
+    if (memory == Memory::UB) {
+        if (end > machine.chip.ubSafeBytes && !core->isCube) {
+            Warn("ub-overflow", site,
+                Format("UB in use reaches %lld bytes; everything above %lld is scratch space for library calls",
+                    Long{end}, Long{machine.chip.ubSafeBytes}));
+        }
+        machine.counts.ubBytes = std::max(machine.counts.ubBytes, end);
+    }
+    int64_t& reached = UsageOf(memory).reached;
+    if (end > reached) { // what lies below keeps its values, since a tensor may be placed over another
+        std::memset(&core->ub[Base(memory) + reached], GARBAGE, end - reached);
+        std::memset(&core->shadow[Base(memory) + reached], POISON, end - reached);
+        reached = end;
+    }
+}
+
+int AddBuffer(Position position, int queue, int64_t address, int64_t bytes, Site site)
+{
+    const int id = static_cast<int>(core->buffers.size());
+    const int64_t begin = Base(GetPhyType(position)) + address;
+    core->buffers.push_back({queue < 0 ? Buffer::STATIC : Buffer::FREE, begin, begin + bytes, position, queue, site});
+    if (queue >= 0) {
+        core->queues[queue].buffers.push_back(id);
+    }
+    return id;
+}
+
+Route RouteOf(Position from, Position to)
+{
+    const Memory target = GetPhyType(to);
+    switch (GetPhyType(from)) {
+        case Memory::GM:
+            return {Pipe::MTE2, target == Memory::UB ? Pipe::V : target == Memory::L1 ? Pipe::MTE1 : Pipe::M};
+        case Memory::UB:
+            return target == Memory::GM ? Route{Pipe::V, Pipe::MTE3}
+                : target == Memory::UB  ? Route{Pipe::MTE2, Pipe::MTE3}
+                                        : Route{Pipe::MTE3, Pipe::MTE1};
+        case Memory::L1:
+            return {Pipe::MTE1, target == Memory::UB ? Pipe::V : target == Memory::FIXBUF ? Pipe::FIX : Pipe::M};
+        default: return {Pipe::M, Pipe::FIX};
+    }
+}
+
+int AddQueue(Position from, Position to, int depth)
+{
+    const Route route = RouteOf(from, to);
+    core->queues.push_back({route.producer, route.consumer, depth, {}, {}});
+    return static_cast<int>(core->queues.size()) - 1;
+}
+
+Queue& FindQueue(int id, Call call)
+{
+    Issue(call);
+    if (id < 0 || core->queues[id].buffers.empty() || core->buffers[core->queues[id].buffers[0]].retired) {
+        Fault("queue", call.site, Format("%s on a queue that has no buffers: InitBuffer comes first", call.api));
+    }
+    return core->queues[id];
+}
+
+void Await(Buffer& buffer, Site site)
+{
+    if (buffer.event >= 0) {
+        WaitEvent(buffer.signal.producer, buffer.signal.consumer, buffer.event, site);
+        ReleaseEvent(buffer.signal.producer, buffer.signal.consumer, buffer.event, site);
+        buffer.event = -1;
+    }
+}
 
 void OpenPipe(Site site)
 {
@@ -129,67 +226,35 @@ void ResetPipe(Site site)
 {
     Issue({"TPipe::Reset", site});
     RetireBuffers();
+    BarrierAll();
 }
 
-void ClosePipe()
+void ClosePipe(bool drain)
 {
     RetireBuffers();
+    if (drain) {
+        BarrierAll();
+    }
     core->pipeOpen = false;
 }
 
-int InitBuffer(Position position, int64_t bytes, Site site)
-{
-    return Reserve(Buffer::STATIC, position, -1, bytes, site);
-}
+int InitBuffer(Position position, int64_t bytes, Site site) { return Reserve(position, -1, bytes, site); }
 
 int InitQueue(Position from, Position to, int depth, int64_t buffers, int64_t bytes, Site site)
 {
     RequireRange({"InitBuffer", site}, "number of buffers", buffers, 1, MAX_BUFFERS);
-    const int64_t total = core->queueBuffers[from] += buffers;
-    if (from != Position::VECCALC && total > machine.chip.eventIds) {
-        Fault("queue", site,
+    const Position home = GetPhyType(to) == Memory::GM ? from : to;
+    const int64_t total = from == Position::GM || to == Position::GM ? core->queueBuffers[home] += buffers : 0;
+    if ((home == Position::VECIN || home == Position::VECOUT) && total > machine.chip.eventIds) {
+        Complain("queue", site,
             Format("the %s queues now have %lld buffers; each needs an event id, and there are %lld",
-                from == Position::VECIN ? "VECIN" : "VECOUT", Long{total}, Long{machine.chip.eventIds}));
+                home == Position::VECIN ? "VECIN" : "VECOUT", Long{total}, Long{machine.chip.eventIds}));
     }
-    const int id = static_cast<int>(core->queues.size());
-    Queue queue{
-        from == Position::VECIN ? Pipe::MTE2 : Pipe::V, to == Position::VECOUT ? Pipe::MTE3 : Pipe::V, depth, {}, {}};
+    const int id = AddQueue(from, to, depth);
     for (int64_t i = 0; i < buffers; ++i) {
-        queue.buffers.push_back(Reserve(Buffer::FREE, from, id, bytes, site));
+        Reserve(home, id, bytes, site);
     }
-    core->queues.push_back(queue);
     return id;
-}
-
-Local PlaceTensor(Position position, int64_t address, int64_t bytes, Site site)
-{
-    Issue({"LocalTensor", site});
-    if (address % BLOCK != 0) {
-        Fault("alignment", site,
-            Format("a tensor is placed at byte %lld of UB, which is not a multiple of 32", Long{address}));
-    }
-    const int64_t fresh = core->reached;
-    const int64_t end = address + RoundUp(bytes, BLOCK);
-    Reach(bytes, end, site);
-    if (end > fresh) { // what lies below keeps its values, since a tensor may be placed over another
-        std::memset(&core->ub[fresh], GARBAGE, end - fresh);
-        std::memset(&core->shadow[fresh], POISON, end - fresh);
-    }
-    core->placed = std::max(core->placed, end);
-    auto found = std::find_if(core->buffers.begin(), core->buffers.end(), [&](const Buffer& buffer) {
-        return buffer.state == Buffer::STATIC && !buffer.retired && buffer.begin == address && buffer.end == end;
-    });
-    if (found == core->buffers.end()) {
-        found = core->buffers.insert(found, {Buffer::STATIC, address, end, position, -1, site});
-    }
-    return {static_cast<int>(found - core->buffers.begin()), 0, address, address + bytes};
-}
-
-void CountAllocators(int change, Site site)
-{
-    if ((core->allocators += change) > 1) {
-        Fault("allocation", site, "a second LocalMemAllocator, which hands out the same UB as the one that is alive");
-    }
 }
 
 Local ViewBuffer(int buffer, int64_t offset, int64_t bytes, Site site)
@@ -201,7 +266,7 @@ Local ViewBuffer(int buffer, int64_t offset, int64_t bytes, Site site)
     Local view = View(buffer);
     view.address += offset;
     view.end = bytes < 0 ? view.end : view.address + bytes;
-    RequireInside(call, "view", Resolve(call, "view", view), view.address, view.end);
+    RequireInside(call, "view", ResolveIn(call, "view", MemoryOf(view), view), view.address, view.end);
     return view;
 }
 
@@ -212,11 +277,11 @@ Local Allocate(int id, Site site)
         const int candidate = queue.buffers[queue.next++ % queue.buffers.size()];
         Buffer& buffer = core->buffers[candidate];
         if (buffer.state == Buffer::FREE) {
-            Await(buffer, queue.consumer, queue.producer, site);
+            Await(buffer, site);
             buffer.state = Buffer::ALLOCATED;
             buffer.changed = site;
             core->asleep ? MarkStale(View(candidate), buffer.end - buffer.begin) : Poison(buffer);
-            if (queue.buffers.size() > 1 && queue.producer != queue.consumer) {
+            if (queue.buffers.size() > 1 && buffer.position != Position::VECCALC) {
                 core->work->overlappedTiles = std::max<int64_t>(core->work->overlappedTiles, queue.next);
             }
             return View(candidate);
@@ -226,33 +291,45 @@ Local Allocate(int id, Site site)
         Format("AllocTensor spins for ever: none of the queue's %zu buffers has been freed", queue.buffers.size()));
 }
 
-void Enqueue(int id, Local tensor, Site site)
+void Enqueue(int id, Local tensor, const Route* route, Site site)
 {
     const Call call{"EnQue", site};
     Queue& queue = FindQueue(id, call);
     Buffer& buffer = HeldBuffer(id, tensor, call);
-    if (static_cast<int>(queue.waiting.size()) >= queue.depth) {
+    if (queue.depth > 0 && static_cast<int>(queue.waiting.size()) >= queue.depth) {
         Fault("queue", site, Format("EnQue on a full queue: its depth is %d", queue.depth));
     }
-    Signal(buffer, queue.producer, queue.consumer, site);
+    Signal(buffer, route != nullptr ? *route : Route{queue.producer, queue.consumer}, site);
     buffer.state = Buffer::QUEUED;
     buffer.changed = site;
     queue.waiting.push_back(tensor.buffer);
 }
 
-Local Dequeue(int id, Site site)
+Local TakeFromQueue(Queue& queue, size_t place, const Route* route, Site site)
+{
+    const int id = queue.waiting[place];
+    queue.waiting.erase(queue.waiting.begin() + place);
+    Buffer& buffer = core->buffers[id];
+    const Route awaited = route != nullptr ? *route : Route{queue.producer, queue.consumer};
+    if (awaited.producer != buffer.signal.producer || awaited.consumer != buffer.signal.consumer) {
+        Fault("queue", site,
+            Format("DeQue waits for %s_%s and hangs: the EnQue at %s set %s_%s", Name(awaited.producer),
+                Name(awaited.consumer), Where(buffer.changed).c_str(), Name(buffer.signal.producer),
+                Name(buffer.signal.consumer)));
+    }
+    Await(buffer, site);
+    buffer.state = Buffer::DEQUEUED;
+    buffer.changed = site;
+    return View(id);
+}
+
+Local Dequeue(int id, const Route* route, Site site)
 {
     Queue& queue = FindQueue(id, {"DeQue", site});
     if (queue.waiting.empty()) {
         Fault("queue", site, "DeQue on an empty queue");
     }
-    const int first = queue.waiting.front();
-    queue.waiting.erase(queue.waiting.begin());
-    Buffer& buffer = core->buffers[first];
-    Await(buffer, queue.producer, queue.consumer, site);
-    buffer.state = Buffer::DEQUEUED;
-    buffer.changed = site;
-    return View(first);
+    return TakeFromQueue(queue, 0, route, site);
 }
 
 void Release(int id, Local tensor, Site site)
@@ -260,9 +337,7 @@ void Release(int id, Local tensor, Site site)
     const Call call{"FreeTensor", site};
     const Queue& queue = FindQueue(id, call);
     Buffer& buffer = HeldBuffer(id, tensor, call);
-    if (queue.producer != queue.consumer) {
-        Signal(buffer, queue.consumer, queue.producer, site);
-    }
+    Signal(buffer, {queue.consumer, queue.producer}, site);
     buffer.state = Buffer::FREE;
     buffer.changed = site;
     ++buffer.lease;
@@ -276,14 +351,21 @@ int IdleCount(int id)
     return static_cast<int>(std::count_if(core->buffers.begin(), core->buffers.end(), idle));
 }
 
-const Buffer& Resolve(Call call, const char* role, Local at, int64_t alignment)
+Position PositionOf(Local at) { return at.buffer < 0 ? Position::MAX : core->buffers[at.buffer].position; }
+
+const Buffer& ResolveIn(Call call, const char* role, Memory memory, Local at, int64_t alignment)
 {
     if (at.buffer < 0 || core->buffers[at.buffer].retired) {
         Fault("allocation", call.site, Format("%s: the %s has no memory behind it", call.api, role));
     }
     const Buffer& buffer = core->buffers[at.buffer];
+    if (GetPhyType(buffer.position) != memory) {
+        Fault("position", call.site,
+            Format("%s: the %s is in %s, and must be in %s", call.api, role, Name(GetPhyType(buffer.position)),
+                Name(memory)));
+    }
     if (buffer.lease != at.lease) {
-        Fault("queue", call.site, Format("%s: the %s is used after FreeTensor", call.api, role));
+        Complain("queue", call.site, Format("%s: the %s is used after FreeTensor", call.api, role));
     }
     if (at.address % alignment != 0) {
         Fault("alignment", call.site,
@@ -291,6 +373,11 @@ const Buffer& Resolve(Call call, const char* role, Local at, int64_t alignment)
                 Long{at.address - buffer.begin}, Long{alignment}));
     }
     return buffer;
+}
+
+const Buffer& Resolve(Call call, const char* role, Local at, int64_t alignment)
+{
+    return ResolveIn(call, role, Memory::UB, at, alignment);
 }
 
 void RequireInside(Call call, const char* role, const Buffer& buffer, int64_t begin, int64_t end)
@@ -303,12 +390,18 @@ void RequireInside(Call call, const char* role, const Buffer& buffer, int64_t be
     }
 }
 
-void UseUb(Call call, const char* role, Pipe pipe, Local at, int64_t bytes, bool write, int64_t alignment)
+void UseLocal(
+    Call call, const char* role, Pipe pipe, Memory memory, Local at, int64_t bytes, bool write, int64_t alignment)
 {
-    RequireInside(call, role, Resolve(call, role, at, alignment), at.address, at.address + bytes);
+    RequireInside(call, role, ResolveIn(call, role, memory, at, alignment), at.address, at.address + bytes);
     if (!core->asleep) {
         TouchUb(call, pipe, at.address, at.address + bytes, write);
     }
+}
+
+void UseUb(Call call, const char* role, Pipe pipe, Local at, int64_t bytes, bool write, int64_t alignment)
+{
+    UseLocal(call, role, pipe, Memory::UB, at, bytes, write, alignment);
 }
 
 void RequireReservedScratch(Call call)
@@ -324,7 +417,7 @@ void RequireReservedScratch(Call call)
 void RequireApart(Call call, const char* what, int64_t a, int64_t aBytes, int64_t b, int64_t bBytes)
 {
     if (a < b + bBytes && b < a + aBytes) {
-        Fault("overlap", call.site, Format("%s: the %s overlap, which this call does not allow", call.api, what));
+        Complain("overlap", call.site, Format("%s: the %s overlap, which this call does not allow", call.api, what));
     }
 }
 
@@ -334,21 +427,14 @@ bool AllKnown(const uint8_t* shadow, int64_t bytes)
     return bytes <= 0 || (shadow[0] == KNOWN && std::memcmp(shadow, shadow + 1, bytes - 1) == 0);
 }
 
-void* RawAddress(Local at)
-{
-    // A raw pointer escapes every check, so whatever lies behind it has to count as written.
-    const Buffer& buffer = Resolve({"GetPhyAddr", {progress.file, progress.line}}, "tensor", at, 1);
-    std::memset(&core->shadow[buffer.begin], KNOWN, buffer.end - buffer.begin);
-    if (machine.sampling.on) {
-        NoteRawPointer();
-    }
-    return &core->ub[at.address];
-}
-
 void LoadLocal(Local at, void* value, int bytes, Site site)
 {
     const Call call{"GetValue", site};
     Issue(call);
+    if (core->isCube && MemoryOf(at) == Memory::UB) {
+        std::memset(value, 0, bytes);
+        return;
+    }
     CountScalarAccess();
     UseUb(call, "element", Pipe::S, at, bytes, false, bytes);
     std::memcpy(value, &core->ub[at.address], bytes);
@@ -356,7 +442,7 @@ void LoadLocal(Local at, void* value, int bytes, Site site)
     if (machine.sampling.on) {
         PassToScalarCode(value, bytes, known && !IsStale(at.address, at.address + bytes));
     } else if (!known) {
-        Fault(
+        Complain(
             "uninitialised", site, "GetValue reads a value that comes from padding or from memory that nothing wrote");
     }
 }
@@ -365,6 +451,9 @@ void StoreLocal(Local at, const void* value, int bytes, Site site)
 {
     const Call call{"SetValue", site};
     Issue(call);
+    if (core->isCube && MemoryOf(at) == Memory::UB) {
+        return;
+    }
     CountScalarAccess();
     UseUb(call, "element", Pipe::S, at, bytes, true, bytes);
     std::memcpy(&core->ub[at.address], value, bytes);

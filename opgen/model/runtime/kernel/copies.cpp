@@ -12,11 +12,23 @@ namespace {
 constexpr int64_t MAX_BURSTS = 4095;
 constexpr int64_t MAX_PADDED_BYTES = 2097151;
 
+// A copy only minds the size of an element, so shipped kernels move types that the manual does not list.
+void RequireCopyable(Call call, Type type, const Transfer& transfer)
+{
+    const bool bytes = type == Type::BOOL || (type == Type::I4 && transfer.form <= Transfer::BLOCKS);
+    RequireApi(call, bytes ? Type::I8 : type);
+    if (type == Type::BOOL && (machine.chip.apiTypes.find(call.api)->second >> static_cast<int>(type) & 1) == 0) {
+        Warn("unsupported", call.site,
+            Format("the manual lists no %s for bool on %s, though it moves the bytes: int8_t is the listed way",
+                call.api, machine.chip.name.c_str()));
+    }
+}
+
 // Checks the parameters, and tells whether there is anything to move.
 bool Begin(Call call, Type type, const Transfer& transfer)
 {
     Issue(call);
-    RequireApi(call, type);
+    RequireCopyable(call, type, transfer);
     if (SkipEmpty(call, transfer.bursts) || SkipEmpty(call, transfer.length)) {
         return false;
     }
@@ -53,7 +65,7 @@ bool Begin(Call call, Type type, const Transfer& transfer)
 }
 
 // The bytes from the first burst's start to the last one's end.
-int64_t Reach(int64_t bursts, int64_t length, int64_t gap) { return bursts * length + (bursts - 1) * gap; }
+int64_t Span(int64_t bursts, int64_t length, int64_t gap) { return bursts * length + (bursts - 1) * gap; }
 
 // Calls touch(offset, bytes) for each burst, or once where they lie back to back.
 template <typename Touch>
@@ -64,10 +76,22 @@ void ForBursts(int64_t bursts, int64_t length, int64_t gap, Touch touch)
     }
 }
 
+// Whether the running core takes part in a copy between GM and `at`. The toolkit leaves out those of the other kind
+// of core, but a vector core has its cube core fill a TSCM tensor.
+bool TakesPart(Call call, Local at, const Transfer& transfer)
+{
+    const Memory memory = MemoryOf(at);
+    if (memory != Memory::UB && (memory != Memory::L1 || transfer.form > Transfer::BLOCKS)) {
+        Fault("position", call.site, Format("%s has no way between GM and %s", call.api, Name(memory)));
+    }
+    return core->isCube == (memory == Memory::L1) || PositionOf(at) == Position::TSCM;
+}
+
 void UseBursts(
     Call call, const char* role, Pipe pipe, Local at, int64_t bursts, int64_t length, int64_t gap, bool write)
 {
-    RequireInside(call, role, Resolve(call, role, at), at.address, at.address + Reach(bursts, length, gap));
+    RequireInside(
+        call, role, ResolveIn(call, role, MemoryOf(at), at), at.address, at.address + Span(bursts, length, gap));
     ForBursts(bursts, length, gap, [&](int64_t offset, int64_t bytes) {
         TouchUb(call, pipe, at.address + offset, at.address + offset + bytes, write);
     });
@@ -75,7 +99,7 @@ void UseBursts(
 
 Region& UseGm(Call call, Pipe pipe, Global at, Type type, const Transfer& transfer, bool write)
 {
-    Region& region = BoundGm(call, at, Reach(transfer.bursts, transfer.length, transfer.gmGap), write);
+    Region& region = BoundGm(call, at, Span(transfer.bursts, transfer.length, transfer.gmGap), write);
     const int64_t start = at.address - region.data;
     if (transfer.form <= Transfer::BLOCKS && start % SizeOf(type) != 0) {
         Fault(
@@ -122,9 +146,12 @@ void StoreAtomically(Call call, Region& region, int64_t offset, int64_t from, in
 
 } // namespace
 
+void (*copyForCube)(Call, Local, Local, Type, Transfer) = nullptr;
+
 void CopyToLocal(Call call, Local dst, Global src, Type type, Transfer transfer)
 {
-    if ((machine.sampling.on && SkipsCopy(call, src, dst, transfer, false)) || !Begin(call, type, transfer)) {
+    if (!TakesPart(call, dst, transfer) || (machine.sampling.on && SkipsCopy(call, src, dst, transfer, false)) ||
+        !Begin(call, type, transfer)) {
         return;
     }
     const int64_t slot = RoundUp(transfer.left + transfer.length + transfer.right, BLOCK);
@@ -142,7 +169,8 @@ void CopyToLocal(Call call, Local dst, Global src, Type type, Transfer transfer)
 
 void CopyToGlobal(Call call, Global dst, Local src, Type type, Transfer transfer)
 {
-    if ((machine.sampling.on && SkipsCopy(call, dst, src, transfer, true)) || !Begin(call, type, transfer)) {
+    if (!TakesPart(call, src, transfer) || (machine.sampling.on && SkipsCopy(call, dst, src, transfer, true)) ||
+        !Begin(call, type, transfer)) {
         return;
     }
     const int64_t slot = RoundUp(transfer.length, BLOCK);
@@ -166,6 +194,17 @@ void CopyToGlobal(Call call, Global dst, Local src, Type type, Transfer transfer
 
 void CopyWithinLocal(Call call, Local dst, Local src, Type type, Transfer transfer)
 {
+    if (MemoryOf(dst) != Memory::UB || MemoryOf(src) != Memory::UB) {
+        if (copyForCube == nullptr) {
+            NotModelled(call.site,
+                Format("DataCopy from %s to %s in a kernel that makes no other call of the cube unit",
+                    Name(MemoryOf(src)), Name(MemoryOf(dst))));
+        }
+        return copyForCube({"DataCopy", call.site}, dst, src, type, transfer);
+    }
+    if (core->isCube) {
+        return;
+    }
     if (core->asleep) {
         Issue(call);
         return MarkStale(dst, transfer.bursts * (transfer.length + transfer.ubGap));

@@ -80,8 +80,6 @@ void* CoreMain(void* argument)
     state->block = state->isCube ? task.index - launch.VectorCores() : task.index / launch.vectorsPerBlock;
     state->subBlock = state->isCube ? 0 : task.index % launch.vectorsPerBlock;
     state->work = &machine.work[task.index % machine.work.size()];
-    state->ub.reset(new uint8_t[machine.chip.ubBytes]);
-    state->shadow.reset(new uint8_t[machine.chip.ubBytes]);
     BeginTurn(state.get());
     if (machine.sampling.on) {
         BeginSampledCore();

@@ -21,7 +21,8 @@ namespace opgen_model {
 constexpr int64_t BLOCK = 32;
 constexpr int64_t REPEAT = 256;
 constexpr int64_t CACHE_LINE = 64;
-constexpr int PIPES = 4;
+constexpr int PIPES = 7;
+constexpr int MEMORIES = static_cast<int>(Memory::MAX);
 constexpr int MAX_EVENTS = 8;
 constexpr uint8_t GARBAGE = 0xCD; // what memory holds before anything writes it
 // Every byte of UB and of writable GM has a shadow byte, with a set bit for each bit that holds a real value.
@@ -38,12 +39,13 @@ using Clock = std::array<uint64_t, PIPES>;
 struct Access {
     uint64_t number;
     Call call;
-    bool atomic;
+    bool interlocked; // two such accesses need no flag between them
 };
 
 struct History {
     RangeMap<Access> reads[PIPES];
     RangeMap<Access> writes[PIPES];
+    Clock latest{};
 };
 
 struct Event {
@@ -62,6 +64,10 @@ struct Buffer {
     Site changed{}; // the call that gave it its state
     uint32_t lease = 0;
     int event = -1;
+    Route signal{}; // the flag that `event` is an id of, from the pipe that sets it to the one that waits
+    int pool = -1;
+    int32_t userTag = -1;
+    bool placed = false; // at an address of the kernel's choice
     bool retired = false;
     int64_t staleBegin = INT64_MAX, staleEnd = 0; // what skipped calls would have written
 };
@@ -101,19 +107,33 @@ struct Walk {
     int64_t landing = 0; // of the last wrap
 };
 
+// How much of one memory is in use, in bytes from its start.
+struct Usage {
+    int64_t allocated = 0; // by the TPipe
+    int64_t reached = 0; // by any tensor so far, with or without a TPipe
+    int allocators = 0;
+};
+
+// All memories of a core lie in one space, which starts with UB at a multiple of 2^32.
+struct ReturnSpace {
+    void operator()(uint8_t* space) const;
+};
+using Space = std::unique_ptr<uint8_t[], ReturnSpace>;
+Space TakeSpace();
+
 struct Core {
     int64_t index = 0; // among all cores of the launch: the vector cores, then the cube cores
     int64_t block = 0, subBlock = 0; // a block of a mixed kernel is a cube core with its vector cores
     bool isCube = false;
     std::map<const void*, std::shared_ptr<void>> states; // see CoreState
-    std::unique_ptr<uint8_t[]> ub, shadow;
+    Space ub = TakeSpace(), shadow = TakeSpace();
 
     bool pipeOpen = false;
     Site pipeSite{};
-    int64_t allocated = 0;
-    int64_t reached = 0; // by any tensor so far, with or without a TPipe
-    int64_t placed = 0; // by those without one
-    int allocators = 0;
+    Usage usage[MEMORIES];
+    int64_t& allocated = usage[static_cast<int>(Memory::UB)].allocated;
+    int64_t placed = 0; // the UB that tensors without a TPipe reach
+    int64_t sharedBytes = 0; // what TSCM queues take from the top of L1
     Work* work = nullptr;
     std::vector<Buffer> buffers;
     std::vector<Queue> queues;
@@ -130,6 +150,8 @@ struct Core {
     Fold atomicFold = Fold::SUM;
     Type atomicType = Type::F32;
     Site atomicSite{};
+    bool padSet = false; // by SetPadValue, until a DataCopyPad brings its own
+    uint64_t padValue = 0;
     bool counterMode = false;
     Site counterSite{};
     uint64_t mask[2] = {~uint64_t{0}, ~uint64_t{0}};
@@ -270,18 +292,38 @@ bool SkipEmpty(Call call, int64_t count);
 // sync.cpp
 const char* Name(Pipe pipe);
 void Issue(Call call);
-void TouchUb(Call call, Pipe pipe, int64_t begin, int64_t end, bool write);
+bool HasPipe(Pipe pipe); // on the running core
+// The addresses may be those of any memory of the core.
+void TouchUb(Call call, Pipe pipe, int64_t begin, int64_t end, bool write, bool interlocked = false);
 void TouchOwnGm(Call call, Pipe pipe, int64_t begin, int64_t end, bool write, bool atomic);
 void CheckEventsAtExit();
 
 // buffers.cpp
-const Buffer& Resolve(Call call, const char* role, Local at, int64_t alignment = BLOCK);
+const char* Name(Memory memory);
+int64_t Base(Memory memory);
+int64_t Capacity(Memory memory);
+inline Usage& UsageOf(Memory memory) { return core->usage[static_cast<int>(memory)]; }
+// A buffer of `bytes` takes the memory up to `end`, from its start. What no tensor had reached before holds no value.
+void Reach(Memory memory, int64_t bytes, int64_t end, Site site);
+int AddBuffer(Position position, int queue, int64_t address, int64_t bytes, Site site);
+int AddQueue(Position from, Position to, int depth);
+Queue& FindQueue(int id, Call call);
+void Await(Buffer& buffer, Site site);
+Local TakeFromQueue(Queue& queue, size_t place, const Route* route, Site site);
+const Buffer& ResolveIn(Call call, const char* role, Memory memory, Local at, int64_t alignment = BLOCK);
+const Buffer& Resolve(Call call, const char* role, Local at, int64_t alignment = BLOCK); // in UB
 void RequireInside(Call call, const char* role, const Buffer& buffer, int64_t begin, int64_t end);
 // Resolves, bounds and records an access to the `bytes` at `at`.
 void UseUb(Call call, const char* role, Pipe pipe, Local at, int64_t bytes, bool write, int64_t alignment = BLOCK);
+void UseLocal(Call call, const char* role, Pipe pipe, Memory memory, Local at, int64_t bytes, bool write,
+    int64_t alignment = BLOCK);
 void RequireReservedScratch(Call call);
 void RequireApart(Call call, const char* what, int64_t a, int64_t aBytes, int64_t b, int64_t bBytes);
 bool AllKnown(const uint8_t* shadow, int64_t bytes);
+
+// copies.cpp
+// Takes each copy between the memories of a core but UB to UB. The cube part sets it, if it is linked.
+extern void (*copyForCube)(Call call, Local dst, Local src, Type type, Transfer transfer);
 
 // global_memory.cpp
 void MapRegion(Region& region);

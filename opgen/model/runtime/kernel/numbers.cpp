@@ -12,7 +12,7 @@ bool saturateHalf = false;
 namespace {
 
 const char* const TYPE_NAMES[] = {"int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t",
-    "uint64_t", "half", "bfloat16_t", "float", "double", "bool"};
+    "uint64_t", "half", "bfloat16_t", "float", "double", "bool", "int4b_t"};
 const char* const ROUNDING_NAMES[] = {
     "CAST_NONE", "CAST_RINT", "CAST_FLOOR", "CAST_CEIL", "CAST_ROUND", "CAST_TRUNC", "CAST_ODD"};
 constexpr float HALF_MAX = 65504.0f;
@@ -106,7 +106,7 @@ constexpr auto Same = [](auto value) { return value; };
 
 int64_t SizeOf(Type type)
 {
-    static const int64_t SIZES[] = {1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8, 1};
+    static const int64_t SIZES[] = {1, 1, 2, 2, 4, 4, 8, 8, 2, 2, 4, 8, 1, 1};
     return SIZES[static_cast<int>(type)];
 }
 

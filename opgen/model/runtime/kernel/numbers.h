@@ -7,7 +7,8 @@
 
 namespace opgen_model {
 
-int64_t SizeOf(Type type);
+int64_t SizeOf(Type type); // 1 for I4, of which a byte holds two
+inline int64_t BitsOf(Type type) { return type == Type::I4 ? 4 : 8 * SizeOf(type); }
 const char* Name(Type type);
 const char* Name(Rounding rounding);
 Type ParseType(const std::string& name);

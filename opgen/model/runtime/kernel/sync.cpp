@@ -29,30 +29,43 @@ void Learn(Pipe pipe, const Clock& clock)
     }
 }
 
-void Hazard(Call call, Pipe pipe, bool write, const Access& earlier, Pipe earlierPipe, bool earlierWrite, bool inUb)
+Memory MemoryAt(int64_t address)
+{
+    int memory = MEMORIES - 1;
+    while (address < Base(static_cast<Memory>(memory))) {
+        --memory;
+    }
+    return static_cast<Memory>(memory);
+}
+
+void Hazard(Call call, Pipe pipe, bool write, const Access& earlier, Pipe earlierPipe, bool earlierWrite, Memory memory)
 {
     const bool autoSync =
-        inUb && (pipe == Pipe::S || earlierPipe == Pipe::S || (pipe == Pipe::V && earlierPipe == pipe));
+        memory == Memory::UB && (pipe == Pipe::S || earlierPipe == Pipe::S || (pipe == Pipe::V && earlierPipe == pipe));
     const std::string cure = pipe == earlierPipe ? Format("PipeBarrier<PIPE_%s>", Name(pipe))
                                                  : Format("queue event or %s_%s flag", Name(earlierPipe), Name(pipe));
     const std::string message = Format("%s %s %s that %s at %s may still be %s: no %s lies between them", call.api,
-        write ? "writes" : "reads", inUb ? "UB" : "GM", earlier.call.api, Where(earlier.call.site).c_str(),
+        write ? "writes" : "reads", Name(memory), earlier.call.api, Where(earlier.call.site).c_str(),
         earlierWrite ? "writing" : "reading", cure.c_str());
     const char* kind = pipe == earlierPipe ? "barrier" : "hazard";
     if (!autoSync) {
-        Fault(kind, call.site, message);
+        Complain(kind, call.site, message);
+    } else {
+        Warn(kind, call.site, message + " (the compiler's auto-sync normally adds one)");
     }
-    Warn(kind, call.site, message + " (the compiler's auto-sync normally adds one)");
     Clock supplied = Snapshot(earlierPipe);
     supplied[At(earlierPipe)] = core->calls - 1;
     Learn(pipe, supplied);
 }
 
-void Touch(History& history, Call call, Pipe pipe, int64_t begin, int64_t end, bool write, bool atomic, bool inUb)
+void Touch(History& history, Call call, Pipe pipe, int64_t begin, int64_t end, bool write, bool interlocked, bool local)
 {
     for (int other = 0; other < PIPES; ++other) {
         if (pipe == Pipe::S && other == At(Pipe::S)) {
             continue; // scalar code runs in order
+        }
+        if (history.latest[other] <= core->finished[At(pipe)][other]) {
+            continue;
         }
         for (const bool earlierWrite : {true, false}) {
             if (!earlierWrite && !write) {
@@ -61,13 +74,15 @@ void Touch(History& history, Call call, Pipe pipe, int64_t begin, int64_t end, b
             const auto& accesses = earlierWrite ? history.writes[other] : history.reads[other];
             accesses.Visit(begin, end, [&](int64_t, int64_t, const Access& earlier) {
                 const bool pending = earlier.number > core->finished[At(pipe)][other] && earlier.number != core->calls;
-                if (pending && !(atomic && earlier.atomic)) {
-                    Hazard(call, pipe, write, earlier, static_cast<Pipe>(other), earlierWrite, inUb);
+                if (pending && !(interlocked && earlier.interlocked)) {
+                    Hazard(call, pipe, write, earlier, static_cast<Pipe>(other), earlierWrite,
+                        local ? MemoryAt(begin) : Memory::GM);
                 }
             });
         }
     }
-    (write ? history.writes : history.reads)[At(pipe)].Assign(begin, end, {core->calls, call, atomic});
+    (write ? history.writes : history.reads)[At(pipe)].Assign(begin, end, {core->calls, call, interlocked});
+    history.latest[At(pipe)] = core->calls;
 }
 
 Event& FindFlag(Pipe from, Pipe to, int id, Site site)
@@ -80,9 +95,11 @@ Event& FindFlag(Pipe from, Pipe to, int id, Site site)
 
 const char* Name(Pipe pipe)
 {
-    static const char* const NAMES[] = {"S", "V", "MTE2", "MTE3"};
+    static const char* const NAMES[] = {"S", "V", "MTE2", "MTE3", "M", "MTE1", "FIX"};
     return NAMES[At(pipe)];
 }
+
+bool HasPipe(Pipe pipe) { return core->isCube ? pipe != Pipe::V : pipe < Pipe::M; }
 
 void Issue(Call call)
 {
@@ -91,9 +108,9 @@ void Issue(Call call)
     progress.line = call.site.line;
 }
 
-void TouchUb(Call call, Pipe pipe, int64_t begin, int64_t end, bool write)
+void TouchUb(Call call, Pipe pipe, int64_t begin, int64_t end, bool write, bool interlocked)
 {
-    Touch(core->ubHistory, call, pipe, begin, end, write, false, true);
+    Touch(core->ubHistory, call, pipe, begin, end, write, interlocked, true);
 }
 
 void TouchOwnGm(Call call, Pipe pipe, int64_t begin, int64_t end, bool write, bool atomic)
@@ -118,6 +135,9 @@ void BarrierAll()
 
 int FindEvent(Pipe from, Pipe to, bool reserve, Site site)
 {
+    if (!HasPipe(from) || !HasPipe(to)) {
+        return 0;
+    }
     for (int id = 0; id < machine.chip.eventIds; ++id) {
         Event& event = core->events[At(from)][At(to)][id];
         if (!event.reserved) {
@@ -131,11 +151,18 @@ int FindEvent(Pipe from, Pipe to, bool reserve, Site site)
 
 void ReleaseEvent(Pipe from, Pipe to, int id, Site site) { FindFlag(from, to, id, site).reserved = false; }
 
+// The toolkit leaves out a flag of the other kind of core, and makes a barrier of one from a pipe to itself.
 void SetEvent(Pipe from, Pipe to, int id, Site site)
 {
+    if (!HasPipe(from) || !HasPipe(to)) {
+        return;
+    }
+    if (from == to) {
+        return Barrier(from, site);
+    }
     Event& event = FindFlag(from, to, id, site);
     if (event.set) {
-        Fault("flag", site,
+        Complain("flag", site,
             Format("flag %d of %s_%s is set again before anything waited for the set at %s", id, Name(from), Name(to),
                 Where(event.site).c_str()));
     }
@@ -146,6 +173,9 @@ void SetEvent(Pipe from, Pipe to, int id, Site site)
 
 void WaitEvent(Pipe from, Pipe to, int id, Site site)
 {
+    if (!HasPipe(from) || !HasPipe(to) || from == to) {
+        return;
+    }
     Event& event = FindFlag(from, to, id, site);
     if (!event.set) {
         Fault("flag", site,
@@ -161,7 +191,7 @@ void CheckEventsAtExit()
         for (int to = 0; to < PIPES; ++to) {
             for (const Event& event : core->events[from][to]) {
                 if (event.set) {
-                    Fault("flag", event.site,
+                    Complain("flag", event.site,
                         Format("this %s_%s flag is still set when the kernel ends, which harms the next operator",
                             Name(static_cast<Pipe>(from)), Name(static_cast<Pipe>(to))));
                 }

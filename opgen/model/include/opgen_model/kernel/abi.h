@@ -5,6 +5,37 @@
 #include <stddef.h>
 #include <stdint.h>
 
+namespace AscendC {
+
+// clang-format off
+enum class TPosition : uint8_t {
+    GM, A1, A2, B1, B2, C1, C2, CO1, CO2, VECIN, VECOUT, VECCALC, LCM = VECCALC, SPM, SHM = SPM, TSCM, C2PIPE2GM,
+    C2PIPE2LOCAL, MAX
+};
+// clang-format on
+enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
+
+constexpr Hardware GetPhyType(TPosition position)
+{
+    switch (position) {
+        case TPosition::GM:
+        case TPosition::CO2: return Hardware::GM;
+        case TPosition::A1:
+        case TPosition::B1:
+        case TPosition::C1:
+        case TPosition::SPM:
+        case TPosition::TSCM: return Hardware::L1;
+        case TPosition::A2: return Hardware::L0A;
+        case TPosition::B2: return Hardware::L0B;
+        case TPosition::CO1: return Hardware::L0C;
+        case TPosition::C2: return Hardware::BIAS;
+        case TPosition::C2PIPE2GM: return Hardware::FIXBUF;
+        default: return Hardware::UB;
+    }
+}
+
+} // namespace AscendC
+
 namespace opgen_model {
 
 struct Site {
@@ -14,15 +45,16 @@ struct Site {
 };
 #define OPGEN_SITE ::opgen_model::Site site = ::opgen_model::Site::Here()
 
-enum class Type { I8, U8, I16, U16, I32, U32, I64, U64, F16, BF16, F32, F64, BOOL };
-enum class Pipe { S, V, MTE2, MTE3 };
-enum class Position { VECIN, VECOUT, VECCALC };
+enum class Type { I8, U8, I16, U16, I32, U32, I64, U64, F16, BF16, F32, F64, BOOL, I4 };
+enum class Pipe { S, V, MTE2, MTE3, M, MTE1, FIX };
+using Position = AscendC::TPosition;
+using Memory = AscendC::Hardware;
 enum class Rounding { NONE, RINT, FLOOR, CEIL, ROUND, TRUNC, ODD };
 enum class Relation { LT, GT, EQ, LE, GE, NE };
 enum class Fold { SUM, MAX, MIN };
 enum class Order { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
 
-// A place in UB. `lease` tells one use of a queue buffer from the next.
+// A place in one of the memories of a core. `lease` tells one use of a queue buffer from the next.
 struct Local {
     int buffer = -1;
     uint32_t lease = 0;
@@ -68,6 +100,11 @@ struct Transfer {
     const void* pad;
 };
 
+// The pipe that fills the buffers of a queue, and the one that empties them.
+struct Route {
+    Pipe producer, consumer;
+};
+
 uint16_t ToHalfBits(double value);
 float FromHalfBits(uint16_t bits);
 uint16_t ToBfloatBits(float value);
@@ -93,18 +130,45 @@ uint64_t ListShape(const void* table, uint32_t index, uint64_t* dims, Site site)
 // Buffers and queues
 void OpenPipe(Site site);
 void ResetPipe(Site site);
-void ClosePipe();
+void ClosePipe(bool drain = true);
 int InitQueue(Position from, Position to, int depth, int64_t buffers, int64_t bytes, Site site);
 int InitBuffer(Position position, int64_t bytes, Site site);
-Local PlaceTensor(Position position, int64_t address, int64_t bytes, Site site);
-void CountAllocators(int change, Site site);
 Local ViewBuffer(int buffer, int64_t offset, int64_t bytes, Site site);
 Local Allocate(int queue, Site site);
-void Enqueue(int queue, Local tensor, Site site);
-Local Dequeue(int queue, Site site);
+Route RouteOf(Position from, Position to);
+// A null route stands for the queue's own.
+void Enqueue(int queue, Local tensor, const Route* route, Site site);
+Local Dequeue(int queue, const Route* route, Site site);
 void Release(int queue, Local tensor, Site site);
 int QueuedCount(int queue);
 int IdleCount(int queue);
+Position PositionOf(Local at);
+inline Memory MemoryOf(Local at) { return GetPhyType(PositionOf(at)); }
+
+namespace memory {
+// `address` counts from the start of the position's memory.
+Local PlaceTensor(Position position, int64_t address, int64_t bytes, Site site);
+void CountAllocators(Memory memory, int change, Site site);
+Local PopStack(Site site);
+// In UB it is a pointer whose low 32 bits are the chip's address. Elsewhere it is the chip's address alone.
+uint64_t RawAddress(Local at);
+Local LocateLocal(uint64_t address, Site site);
+int32_t& UserTag(Local at, Site site);
+void DequeueInPlace(int queue, Local tensor, Site site);
+void AwaitFreedBuffers(int queue, Site site);
+int OpenPool(int parent, int shared, Position position, int64_t bytes, int mostBuffers, Site site);
+void ResetPool(int pool, Site site);
+int64_t PoolStart(int pool);
+int InitPoolQueue(int pool, Position from, Position to, int depth, int64_t buffers, int64_t bytes, Site site);
+int InitPoolBuffer(int pool, Position position, int64_t bytes, Site site);
+int OpenEmptyQueue(Position from, Position to, int depth);
+// `pool` and `queue` are -1 for none.
+int PlaceBuffer(int pool, int queue, Position position, int64_t address, int64_t bytes, Site site);
+void SetSpillSpace(Global space, int64_t bytes);
+} // namespace memory
+using memory::LocateLocal;
+using memory::PlaceTensor;
+using memory::PopStack;
 
 // Synchronisation
 void Barrier(Pipe pipe, Site site);
@@ -116,7 +180,6 @@ void WaitEvent(Pipe from, Pipe to, int id, Site site);
 
 // Scalar access and copies
 Global Locate(const void* address);
-void* RawAddress(Local at);
 void LoadLocal(Local at, void* value, int bytes, Site site);
 void StoreLocal(Local at, const void* value, int bytes, Site site);
 void LoadGlobal(Global at, void* value, int bytes, Site site);

@@ -46,7 +46,7 @@ namespace opgen_model {
 template <typename T>
 Transfer Elements(int64_t count)
 {
-    return {Transfer::COUNT, 1, count * static_cast<int64_t>(sizeof(T)), 0, 0, 0, 0, nullptr};
+    return {Transfer::COUNT, 1, BytesOf<T>(count), 0, 0, 0, 0, nullptr};
 }
 
 inline Transfer Blocks(const AscendC::DataCopyParams& params, int64_t gmGap, int64_t ubGap)
@@ -57,7 +57,7 @@ inline Transfer Blocks(const AscendC::DataCopyParams& params, int64_t gmGap, int
 template <typename T, typename Params, typename Pad>
 Transfer PaddedIn(Transfer::Form form, const Params& params, const Pad& pad)
 {
-    const int64_t size = sizeof(T);
+    const int64_t size = sizeof(AscendC::PrimT<T>);
     const bool filled = pad.isPad && (pad.leftPadding != 0 || pad.rightPadding != 0);
     return {form, params.blockCount, params.blockLen, params.srcStride, params.dstStride * 32, pad.leftPadding * size,
         pad.rightPadding * size, filled ? &pad.paddingValue : nullptr};
@@ -118,7 +118,7 @@ void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCo
 
 template <typename T>
 void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params,
-    const DataCopyPadExtParams<T>& pad, OPGEN_SITE)
+    const DataCopyPadExtParams<PrimT<T>>& pad, OPGEN_SITE)
 {
     using namespace opgen_model;
     CopyToLocal({"DataCopyPad", site}, dst.at, src.at, TypeOf<T>(), PaddedIn<T>(Transfer::PADDED, params, pad));

@@ -1,7 +1,12 @@
 // LocalTensor and GlobalTensor.
 #pragma once
 
+#include "../data_format.h"
 #include "types.h"
+
+#ifndef K_MAX_SHAPE_DIM
+#define K_MAX_SHAPE_DIM 8
+#endif
 
 namespace opgen_model {
 
@@ -26,58 +31,167 @@ struct ElementRef {
     {
         return static_cast<U>(tensor.GetValue(index.value, index.site));
     }
-    void operator+=(T value) { *this = static_cast<T>(*this) + value; }
-    void operator-=(T value) { *this = static_cast<T>(*this) - value; }
-    void operator*=(T value) { *this = static_cast<T>(*this) * value; }
-    void operator/=(T value) { *this = static_cast<T>(*this) / value; }
-    void operator=(T value) { tensor.SetValue(index.value, value, index.site); }
-    void operator=(const ElementRef& other) { *this = static_cast<T>(other); }
+    T operator=(T value) const
+    {
+        tensor.SetValue(index.value, value, index.site);
+        return value;
+    }
+    T operator=(const ElementRef& other) const { return *this = static_cast<T>(other); }
+#define OPGEN_UPDATE(op) \
+    template <typename U> \
+    T operator op## = (U value) const \
+    { \
+        return *this = static_cast<T>(static_cast<T>(*this) op value); \
+    }
+    OPGEN_UPDATE(+)
+    OPGEN_UPDATE(-)
+    OPGEN_UPDATE(*)
+    OPGEN_UPDATE(/)
+    OPGEN_UPDATE(%)
+    OPGEN_UPDATE(&)
+    OPGEN_UPDATE(|)
+    OPGEN_UPDATE(^)
+    OPGEN_UPDATE(<<)
+    OPGEN_UPDATE(>>)
+#undef OPGEN_UPDATE
+    T operator++() const { return *this += 1; }
+    T operator--() const { return *this -= 1; }
+    T operator++(int) const { return ++*this - 1; }
+    T operator--(int) const { return --*this + 1; }
 };
+
+// Scalar access to element `index` of a tensor, whose byte or bytes are `at`.
+template <typename T, typename Place>
+T ReadElement(void (*load)(Place, void*, int, Site), Place at, int64_t index, Site site)
+{
+    T value;
+    load(at, &value, sizeof(T), site);
+    if constexpr (std::is_same_v<T, int4b_t>) {
+        value = value.storage >> index % 2 * 4;
+    }
+    return value;
+}
+
+namespace memory {
+void StoreHalfByte(Local at, int64_t half, uint8_t value, Site site);
+void StoreHalfByte(Global at, int64_t half, uint8_t value, Site site);
+} // namespace memory
+
+template <typename T, typename Place>
+void WriteElement(void (*store)(Place, const void*, int, Site), Place at, int64_t index, T value, Site site)
+{
+    if constexpr (std::is_same_v<T, int4b_t>) {
+        memory::StoreHalfByte(at, index % 2, value.storage, site);
+    } else {
+        store(at, &value, sizeof(T), site);
+    }
+}
+
+constexpr Position DefaultPosition(Memory memory)
+{
+    constexpr Position POSITIONS[] = {Position::GM, Position::VECCALC, Position::A1, Position::A2, Position::B2,
+        Position::CO1, Position::C2, Position::C2PIPE2GM};
+    return POSITIONS[static_cast<int>(memory)];
+}
 
 } // namespace opgen_model
 
 namespace AscendC {
 
+struct ShapeInfo {
+    ShapeInfo() {}
+    ShapeInfo(
+        uint8_t rank, const uint32_t dims[], uint8_t originalRank, const uint32_t originalDims[], DataFormat format)
+        : shapeDim(rank), originalShapeDim(originalRank), dataFormat(format)
+    {
+        __builtin_memcpy(shape, dims, (rank < 8 ? rank : 8) * sizeof(uint32_t));
+        __builtin_memcpy(originalShape, originalDims, (originalRank < 8 ? originalRank : 8) * sizeof(uint32_t));
+    }
+    ShapeInfo(uint8_t rank, const uint32_t dims[], DataFormat format = DataFormat::ND)
+        : ShapeInfo(rank, dims, rank, dims, format)
+    {
+    }
+    uint8_t shapeDim = 0, originalShapeDim = 0;
+    uint32_t shape[8], originalShape[8];
+    DataFormat dataFormat = DataFormat::ND;
+};
+
+// What a tensor knows of its shape. layout.h has the form for a TensorTrait.
 template <typename T>
-class LocalTensor {
+class ShapedTensor {
 public:
-    using PrimType = T;
-    LocalTensor() = default;
+    void SetShapeInfo(const ShapeInfo& info) { shapeInfo_ = info; }
+    ShapeInfo GetShapeInfo() const { return shapeInfo_; }
+
+    ShapeInfo shapeInfo_;
+};
+
+using TTagType = int32_t;
+
+template <typename T>
+class LocalTensor : public ShapedTensor<T> {
+public:
+    using PrimType = PrimT<T>;
+    LocalTensor() {}
     explicit LocalTensor(opgen_model::Local place) : at(place) {}
     LocalTensor(TPosition position, uint32_t address, uint32_t length, OPGEN_SITE)
-        : at(opgen_model::PlaceTensor(
-              static_cast<opgen_model::Position>(position), address, length * static_cast<int64_t>(sizeof(T)), site))
+        : at(opgen_model::PlaceTensor(position, address, opgen_model::BytesOf<T>(length), site))
+    {
+    }
+    template <typename Trait = T, typename Layout = typename Trait::LiteLayoutType>
+    LocalTensor(uint32_t address, OPGEN_SITE) : LocalTensor(Trait::tPos, address, Layout::size, site)
+    {
+    }
+    template <typename Layout, typename Trait = T, typename = typename Trait::LiteType>
+    LocalTensor(uint32_t address, const Layout& layout, OPGEN_SITE)
+        : LocalTensor(Trait::tPos, address, layout.GetSize(), site)
     {
     }
 
+    template <typename Expression, typename = typename Expression::TensorExpression>
+    void operator=(const Expression& expression)
+    {
+        expression.AssignTo(*this);
+    }
     LocalTensor operator[](int64_t offset) const
     {
         LocalTensor slice = *this;
-        slice.at.address += offset * static_cast<int64_t>(sizeof(T));
+        slice.at = At(offset);
         return slice;
     }
-    opgen_model::ElementRef<LocalTensor, T> operator()(opgen_model::Index index) const { return {*this, index}; }
-    T GetValue(int64_t index, OPGEN_SITE) const
+    opgen_model::ElementRef<LocalTensor, PrimType> operator()(opgen_model::Index index) const { return {*this, index}; }
+    PrimType GetValue(int64_t index, OPGEN_SITE) const
     {
-        T value;
-        opgen_model::LoadLocal((*this)[index].at, &value, sizeof(T), site);
-        return value;
+        return opgen_model::ReadElement<PrimType>(opgen_model::LoadLocal, At(index), index, site);
     }
     template <typename U>
     void SetValue(int64_t index, U value, OPGEN_SITE) const
     {
-        const T element = static_cast<T>(value);
-        opgen_model::StoreLocal((*this)[index].at, &element, sizeof(T), site);
+        opgen_model::WriteElement(opgen_model::StoreLocal, At(index), index, static_cast<PrimType>(value), site);
     }
     template <typename U>
     LocalTensor<U> ReinterpretCast() const
     {
-        return LocalTensor<U>(at);
+        LocalTensor<U> cast(at);
+        if constexpr (!std::is_same_v<T, PrimType> && !std::is_same_v<U, PrimT<U>>) {
+            cast.SetTensorTrait(this->GetLayout());
+        }
+        return cast;
     }
-    uint32_t GetSize() const { return static_cast<uint32_t>((at.end - at.address) / sizeof(T)); }
+    uint32_t GetSize() const { return static_cast<uint32_t>((at.end - at.address) * 2 / opgen_model::BytesOf<T>(2)); }
     uint32_t GetLength() const { return static_cast<uint32_t>(at.end - at.address); }
-    void SetSize(uint32_t size) { at.end = at.address + size * static_cast<int64_t>(sizeof(T)); }
-    T* GetPhyAddr(int64_t offset = 0) const { return static_cast<T*>(opgen_model::RawAddress((*this)[offset].at)); }
+    void SetSize(uint32_t size) { at.end = at.address + opgen_model::BytesOf<T>(size); }
+    void SetBufferLen(uint32_t bytes) { at.end = at.address + bytes; }
+    template <typename U>
+    void SetAddrWithOffset(const LocalTensor<U>& other, uint32_t offset)
+    {
+        at = other[offset].at;
+        at.end += opgen_model::BytesOf<U>(offset);
+    }
+    uint64_t GetPhyAddr(int64_t offset = 0) const { return opgen_model::memory::RawAddress(At(offset)); }
+    int32_t GetPosition() const { return static_cast<int32_t>(opgen_model::PositionOf(at)); }
+    void SetUserTag(TTagType tag, OPGEN_SITE) { opgen_model::memory::UserTag(at, site) = tag; }
+    TTagType GetUserTag(OPGEN_SITE) const { return opgen_model::memory::UserTag(at, site); }
 
     opgen_model::Operand Strided(int64_t blockStride = 1, int64_t repeatStride = 8) const
     {
@@ -85,20 +199,27 @@ public:
     }
 
     opgen_model::Local at;
+
+private:
+    opgen_model::Local At(int64_t offset) const
+    {
+        return {at.buffer, at.lease, at.address + opgen_model::BytesOf<T>(offset), at.end};
+    }
 };
 
-// Hands out UB back to back, with no TPipe. It does not round lengths up, and orders nothing.
+// Hands out a memory back to back, with no TPipe. It does not round lengths up, and orders nothing.
 template <Hardware memory = Hardware::UB>
 class LocalMemAllocator {
 public:
-    LocalMemAllocator(OPGEN_SITE) { opgen_model::CountAllocators(1, site); }
-    ~LocalMemAllocator() { opgen_model::CountAllocators(-1, {}); }
+    LocalMemAllocator(OPGEN_SITE) { opgen_model::memory::CountAllocators(memory, 1, site); }
+    ~LocalMemAllocator() { opgen_model::memory::CountAllocators(memory, -1, {}); }
     uint32_t GetCurAddr() const { return next_; }
     template <TPosition position, typename T>
     LocalTensor<T> Alloc(uint32_t length, OPGEN_SITE)
     {
+        static_assert(GetPhyType(position) == memory, "the position is not in this allocator's memory");
         const uint32_t address = next_;
-        next_ += length * sizeof(T);
+        next_ += opgen_model::BytesOf<T>(length);
         return LocalTensor<T>(position, address, length, site);
     }
     template <TPosition position, typename T, uint32_t length>
@@ -109,12 +230,22 @@ public:
     template <typename T>
     LocalTensor<T> Alloc(uint32_t length, OPGEN_SITE)
     {
-        return Alloc<TPosition::VECCALC, T>(length, site);
+        return Alloc<opgen_model::DefaultPosition(memory), T>(length, site);
     }
     template <typename T, uint32_t length>
     LocalTensor<T> Alloc(OPGEN_SITE)
     {
-        return Alloc<TPosition::VECCALC, T>(length, site);
+        return Alloc<T>(length, site);
+    }
+    template <typename Trait>
+    LocalTensor<Trait> Alloc(OPGEN_SITE)
+    {
+        return Alloc<Trait::tPos, Trait>(Trait::LiteLayoutType::size, site);
+    }
+    template <typename Trait, typename Layout, typename = decltype(Layout::size)>
+    LocalTensor<Trait> Alloc(const Layout& layout, OPGEN_SITE)
+    {
+        return Alloc<Trait::tPos, Trait>(layout.GetSize(), site);
     }
 
 private:
@@ -122,40 +253,47 @@ private:
 };
 
 template <typename T>
-class GlobalTensor {
+class GlobalTensor : public ShapedTensor<T> {
 public:
-    using PrimType = T;
-    void SetGlobalBuffer(T* buffer, uint64_t size = 0)
+    using PrimType = PrimT<T>;
+    GlobalTensor() {}
+    void SetGlobalBuffer(PrimType* buffer) { at = opgen_model::Locate(buffer); }
+    void SetGlobalBuffer(PrimType* buffer, uint64_t size)
     {
-        at = opgen_model::Locate(buffer);
-        size_ = size;
+        SetGlobalBuffer(buffer);
+        bufferSize_ = size;
     }
     GlobalTensor operator[](uint64_t offset) const
     {
         GlobalTensor slice = *this;
-        slice.at.address += static_cast<int64_t>(offset * sizeof(T));
-        slice.size_ -= size_ == 0 ? 0 : offset;
+        slice.at = At(offset);
         return slice;
     }
-    opgen_model::ElementRef<GlobalTensor, T> operator()(opgen_model::Index index) const { return {*this, index}; }
-    T GetValue(int64_t index, OPGEN_SITE) const
+    opgen_model::ElementRef<GlobalTensor, PrimType> operator()(opgen_model::Index index) const
     {
-        T value;
-        opgen_model::LoadGlobal((*this)[index].at, &value, sizeof(T), site);
-        return value;
+        return {*this, index};
     }
-    void SetValue(int64_t index, T value, OPGEN_SITE) const
+    PrimType GetValue(int64_t index, OPGEN_SITE) const
     {
-        opgen_model::StoreGlobal((*this)[index].at, &value, sizeof(T), site);
+        return opgen_model::ReadElement<PrimType>(opgen_model::LoadGlobal, At(index), index, site);
     }
-    uint64_t GetSize() const { return size_; }
-    T* GetPhyAddr(int64_t offset = 0) const { return reinterpret_cast<T*>((*this)[offset].at.address); }
-    void SetL2CacheHint(CacheMode) {}
+    void SetValue(int64_t index, PrimType value, OPGEN_SITE) const
+    {
+        opgen_model::WriteElement(opgen_model::StoreGlobal, At(index), index, value, site);
+    }
+    uint64_t GetSize() const { return bufferSize_; } // as on the chip, a slice keeps the size of the whole
+    PrimType* GetPhyAddr(int64_t offset = 0) const { return reinterpret_cast<PrimType*>(At(offset).address); }
+    void SetAddr(uint64_t offset) { at = At(offset); }
+    template <CacheRwMode = CacheRwMode::RW>
+    void SetL2CacheHint(CacheMode)
+    {
+    }
 
     opgen_model::Global at;
+    uint64_t bufferSize_ = 0;
 
 private:
-    uint64_t size_ = 0;
+    opgen_model::Global At(int64_t offset) const { return {at.region, at.address + opgen_model::BytesOf<T>(offset)}; }
 };
 
 } // namespace AscendC
