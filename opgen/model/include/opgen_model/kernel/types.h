@@ -119,7 +119,7 @@ enum event_t : int { EVENT_ID0, EVENT_ID1, EVENT_ID2, EVENT_ID3, EVENT_ID4, EVEN
 
 // The values of ORIG_DTYPE_<NAME> and FORMAT_<NAME>, for use in #if. A program that holds its host code too has
 // enumerators of these names instead.
-#ifndef OPGEN_DIRECT
+#if !defined(__NPU_DEVICE__) && !defined(__NPU_HOST__)
 #define DT_FLOAT 0
 #define DT_FLOAT16 1
 #define DT_INT8 2
