@@ -34,7 +34,7 @@ inline void ffts_cross_core_sync(pipe_t pipe, uint64_t message, OPGEN_SITE)
     if (pipe == PIPE_ALL) {
         opgen_model::NotModelled(site, "a cross-core flag on PIPE_ALL");
     }
-    opgen_model::signals::SetFlag(message >> 4 & 3, static_cast<opgen_model::Pipe>(pipe), message >> 8 & 15, site);
+    opgen_model::signals::SetFlag(message >> 4 & 3, opgen_model::PipeOf(pipe), message >> 8 & 15, site);
 }
 
 inline void wait_flag_dev(int64_t id, OPGEN_SITE) { opgen_model::signals::WaitFlag(id, site); }
@@ -51,7 +51,7 @@ void CrossCoreSetFlag(int64_t id, OPGEN_SITE)
     if (pipe == PIPE_ALL) {
         opgen_model::NotModelled(site, "a cross-core flag on PIPE_ALL");
     }
-    opgen_model::signals::SetFlag(mode, static_cast<opgen_model::Pipe>(pipe), id, site);
+    opgen_model::signals::SetFlag(mode, opgen_model::PipeOf(pipe), id, site);
 }
 
 template <uint8_t mode = 0, pipe_t pipe = PIPE_S>

@@ -183,7 +183,7 @@ namespace opgen_model {
 constexpr Pipe PipeOf(pipe_t pipe)
 {
     constexpr Pipe PIPES[] = {Pipe::S, Pipe::V, Pipe::M, Pipe::MTE1, Pipe::MTE2, Pipe::MTE3};
-    return pipe == PIPE_FIX ? Pipe::FIX : PIPES[pipe];
+    return pipe == PIPE_FIX ? Pipe::FIX : pipe == PIPE_ALL ? Pipe::S : PIPES[pipe];
 }
 
 template <typename T>
