@@ -14,7 +14,7 @@ from opgen.base.errors import InputError
 from opgen.base.progress import Progress, silent
 from opgen.base.writing import write_all
 from opgen.hardware import FAMILIES
-from opgen.model import FaultError, Finding, Project
+from opgen.model import FaultError, Finding, Includes, Project, read_options
 from opgen.model.build import Builder
 from opgen.model.compiler import first_error, in_parallel
 from opgen.model.kernel_build import CPU_MACROS, ENTRY_ALIAS, including, row_macros
@@ -97,14 +97,19 @@ def _find_headers(root: Path) -> _Headers:
 
 
 def check(
-    directory: str | os.PathLike[str], *, toolkit: str | os.PathLike[str] | None = None, progress: Progress = silent
+    directory: str | os.PathLike[str],
+    *,
+    toolkit: str | os.PathLike[str] | None = None,
+    progress: Progress = silent,
+    includes: Includes = (),
+    defines: Sequence[str] = (),
 ) -> CheckReport:
     """Checks each host file, and each kernel for every dtype row and architecture, and each caller.
 
     `toolkit` defaults to ASCEND_HOME_PATH.
     """
     root = Path(directory)
-    sources = host_sources(root)
+    sources, options = host_sources(root), read_options(includes, defines)
     location = toolkit or os.environ.get("ASCEND_HOME_PATH")
     if not location:
         raise InputError("no toolkit was given", "Pass --toolkit PATH, or set ASCEND_HOME_PATH")
@@ -114,8 +119,8 @@ def check(
     def attempt(job: _Job) -> Checked:
         label = job.label or job.source.as_posix()
         progress(f"Checking {label}")
-        includes = [word for folder in job.folders for word in ("-isystem", str(folder))]
-        result = builder.compiler.type_check(["-w", *job.flags, *includes, job.source], builder.root)
+        folders = [word for folder in job.folders for word in ("-isystem", str(folder))]
+        result = builder.compiler.type_check(["-w", *job.flags, *options.flags, *folders, job.source], builder.root)
         output = result.stderr.decode(errors="replace").replace(ENTRY_ALIAS, job.entry)
         return Checked(label, first_error(output, label.partition(" (")[0]) if result.returncode else None)
 
@@ -123,7 +128,7 @@ def check(
     if any(result.error for result in results):
         return CheckReport(Path(location), tuple(results))
     try:
-        operators = Project(root, progress).host.operators.values()
+        operators = Project(root, progress, options).host.operators.values()
     except FaultError as error:
         label = "the kernels: their dtypes come from the OpDef, which the model cannot run"
         return CheckReport(Path(location), (*results, Checked(label, error.finding)))

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from opgen.api.sources import Source, known_attrs, read_source, with_spec_defaults
+from opgen.api.sources import Source, known_attrs, open_source, with_spec_defaults
 from opgen.base.callbacks import Offer, Support, write_offer
 from opgen.base.errors import InputError
 from opgen.base.inputs import GivenShapes, choose_chip, read_ranges
@@ -18,7 +17,7 @@ from opgen.schedules.registry import choose_schedule
 from opgen.spec import Operator
 
 if TYPE_CHECKING:
-    from opgen.model import Call, OpDef, Project
+    from opgen.model import Call, Includes, OpDef, Project
 
 
 def select_formats(
@@ -30,12 +29,14 @@ def select_formats(
     attrs: Mapping[str, Any] | None = None,
     soc: str | None = None,
     progress: Progress = silent,
+    includes: Includes = (),
+    defines: Sequence[str] = (),
 ) -> Offer:
     """The dtypes and formats that are offered, as the toolkit's JSON. The source is a spec or a project's folder."""
     question = _Question(op, shapes, dtypes or {}, attrs or {}, soc)
-    if isinstance(spec := read_source(source, op), Path):
-        project, call = question.of_project(spec, progress)
-        return write_offer([p.name for p in call.op.inputs], [p.name for p in call.op.outputs], project.select(call))
+    if not isinstance(spec := open_source(source, op, includes, defines, progress), Operator):
+        call = question.of_project(spec)
+        return write_offer([p.name for p in call.op.inputs], [p.name for p in call.op.outputs], spec.select(call))
     facts = question.of_spec(spec)
     if not spec.selection:
         raise InputError(f"{spec.name} does not select formats", "Give its spec rules under `select`")
@@ -51,12 +52,13 @@ def check_support(
     attrs: Mapping[str, Any] | None = None,
     soc: str | None = None,
     progress: Progress = silent,
+    includes: Includes = (),
+    defines: Sequence[str] = (),
 ) -> Support:
     """Whether the support check passes a call, and if not, why. The source is a spec or a project's folder."""
     question = _Question(op, shapes, dtypes or {}, attrs or {}, soc)
-    if isinstance(spec := read_source(source, op), Path):
-        project, call = question.of_project(spec, progress)
-        return project.check_support(call)
+    if not isinstance(spec := open_source(source, op, includes, defines, progress), Operator):
+        return spec.check_support(question.of_project(spec))
     facts = question.of_spec(spec)
     if not spec.support:
         raise InputError(f"{spec.name} has no support check", "Give its spec conditions under `support`")
@@ -78,13 +80,10 @@ class _Question(NamedTuple):
         row = nearest_row(op.tensor_names, rows, dtypes)
         return Facts(op, shapes, op.dtypes(row), known_attrs(op, self.attrs))
 
-    def of_project(self, root: Path, progress: Progress) -> tuple[Project, Call]:
-        from opgen.model import Project  # only now, since it brings NumPy
-
-        project = Project(root, progress)
+    def of_project(self, project: Project) -> Call:
         op = project.operator(self.op)
-        attrs = with_spec_defaults(root, op, self.attrs)
-        return project, project.describe(op, project.chip(op, self.soc), *self._read(op), attrs)
+        attrs = with_spec_defaults(project.builder.root, op, self.attrs)
+        return project.describe(op, project.chip(op, self.soc), *self._read(op), attrs)
 
     def _read(self, op: Operator | OpDef) -> tuple[dict[str, Shape], dict[str, DType]]:
         shapes = {name: each.shape for name, each in read_ranges(op.name, self.shapes, op.lists).items()}

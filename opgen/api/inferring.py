@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from opgen.api.sources import Source, known_attrs, read_source, select_row, with_spec_defaults
+from opgen.api.sources import Source, known_attrs, open_source, select_row, with_spec_defaults
 from opgen.base.errors import RefusalError
 from opgen.base.inputs import (
     GivenShapes,
@@ -33,6 +32,9 @@ from opgen.ir.inference.reference import infer_shapes
 from opgen.ir.shapes.rules import Custom
 from opgen.schedules.registry import choose_schedule
 from opgen.spec import Operator
+
+if TYPE_CHECKING:
+    from opgen.model import Includes, Project
 
 
 class Output(NamedTuple):
@@ -68,6 +70,8 @@ def infer(
     soc: str | None = None,
     progress: Progress = silent,
     counts: Mapping[str, int | str] | None = None,
+    includes: Includes = (),
+    defines: Sequence[str] = (),
 ) -> dict[str, Output | RangedOutput]:
     """From a spec by the Python reference, and from a project's folder by its compiled C++. Raises RefusalError.
 
@@ -77,10 +81,10 @@ def infer(
     """
     ranges = ranges or has_ranges(shapes)
     question = _Question(shapes, dtypes or {}, attrs or {}, values or {}, ranges, soc, counts or {})
-    if isinstance(found := read_source(source, op), Path):
-        outputs, bounds = _from_project(found, op, question, progress)
-    else:
+    if isinstance(found := open_source(source, op, includes, defines, progress), Operator):
         outputs, bounds = _from_spec(found, question, progress)
+    else:
+        outputs, bounds = _from_project(found, op, question, progress)
     return {name: RangedOutput(*output, bounds[name]) if bounds else output for name, output in outputs.items()}
 
 
@@ -115,10 +119,7 @@ def _from_spec(op: Operator, question: _Question, progress: Progress) -> _Answer
     return outputs, {each: bounds[each if op.is_foreach else name] for each, name in names.items() if bounds}
 
 
-def _from_project(root: Path, name: str | None, question: _Question, progress: Progress) -> _Answer:
-    from opgen.model import Project  # only now, since it brings NumPy
-
-    project = Project(root, progress)
+def _from_project(project: Project, name: str | None, question: _Question, progress: Progress) -> _Answer:
     op = project.operator(name)
     chip = project.chip(op, question.soc)
     wanted = read_dtypes(op.name, op.tensor_names, question.dtypes)
@@ -130,7 +131,7 @@ def _from_project(root: Path, name: str | None, question: _Question, progress: P
     require_fitting(values, first)
     given = with_constants(read_ranges(op.name, question.shapes, op.lists), values)
     shapes = {name: each.shape for name, each in given.items()}
-    attrs = with_spec_defaults(root, op, question.attrs)
+    attrs = with_spec_defaults(project.builder.root, op, question.attrs)
     call, _, notes = project.infer(op, chip, shapes, wanted, attrs, values, question.counts)
     for note in notes:
         progress(f"note: {note}")

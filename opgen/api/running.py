@@ -13,9 +13,11 @@ import numpy as np
 from opgen.api.sources import with_spec_defaults
 from opgen.base.arrays import Array
 from opgen.base.errors import InputError, Position, problem
+from opgen.base.inputs import GivenShapes, read_out_shapes
 from opgen.base.progress import Progress, silent
+from opgen.base.signature import members
 from opgen.base.writing import write_all
-from opgen.model import Project, RunResult
+from opgen.model import Includes, Project, RunResult, read_options
 
 _Input = Array | str | os.PathLike[str]
 
@@ -33,11 +35,15 @@ def run(
     timeout: float | None = None,
     progress: Progress = silent,
     counts: Mapping[str, int | str] | None = None,
+    out_shapes: GivenShapes | None = None,
+    includes: Includes = (),
+    defines: Sequence[str] = (),
 ) -> RunResult:
     """Runs a generated or hand-written project on arrays or `.npy` files. With `out`, saves each output there.
 
     An entry in `dtypes` converts that input, or picks that output's dtype. A tensor list takes a Python list.
     `counts` gives the number of members of an output that is a list, or 0 for one that is left out.
+    `out_shapes` win over InferShape. `includes` and `defines` are the compiler's `-I` and `-D`, such as "TILE=256".
     Raises FaultError or RefusalError.
     """
     arrays = {name: _loaded(value) for name, value in inputs.items()}
@@ -45,11 +51,17 @@ def run(
         raise InputError(f"{os.fspath(out)} is a file, not a folder")
     if timeout is not None and not 0.01 <= timeout <= 100_000:
         raise InputError("the timeout is between 0.01 and 100,000 seconds")
-    project = Project(Path(directory), progress)
+    project = Project(Path(directory), progress, read_options(includes, defines))
     opdef = project.operator(op)
     chip = project.chip(opdef, soc)
     attrs = with_spec_defaults(Path(directory), opdef, attrs or {})
-    result = project.run(opdef, chip, arrays, dtypes, attrs, strict=strict, timeout=timeout, counts=counts)
+    shapes = read_out_shapes(opdef.name, out_shapes or {}, opdef.counted_outputs[0])
+    counts = {name: len(members(name, shapes)) for name in opdef.counted_outputs[0] if members(name, shapes)} | dict(
+        counts or {}
+    )
+    result = project.run(
+        opdef, chip, arrays, dtypes, attrs, strict=strict, timeout=timeout, counts=counts, output_shapes=shapes
+    )
     if out is not None:
         write_all(Path(out), {f"{Path(name).name}.npy": _serialise(array) for name, array in result.outputs.items()})
     return result

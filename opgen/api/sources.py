@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from opgen.base.errors import InputError
+from opgen.base.progress import Progress
 from opgen.base.signature import AttrValue, Row, Shape, bind_attrs, choose_row, nearest_row, read_dtypes, require_known
 from opgen.ir.inference.dispatch import Facts
 from opgen.ir.operator import Operator
@@ -16,7 +18,7 @@ from opgen.spec.dtype_rules import chosen_dtypes
 from opgen.spec.prototypes import load_spec
 
 if TYPE_CHECKING:
-    from opgen.model import OpDef
+    from opgen.model import Includes, OpDef, Project
 
 Source = str | os.PathLike[str] | Operator
 
@@ -28,6 +30,19 @@ def read_source(source: Source, op: str | None) -> Operator | Path:
     spec = source if isinstance(source, Operator) else load_spec(source, op=op)
     require_known([op] if op else [], [spec.name], "the spec", "operator")
     return spec
+
+
+def open_source(
+    source: Source, op: str | None, includes: Includes, defines: Sequence[str], progress: Progress
+) -> Operator | Project:
+    """The operator of a spec, or a project with its host code compiled."""
+    if isinstance(found := read_source(source, op), Path):
+        from opgen.model import Project, read_options  # only now, since it brings NumPy
+
+        return Project(found, progress, read_options(includes, defines))
+    if includes or defines:
+        raise InputError("-I and -D are for a project's folder, and this is a spec")
+    return found
 
 
 def known_attrs(op: Operator, given: Mapping[str, Any]) -> dict[str, AttrValue]:

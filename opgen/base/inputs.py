@@ -29,6 +29,7 @@ GivenDims = Sequence[int | str]  # a dim is a number, or text such as `1..8`
 GivenShapes = Mapping[str, GivenDims | Sequence[GivenDims]]  # a list takes one shape for each member
 
 MAX_MEMBERS = 256
+_MAX_RANK, _MAX_OUTPUT = 25, 2**31  # of an output that is given: what a shape of the toolkit holds, and what a run can
 DIM = re.compile(r"-?[0-9]{1,30}|([0-9]{0,30})\.\.([0-9]{0,30})")
 
 
@@ -84,6 +85,17 @@ def _read_range(name: str, dims: GivenDims) -> ShapeRange:
         else:
             raise InputError(f"{name} cannot have the dim {dim!r}", "A dim is a number, or a range such as 1..8")
     return ShapeRange(tuple(least for least, _ in pairs), tuple(most for _, most in pairs))
+
+
+def read_out_shapes(op: str, shapes: GivenShapes, lists: Collection[str]) -> dict[str, Shape]:
+    """`lists` are the outputs that are lists."""
+    given = read_ranges(op, shapes, lists)
+    for name, each in given.items():
+        if each.least != each.most or min(each.least, default=0) < 0:
+            raise InputError(f"--out-shape needs known dims for {name}")
+        if len(each.least) > _MAX_RANK or math.prod(dim or 1 for dim in each.least) > _MAX_OUTPUT:
+            raise InputError(f"--out-shape gives {name} over {_MAX_RANK} dims or over {_MAX_OUTPUT:,} elements")
+    return {name: each.least for name, each in given.items()}
 
 
 def has_ranges(shapes: GivenShapes) -> bool:

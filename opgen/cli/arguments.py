@@ -41,21 +41,21 @@ def tensors(option: str, values: list[str] | None, example: str) -> dict[str, st
     return result
 
 
-def ranges(values: list[str] | None) -> dict[str, list[str]]:
+def ranges(values: list[str] | None, option: str = "--shape") -> dict[str, list[str]]:
     """Shapes in which a dim may also be a range, such as `1..8`."""
     result = {}
-    for name, text in tensors("--shape", values, "x=2,3,4").items():
+    for name, text in tensors(option, values, "x=2,3,4").items():
         dims = [dim.strip() for dim in text.strip().strip("[]()").strip().removesuffix(",").split(",")]
         if dims != [""] and not all(map(DIM.fullmatch, dims)):
             hint = lookalike_hint(text) or f"Write dims as in {name}=2,3,4, or {name}= for a scalar"
-            raise InputError(f"--shape {name}={text} is not a shape", hint)
+            raise InputError(f"{option} {name}={text} is not a shape", hint)
         result[name] = [dim for dim in dims if dim]
     return result
 
 
-def shapes(values: list[str] | None) -> dict[str, Shape]:
-    given = ranges(values)
+def shapes(values: list[str] | None, option: str = "--shape") -> dict[str, Shape]:
+    given = ranges(values, option)
     for name, dims in given.items():
         if any(".." in dim for dim in dims):
-            raise InputError(f"--shape {name}={','.join(dims)} is not a shape", "Only `infer` takes ranges")
+            raise InputError(f"{option} {name}={','.join(dims)} is not a shape", "Only `infer` takes ranges")
     return {name: tuple(map(int, dims)) for name, dims in given.items()}

@@ -2,7 +2,7 @@
 
 import dataclasses
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -12,7 +12,24 @@ from opgen.base.signature import format_shape
 from opgen.base.text import plural
 from opgen.cli.arguments import pairs, ranges, shapes, tensors
 from opgen.cli.console import print_json, progress, say
-from opgen.cli.options import Attrs, Directory, Dtypes, Effort, FileOp, Json, Lang, Op, Shapes, Soc, Strict
+from opgen.cli.options import (
+    Attrs,
+    Defines,
+    Directory,
+    Dtypes,
+    Effort,
+    FileOp,
+    Includes,
+    Json,
+    Lang,
+    Op,
+    Shapes,
+    Soc,
+    Strict,
+)
+
+if TYPE_CHECKING:
+    from opgen.api.running import RunResult
 
 Values = Annotated[
     list[str] | None, typer.Option("--value", metavar="NAME=VALUE", help="A constant input's value: axes=0,2.")
@@ -21,6 +38,12 @@ Counts = Annotated[
     list[str] | None,
     typer.Option("--count", metavar="NAME=N", help="How many tensors a list output has; 0 omits an optional one."),
 ]
+OutShapes = Annotated[
+    list[str] | None,
+    typer.Option("--out-shape", metavar="NAME=DIMS", help="An output's shape, in place of InferShape's: y=13,2."),
+]
+
+_PROGRAM_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx")
 
 
 def verify(
@@ -39,6 +62,9 @@ def verify(
     value: Values = None,
     count: Counts = None,
     effort: Effort = "full",
+    out_shape: OutShapes = None,
+    include: Includes = None,
+    define: Defines = None,
 ) -> None:
     """Compile a project and hold its shapes, tiling and values against Python.
 
@@ -59,14 +85,22 @@ def verify(
             counts=pairs("--count", count, "y=3"),
             progress=show,
             effort=effort,
+            out_shapes=shapes(out_shape, "--out-shape"),
+            includes=include or (),
+            defines=define or (),
         )
     print_json(report.to_json()) if as_json else print(report)
     raise typer.Exit(0 if report.passed else 1)
 
 
 def run(
-    directory: Directory,
-    out: Annotated[Path, typer.Option("--out", metavar="DIR2", help="Where to write <output>.npy.")],
+    paths: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="DIR | FILE.asc [-- ARGS]", help="A project's folder, or a program.", show_default=False
+        ),
+    ],
+    out: Annotated[Path | None, typer.Option("--out", metavar="DIR2", help="Where to write <output>.npy.")] = None,
     inputs: Annotated[list[str] | None, typer.Option("--input", metavar="NAME=FILE", help="An input: x=x.npy.")] = None,
     op: Op = None,
     dtype: Dtypes = None,
@@ -78,8 +112,36 @@ def run(
     strict: Strict = False,
     as_json: Json = False,
     count: Counts = None,
+    out_shape: OutShapes = None,
+    include: Includes = None,
+    define: Defines = None,
+    keep_going: Annotated[
+        bool, typer.Option("--keep-going", help="Report each fault once, go on where possible, and write the outputs.")
+    ] = False,
 ) -> None:
-    """Run a project on the CPU model, with or without a spec."""
+    """Run a project on the CPU model, with or without a spec; or a direct-launch program, which has its own main."""
+    directory = Path(paths[0])
+    if directory.suffix in _PROGRAM_SUFFIXES and not directory.is_dir():
+        given = {"--out": out, "--input": inputs, "--op": op, "--dtype": dtype, "--attr": attr, "--count": count}
+        if wrong := next((option for option, value in (given | {"--out-shape": out_shape}).items() if value), None):
+            raise opgen.InputError(f"{wrong} is for a project's folder", "A program's own arguments follow --")
+        from opgen.cli import launching
+
+        launching.run(
+            paths,
+            includes=include or [],
+            defines=define or [],
+            soc=soc,
+            strict=strict,
+            keep_going=keep_going,
+            timeout=timeout,
+            as_json=as_json,
+        )
+        return
+    if len(paths) > 1:
+        raise opgen.InputError(f"run takes one project, and '{paths[1]}' is a further argument")
+    if out is None:
+        raise opgen.InputError("a project needs --out", "It names the folder for the outputs")
     with progress() as show:
         result = opgen.run(
             directory,
@@ -93,7 +155,14 @@ def run(
             timeout=timeout,
             counts=pairs("--count", count, "y=3"),
             progress=show,
+            out_shapes=shapes(out_shape, "--out-shape"),
+            includes=include or (),
+            defines=define or (),
         )
+    _show_run(result, out, as_json)
+
+
+def _show_run(result: "RunResult", out: Path, as_json: bool) -> None:
     for line in filter(None, [result.printed, *map(str, result.warnings), *(f"note: {note}" for note in result.notes)]):
         say(line)
     outputs = {
@@ -136,6 +205,8 @@ def infer(
     count: Counts = None,
     select: Annotated[bool, typer.Option("--select", help="Instead, print the dtypes and formats on offer.")] = False,
     support: Annotated[bool, typer.Option("--support", help="Instead, ask the support check.")] = False,
+    include: Includes = None,
+    define: Defines = None,
 ) -> None:
     """Print the outputs' shapes: from a spec by Python, from a project by its compiled C++.
 
@@ -147,10 +218,12 @@ def infer(
         dtypes, attrs = pairs("--dtype", dtype, "x=float16"), pairs("--attr", attr, "scale=0.5")
         dims, offer, verdict = ranges(shape), None, None
         with progress() as show:
+            given: dict[str, Any] = {"op": op, "dtypes": dtypes, "attrs": attrs, "soc": soc, "progress": show}
+            given |= {"includes": include or (), "defines": define or ()}
             if select:
-                offer = opgen.select_formats(source, dims, op=op, dtypes=dtypes, attrs=attrs, soc=soc, progress=show)
+                offer = opgen.select_formats(source, dims, **given)
             if support:
-                verdict = opgen.check_support(source, dims, op=op, dtypes=dtypes, attrs=attrs, soc=soc, progress=show)
+                verdict = opgen.check_support(source, dims, **given)
         _show_answers(offer, verdict, as_json)
         raise typer.Exit(0 if verdict is None or verdict.supported else 1)
     with progress() as show:
@@ -165,6 +238,8 @@ def infer(
             attrs=pairs("--attr", attr, "scale=0.5"),
             soc=soc,
             progress=show,
+            includes=include or (),
+            defines=define or (),
         )
     bounds = {name: output[2] for name, output in outputs.items() if len(output) == 3}
     if as_json:
@@ -190,10 +265,12 @@ def check(
     toolkit: Annotated[
         Path | None, typer.Option(metavar="PATH", help="A CANN toolkit. Default: ASCEND_HOME_PATH.")
     ] = None,
+    include: Includes = None,
+    define: Defines = None,
 ) -> None:
     """Type-check a project against a real toolkit's headers."""
     with progress() as show:
-        report = opgen.check(directory, toolkit=toolkit, progress=show)
+        report = opgen.check(directory, toolkit=toolkit, progress=show, includes=include or (), defines=define or ())
     print(report)
     raise typer.Exit(0 if report.passed else 1)
 

@@ -31,3 +31,5 @@ FileOp = Annotated[str | None, typer.Option("--op", metavar="OP", help="One oper
 Compute = Annotated[
     str | None, typer.Option("--compute", metavar="TEXT", help="A prototype's formula, such as 'y = relu(x)'.")
 ]
+Includes = Annotated[list[str] | None, typer.Option("-I", metavar="DIR", help="A further folder of headers.")]
+Defines = Annotated[list[str] | None, typer.Option("-D", metavar="NAME=VALUE", help="A macro, for all of the code.")]

@@ -7,6 +7,7 @@ from opgen.model.findings import FaultError, Finding
 from opgen.model.host import Call, TensorDesc, Tiling
 from opgen.model.kernel import RunResult
 from opgen.model.opdef import OpDef
+from opgen.model.options import Includes, read_options
 from opgen.model.project import Project
 from opgen.model.unmodelled import NotModelledError
 
@@ -14,10 +15,12 @@ __all__ = [
     "Call",
     "FaultError",
     "Finding",
+    "Includes",
     "NotModelledError",
     "OpDef",
     "Project",
     "RunResult",
     "TensorDesc",
     "Tiling",
+    "read_options",
 ]

@@ -32,16 +32,19 @@ from opgen.base.signature import (
 )
 from opgen.hardware import FORMATS, Chip, DType, Family
 from opgen.hardware.dtypes import ALL_DTYPES, FLOAT32
-from opgen.model.build import Builder
+from opgen.model.build import Builder, BuildOptions
 from opgen.model.findings import FaultError, Finding
 from opgen.model.host import Call, Host, Reply, TensorDesc, Tiling
 from opgen.model.job import Data
 from opgen.model.kernel import Kernel, RunResult
 from opgen.model.opdef import Config, OpDef
+from opgen.model.placeholders import Placeholders, doubts_of
 from opgen.model.sampling import Sample, Sampling
 from opgen.model.sources import HOST_FOLDER, host_sources
 
 T = TypeVar("T")
+
+_MARK = (7, 11)  # an output starts with this shape, to tell whether InferShape touches it
 
 
 class Inference(NamedTuple):
@@ -53,9 +56,9 @@ class Inference(NamedTuple):
 class Project:
     """Compiles the host code at once, and each kernel when it is first needed. Safe to use from several threads."""
 
-    def __init__(self, root: Path, progress: Progress = silent) -> None:
+    def __init__(self, root: Path, progress: Progress = silent, options: BuildOptions | None = None) -> None:
         host_sources(root)
-        self.builder = Builder(root.absolute(), progress)
+        self.builder = Builder(root.absolute(), progress, options)
         self.host = Host(self.builder)
         self._kernels: dict[object, Kernel] = {}
         self._locks: defaultdict[object, threading.Lock] = defaultdict(threading.Lock)
@@ -122,8 +125,12 @@ class Project:
         attrs: Mapping[str, Any],
         values: Mapping[str, Array | Sequence[Any]] | None = None,
         counts: Mapping[str, Any] | None = None,
+        output_shapes: Mapping[str, Shape] | None = None,
     ) -> Inference:
-        """Picks the dtype row, and asks the compiled InferDataType and InferShape for the outputs."""
+        """Picks the dtype row, and asks the compiled InferDataType and InferShape for the outputs.
+
+        `output_shapes` win over InferShape, as a caller's own tensors do. If they cover all outputs, it is not asked.
+        """
         rows = op.configs[chip.family.name].rows
         if op.configs[chip.family.name].selects:
             rows = self.select(self.describe(op, chip, shapes, dtypes, attrs, values, counts))
@@ -131,26 +138,57 @@ class Project:
         else:
             row = self.choose_row(op, chip, dtypes)
         call = _call(op, chip, row, shapes, attrs, values, counts)
-        inputs, sizes = call.inputs, dict(zip((p.name for p in op.outputs), call.output_counts, strict=True))
-        parameters = call.spread(op.outputs)
-
-        if op.infers_dtype:
-            inferred = _accepted(self.host.infer_dtypes([call])[0], "InferDataType")
-            wanted = dict(zip(op.tensor_names, row.dtypes, strict=True))
-            wanted = {name: dtype for name, dtype in wanted.items() if sizes.get(name, 1)}
-            wanted |= {p.name: dtype for p, dtype in zip(parameters, inferred, strict=True) if dtype is not None}
-            row = choose_row(op.name, op.tensor_names, rows, wanted, ", which is what its InferDataType gives")
-        notes: tuple[str, ...] = ()
-        if op.infers_shape:
-            output_shapes = _accepted(self.host.infer_shapes([call])[0], "InferShape")
+        given = output_shapes or {}
+        require_known(given, call.output_names, op.name, "output")
+        row, notes = self._typed_row(call, rows, row, dtypes) if op.infers_dtype else (row, [])
+        names, parameters = call.output_names, call.spread(op.outputs)
+        if op.infers_shape and not (given and set(names) <= given.keys()):
+            found = _accepted(self.host.infer_shapes([call])[0], "InferShape")
         else:
-            first = next((tensor.shape for tensors in inputs for tensor in tensors), ())
-            output_shapes = tuple(shapes.get(p.shape_of or p.name, first) for p in parameters)
-            if any(p.shape_of is None for p in op.outputs):
-                notes = (f"{op.name} registers no InferShape, so its outputs take the first input's shape",)
-        columns = zip(call.outputs, call.spread(row.dtypes[len(inputs) :]), output_shapes, strict=True)
-        shaped = tuple(tensor._replace(dtype=dtype, shape=shape) for tensor, dtype, shape in columns)
-        return Inference(call._replace(outputs=shaped), row, notes)
+            first = next((tensor.shape for tensors in call.inputs for tensor in tensors), ())
+            found = tuple(shapes.get(p.shape_of or p.name, first) for p in parameters)
+            if any(p.shape_of is None and name not in given for name, p in zip(names, parameters, strict=True)):
+                notes.append(f"{op.name} registers no InferShape, so its outputs take the first input's shape")
+        columns = zip(names, call.outputs, call.spread(row.dtypes[len(call.inputs) :]), found, strict=True)
+        shaped = tuple(
+            tensor._replace(dtype=dtype, shape=given.get(name, shape)) for name, tensor, dtype, shape in columns
+        )
+        return Inference(call._replace(outputs=shaped), row, tuple(notes))
+
+    def _typed_row(
+        self, call: Call, rows: Sequence[Row], row: Row, asked: Mapping[str, DType]
+    ) -> tuple[Row, list[str]]:
+        """The row that InferDataType points to. One that only copies the first input's dtype may be a placeholder."""
+        op = call.op
+        answers = zip(
+            call.spread(op.outputs), _accepted(self.host.infer_dtypes([call])[0], "InferDataType"), strict=True
+        )
+        inferred = {p.name: dtype for p, dtype in answers if dtype is not None}
+        absent = [p.name for p, count in zip(op.outputs, call.output_counts, strict=True) if not count]
+        own = {name: dtype for name, dtype in zip(op.tensor_names, row.dtypes, strict=True) if name not in absent}
+        wrong = [name for name, dtype in inferred.items() if dtype != own[name]]
+        copies = bool(op.inputs) and all(inferred[name] == row.dtypes[0] for name in wrong)
+        try:
+            found = choose_row(
+                op.name, op.tensor_names, rows, own | inferred, ", which is what its InferDataType gives"
+            )
+            if op.attrs or not copies or not any(name in asked for name in wrong):
+                return found, []
+        except RefusalError:
+            if not copies:
+                raise
+        return row, [
+            f"InferDataType gives {name} the first input's dtype, {inferred[name]}, and it is taken as {own[name]}"
+            for name in wrong
+        ]
+
+    def unset_outputs(self, call: Call) -> tuple[str, ...]:
+        """Those of an inferred call that are scalars only because InferShape does nothing to them."""
+        if not call.op.infers_shape or all(tensor.shape for tensor in call.outputs):
+            return ()
+        marked = call._replace(outputs=tuple(tensor._replace(shape=_MARK) for tensor in call.outputs))
+        columns = zip(call.output_names, call.outputs, self.host.infer_shapes([marked])[0].value or (), strict=False)
+        return tuple(name for name, tensor, shape in columns if not tensor.shape and shape == _MARK)
 
     def infer_ranges(self, call: Call, ranges: Mapping[str, ShapeRange]) -> tuple[ShapeRange, ...]:
         if not call.op.infers_range:
@@ -183,7 +221,7 @@ class Project:
         counts: Mapping[str, Any] | None = None,
         output_shapes: Mapping[str, Shape] | None = None,
     ) -> RunResult:
-        """`output_shapes` stand in for an InferShape that is not registered, as a caller's own tensors would."""
+        """`output_shapes` win over InferShape, as a caller's own tensors do."""
         asked = read_dtypes(op.name, op.tensor_names, dtypes or {})
         arrays, found = {}, dict[str, DType]()
         for name, array in _spread(op, inputs).items():
@@ -193,28 +231,48 @@ class Project:
         wanted = asked | found
         shapes = {name: array.shape for name, array in arrays.items()}
         _refuse_numpy_defaults(op, op.configs[chip.family.name], wanted)
-        call, row, notes = self.infer(op, chip, shapes, wanted, attrs or {}, arrays, counts)
+        given = output_shapes or {}
+        call, row, notes = self.infer(op, chip, shapes, wanted, attrs or {}, arrays, counts, given)
         call = self._with_room(call, shapes)
-        if output_shapes and not op.infers_shape:
-            named = zip(call.output_names, call.outputs, strict=True)
-            call = call._replace(outputs=tuple(t._replace(shape=output_shapes.get(n, t.shape)) for n, t in named))
-            notes = ()
         if not op.tiles:
             raise FaultError(Finding("opdef", f"{op.name} has no tiling function: SetTiling is missing", HOST_FOLDER))
-        for parameter, tensor in zip(call.spread(op.outputs), call.outputs, strict=True):
+        for name, tensor in zip(call.output_names, call.outputs, strict=True):
             if min(tensor.shape, default=0) < 0:
-                message = f"InferShape leaves {parameter.name} unknown for known inputs: {format_shape(tensor.shape)}"
-                raise FaultError(Finding("opdef", message, HOST_FOLDER))
+                message = f"InferShape leaves {name} unknown for known inputs: {format_shape(tensor.shape)}"
+                raise FaultError(
+                    Finding("opdef", f"{message}. Give the shape with --out-shape {name}=...", HOST_FOLDER)
+                )
+        inferred = set(call.output_names) - given.keys()
+        unset = tuple(name for name in self.unset_outputs(call) if name in inferred) if inferred else ()
+        notes += tuple(
+            f"InferShape leaves {name} unset, so it is a scalar. --out-shape gives another" for name in unset
+        )
         reply = self.host.tile([call])[0]
+        if reply.value is None and unset:
+            raise RefusalError("\n".join([reply.output.strip() or "tiling returned a failure", f"note: {notes[-1]}"]))
+        tiling = _accepted(reply, "tiling")
+        placeholders = Placeholders(
+            call,
+            doubts_of(call, unset, given),
+            lambda roomy: self.launch(roomy, row, tiling, arrays, order_seed, timeout),
+            lambda: self._tiling_reads_outputs(call, tiling),
+        )
         try:
-            result = self.launch(call, row, _accepted(reply, "tiling"), arrays, order_seed, timeout)
+            result = self.launch(call, row, tiling, arrays, order_seed, timeout)
         except FaultError as error:
-            if error.finding.kind != "tiling-key":
-                raise
-            raise FaultError(error.finding, output=reply.output) from None  # the host may have said why
+            if error.finding.kind == "tiling-key":
+                raise FaultError(error.finding, output=reply.output) from None  # the host may have said why
+            raise FaultError(placeholders.explain(error.finding), error.warnings, error.output) from None
         if strict and result.warnings:
             raise FaultError(replace(result.warnings[0], severity="fault"), result.warnings[1:], result.printed)
         return replace(result, notes=notes, printed=reply.output + result.printed)
+
+    def _tiling_reads_outputs(self, call: Call, tiling: Tiling) -> bool:
+        outputs = tuple(t._replace(shape=tuple(2 * dim for dim in t.shape) or _MARK) for t in call.outputs)
+        try:
+            return self.host.tile([call._replace(outputs=outputs)])[0].value != tiling
+        except FaultError:
+            return True
 
     def launch(
         self,

@@ -11,12 +11,23 @@ from opgen.base.inputs import (
     GivenShapes,
     default_counts,
     read_counts,
+    read_out_shapes,
     read_ranges,
     read_values,
     require_fitting,
     with_constants,
 )
-from opgen.base.signature import Row, Shape, bind_attrs, choose_row, members, read_dtypes, require_inputs
+from opgen.base.signature import (
+    Row,
+    Shape,
+    bind_attrs,
+    choose_row,
+    members,
+    owner,
+    read_dtypes,
+    require_inputs,
+    require_known,
+)
 from opgen.cases.attributes import choose_attrs
 from opgen.cases.case import Case, attrs_for
 from opgen.hardware import Chip, DType
@@ -33,6 +44,7 @@ class Choice:
     attrs: Mapping[str, Any]
     values: Mapping[str, Any]
     counts: Mapping[str, Any]
+    out_shapes: GivenShapes
 
     def is_one_case(self, plan: Plan) -> bool:
         needs_shapes = any(not tensor.optional for tensor in plan.op.inputs)
@@ -67,6 +79,11 @@ class Choice:
         shapes = {name: each.shape for name, each in ranges.items()}
         require_inputs(op.name, shapes, {tensor.name: tensor.optional for tensor in op.inputs})
         return {name: shapes[name] for tensor in op.inputs for name in members(tensor.name, shapes)}
+
+    def output_shapes(self, op: OpDef) -> dict[str, Shape]:
+        shapes = read_out_shapes(op.name, self.out_shapes, op.counted_outputs[0])
+        require_known(map(owner, shapes), [p.name for p in op.outputs], op.name, "output")
+        return shapes
 
     def _case(self, op: Operator, chip: Chip, row: Row) -> Case:
         numbers = self.constant_values(op, {name: op.dtypes(row)[name] for name in op.constants})

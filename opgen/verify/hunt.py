@@ -14,9 +14,9 @@ from opgen.cases.attributes import values_around
 from opgen.cases.case import Case
 from opgen.cases.effort import Effort
 from opgen.hardware import FAMILIES
-from opgen.model import FaultError, OpDef, Project
+from opgen.model import FaultError, OpDef, Project, placeholders
+from opgen.model.build import BuildOptions
 from opgen.model.compiler import in_parallel
-from opgen.model.sources import HOST_FOLDER
 from opgen.verify.choice import Choice
 from opgen.verify.hunt_search import Search, first_size
 from opgen.verify.reference import Reference, load_references
@@ -27,15 +27,20 @@ MAX_CAUSES = 6  # that a report shows
 
 
 def hunt_project(
-    root: Path, op: str | None, reference: Path | None, strict: bool, choice: Choice, effort: Effort, progress: Progress
+    root: Path,
+    op: str | None,
+    reference: Path | None,
+    strict: bool,
+    choice: Choice,
+    effort: Effort,
+    options: BuildOptions,
+    progress: Progress,
 ) -> list[OperatorReport]:
     if root.is_file():
         hint = f"For a spec, run `opgen generate {shlex.quote(str(root))} -o DIR --verify`"
         raise InputError(f"{root} is a file, and verify takes a project's folder", hint)
-    if root.is_dir() and not (root / HOST_FOLDER).is_dir():
-        raise InputError(f"{root} is not an operator project: it has no spec and no {HOST_FOLDER} folder")
     try:
-        project = Project(root, progress)
+        project = Project(root, progress, options)
     except FaultError as error:
         stage = Stage.of("opdef", "the host code does not build", 1, [Failure(str(error))])
         return [OperatorReport(op or root.resolve().name, (stage,), False)]
@@ -75,7 +80,9 @@ def _trials(
                 if p.value_depend and not p.optional and p.name not in values:
                     raise InputError(f"the host of {op.name} reads the value of {p.name}", f"Give --value {p.name}=...")
             case = Case(chip, row, {}, attrs, values, choice.counts)
-            trials.setdefault((chip, row.dtypes), Trial(root, project, op, case, reference, strict))
+            trials.setdefault(
+                (chip, row.dtypes), Trial(root, project, op, case, reference, strict, choice.output_shapes(op))
+            )
     return list(trials.values())
 
 
@@ -87,6 +94,8 @@ def _report(op: OpDef, searches: Sequence[Search]) -> OperatorReport:
     if skips and not any(first_size(outcome.shapes) or outcome.cause for _, outcome in ran):
         raise next((skip for skip in skips if isinstance(skip, InputError)), skips[0])
     failed = [(trial, outcome) for trial, outcome in ran if outcome.cause]
+    if any(outcome.cause.startswith(placeholders.KIND) for _, outcome in failed):  # then those that it explains go
+        failed = [(t, o) for t, o in failed if o.cause.startswith(placeholders.KIND) or "--out-shape" not in o.message]
     causes: dict[str, Failure] = {}
     for trial, outcome in failed:
         causes.setdefault(outcome.cause, trial.failure(outcome.case, outcome.message))
@@ -97,8 +106,9 @@ def _report(op: OpDef, searches: Sequence[Search]) -> OperatorReport:
         notes.append(f"the reference fails on {plural(len(skips) - refused, 'further case')}")
     if len(causes) > MAX_CAUSES:
         notes.append(f"it fails in {plural(len(causes) - MAX_CAUSES, 'more way')}")
-    if not op.infers_shape and searches[0].trial.reference is None:
+    if not op.infers_shape and searches[0].trial.reference is None and not searches[0].trial.out_shapes:
         notes.append(f"{op.name} registers no InferShape, so its outputs took the first input's shape")
+    notes += {subject: note for _, outcome in reversed(ran) for subject, note in outcome.notes.items()}.values()
     compared = any(outcome.compared for _, outcome in ran)
     summary = f"{plural(len(ran), 'case')} without a fault" + (", and with the reference's values" if compared else "")
     summary = "the first shape for each cause follows" if failed else summary

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from opgen.cases.effort import MAX_ELEMENTS, Effort, read_effort
 from opgen.cases.facts import extent
 from opgen.cases.rules import shape_cases
 from opgen.hardware import CHIPS, Chip
-from opgen.model import FaultError, Project
+from opgen.model import FaultError, Includes, Project, read_options
 from opgen.project.state import EMPTY, read_state
 from opgen.schedules.case_maker import Scope
 from opgen.vector.plan import Plan
@@ -53,6 +54,9 @@ def verify_project(
     progress: Progress = silent,
     counts: Mapping[str, Any] | None = None,
     effort: str | Effort = "full",
+    out_shapes: GivenShapes | None = None,
+    includes: Includes = (),
+    defines: Sequence[str] = (),
 ) -> Report:
     """Compiles a generated project, and holds its shapes, tiling and values against the spec that it stores.
 
@@ -60,22 +64,28 @@ def verify_project(
     `values` of constant inputs and the `counts` of outputs given.
     `reference` is a Python file that gives the expected values, in place of the spec's formula.
     `effort` is "full", or "quick" for fewer and shorter cases and no large launches.
+    `out_shapes` go with `shapes` and win over InferShape. `includes` and `defines` are the compiler's `-I` and `-D`.
     A project without a spec is searched for a shape that breaks it.
     """
     root, path = Path(directory), None if reference is None else Path(reference)
     effort = read_effort(effort) if isinstance(effort, str) else effort
-    choice = Choice(soc, shapes or {}, dtypes or {}, attrs or {}, values or {}, counts or {})
+    choice = Choice(soc, shapes or {}, dtypes or {}, attrs or {}, values or {}, counts or {}, out_shapes or {})
+    options = read_options(includes, defines)
+    if choice.out_shapes and not choice.shapes:
+        raise InputError("--out-shape is for a single case", "Give --shape too, or a --reference for all shapes")
     state = read_state(root) if root.is_dir() else EMPTY
     if state is EMPTY:
-        return Report(tuple(hunt_project(root, op, path, strict, choice, effort, progress)), effort.name)
+        return Report(tuple(hunt_project(root, op, path, strict, choice, effort, options, progress)), effort.name)
     require_known([op] if op else [], list(state.specs), str(root), "operator")
     schedules = {name: state.schedule(root, name) for name in ([op] if op else state.specs)}
     for option, given in (("attr", choice.attrs), ("value", choice.values), ("count", choice.counts)):
         if given and not all(choice.is_one_case(schedule.plan) for schedule in schedules.values()):
             raise InputError(f"--{option} is for a single case", "Give --shape too")
+    if choice.out_shapes and any(schedule.op.formula for schedule in schedules.values()):
+        raise InputError("--out-shape is for a kernel of your own: here the formula gives the shapes")
     references = {} if path is None else load_references(path, [schedule.op for schedule in schedules.values()])
     try:
-        project = Project(root, progress)
+        project = Project(root, progress, options)
     except FaultError as error:
         summary = "it is declared wrongly" if error.finding.kind == "opdef" else "the host code does not build"
         stage = Stage.of("opdef", summary, 1, [Failure(str(error))])
@@ -89,6 +99,7 @@ def verify_project(
             continue
         edits = find_edits(root, state, schedule)
         subject = Subject(root, schedule, project, opdef, strict, edits, references.get(name), state.layout, progress)
+        subject = replace(subject, out_shapes=choice.output_shapes(opdef))
         reports.append(_verify_operator(subject, [stage], choice, effort))
     return Report(tuple(reports), effort.name)
 

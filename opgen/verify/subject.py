@@ -45,6 +45,7 @@ class Subject:
     layout: str = DEFAULT_LAYOUT
     progress: Progress = silent
     remarks: Remarks = field(default_factory=Remarks)
+    out_shapes: Mapping[str, Shape] = field(default_factory=dict)  # that the user gives
 
     @property
     def plan(self) -> Plan:
@@ -86,7 +87,7 @@ class Subject:
             decided = [tensor.name for tensor in self.op.outputs if kernel_decides(tensor.shape)]
             for own, reply in zip(shapes, replies, strict=True):
                 own |= {name: shape for name, shape in zip(own, reply.value or (), strict=False) if name not in decided}
-        return [self.call(case, outputs) for case, outputs in zip(cases, shapes, strict=True)]
+        return [self.call(case, {**outputs, **self.out_shapes}) for case, outputs in zip(cases, shapes, strict=True)]
 
     def _output_shapes(self, case: Case) -> dict[str, Shape]:
         names = output_names(self.op, case)
@@ -116,7 +117,7 @@ class Subject:
         return Call(self.opdef, case.chip, inputs, results, attrs, counts)
 
     def failure(self, case: Case, message: str) -> Failure:
-        command = repeat_command(self.root, self.op, case, self.reference, self.strict)
+        command = repeat_command(self.root, self.op, case, self.reference, self.strict, self.project, self.out_shapes)
         return Failure(f"{case.chip.name}, {self.call(case)}: {message}", command)
 
 

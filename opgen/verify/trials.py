@@ -17,6 +17,7 @@ from opgen.cases import extremes
 from opgen.cases.case import Case
 from opgen.hardware import DType
 from opgen.model import Call, FaultError, Finding, OpDef, Project, RunResult
+from opgen.model.project import Inference
 from opgen.verify.accuracy import judge
 from opgen.verify.answer import Answer
 from opgen.verify.reference import Reference
@@ -38,6 +39,7 @@ class Outcome(NamedTuple):
     scalar_accesses: int = 0
     compared: bool = False
     output_size: int = 0
+    notes: Mapping[str, str] = {}  # by their subjects, on each of which a report shows one
 
     @property
     def shapes(self) -> Shapes:
@@ -63,6 +65,7 @@ class Trial:
     case: Case
     reference: Reference | None
     strict: bool
+    out_shapes: Mapping[str, Shape]  # that the user gives
 
     @property
     def dtypes(self) -> dict[str, DType]:
@@ -75,12 +78,18 @@ class Trial:
             inputs = self._inputs(shapes, style)
         except InputError as error:
             return Outcome(case, skipped=error)
+        given, notes = dict(self.out_shapes), dict[str, str]()
         try:
-            outputs = self._output_dtypes(shapes, inputs)
+            call, _, remarks = self._infer(shapes, inputs)
+            notes |= {note.partition(" the ")[0]: note for note in remarks if note.startswith("InferDataType")}
             try:
-                expected = Answer(self.reference, inputs, case.attrs, outputs) if self.reference else None
+                expected = Answer(self.reference, inputs, case.attrs, self._dtypes_of(call)) if self.reference else None
             except InputError as error:
                 return Outcome(case, skipped=error)
+            if expected:
+                overruled = self._overruled(call, expected)
+                given = {name: expected.golden[name].shape for name in overruled} | given
+                notes |= {name: note for name, note in overruled.items() if note}
             result = self.project.run(
                 self.op,
                 case.chip,
@@ -89,18 +98,39 @@ class Trial:
                 case.attrs,
                 strict=self.strict,
                 counts=case.counts,
-                output_shapes={name: array.shape for name, array in expected.golden.items()} if expected else None,
+                output_shapes=given,
             )
         except RefusalError as refusal:
             return Outcome(case, skipped=refusal)
         except FaultError as error:
             found = error.finding
             line = 0 if found.kind == "ub-overflow" else found.line  # which buffer is the last straw varies
-            return Outcome(case, f"{found.kind} {found.file}:{line}", str(found), finding=found)
+            return Outcome(case, f"{found.kind} {found.file}:{line}", str(found), finding=found, notes=notes)
         cause, message = _compare(result, expected, style) if expected else ("", "")
+        if self.strict and notes and not cause:
+            cause, message = "inference", next(iter(notes.values()))
+        notes |= {note: note for note in result.notes if "--out-shape" in note}
         size = max((array.size for array in result.outputs.values()), default=0)
         accesses = result.counts.scalar_accesses
-        return Outcome(case, cause, message, None, None, result.warnings, accesses, bool(expected), size)
+        return Outcome(case, cause, message, None, None, result.warnings, accesses, bool(expected), size, notes)
+
+    def _overruled(self, call: Call, expected: Answer) -> dict[str, str]:
+        """The outputs that take the reference's shape, each with a note if InferShape gives another.
+
+        A reference that only drops or adds a dim of 1, or flattens, does not contradict InferShape.
+        """
+        first = next((tensor.shape for tensors in call.inputs for tensor in tensors), None)
+        overruled = {}
+        for name, parameter, tensor in zip(call.output_names, call.spread(self.op.outputs), call.outputs, strict=True):
+            own, wanted = tensor.shape, expected.golden[name].shape
+            if name in self.out_shapes or (self.op.infers_shape and parameter.shape_from_kernel):
+                continue
+            if not self.op.infers_shape or own == wanted:
+                overruled[name] = ""
+            elif math.prod(own) != math.prod(wanted) or min(own, default=0) < 0 or (own == first and len(wanted) > 1):
+                shapes = f"{format_shape(own)} where the reference has {format_shape(wanted)}"
+                overruled[name] = f"InferShape gives {name} the shape {shapes}, so the reference's shapes were used"
+        return overruled
 
     def styles(self, shapes: Shapes) -> list[str]:
         """The extreme styles that suit the operator, as far as its reference tells."""
@@ -108,7 +138,9 @@ class Trial:
             return []
         try:
             inputs = self._inputs(shapes, "")
-            mixes = Answer(self.reference, inputs, self.case.attrs, self._output_dtypes(shapes, inputs)).mixes
+            mixes = Answer(
+                self.reference, inputs, self.case.attrs, self._dtypes_of(self._infer(shapes, inputs).call)
+            ).mixes
         except (InputError, RefusalError, FaultError):
             return []
         return extremes.styles_for([self.dtypes[owner(name)] for name in self._data_proper(inputs)], mixes)
@@ -116,7 +148,7 @@ class Trial:
     def tiling_of(self, shapes: Shapes) -> object:
         """What the host makes of these shapes, to tell which of them it looks at."""
         try:
-            return self.project.host.tile([self._call(shapes, self.case.values)])[0].value
+            return self.project.host.tile([self._infer(shapes, self.case.values).call])[0].value
         except (RefusalError, FaultError):
             return None
 
@@ -124,15 +156,17 @@ class Trial:
         inputs = (f"{name}: {self.dtypes[owner(name)]} {format_shape(shape)}" for name, shape in case.shapes.items())
         changed = [(name, value) for name, value in case.attrs.items() if value != self.case.attrs[name]]
         given = ", ".join([*inputs, *(f"{name} = {format_attr_value(value)}" for name, value in changed)])
-        command = repeat_command(self.root, self.op, case, self.reference, self.strict)
+        command = repeat_command(self.root, self.op, case, self.reference, self.strict, self.project, self.out_shapes)
         return Failure(f"{case.chip.name}, {given}: {message}", command)
 
-    def _call(self, shapes: Shapes, values: Mapping[str, Array | Sequence[int]]) -> Call:
+    def _infer(self, shapes: Shapes, values: Mapping[str, Array | Sequence[int]]) -> Inference:
         case = self.case
-        return self.project.infer(self.op, case.chip, shapes, self.dtypes, case.attrs, values, case.counts).call
+        return self.project.infer(
+            self.op, case.chip, shapes, self.dtypes, case.attrs, values, case.counts, self.out_shapes
+        )
 
-    def _output_dtypes(self, shapes: Shapes, inputs: Mapping[str, Array]) -> dict[str, DType]:
-        return {name: self.dtypes[owner(name)] for name in self._call(shapes, inputs).output_names}
+    def _dtypes_of(self, call: Call) -> dict[str, DType]:
+        return {name: self.dtypes[owner(name)] for name in call.output_names}
 
     def _inputs(self, shapes: Shapes, style: str) -> dict[str, Array]:
         inputs = {name: self._data(name, shape, index) for index, (name, shape) in enumerate(shapes.items())}
