@@ -122,7 +122,7 @@ def test_refused_inputs_exit_1(cli, add):
         ("new Op --from rellu", "Did you mean 'relu'?"),
         ("new Op -o a.npy", "already exists"),
         ("verify missing", "not a folder"),
-        ("verify .", "no spec"),
+        ("verify .", "not an operator project"),
         ("verify add --op Sampel", "Did you mean 'Sample'?"),
         ("verify add --soc ascend310b", "not configured for ascend310b"),
         ("run . --out out", "no op_host"),

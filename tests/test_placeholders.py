@@ -148,6 +148,15 @@ def test_the_commands_take_the_options(cli, project, flags):
     assert failure["message"] in cli(*shlex.split(failure["command"])[1:]).stdout
 
 
+def test_keep_going_gives_the_faults_and_the_outputs(cli, project, flags):
+    given = ["--input", f"x={project / 'x.npy'}", "--out", "out", "--out-shape", "y=13", "--attr", "work=as asked"]
+    ran = cli("run", project, *given, *flags, "--keep-going", "--json")
+    assert ran.exit_code == 1
+    assert [fault["kind"] for fault in json.loads(ran.stdout)["faults"]].count("gm-bounds") == 1
+    assert ran.stderr.count("[gm-bounds]") == 1
+    np.testing.assert_array_equal(np.load("out/y.npy")[:12], SUMS)
+
+
 def test_the_shapes_of_a_reference_win(project, built):
     given = {"reference": project / "sum.py", "shapes": {"x": [3, 5]}, **built}
     (report,) = opgen.verify_project(project, **given).operators

@@ -38,13 +38,14 @@ def run(
     out_shapes: GivenShapes | None = None,
     includes: Includes = (),
     defines: Sequence[str] = (),
+    keep_going: bool = False,
 ) -> RunResult:
     """Runs a generated or hand-written project on arrays or `.npy` files. With `out`, saves each output there.
 
     An entry in `dtypes` converts that input, or picks that output's dtype. A tensor list takes a Python list.
     `counts` gives the number of members of an output that is a list, or 0 for one that is left out.
     `out_shapes` win over InferShape. `includes` and `defines` are the compiler's `-I` and `-D`, such as "TILE=256".
-    Raises FaultError or RefusalError.
+    Raises FaultError or RefusalError. With `keep_going`, the faults that it can go on from are the result's `faults`.
     """
     arrays = {name: _loaded(value) for name, value in inputs.items()}
     if out is not None and Path(out).exists() and not Path(out).is_dir():
@@ -60,7 +61,16 @@ def run(
         counts or {}
     )
     result = project.run(
-        opdef, chip, arrays, dtypes, attrs, strict=strict, timeout=timeout, counts=counts, output_shapes=shapes
+        opdef,
+        chip,
+        arrays,
+        dtypes,
+        attrs,
+        strict=strict,
+        timeout=timeout,
+        counts=counts,
+        output_shapes=shapes,
+        keep_going=keep_going,
     )
     if out is not None:
         write_all(Path(out), {f"{Path(name).name}.npy": _serialise(array) for name, array in result.outputs.items()})

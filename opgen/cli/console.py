@@ -35,7 +35,12 @@ def reporting(as_json: bool = False) -> Iterator[None]:
         say(str(error))
         if as_json:
             finding = getattr(error, "finding", None)
-            print_json({"error": str(error)} | ({"fault": dataclasses.asdict(finding)} if finding else {}))
+            found = {"fault": dataclasses.asdict(finding)} if finding else {}
+            earlier = [each for each in getattr(error, "warnings", ()) if each.severity == "fault"]  # of --keep-going
+            faults = (
+                {"faults": [dataclasses.asdict(each) for each in (*earlier, finding)]} if earlier and finding else {}
+            )
+            print_json({"error": str(error)} | found | faults)
         raise SystemExit(error.exit_status) from None
 
 

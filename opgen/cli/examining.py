@@ -158,12 +158,15 @@ def run(
             out_shapes=shapes(out_shape, "--out-shape"),
             includes=include or (),
             defines=define or (),
+            keep_going=keep_going,
         )
     _show_run(result, out, as_json)
+    raise typer.Exit(1 if result.faults else 0)
 
 
 def _show_run(result: "RunResult", out: Path, as_json: bool) -> None:
-    for line in filter(None, [result.printed, *map(str, result.warnings), *(f"note: {note}" for note in result.notes)]):
+    findings = "\n".join(map(str, (*result.warnings, *result.faults)))
+    for line in filter(None, [result.printed, findings, *(f"note: {note}" for note in result.notes)]):
         say(line)
     outputs = {
         name: {"shape": list(array.shape), "dtype": result.dtypes[name].name, "file": str(out / f"{name}.npy")}
@@ -180,6 +183,7 @@ def _show_run(result: "RunResult", out: Path, as_json: bool) -> None:
                 "estimate": result.estimate and dataclasses.asdict(result.estimate),
                 "outputs": outputs,
                 "warnings": [dataclasses.asdict(warning) for warning in result.warnings],
+                "faults": [dataclasses.asdict(fault) for fault in result.faults],
             }
         )
         return

@@ -50,15 +50,16 @@ class Placeholders:
             if extent := self._other_extent(name, overrun=finding.kind == "gm-bounds"):
                 message = f"{doubt.origin}, but the kernel {extent}. Give the shape with --out-shape {name}=..."
                 return Finding(KIND, message)
-            return self._hinted(finding, name)
+            return finding if doubt.copied and self._looks_elementwise else self._hinted(finding, name)
         return self._hinted(finding, next(iter(self.doubts))) if self.tiling_reads_outputs() else finding
 
+    @property
+    def _looks_elementwise(self) -> bool:
+        shapes = {tensor.shape for tensors in self.call.inputs for tensor in tensors}
+        return len(shapes) == 1 and not any("int" in attr.type for attr in self.call.op.attrs)
+
     def _hinted(self, finding: Finding, name: str) -> Finding:
-        call, doubt = self.call, self.doubts[name]
-        shapes = {tensor.shape for tensors in call.inputs for tensor in tensors}
-        if doubt.copied and len(shapes) == 1 and not any("int" in attr.type for attr in call.op.attrs):
-            return finding
-        hint = f"{doubt.origin}; if it should have another, give --out-shape {name}=..."
+        hint = f"{self.doubts[name].origin}; if it should have another, give --out-shape {name}=..."
         return replace(finding, message=f"{finding.message}. {hint}")
 
     def _other_extent(self, name: str, *, overrun: bool) -> str:

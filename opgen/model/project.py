@@ -220,8 +220,12 @@ class Project:
         timeout: float | None = None,
         counts: Mapping[str, Any] | None = None,
         output_shapes: Mapping[str, Shape] | None = None,
+        keep_going: bool = False,
     ) -> RunResult:
-        """`output_shapes` win over InferShape, as a caller's own tensors do."""
+        """`output_shapes` win over InferShape, as a caller's own tensors do.
+
+        With `keep_going`, the faults that the kernel can go on from are in the result, and only the others are raised.
+        """
         asked = read_dtypes(op.name, op.tensor_names, dtypes or {})
         arrays, found = {}, dict[str, DType]()
         for name, array in _spread(op, inputs).items():
@@ -254,15 +258,19 @@ class Project:
         placeholders = Placeholders(
             call,
             doubts_of(call, unset, given),
-            lambda roomy: self.launch(roomy, row, tiling, arrays, order_seed, timeout),
+            lambda roomy: self.launch(roomy, row, tiling, arrays, order_seed, timeout, keep_going),
             lambda: self._tiling_reads_outputs(call, tiling),
         )
         try:
-            result = self.launch(call, row, tiling, arrays, order_seed, timeout)
+            result = self.launch(call, row, tiling, arrays, order_seed, timeout, keep_going)
         except FaultError as error:
             if error.finding.kind == "tiling-key":
                 raise FaultError(error.finding, output=reply.output) from None  # the host may have said why
             raise FaultError(placeholders.explain(error.finding), error.warnings, error.output) from None
+        result = replace(result, faults=tuple(dict.fromkeys(map(placeholders.explain, result.faults))))
+        if strict and keep_going:
+            promoted = (replace(warning, severity="fault") for warning in result.warnings)
+            result = replace(result, warnings=(), faults=(*result.faults, *promoted))
         if strict and result.warnings:
             raise FaultError(replace(result.warnings[0], severity="fault"), result.warnings[1:], result.printed)
         return replace(result, notes=notes, printed=reply.output + result.printed)
@@ -270,7 +278,7 @@ class Project:
     def _tiling_reads_outputs(self, call: Call, tiling: Tiling) -> bool:
         outputs = tuple(t._replace(shape=tuple(2 * dim for dim in t.shape) or _MARK) for t in call.outputs)
         try:
-            return self.host.tile([call._replace(outputs=outputs)])[0].value != tiling
+            return self.host.tile([call._replace(outputs=outputs)])[0].value not in (None, tiling)
         except FaultError:
             return True
 
@@ -282,12 +290,13 @@ class Project:
         inputs: Mapping[str, Array],
         order_seed: int = 1,
         timeout: float | None = None,
+        keep_going: bool = False,
     ) -> RunResult:
         """Runs the kernel, even for empty outputs, which the toolkit's runtime may skip: callers differ in that."""
         for dtype in row.dtypes:
             if not dtype.fits_cpp:
                 raise InputError(f"the model does not run kernels on {dtype}")
-        return self.kernel(call.op, call.chip.family, row).launch(call, tiling, inputs, order_seed, timeout)
+        return self.kernel(call.op, call.chip.family, row).launch(call, tiling, inputs, order_seed, timeout, keep_going)
 
     def sample(self, call: Call, row: Row, tiling: Tiling, inputs: Mapping[str, Data], sampling: Sampling) -> Sample:
         """Runs a part of a launch whose tensors are too large to hold."""
