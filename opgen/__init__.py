@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from opgen.api.explaining import explain
     from opgen.api.generating import generate, remove, restore, undo
     from opgen.api.inferring import infer
+    from opgen.api.launching import run_program
     from opgen.api.learning import Course
     from opgen.api.migrating import gen, import_prototype
     from opgen.api.running import run
@@ -46,6 +47,7 @@ __all__ = [
     "remove",
     "restore",
     "run",
+    "run_program",
     "select_formats",
     "template_names",
     "undo",
@@ -78,6 +80,7 @@ _HOMES = {
     "undo": "api.generating",
     "parse_spec": "spec",
     "run": "api.running",
+    "run_program": "api.launching",
     "verify_project": "verify",
 }
 

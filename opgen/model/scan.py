@@ -6,37 +6,18 @@ It also finds tiling keys and kernel types, by text search as the real build doe
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
-from opgen.model.findings import FaultError, Finding, tidy_path
+from opgen.model.findings import FaultError
+from opgen.model.tokens import DEVICE, Function, Token, closing, functions, project_tokens
 
-_FILE_MARK = re.compile(r'^# (\d+) "(.*)".*\n', re.MULTILINE)
-_TOKEN = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])+'|__attribute__ *\(\(\)\)|\.?\d[\w.']*|\w+|::|->|[=!]=|\S""")
-_DEVICE = "__aicore__"
-_CLOSER = {"(": ")", "[": "]", "{": "}", "<": ">"}
 _UNSIGNED = re.compile(r"uint\d+_t|unsigned|size_t|bool")
 _OTHER_TYPE = re.compile(r"int\d*_t|int|long|short|float|half|auto|[A-Z]\w*")
 _REAL_LITERAL = re.compile(r"(\d*\.\d*|\d+(?=[eE]))([eE]\d*)?[fF]?")
 _COMPILE_TIME = re.compile(
     r"is_\w+|conditional\w*|enable_if\w*|remove_\w+|decay\w*|make_\w*signed\w*|numeric_limits|\w+_t|\w+_type|\w+_constant"
 )
-
-
-class Token(NamedTuple):
-    text: str
-    file: str
-    line: int
-
-
-class _Function(NamedTuple):
-    name: Token
-    head: Sequence[Token]
-    body: Sequence[Token]
-
-    def says(self, word: str) -> bool:
-        return any(token.text == word for token in self.head)
 
 
 @dataclass(frozen=True)
@@ -47,74 +28,48 @@ class SourceFacts:
 
 def scan_kernel(preprocessed: str) -> SourceFacts:
     """Raises FaultError for the first thing that cannot be compiled for the device."""
-    tokens = list(_project_tokens(preprocessed))
-    functions = list(_functions(tokens))
-    device = [function for function in functions if function.says(_DEVICE)]
-    _check_qualifiers(functions, device)
-    unsigned = _unsigned_names(tokens)
-    for function in device:
-        _check_statements([*function.head, *function.body], unsigned)
+    tokens = _project_tokens(preprocessed)
+    check_device_code(tokens)
     return _facts(tokens)
 
 
+def _project_tokens(preprocessed: str) -> list[Token]:
+    """Without those of the outermost file, which the model's build has written."""
+    outermost = preprocessed.partition("\n")[0]
+    return [token for token in project_tokens(preprocessed) if f'"{token.file}"' not in outermost]
+
+
+def check_device_code(tokens: Sequence[Token]) -> None:
+    defined = list(functions(tokens))
+    device = [function for function in defined if function.says(DEVICE) or function.says("__global__")]
+    _check_qualifiers(defined, device)
+    unsigned = _unsigned_names(tokens)
+    for function in device:
+        _check_statements([*function.head, *function.body], unsigned)
+
+
 def _fault(token: Token, message: str, kind: str = "scalar-code") -> FaultError:
-    return FaultError(Finding(kind, message, token.file, token.line))
+    return token.fault(kind, message)
 
 
-def _project_tokens(text: str) -> Iterator[Token]:
-    pieces = _FILE_MARK.split(text)
-    for first, file, chunk in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
-        if not file.startswith(("/", "<")):
-            for number, line in enumerate(chunk.split("\n"), int(first)):
-                for word in [] if line.startswith("#") else _TOKEN.findall(line):
-                    marker = word.startswith("__attribute__") and word.endswith(")")
-                    yield Token(_DEVICE if marker else word, tidy_path(file), number)
-
-
-def _closing(tokens: Sequence[Token], start: int) -> int:
-    opener, depth = tokens[start].text, 0
-    for index in range(start, len(tokens)):
-        depth += (tokens[index].text == opener) - (tokens[index].text == _CLOSER[opener])
-        if depth == 0:
-            return index
-    return len(tokens) - 1
-
-
-def _functions(tokens: Sequence[Token]) -> Iterator[_Function]:
-    """Function definitions at namespace and class level."""
-    start = index = 0
-    name: Token | None = None
-    initialiser = field_initialisers = False
-    while index < len(tokens):
-        text, previous = tokens[index].text, tokens[index - 1]
-        if text in "([" or (text == "<" and previous.text == "template"):
-            if text == "(" and name is None and previous.text not in ("__attribute__", "alignas", "decltype"):
-                name = previous
-            index = _closing(tokens, index)
-        elif text == "=" and name is None:
-            initialiser = all(token.text != "operator" for token in tokens[start:index])
-        elif text == ":" and name is not None:
-            field_initialisers = True
-        elif text == "{" and (initialiser or (field_initialisers and previous.text not in ")}")):
-            index = _closing(tokens, index)
-        elif text in "{};":
-            if text == "{" and name is not None:
-                end = _closing(tokens, index)
-                yield _Function(name, tokens[start:index], tokens[index : end + 1])
-                index = end
-            start, name, initialiser, field_initialisers = index + 1, None, False, False
-        index += 1
-
-
-def _check_qualifiers(functions: Sequence[_Function], device: Sequence[_Function]) -> None:
+def _check_qualifiers(defined: Sequence[Function], device: Sequence[Function]) -> None:
     qualified = {function.name.text for function in device}
-    used = {token.text for function in device for token in function.body}
-    for function in functions:
+    used = {name for function in device for name in _plain_calls(function.body)}
+    for function in defined:
         name = function.name.text
         wanted = name in used or name == "OpgenEntry"
         if name.isidentifier() and wanted and name not in qualified and not function.says("constexpr"):
             what = "the kernel's entry" if name == "OpgenEntry" else f"{name} is called from the kernel but"
             raise _fault(function.name, f"{what} lacks __aicore__, so it is not compiled for the device")
+
+
+def _plain_calls(body: Sequence[Token]) -> set[str]:
+    """The names that are called, but for those that are said to be the toolkit's."""
+    return {
+        token.text
+        for index, token in enumerate(body[:-1])
+        if body[index + 1].text in "(<" and (body[index - 2].text, body[index - 1].text) != ("AscendC", "::")
+    }
 
 
 def _unsigned_names(tokens: Sequence[Token]) -> set[str]:
@@ -135,10 +90,10 @@ def _unsigned_names(tokens: Sequence[Token]) -> set[str]:
 def _operand_end(tokens: Sequence[Token], start: int) -> int:
     """The end of `(...)`, or of a name with its fields and subscripts."""
     if tokens[start].text == "(":
-        return _closing(tokens, start) + 1
+        return closing(tokens, start) + 1
     end = start + 1
     while end < len(tokens) - 1 and tokens[end].text in (".", "->", "["):
-        end = _closing(tokens, end) + 1 if tokens[end].text == "[" else end + 2
+        end = closing(tokens, end) + 1 if tokens[end].text == "[" else end + 2
     return end
 
 
@@ -149,7 +104,7 @@ def _is_unsigned(tokens: Sequence[Token], unsigned: set[str]) -> bool:
         text = tokens[index].text
         following = tokens[index + 1].text if index + 1 < len(tokens) else ""
         if text == "[":
-            index = _closing(tokens, index)
+            index = closing(tokens, index)
         elif text.isidentifier() and following not in (".", "->"):
             names.append(text)
         elif text in "?<>" or (_REAL_LITERAL.fullmatch(text) and text != "."):
@@ -202,9 +157,7 @@ def _facts(tokens: Sequence[Token]) -> SourceFacts:
     types: dict[int | None, Token] = {}
     for index, token in enumerate(tokens):
         if token.text in ("OpgenTilingKeyIs", "OpgenKernelType"):
-            arguments = [
-                item.text for item in tokens[index + 2 : _closing(tokens, index + 1)] if item.text not in "(),"
-            ]
+            arguments = [item.text for item in tokens[index + 2 : closing(tokens, index + 1)] if item.text not in "(),"]
             named = token._replace(text=arguments.pop(0)) if token.text == "OpgenKernelType" else None
             literal = re.fullmatch(r"(0|[1-9]\d*)[uUlL]*", " ".join(arguments))
             if arguments and literal is None:

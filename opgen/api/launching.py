@@ -1,0 +1,58 @@
+"""`run FILE.asc`: a direct-launch program on the CPU model."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from opgen.base.errors import InputError, Position, problem, suggest
+from opgen.base.progress import Progress, silent
+from opgen.hardware.chips import CHIPS, DEFAULT_FAMILY, find_chip
+from opgen.model.build import Builder
+from opgen.model.direct import Program, ProgramResult
+from opgen.model.options import read_options
+
+__all__ = ["ProgramResult", "run_program"]
+
+_Path = str | os.PathLike[str]
+_DEFAULT_SECONDS = 120
+
+
+def run_program(
+    sources: _Path | Sequence[_Path],
+    arguments: Sequence[str] = (),
+    *,
+    includes: Sequence[_Path] = (),
+    defines: Sequence[str] = (),
+    soc: str | None = None,
+    strict: bool = False,
+    keep_going: bool = False,
+    timeout: float | None = None,
+    echo: Callable[[bytes], object] | None = None,
+    progress: Progress = silent,
+) -> ProgramResult:
+    """Builds a program that has its own `main` and launches kernels, and runs it in the working folder.
+
+    Its stdout goes to `echo` as it comes, or else into the result. `timeout` is the CPU time of each launch.
+    Raises FaultError where the program does not compile. The faults of the run are in the result.
+    """
+    paths = [Path(source) for source in ([sources] if isinstance(sources, str | os.PathLike) else sources)]
+    if not paths:
+        raise InputError("a program needs at least one source file")
+    for path in paths:
+        if not path.is_file():
+            raise problem(Position(os.fspath(path)), "there is no such source file")
+    if timeout is not None and not 0.01 <= timeout <= 100_000:
+        raise InputError("the timeout is between 0.01 and 100,000 seconds")
+    chip = find_chip(soc or DEFAULT_FAMILY.default_chip)
+    if chip is None:
+        raise InputError(f"unknown chip '{soc}'", suggest(soc or "", CHIPS, "Chips"))
+    builder = Builder(Path.cwd(), progress, read_options(includes, defines))
+    program = Program(builder, list(dict.fromkeys(paths)), chip)
+    result = program.run(arguments, timeout or _DEFAULT_SECONDS, keep_going, echo)
+    if strict:
+        promoted = tuple(replace(warning, severity="fault") for warning in result.warnings)
+        return replace(result, faults=promoted + result.faults, warnings=())
+    return result

@@ -1,0 +1,69 @@
+"""`run` for a direct-launch program."""
+
+import contextlib
+import dataclasses
+import itertools
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import typer
+
+from opgen.cli.console import print_json, progress, say
+
+_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx")
+
+
+def _is_source(path: str | Path) -> bool:
+    return Path(path).suffix in _SUFFIXES and not Path(path).is_dir()
+
+
+def run(
+    paths: Sequence[str],
+    *,
+    includes: Sequence[str | Path],
+    defines: Sequence[str],
+    soc: str | None,
+    strict: bool,
+    keep_going: bool,
+    timeout: float | None,
+    as_json: bool,
+) -> None:
+    """`paths` are the sources, and then the program's own arguments."""
+    from opgen.api.launching import run_program
+
+    after_dashes = len(sys.argv) - sys.argv.index("--") - 1 if "--" in sys.argv else 0
+    sources = list(itertools.takewhile(_is_source, paths[: max(len(paths) - after_dashes, 1)]))
+    with contextlib.ExitStack() as spinner:
+
+        def echo(data: bytes) -> None:
+            spinner.close()
+            sys.stdout.write(data.decode(errors="replace"))
+            sys.stdout.flush()
+
+        result = run_program(
+            sources,
+            paths[len(sources) :],
+            includes=includes,
+            defines=defines,
+            soc=soc,
+            strict=strict,
+            keep_going=keep_going,
+            timeout=timeout,
+            echo=None if as_json else echo,
+            progress=spinner.enter_context(progress()),
+        )
+    if result.warnings or result.faults:
+        say("\n".join(map(str, [*result.warnings, *result.faults])))
+    if as_json:
+        print_json(
+            {
+                "soc": result.chip.name,
+                "status": result.status,
+                "launches": [launch._asdict() | {"times": times} for launch, times in result.launches.items()],
+                "printed": result.printed,
+                "faults": [dataclasses.asdict(fault) for fault in result.faults],
+                "warnings": [dataclasses.asdict(warning) for warning in result.warnings],
+            }
+        )
+    raise typer.Exit(1 if result.faults else result.status or 0)

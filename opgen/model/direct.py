@@ -1,0 +1,173 @@
+"""Builds a program that has its own `main` and launches its kernels directly, and runs it on the model."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import subprocess
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from opgen.base.errors import InputError
+from opgen.base.resources import cache_dir
+from opgen.base.writing import write_all
+from opgen.hardware import Chip
+from opgen.model.build import Builder, Unit
+from opgen.model.compiler import in_parallel
+from opgen.model.direct_source import kernel_types, rewrite
+from opgen.model.findings import Finding, tidy_path
+from opgen.model.job import describe_chip
+from opgen.model.kernel_types import core_macros
+from opgen.model.process import Answer, describe_crash
+from opgen.model.runtime_files import INCLUDE
+from opgen.model.scan import check_device_code
+from opgen.model.tokens import Token, project_tokens
+from opgen.model.unmodelled import NotModelledError
+
+_DIRECT = INCLUDE / "opgen_model" / "direct"
+_ANSWER = re.compile(rb"\x1e(\{.*\})\n")
+_DEVICE_CODE = re.compile(r"__global__|__aicore__|kernel_operator|<<<")
+_CORE_MACRO = re.compile(rb"\b__DAV_(?:C\d+_)?(?:CUBE|VEC)__\b")
+_CORE_TEST = re.compile(rb"ASCEND_IS_|g_coreType|" + _CORE_MACRO.pattern)
+_LAUNCH_HEADER = re.compile(r'#\s*include\s*["<]aclrtlaunch_(\w+)\.h')
+
+
+class Launch(NamedTuple):
+    kernel: str
+    kernel_type: str
+    block_dim: int
+
+
+@dataclass(frozen=True)
+class ProgramResult:
+    """`status` is the program's own, or None where a fault stopped it. `launches` counts how often each was made."""
+
+    chip: Chip
+    status: int | None
+    launches: dict[Launch, int]
+    faults: tuple[Finding, ...]
+    warnings: tuple[Finding, ...]
+    printed: str
+
+
+class Program:
+    def __init__(self, builder: Builder, sources: Sequence[Path], chip: Chip) -> None:
+        self._builder, self._chip, self._label = builder, chip, sources[0].as_posix()
+        self._texts = {source: (builder.root / source).read_text("utf-8", "replace") for source in sources}
+        self._by_name = sorted({name for text in self._texts.values() for name in _LAUNCH_HEADER.findall(text)})
+        self.executable = builder.executable(in_parallel(self._unit, sources), "kernel", "direct")
+
+    def _unit(self, source: Path) -> Unit:
+        flags = [
+            "-std=c++17",
+            "-x",
+            "c++",
+            "-isystem",
+            str(_DIRECT / "first"),
+            "-include",
+            "opgen_model/direct/launch.h",
+        ]
+        if source.suffix == ".asc" or _DEVICE_CODE.search(self._texts[source]):
+            flags += [f"-D{macro}" for macro in (*self._chip.family.macros, "__NPU_DEVICE__")]
+        for name in self._by_name:
+            flags += ["-isystem", str(_launch_header_folder(name)), "-include", "opgen_model/direct/by_name.h"]
+        unit, text, tokens = self._preprocess(source, flags)
+        written = b"".join(path.read_bytes() for path in (self._builder.root / source, *self._builder.own_files(unit)))
+        if _CORE_TEST.search(written):
+            macros = {tuple(core_macros(self._chip.family, kind)) for kind in kernel_types(tokens)}
+            if len(macros) == 1 and (shared := macros.pop()):
+                unit, text, tokens = self._preprocess(source, [*flags, *(f"-D{macro}" for macro in shared)])
+            elif _CORE_MACRO.search(written):
+                what = "a source that runs on both kinds of core, and tells them apart by the __DAV_ macros,"
+                raise NotModelledError(what, Finding("", "", unit.label))
+        check_device_code(tokens)
+        text = rewrite(text, tokens, self._by_name)
+        return Unit(self._builder.write_source(text), unit.label, ("-std=c++17", "-w"), text.encode())
+
+    def _preprocess(self, source: Path, flags: Sequence[str]) -> tuple[Unit, str, list[Token]]:
+        unit = self._builder.preprocess(source, source.as_posix(), flags)
+        text = unit.text.decode(errors="replace")
+        return unit, text, project_tokens(text)
+
+    def run(
+        self, arguments: Sequence[str], seconds: float, keep_going: bool, echo: Callable[[bytes], object] | None
+    ) -> ProgramResult:
+        """The program shares stdin and stderr with this process. Its stdout goes to `echo`, or into the result."""
+        job = [*describe_chip(self._chip), self._describe(seconds, keep_going)]
+        environment = {**os.environ, "OPGEN_JOB": "\n".join(job)}
+        printed: list[bytes] = []
+        with subprocess.Popen(
+            [Path(self._label).stem, *arguments],
+            executable=self.executable,
+            cwd=self._builder.root,
+            env=environment,
+            stdout=subprocess.PIPE,
+        ) as process:
+            assert process.stdout is not None
+            try:
+                answers = list(_answers(process.stdout, echo or printed.append))
+            except BaseException:
+                process.kill()
+                raise
+        if process.returncode < 0:
+            answers.append({"signal": -process.returncode})
+        findings = list(self._findings(answers, seconds))
+        faults = tuple(finding for finding in findings if finding.severity == "fault")
+        ended = not faults or any("ended" in answer for answer in answers)
+        return ProgramResult(
+            self._chip,
+            process.returncode if ended else None,
+            dict(Counter(Launch(*answer["launch"]) for answer in answers if "launch" in answer)),
+            faults,
+            tuple(finding for finding in findings if finding.severity == "warning"),
+            b"".join(printed).decode(errors="replace"),
+        )
+
+    def _describe(self, seconds: float, keep_going: bool) -> str:
+        chip = self._chip
+        figures = (seconds, int(keep_going), chip.cube_cores, chip.l2_bytes, chip.family.system_workspace)
+        return f"program {' '.join(map(str, figures))}"
+
+    def _findings(self, answers: Sequence[dict[str, Any]], seconds: float) -> Iterator[Finding]:
+        cause = None  # of the crash that follows
+        for data in answers:
+            if "cause" in data:
+                cause = data
+            elif "signal" in data:
+                subject = "the kernel" if data.get("core", -1) >= 0 else "the program"
+                crash = describe_crash(Answer(data, ""), self.executable, subject, self._label, seconds)
+                yield replace(crash, kind=cause["kind"], message=cause["cause"]) if cause else crash
+            elif "fault" in data or "warning" in data:
+                finding = Finding(
+                    data.get("fault") or data["warning"],
+                    data["message"],
+                    tidy_path(data["file"]) or self._label,
+                    data["line"],
+                    None if data["core"] < 0 else data["core"],
+                    "fault" if "fault" in data else "warning",
+                )
+                if finding.kind == "memory":
+                    raise InputError(finding.message)
+                if finding.kind == "not-modelled":
+                    raise NotModelledError(finding.message, finding)
+                yield finding
+
+
+def _launch_header_folder(kernel: str) -> Path:
+    """Holds the header that the toolkit's build writes for each kernel."""
+    folder = cache_dir("headers") / f"launch-{kernel}"
+    write_all(folder, {f"aclrtlaunch_{kernel}.h": f"#pragma once\nOPGEN_DECLARE_LAUNCH({kernel})\n".encode()})
+    return folder
+
+
+def _answers(output: IO[bytes], echo: Callable[[bytes], object]) -> Iterator[dict[str, Any]]:
+    """The runtime's messages. All else is the program's own output."""
+    for line in output:
+        found = _ANSWER.search(line)
+        echo(line[: found.start()] if found else line)
+        if found:
+            yield json.loads(found[1].decode(errors="replace"))
