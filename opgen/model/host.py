@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import itertools
+import re
 import struct
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from opgen.base.callbacks import Support, read_offer, read_support
+from opgen.base.errors import InputError
 from opgen.base.signature import AttrValue, Row, Shape, ShapeRange, format_shape, instances, members
-from opgen.hardware import CHIPS, FORMATS, Chip, DType
+from opgen.hardware import CHIPS, DEFAULT_FAMILY, FAMILIES, FORMATS, Chip, DType, Family
 from opgen.hardware.dtypes import FLOAT16, FLOAT32, INT32, UNDEFINED_CODE
 from opgen.model.build import Builder
-from opgen.model.compiler import in_parallel
+from opgen.model.chip_facts import platform_text
 from opgen.model.findings import FaultError, Finding
+from opgen.model.host_build import build_host
 from opgen.model.opdef import OpDef, dtype_from_code, read_opdef, read_prototype
 from opgen.model.process import Answer, converse, describe_crash, hex_token
-from opgen.model.sources import HOST_FLAGS, HOST_FOLDER, host_sources
+from opgen.model.repository import read_text
+from opgen.model.sources import HOST_FOLDER, PROTOTYPE_FOLDER, definition_sources, host_sources
 
 T = TypeVar("T")
 
@@ -108,16 +113,35 @@ class LegacyOutput(NamedTuple):
 class Host:
     """The host's code; or that of the legacy prototypes, which are a library apart."""
 
-    def __init__(self, builder: Builder, folder: str = HOST_FOLDER) -> None:
-        sources = [source for source in host_sources(builder.root) if source.parts[0] == folder]
-        if not sources:
-            raise FaultError(Finding("opdef", f"the project has no {folder}/*.cpp", folder))
-        units = in_parallel(lambda source: builder.preprocess(source, source.as_posix(), HOST_FLAGS), sources)
-        self._label = sources[0].as_posix() if len(sources) == 1 else folder
-        self._executable = builder.executable(units, "host")
+    def __init__(self, builder: Builder, folder: str = HOST_FOLDER, family: Family | None = None) -> None:
+        """Where chips have sources of their own, it is built for `family`, or else for the operator's default chip."""
+        self._builder, self._folder = builder, folder
+        family = family or _default_family(builder, folder)
+        self._sources = _sources(builder, folder, family)
+        self._family, self._others = family, dict[str, Host]()
+        self._label = self._sources[0].as_posix() if len(self._sources) == 1 else folder
+        self._program = build_host(builder, self._sources, family)
         (answer,) = self._ask(["describe"], lambda _: "an OpDef constructor")
         self.operators = {data["type"]: self._with_offers(read_opdef(data)) for data in answer.data["operators"]}
         self.prototypes = {data["type"]: read_prototype(data) for data in answer.data["prototypes"]}
+        # An InferShape that could not be built is still there, and says what the model lacks when it is asked.
+        self._lacking = {
+            name: error
+            for file, error in self._program.inference.items()
+            for name, op in self.operators.items()
+            if not op.infers_shape and re.search(r"\.\s*InferShape\s*\(", read_text(builder.root / file))
+        }
+        self.operators |= {name: replace(self.operators[name], infers_shape=True) for name in self._lacking}
+        self.notes = tuple(f"{file} is left out, since the model cannot build it" for file in self._program.inference)
+
+    def on(self, family: Family) -> Host:
+        """The host as it is built for these chips."""
+        if family is self._family:
+            return self
+        if family.name not in self._others:
+            same = _sources(self._builder, self._folder, family) == self._sources
+            self._others[family.name] = self if same else Host(self._builder, self._folder, family)
+        return self._others[family.name]
 
     def _with_offers(self, op: OpDef) -> OpDef:
         """An OpDef that selects lists no rows, so its callback is asked for a range of shapes."""
@@ -126,7 +150,7 @@ class Host:
             return op
         attrs = tuple(_BLANK_ATTRS.get(a.type, ()) if a.default is None else a.default for a in op.attrs)
         tensors = [TensorDesc(dtype, (size,) * rank) for dtype in _PROBED_DTYPES for size, rank in _PROBED_SHAPES]
-        chip = next(iter(CHIPS.values()))
+        chip = CHIPS[self._family.default_chip]
         calls = [Call(op, chip, ((each,),) * len(op.inputs), (each,) * len(op.outputs), attrs) for each in tensors]
         rows = tuple(dict.fromkeys(row for reply in self.select(calls) for row in reply.value or ()))
         return replace(op, configs={**op.configs, **{name: replace(op.configs[name], rows=rows) for name in selecting}})
@@ -162,6 +186,9 @@ class Host:
         return self._replies("legacy", "legacy inference", calls, lambda outputs: tuple(read(*o) for o in outputs))
 
     def infer_shapes(self, calls: Sequence[Call]) -> list[Reply[tuple[Shape, ...]]]:
+        if calls and calls[0].op.name in self._lacking:
+            hint = "--out-shape gives the outputs' shapes in place of InferShape"
+            raise InputError([each._replace(hint=hint) for each in self._lacking[calls[0].op.name].diagnostics])
         return self._replies("shape", "InferShape", calls, lambda shapes: tuple(map(tuple, shapes)))
 
     def infer_ranges(self, calls: Sequence[Call]) -> list[Reply[tuple[ShapeRange, ...]]]:
@@ -179,21 +206,49 @@ class Host:
         return self._replies("tiling", "tiling", calls, lambda r: Tiling(r[0], r[1], r[2], bytes.fromhex(r[3]), r[4]))
 
     def _replies(self, question: str, name: str, calls: Sequence[Call], read: Callable[[Any], T]) -> list[Reply[T]]:
-        answers = self._ask([f"{question} {_encode(call)}" for call in calls], lambda i: f"{name} for ({calls[i]})")
+        host = self.on(calls[0].chip.family) if calls else self
+        answers = host._ask([f"{question} {_encode(call)}" for call in calls], lambda i: f"{name} for ({calls[i]})")
         return [Reply(None if a.data["result"] is None else read(a.data["result"]), a.output) for a in answers]
 
     def _ask(self, lines: Sequence[str], subject: Callable[[int], str]) -> list[Answer]:
-        *answers, end = converse([self._executable, str(_SECONDS_PER_CALL)], lines, _SECONDS_PER_CALL)
+        executable, _, missed = self._program
+        *answers, end = converse([executable, str(_SECONDS_PER_CALL)], lines, _SECONDS_PER_CALL)
         if len(answers) < len(lines):
-            crash = describe_crash(end, self._executable, subject(len(answers)), self._label, _SECONDS_PER_CALL)
+            crash = describe_crash(end, executable, subject(len(answers)), self._label, _SECONDS_PER_CALL)
+            if missed:
+                message = f"not modelled: the model cannot build {', '.join(missed)}, and without that {crash.message}"
+                raise InputError(message, "That need be no fault in the project")
             raise FaultError(crash, output=end.output)
         return answers
 
 
+def describe(builder: Builder, sources: Sequence[Path]) -> dict[str, OpDef]:
+    """The OpDefs in these files, whatever else the files refer to."""
+    executable = build_host(builder, sources, DEFAULT_FAMILY, partial=True).executable
+    *answers, end = converse([executable, str(_SECONDS_PER_CALL)], ["describe"], _SECONDS_PER_CALL)
+    if not answers:
+        crash = describe_crash(end, executable, "an OpDef constructor", sources[0].as_posix(), _SECONDS_PER_CALL)
+        raise FaultError(crash, output=end.output)
+    return {data["type"]: read_opdef(data) for data in answers[0].data["operators"]}
+
+
+def _sources(builder: Builder, folder: str, family: Family) -> list[Path]:
+    legacy = folder == PROTOTYPE_FOLDER
+    sources = [path for path in host_sources(builder.root, family) if (path.parts[0] == PROTOTYPE_FOLDER) == legacy]
+    if not sources:
+        raise FaultError(Finding("opdef", f"the project has no {folder}/*.cpp", folder))
+    return sources
+
+
+def _default_family(builder: Builder, folder: str) -> Family:
+    if not any((builder.root / folder).glob("arch*")) or not (sources := definition_sources(builder.root)):
+        return DEFAULT_FAMILY
+    names = [name for op in describe(builder, sources).values() for name in op.configs if name in FAMILIES]
+    return DEFAULT_FAMILY if DEFAULT_FAMILY.name in names or not names else FAMILIES[names[0]]
+
+
 def _encode(call: Call) -> str:
-    chip, family = call.chip, call.chip.family
-    tokens: list[object] = [call.op.name, family.soc_version, chip.cores, chip.cube_cores, family.ub_reported_bytes]
-    tokens += [chip.l2_bytes, family.reported_workspace]
+    tokens: list[object] = [call.op.name, platform_text(call.chip)]
     for side in (call.inputs, call.gather(call.outputs)):
         tokens.append(len(side))
         for tensors in side:

@@ -11,6 +11,7 @@ from opgen.base.signature import Attr, Row
 from opgen.hardware import DType, snake_case
 from opgen.hardware.dtypes import ALL_DTYPES
 from opgen.model.findings import FaultError, Finding
+from opgen.model.runtime_files import INCLUDE
 
 _BY_CODE = {dtype.code: dtype for dtype in ALL_DTYPES.values()}
 _OPTIONAL, _DYNAMIC = 1, 3
@@ -38,6 +39,7 @@ class Config:
     flags: Mapping[str, bool]  # by the name of each setter that was called
     extras: Mapping[str, str]
     selects: bool  # a callback gives the rows, and `rows` are those that it gave for a range of shapes
+    dropped: tuple[int, ...] = ()  # the codes of the dtypes that the model lacks, whose rows are left out
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,7 @@ class OpDef:
     tiles: bool
     tiling_structs: str  # C++ for tiling data that the host defines by macros; empty for a plain struct
     checks_support: bool
+    keyed_structs: frozenset[int] = frozenset()  # the tiling keys that have a struct of their own
 
     @property
     def snake(self) -> str:
@@ -104,6 +107,7 @@ def read_opdef(data: Mapping[str, Any]) -> OpDef:
             flags,
             extras,
             data["selects"] and flags.get("DynamicFormatFlag", False) and not any(t["dtypes"] for t in tensors),
+            tuple(sorted({code for tensor in tensors for code in tensor["dtypes"]} - _BY_CODE.keys())),
         )
     return OpDef(
         name,
@@ -115,8 +119,9 @@ def read_opdef(data: Mapping[str, Any]) -> OpDef:
         data["infers_range"],
         data["infers_dtype"],
         data["tiles"],
-        _structs(data["structs"]),
+        _structs(data["structs"], dict(data["struct_keys"])),
         data["checks_support"],
+        frozenset(int(suffix[1:]) for suffix, _ in data["struct_keys"] if suffix),
     )
 
 
@@ -190,11 +195,18 @@ def _rows(op: str, tensors: list[dict[str, Any]]) -> tuple[Row, ...]:
     return tuple(dict.fromkeys(rows))
 
 
-def _structs(structs: list[dict[str, Any]]) -> str:
+def _structs(structs: list[dict[str, Any]], by_suffix: Mapping[str, str]) -> str:
+    """`by_suffix` has the operator's struct under the empty name, and that of tiling key 7 under `_7`."""
     lines = []
-    for name, fields in {struct["name"]: struct["fields"] for struct in structs}.items():
-        body = "".join(f" {cpp} {field}{f'[{count}]' if count else ''};" for cpp, field, count in fields)
-        lines.append(f"struct alignas(8) {name} {{{body} }};")
-    if structs:
-        lines.append(f"using OpgenDefaultTiling = {structs[-1]['name']};")
-    return "\n".join(lines)
+    for name, struct in {struct["name"]: struct for struct in structs}.items():
+        body = "".join(f" {cpp} {field}{f'[{count}]' if count else ''};" for cpp, field, count in struct["fields"])
+        of_toolkit = struct["file"].startswith(str(INCLUDE))
+        lines.append(
+            '#include "kernel_tiling/kernel_tiling.h"' if of_toolkit else f"struct alignas(8) {name} {{{body} }};"
+        )
+    keyed = {suffix[1:]: name for suffix, name in sorted(by_suffix.items()) if suffix}
+    for place, (key, name) in enumerate(keyed.items()):
+        lines.append(f"#{'elif' if place else 'if'} defined(OPGEN_TILING_KEY) && OPGEN_TILING_KEY == {int(key)}u")
+        lines.append(f"using OpgenDefaultTiling = {name};")
+    default = [f"using OpgenDefaultTiling = {by_suffix.get('') or next(iter(keyed.values()))};"] if by_suffix else []
+    return "\n".join([*lines, "#else", *default, "#endif"] if keyed else [*lines, *default])

@@ -1,4 +1,4 @@
-"""Where the sources of a project are."""
+"""Where the sources of a project are, and the flags that they are compiled with."""
 
 from __future__ import annotations
 
@@ -6,26 +6,93 @@ import re
 from pathlib import Path
 
 from opgen.base.errors import InputError
-from opgen.hardware import Family
+from opgen.hardware import DEFAULT_FAMILY, Family
 from opgen.model.opdef import OpDef
+from opgen.model.repository import (
+    arch_folders,
+    cmake_text,
+    included_by,
+    is_for_another_chip,
+    read_text,
+    shared_header_flags,
+    sibling_header_flags,
+)
+from opgen.model.runtime_files import INCLUDE
 
-HOST_FOLDER, KERNEL_FOLDER, PROTOTYPE_FOLDER = "op_host", "op_kernel", "op_proto"
+HOST_FOLDER, KERNEL_FOLDER, PROTOTYPE_FOLDER, GRAPH_FOLDER = "op_host", "op_kernel", "op_proto", "op_graph"
 HOST_FLAGS = ("-std=c++11", f"-I{HOST_FOLDER}")
 KERNEL_FLAGS = ("-std=c++17", "-I.", f"-I{KERNEL_FOLDER}")
+INFERENCE = re.compile(r"\.\s*Infer(?:Shape|DataType|OutDataType)\w*\s*\(")
+# Each helper header is known by several paths.
+_HELPERS = INCLUDE / "op_common"
+_HELPER_FOLDERS = (_HELPERS, _HELPERS / "op_host", _HELPERS / "op_host/util")
+# What the repositories' builds define for every host file.
+_LOG_MACROS = ('-DOPS_UTILS_LOG_SUB_MOD_NAME="OP_HOST"', '-DOPS_UTILS_LOG_PACKAGE_TYPE=""')
+_NOT_HOST_CODE = re.compile(r"(^|/)(op_api|config|tests?|examples?)/|(^|/)(aclnn|test)_[^/]*$|fallback[^/]*$")
 
 
-def host_sources(root: Path) -> list[Path]:
+def find_project(folder: Path) -> Path:
+    """The folder, or else the one project that lies up to three levels below it."""
+    if (folder / HOST_FOLDER).is_dir():
+        return folder
+    for depth in (1, 2, 3):
+        found = sorted(path.parent for path in folder.glob("*/" * depth + HOST_FOLDER))
+        if len(found) > 1:
+            names = [path.relative_to(folder).as_posix() for path in found]
+            listing = ", ".join(names[:5]) + (", ..." if len(names) > 5 else "")
+            raise InputError(f"{folder} holds {len(found)} operator projects", f"Give one of them: {listing}")
+        if found:
+            return found[0]
+    return folder
+
+
+def is_in_repository_style(root: Path) -> bool:
+    """Whether its functions are registered apart from its OpDef."""
+    texts = [read_text(root / source) for source in _sources(root, HOST_FOLDER)]
+    defines = any((root / HOST_FOLDER).glob("*_def.cpp")) and not any("SetTiling(" in text for text in texts)
+    return defines or any(re.search(r"^\s*IMPL_OP\w*\(", text, re.MULTILINE) for text in texts)
+
+
+def host_sources(root: Path, family: Family = DEFAULT_FAMILY) -> list[Path]:
     """Those of the host, then the legacy prototypes."""
     if not root.is_dir():
         raise InputError(f"{root} is not a folder")
     sources = _sources(root, HOST_FOLDER)
     if not sources:
         raise InputError(f"{root} is not an operator project: it has no {HOST_FOLDER}/*.cpp")
+    if is_in_repository_style(root):
+        own = arch_folders(root, family)
+        sources += [path for path in _sources(root, GRAPH_FOLDER) if INFERENCE.search(read_text(root / path))]
+        sources = [path for path in sources if not is_for_another_chip(path, own) and _is_host_code(root, path)]
+        included = {(root / path.parent / name).resolve() for path in sources for name in included_by(root / path)}
+        sources = [path for path in sources if (root / path).resolve() not in included]
     return sources + [source for source in _sources(root, PROTOTYPE_FOLDER) if source.suffix == ".cpp"]
+
+
+def definition_sources(root: Path) -> list[Path]:
+    return [source for source in host_sources(root) if re.search(r"\bOP_ADD\s*\(", read_text(root / source))]
+
+
+def _is_host_code(root: Path, source: Path) -> bool:
+    """What implements an aclnn function is left out, wherever it lies."""
+    calls_kernels = "opdev/make_op_executor.h" in included_by(root / source)
+    return not calls_kernels and not _NOT_HOST_CODE.search(source.as_posix())
 
 
 def _sources(root: Path, folder: str) -> list[Path]:
     return sorted(path.relative_to(root) for path in (root / folder).rglob("*") if path.suffix in (".cpp", ".cc"))
+
+
+def host_flags(root: Path) -> list[str]:
+    helpers = [word for folder in _HELPER_FOLDERS for word in ("-isystem", str(folder))]
+    if is_in_repository_style(root):
+        return ["-std=c++17", f"-I{HOST_FOLDER}", *_LOG_MACROS, *helpers, *shared_header_flags(root)]
+    asked = re.search(r"(?:CXX_STANDARD\s+|-std=\w+\+\+)(14|17|20)", cmake_text(root))
+    return [*HOST_FLAGS, *([f"-std=c++{asked[1]}"] if asked else []), *helpers]
+
+
+def kernel_flags(root: Path) -> list[str]:
+    return [*KERNEL_FLAGS, "-isystem", str(_HELPERS), *sibling_header_flags(root)]
 
 
 def kernel_source(root: Path, op: OpDef, family: Family) -> str:
@@ -34,7 +101,9 @@ def kernel_source(root: Path, op: OpDef, family: Family) -> str:
     if (root / expected).is_file():
         return expected
     entry = re.compile(rb"\bvoid\s+%s\s*\(" % re.escape(config.entry.encode()))
-    for path in sorted((root / KERNEL_FOLDER).rglob("*.cpp")):
-        if entry.search(path.read_bytes()):
-            return path.relative_to(root).as_posix()
+    own = arch_folders(root, family)
+    # A file that ends in _apt is for the 950.
+    for path in sorted(_sources(root, KERNEL_FOLDER), key=lambda path: path.stem.endswith("_apt") != ("arch35" in own)):
+        if not is_for_another_chip(path, own) and entry.search((root / path).read_bytes()):
+            return path.as_posix()
     raise InputError(f"{root} has no kernel for {op.name}: {expected} is missing")

@@ -11,6 +11,7 @@ public:
     const char* GetString() const { return text_.c_str(); }
     size_t GetLength() const { return text_.size(); }
     bool operator==(const AscendString& other) const { return text_ == other.text_; }
+    bool operator<(const AscendString& other) const { return text_ < other.text_; }
     bool operator!=(const AscendString& other) const { return text_ != other.text_; }
 
 private:

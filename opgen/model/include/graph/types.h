@@ -7,6 +7,9 @@
 namespace ge {
 
 using char_t = char;
+using float32_t = float;
+using float64_t = double;
+const int32_t kDataTypeSizeBitOffset = 1000;
 const int64_t UNKNOWN_DIM = -1;
 const int64_t UNKNOWN_DIM_NUM = -2;
 
@@ -59,5 +62,18 @@ inline int GetSizeByDataType(DataType type)
     }
 }
 // clang-format on
+
+inline int64_t GetSizeInBytes(int64_t count, DataType type)
+{
+    const int size = GetSizeByDataType(type);
+    return count < 0 || size < 0        ? -1
+        : size > kDataTypeSizeBitOffset ? (count * (size - kDataTypeSizeBitOffset) + 7) / 8
+                                        : count * size;
+}
+
+// A format's code may have a sub-format in its second and third bytes.
+inline int32_t GetPrimaryFormat(int32_t format) { return format & 0xFF; }
+inline int32_t GetSubFormat(int32_t format) { return format >> 8 & 0xFFFF; }
+inline bool HasSubFormat(int32_t format) { return GetSubFormat(format) > 0; }
 
 } // namespace ge

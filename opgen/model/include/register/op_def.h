@@ -17,6 +17,8 @@ enum Option { IGNORE, OPTIONAL, REQUIRED, DYNAMIC, VIRTUAL };
 enum class FollowType { ALL, DTYPE, FORMAT, SHAPE };
 enum class DependScope { ALL, TILING };
 enum class FormatCheckOption { DEFAULT, STRICT };
+enum class CommentSection { CATEGORY, BRIEF, CONSTRAINTS, RESTRICTIONS, SEE, THIRDPARTYFWKCOMPAT };
+enum class HcclServerType { AICPU, AICORE, CCU };
 
 // A chainable setter: OPGEN_SETTER(Class, Name, (parameters), statement).
 #define OPGEN_SETTER(Class, Name, parameters, ...) \
@@ -39,7 +41,14 @@ public:
         valueOptional = need == OPTIONAL, valueForTiling = scope == DependScope::TILING)
     OPGEN_SETTER(OpParamDef, AutoContiguous, (), )
     OPGEN_SETTER(OpParamDef, IgnoreContiguous, (), )
+    // These shape the aclnn function, or choose among binaries.
     OPGEN_SETTER(OpParamDef, Scalar, (), )
+    OPGEN_SETTER(OpParamDef, ScalarList, (), )
+    OPGEN_SETTER(OpParamDef, To, (ge::DataType), )
+    OPGEN_SETTER(OpParamDef, To, (const char*), )
+    OPGEN_SETTER(OpParamDef, Version, (uint32_t), )
+    OPGEN_SETTER(OpParamDef, DataTypeForBinQuery, (std::vector<ge::DataType>), )
+    OPGEN_SETTER(OpParamDef, FormatForBinQuery, (std::vector<ge::Format>), )
     OPGEN_SETTER(OpParamDef, Comment, (const char*), )
     OPGEN_SETTER(OpParamDef, InitValue, (uint64_t value), initialised = true, initialValue = value)
     OPGEN_SETTER(OpParamDef, OutputShapeDependOnCompute, (), shapeFromKernel = true)
@@ -61,6 +70,7 @@ public:
     explicit OpAttrDef(const char* attrName) : name(attrName) {}
     OPGEN_SETTER(OpAttrDef, AttrType, (Option value), required = value == REQUIRED)
     OPGEN_SETTER(OpAttrDef, Comment, (const char*), )
+    OPGEN_SETTER(OpAttrDef, Version, (uint32_t), )
 
 #define OPGEN_ATTR(Name, label, ...) \
     OpAttrDef& Name() \
@@ -113,6 +123,8 @@ namespace ops {
 
 class OpAICoreConfig : public opgen_model::Parameters {
 public:
+    OpAICoreConfig() = default;
+    OpAICoreConfig(const char* soc); // with the flags of AddConfig(soc)
     OPGEN_SETTER(OpAICoreConfig, DynamicCompileStaticFlag, (bool on), flags[__func__] = on)
     OPGEN_SETTER(OpAICoreConfig, DynamicFormatFlag, (bool on), flags[__func__] = on)
     OPGEN_SETTER(OpAICoreConfig, DynamicRankSupportFlag, (bool on), flags[__func__] = on)
@@ -132,12 +144,21 @@ public:
     OPGEN_SETTER(OpAICoreDef, SetTiling, (TilingFunction function), tiling = function)
     OPGEN_SETTER(OpAICoreDef, SetOpSelectFormat, (GraphFunction function), selectFormat = function)
     OPGEN_SETTER(OpAICoreDef, SetCheckSupport, (GraphFunction function), checkSupport = function)
+    OPGEN_SETTER(OpAICoreDef, LaunchWithZeroEleOutputTensors, (bool), ) // the model always does
     OpAICoreDef& AddConfig(const char* soc);
     OpAICoreDef& AddConfig(const char* soc, OpAICoreConfig& config);
 
     TilingFunction tiling = nullptr;
     GraphFunction selectFormat = nullptr, checkSupport = nullptr;
     std::vector<std::pair<std::string, OpAICoreConfig>> configs;
+};
+
+// Only a kernel that communicates between devices acts on these, and the model has no such calls.
+class OpMC2Def {
+public:
+    OPGEN_SETTER(OpMC2Def, HcclGroup, (const char*), )
+    OPGEN_SETTER(OpMC2Def, HcclGroup, (std::vector<const char*>), )
+    void HcclServerType(enum HcclServerType, const char* = nullptr) {}
 };
 
 class OpDef : public opgen_model::Parameters {
@@ -149,6 +170,9 @@ public:
     explicit OpDef(const char* type);
     OpAttrDef& Attr(const char* name);
     OpAICoreDef& AICore() { return opgenCore; }
+    OpMC2Def& MC2() { return opgenGroups; }
+    OPGEN_SETTER(OpDef, Comment, (CommentSection, const char*), )
+    OPGEN_SETTER(OpDef, EnableFallBack, (), )
     OPGEN_SETTER(OpDef, SetInferShape, (ShapeFunction function), opgenInferShape = function)
     OPGEN_SETTER(OpDef, SetInferShapeRange, (RangeFunction function), opgenInferRange = function)
     OPGEN_SETTER(OpDef, SetInferDataType, (DtypeFunction function), opgenInferDtype = function)
@@ -157,6 +181,7 @@ public:
     std::string opgenType;
     std::deque<OpAttrDef> opgenAttrs;
     OpAICoreDef opgenCore;
+    OpMC2Def opgenGroups;
     ShapeFunction opgenInferShape = nullptr;
     RangeFunction opgenInferRange = nullptr;
     DtypeFunction opgenInferDtype = nullptr;

@@ -100,6 +100,15 @@ std::string Call(const std::string& question, const ops::OpDef& op, Node& node, 
         status = op.opgenInferDtype(&context);
         return JsonList(node.outputs, [](const gert::Tensor& output) { return JsonInt(output.dtype); });
     }
+    const Implementation& parts = ImplementationOf(node.type.c_str());
+    if (parts.parse != nullptr) {
+        node.compileInfo = parts.createCompileInfo();
+        gert::TilingParseContext context(&node);
+        if ((status = parts.parse(&context)) != ge::GRAPH_SUCCESS) {
+            std::puts("TilingParse returned a failure");
+            return "";
+        }
+    }
     gert::TilingContext context(&node);
     status = op.opgenCore.tiling(&context);
     const size_t bytes = std::min(node.tiling.GetDataSize(), node.tiling.GetCapacity());
@@ -115,9 +124,8 @@ std::string Ask(std::istream& line)
         return DescribeOperators();
     }
     Node node;
-    fe::PlatFormInfos& platform = node.platform;
-    line >> node.type >> platform.version >> platform.vectorCores >> platform.cubeCores >> platform.ubBytes >>
-        platform.l2Bytes >> platform.systemWorkspace;
+    line >> node.type;
+    node.platform = fe::PlatFormInfos::OpgenCurrent() = fe::PlatFormInfos::OpgenRead(Next<std::string>(line).c_str());
     NextTensors(line, node.declared, node.inputs);
     NextTensors(line, node.declaredOutputs, node.outputs);
     for (auto* tensors : {&node.inputs, &node.outputs}) {

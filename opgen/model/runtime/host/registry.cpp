@@ -18,17 +18,29 @@ std::vector<ops::OpDef* (*)()>& Factories()
     return factories;
 }
 
-std::map<std::string, optiling::TilingDef* (*)()>& TilingFactories()
+// What IMPL_OP has registered takes the place of what the OpDef sets.
+const ops::OpDef* Complete(ops::OpDef* op)
 {
-    static std::map<std::string, optiling::TilingDef* (*)()> factories;
-    return factories;
+    const Implementation& parts = ImplementationOf(op->opgenType.c_str());
+    op->opgenInferShape = parts.inferShape ? parts.inferShape : op->opgenInferShape;
+    op->opgenInferRange = parts.inferRange ? parts.inferRange : op->opgenInferRange;
+    op->opgenInferDtype = parts.inferDtype ? parts.inferDtype : op->opgenInferDtype;
+    op->opgenCore.tiling = parts.tiling ? parts.tiling : op->opgenCore.tiling;
+    for (size_t i = 0; i < op->inputs.size() && i < 64; ++i) {
+        if (!op->inputs[i].valueDepend && (parts.valuesNeeded | parts.valuesForTiling) >> i & 1) {
+            const ops::DependScope scope =
+                parts.valuesNeeded >> i & 1 ? ops::DependScope::ALL : ops::DependScope::TILING;
+            op->inputs[i].ValueDepend(ops::OPTIONAL, scope);
+        }
+    }
+    return op;
 }
 
 const std::vector<const ops::OpDef*>& Operators()
 {
     static std::vector<const ops::OpDef*> operators;
     while (operators.size() < Factories().size()) {
-        operators.push_back(Factories()[operators.size()]());
+        operators.push_back(Complete(Factories()[operators.size()]()));
     }
     return operators;
 }
@@ -82,13 +94,35 @@ std::string DescribeConfig(const std::pair<std::string, ops::OpAICoreConfig>& co
         ",\"extras\":" + JsonList(config.second.extras, pair) + "," + DescribeParameters(config.second) + "}";
 }
 
+// Appends an object for this struct, after those of the structs inside it.
+void DescribeStruct(const optiling::TilingDef& tiling, std::vector<std::string>& structs)
+{
+    const std::string fields = JsonList(tiling.opgenFields, [&](const optiling::TilingDef::Field& field) {
+        const optiling::TilingDef* nested = tiling.OpgenNested(field);
+        if (nested != nullptr) {
+            DescribeStruct(*nested, structs);
+        }
+        return "[" + Quote(nested ? nested->opgenName : field.type) + "," + Quote(field.name) + "," +
+            JsonInt(field.count) + "]";
+    });
+    structs.push_back("{\"name\":" + Quote(tiling.opgenName) + ",\"file\":" + Quote(tiling.opgenFile) +
+        ",\"fields\":" + fields + "}");
+}
+
 std::string DescribeOperator(const ops::OpDef* op)
 {
-    std::vector<std::string> structs;
-    const auto factory = TilingFactories().find(op->opgenType);
-    if (factory != TilingFactories().end()) {
-        factory->second()->OpgenDescribe(structs);
+    std::vector<std::string> structs, keys;
+    for (const TilingClass* each = TilingClass::First(); each != nullptr; each = each->next) {
+        const std::string name = each->op;
+        // `Type_7` has the struct of tiling key 7.
+        const std::string suffix = name.rfind(op->opgenType, 0) == 0 ? name.substr(op->opgenType.size()) : "?";
+        if (suffix.empty() || (suffix[0] == '_' && suffix.find_first_not_of("0123456789", 1) == std::string::npos)) {
+            const optiling::TilingDef* tiling = each->create();
+            DescribeStruct(*tiling, structs);
+            keys.push_back("[" + Quote(suffix) + "," + Quote(tiling->opgenName) + "]");
+        }
     }
+    const auto same = [](const std::string& json) { return json; };
     return "{\"type\":" + Quote(op->opgenType) + "," + DescribeParameters(*op) +
         ",\"attrs\":" + JsonList(op->opgenAttrs, DescribeAttr) +
         ",\"configs\":" + JsonList(op->opgenCore.configs, DescribeConfig) +
@@ -98,7 +132,7 @@ std::string DescribeOperator(const ops::OpDef* op)
         ",\"tiles\":" + JsonBool(op->opgenCore.tiling != nullptr) +
         ",\"selects\":" + JsonBool(op->opgenCore.selectFormat != nullptr) +
         ",\"checks_support\":" + JsonBool(op->opgenCore.checkSupport != nullptr) +
-        ",\"structs\":" + JsonList(structs, [](const std::string& json) { return json; }) + "}";
+        ",\"structs\":" + JsonList(structs, same) + ",\"struct_keys\":" + JsonList(keys, same) + "}";
 }
 
 std::string DescribePrototype(const std::pair<const std::string, ops::OpDef>& prototype)
@@ -124,10 +158,18 @@ bool RegisterOperator(ops::OpDef* (*create)())
     return true;
 }
 
-bool RegisterTiling(const char* op, optiling::TilingDef* (*create)())
+Implementation& ImplementationOf(const char* type)
 {
-    TilingFactories()[op] = create;
-    return true;
+    static std::map<std::string, Implementation> implementations;
+    return implementations[type];
+}
+
+ge::graphStatus CopyFirstDataType(gert::InferDataTypeContext* context)
+{
+    for (size_t i = 0; i < context->GetComputeNodeOutputNum(); ++i) {
+        context->SetOutputDataType(i, context->GetInputDataType(0));
+    }
+    return ge::GRAPH_SUCCESS;
 }
 
 const ops::OpDef& FindOperator(const std::string& type)
@@ -158,11 +200,15 @@ using namespace opgen_model;
 OpDef::OpDef(const char* type) : opgenType(type) {}
 OpAttrDef& OpDef::Attr(const char* name) { return Declare(opgenAttrs, name); }
 
+OpAICoreConfig::OpAICoreConfig(const char*)
+{
+    DynamicCompileStaticFlag(true).DynamicFormatFlag(true).DynamicRankSupportFlag(true);
+    DynamicShapeSupportFlag(true).NeedCheckSupportFlag(false).PrecisionReduceFlag(true);
+}
+
 OpAICoreDef& OpAICoreDef::AddConfig(const char* soc)
 {
-    OpAICoreConfig config;
-    config.DynamicCompileStaticFlag(true).DynamicFormatFlag(true).DynamicRankSupportFlag(true);
-    config.DynamicShapeSupportFlag(true).NeedCheckSupportFlag(false).PrecisionReduceFlag(true);
+    OpAICoreConfig config(soc);
     return AddConfig(soc, config);
 }
 
@@ -188,40 +234,3 @@ OPGEN_DEFAULT(ListBool, JsonList(value, JsonBool), std::vector<bool>)
 OPGEN_DEFAULT(ListListInt, JsonList(value, JsonInts), std::vector<std::vector<int64_t>>)
 
 } // namespace ops
-
-namespace optiling {
-
-using namespace opgen_model;
-
-bool TilingDef::OpgenAdd(Field field)
-{
-    field.offset = (end_ + field.alignment - 1) / field.alignment * field.alignment;
-    end_ = field.offset + field.bytes;
-    fields_.push_back(field);
-    return true;
-}
-
-void TilingDef::SaveToBuffer(void* buffer, size_t capacity) const
-{
-    if (GetDataSize() > capacity) {
-        return;
-    }
-    for (const Field& field : fields_) {
-        void* place = static_cast<char*>(buffer) + field.offset;
-        field.nested != nullptr ? field.nested->SaveToBuffer(place, field.bytes)
-                                : static_cast<void>(std::memcpy(place, field.data, field.bytes));
-    }
-}
-
-void TilingDef::OpgenDescribe(std::vector<std::string>& structs) const
-{
-    const std::string fields = JsonList(fields_, [&](const Field& field) {
-        if (field.nested != nullptr) {
-            field.nested->OpgenDescribe(structs);
-        }
-        return "[" + Quote(field.type) + "," + Quote(field.name) + "," + JsonInt(field.count) + "]";
-    });
-    structs.push_back("{\"name\":" + Quote(opgenName_) + ",\"fields\":" + fields + "}");
-}
-
-} // namespace optiling

@@ -2,6 +2,7 @@
 
 #include "../report.h"
 #include "register/op_def_registry.h"
+#include "register/op_impl_registry.h"
 
 namespace opgen_model {
 

@@ -66,6 +66,12 @@ private:
 };
 
 struct StorageShape {
+    StorageShape() = default;
+    StorageShape(const std::initializer_list<int64_t>& origin, const std::initializer_list<int64_t>& storage)
+        : origin_(origin), storage_(storage)
+    {
+    }
+    const Shape& GetShape() const { return origin_; }
     const Shape& GetOriginShape() const { return origin_; }
     const Shape& GetStorageShape() const { return storage_; }
     Shape& MutableOriginShape() { return origin_; }

@@ -28,6 +28,13 @@ public:
     StorageFormat format;
 };
 
+enum TensorPlacement { kOnDeviceHbm, kOnHost, kFollowing, kOnDeviceP2p };
+
+struct TensorPlacementUtils {
+    static bool IsOnHost(TensorPlacement place) { return place == kOnHost || place == kFollowing; }
+    static bool IsOnDevice(TensorPlacement place) { return !IsOnHost(place); }
+};
+
 class Tensor : public CompileTimeTensorDesc {
 public:
     int64_t GetShapeSize() const { return shape.GetStorageShape().GetShapeSize(); }
@@ -35,6 +42,7 @@ public:
     const StorageShape& GetShape() const { return shape; }
     const Shape& GetOriginShape() const { return shape.GetOriginShape(); }
     const Shape& GetStorageShape() const { return shape.GetStorageShape(); }
+    TensorPlacement GetPlacement() const { return hasValue ? kOnHost : kOnDeviceHbm; }
     // Null unless the input is a value dependency whose value is known.
     const void* GetAddr() const { return hasValue ? value.data() : nullptr; }
     template <typename T>
@@ -56,6 +64,7 @@ using TensorRange = Range<Tensor>;
 class ContinuousVector {
 public:
     size_t GetSize() const { return size; }
+    size_t GetCapacity() const { return size; }
     const void* GetData() const { return bytes.data(); }
 
     size_t size = 0;
@@ -120,6 +129,7 @@ public:
     size_t GetDataSize() const { return size_; }
     void SetDataSize(size_t size) { size_ = size; }
     void* GetData() { return bytes_.data(); }
+    const void* GetData() const { return bytes_.data(); }
     template <typename T>
     ge::graphStatus Append(const T* values, size_t count)
     {
@@ -155,7 +165,8 @@ struct Node {
 
     gert::TilingData tiling;
     uint64_t tilingKey = 0;
-    uint32_t blockDim = 0, scheduleMode = 0;
+    uint32_t blockDim = 0, scheduleMode = 0, localMemory = 0;
+    void* compileInfo = nullptr;
     bool needAtomic = false;
     std::vector<size_t> workspaces;
 };
@@ -179,9 +190,37 @@ struct Node {
 
 namespace gert {
 
+class ComputeNodeInfo {
+public:
+    size_t GetInputsNum() const { return node->inputs.size(); }
+    size_t GetOutputsNum() const { return node->outputs.size(); }
+    size_t GetIrInputsNum() const { return node->declared.size(); }
+    size_t GetIrOutputsNum() const { return node->declaredOutputs.size(); }
+    const AnchorInstanceInfo* GetInputInstanceInfo(size_t declared) const { return At(node->declared, declared); }
+    const AnchorInstanceInfo* GetOutputInstanceInfo(size_t declared) const
+    {
+        return At(node->declaredOutputs, declared);
+    }
+    const CompileTimeTensorDesc* GetInputTdInfo(size_t index) const { return At(node->inputs, index); }
+    const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const { return At(node->outputs, index); }
+    const RuntimeAttrs* GetAttrs() const { return &node->attrs; }
+    const char* GetNodeType() const { return node->type.c_str(); }
+    const char* GetNodeName() const { return node->type.c_str(); }
+
+    const opgen_model::Node* node;
+
+private:
+    template <typename T>
+    static const T* At(const std::vector<T>& items, size_t index)
+    {
+        return index < items.size() ? &items[index] : nullptr;
+    }
+};
+
 class ExtendedKernelContext {
 public:
-    explicit ExtendedKernelContext(opgen_model::Node* node) : node_(node) {}
+    explicit ExtendedKernelContext(opgen_model::Node* node) : node_(node), info_{node} {}
+    const ComputeNodeInfo* GetComputeNodeInfo() const { return &info_; }
     OPGEN_INPUT_GETTERS(const CompileTimeTensorDesc*, Desc, nullptr, tensor)
     const CompileTimeTensorDesc* GetOutputDesc(size_t index) const { return Output(index); }
     const AnchorInstanceInfo* GetIrInputInstanceInfo(size_t declared) const
@@ -201,6 +240,7 @@ public:
 protected:
     Tensor* Output(size_t index) const { return index < node_->outputs.size() ? &node_->outputs[index] : nullptr; }
     opgen_model::Node* node_;
+    ComputeNodeInfo info_;
 };
 
 class InferShapeContext : public ExtendedKernelContext {
@@ -237,6 +277,18 @@ public:
     }
 };
 
+class TilingParseContext : public ExtendedKernelContext {
+public:
+    using ExtendedKernelContext::ExtendedKernelContext;
+    fe::PlatFormInfos* GetPlatformInfo() const { return &node_->platform; }
+    const char* GetCompiledJson() const { return "{}"; }
+    template <typename T>
+    T* GetCompiledInfo()
+    {
+        return static_cast<T*>(node_->compileInfo);
+    }
+};
+
 class TilingContext : public ExtendedKernelContext {
 public:
     using ExtendedKernelContext::ExtendedKernelContext;
@@ -245,12 +297,25 @@ public:
     const StorageShape* GetOutputShape(size_t index) const { return Output(index) ? &Output(index)->shape : nullptr; }
     fe::PlatFormInfos* GetPlatformInfo() const { return &node_->platform; }
     int32_t GetDeterministic() const { return 0; }
+    int32_t GetDeterministicLevel() const { return 0; }
+    // What TilingParse has filled in, or null if there is none.
+    const void* GetCompileInfo() const { return node_->compileInfo; }
+    template <typename T>
+    const T* GetCompileInfo() const
+    {
+        return static_cast<const T*>(node_->compileInfo);
+    }
 
     ge::graphStatus SetTilingKey(uint64_t key) { return Set(node_->tilingKey, key); }
     ge::graphStatus SetBlockDim(uint32_t blocks) { return Set(node_->blockDim, blocks); }
     ge::graphStatus SetSimdNumBlocks(uint32_t blocks) { return SetBlockDim(blocks); }
     ge::graphStatus SetScheduleMode(uint32_t mode) { return Set(node_->scheduleMode, mode); }
     ge::graphStatus SetNeedAtomic(bool atomic) { return Set(node_->needAtomic, atomic); }
+    // Only the 950 acts on it, to divide UB between a kernel and its threads' cache.
+    ge::graphStatus SetLocalMemorySize(uint32_t bytes) { return Set(node_->localMemory, bytes); }
+    ge::graphStatus SetDynUBufSize(uint32_t bytes) { return SetLocalMemorySize(bytes); }
+    uint32_t GetLocalMemorySize() const { return node_->localMemory; }
+    uint32_t GetSimdNumBlocks() const { return node_->blockDim; }
     uint64_t GetTilingKey() const { return node_->tilingKey; }
     uint32_t GetBlockDim() const { return node_->blockDim; }
     uint32_t GetScheduleMode() const { return node_->scheduleMode; }

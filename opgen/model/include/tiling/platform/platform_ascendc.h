@@ -1,20 +1,21 @@
-// What a tiling function can ask about the chip.
+// What a tiling function, or a program that launches kernels itself, can ask about the chip.
 #pragma once
 
-#include <cstdint>
-
-namespace fe {
-class PlatFormInfos {
-public:
-    uint32_t version = 0, vectorCores = 0, cubeCores = 0, systemWorkspace = 0;
-    uint64_t ubBytes = 0, l2Bytes = 0;
-};
-} // namespace fe
+#include "platform/platform_infos_def.h"
+#include "platform/soc_spec.h"
 
 namespace platform_ascendc {
 
-enum class CoreMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, RESERVED };
-enum class SocVersion { ASCEND910, ASCEND910B, ASCEND310P, ASCEND310B, ASCEND950, RESERVED_VERSION = 99999 };
+enum class CoreMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, FB, BT, RESERVED };
+enum class ReservedSize { RESERVED_SIZE_8K, RESERVED_SIZE_16K, RESERVED_SIZE_32K };
+
+// clang-format off
+enum class SocVersion {
+    ASCEND910, ASCEND910B, ASCEND310P, ASCEND310B, ASCEND950, ASCEND910_55, ASCEND910_95 = ASCEND950, AS31XM1,
+    ASCEND031, ASCEND035, ASCEND310, ASCEND610, ASCEND610Lite, ASCEND910_93, BS9SX1A, BS9SX2A, HI3796CV300CS,
+    HI3796CV300ES, MC61AM21A, MC62, SD3403, KIRINX90, KIRIN9030, MC32DM11A, ASCEND350, RESERVED_VERSION = 99999
+};
+// clang-format on
 
 class PlatformAscendC {
 public:
@@ -22,16 +23,51 @@ public:
     uint32_t GetCoreNum() const { return info_->vectorCores; }
     uint32_t GetCoreNumAiv() const { return info_->vectorCores; }
     uint32_t GetCoreNumAic() const { return info_->cubeCores; }
+    // Only the 310P has vector cores beside its AI cores: seven beside eight, and eight beside ten.
+    uint32_t GetCoreNumVector() const
+    {
+        return GetSocVersion() != SocVersion::ASCEND310P ? 0 : info_->cubeCores > 8 ? 8 : 7;
+    }
     uint32_t GetLibApiWorkSpaceSize() const { return info_->systemWorkspace; }
     SocVersion GetSocVersion() const { return static_cast<SocVersion>(info_->version); }
-    // The memories of the cube unit are not modelled, and have size 0.
+    NpuArch GetCurNpuArch() const { return static_cast<NpuArch>(info_->arch); }
+    uint32_t GetVecRegLen() const { return GetCurNpuArch() == NpuArch::DAV_3510 ? 256 : 0; }
+    void ReserveLocalMemory(ReservedSize size) { reserved_ = 8192 << static_cast<int>(size); }
+
     void GetCoreMemSize(const CoreMemType& type, uint64_t& size) const
     {
-        size = type == CoreMemType::UB ? info_->ubBytes : type == CoreMemType::L2 ? info_->l2Bytes : 0;
+        size = type < CoreMemType::RESERVED ? info_->bytes[static_cast<int>(type)] : 0;
+        if (GetSocVersion() == SocVersion::ASCEND910B && (type == CoreMemType::UB || type == CoreMemType::L1)) {
+            size -= 256;
+        }
+        size -= type == CoreMemType::UB ? reserved_ : 0;
+    }
+
+    // The blocks of a mixed kernel that give this many vector cores, or 0 if it has too few cube cores for them.
+    uint32_t CalcTschNumBlocks(uint32_t slices, uint32_t cubeCores, uint32_t vectorCores) const
+    {
+        const uint32_t ratio = cubeCores == 0 || vectorCores < cubeCores ? 1 : vectorCores / cubeCores;
+        const uint32_t blocks = (slices + ratio - 1) / ratio;
+        return ratio == 2 && blocks > cubeCores ? 0 : blocks;
+    }
+    uint32_t CalcTschBlockDim(uint32_t slices, uint32_t cubeCores, uint32_t vectorCores) const
+    {
+        return CalcTschNumBlocks(slices, cubeCores, vectorCores);
     }
 
 private:
     fe::PlatFormInfos* info_;
+    uint32_t reserved_ = 0;
+};
+
+class PlatformAscendCManager {
+public:
+    // It is the chip that the model runs, whichever is named.
+    static PlatformAscendC* GetInstance(const char* = nullptr)
+    {
+        static PlatformAscendC instance(&fe::PlatFormInfos::OpgenCurrent());
+        return &instance;
+    }
 };
 
 } // namespace platform_ascendc

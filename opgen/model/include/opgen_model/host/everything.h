@@ -1,0 +1,24 @@
+// What the toolkit's host headers bring in between them. The model's own are far lighter, so a file that does not
+// compile with them alone is compiled again after this one.
+#pragma once
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <cmath>
+#include <functional>
+#include <iostream>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <numeric>
+#include <set>
+#include <sstream>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "graph/operator.h"
+#include "graph/utils/type_utils.h"
+#include "register/op_impl_registry.h"

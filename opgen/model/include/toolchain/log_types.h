@@ -1,0 +1,3 @@
+#pragma once
+
+#include "toolchain/slog.h"

@@ -1,0 +1,122 @@
+"""An operator's folder in a repository of many, as the vendor's ops-math, ops-nn and vllm-ascend have them."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import posixpath
+import re
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+
+from opgen.base.resources import cache_dir
+from opgen.hardware import Family
+
+# By __CCE_AICORE__: the folders that hold a chip's own code, unless the operator's CMake file names one.
+_ARCH_FOLDERS = {200: ("arch20", "arch22"), 220: ("arch22", "arch32"), 300: (), 310: ("arch35",)}
+_CHIP_FOLDER = re.compile(r"arch\d+|ascend\w+|kirin\w+")
+_SHARED_HEADERS = (".", "common/inc", "common/include", "utils/inc")
+# What the build installs beside the kernels, under these names.
+_SHARED_KERNEL_HEADERS = {"inc": ("common/inc/op_kernel",), "common": ("utils/inc/kernel", "common/include/kernel")}
+_INCLUDED = re.compile(r'^\s*#\s*include\s*"(.+?)"', re.MULTILINE)
+
+
+def read_text(path: Path) -> str:
+    return path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
+
+
+def included_by(path: Path) -> list[str]:
+    return _INCLUDED.findall(read_text(path))
+
+
+def find_repository(root: Path) -> Path | None:
+    """The nearest folder above the operator's that has the build script and the shared code."""
+    marks = ("build.sh", "cmake", "common")
+    return next((folder for folder in root.resolve().parents if all((folder / m).exists() for m in marks)), None)
+
+
+def _from(root: Path, path: Path) -> str:
+    return Path(os.path.relpath(path, root.resolve())).as_posix()
+
+
+def shared_header_flags(root: Path) -> list[str]:
+    if (repository := find_repository(root)) is None:
+        return []
+    flags = [f"-I{_from(root, repository / name)}" for name in _SHARED_HEADERS if (repository / name).is_dir()]
+    # Some of these have the names of the toolkit's, which come first.
+    return [*flags, "-idirafter", _from(root, repository / "common/inc/op_host")]
+
+
+def cmake_text(root: Path) -> str:
+    text = "\n".join(read_text(root / folder / "CMakeLists.txt") for folder in (".", "op_host"))
+    return re.sub("#.*", "", text)
+
+
+def arch_folders(root: Path, family: Family) -> tuple[str, ...]:
+    text = cmake_text(root)
+    variables = dict(re.findall(r"\bset\(\s*(\w+)([^)]*)\)", text))
+    text = re.sub(r"\$\{(\w+)\}", lambda found: variables.get(found[1], ""), text).replace('"', " ")
+    lists = (re.search(rf"\b{keyword}((?:\s+[a-z]\w*)+)", text) for keyword in ("COMPUTE_UNIT", "TILING_DIR"))
+    chips, folders = (found[1].split() if found else [] for found in lists)
+    named = dict(zip(chips, folders, strict=False)).get(family.name)
+    return (named,) if named else (*_ARCH_FOLDERS[family.arch], family.name)
+
+
+def is_for_another_chip(path: Path, own_folders: Iterable[str]) -> bool:
+    return any(_CHIP_FOLDER.fullmatch(folder) and folder not in own_folders for folder in path.parts[:-1])
+
+
+def companion_sources(root: Path, headers: Iterable[Iterable[Path]]) -> list[Path]:
+    """The sources that belong to those headers which the host's files take from elsewhere in the repository."""
+    if (repository := find_repository(root)) is None:
+        return []
+    found: list[Path] = []
+    for header in sorted({path.resolve() for paths in headers for path in paths if path.suffix == ".h"}):
+        if header.is_relative_to(repository) and not header.is_relative_to(root.resolve()):
+            source = header.with_suffix(".cpp")
+            found += [source] if source.is_file() else sorted(repository.glob(f"*/src/**/{source.name}"))
+    return [Path(_from(root, source)) for source in dict.fromkeys(found)]
+
+
+def sibling_header_flags(root: Path) -> list[str]:
+    """The build puts each operator's kernel in a folder of its name, so that `../other/x.h` is `other/op_kernel/x.h`.
+
+    Headers that lead there are written to the cache, and so a fault names the real file.
+    """
+    if (repository := find_repository(root)) is None:
+        return []
+    leads: dict[str, str] = {}
+    files = [path for path in (root.resolve() / "op_kernel").rglob("*") if path.suffix in (".h", ".hpp", ".cpp")]
+    for path in files:
+        for name in included_by(path):
+            target: Path | None = (path.parent / name).resolve()
+            if target and not target.is_file() and name.startswith("../"):
+                installed = re.sub(r"^(\.\./)+", "", posixpath.normpath(name))
+                if target := _installed_file(root.resolve(), repository, installed):
+                    leads[installed] = _from(root, target)
+            if target and target.is_file() and target not in files:
+                files.append(target)
+    shared = [repository / name for name in _SHARED_KERNEL_HEADERS["common"]]
+    flags = [f"-I{_from(root, folder)}" for folder in shared if folder.is_dir()]
+    if not leads:
+        return flags
+    base = cache_dir("headers") / hashlib.sha256(os.fsencode(repr(sorted(leads.items())))).hexdigest()[:32]
+    (base / "-/-").mkdir(parents=True, exist_ok=True)
+    for name, target_name in leads.items():
+        (base / name).parent.mkdir(parents=True, exist_ok=True)
+        partial = base / uuid.uuid4().hex
+        partial.write_bytes(os.fsencode(f"#include <{target_name}>\n"))
+        partial.replace(base / name)
+    return [*flags, f"-I{base / '-'}", f"-I{base / '-/-'}"]
+
+
+def _installed_file(root: Path, repository: Path, name: str) -> Path | None:
+    owner, _, rest = name.partition("/")
+    folders = [
+        root.parent / owner / "op_kernel",
+        *(repository / each for each in _SHARED_KERNEL_HEADERS.get(owner, ())),
+    ]
+    for level in (root.parent.parent, repository):
+        folders += sorted(group / owner / "op_kernel" for group in level.iterdir())
+    return next((folder / rest for folder in folders if (folder / rest).is_file()), None)
