@@ -11,7 +11,7 @@ import pytest
 from support import ROOT
 
 import opgen
-from opgen.base.advice import advice, with_advice
+from opgen.base.advice import CAUSES, advice, with_advice
 from opgen.base.language import LANGUAGES, catalogue, choose_language, speaking
 from opgen.model import Finding
 
@@ -88,8 +88,9 @@ def test_an_unknown_language_is_one_error(cli, monkeypatch):
 
 
 def kinds_in_cpp(text):
-    """Those given to Fault and Warn, directly or by way of a variable `kind`."""
-    expressions = re.findall(r"\b(?:Fault|Warn)\(\s*([^,]*),", text) + re.findall(r"char\* kind = ([^;]*);", text)
+    """Those given to Fault, Complain and Warn, directly or by way of a variable `kind`."""
+    expressions = re.findall(r"\b(?:Fault|Complain|Warn)\)?\(\s*([^,]*),", text)
+    expressions += re.findall(r"char\* kind = ([^;]*);", text)
     assert all('"' in it or it.endswith("kind") for it in expressions), expressions
     return {kind for expression in expressions for kind in re.findall(r'"([^"]*)"', expression)}
 
@@ -101,7 +102,7 @@ def kinds_in_python(text):
         match node:
             case ast.Call(ast.Name("Finding"), [value, *_]) | ast.Call(ast.Name("_fault"), [_, _, value]):
                 values.append(value)
-            case ast.keyword("kind", value) | ast.Assign([ast.Name("kind")], value):
+            case ast.keyword("kind", value) | ast.Assign([ast.Name("kind" | "KIND")], value):
                 values.append(value)
             case ast.Assign([ast.Tuple([ast.Name("kind"), *_])], ast.Tuple([value, *_])):
                 values.append(value)
@@ -115,11 +116,21 @@ def test_every_kind_of_finding_has_advice():
     for path in (ROOT / "opgen/model").rglob("*"):
         if find := {".py": kinds_in_python, ".cpp": kinds_in_cpp, ".h": kinds_in_cpp}.get(path.suffix):
             kinds |= find(path.read_text(encoding="utf-8"))
-    kinds.remove("memory")  # of this machine, and reported as bad input
-    assert kinds == set(catalogue("texts/advice"))
+    kinds -= {"memory", "not-modelled", ""}  # which are reported as bad input
+    assert kinds | set(CAUSES) == set(catalogue("texts/advice"))
     for kind in kinds:
         assert [len(advice(kind, language).splitlines()) for language in LANGUAGES] == [2, 2]
         assert with_advice(str(Finding(kind, "text", "a.cpp", 1, 2)), "en").count("\n") == 2
+
+
+def test_advice_follows_the_cause():
+    files = [path for path in (ROOT / "opgen/model").rglob("*") if path.suffix in (".py", ".cpp")]
+    messages = "".join(path.read_text(encoding="utf-8") for path in files).replace("%s that", "GM that")
+    for cause, words in CAUSES.items():
+        assert words in messages, cause
+        kind = cause.partition("/")[0]
+        shown = with_advice(f"{Finding(kind, f'a {words} b')}\n{Finding(kind, 'other')}", "en").splitlines()
+        assert [line.strip() for line in shown[1:3] + shown[4:]] == f"{advice(cause)}\n{advice(kind)}".splitlines()
 
 
 @pytest.fixture

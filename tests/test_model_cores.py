@@ -163,11 +163,12 @@ def test_a_doubtful_flag_is_a_warning(run, name):
 
 def test_keep_going_reports_each_fault_once_and_gives_the_outputs(run):
     result = run(SEVERAL, keep_going=True)
-    assert [fault.message for fault in result.faults] == [
-        "DataCopy reads bytes 4080 to 4112 of x, which has 4096",
-        "DataCopy writes bytes 4080 to 4112 of y, which has 4096",
-        "DataCopy writes to x, which is read-only",
+    assert [fault.message.partition(".")[0] for fault in result.faults] == [
+        "DataCopy reads bytes 4080 to 4112 of x, which has 4096: less than a block past the end",
+        "DataCopy writes bytes 4080 to 4112 of y, which has 4096: less than a block past the end",
     ]
+    assert [warning.message for warning in result.warnings] == ["DataCopy writes to x, which is read-only"]
+    assert result.updated["x"][511:514].tolist() == [511, 1, 2]
     assert result.outputs["y"][64:80].tolist() == list(range(1, 17))
 
 

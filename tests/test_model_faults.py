@@ -121,7 +121,6 @@ FAULTS = [
     case("write past the end", "gm-bounds", "writes bytes", "DataCopyPad(y[1023], a, DataCopyExtParams{1, 8, 0, 0, 0});", ("1, 8", "1, 4")),
     case("gap past the end", "gm-bounds", "of x", "DataCopyPad(c, x, {2, 4, 4092, 0, 0}, DataCopyPadExtParams<float>());", ("4092", "4088")),
     case("before the start", "gm-bounds", "bytes -4", "x.GetValue(-1);"),
-    case("write to an input", "gm-bounds", "read-only", "DataCopy(x, a, 8);"),
     case("workspace on 310B", "gm-bounds", "starts after 16777216", "DataCopy(w, a, 8);", soc="ascend310b"),
     case("past the workspace", "gm-bounds", "workspace", "DataCopy(w[1024], a, 8);", ("1024", "1016")),
     case("unset GlobalTensor", "gm-bounds", "SetGlobalBuffer", "GlobalTensor<float> g; DataCopy(c, g, 8);"),
@@ -165,6 +164,7 @@ FAULTS = [
 ]
 
 WARNINGS = [
+    case("write to an input", "gm-bounds", "read-only", "DataCopy(x, a, 8);", ("(x", "(y")),
     case("little scratch", "ub-overflow", "tiny pieces", "Sigmoid(c, a, As<uint8_t>(b)[3968], 64);", ("3968", "3840")),
     case("top of UB", "ub-overflow", "scratch space", "pipe.InitBuffer(extra, 180000);", ("180000", "176128")),
     case("read after write", "barrier", "PIPE_V", "Abs(c, a, 8);\nAbs(b, c, 8);", ("\n", "PipeBarrier<PIPE_V>();")),

@@ -6,8 +6,6 @@ import numpy as np
 import pytest
 from model_bench import Bench, Snippet
 
-from opgen.model import FaultError, NotModelledError
-
 X = np.array([0.25, -0.75, 2.5, -1.5])
 Y = np.arange(4.0)
 with np.errstate(all="ignore"):
@@ -91,31 +89,3 @@ def test_the_estimate(bench):
     assert costs["vector"].vector_us == pytest.approx(100 * (22 + 16 + 22 + 64) / 1800)
     assert costs["scalar"].scalar_us == pytest.approx(11)
     assert str(costs["scalar"]).startswith("Estimate, not a measurement: 11.5 us")
-
-
-@pytest.mark.parametrize(
-    ("code", "what"),
-    [
-        ("AscendC::Lgamma(c, a, 8);", "Lgamma"),
-        ("a.SetUserTag(1);", "LocalTensor::SetUserTag"),
-        ("TQue<TPosition::A1, 1> cube;", "TPosition::A1"),
-        ("Copy(c, a[Pick(0, 8)], 64);", "Copy with 3 arguments"),
-        ("AscendC::Lgama(c, a, 8);", None),
-        ("pipe.SetUserTag(1);", None),
-        ("Copy(c, a);", None),
-    ],
-)
-def test_a_real_api_that_the_model_lacks_is_no_mistake(tmp_path, code, what):
-    snippet = Snippet(code + " // <-")
-    prelude = '#include "lib/math/lgamma.h"\nconstexpr int Pick(int a, int) { return a; }'
-    bench = Bench(tmp_path, [snippet], prelude=prelude)
-    with pytest.raises(NotModelledError if what else FaultError) as caught:
-        bench.run(snippet)
-    verdict = f"error: not modelled: {what} is" if what else "fault [compile]"
-    assert str(caught.value).startswith(f"op_kernel/bench.cpp:{bench.marked_line(snippet)}: {verdict}")
-    assert caught.value.exit_status == (2 if what else 1)
-
-
-def test_a_misspelt_header_is_a_mistake(tmp_path):
-    with pytest.raises(FaultError, match=r"fault \[compile\].*lgama.h"):
-        Bench(tmp_path, [Snippet("")], prelude='#include "lib/math/lgama.h"').run(Snippet(""))

@@ -16,7 +16,8 @@ from opgen.base.writing import write_all
 from opgen.hardware import FAMILIES
 from opgen.model import FaultError, Finding, Includes, Project, read_options
 from opgen.model.build import Builder
-from opgen.model.compiler import first_error, in_parallel
+from opgen.model.compile_errors import first_error
+from opgen.model.compiler import in_parallel
 from opgen.model.kernel_build import CPU_MACROS, ENTRY_ALIAS, including, row_macros
 from opgen.model.opdef import OpDef
 from opgen.model.sources import HOST_FLAGS, KERNEL_FLAGS, host_sources, kernel_source

@@ -7,7 +7,24 @@ import re
 from opgen.base.language import Texts, choose_language
 
 # As a Finding prints itself. Findings reach the user inside errors and reports, so advice is added to the final text.
-_FINDING = r"\b(?:fault|warning) \[([a-z-]+)\](?: on core \d+)?: "
+_FINDING = r"\b(?:fault|warning) \[([a-z-]+)\](?: on core \d+)?: (.*)"
+# Causes that the advice for their kind would not help with, each with the words by which its message is known.
+CAUSES = {
+    "alignment/offsets": "count bytes",
+    "compile/header": "did you mean the header",
+    "flag/cross-core": "which never comes",
+    "flag/gm-words": "set to zero first",
+    "gm-bounds/last-block": "less than a block past the end",
+    "gm-bounds/null": "SetGlobalBuffer was never called",
+    "gm-bounds/read-only": "which is read-only",
+    "gm-bounds/workspace": "the workspace",
+    "hazard/gm": " GM that ",
+    "queue/leak": "is never freed",
+    "race/cache-line": "64-byte cache line",
+    "race/unordered": "with no SyncAll between",
+    "sync-all/kernel-type": "SyncAll needs",
+    "uninitialised/scalar": "GetValue reads",
+}
 
 
 def advice(kind: str, language: str | None = None) -> str:
@@ -16,14 +33,19 @@ def advice(kind: str, language: str | None = None) -> str:
     return texts(kind) if kind in texts else ""
 
 
+def _topic(kind: str, message: str) -> str:
+    causes = (cause for cause, words in CAUSES.items() if cause.startswith(f"{kind}/") and words in message)
+    return next(causes, kind)
+
+
 def with_advice(text: str, language: str | None = None) -> str:
-    """Puts advice under the first finding of each kind in the text."""
+    """Puts advice under the first finding of each kind or cause in the text."""
     lines, seen = [], set()
     for line in text.split("\n"):
         lines.append(line)
         found = re.search(_FINDING, line) if "]" in line else None
-        if found and found[1] not in seen:
-            seen.add(found[1])
+        if found and (topic := _topic(found[1], found[2])) not in seen:
+            seen.add(topic)
             indent = " " * (len(line) - len(line.lstrip()) + 2)
-            lines += [indent + sentence for sentence in advice(found[1], language).splitlines()]
+            lines += [indent + sentence for sentence in advice(topic, language).splitlines()]
     return "\n".join(lines)

@@ -13,24 +13,29 @@ import time
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from opgen.base.errors import InputError
 from opgen.base.locks import wait_for_lock
 from opgen.base.progress import Progress, silent
 from opgen.base.resources import cache_dir
-from opgen.model.compiler import Compiler, find_compiler, first_error, in_parallel
-from opgen.model.findings import FaultError
+from opgen.model.blame import blame, missing_header
+from opgen.model.compile_errors import CompileError, first_error, read_errors
+from opgen.model.compiler import Compiler, find_compiler, in_parallel
+from opgen.model.findings import FaultError, Finding
 from opgen.model.runtime_files import INCLUDE, RUNTIME, all_files, parts_called_by, sources_of, with_headers
-from opgen.model.unmodelled import NotModelledError, refuse_if_unmodelled, toolkit_header
+from opgen.model.toolkit_names import all_headers, is_other_header
+from opgen.model.unmodelled import NotModelledError
 
 # A fused multiply-add would round differently from the chip's separate calls.
 _RUNTIME_FLAGS = ("-std=c++17", "-ffp-contract=off", "-fno-math-errno", "-g0", "-pthread", f"-I{INCLUDE}")
 _MAX_CACHED_FILES = 2000
-# Stands in for any header of the toolkit that the model has no file for. A kernel has kernel_operator.h already.
+# Stands in for any header of the toolkit that the model has no file for.
 _STAND_IN = """\
-#ifndef __CCE_AICORE__
+#ifdef __CCE_AICORE__
+#include "kernel_operator.h"
+#else
 #include "register/op_def_registry.h"
 #include "register/tilingdata_base.h"
 #include "tiling/tiling_api.h"
@@ -60,6 +65,7 @@ class Unit:
     label: str
     flags: tuple[str, ...]
     text: bytes
+    absent_headers: tuple[tuple[str, Finding], ...] = ()  # of the toolkit, with nothing of them in the model
 
 
 def _digest(*parts: str | bytes) -> str:
@@ -73,6 +79,16 @@ def _digest(*parts: str | bytes) -> str:
 @functools.cache
 def _runtime_digest() -> str:
     return _digest(*_RUNTIME_FLAGS[:-1], *(path.read_bytes() for path in all_files()))
+
+
+def _stand_in(header: str) -> Path:
+    """A folder that holds nothing but a stand-in for this header."""
+    folder = cache_dir("headers") / _digest(header, _STAND_IN)
+    (folder / header).parent.mkdir(parents=True, exist_ok=True)
+    partial = folder / uuid.uuid4().hex
+    partial.write_text(_STAND_IN, encoding="utf-8")
+    partial.replace(folder / header)
+    return folder
 
 
 def _optimisation(source: Path) -> str:
@@ -93,18 +109,18 @@ class Builder:
         return self._cached(f"{_digest(text)}.cpp", lambda path: path.write_text(text, encoding="utf-8"))
 
     def preprocess(self, source: Path, label: str, flags: Sequence[str]) -> Unit:
+        """A header of the toolkit that the model has no file for gets a stand-in."""
         all_flags = (*flags, *self.options.flags, "-w", "-isystem", str(INCLUDE))
-        try:
-            return Unit(source, label, all_flags, self._compile(label, [*all_flags, "-E", source]))
-        except FaultError as error:
-            if (header := toolkit_header(error.finding)) is None:
-                raise
-        folder = cache_dir("headers") / _digest(header, _STAND_IN)
-        (folder / header).parent.mkdir(parents=True, exist_ok=True)
-        partial = folder / uuid.uuid4().hex
-        partial.write_text(_STAND_IN, encoding="utf-8")
-        partial.replace(folder / header)
-        return self.preprocess(source, label, [*flags, "-isystem", str(folder)])
+        absent: list[tuple[str, Finding]] = []
+        while (result := self.compiler.run([*all_flags, "-E", source], cwd=self.root)).returncode != 0:
+            errors = self._errors(source, label, all_flags, result)
+            header = next(filter(None, map(missing_header, errors)), "")
+            if not (header in all_headers() or is_other_header(header)) or ".." in header:
+                raise blame(errors, self.root, absent)
+            if header not in all_headers():
+                absent.append((header, next(error for error in errors if missing_header(error)).finding()))
+            all_flags += ("-isystem", str(_stand_in(header)))
+        return Unit(source, label, all_flags, result.stdout, tuple(absent))
 
     def own_files(self, unit: Unit) -> list[Path]:
         """The files of the project that went into a unit."""
@@ -128,7 +144,7 @@ class Builder:
                 objects += fresh
                 built |= wanted
                 steps, wanted = [], {part for path in fresh for part in parts_called_by(path)} - built
-            self._output(units[0].label, self.compiler.link([*objects, *link_flags], target))
+            self._require_success(units[0], self.compiler.link([*objects, *link_flags], target))
             self._evict()
 
         return self._cached(f"{self._key(_runtime_digest(), *parts, *link_flags, *keys)}.exe", link)
@@ -149,7 +165,17 @@ class Builder:
     def _object(self, unit: Unit, key: str) -> Path:
         def build(target: Path) -> None:
             self.progress(f"Compiling {unit.label}")
-            self._compile(unit.label, [*unit.flags, "-O0", "-g1", "-c", unit.source, "-o", target])
+            arguments = [
+                *unit.flags,
+                "-O0",
+                "-g1",
+                f"-fdebug-prefix-map={self.root}=.",
+                "-c",
+                str(unit.source),
+                "-o",
+                str(target),
+            ]
+            self._require_success(unit, self.compiler.run(arguments, cwd=self.root))
 
         return self._cached(f"{key}.o", build)
 
@@ -170,18 +196,20 @@ class Builder:
     def _key(self, *parts: str | bytes) -> str:
         return _digest(*self.compiler.command, self.compiler.version, *parts)
 
-    def _compile(self, label: str, arguments: Sequence[str | Path]) -> bytes:
-        return self._output(label, self.compiler.run(arguments, cwd=self.root))
-
-    def _output(self, label: str, result: subprocess.CompletedProcess[bytes]) -> bytes:
+    def _require_success(self, unit: Unit, result: subprocess.CompletedProcess[bytes]) -> None:
         if result.returncode != 0:
-            finding = first_error(result.stderr.decode(errors="replace"), label)
-            if re.search(r"deleted (function 'half )?operator", finding.message):
-                message = "the scalar unit cannot compute with half: convert to float, compute, and convert back"
-                finding = replace(finding, kind="scalar-code", message=message)
-            refuse_if_unmodelled(finding, self.root)
-            raise FaultError(finding)
-        return result.stdout
+            raise blame(self._errors(unit.source, unit.label, unit.flags, result), self.root, unit.absent_headers)
+
+    def _errors(
+        self, source: Path, label: str, flags: Sequence[str], result: subprocess.CompletedProcess[bytes]
+    ) -> list[CompileError]:
+        folders = [self.root, *(Path(flag[2:]) for flag in flags if flag.startswith("-I")), source.parent]
+        own = tuple(
+            f"{folder}/"
+            for folder in folders
+            if not any(ours.is_relative_to(folder) for ours in (INCLUDE, self._cache))
+        )
+        return read_errors(result.stderr.decode(errors="replace"), label, own)
 
     def _cached(self, name: str, make: Callable[[Path], object]) -> Path:
         path = self._cache / name

@@ -6,7 +6,6 @@ import functools
 import hashlib
 import importlib.util
 import os
-import re
 import shlex
 import shutil
 import subprocess
@@ -19,7 +18,6 @@ from pathlib import Path
 from typing import TypeVar
 
 from opgen.base.errors import InputError
-from opgen.model.findings import Finding, tidy_path
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -27,10 +25,6 @@ R = TypeVar("R")
 WORKERS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _SLOTS = threading.BoundedSemaphore(WORKERS)
 _FAST_LINKERS = ("gold", "lld")
-_ERROR = re.compile(r"^(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)$", re.MULTILINE)
-_PLACE = re.compile(
-    r"^(?:In file included from | +from )?([^/<\s][^:\n]*):(\d+):(?:\d+:)? +(?:required from|note: in|in )", re.M
-)
 
 
 def in_parallel(work: Callable[[T], R], items: Iterable[T]) -> list[R]:
@@ -122,17 +116,3 @@ def _probe(command: list[str]) -> Compiler | None:
     except (OSError, subprocess.CalledProcessError):
         return None
     return Compiler(resolved, result.stdout.decode(errors="replace").partition("\n")[0])
-
-
-def first_error(output: str, fallback_file: str, kind: str = "compile") -> Finding:
-    """The compiler's first error, placed at the nearest line of the project where it lies inside a header."""
-    error = _ERROR.search(output)
-    if error is None:
-        lines = [line.strip() for line in output.splitlines() if line.strip()] or ["the compiler failed"]
-        cause = next((line for line in lines if re.search("undefined|multiple definition|duplicate", line)), lines[0])
-        return Finding(kind, cause, fallback_file)
-    file, line = error[1], int(error[2])
-    if file.startswith(("/", "<")):
-        place = _PLACE.search(output)
-        file, line = (place[1], int(place[2])) if place else (fallback_file, 0)
-    return Finding(kind, error[3], tidy_path(file), line)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,6 +38,7 @@ class Job:
         op = self._op = call.op
         self._chip, self._row, self._tiling, self._scratch = call.chip, row, tiling, scratch
         self._results: list[_Result] = []
+        self._inputs: list[_Result] = []
         self._bytes = 0  # of all tensors
         self._tensors: list[str] = []
         for index, parameter in enumerate(op.inputs):
@@ -63,6 +64,11 @@ class Job:
         """What the runtime has left in the files."""
         return {result.name: self._read(result) for result in self._results}
 
+    def updated(self, written: Collection[str]) -> dict[str, Array]:
+        """The inputs among `written` that are not outputs as well."""
+        outputs = {result.name for result in self._results}
+        return {it.name: self._read(it) for it in self._inputs if it.name in written and it.name not in outputs}
+
     def sampling_line(self, sampling: Sampling) -> str:
         share = max(self._bytes * len(sampling.cores) // self._tiling.block_dim, 1)
         filler = -1 if sampling.filler is None else sampling.filler
@@ -85,6 +91,7 @@ class Job:
             yield self._save("in_place" if in_place else "input", name, given[0], dtype, self._scratch / str(index))
 
     def _save(self, role: str, name: str, data: Data, dtype: DType, file: Path) -> str:
+        self._inputs.append(_Result(name, file, dtype, data.shape))
         self._bytes += data.size * dtype.size
         to_device(data.period if isinstance(data, Repeating) else data, dtype).tofile(file)
         line = _argument(role, name, data.size * dtype.size, dtype, file)

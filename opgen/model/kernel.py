@@ -6,7 +6,7 @@ import math
 import signal
 import tempfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +65,7 @@ class RunResult:
     printed: str
     estimate: Estimate | None = None
     faults: tuple[Finding, ...] = ()  # those that a run with `keep_going` went on from
+    updated: dict[str, Array] = field(default_factory=dict)  # the inputs that the kernel wrote to, if not outputs too
 
 
 class Kernel:
@@ -96,13 +97,24 @@ class Kernel:
             job = Job(call, self._row, tiling, inputs, Path(scratch))
             answers = converse([executable], job.lines(kernel_type, order_seed, seconds, keep_going), seconds)
             ending, findings, printed = self._interpret(answers, executable, seconds)
-            outputs = job.outputs()
+            outputs, updated = job.outputs(), job.updated(ending["written"])
         counts = Counts(**ending["counts"] | {"core_bytes": tuple(ending["counts"]["core_bytes"])})
         cost = estimate(call.chip, counts.gm_read_bytes + counts.gm_write_bytes, ending["work"])
         dtypes = dict(zip(call.output_names, call.spread(self._row.dtypes[len(call.inputs) :]), strict=True))
         warnings, faults = (tuple(f for f in findings if f.severity == kind) for kind in ("warning", "fault"))
         return RunResult(
-            outputs, dtypes, call.chip, tiling.block_dim, tiling.tiling_key, counts, warnings, (), printed, cost, faults
+            outputs,
+            dtypes,
+            call.chip,
+            tiling.block_dim,
+            tiling.tiling_key,
+            counts,
+            warnings,
+            (),
+            printed,
+            cost,
+            faults,
+            updated,
         )
 
     def sample(self, call: Call, tiling: Tiling, inputs: Mapping[str, Data], sampling: Sampling) -> Sample:

@@ -15,6 +15,7 @@ from typing import Any
 from opgen.model.findings import Finding, tidy_path
 
 _ANSWER = re.compile(r"\x1e(\{.*\})\n")
+_OTHERS = re.compile(r"^/usr/|/c\+\+/|/libcxx/|opgen/model/include/")  # files that are not the project's
 _MAX_OUTPUT = 20_000
 _CAUSES: dict[int, str] = {
     signal.SIGSEGV: "crashed on a bad memory access (a null pointer, a wild index or endless recursion)",
@@ -83,5 +84,7 @@ def _source_line(executable: Path, frames: list[str]) -> tuple[str, int] | None:
     if tool is None or not frames:
         return None
     listing = subprocess.run([tool, "-e", executable, *frames], capture_output=True, check=False).stdout
-    found = re.search(r"^(?:.*/)?(op_(?:host|kernel)/.*?):(\d+)", listing.decode(errors="replace"), re.MULTILINE)
-    return (tidy_path(found[1]), int(found[2])) if found else None
+    for file, line in re.findall(r"^([^?\n].*?):(\d+)", listing.decode(errors="replace"), re.MULTILINE):
+        if not file.startswith(str(executable.parent)) and not _OTHERS.search(file):
+            return tidy_path(file), int(line)
+    return None

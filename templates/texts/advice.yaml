@@ -176,10 +176,10 @@ scalar-code:
     常见改法：内存用 InitBuffer 申请，计算用 float，std:: 里的函数改成自己写的、带 __aicore__ 的小函数。
 compile:
   en: |
-    On the chip: the toolkit would most likely refuse this too; a name that it is known to have is reported as not modelled instead.
-    Usual fix: check the name and the arguments on that line; a call's tensors and scalars must all have one element type.
+    On the chip: the toolkit's build would stop here too. A gap in the model is reported as not modelled instead.
+    Usual fix: check the names and the arguments on that line; a call's tensors and scalars must all have one element type.
   zh: |
-    在芯片上：CANN 多半同样编译不过；如果是已知的 CANN 接口而模型没有实现，会另行报告为 not modelled。
+    在芯片上：CANN 同样会在这里编译失败；如果是模型自身的缺口，会另行报告为 not modelled。
     常见改法：检查该行的名字和参数；同一次调用中，张量和标量的数据类型必须一致。
 opdef:
   en: |
@@ -209,3 +209,138 @@ hang:
   zh: |
     在芯片上：停不下来的代码会阻塞调用方，核函数则一直占着核，直到任务超时。
     常见改法：检查是否有步长为 0 的循环，或回绕的无符号减法；如果核函数只是慢，可调大 `run` 的 --timeout。
+infer-shape:
+  en: |
+    On the chip: a call through aclnn works, since the caller makes the outputs. A graph allocates what InferShape says.
+    Usual fix: compute the real shape in InferShape. Until then, give it with --out-shape, or with a --reference in verify.
+  zh: |
+    在芯片上：通过 aclnn 调用没有问题，因为输出由调用方创建；图模式则按 InferShape 的结果分配内存。
+    常见改法：在 InferShape 里算出真实的 shape。在此之前，用 --out-shape 指定，或在 verify 时给出 --reference。
+position:
+  en: |
+    On the chip: the call takes the tensor's address for one in the memory that it works on, and uses other data.
+    Usual fix: give the queue or buffer the TPosition that the call needs, and copy the data there first.
+  zh: |
+    在芯片上：接口会把张量的地址当成它所操作的那块内存里的地址，从而用到别的数据。
+    常见改法：给队列或缓冲区指定该接口要求的 TPosition，并先把数据搬到那里。
+acl:
+  en: |
+    On the chip: the ACL call returns an error or damages memory, and a program that ignores it goes on with wrong data.
+    Usual fix: pass what aclrtMalloc or aclrtCreateStream gave, keep sizes within the allocation, and free each thing once.
+  zh: |
+    在芯片上：ACL 接口会返回错误或破坏内存；程序若不检查返回值，就会带着错误数据继续运行。
+    常见改法：只传入 aclrtMalloc、aclrtCreateStream 返回的值，长度不要超过申请的大小，每项资源只释放一次。
+stream:
+  en: |
+    On the chip: a launch returns at once, so the host reads, changes or frees memory while the kernel may still be using it.
+    Usual fix: call aclrtSynchronizeStream between the launch and that use.
+  zh: |
+    在芯片上：核函数下发后立即返回，Host 读取、修改或释放内存时，核函数可能还在使用它。
+    常见改法：在下发核函数和使用该内存之间调用 aclrtSynchronizeStream。
+address-space:
+  en: |
+    On the chip: host and device have memories of their own, so a pointer into one means nothing to the other.
+    Usual fix: give kernels memory from aclrtMalloc, and move data in and out with aclrtMemcpy.
+  zh: |
+    在芯片上：Host 和 Device 的内存互相独立，一侧的指针在另一侧没有意义。
+    常见改法：传给核函数的内存用 aclrtMalloc 申请，数据用 aclrtMemcpy 搬入搬出。
+
+# For causes that need advice of their own. opgen/base/advice.py tells them apart.
+alignment/offsets:
+  en: |
+    On the chip: Gather reads at byte offsets, so an element's index fetches bytes from the wrong place.
+    Usual fix: multiply each index by the size of an element.
+  zh: |
+    在芯片上：Gather 按字节偏移读取，直接传元素下标会从错误的位置取数。
+    常见改法：把每个下标乘以元素的字节数。
+compile/header:
+  en: |
+    On the chip: the toolkit has no header of that name either, so its build would stop here too.
+    Usual fix: correct the spelling of the #include.
+  zh: |
+    在芯片上：CANN 里同样没有这个头文件，编译也会在这里失败。
+    常见改法：改正 #include 中的拼写。
+flag/cross-core:
+  en: |
+    On the chip: the core waits for ever, until the task times out.
+    Usual fix: give each wait a set with the same id on every core that the mode joins; in mode 2, both vector cores must set.
+  zh: |
+    在芯片上：核会一直等待，直到任务超时。
+    常见改法：每次等待都要有相同 id 的设置与之配对，且该模式涉及的核都要设置；模式 2 下两个 Vector 核都必须设置。
+flag/gm-words:
+  en: |
+    On the chip: whatever those bytes held before is taken for a signal, so the cores hang or go on too soon.
+    Usual fix: clear them on the host with aclrtMemset, or in the kernel before a SyncAll.
+  zh: |
+    在芯片上：这些字节里残留的值会被当成信号，导致核卡死或过早继续执行。
+    常见改法：在 Host 侧用 aclrtMemset 清零，或在核函数里清零后再调用 SyncAll。
+gm-bounds/last-block:
+  en: |
+    On the chip: allocators usually leave some room after a tensor, which hides this until the tensor is a view of a larger one.
+    Usual fix: copy the last piece with DataCopyPad and its exact length in bytes. `run --keep-going` shows what comes after this fault.
+  zh: |
+    在芯片上：分配器通常会在张量后面留一点空间，问题因此被掩盖；张量是更大张量的一部分时就会暴露。
+    常见改法：最后一段用 DataCopyPad 按实际字节数搬运。`run --keep-going` 可以看到这个错误之后的情况。
+gm-bounds/null:
+  en: |
+    On the chip: the access goes to address 0, and the core stops with an address error.
+    Usual fix: call SetGlobalBuffer before first use, and skip an optional tensor that is absent.
+  zh: |
+    在芯片上：访问会落到地址 0，核因地址异常而停止。
+    常见改法：使用前先调用 SetGlobalBuffer；可选张量不存在时跳过对它的访问。
+gm-bounds/read-only:
+  en: |
+    On the chip: nothing stops the write, so the caller's tensor changes behind its back.
+    Usual fix: write to an output or the workspace; for an update in place, give the output the input's name in the OpDef.
+  zh: |
+    在芯片上：这次写入不会被拦住，调用方的输入张量会被悄悄改掉。
+    常见改法：改写到输出或 workspace；若要原地更新，在 OpDef 中让输出与输入同名。
+gm-bounds/workspace:
+  en: |
+    On the chip: the access lands in memory that belongs to something else.
+    Usual fix: have tiling ask for GetLibApiWorkSpaceSize() plus all the bytes that the kernel uses.
+  zh: |
+    在芯片上：这次访问会落到属于别处的内存上。
+    常见改法：Tiling 申请的 workspace 应为 GetLibApiWorkSpaceSize() 加上核函数用到的全部字节数。
+hazard/gm:
+  en: |
+    On the chip: copies in and out run side by side, and neither queues nor auto-sync order their accesses to GM.
+    Usual fix: put SetFlag and WaitFlag for those two pipes, such as MTE3_MTE2, between the two accesses.
+  zh: |
+    在芯片上：搬入和搬出并行执行，队列和自动同步都不会为它们对 GM 的访问排序。
+    常见改法：在两次访问之间插入这两条流水的 SetFlag 和 WaitFlag，例如 MTE3_MTE2。
+queue/leak:
+  en: |
+    On the chip: the buffer stays taken, so a later AllocTensor on that queue waits for ever.
+    Usual fix: call FreeTensor after the tensor's last use, on every path; for memory that lasts the whole kernel, use a TBuf.
+  zh: |
+    在芯片上：缓冲区一直被占用，之后对该队列调用 AllocTensor 会永远等待。
+    常见改法：在每条路径上都于最后一次使用后调用 FreeTensor；需要贯穿整个核函数的内存请用 TBuf。
+race/cache-line:
+  en: |
+    On the chip: SetValue goes through a cache that writes back whole 64-byte lines, so cores overwrite one another's neighbouring elements.
+    Usual fix: gather the values in UB and write them with DataCopyPad, or start each core's share at a multiple of 64 bytes.
+  zh: |
+    在芯片上：SetValue 经过缓存，缓存按 64 字节整行写回，因此各核会互相覆盖相邻的元素。
+    常见改法：先把结果收集到 UB 再用 DataCopyPad 写出，或让每个核负责的部分从 64 字节的整数倍处开始。
+race/unordered:
+  en: |
+    On the chip: the cores run at once, so the read may come before or after the other core's write.
+    Usual fix: put SyncAll or a cross-core flag between the write and the read; if the cores were not meant to share, shorten the copy.
+  zh: |
+    在芯片上：各核同时运行，这次读取可能发生在另一个核写入之前，也可能在其之后。
+    常见改法：在写和读之间插入 SyncAll 或核间同步标志；如果各核本不该共享这段数据，就缩短搬运长度。
+sync-all/kernel-type:
+  en: |
+    On the chip: without what the message names, the cores that reach SyncAll wait for ever or pass it too soon.
+    Usual fix: set KERNEL_TYPE_MIX_AIV_1_0, ask for GetLibApiWorkSpaceSize() of workspace, and clear the GM words of a software SyncAll.
+  zh: |
+    在芯片上：缺少消息中所说的条件时，到达 SyncAll 的核会一直等待或过早通过。
+    常见改法：设置 KERNEL_TYPE_MIX_AIV_1_0，申请 GetLibApiWorkSpaceSize() 大小的 workspace，并把软同步用到的 GM 清零。
+uninitialised/scalar:
+  en: |
+    On the chip: GetValue returns whatever the memory held before, so the kernel can pass a test and fail later.
+    Usual fix: check the index against what was written; a reduction writes only its first element, and a copy only its length.
+  zh: |
+    在芯片上：GetValue 返回的是内存里残留的值，可能测试时正确、之后却出错。
+    常见改法：对照已写入的范围检查下标；归约只写第一个元素，搬运只写给定的长度。

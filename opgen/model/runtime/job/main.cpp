@@ -132,23 +132,28 @@ std::string DescribeCounts()
         perCore += (perCore.empty() ? "" : ",") + std::to_string(bytes);
     }
     return Format(
-               "{\"counts\":{\"gm_read_bytes\":%lld,\"gm_write_bytes\":%lld,\"copies\":%lld,\"vector_calls\":%lld,"
+               "\"counts\":{\"gm_read_bytes\":%lld,\"gm_write_bytes\":%lld,\"copies\":%lld,\"vector_calls\":%lld,"
                "\"scalar_accesses\":%lld,\"ub_bytes\":%lld,\"core_bytes\":[",
                Long{counts.gmRead}, Long{counts.gmWritten}, Long{counts.copies}, Long{counts.vectorCalls},
                Long{counts.scalarAccesses}, Long{counts.ubBytes}) +
-        perCore + "]},\"work\":" + DescribeWork() + "}";
+        perCore + "]},\"work\":" + DescribeWork();
 }
 
 void Finish()
 {
     ReadReportedShapes();
     CheckOutputs();
+    std::string written;
     for (const Region& region : machine.regions) {
-        if (region.role == Region::OUTPUT || region.role == Region::IN_PLACE || region.role == Region::SHAPES) {
+        if (region.shadow != nullptr && region.role != Region::WORKSPACE && region.role != Region::TILING &&
+            region.members.empty()) {
             Transport(region.path, region.data, region.bytes, true);
+            bool changed = false;
+            region.writes.Visit(0, region.bytes, [&](int64_t, int64_t, const GmWrite&) { changed = true; });
+            written += changed ? (written.empty() ? "" : ",") + Quote(region.name) : "";
         }
     }
-    Answer(DescribeCounts());
+    Answer("{\"written\":[" + written + "]," + DescribeCounts() + "}");
 }
 
 void FinishSample()

@@ -248,7 +248,9 @@ void LoadTiling(void* to, size_t bytes, const uint8_t* from, Site site)
 {
     Issue({"GET_TILING_DATA", site});
     const Global at = Locate(from);
-    if (at.region < 0 || machine.regions[at.region].role != Region::TILING) {
+    if (program.vetGm != nullptr) { // a program keeps its tiling data in any memory of the device
+        BoundGm({"GET_TILING_DATA", site}, at, 0, false);
+    } else if (at.region < 0 || machine.regions[at.region].role != Region::TILING) {
         Fault("tiling-data", site, "GET_TILING_DATA needs the kernel's last argument");
     }
     const int64_t written = machine.regions[at.region].bytes - (from - machine.regions[at.region].data);

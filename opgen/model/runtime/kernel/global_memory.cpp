@@ -183,12 +183,18 @@ Region& BoundGm(Call call, Global at, int64_t bytes, bool write)
     const int64_t offset = reinterpret_cast<intptr_t>(at.address) - Address(region, 0);
     if (offset < 0 || bytes > region.bytes - offset) {
         const bool mapped = offset >= 0 && bytes <= Mapped(region) - offset;
+        const bool byRounding = offset >= 0 && offset < region.bytes && bytes % BLOCK == 0 &&
+            bytes - (region.bytes - offset) < BLOCK && region.role != Region::WORKSPACE;
         (mapped ? Complain : Fault)("gm-bounds", call.site,
-            Format("%s %s bytes %lld to %lld of %s, which has %lld", call.api, write ? "writes" : "reads", Long{offset},
-                Long{offset + bytes}, region.name.c_str(), Long{region.bytes}));
+            Format("%s %s bytes %lld to %lld of %s, which has %lld%s", call.api, write ? "writes" : "reads",
+                Long{offset}, Long{offset + bytes}, region.name.c_str(), Long{region.bytes},
+                byRounding ? ": less than a block past the end" : ""));
     }
     if (write && region.shadow == nullptr) {
-        Complain("gm-bounds", call.site, Format("%s writes to %s, which is read-only", call.api, region.name.c_str()));
+        // Shipped operators do update inputs that they do not declare as outputs.
+        const bool passes = region.role == Region::INPUT && region.members.empty() && !machine.sampling.on;
+        (passes ? Warn : Complain)(
+            "gm-bounds", call.site, Format("%s writes to %s, which is read-only", call.api, region.name.c_str()));
         region.shadow = MapPages(Mapped(region) + PAGE, PROT_READ | PROT_WRITE);
         std::memset(region.shadow, KNOWN, region.bytes);
     }

@@ -1,0 +1,82 @@
+"""Code that does not compile is the project's mistake, a gap in the model, or said to be undecided."""
+
+import pytest
+
+from opgen.model import FaultError, NotModelledError
+from opgen.model.build import Builder, BuildOptions
+
+KERNEL = """\
+#include "kernel_operator.h"
+%s
+using namespace AscendC;
+struct Mine { int size; };
+void Run(LocalTensor<float> a, LocalTensor<half> h, TPipe& pipe, Mine mine)
+{
+    %s
+}
+"""
+MISTAKE, UNDECIDED = "fault [compile]", "error: cannot tell"
+
+
+def failure(root, code, header="", **options):
+    (root / "k.cpp").write_text(KERNEL % (header, code))
+    builder = Builder(root, options=BuildOptions(**options))
+    with pytest.raises((FaultError, NotModelledError)) as raised:
+        flags = ["-std=c++17", "-D__CCE_AICORE__=220", "-DOPGEN_LEAN"]
+        builder.executable([builder.preprocess(root.joinpath("k.cpp").relative_to(root), "k.cpp", flags)])
+    assert raised.value.exit_status == (1 if MISTAKE in str(raised.value) else 2)
+    return str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("code", "verdict"),
+    [
+        ("AscendC::Hypot(a, a, a, 8);", "error: not modelled: Hypot is"),
+        ("AippParams<int8_t> params;", "error: not modelled: AippParams is"),
+        ("AscendC::MicroAPI::RegTensor<float> r;", "error: not modelled: MicroAPI is"),
+        ("a.ToFile(0);", "error: not modelled: LocalTensor::ToFile is"),
+        ("AscendC::Hypod(a, a, a, 8);", MISTAKE),
+        ("pipe.ToFile(0);", MISTAKE),
+        ("mine.ToFile(0);", MISTAKE),
+        ("Add(a, a, a, lenght);", MISTAKE),
+        ("Add(a, a, h, 8);", MISTAKE),
+        ("Mul(a, a);", MISTAKE),
+        ("int size = mine;", MISTAKE),
+        ("int size = 1 2;", MISTAKE),
+        ("Copy(a, a, a);", UNDECIDED),
+        ("a % a;", UNDECIDED),
+        ("asc_unheard_of(a);", UNDECIDED),
+    ],
+)
+def test_whose_fault_it_is(tmp_path, code, verdict):
+    assert failure(tmp_path, code).startswith(f"k.cpp:7: {verdict}")
+
+
+def test_all_gaps_are_listed_at_once(tmp_path):
+    code = "Hypot(a, a, a, 8);\nHypot(a, a, a, 8); a.ToFile(0);\nReduceDag dag;"
+    lines = failure(tmp_path, code, '#include "atvoss/reduce/reduce_sch.h"').splitlines()
+    assert [line.partition(" is missing")[0] for line in lines] == [
+        "k.cpp:2: error: not modelled: the header atvoss/reduce/reduce_sch.h",
+        "k.cpp:7: error: not modelled: Hypot",
+        "k.cpp:8: error: not modelled: LocalTensor::ToFile",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("header", "words"),
+    [
+        ("kernel_operater.h", f"k.cpp:2: {MISTAKE}"),
+        ("shared/helpers.h", "give it with -I"),
+        ("basic_api/kernel_tpipe.h", f"k.cpp:7: {MISTAKE}"),
+    ],
+)
+def test_a_header_that_is_not_found(tmp_path, header, words):
+    assert words in failure(tmp_path, "oops;", f'#include "{header}"')
+
+
+def test_a_mistake_under_an_include_path_is_placed_there(tmp_path):
+    (tmp_path / "shared").mkdir()
+    (tmp_path / "shared/helpers.h").write_text("\nint size = SIZE + oops;\n")
+    said = failure(tmp_path, "", '#include "helpers.h"', includes=[tmp_path / "shared"], defines=["SIZE=1"])
+    assert said.startswith(f"{tmp_path}/shared/helpers.h:2: {MISTAKE}")
+    assert "oops" in said
