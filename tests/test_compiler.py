@@ -6,7 +6,8 @@ import subprocess
 
 import pytest
 
-from opgen.model.compiler import find_compiler, first_error
+from opgen.model.compile_errors import first_error
+from opgen.model.compiler import find_compiler
 
 
 def compiled(folder, code):

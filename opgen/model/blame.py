@@ -31,6 +31,9 @@ _MISSING_NAME = (
 )
 _NO_OVERLOAD = re.compile(r"^no matching (?:member )?function for call to '(?:[^('<]*(?:<[^(]*>)?::)?(\w+)")
 _HALF_ARITHMETIC = re.compile(r"deleted (function 'half )?operator")
+_BFLOAT_ARITHMETIC = re.compile(
+    r"(match for 'operator[-+*/]=?'|invalid operands|static_cast'? from( type)?) .*'bfloat16_t'"
+)
 # Errors of g++ for code that clang, and so the device's compiler, takes.
 _ONLY_GCC = re.compile(
     r"changes meaning|in non-namespace scope|sorry, unimplemented|designat|ISO C\+\+ forbids|attributes are not allowed"
@@ -58,6 +61,9 @@ def blame(errors: Sequence[CompileError], root: Path, absent: Sequence[tuple[str
         return _blame_header(header, error.finding(), root)
     if _HALF_ARITHMETIC.search(error.message):
         message = "the scalar unit cannot compute with half: convert to float, compute, and convert back"
+        return FaultError(replace(error.finding("scalar-code"), message=message))
+    if _BFLOAT_ARITHMETIC.search(error.message) and "AscendC" not in error.message:
+        message = "the scalar unit cannot compute with bfloat16_t, or cast it: use ToFloat and ToBfloat16"
         return FaultError(replace(error.finding("scalar-code"), message=message))
     return FaultError(error.finding()) if _is_mistake(error, root) else UndecidedError(error.finding())
 
@@ -113,6 +119,8 @@ def _is_mistake(error: CompileError, root: Path) -> bool:
             return True
         if call[1] in toolkit.listed("one_type") and "deduced conflicting types" in error.notes:
             return True
+    if re.search("undefined (reference|symbol)", error.message):
+        return False  # the real build may link more
     names = re.findall(r"\b(\w+)::", error.message)
     concerns_api = str(INCLUDE) in error.notes or not toolkit.listed("namespaces").isdisjoint(names)
     concerns_api |= bool(re.search(r"\b(half|bfloat16_t|int4b_t|g_coreType|__\w+)\b", error.message))

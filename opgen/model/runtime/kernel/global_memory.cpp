@@ -201,7 +201,7 @@ Region& BoundGm(Call call, Global at, int64_t bytes, bool write)
     return region;
 }
 
-void TouchGm(Call call, Pipe pipe, Region& region, int64_t offset, int64_t bytes, bool write)
+static void Touch(Call call, Pipe pipe, Region& region, int64_t offset, int64_t bytes, bool write, bool uncached)
 {
     if (program.watchGm != nullptr) {
         program.watchGm(call, region, offset, bytes, write);
@@ -211,9 +211,9 @@ void TouchGm(Call call, Pipe pipe, Region& region, int64_t offset, int64_t bytes
     if (region.shadow == nullptr) {
         return; // nothing writes it, so nothing can race
     }
-    const bool scalar = pipe == Pipe::S;
+    const bool scalar = pipe == Pipe::S && !uncached;
     GmTouch touch{Address(region, offset), Address(region, offset + bytes), core->index, call, write,
-        write && !scalar && core->atomic, pipe, core->calls};
+        uncached || (write && !scalar && core->atomic), pipe, core->calls};
     if (scalar && write) { // the cache writes whole lines back
         touch.begin = touch.begin / CACHE_LINE * CACHE_LINE;
         touch.end = RoundUp(touch.end, CACHE_LINE);
@@ -231,6 +231,16 @@ void TouchGm(Call call, Pipe pipe, Region& region, int64_t offset, int64_t bytes
     if (write && scalar) {
         dirtyLines.Assign(touch.begin, touch.end, touch);
     }
+}
+
+void TouchGm(Call call, Pipe pipe, Region& region, int64_t offset, int64_t bytes, bool write)
+{
+    Touch(call, pipe, region, offset, bytes, write, false);
+}
+
+void TouchGmUncached(Call call, Region& region, int64_t offset, int64_t bytes, bool write)
+{
+    Touch(call, Pipe::S, region, offset, bytes, write, true);
 }
 
 void PublishGmTouches()

@@ -47,6 +47,10 @@ void WaitUntil(Call call, const char* kind, const std::string& awaited, const st
 void RequireAllRunning(Call call, const char* kind);
 void AtEndOfLaunch(std::function<void()> check);
 
+// global_memory.cpp
+// A scalar access that passes the cache by. Two of them never race, since that is how cores poll a flag.
+void TouchGmUncached(Call call, Region& region, int64_t offset, int64_t bytes, bool write);
+
 // meetings.cpp
 // What has finished by the time that this core's `pipe` has done all it was given.
 Knowledge KnownAfter(Pipe pipe);
