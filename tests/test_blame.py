@@ -45,6 +45,7 @@ def failure(root, code, header="", **options):
         ("int size = 1 2;", MISTAKE),
         ("Copy(a, a, a);", UNDECIDED),
         ("a % a;", UNDECIDED),
+        ("AscendC::OfAnotherRelease(a);", UNDECIDED),
         ("asc_unheard_of(a);", UNDECIDED),
     ],
 )

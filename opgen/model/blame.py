@@ -39,7 +39,8 @@ _ONLY_GCC = re.compile(
     r"changes meaning|in non-namespace scope|sorry, unimplemented|designat|ISO C\+\+ forbids|attributes are not allowed"
     r"|variable-sized|impossible constraint|no such instruction"
 )
-_CLOSE = 0.88  # how alike two names are where one is taken for a slip of the other
+_CLOSE = 0.8  # how alike two names are where one is taken for a slip of the other
+_CLOSE_HEADERS = 0.92  # which share their folders and endings
 
 
 def missing_header(error: CompileError) -> str | None:
@@ -70,7 +71,7 @@ def blame(errors: Sequence[CompileError], root: Path, absent: Sequence[tuple[str
 
 def _blame_header(header: str, finding: Finding, root: Path) -> OpgenError:
     own = [path.name for path in (root / finding.file).parent.glob("*.h")]
-    meant = difflib.get_close_matches(header, [*toolkit.all_headers(), *own], 1, _CLOSE)
+    meant = difflib.get_close_matches(header, [*toolkit.all_headers(), *own], 1, _CLOSE_HEADERS)
     if meant and posixpath.basename(meant[0]) != posixpath.basename(header):
         return FaultError(replace(finding, message=f"{finding.message}; did you mean the header {meant[0]}?"))
     return UndecidedError(finding, "If the build adds the folder of that header, give it with -I")
@@ -109,10 +110,12 @@ def _is_mistake(error: CompileError, root: Path) -> bool:
         scope, name = missing
         if toolkit.members_of(scope.rpartition("::")[2]) is not None or (scope and not _in_toolkit(scope)):
             return scope != "std"  # the toolkit's headers may include more of the standard library
-        in_another_scope = name[0].isupper() and name in toolkit.model_names()
-        return not (
-            in_another_scope or toolkit.in_a_family(name) or "::" in scope or error.elsewhere or _is_of_c(error)
-        )
+        if error.elsewhere or toolkit.in_a_family(name) or "did you forget to '#include" in error.notes:
+            return False
+        if name[0].isupper() and name in toolkit.model_names():  # the toolkit may have it in this scope too
+            return False
+        known = toolkit.listed("names") | toolkit.model_names()
+        return not scope or bool(difflib.get_close_matches(name, known, 1, _CLOSE))  # other releases have other names
     if call := _NO_OVERLOAD.search(error.message):
         counts = toolkit.argument_counts(call[1])
         if counts is not None and _count_arguments(call[1], _statement(error, root)) not in (None, *counts):
@@ -125,11 +128,6 @@ def _is_mistake(error: CompileError, root: Path) -> bool:
     concerns_api = str(INCLUDE) in error.notes or not toolkit.listed("namespaces").isdisjoint(names)
     concerns_api |= bool(re.search(r"\b(half|bfloat16_t|int4b_t|g_coreType|__\w+)\b", error.message))
     return not (error.elsewhere or concerns_api or _ONLY_GCC.search(error.message))
-
-
-def _is_of_c(error: CompileError) -> bool:
-    """The compiler knows the name from a standard header, which the toolkit's headers may include."""
-    return "did you forget to '#include" in error.notes
 
 
 def _statement(error: CompileError, root: Path) -> str:

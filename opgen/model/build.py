@@ -25,7 +25,7 @@ from opgen.model.compile_errors import CompileError, first_error, read_errors
 from opgen.model.compiler import Compiler, find_compiler, in_parallel
 from opgen.model.findings import FaultError, Finding
 from opgen.model.runtime_files import INCLUDE, RUNTIME, all_files, parts_called_by, sources_of, with_headers
-from opgen.model.toolkit_names import all_headers, is_other_header
+from opgen.model.toolkit_names import is_api_header, is_other_header
 from opgen.model.unmodelled import NotModelledError
 
 # A fused multiply-add would round differently from the chip's separate calls.
@@ -34,7 +34,7 @@ _MAX_CACHED_FILES = 2000
 # Stands in for any header of the toolkit that the model has no file for.
 _STAND_IN = """\
 #ifdef __CCE_AICORE__
-#include "kernel_operator.h"
+#include "{kernel}"
 #else
 #include "register/op_def_registry.h"
 #include "register/tilingdata_base.h"
@@ -83,10 +83,11 @@ def _runtime_digest() -> str:
 
 def _stand_in(header: str) -> Path:
     """A folder that holds nothing but a stand-in for this header."""
-    folder = cache_dir("headers") / _digest(header, _STAND_IN)
+    text = _STAND_IN.format(kernel="lib/matmul_intf.h" if "matmul" in header else "kernel_operator.h")
+    folder = cache_dir("headers") / _digest(header, text)
     (folder / header).parent.mkdir(parents=True, exist_ok=True)
     partial = folder / uuid.uuid4().hex
-    partial.write_text(_STAND_IN, encoding="utf-8")
+    partial.write_text(text, encoding="utf-8")
     partial.replace(folder / header)
     return folder
 
@@ -115,9 +116,9 @@ class Builder:
         while (result := self.compiler.run([*all_flags, "-E", source], cwd=self.root)).returncode != 0:
             errors = self._errors(source, label, all_flags, result)
             header = next(filter(None, map(missing_header, errors)), "")
-            if not (header in all_headers() or is_other_header(header)) or ".." in header:
+            if not (is_api_header(header) or is_other_header(header)) or ".." in header:
                 raise blame(errors, self.root, absent)
-            if header not in all_headers():
+            if not is_api_header(header):
                 absent.append((header, next(error for error in errors if missing_header(error)).finding()))
             all_flags += ("-isystem", str(_stand_in(header)))
         return Unit(source, label, all_flags, result.stdout, tuple(absent))

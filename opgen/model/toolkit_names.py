@@ -55,5 +55,9 @@ def all_headers() -> list[str]:
     return [*map(posixpath.normpath, lacking), *(path.relative_to(INCLUDE).as_posix() for path in INCLUDE.rglob("*.h"))]
 
 
+def is_api_header(header: str) -> bool:
+    return header in all_headers() or any(fnmatch.fnmatchcase(header, pattern) for pattern in listed("api_headers"))
+
+
 def is_other_header(header: str) -> bool:
     return any(fnmatch.fnmatchcase(header, pattern) for pattern in listed("other_headers"))

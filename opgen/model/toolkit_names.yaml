@@ -1,8 +1,12 @@
 # What the toolkit (CANN 8.1 and 9.1) has and the model lacks. Where code does not compile, this tells whose gap it is.
 
+# Places where pieces of the API have been in one release or another. The model has that API in headers of its own.
+api_headers: >-
+  lib/*/kernel_operator_*_intf.h lib/matrix/matmul/*.h tiling/*/*_tiling.h tiling/*/*_tiling_intf.h quantization/ascend_*.h
+  pad/broadcast.h
 # Headers of which the model has nothing: those of other parts of the toolkit, and of packages that build on it.
 other_headers: >-
-  ATen/* acldvppop/* aclnn/* aclnn_kernels/* aclnnop/* aicpu/* aicpu_api/* atvoss/* c10/* c_api/* catlass/* cce_stub/*
+  ATen/* acldvppop/* aclnn/* aclnn_kernels/* aclnnop/* aicpu/* aicpu_api/* atvoss/* blaze/* c10/* c_api/* catlass/* cce_stub/*
   ge/* hccl/* hcomm/* impl/* mmpa/* nlohmann/* op_common/* opdev/* pybind11/* runtime/* simt_api/* tensor_api/*
   tensorflow/* tla/* toolchain/* torch/* torch_npu/* acl/ops/* aclnn_*.h */hccl/* */reg_compute/* adv_api/conv*
   lib/conv* hcom_*.h graph/custom_op.h
@@ -118,7 +122,7 @@ headers:
     confusion_transpose confusion_transpose_tiling confusion_transpose_tiling_intf confusion_transpose_tilingdata
     kernel_operator_confusion_transpose_intf transdata transdata_common transdata_tiling
   adv_api/utils: init_global_memory types
-  base: alog_pub err_msg log_types sys_constants sys_macros
+  base: sys_constants sys_macros
   base/context_builder: >-
     context_holder op_context_builder_base op_infer_datatype_context_builder op_infer_shape_context_builder
     op_infer_shape_range_context_builder op_kernel_run_context_builder op_tiling_context_builder
@@ -148,10 +152,9 @@ headers:
   context: context_ascendc_log context_builder context_builder_impl
   debug: asc_assert asc_dump asc_printf asc_time
   exe_graph/runtime: >-
-    base_type compute_node_info context_extend continuous_vector exe_res_generation_context expand_dims_type
-    extended_kernel_context kernel_context kernel_run_context op_execute_context op_execute_launch_context
-    op_execute_prepare_context range runtime_attrs runtime_tensor storage_format stride tensor tensor_data tiling_data
-    tiling_parse_context
+    base_type compute_node_info context_extend exe_res_generation_context expand_dims_type extended_kernel_context
+    kernel_context kernel_run_context op_execute_context op_execute_launch_context op_execute_prepare_context range
+    runtime_tensor storage_format stride tensor_data tiling_data
   graph: >-
     attr_value c_types compiler_def error_codes gnode graph graph_buffer infer_format_context inference_context
     operator_factory resource_context
@@ -239,22 +242,23 @@ headers:
     infershape_broadcast_util infershape_elewise_util infershape_reduce_util tiling_base_class tiling_base_util
   op_host/util: bfloat16 const_util fp16 math_util opbase_export platform_util shape_util
   op_kernel: load_store_utils math_util platform_util
-  platform: platform_info platform_info_def platform_infos_def platform_infos_lite_def
+  platform: platform_info_def platform_infos_lite_def
   register: >-
     device_op_impl_registry op_bin_info op_ct_impl_kernel_registry op_ct_impl_registry op_ct_impl_registry_api
-    op_def_factory op_impl_kernel_registry op_impl_registry op_lib_register register register_base register_custom_pass
+    op_def_factory op_impl_kernel_registry op_lib_register register register_base register_custom_pass
     register_error_codes register_fmk_types register_types
   register/scope: scope_fusion_pass_register
+  std: algorithm cmath tuple type_traits utility
   tiling/context: context_builder
   tiling/platform: platform_ascendc_log
   util: bfloat16 const_util fp16 math_util opbase_export platform_util shape_util
-  utils: common_types extern_math_util
+  utils: common_types extern_math_util init_global_memory
   utils/base: sys_constants sys_macros
   utils/context: context_ascendc_log context_builder context_builder_impl
   utils/debug: asc_assert asc_dump asc_printf asc_time
   utils/log: asc_cpu_log
   utils/std: algorithm cmath tuple type_traits utility
-  utils/tiling/platform: platform_ascendc platform_ascendc_log
+  utils/tiling/platform: platform_ascendc_log
 
 # Calls that the model has, by the least and the most arguments that the toolkit takes.
 arguments:
@@ -262,39 +266,47 @@ arguments:
     DisableDmaAtomic GetBlockIdx GetBlockNum GetDataBlockSizeInBytes GetSubBlockIdx GetSubBlockNum GetSysWorkSpacePtr
     GetTPipePtr GetTaskRatio GetTaskRation InitSocState PipeBarrier ResetMask SetAtomicAdd SetAtomicMax SetAtomicMin
     SetAtomicNone SetMaskCount SetMaskNorm SetNextTaskStart WaitPreTaskEnd
-  0-1: GetShapeSize Int
+  0-1: GetShapeSize GetUbBlockSize GetVRegSize GetWorkspaceSize Int
   1-1: >-
-    CrossCoreSetFlag CrossCoreWaitFlag DataCacheCleanAndInvalid GetPhyType GetSizeByDataType GmAlloc GmFree
-    ICachePreLoad Prod Release SetFlag SetKernelMode ToBfloat16 ToFloat WaitFlag
+    CrossCoreSetFlag CrossCoreWaitFlag DataCacheCleanAndInvalid EnsureNotScalar GetAicCoreNum GetAivCoreNum
+    GetCacheLineSize GetNddmaDcacheSize GetOpInfo GetPhyType GetPrimaryFormat GetSafeStr GetSectorCacheLineSize
+    GetSimtMaxDCacheSize GetSimtMaxThreadNum GetSizeByDataType GetSubFormat GetUbSize GmAlloc GmFree HasSubFormat
+    ICachePreLoad InferShape4Elewise InferShape4Reduce IsRegbaseSocVersion IsUnknownRank IsUnknownShape LastPow2 Prod
+    Release SetFlag SetKernelMode SetUnknownRank ToBfloat16 ToFloat ToString WaitFlag
   0-2: GetPosition
-  1-2: GetAbsAddr IsBasicBlockInSoftMax SetVectorMask
+  1-2: GetAbsAddr InferShape4Broadcast IsBasicBlockInSoftMax SetVectorMask
   2-2: >-
-    AlignUp DivCeil GetArangeMaxMinTmpSize GetArithProgressionMaxMinTmpSize GetAscendQuantTmpBufferFactorSize
-    GetGeluMaxTmpSize GetGeluMinTmpSize InitDetermineComputeWorkspace NotifyNextBlock WaitPreBlock
+    AlignUp AlogCheckDebugLevel CeilAlign CeilDiv CheckAxisBounds CheckLogLevel DivCeil FloorAlign FloorDiv
+    GetArangeMaxMinTmpSize GetArithProgressionMaxMinTmpSize GetAscendQuantTmpBufferFactorSize GetGeluMaxTmpSize
+    GetGeluMinTmpSize GetSizeInBytes GetValueToInteger GetValueToShape InitDetermineComputeWorkspace IsFloatEqual
+    NotifyNextBlock SetUnknownShape WaitPreBlock
   0-3: SyncAll
-  2-3: Log Log10
-  3-3: GetAscendDequantTmpBufferFactorSize GetConcatTmpSize GetSortTmpSize Reduce
+  2-3: BroadcastShape Log Log10
+  3-3: >-
+    GetAscendDequantTmpBufferFactorSize GetConcatTmpSize GetConstInt GetConstIntToShape GetSortTmpSize Reduce Silu
+    SplitIntoEqualByFactor SplitIntoEqualByParts
   2-4: Acos Acosh Asin Asinh Atan Atanh Ceil Cos Cosh Erf Erfc Frac Log2 Sigmoid Sign Sin Sinh Tan Tanh Trunc
-  3-4: DataCopy Digamma DumpTensor FasterGelu Floor Gelu Lgamma Mean Round Sum TransData
+  3-4: DataCopyPad Digamma DumpTensor FasterGelu Floor Gelu Lgamma Mean Round Sum TransData
   4-4: >-
-    Brcb DataCopyPad DumpAccChkPoint GetAscendDequantMaxMinTmpSize GetAscendQuantMaxMinTmpSize
+    Brcb DlogRecord DumpAccChkPoint GetAscendDequantMaxMinTmpSize GetAscendQuantMaxMinTmpSize
     GetConfusionTransposeOnlyTilingInfo GetGeluMaxMinTmpSize GetPadMaxMinTmpSize GetRoundTmpBufferFactorSize IBSet
-    IBWait LogSoftMaxTilingFunc SoftMaxTilingFunc UnPadTilingFunc
+    IBWait LogSoftMaxTilingFunc ReduceDimsWithKeepDims ReduceDimsWithoutKeepDims SoftMaxTilingFunc Swish UnPadTilingFunc
   2-5: Transpose
-  3-5: Abs Exp Fmod GeGLU Ln Not Power Reciprocal Relu Rsqrt Sqrt Xor
+  3-5: Abs Copy DataCopy Exp Fmod GeGLU Ln Not Power Reciprocal Relu Rsqrt Sqrt Xor
   4-5: >-
     Broadcast ClampMax ClampMin CumSum GetRmsNormMaxMinTmpSize Pad ReduceAll SoftMaxFlashTilingFunc
     SoftMaxGradTilingFunc
   5-5: >-
-    Clamp GetClampMaxMinTmpSize GetConfusionTransposeMaxMinTmpSize GetConfusionTransposeTilingInfo
+    AlogRecord Clamp GetClampMaxMinTmpSize GetConfusionTransposeMaxMinTmpSize GetConfusionTransposeTilingInfo
     GetDropOutMaxMinTmpSize GetExpMaxMinTmpSize GetLayerNormGradBetaMaxMinTmpSize GetLayerNormGradBetaNDTilingInfo
     GetLayerNormGradMaxMinTmpSize GetLayerNormGradNDTilingInfo GetLayerNormNDTillingInfo GetLog2MaxMinTmpSize
     GetReGluMaxMinTmpSize GetReduceXorSumMaxMinTmpSize GetSiluTmpSize GetSumMaxMinTmpSize GetSwiGLUMaxMinTmpSize
     GetSwishTmpSize GetTransposeMaxMinTmpSize GetTransposeTilingInfo GetUnPadMaxMinTmpSize
-    GetWelfordFinalizeMaxMinTmpSize PadTilingFunc
+    GetWelfordFinalizeMaxMinTmpSize PadTilingFunc ReduceDims
   0-6: Max Min
   1-6: Add Cast
   2-6: Duplicate
+  3-6: CreateVecIndex
   4-6: >-
     AddRelu Adds And Axpy Div FusedMulAdd FusedMulAddRelu GetSoftMaxFlashV2MaxTmpSize GetSoftMaxFlashV2MinTmpSize
     LeakyRelu Maxs Mins Mul MulAddDst MulAddRelu Muls Or ReduceSum ShiftLeft Sub SubRelu SwiGLU
@@ -322,14 +334,19 @@ arguments:
 
 # What the model lacks of the classes and enumerations that it has.
 members:
+  AiCoreParams: ""
   AnchorInstanceInfo: SetInstanceStart SetInstantiationNum
   AscendString: Find Hash
   BinaryRepeatParams: blockNumber repeatStrideMode strideSizeMode
   BrcbRepeatParams: >-
     blockNumber repeatStrideMode src0BlkStride src0RepStride src1BlkStride src1RepStride strideSizeMode
+  CompileInfoCommon: ""
   CompileTimeTensorDesc: >-
     Extend GetExpandDimsType IsExist SetDataType SetExist SetExpandDimsType SetOriginFormat SetStorageFormat
-  ContinuousVector: Create GetCapacity Init MutableData SetSize elements uint8_t
+  ComputeNodeInfo: >-
+    CalcSize Init MutableAttrs MutableInputInstanceInfo MutableInputTdInfo MutableOutputInstanceInfo MutableOutputTdInfo
+    SetNodeName SetNodeType place_holder
+  ContinuousVector: Create Init MutableData SetSize elements uint8_t
   ContinuousVectorVector: Add GetOffset GetOverHeadLength Init SetOffset
   CopyRepeatParams: ""
   DataCopyExtParams: ""
@@ -338,10 +355,10 @@ members:
   DataCopyParams: fixShiftVal
   DataType: DT_BFLOAT16 DT_HIFLOAT4
   ExtendedKernelContext: >-
-    GetComputeNodeExtend GetComputeNodeInfo GetContext GetDynamicInputDesc GetDynamicInputPointer
-    GetDynamicOutputPointer GetExtendInfo GetInput GetInputDesc GetInputNum GetInputPointer GetInputStrPointer
-    GetInputValue GetKernelExtend GetKernelName GetKernelType GetOptionalInputDesc GetOutput GetOutput2 GetOutputNum
-    GetOutputPointer GetRequiredInputDesc IsInlineSize MutableInput MutableInputPointer
+    GetComputeNodeExtend GetContext GetDynamicInputDesc GetDynamicInputPointer GetDynamicOutputPointer GetExtendInfo
+    GetInput GetInputDesc GetInputNum GetInputPointer GetInputStrPointer GetInputValue GetKernelExtend GetKernelName
+    GetKernelType GetOptionalInputDesc GetOutput GetOutput2 GetOutputNum GetOutputPointer GetRequiredInputDesc
+    IsInlineSize MutableInput MutableInputPointer
   Format: >-
     FORMAT_FRACTAL_NZ_C0_16 FORMAT_FRACTAL_NZ_C0_2 FORMAT_FRACTAL_NZ_C0_32 FORMAT_FRACTAL_NZ_C0_4 FORMAT_FRACTAL_NZ_C0_8
   GatherMaskParams: ""
@@ -349,6 +366,7 @@ members:
     AlignPtr DcciCacheLine DcciReadCache DcciWriteCache GetLayout GetShapeInfo GetTensorTrait LiteLayoutType LiteType
     ReinterpretCast SetLayout SetShapeInfo SetTensorTrait TensorTrait lastReadCacheAddr lastWriteCacheAddr tPos trait
   GroupBarrier: __WriteCurrentValue arriveSize barrierInfoArrive barrierInfoWait counter hasArrive waitSize
+  HcclServerType: HCCL_SERVER_TYPE_AICPU HCCL_SERVER_TYPE_END
   InferDataTypeContext: >-
     GetAttrs GetComputeNodeExtend GetComputeNodeInfo GetComputeNodeInputNum GetComputeNodeOutputNum GetContext
     GetDynamicInputDataType GetDynamicInputDesc GetDynamicInputPointer GetDynamicOutputPointer GetExtendInfo GetInput
@@ -372,6 +390,9 @@ members:
     GetKernelName GetKernelType GetNodeName GetNodeType GetOptionalInputDesc GetOptionalInputShapeRange
     GetOptionalInputTensorRange GetOutput GetOutput2 GetOutputDesc GetOutputNum GetOutputPointer GetRequiredInputDesc
     GetRequiredInputShapeRange GetRequiredInputTensorRange IsInlineSize MutableInput MutableInputPointer
+  KernelContext: >-
+    GetComputeNodeExtend GetContext GetInput GetInputNum GetInputPointer GetInputStrPointer GetInputValue
+    GetKernelExtend GetOutput GetOutput2 GetOutputNum GetOutputPointer IsInlineSize MutableInput MutableInputPointer
   KernelMetaType: KERNEL_TYPE_MAX
   ListTensorDesc: listTensorDesc
   LocalMemAllocator: ""
@@ -387,24 +408,31 @@ members:
     OpProtoGenerator SetOpSpecInfo SetOpSupportInfo SetParamGeneralize
   OpAttrDef: >-
     AclnnFallBackGenerator AclnnOpGenerator CfgGenerator Generator GeneratorFactory GetAttrDefaultVal GetCfgDataType
-    GetComment GetName GetProtoDataType GetVersion IsRequired OpDef OpParamTrunk OpProtoGenerator Version
+    GetComment GetName GetProtoDataType GetVersion IsRequired OpDef OpParamTrunk OpProtoGenerator
   OpDef: >-
-    AclnnFallBackGenerator AclnnOpGenerator AddAttr ArrParam CfgGenerator CheckIncompatible Comment DfsDataType
-    DfsFormat DfsFullPermutation DfsParam EnableFallBack FindAttr FullPermutation Generator GeneratorFactory GetAttrs
-    GetBrief GetCateGory GetConstraints GetFollowMap GetFollowShapeMap GetFollowTypeMap GetFormatMatchMode
-    GetInferDataType GetInferShape GetInferShapeRange GetInputs GetMergeInputs GetMergeInputsOutputs GetMergeOutputs
-    GetNonListLen GetOpType GetOrCreateAttr GetOutputs GetParamDef GetRestrictions GetSee GetThirdPartyFwkCopat Input
-    IsEnableFallBack IsNonListFormats IsNonListTypes MC2 MergeParam OpParamTrunk OpProtoGenerator Output PortFollowInfo
-    PortStat SetDefaultND SetPermutedParam UpdateInput UpdateOutput
+    AclnnFallBackGenerator AclnnOpGenerator AddAttr ArrParam CfgGenerator CheckIncompatible DfsDataType DfsFormat
+    DfsFullPermutation DfsParam FindAttr FullPermutation Generator GeneratorFactory GetAttrs GetBrief GetCateGory
+    GetConstraints GetFollowMap GetFollowShapeMap GetFollowTypeMap GetFormatMatchMode GetInferDataType GetInferShape
+    GetInferShapeRange GetInputs GetMergeInputs GetMergeInputsOutputs GetMergeOutputs GetNonListLen GetOpType
+    GetOrCreateAttr GetOutputs GetParamDef GetRestrictions GetSee GetThirdPartyFwkCopat Input IsEnableFallBack
+    IsNonListFormats IsNonListTypes MergeParam OpParamTrunk OpProtoGenerator Output PortFollowInfo PortStat SetDefaultND
+    SetPermutedParam UpdateInput UpdateOutput
+  OpImplRegisterV2: >-
+    CalcOpParam CheckSupport CompileInfoCreatorFunc CompileInfoDeleterFunc CreateCompileInfo DeleteCompileInfo
+    ExceptionDumpFunc ExceptionDumpParseFunc GenSimplifiedKeyKernelFunc GenerateTask InferFormat InferFormatFunc
+    KernelFunc OP_CHECK_FUNC_V2 Op2StageExecuteFuncs OpCalcParamKernelFunc OpExecFunc OpExecLaunchFunc OpExecPrepareFunc
+    OpExecuteFunc OpGenTaskKernelFunc OpSelectFormat OpType PrivateAttr PrivateAttrList PrivateAttrSet
+  OpMC2Def: >-
+    AclnnFallBackGenerator AclnnOpGenerator CfgGenerator Generator GeneratorFactory GetHcclGroups OpParamTrunk
+    OpProtoGenerator
   OpParamDef: >-
-    AclnnFallBackGenerator AclnnOpGenerator CfgGenerator DataTypeForBinQuery FormatForBinQuery Generator
-    GeneratorFactory GetAutoContiguous GetComment GetDataTypes GetDataTypesForBin GetDataTypesList GetDependScope
-    GetFollowName GetFollowType GetFormats GetFormatsForBin GetFormatsList GetIgnoreContiguous GetInitValue
-    GetInitValueList GetInitValueType GetOriginDataTypes GetParamName GetParamType GetScalarName GetScalarType
-    GetUnknownShapeFormats GetValueDepend GetVersion IsDtype IsDtypeList IsFormat IsFormatList
-    IsOutputShapeDependOnCompute IsScalar IsScalarList IsScalarNameSet IsScalarOrScalarList IsScalarTypeSet
-    IsSetDtypeForBin IsSetFormatForBin IsValueDepend MergeParam OpDef OpParamTrunk OpProtoGenerator ScalarList To
-    Version
+    AclnnFallBackGenerator AclnnOpGenerator CfgGenerator Generator GeneratorFactory GetAutoContiguous GetComment
+    GetDataTypes GetDataTypesForBin GetDataTypesList GetDependScope GetFollowName GetFollowType GetFormats
+    GetFormatsForBin GetFormatsList GetIgnoreContiguous GetInitValue GetInitValueList GetInitValueType
+    GetOriginDataTypes GetParamName GetParamType GetScalarName GetScalarType GetUnknownShapeFormats GetValueDepend
+    GetVersion IsDtype IsDtypeList IsFormat IsFormatList IsOutputShapeDependOnCompute IsScalar IsScalarList
+    IsScalarNameSet IsScalarOrScalarList IsScalarTypeSet IsSetDtypeForBin IsSetFormatForBin IsValueDepend MergeParam
+    OpDef OpParamTrunk OpProtoGenerator
   Operator: >-
     ATTRIBUTED_DEPRECATED AddControlInput AttrRegister BreakConnect DataTypeRegister DynamicInputRegister
     DynamicInputRegisterByIndex DynamicOutputRegister GetAllAttrNamesAndTypes GetAllIrAttrNamesAndTypes
@@ -417,20 +445,31 @@ members:
     SetInferenceContext SetInput SetInputAttr SetOutputAttr SetSubgraphBuilder SubgraphCountRegister SubgraphRegister
     UpdateDynamicInputDesc UpdateInputDesc VerifierFuncRegister VerifyAll VerifyAllAttr
   Option: ""
+  OptionalInfos: >-
+    GetCoreType GetFixPipeDtypeMap GetL1FusionFlag SetAICoreNum SetCoreType SetFixPipeDtypeMap SetL1FusionFlag
+    SetSocVersion SetSocVersionWithLock
   PlatFormInfos: >-
-    GetAICoreIntrinsicDtype GetCoreNum GetCoreNumByType GetCoreNumWithLock GetFixPipeDtypeMap GetLocalMemBw
-    GetLocalMemSize GetPlatformRes GetPlatformResWithLock GetVectorCoreIntrinsicDtype Init InitByInstance LoadFromBuffer
-    SaveToBuffer SetAICoreIntrinsicDtype SetCoreNum SetCoreNumByCoreType SetFixPipeDtypeMap SetPlatformRes
-    SetPlatformResWithLock SetVectorCoreIntrinsicDtype
-  PlatformAscendC: >-
-    CalcTschBlockDim CalcTschNumBlocks GetCoreMemBw GetCoreNumVector GetCurNpuArch GetPlatFormInfo
-    GetResCubeGroupWorkSpaceSize GetResGroupBarrierWorkSpaceSize GetVecRegLen ReserveLocalMemory
+    GetAICoreIntrinsicDtype GetFixPipeDtypeMap GetLocalMemBw GetVectorCoreIntrinsicDtype Init InitByInstance
+    LoadFromBuffer SaveToBuffer SetAICoreIntrinsicDtype SetCoreNum SetCoreNumByCoreType SetFixPipeDtypeMap
+    SetPlatformRes SetPlatformResWithLock SetVectorCoreIntrinsicDtype
+  PlatformAscendC: GetCoreMemBw GetPlatFormInfo GetResCubeGroupWorkSpaceSize GetResGroupBarrierWorkSpaceSize
+  PlatformAscendCManager: PlatformAscendCInit PlatformAscendCManagerInit SocVersionMap platformInfo platformInitMtx
+  PlatformInfo: l0ASize l0BSize l0CSize l1Size socVersion ubSize
+  PlatformInfoManager: >-
+    AssemblePlatformInfoVector FillupFixPipeInfo Finalize GetPlatFormInfosLite GetPlatformInfo GetPlatformInfos
+    GetPlatformInstanceByDevice GetRuntimePlatformInfosByDevice GetSoFilePath InitRuntimePlatformInfos LoadConfigFile
+    LoadIniFile ParseAICoreMemoryRates ParseAICoreSpec ParseAICoreintrinsicDtypeMap ParseBufferOfAICoreMemoryRates
+    ParseBufferOfAICoreSpec ParseCPUCache ParseCubeOfAICoreSpec ParsePlatformInfo ParsePlatformInfoFromStrToStruct
+    ParsePlatformRes ParseSocInfo ParseSoftwareSpec ParseUBOfAICoreMemoryRates ParseUBOfAICoreSpec
+    ParseUnzipOfAICoreSpec ParseVectorCoreMemoryRates ParseVectorCoreSpec ParseVectorCoreintrinsicDtypeMap ParseVersion
+    RealPath SetOptionalCompilationInfo Trim UpdatePlatformInfos UpdateRuntimePlatformInfosByDevice
   Range: ""
   RuntimeAttrs: GetListListFloat GetPointerByIndex GetTensor
   Shape: AppendDim IsScalar SetDim SetDimNum SetScalar kInvalidDimValue kMaxDimNum
   ShapeInfo: ""
+  SplitResult: ""
   StorageFormat: GetExpandDimsType MutableExpandDimsType SetExpandDimsType SetOriginFormat SetStorageFormat
-  StorageShape: GetShape MutableShape
+  StorageShape: MutableShape
   TBuf: >-
     AllocBuffer Buf2Tensor CubeOutBuffer DEBUG_CODE FreeAllEvent FreeBuffer GetBufLen GetBufferAddr GetNext GetState
     GetTQueHeadAddr GetTensorCountInQue HasIdleBuffer HasTensorInQue PopStackBuffer SetTBufPoolHandle SetTpipeBuf
@@ -464,34 +503,41 @@ members:
     GetPlacement GetRealDimCnt GetShapeRange GetSize SetConstData SetDataType SetExpandDimsRule SetFormat SetName
     SetOriginFormat SetOriginShape SetPlacement SetRealDimCnt SetReuseInputIndex SetShape SetShapeRange SetSize
     SetUnknownDimNumShape TensorAdapter Update impl tensorDesc
+  TensorPlacement: kTensorPlacementEnd
+  TensorPlacementUtils: IsOnDeviceHbm IsOnDeviceP2p IsOnHostFollowing IsOnHostNotFollowing
   TensorType: >-
     ALL BasicType ComplexDataType FLOAT FloatingDataType IndexNumberType IntegerDataType NumberType OrdinaryType
     QuantifiedType RealNumberType SignedDataType UnaryDataType UnsignedDataType
+  TilingBaseClass: DefaultTilingInfoDump GetTensorDebugStr GetTilingContextDebugStr GetTilingDataDebugStr
   TilingContext: >-
-    DynamicInputIsView FallibleTilingOutputIndex GetAicpuBlockDim GetAicpuNumBlocks GetAttrs GetCompileInfo
-    GetComputeNodeExtend GetComputeNodeInfo GetComputeNodeInputNum GetComputeNodeOutputNum GetContext
-    GetDeterministicLevel GetDynUBufSize GetDynamicInputDesc GetDynamicInputOffset GetDynamicInputPointer
-    GetDynamicInputShape GetDynamicInputStride GetDynamicInputTensor GetDynamicOutputPointer GetExtendInfo GetInput
-    GetInputDesc GetInputNum GetInputOffset GetInputPointer GetInputShape GetInputStrPointer GetInputStride
-    GetInputTensor GetInputValue GetInputViewTensor GetIrInputInstanceInfo GetIrOutputInstanceInfo GetKernelExtend
-    GetKernelName GetKernelType GetLocalMemorySize GetNodeName GetNodeType GetOptionalInputDesc GetOptionalInputOffset
-    GetOptionalInputShape GetOptionalInputStride GetOptionalInputTensor GetOutput GetOutput2 GetOutputDesc GetOutputNum
-    GetOutputOffset GetOutputPointer GetOutputStride GetOutputViewTensor GetRequiredInputDesc GetRequiredInputOffset
-    GetRequiredInputShape GetRequiredInputStride GetRequiredInputTensor GetSimdNumBlocks GetSimtBlockDim GetSimtGridDim
-    GetTilingCond InputIsView IsInlineSize MutableInput MutableInputPointer OptionalInputIsView OutputIsView
-    RequiredInputIsView SetAicpuBlockDim SetAicpuNumBlocks SetDynUBufSize SetLocalMemorySize SetSimtBlockDim
-    SetSimtGridDim SetTilingCond TilingOutputIndex kFallibleOutputNum kOutputAicpuBlockDim kOutputAicpuNumBlocks
-    kOutputAtomicCleanFlag kOutputBlockDim kOutputDynUBufSize kOutputLocalMemorySize kOutputNum kOutputScheduleMode
-    kOutputSimdNumBlocks kOutputSimtBlockDim kOutputSimtGridDim kOutputTilingCond kOutputTilingData kOutputTilingKey
-    kOutputWorkspace kTilingStatus
+    DynamicInputIsView FallibleTilingOutputIndex GetAicpuBlockDim GetAicpuNumBlocks GetAttrs GetComputeNodeExtend
+    GetComputeNodeInfo GetComputeNodeInputNum GetComputeNodeOutputNum GetContext GetDynUBufSize GetDynamicInputDesc
+    GetDynamicInputOffset GetDynamicInputPointer GetDynamicInputShape GetDynamicInputStride GetDynamicInputTensor
+    GetDynamicOutputPointer GetExtendInfo GetInput GetInputDesc GetInputNum GetInputOffset GetInputPointer GetInputShape
+    GetInputStrPointer GetInputStride GetInputTensor GetInputValue GetInputViewTensor GetIrInputInstanceInfo
+    GetIrOutputInstanceInfo GetKernelExtend GetKernelName GetKernelType GetNodeName GetNodeType GetOptionalInputDesc
+    GetOptionalInputOffset GetOptionalInputShape GetOptionalInputStride GetOptionalInputTensor GetOutput GetOutput2
+    GetOutputDesc GetOutputNum GetOutputOffset GetOutputPointer GetOutputStride GetOutputViewTensor GetRequiredInputDesc
+    GetRequiredInputOffset GetRequiredInputShape GetRequiredInputStride GetRequiredInputTensor GetSimtBlockDim
+    GetSimtGridDim GetTilingCond InputIsView IsInlineSize MutableInput MutableInputPointer OptionalInputIsView
+    OutputIsView RequiredInputIsView SetAicpuBlockDim SetAicpuNumBlocks SetSimtBlockDim SetSimtGridDim SetTilingCond
+    TilingOutputIndex kFallibleOutputNum kOutputAicpuBlockDim kOutputAicpuNumBlocks kOutputAtomicCleanFlag
+    kOutputBlockDim kOutputDynUBufSize kOutputLocalMemorySize kOutputNum kOutputScheduleMode kOutputSimdNumBlocks
+    kOutputSimtBlockDim kOutputSimtGridDim kOutputTilingCond kOutputTilingData kOutputTilingKey kOutputWorkspace
+    kTilingStatus
   TilingData: AppendConvertedAttrVal CalcTotalSize CreateCap Expand Init uint8_t
   TilingDef: >-
-    CheckAlignAndGenPlaceHolder GeLogError GetFieldInfo GetTilingClassName InitData SetDataPtr feature_bit_flag
-    inited_data_ptr reserved_buf saveBufferPtr
+    CheckAlignAndGenPlaceHolder GeLogError GetFieldInfo InitData feature_bit_flag inited_data_ptr reserved_buf
+    saveBufferPtr
+  TilingParseContext: >-
+    GetAttrs GetComputeNodeExtend GetComputeNodeInfo GetComputeNodeInputNum GetComputeNodeOutputNum GetContext
+    GetDynamicInputDesc GetDynamicInputPointer GetDynamicOutputPointer GetExtendInfo GetInput GetInputDesc GetInputNum
+    GetInputPointer GetInputStrPointer GetInputValue GetIrInputInstanceInfo GetIrOutputInstanceInfo GetKernelExtend
+    GetKernelName GetKernelType GetNodeName GetNodeType GetOptionalInputDesc GetOutput GetOutput2 GetOutputDesc
+    GetOutputNum GetOutputPointer GetRequiredInputDesc IsInlineSize MutableInput MutableInputPointer
+  TilingPlacement: ""
   TransDataConfig: ""
-  TypeUtils: >-
-    AscendStringToDataType AscendStringToFormat DataFormatToFormat DataTypeToAscendString DataTypeToSerialString
-    FormatToAscendString FormatToSerialString SerialStringToDataType SerialStringToFormat
+  TypeUtils: AscendStringToDataType AscendStringToFormat DataFormatToFormat
   TypedContinuousVector: Create GetCapacity Init MutableData SetSize elements uint8_t
   UnaryRepeatParams: blockNumber halfBlock repeatStrideMode strideSizeMode
   aclrtEventRecordedStatus: ""
@@ -501,11 +547,15 @@ members:
     ACL_MEMCPY_HOST_TO_BUF_TO_DEVICE ACL_MEMCPY_INNER_DEVICE_TO_DEVICE ACL_MEMCPY_INTER_DEVICE_TO_DEVICE
   aclrtRunMode: ""
   aclrtStreamStatus: ""
+  bfloat16: >-
+    FP32 IsZero NAN_VALUE ZERO_VALUE complex128 complex64 epsilon float_isnan highest lowest min_positive_normal
+    round_to_bfloat16
+  tagFp16: IsInf int16_t int32_t int8_t toInt16 toInt32 toInt8 toUInt16 toUInt32 toUInt8 uint32_t uint8_t
   tuple: GetValue value
 
 # Functions, types, constants, namespaces and macros that the model lacks.
 names: >-
-  ADDDEQRELU_MASK_MODE_ONE ADDDEQRELU_MASK_MODE_TWO ADETECT AICPU AICPU_INFER_SHAPE_ERROR AIC_TYPE AICoreMemoryRatesKey
+  ADDDEQRELU_MASK_MODE_ONE ADDDEQRELU_MASK_MODE_TWO ADETECT AICPU_INFER_SHAPE_ERROR AIC_TYPE AICoreMemoryRatesKey
   AICoreSpecKey AIPP_OFFSET_CH1 AIPP_OFFSET_CH2 AIPP_OFFSET_CH3 AIPP_OFFSET_CPADDING_MODE AIPP_OFFSET_CSC_ENABLE
   AIPP_OFFSET_CSC_IN_CH0 AIPP_OFFSET_CSC_IN_CH1 AIPP_OFFSET_CSC_IN_CH2 AIPP_OFFSET_CSC_OUT_CH0 AIPP_OFFSET_CSC_OUT_CH1
   AIPP_OFFSET_CSC_OUT_CH2 AIPP_OFFSET_DTC_CH1 AIPP_OFFSET_DTC_ROUND_MODE AIPP_OFFSET_FORMAT AIPP_OFFSET_PADDING_MODE
@@ -520,29 +570,30 @@ names: >-
   ATTR_ListAscendString ATTR_ListBool ATTR_ListFloat ATTR_ListInt ATTR_ListListInt ATTR_ListNamedAttrs ATTR_ListString
   ATTR_ListTensor ATTR_ListType ATTR_NamedAttrs ATTR_String ATTR_Tensor ATTR_Type AUDIO AUTO AVGPooling AbsSub
   AclnnOpGenerator AddC AddDeqRelu AddNameArg AddOverflow AddReluCast AddrReg AddsCommon AdjustSoftMaxRes
-  AiCoreMemoryRates AiCoreParams AiCoreSpec AippChannelPaddingParams AippColorSpaceConvParams AippDataTypeConvParams
-  AippInputFormat AippPaddingParams AippParams AippSingleLineParams AippSwapParams AllocMutexID AlogCheckDebugLevel
-  AlogRecord Ands AndsCommon AntiQuantConfig AntiQuantMode AntiQuantShapeInfo AntiQuantize AntiquantParams AnyValue
-  Arange ArgInfoT AscendCExit AscendCNpuCheckEnInterruptExit AscendCUtils AscendDeQuantConfig AscendDeQuantParam
-  AscendDeQuantPolicy AscendDequant AscendDequantParams AscendQuant AscendQuantConfig AscendQuantParam AscendQuantPolicy
-  AssertPrint Async AsyncAnyValue AtanAlgo AtanConfig AtomicAdd AtomicCas AtomicDtype AtomicExch AtomicMax AtomicMin
-  AtomicOp AtomicType AttachF16Mul AttrDataType AttrValue AutoMappingByOpFn AutoMappingByOpFnDynamic AutoMappingFn
-  AutoMappingFnDynamic AutoMappingSubgraphIOIndexFunc AutoMappingSubgraphIOIndexFuncRegister AutoMappingSubgraphIndex
-  B16_BYTE_SIZE B16_DATA_NUM_PER_BLOCK B16_DATA_NUM_PER_REPEAT B16_TMP_ELE_LEN B32_BIT_SIZE B32_BYTE_SIZE
+  AiCoreMemoryRates AiCoreSpec AippChannelPaddingParams AippColorSpaceConvParams AippDataTypeConvParams AippInputFormat
+  AippPaddingParams AippParams AippSingleLineParams AippSwapParams Align AlignDown AllocMutexID AlltoAllvWrite Ands
+  AndsCommon AntiQuantConfig AntiQuantMode AntiQuantShapeInfo AntiQuantize AntiQuantizeConfig AntiQuantizeParams
+  AntiQuantizePolicy AntiquantParams AnyValue Arange ArgInfoT ArithProgression AscendCExit
+  AscendCNpuCheckEnInterruptExit AscendCUtils AscendDeQuantConfig AscendDeQuantParam AscendDeQuantPolicy AscendDequant
+  AscendDequantParams AscendQuant AscendQuantConfig AscendQuantParam AscendQuantPolicy AssertPrint Async AsyncAnyValue
+  AtanAlgo AtanConfig AtomicAdd AtomicCas AtomicDtype AtomicExch AtomicMax AtomicMin AtomicOp AtomicType AttachF16Mul
+  AttrDataType AttrValue AutoMappingByOpFn AutoMappingByOpFnDynamic AutoMappingFn AutoMappingFnDynamic
+  AutoMappingSubgraphIOIndexFunc AutoMappingSubgraphIOIndexFuncRegister AutoMappingSubgraphIndex AuxGetC0Size
+  AuxGetFactor B16_BYTE_SIZE B16_DATA_NUM_PER_BLOCK B16_DATA_NUM_PER_REPEAT B16_TMP_ELE_LEN B32_BIT_SIZE B32_BYTE_SIZE
   B32_DATA_NUM_PER_BLOCK B32_DATA_NUM_PER_REPEAT B32_TMP_ELE_LEN B4_BYTE_SIZE_PER_REPEAT B64_BYTE_SIZE
   B64_DATA_NUM_PER_REPEAT B8_BYTE_SIZE B8_COPY_COL B8_TMP_ELE_LEN B8_TRANS_FRACTAL B8_TRANS_LEN B8_TRANS_ROW BBOX
   BF16_TO_FP32_MAN_LEN BISHENG_BUILTIN_TYPE_PROXY BITS_PER_BYTE BIT_32_LEN BIT_64_LEN BIT_WIDTH BLOCK_COUT BLOCK_CUBE
   BLOCK_INFO_BLOCKNUM_POS BLOCK_INFO_CORE_POS BLOCK_INFO_DUMPOFFSET_POS BLOCK_INFO_DUMP_ADDR BLOCK_INFO_LEN_POS
   BLOCK_INFO_MAGIC_NUM BLOCK_INFO_MAGIC_POS BLOCK_INFO_RSV_POS BLOCK_STRIDE_POS_IN_SM BM_DISABLE BM_ENABLE
-  BRCB_BROADCAST_NUMBER BRCB_MAX_REPEAT_SIZE BROADCAST_INFER BT BYTE_PER_FRACTAL B_TYPE_BIN_VERSION_INFO
-  B_TYPE_DEBUG_INFO B_TYPE_DYNAMIC_PARAM B_TYPE_OPTIONAL_PARAM B_TYPE_SK_INFO BacktracePrint BarrierInfo Base
-  BaseGlobalTensor BaseLocalTensor BaseTensor BaseTlv BasicAPIMaskStruct BatchMatmulGetTmpBufSize
-  BatchMatmulGetTmpBufSizeV2 BatchMatmulTiling BatchMode BatchNormParams BatchOutMode Bf16ToFp32 BilinearInterpolation
-  BinaryConfig BinaryDefaultType BinaryMetaAscFeature BinaryMetaDebug BinaryMetaDynamicParam BinaryMetaOptionalParam
-  BinaryMetaType BinaryMetaVersion BinaryScalarOp BitwiseAnd BitwiseAndConfig BitwiseNot BitwiseNotConfig BitwiseOr
-  BitwiseOrConfig BitwiseXor BitwiseXorConfig BlockInfo BlockMode BlockRingBufInfo BoolInst BroadCastInfer
-  BroadcastShape BroadcastTiling BufIdTracker BufInfoAux BufPoolExtra Buff Buffer BufferPool BufferPtr
-  BuildCopyApiParams BuildExp BuildVecBilinearInterpolationApiParams BuildVecBinaryApiParams BuildVecBinaryApiParamsCmp
+  BRCB_BROADCAST_NUMBER BRCB_MAX_REPEAT_SIZE BROADCAST_INFER BYTE_PER_FRACTAL B_TYPE_BIN_VERSION_INFO B_TYPE_DEBUG_INFO
+  B_TYPE_DYNAMIC_PARAM B_TYPE_OPTIONAL_PARAM B_TYPE_SK_INFO BacktracePrint BarrierInfo BaseGlobalTensor BaseLocalTensor
+  BaseTensor BaseTlv BasicAPIMaskStruct BatchMatmulGetTmpBufSize BatchMatmulGetTmpBufSizeV2 BatchMatmulTiling BatchMode
+  BatchNormParams BatchOffsetInfo BatchOutMode BatchSchedulerContext Bf16ToFp32 BilinearInterpolation BinaryConfig
+  BinaryDefaultType BinaryMetaAscFeature BinaryMetaDebug BinaryMetaDynamicParam BinaryMetaOptionalParam BinaryMetaType
+  BinaryMetaVersion BinaryScalarOp BitwiseAnd BitwiseAndConfig BitwiseNot BitwiseNotConfig BitwiseOr BitwiseOrConfig
+  BitwiseXor BitwiseXorConfig BlockInfo BlockMode BlockRingBufInfo BmmOffset BoolInst BroadCastInfer BroadCastVecToMM
+  BroadcastTiling BufIdTracker BufInfoAux BufPoolExtra Buff Buffer BufferPool BufferPtr BuildCopyApiParams BuildExp
+  BuildVecBilinearInterpolationApiParams BuildVecBinaryApiParams BuildVecBinaryApiParamsCmp
   BuildVecBinaryApiParamsDiffType BuildVecBinaryParams BuildVecBinaryParamsDiffType BuildVecBinaryParamsPos0
   BuildVecBinaryParamsPos1 BuildVecCmpRgtApiParams BuildVecGatherApiParams BuildVecReduceOtherParams
   BuildVecReduceOtherWhlParams BuildVecReduceWithCalIndexParams BuildVecReduceWithoutCalIndexParams
@@ -579,21 +630,22 @@ names: >-
   C_FORMAT_HASHTABLE_LOOKUP_LOOKUPS C_FORMAT_HASHTABLE_LOOKUP_OUTPUT C_FORMAT_HASHTABLE_LOOKUP_VALUE C_FORMAT_HWCN
   C_FORMAT_MAX C_FORMAT_MD C_FORMAT_NC C_FORMAT_NC1C0HWPAD C_FORMAT_NC1HWC0 C_FORMAT_NC1HWC0_C04 C_FORMAT_NC1KHKWHWC0
   C_FORMAT_NCDHW C_FORMAT_NCL C_FORMAT_NDC1HWC0 C_FORMAT_NDHWC C_FORMAT_ND_RNN_BIAS C_FORMAT_NHWC1C0 C_FORMAT_NULL
-  C_FORMAT_NYUV C_FORMAT_NYUV_A C_FORMAT_RESERVED C_Format C_TYPE_MAX C_TYPE_USE_SYNC Cache CalculateConv2dTiling
-  CalculateGemmTiling CalculatesShiftedBit CallRelease CastDeq CastDequant CastTrait CeilAlign CeilDiv CeilDivision
-  CfgGenerator Chain ChannelSizeRemainder CharPtrCmp ClampConfig ClearSpr ClipReluMode ComSortInnerLoopTail
-  CommentSection CompareScalarCommon CompileInfoCommon Complex ComputeGraph ComputeGraphPtr ComputeNodeInfo Concat
+  C_FORMAT_NYUV C_FORMAT_NYUV_A C_FORMAT_RESERVED C_Format C_TYPE_MAX C_TYPE_USE_SYNC Cache CalcNBatchoffset
+  CalculateConv2dTiling CalculateGemmTiling CalculatesShiftedBit CallRelease Capacity CastDeq CastDequant CastTrait
+  CeilAlignT CeilDivision CeilNoLog CeilT CfgGenerator Chain ChannelSizeRemainder CharPtrCmp ClampConfig ClearSpr
+  ClipReluMode ComSortInnerLoopTail CompareScalarCommon Complex ComputeCost ComputeGraph ComputeGraphPtr Concat
   Conditional ConditionalMulti ConfusionTranspose ConfusionTranspose012Tiling ConfusionTranspose0213Tiling
   ConfusionTranspose021Tiling ConfusionTranspose102Tiling ConfusionTranspose210Tiling ConfusionTranspose2ND012NTiling
   ConfusionTranspose2NZ012NTiling ConfusionTransposeOnlyTiling ConstCeil ConstDefiner ConstGraphPtr ConstTensorAddress
-  ConstTensorAddressPtr ConstantsInternal ContextBuilder ContextHolder ContextHolderVoid Conv2DExecMn
-  Conv2DExecMnNopingpong Conv2DExecMnPingPong Conv2DExecNm Conv2DExecNmNopingpong Conv2DExecNmPingPong Conv2dParams
-  Conv2dTilling ConvReluFix_t ConvRelu_t ConvertScalarType ConvertToAscendString ConvertToListAscendString
-  ConvertToOpApiFunc ConvertType ConvertTypes Coord CopyName CoreType CosAlgo CosConfig CountBitsCntSameAsSignBit
-  CountLeadingZero Crd2Idx Crd2IdxITT Crd2IdxTTT CreateAddrReg CreateCubeResGroup CreateMask CrossCoreSyncType
-  CubeFormat CubeMsgState CubeResGroupHandle CumSumAlgorithm CumSumConfig CumSumInfo CustomAllocateStreamPassFunc
-  CustomPassContext CustomPassFunc CustomPassStage CvtMode1 CvtMode2 CvtMode_t DATATYPE DATA_EXP_0 DATA_EXP_1 DATA_EXP_2
-  DATA_EXP_3 DDR DEBUG_CODE DECLARE_ERRORNO DECLARE_ERRORNO_COMMON DEFAULT_BINARY_CONFIG DEFAULT_BITWISE_AND_CONFIG
+  ConstTensorAddressPtr ConstantType ConstantsInternal ContextBuilder ContextHolder ContextHolderVoid Conv2D
+  Conv2DExecMn Conv2DExecMnNopingpong Conv2DExecMnPingPong Conv2DExecNm Conv2DExecNmNopingpong Conv2DExecNmPingPong
+  Conv2dParams Conv2dTilling Conv3D Conv3DBackpropFilter Conv3DBackpropInput ConvReluFix_t ConvRelu_t ConvertScalarType
+  ConvertToAscendString ConvertToListAscendString ConvertToOpApiFunc ConvertType ConvertTypes Coord Coordinate
+  CopyGMParams CopyName CopyTiling CoreType CosAlgo CosConfig Coshape Cosize CountBitsCntSameAsSignBit CountLeadingZero
+  Crd2Idx Crd2IdxITT Crd2IdxTTT CreateAddrReg CreateCubeResGroup CreateMask CrossCoreSyncType CubeFormat CubeMsgState
+  CubeResGroupHandle CumSumAlgorithm CumSumConfig CumSumInfo CustomAllocateStreamPassFunc CustomPassContext
+  CustomPassFunc CustomPassStage CvtMode1 CvtMode2 CvtMode_t DATATYPE DATA_EXP_0 DATA_EXP_1 DATA_EXP_2 DATA_EXP_3 DDR
+  DEBUG_CODE DECLARE_ERRORNO DECLARE_ERRORNO_COMMON DEFAULT_BINARY_CONFIG DEFAULT_BITWISE_AND_CONFIG
   DEFAULT_BITWISE_NOT_CONFIG DEFAULT_BITWISE_OR_CONFIG DEFAULT_BITWISE_XOR_CONFIG DEFAULT_BLK_NUM DEFAULT_BLOCK_SIZE
   DEFAULT_C0_SIZE DEFAULT_CFG DEFAULT_CLAMP_CONFIG DEFAULT_DATA_COPY_NBURST DEFAULT_DATA_COPY_STRIDE DEFAULT_DIV_CONFIG
   DEFAULT_EXP_CONFIG DEFAULT_FMA_CONFIG DEFAULT_FMOD_CONFIG DEFAULT_IS_INF_CONFIG DEFAULT_IS_NAN_CONFIG
@@ -603,133 +655,135 @@ names: >-
   DEFAULT_REDUCE_DST_REP_STRIDE DEFAULT_REPEAT_STRIDE_MODE DEFAULT_RINT_CONFIG DEFAULT_RSQRT_CONFIG
   DEFAULT_SINCOS_CONFIG DEFAULT_SORT_CONFIG DEFAULT_SQRT_CONFIG DEFAULT_SYNC_ALL_CONFIG DEFAULT_TANH_CONFIG
   DEFINE_BISHENG_BUILTIN_TYPE_PROXY DEPEND_COMPUTE DEPEND_CONST_VALUE DEPEND_IN_SHAPE DEPEND_SHAPE_RANGE DEQF16 DEQS16
-  DEQ_SHIFT_LEFT_17_BIT DEQ_SHIFT_RIGHT_17_BIT DEVICE_IMPL_OP_OPTILING DEVMM DI_featuremap DI_others DI_t DLOG_DEBUG
-  DLOG_ERROR DLOG_INFO DLOG_TYPE_DEBUG DLOG_TYPE_MAX DLOG_TYPE_RUN DLOG_WARN DOMI_TENSOR_BN_WEIGHT DOMI_TENSOR_CHWN
-  DOMI_TENSOR_DHWCN DOMI_TENSOR_DHWNC DOMI_TENSOR_FILTER_HWCK DOMI_TENSOR_FRACTAL_DECONV DOMI_TENSOR_FRACTAL_Z
-  DOMI_TENSOR_FSR_NCHW DOMI_TENSOR_NC1C0HWPAD DOMI_TENSOR_NC1HWC0 DOMI_TENSOR_NCDHW DOMI_TENSOR_NCHW DOMI_TENSOR_ND
-  DOMI_TENSOR_NDHWC DOMI_TENSOR_NHWC DOMI_TENSOR_NHWC1C0 DOMI_TENSOR_RESERVED DOUBLE_FACTOR DP DROPOUT_MODE_BIT_ALIGN
-  DROPOUT_MODE_BIT_MISALIGN DROPOUT_MODE_BYTE_ALIGN DROPOUT_MODE_BYTE_MISALIGN DRV DSARandomKey DSA_RANDOM DSB_ALL
-  DSB_DDR DSB_SEQ DSB_UB DSS DST_BURST_LEN_SIZE_ELE DTYPE_BIT_TAB DTYPE_BYTE_TAB DT_HIFLOAT4 DUAL_MODE0 DUAL_MODE1
-  DUAL_MODE2 DUAL_MODE3 DUAL_MODE4 DUMMY_MATMUL_QUANTPRE_SCALE_VECTOR_CFGBIT DUMMY_SHAPE DUMP_CORE_COUNT DUMP_EXC_FLAG
-  DUMP_INTRA_BLOCK_ID DUMP_MESSAGE_HEAD_ADDR_POS DUMP_MESSAGE_HEAD_BUFFERID_POS DUMP_MESSAGE_HEAD_DATA_TYPE_POS
-  DUMP_MESSAGE_HEAD_DESC_POS DUMP_MESSAGE_HEAD_DUMP_SIZE_POS DUMP_MESSAGE_HEAD_LEN_POS DUMP_MESSAGE_HEAD_POSITION_POS
-  DUMP_MESSAGE_HEAD_RSV_POS DUMP_MESSAGE_HEAD_TYPE_POS DUMP_META_BLOCK_DIM_POS DUMP_META_CORE_TYPE_POS DUMP_META_LEN_POS
-  DUMP_META_RSV_POS DUMP_META_SIMT_THREAD_ID_POS DUMP_META_TASK_RATION DUMP_META_TYPE_POS DUMP_MSG_HEAD_SIZE
-  DUMP_SCALAR_POS DUMP_SHAPE_MESSAGE_HEAD_DIM_POS DUMP_SHAPE_MESSAGE_HEAD_LEN_POS DUMP_SHAPE_MESSAGE_HEAD_RSV_POS
+  DEQ_SHIFT_LEFT_17_BIT DEQ_SHIFT_RIGHT_17_BIT DEVICE_IMPL_OP_OPTILING DEVMM DI_featuremap DI_others DI_t DLOG_TYPE_MAX
+  DLOG_TYPE_RUN DOMI_TENSOR_BN_WEIGHT DOMI_TENSOR_CHWN DOMI_TENSOR_DHWCN DOMI_TENSOR_DHWNC DOMI_TENSOR_FILTER_HWCK
+  DOMI_TENSOR_FRACTAL_DECONV DOMI_TENSOR_FRACTAL_Z DOMI_TENSOR_FSR_NCHW DOMI_TENSOR_NC1C0HWPAD DOMI_TENSOR_NC1HWC0
+  DOMI_TENSOR_NCDHW DOMI_TENSOR_NCHW DOMI_TENSOR_ND DOMI_TENSOR_NDHWC DOMI_TENSOR_NHWC DOMI_TENSOR_NHWC1C0
+  DOMI_TENSOR_RESERVED DOUBLE_FACTOR DP DROPOUT_MODE_BIT_ALIGN DROPOUT_MODE_BIT_MISALIGN DROPOUT_MODE_BYTE_ALIGN
+  DROPOUT_MODE_BYTE_MISALIGN DRV DSARandomKey DSA_RANDOM DSB_ALL DSB_DDR DSB_SEQ DSB_UB DSS DST_BURST_LEN_SIZE_ELE
+  DTYPE_BIT_TAB DTYPE_BYTE_TAB DT_HIFLOAT4 DUAL_MODE0 DUAL_MODE1 DUAL_MODE2 DUAL_MODE3 DUAL_MODE4
+  DUMMY_MATMUL_QUANTPRE_SCALE_VECTOR_CFGBIT DUMMY_SHAPE DUMP_CORE_COUNT DUMP_EXC_FLAG DUMP_INTRA_BLOCK_ID
+  DUMP_MESSAGE_HEAD_ADDR_POS DUMP_MESSAGE_HEAD_BUFFERID_POS DUMP_MESSAGE_HEAD_DATA_TYPE_POS DUMP_MESSAGE_HEAD_DESC_POS
+  DUMP_MESSAGE_HEAD_DUMP_SIZE_POS DUMP_MESSAGE_HEAD_LEN_POS DUMP_MESSAGE_HEAD_POSITION_POS DUMP_MESSAGE_HEAD_RSV_POS
+  DUMP_MESSAGE_HEAD_TYPE_POS DUMP_META_BLOCK_DIM_POS DUMP_META_CORE_TYPE_POS DUMP_META_LEN_POS DUMP_META_RSV_POS
+  DUMP_META_SIMT_THREAD_ID_POS DUMP_META_TASK_RATION DUMP_META_TYPE_POS DUMP_MSG_HEAD_SIZE DUMP_SCALAR_POS
+  DUMP_SHAPE_MESSAGE_HEAD_DIM_POS DUMP_SHAPE_MESSAGE_HEAD_LEN_POS DUMP_SHAPE_MESSAGE_HEAD_RSV_POS
   DUMP_SHAPE_MESSAGE_HEAD_SHAPE_START_POS DUMP_SHAPE_MESSAGE_HEAD_TYPE_POS DUMP_SHAPE_MESSAGE_TL_LEN
   DUMP_SIMT_CORE_COUNT DUMP_TIME_STAMP_CYCLE_POS DUMP_TIME_STAMP_ID_POS DUMP_TIME_STAMP_LEN DUMP_TIME_STAMP_LEN_POS
   DUMP_TIME_STAMP_PTR_POS DUMP_TIME_STAMP_TOTAL_LEN DUMP_UB_SIZE DUMP_UINTSIZE DUMP_WORKSPACE_SIZE DVPP DYNAMIC_GRAPH
-  DYNAMIC_INPUT_TD_NUM DYNAMIC_OUTPUT_TD_NUM D_OP_LOGD D_OP_LOGE D_OP_LOGI D_OP_LOGW DataCachePreload
-  DataCopyCO12DstParams DataCopyEnhancedParams DataCopyGM2L1ND2NZ DataCopyGM2UBND2NZ DataCopyGetOffsetList
-  DataCopyGetPhyStartIndex DataCopyL1ToUB DataCopyMVType DataCopyMode DataCopyPadWithReduce DataCopyWithAtomic
-  DataCopyWithAtomicCom DataCopyWithReduce DataSyncBarrier DataUtils DeInterleave DeQuantMode DecompressionMode DeepNorm
-  DeepNormParams DefaultOpImplSpaceRegistryV2 DefaultOpImplSpaceRegistryV2ImplPtr DefaultType DeqScale DequantParams
-  DequantType Dequantize DeviceOpImplRegister DeviceType Dim3 DivAlgo DivConfig DivSpecificMode Divs DivsCommon
-  DlogRecord Dn2NzParams DropOutParams DropOutShapeInfo DualMode_t DumpMessageHead DumpMeta DumpShapeMessageHead
-  DumpShapeTlvInfo DumpTensorTlvInfoHead DumpTimeStamp DumpType DynamicInputOutputInfo DynamicType EINVAL
-  EINVAL_AND_RESET ELMTWISE_INFER_SHAPEANDTYPE ELTWISEANTIQ_SCALE_SCALAR_CFGBIT ELTWISEANTIQ_SCALE_VECTOR_CFGBIT
+  DYNAMIC_INPUT_TD_NUM DYNAMIC_OUTPUT_TD_NUM DataCachePreload DataCopyCO12DstParams DataCopyEnhancedParams
+  DataCopyGM2L1ND2NZ DataCopyGM2UBND2NZ DataCopyGetOffsetList DataCopyGetPhyStartIndex DataCopyL1ToUB DataCopyMVType
+  DataCopyMode DataCopyOutParams DataCopyPadWithReduce DataCopyWithAtomic DataCopyWithAtomicCom DataCopyWithReduce
+  DataSyncBarrier DataUtils DeInterleave DeQuantMode DecompMode DecompressionMode DeepNorm DeepNormParams
+  DefaultOpImplSpaceRegistryV2 DefaultOpImplSpaceRegistryV2ImplPtr DefaultType DeqScale DequantParams DequantType
+  Dequantize DequantizeConfig DequantizeParams DequantizePolicy DeviceOpImplRegister DeviceType Dim3 DivAlgo DivConfig
+  DivSpecificMode Divs DivsCommon Dn2NzParams DoMatmulBasicBlock DoMatmulIBShareNorm DoMatmulMDL DoMatmulNorm
+  DoMatmulSpecialBasicBlock DoMatmulSpecialMDL DropOutParams DropOutShapeInfo DualMode_t DumpMessageHead DumpMeta
+  DumpShapeMessageHead DumpShapeTlvInfo DumpTensorTlvInfoHead DumpTimeStamp DumpType DynamicInputOutputInfo DynamicType
+  EINVAL EINVAL_AND_RESET ELMTWISE_INFER_SHAPEANDTYPE ELTWISEANTIQ_SCALE_SCALAR_CFGBIT ELTWISEANTIQ_SCALE_VECTOR_CFGBIT
   ENABLE_ASSERT ENABLE_ASSERT_DUMP_SIZE ENABLE_DETERMINISTIC ENABLE_FEATURE_FOR_COMPILE ENABLE_FEATURE_FOR_TILING
-  ENABLE_FLOAT32_EXECUTION ENABLE_HI_FLOAT32_EXECUTION ENABLE_PRINTF ENABLE_PRINTF_DUMP_SIZE EOK EOVERLAP_AND_RESET
-  ERANGE ERANGE_AND_RESET EVENT_NUM EXEC_OPAPI_CMD EXTERN_IMPL_BUFPOOL ElemwiseFrame ElemwiseFrameHeader ElemwiseOpBase
-  EnableGlobalManageQue EncodeTilingKey EngineType EnsureNotScalar ErfAlgo ErfConfig EventToIndex EventToIndexAic
-  EventToIndexAiv ExeResGenerationContext ExecuteMode ExpAlgo ExpConfig ExpParams ExpSpecificMode ExpSub ExpandDimsType
-  Extract ExtractCacheMode ExtractFP8 ExtractFp8e5m2 ExtractL2CacheGmAddr F322BF16 F322F16 F32_INF F32_NAN F32_NEG_INF
-  FAILED_GET_COMPILIE_PARAMS FAILED_UPDATE_OP FE FFTS FFTS_COUNTER_NUM FFTS_FLAG_BITS FFTS_FLAG_CONFIG_BIT_POSITION
-  FFTS_MODE_BITS FFTS_MODE_CONFIG_BIT_POSITION FFTS_THRESHOLD FIXPIPE_DEQ_TENSOR_SIZE FLAG_NUM FLOAT_REPEAT_SIZE FMK
-  FMK_FUNC_DEV_VISIBILITY FMK_FUNC_HOST_VISIBILITY FMOD_ITERATION_NUM_MAX FORCE_INLINE FORMAT_FRACTAL_NZ_C0_16
-  FORMAT_FRACTAL_NZ_C0_2 FORMAT_FRACTAL_NZ_C0_32 FORMAT_FRACTAL_NZ_C0_4 FORMAT_FRACTAL_NZ_C0_8 FORMAT_PRINTF
-  FOUR_DIM_DEPTH FP16_BYTES FP32_BYTES FP32_EXP_BIAS FP32_EXP_PART_MASK FP32_MAN_LEN FP32_MAN_PART_MASK FP32_MAX_MAN
-  FP32_NAN FP32_NEG_INF FP32_POS_INF FP32_SIGN_INDEX FP8E4M3_EXP_BIAS FP8E4M3_EXP_LEN FP8E4M3_MAN_LEN FP8E5M2_ABS_MAKS
-  FP8E5M2_EXP_BIAS FP8E5M2_EXP_MASK FP8E5M2_INF FP8E5M2_MAN_HIDE_BIT FP8E5M2_MAN_LEN FP8E5M2_MAN_MASK FP8E5M2_MAX_EXP
-  FP8E5M2_MAX_MAN FP8E5M2_T_MAX FP8_MAN_HIDE_BIT FP8_MAX_EXP FP8_MAX_MAN FP8_SIGN_INDEX FP8_T_MAX FP8_T_NAN
-  FP8_T_NEG_MAX FPTranslation FRAMEWORK_RESERVED FULL_MASK FULL_MASK_LEN FUNC_CHECK_SUPPORTED FUNC_GET_OP_SUPPORT_INFO
-  FUNC_GET_SPECIFIC_INFO FUNC_OP_SELECT_FORMAT FV F_TYPE_BLOCK_NUM_INFO F_TYPE_CROSS_CORE_SYNC F_TYPE_DETERMINISTIC_INFO
-  F_TYPE_FUNCTION_ENTRY_INFO F_TYPE_KTYPE F_TYPE_L0_EXCEPTION_DFX F_TYPE_L0_EXCEPTION_DFX_ARGSINFO
-  F_TYPE_L0_EXCEPTION_DFX_IS_TIK F_TYPE_MAX F_TYPE_MIX_TASK_RATION FalseType FastEncodeTilingKeyDirect FasterGeluV2
-  FieldInfo FileExit Fill Fixpipe FixpipeConfig FixpipeParams FixpipeParamsArch3510 FixpipeParamsC310 FixpipeParamsM300
-  FixpipeParamsM310 FixpipeParamsV220 FloatToBF16 FloatToUint16 FloorAlign FloorDiv Fma FmaConfig FmatrixMode FmodAlgo
-  FmodConfig Fp32Constructor Fp4e1m2ToBf16 Fp4e1m2ToBfloat Fp4e2m1ToBf16 Fp4e2m1ToBfloat Fp8e4m3Constructor
-  Fp8e4m3ExtracExp Fp8e4m3ExtracMan Fp8e4m3ExtracSign Fp8e4m3IsNan Fp8e4m3ToFp32 Fp8e5m2Constructor Fp8e5m2ExtracExp
-  Fp8e5m2ExtracMan Fp8e5m2ExtracSign Fp8e5m2IsInf Fp8e5m2IsNan Fp8e5m2ToFp32 FrameworkRegistry FrameworkType From FromGm
-  FunLevelCrossCoreType FunLevelKType FunLevelMixCoreType FunMetaCrossCoreType FunMetaKType FunMetaMixCoreType
-  FuncMetaDeterministic FuncMetaFunctionEntry FuncMetaNumBlocks FuncMetaSknlMap FuncMetaType FusedAbsSub FusedExpSub
-  FusedMulsCast FusionParseParamByOpFunc FusionParseParamFunc FusionScopesResult GATHER_MASK_MODE_FOR_EXTRACT_INDEX
-  GATHER_MASK_MODE_FOR_INDEX_EVEN GATHER_MASK_MODE_FOR_INDEX_ODD GAVGPooling GEN_LABEL GEN_LABEL_UNIQ_HELPER
+  ENABLE_FLOAT32_EXECUTION ENABLE_HI_FLOAT32_EXECUTION ENABLE_PRINTF ENABLE_PRINTF_DUMP_SIZE EOVERLAP_AND_RESET ERANGE
+  ERANGE_AND_RESET EVENT_NUM EXEC_OPAPI_CMD EXTERN_IMPL_BUFPOOL EagerOpExecutionContext ElemwiseFrame
+  ElemwiseFrameHeader ElemwiseOpBase EnUnitFlag EnableGlobalManageQue EncodeTilingKey Engine EngineType ErfAlgo
+  ErfConfig EventToIndex EventToIndexAic EventToIndexAiv ExeResGenerationContext ExecuteMode ExpAlgo ExpConfig ExpParams
+  ExpSpecificMode ExpSub ExpandDimsType Extract ExtractCacheMode ExtractFP8 ExtractFp8e5m2 ExtractL2CacheGmAddr F322BF16
+  F322F16 F32_INF F32_NAN F32_NEG_INF FAILED_GET_COMPILIE_PARAMS FAILED_UPDATE_OP FE FFTS FFTS_COUNTER_NUM
+  FFTS_FLAG_BITS FFTS_FLAG_CONFIG_BIT_POSITION FFTS_MODE_BITS FFTS_MODE_CONFIG_BIT_POSITION FFTS_THRESHOLD
+  FIXPIPE_DEQ_TENSOR_SIZE FLAG_NUM FLOAT_REPEAT_SIZE FMK FMK_FUNC_DEV_VISIBILITY FMK_FUNC_HOST_VISIBILITY
+  FMOD_ITERATION_NUM_MAX FORCE_INLINE FORMAT_FRACTAL_NZ_C0_16 FORMAT_FRACTAL_NZ_C0_2 FORMAT_FRACTAL_NZ_C0_32
+  FORMAT_FRACTAL_NZ_C0_4 FORMAT_FRACTAL_NZ_C0_8 FORMAT_PRINTF FOUR_DIM_DEPTH FP16_BYTES FP32_BYTES FP32_EXP_BIAS
+  FP32_EXP_PART_MASK FP32_MAN_LEN FP32_MAN_PART_MASK FP32_MAX_MAN FP32_NAN FP32_NEG_INF FP32_POS_INF FP32_SIGN_INDEX
+  FP8E4M3_EXP_BIAS FP8E4M3_EXP_LEN FP8E4M3_MAN_LEN FP8E5M2_ABS_MAKS FP8E5M2_EXP_BIAS FP8E5M2_EXP_MASK FP8E5M2_INF
+  FP8E5M2_MAN_HIDE_BIT FP8E5M2_MAN_LEN FP8E5M2_MAN_MASK FP8E5M2_MAX_EXP FP8E5M2_MAX_MAN FP8E5M2_T_MAX FP8_MAN_HIDE_BIT
+  FP8_MAX_EXP FP8_MAX_MAN FP8_SIGN_INDEX FP8_T_MAX FP8_T_NAN FP8_T_NEG_MAX FPTranslation FRAMEWORK_RESERVED FULL_MASK
+  FULL_MASK_LEN FUNC_CHECK_SUPPORTED FUNC_GET_OP_SUPPORT_INFO FUNC_GET_SPECIFIC_INFO FUNC_OP_SELECT_FORMAT FV
+  F_TYPE_BLOCK_NUM_INFO F_TYPE_CROSS_CORE_SYNC F_TYPE_DETERMINISTIC_INFO F_TYPE_FUNCTION_ENTRY_INFO F_TYPE_KTYPE
+  F_TYPE_L0_EXCEPTION_DFX F_TYPE_L0_EXCEPTION_DFX_ARGSINFO F_TYPE_L0_EXCEPTION_DFX_IS_TIK F_TYPE_MAX
+  F_TYPE_MIX_TASK_RATION FalseType FastEncodeTilingKeyDirect FasterGeluV2 FieldInfo FileExit Fill Fixpipe FixpipeConfig
+  FixpipeParams FixpipeParamsArch3510 FixpipeParamsC310 FixpipeParamsM300 FixpipeParamsM310 FixpipeParamsV220 FlagAsync
+  FlagPartial FloatToBF16 FloatToUint16 Fma FmaConfig FmatrixMode FmodAlgo FmodConfig Fp32Constructor Fp4e1m2ToBf16
+  Fp4e1m2ToBfloat Fp4e2m1ToBf16 Fp4e2m1ToBfloat Fp8e4m3Constructor Fp8e4m3ExtracExp Fp8e4m3ExtracMan Fp8e4m3ExtracSign
+  Fp8e4m3IsNan Fp8e4m3ToFp32 Fp8e5m2Constructor Fp8e5m2ExtracExp Fp8e5m2ExtracMan Fp8e5m2ExtracSign Fp8e5m2IsInf
+  Fp8e5m2IsNan Fp8e5m2ToFp32 FrameworkRegistry FrameworkType From FromGm FunLevelCrossCoreType FunLevelKType
+  FunLevelMixCoreType FunMetaCrossCoreType FunMetaKType FunMetaMixCoreType FuncMetaDeterministic FuncMetaFunctionEntry
+  FuncMetaNumBlocks FuncMetaSknlMap FuncMetaType FunctionName FusedAbsSub FusedExpSub FusedMulsCast
+  FusionParseParamByOpFunc FusionParseParamFunc FusionScopesResult GATHER_MASK_MODE_FOR_EXTRACT_INDEX
+  GATHER_MASK_MODE_FOR_INDEX_EVEN GATHER_MASK_MODE_FOR_INDEX_ODD GAVGPooling GEMV GEN_LABEL GEN_LABEL_UNIQ_HELPER
   GET_OP_API_FUNC GE_FUNC_DEV_VISIBILITY GE_FUNC_HOST_VISIBILITY GE_FUNC_VISIBILITY GNode GNodePtr GRAPH
   GRAPH_ADD_OVERFLOW GRAPH_INVALID_IR_DEF GRAPH_MATH_CAL_FAILED GRAPH_MEMCPY_FAILED GRAPH_MEMSET_FAILED
   GRAPH_MEM_OPERATE_FAILED GRAPH_MUL_OVERFLOW GRAPH_NODE_NEED_REPASS GRAPH_NODE_WITHOUT_CONST_INPUT GRAPH_NOT_CHANGED
   GRAPH_NULL_PTR GRAPH_PARAM_OUT_OF_RANGE GRAPH_RoundUp_Overflow GatherB GatherMaskMode GatherRepeatParams Gatherb
-  GeluParams GemmExecMn GemmExecMnNopingpong GemmExecMnPingPong GemmExecNm GemmExecNmNopingpong GemmExecNmPingPong
+  GeluParams Gemm GemmExecMn GemmExecMnNopingpong GemmExecMnPingPong GemmExecNm GemmExecNmNopingpong GemmExecNmPingPong
   GemmTiling GenBlockStr GenCoreTypeStr Generator GeneratorFactory GetAccVal GetAclnnArrdByApiName GetAcosMaxMinTmpSize
-  GetAcosTmpBufferFactorSize GetAcoshMaxMinTmpSize GetAcoshTmpBufferFactorSize GetAicCoreNum GetAivCoreNum
-  GetAntiQuantizeMaxMinTmpSize GetAntiQuantizeTmpBufferFactorSize GetArchVersion GetAscendAntiQuantMaxTmpSize
-  GetAscendAntiQuantMinTmpSize GetAsinMaxMinTmpSize GetAsinTmpBufferFactorSize GetAsinhMaxMinTmpSize
-  GetAsinhTmpBufferFactorSize GetAtanMaxMinTmpSize GetAtanTmpBufferFactorSize GetAtanhMaxMinTmpSize
-  GetAtanhTmpBufferFactorSize GetAxpyMaxMinTmpSize GetAxpyTmpBufferFactorSize GetBaseAddrCpu GetBasicConfig GetBit
-  GetBitCount GetBitwiseAndMaxMinTmpSize GetBitwiseAndTmpBufferFactorSize GetBitwiseNotMaxMinTmpSize
+  GetAcosTmpBufferFactorSize GetAcoshMaxMinTmpSize GetAcoshTmpBufferFactorSize GetAntiQuantizeMaxMinTmpSize
+  GetAntiQuantizeTmpBufferFactorSize GetArchVersion GetAscendAntiQuantMaxTmpSize GetAscendAntiQuantMinTmpSize
+  GetAsinMaxMinTmpSize GetAsinTmpBufferFactorSize GetAsinhMaxMinTmpSize GetAsinhTmpBufferFactorSize GetAtanMaxMinTmpSize
+  GetAtanTmpBufferFactorSize GetAtanhMaxMinTmpSize GetAtanhTmpBufferFactorSize GetAxpyMaxMinTmpSize
+  GetAxpyTmpBufferFactorSize GetBaseAddrCpu GetBasicConfig GetBatchCNum GetBit GetBitCount GetBitSize
+  GetBitwiseAndMaxMinTmpSize GetBitwiseAndTmpBufferFactorSize GetBitwiseNotMaxMinTmpSize
   GetBitwiseNotTmpBufferFactorSize GetBitwiseOrMaxMinTmpSize GetBitwiseOrTmpBufferFactorSize GetBitwiseXorMaxMinTmpSize
-  GetBitwiseXorTmpBufferFactorSize GetBroadcastTilingInfo GetBufInternal GetBufferLogicPos GetBufferPos GetC0Format
-  GetC0Value GetCacheLineSize GetCannVersion GetCeilMaxMinTmpSize GetCeilTmpBufferFactorSize GetClampTmpBufferFactorSize
-  GetCmpMask GetComplexElementType GetConstInt GetConstIntToShape GetConv2dTiling GetConvertType GetCoreName
-  GetCosMaxMinTmpSize GetCosTmpBufferFactorSize GetCoshMaxMinTmpSize GetCoshTmpBufferFactorSize GetCtrlSpr
+  GetBitwiseXorTmpBufferFactorSize GetBroadcastTilingInfo GetBufHandle GetBufInternal GetBufferLogicPos GetBufferPos
+  GetC0Format GetC0Size GetC0Value GetCannVersion GetCeilMaxMinTmpSize GetCeilTmpBufferFactorSize
+  GetClampTmpBufferFactorSize GetCmpMask GetComplexElementType GetConv2dTiling GetConvertType GetCoreName
+  GetCosMaxMinTmpSize GetCosTmpBufferFactorSize GetCoshMaxMinTmpSize GetCoshTmpBufferFactorSize GetCtrlSpr GetCurBufSize
   GetCustOpApiLibName GetDefaultPosition GetDequantizeMaxMinTmpSize GetDequantizeTmpBufferFactorSize
-  GetDigammaMaxMinTmpSize GetDigammaTmpBufferFactorSize GetDropOutMaxTmpSize GetDropOutMinTmpSize GetDstType
-  GetDumpWorkSpacePtr GetDynamicMemStartPos GetEndAddress GetErfMaxMinTmpSize GetErfTmpBufferFactorSize
+  GetDigammaMaxMinTmpSize GetDigammaTmpBufferFactorSize GetDropOutMaxTmpSize GetDropOutMinTmpSize GetDstNzC0Stride
+  GetDstType GetDumpWorkSpacePtr GetDynamicMemStartPos GetEndAddress GetErfMaxMinTmpSize GetErfTmpBufferFactorSize
   GetErfcMaxMinTmpSize GetErfcTmpBufferFactorSize GetExpTmpBufferFactorSize GetFileName GetFloorMaxMinTmpSize
   GetFloorTmpBufferFactorSize GetFmaMaxMinTmpSize GetFmaTmpBufferFactorSize GetFmodMaxMinTmpSize
   GetFmodTmpBufferFactorSize GetFormatFromC0 GetFormatFromSub GetFormatFromSubAndC0 GetFormatName GetFracMaxMinTmpSize
-  GetFracTmpBufferFactorSize GetGeGLUMaxMinTmpSize GetGeGLUTmpBufferFactorSize GetGemmTiling GetHardwareName
-  GetHcclContext GetHwSecureCVersion GetHypotMaxMinTmpSize GetHypotTmpBufferFactorSize GetIBShareNormConfig
-  GetICachePreloadStatus GetIsInfMaxMinTmpSize GetIsInfTmpBufferFactorSize GetIsNanMaxMinTmpSize
-  GetIsNanTmpBufferFactorSize GetLayerNormNormalConfig GetLayoutType GetLgammaMaxMinTmpSize GetLgammaTmpBufferFactorSize
-  GetLoadDataLocalLen GetLog10MaxMinTmpSize GetLog10TmpBufferFactorSize GetLog2TmpBufferFactorSize GetLogMaxMinTmpSize
-  GetLogSoftMaxMaxTmpSize GetLogSoftMaxMinTmpSize GetLogTmpBufferFactorSize GetLogicalAndMaxMinTmpSize
-  GetLogicalAndTmpBufferFactorSize GetLogicalAndsMaxMinTmpSize GetLogicalAndsTmpBufferFactorSize
-  GetLogicalNotMaxMinTmpSize GetLogicalNotTmpBufferFactorSize GetLogicalOrMaxMinTmpSize GetLogicalOrTmpBufferFactorSize
-  GetLogicalOrsMaxMinTmpSize GetLogicalOrsTmpBufferFactorSize GetLogicalXorMaxMinTmpSize
-  GetLogicalXorTmpBufferFactorSize GetMDLConfig GetMMConfig GetMatmulApiTiling GetMeanTmpBufferFactorSize
+  GetFracTmpBufferFactorSize GetGatherMaskRemainCount GetGeGLUMaxMinTmpSize GetGeGLUTmpBufferFactorSize GetGemmTiling
+  GetHardwareName GetHcclContext GetHwSecureCVersion GetHypotMaxMinTmpSize GetHypotTmpBufferFactorSize
+  GetIBShareNormConfig GetICachePreloadStatus GetIsInfMaxMinTmpSize GetIsInfTmpBufferFactorSize GetIsNanMaxMinTmpSize
+  GetIsNanTmpBufferFactorSize GetKIter GetL0DataType GetL0PingPong GetLayerNormNormalConfig GetLayoutPattern
+  GetLayoutType GetLgammaMaxMinTmpSize GetLgammaTmpBufferFactorSize GetLoadDataLocalLen GetLog10MaxMinTmpSize
+  GetLog10TmpBufferFactorSize GetLog2TmpBufferFactorSize GetLogMaxMinTmpSize GetLogSoftMaxMaxTmpSize
+  GetLogSoftMaxMinTmpSize GetLogTmpBufferFactorSize GetLogicalAndMaxMinTmpSize GetLogicalAndTmpBufferFactorSize
+  GetLogicalAndsMaxMinTmpSize GetLogicalAndsTmpBufferFactorSize GetLogicalNotMaxMinTmpSize
+  GetLogicalNotTmpBufferFactorSize GetLogicalOrMaxMinTmpSize GetLogicalOrTmpBufferFactorSize GetLogicalOrsMaxMinTmpSize
+  GetLogicalOrsTmpBufferFactorSize GetLogicalXorMaxMinTmpSize GetLogicalXorTmpBufferFactorSize GetMDLConfig GetMIter
+  GetMMConfig GetMatmulApiTiling GetMatmulMode GetMeanTmpBufferFactorSize GetMmDstType GetMrgSortResult
   GetMstxDataCopyInfo GetMstxDataCopyPadInfo GetMstxVecBilinearInterpolationInfo GetMstxVecBinaryAddReqReluInfo
   GetMstxVecBinaryCmpInfo GetMstxVecBinaryInfo GetMstxVecBinaryScalarCmpsInfo GetMstxVecBinaryScalarInfo
   GetMstxVecBinarySelInfo GetMstxVecBrcbInfo GetMstxVecCopyInfo GetMstxVecDupInfo GetMstxVecGatherMaskInfo
   GetMstxVecIndexInfo GetMstxVecReduceBlkInfo GetMstxVecReduceComplexInfo GetMstxVecReduceInfo GetMstxVecReducePairInfo
   GetMstxVecReduceRepeatInfo GetMstxVecTransposeInfo GetMstxVecTransposeTempInfo GetMstxVecUnaryCastDeqInfo
-  GetMstxVecUnaryCastInfo GetMstxVecUnaryCmpsInfo GetMstxVecUnaryInfo GetMstxVecUnaryTenaryInfo GetNameArg
-  GetNddmaDcacheSize GetNormalConfig GetNormalizeConfig GetOpApiFuncAddr GetOpApiFuncAddrInLib GetOpApiLibHandler
-  GetOpApiLibName GetOpCtImplFunctions GetOpInfo GetPadValueType GetPingPongBuffer GetPipe GetPipeByPos
-  GetPositionDisplay GetPrimaryFormat GetProgramCounter GetQuantizeMaxMinTmpSize GetQuantizeTmpBufferFactorSize
-  GetQueEvt GetReduceAllMaxMinTmpSize GetReduceAnyMaxMinTmpSize GetReduceMaxMaxMinTmpSize GetReduceMaxMinCount
+  GetMstxVecUnaryCastInfo GetMstxVecUnaryCmpsInfo GetMstxVecUnaryInfo GetMstxVecUnaryTenaryInfo GetNIter GetNameArg
+  GetNdNzMask GetNormalConfig GetNormalizeConfig GetOpApiFuncAddr GetOpApiFuncAddrInLib GetOpApiLibHandler
+  GetOpApiLibName GetOpCtImplFunctions GetPadValueType GetPingPongBuffer GetPipe GetPipeByPos GetPositionDisplay
+  GetProgramCounter GetQuantizeMaxMinTmpSize GetQuantizeTmpBufferFactorSize GetQueEvt GetQueueNum
+  GetReduceAllMaxMinTmpSize GetReduceAnyMaxMinTmpSize GetReduceMaxMaxMinTmpSize GetReduceMaxMinCount
   GetReduceMeanMaxMinTmpSize GetReduceMinMaxMinTmpSize GetReduceProdMaxMinTmpSize GetReduceRepeatMaxMinSpr
   GetReduceRepeatSumSpr GetReduceSumMaxMinTmpSize GetRegisteredOpCtNum GetRintMaxMinTmpSize GetRintTmpBufferFactorSize
-  GetRuntimeUBSize GetSFFValue GetSafeStr GetSaturationFlag GetSaturationStrategy GetScalarBitcode
-  GetScalarBitcodeToHalf GetScalarBitcodeValue GetScalarCacheMode GetSectorCacheLineSize GetSelectMaxTmpSize
-  GetSelectMinTmpSize GetSelectWithBytesMaskMaxTmpSize GetSelectWithBytesMaskMinTmpSize GetShapeColumns GetShapeRows
-  GetShapeType GetSigmoidMaxMinTmpSize GetSignMaxMinTmpSize GetSignTmpBufferFactorSize GetSimtMaxDCacheSize
-  GetSimtMaxThreadNum GetSinCosMaxMinTmpSize GetSinCosTmpBufferFactorSize GetSinMaxMinTmpSize GetSinTmpBufferFactorSize
-  GetSingleThreadBuffer GetSinhMaxMinTmpSize GetSinhTmpBufferFactorSize GetSizeInBytes GetSoftMaxFlashMaxTmpSize
-  GetSoftMaxFlashMinTmpSize GetSoftMaxGradMaxTmpSize GetSoftMaxGradMinTmpSize GetSoftMaxMaxTmpSize GetSoftMaxMinTmpSize
-  GetSortLen GetSortMaxMinTmpSize GetSortOffset GetSpecialBasicConfig GetSpecialMDLConfig GetSpr GetSsbufBaseAddr
-  GetStoreAtomicConfig GetStrideColumns GetStrideRows GetStrideType GetSubFormat GetSwiGLUTmpBufferFactorSize
-  GetSystemCycle GetTPositionSuffix GetTQueConfig GetTanMaxMinTmpSize GetTanTmpBufferFactorSize GetTanhMaxMinTmpSize
-  GetTanhTmpBufferFactorSize GetTensorSizeByStorageShape GetTid GetTruncMaxMinTmpSize GetTruncTmpBufferFactorSize
-  GetTypeFromTrait GetTypeStr GetTypeforC0 GetUBSizeInBytes GetUbBlockSize GetUbSize GetUintDivMagic
-  GetUintDivMagicAndShift GetVRegSize GetValueToInteger GetValueToShape GetVecLen GetWhereMaxMinTmpSize
-  GetWhereTmpBufferFactorSize GetWorkspaceSize GetXorMaxMinTmpSize GetXorTmpBufferFactorSize GlobalManageQueConfig
-  GmGetUserSize Graph GraphBuffer GraphImplPtr GraphPtr GroupNorm H128 HALF_DEFAULT_REPEAT_STRIDE HALF_FACTOR
-  HALF_MASK_LEN HALF_REPEAT_SIZE HCCL HCCL_DATA_TYPE_BFP16 HCCL_DATA_TYPE_FP16 HCCL_DATA_TYPE_FP32 HCCL_DATA_TYPE_FP64
-  HCCL_DATA_TYPE_INT128 HCCL_DATA_TYPE_INT16 HCCL_DATA_TYPE_INT32 HCCL_DATA_TYPE_INT64 HCCL_DATA_TYPE_INT8
-  HCCL_DATA_TYPE_RESERVED HCCL_DATA_TYPE_UINT16 HCCL_DATA_TYPE_UINT32 HCCL_DATA_TYPE_UINT64 HCCL_DATA_TYPE_UINT8
-  HCCL_GROUP_ID_0 HCCL_REDUCE_MAX HCCL_REDUCE_MIN HCCL_REDUCE_PROD HCCL_REDUCE_RESERVED HCCL_REDUCE_SUM
-  HCCL_SERVER_TYPE_AICPU HCCL_SERVER_TYPE_END HCCP HDC HF32Mode HF32TransMode HF32_MODE_BIT HF32_TRANS_MODE_BIT HICAID
-  HIF8_BIT3_INDEX HIF8_BIT4_INDEX HIF8_BIT5_INDEX HIF8_BIT6_INDEX HIF8_BIT_LEN HIF8_EXTRACT_BIT3 HIF8_EXTRACT_BIT4
-  HIF8_EXTRACT_BIT5 HIF8_EXTRACT_BIT6 HIF8_EXTRACT_SIGN HIF8_MAX HIF8_NAN HIF8_NEG_INF HIF8_NEG_MAX HIF8_POS_INF
-  HIF8_SIGN_INDEX HLAF_MASK_LEN HSM HSS HSetFlag HWaitFlag HalfUnion Handler HardEventAic HardEventAiv HasC0Format
-  HasSubFormat Hccl HcclCMDType HcclDataType HcclHandle HcclReduceOp HcclServerConfig HcclServerType Hif8ToFloatCommon
-  Hif8ToFp32 HighLowPart Histograms HistogramsBinType HistogramsType HolderType Hypot IDEDD IMP IMPLEMT_INFERFORMAT_FUNC
-  IMPLEMT_VERIFIER IMPL_INFER_VALUE_RANGE_FUNC IMPL_MODE_IS IMPL_OP IMPL_OP_COUNTER IMPL_OP_COUNTER_NUMBER IMPL_OP_CT
-  IMPL_OP_CT_COUNTER IMPL_OP_CT_COUNTER_NUMBER IMPL_OP_DEFAULT IMPL_OP_INFERSHAPE IMPL_OP_OPTILING IMU INFER_FORMAT_FUNC
-  INFER_FORMAT_FUNC_REG INFER_VALUE_RANGE_CUSTOM_FUNC_REG INFER_VALUE_RANGE_DEFAULT_REG INFER_VALUE_RANGE_FUNC
-  INFER_VERIFY_FUNC INPUT_HAS_VALUE_RANGE INPUT_IS_DYNAMIC INT1_BIT_NUM INT1_EIGHT INT2_BIT_NUM INT2_FOUR INT3_BIT_NUM
-  INT4X2_T_STRUCT INT4_BIT_NUM INT4_TWO INT8_BYTES INTER_BLOCK_MODE INTER_SUBBLOCK_MODE INTRA_GROUP_MODE
+  GetRuntimeUBSize GetSFFValue GetSaturationFlag GetSaturationStrategy GetScalarBitcode GetScalarBitcodeToHalf
+  GetScalarBitcodeValue GetScalarCacheMode GetSelectMaxTmpSize GetSelectMinTmpSize GetSelectWithBytesMaskMaxTmpSize
+  GetSelectWithBytesMaskMinTmpSize GetShapeColumns GetShapeRows GetShapeType GetSigmoidMaxMinTmpSize
+  GetSignMaxMinTmpSize GetSignTmpBufferFactorSize GetSinCosMaxMinTmpSize GetSinCosTmpBufferFactorSize
+  GetSinMaxMinTmpSize GetSinTmpBufferFactorSize GetSingleThreadBuffer GetSinhMaxMinTmpSize GetSinhTmpBufferFactorSize
+  GetSoftMaxFlashMaxTmpSize GetSoftMaxFlashMinTmpSize GetSoftMaxGradMaxTmpSize GetSoftMaxGradMinTmpSize
+  GetSoftMaxMaxTmpSize GetSoftMaxMinTmpSize GetSortLen GetSortMaxMinTmpSize GetSortOffset GetSpecialBasicConfig
+  GetSpecialMDLConfig GetSpr GetSsbufBaseAddr GetStoreAtomicConfig GetStrideColumns GetStrideRows GetStrideType
+  GetSwiGLUTmpBufferFactorSize GetSystemCycle GetTPositionSuffix GetTQueConfig GetTanMaxMinTmpSize
+  GetTanTmpBufferFactorSize GetTanhMaxMinTmpSize GetTanhTmpBufferFactorSize GetTensorSizeByStorageShape GetTid
+  GetTransBDataType GetTruncMaxMinTmpSize GetTruncTmpBufferFactorSize GetTypeFromTrait GetTypeSize GetTypeStr
+  GetTypeforC0 GetUBSizeInBytes GetUintDivMagic GetUintDivMagicAndShift GetVecLen GetWhereMaxMinTmpSize
+  GetWhereTmpBufferFactorSize GetXorMaxMinTmpSize GetXorTmpBufferFactorSize GlobalManageQueConfig GmGetUserSize Graph
+  GraphBuffer GraphImplPtr GraphPtr GroupNorm H128 HALF_DEFAULT_REPEAT_STRIDE HALF_FACTOR HALF_MASK_LEN HALF_REPEAT_SIZE
+  HCCL HCCL_DATA_TYPE_BFP16 HCCL_DATA_TYPE_FP16 HCCL_DATA_TYPE_FP32 HCCL_DATA_TYPE_FP64 HCCL_DATA_TYPE_INT128
+  HCCL_DATA_TYPE_INT16 HCCL_DATA_TYPE_INT32 HCCL_DATA_TYPE_INT64 HCCL_DATA_TYPE_INT8 HCCL_DATA_TYPE_RESERVED
+  HCCL_DATA_TYPE_UINT16 HCCL_DATA_TYPE_UINT32 HCCL_DATA_TYPE_UINT64 HCCL_DATA_TYPE_UINT8 HCCL_GROUP_ID_0 HCCL_REDUCE_MAX
+  HCCL_REDUCE_MIN HCCL_REDUCE_PROD HCCL_REDUCE_RESERVED HCCL_REDUCE_SUM HCCL_SERVER_TYPE_AICPU HCCL_SERVER_TYPE_END HCCP
+  HDC HF32Mode HF32TransMode HF32_MODE_BIT HF32_TRANS_MODE_BIT HICAID HIF8_BIT3_INDEX HIF8_BIT4_INDEX HIF8_BIT5_INDEX
+  HIF8_BIT6_INDEX HIF8_BIT_LEN HIF8_EXTRACT_BIT3 HIF8_EXTRACT_BIT4 HIF8_EXTRACT_BIT5 HIF8_EXTRACT_BIT6 HIF8_EXTRACT_SIGN
+  HIF8_MAX HIF8_NAN HIF8_NEG_INF HIF8_NEG_MAX HIF8_POS_INF HIF8_SIGN_INDEX HLAF_MASK_LEN HSM HSS HSetFlag HWaitFlag
+  HalfUnion Handler HardEventAic HardEventAiv HasC0Format HasScalePosition HasSparseIndex Hccl HcclCMDType HcclDataType
+  HcclHandle HcclReduceOp HcclServerConfig Hif8ToFloatCommon Hif8ToFp32 HighLowPart Histograms HistogramsBinType
+  HistogramsType HolderType HostCPU Hypot IDEDD IMP IMPLEMT_INFERFORMAT_FUNC IMPLEMT_VERIFIER
+  IMPL_INFER_VALUE_RANGE_FUNC IMPL_MODE_IS IMPL_OP_COUNTER IMPL_OP_COUNTER_NUMBER IMPL_OP_CT IMPL_OP_CT_COUNTER
+  IMPL_OP_CT_COUNTER_NUMBER IMPL_OP_DEFAULT IMU INFER_FORMAT_FUNC INFER_FORMAT_FUNC_REG
+  INFER_VALUE_RANGE_CUSTOM_FUNC_REG INFER_VALUE_RANGE_DEFAULT_REG INFER_VALUE_RANGE_FUNC INFER_VERIFY_FUNC
+  INPUT_HAS_VALUE_RANGE INPUT_IS_DYNAMIC INT1_BIT_NUM INT1_EIGHT INT2_BIT_NUM INT2_FOUR INT3_BIT_NUM INT4X2_T_STRUCT
+  INT4_BIT_NUM INT4_TWO INT8_BYTES INTER_BLOCK_MODE INTER_SUBBLOCK_MODE INTRA_GROUP_MODE INTRA_MODE
   INTRINSIC_DTYPE_MAP_KEY_NAME INT_32_MAX INT_64_MAX INVALID_AIPP_ERROR INVALID_ATTR_SIZE INVALID_ATTR_VALUE
   INVALID_BROADCAST_SHAPE INVALID_CONV_ATTR_VALUE INVALID_CONV_SET_ATTR INVALID_CONV_SHAPE INVALID_GET_ATTR
   INVALID_INFER_SHAPE INVALID_INPUT_DTYPE INVALID_INPUT_FORMAT INVALID_INPUT_SHAPE INVALID_INPUT_TYPE INVALID_MISS_INPUT
@@ -738,36 +792,41 @@ names: >-
   INVALID_TWO_INPUT_DTYPE INVALID_TWO_INPUT_SHAPE INVALID_VALUE_PADDING_OUTTOUB INVALID_VALUE_PADDING_UBTOUB
   INVALID_VALUE_VA INVLID_MOUDLE_ID ISP IS_RESER_LOAD3D_DEFAULT_CONFIG ITERATE_MODE_ALL ITERATE_MODE_BATCH
   ITERATE_MODE_DEFAULT ITERATE_MODE_NORMAL ITERATE_MODE_N_BATCH ITERATE_SIZE IdentifyPos If Impl ImplyType InHandler
-  IndexOrder InferFormatContext InferFormatFunc InferFormatFuncRegister InferShape4Broadcast InferShape4Elewise
-  InferShape4Reduce InferShapeFunc InferShapeFuncRegister InferSymbolShapeContext InferValueRangeFunc
-  InferValueRangeFuncRegister InferenceContext InferenceContextPtr InitConstValue InitConstValueParams InitShareBufEnd
-  InitShareBufStart InitSocVersion InitValueNum InitValueType InnerInferenceContext InputExternLayout InputHolder
-  Int4Setter IntZero IntegerSequence IntegerSubType Interleave Internal IntriInfo IntrinsicAbility IntrinsicTypeKey
-  IsAivTscm IsBasicDataCopySupportedType IsBf16NeedRound IsContextType IsDataCopyPadSupportedType IsFinite IsFloatEqual
-  IsFp32Inf IsFp32Nan IsHalfByteDataType IsInf IsInfConfig IsInnerDefaultType IsLite IsLocalTensor IsLocalTensorType
-  IsMaskNorm IsNan IsNanConfig IsNd2NzSupportedType IsNotSame IsRegbaseSocVersion IsResetLoad3dConfig IsSame
-  IsSplitCubePipe IsSplitVectorPipe IsStaticLayout IsSupportedPipe IsTQuePositionForVec IsUnknownRank IsUnknownShape
-  IsUseBufId IsVecPos ItemFindStatus IterateMode IterateOrder JitCompileMode KEEP_FP16 KERNEL KERNEL_LOG
-  KERNEL_LOG_INTERNAL KERNEL_LOG_KERNEL_DEBUG KERNEL_LOG_KERNEL_ERROR KERNEL_LOG_KERNEL_INFO KERNEL_LOG_KERNEL_WARN
-  KERNEL_TYPE_MAX KEXTENSION_B8 KEXTENSION_HALF KFC_C310_SSBUF KFC_L1_RESERVER_SIZE KSTARTPT_B8 KSTARTPT_HALF K_MAX_DIM
-  K_TYPE_AIC K_TYPE_AICORE K_TYPE_AIC_ROLLBACK K_TYPE_AIV K_TYPE_AIV_ROLLBACK K_TYPE_MAX K_TYPE_MIX_AIC_MAIN
-  K_TYPE_MIX_AIV_MAIN KernelContext KernelExtendInfo KernelFuncType KernelRunContext KernelRunContextHolder KernelStatus
-  KernelType KfcCommClient KfcWorkspace L128 L12UBDumpCtrlMessage L1_2_UB_DUMP_CTRL_SIGNAL_DUMP L1_DUMP_UB_SIZE
-  L2CacheAlter L2Type L2_CACHE_OFFSET L2_CACHE_OFFSET_MASK LABEL_AND_KEYS LAYERNORM_GRAD_B16_BYTE_SIZE
-  LAYERNORM_GRAD_B16_DATA_NUM_PER_BLOCK LAYERNORM_GRAD_B32_BYTE_SIZE LAYERNORM_GRAD_B32_DATA_NUM_PER_BLOCK
-  LAYERNORM_GRAD_BETA_B16_BYTE_SIZE LAYERNORM_GRAD_BETA_FOUR_BUF_NUM LAYERNORM_GRAD_BETA_INDEX_BLENGTH
-  LAYERNORM_GRAD_BETA_INDEX_HLENGTH LAYERNORM_GRAD_BETA_INDEX_ORIGINALHLENGTH LAYERNORM_GRAD_BETA_INDEX_SLENGTH
-  LAYERNORM_GRAD_BETA_ONE_BUF_NUM LAYERNORM_GRAD_BETA_TWO_BUF_NUM LAYERNORM_GRAD_DAVID_BUF_NUM
-  LAYERNORM_GRAD_FLOAT_BUF_NUM LAYERNORM_GRAD_HALF_BUF_NUM LAYERNORM_GRAD_ONE_BLOCK_SIZE_OF_FLOAT
-  LAYERNORM_GRAD_REUSE_FLOAT_BUF_NUM LAYERNORM_GRAD_THREE_TIMES LAYERNORM_GRAD_TWO_TIMES LEAKY_RELU_MODE_BIT LIBMEDIA
-  LIB_MATH_KERNEL_OPERATOR_SILU_INTF LIB_MATH_LOG_TILING_INTF LIB_MATH_ROUND LIB_MATH_XOR_TILING
-  LIB_MATH_XOR_TILING_INTF LIB_PAD_KERNEL_OPERATOR_PAD_INTF LIB_REDUCE_MEAN_TILING LIB_REDUCE_MEAN_TILING_INTF
-  LIB_REGLU_REGLU_KERNEL_OPERATOR_REGLU_INTF LIB_REGLU_REGLU_TILING_INTF LIB_SOFTMAX_SOFTMAX_TILING_INTF
-  LIB_SWISH_SWISH_KERNEL_OPERATOR_SWISH_INTF LNCFG_NORM LOAD_DILATION_FILTER_H LOAD_DILATION_FILTER_W LOAD_FILTER_H
-  LOAD_FILTER_W LOAD_K_START_POSITION LOAD_L1_TO_L0A_WINOGRAD_V2 LOAD_M_EXTENSION LOAD_M_START_POSITION LOAD_OUT_TO_DST
-  LOAD_STRIDE_H LOG_FUNC_VISIBILITY LP LUTActivation LabelAndKey LastPow2 LayerNorm LayerNormConfig LayerNormGrad
-  LayerNormGradBeta LayerNormGradBetaTilingTmp LayerNormGradShapeInfo LayerNormPara LayerNormParams LayoutInternal
-  LayoutMode LeakyRELU LibAcosInterface LibAcosTilingInterface LibAcoshTilingInterface
+  IndexOrder InferFormatContext InferFormatFunc InferFormatFuncRegister InferShapeFunc InferShapeFuncRegister
+  InferSymbolShapeContext InferValueRangeFunc InferValueRangeFuncRegister InferenceContext InferenceContextPtr
+  InitConstValue InitConstValueParams InitDump InitGlobalMemory InitKfcClient InitOutput InitShareBufEnd
+  InitShareBufStart InitSocVersion InitV2 InitValueNum InitValueType InnerInferenceContext InputExternLayout InputHolder
+  InputPhyPosIsGM InputPhyPosIsL1 InputPhyPosIsUB InputTypeTag Int4Setter Int8 IntZero IntegerSequence IntegerSubType
+  Interleave Internal IntriInfo IntrinsicAbility IntrinsicTypeKey Introduction IsA2B2Shared IsAFullLoad IsAivTscm
+  IsBFullLoad IsBasic IsBasicBlockEnable IsBasicDataCopySupportedType IsBasicK IsBasicM IsBasicN IsBf16NeedRound
+  IsBmmBatchScheduler IsBmmEnableScheduler IsBmmSingleScheduler IsContextType IsDataCopyPadSupportedType IsDecompMode
+  IsEnableRelu IsFinite IsFp32Inf IsFp32Nan IsFullStaticTiling IsGlobalTensor IsGlobalTensorV IsHalfByteDataType IsInf
+  IsInfConfig IsInnerDefaultType IsIntrablock IsKdimReorderLoad IsL0ACache IsL0BCache IsL0Cache IsL1BNeedTrans IsLite
+  IsLocalTensor IsLocalTensorType IsMaskNorm IsMxDisableUnitFlag IsNan IsNanConfig IsNd2NzSupportedType IsNeedC0Align
+  IsNotSame IsResetLoad3dConfig IsSame IsSameTypeV IsScaleTag IsScaleTransWithInlv IsSharedObj IsSplitCubePipe
+  IsSplitVectorPipe IsStaticLayout IsStaticPaddingEnable IsStaticTilingEnable IsSupportB32 IsSupportB4 IsSupportB8
+  IsSupportMxFp4 IsSupportMxFp8 IsSupportedPipe IsTQuePositionForVec IsTypeOneOf IsTypeOneOfV IsUseBufId IsVecPos
+  ItemFindStatus IterateMode IterateOrder JitCompileMode KEEP_FP16 KERNEL KERNEL_LOG KERNEL_LOG_INTERNAL
+  KERNEL_LOG_KERNEL_DEBUG KERNEL_LOG_KERNEL_ERROR KERNEL_LOG_KERNEL_INFO KERNEL_LOG_KERNEL_WARN KERNEL_TYPE_MAX
+  KEXTENSION_B8 KEXTENSION_HALF KFC_C310_SSBUF KFC_L1_RESERVER_SIZE KSTARTPT_B8 KSTARTPT_HALF K_MAX_DIM K_TYPE_AIC
+  K_TYPE_AICORE K_TYPE_AIC_ROLLBACK K_TYPE_AIV K_TYPE_AIV_ROLLBACK K_TYPE_MAX K_TYPE_MIX_AIC_MAIN K_TYPE_MIX_AIV_MAIN
+  Kernel KernelExtendInfo KernelFuncType KernelRunContext KernelRunContextHolder KernelSo KernelStatus KernelType
+  KfcCommClient KfcWorkspace L0AUF_SIZE L0BUF_SIZE L0C_BUF_BLOCK_LEN L0C_BUF_BLOCK_NUM L128 L12UBDumpCtrlMessage
+  L1_2_UB_DUMP_CTRL_SIGNAL_DUMP L1_DUMP_UB_SIZE L2CacheAlter L2Type L2_CACHE_OFFSET L2_CACHE_OFFSET_MASK LABEL_AND_KEYS
+  LAYERNORM_GRAD_B16_BYTE_SIZE LAYERNORM_GRAD_B16_DATA_NUM_PER_BLOCK LAYERNORM_GRAD_B32_BYTE_SIZE
+  LAYERNORM_GRAD_B32_DATA_NUM_PER_BLOCK LAYERNORM_GRAD_BETA_B16_BYTE_SIZE LAYERNORM_GRAD_BETA_FOUR_BUF_NUM
+  LAYERNORM_GRAD_BETA_INDEX_BLENGTH LAYERNORM_GRAD_BETA_INDEX_HLENGTH LAYERNORM_GRAD_BETA_INDEX_ORIGINALHLENGTH
+  LAYERNORM_GRAD_BETA_INDEX_SLENGTH LAYERNORM_GRAD_BETA_ONE_BUF_NUM LAYERNORM_GRAD_BETA_TWO_BUF_NUM
+  LAYERNORM_GRAD_DAVID_BUF_NUM LAYERNORM_GRAD_FLOAT_BUF_NUM LAYERNORM_GRAD_HALF_BUF_NUM
+  LAYERNORM_GRAD_ONE_BLOCK_SIZE_OF_FLOAT LAYERNORM_GRAD_REUSE_FLOAT_BUF_NUM LAYERNORM_GRAD_THREE_TIMES
+  LAYERNORM_GRAD_TWO_TIMES LEAKY_RELU_MODE_BIT LIBMEDIA LIB_MATH_KERNEL_OPERATOR_SILU_INTF LIB_MATH_LOG_TILING_INTF
+  LIB_MATH_ROUND LIB_MATH_XOR_TILING LIB_MATH_XOR_TILING_INTF LIB_PAD_KERNEL_OPERATOR_PAD_INTF LIB_REDUCE_MEAN_TILING
+  LIB_REDUCE_MEAN_TILING_INTF LIB_REGLU_REGLU_KERNEL_OPERATOR_REGLU_INTF LIB_REGLU_REGLU_TILING_INTF
+  LIB_SOFTMAX_SOFTMAX_TILING_INTF LIB_SWISH_SWISH_KERNEL_OPERATOR_SWISH_INTF LNCFG_NORM LOAD_DILATION_FILTER_H
+  LOAD_DILATION_FILTER_W LOAD_FILTER_H LOAD_FILTER_W LOAD_K_START_POSITION LOAD_L1_TO_L0A_WINOGRAD_V2 LOAD_M_EXTENSION
+  LOAD_M_START_POSITION LOAD_OUT_TO_DST LOAD_STRIDE_H LOG_FUNC_VISIBILITY LP LUTActivation LabelAndKey LayerNorm
+  LayerNormConfig LayerNormGrad LayerNormGradBeta LayerNormGradBetaTilingTmp LayerNormGradShapeInfo LayerNormPara
+  LayerNormParams LayoutInternal LayoutMode LeakyRELU LibAcosInterface LibAcosTilingInterface LibAcoshTilingInterface
   LibArithProgressionTilingInterface LibAscendDequantTilingInterface LibAscendQuantTilingInterface LibAsinInterface
   LibAsinTilingInterface LibAsinhTilingInterface LibAtanInterface LibAtanTilingInterface LibAtanhTilingInterface
   LibAxpyInterface LibAxpyTilingInterface LibBatchNormInterface LibBatchnormTilingInterface LibBroadcastTilingInterface
@@ -789,171 +848,171 @@ names: >-
   LibWelfordFinalizeTilingInterface LibXorInterface ListTensorType LnAlgo LnConfig LnSpecificMode Load
   Load2DBitModeParam Load3DBitModeParam LoadAlign LoadData LoadData2DMxParams LoadData2DParams LoadData2DParamsV2
   LoadData2dParams LoadData2dTransposeParams LoadData2dTransposeParamsV2 LoadData3DParamsV1 LoadData3DParamsV2
-  LoadData3DParamsV2Pro LoadDataRepeatParam LoadDataUnzip LoadDataWithSparse LoadDataWithStride LoadDataWithTranspose
-  LoadDist LoadImageToLocal LoadImageToLocalParams LoadL0A LoadL0AForConv2D LoadL0AForConv2DV1 LoadL0AForConv2DV2
-  LoadL0B LoadL0BForConv2D LoadOneTensorForDtypeT LoadTwoTensorForDtypeT LoadUnAlign LoadUnAlignOneTensor LoadUnAlignPre
-  LoadUnzipIndex LocalMemBar LocalMemType Log10Algo Log10Config Log10SpecificMode Log2Algo Log2Config Log2SpecificMode
-  LogAlgo LogConfig LogLevel LogSpecificMode LogicalAnd LogicalAndConfig LogicalAnds LogicalAndsConfig LogicalNot
-  LogicalNotConfig LogicalOr LogicalOrConfig LogicalOrs LogicalOrsConfig LogicalXor LogicalXorConfig LoopMode
-  LoopModeParams MASK_ARRAY_SIZE MASK_BIT_MODE MASK_COUNT_MODE MASK_PLACEHOLDER_LIST MATMUL_SUPPORT_TYPE MATMUL_UB_TO_UB
-  MAXPooling MAX_16BITS_STRIDE MAX_8BITS_STRIDE MAX_BITS_NUM MAX_BLOCK_COUNT MAX_BLOCK_LEN MAX_CORE_NUM_V220
-  MAX_HALF_MASK_LEN MAX_LOAD2D_SID MAX_LOAD2D_START_INDEX MAX_LOAD3D_C1_IDX MAX_LOAD3D_CHANNEL_SIZE MAX_LOAD3D_CSIZE
-  MAX_LOAD3D_EXTENSION MAX_LOAD3D_FETCH_FILTER MAX_LOAD3D_FILTER MAX_LOAD3D_JUMP_STRIDE MAX_LOAD3D_L1
-  MAX_LOAD3D_LEFT_TOP MAX_LOAD3D_PAD MAX_LOAD3D_REPEAT_MODE MAX_LOAD3D_START_PT MAX_LOAD3D_STRIDE
-  MAX_LOADIMANG_L1_HORSIZE MAX_LOADIMANG_L1_HWSTART MAX_LOADIMANG_L1_SHORRES MAX_LOADIMANG_L1_VERSIZE
-  MAX_MEM_UCE_INFO_ARRAY_SIZE MAX_MSG_COUNT MAX_MUTEXID MAX_M_K_N_SIZE MAX_PROPOSAL_MODE_NUM MAX_REPEAT_FLOAT_SIZE
-  MAX_REPEAT_HALF_SIZE MAX_SLICE_SIZE MAX_SORT_ELE_LEN MAX_TBUFID MB MC2_BUFFER_LOCATION MD ME METADEF_FUNC_VISIBILITY
-  MEXTENSION_B8 MEXTENSION_HALF MINDSPORE MIN_BLOCK_COUNT MIN_BLOCK_LEN MIN_BLOCK_NUM MIN_BUFFER_BLOCK_SIZE
-  MIN_LOAD2D_SID MIN_LOAD2D_START_INDEX MIN_LOAD3D_C1_IDX MIN_LOAD3D_CHANNEL_SIZE MIN_LOAD3D_CSIZE
-  MIN_LOAD3D_DILATION_FILTER MIN_LOAD3D_EXTENSION MIN_LOAD3D_FETCH_FILTER MIN_LOAD3D_FILTER MIN_LOAD3D_JUMP_STRIDE
-  MIN_LOAD3D_L1 MIN_LOAD3D_LEFT_TOP MIN_LOAD3D_PAD MIN_LOAD3D_REPEAT_MODE MIN_LOAD3D_REPEAT_TIMES MIN_LOAD3D_START_PT
-  MIN_LOAD3D_STRIDE MIN_LOADIMANG_L1_HORSIZE MIN_LOADIMANG_L1_HWSTART MIN_LOADIMANG_L1_PADSIZE MIN_LOADIMANG_L1_SHORRES
-  MIN_LOADIMANG_L1_VERSIZE MIN_M_K_N_SIZE MIN_PROPOSAL_MODE_NUM MIN_REPEAT_TIMES MIN_SORT_ELE_LEN MIN_SORT_REPEAT_TIMES
-  MIX_IN_GROUP_CORE_NUM MIX_TYPE MM_CFG_BB MM_LAYOUT_MODE_BIT MODE0 MODE1 MODE2 MODID_COMMON MOV_L1_TO_OUT_ALIGN
-  MOV_OUT_TO_UB_ALIGN MOV_UB_TO_OUT_ALIGN MRG_SORT_ELEMENT_LEN MSG_LENGTH MSTARTPT_B8 MSTARTPT_HALF MSTX_MASK_COUNT
-  MSTX_MASK_FROM_REG MSTX_MASK_NORM MSTX_TENSOR_AT_GM MSTX_TENSOR_AT_L0A MSTX_TENSOR_AT_L0B MSTX_TENSOR_AT_L0C
-  MSTX_TENSOR_AT_L1 MSTX_TENSOR_AT_PRIVATE MSTX_TENSOR_AT_UB MULTI_BATCH MakeCoord MakeIntegerSequence
-  MakeIntegerSequenceChecked MakeIntegerSequenceNoChecked MakeLayout MakeQualifiedPair MakeShape MakeStride
-  MakeTensorTrait MarkStamp MaskDist MaskGenWithRegTensor MaskMergeMode MaskPattern MaskReg MaskSetter MatMulInfo
-  MatTilingType Matmul MatmulApiConfig MatmulApiStaticTiling MatmulApiTiling MatmulApiTilingBase MatmulBatchParams
-  MatmulBiasParams MatmulClient MatmulClientBase MatmulConfig MatmulConfigMode MatmulConfigParams MatmulFuncParams
-  MatmulGetTmpBufSize MatmulGetTmpBufSizeV2 MatmulQuantParams MatmulShapeParams MatmulVersion MatrixMadType MatrixOffset
-  MatrixTraverse MaxsCommon Mc2CcTiling Mc2CcTilingConfig Mc2HcommCfg Mc2InitTiling Mc2ServerCfg MeanParams MemDsbT
-  MemType MemoryT MemoryType Message MetricsProfStart MetricsProfStop MicroAPI MinsCommon Mmad MmadBitModeParams
-  MmadFunc MmadFuncForConv2D MmadMx MmadParams MmadWithSparse Mode_Zeroing_Type Move MoveMask MrgSort MrgSort4
-  MrgSort4Info MrgSortSrcList MstxDataCopyDesc MstxDataCopyPadDesc MstxGatherMaskMode MstxMaskMode MstxReportType
-  MstxTensor MstxTensorAddressSpace MstxTensorDesc MstxVecBilinearInterpolation MstxVecBinaryDesc MstxVecBrcbDesc
-  MstxVecCastDeqDesc MstxVecComplexReduceDesc MstxVecCopy MstxVecDupDesc MstxVecGatherMaskDesc MstxVecReduceDesc
-  MstxVecSelDesc MstxVecTranspose MstxVecUnaryDesc MstxVecWrapper MstxVectorMask MulCast MulDstAdd MulOverflow Mull
-  MulsCast MulsCommon MultiCopyConfig MultiCopyLoopInfo MultiCopyParams MultiCoreMatmulGetTmpBufSize
-  MultiCoreMatmulGetTmpBufSizeV2 MultiCoreMatmulTiling MultipliesUnaryLeftFold MurmurHash Mutex MutexID
-  NCHW_CONV_ADDR_LIST_SIZE NEAREST_PADDING NEAREST_PADDING_Type NLCFG_NOBETA NLCFG_NOGAMMA NLCFG_NOOPT NLCFG_NORM
-  NONE_MODE NORMAL_LABEL_SIZE NPU NUM_EIGHT NUM_FORTYEIGHT NUM_SIXTEEN NUM_THIRTYTWO NamedAttrs NamedTensor Nd2NzParams
-  Nd2NzParamsV2 NdDmaConfig NdDmaDci NdDmaLoopInfo NdDmaParams Neg NoConv NoConversion NoPooling NoQuant NoRELU NoREQ
-  NoRelu NodeAttrFeature NodeOpTypeFeature NodeUtils Nop NormalRELU NormalRelu NormalizeConfig NormalizePara NotNumUnion
-  NumericLimits Nz2DnParams Nz2NdParams Nz2NdParamsFull ONE_BLK_B1_NUM ONE_BLK_B2_NUM ONE_BLK_FLOAT_NUM ONE_BLK_FP4_NUM
-  ONE_BLK_HALF_NUM ONE_BLOCK_SIZE ONE_BYTE_BIT_SIZE ONE_CORE_DUMP_SIZE ONE_DUMP_BACKUP_SIZE
-  ONE_FOURTH_DEFAULT_REPEAT_STRIDE ONE_GIGABYTE ONE_PARAM_SIZE ONE_REPEAT_FLOAT_SIZE ONE_REPEAT_HALF_SIZE ONNX
-  OOMAddAddrForL2Cache OOMCheckAddrInTensorList OOMCheckAddrRange OOMCheckTensorListRange OOMInit OP OPBASE_API
-  OP_CHECK_FUNC OP_CHECK_IF OP_CHECK_NULL_WITH_CONTEXT OP_CT_IMPL_MAIM_VERSION OP_IMPL_MAIN_VERSION OP_LOGD OP_LOGE
-  OP_LOGE_FOR_FILE_OPEN OP_LOGE_FOR_FILE_PARSE OP_LOGE_FOR_FILE_PATH OP_LOGE_FOR_INVALID_ARGUMENT_WITH_REASON
-  OP_LOGE_FOR_INVALID_CONFIG OP_LOGE_FOR_INVALID_CONFIGS_WITH_REASON OP_LOGE_FOR_INVALID_CONFIG_WITH_REASON
-  OP_LOGE_FOR_INVALID_DTYPE OP_LOGE_FOR_INVALID_DTYPES_WITH_REASON OP_LOGE_FOR_INVALID_DTYPE_WITH_REASON
-  OP_LOGE_FOR_INVALID_FORMAT OP_LOGE_FOR_INVALID_FORMATS_WITH_REASON OP_LOGE_FOR_INVALID_FORMAT_WITH_REASON
-  OP_LOGE_FOR_INVALID_GRAPH_NODE OP_LOGE_FOR_INVALID_LISTSIZE OP_LOGE_FOR_INVALID_LISTSIZE_WITH_REASON
-  OP_LOGE_FOR_INVALID_SHAPE OP_LOGE_FOR_INVALID_SHAPEDIM OP_LOGE_FOR_INVALID_SHAPEDIMS_WITH_REASON
-  OP_LOGE_FOR_INVALID_SHAPEDIM_WITH_REASON OP_LOGE_FOR_INVALID_SHAPESIZE OP_LOGE_FOR_INVALID_SHAPESIZES_WITH_REASON
-  OP_LOGE_FOR_INVALID_SHAPESIZE_WITH_REASON OP_LOGE_FOR_INVALID_SHAPES_WITH_REASON OP_LOGE_FOR_INVALID_SHAPE_WITH_REASON
-  OP_LOGE_FOR_INVALID_STRIDE OP_LOGE_FOR_INVALID_TENSORNUM OP_LOGE_FOR_INVALID_TENSORNUMS_WITH_REASON
-  OP_LOGE_FOR_INVALID_VALUE OP_LOGE_FOR_INVALID_VALUES_WITH_REASON OP_LOGE_FOR_INVALID_VALUE_WITH_REASON
-  OP_LOGE_LIBOPAPI_REPORT OP_LOGE_WITHOUT_REPORT OP_LOGE_WITH_INVALID_ATTR OP_LOGE_WITH_INVALID_ATTR_SIZE
-  OP_LOGE_WITH_INVALID_INPUT OP_LOGE_WITH_INVALID_INPUT_DTYPE OP_LOGE_WITH_INVALID_INPUT_FORMAT
-  OP_LOGE_WITH_INVALID_INPUT_SHAPE OP_LOGE_WITH_INVALID_INPUT_SHAPESIZE OP_LOGI OP_LOGW OP_MODULE_ID OP_SUBMOD_NAME
-  OP_WITHOUT_IR_DATATYPE_INFER_RULE OTHER_ERROR OomAddrRange OpBinInfo OpBytes OpCheckContext OpCheckFuncHelper
-  OpContextBuilderBase OpCreator OpCreatorV2 OpCtImplKernelRegistry OpCtImplRegisterV2 OpCtImplRegistry OpDefCreator
-  OpDefFactory OpDesc OpDescPtr OpExecuteContext OpExecuteInputExtendIndex OpExecuteLaunchContext
-  OpExecuteLaunchInputIndex OpExecuteOptions OpExecuteOutputIndex OpExecutePrepareContext
-  OpExecutePrepareInputExtendIndex OpExecutePrepareOutputIndex OpIO OpImplKernelRegistry OpImplRegisterV2
-  OpImplRegistryHolder OpImplSpaceRegistryImplPtr OpImplSpaceRegistryV2 OpImplSpaceRegistryV2Array
-  OpImplSpaceRegistryV2Ptr OpInferDataTypeContextBuilder OpInferShapeContextBuilder OpInferShapeRangeContextBuilder
-  OpInfo OpKernelContextBuilder OpLibRegister OpLogErrSub OpLogSub OpMC2Def OpParamTrunk OpProtoGenerator OpReceiver
-  OpReg OpRegistrationData OpSystemRunCfg OpTilingContextBuilder OpTilingParseContextBuilder OpTilingRegistry
-  OperatorCreatorRegister OperatorFactory OperatorImplPtr OperatorPtr OppImplVersionTag OppPackageUtils OppSoDesc
-  OppSoDescImplPtr Ops OptionalInfo OptionalInfos OptionalInfosImplPtr Order_t Ors OrsCommon OutHandler OverrideStrategy
-  PAD_MODE1 PAD_MODE2 PAD_MODE3 PAD_MODE4 PAD_MODE5 PAD_MODE6 PAD_MODE7 PAD_MODE8 PAD_NONE PAD_SIZE PAGE_SIZE
-  PAIR_REDUCE_REPEAT_STRIDE_LEN PAIR_REDUCE_SUM_MERGES PARAM_GENERALIZE_FUNC PASTE PF_LOGD PF_LOGE PF_LOGI PF_LOGW
-  PHILOX_COUNTER_SIZE PHILOX_KEY_SIZE PIPE_ID PIPE_LSU1 PIPE_LSU2 PIPE_LSU3 PIPE_MTE4 PIPE_MTE5 PIPE_NUM PIPE_V2
-  PLD_BUFFER_SIZE POSTREELU_SCALE_SCALAR_CFGBIT POSTREELU_SCALE_VECTOR_CFGBIT POWER_INT32_BITS POWER_MASK_NUM
-  POWER_THREE POWER_TWO PRELOAD PRELU PRERELU_SCALE_SCALAR_CFGBIT PRERELU_SCALE_VECTOR_CFGBIT PROCMGR PROFILING
-  PROF_START_EVENT PROF_STOP_EVENT Pack PadParams PaddingMode PairReduce PairReduceElem PairReduceSum ParamStruct
-  ParseOpToGraphFunc ParseParamByOpFunc ParseParamFunc ParseSubgraphFunc ParseSubgraphFuncV2 PassReceiver
-  PassRegistrationData Pattern PcieCtrl PhiloxCounter PhiloxKey PhiloxRandom PhiloxRandomParams PingPongRealeaseEvent
-  PingPongReleaseEvent PipeBarrierInternal Placement PlatFormInfosImplPtr PlatFormInfosLite PlatFormInfosLiteImplPtr
-  PlatformAscendCManager PlatformInfo PlatformInfoManager PlatformLabel Pool_t PopStackBuffer PostLiteral PowerFParams
-  PowerIParams Prelu PrintTimeStamp PrintTlvInfoHead ProcessLock Product ProfMarkEvent Promote ProposalConcat
-  ProposalExtract ProposalIntriParams QBUFPOOL_MAX_LEN QBUF_L0A_RESERVED_LEN QBUF_L0B_RESERVED_LEN QBUF_MAX_LEN
-  QBUF_TOTAL_RESERVED_LEN QF162B8_POST QF162B8_PRE QF162S16_POST QF162S16_PRE QF162S4_POST QF162S4_PRE QF322B8_PRE
-  QF322HIF8_PRE QF322HIF8_PRE_STOCHASTIC QF322S4_PRE QS162B8_POST QS162S16_POST QS162S4_POST
-  QUANTPOST_SCALE_SCALAR_CFGBIT QUANTPOST_SCALE_VECTOR_CFGBIT QUANTPRE_SCALE_SCALAR_CFGBIT QUANTPRE_SCALE_VECTOR_CFGBIT
-  QUE_MAX_DEPTH QUE_MAX_EVENT QuantCfgBit QuantMode_post QuantMode_t QuantParams Quantize QuantizeConfig QuantizeParams
-  QuantizePolicy REDUCEV2_MODE_ONE REDUCEV2_MODE_SEVEN REDUCEV2_MODE_THREE REDUCEV2_MODE_TWO
-  REGION_PROPOSAL_DATA_SIZE_FLOAT_V220 REGION_PROPOSAL_DATA_SIZE_HALF_V220 REGION_PROPOSAL_DATA_SIZE_V200
-  REGION_PROPOSAL_LABEL_POSITION REGION_PROPOSAL_SCORE_POSITION REGION_PROPOSAL_Y1_POSITION
-  REGISTER_AUTOMAPPING_SUBGRAPH_IO_INDEX_FUNC REGISTER_CUSTOM_OP REGISTER_CUSTOM_OP_UNIQ REGISTER_CUSTOM_OP_UNIQ_HELPER
-  REGISTER_CUSTOM_PASS REGISTER_CUSTOM_PASS_UNIQ REGISTER_CUSTOM_PASS_UNIQ_HELPER REGISTER_OP_LIB REGISTER_OP_LIB_UNIQ
+  LoadData3DParamsV2Pro LoadDataRepeatParam LoadDataRepeatParamWithStride LoadDataUnzip LoadDataWithSparse
+  LoadDataWithStride LoadDataWithTranspose LoadData_2D LoadData_2D_BitMode LoadData_2D_MX LoadData_2D_V2 LoadData_3D
+  LoadData_3D_BitMode LoadDist LoadImageToLocal LoadImageToLocalParams LoadL0A LoadL0AForConv2D LoadL0AForConv2DV1
+  LoadL0AForConv2DV2 LoadL0B LoadL0BForConv2D LoadOneTensorForDtypeT LoadTwoTensorForDtypeT LoadUnAlign
+  LoadUnAlignOneTensor LoadUnAlignPre LoadUnzipIndex LocalMemBar Log10Algo Log10Config Log10SpecificMode Log2Algo
+  Log2Config Log2SpecificMode LogAlgo LogConfig LogLevel LogSpecificMode LogicalAnd LogicalAndConfig LogicalAnds
+  LogicalAndsConfig LogicalNot LogicalNotConfig LogicalOr LogicalOrConfig LogicalOrs LogicalOrsConfig LogicalXor
+  LogicalXorConfig LoopMode LoopModeParams MASK_ARRAY_SIZE MASK_BIT_MODE MASK_COUNT_MODE MASK_PLACEHOLDER_LIST
+  MATMUL_ALLOW_USING MATMUL_ALLOW_USING_PRIVATE MATMUL_ALLOW_USING_TEMPLATE MATMUL_ALLOW_USING_TEMPLATE_PRIVATE
+  MATMUL_CAST_TO_CONST_IMPL MATMUL_CAST_TO_CONST_IMPL_OF MATMUL_CAST_TO_CONST_PROXY_OF MATMUL_CAST_TO_IMPL
+  MATMUL_CAST_TO_IMPL_OF MATMUL_CAST_TO_PROXY_OF MATMUL_CONST_CONTEXT MATMUL_CONST_PARAM_VAR MATMUL_CONTEXT
+  MATMUL_IMPL_TYPE MATMUL_IMPORT_MODULE MATMUL_IMPORT_MODULE_PRIVATE MATMUL_MODULE MATMUL_MODULE_IN_POLICY
+  MATMUL_MODULE_IN_PRIVATE MATMUL_PARAM_VAR MATMUL_POLICY_DEFAULT_OF MATMUL_POLICY_TEMPLATE MATMUL_POLICY_TEMPLATE_OF
+  MATMUL_PRIVATE_TEMPLATE MATMUL_SUPPORT_TYPE MATMUL_UB_TO_UB MATMUL_USE_MODULE MATMUL_USE_MODULE_ON MAXPooling
+  MAX_16BITS_STRIDE MAX_8BITS_STRIDE MAX_BITS_NUM MAX_BLOCK_COUNT MAX_BLOCK_LEN MAX_CORE_NUM_V220 MAX_HALF_MASK_LEN
+  MAX_LOAD2D_SID MAX_LOAD2D_START_INDEX MAX_LOAD3D_C1_IDX MAX_LOAD3D_CHANNEL_SIZE MAX_LOAD3D_CSIZE MAX_LOAD3D_EXTENSION
+  MAX_LOAD3D_FETCH_FILTER MAX_LOAD3D_FILTER MAX_LOAD3D_JUMP_STRIDE MAX_LOAD3D_L1 MAX_LOAD3D_LEFT_TOP MAX_LOAD3D_PAD
+  MAX_LOAD3D_REPEAT_MODE MAX_LOAD3D_START_PT MAX_LOAD3D_STRIDE MAX_LOADIMANG_L1_HORSIZE MAX_LOADIMANG_L1_HWSTART
+  MAX_LOADIMANG_L1_SHORRES MAX_LOADIMANG_L1_VERSIZE MAX_MEM_UCE_INFO_ARRAY_SIZE MAX_MSG_COUNT MAX_MUTEXID MAX_M_K_N_SIZE
+  MAX_PROPOSAL_MODE_NUM MAX_REPEAT_FLOAT_SIZE MAX_REPEAT_HALF_SIZE MAX_SLICE_SIZE MAX_SORT_ELE_LEN MAX_TBUFID MB
+  MC2_BUFFER_LOCATION MD ME METADEF_FUNC_VISIBILITY MEXTENSION_B8 MEXTENSION_HALF MINDSPORE MIN_BLOCK_COUNT
+  MIN_BLOCK_LEN MIN_BLOCK_NUM MIN_BUFFER_BLOCK_SIZE MIN_LOAD2D_SID MIN_LOAD2D_START_INDEX MIN_LOAD3D_C1_IDX
+  MIN_LOAD3D_CHANNEL_SIZE MIN_LOAD3D_CSIZE MIN_LOAD3D_DILATION_FILTER MIN_LOAD3D_EXTENSION MIN_LOAD3D_FETCH_FILTER
+  MIN_LOAD3D_FILTER MIN_LOAD3D_JUMP_STRIDE MIN_LOAD3D_L1 MIN_LOAD3D_LEFT_TOP MIN_LOAD3D_PAD MIN_LOAD3D_REPEAT_MODE
+  MIN_LOAD3D_REPEAT_TIMES MIN_LOAD3D_START_PT MIN_LOAD3D_STRIDE MIN_LOADIMANG_L1_HORSIZE MIN_LOADIMANG_L1_HWSTART
+  MIN_LOADIMANG_L1_PADSIZE MIN_LOADIMANG_L1_SHORRES MIN_LOADIMANG_L1_VERSIZE MIN_M_K_N_SIZE MIN_PROPOSAL_MODE_NUM
+  MIN_REPEAT_TIMES MIN_SORT_ELE_LEN MIN_SORT_REPEAT_TIMES MIX_IN_GROUP_CORE_NUM MIX_TYPE MM_CFG_BB MM_LAYOUT_MODE_BIT
+  MODE0 MODE1 MODE2 MODID_COMMON MOV_L1_TO_OUT_ALIGN MOV_OUT_TO_UB_ALIGN MOV_UB_TO_OUT_ALIGN MRG_SORT_ELEMENT_LEN
+  MSTARTPT_B8 MSTARTPT_HALF MSTX_MASK_COUNT MSTX_MASK_FROM_REG MSTX_MASK_NORM MSTX_TENSOR_AT_GM MSTX_TENSOR_AT_L0A
+  MSTX_TENSOR_AT_L0B MSTX_TENSOR_AT_L0C MSTX_TENSOR_AT_L1 MSTX_TENSOR_AT_PRIVATE MSTX_TENSOR_AT_UB MULTI_BATCH MakeCoord
+  MakeFrameLayout MakeIntegerSequence MakeIntegerSequenceChecked MakeIntegerSequenceNoChecked MakeLayout MakeMemPtr
+  MakePatternLayout MakeQualifiedPair MakeShape MakeStride MakeTensor MakeTensorTrait MarkStamp MaskDist
+  MaskGenWithRegTensor MaskMergeMode MaskPattern MaskReg MaskSetter MatMulInfo MatTilingType Matmul MatmulApiConfig
+  MatmulApiStaticTiling MatmulApiTiling MatmulApiTilingBase MatmulBatchParams MatmulBiasParams MatmulCallBackFunc
+  MatmulClient MatmulClientBase MatmulConfig MatmulConfigMode MatmulConfigParams MatmulFuncParams MatmulGetTmpBufSize
+  MatmulGetTmpBufSizeV2 MatmulInputAType MatmulInputBType MatmulInputCType MatmulInputScaleAType MatmulInputScaleBType
+  MatmulMode MatmulPolicy MatmulQuantParams MatmulShapeParams MatmulType MatmulTypeWithScale MatmulVersion MatrixL1Addr
+  MatrixMadType MatrixOffset MatrixTraverse MaxValue MaxsCommon Mc2CcTiling Mc2CcTilingConfig Mc2HcommCfg Mc2InitTiling
+  Mc2ServerCfg McgShfMode MdlInitScene MeanParams MemDsbT MemType MemoryT MemoryType Message MetricsProfStart
+  MetricsProfStop MicroAPI MinValue MinsCommon Mmad MmadBitMode MmadBitModeParams MmadFunc MmadFuncForConv2D MmadMx
+  MmadParams MmadWithSparse Mode_Zeroing_Type Move MoveMask MrgSort MrgSort4 MrgSort4Info MrgSortSrcList
+  MstxDataCopyDesc MstxDataCopyPadDesc MstxGatherMaskMode MstxMaskMode MstxReportType MstxTensor MstxTensorAddressSpace
+  MstxTensorDesc MstxVecBilinearInterpolation MstxVecBinaryDesc MstxVecBrcbDesc MstxVecCastDeqDesc
+  MstxVecComplexReduceDesc MstxVecCopy MstxVecDupDesc MstxVecGatherMaskDesc MstxVecReduceDesc MstxVecSelDesc
+  MstxVecTranspose MstxVecUnaryDesc MstxVecWrapper MstxVectorMask MulCast MulDstAdd MulOverflow Mull MulsCast MulsCommon
+  MultiCopyConfig MultiCopyLoopInfo MultiCopyParams MultiCoreMatmulGetTmpBufSize MultiCoreMatmulGetTmpBufSizeV2
+  MultiCoreMatmulTiling MultipliesUnaryLeftFold MurmurHash Mutex MutexID MxSplitParams NCHW_CONV_ADDR_LIST_SIZE
+  NEAREST_PADDING NEAREST_PADDING_Type NLCFG_NOBETA NLCFG_NOGAMMA NLCFG_NOOPT NLCFG_NORM NONE_MODE NORMAL_LABEL_SIZE NPU
+  NUM_EIGHT NUM_FORTYEIGHT NUM_SIXTEEN NUM_THIRTYTWO NZ2DN NZ2ND NZ2NZ N_BUFFER_33_FACTOR NamedAttrs NamedTensor
+  Nd2NzParams Nd2NzParamsV2 NdDmaConfig NdDmaDci NdDmaLoopInfo NdDmaParams Neg NoConv NoConversion NoPooling NoQuant
+  NoRELU NoREQ NoRelu NoTailK NoTailM NoTailN NodeAttrFeature NodeOpTypeFeature NodeUtils Nop NormInitScene NormalRELU
+  NormalRelu NormalizeConfig NormalizePara NotNumUnion NumericLimits Nz2DnParams Nz2NdParams Nz2NdParamsFull
+  ONE_BLK_B1_NUM ONE_BLK_B2_NUM ONE_BLK_FLOAT_NUM ONE_BLK_FP4_NUM ONE_BLK_HALF_NUM ONE_BLOCK_SIZE ONE_BYTE_BIT_SIZE
+  ONE_CORE_DUMP_SIZE ONE_DUMP_BACKUP_SIZE ONE_FOURTH_DEFAULT_REPEAT_STRIDE ONE_GIGABYTE ONE_PARAM_SIZE
+  ONE_REPEAT_FLOAT_SIZE ONE_REPEAT_HALF_SIZE ONNX OOMAddAddrForL2Cache OOMCheckAddrInTensorList OOMCheckAddrRange
+  OOMCheckTensorListRange OOMInit OP_CHECK_FUNC OP_CT_IMPL_MAIM_VERSION OP_IMPL_MAIN_VERSION OP_LOGE_FOR_FILE_OPEN
+  OP_LOGE_FOR_FILE_PARSE OP_LOGE_FOR_FILE_PATH OP_LOGE_FOR_INVALID_CONFIG OP_LOGE_FOR_INVALID_CONFIGS_WITH_REASON
+  OP_LOGE_FOR_INVALID_CONFIG_WITH_REASON OP_LOGE_FOR_INVALID_GRAPH_NODE OP_SUBMOD_NAME OP_WITHOUT_IR_DATATYPE_INFER_RULE
+  OTHER_ERROR OomAddrRange OpAICPUDef OpBinInfo OpBytes OpCheckContext OpCheckFuncHelper OpContextBuilderBase OpCreator
+  OpCreatorV2 OpCtImplKernelRegistry OpCtImplRegisterV2 OpCtImplRegistry OpDefCreator OpDefFactory OpDesc OpDescPtr
+  OpExecuteContext OpExecuteInputExtendIndex OpExecuteLaunchContext OpExecuteLaunchInputIndex OpExecuteOptions
+  OpExecuteOutputIndex OpExecutePrepareContext OpExecutePrepareInputExtendIndex OpExecutePrepareOutputIndex OpHostCPUDef
+  OpIO OpImplKernelRegistry OpImplRegistryHolder OpImplSpaceRegistryImplPtr OpImplSpaceRegistryV2
+  OpImplSpaceRegistryV2Array OpImplSpaceRegistryV2Ptr OpInferDataTypeContextBuilder OpInferShapeContextBuilder
+  OpInferShapeRangeContextBuilder OpInfo OpKernelContextBuilder OpKernelLib OpLibRegister OpParamTrunk OpProtoGenerator
+  OpReceiver OpReg OpRegistrationData OpSystemRunCfg OpTilingContextBuilder OpTilingParseContextBuilder OpTilingRegistry
+  OperatorCreatorRegister OperatorFactory OperatorImplPtr OperatorPtr OpkernelLib1 OppImplVersionTag OppPackageUtils
+  OppSoDesc OppSoDescImplPtr OptionalInfosImplPtr Order_t Ors OrsCommon OutHandler OverrideStrategy PAD_MODE1 PAD_MODE2
+  PAD_MODE3 PAD_MODE4 PAD_MODE5 PAD_MODE6 PAD_MODE7 PAD_MODE8 PAD_NONE PAD_SIZE PAGE_SIZE PAIR_REDUCE_REPEAT_STRIDE_LEN
+  PAIR_REDUCE_SUM_MERGES PARAM_GENERALIZE_FUNC PASTE PF_LOGD PF_LOGE PF_LOGI PF_LOGW PHILOX_COUNTER_SIZE PHILOX_KEY_SIZE
+  PIPE_ID PIPE_LSU1 PIPE_LSU2 PIPE_LSU3 PIPE_MTE4 PIPE_MTE5 PIPE_NUM PIPE_V2 PLD_BUFFER_SIZE
+  POSTREELU_SCALE_SCALAR_CFGBIT POSTREELU_SCALE_VECTOR_CFGBIT POWER_INT32_BITS POWER_MASK_NUM POWER_THREE POWER_TWO
+  PRELOAD PRELU PRERELU_SCALE_SCALAR_CFGBIT PRERELU_SCALE_VECTOR_CFGBIT PROCMGR PROFILING PROF_START_EVENT
+  PROF_STOP_EVENT Pack PadParams PaddingMode PairReduce PairReduceElem PairReduceSum ParamStruct ParseOpToGraphFunc
+  ParseParamByOpFunc ParseParamFunc ParseSubgraphFunc ParseSubgraphFuncV2 PassReceiver PassRegistrationData Pattern
+  PcieCtrl PhiloxCounter PhiloxKey PhiloxRandom PhiloxRandomParams PhyMxScalePosIsGM PhyMxScalePosIsL1 PhyMxScalePosIsUB
+  PhyPosIsGM PhyPosIsL0C PhyPosIsL1 PhyPosIsL1OrUB PhyPosIsUB PingPongRealeaseEvent PingPongReleaseEvent
+  PipeBarrierInternal Placement PlatFormInfosImplPtr PlatFormInfosLite PlatFormInfosLiteImplPtr PlatformLabel Pointer
+  PolicyType Pool_t PopStackBuffer PostLiteral PowerAlgo PowerConfig PowerFParams PowerIParams Prelu PrintTimeStamp
+  PrintTlvInfoHead ProcessLock Product ProfMarkEvent Promote ProposalConcat ProposalExtract ProposalIntriParams
+  QBUFPOOL_MAX_LEN QBUF_L0A_RESERVED_LEN QBUF_L0B_RESERVED_LEN QBUF_MAX_LEN QBUF_TOTAL_RESERVED_LEN QF162B8_POST
+  QF162B8_PRE QF162S16_POST QF162S16_PRE QF162S4_POST QF162S4_PRE QF322B8_PRE QF322HIF8_PRE QF322HIF8_PRE_STOCHASTIC
+  QF322S4_PRE QS162B8_POST QS162S16_POST QS162S4_POST QUANTPOST_SCALE_SCALAR_CFGBIT QUANTPOST_SCALE_VECTOR_CFGBIT
+  QUANTPRE_SCALE_SCALAR_CFGBIT QUANTPRE_SCALE_VECTOR_CFGBIT QUE_MAX_DEPTH QUE_MAX_EVENT QuantCfgBit QuantMode_post
+  QuantMode_t QuantParams Quantize QuantizeConfig QuantizeParams QuantizePolicy QueueBarrier REDUCEV2_MODE_ONE
+  REDUCEV2_MODE_SEVEN REDUCEV2_MODE_THREE REDUCEV2_MODE_TWO REGION_PROPOSAL_DATA_SIZE_FLOAT_V220
+  REGION_PROPOSAL_DATA_SIZE_HALF_V220 REGION_PROPOSAL_DATA_SIZE_V200 REGION_PROPOSAL_LABEL_POSITION
+  REGION_PROPOSAL_SCORE_POSITION REGION_PROPOSAL_Y1_POSITION REGISTER_AUTOMAPPING_SUBGRAPH_IO_INDEX_FUNC
+  REGISTER_CUSTOM_OP REGISTER_CUSTOM_OP_UNIQ REGISTER_CUSTOM_OP_UNIQ_HELPER REGISTER_CUSTOM_PASS
+  REGISTER_CUSTOM_PASS_UNIQ REGISTER_CUSTOM_PASS_UNIQ_HELPER REGISTER_OP_LIB REGISTER_OP_LIB_UNIQ
   REGISTER_OP_LIB_UNIQ_HELPER REGISTER_SCOPE_FUSION_PASS REGISTER_SCOPE_FUSION_PASS_UNIQ
-  REGISTER_SCOPE_FUSION_PASS_UNIQ_HELPER REGIST_MATMUL_OBJ REGIST_MATMUL_OBJ_STATIC REPORT_INNER_ERR_MSG REQ REQ16 REQ4
+  REGISTER_SCOPE_FUSION_PASS_UNIQ_HELPER REGIST_MATMUL_OBJ REGIST_MATMUL_OBJ_STATIC REG_AUTO_MAPPING_OP REQ REQ16 REQ4
   REQ8 REQUIRED_ATTR_AscendString REQUIRED_ATTR_Bool REQUIRED_ATTR_Bytes REQUIRED_ATTR_Float REQUIRED_ATTR_Int
   REQUIRED_ATTR_ListAscendString REQUIRED_ATTR_ListBool REQUIRED_ATTR_ListFloat REQUIRED_ATTR_ListInt
   REQUIRED_ATTR_ListListInt REQUIRED_ATTR_ListNamedAttrs REQUIRED_ATTR_ListString REQUIRED_ATTR_ListTensor
   REQUIRED_ATTR_ListType REQUIRED_ATTR_NamedAttrs REQUIRED_ATTR_String REQUIRED_ATTR_Tensor REQUIRED_ATTR_Type
   RESERVED_WORKSPACE REUSE_BINARY ROCE ROS RPN_COR_IR RTC RUNTIME ReGlu ReadBinFile ReadGmByPassDCache ReciprocalAlgo
-  ReciprocalConfig ReduceAny ReduceDataBlock ReduceDims ReduceDimsWithKeepDims ReduceDimsWithoutKeepDims ReduceMax
-  ReduceMean ReduceMin ReduceMode ReducePairElem ReduceProd ReduceRepeat ReduceRepeatParams ReduceType ReduceXorSum Reg
-  RegLayout RegTensor RegTrait RegTraitNumOne RegTraitNumTwo ReleaseConvertTypes ReleaseMutexID ReluMode ReluMode_t
-  Relu_t RepeatReduceSum ReportInnerErrMsg ReportNopWarning ReportNotSupport ReportPredefinedErrMsg
-  ReportUserDefinedErrMsg Req_t ReservedSize ResetCacheThreadLocal ResetCtrlSpr ResetLoopModePara ResourceContext
-  RingBufReadInfo RingBufWriteInfo Rint RintConfig RlsBufInternal RoundControl RpSort16 RsqrtAlgo RsqrtConfig
-  RuntimeAttrsDef SCALE_PERGROUP_CFGBIT SET_DATA_EXP_ONE SET_DATA_EXP_THREE SET_DATA_EXP_TWO SET_DATA_EXP_ZERO
-  SET_VALUE_AscendString SET_VALUE_Bool SET_VALUE_Bytes SET_VALUE_Float SET_VALUE_Int SET_VALUE_ListAcendString
-  SET_VALUE_ListAscendString SET_VALUE_ListBool SET_VALUE_ListFloat SET_VALUE_ListInt SET_VALUE_ListListInt
-  SET_VALUE_ListNamedAttrs SET_VALUE_ListString SET_VALUE_ListTensor SET_VALUE_ListType SET_VALUE_NamedAttrs
-  SET_VALUE_String SET_VALUE_Tensor SET_VALUE_Type SET_VA_REG SET_VA_REG_E0 SET_VA_REG_E0_V210 SET_VA_REG_E0_V300
-  SET_VA_REG_E2 SET_VA_REG_E2_V210 SET_VA_REG_E2_V300 SET_VA_REG_E4 SET_VA_REG_E4_V210 SET_VA_REG_E4_V300 SET_VA_REG_E6
-  SET_VA_REG_E6_V210 SET_VA_REG_E6_V300 SHAPE_RANGE_LOWER_LIMIT SHARED_CO1_BUFFER_SIZE SHIFTS322S16 SID_L1_TO_OUT
-  SID_OUT_L1 SID_OUT_L1_BIAS SID_OUT_L1_FILTER SID_OUT_L1_IMAGE SID_OUT_L1_SCALE SID_WEIGHT_LLM_DECODER
-  SIMT_ONE_CORE_DUMP_SIZE SINGLE_BATCH SINGLE_MSG_SIZE SIS SK_AUTO_SYNC_ALL_IS_END_CONFIG_BIT_OFFSET
-  SK_AUTO_SYNC_ALL_IS_VALID_CONFIG_BIT_OFFSET SK_AUTO_SYNC_ALL_SYNC_IDX_CONFIG_BIT_OFFSET
-  SK_AUTO_SYNC_ALL_SYNC_TYPE_CONFIG_BIT_OFFSET SK_AUTO_SYNC_ALL_VALID_MAGIC_NUM SK_BIND SK_BIND_NAME_CONCAT
-  SK_BIND_NAME_CONCAT_IMPL SLOG SOC_INFO SOC_VERSION_STR SOFTMAX_DEFAULT_CFG SOFTWARE_SPEC SORT_LEN SORT_NUM_THREE
-  SORT_NUM_TWO SPLIT_CORE_CUBE SPLIT_CORE_VEC SRC_BURST_LEN_SIZE_ELE SRC_GAP_SIZE_BYTE SSBUF_ADDR STAGE_NUM
-  STD_INT_BINARY_OP STRIDE_SIZE_MODE SUPPORTED_PIPE SUPPORT_OUT_OF_BOUND_INDEX SYSID_FWK SYSMONITOR SatMode
-  SaturationMode ScalarCast ScalarCountLeadingZero ScalarGetCountOfValue ScalarGetSFFValue ScalarNum ScalarRelu
-  ScalarToString ScalarType ScalarVar Scatter ScheduleType Scope ScopeAttrValue ScopeBaseFeature ScopeBasePass
-  ScopeFeature ScopeFusionPassRegistrar ScopeFusionPassRegistry ScopeFusionPatterns ScopeGraph ScopePassManager
-  ScopePattern ScopeTree ScopeUtil ScopesResult SelectCommon SelectWithBytesMaskShapeInfo SetAippFunctions
-  SetAippFunctionsImpl0 SetAippFunctionsImpl1 SetAippFunctionsImpl18 SetAippFunctionsImpl19 SetAippFunctionsImpl2
-  SetAippFunctionsImpl20 SetAippFunctionsImpl21 SetAippFunctionsImpl22 SetAippFunctionsImpl3 SetAippFunctionsImpl4
-  SetAippFunctionsImpl5 SetAippFunctionsImpl6 SetAippFunctionsImpl7 SetAippFunctionsImpl8 SetAippFunctionsImpl9
-  SetArgInfoList SetAtomicType SetBitOn SetCastOverflowMode SetCmpMask SetConstData SetConstDataWithBF16
-  SetConstDataWithFloat16 SetCtrlSpr SetDeqScale SetDumpWorkSpacePtr SetEleSrcPara SetFMatrixBitModeParams
+  ReciprocalConfig ReduceAny ReduceDataBlock ReduceMax ReduceMean ReduceMin ReduceMode ReducePairElem ReduceProd
+  ReduceRepeat ReduceRepeatParams ReduceType ReduceXorSum Reg RegLayout RegTensor RegTrait RegTraitNumOne RegTraitNumTwo
+  ReleaseConvertTypes ReleaseMutexID ReluMode ReluMode_t Relu_t RepeatReduceSum ReportInnerErrMsg ReportNopWarning
+  ReportNotSupport ReportPredefinedErrMsg ReportUserDefinedErrMsg Req_t ResetCacheThreadLocal ResetCtrlSpr
+  ResetLoopModePara ResourceContext RingBufReadInfo RingBufWriteInfo Rint RintConfig RlsBufInternal RoundControl
+  RpSort16 RsqrtAlgo RsqrtConfig RuntimeAttrsDef SCALE_PERGROUP_CFGBIT SET_DATA_EXP_ONE SET_DATA_EXP_THREE
+  SET_DATA_EXP_TWO SET_DATA_EXP_ZERO SET_VALUE_AscendString SET_VALUE_Bool SET_VALUE_Bytes SET_VALUE_Float SET_VALUE_Int
+  SET_VALUE_ListAcendString SET_VALUE_ListAscendString SET_VALUE_ListBool SET_VALUE_ListFloat SET_VALUE_ListInt
+  SET_VALUE_ListListInt SET_VALUE_ListNamedAttrs SET_VALUE_ListString SET_VALUE_ListTensor SET_VALUE_ListType
+  SET_VALUE_NamedAttrs SET_VALUE_String SET_VALUE_Tensor SET_VALUE_Type SET_VA_REG SET_VA_REG_E0 SET_VA_REG_E0_V210
+  SET_VA_REG_E0_V300 SET_VA_REG_E2 SET_VA_REG_E2_V210 SET_VA_REG_E2_V300 SET_VA_REG_E4 SET_VA_REG_E4_V210
+  SET_VA_REG_E4_V300 SET_VA_REG_E6 SET_VA_REG_E6_V210 SET_VA_REG_E6_V300 SHAPE_RANGE_LOWER_LIMIT SHARED_CO1_BUFFER_SIZE
+  SHIFTS322S16 SID_L1_TO_OUT SID_OUT_L1 SID_OUT_L1_BIAS SID_OUT_L1_FILTER SID_OUT_L1_IMAGE SID_OUT_L1_SCALE
+  SID_WEIGHT_LLM_DECODER SIMT_ONE_CORE_DUMP_SIZE SINGLE_BATCH SINGLE_MSG_SIZE SIS
+  SK_AUTO_SYNC_ALL_IS_END_CONFIG_BIT_OFFSET SK_AUTO_SYNC_ALL_IS_VALID_CONFIG_BIT_OFFSET
+  SK_AUTO_SYNC_ALL_SYNC_IDX_CONFIG_BIT_OFFSET SK_AUTO_SYNC_ALL_SYNC_TYPE_CONFIG_BIT_OFFSET
+  SK_AUTO_SYNC_ALL_VALID_MAGIC_NUM SK_BIND SK_BIND_NAME_CONCAT SK_BIND_NAME_CONCAT_IMPL SLOG SOC_INFO SOC_VERSION_STR
+  SOFTMAX_DEFAULT_CFG SOFTWARE_SPEC SORT_LEN SORT_NUM_THREE SORT_NUM_TWO SPLIT_CORE_CUBE SPLIT_CORE_VEC
+  SRC_BURST_LEN_SIZE_ELE SRC_GAP_SIZE_BYTE SSBUF_ADDR STAGE_NUM STD_INT_BINARY_OP STRIDE_SIZE_MODE SUPPORTED_PIPE
+  SUPPORT_OUT_OF_BOUND_INDEX SYSID_FWK SYSMONITOR SatMode SaturationMode ScalarCast ScalarCountLeadingZero
+  ScalarGetCountOfValue ScalarGetSFFValue ScalarNum ScalarRelu ScalarToString ScalarType ScalarVar Scatter ScheduleType
+  Scope ScopeAttrValue ScopeBaseFeature ScopeBasePass ScopeFeature ScopeFusionPassRegistrar ScopeFusionPassRegistry
+  ScopeFusionPatterns ScopeGraph ScopePassManager ScopePattern ScopeTree ScopeUtil ScopesResult SelectCommon
+  SelectWithBytesMaskShapeInfo SetAippFunctions SetAippFunctionsImpl0 SetAippFunctionsImpl1 SetAippFunctionsImpl18
+  SetAippFunctionsImpl19 SetAippFunctionsImpl2 SetAippFunctionsImpl20 SetAippFunctionsImpl21 SetAippFunctionsImpl22
+  SetAippFunctionsImpl3 SetAippFunctionsImpl4 SetAippFunctionsImpl5 SetAippFunctionsImpl6 SetAippFunctionsImpl7
+  SetAippFunctionsImpl8 SetAippFunctionsImpl9 SetArgInfoList SetAtomicType SetBitOn SetCastOverflowMode SetCcTilingV2
+  SetCmpMask SetCommBlockNum SetCommEngine SetConstData SetConstDataWithBF16 SetConstDataWithFloat16 SetCtrlSpr
+  SetCurAddr SetCurBufSize SetDeqScale SetDilation SetDumpWorkSpacePtr SetEleSrcPara SetFMatrixBitModeParams
   SetFixPipeAddr SetFixPipeClipRelu SetFixPipeConfig SetFixpipeNz2ndFlag SetFixpipePreQuantFlag SetFlagInternal
-  SetFmatrix SetGCoreType SetHF32Mode SetHF32TransMode SetHcclContext SetIndexMatrix SetLoadDataBoundary
+  SetFmatrix SetFmatrixBitMode SetGCoreType SetGradOutput SetGradOutputShape SetGradOutputType SetGroups SetHF32Mode
+  SetHF32TransMode SetHcclContext SetIndexMatrix SetInputShape SetInputStartPosition SetInputType SetLoadDataBoundary
   SetLoadDataPaddingValue SetLoadDataRepeat SetLoadDataRepeatWithStride SetLoopModePara SetLreluMode SetMMColumnMajor
   SetMMLayoutTransform SetMMRowMajor SetModelBiasTensor SetModelDeqTensor SetModelGatherbSrc0Tensor
-  SetModelScatterDst0Tensor SetPadValue SetSaturationFlag SetSaturationStrategy SetScalarCacheMode SetStoreAtomicConfig
-  SetSysWorkSpacePtr SetUnknownRank SetUnknownShape SetUnzipCompressedLen SetVbiSrc0Param SetWaitFlagMte1ToM
-  ShapeAndType ShapeInfoParams ShiftLefts ShiftRights ShmMemT SidOutSMMU SimpleSoftMax SimtDumpMeta SinAlgo SinConfig
-  SinCos SinCosConfig SinkTilingFunc SizeOfBits SkSystemArgs SkipTlvInfo SknlKernelMap SknlMapInfo SliceInfo SoCInfo
-  SocInfoKey SoftMaxParams SoftMaxShapeInfo SoftmaxConfig SoftmaxFlash SoftmaxFlashV2 SoftmaxFlashV3 SoftmaxGrad
-  SoftmaxGradFront SoftmaxMode SoftwareSpec SoftwareSpecKey Sort Sort32 SortConfig SortType SpecialPurposeReg
-  SplitIntoEqualByFactor SplitIntoEqualByParts SplitResult SpmInfo SqrtAlgo SqrtConfig SqrtSpecificMode Squeeze
-  StaticLayoutSize Status Store StoreAlign StoreDist StoreMode StoreOneTensorForDtypeT StoreUnAlign
-  StoreUnAlignOneTensor StoreUnAlignPost StrInfo StreamInfo StreamPassContext Stride StringHead StructSizeInfoBase SubC
-  SubReluCast SubgraphBuilder Subs SubsCommon SumParams SuperKernelAutoSyncAllDcciBarrier SupportBytes SupportEnum
-  SupportType SymbolOverrideAdd SymbolOverrideAnd SymbolOverrideCompare SymbolOverrideDiv SymbolOverrideMul
-  SymbolOverrideOr SymbolOverrideSub SyncAllConfig SyncResInfo SyncResType SysTilingTempBufSize TBE TBEPluginManager
-  TBufHandleAux TBufId TBufPool TBufState TBufType TBuffAddr TDT TEEOS TEFUSION TENSORFLOW
-  TENSOR_SCALAR_FLOAT_POWER_FACTOR TENSOR_SCALAR_HALF_POWER_FACTOR TENSOR_SCALAR_INT_POWER_FACTOR
-  TENSOR_TENSOR_FLOAT_POWER_FACTOR TENSOR_TENSOR_HALF_POWER_FACTOR TENSOR_TENSOR_INT_POWER_FACTOR TEventPool
-  THREE_OF_STACK_BUFFER TILING_KEY_ARGS_CONCAT TILING_KEY_ARGS_CONCAT_IMPL TILING_KEY_ARG_COUNT
-  TILING_KEY_ARG_COUNT_IMPL TILING_KEY_INDEX_INOUT_1 TILING_KEY_INDEX_INOUT_2 TILING_KEY_INDEX_INOUT_3
-  TILING_KEY_INDEX_INOUT_4 TILING_KEY_INDEX_INOUT_5 TILING_KEY_INDEX_INOUT_6 TILING_KEY_INDEX_INOUT_7
-  TILING_KEY_INDEX_INOUT_8 TILING_KEY_LIST_INOUT TILING_KEY_LIST_INOUT_IMPL TILING_KEY_VAR TILING_ON_AICPU
-  TILING_ON_HOST TILING_STRUCT_SECTION_INIT TILING_STRUCT_SECTION_INIT_BASE TMP_UB_OFFSET TMP_UB_SIZE TOTAL_L0A_SIZE
-  TOTAL_L0B_SIZE TOTAL_L0C_SIZE TOTAL_L1_SIZE TOTAL_SOC_COUNT TOTAL_UB_SIZE TOTAL_VEC_LOCAL_SIZE TPIPE_MAX_TYPE TPRT
-  TPipeBase TPipeBufPool TQueConfig TQueSync TRACE_START TRACE_STOP TS TSCM_BUFID_MAX TSDUMP TSYNC TShapeType TShareBuf
-  TUNE TWO_BLK_SIZE TWO_DIM_DEPTH TWO_HUNDRED_FIFTY_TWO_REPEAT TWO_HUNDRED_FIFTY_TWO_REPEAT_BYTE_SIZE
-  TWO_OF_STACK_BUFFER TWO_TIMES TanhAlgo TanhConfig TanhParams TensorAddrManager TensorAddress TensorData TensorDescInfo
-  TensorFlowModelParser TensorOperateType TensorPlacement TensorPlacementUtils TensorTrait TensorV2 TensorVersion
-  TensorWriteFile Test TilingBaseClass TilingDataConstructor TilingDataStructBase TilingDeclareParams TilingFunc
-  TilingParseContext TilingPlacement TilingPolicy TilingSelectParams TimeStampId ToCacheModeEnum ToString TopKAlgo
-  TopKConfig TopKInfo TopKOrder Tp TraceId TransDataParams TransDataTo5HD TransDataTo5HDParams TransUBAddr
-  TransformApply TransformParams TransposeParamsExt TransposeType Trap TrueType Truncate Tuple TupleApply TypeFromId
-  UB_ADDR UCE_INFO_RESERVED_SIZE UDF UFMode0 UFMode2 UFMode3 UINT12_MAX UINT15_MAX UINT32 UINT8_BYTES
-  UINT_64_HIGHEST_BIT_MASK UINT_64_MAX UNKNOWN_RANK UNKNOWN_SHAPE USER_GE_LOGE USER_GE_LOGI USER_GE_LOGW USE_ISA_INS
-  UnPack UnPad UnPadParams UnalignReg UnalignRegForLoad UnalignRegForStore UnknowShapeOpType Unsqueeze UpdateMask
-  UseAltBufId UseBufIdSync VA0 VA0_Type VA1 VA1_Type VA2 VA2_Type VA3 VA3_Type VA4 VA5 VA6 VA7 VALUE_512
+  SetModelScatterDst0Tensor SetOrgInputShape SetOrgWeightShape SetOutputPadding SetOutputType SetPadValue SetPadding
+  SetQueueNum SetSaturationFlag SetSaturationStrategy SetScalarCacheMode SetSingleOutputShape SetSingleWeightShape
+  SetStartPosition SetStoreAtomicConfig SetSysWorkSpace SetSysWorkSpacePtr SetUnzipCompressedLen SetVbiSrc0Param
+  SetWaitFlagMte1ToM SetWeight SetWeightShape SetWeightType ShapeAndType ShapeInfoParams ShiftLefts ShiftRights ShmMemT
+  SidOutSMMU SimpleSoftMax Simt SimtDumpMeta SinAlgo SinConfig SinCos SinCosConfig SinkTilingFunc Size SizeOfBits
+  SkSystemArgs SkipTlvInfo SknlKernelMap SknlMapInfo Slice SliceInfo SoCInfo SocInfoKey SoftMaxParams SoftMaxShapeInfo
+  SoftmaxConfig SoftmaxFlash SoftmaxFlashV2 SoftmaxFlashV3 SoftmaxGrad SoftmaxGradFront SoftmaxMode SoftwareSpec
+  SoftwareSpecKey Sort Sort32 SortConfig SortType SparseMatmulType SpecialPurposeReg SplitParams SpmInfo SqrtAlgo
+  SqrtConfig SqrtSpecificMode Squeeze StaticLayoutSize Status Store StoreAlign StoreDist StoreMode
+  StoreOneTensorForDtypeT StoreUnAlign StoreUnAlignOneTensor StoreUnAlignPost StrInfo StreamInfo StreamPassContext
+  Stride StringHead StructSizeInfoBase SubC SubReluCast SubgraphBuilder Subs SubsCommon SumParams SuperKernel
+  SuperKernelAutoSyncAllDcciBarrier SupportBytes SupportEnum SupportMXFP8 SupportType SymbolOverrideAdd
+  SymbolOverrideAnd SymbolOverrideCompare SymbolOverrideDiv SymbolOverrideMul SymbolOverrideOr SymbolOverrideSub
+  SyncAllConfig SyncCubeWithVec SyncResInfo SyncResType SysTilingTempBufSize TBE TBEPluginManager TBufHandleAux TBufId
+  TBufPool TBufState TBufType TBuffAddr TDT TEEOS TEFUSION TENSORFLOW TENSOR_SCALAR_FLOAT_POWER_FACTOR
+  TENSOR_SCALAR_HALF_POWER_FACTOR TENSOR_SCALAR_INT_POWER_FACTOR TENSOR_TENSOR_FLOAT_POWER_FACTOR
+  TENSOR_TENSOR_HALF_POWER_FACTOR TENSOR_TENSOR_INT_POWER_FACTOR TEventPool THREE_OF_STACK_BUFFER TILING_KEY_ARGS_CONCAT
+  TILING_KEY_ARGS_CONCAT_IMPL TILING_KEY_ARG_COUNT TILING_KEY_ARG_COUNT_IMPL TILING_KEY_INDEX_INOUT_1
+  TILING_KEY_INDEX_INOUT_2 TILING_KEY_INDEX_INOUT_3 TILING_KEY_INDEX_INOUT_4 TILING_KEY_INDEX_INOUT_5
+  TILING_KEY_INDEX_INOUT_6 TILING_KEY_INDEX_INOUT_7 TILING_KEY_INDEX_INOUT_8 TILING_KEY_LIST_INOUT
+  TILING_KEY_LIST_INOUT_IMPL TILING_KEY_VAR TILING_STRUCT_SECTION_INIT TILING_STRUCT_SECTION_INIT_BASE TMP_UB_OFFSET
+  TMP_UB_SIZE TOTAL_L0A_SIZE TOTAL_L0B_SIZE TOTAL_L0C_SIZE TOTAL_L1_SIZE TOTAL_SOC_COUNT TOTAL_UB_SIZE
+  TOTAL_VEC_LOCAL_SIZE TPIPE_MAX_TYPE TPRT TPipeBase TPipeBufPool TQueConfig TQueSync TRACE_START TRACE_STOP TS
+  TSCM_BUFID_MAX TSDUMP TSYNC TShapeType TShareBuf TUNE TWO_BLK_SIZE TWO_DIM_DEPTH TWO_HUNDRED_FIFTY_TWO_REPEAT
+  TWO_HUNDRED_FIFTY_TWO_REPEAT_BYTE_SIZE TWO_OF_STACK_BUFFER TWO_TIMES TanhAlgo TanhConfig TanhParams Te
+  TensorAddrManager TensorAddress TensorData TensorDescInfo TensorFlowModelParser TensorOperateType TensorTrait TensorV2
+  TensorVersion TensorWriteFile Test TilingDataConstructor TilingDataStructBase TilingDeclareParams TilingFunc
+  TilingPolicy TilingSelectParams TimeStampId ToCacheModeEnum ToMatmulConfig TopKAlgo TopKConfig TopKInfo TopKOrder Tp
+  TraceId TransDataParams TransDataTo5HD TransDataTo5HDParams TransUBAddr TransformApply TransformParams
+  TransposeParamsExt TransposeType Trap TrueType Truncate Tuple TupleApply TypeFromId UB_ADDR UCE_INFO_RESERVED_SIZE UDF
+  UFMode0 UFMode2 UFMode3 UINT12_MAX UINT15_MAX UINT32 UINT8_BYTES UINT_64_HIGHEST_BIT_MASK UINT_64_MAX UNKNOWN_RANK
+  UNKNOWN_SHAPE USER_GE_LOGE USER_GE_LOGI USER_GE_LOGW USE_ISA_INS USE_SSBUF USE_WORKSPACE UnPack UnPad UnPadParams
+  UnalignReg UnalignRegForLoad UnalignRegForStore UnitFlag UnknowShapeOpType Unsqueeze UpdateMask UseAltBufId
+  UseBufIdSync UserDefined Utils VA0 VA0_Type VA1 VA1_Type VA2 VA2_Type VA3 VA3_Type VA4 VA5 VA6 VA7 VALUE_512
   VALUE_SET_GET_DEC VAL_PAIR VAL_START VAR_UNUSED VAReg0 VAReg1 VAReg2 VAReg3 VA_ARGS_IS_EMPTY VA_ARG_NUM
   VA_REG_ARRAY_LEN VA_SET VA_VAL_SET VDEQF16 VDEQS16 VDEQ_TENSOR_SIZE VECTOR_CORE_INTRINSIC_DTYPE_MAP
   VECTOR_CORE_MEMORY_RATES VECTOR_CORE_SPEC VECTOR_INNER_ERROR VECTOR_QUANT_MODE VECTOR_QUANT_MODE_L1 VECTOR_REG_WIDTH
@@ -961,45 +1020,44 @@ names: >-
   VQF162S16_PRE VQF162S4_POST VQF162S4_PRE VQF322B8_PRE VQF322HIF8_PRE VQF322HIF8_PRE_STOCHASTIC VQF322S4_PRE
   VQS162B8_POST VQS162S16_POST VQS162S4_POST VREDUCE_PER_REP_OUTPUT VREQ VREQ16 VREQ4 VREQ8 VSEL_mode_t VSHIFTS322S16
   VSPR_t VdeqInfo VectorCoreMemoryRates VectorCoreMemoryRatesKey VectorCoreSpec VectorCoreSpecKey VectorPadding
-  VectorRelu VerifyFunc VerifyFuncRegister VersionKey ViewErrorCode WEAK_SYMBOL WFFINALIZE_DEFAULT_CFG
+  VectorRelu VerifyFunc VerifyFuncRegister VersionKey ViewEngine ViewErrorCode WEAK_SYMBOL WFFINALIZE_DEFAULT_CFG
   WFUPDATE_DEFAULT_CFG WHEN_CALL WORKSPACE_PARAM_OFFSET W_3 W_5 WaitFlagInternal WelfordFinalizeConfig
   WelfordFinalizePara WelfordUpdateConfig WelfordUpdateParam Where WholeReduceMax WholeReduceMin WrapperFrom
   WriteBackOverflow WriteGmByPassDCache _ASCENDC_HAS_BISHENG_COMPILER _aclCreateScalar _aclCreateTensor
   _aclCreateTensorList _aclDestroyScalar _aclDestroyTensor _aclDestroyTensorList abs add_const add_const_t add_cv
   add_cv_t add_lvalue_reference add_lvalue_reference_t add_pointer add_pointer_t add_rvalue_reference
-  add_rvalue_reference_t add_volatile add_volatile_t addr_cal_mode_t atomic_op_t atomic_type_t b16 b32 bfloat16 bisheng
-  bm_t bool_constant cache_line_t castTrait castTraitB162B32 castTraitB162Int8 castTraitB322B16 castTraitB322Int16
+  add_rvalue_reference_t add_volatile add_volatile_t addr_cal_mode_t atomic_op_t atomic_type_t b16 b32 bisheng bm_t
+  bool_constant cache_line_t castTrait castTraitB162B32 castTraitB162Int8 castTraitB322B16 castTraitB322Int16
   castTraitB322Int32 cce ceil ceil_align ceil_division check class_name clear_overflow_status clock complex128 complex32
   complex64 conditional conditional_impl conditional_t context_ascendc cos csize_t dcci_dst_t dec decay decay_t declval
   defaultAtanConfig defaultBufIDSize defaultCosConfig defaultCumSumConfig defaultErfConfig defaultGahterMaskMode
-  defaultGatherMaskMode defaultSinConfig dim3 divide domi domiTensorFormat_t enable_if errno_t even0_7_t exp f16 f32
-  fallback false_type fix_matrix_cc_to_cbuf_dualout fix_matrix_cc_to_cbufubuf_dualout fix_winograd_cc_to_cbuf_dualout
-  float4_e1m2x2_t float4_e2m1x2_t float64_t float8_e4m3_t float8_e5m2_t float8_e8m0_t floatSortedDataSize floor fmix
-  forward forward_as_tuple fp16_t fp4x2_e1m2_t fp4x2_e2m1_t fp8_e4m3fn_t fp8_e5m2_t fp8_e8m0_t fscanf_s fwscanf_s
-  gert_TilingContextBuilder_SetDeterministicLevel gert_TilingContextBuilder_SetSimtBlockDim
+  defaultGatherMaskMode defaultSinConfig dim3 divide domi domiTensorFormat_t even0_7_t exp f16 f32 fallback falseType
+  false_type fix_matrix_cc_to_cbuf_dualout fix_matrix_cc_to_cbufubuf_dualout fix_winograd_cc_to_cbuf_dualout
+  float4_e1m2x2_t float4_e2m1x2_t float8_e4m3_t float8_e5m2_t float8_e8m0_t floatSortedDataSize floor fmix forward
+  forward_as_tuple fp4x2_e1m2_t fp4x2_e2m1_t fp8_e4m3fn_t fp8_e5m2_t fp8_e8m0_t fscanf_s fwscanf_s gCO1Config gCO1Que
+  gCO1QueType gert_TilingContextBuilder_SetDeterministicLevel gert_TilingContextBuilder_SetSimtBlockDim
   gert_TilingContextBuilder_SetSimtGridDim get gets_s google halfSortedDataSize hash hifloat8_t icache_preload ignore
-  ignore_t impl_mode inc int1b_t int2b_t int4x2_t integer_sub_type integral_constant is_array_v is_base_of is_base_of_v
-  is_class_v is_const is_const_v is_constant is_convertible is_function_v is_integral is_layout is_layout_v
-  is_lvalue_reference is_lvalue_reference_v is_one_of is_one_of_v is_one_of_value is_one_of_value_v is_pointer
-  is_reference is_reference_v is_rvalue_reference is_rvalue_reference_v is_same_uncvref is_tensorTrait is_tensorTrait_v
-  is_tuple is_tuple_v is_union is_union_v is_void is_void_v isfinite isinf isnan kBitNumOfOneByte kBitThreeBytes
-  kDataTypeSizeBitOffset kDefaultMultiCopyConfig kDefaultNdDmaConfig kFollowing kFreeTensor kFusionDisableIndex
-  kGetTensorAddress kInput kInputFromFusionScope kInvalid kMaxNameLength kOnDeviceHbm kOnDeviceP2p kOnHost kOutput
-  kOutputToFusionScope kPlacementDevice kPlacementEnd kPlacementHost kPlusShareCount kScopeInvalidType
-  kScopeToMultiNodes kTensorOperateType kTensorPlacementEnd kTensorV1 kTensorV2 l2_in_main l2_vaddr_base ldva log log10
-  make_index_sequence make_index_sequence_helper make_shared make_tuple matmul matmul_tiling max mem_dsb_t mem_t
-  memcpy_s memcpy_sOptAsm memcpy_sOptTc memcpy_sp memmove_s memset_s memset_sOptAsm memset_sOptTc memset_sp
-  metrics_prof_start metrics_prof_stop move mx_fp8_e4m3_t mx_fp8_e5m2_t mx_fp8_e8m0_t nddma_desc nesting_depth
-  nesting_depth_v pad_t pow protobuf remove_const remove_const_t remove_cv remove_cvref remove_cvref_t remove_extent
-  remove_extent_t remove_pointer remove_pointer_t remove_reference remove_reference_t remove_volatile remove_volatile_t
-  rtStream s32 scanf_s shared_ptr sin snprintf_s snprintf_truncated_s sprintf_s sqrt sscanf_s st_atomic std_utils
-  strcat_s strcat_sp strcpy_error strcpy_s strcpy_sp strncat_s strncat_sp strncpy_error strncpy_s strncpy_sp strtok_s
-  sub_block_idx swprintf_s swscanf_s tagDomiTensorFormat tagFp16 tag_ai_core_memory_rates tag_ai_core_spec tag_cpu_cache
+  ignore_t impl_mode inc int1b_t int2b_t int4x2_t integer_sub_type integral_constant isMxMatmul isNormDisableScheduler
+  isNormEnableScheduler is_array_v is_base_of is_base_of_v is_class_v is_const is_const_v is_constant is_convertible
+  is_function_v is_layout is_layout_v is_lvalue_reference is_lvalue_reference_v is_one_of is_one_of_v is_one_of_value
+  is_one_of_value_v is_pointer is_reference is_reference_v is_rvalue_reference is_rvalue_reference_v is_same_uncvref
+  is_tensorTrait is_tensorTrait_v is_tuple is_tuple_v is_union is_union_v is_void is_void_v isfinite isinf isnan
+  kBitNumOfOneByte kBitThreeBytes kDefaultMultiCopyConfig kDefaultNdDmaConfig kFreeTensor kFusionDisableIndex
+  kGetTensorAddress kInput kInputFromFusionScope kInvalid kMaxNameLength kOutput kOutputToFusionScope kPlacementDevice
+  kPlacementEnd kPlacementHost kPlusShareCount kScopeInvalidType kScopeToMultiNodes kTensorOperateType
+  kTensorPlacementEnd kTensorV1 kTensorV2 l2_in_main l2_vaddr_base ldva log10 make_index_sequence
+  make_index_sequence_helper make_shared make_tuple matmul matmul_tiling mem_dsb_t mem_t memcpy_sOptAsm memcpy_sOptTc
+  memcpy_sp memset_sOptAsm memset_sOptTc memset_sp metrics_prof_start metrics_prof_stop move mx_fp8_e4m3_t mx_fp8_e5m2_t
+  mx_fp8_e8m0_t nddma_desc nesting_depth nesting_depth_v pad_t pow protobuf remove_const remove_const_t remove_cv
+  remove_cvref remove_cvref_t remove_extent remove_extent_t remove_pointer remove_pointer_t remove_reference
+  remove_reference_t remove_volatile remove_volatile_t rtStream s32 scanf_s shared_ptr sin snprintf_truncated_s sqrt
+  sscanf_s st_atomic std_utils strcat_sp strcpy_error strcpy_sp strncat_s strncat_sp strncpy_error strncpy_sp strtok_s
+  sub_block_idx swprintf_s swscanf_s tagDomiTensorFormat tag_ai_core_memory_rates tag_ai_core_spec tag_cpu_cache
   tag_optional_info tag_platform_info tag_so_c_info tag_software_spec tag_str_info tag_vector_core_memory_rates
-  tag_vector_core_spec tan tanh tie to_string true_type tuple_constraints tuple_element tuple_sequence tuple_size
-  tuple_size_v tuple_static_assert ub_addr8_t uint1b_t uint2b_t uint3b_t uint4b_t ulong_2 unique_ptr unit_flag_t
-  unwrap_decay_t unwrap_refwrapper using_deprecated_header_h va_args_get va_args_num vaadd vbitsort vector_address
-  vector_align vector_bf16 vector_bit_t vector_bool vector_f16 vector_f32 vector_s16 vector_s32 vector_s64 vector_s8
-  vector_u16 vector_u32 vector_u64 vector_u8 vfscanf_s vfwscanf_s viou vmergech vpart_t vrpac vscanf_s vscatter
-  vsnprintf_s vsnprintf_truncated_s vsprintf_s vsscanf_s vswprintf_s vswscanf_s vtype_t vwscanf_s w_size_t wcscat_s
-  wcscpy_s wcsncat_s wcsncpy_s wcstok_s wmemcpy_s wmemmove_s wscanf_s
+  tag_vector_core_spec tan tanh tie trueType true_type tuple_constraints tuple_element tuple_sequence tuple_size
+  tuple_size_v tuple_static_assert ub_addr8_t uint1b_t uint2b_t uint3b_t uint4b_t ulong_2 unit_flag_t unwrap_decay_t
+  unwrap_refwrapper using_deprecated_header_h va_args_get va_args_num vaadd vbitsort vector_address vector_align
+  vector_bf16 vector_bit_t vector_bool vector_f16 vector_f32 vector_s16 vector_s32 vector_s64 vector_s8 vector_u16
+  vector_u32 vector_u64 vector_u8 vfscanf_s vfwscanf_s viou vmergech voidT vpart_t vrpac vscanf_s vscatter vsnprintf_s
+  vsnprintf_truncated_s vsprintf_s vsscanf_s vswprintf_s vswscanf_s vtype_t vwscanf_s w_size_t wcscat_s wcscpy_s
+  wcsncat_s wcsncpy_s wcstok_s wmemcpy_s wmemmove_s wscanf_s
