@@ -1,7 +1,6 @@
 // Matmul, and the macro that registers it. Which class that is depends on ASCENDC_CUBE_ONLY at this point.
 #pragma once
 
-#include "kernel_operator.h"
 #include "kernel_tiling/kernel_tiling.h"
 #include "opgen_model/matmul/object.h"
 
@@ -15,7 +14,7 @@ template <class... Arguments>
 bool OpgenOwnsMatmul(opgen_model::Site site, AscendC::TPipe*, const void* workspace, Arguments&&... arguments)
 {
     opgen_model::matmul::RegisterAll(site, workspace, arguments...);
-    return !opgen_model::matmul::OnCubeCore();
+    return !opgen_model::OnCubeCore();
 }
 #else
 #define OPGEN_MATMUL_CLASS MatmulClient
@@ -26,7 +25,7 @@ template <class First, class... Rest>
 bool OpgenServesMatmul(opgen_model::Site site, AscendC::TPipe*, const void* workspace, First& first, Rest&&... rest)
 {
     opgen_model::matmul::RegisterAll(site, workspace, first, rest...);
-    return opgen_model::matmul::OnCubeCore() && !First::opgenDualMaster;
+    return opgen_model::OnCubeCore() && !First::opgenDualMaster;
 }
 #endif
 

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#ifdef __NPU_DEVICE__
+#include <iostream> // which programs count on getting with the toolkit's header
+#endif
 
 #include "opgen_model/cube_tiling.h"
 #include "register/tilingdata_base.h"
@@ -209,7 +212,7 @@ protected:
     using Axis = opgen_model::matmul_tiling::Axis;
     using Tiling = AscendC::tiling::TCubeTiling;
 
-    int32_t Set(int32_t Axis::*field, int32_t m, int32_t n, int32_t k)
+    int32_t Set(int32_t Axis::* field, int32_t m, int32_t n, int32_t k)
     {
         request_.m.*field = m, request_.n.*field = n, request_.k.*field = k;
         return 0;
@@ -248,8 +251,8 @@ public:
     int32_t SetDim(int32_t cores) { return request_.cores = cores, 0; }
     int32_t SetSingleShape(int32_t m = -1, int32_t n = -1, int32_t k = -1) { return Set(&Axis::single, m, n, k); }
     int32_t SetAlignSplit(int32_t m, int32_t n, int32_t k) { return Set(&Axis::multiple, m, n, k); }
-    int32_t SetSingleRange(
-        int32_t maxM = -1, int32_t maxN = -1, int32_t maxK = -1, int32_t minM = -1, int32_t minN = -1, int32_t minK = -1)
+    int32_t SetSingleRange(int32_t maxM = -1, int32_t maxN = -1, int32_t maxK = -1, int32_t minM = -1,
+        int32_t minN = -1, int32_t minK = -1)
     {
         Set(&Axis::most, maxM, maxN, maxK);
         return Set(&Axis::least, minM, minN, minK);

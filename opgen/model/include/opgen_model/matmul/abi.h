@@ -66,7 +66,6 @@ struct Object;
 
 // The object lives as long as the core.
 Object* Open(const Signature& signature);
-bool OnCubeCore();
 void Register(Call call, Object& object, const void* systemWorkspace);
 void Init(Call call, Object& object, const TCubeTiling* tiling);
 void SetOrgShape(Call call, Object& object, int64_t m, int64_t n, int64_t ka, int64_t kb, int64_t columnsOfC);
@@ -78,7 +77,6 @@ void SetScale(Object& object, uint64_t scale);
 void SetHf32(Object& object, bool on, bool tiesAway);
 void SetWorkspace(Object& object, const void* address);
 void SetBatchCounts(Object& object, int64_t a, int64_t b);
-int SubBlock();
 void End(Object& object);
 
 // `sums` is the user's own L0C, or null.

@@ -1,7 +1,7 @@
 // The Matmul classes: MatmulImpl runs on a cube core, and MatmulClient asks one to work for a vector core.
 #pragma once
 
-#include "opgen_model/kernel/pipe.h"
+#include "kernel_operator.h"
 #include "types.h"
 
 namespace opgen_model::matmul {
@@ -108,7 +108,7 @@ public:
     {
         matmul::SetWorkspace(OpgenObject(), workspace.at.address);
     }
-    uint8_t GetSubBlockIdx() { return static_cast<uint8_t>(SubBlock()); }
+    uint8_t GetSubBlockIdx() { return static_cast<uint8_t>(AscendC::GetSubBlockIdx()); }
 
     // A2 needs no UB for a Matmul, and only callbacks read the rest.
     void SetLocalWorkspace(OnCore<uint8_t>) {}
@@ -186,8 +186,8 @@ void RegisterAll(Site site, const void* systemWorkspace, First& first, Rest&&...
 } // namespace opgen_model::matmul
 
 #define OPGEN_MATMUL_PARAMETERS \
-    class A, class B, class C, class Bias = C, const auto &CONFIG = CFG_NORM, \
-                                     class Callbacks = MatmulCallBackFunc<>, MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)
+    class A, class B, class C, class Bias = C, const auto& CONFIG = CFG_NORM, class Callbacks = MatmulCallBackFunc<>, \
+                                     MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)
 #define OPGEN_MATMUL_CALLS(served) \
     opgen_model::matmul::Calls<A, B, C, Bias, CONFIG, Callbacks, \
         MATMUL_POLICY<CONFIG, void, A, B, C, Bias>::opgenPolicy, served>
