@@ -244,6 +244,13 @@ address-space:
   zh: |
     在芯片上：Host 和 Device 的内存互相独立，一侧的指针在另一侧没有意义。
     常见改法：传给核函数的内存用 aclrtMalloc 申请，数据用 aclrtMemcpy 搬入搬出。
+matmul:
+  en: |
+    On the chip: the Matmul library hangs, or multiplies other data than you meant.
+    Usual fix: call REGIST_MATMUL_OBJ, SetOrgShape, SetTail, SetTensorA, SetTensorB, SetBias, an Iterate call and End in that order, with a tiling that GetTiling made for the same types.
+  zh: |
+    在芯片上：Matmul 库会卡死，或者用错误的数据做乘法。
+    常见改法：按 REGIST_MATMUL_OBJ、SetOrgShape、SetTail、SetTensorA、SetTensorB、SetBias、Iterate 系列接口、End 的顺序调用，并使用 GetTiling 按相同类型生成的 Tiling。
 
 # For causes that need advice of their own. opgen/base/advice.py tells them apart.
 alignment/offsets:

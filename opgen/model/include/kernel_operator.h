@@ -13,7 +13,6 @@
 #include "opgen_model/kernel/cores.h"
 #include "opgen_model/kernel/cube.h"
 #include "opgen_model/kernel/library.h"
-#include "opgen_model/kernel/matmul.h"
 #include "opgen_model/kernel/more_memory.h"
 #include "opgen_model/kernel/more_routines.h"
 #include "opgen_model/kernel/more_vector.h"
