@@ -33,8 +33,11 @@ int Reserve(Position position, int queue, int64_t bytes, Site site)
     if (!core->pipeOpen) {
         Fault("allocation", site, "InitBuffer on a TPipe that is no longer alive");
     }
-    if (bytes <= 0) {
-        Fault("allocation", site, Format("InitBuffer of %lld bytes: a buffer cannot be empty", Long{bytes}));
+    if (bytes < 0) {
+        Fault("allocation", site, Format("InitBuffer of %lld bytes", Long{bytes}));
+    }
+    if (bytes == 0) {
+        Warn("allocation", site, "the manual allows no empty buffer; it does no harm while nothing uses it");
     }
     const auto counts = [](const Buffer& buffer) { return !buffer.retired && !buffer.placed && buffer.pool < 0; };
     if (std::count_if(core->buffers.begin(), core->buffers.end(), counts) == MAX_BUFFERS) {
@@ -81,16 +84,24 @@ void Signal(Buffer& buffer, Route route, Site site)
     SetEvent(route.producer, route.consumer, buffer.event, site);
 }
 
+// What a TPipe does to the registers when it starts or is reset.
+void ResetModes()
+{
+    core->atomic = core->counterMode = false;
+    core->mask[0] = core->mask[1] = ~uint64_t{0};
+    core->emptiedMask = {};
+}
+
 void RetireBuffers()
 {
     for (Buffer& buffer : core->buffers) {
         if (buffer.retired || (buffer.placed && buffer.queue < 0)) {
             continue;
         }
-        if (buffer.state != Buffer::STATIC && buffer.state != Buffer::FREE) {
-            Complain("queue", buffer.changed,
-                buffer.state == Buffer::QUEUED ? "this tensor is never taken from its queue"
-                                               : "this tensor is never freed");
+        if (buffer.state == Buffer::QUEUED) {
+            Complain("queue", buffer.changed, "this tensor is never taken from its queue, so its flag stays set");
+        } else if (buffer.state == Buffer::ALLOCATED || buffer.state == Buffer::DEQUEUED) {
+            Warn("queue", buffer.changed, "this tensor is never freed");
         }
         Await(buffer, buffer.changed);
         buffer.retired = true;
@@ -220,12 +231,14 @@ void OpenPipe(Site site)
     }
     core->pipeOpen = true;
     core->pipeSite = site;
+    ResetModes();
 }
 
 void ResetPipe(Site site)
 {
     Issue({"TPipe::Reset", site});
     RetireBuffers();
+    ResetModes();
     BarrierAll();
 }
 
@@ -246,8 +259,8 @@ int InitQueue(Position from, Position to, int depth, int64_t buffers, int64_t by
     const Position home = GetPhyType(to) == Memory::GM ? from : to;
     const int64_t total = from == Position::GM || to == Position::GM ? core->queueBuffers[home] += buffers : 0;
     if ((home == Position::VECIN || home == Position::VECOUT) && total > machine.chip.eventIds) {
-        Complain("queue", site,
-            Format("the %s queues now have %lld buffers; each needs an event id, and there are %lld",
+        Warn("queue", site,
+            Format("the %s queues now have %lld buffers; each one in use needs an event id, and there are %lld",
                 home == Position::VECIN ? "VECIN" : "VECOUT", Long{total}, Long{machine.chip.eventIds}));
     }
     const int id = AddQueue(from, to, depth);
@@ -368,7 +381,7 @@ const Buffer& ResolveIn(Call call, const char* role, Memory memory, Local at, in
         Complain("queue", call.site, Format("%s: the %s is used after FreeTensor", call.api, role));
     }
     if (at.address % alignment != 0) {
-        Fault("alignment", call.site,
+        Complain("alignment", call.site,
             Format("%s: the %s starts %lld bytes into its buffer, which is not a multiple of %lld", call.api, role,
                 Long{at.address - buffer.begin}, Long{alignment}));
     }
@@ -383,7 +396,9 @@ const Buffer& Resolve(Call call, const char* role, Local at, int64_t alignment)
 void RequireInside(Call call, const char* role, const Buffer& buffer, int64_t begin, int64_t end)
 {
     if (begin < buffer.begin || end > buffer.end) {
-        Fault("ub-bounds", call.site,
+        const Memory memory = GetPhyType(buffer.position);
+        const bool inMemory = begin >= Base(memory) && end <= Base(memory) + Capacity(memory);
+        (inMemory ? Complain : Fault)("ub-bounds", call.site,
             Format("%s: the %s covers bytes %lld to %lld of a buffer of %lld bytes (allocated at %s)", call.api, role,
                 Long{begin - buffer.begin}, Long{end - buffer.begin}, Long{buffer.end - buffer.begin},
                 Where(buffer.site).c_str()));

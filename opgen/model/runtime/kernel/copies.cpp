@@ -13,22 +13,26 @@ constexpr int64_t MAX_BURSTS = 4095;
 constexpr int64_t MAX_PADDED_BYTES = 2097151;
 
 // A copy only minds the size of an element, so shipped kernels move types that the manual does not list.
-void RequireCopyable(Call call, Type type, const Transfer& transfer)
+void RequireCopyable(Call call, const char* listedAs, Type type, const Transfer& transfer)
 {
     const bool bytes = type == Type::BOOL || (type == Type::I4 && transfer.form <= Transfer::BLOCKS);
-    RequireApi(call, bytes ? Type::I8 : type);
-    if (type == Type::BOOL && (machine.chip.apiTypes.find(call.api)->second >> static_cast<int>(type) & 1) == 0) {
+    RequireApi({listedAs, call.site}, bytes ? Type::I8 : type);
+    if (type == Type::BOOL && (machine.chip.apiTypes.find(listedAs)->second >> static_cast<int>(type) & 1) == 0) {
         Warn("unsupported", call.site,
             Format("the manual lists no %s for bool on %s, though it moves the bytes: int8_t is the listed way",
-                call.api, machine.chip.name.c_str()));
+                listedAs, machine.chip.name.c_str()));
     }
 }
 
 // Checks the parameters, and tells whether there is anything to move.
-bool Begin(Call call, Type type, const Transfer& transfer)
+bool Begin(Call call, Type type, Transfer& transfer, bool withinUb = false)
 {
     Issue(call);
-    RequireCopyable(call, type, transfer);
+    RequireCopyable(call,
+        withinUb                                ? "DataCopy(UB->UB)"
+            : transfer.form <= Transfer::BLOCKS ? "DataCopy"
+                                                : "DataCopyPad",
+        type, transfer);
     if (SkipEmpty(call, transfer.bursts) || SkipEmpty(call, transfer.length)) {
         return false;
     }
@@ -36,10 +40,11 @@ bool Begin(Call call, Type type, const Transfer& transfer)
     if (transfer.form == Transfer::COUNT) {
         RequireRange(call, "length in bytes", transfer.length, 1, UINT16_MAX * BLOCK);
         if (transfer.length % BLOCK != 0) {
-            Fault("copy-length", call.site,
+            Complain("copy-length", call.site,
                 Format("DataCopy of %lld elements is %lld bytes, not a multiple of 32: the chip drops the last %lld. "
                        "DataCopyPad moves any length",
                     Long{transfer.length / SizeOf(type)}, Long{transfer.length}, Long{transfer.length % BLOCK}));
+            transfer.length -= transfer.length % BLOCK;
         }
     } else if (transfer.form == Transfer::BLOCKS) {
         RequireRange(call, "burst length in blocks", transfer.length / BLOCK, 1, UINT16_MAX);
@@ -53,7 +58,7 @@ bool Begin(Call call, Type type, const Transfer& transfer)
         RequireRange(call, "left padding in bytes", transfer.left, 0, BLOCK);
         RequireRange(call, "right padding in bytes", transfer.right, 0, BLOCK);
         if (transfer.length % SizeOf(type) != 0) {
-            Fault("copy-length", call.site,
+            Complain("copy-length", call.site,
                 Format("DataCopyPad counts bytes, and %lld is not a whole number of %s elements", Long{transfer.length},
                     Name(type)));
         }
@@ -61,7 +66,7 @@ bool Begin(Call call, Type type, const Transfer& transfer)
             Fault("range", call.site, "DataCopyPad: the padding value of a 64-bit type must be 0");
         }
     }
-    return true;
+    return transfer.length > 0;
 }
 
 // The bytes from the first burst's start to the last one's end.
@@ -102,7 +107,7 @@ Region& UseGm(Call call, Pipe pipe, Global at, Type type, const Transfer& transf
     Region& region = BoundGm(call, at, Span(transfer.bursts, transfer.length, transfer.gmGap), write);
     const int64_t start = at.address - region.data;
     if (transfer.form <= Transfer::BLOCKS && start % SizeOf(type) != 0) {
-        Fault(
+        Complain(
             "alignment", call.site, Format("DataCopy: the GM address is not a multiple of the size of %s", Name(type)));
     }
     ForBursts(transfer.bursts, transfer.length, transfer.gmGap,
@@ -133,7 +138,7 @@ void Accumulate(uint8_t* target, const uint8_t* source, Type type)
 void StoreAtomically(Call call, Region& region, int64_t offset, int64_t from, int64_t bytes)
 {
     if (!AllKnown(region.shadow + offset, bytes)) {
-        Fault("uninitialised", call.site,
+        Complain("uninitialised", call.site,
             Format("an atomic copy accumulates into %s, which nothing has set: the chip does not zero it",
                 region.name.c_str()));
     }
@@ -153,6 +158,11 @@ void CopyToLocal(Call call, Local dst, Global src, Type type, Transfer transfer)
     if (!TakesPart(call, dst, transfer) || (machine.sampling.on && SkipsCopy(call, src, dst, transfer, false)) ||
         !Begin(call, type, transfer)) {
         return;
+    }
+    if (core->padSet && transfer.pad != nullptr) { // the copy's own value goes through the same register
+        std::memcpy(&core->padValue, transfer.pad, SizeOf(type));
+    } else if (core->padSet && transfer.left + transfer.right > 0) {
+        transfer.pad = &core->padValue;
     }
     const int64_t slot = RoundUp(transfer.left + transfer.length + transfer.right, BLOCK);
     const Region& region = UseGm(call, Pipe::MTE2, src, type, transfer, false);
@@ -209,7 +219,7 @@ void CopyWithinLocal(Call call, Local dst, Local src, Type type, Transfer transf
         Issue(call);
         return MarkStale(dst, transfer.bursts * (transfer.length + transfer.ubGap));
     }
-    if (!Begin(call, type, transfer)) {
+    if (!Begin(call, type, transfer, true)) {
         return;
     }
     ++machine.counts.copies;

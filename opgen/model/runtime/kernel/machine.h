@@ -150,7 +150,7 @@ struct Core {
     Fold atomicFold = Fold::SUM;
     Type atomicType = Type::F32;
     Site atomicSite{};
-    bool padSet = false; // by SetPadValue, until a DataCopyPad brings its own
+    bool padSet = false; // by SetPadValue
     uint64_t padValue = 0;
     bool counterMode = false;
     Site counterSite{};

@@ -77,7 +77,7 @@ Local PopStack(Site site)
 {
     Issue({"PopStackBuffer", site});
     if (!core->pipeOpen) {
-        Fault("allocation", site, "PopStackBuffer asks the TPipe for its unallocated UB, and none is alive");
+        Fault("allocation", site, "this call asks the TPipe for its unallocated UB, and none is alive");
     }
     const int64_t top = machine.chip.ubBytes - (machine.chip.Has("message_slot") ? MESSAGE_BYTES : 0);
     int64_t& reached = UsageOf(Memory::UB).reached;

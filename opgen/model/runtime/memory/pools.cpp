@@ -59,13 +59,13 @@ int CarveBuffer(int id, int queue, Position position, int64_t bytes, Site site)
 
 } // namespace
 
-int OpenPool(int parent, int shared, Position position, int64_t bytes, int mostBuffers, Site site)
+int OpenPool(const int* parent, const int* shared, Position position, int64_t bytes, int mostBuffers, Site site)
 {
     const Call call{"InitBufPool", site};
     RequireRange(call, "length in bytes", bytes, 1, UINT32_MAX);
     Pool pool{GetPhyType(position), 0, RoundUp(bytes, BLOCK), mostBuffers};
-    if (shared >= 0) {
-        const Pool& other = FindPool(shared, call);
+    if (shared != nullptr) {
+        const Pool& other = FindPool(*shared, call);
         if (other.memory != pool.memory || pool.bytes > other.bytes) {
             Complain("ub-overflow", site,
                 Format("InitBufPool: %lld bytes of %s do not fit into the shared pool, which has %lld of %s",
@@ -73,8 +73,8 @@ int OpenPool(int parent, int shared, Position position, int64_t bytes, int mostB
         }
         pool.start = other.start;
         pool.bytes = other.bytes;
-    } else if (parent >= 0) {
-        pool.start = Carve(parent, position, bytes, call);
+    } else if (parent != nullptr) {
+        pool.start = Carve(*parent, position, bytes, call);
     } else {
         int64_t& allocated = UsageOf(pool.memory).allocated;
         pool.start = allocated;

@@ -114,7 +114,6 @@ int64_t BlockIndex();
 int64_t BlockCount();
 uint64_t TilingKey();
 void LoadTiling(void* to, size_t bytes, const uint8_t* from, Site site);
-void SyncCores(Site site);
 void SyncCoresSoftly(Global flags, Local work, int64_t cores, Site site);
 [[noreturn]] void NotModelled(Site site, const char* what);
 void FailAssertion(const char* condition, Site site);
@@ -156,7 +155,8 @@ Local LocateLocal(uint64_t address, Site site);
 int32_t& UserTag(Local at, Site site);
 void DequeueInPlace(int queue, Local tensor, Site site);
 void AwaitFreedBuffers(int queue, Site site);
-int OpenPool(int parent, int shared, Position position, int64_t bytes, int mostBuffers, Site site);
+// A pool comes from the TPipe, from a parent pool, or lies over a shared one.
+int OpenPool(const int* parent, const int* shared, Position position, int64_t bytes, int mostBuffers, Site site);
 void ResetPool(int pool, Site site);
 int64_t PoolStart(int pool);
 int InitPoolQueue(int pool, Position from, Position to, int depth, int64_t buffers, int64_t bytes, Site site);

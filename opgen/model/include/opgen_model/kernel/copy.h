@@ -11,7 +11,13 @@ struct DataCopyParams {
         : blockCount(count), blockLen(length), srcStride(srcGap), dstStride(dstGap)
     {
     }
-    int64_t blockCount = 1, blockLen = 0, srcStride = 0, dstStride = 0;
+    int64_t blockCount = 1, blockLen = 0;
+    union {
+        int64_t srcStride = 0, srcGap;
+    };
+    union {
+        int64_t dstStride = 0, dstGap;
+    };
 };
 
 struct DataCopyExtParams {

@@ -138,7 +138,7 @@ public:
     template <typename Pool>
     void InitBufHandle(Pool* pool, uint32_t, TBufHandle, uint32_t address, uint32_t bytes, OPGEN_SITE)
     {
-        opgen_model::memory::PlaceBuffer(pool->id, id, opgen_model::Home(from, to), address, bytes, site);
+        opgen_model::memory::PlaceBuffer(pool->opgenPool.id, id, opgen_model::Home(from, to), address, bytes, site);
     }
 
     int id = -1;
@@ -193,7 +193,7 @@ public:
     template <typename Pool>
     void InitBufHandle(Pool* pool, uint32_t, TBufHandle, uint32_t address, uint32_t bytes, OPGEN_SITE)
     {
-        id = opgen_model::memory::PlaceBuffer(pool->id, -1, position, address, bytes, site);
+        id = opgen_model::memory::PlaceBuffer(pool->opgenPool.id, -1, position, address, bytes, site);
     }
 
     int id = -1;
@@ -240,13 +240,14 @@ public:
     template <typename Pool>
     bool InitBufPool(Pool& pool, int64_t bytes, OPGEN_SITE)
     {
-        pool.Attach(opgen_model::memory::OpenPool(-1, -1, Pool::poolPos, bytes, Pool::bufIDSize, site));
+        pool.Attach(opgen_model::memory::OpenPool(nullptr, nullptr, Pool::poolPos, bytes, Pool::bufIDSize, site));
         return true;
     }
     template <typename Pool, typename Shared, typename = decltype(Shared::poolPos)>
     bool InitBufPool(Pool& pool, int64_t bytes, Shared& shared, OPGEN_SITE)
     {
-        pool.Attach(opgen_model::memory::OpenPool(-1, shared.id, Pool::poolPos, bytes, Pool::bufIDSize, site));
+        pool.Attach(
+            opgen_model::memory::OpenPool(nullptr, &shared.opgenPool.id, Pool::poolPos, bytes, Pool::bufIDSize, site));
         return true;
     }
     template <TPosition position, typename T>
@@ -255,7 +256,7 @@ public:
         return LocalTensor<T>(position, address, length, site);
     }
 
-    // Spilling to GM. An extent is a count of elements or a DataCopyParams; more_memory.h has the bodies.
+    // Spilling to GM. An extent is a count of elements or a DataCopyParams; more_copies.h has SpillTile.
     template <typename T>
     void InitSpmBuffer(const GlobalTensor<T>& space, int32_t bytes)
     {
