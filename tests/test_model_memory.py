@@ -5,7 +5,7 @@ import pytest
 from model_bench import Bench, Snippet
 from test_model_faults import assert_found, case
 
-from opgen.model import FaultError
+from opgen.model import FaultError, NotModelledError
 
 X = np.arange(1024, dtype=np.float32)
 PRELUDE = """
@@ -114,7 +114,7 @@ FAULTS = [
     case("half a byte", "uninitialised", "nothing wrote", "As<int4b_t>(c).SetValue(0, 1); As<uint8_t>(c).GetValue(0);", ("; As<u", "; As<int4b_t>(c).SetValue(1, 1); As<u")),
     case("slice past its tensor", "gm-bounds", "of x", ROWS + "DataCopy(c, x[801], ub, gm, 2);", ("801", "800")),
     case("unlike slices", "range", "2 rows", ROWS + "ub[1].endIndex = 1; DataCopy(c, x, ub, gm, 2);", ("= 1;", "= 2;")),
-    case("slice's gap in UB", "alignment", "4 bytes apart", ROWS + "ub[0].stride = 1; DataCopy(c, x, ub, gm, 2);", ("= 1;", "= 8;")),
+    case("slice's gap in UB", "alignment", "4 bytes apart", ROWS + "ub[0].stride = 1; DataCopy(c, x, ub, gm, 2);", ("= 1;", "= 0;")),
     case("NZ past its tensor", "ub-bounds", "source", "DataCopy(y, a, Nz2NdParamsFull{1, 4, 32, 1, 61, 32, 1});", ("61", "60")),
     case("fill past the end", "gm-bounds", "of y", "InitOutput(y, 1025, 0.0f);", ("1025", "1024")),
     case("fill after fill", "hazard", "MTE3_V", "InitOutput(y, 8, 1.0f); InitOutput(y[8], 8, 2.0f);", ("2.0f", "1.0f")),
@@ -123,6 +123,10 @@ FAULTS = [
     case("scalar round mode", "unsupported", "CAST_TRUNC", "ScalarCast<float, int32_t, RoundMode::CAST_TRUNC>(1.5f);", ("TRUNC", "FLOOR")),
 ]
 BOOLS = Snippet("GlobalTensor<bool> g; g.SetGlobalBuffer((bool*)x.GetPhyAddr()); DataCopy(As<bool>(c), g, 32); Out(c);")
+POLLING = Snippet("""auto flag = (__gm__ int32_t*)y.GetPhyAddr(64); if (GetBlockIdx() == 2) { DataCopy(w, a[8], 8); All(); WriteGmByPassDCache(flag, 1); }
+    if (GetBlockIdx() == 0) { while (ReadGmByPassDCache(flag) == 0) {} DataCopy(c, w, 8); Out(c); }""", blocks=3)
+UNDRAINED = Snippet(POLLING.code.replace("All(); Write", "Write"), blocks=3)
+UNANSWERED = Snippet(POLLING.code, blocks=2)
 LOOP = Snippet("TQue<TPosition::VECIN, 1, &LOOPED> q; pipe.InitBuffer(q, 1, 32);")
 # fmt: on
 
@@ -131,7 +135,7 @@ LOOP = Snippet("TQue<TPosition::VECIN, 1, &LOOPED> q; pipe.InitBuffer(q, 1, 32);
 def bench(tmp_path_factory):
     snippets = [Snippet(code) for code, _ in VALUES.values()]
     snippets += [snippet for row in FAULTS for snippet in row.values[2:] if snippet]
-    return Bench(tmp_path_factory.mktemp("bench"), [*snippets, BOOLS, LOOP], prelude=PRELUDE)
+    return Bench(tmp_path_factory.mktemp("bench"), [*snippets, BOOLS, LOOP, POLLING, UNDRAINED, UNANSWERED], prelude=PRELUDE)
 
 
 @pytest.mark.parametrize("name", VALUES)
@@ -159,7 +163,14 @@ def test_a_copy_of_bool_moves_the_bytes_with_a_warning(bench):
     np.testing.assert_array_equal(result.outputs["y"][:8], X[:8])
 
 
+def test_a_core_can_poll_for_a_word_past_the_cache(bench):
+    np.testing.assert_array_equal(bench.run(POLLING, strict=True).outputs["y"][:8], X[8:16])
+    with pytest.raises(FaultError, match=r"\[race\]"):
+        bench.run(UNDRAINED)
+    with pytest.raises(FaultError, match="another core to change this word"):
+        bench.run(UNANSWERED)
+
+
 def test_a_loop_of_queues_is_our_gap(bench):
-    with pytest.raises(Exception, match="enableLoopQueue") as caught:
+    with pytest.raises(NotModelledError, match="enableLoopQueue"):
         bench.run(LOOP)
-    assert "NotModelled" in type(caught.value).__name__
