@@ -71,19 +71,16 @@ FAULTS = [
     case("placed over another", "overlap", "partly", PLACED + "LocalTensor<float> t(TPosition::VECCALC, 16416, 64); Abs(t, p, 64);", ("16416", "16384")),
     case("placed without flags", "hazard", "MTE2_V", PLACED + "DataCopy(p, x, 64); Abs(q, p, 64);", ("Abs", "All(); Abs")),
     case("second allocator", "allocation", "second", "LocalMemAllocator<> one; LocalMemAllocator<> two;", ("LocalMemAllocator<> one;", "{ LocalMemAllocator<> one; }")),
-    case("empty buffer", "allocation", "empty", "pipe.InitBuffer(extra, 0);", ("0", "1")),
     case("65th buffer", "allocation", "at most 64", "for (int i = 0; i < 62; ++i) pipe.InitBuffer(extra, 32);", ("62", "61")),
     case("second pipe", "allocation", "second TPipe", "TPipe other;", ("TPipe", "pipe.Destroy(); TPipe")),
     case("no buffer", "allocation", "InitBuffer comes first", "extra.Get<float>();"),
     # Queues
-    case("event ids", "queue", "event id", "pipe.InitBuffer(in, 9, 32);", ("9", "8")),
     case("depth", "queue", "full", "pipe.InitBuffer(in, 2, 32); in.EnQue(in.AllocTensor<float>());\nin.EnQue(in.AllocTensor<float>());"),
     case("empty queue", "queue", "empty", "pipe.InitBuffer(in, 1, 32); in.DeQue<float>();"),
     case("none free", "queue", "spins", QUEUES + "t = in.AllocTensor<float>(); in.FreeTensor(t);", ("\nt =", "\nin.FreeTensor(t); t =")),
     case("use after free", "queue", "after FreeTensor", TAKEN + "in.FreeTensor(t); Abs(c, t, 8);", ("in.FreeTensor(t); Abs(c, t, 8);", "Abs(c, t, 8); in.FreeTensor(t);")),
     case("double free", "queue", "already freed", QUEUES + "in.FreeTensor(t);\nin.FreeTensor(t);"),
     case("foreign tensor", "queue", "did not give out", QUEUES + "out.FreeTensor(t);", ("out.Free", "in.Free")),
-    case("leak", "queue", "never freed", "pipe.InitBuffer(in, 1, 32); in.AllocTensor<float>();"),
     # Memory that nothing wrote
     case("fresh UB to output", "uninitialised", "element 4 of output y", "Abs(c, a, 4); All(); Adds(b, c, 1.0f, 8); All();\nDataCopy(y, b, 8);", ("a, 4", "a, 8")),
     case("filler in a sum", "uninitialised", "padding", "DataCopyPad(c, x, {1, 12, 0, 0, 0}, DataCopyPadExtParams<float>{false, 0, 5, 0}); All();\nReduceSum(b, c, b, 8);", ("false", "true")),
@@ -172,6 +169,9 @@ WARNINGS = [
     case("GetValue of a result", "hazard", "V_S", "Abs(c, a, 8);\nc.GetValue(0);", ("\n", "SetFlag<HardEvent::V_S>(0); WaitFlag<HardEvent::V_S>(0);")),
     case("SetValue before a copy", "hazard", "S_MTE3", "a.SetValue(0, 1.0f);\nDataCopy(y, a, 8);", ("\n", "SetFlag<HardEvent::S_MTE3>(0); WaitFlag<HardEvent::S_MTE3>(0);")),
     case("mask left at zero", "mode", "ResetMask", COMPACT, ("All();", "ResetMask();")),
+    case("empty buffer", "allocation", "empty", "pipe.InitBuffer(extra, 0);", ("0", "1")),
+    case("event ids", "queue", "event id", "pipe.InitBuffer(in, 9, 32);", ("9", "8")),
+    case("leak", "queue", "never freed", "pipe.InitBuffer(in, 1, 32); auto t = in.AllocTensor<float>();", (">();", ">(); in.FreeTensor(t);")),
     case("zero count", "zero-count", "does nothing", "Abs(c, a, 0);", ("0", "1")),
 ]
 # fmt: on

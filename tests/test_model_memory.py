@@ -1,5 +1,7 @@
 """The memories, queues, pools, composed copies and scalar calls of the model: their values, and planted faults."""
 
+# ruff: noqa: E501
+
 import numpy as np
 import pytest
 from model_bench import Bench, Snippet
@@ -25,7 +27,9 @@ constexpr TQueConfig TUNED = {false, false, false, 0, 1};
 constexpr TQueConfig LOOPED = {false, false, false, 0, 1, 0, {}, false, true};
 """
 POOL = "TBufPool<TPosition::VECCALC, 2> p, q; pipe.InitBufPool(p, 1024);\n"
-BOUND = "TQueBind<TPosition::VECIN, TPosition::VECOUT, 1> q; pipe.InitBuffer(q, 1, 32); auto t = q.AllocTensor<float>();\n"
+BOUND = (
+    "TQueBind<TPosition::VECIN, TPosition::VECOUT, 1> q; pipe.InitBuffer(q, 1, 32); auto t = q.AllocTensor<float>();\n"
+)
 ROUTED = BOUND + "DataCopy(t, x[8], 8); q.EnQue<TPosition::GM, TPosition::VECIN>(t);\n"
 IN_PLACE = "TQue<TPosition::VECIN, 0> q; pipe.InitBuffer(q, 2, 32); LocalTensor<float> s, t; q.AllocTensor(s); q.AllocTensor(t);\n"
 ROWS = "SliceInfo gm[] = {{3, 23, 5, 1, 40}, {1, 5, 1, 1, 8}}, ub[] = {{0, 15, 0, 1, 16}, {0, 2, 0, 1, 3}};\n"
@@ -135,7 +139,9 @@ LOOP = Snippet("TQue<TPosition::VECIN, 1, &LOOPED> q; pipe.InitBuffer(q, 1, 32);
 def bench(tmp_path_factory):
     snippets = [Snippet(code) for code, _ in VALUES.values()]
     snippets += [snippet for row in FAULTS for snippet in row.values[2:] if snippet]
-    return Bench(tmp_path_factory.mktemp("bench"), [*snippets, BOOLS, LOOP, POLLING, UNDRAINED, UNANSWERED], prelude=PRELUDE)
+    return Bench(
+        tmp_path_factory.mktemp("bench"), [*snippets, BOOLS, LOOP, POLLING, UNDRAINED, UNANSWERED], prelude=PRELUDE
+    )
 
 
 @pytest.mark.parametrize("name", VALUES)
