@@ -17,6 +17,7 @@ from opgen.base.resources import cache_dir
 from opgen.base.writing import write_all
 from opgen.hardware import Chip
 from opgen.model.build import Builder, Unit
+from opgen.model.chip_facts import platform_text
 from opgen.model.compiler import in_parallel
 from opgen.model.direct_source import kernel_types, rewrite
 from opgen.model.findings import Finding, tidy_path
@@ -84,7 +85,7 @@ class Program:
             elif _CORE_MACRO.search(written):
                 what = "a source that runs on both kinds of core, and tells them apart by the __DAV_ macros,"
                 raise NotModelledError(what, Finding("", "", unit.label))
-        check_device_code(tokens)
+        check_device_code(tokens, text)
         text = rewrite(text, tokens, self._by_name)
         return Unit(self._builder.write_source(text), unit.label, ("-std=c++17", "-w"), text.encode())
 
@@ -98,7 +99,7 @@ class Program:
     ) -> ProgramResult:
         """The program shares stdin and stderr with this process. Its stdout goes to `echo`, or into the result."""
         job = [*describe_chip(self._chip), self._describe(seconds, keep_going)]
-        environment = {**os.environ, "OPGEN_JOB": "\n".join(job)}
+        environment = {**os.environ, "OPGEN_JOB": "\n".join(job), "OPGEN_PLATFORM": platform_text(self._chip)}
         printed: list[bytes] = []
         with subprocess.Popen(
             [Path(self._label).stem, *arguments],

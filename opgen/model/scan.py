@@ -6,8 +6,9 @@ It also finds tiling keys and kernel types, by text search as the real build doe
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from opgen.model.findings import FaultError
 from opgen.model.tokens import DEVICE, Function, Token, closing, functions, project_tokens
@@ -15,9 +16,13 @@ from opgen.model.tokens import DEVICE, Function, Token, closing, functions, proj
 _UNSIGNED = re.compile(r"uint\d+_t|unsigned|size_t|bool")
 _OTHER_TYPE = re.compile(r"int\d*_t|int|long|short|float|half|auto|[A-Z]\w*")
 _REAL_LITERAL = re.compile(r"(\d*\.\d*|\d+(?=[eE]))([eE]\d*)?[fF]?")
-_COMPILE_TIME = re.compile(
-    r"is_\w+|conditional\w*|enable_if\w*|remove_\w+|decay\w*|make_\w*signed\w*|numeric_limits|\w+_t|\w+_type|\w+_constant"
+# What needs the host's library at run time. The device compiler takes traits and constexpr functions as its own.
+_HOST_LIBRARY = re.compile(
+    r"vector|string|to_string|list|deque|queue|stack|priority_queue|(unordered_)?(multi)?(map|set)|function|thread|mutex"
+    r"|(unique|shared)_ptr|make_(unique|shared)|c(out|err|in)|endl|\w*stream|(stable_)?sort|accumulate|copy|fill|rand"
+    r"|(exp|exp2|expm1|log|log2|log10|log1p|pow|sqrt|cbrt|hypot|erfc?|[lt]gamma|fmod|a?(sin|cos|tan)h?|atan2)f?"
 )
+_CPU_TEST = re.compile(r"#\s*(if|ifdef|ifndef)\b(.*\b(?:__CCE_KT_TEST__|ASCENDC_CPU_DEBUG)\b.*)")
 
 
 @dataclass(frozen=True)
@@ -26,24 +31,43 @@ class SourceFacts:
     kernel_types: dict[int | None, Token]  # by tiling key; None holds the default
 
 
-def scan_kernel(preprocessed: str) -> SourceFacts:
-    """Raises FaultError for the first thing that cannot be compiled for the device."""
-    tokens = _project_tokens(preprocessed)
-    check_device_code(tokens)
+def scan_kernel(preprocessed: str, root: Path | None = None) -> SourceFacts:
+    """Raises FaultError for the first thing that cannot be compiled for the device.
+
+    With the folder that it was preprocessed in, lines that are only for a build for the CPU are left out.
+    """
+    tokens = project_tokens(preprocessed)
+    skipped = {file: _cpu_lines(root / file) if root else set() for file in {token.file for token in tokens}}
+    check_device_code([token for token in tokens if token.line not in skipped[token.file]], preprocessed)
     return _facts(tokens)
 
 
-def _project_tokens(preprocessed: str) -> list[Token]:
-    """Without those of the outermost file, which the model's build has written."""
-    outermost = preprocessed.partition("\n")[0]
-    return [token for token in project_tokens(preprocessed) if f'"{token.file}"' not in outermost]
+_project_tokens = project_tokens
 
 
-def check_device_code(tokens: Sequence[Token]) -> None:
+def _cpu_lines(path: Path) -> set[int]:
+    text = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
+    lines: set[int] = set()
+    branches: list[bool | None] = []  # whether each open one is for the CPU, or None where it does not ask
+    for number, line in enumerate(text.split("\n") if _CPU_TEST.search(text) else (), 1):
+        if re.match(r"\s*#\s*if", line):
+            test = _CPU_TEST.search(line)
+            negated = test is not None and (test[1] == "ifndef" or "!" in test[2] or "== 0" in test[2])
+            branches.append(not negated if test else None)
+        elif branches and re.match(r"\s*#\s*el", line):
+            branches[-1] = None if branches[-1] is None else not branches[-1]
+        elif branches and re.match(r"\s*#\s*endif", line):
+            branches.pop()
+        elif any(branches):
+            lines.add(number)
+    return lines
+
+
+def check_device_code(tokens: Sequence[Token], preprocessed: str) -> None:
     defined = list(functions(tokens))
     device = [function for function in defined if function.says(DEVICE) or function.says("__global__")]
-    _check_qualifiers(defined, device)
-    unsigned = _unsigned_names(tokens)
+    _check_qualifiers(defined, device, lambda name: _is_only_the_projects(name, tokens, preprocessed))
+    unsigned = _unsigned_names(tokens, defined)
     for function in device:
         _check_statements([*function.head, *function.body], unsigned)
 
@@ -52,15 +76,22 @@ def _fault(token: Token, message: str, kind: str = "scalar-code") -> FaultError:
     return token.fault(kind, message)
 
 
-def _check_qualifiers(defined: Sequence[Function], device: Sequence[Function]) -> None:
+def _check_qualifiers(defined: Sequence[Function], device: Sequence[Function], is_own: Callable[[str], bool]) -> None:
     qualified = {function.name.text for function in device}
     used = {name for function in device for name in _plain_calls(function.body)}
     for function in defined:
         name = function.name.text
         wanted = name in used or name == "OpgenEntry"
-        if name.isidentifier() and wanted and name not in qualified and not function.says("constexpr"):
+        lacking = name.isidentifier() and wanted and name not in qualified and not function.says("constexpr")
+        if lacking and (name == "OpgenEntry" or (len(function.body) > 2 and is_own(name))):
             what = "the kernel's entry" if name == "OpgenEntry" else f"{name} is called from the kernel but"
             raise _fault(function.name, f"{what} lacks __aicore__, so it is not compiled for the device")
+
+
+def _is_only_the_projects(name: str, tokens: Sequence[Token], preprocessed: str) -> bool:
+    """Otherwise a call of that name may mean a function of the toolkit."""
+    first = min(token.begin for token in tokens if token.text == name)
+    return all(found.start() >= first for found in re.finditer(rf"{name}(?<!\w{name})\s*\(", preprocessed))
 
 
 def _plain_calls(body: Sequence[Token]) -> set[str]:
@@ -72,18 +103,22 @@ def _plain_calls(body: Sequence[Token]) -> set[str]:
     }
 
 
-def _unsigned_names(tokens: Sequence[Token]) -> set[str]:
-    """Names that every declaration gives an unsigned type, and whose value is known only at run time."""
+def _unsigned_names(tokens: Sequence[Token], defined: Sequence[Function]) -> set[str]:
+    """Names that every declaration gives an unsigned type, and whose value is known only at run time.
+
+    A field is there with a dot before it too.
+    """
     unsigned, other = set(), set()
+    in_functions = {token.begin for function in defined for token in (*function.head, *function.body)}
     for index in range(2, len(tokens) - 2):
         kind, name, after = (token.text for token in tokens[index : index + 3])
         if name.isidentifier() and after in ";,=)[{":
             words = {token.text for token in tokens[index - 2 : index]}
             constant = "constexpr" in words or tokens[index - 1].text == "<" or name.isupper()
             if _UNSIGNED.fullmatch(kind) and not constant:
-                unsigned.add(name)
+                unsigned |= {name} if tokens[index].begin in in_functions else {name, f".{name}"}
             elif _UNSIGNED.fullmatch(kind) or _OTHER_TYPE.fullmatch(kind):
-                other.add(name)
+                other |= {name, f".{name}"}
     return unsigned - other
 
 
@@ -106,7 +141,7 @@ def _is_unsigned(tokens: Sequence[Token], unsigned: set[str]) -> bool:
         if text == "[":
             index = closing(tokens, index)
         elif text.isidentifier() and following not in (".", "->"):
-            names.append(text)
+            names.append(f".{text}" if index and tokens[index - 1].text in (".", "->") else text)
         elif text in "?<>" or (_REAL_LITERAL.fullmatch(text) and text != "."):
             return False
         index += 1
@@ -114,7 +149,7 @@ def _is_unsigned(tokens: Sequence[Token], unsigned: set[str]) -> bool:
 
 
 def _converted(tokens: Sequence[Token], index: int) -> Sequence[Token]:
-    """The expression that the token at `index` converts to a floating type, if it does."""
+    """The expression that the token at `index` casts to a floating type. Implicit conversions do compile."""
     text = tokens[index].text
     before = tokens[index - 1].text
     after = [token.text for token in tokens[index + 1 : index + 4]]
@@ -122,33 +157,45 @@ def _converted(tokens: Sequence[Token], index: int) -> Sequence[Token]:
         return ()
     start = None
     if text in ("float", "half"):
-        if after[1] == "=":
-            end = next((i for i in range(index, len(tokens)) if tokens[i].text in ";,"), index)
-            return tokens[index + 3 : end]
         c_style = (before, after[0]) == ("(", ")") and tokens[index - 2].text != "sizeof"
         if c_style or (tokens[index - 2].text, before) == ("static_cast", "<"):
             start = index + 2
         elif after[0] == "(":
             start = index + 1
-    elif text != "." and _REAL_LITERAL.fullmatch(text) and after[0] in "*/":
-        start = index + 2
     return () if start is None else tokens[start : _operand_end(tokens, start)]
 
 
+def _computes_in_double(tokens: Sequence[Token], index: int) -> bool:
+    """A variable of that type, or a cast to it, other than in a constant expression."""
+    before = [token.text for token in tokens[max(index - 3, 0) : index]]
+    after = tokens[index + 1].text
+    if "constexpr" in before or "sizeof" in before:
+        return False
+    return (
+        after.isidentifier()
+        or after == "("
+        or (before[-1:], after) == (["("], ")")
+        or (before[-2:], after) == (["static_cast", "<"], ">")
+    )
+
+
 def _check_statements(tokens: Sequence[Token], unsigned: set[str]) -> None:
+    # Tensors of double can be copied. A function that tests a type for double may have a branch that no build takes.
+    doubles = [index for index, token in enumerate(tokens) if token.text == "double"]
+    if not any(token.text.startswith(("is_same", "IsSameType")) for token in tokens):
+        for index in doubles:
+            if _computes_in_double(tokens, index):
+                raise _fault(tokens[index], "a kernel cannot compute in double: use float")
     for index, token in enumerate(tokens):
         following = [item.text for item in tokens[index + 1 : index + 3]]
-        only_named = tokens[index - 1].text in "<," or tokens[index - 2].text == "sizeof" or following[:1] == ["*"]
-        if token.text == "double" and not only_named:  # tensors of double can be copied
-            raise _fault(token, "a kernel cannot compute in double: use float")
         if token.text in ("new", "malloc") or (token.text == "delete" and tokens[index - 1].text != "="):
             raise _fault(token, f"a kernel has no heap, so no `{token.text}`: take memory from TPipe::InitBuffer")
-        if token.text == "std" and following[:1] == ["::"] and not _COMPILE_TIME.fullmatch(following[1]):
+        if token.text == "std" and following[:1] == ["::"] and _HOST_LIBRARY.fullmatch(following[1]):
             raise _fault(token, f"a kernel has no standard library, so no std::{following[1]}")
         if token.text in ("virtual", "typeid"):
             raise _fault(token, f"a kernel cannot use `{token.text}`")
         if _is_unsigned(_converted(tokens, index), unsigned):
-            message = "a kernel cannot convert an unsigned integer to a float: go through a signed type"
+            message = "a kernel cannot cast an unsigned integer to a float: go through a signed type"
             raise _fault(token, f"{message}, or pass a float in the tiling data")
 
 
