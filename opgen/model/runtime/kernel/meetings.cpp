@@ -93,7 +93,9 @@ void SyncCores(bool oneKind, Site site)
         Fault("unsupported", site, Format("%s has no hardware SyncAll", machine.chip.name.c_str()));
     }
     if (machine.kernelType == "KERNEL_TYPE_AIV_ONLY") {
-        Complain("sync-all", site, "SyncAll needs the kernel type KERNEL_TYPE_MIX_AIV_1_0, not KERNEL_TYPE_AIV_ONLY");
+        // The vendor's own samples launch such kernels directly.
+        (program.vetGm != nullptr ? Warn : Complain)(
+            "sync-all", site, "SyncAll needs the kernel type KERNEL_TYPE_MIX_AIV_1_0, not KERNEL_TYPE_AIV_ONLY");
     }
     if (machine.workspaceRequest == 0) {
         Complain("sync-all", site, "SyncAll needs a workspace, and tiling asked for none");

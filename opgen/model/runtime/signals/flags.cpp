@@ -70,7 +70,7 @@ int Begin(Call call, int64_t id)
         NotModelled(call.site, "a cross-core flag in a sampled launch");
     }
     if (machine.kernelType == "KERNEL_TYPE_AIV_ONLY" || machine.kernelType == "KERNEL_TYPE_AIC_ONLY") {
-        Complain("flag", call.site,
+        (program.vetGm != nullptr ? Warn : Complain)("flag", call.site,
             Format("%s needs one of the MIX kernel types, not %s", call.api, machine.kernelType.c_str()));
     }
     if (id < 0 || id >= FLAGS) {

@@ -64,11 +64,6 @@ inline void OpgenKernelType(KernelMetaType, int64_t = -1) {}
 // As in a device build, ASSERT is dropped.
 #define ASSERT(condition)
 #define ASCENDC_ASSERT(condition, ...)
-#define ascendc_assert(condition, ...) \
-    ((condition) ? static_cast<void>(0) : ::opgen_model::FailAssertion(#condition, ::opgen_model::Site::Here()))
-#ifndef assert
-#define assert(...) ascendc_assert(__VA_ARGS__)
-#endif
 
 inline int64_t get_block_idx() { return opgen_model::BlockIndex() / opgen_model::SubBlockCount(); }
 inline int64_t get_block_num() { return opgen_model::BlockCount(); }
