@@ -17,6 +17,8 @@ _PEERS = {
     **dict.fromkeys(("Floor", "MulAddDst", "FusedMulAddRelu", "MulAddRelu"), "Exp"),
     "CreateVecIndex": "Add",
     "Compares": "CompareScalar",
+    **dict.fromkeys(("ReduceRepeat", "RepeatReduceSum", "PairReduceSum", "ReducePairElem"), "WholeReduceSum"),
+    "ReduceDataBlock": "BlockReduceSum",
 }
 
 

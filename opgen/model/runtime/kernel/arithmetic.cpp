@@ -155,6 +155,7 @@ void Apply(Op op, Type type, int64_t* out, const int64_t* a, const int64_t* b, i
         OPGEN_CASE(RELU, x < 0 ? 0 : x);
         OPGEN_CASE(SHIFT_LEFT, ((static_cast<uint64_t>(x) << y) & ~sign) | (x & sign));
         OPGEN_CASE(SHIFT_RIGHT, x >> y);
+        OPGEN_CASE(ROUNDED_SHIFT, (x >> y) + (sign != 0 && y > 0 ? x >> (y - 1) & 1 : 0));
         OPGEN_CASE(ADD_RELU, std::max<int16_t>(x + y, 0));
         OPGEN_CASE(SUB_RELU, std::max<int16_t>(x - y, 0));
         OPGEN_CASE(SCALAR_TO_POWER, WholePower(y, x));
@@ -245,22 +246,15 @@ void Execute(const Lanes& lanes, Op op, const Operand& dst, const Operand* a, co
     });
 }
 
-void RequireStrides(Call call, const Operand* operand, bool write, int64_t maxBlockStride, int64_t maxRepeatStride)
-{
-    if (operand != nullptr) {
-        RequireRange(call, write ? "destination's block stride" : "block stride", operand->blockStride, write ? 1 : 0,
-            maxBlockStride);
-        RequireRange(call, "repeat stride", operand->repeatStride, 0, maxRepeatStride);
-    }
-}
-
-void UseOperands(Call call, const Lanes& lanes, Op op, const Operand& dst, const Operand* a, const Operand* b)
+void UseOperands(const Lanes& lanes, Op op, const Operand& dst, const Operand* a, const Operand* b)
 {
     const int64_t maxBlockStride = b != nullptr ? UINT8_MAX : UINT16_MAX;
     const int64_t maxRepeatStride = op == Op::COPY ? 4095 : UINT8_MAX;
-    RequireStrides(call, &dst, true, maxBlockStride, maxRepeatStride);
-    RequireStrides(call, a, false, maxBlockStride, maxRepeatStride);
-    RequireStrides(call, b, false, maxBlockStride, maxRepeatStride);
+    for (const Operand* operand : {&dst, a, b}) {
+        if (operand != nullptr) {
+            lanes.RequireStrides(*operand, operand == &dst, maxBlockStride, maxRepeatStride);
+        }
+    }
     if (a != nullptr) {
         lanes.Use(b != nullptr ? "first source" : "source", *a, false);
     }
@@ -272,7 +266,8 @@ void UseOperands(Call call, const Lanes& lanes, Op op, const Operand& dst, const
         lanes.CheckOverlap(dst, *a, false);
     }
     if (b != nullptr) {
-        const bool folds = op == Op::ADD || op == Op::SUB || op == Op::MUL || op == Op::MAX || op == Op::MIN;
+        const bool folds = op == Op::ADD || op == Op::SUB || op == Op::MUL || op == Op::MAX || op == Op::MIN ||
+            op == Op::ADD_RELU || op == Op::SUB_RELU;
         lanes.CheckOverlap(dst, *b, folds && dst.type != Type::I16 && (dst.repeatStride == 0 || b->repeatStride == 0));
     }
 }
@@ -281,30 +276,37 @@ void UseOperands(Call call, const Lanes& lanes, Op op, const Operand& dst, const
 
 void Map(Call call, Op op, Operand dst, const Operand* a, const Operand* b, const void* scalar, Extent extent)
 {
-    if (core->asleep) {
-        return SkipVectorCall(call, dst, extent);
+    if (Skips(call, dst, extent)) {
+        return;
+    }
+    const bool bitwise = (op == Op::AND || op == Op::OR) && extent.form == Extent::COUNT;
+    if (bitwise && dst.type != Type::I16 && dst.type != Type::U16 && machine.chip.Has("whole_api")) {
+        Warn("unsupported", call.site,
+            Format("the manual has no %s for %s: its count is taken as one of 16-bit lanes", call.api, Name(dst.type)));
+        const Operand x{a->at, Type::U16}, y{b->at, Type::U16};
+        return Map(call, op, {dst.at, Type::U16}, &x, &y, nullptr, extent);
     }
     BeginVectorCall(call, dst.type);
     if (op == Op::AXPY && a->type != dst.type && !(a->type == Type::F16 && dst.type == Type::F32)) {
         Fault("unsupported", call.site,
             Format("there is no %s from %s into %s", call.api, Name(a->type), Name(dst.type)));
     }
-    if (op == Op::SHIFT_LEFT || op == Op::SHIFT_RIGHT) {
+    if (op == Op::SHIFT_LEFT || op == Op::SHIFT_RIGHT || op == Op::ROUNDED_SHIFT) {
         int64_t distance;
         Load(&distance, scalar, dst.type, 1);
         RequireRange(call, "shift", distance, 0, 8 * SizeOf(dst.type));
     }
     const Lanes lanes(call, extent, {&dst, a, b});
     if (!lanes.Empty()) {
-        UseOperands(call, lanes, op, dst, a, b);
+        UseOperands(lanes, op, dst, a, b);
         Execute(lanes, op, dst, a, b, scalar);
     }
 }
 
 void Convert(Call call, Operand dst, Operand src, Rounding rounding, Extent extent)
 {
-    if (core->asleep) {
-        return SkipVectorCall(call, dst, extent);
+    if (Skips(call, dst, extent)) {
+        return;
     }
     Issue(call);
     ++machine.counts.vectorCalls;
@@ -317,14 +319,11 @@ void Convert(Call call, Operand dst, Operand src, Rounding rounding, Extent exte
     if ((modes->second >> static_cast<int>(rounding) & 1) == 0) {
         Fault("unsupported", call.site, pair + " with " + Name(rounding) + ": the call would write nothing");
     }
-    if (src.type == Type::I32 && dst.type == Type::F16) {
-        Fault("unsupported", call.site, "Cast from int32_t to half is a scaled conversion; go through float");
-    }
     const Lanes lanes(call, extent, {&dst, &src});
     if (lanes.Empty()) {
         return;
     }
-    UseOperands(call, lanes, Op::ABS, dst, &src, nullptr);
+    UseOperands(lanes, Op::ABS, dst, &src, nullptr);
     ForChunks(lanes, dst, &src, nullptr, [&](Stream to, Stream from, Stream none, int64_t count) {
         FlowPoison(Op::ABS, to, from, none, count);
         ConvertLanes(&core->ub[to.address], to.type, &core->ub[from.address], from.type, rounding, count);
@@ -350,7 +349,7 @@ void LibraryMap(
             RequireApart(call, "destination and a source", dst.at.address, bytes, source->at.address, bytes);
         }
     }
-    UseOperands(call, lanes, op, dst, &a, b);
+    UseOperands(lanes, op, dst, &a, b);
     if (op == Op::SIGN || op == Op::POWER || op == Op::SCALAR_TO_POWER) { // they call Select
         RequireReservedScratch(call);
     }

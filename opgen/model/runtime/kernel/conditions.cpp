@@ -1,6 +1,7 @@
 // Compare and Select, which meet in a mask of one bit per lane.
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "lanes.h"
 
@@ -33,8 +34,8 @@ void SetBit(uint8_t* bits, int64_t position, bool value)
 bool GetBit(const uint8_t* bits, int64_t position) { return (bits[position >> 3] >> (position & 7) & 1) != 0; }
 
 template <typename Lane>
-void CompareChunk(int64_t bits, int64_t position, int64_t a, int64_t b, const void* scalar, Type type,
-    Relation relation, int64_t count)
+void CompareChunk(uint8_t* result, uint8_t* shadow, int64_t position, int64_t a, int64_t b, const void* scalar,
+    Type type, Relation relation, int64_t count)
 {
     Lane x[CHUNK], y[CHUNK];
     uint8_t known[CHUNK];
@@ -48,8 +49,6 @@ void CompareChunk(int64_t bits, int64_t position, int64_t a, int64_t b, const vo
         Load(y, &core->ub[b], type, count);
         Taint(known, 1, &core->shadow[b], SizeOf(type), count);
     }
-    uint8_t* result = &core->ub[bits];
-    uint8_t* shadow = &core->shadow[bits];
     for (int64_t i = 0; i < count; ++i) {
         SetBit(result, position + i, Holds(relation, x[i], y[i]));
         SetBit(shadow, position + i, known[i] == KNOWN);
@@ -57,14 +56,14 @@ void CompareChunk(int64_t bits, int64_t position, int64_t a, int64_t b, const vo
 }
 
 template <typename Element>
-void SelectRun(
-    int64_t to, int64_t bits, int64_t position, int64_t wrap, int64_t a, int64_t b, const void* scalar, int64_t count)
+void SelectRun(int64_t to, const uint8_t* bits, const uint8_t* bitsShadow, int64_t position, int64_t wrap, int64_t a,
+    int64_t b, const void* scalar, int64_t count)
 {
     uint8_t* const ub = core->ub.get();
     uint8_t* const shadow = core->shadow.get();
     for (int64_t i = 0, offset = 0; i < count; ++i, offset += sizeof(Element)) {
         const int64_t bit = (position + i) & wrap;
-        const bool first = GetBit(ub + bits, bit);
+        const bool first = GetBit(bits, bit);
         const int64_t from = (first ? a : b) + offset;
         Element value, known = ~Element{0};
         if (first || scalar == nullptr) {
@@ -73,100 +72,181 @@ void SelectRun(
         } else {
             std::memcpy(&value, scalar, sizeof(value));
         }
-        known = GetBit(shadow + bits, bit) ? known : 0;
+        known = GetBit(bitsShadow, bit) ? known : 0;
         std::memcpy(ub + to + offset, &value, sizeof(value));
         std::memcpy(shadow + to + offset, &known, sizeof(known));
     }
 }
 
-void UseSource(Call call, const Lanes& lanes, const char* role, const Operand& source)
+void UseSource(const Lanes& lanes, const Operand& source)
 {
-    RequireRange(call, "block stride", source.blockStride, 0, UINT8_MAX);
-    RequireRange(call, "repeat stride", source.repeatStride, 0, UINT8_MAX);
-    lanes.Use(role, source, false);
+    lanes.RequireStrides(source, false, UINT8_MAX, UINT8_MAX);
+    lanes.Use("source", source, false);
+}
+
+// The toolkit leaves out what does not fill a repeat. Those lanes' bits count as unknown, so that a use of them shows.
+void DropRaggedEnd(Call call, Local bits, Extent& extent, int64_t perRepeat)
+{
+    const int64_t dropped = extent.count % perRepeat;
+    Warn("compare-length", call.site,
+        Format("%s of %lld elements is not a multiple of 256 bytes: the chip skips the last %lld", call.api,
+            Long{extent.count}, Long{dropped}));
+    const int64_t room = (Resolve(call, "mask", bits).end - bits.address) * 8;
+    for (int64_t bit = extent.count - dropped; bit < std::min(extent.count, room); ++bit) {
+        SetBit(&core->shadow[bits.address], bit, false);
+    }
+    extent.count -= dropped;
+}
+
+// Select passes its scalar, or the address of its bits, through the start of the UB that is set aside for such uses.
+void UseSelectScratch(Call call)
+{
+    constexpr int64_t BYTES = 128;
+    const int64_t begin = machine.chip.ubSafeBytes;
+    if (std::max(core->allocated, core->placed) <= begin) {
+        return;
+    }
+    const uint8_t* shadow = &core->shadow[begin];
+    if (std::any_of(shadow, shadow + BYTES, [](uint8_t byte) { return byte != POISON; })) {
+        RequireReservedScratch(call);
+    }
+    Warn("ub-overflow", call.site,
+        Format("%s writes to the UB at byte %lld, which belongs to a buffer; that holds no data there in this run",
+            call.api, Long{begin}));
+}
+
+void LoadSelector(const void* value, const void* shadow, int64_t bytes)
+{
+    Registers& registers = VectorRegisters();
+    std::memset(registers.comparedShadow, shadow == nullptr ? KNOWN : POISON, sizeof(registers.comparedShadow));
+    std::memcpy(registers.compared, value, bytes);
+    if (shadow != nullptr) {
+        std::memcpy(registers.comparedShadow, shadow, bytes);
+    }
 }
 
 } // namespace
 
-void CompareLanes(
-    Call call, Local bits, Operand a, const Operand* b, const void* scalar, Relation relation, Extent extent)
+void CompareInto(Call call, const Lanes& lanes, uint8_t* bits, uint8_t* shadow, const Operand& a, const Operand* b,
+    const void* scalar, Relation relation)
 {
-    const int64_t size = SizeOf(a.type);
-    static const bool masked = machine.chip.Has("masked_compare");
-    if (!masked && !core->counterMode) {
-        extent = extent.form == Extent::COUNT ? extent : Extent{Extent::LEADING, REPEAT / size, {0, 0}, extent.repeat};
-        extent.keepsRegister = true;
-    }
-    if (core->asleep) {
-        return SkipVectorCall(call, {bits}, extent);
-    }
-    BeginVectorCall(call, a.type);
     if (!IsFloat(a.type) && relation != Relation::EQ && !machine.chip.Has("integer_order")) {
         Fault("unsupported", call.site, Format("%s of %s takes CMPMODE::EQ only", call.api, Name(a.type)));
     }
-    if (extent.form == Extent::COUNT && extent.count * size % REPEAT != 0) {
-        Fault("compare-length", call.site,
-            Format("%s of %lld elements is not a multiple of 256 bytes: the chip skips the last %lld", call.api,
-                Long{extent.count}, Long{extent.count % (REPEAT / size)}));
+    UseSource(lanes, a);
+    if (b != nullptr) {
+        UseSource(lanes, *b);
     }
-    const Lanes lanes(call, extent, {&a, b});
-    if (lanes.Empty()) {
-        return;
-    }
-    const int64_t maskBytes = lanes.repeats * lanes.perRepeat / 8;
-    for (const Operand* source : {static_cast<const Operand*>(&a), b}) {
-        if (source != nullptr) {
-            UseSource(call, lanes, "source", *source);
-            lanes.RequireApart("mask and a source", *source, bits.address, maskBytes);
-        }
-    }
-    UseUb(call, "mask", Pipe::V, bits, maskBytes, true);
+    const int64_t size = SizeOf(a.type);
     for (const Run& run : lanes.runs) {
         for (int64_t done = 0; done < run.count; done += CHUNK) {
-            (IsFloat(a.type) ? CompareChunk<float> : CompareChunk<int64_t>)(bits.address, lanes.Position(run) + done,
+            (IsFloat(a.type) ? CompareChunk<float> : CompareChunk<int64_t>)(bits, shadow, lanes.Position(run) + done,
                 lanes.Address(a, run) + done * size, b != nullptr ? lanes.Address(*b, run) + done * size : 0, scalar,
                 a.type, relation, std::min(CHUNK, run.count - done));
         }
     }
 }
 
+void CompareLanes(
+    Call call, Local bits, Operand a, const Operand* b, const void* scalar, Relation relation, Extent extent)
+{
+    const int64_t perRepeat = REPEAT / SizeOf(a.type);
+    static const bool masked = machine.chip.Has("masked_compare");
+    if (!masked) {
+        extent = extent.form == Extent::COUNT ? extent : Extent{Extent::LEADING, perRepeat, {0, 0}, extent.repeat};
+        extent.keepsRegister = true;
+    }
+    if (Skips(call, {bits}, extent)) {
+        return;
+    }
+    BeginVectorCall(call, a.type);
+    if (extent.form == Extent::COUNT && extent.count > 0 && extent.count % perRepeat != 0) {
+        DropRaggedEnd(call, bits, extent, perRepeat);
+        if (extent.count == 0) {
+            return;
+        }
+    }
+    const bool counterMode = std::exchange(core->counterMode, masked && core->counterMode);
+    const Lanes lanes(call, extent, {&a, b});
+    core->counterMode = masked ? core->counterMode : counterMode;
+    if (lanes.Empty()) {
+        return;
+    }
+    const int64_t maskBytes = lanes.repeats * lanes.perRepeat / 8;
+    for (const Operand* source : {static_cast<const Operand*>(&a), b}) {
+        if (source != nullptr && source->at.address == bits.address &&
+            (lanes.repeats == 1 || source->repeatStride > 0)) {
+            WarnOfOverlap(call, "mask and a source");
+        } else if (source != nullptr) {
+            lanes.RequireApart("mask and a source", *source, bits.address, maskBytes);
+        }
+    }
+    UseUb(call, "mask", Pipe::V, bits, maskBytes, true);
+    CompareInto(call, lanes, &core->ub[bits.address], &core->shadow[bits.address], a, b, scalar, relation);
+}
+
+void SelectBy(const Lanes& lanes, const Operand& dst, const uint8_t* bits, const uint8_t* shadow, int64_t wrap,
+    const Operand& a, const Operand* b, const void* scalar)
+{
+    lanes.RequireStrides(dst, true, UINT8_MAX, UINT8_MAX);
+    lanes.Use("destination", dst, true);
+    for (const Operand* source : {&a, b}) {
+        if (source != nullptr) {
+            UseSource(lanes, *source);
+            lanes.CheckOverlap(dst, *source, false);
+        }
+    }
+    for (const Run& run : lanes.runs) {
+        (SizeOf(dst.type) == 2 ? SelectRun<uint16_t> : SelectRun<uint32_t>)(lanes.Address(dst, run), bits, shadow,
+            lanes.Position(run), wrap, lanes.Address(a, run), b != nullptr ? lanes.Address(*b, run) : 0, scalar,
+            run.count);
+    }
+}
+
+void SelectByTensor(Call call, const Lanes& lanes, const Operand& dst, Local bits, const Operand& a, const Operand* b,
+    const void* scalar)
+{
+    const int64_t bytes = CeilDiv(lanes.Position(lanes.runs.back()) + lanes.runs.back().count, 8);
+    UseUb(call, "mask", Pipe::V, bits, bytes, false);
+    if (lanes.repeats == 1 && bits.address == dst.at.address) {
+        WarnOfOverlap(call, "mask and the destination");
+        uint8_t copy[16], shadow[16];
+        std::memcpy(copy, &core->ub[bits.address], bytes);
+        std::memcpy(shadow, &core->shadow[bits.address], bytes);
+        return SelectBy(lanes, dst, copy, shadow, -1, a, b, scalar);
+    }
+    lanes.RequireApart("mask and the destination", dst, bits.address, bytes);
+    SelectBy(lanes, dst, &core->ub[bits.address], &core->shadow[bits.address], -1, a, b, scalar);
+}
+
 void SelectLanes(
     Call call, Operand dst, Local bits, Operand a, const Operand* b, const void* scalar, int mode, Extent extent)
 {
-    if (core->asleep) {
-        return SkipVectorCall(call, dst, extent);
+    if (Skips(call, dst, extent)) {
+        return;
     }
     BeginVectorCall(call, dst.type);
-    if ((mode == 1) != (scalar != nullptr)) {
-        Fault("unsupported", call.site, "Select takes a scalar with VSEL_TENSOR_SCALAR_MODE, and only then");
+    if (mode == 1 && scalar == nullptr) {
+        Fault("unsupported", call.site, "Select with VSEL_TENSOR_SCALAR_MODE takes a scalar: this call writes nothing");
+    }
+    if (mode != 1 && scalar != nullptr) {
+        Fault("unsupported", call.site, "Select takes a scalar only with VSEL_TENSOR_SCALAR_MODE");
     }
     const Lanes lanes(call, extent, {&dst, &a, b});
     if (lanes.Empty()) {
         return;
     }
-    if (mode != 0) {
-        RequireReservedScratch(call);
+    if (mode == 0) { // which loads one repeat's bits and uses them again for every repeat
+        const int64_t reach = lanes.Position(lanes.runs.back()) + lanes.runs.back().count;
+        const int64_t bytes = CeilDiv(std::min(reach, lanes.perRepeat), 8);
+        UseUb(call, "mask", Pipe::V, bits, bytes, false);
+        LoadSelector(&core->ub[bits.address], &core->shadow[bits.address], bytes);
+        const Registers& registers = VectorRegisters();
+        return SelectBy(lanes, dst, registers.compared, registers.comparedShadow, lanes.perRepeat - 1, a, b, nullptr);
     }
-    // Mode 0 loads one repeat's bits and uses them again for every repeat.
-    const int64_t wrap = mode == 0 ? lanes.perRepeat - 1 : -1;
-    const int64_t reach = lanes.Position(lanes.runs.back()) + lanes.runs.back().count;
-    const int64_t maskBytes = CeilDiv(mode == 0 ? std::min(reach, lanes.perRepeat) : reach, 8);
-    UseUb(call, "mask", Pipe::V, bits, maskBytes, false);
-    RequireRange(call, "destination's block stride", dst.blockStride, 1, UINT8_MAX);
-    RequireRange(call, "repeat stride", dst.repeatStride, 0, UINT8_MAX);
-    lanes.Use("destination", dst, true);
-    lanes.RequireApart("mask and the destination", dst, bits.address, maskBytes);
-    for (const Operand* source : {static_cast<const Operand*>(&a), b}) {
-        if (source != nullptr) {
-            UseSource(call, lanes, "source", *source);
-            lanes.CheckOverlap(dst, *source, false);
-        }
-    }
-    for (const Run& run : lanes.runs) {
-        (SizeOf(dst.type) == 2 ? SelectRun<uint16_t> : SelectRun<uint32_t>)(lanes.Address(dst, run), bits.address,
-            lanes.Position(run), wrap, lanes.Address(a, run), b != nullptr ? lanes.Address(*b, run) : 0, scalar,
-            run.count);
-    }
+    UseSelectScratch(call);
+    scalar != nullptr ? LoadSelector(scalar, nullptr, SizeOf(dst.type)) : LoadSelector(&bits.address, nullptr, 4);
+    SelectByTensor(call, lanes, dst, bits, a, b, scalar);
 }
 
 } // namespace opgen_model

@@ -31,7 +31,7 @@ Lanes::Lanes(Call call, Extent extent, std::initializer_list<const Operand*> ope
     perRepeat = REPEAT / widest;
     uint64_t mask[2] = {extent.bits[0], extent.bits[1]};
     if (extent.form == Extent::REGISTER && core->emptiedMask.file != nullptr) {
-        Fault("mode", call.site,
+        Complain("mode", call.site,
             Format("%s takes its mask from the register, which the GatherMask at %s left at zero: set it again first",
                 call.api, Where(core->emptiedMask).c_str()));
     }
@@ -61,11 +61,14 @@ Lanes::Lanes(Call call, Extent extent, std::initializer_list<const Operand*> ope
     if (extent.form == Extent::REGISTER) {
         std::copy(core->mask, core->mask + 2, mask);
     } else if (extent.form == Extent::LEADING) {
-        RequireRange(call, "mask", extent.count, 0, perRepeat);
+        const bool whole = extent.count == 128; // which the toolkit takes for all lanes of any type
+        RequireRange(call, "mask", whole ? perRepeat : extent.count, 0, perRepeat);
         LeadingBits(mask, extent.count);
-    } else if (perRepeat <= 64 && mask[1] != 0) {
-        Fault(
-            "range", call.site, Format("%s: a repeat has %lld lanes, so mask[1] must be 0", call.api, Long{perRepeat}));
+    }
+    if (extent.form != Extent::REGISTER && perRepeat <= 64 && mask[1] != 0) {
+        Warn("range", call.site,
+            Format("%s: a repeat has %lld lanes, so the chip ignores the rest of the mask, mask[1] included", call.api,
+                Long{perRepeat}));
     }
     LeaveMask(extent);
     RequireRange(call, "number of repeats", extent.repeat, 0, maxRepeat);
@@ -143,6 +146,23 @@ void Lanes::RequireApart(const char* what, const Operand& operand, int64_t begin
     }
 }
 
+void Lanes::RequireStrides(const Operand& operand, bool write, int64_t maxBlockStride, int64_t maxRepeatStride) const
+{
+    const auto require = [&](const char* what, int64_t stride, int64_t least, int64_t most, bool stepped) {
+        if (stepped) {
+            RequireRange(call_, what, stride, least, most);
+        } else if (stride > most) {
+            Warn("range", call_.site,
+                Format("%s: the %s is %lld, beyond %lld; this call is too short to take a step of it", call_.api, what,
+                    Long{stride}, Long{most}));
+        }
+    };
+    const auto pastFirstBlock = [&](const Run& run) { return (run.first + run.count) * SizeOf(operand.type) > BLOCK; };
+    require(write ? "destination's block stride" : "block stride", operand.blockStride, write ? 1 : 0, maxBlockStride,
+        std::any_of(runs.begin(), runs.end(), pastFirstBlock));
+    require("repeat stride", operand.repeatStride, 0, maxRepeatStride, repeats > 1);
+}
+
 void Lanes::CheckOverlap(const Operand& dst, const Operand& src, bool mayAccumulate) const
 {
     const Buffer& written = core->buffers[dst.at.buffer];
@@ -169,6 +189,7 @@ void Lanes::CheckOverlap(const Operand& dst, const Operand& src, bool mayAccumul
             pieces.push_back({static_cast<int64_t>(pieces.size()), 0, std::min(left, perRepeat)});
         }
     }
+    bool trails = false; // some lane overwrites what the same or a lower one of its repeat has read
     for (size_t first = 0, stop = 0; first < pieces.size(); first = stop) {
         const int32_t repeat = static_cast<int32_t>(pieces[first].repeat);
         for (; stop < pieces.size() && pieces[stop].repeat == repeat; ++stop) {
@@ -184,19 +205,24 @@ void Lanes::CheckOverlap(const Operand& dst, const Operand& src, bool mayAccumul
                 if (writer.repeat < 0) {
                     continue;
                 }
+                const int64_t lane = pieces[k].first + i;
                 const char* problem = nullptr;
-                if (dstSize > srcSize) {
-                    problem = "a widening conversion overwrites its own source";
-                } else if (writer.repeat != repeat || (repeat > 0 && dst.repeatStride == 0 && !dense_)) {
+                if (writer.repeat != repeat || (repeat > 0 && dst.repeatStride == 0 && !dense_)) {
                     problem = mayAccumulate ? nullptr : "a repeat reads what an earlier repeat wrote";
-                } else if (dstSize == srcSize && writer.lane != pieces[k].first + i) {
+                } else if (dstSize >= srcSize && writer.lane < lane) {
                     problem = "the destination partly overlaps a source; they must be the same or apart";
+                } else {
+                    trails |= dstSize > srcSize || (dstSize == srcSize && writer.lane > lane);
                 }
                 if (problem != nullptr) {
-                    Fault("overlap", call_.site, Format("%s: %s", call_.api, problem));
+                    problem = dstSize > srcSize ? "a widening conversion overwrites its own source" : problem;
+                    return Complain("overlap", call_.site, Format("%s: %s", call_.api, problem));
                 }
             }
         }
+    }
+    if (trails) {
+        WarnOfOverlap(call_, "destination and a source");
     }
 }
 
@@ -223,6 +249,25 @@ void BeginVectorCall(Call call, Type type)
     ++machine.counts.vectorCalls;
 }
 
+bool Skips(Call call, const Operand& dst, const Extent& extent)
+{
+    if (core->asleep && !core->isCube) {
+        SkipVectorCall(call, dst, extent);
+    }
+    return core->asleep || core->isCube;
+}
+
+bool Skips(Call call, Local dst) { return Skips(call, {dst}, {Extent::REGISTER, 0, {0, 0}, 0}); }
+
+void WarnOfOverlap(Call call, const char* what)
+{
+    Warn("overlap", call.site,
+        Format("%s: the %s overlap, which the manual does not allow; here each byte is read before it is overwritten",
+            call.api, what));
+}
+
+Registers& VectorRegisters() { return CoreState<Registers>(); }
+
 void LeaveMask(const Extent& extent)
 {
     if (extent.keepsRegister || extent.form == Extent::REGISTER) {
@@ -241,7 +286,7 @@ void LeaveMask(const Extent& extent)
 
 void SetCounterMode(bool on, Site site)
 {
-    core->counterMode = on;
+    core->counterMode = on && !core->isCube;
     core->counterSite = site;
 }
 
@@ -257,7 +302,9 @@ void SetMaskLength(int64_t length, Type type, Site site)
     if (core->counterMode) {
         return SetMaskRegister(0, length);
     }
-    RequireRange({"SetVectorMask", site}, "mask", length, 0, REPEAT / std::max<int64_t>(SizeOf(type), 2));
+    if (length != 128) { // which stands for all lanes of any type
+        RequireRange({"SetVectorMask", site}, "mask", length, 0, REPEAT / std::max<int64_t>(SizeOf(type), 2));
+    }
     LeadingBits(core->mask, length);
     core->emptiedMask = {};
 }

@@ -31,6 +31,8 @@ public:
     // The general rule: within a repeat, the same bytes or none; and no repeat reads what an earlier one wrote.
     void CheckOverlap(const Operand& dst, const Operand& src, bool mayAccumulate) const;
     void RequireApart(const char* what, const Operand& operand, int64_t begin, int64_t bytes) const;
+    // A stride that wraps is only a warning where the call never takes a step of it.
+    void RequireStrides(const Operand& operand, bool write, int64_t maxBlockStride, int64_t maxRepeatStride) const;
 
     std::vector<Run> runs;
     int64_t perRepeat = 0;
@@ -49,6 +51,32 @@ void Taint(uint8_t* shadow, int64_t size, const uint8_t* source, int64_t sourceS
 void BeginVectorCall(Call call, Type type);
 // Puts the mask register and its mode as a call of this extent leaves them.
 void LeaveMask(const Extent& extent);
+// Whether the call is left out: on a cube core, for which the toolkit compiles none, or on a sleeping one.
+bool Skips(Call call, const Operand& dst, const Extent& extent);
+bool Skips(Call call, Local dst); // for a call that leaves the mask alone
+// For what the manual forbids and shipped code does, as it works.
+void WarnOfOverlap(Call call, const char* what);
+
+// A value that scalar code can fetch after a call, as raw bits.
+struct Reading {
+    uint64_t bits = 0;
+    bool known = false;
+};
+
+// The vector unit's registers, beside its mask.
+struct Registers {
+    uint8_t compared[16] = {}, comparedShadow[16] = {}; // what Select goes by
+    Reading sum, extreme, kept;
+};
+Registers& VectorRegisters();
+
+// conditions.cpp. `bits` and `shadow` have a bit for each lane, and Select takes the positions modulo `wrap` + 1.
+void CompareInto(Call call, const Lanes& lanes, uint8_t* bits, uint8_t* shadow, const Operand& a, const Operand* b,
+    const void* scalar, Relation relation);
+void SelectBy(const Lanes& lanes, const Operand& dst, const uint8_t* bits, const uint8_t* shadow, int64_t wrap,
+    const Operand& a, const Operand* b, const void* scalar);
+void SelectByTensor(Call call, const Lanes& lanes, const Operand& dst, Local bits, const Operand& a, const Operand* b,
+    const void* scalar);
 
 // scratch.cpp
 // In bytes: what a library routine cannot work without, and the least that the manual allows.

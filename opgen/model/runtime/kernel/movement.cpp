@@ -1,6 +1,7 @@
 // Calls that move elements to other lanes: Brcb, Gather, GatherMask and Broadcast.
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "lanes.h"
 
@@ -63,44 +64,128 @@ int64_t GuessKept(Call call, Local dst, int64_t size, int64_t lanes)
     return lanes * share / UINT8_MAX;
 }
 
+// A repeat of Gather fetches all its elements before it stores any, which shipped code counts on.
+class Gatherer {
+public:
+    Gatherer(Call call, const Buffer& source, int64_t base, int64_t size)
+        : call_(call), source_(source), base_(base), size_(size)
+    {
+    }
+
+    void Read(int64_t table, const Run& run)
+    {
+        if (!AllKnown(&core->shadow[table], run.count * 4)) {
+            if (!machine.sampling.on) {
+                Complain("uninitialised", call_.site, "Gather uses an offset that nothing wrote");
+            }
+            std::memset(shadow_ + run.first * size_, POISON, run.count * size_);
+            return;
+        }
+        for (int64_t i = 0; i < run.count; ++i) {
+            uint32_t offset;
+            std::memcpy(&offset, &core->ub[table + i * 4], 4);
+            Fetch(static_cast<uint32_t>(base_ + offset), (run.first + i) * size_);
+        }
+    }
+
+    void Write(int64_t to, const Run& run)
+    {
+        const int64_t bytes = run.count * size_;
+        std::memcpy(&core->ub[to], values_ + run.first * size_, bytes);
+        std::memcpy(&core->shadow[to], shadow_ + run.first * size_, bytes);
+        if (to < source_.end && source_.begin < to + bytes) {
+            written_.resize(source_.end - source_.begin);
+            std::fill(written_.begin() + (std::max(to, source_.begin) - source_.begin),
+                written_.begin() + (std::min(to + bytes, source_.end) - source_.begin), 1);
+        }
+    }
+
+    void Finish() const
+    {
+        if (first_ >= last_) {
+            return;
+        }
+        TouchUb(call_, Pipe::V, first_, last_, false);
+        if (!written_.empty() && std::memchr(&written_[first_ - source_.begin], 1, last_ - first_) != nullptr) {
+            WarnOfOverlap(call_, "source and destination");
+        }
+    }
+
+private:
+    void Fetch(int64_t from, int64_t slot)
+    {
+        if ((from & (size_ - 1)) != 0) {
+            Complain("alignment", call_.site,
+                Format("Gather: offsets count bytes, and %lld is not a multiple of the element's %lld",
+                    Long{from - base_ / BLOCK * BLOCK}, Long{size_}));
+        }
+        if (from < source_.begin || from + size_ > source_.end) {
+            RequireInside(call_, "gathered element", source_, from, from + size_);
+            std::memset(shadow_ + slot, POISON, size_);
+            return;
+        }
+        if (!written_.empty() && written_[from - source_.begin] != 0) {
+            Complain("overlap", call_.site,
+                "Gather: the source and destination overlap, and a repeat reads what an earlier repeat wrote");
+        }
+        first_ = std::min(first_, from);
+        last_ = std::max(last_, from + size_);
+        std::copy_n(&core->ub[from], size_, values_ + slot);
+        std::copy_n(&core->shadow[from], size_, shadow_ + slot);
+    }
+
+    Call call_;
+    const Buffer& source_;
+    int64_t base_, size_;
+    int64_t first_ = INT64_MAX, last_ = INT64_MIN;
+    uint8_t values_[REPEAT] = {}, shadow_[REPEAT] = {};
+    std::vector<uint8_t> written_; // for each byte of the source's buffer, once the call has written to that
+};
+
 } // namespace
 
-void FillWithIndices(Call call, Operand dst, const void* first, int64_t count)
+void FillWithIndices(Call call, Operand dst, const void* first, Extent extent)
 {
-    if (core->asleep) {
-        return SkipVectorCall(call, dst, First(count));
+    if (Skips(call, dst, extent)) {
+        return;
     }
     BeginVectorCall(call, dst.type);
-    const Lanes lanes(call, First(count), {&dst});
+    const Lanes lanes(call, extent, {&dst});
     if (lanes.Empty()) {
         return;
     }
+    lanes.RequireStrides(dst, true, UINT16_MAX, UINT8_MAX);
     lanes.Use("destination", dst, true);
     const int64_t size = SizeOf(dst.type);
     const auto fill = [&](auto start) {
         Load(&start, first, dst.type, 1);
-        for (int64_t i = 0; i < count; ++i) {
-            const decltype(start) value = start + i;
-            Store(&core->ub[dst.at.address + i * size], &value, dst.type, 1);
+        for (const Run& run : lanes.runs) {
+            const int64_t to = lanes.Address(dst, run);
+            for (int64_t i = 0; i < run.count; ++i) {
+                const decltype(start) value = start + (lanes.Position(run) + i);
+                Store(&core->ub[to + i * size], &value, dst.type, 1);
+            }
+            std::memset(&core->shadow[to], KNOWN, run.count * size);
         }
     };
     IsFloat(dst.type) ? fill(float{}) : fill(int64_t{});
-    std::memset(&core->shadow[dst.at.address], KNOWN, count * size);
 }
 
-void SpreadToBlocks(Call call, Operand dst, Local src, int64_t repeat)
+void SpreadToBlocks(Call call, Operand dst, Local src, int64_t repeat, bool keepsMask)
 {
-    if (core->asleep) {
-        return SkipVectorCall(call, dst, {Extent::LEADING, REPEAT / SizeOf(dst.type), {0, 0}, repeat});
+    const int64_t size = SizeOf(dst.type);
+    const Extent extent{Extent::LEADING, REPEAT / size, {0, 0}, repeat, keepsMask};
+    if (Skips(call, dst, extent)) {
+        return;
     }
     BeginVectorCall(call, dst.type);
-    const int64_t size = SizeOf(dst.type);
-    RequireRange(call, "destination's block stride", dst.blockStride, 1, UINT16_MAX);
-    RequireRange(call, "repeat stride", dst.repeatStride, 0, 4095);
-    const Lanes lanes(call, {Extent::LEADING, REPEAT / size, {0, 0}, repeat}, {&dst});
+    const bool counterMode = std::exchange(core->counterMode, false); // which the call does not heed
+    const Lanes lanes(call, extent, {&dst});
+    core->counterMode = counterMode;
     if (lanes.Empty()) {
         return;
     }
+    lanes.RequireStrides(dst, true, UINT16_MAX, 4095);
     if (machine.chip.Has("brcb_scratch")) {
         RequireReservedScratch(call);
     }
@@ -117,60 +202,46 @@ void SpreadToBlocks(Call call, Operand dst, Local src, int64_t repeat)
 
 void GatherLanes(Call call, Operand dst, Local src, Local offsets, int64_t base, Extent extent)
 {
-    LeaveGatherTail(extent, SizeOf(dst.type));
-    if (core->asleep) {
-        return SkipVectorCall(call, dst, extent);
+    const int64_t size = SizeOf(dst.type);
+    LeaveGatherTail(extent, size);
+    if (Skips(call, dst, extent)) {
+        return;
     }
     BeginVectorCall(call, dst.type);
-    const int64_t size = SizeOf(dst.type);
-    const Lanes lanes(call, extent, {&dst});
+    const Lanes lanes(call, extent, {&dst}, UINT8_MAX, true);
     if (lanes.Empty()) {
         return;
     }
-    RequireRange(call, "number of repeats", lanes.repeats, 1, UINT8_MAX);
+    if (extent.form == Extent::COUNT) { // whose last part of a repeat is a call of its own
+        RequireRange(call, "number of repeats", extent.count / lanes.perRepeat, 0, UINT8_MAX);
+    }
     const int64_t reach = lanes.Position(lanes.runs.back()) + lanes.runs.back().count;
     UseUb(call, "table of offsets", Pipe::V, offsets, reach * 4, false);
     lanes.Use("destination", dst, true);
-    lanes.RequireApart("offsets and destination", dst, offsets.address, reach * 4);
-    const Buffer& source = Resolve(call, "source", src);
-    int64_t first = INT64_MAX;
-    int64_t last = INT64_MIN;
-    for (const Run& run : lanes.runs) {
-        const int64_t table = offsets.address + lanes.Position(run) * 4;
-        const int64_t to = lanes.Address(dst, run);
-        if (!AllKnown(&core->shadow[table], run.count * 4)) {
-            if (!machine.sampling.on) {
-                Fault("uninitialised", call.site, "Gather uses an offset that nothing wrote");
-            }
-            std::memset(&core->shadow[to], POISON, run.count * size);
-            continue;
+    if (offsets.address == dst.at.address && dst.repeatStride <= 8) {
+        WarnOfOverlap(call, "offsets and destination");
+    } else {
+        lanes.RequireApart("offsets and destination", dst, offsets.address, reach * 4);
+    }
+    Gatherer gatherer(call, Resolve(call, "source", src), src.address + base, size);
+    for (size_t first = 0, stop = 0; first < lanes.runs.size(); first = stop) {
+        for (; stop < lanes.runs.size() && lanes.runs[stop].repeat == lanes.runs[first].repeat; ++stop) {
+            const Run& run = lanes.runs[stop];
+            gatherer.Read(offsets.address + lanes.Position(run) * 4, run);
         }
-        for (int64_t i = 0; i < run.count; ++i) {
-            uint32_t offset;
-            std::memcpy(&offset, &core->ub[table + i * 4], 4);
-            const int64_t from = src.address + base + offset;
-            if ((from & (size - 1)) != 0) {
-                Fault("alignment", call.site,
-                    Format("Gather: offsets count bytes, and %lld is not a multiple of the element's %lld",
-                        Long{base + offset}, Long{size}));
-            }
-            if (from < source.begin || from + size > source.end) {
-                RequireInside(call, "gathered element", source, from, from + size);
-            }
-            first = std::min(first, from);
-            last = std::max(last, from + size);
-            Move(to + i * size, from, size);
+        for (size_t i = first; i < stop; ++i) {
+            gatherer.Write(lanes.Address(dst, lanes.runs[i]), lanes.runs[i]);
         }
     }
-    if (first < last) {
-        lanes.RequireApart("source and destination", dst, first, last - first);
-        TouchUb(call, Pipe::V, first, last, false);
-    }
+    gatherer.Finish();
 }
 
 int64_t CompactLanes(
     Call call, Local dst, Operand src, int64_t pattern, Operand bits, bool counted, int64_t lanes, int64_t repeat)
 {
+    if (core->isCube) {
+        return 0;
+    }
     BeginVectorCall(call, src.type);
     const int64_t size = SizeOf(src.type);
     const int64_t perRepeat = REPEAT / size;
@@ -181,10 +252,11 @@ int64_t CompactLanes(
     RequireRange(call, "repeat stride", src.repeatStride, 0, UINT16_MAX);
     const int64_t mask = lanes;
     lanes = counted ? lanes : perRepeat;
-    RequireRange(call, "mask", lanes, 1, UINT32_MAX);
+    RequireRange(call, "mask", lanes, 0, UINT32_MAX);
     const int64_t total = counted && older ? lanes : lanes * repeat;
     const int64_t width = counted && older ? perRepeat : lanes;
     LeaveGatherMask(call, pattern, size, mask);
+    VectorRegisters().kept = {0, !core->asleep};
     if (SkipEmpty(call, total)) {
         return 0;
     }
@@ -223,6 +295,7 @@ int64_t CompactLanes(
         }
     }
     const int64_t count = static_cast<int64_t>(kept.size());
+    VectorRegisters().kept.bits = count;
     if (count > 0) {
         UseUb(call, "destination", Pipe::V, dst, count * size, true);
     }

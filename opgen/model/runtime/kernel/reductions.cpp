@@ -22,7 +22,7 @@ struct Result {
 struct Repeat {
     float values[MAX_LANES];
     bool active[MAX_LANES];
-    bool known = true; // only a sampled launch goes on without
+    uint8_t shadow[MAX_LANES];
 };
 
 float Neutral(Fold fold) { return fold == Fold::SUM ? 0.0f : fold == Fold::MAX ? -INFINITY : INFINITY; }
@@ -56,30 +56,26 @@ Result FoldLanes(Fold fold, Repeat& repeat, int64_t first, int64_t count, Type t
     if (fold == Fold::SUM) {
         result.value = SumPairwise(repeat.values + first, count, type);
     }
-    result.known = repeat.known;
+    result.known = AllKnown(repeat.shadow + first, count);
     return result;
 }
 
 // Checks the source and calls visit(index, repeat) for each repeat.
 template <typename Visitor>
-void ForRepeats(Call call, const Lanes& lanes, Fold fold, const Operand& src, Visitor visit)
+void ForRepeats(const Lanes& lanes, Fold fold, const Operand& src, Visitor visit)
 {
-    RequireRange(call, "block stride", src.blockStride, 0, UINT16_MAX);
-    RequireRange(call, "repeat stride", src.repeatStride, 0, UINT16_MAX);
+    lanes.RequireStrides(src, false, UINT16_MAX, UINT16_MAX);
     lanes.Use("source", src, false);
     for (size_t next = 0; next < lanes.runs.size();) {
         const int64_t index = lanes.runs[next].repeat;
         Repeat repeat;
         std::fill_n(repeat.values, lanes.perRepeat, Neutral(fold));
         std::fill_n(repeat.active, lanes.perRepeat, false);
+        std::fill_n(repeat.shadow, lanes.perRepeat, KNOWN);
         for (; next < lanes.runs.size() && lanes.runs[next].repeat == index; ++next) {
             const Run& run = lanes.runs[next];
             const int64_t at = lanes.Address(src, run);
-            repeat.known &= AllKnown(&core->shadow[at], run.count * SizeOf(src.type));
-            if (!repeat.known && !machine.sampling.on) {
-                Fault("uninitialised", call.site,
-                    Format("%s takes in padding or memory that nothing wrote, in repeat %lld", call.api, Long{index}));
-            }
+            Taint(repeat.shadow + run.first, 1, &core->shadow[at], SizeOf(src.type), run.count);
             Load(repeat.values + run.first, &core->ub[at], src.type, run.count);
             std::fill_n(repeat.active + run.first, run.count, true);
         }
@@ -100,7 +96,7 @@ public:
     {
         const int64_t size = SizeOf(type_);
         if (at != end_) {
-            Finish();
+            Record();
             begin_ = at;
         }
         end_ = at + size;
@@ -108,35 +104,76 @@ public:
         index ? Store(&core->ub[at], &result.index, size == 2 ? Type::U16 : Type::U32, 1)
               : Store(&core->ub[at], &result.value, type_, 1);
         std::memset(&core->shadow[at], result.known ? KNOWN : POISON, size);
+        anyKnown_ |= result.known;
     }
 
+    // Some unknown results may belong to rows that nothing uses, so they are only passed on as unknown.
     void Finish()
+    {
+        Record();
+        if (!anyKnown_ && begin_ < end_ && !machine.sampling.on) {
+            Complain(
+                "uninitialised", call_.site, Format("%s takes in padding or memory that nothing wrote", call_.api));
+        }
+    }
+
+private:
+    void Record()
     {
         if (begin_ < end_) {
             TouchUb(call_, Pipe::V, begin_, end_, true);
         }
     }
 
-private:
     Call call_;
     Type type_;
     const Buffer& buffer_;
     int64_t begin_ = -1, end_ = -1;
+    bool anyKnown_ = false;
 };
 
 // The results may lie further apart than the lanes that they come from.
-void SkipReduction(Call call, const Operand& dst, const Extent& extent)
+bool SkipsReduction(Call call, const Operand& dst, const Extent& extent)
 {
-    SkipVectorCall(call, dst, extent);
-    MarkStale(dst.at, machine.chip.ubBytes);
+    if (core->asleep) {
+        MarkStale(dst.at, machine.chip.ubBytes);
+        VectorRegisters().sum = VectorRegisters().extreme = {};
+    }
+    return Skips(call, dst, extent);
+}
+
+// A value with its index in the upper half.
+Reading ReadingOf(Result result, Type type)
+{
+    Reading reading{static_cast<uint64_t>(result.index) << 32, result.known};
+    Store(&reading.bits, &result.value, type, 1);
+    return reading;
+}
+
+// Keeps the better of two results. An unknown one spoils it.
+void KeepBest(Fold fold, Result& best, Result result, int64_t start)
+{
+    const bool known = best.known && result.known;
+    if (best.index < 0 || Beats(fold, result.value, best.value)) {
+        best = {result.value, start + result.index};
+    }
+    best.known = known;
+}
+
+// Where scalar code stores the result, the toolkit makes it wait for the vector pipe. So all later calls do.
+void AwaitVectorPipe(Site site)
+{
+    const int id = FindEvent(Pipe::V, Pipe::S, false, site);
+    SetEvent(Pipe::V, Pipe::S, id, site);
+    WaitEvent(Pipe::V, Pipe::S, id, site);
 }
 
 } // namespace
 
 void ReduceRepeats(Call call, Fold fold, Operand dst, Operand src, Extent extent, Order order)
 {
-    if (core->asleep) {
-        return SkipReduction(call, dst, extent);
+    if (SkipsReduction(call, dst, extent)) {
+        return;
     }
     BeginVectorCall(call, src.type);
     if (fold != Fold::SUM && order >= Order::ONLY_VALUE && !machine.chip.Has("bare_extremes")) {
@@ -152,23 +189,28 @@ void ReduceRepeats(Call call, Fold fold, Operand dst, Operand src, Extent extent
     const bool pairs = order <= Order::INDEX_VALUE;
     const int64_t unit = pairs ? 2 * size : order == Order::ONLY_INDEX ? 4 : size;
     Results results(call, dst, unit);
-    ForRepeats(call, lanes, fold, src, [&](int64_t index, Repeat& repeat) {
+    Result best{Neutral(fold), -1};
+    ForRepeats(lanes, fold, src, [&](int64_t index, Repeat& repeat) {
         const Result result = FoldLanes(fold, repeat, 0, lanes.perRepeat, src.type);
+        KeepBest(fold, best, result, index * lanes.perRepeat);
         const int64_t at = dst.at.address + index * dst.repeatStride * unit;
         results.Put(at, result, order == Order::INDEX_VALUE || order == Order::ONLY_INDEX);
         if (pairs) {
             results.Put(at + size, result, order == Order::VALUE_INDEX);
         } else if (unit > size) {
-            results.Put(at + size, {0.0f, 0}, true);
+            results.Put(at + size, {0.0f, 0, result.known}, true);
         }
     });
     results.Finish();
+    if (fold != Fold::SUM) {
+        VectorRegisters().extreme = ReadingOf(best, src.type);
+    }
 }
 
-void ReduceBlocks(Call call, Fold fold, Operand dst, Operand src, Extent extent)
+void ReduceGroups(Call call, Fold fold, Operand dst, Operand src, Extent extent, int64_t width)
 {
-    if (core->asleep) {
-        return SkipReduction(call, dst, extent);
+    if (SkipsReduction(call, dst, extent)) {
+        return;
     }
     BeginVectorCall(call, src.type);
     const Lanes lanes(call, extent, {&src}, UINT8_MAX, true);
@@ -178,42 +220,57 @@ void ReduceBlocks(Call call, Fold fold, Operand dst, Operand src, Extent extent)
     RequireRange(call, "destination's repeat stride", dst.repeatStride, 0, UINT16_MAX);
     const int64_t size = SizeOf(src.type);
     const bool fillMasked = machine.chip.Has("neutral_masked_blocks");
-    Results results(call, dst, 8 * size);
-    ForRepeats(call, lanes, fold, src, [&](int64_t index, Repeat& repeat) {
-        for (int64_t block = 0; block < 8; ++block) {
-            const Result result = FoldLanes(fold, repeat, block * BLOCK / size, BLOCK / size, src.type);
+    const int64_t groups = lanes.perRepeat / width;
+    Results results(call, dst, std::min(groups * size, BLOCK));
+    ForRepeats(lanes, fold, src, [&](int64_t index, Repeat& repeat) {
+        for (int64_t group = 0; group < groups; ++group) {
+            const Result result = FoldLanes(fold, repeat, group * width, width, src.type);
             if (result.index >= 0 || fillMasked) {
-                results.Put(dst.at.address + (index * dst.repeatStride * 8 + block) * size, result, false);
+                results.Put(dst.at.address + (index * dst.repeatStride * groups + group) * size, result, false);
             }
         }
     });
     results.Finish();
 }
 
-void ReduceAll(Call call, Fold fold, Operand dst, Operand src, Local work, Extent extent, bool withIndex)
+void Accumulate(Call call, Operand src, Extent extent)
 {
-    if (core->asleep) {
-        return SkipReduction(call, dst, extent);
+    if (SkipsReduction(call, {}, extent)) {
+        return;
     }
     BeginVectorCall(call, src.type);
-    const bool countForm = extent.form == Extent::COUNT;
-    RequireRange(call, countForm ? "count" : "number of repeats", countForm ? extent.count : extent.repeat, 1,
-        machine.chip.ubBytes);
-    const Lanes lanes(call, extent, {&src}, INT32_MAX, true);
-    const int64_t size = SizeOf(src.type);
-    std::vector<float> sums;
-    Result best{Neutral(fold), -1};
-    bool known = true;
+    const Lanes lanes(call, extent, {&src}, UINT8_MAX, true);
     if (lanes.Empty()) {
         return;
     }
-    ForRepeats(call, lanes, fold, src, [&](int64_t index, Repeat& repeat) {
+    Result total{0.0f, 0};
+    ForRepeats(lanes, Fold::SUM, src, [&](int64_t, Repeat& repeat) {
+        const Result result = FoldLanes(Fold::SUM, repeat, 0, lanes.perRepeat, src.type);
+        total = {RoundTo(src.type, total.value + result.value), 0, total.known && result.known};
+    });
+    VectorRegisters().sum = ReadingOf(total, src.type);
+}
+
+void ReduceAll(Call call, Fold fold, Operand dst, Operand src, Local work, Extent extent, bool withIndex)
+{
+    if (SkipsReduction(call, dst, extent)) {
+        return;
+    }
+    BeginVectorCall(call, src.type);
+    const bool countForm = extent.form == Extent::COUNT || extent.form == Extent::REGISTER;
+    RequireRange(call, extent.form == Extent::COUNT ? "count" : "number of repeats",
+        extent.form == Extent::COUNT ? extent.count : extent.repeat, 1, machine.chip.ubBytes);
+    const Lanes lanes(call, extent, {&src}, INT32_MAX, true);
+    if (lanes.Empty()) {
+        return;
+    }
+    const int64_t size = SizeOf(src.type);
+    std::vector<float> sums;
+    Result best{Neutral(fold), -1};
+    ForRepeats(lanes, fold, src, [&](int64_t index, Repeat& repeat) {
         const Result result = FoldLanes(fold, repeat, 0, lanes.perRepeat, src.type);
         sums.push_back(result.value);
-        known &= result.known;
-        if (best.index < 0 || Beats(fold, result.value, best.value)) {
-            best = {result.value, index * lanes.perRepeat + result.index};
-        }
+        KeepBest(fold, best, result, index * (countForm ? lanes.perRepeat : src.repeatStride * BLOCK / size));
     });
 
     const bool inSequence = fold == Fold::SUM && countForm && machine.chip.Has("sequential_sum");
@@ -222,10 +279,11 @@ void ReduceAll(Call call, Fold fold, Operand dst, Operand src, Local work, Exten
         for (const float sum : sums) {
             best.value = RoundTo(src.type, best.value + sum);
         }
+        VectorRegisters().sum = ReadingOf({best.value, 0, best.known}, src.type);
     } else {
         best.value = fold == Fold::SUM ? SumPairwise(sums.data(), lanes.repeats, src.type) : best.value;
         int64_t level = (fold == Fold::SUM ? 1 : 2) * lanes.repeats * size;
-        int64_t bytes = RoundUp(level, BLOCK);
+        int64_t bytes = withIndex ? RoundUp(level, BLOCK) : level;
         while (withIndex && level > 2 * size) { // finding the index keeps every level of pairs
             level = 2 * CeilDiv(level, REPEAT) * size;
             bytes += RoundUp(level, BLOCK);
@@ -233,13 +291,20 @@ void ReduceAll(Call call, Fold fold, Operand dst, Operand src, Local work, Exten
         UseUb(call, "work space", Pipe::V, work, bytes, true);
         std::memset(&core->shadow[work.address], POISON, bytes);
     }
-    best.known = known;
+    if (fold != Fold::SUM) {
+        VectorRegisters().extreme = ReadingOf(best, src.type);
+    }
     Results results(call, dst, size);
     results.Put(dst.at.address, best, false);
     if (withIndex) {
         results.Put(dst.at.address + size, best, true);
     }
     results.Finish();
+    const bool throughScalar =
+        fold == Fold::SUM ? countForm || lanes.repeats <= lanes.perRepeat : !withIndex || lanes.repeats > 1;
+    if (throughScalar && machine.chip.Has("whole_api")) {
+        AwaitVectorPipe(call.site);
+    }
 }
 
 } // namespace opgen_model

@@ -19,7 +19,7 @@ void ReduceSum(
     const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>& work, int64_t count, OPGEN_SITE)
 {
     ReduceAll({"ReduceSum", site}, opgen_model::Fold::SUM, dst.Strided(), src.Strided(), work.at,
-        opgen_model::First(count), false);
+        opgen_model::First(count, isSetMask), false);
 }
 
 template <typename T>
@@ -64,8 +64,8 @@ OPGEN_EXTREME(Min, MIN)
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeat, opgen_model::Mask mask, \
         int64_t dstRepStride, int64_t srcBlkStride, int64_t srcRepStride, OPGEN_SITE) \
     { \
-        ReduceBlocks({#Name, site}, opgen_model::Fold::fold, dst.Strided(1, dstRepStride), \
-            src.Strided(srcBlkStride, srcRepStride), mask.Times(repeat, isSetMask)); \
+        ReduceGroups({#Name, site}, opgen_model::Fold::fold, dst.Strided(1, dstRepStride), \
+            src.Strided(srcBlkStride, srcRepStride), mask.Times(repeat, isSetMask), 32 / sizeof(PrimT<T>)); \
     }
 OPGEN_BLOCK_REDUCE(BlockReduceSum, SUM)
 OPGEN_BLOCK_REDUCE(BlockReduceMax, MAX)

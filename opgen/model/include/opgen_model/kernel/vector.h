@@ -4,6 +4,21 @@
 #include "tensor.h"
 #include "vector_abi.h"
 
+namespace opgen_model {
+
+template <typename T, typename U>
+void CastOf(Call call, Operand dst, Operand src, Rounding rounding, Extent extent)
+{
+    constexpr Type to = TypeOf<T>(), from = TypeOf<U>();
+    if constexpr (to == Type::I4 || from == Type::I4 || (to == Type::F16 && from == Type::I32)) {
+        casts::Convert(call, dst, src, rounding, extent);
+    } else {
+        Convert(call, dst, src, rounding, extent);
+    }
+}
+
+} // namespace opgen_model
+
 namespace AscendC {
 
 struct BinaryRepeatParams {
@@ -20,16 +35,20 @@ struct BinaryRepeatParams {
     }
     int64_t dstBlkStride = 1, src0BlkStride = 1, src1BlkStride = 1;
     int64_t dstRepStride = 8, src0RepStride = 8, src1RepStride = 8;
+    uint32_t blockNumber = 8; // this and the next have no effect on these chips
+    bool repeatStrideMode = false, strideSizeMode = false;
 };
 
 struct UnaryRepeatParams {
     UnaryRepeatParams() {}
-    UnaryRepeatParams(
-        opgen_model::Int dstBlk, opgen_model::Int srcBlk, opgen_model::Int dstRep, opgen_model::Int srcRep)
-        : dstBlkStride(dstBlk), srcBlkStride(srcBlk), dstRepStride(dstRep), srcRepStride(srcRep)
+    UnaryRepeatParams(opgen_model::Int dstBlk, opgen_model::Int srcBlk, opgen_model::Int dstRep,
+        opgen_model::Int srcRep, bool upper = false)
+        : dstBlkStride(dstBlk), srcBlkStride(srcBlk), dstRepStride(dstRep), srcRepStride(srcRep), halfBlock(upper)
     {
     }
     int64_t dstBlkStride = 1, srcBlkStride = 1, dstRepStride = 8, srcRepStride = 8;
+    uint32_t blockNumber = 8; // this and the next have no effect on these chips
+    bool repeatStrideMode = false, strideSizeMode = false, halfBlock = false;
 };
 
 struct CopyRepeatParams {
@@ -45,6 +64,8 @@ struct BrcbRepeatParams {
     BrcbRepeatParams() {}
     BrcbRepeatParams(opgen_model::Int dstBlk, opgen_model::Int dstRep) : dstBlkStride(dstBlk), dstRepStride(dstRep) {}
     int64_t dstBlkStride = 1, dstRepStride = 8;
+    int64_t blockNumber = 8, src0BlkStride = 1, src1BlkStride = 1, src0RepStride = 8, src1RepStride = 8; // unused
+    bool repeatStrideMode = false, strideSizeMode = false;
 };
 
 inline void SetMaskCount(OPGEN_SITE) { opgen_model::SetCounterMode(true, site); }
@@ -125,7 +146,8 @@ OPGEN_UNARY(Not, NOT)
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, const T& scalar, int64_t count, OPGEN_SITE) \
     { \
         const opgen_model::Operand src = a.Strided(); \
-        Map({#Name, site}, opgen_model::Op::op, dst.Strided(), &src, nullptr, &scalar, opgen_model::First(count)); \
+        Map({#Name, site}, opgen_model::Op::op, dst.Strided(), &src, nullptr, &scalar, \
+            opgen_model::First(count, isSetMask)); \
     } \
     template <typename T, bool isSetMask = true> \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, const T& scalar, opgen_model::Mask mask, \
@@ -180,7 +202,7 @@ void MulAddDst(const LocalTensor<T>& dst, const LocalTensor<U>& a, const LocalTe
 template <typename T>
 void CreateVecIndex(const LocalTensor<T>& dst, const T& first, int64_t count, OPGEN_SITE)
 {
-    FillWithIndices({"CreateVecIndex", site}, dst.Strided(), &first, count);
+    FillWithIndices({"CreateVecIndex", site}, dst.Strided(), &first, opgen_model::First(count));
 }
 
 template <typename T, bool isSetMask = true>
@@ -210,7 +232,7 @@ void Duplicate(const LocalTensor<T>& dst, const T& scalar, opgen_model::Mask mas
 template <typename T, typename U>
 void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, int64_t count, OPGEN_SITE)
 {
-    Convert({"Cast", site}, dst.Strided(), src.Strided(), static_cast<opgen_model::Rounding>(mode),
+    opgen_model::CastOf<T, U>({"Cast", site}, dst.Strided(), src.Strided(), static_cast<opgen_model::Rounding>(mode),
         opgen_model::First(count));
 }
 
@@ -218,8 +240,9 @@ template <typename T, typename U, bool isSetMask = true>
 void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, opgen_model::Mask mask, int64_t repeat,
     const UnaryRepeatParams& p, OPGEN_SITE)
 {
-    Convert({"Cast", site}, dst.Strided(p.dstBlkStride, p.dstRepStride), src.Strided(p.srcBlkStride, p.srcRepStride),
-        static_cast<opgen_model::Rounding>(mode), mask.Times(repeat, isSetMask));
+    opgen_model::CastOf<T, U>({"Cast", site}, dst.Strided(p.dstBlkStride, p.dstRepStride),
+        src.Strided(p.srcBlkStride, p.srcRepStride), static_cast<opgen_model::Rounding>(mode),
+        mask.Times(repeat, isSetMask));
 }
 
 template <typename T, typename U>
@@ -315,6 +338,8 @@ void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTen
     GatherLanes({"Gather", site}, dst.Strided(1, dstRepStride), src.at, offsets.at, base, mask.Times(repeat, true));
 }
 
+enum class GatherMaskMode { VERSION_V1, VERSION_V2 }; // which makes no difference on these chips
+
 struct GatherMaskParams {
     GatherMaskParams() {}
     GatherMaskParams(
@@ -325,7 +350,7 @@ struct GatherMaskParams {
     int64_t src0BlockStride = 1, repeatTimes = 0, src0RepeatStride = 8, src1RepeatStride = 8;
 };
 
-template <typename T>
+template <typename T, GatherMaskMode = GatherMaskMode::VERSION_V2>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t pattern, bool counted, int64_t mask,
     const GatherMaskParams& p, uint64_t& kept, OPGEN_SITE)
 {
@@ -333,7 +358,7 @@ void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t pa
         pattern == 0 ? -1 : pattern, {}, counted, mask, p.repeatTimes);
 }
 
-template <typename T, typename U>
+template <typename T, typename U, GatherMaskMode = GatherMaskMode::VERSION_V2>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& pattern, bool counted,
     int64_t mask, const GatherMaskParams& p, uint64_t& kept, OPGEN_SITE)
 {
