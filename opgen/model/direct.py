@@ -60,6 +60,7 @@ class Program:
         self._builder, self._chip, self._label = builder, chip, sources[0].as_posix()
         self._texts = {source: (builder.root / source).read_text("utf-8", "replace") for source in sources}
         self._by_name = sorted({name for text in self._texts.values() for name in _LAUNCH_HEADER.findall(text)})
+        self._spellings: dict[str, str] = {}  # of the user's files, by absolute path
         self.executable = builder.executable(in_parallel(self._unit, sources), "kernel", "direct")
 
     def _unit(self, source: Path) -> Unit:
@@ -85,9 +86,15 @@ class Program:
             elif _CORE_MACRO.search(written):
                 what = "a source that runs on both kinds of core, and tells them apart by the __DAV_ macros,"
                 raise NotModelledError(what, Finding("", "", unit.label))
+        self._spellings |= {
+            os.path.normpath(self._builder.root / file): file for file in {token.file for token in tokens}
+        }
         check_device_code(tokens, text)
         text = rewrite(text, tokens, self._by_name)
-        return Unit(self._builder.write_source(text), unit.label, ("-std=c++17", "-w"), text.encode())
+        # Nothing is left to include, but the folders tell whose an error is.
+        folders = (*self._builder.options.includes, source.parent)
+        flags = ["-std=c++17", "-w", *(f"-I{folder.absolute()}" for folder in folders)]
+        return replace(unit, source=self._builder.write_source(text), flags=tuple(flags), text=text.encode())
 
     def _preprocess(self, source: Path, flags: Sequence[str]) -> tuple[Unit, str, list[Token]]:
         unit = self._builder.preprocess(source, source.as_posix(), flags)
@@ -141,6 +148,7 @@ class Program:
             elif "signal" in data:
                 subject = "the kernel" if data.get("core", -1) >= 0 else "the program"
                 crash = describe_crash(Answer(data, ""), self.executable, subject, self._label, seconds)
+                crash = replace(crash, file=self._spellings.get(crash.file, crash.file))
                 yield replace(crash, kind=cause["kind"], message=cause["cause"]) if cause else crash
             elif "fault" in data or "warning" in data:
                 finding = Finding(

@@ -19,7 +19,7 @@ _RUNTIME = "::opgen_model::direct"
 _QUALIFIERS = ("__global__", "__vector__", "__cube__", "__kfc_workspace__")
 _QUALIFIERS_WITH_ARGUMENTS = ("__mix__", "__schedmode__")
 _MIXES = {"0,1": "MIX_AIV_1_0", "1,0": "MIX_AIC_1_0", "1,1": "MIX_AIC_1_1", "1,2": "MIX_AIC_1_2"}
-_ACL_CALL = re.compile(r"aclrt[A-Z]\w+|aclInit|aclFinalize")
+_ACL_CALL = re.compile(r"acl(?:rt|mdlRI)[A-Z]\w+|aclInit|aclFinalize")
 _NOT_A_NAME = re.compile(r"u?int\d*(?:_t)?|size_t|float|half|double|bool|char|short|long|unsigned|void|const")
 
 

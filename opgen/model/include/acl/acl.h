@@ -1,6 +1,7 @@
 // The ACL runtime, as a direct-launch program uses it. The behaviour is in runtime/direct.
 #pragma once
 
+#include "acl_mdl.h"
 #include "acl_rt.h"
 
 extern "C" {

@@ -17,7 +17,8 @@ struct Called {
     const char* type = nullptr;
     Site site{};
     uint8_t* workspace = nullptr;
-    Closure body{};
+    std::shared_ptr<void> body;
+    void (*run)(const void* body) = nullptr;
 };
 thread_local Called called;
 const char* defaultType = "inferred";
@@ -89,7 +90,7 @@ void Run(const Called& kernel, Site site, int64_t blocks, int stream)
     machine.blockDim = blocks;
     machine.workspaceRequest = 1; // a direct launch needs none for SyncAll
     program.systemWorkspace = kernel.workspace;
-    machine.entry = [&] { kernel.body.run(kernel.body.state); };
+    machine.entry = [&] { kernel.run(kernel.body.get()); };
     program.vetGm = VetGm;
     program.watchGm = WatchGm;
     Answer(Format("{\"launch\":[\"%s\",\"%s\",%lld]}", kernel.name, machine.kernelType.c_str(), Long{blocks}));
@@ -113,7 +114,7 @@ void Run(const Called& kernel, Site site, int64_t blocks, int stream)
     NoteCall(site);
 }
 
-void LaunchCalled(const HostCall& call, int64_t blocks, int stream)
+void LaunchCalled(const HostCall& call, int64_t blocks, aclrtStream handle)
 {
     const Called kernel = std::exchange(called, {});
     if (kernel.name == nullptr) {
@@ -123,9 +124,11 @@ void LaunchCalled(const HostCall& call, int64_t blocks, int stream)
         Complain("launch", call.site,
             Format("%s is launched on %lld blocks, outside 1 to %lld", kernel.name, Long{blocks}, Long{MAX_BLOCKS}));
     } else {
-        Run(kernel, call.site, blocks, stream);
+        Enqueue(call, handle, [=](const HostCall& now, int stream) {
+            Run(kernel, now.site, blocks, stream);
+            return ACL_SUCCESS;
+        });
     }
-    kernel.body.destroy(kernel.body.state);
 }
 
 void RequireNoneCalled()
@@ -167,15 +170,18 @@ void* SplitWorkspace(const void* pointer)
     return pointer == nullptr ? nullptr : called.workspace + program.systemWorkspaceBytes;
 }
 
-void Hold(Closure closure) { called.body = closure; }
+void Hold(Closure closure)
+{
+    called.body.reset(closure.state, closure.destroy);
+    called.run = closure.run;
+}
 
 void Launch(Site site, int64_t blocks, Reserved, void* handle)
 {
     NoteCall(site);
     const HostCall call("the launch");
-    int stream = 0;
-    if (call.HasDevice() && FindStream(call, handle, stream)) {
-        LaunchCalled(call, blocks, stream);
+    if (call.HasDevice()) {
+        LaunchCalled(call, blocks, handle);
     }
     called = {};
 }
@@ -184,7 +190,7 @@ void LaunchAndWait(Site site, int64_t blocks)
 {
     NoteCall(site);
     const HostCall call("ICPU_RUN_KF");
-    LaunchCalled(call, blocks, 0);
+    LaunchCalled(call, blocks, nullptr);
     WaitForStream(0);
 }
 

@@ -14,9 +14,12 @@ namespace opgen_model::direct {
 // For each stream, the number of its latest task that is known to have finished.
 using StreamClock = std::map<int, uint64_t>;
 
+struct Graph;
+
 struct Stream {
     StreamClock finished;
     bool destroyed = false;
+    Graph* capture = nullptr; // that takes its tasks
 };
 
 struct Task {
@@ -66,7 +69,13 @@ struct HostCall {
     Site site;
 };
 
+// graphs.cpp
+using Action = std::function<aclError(const HostCall& call, int stream)>;
+// Runs a task of a stream, or keeps it where the stream is being captured.
+aclError Enqueue(const HostCall& call, aclrtStream handle, const Action& action);
+
 // streams.cpp
+void Merge(StreamClock& into, const StreamClock& other);
 bool FindStream(const HostCall& call, aclrtStream handle, int& stream);
 std::shared_ptr<Task> BeginTask(const std::string& name, Site site, int stream);
 // Reports any task that may still be using these bytes, and records this one's use.

@@ -11,19 +11,13 @@ struct Marker {
     StreamClock finished;
     std::chrono::steady_clock::time_point time;
     bool recorded = false, destroyed = false;
+    Graph* capture = nullptr; // in which it was last recorded
 };
 
 std::deque<Marker>& Markers()
 {
     static auto* markers = new std::deque<Marker>;
     return *markers;
-}
-
-void Merge(StreamClock& into, const StreamClock& other)
-{
-    for (const auto& [stream, number] : other) {
-        into[stream] = std::max(into[stream], number);
-    }
 }
 
 void WaitFor(const StreamClock& clock)
@@ -47,28 +41,57 @@ Marker* FindMarker(const HostCall& call, aclrtEvent handle)
     return nullptr;
 }
 
-template <typename Action>
-aclError WithStream(const char* api, aclrtStream handle, Action action)
+template <typename Step>
+aclError WithStream(const char* api, aclrtStream handle, Step action)
 {
     const HostCall call(api);
     int stream = 0;
     if (!FindStream(call, handle, stream)) {
         return ACL_ERROR_INVALID_PARAM;
     }
+    if (State().streams[stream].capture != nullptr) {
+        return call.Fail("the stream is being captured: call aclmdlRICaptureEnd first");
+    }
     action(stream);
     return ACL_SUCCESS;
 }
 
-template <typename Action>
-aclError WithEvent(const char* api, aclrtEvent event, aclrtStream handle, Action action)
+// `atOnce` is for the capture of the stream, and `task` for its turn in the stream.
+template <typename AtOnce, typename Step>
+aclError EnqueueWithEvent(const char* api, aclrtEvent event, aclrtStream handle, AtOnce atOnce, Step task)
 {
     const HostCall call(api);
     Marker* marker = FindMarker(call, event);
-    return marker == nullptr ? ACL_ERROR_INVALID_PARAM
-                             : WithStream(api, handle, [&](int stream) { action(*marker, State().streams[stream]); });
+    int index = 0;
+    if (marker == nullptr || !FindStream(call, handle, index)) {
+        return ACL_ERROR_INVALID_PARAM;
+    }
+    atOnce(*marker, State().streams[index]);
+    return Enqueue(call, handle, [=](const HostCall&, int stream) {
+        task(*marker, State().streams[stream]);
+        return ACL_SUCCESS;
+    });
+}
+
+template <typename Step>
+aclError WithEvent(const char* api, aclrtEvent event, Step action)
+{
+    const HostCall call(api);
+    Marker* marker = FindMarker(call, event);
+    if (marker != nullptr) {
+        action(*marker);
+    }
+    return marker != nullptr ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
 }
 
 } // namespace
+
+void Merge(StreamClock& into, const StreamClock& other)
+{
+    for (const auto& [stream, number] : other) {
+        into[stream] = std::max(into[stream], number);
+    }
+}
 
 bool FindStream(const HostCall& call, aclrtStream handle, int& stream)
 {
@@ -185,7 +208,13 @@ aclError aclrtStreamQuery(aclrtStream handle, aclrtStreamStatus* status)
 
 aclError aclrtStreamWaitEvent(aclrtStream handle, aclrtEvent event)
 {
-    return WithEvent("aclrtStreamWaitEvent", event, handle,
+    const auto joinCapture = [](Marker& marker, Stream& stream) {
+        for (const Stream& other : State().streams) {
+            stream.capture =
+                other.capture != nullptr && other.capture == marker.capture ? other.capture : stream.capture;
+        }
+    };
+    return EnqueueWithEvent("aclrtStreamWaitEvent", event, handle, joinCapture,
         [](Marker& marker, Stream& stream) { Merge(stream.finished, marker.finished); });
 }
 
@@ -201,24 +230,28 @@ aclError aclrtCreateEventExWithFlag(aclrtEvent* event, uint32_t) { return aclrtC
 
 aclError aclrtDestroyEvent(aclrtEvent event)
 {
-    return WithEvent("aclrtDestroyEvent", event, nullptr, [](Marker& marker, Stream&) { marker.destroyed = true; });
+    return WithEvent("aclrtDestroyEvent", event, [](Marker& marker) { marker.destroyed = true; });
 }
 
 aclError aclrtRecordEvent(aclrtEvent event, aclrtStream handle)
 {
-    return WithEvent("aclrtRecordEvent", event, handle,
-        [](Marker& marker, Stream& stream) { marker = {stream.finished, std::chrono::steady_clock::now(), true}; });
+    return EnqueueWithEvent(
+        "aclrtRecordEvent", event, handle, [](Marker& marker, Stream& stream) { marker.capture = stream.capture; },
+        [](Marker& marker, Stream& stream) {
+            marker = {stream.finished, std::chrono::steady_clock::now(), true, marker.destroyed};
+        });
 }
 
 aclError aclrtResetEvent(aclrtEvent event, aclrtStream handle)
 {
-    return WithEvent("aclrtResetEvent", event, handle, [](Marker& marker, Stream&) { marker = {}; });
+    return EnqueueWithEvent(
+        "aclrtResetEvent", event, handle, [](Marker&, Stream&) {},
+        [](Marker& marker, Stream&) { marker = {{}, {}, false, marker.destroyed}; });
 }
 
 aclError aclrtSynchronizeEvent(aclrtEvent event)
 {
-    return WithEvent(
-        "aclrtSynchronizeEvent", event, nullptr, [](Marker& marker, Stream&) { WaitFor(marker.finished); });
+    return WithEvent("aclrtSynchronizeEvent", event, [](Marker& marker) { WaitFor(marker.finished); });
 }
 
 aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t) { return aclrtSynchronizeEvent(event); }

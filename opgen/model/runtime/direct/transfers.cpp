@@ -176,10 +176,8 @@ aclError aclrtMemcpy(void* dst, size_t dstMax, const void* src, size_t count, ac
 aclError aclrtMemcpyAsync(
     void* dst, size_t dstMax, const void* src, size_t count, aclrtMemcpyKind kind, aclrtStream handle)
 {
-    const HostCall call("aclrtMemcpyAsync");
-    int stream = 0;
-    return FindStream(call, handle, stream) ? Copy(call, End(dst), dstMax, End(src), count, kind, stream)
-                                            : ACL_ERROR_INVALID_PARAM;
+    return Enqueue(HostCall("aclrtMemcpyAsync"), handle,
+        [=](const HostCall& call, int stream) { return Copy(call, End(dst), dstMax, End(src), count, kind, stream); });
 }
 
 aclError aclrtMemcpy2d(
@@ -191,10 +189,9 @@ aclError aclrtMemcpy2d(
 aclError aclrtMemcpy2dAsync(void* dst, size_t dstPitch, const void* src, size_t srcPitch, size_t width, size_t height,
     aclrtMemcpyKind kind, aclrtStream handle)
 {
-    const HostCall call("aclrtMemcpy2dAsync");
-    int stream = 0;
-    return FindStream(call, handle, stream) ? CopyRows(call, dst, dstPitch, src, srcPitch, width, height, kind, stream)
-                                            : ACL_ERROR_INVALID_PARAM;
+    return Enqueue(HostCall("aclrtMemcpy2dAsync"), handle, [=](const HostCall& call, int stream) {
+        return CopyRows(call, dst, dstPitch, src, srcPitch, width, height, kind, stream);
+    });
 }
 
 aclError aclrtMemset(void* dst, size_t dstMax, int32_t value, size_t count)
@@ -205,8 +202,6 @@ aclError aclrtMemset(void* dst, size_t dstMax, int32_t value, size_t count)
 
 aclError aclrtMemsetAsync(void* dst, size_t dstMax, int32_t value, size_t count, aclrtStream handle)
 {
-    const HostCall call("aclrtMemsetAsync");
-    int stream = 0;
-    return FindStream(call, handle, stream) ? Fill(call, End(dst), dstMax, value, count, stream)
-                                            : ACL_ERROR_INVALID_PARAM;
+    return Enqueue(HostCall("aclrtMemsetAsync"), handle,
+        [=](const HostCall& call, int stream) { return Fill(call, End(dst), dstMax, value, count, stream); });
 }
