@@ -148,6 +148,11 @@ def test_the_commands_take_the_options(cli, project, flags):
     assert failure["message"] in cli(*shlex.split(failure["command"])[1:]).stdout
 
 
+def test_an_output_that_the_caller_fills(project, built):
+    y = opgen.run(project, {"x": X}, out_shapes={"y": [14]}, out_fills={"y": "-1.5"}, **built).outputs["y"]
+    assert y.tolist() == [*SUMS, -1.5, -1.5]
+
+
 def test_keep_going_gives_the_faults_and_the_outputs(cli, project, flags):
     given = ["--input", f"x={project / 'x.npy'}", "--out", "out", "--out-shape", "y=13", "--attr", "work=as asked"]
     ran = cli("run", project, *given, *flags, "--keep-going", "--json")
@@ -172,6 +177,8 @@ def test_the_shapes_of_a_reference_win(project, built):
         (["--out-shape", "y=-1"], "needs known dims"),
         (["--out-shape", "y=a"], "--out-shape y=a is not a shape"),
         (["--out-shape", f"y={2**40}"], "elements"),
+        (["--out-fill", "x=0"], "no fillable output 'x'"),
+        (["--out-fill", "y=zero"], "the fill of y"),
         (["-I", "nowhere"], "-I nowhere is not a folder"),
         (["-D", "1=2"], "-D takes NAME or NAME=VALUE"),
         (["again"], "run takes one project"),

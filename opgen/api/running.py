@@ -39,12 +39,14 @@ def run(
     includes: Includes = (),
     defines: Sequence[str] = (),
     keep_going: bool = False,
+    out_fills: Mapping[str, float | str] | None = None,
 ) -> RunResult:
     """Runs a generated or hand-written project on arrays or `.npy` files. With `out`, saves each output there.
 
     An entry in `dtypes` converts that input, or picks that output's dtype. A tensor list takes a Python list.
     `counts` gives the number of members of an output that is a list, or 0 for one that is left out.
-    `out_shapes` win over InferShape. `includes` and `defines` are the compiler's `-I` and `-D`, such as "TILE=256".
+    `out_shapes` win over InferShape, and `out_fills` are values that a caller has filled outputs with.
+    `includes` and `defines` are the compiler's `-I` and `-D`, such as "TILE=256".
     Raises FaultError or RefusalError. With `keep_going`, the faults that it can go on from are the result's `faults`.
     """
     arrays = {name: _loaded(value) for name, value in inputs.items()}
@@ -71,6 +73,7 @@ def run(
         counts=counts,
         output_shapes=shapes,
         keep_going=keep_going,
+        output_fills=out_fills,
     )
     if out is not None:
         write_all(Path(out), {f"{Path(name).name}.npy": _serialise(array) for name, array in result.outputs.items()})

@@ -118,12 +118,17 @@ def run(
     keep_going: Annotated[
         bool, typer.Option("--keep-going", help="Report each fault once, go on where possible, and write the outputs.")
     ] = False,
+    out_fill: Annotated[
+        list[str] | None,
+        typer.Option("--out-fill", metavar="NAME=VALUE", help="What the caller fills an output with: y=0."),
+    ] = None,
 ) -> None:
     """Run a project on the CPU model, with or without a spec; or a direct-launch program, which has its own main."""
     directory = Path(paths[0])
     if directory.suffix in _PROGRAM_SUFFIXES and not directory.is_dir():
         given = {"--out": out, "--input": inputs, "--op": op, "--dtype": dtype, "--attr": attr, "--count": count}
-        if wrong := next((option for option, value in (given | {"--out-shape": out_shape}).items() if value), None):
+        given |= {"--out-shape": out_shape, "--out-fill": out_fill}
+        if wrong := next((option for option, value in given.items() if value), None):
             raise opgen.InputError(f"{wrong} is for a project's folder", "A program's own arguments follow --")
         from opgen.cli import launching
 
@@ -159,6 +164,7 @@ def run(
             includes=include or (),
             defines=define or (),
             keep_going=keep_going,
+            out_fills=pairs("--out-fill", out_fill, "y=0"),
         )
     _show_run(result, out, as_json)
     raise typer.Exit(1 if result.faults else 0)

@@ -51,7 +51,9 @@ class Placeholders:
                 message = f"{doubt.origin}, but the kernel {extent}. Give the shape with --out-shape {name}=..."
                 return Finding(KIND, message)
             return finding if doubt.copied and self._looks_elementwise else self._hinted(finding, name)
-        return self._hinted(finding, next(iter(self.doubts))) if self.tiling_reads_outputs() else finding
+        if _is_rounding(finding) or not self.tiling_reads_outputs():
+            return finding
+        return self._hinted(finding, next(iter(self.doubts)))
 
     @property
     def _looks_elementwise(self) -> bool:
@@ -75,7 +77,10 @@ class Placeholders:
         if not count or not written[:count].all():
             return ""
         if overrun:
-            return f"writes {plural(count, 'element')}" if (count - size) * zeros.shape[1] >= _BLOCK else ""
+            width = zeros.shape[1]
+            rounded = (count - size) * width < _BLOCK and (bool(tensor.shape) or count * width == _BLOCK)
+            strays = any(each.kind == "gm-bounds" and not _is_rounding(each) for each in result.faults)
+            return "" if rounded or strays else f"writes {plural(count, 'element')}"
         inputs = [math.prod(t.shape) * t.dtype.size for tensors in self.call.inputs for t in tensors if t.dtype]
         whole = 2 * count <= size and result.counts.gm_read_bytes >= sum(inputs)
         return f"reads all of its inputs and writes {plural(count, 'element')}" if whole else ""
@@ -91,6 +96,12 @@ class Placeholders:
         result = self.launch(call._replace(op=op, outputs=outputs))
         dtype = result.dtypes[name]
         return to_device(result.outputs[name], dtype).view(np.uint8).reshape(-1, dtype.size), result
+
+
+def _is_rounding(finding: Finding) -> bool:
+    """Whether an access begins in its tensor, and ends less than a block past it."""
+    found = re.search(r"bytes (\d+) to (\d+) of .*, which has (\d+)", finding.message)
+    return found is not None and int(found[1]) < int(found[3]) > int(found[2]) - _BLOCK
 
 
 def _roomy(size: int, call: Call) -> int:

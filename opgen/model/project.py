@@ -26,6 +26,7 @@ from opgen.base.signature import (
     members,
     nearest_row,
     owner,
+    read_attr_value,
     read_dtypes,
     require_inputs,
     require_known,
@@ -140,9 +141,9 @@ class Project:
         call = _call(op, chip, row, shapes, attrs, values, counts)
         given = output_shapes or {}
         require_known(given, call.output_names, op.name, "output")
-        row, notes = self._typed_row(call, rows, row, dtypes) if op.infers_dtype else (row, [])
+        row, notes = self._typed_row(call, rows, row, dtypes) if op.infers_dtype and op.outputs else (row, [])
         names, parameters = call.output_names, call.spread(op.outputs)
-        if op.infers_shape and not (given and set(names) <= given.keys()):
+        if op.infers_shape and not set(names) <= given.keys():
             found = _accepted(self.host.infer_shapes([call])[0], "InferShape")
         else:
             first = next((tensor.shape for tensors in call.inputs for tensor in tensors), ())
@@ -221,8 +222,9 @@ class Project:
         counts: Mapping[str, Any] | None = None,
         output_shapes: Mapping[str, Shape] | None = None,
         keep_going: bool = False,
+        output_fills: Mapping[str, Any] | None = None,
     ) -> RunResult:
-        """`output_shapes` win over InferShape, as a caller's own tensors do.
+        """`output_shapes` win over InferShape, as a caller's own tensors do. `output_fills` are what they start with.
 
         With `keep_going`, the faults that the kernel can go on from are in the result, and only the others are raised.
         """
@@ -237,7 +239,7 @@ class Project:
         _refuse_numpy_defaults(op, op.configs[chip.family.name], wanted)
         given = output_shapes or {}
         call, row, notes = self.infer(op, chip, shapes, wanted, attrs or {}, arrays, counts, given)
-        call = self._with_room(call, shapes)
+        call = _with_fills(self._with_room(call, shapes), row, output_fills or {})
         if not op.tiles:
             raise FaultError(Finding("opdef", f"{op.name} has no tiling function: SetTiling is missing", HOST_FOLDER))
         for name, tensor in zip(call.output_names, call.outputs, strict=True):
@@ -333,6 +335,30 @@ def _call(
     sizes |= read_counts(op.name, counts or {}, *op.counted_outputs)
     call = Call(op, chip, tuple(inputs), (), bound, tuple(sizes.get(p.name, 1) for p in op.outputs))
     return call._replace(outputs=call.spread(described[len(inputs) :]))
+
+
+def _with_fills(call: Call, row: Row, fills: Mapping[str, Any]) -> Call:
+    op = call.op
+    own = [p.name for p in op.outputs if all(p.name != each.name for each in op.inputs)]
+    require_known(fills, own, op.name, "fillable output")
+    outputs = []
+    for parameter, dtype in zip(op.outputs, row.dtypes[len(op.inputs) :], strict=True):
+        bits = (
+            _bits(parameter.name, fills[parameter.name], dtype) if parameter.name in fills else parameter.initial_bits
+        )
+        outputs.append(replace(parameter, initial_bits=bits))
+    return call._replace(op=replace(op, outputs=tuple(outputs))) if fills else call
+
+
+def _bits(name: str, given: Any, dtype: DType) -> int:
+    try:
+        value = read_attr_value("float" if dtype.kind == "float" else "int", given)
+    except ValueError as error:
+        raise InputError(f"the fill of {name}: {error}") from None
+    filled = convert([value], dtype)
+    if dtype.size > 8 or (dtype.kind != "float" and filled[0] != value):
+        raise InputError(f"{name} is {dtype}, and cannot be filled with {value}")
+    return int.from_bytes(to_device(filled, dtype).tobytes(), "little")
 
 
 def _spread(op: OpDef, inputs: Mapping[str, Any]) -> dict[str, Any]:

@@ -32,7 +32,11 @@ class Loaded(NamedTuple):
 def convert(text: str, file: str, options: Options, *, is_header: bool) -> Loaded:
     if text.count(",") > MAX_VALUES:  # a default may hold a whole list in one string
         raise problem(Position(file, 1), f"the file exceeds {MAX_VALUES:,} values")
-    found = _wanted((headers if is_header else json_prototypes).find_prototypes(text, file), file, options)
+    return convert_found((headers if is_header else json_prototypes).find_prototypes(text, file), file, options)
+
+
+def convert_found(found: list[Found], file: str, options: Options) -> Loaded:
+    found = _wanted(found, file, options)
     remarks = Remarks()
     operators: dict[str, Operator] = {}
     problems: list[Diagnostic] = []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -32,6 +32,7 @@ class TensorEntry(NamedTuple):
     group: str | None = None  # tensors of one group share a dtype, and groups combine freely. Other lists pair up
     shape: tuple[Word, ...] | None = None
     unknown_formats: tuple[Word, ...] = ()
+    keys: tuple[str, ...] = ()  # further ones, as YAML
 
 
 class AttrEntry(NamedTuple):
@@ -41,12 +42,21 @@ class AttrEntry(NamedTuple):
     default_position: Position
 
 
+class ChipEntry(NamedTuple):
+    name: Word
+    filters: Mapping[str, Mapping[str, Sequence[str]]]  # under `dtypes` and `formats`, those of each narrowed tensor
+    flags_off: tuple[str, ...]
+    extras: Mapping[str, str]
+
+
 class Prototype(NamedTuple):
     name: Word
     inputs: tuple[TensorEntry, ...]
     outputs: tuple[TensorEntry, ...]
     attrs: tuple[AttrEntry, ...]
     description: Word | None = None
+    chips: tuple[ChipEntry, ...] = ()
+    lost: tuple[str, ...] = ()  # what the source says and a spec cannot
 
 
 @dataclass

@@ -11,7 +11,7 @@ from typing import Any
 from opgen.base.errors import Position, problem
 from opgen.base.signature import format_attr_value
 from opgen.hardware.dtypes import FORMAT_NAMES, find_dtype, find_format
-from opgen.spec.prototypes.prototype import AttrEntry, Options, Prototype, Remarks, TensorEntry, Word
+from opgen.spec.prototypes.prototype import AttrEntry, ChipEntry, Options, Prototype, Remarks, TensorEntry, Word
 from opgen.spec.prototypes.scanning import ascii_controls
 
 FORMULA = "--compute"  # stands for the file in a formula's positions
@@ -87,8 +87,8 @@ def write_spec(prototype: Prototype, options: Options, remarks: Remarks) -> Spec
     spec.add("op: ", name)
     if prototype.description:
         spec.add("description: ", prototype.description)
-    if options.soc:
-        spec.add("soc: ", *_one_or_listed([Word(chip, name.position) for chip in options.soc]))
+    if chips := [Word(chip, name.position) for chip in options.soc] or [chip.name for chip in prototype.chips]:
+        spec.add("soc: ", *_one_or_listed(chips))
     if options.callers:
         spec.add("callers: ", *_listed([Word(caller, name.position) for caller in options.callers]))
     if variables:
@@ -107,6 +107,10 @@ def write_spec(prototype: Prototype, options: Options, remarks: Remarks) -> Spec
         spec.add("attrs:")
     for attr in prototype.attrs:
         spec.add("  ", attr.name, ": ", *_attr(attr))
+    _add_configs(spec, prototype.chips)
+    for lost in prototype.lost:
+        remarks.note(name.position, f"{name.text}: not carried over: {lost}")
+        spec.add(ascii_controls(f"# Not carried over: {lost}."))
     if assumed:
         remarks.notes.append(
             f"{name.text}: assumed that {assumed}. For another rule, set `shape` in the spec that `opgen import` writes"
@@ -191,7 +195,7 @@ def _with_usable_shape(
 
 def _assumed_shapes(inputs: Sequence[TensorEntry], outputs: Sequence[TensorEntry]) -> str:
     names = [tensor.name.text for tensor in inputs]
-    open_outputs = [tensor.name.text for tensor in outputs if tensor.shape is None]
+    open_outputs = [tensor.name.text for tensor in outputs if tensor.shape is None and not tensor.keys]
     following = [name for name in open_outputs if name not in names]
     parts = [f"{name} is updated in place" for name in open_outputs if name in names]
     if following and names:
@@ -213,6 +217,7 @@ def _tensor(tensor: TensorEntry, variable: str) -> list[_Piece]:
         keys.append(["shape: ", *_listed(tensor.shape)])
     if tensor.kind != "required":
         keys.append(["optional: true" if tensor.kind == "optional" else "list: true"])
+    keys += [[key] for key in tensor.keys]
     return ["{", *_joined([["dtype: ", *dtype], *keys]), "}"] if keys else dtype
 
 
@@ -223,6 +228,29 @@ def _attr(attr: AttrEntry) -> list[_Piece]:
         return [Word(format_attr_value(value), attr.default_position)]
 
     return [attr.type] if attr.default is None else ["{type: ", attr.type, ", default: ", *pieces(attr.default), "}"]
+
+
+def _add_configs(spec: SpecText, chips: Sequence[ChipEntry]) -> None:
+    """What every chip says goes under `all`."""
+    entries = {chip.name.text: _config_lines(chip) for chip in chips}
+    shared = [line for line in next(iter(entries.values()), []) if all(line in lines for lines in entries.values())]
+    entries = {"all": shared} | {name: [line for line in own if line not in shared] for name, own in entries.items()}
+    if any(entries.values()):
+        spec.mark(1, chips[0].name.position)
+        spec.add("config:")
+    for name, lines in entries.items():
+        for line in [f"  {name}:", *(f"    {line}" for line in lines)] if lines else ():
+            spec.add(line)
+
+
+def _config_lines(chip: ChipEntry) -> list[str]:
+    mappings = {
+        key: [f"{_scalar(name)}: [{', '.join(map(_scalar, cells))}]" for name, cells in narrowed.items()]
+        for key, narrowed in chip.filters.items()
+    }
+    mappings["extend"] = [f"{_scalar(key)}: {_scalar(text)}" for key, text in chip.extras.items()]
+    lines = [f"{key}: {{{', '.join(pairs)}}}" for key, pairs in mappings.items() if pairs]
+    return [*lines, *(f"{flag}: false" for flag in chip.flags_off)]
 
 
 def _add_formula(spec: SpecText, formula: str) -> None:
