@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from opgen.api.generating import Generated, generate
 from opgen.base.errors import InputError, Position, problem
+from opgen.base.progress import Progress, silent
 from opgen.base.writing import write_all
 from opgen.project.state import INDEX
-from opgen.spec.prototypes import Loaded, Options, read_operators
+from opgen.spec.prototypes import Loaded, Options, holds_opdefs, read_operators
 from opgen.spec.prototypes.flags import read_compute_units, read_framework, require_ascend_c
 
 
@@ -27,12 +29,23 @@ def import_prototype(
     *,
     op: str | None = None,
     compute: str | None = None,
+    includes: Sequence[str | os.PathLike[str]] = (),
+    defines: Sequence[str] = (),
+    progress: Progress = silent,
 ) -> Imported:
-    """Writes a spec for each operator of a JSON prototype or a REG_OP header. It overwrites nothing.
+    """Writes a spec for each operator of a JSON prototype, a REG_OP header or an OpDef's C++. It overwrites nothing.
 
+    An OpDef is given as its file or as its project's folder, and is compiled with `includes` and `defines`.
     `output` is the spec's file if it ends in .yaml or .yml, and else a folder. By default each spec is written here.
     """
-    loaded = _read_prototype(source, Options(op, compute), "There is nothing to import")
+    if holds_opdefs(source):
+        from opgen.api.importing import read_opdefs  # only now, since it brings the model
+
+        loaded = read_opdefs(Path(source), Options(op, compute), includes, defines, progress)
+    elif includes or defines:
+        raise InputError("-I and -D are for an OpDef's C++, and this has no OP_ADD")
+    else:
+        loaded = _read_prototype(source, Options(op, compute), "There is nothing to import")
     target = Path(output or "")
     folder, names = target, [f"{operator.snake}.yaml" for operator in loaded.operators]
     if target.suffix.lower() in (".yaml", ".yml") and not target.is_dir():

@@ -57,7 +57,7 @@ def run(
     project = Project(Path(directory), progress, read_options(includes, defines))
     opdef = project.operator(op)
     chip = project.chip(opdef, soc)
-    attrs = with_spec_defaults(Path(directory), opdef, attrs or {})
+    attrs = with_spec_defaults(project.builder.root, opdef, attrs or {})
     shapes = read_out_shapes(opdef.name, out_shapes or {}, opdef.counted_outputs[0])
     counts = {name: len(members(name, shapes)) for name in opdef.counted_outputs[0] if members(name, shapes)} | dict(
         counts or {}

@@ -7,22 +7,30 @@ from typing import Annotated
 import typer
 
 import opgen
-from opgen.cli.console import say
-from opgen.cli.options import Compute, FileOp
+from opgen.cli.console import progress, say
+from opgen.cli.options import Compute, Defines, FileOp, Includes
 from opgen.cli.results import show_remarks, show_result
 
 
 def import_(
-    source: Annotated[Path, typer.Argument(metavar="FILE", help="A JSON prototype or a REG_OP header.")],
+    source: Annotated[
+        Path,
+        typer.Argument(metavar="FILE", help="A JSON prototype, a REG_OP header, an OpDef's C++ or a project's folder."),
+    ],
     output: Annotated[
         Path | None,
         typer.Option("-o", "--output", metavar="SPEC", help="A .yaml file or a folder. Default: <name>.yaml."),
     ] = None,
     op: FileOp = None,
     compute: Compute = None,
+    include: Includes = None,
+    define: Defines = None,
 ) -> None:
-    """Turn a JSON prototype or a REG_OP header into YAML specs."""
-    result = opgen.import_prototype(source, output, op=op, compute=compute)
+    """Turn a JSON prototype, a REG_OP header or an OpDef's C++ into YAML specs."""
+    with progress() as show:
+        result = opgen.import_prototype(
+            source, output, op=op, compute=compute, includes=include or (), defines=define or (), progress=show
+        )
     print("\n".join(map(str, result.paths)), flush=True)
     show_remarks(result.notes, result.warnings)
     say(f"Next: opgen generate {shlex.join(map(str, result.paths))} -o DIR")

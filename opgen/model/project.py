@@ -41,7 +41,7 @@ from opgen.model.kernel import Kernel, RunResult
 from opgen.model.opdef import Config, OpDef
 from opgen.model.placeholders import Placeholders, doubts_of
 from opgen.model.sampling import Sample, Sampling
-from opgen.model.sources import HOST_FOLDER, host_sources
+from opgen.model.sources import HOST_FOLDER, find_project, host_sources
 
 T = TypeVar("T")
 
@@ -58,6 +58,7 @@ class Project:
     """Compiles the host code at once, and each kernel when it is first needed. Safe to use from several threads."""
 
     def __init__(self, root: Path, progress: Progress = silent, options: BuildOptions | None = None) -> None:
+        root = find_project(root)
         host_sources(root)
         self.builder = Builder(root.absolute(), progress, options)
         self.host = Host(self.builder)

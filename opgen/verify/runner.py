@@ -18,6 +18,7 @@ from opgen.cases.facts import extent
 from opgen.cases.rules import shape_cases
 from opgen.hardware import CHIPS, Chip
 from opgen.model import FaultError, Includes, Project, read_options
+from opgen.model.sources import find_project
 from opgen.project.state import EMPTY, read_state
 from opgen.schedules.case_maker import Scope
 from opgen.vector.plan import Plan
@@ -67,7 +68,7 @@ def verify_project(
     `out_shapes` go with `shapes` and win over InferShape. `includes` and `defines` are the compiler's `-I` and `-D`.
     A project without a spec is searched for a shape that breaks it.
     """
-    root, path = Path(directory), None if reference is None else Path(reference)
+    root, path = find_project(Path(directory)), None if reference is None else Path(reference)
     effort = read_effort(effort) if isinstance(effort, str) else effort
     choice = Choice(soc, shapes or {}, dtypes or {}, attrs or {}, values or {}, counts or {}, out_shapes or {})
     options = read_options(includes, defines)

@@ -5,6 +5,6 @@ A prototype becomes the text of a spec, so nothing downstream knows the differen
 
 from opgen.spec.prototypes.convert import Loaded
 from opgen.spec.prototypes.prototype import Options
-from opgen.spec.prototypes.sources import load_spec, read_operators
+from opgen.spec.prototypes.sources import holds_opdefs, load_spec, read_operators
 
-__all__ = ["Loaded", "Options", "load_spec", "read_operators"]
+__all__ = ["Loaded", "Options", "holds_opdefs", "load_spec", "read_operators"]

@@ -37,9 +37,20 @@ def read_operators(path: str | os.PathLike[str], options: Options | None = None)
     return parse_operators(_read(path), os.fspath(path), options)
 
 
+def holds_opdefs(path: str | os.PathLike[str]) -> bool:
+    """Whether it is a folder, or C++ with an OpDef and no REG_OP. Only a compiler can read those."""
+    return Path(path).is_dir() or (Path(path).suffix.lower() in _HEADER_SUFFIXES and _is_opdef(_read(path)))
+
+
+def _is_opdef(text: str) -> bool:
+    return re.search(r"\bOP_ADD\s*\(", text) is not None and ".OP_END_FACTORY_REG" not in text
+
+
 def parse_operators(text: str, file: str, options: Options | None = None) -> Loaded:
     options = options or Options()
     kind = _kind(text, Path(file).suffix.lower())
+    if kind == "header" and _is_opdef(text):
+        raise problem(Position(file), "this is an OpDef's C++", "`opgen import` turns it into a spec")
     if kind in ("json", "header"):
         return convert(text, file, options, is_header=kind == "header")
     if options.compute is not None:
