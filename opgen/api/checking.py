@@ -20,7 +20,15 @@ from opgen.model.compile_errors import first_error
 from opgen.model.compiler import in_parallel
 from opgen.model.kernel_build import CPU_MACROS, ENTRY_ALIAS, including, row_macros
 from opgen.model.opdef import OpDef
-from opgen.model.sources import HOST_FLAGS, KERNEL_FLAGS, host_sources, kernel_source
+from opgen.model.repository import shared_header_flags, sibling_header_flags
+from opgen.model.sources import (
+    HOST_FLAGS,
+    KERNEL_FLAGS,
+    find_project,
+    host_sources,
+    is_in_repository_style,
+    kernel_source,
+)
 
 _HOST_FLAGS = (*HOST_FLAGS, "-D_GLIBCXX_USE_CXX11_ABI=0")
 _DEBUGGER_FOLDERS = ("tools/tikicpulib/lib/include", "tools/cpudebug/include")
@@ -109,7 +117,7 @@ def check(
 
     `toolkit` defaults to ASCEND_HOME_PATH.
     """
-    root = Path(directory)
+    root = find_project(Path(directory))
     sources, options = host_sources(root), read_options(includes, defines)
     location = toolkit or os.environ.get("ASCEND_HOME_PATH")
     if not location:
@@ -125,7 +133,8 @@ def check(
         output = result.stderr.decode(errors="replace").replace(ENTRY_ALIAS, job.entry)
         return Checked(label, first_error(output, label.partition(" (")[0]) if result.returncode else None)
 
-    results = in_parallel(attempt, [_Job(source, _HOST_FLAGS, headers.host) for source in sources])
+    flags = [*_HOST_FLAGS, *(["-std=c++17", *shared_header_flags(root)] if is_in_repository_style(root) else [])]
+    results = in_parallel(attempt, [_Job(source, flags, headers.host) for source in sources])
     if any(result.error for result in results):
         return CheckReport(Path(location), tuple(results))
     try:
@@ -159,7 +168,7 @@ def _kernel_jobs(root: Path, op: OpDef, headers: _Headers, builder: Builder, not
         macros = [f"-D{macro}" for macro in (*CPU_MACROS, "ASCENDC_DEBUG=1", *chip)]
         for row in config.rows:
             label = f"{source} ({name}; {', '.join(map(str, row.dtypes))})"
-            flags = [*KERNEL_FLAGS, *macros, *row_macros(op, row)]
+            flags = [*KERNEL_FLAGS, *sibling_header_flags(root), *macros, *row_macros(op, row)]
             jobs.setdefault((family.arch, row.dtypes), _Job(wrapper, flags, folders, label, config.entry))
     return list(jobs.values())
 

@@ -19,6 +19,8 @@ from opgen.base.signature import members
 from opgen.base.writing import write_all
 from opgen.model import Includes, Project, RunResult, read_options
 
+__all__ = ["RunResult", "run"]
+
 _Input = Array | str | os.PathLike[str]
 
 
@@ -76,7 +78,8 @@ def run(
         output_fills=out_fills,
     )
     if out is not None:
-        write_all(Path(out), {f"{Path(name).name}.npy": _serialise(array) for name, array in result.outputs.items()})
+        written = result.outputs | result.updated
+        write_all(Path(out), {f"{Path(name).name}.npy": _serialise(array) for name, array in written.items()})
     return result
 
 

@@ -176,7 +176,7 @@ def _show_run(result: "RunResult", out: Path, as_json: bool) -> None:
         say(line)
     outputs = {
         name: {"shape": list(array.shape), "dtype": result.dtypes[name].name, "file": str(out / f"{name}.npy")}
-        for name, array in result.outputs.items()
+        for name, array in (result.outputs | result.updated).items()
     }
     counts = result.counts
     if as_json:

@@ -50,7 +50,8 @@ class Placeholders:
             if extent := self._other_extent(name, overrun=finding.kind == "gm-bounds"):
                 message = f"{doubt.origin}, but the kernel {extent}. Give the shape with --out-shape {name}=..."
                 return Finding(KIND, message)
-            return finding if doubt.copied and self._looks_elementwise else self._hinted(finding, name)
+            plain = doubt.copied and (self._looks_elementwise or _is_rounding(finding))
+            return finding if plain else self._hinted(finding, name)
         if _is_rounding(finding) or not self.tiling_reads_outputs():
             return finding
         return self._hinted(finding, next(iter(self.doubts)))

@@ -85,10 +85,10 @@ class Project:
         return choose_row(op.name, op.tensor_names, rows, dtypes, f" on {chip.family.name}")
 
     def kernel(self, op: OpDef, family: Family, row: Row) -> Kernel:
-        key = (op.name, family.arch, op.configs[family.name].kernel_file, row)
+        key = (op.name, family.arch, self.host.on(family), op.configs[family.name].kernel_file, row)
         with self._locks[key]:
             if key not in self._kernels:
-                self._kernels[key] = Kernel(self.builder, op, family, row)
+                self._kernels[key] = Kernel(self.builder, self.host.on(family).operators[op.name], family, row)
         return self._kernels[key]
 
     def describe(
@@ -276,7 +276,7 @@ class Project:
             result = replace(result, warnings=(), faults=(*result.faults, *promoted))
         if strict and result.warnings:
             raise FaultError(replace(result.warnings[0], severity="fault"), result.warnings[1:], result.printed)
-        return replace(result, notes=notes, printed=reply.output + result.printed)
+        return replace(result, notes=(*self.host.notes, *notes), printed=reply.output + result.printed)
 
     def _tiling_reads_outputs(self, call: Call, tiling: Tiling) -> bool:
         outputs = tuple(t._replace(shape=tuple(2 * dim for dim in t.shape) or _MARK) for t in call.outputs)
