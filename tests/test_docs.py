@@ -71,6 +71,8 @@ def test_a_command_in_prose(command, clone, cli):
     usage = cli(name, "--help")
     assert usage.exit_code == 0
     assert set(re.findall(OPTION, command)) <= set(re.findall(OPTION, usage.stdout))
+    if "FILE.asc" in command:  # it needs a program, which the tests of direct launches have
+        return
     if command == name and re.search(r" (DIR|SPEC|NAME)", usage.stdout.partition("\n")[0].replace("{", "")):
         return
     opgen.generate("relu.yaml", "p")

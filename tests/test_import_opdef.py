@@ -8,7 +8,6 @@ from opgen.model import Project
 
 DEFINITION = """\
 #include "register/op_def_registry.h"
-namespace optiling { ge::graphStatus Elsewhere(gert::TilingContext*); }
 namespace ops {
 static const std::vector<ge::DataType> VALUES = {ge::DT_FLOAT16, ge::DT_FLOAT, ge::DT_BF16};
 static const std::vector<ge::Format> LAYOUTS(3, ge::FORMAT_ND);
@@ -26,7 +25,7 @@ public:
         Attr("lambda").AttrType(OPTIONAL).Float(SCALE);
         Attr("mode").AttrType(OPTIONAL).String("a: b");
         Attr("pads").AttrType(OPTIONAL).ListInt({1, -2});
-        AICore().SetTiling(optiling::Elsewhere).AddConfig("ascend910b").AddConfig("kirin9030");
+        AICore().AddConfig("ascend910b").AddConfig("kirin9030");
         OpAICoreConfig small;
         for (const char* tensor : {"x", "parts"}) {
             small.Input(tensor).DataType({ge::DT_FLOAT16}).Format({ge::FORMAT_ND});
@@ -90,7 +89,7 @@ def test_a_project_below_a_folder_with_a_formula(cli, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "status", "words"),
     [
-        (["import", "a_def.cpp"], 1, "a_def.cpp:17: fault [compile]"),
+        (["import", "a_def.cpp"], 1, "a_def.cpp:16: fault [compile]"),
         (["import", "."], 2, "not an operator project"),
         (["generate", "a_def.cpp", "-o", "p"], 2, "`opgen import` turns it into a spec"),
         (["import", SAMPLES / "leaky_relu.json", "-DA"], 2, "-I and -D are for an OpDef's C++"),

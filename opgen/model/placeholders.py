@@ -50,7 +50,7 @@ class Placeholders:
             if extent := self._other_extent(name, overrun=finding.kind == "gm-bounds"):
                 message = f"{doubt.origin}, but the kernel {extent}. Give the shape with --out-shape {name}=..."
                 return Finding(KIND, message)
-            plain = doubt.copied and (self._looks_elementwise or _is_rounding(finding))
+            plain = _is_rounding(finding) or (doubt.copied and self._looks_elementwise)
             return finding if plain else self._hinted(finding, name)
         if _is_rounding(finding) or not self.tiling_reads_outputs():
             return finding
@@ -100,9 +100,7 @@ class Placeholders:
 
 
 def _is_rounding(finding: Finding) -> bool:
-    """Whether an access begins in its tensor, and ends less than a block past it."""
-    found = re.search(r"bytes (\d+) to (\d+) of .*, which has (\d+)", finding.message)
-    return found is not None and int(found[1]) < int(found[3]) > int(found[2]) - _BLOCK
+    return "less than a block past the end" in finding.message
 
 
 def _roomy(size: int, call: Call) -> int:

@@ -276,7 +276,8 @@ class Project:
             result = replace(result, warnings=(), faults=(*result.faults, *promoted))
         if strict and result.warnings:
             raise FaultError(replace(result.warnings[0], severity="fault"), result.warnings[1:], result.printed)
-        return replace(result, notes=(*self.host.notes, *notes), printed=reply.output + result.printed)
+        types = {name: row.dtypes[op.tensor_names.index(owner(name))] for name in result.updated} | result.dtypes
+        return replace(result, dtypes=types, notes=(*self.host.notes, *notes), printed=reply.output + result.printed)
 
     def _tiling_reads_outputs(self, call: Call, tiling: Tiling) -> bool:
         outputs = tuple(t._replace(shape=tuple(2 * dim for dim in t.shape) or _MARK) for t in call.outputs)
