@@ -84,6 +84,7 @@ Lanes MapLanes(Call call, const Operand& dst, const Operand& a, const Operand* b
     }
     lanes.CheckOverlap(dst, a, false);
     lanes.CheckOverlap(dst, b != nullptr ? *b : a, false);
+    const CoreSaturation saturation;
     const int64_t from = SizeOf(a.type);
     const int64_t to = SizeOf(dst.type);
     for (const Run& run : lanes.runs) {

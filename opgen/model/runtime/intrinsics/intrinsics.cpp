@@ -41,7 +41,6 @@ Local PlaceAt(uint64_t address, Site site)
 void CopyIn(Call call, const void* dst, const void* src, Type type, Transfer transfer)
 {
     if (!core->isCube) {
-        transfer.pad = core->padSet && transfer.left + transfer.right != 0 ? &core->padValue : nullptr;
         CopyToLocal(call, At(dst, call.site), Locate(src), type, transfer);
     }
 }
@@ -51,12 +50,6 @@ void CopyOut(Call call, const void* dst, const void* src, Type type, Transfer tr
     if (!core->isCube) {
         CopyToGlobal(call, Locate(dst), At(src, call.site), core->atomic ? core->atomicType : type, transfer);
     }
-}
-
-void SetPad(uint64_t bits)
-{
-    core->padValue = bits;
-    core->padSet = true;
 }
 
 void SetAtomicFold(Fold fold) { core->atomicFold = CoreState<Atomics>().fold = fold; }

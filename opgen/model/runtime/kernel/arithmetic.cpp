@@ -230,6 +230,7 @@ void ForChunks(const Lanes& lanes, const Operand& dst, const Operand* a, const O
 void Execute(const Lanes& lanes, Op op, const Operand& dst, const Operand* a, const Operand* b, const void* scalar)
 {
     const int64_t size = SizeOf(dst.type);
+    const CoreSaturation saturation;
     ForChunks(lanes, dst, a, b, [&](Stream to, Stream x, Stream y, int64_t count) {
         FlowPoison(op, to, x, y, count);
         if (op == Op::COPY) {
@@ -244,6 +245,26 @@ void Execute(const Lanes& lanes, Op op, const Operand& dst, const Operand* a, co
             (IsFloat(dst.type) ? Evaluate<float> : Evaluate<int64_t>)(op, to, x, y, scalar, count);
         }
     });
+}
+
+void ConvertChunk(Stream to, Stream from, Rounding rounding, int64_t count)
+{
+    const Registers& registers = VectorRegisters();
+    uint8_t* const out = &core->ub[to.address];
+    if (!IsFloat(to.type) && !registers.saturatesCasts) {
+        int64_t wholes[CHUNK];
+        ConvertLanes(wholes, Type::I64, &core->ub[from.address], from.type, rounding, count);
+        return Store(out, wholes, to.type, count);
+    }
+    ConvertLanes(out, to.type, &core->ub[from.address], from.type, rounding, count);
+    if (to.type == Type::BF16 && registers.saturatesFloats) {
+        constexpr float MOST = 0x1.FEp127f;
+        float values[CHUNK];
+        Load(values, out, to.type, count);
+        std::transform(
+            values, values + count, values, [&](float x) { return x != x ? 0.0f : Smaller(Larger(x, -MOST), MOST); });
+        Store(out, values, to.type, count);
+    }
 }
 
 void UseOperands(const Lanes& lanes, Op op, const Operand& dst, const Operand* a, const Operand* b)
@@ -296,7 +317,7 @@ void Map(Call call, Op op, Operand dst, const Operand* a, const Operand* b, cons
         Load(&distance, scalar, dst.type, 1);
         RequireRange(call, "shift", distance, 0, 8 * SizeOf(dst.type));
     }
-    const Lanes lanes(call, extent, {&dst, a, b});
+    const Lanes lanes(call, extent, {&dst, a, b}, UINT8_MAX, op == Op::COPY ? Lanes::IN_EACH_REPEAT : Lanes::ONE_RUN);
     if (!lanes.Empty()) {
         UseOperands(lanes, op, dst, a, b);
         Execute(lanes, op, dst, a, b, scalar);
@@ -324,9 +345,10 @@ void Convert(Call call, Operand dst, Operand src, Rounding rounding, Extent exte
         return;
     }
     UseOperands(lanes, Op::ABS, dst, &src, nullptr);
+    const CoreSaturation saturation;
     ForChunks(lanes, dst, &src, nullptr, [&](Stream to, Stream from, Stream none, int64_t count) {
         FlowPoison(Op::ABS, to, from, none, count);
-        ConvertLanes(&core->ub[to.address], to.type, &core->ub[from.address], from.type, rounding, count);
+        ConvertChunk(to, from, rounding, count);
     });
 }
 

@@ -17,7 +17,8 @@ void LeadingBits(uint64_t* mask, int64_t lanes)
 
 } // namespace
 
-Lanes::Lanes(Call call, Extent extent, std::initializer_list<const Operand*> operands, int64_t maxRepeat, bool byRepeat)
+Lanes::Lanes(
+    Call call, Extent extent, std::initializer_list<const Operand*> operands, int64_t maxRepeat, Count counting)
     : call_(call), dense_(extent.form == Extent::COUNT)
 {
     int64_t widest = 2;
@@ -45,9 +46,19 @@ Lanes::Lanes(Call call, Extent extent, std::initializer_list<const Operand*> ope
             return;
         }
         RequireRange(call, "count", count, 1, INT32_MAX);
+        if (counting == IN_EACH_REPEAT && !dense_) {
+            RequireRange(call, "count", count, 1, machine.chip.ubBytes);
+            RequireRange(call, "number of repeats", extent.repeat, 0, maxRepeat);
+            repeats = SkipEmpty(call, extent.repeat) ? 0 : extent.repeat;
+            CountVectorWork(call, widest, repeats * CeilDiv(count, perRepeat));
+            for (int64_t i = 0, pieces = CeilDiv(count, piece); i < repeats * pieces; ++i) {
+                runs.push_back({i / pieces, i % pieces * piece, std::min(piece, count - i % pieces * piece)});
+            }
+            return;
+        }
         repeats = CeilDiv(count, perRepeat);
         CountVectorWork(call, widest, repeats);
-        if ((dense_ && !byRepeat) || count > machine.chip.ubBytes) {
+        if ((dense_ && counting != BY_REPEAT) || count > machine.chip.ubBytes) {
             runs.push_back({0, 0, count});
             return;
         }
@@ -61,14 +72,14 @@ Lanes::Lanes(Call call, Extent extent, std::initializer_list<const Operand*> ope
     if (extent.form == Extent::REGISTER) {
         std::copy(core->mask, core->mask + 2, mask);
     } else if (extent.form == Extent::LEADING) {
-        const bool whole = extent.count == 128; // which the toolkit takes for all lanes of any type
+        const bool whole = extent.count >= 128; // which the toolkit takes for all lanes of any type
         RequireRange(call, "mask", whole ? perRepeat : extent.count, 0, perRepeat);
         LeadingBits(mask, extent.count);
     }
-    if (extent.form != Extent::REGISTER && perRepeat <= 64 && mask[1] != 0) {
+    if (extent.form == Extent::LEADING ? extent.count > perRepeat
+                                       : extent.form == Extent::BITS && perRepeat <= 64 && mask[1] != 0) {
         Warn("range", call.site,
-            Format("%s: a repeat has %lld lanes, so the chip ignores the rest of the mask, mask[1] included", call.api,
-                Long{perRepeat}));
+            Format("%s: a repeat has %lld lanes, so the chip ignores the rest of the mask", call.api, Long{perRepeat}));
     }
     LeaveMask(extent);
     RequireRange(call, "number of repeats", extent.repeat, 0, maxRepeat);

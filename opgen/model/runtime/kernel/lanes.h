@@ -16,9 +16,11 @@ struct Run {
 
 class Lanes {
 public:
-    // The widest operand sets the lanes of a repeat. A count-form call is one long run unless `byRepeat` is set.
+    // What a count covers. It is one long run, or cut into repeats; Copy alone takes it anew in each repeat.
+    enum Count { ONE_RUN, BY_REPEAT, IN_EACH_REPEAT };
+    // The widest operand sets the lanes of a repeat.
     Lanes(Call call, Extent extent, std::initializer_list<const Operand*> operands, int64_t maxRepeat = 255,
-        bool byRepeat = false);
+        Count counting = ONE_RUN);
 
     bool Empty() const { return runs.empty(); }
     int64_t Address(const Operand& operand, int64_t repeat, int64_t lane) const;
@@ -67,8 +69,19 @@ struct Reading {
 struct Registers {
     uint8_t compared[16] = {}, comparedShadow[16] = {}; // what Select goes by
     Reading sum, extreme, kept;
+    bool saturatesFloats = false, saturatesCasts = true;
 };
 Registers& VectorRegisters();
+
+// While it lives, half results saturate if the running core has asked for that.
+class CoreSaturation {
+public:
+    CoreSaturation() : before_(saturateHalf) { saturateHalf |= VectorRegisters().saturatesFloats; }
+    ~CoreSaturation() { saturateHalf = before_; }
+
+private:
+    bool before_;
+};
 
 // conditions.cpp. `bits` and `shadow` have a bit for each lane, and Select takes the positions modulo `wrap` + 1.
 void CompareInto(Call call, const Lanes& lanes, uint8_t* bits, uint8_t* shadow, const Operand& a, const Operand* b,

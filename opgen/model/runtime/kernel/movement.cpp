@@ -208,7 +208,7 @@ void GatherLanes(Call call, Operand dst, Local src, Local offsets, int64_t base,
         return;
     }
     BeginVectorCall(call, dst.type);
-    const Lanes lanes(call, extent, {&dst}, UINT8_MAX, true);
+    const Lanes lanes(call, extent, {&dst}, UINT8_MAX, Lanes::BY_REPEAT);
     if (lanes.Empty()) {
         return;
     }

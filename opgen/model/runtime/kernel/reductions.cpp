@@ -176,11 +176,12 @@ void ReduceRepeats(Call call, Fold fold, Operand dst, Operand src, Extent extent
         return;
     }
     BeginVectorCall(call, src.type);
+    const CoreSaturation saturation;
     if (fold != Fold::SUM && order >= Order::ONLY_VALUE && !machine.chip.Has("bare_extremes")) {
         Fault(
             "unsupported", call.site, Format("%s always writes the index on %s", call.api, machine.chip.name.c_str()));
     }
-    const Lanes lanes(call, extent, {&src}, UINT8_MAX, true);
+    const Lanes lanes(call, extent, {&src}, UINT8_MAX, Lanes::BY_REPEAT);
     if (lanes.Empty()) {
         return;
     }
@@ -213,7 +214,8 @@ void ReduceGroups(Call call, Fold fold, Operand dst, Operand src, Extent extent,
         return;
     }
     BeginVectorCall(call, src.type);
-    const Lanes lanes(call, extent, {&src}, UINT8_MAX, true);
+    const CoreSaturation saturation;
+    const Lanes lanes(call, extent, {&src}, UINT8_MAX, Lanes::BY_REPEAT);
     if (lanes.Empty()) {
         return;
     }
@@ -239,7 +241,8 @@ void Accumulate(Call call, Operand src, Extent extent)
         return;
     }
     BeginVectorCall(call, src.type);
-    const Lanes lanes(call, extent, {&src}, UINT8_MAX, true);
+    const CoreSaturation saturation;
+    const Lanes lanes(call, extent, {&src}, UINT8_MAX, Lanes::BY_REPEAT);
     if (lanes.Empty()) {
         return;
     }
@@ -257,10 +260,11 @@ void ReduceAll(Call call, Fold fold, Operand dst, Operand src, Local work, Exten
         return;
     }
     BeginVectorCall(call, src.type);
+    const CoreSaturation saturation;
     const bool countForm = extent.form == Extent::COUNT || extent.form == Extent::REGISTER;
     RequireRange(call, extent.form == Extent::COUNT ? "count" : "number of repeats",
         extent.form == Extent::COUNT ? extent.count : extent.repeat, 1, machine.chip.ubBytes);
-    const Lanes lanes(call, extent, {&src}, INT32_MAX, true);
+    const Lanes lanes(call, extent, {&src}, INT32_MAX, Lanes::BY_REPEAT);
     if (lanes.Empty()) {
         return;
     }

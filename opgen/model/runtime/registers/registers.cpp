@@ -108,4 +108,25 @@ uint64_t Read(Call call, Result result)
     return reading.bits;
 }
 
+void SetSaturation(Call call, Saturation mode, bool on)
+{
+    if (on == Saturates(call, mode)) {
+        return;
+    }
+    if (mode != Saturation::FLOAT && mode != Saturation::CAST) {
+        NotModelled(call.site, Format("%s in a mode other than FLOAT and CAST", call.api));
+    }
+    if (mode == Saturation::FLOAT && core->isCube) {
+        return Warn("mode", call.site, Format("%s: the model does not saturate what a cube core computes", call.api));
+    }
+    (mode == Saturation::FLOAT ? VectorRegisters().saturatesFloats : VectorRegisters().saturatesCasts) = on;
+}
+
+bool Saturates(Call call, Saturation mode)
+{
+    RequireModelled(call, Type::F32, {Type::F32});
+    const Registers& registers = VectorRegisters();
+    return mode == Saturation::FLOAT ? registers.saturatesFloats : mode == Saturation::CAST && registers.saturatesCasts;
+}
+
 } // namespace opgen_model::registers

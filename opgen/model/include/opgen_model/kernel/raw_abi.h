@@ -9,7 +9,6 @@ Local PlaceAt(uint64_t address, Site site); // in UB
 inline Local At(const void* pointer, Site site) { return PlaceAt(reinterpret_cast<uint64_t>(pointer), site); }
 void CopyIn(Call call, const void* dst, const void* src, Type type, Transfer transfer);
 void CopyOut(Call call, const void* dst, const void* src, Type type, Transfer transfer);
-void SetPad(uint64_t bits);
 void SetAtomicFold(Fold fold);
 void SetAtomicType(Type type, Site site);
 // GatherMask, by the mask register and its mode, which it leaves alone.

@@ -1,8 +1,8 @@
 // The compiler's intrinsics that copy into and out of UB. The third argument of each is a stream id, which is unused.
 #pragma once
 
+#include "more_copies.h"
 #include "raw_abi.h"
-#include "types.h"
 
 namespace opgen_model::intrinsics {
 
@@ -56,7 +56,7 @@ OPGEN_ALIGNED(16)
 OPGEN_ALIGNED(32)
 #undef OPGEN_ALIGNED
 
-inline void set_mov_pad_val(uint64_t bits) { opgen_model::intrinsics::SetPad(bits); }
+inline void set_mov_pad_val(uint64_t bits) { opgen_model::memory::SetPadding(&bits, sizeof(bits)); }
 
 // Setting the type turns atomics on.
 inline void set_atomic_f32(OPGEN_SITE) { opgen_model::intrinsics::SetAtomicType(opgen_model::Type::F32, site); }

@@ -6,6 +6,7 @@
 namespace opgen_model::registers {
 
 enum class Result { SUM, EXTREME, KEPT };
+enum class Saturation : uint8_t { FLOAT, FLOAT8, INT, CAST };
 
 void Compare(Call call, Operand a, Operand b, Relation relation, Extent extent);
 void LoadSelector(Call call, Local from);
@@ -13,6 +14,8 @@ void StoreSelector(Call call, Local to);
 // The register holds the bits in mode 0, the scalar in mode 1, where `b` has the bits, and their address in mode 2.
 void Select(Call call, Operand dst, Operand a, Operand b, int mode, int64_t repeat);
 uint64_t Read(Call call, Result result);
+void SetSaturation(Call call, Saturation mode, bool on);
+bool Saturates(Call call, Saturation mode);
 
 template <typename T>
 T As(uint64_t bits)
@@ -92,6 +95,38 @@ OPGEN_READ_EXTREME(GetReduceRepeatMaxMinSpr)
 inline int64_t GetGatherMaskRemainCount(OPGEN_SITE)
 {
     return opgen_model::registers::Read({"GetGatherMaskRemainCount", site}, opgen_model::registers::Result::KEPT);
+}
+
+using SaturationMode = opgen_model::registers::Saturation;
+
+template <SaturationMode mode>
+void SetSaturationFlag(bool on, OPGEN_SITE)
+{
+    opgen_model::registers::SetSaturation({"SetSaturationFlag", site}, mode, on);
+}
+
+template <SaturationMode mode>
+bool GetSaturationFlag(OPGEN_SITE)
+{
+    return opgen_model::registers::Saturates({"GetSaturationFlag", site}, mode);
+}
+
+// Bit 48, which is clear while floats saturate, is the only one that A2 lets a kernel reach.
+template <int8_t first, int8_t last>
+void SetCtrlSpr(int64_t value, OPGEN_SITE)
+{
+    first == 48 && last == 48
+        ? opgen_model::registers::SetSaturation({"SetCtrlSpr", site}, SaturationMode::FLOAT, value == 0)
+        : opgen_model::NotModelled(site, "SetCtrlSpr of any bit but 48");
+}
+
+template <int8_t first, int8_t last>
+int64_t GetCtrlSpr(OPGEN_SITE)
+{
+    if (first != 48 || last != 48) {
+        opgen_model::NotModelled(site, "GetCtrlSpr of any bit but 48");
+    }
+    return !opgen_model::registers::Saturates({"GetCtrlSpr", site}, SaturationMode::FLOAT);
 }
 
 } // namespace AscendC

@@ -299,6 +299,7 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTe
         opgen_model::First(count));
 }
 
+// These two set the mask whatever isSetMask says, as the toolkit's do.
 template <typename T, typename U, bool isSetMask = true>
 void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTensor<T>& a, const LocalTensor<T>& b,
     SELMODE mode, opgen_model::Mask mask, int64_t repeat, const BinaryRepeatParams& p, OPGEN_SITE)
@@ -306,7 +307,7 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTe
     const opgen_model::Operand second = b.Strided(p.src1BlkStride, p.src1RepStride);
     SelectLanes({"Select", site}, dst.Strided(p.dstBlkStride, p.dstRepStride), bits.at,
         a.Strided(p.src0BlkStride, p.src0RepStride), &second, nullptr, static_cast<int>(mode),
-        mask.Times(repeat, isSetMask));
+        mask.Times(repeat, true));
 }
 
 template <typename T, typename U, bool isSetMask = true>
@@ -315,7 +316,7 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTe
 {
     SelectLanes({"Select", site}, dst.Strided(p.dstBlkStride, p.dstRepStride), bits.at,
         a.Strided(p.src0BlkStride, p.src0RepStride), nullptr, &scalar, static_cast<int>(mode),
-        mask.Times(repeat, isSetMask));
+        mask.Times(repeat, true));
 }
 
 template <typename T>

@@ -134,13 +134,7 @@ struct AscendCUtils {
         SetMask<half, isSetMask>(~uint64_t{0}, ~uint64_t{0});
     }
     static int64_t GetRsvdCnt(OPGEN_SITE) { return GetGatherMaskRemainCount(site); }
-    // 1 keeps infinities, as by default.
-    static void SetOverflow(uint64_t mode, OPGEN_SITE)
-    {
-        if (mode != 1) {
-            opgen_model::NotModelled(site, "saturation of half results");
-        }
-    }
+    static void SetOverflow(uint64_t keepsInfinity, OPGEN_SITE) { SetCtrlSpr<48, 48>(keepsInfinity == 1, site); }
     static constexpr int32_t GetBitSize(int32_t bytes) { return 8 * bytes; }
     static constexpr int32_t GetC0Size() { return 32; }
     static constexpr int32_t GetC0Count(int32_t elementSize) { return 32 / elementSize; }
