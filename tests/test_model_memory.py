@@ -1,7 +1,5 @@
 """The memories, queues, pools, composed copies and scalar calls of the model: their values, and planted faults."""
 
-# ruff: noqa: E501
-
 import numpy as np
 import pytest
 from model_bench import Bench, Snippet
@@ -68,6 +66,9 @@ VALUES = {
     "stack": ("LocalTensor<float> s; PopStackBuffer<float, TPosition::LCM>(s);" + numbers("s.GetPhyAddr()", "s.GetSize()"), [12288, (196608 - 128 - 12288) // 4]),
     "pipe reused": ("pipe.Destroy(); pipe.Init(); pipe.InitBuffer(extra, 32); auto t = extra.Get<float>(); DataCopy(t, x[2], 8); Out(t);", X[2:10]),
     "raw pointer": ("auto p = (__ubuf__ float*)c.GetPhyAddr(); for (int i = 0; i < 8; ++i) p[i] = 2 * i; Out(c);", 2 * X[:8]),
+    "pointer copies": ("auto p = (__ubuf__ float*)c.GetPhyAddr(8); DataCopyGM2UBImpl(p, x.GetPhyAddr(3), DataCopyParams{1, 1, 0, 0}); Out(c[8]);", X[3:11]),
+    "address set by hand": ("""LocalTensor<float> t; t.InitBuffer(4096 + 64, 8); t.address_.logicPos = (uint8_t)TPosition::VECIN;
+        Out(t, t.GetSize());""", X[16:24]),
     "tensor's own facts": ("uint32_t dims[] = {3, 5}; a.SetShapeInfo(ShapeInfo(2, dims)); a.SetUserTag(7);"
         + numbers("GetShapeSize(a[8].GetShapeInfo())", "buffers[0].Get<half>().GetUserTag()", "a.GetPosition()", "As<int4b_t>(a).GetSize()"), [15, 7, 11, 8192]),
     "int4": ("auto n = As<int4b_t>(b); n.SetValue(2, 5); n.SetValue(3, -3);" + numbers("As<uint8_t>(b).GetValue(1)", "n[2].GetValue(1)"), [0xD5, -3]),

@@ -44,6 +44,19 @@ void Claim(Position position, int64_t address, int64_t bytes, Site site)
     core->placed = std::max(core->placed, memory == Memory::UB ? end : 0);
 }
 
+// All of a memory from `address` up to `top`, of which the kernel need not use much.
+Local PlaceRest(Position position, int64_t address, int64_t top, Site site)
+{
+    const Memory memory = GetPhyType(position);
+    int64_t& reached = UsageOf(memory).reached;
+    if (reached < top) {
+        std::memset(&core->ub[Base(memory) + reached], GARBAGE, top - reached);
+        std::memset(&core->shadow[Base(memory) + reached], POISON, top - reached);
+        reached = top;
+    }
+    return Place(position, address, std::max<int64_t>(top - address, 0), site);
+}
+
 Site LatestSite() { return {progress.file, progress.line}; }
 
 } // namespace
@@ -80,13 +93,22 @@ Local PopStack(Site site)
         Fault("allocation", site, "this call asks the TPipe for its unallocated UB, and none is alive");
     }
     const int64_t top = machine.chip.ubBytes - (machine.chip.Has("message_slot") ? MESSAGE_BYTES : 0);
-    int64_t& reached = UsageOf(Memory::UB).reached;
-    if (reached < top) {
-        std::memset(&core->ub[reached], GARBAGE, top - reached);
-        std::memset(&core->shadow[reached], POISON, top - reached);
-        reached = top;
+    return PlaceRest(Position::VECCALC, core->allocated, top, site);
+}
+
+int64_t ChipAddress(Local at) { return at.address - Base(MemoryOf(at)); }
+
+Local Relocate(Local at, Position position, int64_t address)
+{
+    Local moved{-1, 0, address, address};
+    if (position != Position::MAX) {
+        const Memory memory = GetPhyType(position);
+        RequireRange({"a tensor's address_", LatestSite()}, "address", address, 0, Capacity(memory) - 1);
+        moved = PlaceRest(position, 0, Capacity(memory), LatestSite());
+        moved.address += address;
     }
-    return Place(Position::VECCALC, core->allocated, std::max<int64_t>(top - core->allocated, 0), site);
+    moved.end = moved.address + at.end - at.address;
+    return moved;
 }
 
 uint64_t RawAddress(Local at)
@@ -94,7 +116,7 @@ uint64_t RawAddress(Local at)
     const Memory memory = MemoryOf(at);
     const Buffer& buffer = ResolveIn({"GetPhyAddr", LatestSite()}, "tensor", memory, at, 1);
     if (memory != Memory::UB) {
-        return at.address - Base(memory);
+        return ChipAddress(at);
     }
     // A raw pointer escapes every check, so whatever lies behind it has to count as written.
     std::memset(&core->shadow[buffer.begin], KNOWN, buffer.end - buffer.begin);
@@ -107,6 +129,9 @@ uint64_t RawAddress(Local at)
 Local LocateLocal(uint64_t address, Site site)
 {
     const int64_t offset = static_cast<uint32_t>(address);
+    if (!core->pipeOpen && core->placed == 0) { // a kernel that has no tensors, only addresses
+        PlaceRest(Position::VECCALC, 0, machine.chip.ubBytes, site);
+    }
     Local found;
     for (size_t id = 0; id < core->buffers.size(); ++id) { // of buffers that overlap, the one that reaches furthest
         const Buffer& buffer = core->buffers[id];

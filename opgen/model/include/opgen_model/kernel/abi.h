@@ -117,9 +117,6 @@ void LoadTiling(void* to, size_t bytes, const uint8_t* from, Site site);
 void SyncCoresSoftly(Global flags, Local work, int64_t cores, Site site);
 [[noreturn]] void NotModelled(Site site, const char* what);
 void FailAssertion(const char* condition, Site site);
-void Print(const char* format, ...);
-void DumpLocal(Call call, Local at, Type type, uint32_t label, int64_t count);
-void DumpGlobal(Call call, Global at, Type type, uint32_t label, int64_t count);
 
 // Tensor lists
 uint32_t ListSize(const void* table, Site site);
@@ -148,6 +145,9 @@ namespace memory {
 // `address` counts from the start of the position's memory.
 Local PlaceTensor(Position position, int64_t address, int64_t bytes, Site site);
 void CountAllocators(Memory memory, int change, Site site);
+// For a tensor whose fields the kernel sets by hand. It may reach to the end of its memory.
+Local Relocate(Local at, Position position, int64_t address);
+int64_t ChipAddress(Local at);
 Local PopStack(Site site);
 // In UB it is a pointer whose low 32 bits are the chip's address. Elsewhere it is the chip's address alone.
 uint64_t RawAddress(Local at);

@@ -46,6 +46,8 @@ inline int64_t sflbits(int64_t value) { return AscendC::CountBitsCntSameAsSignBi
 inline uint64_t sbitset0(uint64_t value, int64_t bit) { return value & ~(uint64_t{1} << bit); }
 inline uint64_t sbitset1(uint64_t value, int64_t bit) { return value | uint64_t{1} << bit; }
 
+inline uint64_t get_imm(uint64_t address) { return address; }
+
 #define OPGEN_CONVERSION(name, To, mode) \
     inline To name(float value, OPGEN_SITE) { return AscendC::Cast<float, To, AscendC::RoundMode::mode>(value, site); }
 OPGEN_CONVERSION(conv_f322f16o, half, CAST_ODD)

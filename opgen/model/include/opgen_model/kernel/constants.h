@@ -1,7 +1,19 @@
 // The toolkit's named figures.
 #pragma once
 
+#include <limits.h>
+
+#include <cstdint>
+
 #include "types.h"
+
+#if __CCE_AICORE__ == 220 // where the small floats of later chips are mere bytes
+using fp8_e4m3fn_t = uint8_t;
+using fp8_e5m2_t = uint8_t;
+using fp8_e8m0_t = uint8_t;
+using fp4x2_e1m2_t = uint8_t;
+using fp4x2_e2m1_t = uint8_t;
+#endif
 
 namespace AscendC {
 

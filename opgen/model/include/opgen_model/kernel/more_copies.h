@@ -91,6 +91,20 @@ void SetAtomicElement(Call call, Type type);
 } // namespace memory
 
 template <typename T>
+AscendC::LocalTensor<T> LocalAt(const T* address, Site site)
+{
+    return AscendC::LocalTensor<T>(LocateLocal(reinterpret_cast<uintptr_t>(address), site));
+}
+
+template <typename T>
+AscendC::GlobalTensor<T> GlobalAt(const T* address, Site)
+{
+    AscendC::GlobalTensor<T> tensor;
+    tensor.at = Locate(address);
+    return tensor;
+}
+
+template <typename T>
 void SpillTile(
     const AscendC::LocalTensor<T>& tile, const AscendC::DataCopyParams& params, int64_t offset, bool write, Site site)
 {
@@ -136,6 +150,31 @@ template <typename Dst, typename Src>
 void DataCopy(const Dst& dst, const Src& src, const DataCopyParams& params, const DataCopyEnhancedParams&, OPGEN_SITE)
 {
     DataCopy(dst, src, params, site);
+}
+
+// The toolkit's inner forms, which take pointers. Some shipped kernels call them.
+#define OPGEN_POINTER_COPY(Name, Copy, Dst, Src) \
+    template <typename T, typename Params> \
+    void Name(T* dst, const T* src, const Params& params, OPGEN_SITE) \
+    { \
+        Copy(opgen_model::Dst(dst, site), opgen_model::Src(src, site), params, site); \
+    }
+OPGEN_POINTER_COPY(DataCopyGM2UBImpl, DataCopy, LocalAt, GlobalAt)
+OPGEN_POINTER_COPY(DataCopyUB2GMImpl, DataCopy, GlobalAt, LocalAt)
+OPGEN_POINTER_COPY(DataCopyUB2UBImpl, DataCopy, LocalAt, LocalAt)
+OPGEN_POINTER_COPY(DataCopyPadUB2GMImpl, DataCopyPad, GlobalAt, LocalAt)
+#undef OPGEN_POINTER_COPY
+
+template <typename T, typename Params, typename Pad>
+void DataCopyPadGm2UBImpl(T* dst, const T* src, const Params& params, const Pad& pad, OPGEN_SITE)
+{
+    DataCopyPad(opgen_model::LocalAt(dst, site), opgen_model::GlobalAt(src, site), params, pad, site);
+}
+
+// It tells the toolkit's own bounds check of a range. The model knows every range.
+template <typename T>
+void OOMCheckAddrRange(T*, uint64_t)
+{
 }
 
 template <typename T, TPosition = TPosition::MAX>

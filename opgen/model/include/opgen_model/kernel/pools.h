@@ -20,19 +20,22 @@ struct PoolState {
 public: \
     static constexpr ::AscendC::TPosition poolPos = position; \
     static constexpr int bufIDSize = mostBuffers; \
-    ~Pool() { Reset(); } \
-    void Attach(int pool) { opgenPool = {pool, static_cast<uint32_t>(::opgen_model::memory::PoolStart(pool))}; } \
-    void Init() { opgenPool = {}; } \
-    void Reset(OPGEN_SITE) \
+    __aicore__ ~Pool() { Reset(); } \
+    __aicore__ void Attach(int pool) \
+    { \
+        opgenPool = {pool, static_cast<uint32_t>(::opgen_model::memory::PoolStart(pool))}; \
+    } \
+    __aicore__ void Init() { opgenPool = {}; } \
+    __aicore__ void Reset(OPGEN_SITE) \
     { \
         ::opgen_model::memory::ResetPool(opgenPool.id, site); \
         opgenPool = {opgenPool.id}; \
     } \
-    ::AscendC::TBufHandle GetBufHandle(uint8_t) { return nullptr; } \
-    void SetCurAddr(uint32_t address) { opgenPool.address = address; } \
-    uint32_t GetCurAddr() { return opgenPool.address; } \
-    void SetCurBufSize(uint8_t buffers) { opgenPool.buffers = buffers; } \
-    uint8_t GetCurBufSize() { return opgenPool.buffers; } \
+    __aicore__::AscendC::TBufHandle GetBufHandle(uint8_t) { return nullptr; } \
+    __aicore__ void SetCurAddr(uint32_t address) { opgenPool.address = address; } \
+    __aicore__ uint32_t GetCurAddr() { return opgenPool.address; } \
+    __aicore__ void SetCurBufSize(uint8_t buffers) { opgenPool.buffers = buffers; } \
+    __aicore__ uint8_t GetCurBufSize() { return opgenPool.buffers; } \
     ::opgen_model::PoolState opgenPool
 
 namespace AscendC {

@@ -87,6 +87,25 @@ void WriteElement(void (*store)(Place, const void*, int, Site), Place at, int64_
     }
 }
 
+// The fields of a LocalTensor's `address_`. Each lies over the tensor's place, and moves it when it is set.
+union AddressFields {
+    struct {
+        Local at;
+        operator uint8_t() const { return static_cast<uint8_t>(PositionOf(at)); }
+        void operator=(uint8_t to) { at = memory::Relocate(at, static_cast<Position>(to), memory::ChipAddress(at)); }
+    } logicPos;
+    struct {
+        Local at;
+        operator uint32_t() const { return memory::ChipAddress(at); }
+        void operator=(uint32_t to) { at = memory::Relocate(at, PositionOf(at), to); }
+    } bufferAddr;
+    struct {
+        Local at;
+        operator uint32_t() const { return at.end - at.address; }
+        void operator=(uint32_t bytes) { at.end = at.address + bytes; }
+    } dataLen;
+};
+
 constexpr Position DefaultPosition(Memory memory)
 {
     constexpr Position POSITIONS[] = {Position::GM, Position::VECCALC, Position::A1, Position::A2, Position::B2,
@@ -181,6 +200,11 @@ public:
     uint32_t GetSize() const { return static_cast<uint32_t>((at.end - at.address) * 2 / opgen_model::BytesOf<T>(2)); }
     uint32_t GetLength() const { return static_cast<uint32_t>(at.end - at.address); }
     void SetSize(uint32_t size) { at.end = at.address + opgen_model::BytesOf<T>(size); }
+    void InitBuffer(uint32_t address, uint32_t length)
+    {
+        address_.bufferAddr = address;
+        SetSize(length);
+    }
     void SetBufferLen(uint32_t bytes) { at.end = at.address + bytes; }
     template <typename U>
     void SetAddrWithOffset(const LocalTensor<U>& other, uint32_t offset)
@@ -198,7 +222,10 @@ public:
         return {at, opgen_model::TypeOf<T>(), blockStride, repeatStride};
     }
 
-    opgen_model::Local at;
+    union {
+        opgen_model::Local at{};
+        opgen_model::AddressFields address_;
+    };
 
 private:
     opgen_model::Local At(int64_t offset) const

@@ -22,6 +22,7 @@
 #define __sync_alias__
 #define __sync_noalias__
 #define __forceinline__ inline
+#define __align__(bytes) __attribute__((aligned(bytes)))
 #define __BLOCK_LOCAL__ thread_local // each core is a thread
 #define GM_ADDR uint8_t*
 
