@@ -87,6 +87,7 @@ RIGHT = {
 }
 # The code, the kind of its fault, and words of the message.
 WRONG = {
+    "other values": ("if ASCEND_IS_AIV { Step(x, me, 0); }", "race", "is lost"),
     "no flag": (RING % "", "race", "of y"),
     "flag on the wrong pipe": (RING % EVERY.replace("MTE3", "V"), "race", "of y"),
     "flag of the wrong mode": (RING % EVERY.replace("<0", "<1"), "race", "of y"),
@@ -101,6 +102,7 @@ WRONG = {
     "turn not passed": (CHAIN % ("if (me < 2) {" + TURNS % ("WaitPreBlock(w, u);", "") + "}"), "flag", "Notify"),
 }
 WARNED = {
+    "same values": ("if ASCEND_IS_AIV { Step(x, 0, 0); }", "with the same values"),
     "flag left over": (f"if ASCEND_IS_AIV {{ {SECOND} }}", "no CrossCoreWaitFlag takes"),
     "counter overflows": (
         "for (int i = 0; i < 16; ++i) { if ASCEND_IS_AIV { CrossCoreWaitFlag(0); }"
@@ -156,7 +158,7 @@ def test_a_wrong_signal_is_found_in_any_order_of_cores(run, name):
 
 
 @pytest.mark.parametrize("name", WARNED)
-def test_a_doubtful_flag_is_a_warning(run, name):
+def test_what_may_pass_on_the_chip_is_a_warning(run, name):
     code, words = WARNED[name]
     assert [words in warning.message for warning in run(code).warnings] == [True]
 

@@ -1,7 +1,5 @@
 """The vector calls that generated kernels seldom make: their values against NumPy, and a planted fault for each rule."""
 
-# ruff: noqa: E501 (tables of C++ snippets read best at one case to a line)
-
 import numpy as np
 import pytest
 from model_bench import Bench, Snippet

@@ -22,6 +22,19 @@ RangeMap<GmTouch> otherReads, otherWrites; // by the cores that have had their t
 RangeMap<GmTouch> dirtyLines; // scalar stores that still sit in a core's cache
 uint64_t now = 0;
 
+// A copy over what another core copied. It is judged once its bytes are in place, since the same values do no harm.
+struct Overwrite {
+    const uint8_t* tensor;
+    int64_t core;
+    Site site;
+    std::string message;
+    const uint8_t *data, *shadow;
+    std::vector<uint8_t> before;
+};
+std::vector<Overwrite> overwrites;
+std::map<const uint8_t*, Overwrite> repeated; // the first in each tensor that changed nothing
+uint64_t settledCall = 0;
+
 int64_t Address(const Region& region, int64_t offset) { return reinterpret_cast<intptr_t>(region.data) + offset; }
 
 int64_t Moat(const Region& region) { return region.bytes > INT32_MAX ? WIDE_MOAT : MOAT; }
@@ -37,20 +50,44 @@ uint8_t* MapPages(int64_t bytes, int protection)
     return static_cast<uint8_t*>(pages);
 }
 
+void SettleOverwrites()
+{
+    for (const Overwrite& write : std::exchange(overwrites, {})) {
+        const int64_t bytes = static_cast<int64_t>(write.before.size());
+        if (AllKnown(write.shadow, bytes) && std::memcmp(write.data, write.before.data(), bytes) == 0) {
+            Warn("race", write.site, write.message + ", with the same values in this run");
+            repeated.emplace(write.tensor, write);
+        } else {
+            Complain("race", write.site, write.message + ", so one of the writes is lost");
+        }
+    }
+}
+
 void CheckOtherCores(const GmTouch& touch, const Region& region, bool scalar)
 {
-    const auto race = [&](int64_t begin, int64_t, const GmTouch& other) {
+    const auto race = [&](int64_t begin, int64_t end, const GmTouch& other) {
         if ((touch.atomic && other.atomic) || other.core == core->index || HasFinished(other)) {
             return;
         }
+        const int64_t offset = begin - Address(region, 0);
+        const std::string message = Format("%s %s %sbyte %lld of %s, which core %lld %s at %s", touch.call.api,
+            touch.write ? "writes" : "reads", scalar && touch.write ? "the 64-byte cache line at " : "", Long{offset},
+            region.name.c_str(), Long{other.core}, other.write ? "writes" : "reads", Where(other.call.site).c_str());
         const bool twoWrites = touch.write && other.write;
-        Complain("race", touch.call.site,
-            Format("%s %s %sbyte %lld of %s, which core %lld %s at %s, %s", touch.call.api,
-                touch.write ? "writes" : "reads", scalar && touch.write ? "the 64-byte cache line at " : "",
-                Long{begin - Address(region, 0)}, region.name.c_str(), Long{other.core},
-                other.write ? "writes" : "reads", Where(other.call.site).c_str(),
-                twoWrites ? "so one of the writes is lost" : "with no SyncAll between"));
+        const bool twoCopies = twoWrites && !scalar && other.pipe != Pipe::S && !touch.atomic && !other.atomic;
+        if (twoCopies && region.sparse == nullptr && AllKnown(region.shadow + offset, end - begin)) {
+            const uint8_t* data = region.data + offset;
+            overwrites.push_back({region.data, core->index, touch.call.site, message, data, region.shadow + offset,
+                {data, data + (end - begin)}});
+        } else {
+            Complain("race", touch.call.site,
+                message + (twoWrites ? ", so one of the writes is lost" : ", with no SyncAll between"));
+        }
     };
+    if (touch.number != settledCall) {
+        SettleOverwrites();
+        settledCall = touch.number;
+    }
     otherWrites.Visit(touch.begin, touch.end, race);
     if (touch.write && !scalar) {
         otherReads.Visit(touch.begin, touch.end, race);
@@ -96,6 +133,11 @@ void RequireWritten(const Region& region, int64_t begin, int64_t end)
         const uint8_t* element = region.data + at;
         if (region.shadow[at] != KNOWN &&
             std::all_of(element, element + std::min(size, end - at), [](uint8_t byte) { return byte == GARBAGE; })) {
+            if (const auto found = repeated.find(region.data); found != repeated.end()) {
+                progress.core = found->second.core;
+                return Complain("race", found->second.site,
+                    found->second.message + Format(", while no core writes element %lld", Long{at / size}));
+            }
             return Complain("unwritten", {},
                 Format("element %lld of the %lld in output %s is never written", Long{at / size},
                     Long{region.bytes / size}, region.name.c_str()));
@@ -245,6 +287,7 @@ void TouchGmUncached(Call call, Region& region, int64_t offset, int64_t bytes, b
 
 void PublishGmTouches()
 {
+    SettleOverwrites();
     for (const GmTouch& touch : core->gmTouches) {
         (touch.write ? otherWrites : otherReads).Assign(touch.begin, touch.end, touch);
     }
