@@ -61,8 +61,11 @@ inline void OpgenKernelType(KernelMetaType, int64_t = -1) {}
 #define REGISTER_NONE_TILING static_assert(true)
 #define __tiling_data_ptr__
 
-// As in a device build, ASSERT is dropped.
-#define ASSERT(condition)
+// As in a device build, these are dropped.
+#define ASSERT(...)
+#define KERNEL_LOG(...)
+#define ASCENDC_DEBUG_ASSERT(...)
+#define ASCENDC_REPORT_NOT_SUPPORT(...)
 #define ASCENDC_ASSERT(condition, ...)
 
 inline int64_t get_block_idx() { return opgen_model::BlockIndex() / opgen_model::SubBlockCount(); }
