@@ -35,6 +35,23 @@ _DEVICE_CODE = re.compile(r"__global__|__aicore__|kernel_operator|<<<")
 _CORE_MACRO = re.compile(rb"\b__DAV_(?:C\d+_)?(?:CUBE|VEC)__\b")
 _CORE_TEST = re.compile(rb"ASCEND_IS_|g_coreType|" + _CORE_MACRO.pattern)
 _LAUNCH_HEADER = re.compile(r'#\s*include\s*["<]aclrtlaunch_(\w+)\.h')
+# Programs lean on the toolkit's headers to bring these in. The model's do not, since each takes time to compile.
+_LIBRARY = {
+    "iostream": "cout cerr endl",
+    "sstream": "stringstream ostringstream istringstream",
+    "string": "string to_string stoi",
+    "vector": "vector",
+    "map": "map",
+    "array": "array",
+    "memory": "unique_ptr shared_ptr make_unique make_shared",
+    "algorithm": "min max sort fill",
+    "limits": "numeric_limits",
+    "cstdint": "std",
+    "cstdio": "fprintf snprintf stdout stderr fopen",
+    "cstdlib": "malloc free exit atoi getenv",
+    "cstring": "memcpy memset memcmp strcmp strlen",
+    "cmath": "ceil floor fabs sqrt pow",
+}
 
 
 class Launch(NamedTuple):
@@ -78,14 +95,8 @@ class Program:
         for name in self._by_name:
             flags += ["-isystem", str(_launch_header_folder(name)), "-include", "opgen_model/direct/by_name.h"]
         unit, text, tokens = self._preprocess(source, flags)
-        written = b"".join(path.read_bytes() for path in (self._builder.root / source, *self._builder.own_files(unit)))
-        if _CORE_TEST.search(written):
-            macros = {tuple(core_macros(self._chip.family, kind)) for kind in kernel_types(tokens)}
-            if len(macros) == 1 and (shared := macros.pop()):
-                unit, text, tokens = self._preprocess(source, [*flags, *(f"-D{macro}" for macro in shared)])
-            elif _CORE_MACRO.search(written):
-                what = "a source that runs on both kinds of core, and tells them apart by the __DAV_ macros,"
-                raise NotModelledError(what, Finding("", "", unit.label))
+        if more := [*self._core_flags(source, unit, tokens), *_library_flags(text, tokens)]:
+            unit, text, tokens = self._preprocess(source, [*flags, *more])
         self._spellings |= {
             os.path.normpath(self._builder.root / file): file for file in {token.file for token in tokens}
         }
@@ -95,6 +106,19 @@ class Program:
         folders = (*self._builder.options.includes, source.parent)
         flags = ["-std=c++17", "-w", *(f"-I{folder.absolute()}" for folder in folders)]
         return replace(unit, source=self._builder.write_source(text), flags=tuple(flags), text=text.encode())
+
+    def _core_flags(self, source: Path, unit: Unit, tokens: Sequence[Token]) -> list[str]:
+        """Where all kernels of a source run on one kind of core, it may ask which at compile time."""
+        written = b"".join(path.read_bytes() for path in (self._builder.root / source, *self._builder.own_files(unit)))
+        if not _CORE_TEST.search(written):
+            return []
+        macros = {tuple(core_macros(self._chip.family, kind)) for kind in kernel_types(tokens)}
+        if len(macros) == 1 and (shared := macros.pop()):
+            return [f"-D{macro}" for macro in shared]
+        if _CORE_MACRO.search(written):
+            what = "a source that runs on both kinds of core, and tells them apart by the __DAV_ macros,"
+            raise NotModelledError(what, Finding("", "", unit.label))
+        return []
 
     def _preprocess(self, source: Path, flags: Sequence[str]) -> tuple[Unit, str, list[Token]]:
         unit = self._builder.preprocess(source, source.as_posix(), flags)
@@ -164,6 +188,12 @@ class Program:
                 if finding.kind == "not-modelled":
                     raise NotModelledError(finding.message, finding)
                 yield finding
+
+
+def _library_flags(text: str, tokens: Sequence[Token]) -> list[str]:
+    words = {token.text for token in tokens}
+    wanted = [header for header, names in _LIBRARY.items() if not words.isdisjoint(names.split())]
+    return [flag for header in wanted if f'/{header}"' not in text for flag in ("-include", header)]
 
 
 def _launch_header_folder(kernel: str) -> Path:

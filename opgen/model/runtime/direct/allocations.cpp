@@ -84,6 +84,22 @@ int FreeRegion()
     return static_cast<int>(next);
 }
 
+// The call does not wait, but shipped programs get away with it while nothing else takes the memory.
+void WarnIfInUse(const HostCall& call, const Allocation& allocation)
+{
+    for (const auto* side : {&allocation.writes, &allocation.reads}) {
+        for (const auto& [stream, uses] : *side) {
+            uses.Visit(0, allocation.bytes, [&](int64_t, int64_t, const std::shared_ptr<Task>& task) {
+                if (!IsDone(*task)) {
+                    Warn("stream", call.site,
+                        Format("%s frees %s while %s, started at %s, may still use it", call.name,
+                            allocation.name.c_str(), task->name.c_str(), Where(task->site).c_str()));
+                }
+            });
+        }
+    }
+}
+
 aclError Free(const HostCall& call, void* pointer, Allocation::Kind kind)
 {
     if (pointer == nullptr) {
@@ -100,7 +116,7 @@ aclError Free(const HostCall& call, void* pointer, Allocation::Kind kind)
         const char* const FREED_BY[] = {"aclrtFree", "aclrtFreeHost", "GmFree", "nothing"};
         return call.Fail(allocation->name + " is freed by " + FREED_BY[allocation->kind]);
     }
-    Order(BeginTask(call.name, call.site, HOST), call.site, *allocation, 0, allocation->bytes, true);
+    WarnIfInUse(call, *allocation);
     *allocation = {kind, allocation->name, allocation->data, allocation->bytes, allocation->region, call.site};
     // Fresh pages take the place of the old, which go back to the system.
     const auto discard = [&](uint8_t* data) {

@@ -62,6 +62,21 @@ void Submit(const Body& body)
 
 } // namespace opgen_model::direct
 
+// Makes a constant of tiling data that a program holds as bytes.
+#if __has_builtin(__builtin_bit_cast)
+template <typename T>
+constexpr T convert_from_bytes(const uint8_t* bytes)
+{
+    struct {
+        uint8_t bytes[sizeof(T)];
+    } copy{};
+    for (size_t i = 0; i < sizeof(T); ++i) {
+        copy.bytes[i] = bytes[i];
+    }
+    return __builtin_bit_cast(T, copy);
+}
+#endif
+
 // Tells the runtime where an ACL call stands, whose signature must stay as it is.
 template <typename Function>
 Function* OpgenCallAt(Function* function, opgen_model::Site site)
