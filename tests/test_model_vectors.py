@@ -80,7 +80,7 @@ VALUES = {
     "to int4": (HALVES + "Muls(h, h, half(0.125), 256); All(); Cast(As<int4b_t>(c), h, RoundMode::CAST_FLOOR, 256); Out(c, 32);", nibbles(np.clip(CENTRED // 8, -8, 7).astype(int))),
     "from int4": ("Cast(As<half>(c), As<int4b_t>(a), RoundMode::CAST_NONE, 128, 2, {1, 1, 8, 2}); Out(c, 128);", ((np.stack([BYTES[:128] & 15, BYTES[:128] >> 4], axis=1).astype(int) ^ 8) - 8).astype(np.float16)),
     "Compare into the register": ("Duplicate(b, 9.5f, 128); All(); Compare(a, b, CMPMODE::LT, 64, {}); Select<float, SELMODE::VSEL_CMPMASK_SPR>(c, a, b, 2, {}); Out(c, 128);", np.where(X[:128] % 64 < 10, X[:128], np.float32(9.5))),
-    "GetCmpMask": ("Duplicate(b, 9.5f, 64); All(); Compare(a, b, CMPMODE::GE, 64, {}); All(); GetCmpMask(As<uint8_t>(a)); All(); DataCopyPad(y, a, DataCopyExtParams{1, 8, 0, 0, 0});", np.packbits(X[:64] > 9, bitorder="little")),
+    "GetCmpMask": ("Duplicate(b, 9.5f, 64); All(); Compare(a, b, CMPMODE::GE, 64, {}); All(); GetCmpMask(As<uint8_t>(a)); All(); DataCopyPad(y, a, DataCopyExtParams{1, 16, 0, 0, 0});", np.packbits((X[:128] > 9) & (X[:128] < 64), bitorder="little")),
     "Select with the scalar in the register": ("Duplicate(As<uint16_t>(b), uint16_t{0x5555}, 16); All(); SetCmpMask(a[8]); Select(c, As<uint8_t>(b), a, 2, {}); Out(c, 128);", np.where(X[:128] % 2 == 0, X[:128], 8)),
     "Select with the address in the register": ("Duplicate(As<uint16_t>(b), uint16_t{0x5555}, 16); Duplicate(As<uint32_t>(b[8]), uint32_t(b.GetPhyAddr()), 8); All();\nSetCmpMask(b[8]); Select<float, SELMODE::VSEL_TENSOR_TENSOR_MODE>(c, a, a[128], 2, {}); Out(c, 128);", X[:128] + X[:128] % 2 * 128),
     "PairReduceSum": ("PairReduceSum(c, a, 2, 64, 1, 1, 8); Out(c, 64);", X[:128].reshape(-1, 2).sum(1)),

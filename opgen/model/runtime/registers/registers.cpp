@@ -32,6 +32,9 @@ void Compare(Call call, Operand a, Operand b, Relation relation, Extent extent)
     const Lanes lanes(call, extent, {&a, &b});
     if (!lanes.Empty()) {
         RequireRange(call, "number of repeats", lanes.repeats, 1, 1);
+        const int64_t used = lanes.perRepeat / 8;
+        std::memset(registers.compared + used, 0, SELECTOR - used);
+        std::memset(registers.comparedShadow + used, KNOWN, SELECTOR - used);
         CompareInto(call, lanes, registers.compared, registers.comparedShadow, a, &b, nullptr, relation);
     }
 }
