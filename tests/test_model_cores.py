@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from model_bench import HOST
 
-from opgen.model import FaultError, NotModelledError, Project
+from opgen.model import FaultError, Project
 
 KERNEL = """\
 #include "kernel_operator.h"
@@ -188,7 +188,8 @@ def test_a_vector_kernel_knows_its_core_and_its_key_at_compile_time(tmp_path):
     assert [launch(project, key).outputs["y"][0] for key in (3, 4)] == [0, 7]
 
 
-def test_a_mixed_kernel_that_goes_by_macros_is_not_modelled(tmp_path):
-    body = "#ifdef __DAV_C220_CUBE__\nenv.Store(env.me, 7);\n#endif"
-    with pytest.raises(NotModelledError, match="__DAV_ macros"):
-        launch(project_of(tmp_path, kernel_with(body, "KERNEL_TYPE_MIX_AIC_1_2")), 0)
+def test_a_mixed_kernel_is_compiled_for_each_kind_of_core(tmp_path):
+    kernel = kernel_with("env.Store(Row() + env.me, g_coreType);", "KERNEL_TYPE_MIX_AIC_1_1")
+    row = "__aicore__ inline int Row() {\n#ifdef __DAV_C220_CUBE__\nreturn 2;\n#else\nreturn 0;\n#endif\n}\nstruct Env"
+    result = launch(project_of(tmp_path, kernel.replace("struct Env", row)), 0)
+    assert result.outputs["y"][:64:16].tolist() == [2, 2, 1, 1]

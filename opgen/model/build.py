@@ -30,6 +30,7 @@ from opgen.model.unmodelled import NotModelledError
 
 # A fused multiply-add would round differently from the chip's separate calls.
 _RUNTIME_FLAGS = ("-std=c++17", "-ffp-contract=off", "-fno-math-errno", "-g0", "-pthread", f"-I{INCLUDE}")
+_APART = ("-shared", "-fPIC", "-fvisibility=hidden")
 _MAX_CACHED_FILES = 2000
 # Stands in for any header of the toolkit that the model has no file for.
 _STAND_IN = """\
@@ -66,6 +67,7 @@ class Unit:
     flags: tuple[str, ...]
     text: bytes
     absent_headers: tuple[tuple[str, Finding], ...] = ()  # of the toolkit, with nothing of them in the model
+    apart: bool = False  # it keeps its names to itself, so that it can be a second build of the same source
 
 
 def _digest(*parts: str | bytes) -> str:
@@ -131,6 +133,10 @@ class Builder:
     def executable(self, units: Sequence[Unit], *parts: str, link_flags: Sequence[str] = ()) -> Path:
         """Compiles the units, and links them with these parts of the runtime and with those that they call."""
         keys = [self._key(*unit.flags, unit.text) for unit in units]
+        for unit, key in zip(units, keys, strict=True):
+            if unit.apart:  # it stays a file of its own, which the cache must hold as long as the executable
+                self._object(unit, key)
+                link_flags = [*link_flags, "-rdynamic"]
 
         def link(target: Path) -> None:
             steps = [functools.partial(self._object, unit, key) for unit, key in zip(units, keys, strict=True)]
@@ -166,19 +172,16 @@ class Builder:
     def _object(self, unit: Unit, key: str) -> Path:
         def build(target: Path) -> None:
             self.progress(f"Compiling {unit.label}")
-            arguments = [
+            flags = [
                 *unit.flags,
                 "-O0",
                 "-g1",
                 f"-fdebug-prefix-map={self.root}=.",
-                "-c",
-                str(unit.source),
-                "-o",
-                str(target),
+                *(_APART if unit.apart else ["-c"]),
             ]
-            self._require_success(unit, self.compiler.run(arguments, cwd=self.root))
+            self._require_success(unit, self.compiler.run([*flags, unit.source, "-o", target], cwd=self.root))
 
-        return self._cached(f"{key}.o", build)
+        return self._cached(f"{key}.so" if unit.apart else f"{key}.o", build)
 
     def _runtime_object(self, source: Path) -> Path:
         def build(target: Path) -> None:

@@ -16,15 +16,20 @@ from opgen.model.calls import ROUTINES
 from opgen.model.findings import FaultError, Finding
 from opgen.model.kernel_types import INFERRED, MIXED, core_macros, infer_kernel_type
 from opgen.model.opdef import OpDef
-from opgen.model.scan import _project_tokens, scan_kernel
-from opgen.model.sources import KERNEL_FLAGS, kernel_source
+from opgen.model.scan import scan_kernel
+from opgen.model.sources import kernel_flags, kernel_source
 from opgen.model.template_keys import read_template_keys
-from opgen.model.unmodelled import NotModelledError
+from opgen.model.tokens import project_tokens
 
 ENTRY_ALIAS = "OpgenEntry"
 CPU_MACROS = ("__CCE_KT_TEST__=1", "ASCENDC_CPU_DEBUG=1")  # by which the toolkit's headers know a build for the CPU
 _LIBRARY_NAMES = ROUTINES | {"Broadcast", "BroadCast"}
 _CORE_MACRO = re.compile(rb"\b__DAV_(?:C\d+_)?(?:CUBE|VEC)__\b")
+_CUBE = "KERNEL_TYPE_AIC_ONLY"
+_LAUNCH = "void OpgenLaunch(uint8_t** arguments) { CALL; }"
+_LAUNCH_CUBE = '__attribute__((visibility("default"))) void OpgenLaunchCube(uint8_t** arguments) { CALL; }'
+_LAUNCH_EITHER = """void OpgenLaunchCube(uint8_t** arguments);
+void OpgenLaunch(uint8_t** arguments) { opgen_model::OnCubeCore() ? OpgenLaunchCube(arguments) : void(CALL); }"""
 
 
 class _Variant(NamedTuple):
@@ -32,7 +37,7 @@ class _Variant(NamedTuple):
 
     template_arguments: str = ""
     kernel_type: str = INFERRED
-    key: int | None = None  # where the source reads TILING_KEY_VAR
+    key: int | None = None  # where the source reads TILING_KEY_VAR, or a key has a tiling struct of its own
 
 
 def argument_names(op: OpDef) -> list[str]:
@@ -70,15 +75,14 @@ class KernelBuild:
         with self._naming_the_entry():
             unit = self._preprocess(_Variant(), lean=True)
             text = unit.text.decode(errors="replace")
-            self.facts = scan_kernel(text)
+            self.facts = scan_kernel(text, builder.root)
             self._template = read_template_keys(text, self.source, len(op.inputs), len(row.dtypes))
-            words = {token.text for token in _project_tokens(text)}
+            words = {token.text for token in project_tokens(text)}
             written = b"".join(path.read_bytes() for path in builder.own_files(unit))
-            self._reads_key = b"TILING_KEY_VAR" in written
-            self._reads_core = _CORE_MACRO.search(written) is not None
-            if self._reads_core:
-                cube = self._preprocess(_Variant(kernel_type="KERNEL_TYPE_AIC_ONLY"), lean=True)
-                words |= {token.text for token in _project_tokens(cube.text.decode(errors="replace"))}
+            self._reads_key = b"TILING_KEY_VAR" in written or bool(op.keyed_structs)
+            if _CORE_MACRO.search(written):
+                cube = self._preprocess(_Variant(kernel_type=_CUBE), lean=True)
+                words |= {token.text for token in project_tokens(cube.text.decode(errors="replace"))}
         self._lean = _LIBRARY_NAMES.isdisjoint(words)
         self._inferred_type = infer_kernel_type(words)
         if self._template is None and not self._reads_key:
@@ -99,9 +103,6 @@ class KernelBuild:
             known = ", ".join(map(str, sorted(self.facts.tiling_keys)))
             message = f"tiling sets key {key}, but TILING_KEY_IS has the kernel built only for {known}"
             raise FaultError(Finding("tiling-key", message, self.source))
-        if kernel_type in MIXED and self._reads_core:
-            what = "a mixed kernel that tells its cores apart by the __DAV_ macros, not by ASCEND_IS_AIC,"
-            raise NotModelledError(what, Finding("", "", self.source))
         variant = _Variant(
             arguments, kernel_type if "_AIC_" in kernel_type else INFERRED, key if self._reads_key else None
         )
@@ -119,21 +120,27 @@ class KernelBuild:
             raise FaultError(replace(error.finding, message=message)) from None
 
     def _build(self, variant: _Variant) -> Path:
-        """The lean headers compile much faster than the whole API, and most kernels need no more."""
-        unit = self._preprocess(variant, self._lean)
-        if self._lean and not self._builder.compiles(unit):
-            unit = self._preprocess(variant, lean=False)
-        return self._builder.executable([unit], "kernel", "job")
+        """As in the toolkit, a mixed kernel is compiled once for each kind of core."""
+        if variant.kernel_type not in MIXED:
+            return self._builder.executable([self._unit(variant, _LAUNCH)], "kernel", "job")
+        vector = self._unit(variant._replace(kernel_type=INFERRED), _LAUNCH_EITHER)
+        cube = self._unit(variant._replace(kernel_type=_CUBE), _LAUNCH_CUBE)
+        return self._builder.executable([vector, cube], "kernel", "job")
 
-    def _preprocess(self, variant: _Variant, lean: bool) -> Unit:
-        op, family = self._op, self._family
+    def _unit(self, variant: _Variant, launch: str) -> Unit:
+        """The lean headers compile much faster than the whole API, and most kernels need no more."""
+        unit = self._preprocess(variant, self._lean, launch)
+        return unit if not self._lean or self._builder.compiles(unit) else self._preprocess(variant, False, launch)
+
+    def _preprocess(self, variant: _Variant, lean: bool, launch: str = _LAUNCH) -> Unit:
+        op, family, builder = self._op, self._family, self._builder
         count = len(self._row.dtypes) + bool(op.shapes_from_kernel) + 2
         arguments = ", ".join(f"arguments[{index}]" for index in range(count))
-        wrapper = (
-            f'#include "kernel_operator.h"\n{including(op, family, self.source)}'
-            f"void OpgenLaunch(uint8_t** arguments) {{ {ENTRY_ALIAS}{variant.template_arguments}({arguments}); }}\n"
-        )
+        call = f"{ENTRY_ALIAS}{variant.template_arguments}({arguments})"
+        wrapper = f'#include "kernel_operator.h"\n{including(op, family, self.source)}{launch.replace("CALL", call)}\n'
         macros = [*family.macros, *CPU_MACROS, *core_macros(family, variant.kernel_type)]
         macros += [f"TILING_KEY_VAR={variant.key or 0}UL", *(["OPGEN_LEAN"] if lean else [])]
-        flags = [*KERNEL_FLAGS, *(f"-D{macro}" for macro in macros), *row_macros(op, self._row)]
-        return self._builder.preprocess(self._builder.write_source(wrapper), self.source, flags)
+        macros += [] if variant.key is None else [f"OPGEN_TILING_KEY={variant.key}UL"]
+        flags = [*kernel_flags(builder.root), *(f"-D{macro}" for macro in macros), *row_macros(op, self._row)]
+        unit = builder.preprocess(builder.write_source(wrapper), self.source, flags)
+        return replace(unit, apart=launch == _LAUNCH_CUBE)

@@ -23,7 +23,7 @@ def infer_kernel_type(words: Collection[str]) -> str:
 
 
 def core_macros(family: Family, kernel_type: str) -> list[str]:
-    """What tells a kernel its kind of core at compile time. A mixed kernel learns it only as it runs."""
+    """What tells a kernel its kind of core at compile time. A mixed kernel gets none, and asks as it runs."""
     if kernel_type in MIXED:
         return []
     core, unit = ("AIC", "CUBE") if "_AIC_" in kernel_type else ("AIV", "VEC")

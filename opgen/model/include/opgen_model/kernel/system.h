@@ -80,7 +80,7 @@ namespace AscendC {
 constexpr int32_t MIX = 0, AIC = 1, AIV = 2;
 }
 
-// The toolkit compiles a mixed kernel once for each kind of core. The model compiles it once, and asks at run time.
+// A program with kernels for both kinds of core is compiled only once, so it asks at run time.
 #ifdef OPGEN_CORE_TYPE
 constexpr int32_t g_coreType = AscendC::OPGEN_CORE_TYPE;
 #define ASCEND_IS_AIV constexpr(g_coreType == AscendC::AIV)
