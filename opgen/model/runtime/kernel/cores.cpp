@@ -31,7 +31,8 @@ constexpr size_t STACK_BYTES = 4 << 20;
 pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 pthread_cond_t schedulerWake = PTHREAD_COND_INITIALIZER;
 Task* running = nullptr;
-std::vector<std::function<void()>> finalChecks;
+using Checks = std::vector<std::function<void()>>;
+Checks finalChecks;
 
 void EndTurn()
 {
@@ -54,6 +55,9 @@ void CheckStateAtExit()
         ClosePipe();
     }
     CheckEventsAtExit();
+    for (const auto& check : CoreState<Checks>()) {
+        check();
+    }
     if (core->atomic) {
         Complain(
             "mode", core->atomicSite, "atomic copies are still on when the kernel ends: SetAtomicNone turns them off");
@@ -224,6 +228,7 @@ void RequireAllRunning(Call call, const char* kind)
     }
 }
 
+void AtEndOfCore(std::function<void()> check) { CoreState<Checks>().push_back(std::move(check)); }
 void AtEndOfLaunch(std::function<void()> check) { finalChecks.push_back(std::move(check)); }
 
 int64_t BlockIndex() { return core->isCube ? core->block : core->index; }

@@ -45,6 +45,7 @@ T& LaunchState()
 // Lets the other cores run until `ready` holds. If it never can, that is a fault, in which `awaited` is named.
 void WaitUntil(Call call, const char* kind, const std::string& awaited, const std::function<bool()>& ready);
 void RequireAllRunning(Call call, const char* kind);
+void AtEndOfCore(std::function<void()> check);
 void AtEndOfLaunch(std::function<void()> check);
 
 // global_memory.cpp
