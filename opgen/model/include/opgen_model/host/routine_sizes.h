@@ -193,6 +193,25 @@ inline void GetAscendAntiQuantTmpBufferFactorSize(OPGEN_ANTIQUANT, uint32_t& cop
 inline uint32_t GetConcatTmpSize(OPGEN_PLATFORM, uint32_t, uint32_t) { return 0; }
 inline uint32_t GetSortTmpSize(OPGEN_PLATFORM, uint32_t count, uint32_t) { return 8 * count; }
 
+enum class SortType { RADIX_SORT, MERGE_SORT };
+
+struct SortConfig {
+    SortType type = SortType::RADIX_SORT;
+    bool isDescend = false, hasSrcIndex = false, hasDstIndex = false;
+};
+
+// For the Sort that takes a SortConfig, which only later chips have.
+inline void GetSortMaxMinTmpSize(const TensorShape& shape, TensorDataType type, TensorDataType indexType, bool reuse,
+    const SortConfig& config, OPGEN_SIZES)
+{
+    const bool makesIndices = config.hasDstIndex && !config.hasSrcIndex;
+    const int64_t size = ge::GetSizeByDataType(type);
+    const int64_t copied = reuse ? 0 : size + (config.hasSrcIndex ? ge::GetSizeByDataType(indexType) : 0);
+    const int64_t each = size == 1 ? (makesIndices ? 5 : 7) : 7 + copied + (makesIndices ? 4 : 0);
+    const int64_t count = shape.GetShapeSize();
+    most = least = config.type == SortType::MERGE_SORT ? 8 * count : each * opgen_model::sizes::Up(count, 32) + 512;
+}
+
 inline void GetDropOutMaxMinTmpSize(const TensorShape& shape, uint32_t, bool, OPGEN_SIZES)
 {
     OPGEN_REPORT(DropOut(shape.GetShapeSize()));

@@ -1,7 +1,9 @@
-// Library routines. Each takes scratch space, or else uses the UB that the kernel left unallocated.
+// The elementwise library routines, and Broadcast. Each takes scratch space, or else uses the UB that the kernel left
+// unallocated.
 #pragma once
 
 #include "../routines.h"
+#include "routines/abi.h"
 #include "tensor.h"
 #include "vector_abi.h"
 
@@ -9,19 +11,19 @@ namespace AscendC {
 
 #define OPGEN_COUNT int64_t count = opgen_model::WHOLE_SOURCE, OPGEN_SITE
 #define OPGEN_PLAIN(Name, op) \
-    template <typename T, bool option = false, bool secondOption = false> \
+    template <typename T, bool isReuseSource = false, bool secondOption = false> \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, OPGEN_COUNT) \
     { \
-        LibraryMap( \
-            {#Name, site}, opgen_model::Op::op, dst.Strided(), src.Strided(), nullptr, nullptr, nullptr, count); \
+        opgen_model::routine::MapLanes({#Name, site}, opgen_model::Op::op, dst.Strided(), src.Strided(), nullptr, \
+            nullptr, nullptr, count, isReuseSource); \
     }
 #define OPGEN_LIBRARY(Name, op, ...) \
     OPGEN_PLAIN(Name, op) \
-    template <typename T, bool option = false, bool secondOption = false> \
+    template <typename T, bool isReuseSource = false, bool secondOption = false> \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>& scratch, OPGEN_COUNT) \
     { \
-        LibraryMap( \
-            {#Name, site}, opgen_model::Op::op, dst.Strided(), src.Strided(), nullptr, nullptr, &scratch.at, count); \
+        opgen_model::routine::MapLanes({#Name, site}, opgen_model::Op::op, dst.Strided(), src.Strided(), nullptr, \
+            nullptr, &scratch.at, count, isReuseSource); \
     }
 OPGEN_ROUTINES(OPGEN_LIBRARY)
 OPGEN_LIBRARY(Gelu, GELU, )
@@ -39,15 +41,16 @@ OPGEN_PLAIN(Silu, SILU)
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, OPGEN_COUNT) \
     { \
         const opgen_model::Operand second = b.Strided(); \
-        LibraryMap({#Name, site}, opgen_model::Op::op, dst.Strided(), a.Strided(), &second, nullptr, nullptr, count); \
+        opgen_model::routine::MapLanes({#Name, site}, opgen_model::Op::op, dst.Strided(), a.Strided(), &second, \
+            nullptr, nullptr, count, isReuseSource); \
     } \
     template <typename T, bool isReuseSource = false> \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, \
         const LocalTensor<uint8_t>& scratch, OPGEN_COUNT) \
     { \
         const opgen_model::Operand second = b.Strided(); \
-        LibraryMap( \
-            {#Name, site}, opgen_model::Op::op, dst.Strided(), a.Strided(), &second, nullptr, &scratch.at, count); \
+        opgen_model::routine::MapLanes({#Name, site}, opgen_model::Op::op, dst.Strided(), a.Strided(), &second, \
+            nullptr, &scratch.at, count, isReuseSource); \
     }
 OPGEN_OF_TWO(Power, POWER)
 OPGEN_OF_TWO(Fmod, FMOD)
@@ -58,7 +61,8 @@ OPGEN_OF_TWO(Fmod, FMOD)
     template <typename T, bool isReuseSource = false> \
     void Name(const LocalTensor<T>& dst, __VA_ARGS__) \
     { \
-        LibraryMap({#Name, site}, opgen_model::Op::op, dst.Strided(), a.Strided(), nullptr, &scalar, space, count); \
+        opgen_model::routine::MapLanes({#Name, site}, opgen_model::Op::op, dst.Strided(), a.Strided(), nullptr, \
+            &scalar, space, count, isReuseSource); \
     }
 #define OPGEN_A const LocalTensor<T>& a
 #define OPGEN_SCRATCH const LocalTensor<uint8_t>& scratch
@@ -81,13 +85,15 @@ OPGEN_OF_SCALAR(Swish, SWISH, nullptr, OPGEN_A, int64_t count, T scalar, OPGEN_S
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* dstShape, \
         const uint32_t* srcShape, const LocalTensor<uint8_t>& scratch, OPGEN_SITE) \
     { \
-        LibraryBroadcast({"Broadcast", site}, dst.Strided(), src.at, dstShape, srcShape, rank, &scratch.at); \
+        opgen_model::routine::Broadcast( \
+            {"Broadcast", site}, dst.Strided(), src.Strided(), dstShape, srcShape, rank, axis, &scratch.at); \
     } \
     template <typename T, int32_t rank, int32_t axis, bool isReuseSource = false> \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* dstShape, \
         const uint32_t* srcShape, OPGEN_SITE) \
     { \
-        LibraryBroadcast({"Broadcast", site}, dst.Strided(), src.at, dstShape, srcShape, rank, nullptr); \
+        opgen_model::routine::Broadcast( \
+            {"Broadcast", site}, dst.Strided(), src.Strided(), dstShape, srcShape, rank, axis, nullptr); \
     }
 OPGEN_BROADCAST(Broadcast)
 OPGEN_BROADCAST(BroadCast)
