@@ -14,14 +14,14 @@ from opgen.model.build import Builder, Unit
 from opgen.model.compiler import in_parallel
 from opgen.model.findings import FaultError
 from opgen.model.repository import arch_folders, companion_sources, read_text
-from opgen.model.sources import INFERENCE, host_flags, is_in_repository_style
-from opgen.model.unmodelled import NotModelledError
+from opgen.model.sources import INFERENCE, PROTOTYPE_FOLDER, host_flags, is_in_repository_style
+from opgen.model.unmodelled import NotModelledError, UndecidedError
 
 _EVERYTHING = ("-include", "opgen_model/host/everything.h")
 _FOR_950 = re.compile(r"arch35|regbase|_apt\b")
 _UNDEFINED = re.compile(r"undefined (reference|symbol)", re.IGNORECASE)
 # A call to what is missing then ends the process.
-_LINK_ANYWAY = ("-Wl,--unresolved-symbols=ignore-all",)
+_LINK_ANYWAY = ("-Wl,--unresolved-symbols=ignore-all", "-no-pie")
 
 
 class HostProgram(NamedTuple):
@@ -33,7 +33,9 @@ class HostProgram(NamedTuple):
 def build_host(builder: Builder, sources: Sequence[Path], family: Family, partial: bool = False) -> HostProgram:
     """`partial` says that the sources are not all of the host's, and that no more is asked than their OpDefs."""
     root, flags = builder.root, host_flags(builder.root)
+    flags += ["-DOPGEN_LEGACY_PROTOTYPES"] if sources[0].parts[0] == PROTOTYPE_FOLDER else []
     in_repository_style = is_in_repository_style(root)
+    flags += ["-fno-pie"] if partial and not in_repository_style else []  # SetTiling may take a missing address
     inference: dict[str, InputError] = {}
     foreign: list[str] = []
 
@@ -68,10 +70,10 @@ def build_host(builder: Builder, sources: Sequence[Path], family: Family, partia
             break
         try:
             return HostProgram(builder.executable(units, "host"), inference, ())
-        except FaultError as error:
+        except UndecidedError as error:
             wanted = [path for path in companion_sources(root, map(builder.own_files, units)) if path not in tried]
             tried.update(wanted)
-            if not _UNDEFINED.search(error.finding.message) or not (wanted or foreign):
+            if not _UNDEFINED.search(str(error)) or not (wanted or foreign):
                 raise
     return HostProgram(builder.executable(units, "host", link_flags=_LINK_ANYWAY), inference, sorted(foreign))
 

@@ -30,6 +30,10 @@ _LAUNCH = "void OpgenLaunch(uint8_t** arguments) { CALL; }"
 _LAUNCH_CUBE = '__attribute__((visibility("default"))) void OpgenLaunchCube(uint8_t** arguments) { CALL; }'
 _LAUNCH_EITHER = """void OpgenLaunchCube(uint8_t** arguments);
 void OpgenLaunch(uint8_t** arguments) { opgen_model::OnCubeCore() ? OpgenLaunchCube(arguments) : void(CALL); }"""
+_SELECTED_STRUCT = """\
+#undef GET_TILING_DATA
+#define GET_TILING_DATA(name, pointer) GET_TILING_DATA_WITH_STRUCT({}, name, pointer)
+"""
 
 
 class _Variant(NamedTuple):
@@ -38,6 +42,7 @@ class _Variant(NamedTuple):
     template_arguments: str = ""
     kernel_type: str = INFERRED
     key: int | None = None  # where the source reads TILING_KEY_VAR, or a key has a tiling struct of its own
+    tiling_struct: str | None = None  # where a template's selection names one
 
 
 def argument_names(op: OpDef) -> list[str]:
@@ -71,6 +76,7 @@ class KernelBuild:
     def __init__(self, builder: Builder, op: OpDef, family: Family, row: Row) -> None:
         self._builder, self._op, self._family, self._row = builder, op, family, row
         self.source = kernel_source(builder.root, op, family)
+        self._flags = kernel_flags(builder.root)
         self._executables: dict[_Variant, Path] = {}
         with self._naming_the_entry():
             unit = self._preprocess(_Variant(), lean=True)
@@ -95,16 +101,16 @@ class KernelBuild:
     def for_key(self, key: int) -> tuple[Path, str]:
         """The executable and the kernel type."""
         stated = self.facts.kernel_types.get(key) or self.facts.kernel_types.get(None)
-        kernel_type, arguments = stated.text if stated else self._inferred_type, ""
+        kernel_type, arguments, struct = stated.text if stated else self._inferred_type, "", None
         if self._template is not None:
-            values, own_type = self._template.instance(key, self._row)[:2]
+            values, own_type, struct = self._template.instance(key, self._row)
             kernel_type, arguments = own_type or kernel_type, f"<{values}>"
         elif key not in self.facts.tiling_keys:
             known = ", ".join(map(str, sorted(self.facts.tiling_keys)))
             message = f"tiling sets key {key}, but TILING_KEY_IS has the kernel built only for {known}"
             raise FaultError(Finding("tiling-key", message, self.source))
         variant = _Variant(
-            arguments, kernel_type if "_AIC_" in kernel_type else INFERRED, key if self._reads_key else None
+            arguments, kernel_type if "_AIC_" in kernel_type else INFERRED, key if self._reads_key else None, struct
         )
         if variant not in self._executables:
             with self._naming_the_entry():
@@ -137,10 +143,11 @@ class KernelBuild:
         count = len(self._row.dtypes) + bool(op.shapes_from_kernel) + 2
         arguments = ", ".join(f"arguments[{index}]" for index in range(count))
         call = f"{ENTRY_ALIAS}{variant.template_arguments}({arguments})"
-        wrapper = f'#include "kernel_operator.h"\n{including(op, family, self.source)}{launch.replace("CALL", call)}\n'
+        selected = _SELECTED_STRUCT.format(variant.tiling_struct) if variant.tiling_struct else ""
+        wrapper = f'#include "kernel_operator.h"\n{selected}{including(op, family, self.source)}'
+        wrapper += launch.replace("CALL", call) + "\n"
         macros = [*family.macros, *CPU_MACROS, *core_macros(family, variant.kernel_type)]
         macros += [f"TILING_KEY_VAR={variant.key or 0}UL", *(["OPGEN_LEAN"] if lean else [])]
-        macros += [] if variant.key is None else [f"OPGEN_TILING_KEY={variant.key}UL"]
-        flags = [*kernel_flags(builder.root), *(f"-D{macro}" for macro in macros), *row_macros(op, self._row)]
+        flags = [*self._flags, *(f"-D{macro}" for macro in macros), *row_macros(op, self._row)]
         unit = builder.preprocess(builder.write_source(wrapper), self.source, flags)
         return replace(unit, apart=launch == _LAUNCH_CUBE)

@@ -206,7 +206,7 @@ def _structs(structs: list[dict[str, Any]], by_suffix: Mapping[str, str]) -> str
         )
     keyed = {suffix[1:]: name for suffix, name in sorted(by_suffix.items()) if suffix}
     for place, (key, name) in enumerate(keyed.items()):
-        lines.append(f"#{'elif' if place else 'if'} defined(OPGEN_TILING_KEY) && OPGEN_TILING_KEY == {int(key)}u")
+        lines.append(f"#{'elif' if place else 'if'} defined(TILING_KEY_VAR) && TILING_KEY_VAR == {int(key)}u")
         lines.append(f"using OpgenDefaultTiling = {name};")
     default = [f"using OpgenDefaultTiling = {by_suffix.get('') or next(iter(keyed.values()))};"] if by_suffix else []
     return "\n".join([*lines, "#else", *default, "#endif"] if keyed else [*lines, *default])

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ast
+import operator
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -15,12 +16,26 @@ from opgen.model.opdef import dtype_from_code
 # As template_argument.h leaves them in preprocessed source.
 _LISTING = r'"Opgen{}(\[.*\])"'
 _LIST, _MIXED = 1, 2  # forms of a listing; 0 has only ranges
+_NO_VALUES = ("struct", "other")
+_OPERATORS: dict[type[ast.operator], Callable[[int, int], int]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.LShift: lambda a, b: a << b % 64,
+    ast.RShift: operator.rshift,
+    ast.BitOr: operator.or_,
+    ast.BitAnd: operator.and_,
+    ast.BitXor: operator.xor,
+}
 _KERNEL_TYPES = {0: "AIV_ONLY", 1: "AIC_ONLY", 4: "MIX_AIV_1_0", 5: "MIX_AIC_1_0", 6: "MIX_AIC_1_1", 7: "MIX_AIC_1_2"}
 
 
 class Instance(NamedTuple):
     arguments: str  # in C++
     kernel_type: str | None
+    tiling_struct: str | None
 
 
 class _Parameter(NamedTuple):
@@ -39,6 +54,7 @@ class _Parameter(NamedTuple):
 class TemplateKeys:
     parameters: Sequence[_Parameter]
     selections: Sequence[Mapping[str, Sequence[int]]]  # the name "" has a kernel type that is no parameter
+    structs: Sequence[str | None]  # of each selection
     source: str
 
     def instance(self, key: int, row: Row) -> Instance:
@@ -64,6 +80,7 @@ class TemplateKeys:
         return Instance(
             ", ".join(p.spell(chosen[p.name]) for p in self.parameters),
             next((f"KERNEL_TYPE_{_KERNEL_TYPES[code]}" for code in types if code in _KERNEL_TYPES), None),
+            self.structs[self.selections.index(selection)],
         )
 
 
@@ -73,11 +90,13 @@ def read_template_keys(preprocessed: str, source: str, inputs: int, tensors: int
         return None
     try:
         parameters = [_parameter(item, inputs, tensors) for item in _listing(preprocessed, "Declared")]
+        selected = _listing(preprocessed, "Selected")
         selections = [
-            {name: _listed(rest) if kind == "uint" else rest for kind, name, *rest in items if kind != "other"}
-            for items in _listing(preprocessed, "Selected")
+            {name: _listed(rest) if kind == "uint" else rest for kind, name, *rest in items if kind not in _NO_VALUES}
+            for items in selected
         ]
-    except (ValueError, SyntaxError, TypeError, IndexError):
+        structs = [next((name for kind, name, *_ in items if kind == "struct"), None) for items in selected]
+    except (ValueError, SyntaxError, TypeError, IndexError, ZeroDivisionError):
         message = "the build reads ASCENDC_TPL_ARGS_DECL and ASCENDC_TPL_SEL as text, so their values must be numbers"
         raise _fault(f"{message} or macros for them, in the number that each form takes", source) from None
     for p in parameters:
@@ -85,7 +104,7 @@ def read_template_keys(preprocessed: str, source: str, inputs: int, tensors: int
             raise _fault(f"{p.name} has {len(p.values)} values, and its width holds {2**p.bits}", source)
     if (bits := sum(p.bits for p in parameters)) > 64:
         raise _fault(f"the template arguments take {bits} bits, and a tiling key has 64", source)
-    return TemplateKeys(parameters, selections, source)
+    return TemplateKeys(parameters, selections, structs, source)
 
 
 def _fault(message: str, source: str) -> FaultError:
@@ -104,9 +123,8 @@ def _value(node: ast.expr) -> Any:
             return list(map(_value, items))
         case ast.Name("true" | "false" as word):
             return int(word == "true")
-        case ast.BinOp(left, ast.Add() | ast.Sub() | ast.Mult() | ast.LShift() as op, right):
-            a, b = int(_value(left)), int(_value(right))
-            return {ast.Add: a + b, ast.Sub: a - b, ast.Mult: a * b, ast.LShift: a << b % 64}[type(op)]
+        case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
+            return _OPERATORS[type(op)](int(_value(left)), int(_value(right)))
     return ast.literal_eval(node)
 
 

@@ -47,6 +47,12 @@ bool RegisterInference(const char* type, ge::graphStatus (*infer)(ge::Operator&)
 } // namespace opgen_model
 
 // clang-format off
+// Beside an OpDef, nothing reads a prototype. The toolkit does not evaluate its dtypes, and some do not exist.
+#ifdef OPGEN_LEGACY_PROTOTYPES
+#define OPGEN_DTYPES(...) __VA_ARGS__
+#else
+#define OPGEN_DTYPES(...) ::ge::TensorType(::ge::DT_UNDEFINED)
+#endif
 #define OPGEN_NEXT_LINK(member) const bool member = ::opgen_model::Link(opgenDef)
 #define REG_OP(Type) \
     namespace op { \
@@ -59,26 +65,26 @@ bool RegisterInference(const char* type, ge::graphStatus (*infer)(ge::Operator&)
     static const bool opgenPrototype##Type = ::opgen_model::RegisterPrototype([] { return Type().opgenDef; }); \
     }
 
-#define OPGEN_SINGLE_INPUT(name, kind, type) \
-    Input(#name, ::ops::kind, type); \
+#define OPGEN_SINGLE_INPUT(name, kind, ...) \
+    Input(#name, ::ops::kind, OPGEN_DTYPES(__VA_ARGS__)); \
     TensorDesc get_input_desc_##name() const { return Operator::GetInputDescByName(#name); } \
     OPGEN_NEXT_LINK(opgenInput_##name)
-#define INPUT(name, type) OPGEN_SINGLE_INPUT(name, REQUIRED, type)
-#define OPTIONAL_INPUT(name, type) OPGEN_SINGLE_INPUT(name, OPTIONAL, type)
-#define DYNAMIC_INPUT(name, type) \
-    Input(#name, ::ops::DYNAMIC, type); \
+#define INPUT(name, ...) OPGEN_SINGLE_INPUT(name, REQUIRED, __VA_ARGS__)
+#define OPTIONAL_INPUT(name, ...) OPGEN_SINGLE_INPUT(name, OPTIONAL, __VA_ARGS__)
+#define DYNAMIC_INPUT(name, ...) \
+    Input(#name, ::ops::DYNAMIC, OPGEN_DTYPES(__VA_ARGS__)); \
     TensorDesc get_dynamic_input_desc_##name(uint32_t i) const { return Operator::GetDynamicInputDesc(#name, i); } \
     OPGEN_NEXT_LINK(opgenInput_##name)
-#define OUTPUT(name, type) \
-    Output(#name, ::ops::REQUIRED, type); \
+#define OUTPUT(name, ...) \
+    Output(#name, ::ops::REQUIRED, OPGEN_DTYPES(__VA_ARGS__)); \
     TensorDesc get_output_desc_##name() const { return Operator::GetOutputDescByName(#name); } \
     graphStatus update_output_desc_##name(const TensorDesc& opgenDesc) \
     { \
         return Operator::UpdateOutputDesc(#name, opgenDesc); \
     } \
     OPGEN_NEXT_LINK(opgenOutput_##name)
-#define DYNAMIC_OUTPUT(name, type) \
-    Output(#name, ::ops::DYNAMIC, type); \
+#define DYNAMIC_OUTPUT(name, ...) \
+    Output(#name, ::ops::DYNAMIC, OPGEN_DTYPES(__VA_ARGS__)); \
     TensorDesc get_dynamic_output_desc_##name(uint32_t i) const { return Operator::GetDynamicOutputDesc(#name, i); } \
     graphStatus update_dynamic_output_desc_##name(uint32_t i, const TensorDesc& opgenDesc) \
     { \
@@ -86,6 +92,9 @@ bool RegisterInference(const char* type, ge::graphStatus (*infer)(ge::Operator&)
     } \
     OPGEN_NEXT_LINK(opgenOutput_##name)
 
+#define DATATYPE(name, ...) End(); OPGEN_NEXT_LINK(opgenType_##name)
+
+#ifdef OPGEN_LEGACY_PROTOTYPES
 #define OPGEN_ATTR_LINK(name, Type, presence, ...) \
     Attr(#name, ::ops::presence, [](::ops::OpAttrDef& attr) { attr.Type(__VA_ARGS__); }); \
     Op##Type get_attr_##name() const \
@@ -95,6 +104,9 @@ bool RegisterInference(const char* type, ge::graphStatus (*infer)(ge::Operator&)
         return value; \
     } \
     OPGEN_NEXT_LINK(opgenAttr_##name)
+#else
+#define OPGEN_ATTR_LINK(name, ...) End(); OPGEN_NEXT_LINK(opgenAttr_##name)
+#endif
 #define ATTR(name, Type, ...) OPGEN_ATTR_LINK(name, Type, OPTIONAL, ::opgen_model::AsDefault(Op##Type(__VA_ARGS__)))
 #define REQUIRED_ATTR(name, Type) OPGEN_ATTR_LINK(name, Type, REQUIRED, )
 

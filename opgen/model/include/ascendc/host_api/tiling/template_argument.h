@@ -4,6 +4,8 @@
 
 #include <stdint.h>
 
+#include "graph/c_types.h"
+
 #define ASCENDC_TPL_AIV_ONLY 0
 #define ASCENDC_TPL_AIC_ONLY 1
 #define ASCENDC_TPL_MIX_AIV_1_0 4
@@ -18,22 +20,6 @@
 #define ASCENDC_TPL_UI_RANGE 0
 #define ASCENDC_TPL_UI_LIST 1
 #define ASCENDC_TPL_UI_MIX 2
-#define C_DT_FLOAT 0
-#define C_DT_FLOAT16 1
-#define C_DT_INT8 2
-#define C_DT_INT32 3
-#define C_DT_UINT8 4
-#define C_DT_INT16 6
-#define C_DT_UINT16 7
-#define C_DT_UINT32 8
-#define C_DT_INT64 9
-#define C_DT_UINT64 10
-#define C_DT_DOUBLE 11
-#define C_DT_BOOL 12
-#define C_DT_BF16 27
-#define C_FORMAT_NCHW 0
-#define C_FORMAT_NHWC 1
-#define C_FORMAT_ND 2
 
 #ifdef __CCE_AICORE__
 
@@ -57,7 +43,7 @@
 #define ASCENDC_TPL_BOOL_SEL ASCENDC_TPL_BOOL_DECL
 #define ASCENDC_TPL_SHARED_KERNEL_TYPE_SEL ASCENDC_TPL_KERNEL_TYPE_DECL
 #define ASCENDC_TPL_KERNEL_TYPE_SEL(...) [ "kernel", "", __VA_ARGS__ ]
-#define ASCENDC_TPL_TILING_STRUCT_SEL(...) [ "other", "" ]
+#define ASCENDC_TPL_TILING_STRUCT_SEL(name, ...) [ "struct", #name ]
 #define ASCENDC_TPL_DETERMINISTIC_SEL(...) [ "other", "" ]
 
 #else
