@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
-from opgen.base.errors import InputError
+from opgen.base.errors import InputError, Position, problem
 from opgen.base.resources import cache_dir
 from opgen.base.writing import write_all
 from opgen.hardware import Chip
@@ -78,7 +78,12 @@ class Program:
         self._texts = {source: (builder.root / source).read_text("utf-8", "replace") for source in sources}
         self._by_name = sorted({name for text in self._texts.values() for name in _LAUNCH_HEADER.findall(text)})
         self._spellings: dict[str, str] = {}  # of the user's files, by absolute path
-        self.executable = builder.executable(in_parallel(self._unit, sources), "kernel", "direct")
+        self._has_main = False
+        units = in_parallel(self._unit, sources)
+        if not self._has_main and not any(unit.absent_headers for unit in units):
+            hint = "Name all of the program's source files. For an operator project, name its folder"
+            raise problem(Position(self._label), "no source defines main", hint)
+        self.executable = builder.executable(units, "kernel", "direct")
 
     def _unit(self, source: Path) -> Unit:
         flags = [
@@ -101,7 +106,11 @@ class Program:
             os.path.normpath(self._builder.root / file): file for file in {token.file for token in tokens}
         }
         check_device_code(tokens, text)
-        text = rewrite(text, tokens, self._by_name)
+        if any(token.text == "main" for token in tokens):
+            self._has_main = True
+        macros = {macro.partition("=")[0] for macro in self._builder.options.defines}
+        workspace = (-2 if "HAVE_TILING" in macros else -1) if "HAVE_WORKSPACE" in macros else None
+        text = rewrite(text, tokens, self._by_name, workspace)
         # Nothing is left to include, but the folders tell whose an error is.
         folders = (*self._builder.options.includes, source.parent)
         flags = ["-std=c++17", "-w", *(f"-I{folder.absolute()}" for folder in folders)]

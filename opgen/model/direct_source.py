@@ -52,12 +52,13 @@ def kernel_types(tokens: Sequence[Token]) -> set[str]:
     return {_kernel_type(function, defined, tokens) for function in defined if function.says("__global__")}
 
 
-def rewrite(text: str, tokens: Sequence[Token], launched_by_name: Sequence[str] = ()) -> str:
+def rewrite(text: str, tokens: Sequence[Token], launched_by_name: Sequence[str] = (), workspace: int | None = None) -> str:
+    """`workspace` is the place of that argument in a kernel that marks none, counted from the end."""
     edits = _Edits(text)
     defined = list(functions(tokens))
     for function in defined:
         if function.says("__global__"):
-            _wrap_kernel(edits, function, _kernel_type(function, defined, tokens))
+            _wrap_kernel(edits, function, _kernel_type(function, defined, tokens), workspace)
             if function.name.text in launched_by_name:
                 name = function.name.text
                 edits.insert(function.body[-1].end, f' static {_RUNTIME}::Entry opgenEntry_{name}("{name}", {name});')
@@ -108,9 +109,11 @@ def _ends_configuration(tokens: Sequence[Token], index: int) -> bool:
     return _spells(tokens, index, ">>>") and _spells(tokens, index + 3, "(")
 
 
-def _wrap_kernel(edits: _Edits, kernel: Function, kernel_type: str) -> None:
+def _wrap_kernel(edits: _Edits, kernel: Function, kernel_type: str, workspace: int | None) -> None:
     opening = f' {_RUNTIME}::Prepare("{kernel.name.text}", "{kernel_type}", {_site(kernel.name)});'
-    for name, is_workspace in _parameters(kernel):
+    parameters = list(_parameters(kernel))
+    for place, (name, marked) in enumerate(parameters, -len(parameters)):
+        is_workspace = marked or (place == workspace and not kernel.says("__kfc_workspace__"))
         opening += f' {_RUNTIME}::Pass({name}, "{name}");'
         opening += f" {_RUNTIME}::PassWorkspace({name});" if is_workspace else ""
     edits.insert(kernel.body[0].end, f"{opening} {_RUNTIME}::Submit([=]() mutable {{")
