@@ -52,7 +52,9 @@ def kernel_types(tokens: Sequence[Token]) -> set[str]:
     return {_kernel_type(function, defined, tokens) for function in defined if function.says("__global__")}
 
 
-def rewrite(text: str, tokens: Sequence[Token], launched_by_name: Sequence[str] = (), workspace: int | None = None) -> str:
+def rewrite(
+    text: str, tokens: Sequence[Token], launched_by_name: Sequence[str] = (), workspace: int | None = None
+) -> str:
     """`workspace` is the place of that argument in a kernel that marks none, counted from the end."""
     edits = _Edits(text)
     defined = list(functions(tokens))

@@ -42,9 +42,6 @@ def scan_kernel(preprocessed: str, root: Path | None = None) -> SourceFacts:
     return _facts(tokens)
 
 
-_project_tokens = project_tokens
-
-
 def _cpu_lines(path: Path) -> set[int]:
     text = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
     lines: set[int] = set()
