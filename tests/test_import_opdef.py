@@ -79,6 +79,21 @@ def test_a_definition_becomes_a_spec_that_generates(cli, tmp_path):
     assert small.rows[0].formats == (2, 2, 2, 2, 2, 0)
 
 
+def test_free_combinations_become_type_variables(tmp_path):
+    spec = opgen.parse_spec(
+        """
+        op: Pick
+        types: {T: [float16, float32, int32], I: [int32, int64]}
+        inputs: {x: T, ids: I, a: [float16, float16, int8], b: [float32, int32, int32]}
+        outputs: {y: T}
+        """
+    )
+    opgen.generate([spec], tmp_path / "p")
+    (path,) = opgen.import_prototype(tmp_path / "p/op_host/pick.cpp", tmp_path).paths
+    assert set(opgen.load_spec(path).rows) == set(spec.rows)
+    assert "  x: T\n  ids: T2\n  a: [float16, float16, int8]\n  b: [float32, int32, int32]\n" in path.read_text()
+
+
 def test_a_project_below_a_folder_with_a_formula(cli, tmp_path):
     opgen.generate(SAMPLES / "relu.yaml", "outer/inner")
     assert cli("import", "outer", "-o", "again.yaml", "--compute", "y = relu(x)").exit_code == 0

@@ -22,7 +22,7 @@ from opgen.spec.prototypes.prototype import (
     require_within_limits,
 )
 
-_OWN_EXTRAS = ("opFile.value", "opInterface.value")
+_OWN_EXTRAS = ("opFile.value", "opInterface.value")  # they name a kernel, which is not carried over
 
 
 class DeclaredTensor(NamedTuple):
@@ -67,9 +67,9 @@ class _Translation:
         inputs = {tensor.name: self._name(tensor.name, "input") for tensor in op.inputs}
         names = [*inputs.values(), *(inputs.get(t.name) or self._name(t.name, "output") for t in op.outputs)]
         tensors = [
-            self._tensor(tensor, names[index], rows, index, inputs)
-            for index, tensor in enumerate([*op.inputs, *op.outputs])
+            self._tensor(t, names[index], rows, index, inputs) for index, t in enumerate([*op.inputs, *op.outputs])
         ]
+        tensors = _factored(tensors)
         self._taken = {word.text.upper() for word in inputs.values()}  # an attribute may be named as an output
         attrs = tuple(self._attr(attr) for attr in op.attrs)
         entries = tuple(self._chip(chip, config, rows, tensors) for chip, config in chips.items())
@@ -170,9 +170,31 @@ class _Translation:
             key for key, setter in FLAGS.items() if chip.flags.get(setter) is False and key != "need_check_support"
         ]
         extras = {key: text for key, text in chip.extras.items() if key not in _OWN_EXTRAS}
-        if len(extras) < len(chip.extras):
-            self._lost.append("the names of the kernel's file and entry, which opgen chooses")
         return ChipEntry(Word(name, self.start), filters, tuple(flags), extras)
+
+
+def _factored(tensors: Sequence[TensorEntry]) -> list[TensorEntry]:
+    """Tensors whose dtypes combine freely with all the rest become a group, so that no product is written out."""
+    columns = {
+        (index, key): [word.text for word in words]
+        for index, tensor in enumerate(tensors)
+        for key in ("dtypes", "formats", "unknown_formats")
+        if (words := getattr(tensor, key))
+    }
+    result = list(tensors)
+    for index, tensor in enumerate(tensors):
+        if len(set(own := columns.get((index, "dtypes"), []))) < 2:
+            continue
+        rest = {place: column for place, column in columns.items() if place[1] != "dtypes" or column != own}
+        rows = list(dict.fromkeys(zip(*rest.values(), strict=True)))
+        if len(rows) * len(set(own)) == len(own):
+            for member, _ in columns.keys() - rest.keys():
+                result[member] = result[member]._replace(group=tensor.name.text)
+            columns = {place: list(column) for place, column in zip(rest, zip(*rows, strict=True), strict=True)}
+    for (index, key), column in columns.items():
+        words = tuple(Word(text, result[index].name.position) for text in column)
+        result[index] = result[index]._replace(**{key: words})  # type: ignore[arg-type]
+    return result
 
 
 def find_declared(declared: Declared) -> Found:
