@@ -2,9 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#ifdef __NPU_DEVICE__
-#include <iostream> // which programs count on getting with the toolkit's header
-#endif
 
 #include "opgen_model/cube_tiling.h"
 #include "register/tilingdata_base.h"
