@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "machine.h"
+#include "launch.h"
 #include "numbers.h"
 
 namespace opgen_model {
@@ -12,6 +12,39 @@ namespace {
 constexpr int64_t SLOT_WORDS = 9;
 constexpr uint64_t UINT64_FLAG = uint64_t{1} << 31;
 
+// Reads a table that a program built for itself, laid out as in MapList.
+const Region& DecodeList(Call call, const void* table)
+{
+    const Global at = Locate(table);
+    const auto word = [&](uint64_t index) {
+        const Global place{at.region, at.address + index * sizeof(uint64_t)};
+        const Region& region = BoundGm(call, place, sizeof(uint64_t), false);
+        uint64_t value;
+        uint8_t shadow[sizeof(value)];
+        ReadGm(region, place.address - region.data, sizeof(value), reinterpret_cast<uint8_t*>(&value), shadow);
+        if (!AllKnown(shadow, sizeof(value))) {
+            Fault("uninitialised", call.site,
+                Format("%s: word %lld of the list's table holds no value", call.api, static_cast<Long>(index)));
+        }
+        return value;
+    };
+    const uint64_t addresses = word(0) / sizeof(uint64_t);
+    const uint64_t rank = word(1) & UINT32_MAX;
+    const uint64_t pitch = 1 + std::max<uint64_t>(rank, 1);
+    // The first member's index may hold the count; else the last member's does, less one.
+    const uint64_t count = word(1) >> 32 != 0 ? word(1) >> 32 : (word(addresses - pitch) >> 32) + 1;
+    static Region list;
+    list.name = machine.regions[at.region].name;
+    list.members.clear();
+    for (uint64_t i = 0; i < count; ++i) {
+        Member& member = list.members.emplace_back(Member{reinterpret_cast<uint8_t*>(word(addresses + i)), {}});
+        for (uint64_t dim = 0; dim < rank; ++dim) {
+            member.dims.push_back(word(2 + i * pitch + dim));
+        }
+    }
+    return list;
+}
+
 const Region& FindList(Call call, const void* table)
 {
     if (!machine.chip.Has("tensor_lists")) {
@@ -19,6 +52,9 @@ const Region& FindList(Call call, const void* table)
     }
     const auto found = std::find_if(machine.regions.begin(), machine.regions.end(),
         [&](const Region& region) { return region.data == table && !region.members.empty(); });
+    if (found == machine.regions.end() && program.vetGm != nullptr) {
+        return DecodeList(call, table);
+    }
     if (found == machine.regions.end()) {
         Fault("gm-bounds", call.site, Format("%s: the ListTensorDesc was not given an input that is a list", call.api));
     }
