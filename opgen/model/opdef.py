@@ -97,6 +97,7 @@ def dtype_from_code(code: int) -> DType | None:
 def read_opdef(data: Mapping[str, Any]) -> OpDef:
     name = data["type"]
     configs = {}
+    data = {**data, **{side: _declared(data, side) for side in ("inputs", "outputs")}}
     for config in data["configs"]:
         extras, flags = dict(config["extras"]), dict(config["flags"])
         tensors = [_overridden(tensor, config[side]) for side in ("inputs", "outputs") for tensor in data[side]]
@@ -123,6 +124,14 @@ def read_opdef(data: Mapping[str, Any]) -> OpDef:
         data["checks_support"],
         frozenset(int(suffix[1:]) for suffix, _ in data["struct_keys"] if suffix),
     )
+
+
+def _declared(data: Mapping[str, Any], side: str) -> list[dict[str, Any]]:
+    """A tensor that only a chip's configuration names comes after the operator's own."""
+    tensors: dict[str, dict[str, Any]] = {}
+    for owner in (data, *data["configs"]):
+        tensors |= {tensor["name"]: tensor for tensor in owner[side] if tensor["name"] not in tensors}
+    return list(tensors.values())
 
 
 def read_prototype(data: Mapping[str, Any]) -> Prototype:

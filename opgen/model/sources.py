@@ -33,7 +33,7 @@ _NOT_HOST_CODE = re.compile(r"(^|/)(op_api|config|tests?|examples?)/|(^|/)(aclnn
 
 def find_project(folder: Path) -> Path:
     """The folder, or else the one project that lies up to three levels below it."""
-    if (folder / HOST_FOLDER).is_dir():
+    if (folder / HOST_FOLDER).is_dir() or _flat_host_sources(folder):
         return folder
     for depth in (1, 2, 3):
         found = sorted(path.parent for path in folder.glob("*/" * depth + HOST_FOLDER))
@@ -57,7 +57,7 @@ def host_sources(root: Path, family: Family = DEFAULT_FAMILY) -> list[Path]:
     """Those of the host, then the legacy prototypes."""
     if not root.is_dir():
         raise InputError(f"{root} is not a folder")
-    sources = _sources(root, HOST_FOLDER)
+    sources = _sources(root, HOST_FOLDER) if (root / HOST_FOLDER).is_dir() else _flat_host_sources(root)
     if not sources:
         raise InputError(f"{root} is not an operator project: it has no {HOST_FOLDER}/*.cpp")
     if is_in_repository_style(root):
@@ -66,11 +66,25 @@ def host_sources(root: Path, family: Family = DEFAULT_FAMILY) -> list[Path]:
         sources = [path for path in sources if not is_for_another_chip(path, own) and _is_host_code(root, path)]
         included = {(root / path.parent / name).resolve() for path in sources for name in included_by(root / path)}
         sources = [path for path in sources if (root / path).resolve() not in included]
+    elif "GLOB_RECURSE" not in cmake_text(root):
+        # The build takes only the top level, so an OpDef further down is a spare copy.
+        defining = [path for path in sources if _defines(root / path)]
+        spare = {path.parent for path in defining if len(path.parts) > min(len(each.parts) for each in defining)}
+        sources = [path for path in sources if path.parent not in spare]
     return sources + [source for source in _sources(root, PROTOTYPE_FOLDER) if source.suffix == ".cpp"]
 
 
 def definition_sources(root: Path) -> list[Path]:
-    return [source for source in host_sources(root) if re.search(r"\bOP_ADD\s*\(", read_text(root / source))]
+    return [source for source in host_sources(root) if _defines(root / source)]
+
+
+def _defines(source: Path) -> bool:
+    return re.search(r"\bOP_ADD\s*\(", read_text(source)) is not None
+
+
+def _flat_host_sources(root: Path) -> list[Path]:
+    """A small project may have its host and its kernel side by side, in no folders."""
+    return [Path(path.name) for path in sorted(root.glob("*.cpp")) if _defines(path)]
 
 
 def _is_host_code(root: Path, source: Path) -> bool:
@@ -80,7 +94,10 @@ def _is_host_code(root: Path, source: Path) -> bool:
 
 
 def _sources(root: Path, folder: str) -> list[Path]:
-    return sorted(path.relative_to(root) for path in (root / folder).rglob("*") if path.suffix in (".cpp", ".cc"))
+    found = (path.relative_to(root) for path in (root / folder).rglob("*") if path.suffix in (".cpp", ".cc"))
+    return sorted(
+        path for path in found if not any(part.startswith(".") or part == "CMakeFiles" for part in path.parts)
+    )
 
 
 def host_flags(root: Path) -> list[str]:
@@ -102,8 +119,11 @@ def kernel_source(root: Path, op: OpDef, family: Family) -> str:
         return expected
     entry = re.compile(rb"\bvoid\s+%s\s*\(" % re.escape(config.entry.encode()))
     own = arch_folders(root, family)
+    flat = [Path(path.name) for path in sorted(root.glob("*.cpp")) if "__global__" in read_text(path)]
     # A file that ends in _apt is for the 950.
-    for path in sorted(_sources(root, KERNEL_FOLDER), key=lambda path: path.stem.endswith("_apt") != ("arch35" in own)):
+    for path in sorted(
+        _sources(root, KERNEL_FOLDER) or flat, key=lambda path: path.stem.endswith("_apt") != ("arch35" in own)
+    ):
         if not is_for_another_chip(path, own) and entry.search((root / path).read_bytes()):
             return path.as_posix()
     raise InputError(f"{root} has no kernel for {op.name}: {expected} is missing")

@@ -17,7 +17,25 @@ public:
     size_t GetDimNum() const { return dims_ == std::vector<int64_t>{UNKNOWN_DIM_NUM} ? 0 : dims_.size(); }
     int64_t GetDim(size_t axis) const { return axis < dims_.size() ? dims_[axis] : 0; }
     std::vector<int64_t> GetDims() const { return dims_; }
-    int64_t GetShapeSize() const; // -1 if it is not known, and 0 for no dims
+    graphStatus SetDim(size_t axis, int64_t dim)
+    {
+        if (axis >= dims_.size()) {
+            return GRAPH_FAILED;
+        }
+        dims_[axis] = dim;
+        return GRAPH_SUCCESS;
+    }
+    // -1 if it is not known, and 0 for no dims.
+    int64_t GetShapeSize() const
+    {
+        int64_t size = dims_.empty() ? 0 : 1;
+        for (const int64_t dim : dims_) {
+            if (dim < 0 || __builtin_mul_overflow(size, dim, &size)) {
+                return -1;
+            }
+        }
+        return size;
+    }
 
 private:
     std::vector<int64_t> dims_;

@@ -134,17 +134,6 @@ namespace ge {
 
 using namespace opgen_model;
 
-int64_t Shape::GetShapeSize() const
-{
-    int64_t size = dims_.empty() ? 0 : 1;
-    for (const int64_t dim : dims_) {
-        if (dim < 0 || __builtin_mul_overflow(size, dim, &size)) {
-            return -1;
-        }
-    }
-    return size;
-}
-
 size_t Operator::GetInputsSize() const { return opgenNode->inputs.size(); }
 size_t Operator::GetOutputsSize() const { return opgenNode->outputs.size(); }
 TensorDesc Operator::GetInputDescByName(const char* name) const { return GetDynamicInputDesc(name, 0); }
