@@ -352,32 +352,4 @@ void Convert(Call call, Operand dst, Operand src, Rounding rounding, Extent exte
     });
 }
 
-void LibraryMap(
-    Call call, Op op, Operand dst, Operand a, const Operand* b, const void* scalar, const Local* scratch, int64_t count)
-{
-    count = count == WHOLE_SOURCE ? (a.at.end - a.at.address) / SizeOf(a.type) : count;
-    if (core->asleep) {
-        return SkipVectorCall(call, dst, First(count));
-    }
-    BeginVectorCall(call, dst.type);
-    const bool inPlace = op == Op::GELU || op == Op::FASTER_GELU || op == Op::TRUNC || op == Op::ROUND;
-    const Lanes lanes(call, First(count), {&dst});
-    if (lanes.Empty()) {
-        return;
-    }
-    const int64_t bytes = count * SizeOf(dst.type);
-    for (const Operand* source : {static_cast<const Operand*>(&a), b}) {
-        if (source != nullptr && !(inPlace && source->at.address == dst.at.address)) {
-            RequireApart(call, "destination and a source", dst.at.address, bytes, source->at.address, bytes);
-        }
-    }
-    UseOperands(lanes, op, dst, &a, b);
-    if (op == Op::SIGN || op == Op::POWER || op == Op::SCALAR_TO_POWER) { // they call Select
-        RequireReservedScratch(call);
-    }
-    UseLibraryScratch(
-        call, scratch, ScratchOf(op, dst.type), {{dst.at, bytes}, {a.at, bytes}, {(b != nullptr ? *b : a).at, bytes}});
-    Execute(lanes, op, dst, &a, b, scalar);
-}
-
 } // namespace opgen_model

@@ -91,14 +91,4 @@ void SelectBy(const Lanes& lanes, const Operand& dst, const uint8_t* bits, const
 void SelectByTensor(Call call, const Lanes& lanes, const Operand& dst, Local bits, const Operand& a, const Operand* b,
     const void* scalar);
 
-// scratch.cpp
-// In bytes: what a library routine cannot work without, and the least that the manual allows.
-struct ScratchNeed {
-    int64_t least, stated;
-};
-ScratchNeed ScratchOf(Op op, Type type);
-// The scratch space lies apart from the operands, and is either given or left unallocated.
-void UseLibraryScratch(
-    Call call, const Local* scratch, ScratchNeed need, std::initializer_list<std::pair<Local, int64_t>> operands);
-
 } // namespace opgen_model

@@ -1,4 +1,4 @@
-// Calls that move elements to other lanes: Brcb, Gather, GatherMask and Broadcast.
+// Calls that move elements to other lanes: Brcb, Gather and GatherMask.
 #include <algorithm>
 #include <cstring>
 #include <utility>
@@ -308,42 +308,6 @@ int64_t CompactLanes(
         }
     }
     return count;
-}
-
-void LibraryBroadcast(Call call, Operand dst, Local src, const uint32_t* dstShape, const uint32_t* srcShape, int rank,
-    const Local* scratch)
-{
-    if (core->asleep) {
-        Issue(call);
-        return MarkStale(dst.at, machine.chip.ubBytes);
-    }
-    BeginVectorCall(call, dst.type);
-    RequireRange(call, "rank", rank, 1, 2);
-    const int64_t size = SizeOf(dst.type);
-    const int64_t rows = rank == 2 ? dstShape[0] : 1;
-    const int64_t columns = dstShape[rank - 1];
-    const int64_t srcRows = rank == 2 ? srcShape[0] : 1;
-    const int64_t srcColumns = srcShape[rank - 1];
-    if (SkipEmpty(call, rows * columns)) {
-        return;
-    }
-    if ((srcRows != rows && srcRows != 1) || (srcColumns != columns && srcColumns != 1)) {
-        Fault("range", call.site, "Broadcast: each source dim must be 1 or that of the destination");
-    }
-    if (srcRows != rows && srcColumns != 1 && columns * size % BLOCK != 0) {
-        Fault("alignment", call.site, "Broadcast along axis 0 needs rows of whole 32-byte blocks");
-    }
-    const int64_t dstBytes = rows * columns * size;
-    const int64_t srcBytes = srcRows * srcColumns * size;
-    UseUb(call, "source", Pipe::V, src, srcBytes, false);
-    UseUb(call, "destination", Pipe::V, dst.at, dstBytes, true);
-    RequireApart(call, "source and destination", src.address, srcBytes, dst.at.address, dstBytes);
-    CountVectorWork(call, size, CeilDiv(dstBytes, REPEAT));
-    UseLibraryScratch(call, scratch, {BLOCK, BLOCK}, {{dst.at, dstBytes}, {src, srcBytes}});
-    for (int64_t i = 0; i < rows * columns; ++i) {
-        const int64_t from = i / columns % srcRows * srcColumns + i % columns % srcColumns;
-        Move(dst.at.address + i * size, src.address + from * size, size);
-    }
 }
 
 } // namespace opgen_model

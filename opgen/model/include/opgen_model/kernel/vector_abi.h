@@ -47,9 +47,5 @@ void ReduceGroups(Call call, Fold fold, Operand dst, Operand src, Extent extent,
 void Accumulate(Call call, Operand src, Extent extent); // into a register
 
 void ReduceAll(Call call, Fold fold, Operand dst, Operand src, Local work, Extent extent, bool withIndex);
-void LibraryMap(Call call, Op op, Operand dst, Operand a, const Operand* b, const void* scalar, const Local* scratch,
-    int64_t count);
-void LibraryBroadcast(Call call, Operand dst, Local src, const uint32_t* dstShape, const uint32_t* srcShape, int rank,
-    const Local* scratch);
 
 } // namespace opgen_model
