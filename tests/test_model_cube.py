@@ -314,12 +314,13 @@ FAULTS = [
     case("result still leaving", "hazard", "FIX_MTE2", DRAINED + "Mmad(co(), a2(), b2(), Sizes(32, 32, 32, true, 2)); Pass<HardEvent::M_MTE2>();\nDataCopy(c1(), Y(), 16);", ("M_MTE2", "FIX_MTE2")),
     case("scales still arriving", "hazard", "MTE2_FIX", SUMS + "DataCopy(c1(), E(), 256); p.quantPre = VDEQF16;\nFixpipe(Y(), co<int32_t>(), c1<uint64_t>(), p);"),
     case("UB still arriving", "hazard", "MTE2_MTE3", SHARED + "/**/ DataCopy(t, ub(), Nd2NzParams(1, 16, 32, 0, 32, 16, 1, 0));", ("/**/", "Pass<HardEvent::MTE2_V>();")),
-    case("small products in a row", "barrier", "PIPE_M>", "Mmad(co(), a2(), b2(), Sizes(48, 48, 16));\nMmad(co(), a2(), b2(), Sizes(48, 48, 16, false));", ("48, 48", "32, 80")),
     case("flag never set", "flag", "hangs", DONE + "p.unitFlag = 3;" + STORE),
     case("flag already taken", "flag", "hangs", DRAINED + "Fixpipe(Y<float>()[1024], co(), Rows(32, 32, NoQuant, 2 + 1));", ("NoQuant, 3", "NoQuant, 2")),
     case("flags left set", "flag", "hangs", FLAGGED + "Fixpipe(Y<float>(), co(), Rows(32, 16, NoQuant, 3)); /**/\nMmad(co(), a2(), b2(), Sizes(32, 32, 32, true, 2));", ("/**/", "SetFixPipeConfig(co(), true);")),
 ]
 WARNINGS = [
+    case("small products in a row", "barrier", "PIPE_M>", "Mmad(co(), a2(), b2(), Sizes(48, 48, 16));\nMmad(co(), a2(), b2(), Sizes(48, 48, 16, false));", ("48, 48", "32, 80")),
+    case("scales just loaded", "barrier", "PIPE_FIX", SUMS + "DataCopy(fb(), c1<uint64_t>(), 32); SetFixPipeConfig(fb());\nDataCopy(Y(), co<int32_t>(), {32, 32, 32, 32, VDEQF16, 0, false, false});", ("(fb());", "(fb()); PipeBarrier<PIPE_FIX>();")),
     case("bias ignored", "range", "ignores its bias", "Mmad(co(), a2(), b2(), bt(), Sizes(16, 16, 16));"),
     case("transposing from GM", "unsupported", "ignores ifTranspose", "LoadData(a2(), A(), {0, 1, 0, 0, 0, true, 0});"),
     case("empty product", "zero-count", "does nothing", "Mmad(co(), a2(), b2(), Sizes(0, 16, 16));"),
@@ -364,6 +365,8 @@ def test_warning(bench, kind, words, code, right):
     [warning] = bench.run(code).warnings
     assert (warning.kind, warning.line) == (kind, bench.marked_line(code))
     assert words in warning.message
+    if right:
+        assert not bench.run(right).warnings
 
 
 @pytest.mark.parametrize("words", GAPS)

@@ -56,6 +56,19 @@ const Conversion& FindConversion(Call call, Type from, Type to, QuantMode_t mode
                         : Format("%s of %s to %s needs quantPre %s", call.api, Name(from), Name(to), fitting.c_str()));
 }
 
+void CheckBarrierAfterLoading(Call call, int64_t begin, int64_t end)
+{
+    constexpr int FIX = static_cast<int>(Pipe::FIX);
+    core->ubHistory.writes[FIX].Visit(begin, end, [&](int64_t, int64_t, const Access& load) {
+        if (load.number > core->finished[FIX][FIX]) {
+            Warn("barrier", call.site,
+                Format("%s reads scales that the DataCopy at %s may still be writing: the toolkit's own Fixpipe has "
+                       "PipeBarrier<PIPE_FIX> between the two",
+                    call.api, Where(load.call.site).c_str()));
+        }
+    });
+}
+
 // One for each column, or none.
 std::vector<Quantiser> ReadScales(Call call, const Conversion& conversion, Type to, const Local* inL1, int64_t columns)
 {
@@ -74,6 +87,7 @@ std::vector<Quantiser> ReadScales(Call call, const Conversion& conversion, Type 
         }
         Use(call, "tensor of scales", Pipe::FIX, inL1 != nullptr ? Memory::L1 : Memory::FIXBUF, at,
             {0, columns * SCALE_BYTES}, false, inL1 != nullptr ? BLOCK : 128);
+        CheckBarrierAfterLoading(call, at.address, at.address + columns * SCALE_BYTES);
         for (int64_t from = at.address; from < at.address + columns * SCALE_BYTES; from += SCALE_BYTES) {
             uint64_t bits;
             std::memcpy(&bits, &core->ub[from], SCALE_BYTES);

@@ -66,7 +66,8 @@ void Use(
 {
     const auto [begin, end] = Span(grid);
     RequireInside(call, role, ResolveIn(call, role, memory, at, alignment), at.address + begin, at.address + end);
-    const bool inOrder = pipe == Pipe::MTE1 || (pipe == Pipe::M && memory == Memory::L0C);
+    // Calls of one pipe need no barrier here, or draw their own warning.
+    const bool inOrder = pipe == Pipe::MTE1 || (pipe == Pipe::M && memory == Memory::L0C) || memory == Memory::FIXBUF;
     ForRuns(grid, [&](int64_t offset, int64_t bytes) {
         TouchUb(call, pipe, at.address + offset, at.address + offset + bytes, write, inOrder);
     });

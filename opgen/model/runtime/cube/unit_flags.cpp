@@ -47,15 +47,15 @@ std::set<Unit*> UnitsOf(Call call, Local at, const Grid& grid, int64_t unitFlag)
     return found;
 }
 
-void RequireBarrierAfterSmallMmad(Call call, int64_t begin, int64_t end, bool accumulates)
+void CheckBarrierAfterSmallMmad(Call call, int64_t begin, int64_t end, bool accumulates)
 {
     auto& last = CoreState<Sums>().lastMmad;
     const int64_t fractals = (last.end - last.begin) / SUM_FRACTAL;
     if (accumulates && begin < last.end && last.begin < end && fractals < FRACTALS_IN_FLIGHT &&
         last.number > core->finished[M][M]) {
-        Complain("barrier", call.site,
+        Warn("barrier", call.site,
             Format("%s adds to sums that the Mmad at %s may still be writing: with %lld fractals of 16x16, fewer than "
-                   "%lld, it needs PipeBarrier<PIPE_M> after it",
+                   "%lld, the manual asks for PipeBarrier<PIPE_M> after it",
                 call.api, Where(last.site).c_str(), Long{fractals}, Long{FRACTALS_IN_FLIGHT}));
     }
     last = {core->calls, begin, end, call.site};
@@ -82,7 +82,7 @@ void UseSumsForMmad(Call call, Local at, int64_t fractals, bool accumulates, int
     }
     Use(call, "result", Pipe::M, Memory::L0C, at, grid, true, SUM_FRACTAL);
     awaited = known;
-    RequireBarrierAfterSmallMmad(call, at.address, at.address + grid.length, accumulates);
+    CheckBarrierAfterSmallMmad(call, at.address, at.address + grid.length, accumulates);
     for (Unit* unit : units) {
         *unit = {unitFlag == FLIPS, call.site, core->finished[M], unit->clearedBy};
         unit->written[M] = core->calls;

@@ -120,6 +120,23 @@ void SetLoadDataPaddingValue(const T value)
     opgen_model::cube::SetPadding(&value, sizeof(T));
 }
 
+// Not in the manual, but shipped kernels call them.
+inline void Load3DSetFMatrixCal(int64_t l1H, int64_t l1W, const uint8_t padList[4], OPGEN_SITE)
+{
+    SetFmatrix(l1H, l1W, padList, FmatrixMode::FMATRIX_LEFT, site);
+}
+
+inline void Load3DSetFMatrixBCal(int64_t l1H, int64_t l1W, const uint8_t padList[4], OPGEN_SITE)
+{
+    SetFmatrix(l1H, l1W, padList, FmatrixMode::FMATRIX_RIGHT, site);
+}
+
+template <typename T>
+void Load3DSetPaddingCal(const T value)
+{
+    SetLoadDataPaddingValue(value);
+}
+
 inline void SetLoadDataBoundary(int64_t bytes, OPGEN_SITE)
 {
     opgen_model::cube::SetBoundary({"SetLoadDataBoundary", site}, bytes);
