@@ -319,6 +319,7 @@ FAULTS = [
     case("flags left set", "flag", "hangs", FLAGGED + "Fixpipe(Y<float>(), co(), Rows(32, 16, NoQuant, 3)); /**/\nMmad(co(), a2(), b2(), Sizes(32, 32, 32, true, 2));", ("/**/", "SetFixPipeConfig(co(), true);")),
 ]
 WARNINGS = [
+    case("flags set at the end", "flag", "kernel ends", "Mmad(co(), a2(), b2(), Sizes(16, 16, 16, true, 3));", ("3));", "3)); SetFixPipeConfig(co(), true);")),
     case("small products in a row", "barrier", "PIPE_M>", "Mmad(co(), a2(), b2(), Sizes(48, 48, 16));\nMmad(co(), a2(), b2(), Sizes(48, 48, 16, false));", ("48, 48", "32, 80")),
     case("scales just loaded", "barrier", "PIPE_FIX", SUMS + "DataCopy(fb(), c1<uint64_t>(), 32); SetFixPipeConfig(fb());\nDataCopy(Y(), co<int32_t>(), {32, 32, 32, 32, VDEQF16, 0, false, false});", ("(fb());", "(fb()); PipeBarrier<PIPE_FIX>();")),
     case("bias ignored", "range", "ignores its bias", "Mmad(co(), a2(), b2(), bt(), Sizes(16, 16, 16));"),

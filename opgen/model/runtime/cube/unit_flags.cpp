@@ -1,5 +1,6 @@
 // Ordering in L0C. Each fractal has a unit flag: a flagged Mmad waits until it is clear, and a flagged Fixpipe until it
 // is set. With unitFlag 3, they then flip it.
+#include "../kernel/launch.h"
 #include "fractals.h"
 
 namespace opgen_model::cube {
@@ -18,6 +19,17 @@ struct Unit {
 };
 
 struct Sums {
+    Sums()
+    {
+        AtEndOfCore([this] {
+            const auto left = std::find_if(units.begin(), units.end(), [](const Unit& unit) { return unit.set; });
+            if (left != units.end()) {
+                Warn("flag", left->setAt,
+                    "unit flags of this Mmad are still set when the kernel ends, which may stall the next operator: "
+                    "a Fixpipe with unitFlag 3 clears those that it reads, and SetFixPipeConfig can clear all");
+            }
+        });
+    }
     std::vector<Unit> units = std::vector<Unit>(Capacity(Memory::L0C) / SUM_FRACTAL);
     struct {
         uint64_t number = 0;

@@ -1,13 +1,20 @@
 // The parameters of the cube unit's calls. Their fields are wide, so that the runtime sees what would have wrapped.
 #pragma once
 
+#include "opgen_model/cube_sizes.h"
 #include "types.h"
 
-enum QuantMode_t { NoQuant, F322F16, F322BF16, DEQF16, VDEQF16, QF322B8_PRE, VQF322B8_PRE, REQ8, VREQ8 };
+// clang-format off
+enum QuantMode_t {
+    NoQuant, F322F16, VREQ8 = 8, REQ8, VDEQF16, DEQF16, VSHIFTS322S16, SHIFTS322S16, F322BF16 = 16, VQF162B8_PRE,
+    QF162B8_PRE, VQF162S4_PRE, QF162S4_PRE, VREQ4, REQ4, VQF322B8_PRE, QF322B8_PRE, VQF322S4_PRE, QF322S4_PRE, VDEQS16,
+    DEQS16, VQF162S16_PRE, QF162S16_PRE
+};
+// clang-format on
+enum addr_cal_mode_t { inc, dec };
 
 namespace AscendC {
 
-constexpr int32_t BLOCK_CUBE = 16;
 constexpr uint8_t PAD_SIZE = 4;
 
 enum class HF32Mode { ENABLE, DISABLE };
