@@ -187,7 +187,26 @@ void FlowPoison(Op op, Stream dst, Stream a, Stream b, int64_t count)
             Taint(shadow, size, &core->shadow[source.address], SizeOf(source.type), count);
         }
     }
+    if ((op == Op::AND || op == Op::OR) && !AllKnown(shadow, count * size)) {
+        for (const Stream source : {a, b}) { // a known 0 settles And, and a known 1 settles Or
+            for (int64_t i = 0; i < count * size; ++i) {
+                shadow[i] |=
+                    core->shadow[source.address + i] & (core->ub[source.address + i] ^ (op == Op::AND ? 0xFF : 0));
+            }
+        }
+    }
     std::memcpy(&core->shadow[dst.address], shadow, count * size);
+}
+
+// Of integers, x - x and x * 0 are zero whatever x holds. A float may be NaN.
+bool GivesZero(Op op, Stream a, Stream b, const void* scalar)
+{
+    if (IsFloat(a.type)) {
+        return false;
+    }
+    const uint64_t zero = 0;
+    return op == Op::SUB ? a.address == b.address
+                         : op == Op::MUL && scalar != nullptr && std::memcmp(scalar, &zero, SizeOf(a.type)) == 0;
 }
 
 template <typename Lane>
@@ -232,7 +251,11 @@ void Execute(const Lanes& lanes, Op op, const Operand& dst, const Operand* a, co
     const int64_t size = SizeOf(dst.type);
     const CoreSaturation saturation;
     ForChunks(lanes, dst, a, b, [&](Stream to, Stream x, Stream y, int64_t count) {
-        FlowPoison(op, to, x, y, count);
+        if (GivesZero(op, x, y, scalar)) {
+            std::memset(&core->shadow[to.address], KNOWN, count * size);
+        } else {
+            FlowPoison(op, to, x, y, count);
+        }
         if (op == Op::COPY) {
             std::memmove(&core->ub[to.address], &core->ub[x.address], count * size);
         } else if (op == Op::FILL) {

@@ -12,8 +12,8 @@ namespace {
 template <int size>
 void MoveFixed(int64_t to, int64_t from)
 {
-    std::memcpy(&core->ub[to], &core->ub[from], size);
-    std::memcpy(&core->shadow[to], &core->shadow[from], size);
+    std::memmove(&core->ub[to], &core->ub[from], size);
+    std::memmove(&core->shadow[to], &core->shadow[from], size);
 }
 
 void Move(int64_t to, int64_t from, int64_t size)
@@ -191,11 +191,15 @@ void SpreadToBlocks(Call call, Operand dst, Local src, int64_t repeat, bool keep
     }
     UseUb(call, "source, read in groups of 8,", Pipe::V, src, repeat * 8 * size, false);
     lanes.Use("destination", dst, true);
-    lanes.RequireApart("source and destination", dst, src.address, repeat * 8 * size);
-    for (const Run& run : lanes.runs) {
-        const int64_t to = lanes.Address(dst, run);
-        for (int64_t i = 0; i < run.count; ++i) {
-            Move(to + i * size, src.address + (lanes.Position(run) + i) * size / BLOCK * size, size);
+    if (repeat == 1 && src.address == dst.at.address) {
+        WarnOfOverlap(call, "source and destination");
+    } else {
+        lanes.RequireApart("source and destination", dst, src.address, repeat * 8 * size);
+    }
+    for (auto run = lanes.runs.rbegin(); run != lanes.runs.rend(); ++run) { // backwards, so that it works in place
+        const int64_t to = lanes.Address(dst, *run);
+        for (int64_t i = run->count - 1; i >= 0; --i) {
+            Move(to + i * size, src.address + (lanes.Position(*run) + i) * size / BLOCK * size, size);
         }
     }
 }
@@ -242,6 +246,12 @@ int64_t CompactLanes(
     if (core->isCube) {
         return 0;
     }
+    const Type taken = pattern == 0 ? bits.type : SizeOf(src.type) == 2 ? Type::U16 : Type::U32;
+    if (SizeOf(taken) != SizeOf(src.type) && machine.chip.Has("whole_api")) {
+        Warn("unsupported", call.site,
+            Format("the manual has no such %s for %s: it takes lanes of %s", call.api, Name(src.type), Name(taken)));
+        src.type = taken;
+    }
     BeginVectorCall(call, src.type);
     const int64_t size = SizeOf(src.type);
     const int64_t perRepeat = REPEAT / size;
@@ -287,7 +297,7 @@ int64_t CompactLanes(
                 if (machine.sampling.on) {
                     return GuessKept(call, dst, size, total);
                 }
-                Fault("uninitialised", call.site, "GatherMask uses a pattern that nothing wrote");
+                Complain("uninitialised", call.site, "GatherMask uses a pattern that nothing wrote");
             }
             if (((pattern == 0 ? core->ub[at] : PATTERNS[pattern]) >> lane % 8 & 1) != 0) {
                 kept.push_back(source(row, lane));
@@ -299,8 +309,10 @@ int64_t CompactLanes(
     if (count > 0) {
         UseUb(call, "destination", Pipe::V, dst, count * size, true);
     }
-    if (dst.address != src.at.address) {
+    if (dst.address > src.at.address) {
         RequireApart(call, "source and destination", src.at.address, srcBytes, dst.address, count * size);
+    } else if (dst.address < src.at.address && src.at.address < dst.address + count * size) {
+        WarnOfOverlap(call, "source and destination");
     }
     for (int64_t i = 0; i < count; ++i) {
         if (kept[i] != dst.address + i * size) {

@@ -39,6 +39,15 @@ inline void set_mask_norm(OPGEN_SITE) { opgen_model::SetCounterMode(false, site)
 inline void set_vector_mask(uint64_t high, uint64_t low) { opgen_model::SetMaskRegister(high, low); }
 inline void set_deqscale(half scale) { opgen_model::casts::SetHalfScale(scale.bits); }
 
+// Of the control register, only bit 48 is modelled.
+inline int64_t get_ctrl(OPGEN_SITE) { return AscendC::GetCtrlSpr<48, 48>(site) << 48; }
+
+inline void set_ctrl(int64_t bits, OPGEN_SITE)
+{
+    (bits & ~(int64_t{1} << 48)) == 0 ? AscendC::SetCtrlSpr<48, 48>(bits >> 48, site)
+                                      : opgen_model::NotModelled(site, "set_ctrl of any bit but 48");
+}
+
 inline void set_cmpmask(const void* src, OPGEN_SITE)
 {
     opgen_model::registers::LoadSelector({"SetCmpMask", site}, opgen_model::intrinsics::At(src, site));

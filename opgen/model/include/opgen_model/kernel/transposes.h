@@ -92,6 +92,16 @@ void TransDataTo5HD(const uint64_t dst[16], const uint64_t src[16], const TransD
     opgen_model::transposes::Blocks({"TransDataTo5HD", site}, opgen_model::TypeOf<T>(), dst, src, p);
 }
 
+// The toolkit's inner form, which shipped kernels call too.
+template <typename T>
+void TransDataTo5HDImpl(T* const dst[16], T* const src[16], const TransDataTo5HDParams& p, OPGEN_SITE)
+{
+    uint64_t to[16], from[16];
+    __builtin_memcpy(to, dst, sizeof(to));
+    __builtin_memcpy(from, src, sizeof(from));
+    TransDataTo5HD<T>(to, from, p, site);
+}
+
 template <typename T>
 void TransDataTo5HD(
     const LocalTensor<uint64_t>& dst, const LocalTensor<uint64_t>& src, const TransDataTo5HDParams& p, OPGEN_SITE)

@@ -7,8 +7,15 @@
 
 namespace opgen_model {
 
+// On the chip `tensor(i)` is a plain reference, so it can be the scalar of a call.
+template <typename Element, typename U>
+constexpr bool IS_REFERENCE_TO = false;
+template <typename Element, typename Tensor>
+constexpr bool IS_REFERENCE_TO<Element, ElementRef<Tensor, Element>> = true;
+
 template <typename T, typename U>
-using IfElementOf = std::enable_if_t<std::is_same_v<AscendC::PrimT<T>, U>, bool>;
+using IfElementOf =
+    std::enable_if_t<std::is_same_v<AscendC::PrimT<T>, U> || IS_REFERENCE_TO<AscendC::PrimT<T>, U>, bool>;
 
 } // namespace opgen_model
 
@@ -85,13 +92,16 @@ void ShiftRight(const LocalTensor<T>& dst, const LocalTensor<T>& a, const T& sca
     template <typename T, typename U, bool isSetMask = true, opgen_model::IfElementOf<T, U> = true> \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, const U& scalar, int64_t count, OPGEN_SITE) \
     { \
-        Name<U, isSetMask>(LocalTensor<U>(dst.at), LocalTensor<U>(a.at), scalar, count, site); \
+        using E = PrimT<T>; \
+        Name<E, isSetMask>(LocalTensor<E>(dst.at), LocalTensor<E>(a.at), static_cast<E>(scalar), count, site); \
     } \
     template <typename T, typename U, bool isSetMask = true, opgen_model::IfElementOf<T, U> = true> \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, const U& scalar, opgen_model::Mask mask, \
         int64_t repeat, const UnaryRepeatParams& p, OPGEN_SITE) \
     { \
-        Name<U, isSetMask>(LocalTensor<U>(dst.at), LocalTensor<U>(a.at), scalar, mask, repeat, p, site); \
+        using E = PrimT<T>; \
+        Name<E, isSetMask>( \
+            LocalTensor<E>(dst.at), LocalTensor<E>(a.at), static_cast<E>(scalar), mask, repeat, p, site); \
     }
 OPGEN_WITH_OWN_SCALAR(Adds)
 OPGEN_WITH_OWN_SCALAR(Muls)
@@ -101,6 +111,12 @@ OPGEN_WITH_OWN_SCALAR(LeakyRelu)
 OPGEN_WITH_OWN_SCALAR(ShiftLeft)
 OPGEN_WITH_OWN_SCALAR(ShiftRight)
 #undef OPGEN_WITH_OWN_SCALAR
+
+template <typename T, typename Tensor>
+void Duplicate(const LocalTensor<T>& dst, opgen_model::ElementRef<Tensor, T> scalar, int64_t count, OPGEN_SITE)
+{
+    Duplicate(dst, static_cast<T>(scalar), count, site);
+}
 
 // The toolkit's own helpers, which shipped kernels call too.
 struct AscendCUtils {
