@@ -101,9 +101,9 @@ FAULTS = [
     case("two copies in", "barrier", "PIPE_MTE2", "DataCopy(c, x, 16);\nDataCopy(c[8], x, 8);", ("\n", "PipeBarrier<PIPE_MTE2>();")),
     # Flags and modes
     case("wait without set", "flag", "hangs", "WaitFlag<HardEvent::V_S>(0);"),
-    case("doubled set", "flag", "set again", "SetFlag<HardEvent::V_S>(0);\nSetFlag<HardEvent::V_S>(0);"),
+    case("one wait for two sets", "flag", "next operator", "SetFlag<HardEvent::V_S>(0);\nSetFlag<HardEvent::V_S>(0); WaitFlag<HardEvent::V_S>(0);"),
+    case("wait takes the older set", "hazard", "MTE2_V", "SetFlag<HardEvent::MTE2_V>(0); DataCopy(c, x, 8); SetFlag<HardEvent::MTE2_V>(0); WaitFlag<HardEvent::MTE2_V>(0); Abs(a, c, 8);"),
     case("leftover set", "flag", "next operator", "SetFlag<HardEvent::V_S>(0);"),
-    case("literal id of a queue", "flag", "set again", QUEUES + "in.EnQue(t);\nSetFlag<HardEvent::MTE2_V>(0);"),
     case("scalar barrier", "flag", "illegal", "PipeBarrier<PIPE_S>();"),
     case("atomics left on", "mode", "atomic", "SetAtomicAdd<float>();", (";", "; SetAtomicNone();")),
     case("mask after GatherMask", "mode", "left at zero", COMPACT + "\nAbs<float, false>(b, c, MASK_PLACEHOLDER, 1, {});", ("\n", "ResetMask();")),
@@ -165,6 +165,8 @@ WARNINGS = [
     case("empty buffer", "allocation", "empty", "pipe.InitBuffer(extra, 0);", ("0", "1")),
     case("event ids", "queue", "event id", "pipe.InitBuffer(in, 9, 32);", ("9", "8")),
     case("leak", "queue", "never freed", "pipe.InitBuffer(in, 1, 32); auto t = in.AllocTensor<float>();", (">();", ">(); in.FreeTensor(t);")),
+    case("doubled set", "flag", "set again", "SetFlag<HardEvent::MTE2_V>(0); DataCopy(c, x, 8);\nSetFlag<HardEvent::MTE2_V>(0); WaitFlag<HardEvent::MTE2_V>(0); WaitFlag<HardEvent::MTE2_V>(0); Abs(a, c, 8);", ("(0); WaitFlag<HardEvent::MTE2_V>(0)", "(1); WaitFlag<HardEvent::MTE2_V>(1)")),
+    case("literal id of a queue", "flag", "set again", QUEUES + "in.EnQue(t);\nSetFlag<HardEvent::MTE2_V>(0); WaitFlag<HardEvent::MTE2_V>(0); t = in.DeQue<float>(); in.FreeTensor(t);", ("(0)", "(1)")),
     case("zero count", "zero-count", "does nothing", "Abs(c, a, 0);", ("0", "1")),
 ]
 # fmt: on

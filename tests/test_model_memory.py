@@ -130,6 +130,9 @@ FAULTS = [
 BOOLS = Snippet("GlobalTensor<bool> g; g.SetGlobalBuffer((bool*)x.GetPhyAddr()); DataCopy(As<bool>(c), g, 32); Out(c);")
 POLLING = Snippet("""auto flag = (__gm__ int32_t*)y.GetPhyAddr(64); if (GetBlockIdx() == 2) { DataCopy(w, a[8], 8); All(); WriteGmByPassDCache(flag, 1); }
     if (GetBlockIdx() == 0) { while (ReadGmByPassDCache(flag) == 0) {} DataCopy(c, w, 8); Out(c); }""", blocks=3)
+REFRESH = "DataCacheCleanAndInvalid<float, CacheLine::SINGLE_CACHE_LINE>(y[64]);"
+CACHED_POLLING = Snippet(f"""if (GetBlockIdx() == 2) {{ DataCopy(w, a[8], 8); All(); y.SetValue(64, 1); {REFRESH} }}
+    if (GetBlockIdx() == 0) {{ do {{ {REFRESH} }} while (y.GetValue(64) == 0); DataCopy(c, w, 8); Out(c); }}""", blocks=3)
 UNDRAINED = Snippet(POLLING.code.replace("All(); Write", "Write"), blocks=3)
 UNANSWERED = Snippet(POLLING.code, blocks=2)
 LOOP = Snippet("TQue<TPosition::VECIN, 1, &LOOPED> q; pipe.InitBuffer(q, 1, 32);")
@@ -141,7 +144,9 @@ def bench(tmp_path_factory):
     snippets = [Snippet(code) for code, _ in VALUES.values()]
     snippets += [snippet for row in FAULTS for snippet in row.values[2:] if snippet]
     return Bench(
-        tmp_path_factory.mktemp("bench"), [*snippets, BOOLS, LOOP, POLLING, UNDRAINED, UNANSWERED], prelude=PRELUDE
+        tmp_path_factory.mktemp("bench"),
+        [*snippets, BOOLS, LOOP, POLLING, CACHED_POLLING, UNDRAINED, UNANSWERED],
+        prelude=PRELUDE,
     )
 
 
@@ -176,6 +181,12 @@ def test_a_core_can_poll_for_a_word_past_the_cache(bench):
         bench.run(UNDRAINED)
     with pytest.raises(FaultError, match="another core to change this word"):
         bench.run(UNANSWERED)
+
+
+def test_polling_through_the_cache_runs_with_a_warning(bench):
+    result = bench.run(CACHED_POLLING)
+    np.testing.assert_array_equal(result.outputs["y"][:8], X[8:16])
+    assert [warning.kind for warning in result.warnings] == ["race"]
 
 
 def test_a_loop_of_queues_is_our_gap(bench):

@@ -53,6 +53,7 @@ struct Event {
     bool set = false;
     Clock clock{};
     Site site{};
+    bool setAgain = false;
 };
 
 struct Buffer {

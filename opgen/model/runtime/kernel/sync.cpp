@@ -85,6 +85,9 @@ void Touch(History& history, Call call, Pipe pipe, int64_t begin, int64_t end, b
     history.latest[At(pipe)] = core->calls;
 }
 
+// The sets that wait behind the one that a flag holds. Each wait takes the oldest.
+using LaterSets = std::multimap<const Event*, Event>;
+
 Event& FindFlag(Pipe from, Pipe to, int id, Site site)
 {
     RequireRange({"SetFlag or WaitFlag", site}, "event id", id, 0, machine.chip.eventIds - 1);
@@ -162,9 +165,13 @@ void SetEvent(Pipe from, Pipe to, int id, Site site)
     }
     Event& event = FindFlag(from, to, id, site);
     if (event.set) {
-        Complain("flag", site,
-            Format("flag %d of %s_%s is set again before anything waited for the set at %s", id, Name(from), Name(to),
-                Where(event.site).c_str()));
+        Warn("flag", site,
+            Format("flag %d of %s_%s is set again before anything waited for the set at %s; the manual says that this "
+                   "can hang",
+                id, Name(from), Name(to), Where(event.site).c_str()));
+        CoreState<LaterSets>().emplace(&event, Event{false, true, Snapshot(from), site});
+        event.setAgain = true;
+        return;
     }
     event.set = true;
     event.clock = Snapshot(from);
@@ -183,6 +190,13 @@ void WaitEvent(Pipe from, Pipe to, int id, Site site)
     }
     event.set = false;
     Learn(to, event.clock);
+    if (event.setAgain) {
+        LaterSets& later = CoreState<LaterSets>();
+        const auto next = later.lower_bound(&event);
+        event = {event.reserved, true, next->second.clock, next->second.site};
+        later.erase(next);
+        event.setAgain = later.count(&event) > 0;
+    }
 }
 
 void CheckEventsAtExit()

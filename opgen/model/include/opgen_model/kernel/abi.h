@@ -185,6 +185,9 @@ void StoreLocal(Local at, const void* value, int bytes, Site site);
 void LoadGlobal(Global at, void* value, int bytes, Site site);
 void StoreGlobal(Global at, const void* value, int bytes, Site site);
 void FlushCache(Global at, bool whole);
+namespace polling {
+void Refresh(Global at, bool whole, Site site); // FlushCache, for a kernel that may be polling the line
+}
 void CopyToLocal(Call call, Local dst, Global src, Type type, Transfer transfer);
 void CopyToGlobal(Call call, Global dst, Local src, Type type, Transfer transfer);
 void CopyWithinLocal(Call call, Local dst, Local src, Type type, Transfer transfer);

@@ -61,10 +61,11 @@ enum cache_line_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum dcci_dst_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
 enum mem_dsb_t { DSB_ALL, DSB_DDR, DSB_UB, DSB_SEQ };
 
-inline void dcci(const volatile void* address, uint64_t lines, uint64_t target = CACHELINE_OUT)
+inline void dcci(const volatile void* address, uint64_t lines, uint64_t target = CACHELINE_OUT, OPGEN_SITE)
 {
     if (target != CACHELINE_UB) {
-        opgen_model::FlushCache(opgen_model::Locate(const_cast<const void*>(address)), lines == ENTIRE_DATA_CACHE);
+        opgen_model::polling::Refresh(
+            opgen_model::Locate(const_cast<const void*>(address)), lines == ENTIRE_DATA_CACHE, site);
     }
 }
 

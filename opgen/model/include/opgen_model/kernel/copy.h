@@ -167,9 +167,9 @@ inline void SetAtomicNone() { opgen_model::ClearAtomic(); }
 inline void DisableDmaAtomic() { opgen_model::ClearAtomic(); }
 
 template <typename T, CacheLine lines, DcciDst = DcciDst::CACHELINE_OUT>
-void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor)
+void DataCacheCleanAndInvalid(const GlobalTensor<T>& tensor, OPGEN_SITE)
 {
-    opgen_model::FlushCache(tensor.at, lines == CacheLine::ENTIRE_DATA_CACHE);
+    opgen_model::polling::Refresh(tensor.at, lines == CacheLine::ENTIRE_DATA_CACHE, site);
 }
 
 } // namespace AscendC

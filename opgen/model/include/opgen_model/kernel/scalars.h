@@ -10,10 +10,10 @@ namespace memory {
 void CastScalar(Call call, void* result, Type type, float value, Rounding rounding);
 }
 
-namespace uncached {
+namespace polling {
 void Load(Call call, const void* address, void* value, int bytes);
 void Store(Call call, void* address, const void* value, int bytes);
-} // namespace uncached
+} // namespace polling
 
 // A half or a float from the bits that each has for one special value.
 template <typename T>
@@ -119,7 +119,7 @@ T ReadGmByPassDCache(T* address, OPGEN_SITE)
 {
     static_assert(std::is_integral_v<T>, "only integers can pass the cache by");
     std::remove_cv_t<T> value;
-    opgen_model::uncached::Load({"ReadGmByPassDCache", site}, address, &value, sizeof(T));
+    opgen_model::polling::Load({"ReadGmByPassDCache", site}, address, &value, sizeof(T));
     return value;
 }
 
@@ -127,7 +127,7 @@ template <typename T>
 void WriteGmByPassDCache(T* address, T value, OPGEN_SITE)
 {
     static_assert(std::is_integral_v<T>, "only integers can pass the cache by");
-    opgen_model::uncached::Store({"WriteGmByPassDCache", site}, address, &value, sizeof(T));
+    opgen_model::polling::Store({"WriteGmByPassDCache", site}, address, &value, sizeof(T));
 }
 
 template <typename T>
