@@ -14,7 +14,7 @@ constexpr int PATIENCE = 100 * TURN;
 
 struct Watch {
     std::vector<uint8_t> value;
-    int64_t copies = 0; // how much the core had copied by then
+    int64_t work = 0; // a core that copies or stores between its reads is not waiting
     int times = 0;
 };
 using Watches = std::map<const void*, Watch>;
@@ -34,10 +34,9 @@ void Look(Call call, const Region& region, int64_t offset, int64_t bytes)
         return value;
     };
     Watch& watch = CoreState<Watches>()[region.data + offset];
-    const int64_t copies =
-        core->gmHistory.latest[static_cast<int>(Pipe::MTE2)] + core->gmHistory.latest[static_cast<int>(Pipe::MTE3)];
-    if (watch.value != read() || watch.copies != copies) {
-        watch = {read(), copies, 0};
+    const int64_t work = machine.counts.copies + machine.counts.gmWritten;
+    if (watch.value != read() || watch.work != work) {
+        watch = {read(), work, 0};
     } else if (++watch.times % TURN == 0) {
         WaitUntil(call, "sync-all", "another core to change this word",
             [&] { return watch.times < PATIENCE || read() != watch.value; });
