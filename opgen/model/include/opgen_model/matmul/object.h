@@ -1,6 +1,7 @@
 // The Matmul classes: MatmulImpl runs on a cube core, and MatmulClient asks one to work for a vector core.
 #pragma once
 
+#include "helpers.h"
 #include "kernel_operator.h"
 #include "types.h"
 
