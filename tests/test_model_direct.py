@@ -120,6 +120,11 @@ RIGHT = {
     "a host pointer that is not used": ("scale<<<2, 0, s>>>(x, y, {2, 64}, (uint8_t*)plain); show(y);", 2 * X),
     "an event": (
         "DOUBLE(x, y, s); aclrtRecordEvent(e, s); aclrtStreamWaitEvent(t, e); DOUBLE(y, z, t); show(z);", 4 * X),
+    "a launch as a value": ("const int error = ::scale<float><<<2, 0, s>>>(x, y, {2, 64}); if (!error) show(y);", 2 * X),
+    "a host function": (
+        "DOUBLE(x, y, s); aclrtMemcpyAsync(h, N, y, N, OUT, s);"
+        "aclrtLaunchHostFunc(s, [](void* p) { *(float*)p += 1; }, h); aclrtMemcpyAsync(z, N, h, N, IN, s); show(z);",
+        2 * X + (X == 0)),
     "two readers": ("DOUBLE(x, y, s); DOUBLE(x, z, t); show(z);", 2 * X),
     "copies in the stream": (
         "aclrtMemcpyAsync(y, N, h, N, IN, s); DOUBLE(y, z, s); aclrtMemcpyAsync(h, N, z, N, OUT, s); sync(); h[0] += 1;"
@@ -377,10 +382,10 @@ def read(code):
 
 def test_a_launch_keeps_its_lines_and_leaves_the_rest_alone():
     others = 'A<B<C<int>>> a; auto s = R"x(k<<<1>>>(\n))x"; friend X& operator<<<>(X&, Y); int n = 1\'000; f("<<<");'
-    text = rewrite(*read(f"{others}\nk<A<B>><<<f(a, b) >> 1,\n0, s>>>(x,\ny);\nend"))
+    text = rewrite(*read(f"{others}\nelse ::n::k<A<B>, (1 > 2)><<<f(a, b) >> 1,\n0, s>>>(x,\ny);\nend"))
     assert text.startswith(f'# 1 "a.asc"\n{others}\n')
-    launch = '(x,y),::opgen_model::direct::Launch(::opgen_model::Site{"a.asc",3},f(a,b)>>1,0,s);end'
-    assert "".join(text.split()).endswith(f"k<A<B>>{launch}")
+    launch = '(x,y),::opgen_model::direct::Launch(::opgen_model::Site{"a.asc",3},f(a,b)>>1,0,s));end'
+    assert "".join(text.split()).endswith(f"else(::n::k<A<B>,(1>2)>{launch}")
     assert text.split("\n").index("end") == 6
 
 

@@ -79,6 +79,7 @@ class Program:
         self._by_name = sorted({name for text in self._texts.values() for name in _LAUNCH_HEADER.findall(text)})
         self._spellings: dict[str, str] = {}  # of the user's files, by absolute path
         self._has_main = False
+        self._launch_headers = [_launch_header_folder(name) for name in self._by_name]
         units = in_parallel(self._unit, sources)
         if not self._has_main and not any(unit.absent_headers for unit in units):
             hint = "Name all of the program's source files. For an operator project, name its folder"
@@ -97,8 +98,8 @@ class Program:
         ]
         if source.suffix == ".asc" or _DEVICE_CODE.search(self._texts[source]):
             flags += [f"-D{macro}" for macro in (*self._chip.family.macros, "__NPU_DEVICE__")]
-        for name in self._by_name:
-            flags += ["-isystem", str(_launch_header_folder(name)), "-include", "opgen_model/direct/by_name.h"]
+        for folder in self._launch_headers:
+            flags += ["-isystem", str(folder), "-include", "opgen_model/direct/by_name.h"]
         unit, text, tokens = self._preprocess(source, flags)
         if more := [*self._core_flags(source, unit, tokens), *_library_flags(text, tokens)]:
             unit, text, tokens = self._preprocess(source, [*flags, *more])

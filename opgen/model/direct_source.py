@@ -20,6 +20,7 @@ _QUALIFIERS = ("__global__", "__vector__", "__cube__", "__kfc_workspace__")
 _QUALIFIERS_WITH_ARGUMENTS = ("__mix__", "__schedmode__")
 _MIXES = {"0,1": "MIX_AIV_1_0", "1,0": "MIX_AIC_1_0", "1,1": "MIX_AIC_1_1", "1,2": "MIX_AIC_1_2"}
 _ACL_CALL = re.compile(r"acl(?:rt|mdlRI)[A-Z]\w+|aclInit|aclFinalize")
+_BEFORE_A_CALL = ("return", "else", "do")
 _NOT_A_NAME = re.compile(r"u?int\d*(?:_t)?|size_t|float|half|double|bool|char|short|long|unsigned|void|const")
 
 
@@ -93,7 +94,7 @@ def _is_call(tokens: Sequence[Token], index: int) -> bool:
     if not _spells(tokens, index + 1, "(") or tokens[index].text in ("aclrtStream", "aclrtEvent", "aclrtContext"):
         return False
     before = tokens[index - 2 if tokens[index - 1].text == "::" else index - 1].text
-    return before in ("return", "else", "do") or not (before.isidentifier() or before in (".", "->", "*"))
+    return before in _BEFORE_A_CALL or not (before.isidentifier() or before in (".", "->", "*"))
 
 
 def _move_configuration(edits: _Edits, tokens: Sequence[Token], start: int) -> None:
@@ -104,7 +105,28 @@ def _move_configuration(edits: _Edits, tokens: Sequence[Token], start: int) -> N
         raise tokens[start].fault("compile", "a launch has the form kernel<<<blocks, nullptr, stream>>>(arguments)")
     edits.drop(tokens[start : end + 3])
     configuration = edits.spell(tokens[start + 3 : end])
-    edits.insert(tokens[closing(tokens, end + 3)].end, f", {_RUNTIME}::Launch({_site(tokens[start])}, {configuration})")
+    edits.insert(tokens[_start_of_name(tokens, start)].begin, "(")
+    launch = f"{_RUNTIME}::Launch({_site(tokens[start])}, {configuration})"
+    edits.insert(tokens[closing(tokens, end + 3)].end, f", {launch})")
+
+
+def _start_of_name(tokens: Sequence[Token], end: int) -> int:
+    """Of the kernel's name before `end`, with its namespaces and template arguments."""
+    index, depth, brackets = end, 0, 0
+    while index > 0:
+        index -= 1
+        text = tokens[index].text
+        brackets += (text in ")]") - (text in "([")
+        depth += 0 if brackets else (text == ">") - (text == "<")
+        if depth or brackets or text in ("<", "["):
+            continue
+        before = tokens[index - 1].text
+        if text == "::":
+            if before in _BEFORE_A_CALL or not before.isidentifier():
+                break
+        elif before not in ("::", ".", "->") and text not in (".", "->"):
+            break
+    return index
 
 
 def _ends_configuration(tokens: Sequence[Token], index: int) -> bool:

@@ -55,8 +55,13 @@ aclError aclrtDestroyStreamForce(aclrtStream stream);
 aclError aclrtSetStreamFailureMode(aclrtStream stream, uint64_t mode);
 aclError aclrtSynchronizeStream(aclrtStream stream);
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout);
+aclError aclrtStreamGetId(aclrtStream stream, int32_t* id);
+aclError aclrtCtxGetCurrentDefaultStream(aclrtStream* stream);
 aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status);
 aclError aclrtStreamWaitEvent(aclrtStream stream, aclrtEvent event);
+
+using aclrtHostFunc = void (*)(void* argument);
+aclError aclrtLaunchHostFunc(aclrtStream stream, aclrtHostFunc function, void* argument);
 
 aclError aclrtCreateEvent(aclrtEvent* event);
 aclError aclrtCreateEventWithFlag(aclrtEvent* event, uint32_t flag);
@@ -67,6 +72,7 @@ aclError aclrtResetEvent(aclrtEvent event, aclrtStream stream);
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status);
 aclError aclrtSynchronizeEvent(aclrtEvent event);
 aclError aclrtSynchronizeEventWithTimeout(aclrtEvent event, int32_t timeout);
+aclError aclrtEventGetTimestamp(aclrtEvent event, uint64_t* microseconds);
 aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent end);
 
 aclError aclrtMalloc(void** pointer, size_t size, aclrtMemMallocPolicy policy);

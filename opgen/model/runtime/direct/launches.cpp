@@ -114,7 +114,7 @@ void Run(const Called& kernel, Site site, int64_t blocks, int stream)
     NoteCall(site);
 }
 
-void LaunchCalled(const HostCall& call, int64_t blocks, aclrtStream handle)
+aclError LaunchCalled(const HostCall& call, int64_t blocks, aclrtStream handle)
 {
     const Called kernel = std::exchange(called, {});
     if (kernel.name == nullptr) {
@@ -123,12 +123,12 @@ void LaunchCalled(const HostCall& call, int64_t blocks, aclrtStream handle)
     if (blocks < 1 || blocks > MAX_BLOCKS) {
         Complain("launch", call.site,
             Format("%s is launched on %lld blocks, outside 1 to %lld", kernel.name, Long{blocks}, Long{MAX_BLOCKS}));
-    } else {
-        Enqueue(call, handle, [=](const HostCall& now, int stream) {
-            Run(kernel, now.site, blocks, stream);
-            return ACL_SUCCESS;
-        });
+        return ACL_ERROR_INVALID_PARAM;
     }
+    return Enqueue(call, handle, [=](const HostCall& now, int stream) {
+        Run(kernel, now.site, blocks, stream);
+        return ACL_SUCCESS;
+    });
 }
 
 void RequireNoneCalled()
@@ -176,14 +176,15 @@ void Hold(Closure closure)
     called.run = closure.run;
 }
 
-void Launch(Site site, int64_t blocks, Reserved, void* handle)
+uint32_t Launch(Site site, int64_t blocks, Reserved, void* handle)
 {
     NoteCall(site);
     const HostCall call("the launch");
-    if (call.HasDevice()) {
-        LaunchCalled(call, blocks, handle);
+    if (!call.HasDevice()) {
+        called = {};
+        return ACL_ERROR_RT_CONTEXT_NULL;
     }
-    called = {};
+    return LaunchCalled(call, blocks, handle);
 }
 
 void LaunchAndWait(Site site, int64_t blocks)
@@ -213,8 +214,7 @@ uint32_t LaunchByName(const char* name, Blocks blocks, void* stream, const Argum
             Format("the kernel %s takes %zu arguments, and is given %zu", name, found->second.parameters, count));
     }
     found->second.caller(found->second.kernel, arguments);
-    Launch(blocks.site, blocks.count, {}, stream);
-    return ACL_SUCCESS;
+    return Launch(blocks.site, blocks.count, {}, stream);
 }
 
 } // namespace opgen_model::direct

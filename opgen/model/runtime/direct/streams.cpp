@@ -200,6 +200,28 @@ aclError aclrtSynchronizeStream(aclrtStream handle)
 
 aclError aclrtSynchronizeStreamWithTimeout(aclrtStream handle, int32_t) { return aclrtSynchronizeStream(handle); }
 
+aclError aclrtStreamGetId(aclrtStream handle, int32_t* id)
+{
+    return FindStream(HostCall("aclrtStreamGetId"), handle, *id) ? ACL_SUCCESS : ACL_ERROR_INVALID_PARAM;
+}
+
+aclError aclrtCtxGetCurrentDefaultStream(aclrtStream* stream)
+{
+    const HostCall call("aclrtCtxGetCurrentDefaultStream");
+    *stream = &State().streams.front();
+    return call.HasDevice() ? ACL_SUCCESS : ACL_ERROR_RT_CONTEXT_NULL;
+}
+
+// The function may use the stream's results. It may also signal the host, so the host counts as having seen them too.
+aclError aclrtLaunchHostFunc(aclrtStream handle, aclrtHostFunc function, void* argument)
+{
+    return Enqueue(HostCall("aclrtLaunchHostFunc"), handle, [=](const HostCall&, int stream) {
+        WaitForStream(stream);
+        function(argument);
+        return ACL_SUCCESS;
+    });
+}
+
 aclError aclrtStreamQuery(aclrtStream handle, aclrtStreamStatus* status)
 {
     *status = ACL_STREAM_STATUS_COMPLETE;
@@ -260,6 +282,13 @@ aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* statu
 {
     *status = ACL_EVENT_RECORDED_STATUS_COMPLETE;
     return aclrtSynchronizeEvent(event);
+}
+
+aclError aclrtEventGetTimestamp(aclrtEvent event, uint64_t* microseconds)
+{
+    return WithEvent("aclrtEventGetTimestamp", event, [&](Marker& marker) {
+        *microseconds = std::chrono::duration_cast<std::chrono::microseconds>(marker.time.time_since_epoch()).count();
+    });
 }
 
 aclError aclrtEventElapsedTime(float* milliseconds, aclrtEvent start, aclrtEvent end)

@@ -32,7 +32,7 @@ void Prepare(const char* kernel, const char* type, Site site);
 void* Admit(const void* pointer, const char* name);
 void* SplitWorkspace(const void* pointer);
 void Hold(Closure closure);
-void Launch(Site site, int64_t blocks, Reserved reserved = {}, void* stream = nullptr);
+uint32_t Launch(Site site, int64_t blocks, Reserved reserved = {}, void* stream = nullptr);
 
 template <typename T>
 void Pass(const T&, const char*)
