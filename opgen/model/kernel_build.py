@@ -148,6 +148,8 @@ class KernelBuild:
         wrapper += launch.replace("CALL", call) + "\n"
         macros = [*family.macros, *CPU_MACROS, *core_macros(family, variant.kernel_type)]
         macros += [f"TILING_KEY_VAR={variant.key or 0}UL", *(["OPGEN_LEAN"] if lean else [])]
+        if not any(macro.startswith("HIGH_") for macro in self._builder.options.defines):
+            macros.append("HIGH_PERFORMANCE=1")  # the build's default, of which HIGH_PRECISION is the alternative
         flags = [*self._flags, *(f"-D{macro}" for macro in macros), *row_macros(op, self._row)]
         unit = builder.preprocess(builder.write_source(wrapper), self.source, flags)
         return replace(unit, apart=launch == _LAUNCH_CUBE)

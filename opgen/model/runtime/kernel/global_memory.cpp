@@ -22,12 +22,14 @@ RangeMap<GmTouch> otherReads, otherWrites; // by the cores that have had their t
 RangeMap<GmTouch> dirtyLines; // scalar stores that still sit in a core's cache
 uint64_t now = 0;
 
-// A copy over what another core copied. It is judged once its bytes are in place, since the same values do no harm.
+// A copy over what another core copies in or out. It is judged once its bytes are in place, since the same values do no
+// harm.
 struct Overwrite {
     const uint8_t* tensor;
     int64_t core;
     Site site;
     std::string message;
+    const char* harm;
     const uint8_t *data, *shadow;
     std::vector<uint8_t> before;
 };
@@ -58,9 +60,17 @@ void SettleOverwrites()
             Warn("race", write.site, write.message + ", with the same values in this run");
             repeated.emplace(write.tensor, write);
         } else {
-            Complain("race", write.site, write.message + ", so one of the writes is lost");
+            Complain("race", write.site, write.message + write.harm);
         }
     }
+}
+
+bool WroteLast(const Region& region, int64_t offset, int64_t bytes)
+{
+    bool own = true;
+    region.writes.Visit(
+        offset, offset + bytes, [&](int64_t, int64_t, const GmWrite& last) { own &= last.core == core->index; });
+    return own;
 }
 
 void CheckOtherCores(const GmTouch& touch, const Region& region, bool scalar)
@@ -73,15 +83,14 @@ void CheckOtherCores(const GmTouch& touch, const Region& region, bool scalar)
         const std::string message = Format("%s %s %sbyte %lld of %s, which core %lld %s at %s", touch.call.api,
             touch.write ? "writes" : "reads", scalar && touch.write ? "the 64-byte cache line at " : "", Long{offset},
             region.name.c_str(), Long{other.core}, other.write ? "writes" : "reads", Where(other.call.site).c_str());
-        const bool twoWrites = touch.write && other.write;
-        const bool twoCopies = twoWrites && !scalar && other.pipe != Pipe::S && !touch.atomic && !other.atomic;
-        if (twoCopies && region.sparse == nullptr && AllKnown(region.shadow + offset, end - begin)) {
+        const char* harm = touch.write && other.write ? ", so one of the writes is lost" : ", with no SyncAll between";
+        const bool copies = !scalar && other.pipe != Pipe::S && !touch.atomic && !other.atomic;
+        if (touch.write && copies && region.sparse == nullptr && AllKnown(region.shadow + offset, end - begin)) {
             const uint8_t* data = region.data + offset;
-            overwrites.push_back({region.data, core->index, touch.call.site, message, data, region.shadow + offset,
-                {data, data + (end - begin)}});
-        } else {
-            Complain("race", touch.call.site,
-                message + (twoWrites ? ", so one of the writes is lost" : ", with no SyncAll between"));
+            overwrites.push_back({region.data, core->index, touch.call.site, message, harm, data,
+                region.shadow + offset, {data, data + (end - begin)}});
+        } else if (touch.write || !WroteLast(region, offset, end - begin)) { // which was judged as it wrote
+            Complain("race", touch.call.site, message + harm);
         }
     };
     if (touch.number != settledCall) {
