@@ -52,10 +52,10 @@ FAULTS = [
     case("scalar index", "ub-bounds", "element", "a.GetValue(1024);", ("1024", "1023")),
     # Allocation
     case("beyond UB", "ub-overflow", "the chip has 196608", "pipe.InitBuffer(extra, 190000);", ("190000", "170000")),
-    case("library scratch", "ub-overflow", "leave 128", FULL + "Tanh(c, a, 8);", ("184064", "170000")),
+    case("library scratch", "ub-overflow", "leave 128", FULL + "Erf(c, a, 8);", ("184064", "170000")),
     case("no scratch for Sigmoid", "ub-overflow", "leave 0", "pipe.InitBuffer(extra, 184192);\nSigmoid(c, a, 8);", ("184192", "170000")),
     case("library select", "ub-overflow", "Sign writes", TOP + "Sign(c, a, 8);", ("180000", "170000")),
-    case("short scratch", "ub-bounds", "scratch space", "Atan(c, a, As<uint8_t>(b)[3072], 8);", ("3072", "2816")),
+    case("short scratch", "ub-bounds", "scratch space", "Atan(c, a, As<uint8_t>(b)[3584], 8);", ("3584", "2816")),
     case("scratch without a pipe", "allocation", "none is alive", "pipe.Destroy(); " + PLACED + "Duplicate(p, 1.0f, 64); All(); Sinh(q, p);", ("Sinh", "Log")),
     case("library on 310B", "unsupported", "no Ceil", "Ceil(c, a, 8);", ("Ceil", "Floor"), soc="ascend310b"),
     case("clamp in place", "overlap", "a source", "ClampMax(a, a, 1.0f, 8);", ("(a, a", "(c, a")),
@@ -71,13 +71,14 @@ FAULTS = [
     case("placed without flags", "hazard", "MTE2_V", PLACED + "DataCopy(p, x, 64); Abs(q, p, 64);", ("Abs", "All(); Abs")),
     case("second allocator", "allocation", "second", "LocalMemAllocator<> one; LocalMemAllocator<> two;", ("LocalMemAllocator<> one;", "{ LocalMemAllocator<> one; }")),
     case("65th buffer", "allocation", "at most 64", "for (int i = 0; i < 62; ++i) pipe.InitBuffer(extra, 32);", ("62", "61")),
-    case("second pipe", "allocation", "second TPipe", "TPipe other;", ("TPipe", "pipe.Destroy(); TPipe")),
+    case("two pipes allocate", "allocation", "same memory", "TPipe other; other.InitBuffer(extra, 32);"),
     case("no buffer", "allocation", "InitBuffer comes first", "extra.Get<float>();"),
     # Queues
     case("depth", "queue", "full", "pipe.InitBuffer(in, 2, 32); in.EnQue(in.AllocTensor<float>());\nin.EnQue(in.AllocTensor<float>());"),
     case("empty queue", "queue", "empty", "pipe.InitBuffer(in, 1, 32); in.DeQue<float>();"),
     case("none free", "queue", "spins", QUEUES + "t = in.AllocTensor<float>(); in.FreeTensor(t);", ("\nt =", "\nin.FreeTensor(t); t =")),
-    case("use after free", "queue", "after FreeTensor", TAKEN + "in.FreeTensor(t); Abs(c, t, 8);", ("in.FreeTensor(t); Abs(c, t, 8);", "Abs(c, t, 8); in.FreeTensor(t);")),
+    case("freed and given out again", "queue", "out again", "pipe.InitBuffer(in, 2, 32); auto t = in.AllocTensor<float>(); in.FreeTensor(t); in.AllocTensor<float>(); in.AllocTensor<float>(); Abs(t, a, 8);"),
+    case("freed too early", "hazard", "V_MTE2", TAKEN + "in.FreeTensor(t); Abs(c, t, 8);\nDataCopy(in.AllocTensor<float>(), x, 8);"),
     case("double free", "queue", "already freed", QUEUES + "in.FreeTensor(t);\nin.FreeTensor(t);"),
     case("foreign tensor", "queue", "did not give out", QUEUES + "out.FreeTensor(t);", ("out.Free", "in.Free")),
     # Memory that nothing wrote
@@ -127,7 +128,7 @@ FAULTS = [
     case("padding", "range", "padding in bytes is 36", "DataCopyPad(c, x, {1, 4, 0, 0, 0}, DataCopyPadExtParams<float>{true, 0, 9, 0});", ("9", "8")),
     case("mask", "range", "mask is 65", "Abs(c, a, 65, 1, {});", ("65", "64")),
     case("gather repeats", "range", "repeats is 256", "Gather(c, a, As<uint32_t>(b), 0, 256 * 64);"),
-    case("zero count", "zero-count", "no elements", "Abs(c, a, 0);", soc="ascend310b"),
+    case("zero count", "zero-count", "no elements", "Abs(c, a, 0);", soc="ascend310p"),
     case("empty reduction", "range", "count is 0", "ReduceSum(c, a, b, 0);"),
     # Overlap
     case("across repeats", "overlap", "earlier repeat", "Abs(a[64], a, 128);", ("128", "64")),
@@ -135,7 +136,7 @@ FAULTS = [
     case("widening in place", "overlap", "widening", "Cast(a, As<half>(a), RoundMode::CAST_NONE, 64);", ("a, As<half>(a)", "As<half>(a), a")),
     case("brcb in place", "overlap", "source and destination", "Brcb(a, a, 1, {1, 8});", ("(a,", "(c,")),
     case("broadcast in place", "overlap", "source and destination", "uint32_t to[] = {2, 8}, from[] = {1, 8}; Broadcast<float, 2, 0>(a, a, to, from);", ("(a, a", "(c, a")),
-    case("library in place", "overlap", "a source", "Tanh(a, a, 8);", ("Tanh", "Gelu")),
+    case("library in place", "overlap", "a source", "Asin(a, a, 8);", ("Asin", "Gelu")),
     case("library scratch overlap", "overlap", "scratch", "Erf(c, a, As<uint8_t>(a), 8);", ("(a), 8", "(b), 8")),
     # Between cores
     case("same bytes", "race", "is lost", "DataCopy(y[GetBlockIdx() * 7], a, 8);", ("* 7", "* 8"), blocks=2),
@@ -167,6 +168,8 @@ WARNINGS = [
     case("leak", "queue", "never freed", "pipe.InitBuffer(in, 1, 32); auto t = in.AllocTensor<float>();", (">();", ">(); in.FreeTensor(t);")),
     case("doubled set", "flag", "set again", "SetFlag<HardEvent::MTE2_V>(0); DataCopy(c, x, 8);\nSetFlag<HardEvent::MTE2_V>(0); WaitFlag<HardEvent::MTE2_V>(0); WaitFlag<HardEvent::MTE2_V>(0); Abs(a, c, 8);", ("(0); WaitFlag<HardEvent::MTE2_V>(0)", "(1); WaitFlag<HardEvent::MTE2_V>(1)")),
     case("literal id of a queue", "flag", "set again", QUEUES + "in.EnQue(t);\nSetFlag<HardEvent::MTE2_V>(0); WaitFlag<HardEvent::MTE2_V>(0); t = in.DeQue<float>(); in.FreeTensor(t);", ("(0)", "(1)")),
+    case("use after free", "queue", "after FreeTensor", TAKEN + "in.FreeTensor(t); Abs(c, t, 8);", ("in.FreeTensor(t); Abs(c, t, 8);", "Abs(c, t, 8); in.FreeTensor(t);")),
+    case("second pipe", "allocation", "second TPipe", "TPipe other;", ("TPipe", "pipe.Destroy(); TPipe")),
     case("zero count", "zero-count", "does nothing", "Abs(c, a, 0);", ("0", "1")),
 ]
 # fmt: on

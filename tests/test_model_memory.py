@@ -83,6 +83,8 @@ VALUES = {
     "enhanced copy": ("DataCopy(c, x, DataCopyParams{2, 1, 1, 0}, DataCopyEnhancedParams()); Out(c, 16);", X[np.r_[0:8, 16:24]]),
     "pad value": ("SetPadValue(9.0f); DataCopyPad(c, x[1], {1, 12, 0, 0, 0}, DataCopyPadExtParams<float>{false, 1, 2, 0}); Out(c);", [9, 1, 2, 3, 9, 9, 9, 9]),
     "atomic type": ("Out(a); All(); SetAtomicAdd<int32_t>(); SetAtomicType<float>(); DataCopy(y, a, 8); SetAtomicNone();", 2 * X[:8]),
+    "atomic add onto padding": ("""c.SetValue(0, 2.0f); All(); DataCopy(w, c, 8); All(); SetAtomicAdd<float>(); DataCopy(w, a[8], 8); SetAtomicNone(); All();"""
+        + numbers("w.GetValue(0)"), [10]),
     "filling GM": ("InitOutput(y, 3, 4.0f); InitOutput(y[3], 2, 4.0f); All(); auto rest = y[5]; Fill(rest, 6, 1.0f);", [4] * 5 + [1] * 6),
     "spilling": ("pipe.InitSpmBuffer(w, 256); pipe.WriteSpmBuffer(a[8], 16, 8); pipe.ReadSpmBuffer(c, DataCopyParams{1, 1, 0, 0}, 16); DataCopy(y, c, 8);", X[16:24]),
     "bits": (numbers("GetBitCount<1>(0xF3)", "ScalarGetCountOfValue<0>(0xF3)", "GetSFFValue<1>(40)", "ScalarGetSFFValue<0>(~0ull)", "CountLeadingZero(5)",
@@ -116,6 +118,7 @@ FAULTS = [
     case("no drain", "hazard", "MTE2_V", "DataCopy(c, x, 8); pipe.DestroyWithoutPipeAll(); Duplicate(LocalTensor<float>(TPosition::VECIN, 8192, 8), 0.0f, 8);", ("WithoutPipeAll", "")),
     case("TQueSync", "flag", "nothing has set", "TQueSync<PIPE_V, PIPE_MTE3> s; s.WaitFlag(1);", ("s.W", "s.SetFlag(1); s.W")),
     case("stack is unwritten", "uninitialised", "nothing wrote", "LocalTensor<float> s; PopStackBuffer<float, TPosition::LCM>(s); s.GetValue(0);"),
+    case("padding stays unknown in a sum", "uninitialised", "no value", "DataCopy(w, c, 8); All(); SetAtomicAdd<float>(); DataCopy(w, a, 8); SetAtomicNone(); All(); w.GetValue(0);", ("w, c", "w, b")),
     case("half a byte", "uninitialised", "nothing wrote", "As<int4b_t>(c).SetValue(0, 1); As<uint8_t>(c).GetValue(0);", ("; As<u", "; As<int4b_t>(c).SetValue(1, 1); As<u")),
     case("slice past its tensor", "gm-bounds", "of x", ROWS + "DataCopy(c, x[801], ub, gm, 2);", ("801", "800")),
     case("unlike slices", "range", "2 rows", ROWS + "ub[1].endIndex = 1; DataCopy(c, x, ub, gm, 2);", ("= 1;", "= 2;")),

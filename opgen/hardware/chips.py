@@ -24,7 +24,9 @@ MIB = 1024 * KIB
 #   kernel_types: its build takes KERNEL_TASK_TYPE
 #   masked_compare: Compare heeds its mask
 #   message_slot: library routines leave the very top of UB alone
+#   more_types: its calls take more element types than the table lists, so the model cannot fault one
 #   neutral_masked_blocks: a block reduction gives the neutral value for a block that is masked out
+#   predicated: its vector calls are loops under a predicate, so one on no elements does nothing
 #   register_routines: library routines work in registers, and need little scratch space
 #   saturating_half: half overflows to its largest number, not to infinity
 #   separate_cores: vector and cube cores are apart, two to one
@@ -95,7 +97,9 @@ _310B = Family(
     reported_workspace=2 * MIB,
     apis=isa.APIS_300,
     casts=isa.CASTS_300,
-    traits=frozenset({"bare_extremes", "integer_order", "masked_compare", "neutral_masked_blocks", "saturating_half"}),
+    traits=frozenset(
+        {"bare_extremes", "integer_order", "masked_compare", "neutral_masked_blocks", "predicated", "saturating_half"}
+    ),
     default_chip="Ascend310B1",
 )
 _310P = Family(
@@ -131,7 +135,7 @@ _950 = Family(
     traits=frozenset(
         {"bare_extremes", "flushes_subnormals", "gather_mask_scratch", "hard_sync", "integer_order", "kernel_types"}
         | {"masked_compare", "neutral_masked_blocks", "register_routines", "separate_cores", "soft_sync"}
-        | {"tensor_lists"}
+        | {"more_types", "predicated", "tensor_lists"}
     ),
     default_chip="Ascend950PR_9599",
     header_folder="dav_3510",

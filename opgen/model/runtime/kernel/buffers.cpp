@@ -61,14 +61,28 @@ int Reserve(Position position, int queue, int64_t bytes, Site site)
     return id;
 }
 
+// On the chip a freed tensor is still an address. It names other data once its queue has gone on to another buffer.
+void ReportOldLease(Call call, const std::string& what, const Buffer& buffer, Local at)
+{
+    const bool untouched = buffer.state == Buffer::FREE && buffer.lease == at.lease + 1;
+    if (untouched || core->queues[buffer.queue].buffers.size() == 1) {
+        Warn("queue", call.site, what + " is used after FreeTensor, from when its queue may refill it");
+    } else {
+        Complain("queue", call.site, what + " is used after FreeTensor, and its queue has given the buffer out again");
+    }
+}
+
 Buffer& HeldBuffer(int queue, Local tensor, Call call)
 {
     if (tensor.buffer < 0 || core->buffers[tensor.buffer].queue != queue) {
         Fault("queue", call.site, Format("%s of a tensor that this queue did not give out", call.api));
     }
     Buffer& buffer = core->buffers[tensor.buffer];
-    if (buffer.lease != tensor.lease) {
+    if (buffer.state == Buffer::FREE) {
         Fault("queue", call.site, Format("%s of a tensor that was already freed", call.api));
+    }
+    if (buffer.lease != tensor.lease) {
+        ReportOldLease(call, Format("%s: the tensor", call.api), buffer, tensor);
     }
     if (buffer.state == Buffer::QUEUED) {
         Fault("queue", call.site,
@@ -110,6 +124,7 @@ void RetireBuffers()
         usage.allocated = 0;
     }
     core->sharedBytes = 0;
+    core->allocatingPipe = nullptr;
     core->queueBuffers.clear();
 }
 
@@ -225,13 +240,22 @@ void Await(Buffer& buffer, Site site)
 void OpenPipe(Site site)
 {
     Issue({"TPipe", site});
-    if (core->pipeOpen) {
-        Fault("allocation", site,
-            Format("a second TPipe, while the one from %s is alive", Where(core->pipeSite).c_str()));
+    if (++core->pipes > 1) {
+        Warn("allocation", site,
+            Format("a second TPipe, while the one from %s is alive: the manual allows one",
+                Where(core->pipeSite).c_str()));
     }
     core->pipeOpen = true;
     core->pipeSite = site;
     ResetModes();
+}
+
+void AllocateFrom(const void* pipe, Site site)
+{
+    if (core->allocatingPipe != nullptr && core->allocatingPipe != pipe) {
+        Fault("allocation", site, "InitBuffer on a second TPipe, which hands out the same memory as the first");
+    }
+    core->allocatingPipe = pipe;
 }
 
 void ResetPipe(Site site)
@@ -242,13 +266,15 @@ void ResetPipe(Site site)
     BarrierAll();
 }
 
-void ClosePipe(bool drain)
+void ClosePipe(const void* pipe, bool drain)
 {
-    RetireBuffers();
+    core->pipeOpen = pipe != nullptr && --core->pipes > 0;
+    if (!core->pipeOpen || core->allocatingPipe == pipe) {
+        RetireBuffers();
+    }
     if (drain) {
         BarrierAll();
     }
-    core->pipeOpen = false;
 }
 
 int InitBuffer(Position position, int64_t bytes, Site site) { return Reserve(position, -1, bytes, site); }
@@ -378,7 +404,7 @@ const Buffer& ResolveIn(Call call, const char* role, Memory memory, Local at, in
                 Name(memory)));
     }
     if (buffer.lease != at.lease) {
-        Complain("queue", call.site, Format("%s: the %s is used after FreeTensor", call.api, role));
+        ReportOldLease(call, Format("%s: the %s", call.api, role), buffer, at);
     }
     if (at.address % alignment != 0) {
         Complain("alignment", call.site,

@@ -135,12 +135,31 @@ void Accumulate(uint8_t* target, const uint8_t* source, Type type)
     Store(target, &a, type, 1);
 }
 
-void StoreAtomically(Call call, Region& region, int64_t offset, int64_t from, int64_t bytes)
+// What an earlier call wrote counts as set even if it is padding, which then stays unknown.
+void RequireSet(Call call, Global at, const Transfer& transfer)
 {
-    if (!AllKnown(region.shadow + offset, bytes)) {
+    const Region& region = BoundGm(call, at, Span(transfer.bursts, transfer.length, transfer.gmGap), true);
+    bool set = true;
+    ForBursts(transfer.bursts, transfer.length, transfer.gmGap, [&](int64_t offset, int64_t bytes) {
+        int64_t next = at.address - region.data + offset;
+        const int64_t end = std::min(next + bytes, region.bytes);
+        region.writes.Visit(next, end, [&](int64_t begin, int64_t stop, const GmWrite&) {
+            set &= AllKnown(region.shadow + next, begin - next);
+            next = stop;
+        });
+        set &= AllKnown(region.shadow + next, end - next);
+    });
+    if (!set) {
         Complain("uninitialised", call.site,
             Format("an atomic copy accumulates into %s, which nothing has set: the chip does not zero it",
                 region.name.c_str()));
+    }
+}
+
+void StoreAtomically(Region& region, int64_t offset, int64_t from, int64_t bytes)
+{
+    for (int64_t at = 0; at < bytes; ++at) {
+        region.shadow[offset + at] &= core->shadow[from + at];
     }
     const Type type = core->atomicType;
     for (int64_t at = 0; at + SizeOf(type) <= bytes; at += SizeOf(type)) {
@@ -185,6 +204,9 @@ void CopyToGlobal(Call call, Global dst, Local src, Type type, Transfer transfer
     }
     const int64_t slot = RoundUp(transfer.length, BLOCK);
     UseBursts(call, "source", Pipe::MTE3, src, transfer.bursts, slot, transfer.ubGap, false);
+    if (core->atomic && !machine.sampling.on) {
+        RequireSet(call, dst, transfer);
+    }
     Region& region = UseGm(call, Pipe::MTE3, dst, type, transfer, true);
     for (int64_t i = 0; i < transfer.bursts; ++i) {
         const int64_t from = src.address + i * (slot + transfer.ubGap);
@@ -194,11 +216,11 @@ void CopyToGlobal(Call call, Global dst, Local src, Type type, Transfer transfer
             continue;
         }
         if (core->atomic) {
-            StoreAtomically(call, region, offset, from, transfer.length);
+            StoreAtomically(region, offset, from, transfer.length);
         } else {
             std::memcpy(region.store + offset, &core->ub[from], transfer.length);
+            std::memcpy(region.shadow + offset, &core->shadow[from], transfer.length);
         }
-        std::memcpy(region.shadow + offset, &core->shadow[from], transfer.length);
     }
 }
 

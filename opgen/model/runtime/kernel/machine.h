@@ -130,6 +130,8 @@ struct Core {
     Space ub = TakeSpace(), shadow = TakeSpace();
 
     bool pipeOpen = false;
+    int pipes = 0;
+    const void* allocatingPipe = nullptr;
     Site pipeSite{};
     Usage usage[MEMORIES];
     int64_t& allocated = usage[static_cast<int>(Memory::UB)].allocated;

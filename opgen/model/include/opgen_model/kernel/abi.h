@@ -126,7 +126,8 @@ uint64_t ListShape(const void* table, uint32_t index, uint64_t* dims, Site site)
 // Buffers and queues
 void OpenPipe(Site site);
 void ResetPipe(Site site);
-void ClosePipe(bool drain = true);
+void ClosePipe(const void* pipe = nullptr, bool drain = true); // null closes all
+void AllocateFrom(const void* pipe, Site site);
 int InitQueue(Position from, Position to, int depth, int64_t buffers, int64_t bytes, Site site);
 int InitBuffer(Position position, int64_t bytes, Site site);
 Local ViewBuffer(int buffer, int64_t offset, int64_t bytes, Site site);

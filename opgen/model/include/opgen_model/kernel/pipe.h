@@ -206,7 +206,8 @@ public:
     ~TPipe() { Destroy(); }
     void Init(OPGEN_SITE)
     {
-        current == this ? opgen_model::ResetPipe(site) : opgen_model::OpenPipe(site);
+        open_ ? opgen_model::ResetPipe(site) : opgen_model::OpenPipe(site);
+        open_ = true;
         current = this;
     }
     void Destroy() { Close(true); }
@@ -219,12 +220,14 @@ public:
         if constexpr (opgen_model::IsLoopQueue<config>()) {
             opgen_model::NotModelled(site, "a TQueConfig with enableLoopQueue");
         }
+        opgen_model::AllocateFrom(this, site);
         queue.id = opgen_model::InitQueue(from, to, depth, buffers, bytes, site);
         return true;
     }
     template <TPosition position>
     bool InitBuffer(TBuf<position>& buffer, int64_t bytes, OPGEN_SITE)
     {
+        opgen_model::AllocateFrom(this, site);
         buffer.id = opgen_model::InitBuffer(position, bytes, site);
         return true;
     }
@@ -298,11 +301,13 @@ public:
 private:
     void Close(bool drain)
     {
-        if (current == this) {
-            opgen_model::ClosePipe(drain);
-            current = nullptr;
+        if (open_) {
+            opgen_model::ClosePipe(this, drain);
+            open_ = false;
         }
     }
+
+    bool open_ = false;
 };
 
 template <HardEvent event>
