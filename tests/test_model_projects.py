@@ -10,7 +10,7 @@ import opgen
 from opgen.hardware import CHIPS
 from opgen.model.build import Builder
 from opgen.model.chip_facts import platform_text
-from opgen.model.sources import find_project, host_flags, host_sources
+from opgen.model.sources import counts_cube_cores, find_project, host_flags, host_sources
 
 BROKEN = "this is not C++"
 REPOSITORY = {
@@ -95,12 +95,13 @@ REPOSITORY = {
             OP_LOGD(context, "never shown");
             Keyed tiling(context->GetRawTilingData()->GetData());
             tiling.set_length(shape.GetShapeSize());
-            tiling.set_factor(factor * context->GetCompileInfo<Info>()->cores + Bonus());
+            tiling.set_factor(factor * context->GetCompileInfo<Info>()->cores + Bonus() * *context->GetAttrs()->GetInt(0));
             context->GetRawTilingData()->SetDataSize(tiling.GetDataSize());
             context->SetBlockDim(1);
             return context->SetTilingKey(7);
         }
-        IMPL_OP_OPTILING(Scale).Tiling(Tile).TilingParse<Info>(Parse).TilingInputsDataDependency({1});
+        IMPL_OP_OPTILING(Scale).Tiling(Tile).TilingParse<Info>(Parse).TilingInputsDataDependency({1})
+            .PrivateAttr("weight", int64_t{1});
         }
     """,
     "math/scale/op_host/arch32/scale_tiling_own.cpp": "namespace optiling { int Bonus() { return 1; } }",
@@ -252,6 +253,25 @@ def test_the_project_is_found_below_a_folder_without_its_spare_copies(tmp_path):
     write(tmp_path, {"a/c/op_host/c.cpp": ""})
     with pytest.raises(opgen.InputError, match=r"(?s)holds 2 operator projects.*a/b, a/c"):
         find_project(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("aclnn", "kernel", "counted"),
+    [
+        ("aclnn_exclude", "REGIST_MATMUL_OBJ(&pipe);", True),
+        ("aclnn_exclude", "KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_MIX_AIC_1_2);", True),
+        (
+            "aclnn_exclude",
+            "KERNEL_TASK_TYPE(1, KERNEL_TYPE_AIC_ONLY); KERNEL_TASK_TYPE(2, KERNEL_TYPE_AIV_ONLY);",
+            False,
+        ),
+        ("aclnn_exclude", "Add(z, x, y, n); // no Mmad", False),
+        ("aclnn", "REGIST_MATMUL_OBJ(&pipe);", False),
+    ],
+)
+def test_the_count_of_cores_follows_the_kernel_under_a_hand_written_aclnn_function(tmp_path, aclnn, kernel, counted):
+    write(tmp_path, {"CMakeLists.txt": f"add_sources(ACLNNTYPE {aclnn})", "op_kernel/k.cpp": kernel})
+    assert counts_cube_cores(tmp_path, CHIPS["Ascend910B2"].family) == counted
 
 
 HALVES = (0.0, 1e-7, 6.1e-5, -0.3, 2049.0, 2051.0, 65504.0)

@@ -14,12 +14,16 @@ _CUBE_MEMORIES = {
 }
 
 
-def platform_text(chip: Chip) -> str:
-    """One word, which `fe::PlatFormInfos` reads from a request or from the variable OPGEN_PLATFORM."""
+def platform_text(chip: Chip, counts_cubes: bool = False) -> str:
+    """One word, which `fe::PlatFormInfos` reads from a request or from the variable OPGEN_PLATFORM.
+
+    With `counts_cubes`, GetCoreNum gives the number of cube cores.
+    """
     family = chip.family
     arch = next(macro.partition("=")[2] for macro in family.macros if macro.startswith("__NPU_ARCH__"))
     l0a, l0b, l0c, l1, fixpipe, bias = (size * _KIB for size in _CUBE_MEMORIES[family.arch])
     names = (chip.name, "Ascend" + family.name.removeprefix("ascend").upper())
-    counts = (family.soc_version, arch, chip.cores, chip.cube_cores, family.reported_workspace)
+    cores = chip.cube_cores if counts_cubes else chip.cores
+    counts = (family.soc_version, arch, cores, chip.cores, chip.cube_cores, family.reported_workspace)
     sizes = (l0a, l0b, l0c, l1, chip.l2_bytes, family.ub_bytes, 0, fixpipe, bias)
     return ",".join(map(str, (*names, *counts, *sizes)))

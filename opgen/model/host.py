@@ -22,7 +22,7 @@ from opgen.model.host_build import build_host
 from opgen.model.opdef import OpDef, dtype_from_code, read_opdef, read_prototype
 from opgen.model.process import Answer, converse, describe_crash, hex_token
 from opgen.model.repository import read_text
-from opgen.model.sources import HOST_FOLDER, PROTOTYPE_FOLDER, definition_sources, host_sources
+from opgen.model.sources import HOST_FOLDER, PROTOTYPE_FOLDER, counts_cube_cores, definition_sources, host_sources
 
 T = TypeVar("T")
 
@@ -120,6 +120,7 @@ class Host:
         self._sources = _sources(builder, folder, family)
         self._family, self._others = family, dict[str, Host]()
         self._label = self._sources[0].as_posix() if len(self._sources) == 1 else folder
+        self._counts_cubes = counts_cube_cores(builder.root, family)
         self._program = build_host(builder, self._sources, family)
         (answer,) = self._ask(["describe"], lambda _: "an OpDef constructor")
         self.operators = {data["type"]: self._with_offers(read_opdef(data)) for data in answer.data["operators"]}
@@ -207,7 +208,8 @@ class Host:
 
     def _replies(self, question: str, name: str, calls: Sequence[Call], read: Callable[[Any], T]) -> list[Reply[T]]:
         host = self.on(calls[0].chip.family) if calls else self
-        answers = host._ask([f"{question} {_encode(call)}" for call in calls], lambda i: f"{name} for ({calls[i]})")
+        lines = [f"{question} {_encode(call, host._counts_cubes)}" for call in calls]
+        answers = host._ask(lines, lambda i: f"{name} for ({calls[i]})")
         return [Reply(None if a.data["result"] is None else read(a.data["result"]), a.output) for a in answers]
 
     def _ask(self, lines: Sequence[str], subject: Callable[[int], str]) -> list[Answer]:
@@ -247,8 +249,8 @@ def _default_family(builder: Builder, folder: str) -> Family:
     return DEFAULT_FAMILY if DEFAULT_FAMILY.name in names or not names else FAMILIES[names[0]]
 
 
-def _encode(call: Call) -> str:
-    tokens: list[object] = [call.op.name, platform_text(call.chip)]
+def _encode(call: Call, counts_cubes: bool) -> str:
+    tokens: list[object] = [call.op.name, platform_text(call.chip, counts_cubes)]
     for side in (call.inputs, call.gather(call.outputs)):
         tokens.append(len(side))
         for tensors in side:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from opgen.base.errors import InputError
 from opgen.hardware import DEFAULT_FAMILY, Family
+from opgen.model.kernel_types import INFERRED, infer_kernel_type
 from opgen.model.opdef import OpDef
 from opgen.model.repository import (
     arch_folders,
@@ -110,6 +111,21 @@ def host_flags(root: Path) -> list[str]:
 
 def kernel_flags(root: Path) -> list[str]:
     return [*KERNEL_FLAGS, "-isystem", str(_HELPERS), *sibling_header_flags(root)]
+
+
+def counts_cube_cores(root: Path, family: Family) -> bool:
+    """Whether GetCoreNum does. Under an aclnn function that is written by hand, it follows the type of the kernel."""
+    if "aclnn_exclude" not in cmake_text(root):
+        return False
+    own = arch_folders(root, family)
+    files = [path.relative_to(root) for path in (root / KERNEL_FOLDER).rglob("*.*")]
+    texts = (
+        read_text(root / path) for path in files if not is_for_another_chip(path, own) and "_apt." not in path.name
+    )
+    words = {word for text in texts for word in re.findall(r"\w+", re.sub(r"(?s)//[^\n]*|/\*.*?\*/", "", text))}
+    if stated := {word for word in words if re.fullmatch(r"(KERNEL_TYPE|ASCENDC_TPL)_(MIX_)?AI[CV]_\w+", word)}:
+        return len(stated) == 1 and "_AIC_" in stated.pop()
+    return "REGIST_MATMUL_OBJ" in words or infer_kernel_type(words) != INFERRED
 
 
 def kernel_source(root: Path, op: OpDef, family: Family) -> str:

@@ -22,8 +22,8 @@ enum class LocalMemType { L0_A, L0_B, L0_C, L1, L2, UB, HBM, RESERVED };
 
 class PlatFormInfos {
 public:
-    uint32_t GetCoreNum() const { return vectorCores; }
-    uint32_t GetCoreNumWithLock() const { return vectorCores; }
+    uint32_t GetCoreNum() const { return cores; }
+    uint32_t GetCoreNumWithLock() const { return cores; }
     uint32_t GetCoreNumByType(const std::string& type) const { return type == "VectorCore" ? vectorCores : cubeCores; }
     void GetLocalMemSize(const LocalMemType& type, uint64_t& size) const
     {
@@ -43,8 +43,8 @@ public:
     {
         PlatFormInfos info;
         int used = 0;
-        std::sscanf(text, "%31[^,],%31[^,],%u,%u,%u,%u,%u%n", info.chip, info.family, &info.version, &info.arch,
-            &info.vectorCores, &info.cubeCores, &info.systemWorkspace, &used);
+        std::sscanf(text, "%31[^,],%31[^,],%u,%u,%u,%u,%u,%u%n", info.chip, info.family, &info.version, &info.arch,
+            &info.cores, &info.vectorCores, &info.cubeCores, &info.systemWorkspace, &used);
         char* rest = const_cast<char*>(text) + used;
         for (uint64_t& size : info.bytes) {
             size = *rest == ',' ? std::strtoull(rest + 1, &rest, 10) : 0;
@@ -59,7 +59,7 @@ public:
     }
 
     char chip[32] = {}, family[32] = {};
-    uint32_t version = 0, arch = 0, vectorCores = 0, cubeCores = 0, systemWorkspace = 0;
+    uint32_t version = 0, arch = 0, cores = 0, vectorCores = 0, cubeCores = 0, systemWorkspace = 0;
     uint64_t bytes[9] = {}; // in the order of CoreMemType
 };
 

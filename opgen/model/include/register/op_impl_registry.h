@@ -20,6 +20,7 @@ struct Implementation {
     ge::graphStatus (*tiling)(gert::TilingContext*);
     ge::graphStatus (*parse)(gert::TilingParseContext*);
     void* (*createCompileInfo)();
+    std::vector<const void*> privateAttrs; // they follow the OpDef's, with their defaults
     uint64_t valuesNeeded, valuesForTiling; // a bit for each declared input
 };
 
@@ -61,6 +62,12 @@ public:
     {
         return Mark(parts_.valuesForTiling, inputs);
     }
+    OpImplRegisterV2& PrivateAttr(const char*, int64_t value) { return Append(new int64_t(value)); }
+    OpImplRegisterV2& PrivateAttr(const char*, float value) { return Append(new float(value)); }
+    OpImplRegisterV2& PrivateAttr(const char*, bool value) { return Append(new bool(value)); }
+    OpImplRegisterV2& PrivateAttr(const char*, const char* value) { return Append((new std::string(value))->c_str()); }
+    OpImplRegisterV2& PrivateAttr(const char*, const std::vector<int64_t>& values) { return AppendList(values); }
+    OpImplRegisterV2& PrivateAttr(const char*, const std::vector<float>& values) { return AppendList(values); }
 
     // Only a graph's compiler acts on these. The kernel's arguments follow the OpDef.
     OpImplRegisterV2& OutputShapeDependOnCompute(Positions) { return *this; }
@@ -74,6 +81,20 @@ private:
     {
         slot = function;
         return *this;
+    }
+    OpImplRegisterV2& Append(const void* value)
+    {
+        parts_.privateAttrs.push_back(value);
+        return *this;
+    }
+    template <typename T>
+    OpImplRegisterV2& AppendList(const std::vector<T>& values)
+    {
+        ContinuousVector* list = new ContinuousVector;
+        list->size = values.size();
+        list->bytes.assign(
+            reinterpret_cast<const char*>(values.data()), reinterpret_cast<const char*>(values.data() + list->size));
+        return Append(list);
     }
     OpImplRegisterV2& Mark(uint64_t& bits, Positions positions)
     {

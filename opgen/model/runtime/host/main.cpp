@@ -143,6 +143,9 @@ std::string Ask(std::istream& line)
     for (int attrs = Next<int>(line); attrs > 0; --attrs) {
         node.attrs.values.push_back(NextAttr(line, storage));
     }
+    for (const void* value : ImplementationOf(node.type.c_str()).privateAttrs) {
+        node.attrs.values.push_back(value);
+    }
     ge::graphStatus status = ge::GRAPH_FAILED;
     const bool ofGraph = question == "select" || question == "support" || question == "legacy";
     const std::string result =

@@ -14,6 +14,8 @@ ge::Format FormatNamed(const std::string& name);
 
 namespace ge {
 
+inline const char* GetFormatName(Format format) { return opgen_model::helpers::NameOf(format); }
+
 class TypeUtils {
 public:
     static bool GetDataTypeLength(DataType type, uint32_t& length)

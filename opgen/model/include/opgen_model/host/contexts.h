@@ -124,7 +124,7 @@ public:
 
 class TilingData {
 public:
-    static constexpr size_t CAPACITY = 16384;
+    static constexpr size_t CAPACITY = 65536;
     size_t GetCapacity() const { return CAPACITY; }
     size_t GetDataSize() const { return size_; }
     void SetDataSize(size_t size) { size_ = size; }

@@ -20,7 +20,7 @@ enum class SocVersion {
 class PlatformAscendC {
 public:
     explicit PlatformAscendC(fe::PlatFormInfos* info) : info_(info) {}
-    uint32_t GetCoreNum() const { return info_->vectorCores; }
+    uint32_t GetCoreNum() const { return info_->cores; }
     uint32_t GetCoreNumAiv() const { return info_->vectorCores; }
     uint32_t GetCoreNumAic() const { return info_->cubeCores; }
     // Only the 310P has vector cores beside its AI cores: seven beside eight, and eight beside ten.

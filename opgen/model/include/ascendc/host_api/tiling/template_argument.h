@@ -52,6 +52,9 @@
 #include <cstdio>
 #include <vector>
 
+namespace AscendC {
+} // namespace AscendC
+
 constexpr uint64_t INVALID_TILING_KEY = ~uint64_t{0};
 
 namespace opgen_model {
