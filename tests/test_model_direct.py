@@ -355,6 +355,32 @@ def test_older_ways_to_launch(tmp_path, monkeypatch, mode):
 
 
 @pytest.mark.slow
+def test_sources_keep_their_own_device_code(tmp_path, monkeypatch):
+    source = """
+        #include "kernel_operator.h"
+        __aicore__ inline int Tens() { return N0; }
+        template <int by> class Kernel { public: __aicore__ inline Kernel() {} __aicore__ inline int Units(); };
+        template <int by> __aicore__ inline int Kernel<by>::Units() { return N * by; }
+        template <typename T> __global__ __aicore__ void kN(GM_ADDR space, T);
+        template <> __global__ __aicore__ void kN<int>(GM_ADDR space, int tiling)
+        {
+            printf("%d %d ", Tens() + Kernel<1>().Units(), space - GetSysWorkSpacePtr());
+        }
+        void doN(void* space) { kN<<<1>>>((uint8_t*)space, 0); }
+    """
+    main = """
+        #include "acl/acl.h"
+        void do1(void*), do2(void*);
+        int main() { void* p; aclrtSetDevice(0); aclrtMalloc(&p, 17 << 20, ACL_MEM_MALLOC_HUGE_FIRST); do1(p); do2(p); }
+    """
+    write(tmp_path, {"main.cpp": main} | {f"k{n}.cpp": source.replace("N", n) for n in "12"})
+    monkeypatch.chdir(tmp_path)
+    result = opgen.run_program(["main.cpp", "k1.cpp", "k2.cpp"], defines=["HAVE_WORKSPACE", "HAVE_TILING"])
+    assert result.printed == "11 16777216 22 16777216 "
+    assert [launch.kernel for launch in result.launches] == ["k1", "k2"]
+
+
+@pytest.mark.slow
 def test_what_does_not_build(tmp_path, monkeypatch):
     kernel = (
         '#include "kernel_operator.h"\n__global__ __vector__ void k(int n)\n{\n%s\n}\nint main() { k<<<1>>>(2); }\n'

@@ -111,7 +111,7 @@ class Program:
             self._has_main = True
         macros = {macro.partition("=")[0] for macro in self._builder.options.defines}
         workspace = (-2 if "HAVE_TILING" in macros else -1) if "HAVE_WORKSPACE" in macros else None
-        text = rewrite(text, tokens, self._by_name, workspace)
+        text = rewrite(text, tokens, self._by_name, workspace, len(self._texts) > 1)
         # Nothing is left to include, but the folders tell whose an error is.
         folders = (*self._builder.options.includes, source.parent)
         flags = ["-std=c++17", "-w", *(f"-I{folder.absolute()}" for folder in folders)]

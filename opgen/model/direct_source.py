@@ -8,12 +8,14 @@ from __future__ import annotations
 
 import itertools
 import json
+import os
 import re
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from opgen.model.kernel_types import INFERRED, infer_kernel_type
-from opgen.model.tokens import Function, Token, closing, functions
+from opgen.model.tokens import DEVICE, Function, Token, closing, functions
 
 _RUNTIME = "::opgen_model::direct"
 _QUALIFIERS = ("__global__", "__vector__", "__cube__", "__kfc_workspace__")
@@ -54,7 +56,11 @@ def kernel_types(tokens: Sequence[Token]) -> set[str]:
 
 
 def rewrite(
-    text: str, tokens: Sequence[Token], launched_by_name: Sequence[str] = (), workspace: int | None = None
+    text: str,
+    tokens: Sequence[Token],
+    launched_by_name: Sequence[str] = (),
+    workspace: int | None = None,
+    is_one_of_several: bool = False,
 ) -> str:
     """`workspace` is the place of that argument in a kernel that marks none, counted from the end."""
     edits = _Edits(text)
@@ -65,6 +71,8 @@ def rewrite(
             if function.name.text in launched_by_name:
                 name = function.name.text
                 edits.insert(function.body[-1].end, f' static {_RUNTIME}::Entry opgenEntry_{name}("{name}", {name});')
+    if is_one_of_several:
+        _keep_files_apart(edits, tokens, defined)
     for index, token in enumerate(tokens):
         if token.text in _QUALIFIERS:
             edits.drop([token])
@@ -76,6 +84,33 @@ def rewrite(
             edits.insert(token.begin, "OpgenCallAt(")
             edits.insert(token.end, f", {_site(token)})")
     return edits.result()
+
+
+def _keep_files_apart(edits: _Edits, tokens: Sequence[Token], defined: Sequence[Function]) -> None:
+    """Two sources may each have a device class or inline function of one name, since the device compiler inlines them.
+
+    The host's linker would keep one for both, so each gets a tag for the file that defines it.
+    """
+
+    def tag(at: int, name: Token) -> None:
+        edits.insert(at, f' __attribute__((abi_tag("file{zlib.crc32(os.fsencode(name.file))}"))) ')
+
+    first = {token.text: token for token in reversed(tokens)}
+    classes = []
+    for index, token in enumerate(tokens[:-2]):
+        name = tokens[index + 1]
+        if token.text in ("class", "struct") and first[name.text] is name and tokens[index + 2].text in "{:":
+            opening = next((at for at in range(index, len(tokens)) if tokens[at].text == "{"), index + 2)
+            members = tokens[opening : closing(tokens, opening) + 1]
+            classes.append(range(members[0].begin, members[-1].end))
+            if any(member.text == DEVICE for member in members):
+                tag(token.end, name)
+    for function in defined:
+        free = first[function.name.text] is function.name and not any(function.name.begin in span for span in classes)
+        marker = next((token for token in function.head if token.text == DEVICE), None)
+        plain = function.name.text.isidentifier() and not function.says('"C"') and not function.says("operator")
+        if marker and free and plain and function.says("inline"):
+            tag(marker.end, function.name)
 
 
 def _site(token: Token) -> str:
@@ -134,7 +169,10 @@ def _ends_configuration(tokens: Sequence[Token], index: int) -> bool:
 
 
 def _wrap_kernel(edits: _Edits, kernel: Function, kernel_type: str, workspace: int | None) -> None:
-    opening = f' {_RUNTIME}::Prepare("{kernel.name.text}", "{kernel_type}", {_site(kernel.name)});'
+    called = kernel.head[
+        _start_of_name(kernel.head, kernel.head.index(kernel.name) + 1)
+    ].text  # of a specialisation too
+    opening = f' {_RUNTIME}::Prepare("{called}", "{kernel_type}", {_site(kernel.name)});'
     parameters = list(_parameters(kernel))
     for place, (name, marked) in enumerate(parameters, -len(parameters)):
         is_workspace = marked or (place == workspace and not kernel.says("__kfc_workspace__"))
