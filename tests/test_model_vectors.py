@@ -202,13 +202,18 @@ FAULTS = [
     case("intrinsic too early", "hazard", "MTE2_V", "copy_gm_to_ubuf(RAW(float, a), x.GetPhyAddr(), 0, 1, 8, 0, 0);\nvabs(RAW(float, c), RAW(float, a), 1, 1, 1, 8, 8);", ("\n", "All();")),
     case("intrinsic in no buffer", "ub-bounds", "no buffer", "vector_dup((__ubuf__ float*)16384, 0, 1, 1, 1, 8, 0);", ("16384", "8192")),
 ]
+
+ON_310B = {
+    "ragged Compare": (ZEROS + "CompareScalar(As<uint8_t>(c), a, 99.0f, CMPMODE::GT, 200); Out(c);", "compare-length", np.packbits(X[:200] > 99, bitorder="little")),
+    "Abs of words": ("WHOLES(int32_t, a, -128.0f) Abs(As<int32_t>(c), As<int32_t>(a), 256); Out(c, 256);", "unsupported", np.abs(CENTRED).astype(np.int32)),
+}
 # fmt: on
 ELSEWHERE = Snippet("Sort32(c, a, As<uint32_t>(b), 1);", soc="ascend310p")
 
 
 @pytest.fixture(scope="module")
 def bench(tmp_path_factory):
-    snippets = [Snippet(row[0]) for row in (*VALUES.values(), *TOLERATED.values())]
+    snippets = [Snippet(row[0]) for row in (*VALUES.values(), *TOLERATED.values(), *ON_310B.values())]
     snippets += [snippet for row in FAULTS for snippet in row.values[2:] if snippet]
     return Bench(tmp_path_factory.mktemp("vectors"), [*snippets, ELSEWHERE], prelude=PRELUDE)
 
@@ -239,6 +244,15 @@ def test_fault(bench, kind, words, wrong, right):
     assert_found(caught.value.finding, bench, kind, words, wrong)
     if right:
         assert bench.run(right).warnings == ()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ON_310B)
+def test_what_310b_does_beyond_its_manual(bench, name):
+    code, kind, expected = ON_310B[name]
+    result = bench.run(Snippet(code, soc="ascend310b"), key=bench.snippets.index(Snippet(code)))
+    assert {warning.kind for warning in result.warnings} == {kind}
+    assert_starts_with(result, expected)
 
 
 @pytest.mark.slow

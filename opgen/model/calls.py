@@ -21,7 +21,11 @@ _PEERS = {
     "ReduceDataBlock": "BlockReduceSum",
 }
 
+# By architecture, the element types that the toolkit has and the manual leaves out. They draw a warning.
+_UNLISTED = {300: {"Abs": "int8_t int32_t", "Not": "int8_t uint8_t int32_t uint32_t"}}
+
 
 def apis_of(family: Family) -> ApiTable:
     paired = {api: family.apis[peer] for api, peer in _PEERS.items() if peer in family.apis}
-    return {**paired, **family.apis}
+    unlisted = {f"{api}(unlisted)": frozenset(types.split()) for api, types in _UNLISTED.get(family.arch, {}).items()}
+    return {**paired, **unlisted, **family.apis}

@@ -357,6 +357,10 @@ void Convert(Call call, Operand dst, Operand src, Rounding rounding, Extent exte
     const auto modes = machine.chip.castModes.find({src.type, dst.type});
     const std::string pair =
         Format("%s has no Cast from %s to %s", machine.chip.name.c_str(), Name(src.type), Name(dst.type));
+    if (modes == machine.chip.castModes.end() && machine.chip.Has("more_types")) {
+        NotModelled(
+            call.site, Format("Cast from %s to %s on %s", Name(src.type), Name(dst.type), machine.chip.name.c_str()));
+    }
     if (modes == machine.chip.castModes.end()) {
         Fault("unsupported", call.site, pair);
     }

@@ -160,7 +160,12 @@ void CompareLanes(
         return;
     }
     BeginVectorCall(call, a.type);
-    if (extent.form == Extent::COUNT && extent.count > 0 && extent.count % perRepeat != 0) {
+    const bool ragged = extent.form == Extent::COUNT && extent.count > 0 && extent.count % perRepeat != 0;
+    if (ragged && masked) {
+        Warn("compare-length", call.site,
+            Format("%s of %lld elements is not a multiple of 256 bytes: this chip copes, but others skip the last %lld",
+                call.api, Long{extent.count}, Long{extent.count % perRepeat}));
+    } else if (ragged) {
         DropRaggedEnd(call, bits, extent, perRepeat);
         if (extent.count == 0) {
             return;

@@ -15,6 +15,21 @@ void LeadingBits(uint64_t* mask, int64_t lanes)
     }
 }
 
+bool Takes(const char* api, Type type)
+{
+    const auto found = machine.chip.apiTypes.find(api);
+    return found != machine.chip.apiTypes.end() && (found->second >> static_cast<int>(type) & 1) != 0;
+}
+
+bool SkipsEmptyLanes(Call call, int64_t count)
+{
+    if (count != 0 || !machine.chip.Has("predicated")) {
+        return SkipEmpty(call, count);
+    }
+    Warn("zero-count", call.site, Format("%s on no elements does nothing here, but the manual forbids it", call.api));
+    return true;
+}
+
 } // namespace
 
 Lanes::Lanes(
@@ -42,7 +57,7 @@ Lanes::Lanes(
             : extent.form == Extent::BITS                     ? static_cast<int64_t>(extent.bits[0])
                                                               : extent.count;
         LeaveMask(extent);
-        if (SkipEmpty(call, count)) {
+        if (SkipsEmptyLanes(call, count)) {
             return;
         }
         RequireRange(call, "count", count, 1, INT32_MAX);
@@ -63,8 +78,10 @@ Lanes::Lanes(
             return;
         }
         for (int64_t repeat = 0; repeat < repeats; ++repeat) {
-            LeadingBits(mask, count - repeat * perRepeat);
-            AddRepeat(repeat, mask, piece);
+            const int64_t lanes = std::min(perRepeat, count - repeat * perRepeat);
+            for (int64_t first = 0; first < lanes; first += piece) {
+                runs.push_back({repeat, first, std::min(piece, lanes - first)});
+            }
         }
         return;
     }
@@ -83,7 +100,7 @@ Lanes::Lanes(
     }
     LeaveMask(extent);
     RequireRange(call, "number of repeats", extent.repeat, 0, maxRepeat);
-    if (SkipEmpty(call, extent.repeat) || SkipEmpty(call, (mask[0] | mask[1]) != 0)) {
+    if (SkipEmpty(call, extent.repeat) || SkipsEmptyLanes(call, (mask[0] | mask[1]) != 0)) {
         return;
     }
     repeats = extent.repeat;
@@ -256,7 +273,18 @@ void Taint(uint8_t* shadow, int64_t size, const uint8_t* source, int64_t sourceS
 void BeginVectorCall(Call call, Type type)
 {
     Issue(call);
-    RequireApi(call, type);
+    if (!Takes(call.api, type)) {
+        const char* chip = machine.chip.name.c_str();
+        if (machine.chip.Has("more_types")) {
+            NotModelled(call.site, Format("%s for %s on %s", call.api, Name(type), chip));
+        }
+        if (Takes(Format("%s(unlisted)", call.api).c_str(), type)) {
+            Warn("unsupported", call.site,
+                Format("the manual has no %s for %s on %s, though the toolkit has", call.api, Name(type), chip));
+        } else {
+            RequireApi(call, type);
+        }
+    }
     ++machine.counts.vectorCalls;
 }
 

@@ -9,16 +9,16 @@ namespace opgen_model {
 
 namespace {
 
-template <int size>
-void MoveFixed(int64_t to, int64_t from)
+// Constant sizes spare a call to the C library for each element.
+void CopyElement(uint8_t* to, const uint8_t* from, int64_t size)
 {
-    std::memmove(&core->ub[to], &core->ub[from], size);
-    std::memmove(&core->shadow[to], &core->shadow[from], size);
+    size == 4 ? std::memmove(to, from, 4) : size == 2 ? std::memmove(to, from, 2) : std::memmove(to, from, 1);
 }
 
 void Move(int64_t to, int64_t from, int64_t size)
 {
-    size == 4 ? MoveFixed<4>(to, from) : size == 2 ? MoveFixed<2>(to, from) : MoveFixed<1>(to, from);
+    CopyElement(&core->ub[to], &core->ub[from], size);
+    CopyElement(&core->shadow[to], &core->shadow[from], size);
 }
 
 constexpr uint8_t PATTERNS[] = {0, 0x55, 0xaa, 0x11, 0x22, 0x44, 0x88, 0xff}; // those that GatherMask has built in
@@ -130,8 +130,8 @@ private:
         }
         first_ = std::min(first_, from);
         last_ = std::max(last_, from + size_);
-        std::copy_n(&core->ub[from], size_, values_ + slot);
-        std::copy_n(&core->shadow[from], size_, shadow_ + slot);
+        CopyElement(values_ + slot, &core->ub[from], size_);
+        CopyElement(shadow_ + slot, &core->shadow[from], size_);
     }
 
     Call call_;
