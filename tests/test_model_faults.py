@@ -51,7 +51,8 @@ FAULTS = [
     case("gathered element", "ub-bounds", "gathered", "Duplicate(As<uint32_t>(b), 4096u, 8); All(); Gather(c, a, As<uint32_t>(b), 0, 8);", ("4096", "4092")),
     case("scalar index", "ub-bounds", "element", "a.GetValue(1024);", ("1024", "1023")),
     # Allocation
-    case("beyond UB", "ub-overflow", "the chip has 196608", "pipe.InitBuffer(extra, 190000);", ("190000", "170000")),
+    case("beyond UB", "ub-overflow", "the chip has 196608", "pipe.InitBuffer(in, 1, 190000);", ("190000", "170000")),
+    case("used beyond UB", "ub-overflow", "past the end of UB", "pipe.InitBuffer(extra, 190000);\nDuplicate(extra.Get<float>()[46080], 0.0f, 8);"),
     case("library scratch", "ub-overflow", "leave 128", FULL + "Erf(c, a, 8);", ("184064", "170000")),
     case("no scratch for Sigmoid", "ub-overflow", "leave 0", "pipe.InitBuffer(extra, 184192);\nSigmoid(c, a, 8);", ("184192", "170000")),
     case("library select", "ub-overflow", "Sign writes", TOP + "Sign(c, a, 8);", ("180000", "170000")),
@@ -155,6 +156,8 @@ FAULTS = [
 WARNINGS = [
     case("write to an input", "gm-bounds", "read-only", "DataCopy(x, a, 8);", ("(x", "(y")),
     case("little scratch", "ub-overflow", "tiny pieces", "Sigmoid(c, a, As<uint8_t>(b)[3968], 64);", ("3968", "3840")),
+    case("unused beyond UB", "ub-overflow", "the chip has 196608", "pipe.InitBuffer(extra, 190000); extra.Get<float>(47500);", ("190000); extra.Get<float>(47500", "170000); extra.Get<float>(8")),
+    case("tensor of a reset pipe", "allocation", "lie over it", "pipe.Reset(); pipe.InitBuffer(extra, 32); Duplicate(a, 0.0f, 8);", ("(a,", "(b,")),
     case("top of UB", "ub-overflow", "scratch space", "pipe.InitBuffer(extra, 180000);", ("180000", "176128")),
     case("read after write", "barrier", "PIPE_V", "Abs(c, a, 8);\nAbs(b, c, 8);", ("\n", "PipeBarrier<PIPE_V>();")),
     case("write after read", "barrier", "still be reading", "Abs(c, a, 8);\nAbs(a, b, 8);", ("(a, b", "(a[8], b")),

@@ -65,6 +65,7 @@ VALUES = {
         + numbers("t.GetPhyAddr()", "t.GetSize()") + "in.FreeTensor(s); in.FreeTensor(t);", [32768, 24]),
     "stack": ("LocalTensor<float> s; PopStackBuffer<float, TPosition::LCM>(s);" + numbers("s.GetPhyAddr()", "s.GetSize()"), [12288, (196608 - 128 - 12288) // 4]),
     "pipe reused": ("pipe.Destroy(); pipe.Init(); pipe.InitBuffer(extra, 32); auto t = extra.Get<float>(); DataCopy(t, x[2], 8); Out(t);", X[2:10]),
+    "tensors outlive their pipe": ("pipe.Destroy(); LocalTensor<float> t; t.SetAddr(a[16].address_); Out(t);", X[16:24]),
     "raw pointer": ("auto p = (__ubuf__ float*)c.GetPhyAddr(); for (int i = 0; i < 8; ++i) p[i] = 2 * i; Out(c);", 2 * X[:8]),
     "pointer copies": ("auto p = (__ubuf__ float*)c.GetPhyAddr(8); DataCopyGM2UBImpl(p, x.GetPhyAddr(3), DataCopyParams{1, 1, 0, 0}); Out(c[8]);", X[3:11]),
     "address set by hand": ("""LocalTensor<float> t; t.InitBuffer(4096 + 64, 8); t.address_.logicPos = (uint8_t)TPosition::VECIN;

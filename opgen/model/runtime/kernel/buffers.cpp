@@ -44,7 +44,7 @@ int Reserve(Position position, int queue, int64_t bytes, Site site)
         Fault("allocation", site, Format("a kernel has at most %d buffers", MAX_BUFFERS));
     }
     const Memory memory = GetPhyType(position);
-    const int64_t rounded = RoundUp(std::min(bytes, INT64_MAX / 4), BLOCK);
+    const int64_t rounded = RoundUp(std::min(bytes, INT64_MAX / 256), BLOCK);
     int64_t& allocated = UsageOf(memory).allocated;
     int64_t address = allocated;
     if (position == Position::TSCM) {
@@ -54,10 +54,11 @@ int Reserve(Position position, int queue, int64_t bytes, Site site)
         allocated += rounded;
     }
     const bool shares = memory == Memory::L1 && core->sharedBytes > 0;
-    Reach(memory, bytes, shares ? allocated + core->sharedBytes + L1_MESSAGE_BYTES : allocated, site);
+    Reach(memory, bytes, shares ? allocated + core->sharedBytes + L1_MESSAGE_BYTES : allocated, site, queue < 0);
     const int id = AddBuffer(position, queue, address, rounded, site);
-    std::memset(&core->ub[core->buffers[id].begin], GARBAGE, rounded);
-    Poison(core->buffers[id]);
+    const Buffer& buffer = core->buffers[id];
+    std::memset(&core->ub[buffer.begin], GARBAGE, buffer.end - buffer.begin);
+    Poison(buffer);
     return id;
 }
 
@@ -156,7 +157,7 @@ int64_t Capacity(Memory memory)
     return memory == Memory::UB ? machine.chip.ubBytes : LAYOUT[static_cast<int>(memory)].bytes;
 }
 
-void Reach(Memory memory, int64_t bytes, int64_t end, Site site)
+void Reach(Memory memory, int64_t bytes, int64_t end, Site site, bool mayBeUnused)
 {
     if (memory == Memory::GM) {
         Fault("position", site, "a buffer cannot be at a position in GM");
@@ -165,9 +166,11 @@ void Reach(Memory memory, int64_t bytes, int64_t end, Site site)
         NotModelled(site, Format("a buffer in %s on %s", Name(memory), machine.chip.name.c_str()));
     }
     if (end > Capacity(memory)) {
-        Fault("ub-overflow", site,
+        const auto report = memory != Memory::UB ? Fault : mayBeUnused ? Warn : Complain;
+        report("ub-overflow", site,
             Format("a buffer of %lld bytes brings %s to %lld bytes, and the chip has %lld", Long{bytes}, Name(memory),
                 Long{end}, Long{Capacity(memory)}));
+        end = Capacity(memory);
     }
     if (memory == Memory::UB) {
         if (end > machine.chip.ubSafeBytes && !core->isCube) {
@@ -188,8 +191,11 @@ void Reach(Memory memory, int64_t bytes, int64_t end, Site site)
 int AddBuffer(Position position, int queue, int64_t address, int64_t bytes, Site site)
 {
     const int id = static_cast<int>(core->buffers.size());
-    const int64_t begin = Base(GetPhyType(position)) + address;
-    core->buffers.push_back({queue < 0 ? Buffer::STATIC : Buffer::FREE, begin, begin + bytes, position, queue, site});
+    const Memory memory = GetPhyType(position);
+    const int64_t begin = Base(memory) + std::min(address, Capacity(memory));
+    const int64_t end = Base(memory) + std::min(address + bytes, Capacity(memory));
+    core->buffers.push_back({queue < 0 ? Buffer::STATIC : Buffer::FREE, begin, end, position, queue, site});
+    core->buffers.back().cut = end - begin < bytes;
     if (queue >= 0) {
         core->queues[queue].buffers.push_back(id);
     }
@@ -305,7 +311,9 @@ Local ViewBuffer(int buffer, int64_t offset, int64_t bytes, Site site)
     Local view = View(buffer);
     view.address += offset;
     view.end = bytes < 0 ? view.end : view.address + bytes;
-    RequireInside(call, "view", ResolveIn(call, "view", MemoryOf(view), view), view.address, view.end);
+    if (const Buffer& whole = ResolveIn(call, "view", MemoryOf(view), view); !whole.cut) {
+        RequireInside(call, "view", whole, view.address, view.end);
+    }
     return view;
 }
 
@@ -394,7 +402,7 @@ Position PositionOf(Local at) { return at.buffer < 0 ? Position::MAX : core->buf
 
 const Buffer& ResolveIn(Call call, const char* role, Memory memory, Local at, int64_t alignment)
 {
-    if (at.buffer < 0 || core->buffers[at.buffer].retired) {
+    if (at.buffer < 0 || (core->buffers[at.buffer].retired && core->buffers[at.buffer].queue >= 0)) {
         Fault("allocation", call.site, Format("%s: the %s has no memory behind it", call.api, role));
     }
     const Buffer& buffer = core->buffers[at.buffer];
@@ -402,6 +410,10 @@ const Buffer& ResolveIn(Call call, const char* role, Memory memory, Local at, in
         Fault("position", call.site,
             Format("%s: the %s is in %s, and must be in %s", call.api, role, Name(GetPhyType(buffer.position)),
                 Name(memory)));
+    }
+    if (buffer.retired && Base(memory) + UsageOf(memory).allocated > at.address) { // a TBuf outlives its TPipe
+        Warn("allocation", call.site,
+            Format("%s: the %s is from before the TPipe was reset, and newer buffers lie over it", call.api, role));
     }
     if (buffer.lease != at.lease) {
         ReportOldLease(call, Format("%s: the %s", call.api, role), buffer, at);
@@ -423,6 +435,11 @@ void RequireInside(Call call, const char* role, const Buffer& buffer, int64_t be
 {
     if (begin < buffer.begin || end > buffer.end) {
         const Memory memory = GetPhyType(buffer.position);
+        if (buffer.cut && end > buffer.end) {
+            Fault("ub-overflow", call.site,
+                Format("%s: the %s reaches past the end of %s, as its buffer does (allocated at %s)", call.api, role,
+                    Name(memory), Where(buffer.site).c_str()));
+        }
         const bool inMemory = begin >= Base(memory) && end <= Base(memory) + Capacity(memory);
         (inMemory ? Complain : Fault)("ub-bounds", call.site,
             Format("%s: the %s covers bytes %lld to %lld of a buffer of %lld bytes (allocated at %s)", call.api, role,

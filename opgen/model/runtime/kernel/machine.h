@@ -68,6 +68,7 @@ struct Buffer {
     Route signal{}; // the flag that `event` is an id of, from the pipe that sets it to the one that waits
     int pool = -1;
     int32_t userTag = -1;
+    bool cut = false; // short, where its memory ends
     bool placed = false; // at an address of the kernel's choice
     bool retired = false;
     int64_t staleBegin = INT64_MAX, staleEnd = 0; // what skipped calls would have written
@@ -307,7 +308,8 @@ int64_t Base(Memory memory);
 int64_t Capacity(Memory memory);
 inline Usage& UsageOf(Memory memory) { return core->usage[static_cast<int>(memory)]; }
 // A buffer of `bytes` takes the memory up to `end`, from its start. What no tensor had reached before holds no value.
-void Reach(Memory memory, int64_t bytes, int64_t end, Site site);
+// Going past the end of UB is only a warning for a buffer that `mayBeUnused`.
+void Reach(Memory memory, int64_t bytes, int64_t end, Site site, bool mayBeUnused = false);
 int AddBuffer(Position position, int queue, int64_t address, int64_t bytes, Site site);
 int AddQueue(Position from, Position to, int depth);
 Queue& FindQueue(int id, Call call);

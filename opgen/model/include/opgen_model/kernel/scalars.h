@@ -109,6 +109,8 @@ union HalfUnion {
     uint16_t i;
 };
 
+inline void Barrier() {} // for the compiler alone
+
 template <int count = 1>
 void Nop()
 {

@@ -89,6 +89,7 @@ void WriteElement(void (*store)(Place, const void*, int, Site), Place at, int64_
 
 // The fields of a LocalTensor's `address_`. Each lies over the tensor's place, and moves it when it is set.
 union AddressFields {
+    AddressFields() : logicPos{} {}
     struct {
         Local at;
         operator uint8_t() const { return static_cast<uint8_t>(PositionOf(at)); }
@@ -146,6 +147,7 @@ public:
 };
 
 using TTagType = int32_t;
+using TBuffAddr = opgen_model::AddressFields;
 
 template <typename T>
 class LocalTensor : public ShapedTensor<T> {
@@ -205,6 +207,7 @@ public:
         address_.bufferAddr = address;
         SetSize(length);
     }
+    void SetAddr(const TBuffAddr& address) { address_ = address; }
     void SetBufferLen(uint32_t bytes) { at.end = at.address + bytes; }
     template <typename U>
     void SetAddrWithOffset(const LocalTensor<U>& other, uint32_t offset)
