@@ -66,6 +66,7 @@ VALUES = {
     "stack": ("LocalTensor<float> s; PopStackBuffer<float, TPosition::LCM>(s);" + numbers("s.GetPhyAddr()", "s.GetSize()"), [12288, (196608 - 128 - 12288) // 4]),
     "pipe reused": ("pipe.Destroy(); pipe.Init(); pipe.InitBuffer(extra, 32); auto t = extra.Get<float>(); DataCopy(t, x[2], 8); Out(t);", X[2:10]),
     "tensors outlive their pipe": ("pipe.Destroy(); LocalTensor<float> t; t.SetAddr(a[16].address_); Out(t);", X[16:24]),
+    "Reset frees event ids": ("for (int i = 0; i < 9; ++i) { pipe.AllocEventID<HardEvent::V_S>(); pipe.Reset(); }" + numbers("pipe.FetchEventID(HardEvent::V_S) + 1"), [1]),
     "raw pointer": ("auto p = (__ubuf__ float*)c.GetPhyAddr(); for (int i = 0; i < 8; ++i) p[i] = 2 * i; Out(c);", 2 * X[:8]),
     "pointer copies": ("auto p = (__ubuf__ float*)c.GetPhyAddr(8); DataCopyGM2UBImpl(p, x.GetPhyAddr(3), DataCopyParams{1, 1, 0, 0}); Out(c[8]);", X[3:11]),
     "address set by hand": ("""LocalTensor<float> t; t.InitBuffer(4096 + 64, 8); t.address_.logicPos = (uint8_t)TPosition::VECIN;
@@ -117,6 +118,7 @@ FAULTS = [
     case("larger than the shared pool", "ub-overflow", "shared pool", POOL + "pipe.InitBufPool(q, 1056, p);", ("1056", "1024")),
     case("shared pools race", "hazard", "MTE2_V", POOL + "pipe.InitBufPool(q, 64, p); TBuf<> u, v; p.InitBuffer(u, 32); q.InitBuffer(v, 32); DataCopy(u.Get<float>(), x, 8); Duplicate(v.Get<float>(), 0.0f, 8);", ("Dupl", "All(); Dupl")),
     case("no drain", "hazard", "MTE2_V", "DataCopy(c, x, 8); pipe.DestroyWithoutPipeAll(); Duplicate(LocalTensor<float>(TPosition::VECIN, 8192, 8), 0.0f, 8);", ("WithoutPipeAll", "")),
+    case("Reset drains nothing", "hazard", "MTE2_V", "DataCopy(a, x, 8); pipe.Reset(); pipe.InitBuffer(extra, 32); Duplicate(extra.Get<float>(), 0.0f, 8);", ("Reset();", "Destroy(); pipe.Init();")),
     case("TQueSync", "flag", "nothing has set", "TQueSync<PIPE_V, PIPE_MTE3> s; s.WaitFlag(1);", ("s.W", "s.SetFlag(1); s.W")),
     case("stack is unwritten", "uninitialised", "nothing wrote", "LocalTensor<float> s; PopStackBuffer<float, TPosition::LCM>(s); s.GetValue(0);"),
     case("padding stays unknown in a sum", "uninitialised", "no value", "DataCopy(w, c, 8); All(); SetAtomicAdd<float>(); DataCopy(w, a, 8); SetAtomicNone(); All(); w.GetValue(0);", ("w, c", "w, b")),

@@ -311,10 +311,7 @@ inline Usage& UsageOf(Memory memory) { return core->usage[static_cast<int>(memor
 // Going past the end of UB is only a warning for a buffer that `mayBeUnused`.
 void Reach(Memory memory, int64_t bytes, int64_t end, Site site, bool mayBeUnused = false);
 int AddBuffer(Position position, int queue, int64_t address, int64_t bytes, Site site);
-int AddQueue(Position from, Position to, int depth);
-Queue& FindQueue(int id, Call call);
-void Await(Buffer& buffer, Site site);
-Local TakeFromQueue(Queue& queue, size_t place, const Route* route, Site site);
+void ReportOldLease(Call call, const std::string& what, const Buffer& buffer, Local at);
 const Buffer& ResolveIn(Call call, const char* role, Memory memory, Local at, int64_t alignment = BLOCK);
 const Buffer& Resolve(Call call, const char* role, Local at, int64_t alignment = BLOCK); // in UB
 void RequireInside(Call call, const char* role, const Buffer& buffer, int64_t begin, int64_t end);
@@ -325,6 +322,12 @@ void UseLocal(Call call, const char* role, Pipe pipe, Memory memory, Local at, i
 void RequireReservedScratch(Call call);
 void RequireApart(Call call, const char* what, int64_t a, int64_t aBytes, int64_t b, int64_t bBytes);
 bool AllKnown(const uint8_t* shadow, int64_t bytes);
+
+// queues.cpp
+int AddQueue(Position from, Position to, int depth);
+Queue& FindQueue(int id, Call call);
+void Await(Buffer& buffer, Site site);
+Local TakeFromQueue(Queue& queue, size_t place, const Route* route, Site site);
 
 // copies.cpp
 // Takes each copy between the memories of a core but UB to UB. The cube part sets it, if it is linked.

@@ -148,8 +148,9 @@ int FindEvent(Pipe from, Pipe to, bool reserve, Site site)
             return id;
         }
     }
-    Fault("flag", site,
+    Complain("flag", site,
         Format("all %lld event ids of %s_%s are taken", Long{machine.chip.eventIds}, Name(from), Name(to)));
+    return machine.chip.eventIds - 1;
 }
 
 void ReleaseEvent(Pipe from, Pipe to, int id, Site site) { FindFlag(from, to, id, site).reserved = false; }
