@@ -40,6 +40,7 @@ FAULTS = [
     case("gate in place", "overlap", "second source and destination", "SwiGLU(@, a, b, 1.0f, 64);", "b", "c"),
     case("Xor in place", "overlap", "first source", "Xor(As<int16_t>(@), As<int16_t>(a), As<int16_t>(b), t, 64);", "a", "c"),
     case("negative base in place", "overlap", "a source", "Power(@, a, 2.0f, t, 64);", "a", "c"),
+    case("column broadcast in place", "overlap", "source and destination", "uint32_t to[] = {16, 8}, from[] = {16, 1}; Broadcast<float, 2, 1>(@, a, to, from, t);", "a", "c"),
     case("pairs catch up", "overlap", "a source", "Sort<float, false>(a, a[@], As<uint32_t>(b), b, 4);", "0", "128"),
     case("scratch on an operand", "overlap", "scratch", LAYER + "LayerNorm(c, c[256], c[512], a, a[128], a[160], As<uint8_t>(a)[@], 0.5f, s);", "0", "1024"),
     case("less scratch than tiled for", "ub-bounds", "scratch", LAYER + f"LayerNorm(c, c[256], c[512], a, b, b[32], {LAST}, 0.5f, s);", "1120", "1152"),
@@ -67,6 +68,7 @@ FAULTS = [
 WARNINGS = [
     case("Sigmoid in place", "overlap", "works here", "Sigmoid(@, a, t, 64);", "a", "c"),
     case("positive base in place", "overlap", "works here", "Abs(a, a, 64); All(); Power(@, a, 2.0f, t, 64);", "a", "c"),
+    case("Broadcast in place", "overlap", "works here", "uint32_t to[] = {2, 8}, from[] = {1, 8}; Broadcast<float, 2, 0>(@, a, to, from);", "a", "c"),
     case("reduction in place", "overlap", "works here", ROWS + "ReduceMax<float, AR>(@, a, t, n, true);", "a", "c"),
     case("little scratch", "ub-overflow", "least of 768", f"Erf(c, a, {LAST}, 64);", "384", "768"),
     case("no barrier", "barrier", "Abs", "Abs(a, a, 64); @\nSum(c, a, t, {1, 64, 64});", "", "All();"),

@@ -136,7 +136,7 @@ def reducing(name, function):
 # fmt: off
 CASES = {
     "SoftMax": (SOFT + "SoftMax(c, c[256], c[512], a, t, s, n);", laid(*softmax(X))),
-    "SoftMax with padding": (SOFT + "SoftMax(c, c[256], c[512], a, s, {4, 32, 4, 29});", laid(*softmax(X, 29))),
+    "SoftMax with padding": (SOFT + "SoftMaxTilingFunc(200, n, s, 4, 4); SoftMax(c, c[256], c[512], a, s, {4, 32, 4, 29});", laid(*softmax(X, 29))),
     "SoftMax of fewer rows than tiled": (SOFT + "SoftMax(c, a, t, s, {3, 32, 2, 32});", softmax(X[:2])[0]),
     "SoftMax by ShapeInfo": (SOFT + "uint32_t d[] = {2, 2, 32}; a.SetShapeInfo(ShapeInfo(3, d)); SoftMax(c, a, s);", softmax(X)[0]),
     "SoftMax in NZ": (SOFT + "SoftMax<float, false, false, true>(c, c[256], c[512], a, t, s, n);", laid(fractals(softmax(from_fractals(A[:128], 4, 32))[0]), *softmax(from_fractals(A[:128], 4, 32))[1:])),

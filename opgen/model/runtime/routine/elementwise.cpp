@@ -50,20 +50,23 @@ bool AnyNegative(const Operand& source, int64_t count)
     return std::any_of(values.begin(), values.end(), [](float value) { return value < 0; });
 }
 
-// Whether the toolkit's routine has done with its first source by the time that it writes the destination.
+// The manual forbids these in place, but the vendor's operators do it, and each has done with its source by the time
+// that it writes. Power looks at its bases again for their signs.
 bool WorksInPlace(Op op, const Operand& a, int64_t count)
 {
     switch (op) {
-        case Op::ASIN:
-        case Op::ACOS:
-        case Op::SIGN:
-        case Op::SILU:
-        case Op::SWISH: return false;
-        case Op::FRAC:
-        case Op::FMOD:
-        case Op::SCALAR_TO_POWER: return a.type == Type::F16;
+        case Op::SIN:
+        case Op::COS:
+        case Op::TANH:
+        case Op::ERF:
+        case Op::FLOOR:
+        case Op::CEIL:
+        case Op::LN:
+        case Op::LOG2:
+        case Op::LOG10:
+        case Op::SIGMOID: return true;
         case Op::POWER: return a.type == Type::F16 || (a.type == Type::F32 && !AnyNegative(a, count));
-        default: return true;
+        default: return false;
     }
 }
 
@@ -84,8 +87,6 @@ void MapLanes(Call call, Op op, Operand dst, Operand a, const Operand* b, const 
         routine.Allow(dst, a);
     } else if (dst.at.address == a.at.address && WorksInPlace(op, a, count)) {
         routine.Tolerate(dst, a);
-    } else if (b != nullptr && dst.type == Type::F16) {
-        routine.Tolerate(dst, *b);
     }
     const int64_t bytes = count * SizeOf(dst.type);
     routine.Claim("destination", dst.at, bytes, true);
@@ -131,13 +132,14 @@ void Broadcast(Call call, Operand dst, Operand src, const uint32_t* dstShape, co
     routine.Require((srcRows == rows || srcRows == 1) && (srcColumns == columns || srcColumns == 1),
         "each source dim must be 1 or that of the destination");
     const int64_t srcCount = srcRows * srcColumns;
-    if (srcCount == 1 || srcCount == rows * columns) {
+    const bool plain = srcCount == 1 || srcCount == rows * columns;
+    routine.Require(plain || axis == (srcColumns == 1 ? 1 : 0), "the axis is not the one along which the source has 1");
+    if (!plain && axis == 0 && columns * size % BLOCK != 0) {
+        Complain("alignment", call.site, "Broadcast along axis 0 needs rows of whole 32-byte blocks");
+    }
+    const sizes::Span span = onA2 ? sizes::Broadcast(srcCount, rows, columns, axis == 1, size) : sizes::Exactly(BLOCK);
+    if (axis == 0) { // the first row is written over itself
         routine.Tolerate(dst, src);
-    } else {
-        routine.Require(axis == (srcColumns == 1 ? 1 : 0), "the axis is not the one along which the source has 1");
-        if (axis == 0 && columns * size % BLOCK != 0) {
-            Complain("alignment", call.site, "Broadcast along axis 0 needs rows of whole 32-byte blocks");
-        }
     }
     const Cells from = routine.ReadCells("source", src, srcCount);
     routine.Bound("destination", dst, rows * columns);
@@ -146,8 +148,7 @@ void Broadcast(Call call, Operand dst, Operand src, const uint32_t* dstShape, co
         cells[i] = from[i / columns % srcRows * srcColumns + i % columns % srcColumns];
     }
     routine.WriteCells("destination", dst, cells);
-    const sizes::Span span = onA2 ? sizes::Broadcast(srcCount, rows, columns, axis == 1, size) : sizes::Exactly(BLOCK);
-    const bool spare = onA2 && size == 1 && (srcCount == 1 || srcCount == rows * columns); // the last block is unused
+    const bool spare = onA2 && size == 1 && plain; // the last block is unused
     routine.UseScratch(scratch, AtLeast(span.least - (spare ? BLOCK : 0), span));
 }
 

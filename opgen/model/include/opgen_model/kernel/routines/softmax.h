@@ -61,12 +61,31 @@ bool Adjust(Call call, Operand result, Operand max, uint32_t from, float to, con
 
 namespace AscendC {
 
-// The space counts floats.
-constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, uint32_t size, uint32_t sumSize,
+// A kernel can work out a tiling itself. Here the space counts floats.
+constexpr SoftMaxTiling SoftMaxFlashV2TilingFuncImpl(uint32_t m, uint32_t k, uint32_t size, uint32_t sumSize,
     uint32_t space, bool = false, bool basicBlock = false, bool fractal = false, bool withoutSpreading = false)
 {
     return opgen_model::sizes::SplitFlashV2(
-        shape.srcM, shape.srcK, size, sumSize, 4 * int64_t{space}, basicBlock && !fractal, withoutSpreading);
+        m, k, size, sumSize, 4 * int64_t{space}, basicBlock && !fractal, withoutSpreading);
+}
+
+constexpr SoftMaxTiling SoftMaxFlashV2TilingFunc(const SoftMaxShapeInfo& shape, uint32_t size, uint32_t sumSize,
+    uint32_t space, bool update = false, bool basicBlock = false, bool fractal = false, bool withoutSpreading = false)
+{
+    return SoftMaxFlashV2TilingFuncImpl(
+        shape.srcM, shape.srcK, size, sumSize, space, update, basicBlock, fractal, withoutSpreading);
+}
+
+inline bool SoftMaxTilingFunc(uint32_t space, const SoftMaxShapeInfo& shape, SoftMaxTiling& tiling, uint32_t size,
+    uint32_t sumSize, bool basicBlock = false, bool fractal = false)
+{
+    namespace sizes = opgen_model::sizes;
+    const int64_t fit =
+        space / (fractal ? 16 + shape.srcK : sizes::PerBlock(sumSize) + 64 + (size == 2 ? shape.srcK : 0));
+    const bool even = basicBlock && !fractal && shape.srcM % 8 == 0;
+    tiling = sizes::SplitRows(
+        shape.srcM, shape.srcK, sizes::PerBlock(sumSize), sizes::RowsOfRound(shape.srcM, shape.srcK, fit, even));
+    return true;
 }
 
 // The data is of type D and the moments of type M. The toolkit's T is not always either.
