@@ -92,6 +92,9 @@ CONFIG(N_BATCH, CFG_NORM, isNBatch = true)
 CONFIG(RELU, CFG_NORM, enableRelu = true)
 constexpr auto FIXED = GetMatmulApiTiling<H, H, F, F>(
     GetMMConfig<MatmulConfigMode::CONFIG_MDL>(MatmulShapeParams{30, 40, 24, 16, 32, 16}));
+template <const auto& config, typename... Types>
+struct OwnPolicy : Impl::Detail::MatmulPolicy<config, Types...> {};
+__aicore__ inline void CopyA(const LocalTensor<int8_t>&, const __gm__ void*, int, int, int, int, uint64_t, uint64_t) {}
 #define EACH(...) Matmul<__VA_ARGS__> mm; REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), mm, &t)
 #define SERVED(...) EACH(__VA_ARGS__); if (GetBlockIdx() != 0) { return; }
 #define OWNED(...) if ASCEND_IS_AIV { return; } MatmulImpl<__VA_ARGS__> mm; mm.Init(&t, &pipe)

@@ -113,6 +113,9 @@ VALUES = {
     "tiles in the workspace": (TO_UB + "mm.SetWorkspace(W()); mm.Iterate<false>(); for (int i = 0; i < 4; ++i) { DataCopy(c, mm.GetTensorC<false>(), 256);" + OUT + "}", WIDE, slots(DOWN[:4], WIDE_C)),
     "padded rows in ub": ("SERVED(H, H, MatmulType<TPosition::VECIN, CubeFormat::ND_ALIGN, float>); mm.SetTail(16, 13); AB; auto c = Ub(256); mm.Iterate(); mm.GetTensorC(c, 0, true); int i = 0;" + OUT, HALVES, np.pad(C[:16, :13], [(0, 0), (0, 3)])),
     "a from ub": ("SERVED(MatmulType<TPosition::VECOUT, ND, half>, H, F); auto a = Ub<half>(720); DataCopy(a, A<half>(), 720); All(); Muls(a, a, half(2), 720); mm.SetTensorA(a); mm.SetTensorB(B<half>()); mm.IterateAll(Y());", HALVES, 2 * C),
+    "tile in gm and ub": ("Shape(16, 16, 16); SERVED(H, H, UbF); mm.SetOrgShape(16, 32, 32, 32, 16); AB; auto c = Ub(256); mm.Iterate(); mm.GetTensorC(W(), c); int i = 0;" + OUT, WIDE, WIDE_A[:16, :16] @ WIDE_B[:16, :16]),
+    "a from l1": ("SERVED(MatmulType<TPosition::TSCM, NZ, half>, H, F); TSCM<GM, 1> l1; pipe.InitBuffer(l1, 1, 2048); auto a = l1.AllocTensor<half>(); DataCopy(a, A<half>(), 1024); l1.EnQue(a); mm.SetTensorA(l1.DeQue<half>()); mm.SetTensorB(B<half>()); mm.IterateAll(Y()); l1.FreeTensor(a);", (nz(half(A), 16), half(B)), C),
+    "sums in the kernel's l0c": ("Shape(16, 16, 32); OWNED(H, H, MatmulType<TPosition::CO1, NZ, float>, F); mm.SetOrgShape(32, 32, 32); TQue<TPosition::CO1, 1> l0c; pipe.InitBuffer(l0c, 1, 1024); auto c = l0c.AllocTensor<float>(); AB; mm.Iterate(false, c); AB; mm.Iterate(true, c); l0c.EnQue(c); Fixpipe(Y(), l0c.DeQue<float>(), FixpipeParamsV220(16, 16, 16, 16, false)); l0c.FreeTensor(c);", WIDE, 2 * WIDE_C[:16, :16]),
     "waited for": ("SERVED(H, H, F); AB; mm.IterateAll<false>(W(), 0, false, true); mm.WaitIterateAll(); auto c = Ub(1200); DataCopy(c, W(), 1200); All(); DataCopy(Y(), c, 1200);", HALVES, C),
     "once for two vector cores": ("EACH(Shared, Shared, F); AB; mm.IterateAll(W()); auto c = Ub(600); DataCopy(c, W()[600 * GetBlockIdx()], 600); All(); DataCopy(Y()[600 * GetBlockIdx()], c, 600);", HALVES, C),
     "dual master": ("EACH(Shared, Shared, F, F, DUAL); AB; mm.IterateAll(W()); if ASCEND_IS_AIV { auto c = Ub(600); DataCopy(c, W()[600 * GetBlockIdx()], 600); All(); DataCopy(Y()[600 * GetBlockIdx()], c, 600); }", HALVES, C),
@@ -177,6 +180,8 @@ WARNINGS = {
 }
 GAPS = {
     "enableRelu": "OWNED(H, H, F, F, RELU);" + ALL,
+    "policy": "OWNED(H, H, F, F, CFG_NORM, MatmulCallBackFunc<nullptr, nullptr, nullptr>, OwnPolicy);" + ALL,
+    "MatmulCallBackFunc": "OWNED(H, H, F, F, CFG_NORM, MatmulCallBackFunc<nullptr, CopyA, nullptr>);" + ALL,
     "this CubeFormat": "OWNED(H, In<half, CubeFormat::COLUMN_MAJOR>, F);" + ALL,
 }
 # fmt: on

@@ -141,6 +141,9 @@ bool Iterate(Call call, Object& object, bool accumulate, bool sync, const Local*
         Complain(MISUSE, call.site, "Iterate adds to a partial sum, which needs the core's share of C to be one tile");
     }
     if (object.untaken && !accumulate) {
+        if (object.tiling.dbL0C == 2) {
+            NotModelled(call.site, "Iterate while an earlier tile waits in the other half of L0C");
+        }
         Complain(MISUSE, call.site, "Iterate finds L0C full: no GetTensorC took the last tile");
     }
     object.hasBias &= !accumulate;

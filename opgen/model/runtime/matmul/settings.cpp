@@ -97,8 +97,9 @@ void RefuseUnmodelled(Call call, const Object& object)
         among(object.b, {CubeFormat::ND, CubeFormat::NZ}) &&
         among(object.c, {CubeFormat::ND, CubeFormat::NZ, CubeFormat::ND_ALIGN});
     for (const auto& [asked, what] : {std::pair{object.hasCallback, "a MatmulCallBackFunc"},
-             {!formats, "this CubeFormat"}, {config.intraBlockPartSum, "intraBlockPartSum"},
-             {config.enableRelu, "enableRelu"}, {config.bmmOutMode != SINGLE_BATCH, "bmmOutMode"}}) {
+             {object.policy == Policy::CUSTOM, "a policy of the kernel's own"}, {!formats, "this CubeFormat"},
+             {config.intraBlockPartSum, "intraBlockPartSum"}, {config.enableRelu, "enableRelu"},
+             {config.bmmOutMode != SINGLE_BATCH, "bmmOutMode"}}) {
         if (asked) {
             NotModelled(call.site, Format("Matmul with %s", what));
         }

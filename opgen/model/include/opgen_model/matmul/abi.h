@@ -17,7 +17,7 @@ struct Matrix {
     bool sparse;
 };
 
-enum class Policy { WHOLE, UPPER_TRIANGLE, LOWER_TRIANGLE };
+enum class Policy { WHOLE, UPPER_TRIANGLE, LOWER_TRIANGLE, CUSTOM };
 
 // The template arguments of an object.
 struct Signature {

@@ -21,6 +21,12 @@ constexpr MatmulApiStaticTiling FixedBy(const MatmulConfig& config)
     return tiling;
 }
 
+template <class P>
+constexpr Policy PolicyOf()
+{
+    return std::is_same_v<P, typename P::OpgenBuiltIn> ? P::opgenPolicy : Policy::CUSTOM;
+}
+
 template <bool sync>
 constexpr Ending EndingOf(bool waits)
 {
@@ -191,7 +197,7 @@ void RegisterAll(Site site, const void* systemWorkspace, First& first, Rest&&...
                                      MATMUL_POLICY_DEFAULT_OF(MatmulPolicy)
 #define OPGEN_MATMUL_CALLS(served) \
     opgen_model::matmul::Calls<A, B, C, Bias, CONFIG, Callbacks, \
-        MATMUL_POLICY<CONFIG, void, A, B, C, Bias>::opgenPolicy, served>
+        opgen_model::matmul::PolicyOf<MATMUL_POLICY<CONFIG, void, A, B, C, Bias>>(), served>
 
 namespace AscendC {
 

@@ -47,6 +47,7 @@ namespace Detail {
 #define OPGEN_MATMUL_POLICY(Name, kind) \
     template <const auto& config, typename... Types> \
     struct Name { \
+        using OpgenBuiltIn = Name; \
         static constexpr auto opgenPolicy = opgen_model::matmul::Policy::kind; \
     };
 OPGEN_MATMUL_POLICY(MatmulPolicy, WHOLE)
