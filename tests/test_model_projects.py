@@ -115,7 +115,9 @@ REPOSITORY = {
     "math/scale/op_kernel/scale_entry.cpp": """
         #include "kernel_operator.h"
         #include "op_kernel/math_util.h"
+        #ifndef __CCE_KT_TEST__
         #include "../shift/shift_base.h"
+        #endif
         extern "C" __global__ __aicore__ void scale(GM_ADDR x, GM_ADDR factor, GM_ADDR y, GM_ADDR, GM_ADDR tiling)
         {
             GET_TILING_DATA(t, tiling);

@@ -16,8 +16,9 @@ from opgen.model.calls import ROUTINES
 from opgen.model.findings import FaultError, Finding
 from opgen.model.kernel_types import INFERRED, MIXED, core_macros, infer_kernel_type
 from opgen.model.opdef import OpDef
+from opgen.model.repository import read_text
 from opgen.model.scan import scan_kernel
-from opgen.model.sources import kernel_flags, kernel_source
+from opgen.model.sources import is_in_repository_style, kernel_flags, kernel_source
 from opgen.model.template_keys import read_template_keys
 from opgen.model.tokens import project_tokens
 
@@ -25,6 +26,7 @@ ENTRY_ALIAS = "OpgenEntry"
 CPU_MACROS = ("__CCE_KT_TEST__=1", "ASCENDC_CPU_DEBUG=1")  # by which the toolkit's headers know a build for the CPU
 _LIBRARY_NAMES = ROUTINES | {"Broadcast", "BroadCast"}
 _CORE_MACRO = re.compile(rb"\b__DAV_(?:C\d+_)?(?:CUBE|VEC)__\b")
+_REGISTERS_STRUCT = "OpgenDefaultTiling [[maybe_unused]]"  # as REGISTER_TILING_DEFAULT leaves it
 _CUBE = "KERNEL_TYPE_AIC_ONLY"
 _LAUNCH = "void OpgenLaunch(uint8_t** arguments) { CALL; }"
 _LAUNCH_CUBE = '__attribute__((visibility("default"))) void OpgenLaunchCube(uint8_t** arguments) { CALL; }'
@@ -77,6 +79,9 @@ class KernelBuild:
         self._builder, self._op, self._family, self._row = builder, op, family, row
         self.source = kernel_source(builder.root, op, family)
         self._flags = kernel_flags(builder.root)
+        # A repository's kernel keeps its branches for the CPU for its own tests. Others hide `<<<` behind them.
+        as_on_device = is_in_repository_style(builder.root) and "<<<" not in read_text(builder.root / self.source)
+        self._cpu_macros = () if as_on_device else CPU_MACROS
         self._executables: dict[_Variant, Path] = {}
         with self._naming_the_entry():
             unit = self._preprocess(_Variant(), lean=True)
@@ -85,6 +90,8 @@ class KernelBuild:
             self._template = read_template_keys(text, self.source, len(op.inputs), len(row.dtypes))
             words = {token.text for token in project_tokens(text)}
             written = b"".join(path.read_bytes() for path in builder.own_files(unit))
+            if _REGISTERS_STRUCT in text:  # the toolkit then writes no struct from the host's macros
+                self._op = op = replace(op, tiling_structs="", keyed_structs=frozenset())
             self._reads_key = b"TILING_KEY_VAR" in written or bool(op.keyed_structs)
             if _CORE_MACRO.search(written):
                 cube = self._preprocess(_Variant(kernel_type=_CUBE), lean=True)
@@ -146,7 +153,7 @@ class KernelBuild:
         selected = _SELECTED_STRUCT.format(variant.tiling_struct) if variant.tiling_struct else ""
         wrapper = f'#include "kernel_operator.h"\n{selected}{including(op, family, self.source)}'
         wrapper += launch.replace("CALL", call) + "\n"
-        macros = [*family.macros, *CPU_MACROS, *core_macros(family, variant.kernel_type)]
+        macros = [*family.macros, *self._cpu_macros, *core_macros(family, variant.kernel_type)]
         macros += [f"TILING_KEY_VAR={variant.key or 0}UL", *(["OPGEN_LEAN"] if lean else [])]
         if not any(macro.startswith("HIGH_") for macro in self._builder.options.defines):
             macros.append("HIGH_PERFORMANCE=1")  # the build's default, of which HIGH_PRECISION is the alternative

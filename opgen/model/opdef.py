@@ -206,9 +206,13 @@ def _rows(op: str, tensors: list[dict[str, Any]]) -> tuple[Row, ...]:
 
 def _structs(structs: list[dict[str, Any]], by_suffix: Mapping[str, str]) -> str:
     """`by_suffix` has the operator's struct under the empty name, and that of tiling key 7 under `_7`."""
-    lines = []
-    for name, struct in {struct["name"]: struct for struct in structs}.items():
-        body = "".join(f" {cpp} {field}{f'[{count}]' if count else ''};" for cpp, field, count in struct["fields"])
+    lines, named = [], {struct["name"]: struct for struct in structs}
+    for name, struct in named.items():
+        body, after_struct = "", False
+        for cpp, field, count in struct["fields"]:
+            # The host starts a struct within another, and what follows it, at a multiple of 8 bytes.
+            body += f"{' alignas(8)' * (after_struct or cpp in named)} {cpp} {field}{f'[{count}]' if count else ''};"
+            after_struct = cpp in named
         of_toolkit = struct["file"].startswith(str(INCLUDE))
         lines.append(
             '#include "kernel_tiling/kernel_tiling.h"' if of_toolkit else f"struct alignas(8) {name} {{{body} }};"
