@@ -89,6 +89,7 @@ VALUES = {
         + numbers("w.GetValue(0)"), [10]),
     "filling GM": ("InitOutput(y, 3, 4.0f); InitOutput(y[3], 2, 4.0f); All(); auto rest = y[5]; Fill(rest, 6, 1.0f);", [4] * 5 + [1] * 6),
     "spilling": ("pipe.InitSpmBuffer(w, 256); pipe.WriteSpmBuffer(a[8], 16, 8); pipe.ReadSpmBuffer(c, DataCopyParams{1, 1, 0, 0}, 16); DataCopy(y, c, 8);", X[16:24]),
+    "bfloat16 cast in dead code": ("bfloat16_t h = ToBfloat16(3.0f);" + numbers("sizeof(h) == 2 ? ToFloat(h) : (float)h"), [3]),
     "bits": (numbers("GetBitCount<1>(0xF3)", "ScalarGetCountOfValue<0>(0xF3)", "GetSFFValue<1>(40)", "ScalarGetSFFValue<0>(~0ull)", "CountLeadingZero(5)",
         "CountBitsCntSameAsSignBit(-4)", "CountBitsCntSameAsSignBit(0)"), [6, 58, 3, -1, 61, 61, -1]),
     "scalar casts": (numbers(*(f"(Cast<float, int32_t, RoundMode::CAST_{mode}>(-2.5f))" for mode in ("RINT", "ROUND", "FLOOR", "CEIL")),

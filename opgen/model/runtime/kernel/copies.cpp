@@ -203,7 +203,8 @@ void CopyToGlobal(Call call, Global dst, Local src, Type type, Transfer transfer
         return;
     }
     const int64_t slot = RoundUp(transfer.length, BLOCK);
-    UseBursts(call, "source", Pipe::MTE3, src, transfer.bursts, slot, transfer.ubGap, false);
+    UseBursts(call, "source", Pipe::MTE3, src, transfer.bursts, transfer.length,
+        slot - transfer.length + transfer.ubGap, false);
     if (core->atomic && !machine.sampling.on) {
         RequireSet(call, dst, transfer);
     }

@@ -109,6 +109,21 @@ struct Walk {
     int64_t landing = 0; // of the last wrap
 };
 
+// A vector call's write to bytes that a copy out may still be reading. It does no harm if it leaves them as they were.
+struct Overwrite {
+    Site site;
+    std::string message;
+    int64_t begin;
+    std::vector<uint8_t> before;
+};
+
+// The shadow that a queue's only buffer had before AllocTensor, until something touches the buffer.
+struct Leftover {
+    int64_t begin;
+    std::vector<uint8_t> shadow;
+    uint64_t written = 0; // the call that first wrote to it
+};
+
 // How much of one memory is in use, in bytes from its start.
 struct Usage {
     int64_t allocated = 0; // by the TPipe
@@ -147,6 +162,8 @@ struct Core {
     Clock finished[PIPES] = {};
     Event events[PIPES][PIPES][MAX_EVENTS];
     History ubHistory, gmHistory;
+    std::vector<Overwrite> overwrites; // of the latest call
+    std::vector<Leftover> leftovers;
     std::vector<GmTouch> gmTouches; // since the last SyncAll
     std::map<int64_t, uint64_t> cachedLines; // line -> when it was fetched
 
@@ -327,6 +344,7 @@ bool AllKnown(const uint8_t* shadow, int64_t bytes);
 int AddQueue(Position from, Position to, int depth);
 Queue& FindQueue(int id, Call call);
 void Await(Buffer& buffer, Site site);
+void TouchLeftovers(Call call, int64_t begin, int64_t end, bool write);
 Local TakeFromQueue(Queue& queue, size_t place, const Route* route, Site site);
 
 // copies.cpp

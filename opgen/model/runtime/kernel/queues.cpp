@@ -50,6 +50,13 @@ int Reserve(Position position, int queue, int64_t bytes, Site site)
     return id;
 }
 
+void DropLeftover(const Buffer& buffer)
+{
+    auto& all = core->leftovers;
+    all.erase(std::remove_if(all.begin(), all.end(), [&](const Leftover& kept) { return kept.begin == buffer.begin; }),
+        all.end());
+}
+
 Buffer& HeldBuffer(int queue, Local tensor, Call call)
 {
     if (tensor.buffer < 0 || core->buffers[tensor.buffer].queue != queue) {
@@ -108,6 +115,7 @@ void RetireBuffers()
             }
         }
     }
+    core->leftovers.clear();
     core->sharedBytes = 0;
     core->allocatingPipe = nullptr;
     core->queueBuffers.clear();
@@ -240,6 +248,9 @@ Local Allocate(int id, Site site)
             Await(buffer, site);
             buffer.state = Buffer::ALLOCATED;
             buffer.changed = site;
+            if (queue.buffers.size() == 1 && buffer.lease > 0 && !machine.sampling.on) {
+                core->leftovers.push_back({buffer.begin, {&core->shadow[buffer.begin], &core->shadow[buffer.end]}});
+            }
             core->asleep ? MarkStale(View(candidate), buffer.end - buffer.begin) : Poison(buffer);
             if (queue.buffers.size() > 1 && buffer.position != Position::VECCALC) {
                 core->work->overlappedTiles = std::max<int64_t>(core->work->overlappedTiles, queue.next);
@@ -249,6 +260,25 @@ Local Allocate(int id, Site site)
     }
     Fault("queue", site,
         Format("AllocTensor spins for ever: none of the queue's %zu buffers has been freed", queue.buffers.size()));
+}
+
+// A kernel that reads a buffer before it writes to it counts on what it left there.
+void TouchLeftovers(Call call, int64_t begin, int64_t end, bool write)
+{
+    for (auto kept = core->leftovers.begin(); kept != core->leftovers.end();) {
+        const bool touched = begin < kept->begin + static_cast<int64_t>(kept->shadow.size()) && kept->begin < end;
+        if (kept->written != 0 && kept->written != core->calls) {
+            kept = core->leftovers.erase(kept);
+        } else if (touched && !write) {
+            Warn("queue", call.site,
+                Format("%s reads what an earlier use left in the buffer that AllocTensor gave", call.api));
+            std::copy(kept->shadow.begin(), kept->shadow.end(), &core->shadow[kept->begin]);
+            kept = core->leftovers.erase(kept);
+        } else {
+            kept->written = touched ? core->calls : kept->written;
+            ++kept;
+        }
+    }
 }
 
 void Enqueue(int id, Local tensor, const Route* route, Site site)
@@ -301,6 +331,7 @@ void Release(int id, Local tensor, Site site)
     buffer.state = Buffer::FREE;
     buffer.changed = site;
     ++buffer.lease;
+    DropLeftover(buffer);
 }
 
 int QueuedCount(int id) { return id < 0 ? 0 : static_cast<int>(core->queues[id].waiting.size()); }

@@ -1,6 +1,7 @@
 // Ordering between the pipes of one core. Each call gets a number, each pipe a clock of what it knows to have
 // finished, and each byte remembers who last read and wrote it.
 #include <algorithm>
+#include <utility>
 
 #include "machine.h"
 
@@ -38,7 +39,8 @@ Memory MemoryAt(int64_t address)
     return static_cast<Memory>(memory);
 }
 
-void Hazard(Call call, Pipe pipe, bool write, const Access& earlier, Pipe earlierPipe, bool earlierWrite, Memory memory)
+void Hazard(Call call, Pipe pipe, bool write, const Access& earlier, Pipe earlierPipe, bool earlierWrite, Memory memory,
+    int64_t begin, int64_t end)
 {
     const bool autoSync =
         memory == Memory::UB && (pipe == Pipe::S || earlierPipe == Pipe::S || (pipe == Pipe::V && earlierPipe == pipe));
@@ -47,6 +49,11 @@ void Hazard(Call call, Pipe pipe, bool write, const Access& earlier, Pipe earlie
     const std::string message = Format("%s %s %s that %s at %s may still be %s: no %s lies between them", call.api,
         write ? "writes" : "reads", Name(memory), earlier.call.api, Where(earlier.call.site).c_str(),
         earlierWrite ? "writing" : "reading", cure.c_str());
+    if (pipe == Pipe::V && earlierPipe == Pipe::MTE3 && !earlierWrite && !machine.sampling.on &&
+        AllKnown(&core->shadow[begin], end - begin)) {
+        core->overwrites.push_back({call.site, message, begin, {&core->ub[begin], &core->ub[end]}});
+        return;
+    }
     const char* kind = pipe == earlierPipe ? "barrier" : "hazard";
     if (!autoSync) {
         Complain(kind, call.site, message);
@@ -56,6 +63,20 @@ void Hazard(Call call, Pipe pipe, bool write, const Access& earlier, Pipe earlie
     Clock supplied = Snapshot(earlierPipe);
     supplied[At(earlierPipe)] = core->calls - 1;
     Learn(pipe, supplied);
+}
+
+void JudgeOverwrites()
+{
+    const std::vector<Overwrite> overwrites = std::exchange(core->overwrites, {});
+    const auto changed = std::find_if(overwrites.begin(), overwrites.end(), [](const Overwrite& overwrite) {
+        return !AllKnown(&core->shadow[overwrite.begin], overwrite.before.size()) ||
+            !std::equal(overwrite.before.begin(), overwrite.before.end(), &core->ub[overwrite.begin]);
+    });
+    if (changed != overwrites.end()) {
+        Complain("hazard", changed->site, changed->message);
+    } else {
+        Warn("hazard", overwrites[0].site, overwrites[0].message + " (here it writes the values that were there)");
+    }
 }
 
 void Touch(History& history, Call call, Pipe pipe, int64_t begin, int64_t end, bool write, bool interlocked, bool local)
@@ -72,11 +93,11 @@ void Touch(History& history, Call call, Pipe pipe, int64_t begin, int64_t end, b
                 continue;
             }
             const auto& accesses = earlierWrite ? history.writes[other] : history.reads[other];
-            accesses.Visit(begin, end, [&](int64_t, int64_t, const Access& earlier) {
+            accesses.Visit(begin, end, [&](int64_t from, int64_t to, const Access& earlier) {
                 const bool pending = earlier.number > core->finished[At(pipe)][other] && earlier.number != core->calls;
                 if (pending && !(interlocked && earlier.interlocked)) {
                     Hazard(call, pipe, write, earlier, static_cast<Pipe>(other), earlierWrite,
-                        local ? MemoryAt(begin) : Memory::GM);
+                        local ? MemoryAt(begin) : Memory::GM, from, to);
                 }
             });
         }
@@ -106,6 +127,9 @@ bool HasPipe(Pipe pipe) { return core->isCube ? pipe != Pipe::V : pipe < Pipe::M
 
 void Issue(Call call)
 {
+    if (!core->overwrites.empty()) {
+        JudgeOverwrites();
+    }
     ++core->calls;
     progress.file = call.site.file;
     progress.line = call.site.line;
@@ -113,6 +137,9 @@ void Issue(Call call)
 
 void TouchUb(Call call, Pipe pipe, int64_t begin, int64_t end, bool write, bool interlocked)
 {
+    if (!core->leftovers.empty()) {
+        TouchLeftovers(call, begin, end, write);
+    }
     Touch(core->ubHistory, call, pipe, begin, end, write, interlocked, true);
 }
 
@@ -202,6 +229,9 @@ void WaitEvent(Pipe from, Pipe to, int id, Site site)
 
 void CheckEventsAtExit()
 {
+    if (!core->overwrites.empty()) {
+        JudgeOverwrites();
+    }
     for (int from = 0; from < PIPES; ++from) {
         for (int to = 0; to < PIPES; ++to) {
             for (const Event& event : core->events[from][to]) {

@@ -80,7 +80,7 @@ struct half {
 using float16_t = half;
 using float32_t = float;
 
-// bfloat16_t does not even convert: use ToFloat, or a vector Cast.
+// bfloat16_t does not even convert. The device's compiler only finds that out in code which it keeps, and so does this.
 struct bfloat16_t {
     uint16_t bits;
     bfloat16_t() = default;
@@ -90,6 +90,8 @@ struct bfloat16_t {
                                                  : opgen_model::ToBfloatBits(value))
     {
     }
+    __attribute__((error("the scalar unit cannot convert a bfloat16_t: use ToFloat, or a vector Cast")))
+    operator float() const;
 };
 
 // A tensor holds two in each byte, the first in the low half.
