@@ -87,7 +87,7 @@ FAULTS = [
     case("fresh UB to output", "uninitialised", "element 4 of output y", "Abs(c, a, 4); All(); Adds(b, c, 1.0f, 8); All();\nDataCopy(y, b, 8);", ("a, 4", "a, 8")),
     case("filler in a sum", "uninitialised", "padding", "DataCopyPad(c, x, {1, 12, 0, 0, 0}, DataCopyPadExtParams<float>{false, 0, 5, 0}); All();\nReduceSum(b, c, b, 8);", ("false", "true")),
     case("filler without padding", "uninitialised", "padding", "DataCopyPad(c, x, {1, 12, 0, 0, 0}, DataCopyPadExtParams<float>{true, 0, 0, 0}); All();\nc.GetValue(3);", ("GetValue(3)", "GetValue(2)")),
-    case("reallocated", "uninitialised", "GetValue", TAKEN + "in.FreeTensor(t); t = in.AllocTensor<float>(); All();\nt.GetValue(0);"),
+    case("reallocated", "uninitialised", "GetValue", TAKEN.replace("in, 1", "in, 2") + "for (int i = 0; i < 2; ++i) { in.FreeTensor(t); t = in.AllocTensor<float>(); } All();\nt.GetValue(0);"),
     case("work space", "uninitialised", "GetValue", "ReduceMax(c, a, b, 64); All(); b.GetValue(0);", ("b.Get", "c.Get")),
     case("workspace", "uninitialised", "workspace", "w.GetValue(0);", ("w.Get", "w.SetValue(0, 1); w.Get")),
     case("through a mask", "uninitialised", "element 3 of", "Abs(c, a, 3); All(); CompareScalar(As<uint8_t>(b), c, 0.0f, CMPMODE::GT, 64); All();\nSelect(c, As<uint8_t>(b), a, 0.0f, SELMODE::VSEL_TENSOR_SCALAR_MODE, 64); All();\nDataCopy(y, c, 8);", ("a, 3", "a, 8")),
@@ -136,7 +136,7 @@ FAULTS = [
     case("across repeats", "overlap", "earlier repeat", "Abs(a[64], a, 128);", ("128", "64")),
     case("accumulating in src0", "overlap", "earlier repeat", "Add(a, a, b, 64, 4, {1, 1, 1, 0, 0, 8});", ("a, b, 64, 4, {1, 1, 1, 0, 0, 8}", "b, a, 64, 4, {1, 1, 1, 0, 8, 0}")),
     case("widening in place", "overlap", "widening", "Cast(a, As<half>(a), RoundMode::CAST_NONE, 64);", ("a, As<half>(a)", "As<half>(a), a")),
-    case("broadcast in place", "overlap", "source and destination", "uint32_t to[] = {2, 8}, from[] = {1, 8}; Broadcast<float, 2, 0>(a, a, to, from);", ("(a, a", "(c, a")),
+    case("broadcast in place", "overlap", "source and destination", "uint32_t to[] = {2, 8}, from[] = {2, 1}; Broadcast<float, 2, 1>(a, a, to, from);", ("(a, a", "(c, a")),
     case("library in place", "overlap", "a source", "Asin(a, a, 8);", ("Asin", "Gelu")),
     case("library scratch overlap", "overlap", "scratch", "Erf(c, a, As<uint8_t>(a), 8);", ("(a), 8", "(b), 8")),
     # Between cores

@@ -90,8 +90,7 @@ struct bfloat16_t {
                                                  : opgen_model::ToBfloatBits(value))
     {
     }
-    __attribute__((error("the scalar unit cannot convert a bfloat16_t: use ToFloat, or a vector Cast")))
-    operator float() const;
+    __attribute__((error("invalid operands of type 'bfloat16_t': use ToFloat"))) operator float() const;
 };
 
 // A tensor holds two in each byte, the first in the low half.
