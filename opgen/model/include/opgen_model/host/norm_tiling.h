@@ -3,16 +3,18 @@
 
 #include <cstring>
 
+#include "opgen_model/row_rounds.h"
 #include "routine_tiling.h"
 
 namespace opgen_model {
 
 // Goes through `rows` of `length` in rounds of as many as fit, with `copies` float copies of each after `reserved`
-// floats of the space. Tells whether any row fits.
+// floats of the space. A round is a multiple of `unit` rows if so many fit. Tells whether any row does.
 template <typename Tiling>
-bool SplitNorm(Tiling& tiling, int64_t rows, int64_t length, int64_t copies, int64_t reserved, int64_t space)
+bool SplitNorm(
+    Tiling& tiling, int64_t rows, int64_t length, int64_t copies, int64_t reserved, int64_t space, int64_t unit = 1)
 {
-    const int64_t round = sizes::Smaller(sizes::Quotient((space / 4 - reserved) / copies, length), rows);
+    const int64_t round = sizes::RowsOfRound(rows, sizes::Quotient((space / 4 - reserved) / copies, length), unit);
     if (round <= 0) {
         return false;
     }
@@ -35,10 +37,11 @@ bool SplitNorm(Tiling& tiling, int64_t rows, int64_t length, int64_t copies, int
 
 // For half, the means and the variances come first in the space.
 template <typename Tiling>
-bool SplitNormWithMoments(Tiling& tiling, int64_t rows, int64_t length, int64_t size, bool reuse, int64_t space)
+bool SplitNormWithMoments(
+    Tiling& tiling, int64_t rows, int64_t length, int64_t size, bool reuse, int64_t space, int64_t unit = 1)
 {
-    if (!SplitNorm(
-            tiling, rows, length, sizes::NormCopies(size, reuse), size == 4 ? 0 : 2 * sizes::Up(rows, 8), space)) {
+    if (!SplitNorm(tiling, rows, length, sizes::NormCopies(size, reuse), size == 4 ? 0 : 2 * sizes::Up(rows, 8), space,
+            unit)) {
         return false;
     }
     tiling.meanTmpTensorSize = tiling.varianceTmpTensorPos = tiling.varianceTmpTensorSize;
@@ -62,11 +65,12 @@ Plain WithSequenceShape(const ge::Shape& shape, int64_t realLength)
 }
 
 template <typename Plain, typename Tiling>
-bool TileLayerNorm(const ge::Shape& shape, int64_t realLength, int64_t space, int64_t size, bool reuse, Tiling& tiling)
+bool TileLayerNorm(const ge::Shape& shape, int64_t realLength, int64_t space, int64_t size, bool reuse, Tiling& tiling,
+    int64_t unit = 1)
 {
     Plain plain = WithSequenceShape<Plain>(shape, realLength);
     plain.lastDimValueBack = 1.0f / realLength;
-    const bool fits = SplitNormWithMoments(plain, SequenceRows(shape), plain.hLength, size, reuse, space);
+    const bool fits = SplitNormWithMoments(plain, SequenceRows(shape), plain.hLength, size, reuse, space, unit);
     if (fits) {
         Assign(tiling, plain);
     }
@@ -163,7 +167,8 @@ bool GetDeepNormTilingInfo(const TensorShape& shape, const TensorShape& real, ui
     return GetDeepNormMaxMinTmpSize(shape, size, reuse, basicBlock, most, least) && space >= least &&
         opgen_model::IsPaddedSequence(shape, real, size) && shape.GetDim(2) <= 2040 &&
         (!basicBlock || real.GetDim(2) == shape.GetDim(2)) &&
-        opgen_model::TileLayerNorm<DeepNormTiling>(shape, real.GetDim(2), space, size, reuse, tiling);
+        opgen_model::TileLayerNorm<DeepNormTiling>(
+            shape, real.GetDim(2), space, size, reuse, tiling, basicBlock ? 8 : 1);
 }
 
 inline bool GetRmsNormMaxMinTmpSize(const TensorShape& shape, uint32_t size, OPGEN_SIZES, bool basicBlock = false)

@@ -18,27 +18,32 @@ namespace AscendC {
         copies = size == sizeof(float) ? ofFloat : ofHalf; \
         extra = 0; \
     }
-#define OPGEN_COPIES(Name, op, ofFloat, ofHalf, spared) \
-    OPGEN_FACTOR(Name, ofFloat, ofHalf) \
+#define OPGEN_SPAN(Name, ofFloat, ofHalf, spared) \
     inline void Get##Name##MaxMinTmpSize(const TensorShape& shape, uint32_t size, bool reuse, OPGEN_SIZES) \
     { \
         OPGEN_REPORT(Copies(size == 4 ? ofFloat - (reuse ? spared : 0) : ofHalf, shape.GetShapeSize() * size)); \
     }
+#define OPGEN_COPIES(Name, op, ofFloat, ofHalf, spared) \
+    OPGEN_FACTOR(Name, ofFloat, ofHalf) \
+    OPGEN_SPAN(Name, ofFloat, ofHalf, spared)
 OPGEN_ROUTINES(OPGEN_COPIES)
 OPGEN_COPIES(Log, , 0, 0, 0)
 OPGEN_COPIES(Log10, , 0, 0, 0)
 OPGEN_COPIES(Fmod, , 1, 8, 0)
 OPGEN_COPIES(Xor, , 1, 1, 0)
-OPGEN_COPIES(Axpy, , 0, 4, 0)
 OPGEN_COPIES(GeGLU, , 0, 4, 0)
-OPGEN_COPIES(Lgamma, , 8, 26, 1)
 OPGEN_COPIES(Digamma, , 7, 16, 1)
+OPGEN_SPAN(Axpy, 0, 4, 0)
+OPGEN_SPAN(Lgamma, 8, 26, 1)
+OPGEN_FACTOR(Axpy, 1, 4)
+OPGEN_FACTOR(Lgamma, 8, 13)
 OPGEN_FACTOR(Log2, 0, 2)
 OPGEN_FACTOR(Exp, 3, 8)
 OPGEN_FACTOR(Clamp, 1, 1)
 OPGEN_FACTOR(SwiGLU, 0, 6)
 OPGEN_FACTOR(Mean, 1, 1)
 #undef OPGEN_COPIES
+#undef OPGEN_SPAN
 #undef OPGEN_FACTOR
 
 inline void GetSiluTmpSize(const TensorShape&, uint32_t, bool, OPGEN_SIZES) { most = least = 0; }

@@ -1,7 +1,7 @@
 // The scratch space and the tiling of the softmax family.
 #pragma once
 
-#include "opgen_model/softmax_split.h"
+#include "opgen_model/row_rounds.h"
 #include "routine_tiling.h"
 
 namespace opgen_model {
@@ -11,8 +11,9 @@ Plain SplitSoftmax(const ge::Shape& shape, int64_t sumSize, int64_t space, int64
 {
     const int64_t m = RowsOf(shape);
     const int64_t k = ColumnsOf(shape);
+    const int64_t fit = sizes::Quotient(space, rowBytes);
     const int64_t rows =
-        sizes::RowsOfRound(m, k, sizes::Quotient(space, rowBytes), evenly && sizes::IsBasicBlock(m, k));
+        evenly && sizes::IsBasicBlock(m, k) ? sizes::RowsOfEqualRounds(m, k, fit) : sizes::RowsOfRound(m, fit);
     return sizes::SplitRows<Plain>(m, k, sizes::PerBlock(sumSize), rows);
 }
 

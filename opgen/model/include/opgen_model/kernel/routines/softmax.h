@@ -1,7 +1,7 @@
 // The softmax family.
 #pragma once
 
-#include "../../softmax_split.h"
+#include "../../row_rounds.h"
 #include "../tensor.h"
 #include "abi.h"
 
@@ -83,8 +83,8 @@ inline bool SoftMaxTilingFunc(uint32_t space, const SoftMaxShapeInfo& shape, Sof
     const int64_t fit =
         space / (fractal ? 16 + shape.srcK : sizes::PerBlock(sumSize) + 64 + (size == 2 ? shape.srcK : 0));
     const bool even = basicBlock && !fractal && shape.srcM % 8 == 0;
-    tiling = sizes::SplitRows(
-        shape.srcM, shape.srcK, sizes::PerBlock(sumSize), sizes::RowsOfRound(shape.srcM, shape.srcK, fit, even));
+    const int64_t rows = even ? sizes::RowsOfEqualRounds(shape.srcM, shape.srcK, fit) : fit;
+    tiling = sizes::SplitRows(shape.srcM, shape.srcK, sizes::PerBlock(sumSize), sizes::RowsOfRound(shape.srcM, rows));
     return true;
 }
 

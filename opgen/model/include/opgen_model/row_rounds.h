@@ -1,4 +1,4 @@
-// How the softmax family splits its rows into rounds. Hosts and kernels can both ask for it.
+// How routines split their rows into rounds. For the softmax family, kernels can ask too.
 #pragma once
 
 #include "kernel_tiling/kernel_tiling.h"
@@ -15,19 +15,25 @@ namespace sizes {
 
 constexpr bool IsBasicBlock(int64_t m, int64_t k) { return m % 8 == 0 && k % 64 == 0; }
 
-// The rows of a round, given how many fit. A basic block has equal rounds of fewer than 16384 elements.
-OPGEN_CONSTEXPR int64_t RowsOfRound(int64_t m, int64_t k, int64_t fit, bool basicBlock, int64_t unit = 8)
+// The rows of a round, given how many fit: all `m`, or else a multiple of `unit` if that many do.
+constexpr int64_t RowsOfRound(int64_t m, int64_t fit, int64_t unit = 8)
 {
-    int64_t rows = Smaller(fit, m);
-    if (basicBlock && rows > 8) {
-        for (rows -= rows % 8; m % rows != 0;) {
+    return fit >= m ? m : fit > unit ? fit - fit % unit : fit;
+}
+
+// A basic block has equal rounds of fewer than 16384 elements.
+OPGEN_CONSTEXPR int64_t RowsOfEqualRounds(int64_t m, int64_t k, int64_t fit)
+{
+    int64_t rows = RowsOfRound(m, fit);
+    if (rows > 8) {
+        while (m % rows != 0) {
             rows -= 8;
         }
         while (rows * k >= 16384) {
             rows /= 2;
         }
     }
-    return rows < m && rows > unit ? rows - rows % unit : rows;
+    return rows;
 }
 
 template <typename Tiling = SoftMaxTiling>
@@ -54,7 +60,8 @@ OPGEN_CONSTEXPR SoftMaxTiling SplitFlashV2(
 {
     const bool basic = basicBlock && IsBasicBlock(m, k);
     const int64_t fit = space / FlashV2Row(k, size, sumSize, basic);
-    return SplitRows(m, k, PerBlock(sumSize), RowsOfRound(m, k, fit, basic, withoutSpreading && size == 2 ? 16 : 8));
+    const int64_t rows = basic ? RowsOfEqualRounds(m, k, fit) : fit;
+    return SplitRows(m, k, PerBlock(sumSize), RowsOfRound(m, rows, withoutSpreading && size == 2 ? 16 : 8));
 }
 
 } // namespace sizes
