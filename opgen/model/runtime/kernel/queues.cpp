@@ -42,7 +42,8 @@ int Reserve(Position position, int queue, int64_t bytes, Site site)
         allocated += rounded;
     }
     const bool shares = memory == Memory::L1 && core->sharedBytes > 0;
-    Reach(memory, bytes, shares ? allocated + core->sharedBytes + L1_MESSAGE_BYTES : allocated, site, queue < 0);
+    Reach(memory, bytes, shares ? allocated + core->sharedBytes + L1_MESSAGE_BYTES : allocated, site,
+        queue < 0 && bytes <= Capacity(memory));
     const int id = AddBuffer(position, queue, address, rounded, site);
     const Buffer& buffer = core->buffers[id];
     std::memset(&core->ub[buffer.begin], GARBAGE, buffer.end - buffer.begin);
