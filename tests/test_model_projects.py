@@ -34,6 +34,7 @@ REPOSITORY = {
             explicit Scale(const char* name) : OpDef(name)
             {
                 Input("x").DataType({ge::DT_FLOAT, ge::DT_FLOAT}).AutoContiguous();
+                Input("bias").ParamType(OPTIONAL).DataType({ge::DT_FLOAT, ge::DT_FLOAT});
                 Input("factor").DataType({ge::DT_INT64, ge::DT_INT64});
                 OpAICoreConfig config;
                 config.Output("y").DataType({ge::DT_FLOAT, ge::DT_INT32});
@@ -62,6 +63,7 @@ REPOSITORY = {
         #include "op_host/grain.h"
         #include "register/op_impl_registry.h"
         #include "register/tilingdata_base.h"
+        #include "tiling_base/tiling_util.h"
         #include "util/const_util.h"
         #include "util/platform_util.h"
         namespace optiling {
@@ -84,11 +86,11 @@ REPOSITORY = {
         }
         static ge::graphStatus Tile(gert::TilingContext* context)
         {
-            const gert::Shape& shape = context->GetInputShape(0)->GetStorageShape();
+            const gert::Shape& shape = Ops::NN::OpTiling::EnsureNotScalar(context->GetInputShape(0)->GetOriginShape());
             OP_CHECK_IF(shape.GetShapeSize() > Grain(),
                 OP_LOGE(context, "%s is too long", Ops::Base::ToString(shape).c_str()), return ge::GRAPH_FAILED);
             int64_t factor = 0;
-            Ops::Base::GetConstInt(context, 1, factor);
+            Ops::Base::GetConstInt(context, 2, factor);
             if (factor < 0) {
                 return TileInRegisters(context);
             }
@@ -100,7 +102,7 @@ REPOSITORY = {
             context->SetBlockDim(1);
             return context->SetTilingKey(7);
         }
-        IMPL_OP_OPTILING(Scale).Tiling(Tile).TilingParse<Info>(Parse).TilingInputsDataDependency({1})
+        IMPL_OP_OPTILING(Scale).Tiling(Tile).TilingParse<Info>(Parse).TilingInputsDataDependency({2})
             .PrivateAttr("weight", int64_t{1});
         }
     """,
@@ -118,7 +120,7 @@ REPOSITORY = {
         #ifndef __CCE_KT_TEST__
         #include "../shift/shift_base.h"
         #endif
-        extern "C" __global__ __aicore__ void scale(GM_ADDR x, GM_ADDR factor, GM_ADDR y, GM_ADDR, GM_ADDR tiling)
+        extern "C" __global__ __aicore__ void scale(GM_ADDR x, GM_ADDR, GM_ADDR, GM_ADDR y, GM_ADDR, GM_ADDR tiling)
         {
             GET_TILING_DATA(t, tiling);
             AscendC::GlobalTensor<float> in;
@@ -166,6 +168,13 @@ def test_an_operator_of_a_repository_runs_and_refuses_with_its_log(scale):
 @pytest.mark.slow
 def test_each_chip_has_the_sources_of_its_own_folder(scale):
     np.testing.assert_array_equal(opgen.run(scale, INPUTS, soc="ascend310p").outputs["y"], expected(2 * 8 + 2))
+
+
+@pytest.mark.slow
+def test_a_hand_written_aclnn_function_keeps_no_place_for_an_absent_input(scale):
+    edit(scale / "CMakeLists.txt", "OPTYPE scale", "OPTYPE scale ACLNNTYPE aclnn_exclude")
+    np.testing.assert_array_equal(opgen.run(scale, INPUTS).outputs["y"], expected(0 * 48 + 1))
+    np.testing.assert_array_equal(opgen.run(scale, {**INPUTS, "bias": X}).outputs["y"], expected(2 * 48 + 1))
 
 
 @pytest.mark.slow

@@ -21,7 +21,7 @@ from opgen.model.findings import FaultError, Finding
 from opgen.model.host_build import build_host
 from opgen.model.opdef import OpDef, dtype_from_code, read_opdef, read_prototype
 from opgen.model.process import Answer, converse, describe_crash, hex_token
-from opgen.model.repository import read_text
+from opgen.model.repository import has_own_aclnn, read_text
 from opgen.model.sources import HOST_FOLDER, PROTOTYPE_FOLDER, counts_cube_cores, definition_sources, host_sources
 
 T = TypeVar("T")
@@ -120,6 +120,7 @@ class Host:
         self._sources = _sources(builder, folder, family)
         self._family, self._others = family, dict[str, Host]()
         self._label = self._sources[0].as_posix() if len(self._sources) == 1 else folder
+        self._has_generated_aclnn = not has_own_aclnn(builder.root)
         self._counts_cubes = counts_cube_cores(builder.root, family)
         self._program = build_host(builder, self._sources, family)
         (answer,) = self._ask(["describe"], lambda _: "an OpDef constructor")
@@ -208,7 +209,9 @@ class Host:
 
     def _replies(self, question: str, name: str, calls: Sequence[Call], read: Callable[[Any], T]) -> list[Reply[T]]:
         host = self.on(calls[0].chip.family) if calls else self
-        lines = [f"{question} {_encode(call, host._counts_cubes)}" for call in calls]
+        # A generated aclnn function keeps the place of an absent input. A graph, or one written by hand, closes it.
+        keeps_places = question == "tiling" and self._has_generated_aclnn
+        lines = [f"{question} {_encode(call, host._counts_cubes, keeps_places)}" for call in calls]
         answers = host._ask(lines, lambda i: f"{name} for ({calls[i]})")
         return [Reply(None if a.data["result"] is None else read(a.data["result"]), a.output) for a in answers]
 
@@ -249,12 +252,12 @@ def _default_family(builder: Builder, folder: str) -> Family:
     return DEFAULT_FAMILY if DEFAULT_FAMILY.name in names or not names else FAMILIES[names[0]]
 
 
-def _encode(call: Call, counts_cubes: bool) -> str:
+def _encode(call: Call, counts_cubes: bool, keeps_places: bool) -> str:
     tokens: list[object] = [call.op.name, platform_text(call.chip, counts_cubes)]
-    for side in (call.inputs, call.gather(call.outputs)):
+    for side, absent in ((call.inputs, -1 if keeps_places else 0), (call.gather(call.outputs), 0)):
         tokens.append(len(side))
         for tensors in side:
-            tokens += [len(tensors), *map(_encode_tensor, tensors)]
+            tokens += [len(tensors) or absent, *map(_encode_tensor, tensors)]
     tokens.append(len(call.attrs))
     tokens += [_encode_attr(attr.type, value) for attr, value in zip(call.op.attrs, call.attrs, strict=True)]
     return " ".join(map(str, tokens))

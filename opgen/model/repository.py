@@ -16,9 +16,13 @@ from opgen.hardware import Family
 # By __CCE_AICORE__: the folders that hold a chip's own code, unless the operator's CMake file names one.
 _ARCH_FOLDERS = {200: ("arch20", "arch22"), 220: ("arch22", "arch32"), 300: (), 310: ("arch35",)}
 _CHIP_FOLDER = re.compile(r"arch\d+|ascend\w+|kirin\w+")
-_SHARED_HEADERS = (".", "common/inc", "common/include", "utils/inc")
+_SHARED_CODE = ("common", "src/common")
+_SHARED_HEADERS = (".", "common/inc", "common/include", "utils/inc", "src/common/inc")
 # What the build installs beside the kernels, under these names.
-_SHARED_KERNEL_HEADERS = {"inc": ("common/inc/op_kernel",), "common": ("utils/inc/kernel", "common/include/kernel")}
+_SHARED_KERNEL_HEADERS = {
+    "inc": ("common/inc/op_kernel",),
+    "common": ("utils/inc/kernel", "common/include/kernel", "src/common/inc/kernel"),
+}
 _INCLUDED = re.compile(r'^\s*#\s*include\s*"(.+?)"', re.MULTILINE)
 
 
@@ -32,8 +36,8 @@ def included_by(path: Path) -> list[str]:
 
 def find_repository(root: Path) -> Path | None:
     """The nearest folder above the operator's that has the build script and the shared code."""
-    marks = ("build.sh", "cmake", "common")
-    return next((folder for folder in root.resolve().parents if all((folder / m).exists() for m in marks)), None)
+    tops = (top for top in root.resolve().parents if (top / "build.sh").is_file() and (top / "cmake").is_dir())
+    return next((top for top in tops if any((top / name).is_dir() for name in _SHARED_CODE)), None)
 
 
 def _from(root: Path, path: Path) -> str:
@@ -51,6 +55,11 @@ def shared_header_flags(root: Path) -> list[str]:
 def cmake_text(root: Path) -> str:
     text = "\n".join(read_text(root / folder / "CMakeLists.txt") for folder in (".", "op_host"))
     return re.sub("#.*", "", text)
+
+
+def has_own_aclnn(root: Path) -> bool:
+    """Whether its aclnn function is written by hand, which takes another path through the toolkit's runtime."""
+    return "aclnn_exclude" in cmake_text(root)
 
 
 def arch_folders(root: Path, family: Family) -> tuple[str, ...]:
@@ -75,8 +84,18 @@ def companion_sources(root: Path, headers: Iterable[Iterable[Path]]) -> list[Pat
     for header in sorted({path.resolve() for paths in headers for path in paths if path.suffix == ".h"}):
         if header.is_relative_to(repository) and not header.is_relative_to(root.resolve()):
             source = header.with_suffix(".cpp")
-            found += [source] if source.is_file() else sorted(repository.glob(f"*/src/**/{source.name}"))
+            found += [source] if source.is_file() else _shared_sources(repository, source.name)
     return [Path(_from(root, source)) for source in dict.fromkeys(found)]
+
+
+def _shared_sources(repository: Path, name: str) -> list[Path]:
+    return [path for folder in (*_SHARED_CODE, "utils") for path in sorted((repository / folder / "src").rglob(name))]
+
+
+def _named_folders(root: Path, repository: Path) -> list[Path]:
+    """Where the operator's CMake file may mean by `-I${VARIABLE}/path`."""
+    paths = re.findall(r"-I\$\{\w+\}/([\w./-]+)", cmake_text(root))
+    return [repository / base / path for path in paths for base in (".", *_SHARED_CODE)]
 
 
 def sibling_header_flags(root: Path) -> list[str]:
@@ -97,7 +116,7 @@ def sibling_header_flags(root: Path) -> list[str]:
                     leads[installed] = _from(root, target)
             if target and target.is_file() and target not in files:
                 files.append(target)
-    shared = [repository / name for name in _SHARED_KERNEL_HEADERS["common"]]
+    shared = [repository / name for name in _SHARED_KERNEL_HEADERS["common"]] + _named_folders(root, repository)
     flags = [f"-I{_from(root, folder)}" for folder in shared if folder.is_dir()]
     if not leads:
         return flags

@@ -12,6 +12,8 @@ from opgen.model.opdef import OpDef
 from opgen.model.repository import (
     arch_folders,
     cmake_text,
+    find_repository,
+    has_own_aclnn,
     included_by,
     is_for_another_chip,
     read_text,
@@ -27,6 +29,7 @@ INFERENCE = re.compile(r"\.\s*Infer(?:Shape|DataType|OutDataType)\w*\s*\(")
 # Each helper header is known by several paths.
 _HELPERS = INCLUDE / "op_common"
 _HELPER_FOLDERS = (_HELPERS, _HELPERS / "op_host", _HELPERS / "op_host/util")
+_LAST_RESORT = INCLUDE / "opgen_model/host/copied"  # for an operator that was copied out of its repository
 # What the repositories' builds define for every host file.
 _LOG_MACROS = ('-DOPS_UTILS_LOG_SUB_MOD_NAME="OP_HOST"', '-DOPS_UTILS_LOG_PACKAGE_TYPE=""')
 _NOT_HOST_CODE = re.compile(r"(^|/)(op_api|config|tests?|examples?)/|(^|/)(aclnn|test)_[^/]*$|fallback[^/]*$")
@@ -67,6 +70,8 @@ def host_sources(root: Path, family: Family = DEFAULT_FAMILY) -> list[Path]:
         sources = [path for path in sources if not is_for_another_chip(path, own) and _is_host_code(root, path)]
         included = {(root / path.parent / name).resolve() for path in sources for name in included_by(root / path)}
         sources = [path for path in sources if (root / path).resolve() not in included]
+    elif find_repository(root):
+        sources = [path for path in sources if _is_host_code(root, path)]
     elif "GLOB_RECURSE" not in cmake_text(root):
         # The build takes only the top level, so an OpDef further down is a spare copy.
         defining = [path for path in sources if _defines(root / path)]
@@ -90,7 +95,8 @@ def _flat_host_sources(root: Path) -> list[Path]:
 
 def _is_host_code(root: Path, source: Path) -> bool:
     """What implements an aclnn function is left out, wherever it lies."""
-    calls_kernels = "opdev/make_op_executor.h" in included_by(root / source)
+    calls_kernels = any(name.startswith(("opdev/", "aclnn/")) for name in included_by(root / source))
+    calls_kernels = calls_kernels and not re.search(r"\b(OP_ADD|IMPL_OP\w*|TilingContext)\b", read_text(root / source))
     return not calls_kernels and not _NOT_HOST_CODE.search(source.as_posix())
 
 
@@ -103,8 +109,9 @@ def _sources(root: Path, folder: str) -> list[Path]:
 
 def host_flags(root: Path) -> list[str]:
     helpers = [word for folder in _HELPER_FOLDERS for word in ("-isystem", str(folder))]
-    if is_in_repository_style(root):
-        return ["-std=c++17", f"-I{HOST_FOLDER}", *_LOG_MACROS, *helpers, *shared_header_flags(root)]
+    if is_in_repository_style(root) or find_repository(root):
+        shared = [*shared_header_flags(root), "-idirafter", str(_LAST_RESORT)]
+        return ["-std=c++17", f"-I{HOST_FOLDER}", *_LOG_MACROS, *helpers, *shared]
     asked = re.search(r"(?:CXX_STANDARD\s+|-std=\w+\+\+)(14|17|20)", cmake_text(root))
     return [*HOST_FLAGS, *([f"-std=c++{asked[1]}"] if asked else []), *helpers]
 
@@ -115,7 +122,7 @@ def kernel_flags(root: Path) -> list[str]:
 
 def counts_cube_cores(root: Path, family: Family) -> bool:
     """Whether GetCoreNum does. Under an aclnn function that is written by hand, it follows the type of the kernel."""
-    if "aclnn_exclude" not in cmake_text(root):
+    if not has_own_aclnn(root):
         return False
     own = arch_folders(root, family)
     files = [path.relative_to(root) for path in (root / KERNEL_FOLDER).rglob("*.*")]

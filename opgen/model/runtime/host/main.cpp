@@ -47,10 +47,15 @@ gert::Tensor NextTensor(std::istream& line)
 }
 
 // <how many are declared> (<how many tensors it has> <tensor>...)...
+// A count of -1 stands for no tensor in a place that is kept.
 void NextTensors(std::istream& line, std::vector<gert::AnchorInstanceInfo>& places, std::vector<gert::Tensor>& tensors)
 {
     for (int declared = Next<int>(line); declared > 0; --declared) {
-        places.push_back({tensors.size(), Next<size_t>(line)});
+        const int count = Next<int>(line);
+        places.push_back({tensors.size(), static_cast<size_t>(std::max(count, 0))});
+        if (count < 0) {
+            tensors.emplace_back().absent = true;
+        }
         for (size_t i = 0; i < places.back().count; ++i) {
             tensors.push_back(NextTensor(line));
         }

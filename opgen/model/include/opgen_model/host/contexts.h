@@ -56,6 +56,7 @@ public:
     Range<Shape> range;
     Range<Tensor> tensorRange;
     bool hasValue = false;
+    bool absent = false; // it only holds the place of an optional input
     std::vector<char> value;
 };
 
@@ -155,7 +156,7 @@ private:
 
 namespace opgen_model {
 
-// One call of an operator. `inputs` and `outputs` hold only the tensors that are present.
+// One call of an operator. `inputs` and `outputs` hold the tensors that are present, and any that hold a place.
 struct Node {
     std::string type;
     std::vector<gert::Tensor> inputs, outputs;
@@ -174,16 +175,16 @@ struct Node {
 } // namespace opgen_model
 
 // Each property of an input has four getters: by instance, and by declared position for the three kinds of input.
-#define OPGEN_INPUT_GETTERS(Type, Property, absent, present) \
+#define OPGEN_INPUT_GETTERS(Type, Property, none, present) \
     Type GetInput##Property(size_t index) const \
     { \
         const Tensor* tensor = index < node_->inputs.size() ? &node_->inputs[index] : nullptr; \
-        return tensor == nullptr ? absent : present; \
+        return tensor == nullptr ? none : present; \
     } \
     Type GetDynamicInput##Property(size_t declared, size_t member) const \
     { \
         const AnchorInstanceInfo* info = GetIrInputInstanceInfo(declared); \
-        return info == nullptr || member >= info->count ? absent : GetInput##Property(info->start + member); \
+        return info == nullptr || member >= info->count ? none : GetInput##Property(info->start + member); \
     } \
     Type GetRequiredInput##Property(size_t declared) const { return GetDynamicInput##Property(declared, 0); } \
     Type GetOptionalInput##Property(size_t declared) const { return GetDynamicInput##Property(declared, 0); }
@@ -292,8 +293,8 @@ public:
 class TilingContext : public ExtendedKernelContext {
 public:
     using ExtendedKernelContext::ExtendedKernelContext;
-    OPGEN_INPUT_GETTERS(const StorageShape*, Shape, nullptr, &tensor->shape)
-    OPGEN_INPUT_GETTERS(const Tensor*, Tensor, nullptr, tensor)
+    OPGEN_INPUT_GETTERS(const StorageShape*, Shape, nullptr, (tensor->absent ? nullptr : &tensor->shape))
+    OPGEN_INPUT_GETTERS(const Tensor*, Tensor, nullptr, (tensor->absent ? nullptr : tensor))
     const StorageShape* GetOutputShape(size_t index) const { return Output(index) ? &Output(index)->shape : nullptr; }
     fe::PlatFormInfos* GetPlatformInfo() const { return &node_->platform; }
     int32_t GetDeterministic() const { return 0; }

@@ -22,3 +22,12 @@
 #include "graph/operator.h"
 #include "graph/utils/type_utils.h"
 #include "register/op_impl_registry.h"
+
+// The model lacks the atvoss templates. A header that all chips share often only points to their tiling data.
+namespace Ops {
+namespace Base {
+struct EleBaseTilingData;
+using EleBaseTilingDataV2 = EleBaseTilingData;
+struct ReduceOpTilingData;
+} // namespace Base
+} // namespace Ops

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "opgen_model/host/copied/common.h"
