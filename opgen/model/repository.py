@@ -47,7 +47,8 @@ def _from(root: Path, path: Path) -> str:
 def shared_header_flags(root: Path) -> list[str]:
     if (repository := find_repository(root)) is None:
         return []
-    flags = [f"-I{_from(root, repository / name)}" for name in _SHARED_HEADERS if (repository / name).is_dir()]
+    folders = [*(repository / name for name in _SHARED_HEADERS), *_named_paths(root, repository)]
+    flags = [f"-I{_from(root, folder)}" for folder in dict.fromkeys(folders) if folder.is_dir()]
     # Some of these have the names of the toolkit's, which come first.
     return [*flags, "-idirafter", _from(root, repository / "common/inc/op_host")]
 
@@ -92,10 +93,18 @@ def _shared_sources(repository: Path, name: str) -> list[Path]:
     return [path for folder in (*_SHARED_CODE, "utils") for path in sorted((repository / folder / "src").rglob(name))]
 
 
-def _named_folders(root: Path, repository: Path) -> list[Path]:
-    """Where the operator's CMake file may mean by `-I${VARIABLE}/path`."""
-    paths = re.findall(r"-I\$\{\w+\}/([\w./-]+)", cmake_text(root))
-    return [repository / base / path for path in paths for base in (".", *_SHARED_CODE)]
+def _named_paths(root: Path, repository: Path) -> list[Path]:
+    """What the operator's CMake file may mean by `${VARIABLE}/path`, if the variable is the top or the shared code."""
+    paths = re.findall(r"\$\{(?!CMAKE_CURRENT|ASCEND)\w+\}/([\w./-]+)", cmake_text(root))
+    found = (repository / base / path for path in dict.fromkeys(paths) for base in (".", *_SHARED_CODE))
+    return [path for path in found if path.exists()]
+
+
+def named_sources(root: Path) -> list[Path]:
+    """Those of the repository's shared code that the operator's CMake file adds to its own."""
+    repository = find_repository(root)
+    paths = _named_paths(root, repository) if repository else []
+    return [Path(_from(root, path)) for path in paths if path.suffix == ".cpp"]
 
 
 def sibling_header_flags(root: Path) -> list[str]:
@@ -116,7 +125,7 @@ def sibling_header_flags(root: Path) -> list[str]:
                     leads[installed] = _from(root, target)
             if target and target.is_file() and target not in files:
                 files.append(target)
-    shared = [repository / name for name in _SHARED_KERNEL_HEADERS["common"]] + _named_folders(root, repository)
+    shared = [repository / name for name in _SHARED_KERNEL_HEADERS["common"]] + _named_paths(root, repository)
     flags = [f"-I{_from(root, folder)}" for folder in shared if folder.is_dir()]
     if not leads:
         return flags

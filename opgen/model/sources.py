@@ -16,6 +16,7 @@ from opgen.model.repository import (
     has_own_aclnn,
     included_by,
     is_for_another_chip,
+    named_sources,
     read_text,
     shared_header_flags,
     sibling_header_flags,
@@ -64,6 +65,7 @@ def host_sources(root: Path, family: Family = DEFAULT_FAMILY) -> list[Path]:
     sources = _sources(root, HOST_FOLDER) if (root / HOST_FOLDER).is_dir() else _flat_host_sources(root)
     if not sources:
         raise InputError(f"{root} is not an operator project: it has no {HOST_FOLDER}/*.cpp")
+    sources += named_sources(root)
     if is_in_repository_style(root):
         own = arch_folders(root, family)
         sources += [path for path in _sources(root, GRAPH_FOLDER) if INFERENCE.search(read_text(root / path))]
