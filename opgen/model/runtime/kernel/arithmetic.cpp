@@ -11,14 +11,19 @@ namespace {
 
 constexpr int64_t CHUNK = 256;
 
-// Reciprocal and Rsqrt are estimates on the chip. Keeping 8 bits makes code that relies on them fail here.
-float Estimate(float value)
+// Reciprocal and Rsqrt are estimates on the chip. This table, of 9 significant bits for each value of the operand's
+// first `bits` bits after the point, gives every sample value in the manual.
+template <typename Function>
+float Estimate(float x, int bits, Function function)
 {
-    uint32_t bits;
-    std::memcpy(&bits, &value, sizeof(bits));
-    bits &= 0xFFFF0000; // infinities and quiet NaNs survive this
-    std::memcpy(&value, &bits, sizeof(bits));
-    return value;
+    if (!std::isnormal(x)) {
+        return function(x);
+    }
+    int exponent;
+    const float steps = static_cast<float>(2 << bits);
+    const float middle = (std::floor(std::frexp(std::fabs(x), &exponent) * steps) + 0.5f) / steps;
+    const float fraction = std::frexp(function(std::copysign(std::ldexp(middle, exponent), x)), &exponent);
+    return std::ldexp(std::round(fraction * 512) / 512, exponent);
 }
 
 // The library's tanh, which cancels near 0 as the real one does.
@@ -54,8 +59,8 @@ void ApplyExactly(Op op, Type type, float* out, const float* a, const float* b, 
         OPGEN_CASE(EXP, std::exp(x));
         OPGEN_CASE(LN, std::log(x));
         OPGEN_CASE(SQRT, std::sqrt(x));
-        OPGEN_CASE(RSQRT, Estimate(1.0f / std::sqrt(x)));
-        OPGEN_CASE(RECIPROCAL, Estimate(1.0f / x));
+        OPGEN_CASE(RSQRT, Estimate(x, 7, [](float v) { return 1.0f / std::sqrt(v); }));
+        OPGEN_CASE(RECIPROCAL, Estimate(x, 8, [](float v) { return 1.0f / v; }));
         OPGEN_CASE(TANH, LibraryTanh(x));
         OPGEN_CASE(ERF, std::erf(x));
         OPGEN_CASE(SIN, std::sin(x));

@@ -179,10 +179,7 @@ void CompareLanes(
     }
     const int64_t maskBytes = lanes.repeats * lanes.perRepeat / 8;
     for (const Operand* source : {static_cast<const Operand*>(&a), b}) {
-        if (source != nullptr && source->at.address == bits.address &&
-            (lanes.repeats == 1 || source->repeatStride > 0)) {
-            WarnOfOverlap(call, "mask and a source");
-        } else if (source != nullptr) {
+        if (source != nullptr) {
             lanes.RequireApart("mask and a source", *source, bits.address, maskBytes);
         }
     }
@@ -213,13 +210,6 @@ void SelectByTensor(Call call, const Lanes& lanes, const Operand& dst, Local bit
 {
     const int64_t bytes = CeilDiv(lanes.Position(lanes.runs.back()) + lanes.runs.back().count, 8);
     UseUb(call, "mask", Pipe::V, bits, bytes, false);
-    if (lanes.repeats == 1 && bits.address == dst.at.address) {
-        WarnOfOverlap(call, "mask and the destination");
-        uint8_t copy[16], shadow[16];
-        std::memcpy(copy, &core->ub[bits.address], bytes);
-        std::memcpy(shadow, &core->shadow[bits.address], bytes);
-        return SelectBy(lanes, dst, copy, shadow, -1, a, b, scalar);
-    }
     lanes.RequireApart("mask and the destination", dst, bits.address, bytes);
     SelectBy(lanes, dst, &core->ub[bits.address], &core->shadow[bits.address], -1, a, b, scalar);
 }

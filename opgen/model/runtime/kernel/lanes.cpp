@@ -176,19 +176,9 @@ void Lanes::RequireApart(const char* what, const Operand& operand, int64_t begin
 
 void Lanes::RequireStrides(const Operand& operand, bool write, int64_t maxBlockStride, int64_t maxRepeatStride) const
 {
-    const auto require = [&](const char* what, int64_t stride, int64_t least, int64_t most, bool stepped) {
-        if (stepped) {
-            RequireRange(call_, what, stride, least, most);
-        } else if (stride > most) {
-            Warn("range", call_.site,
-                Format("%s: the %s is %lld, beyond %lld; this call is too short to take a step of it", call_.api, what,
-                    Long{stride}, Long{most}));
-        }
-    };
-    const auto pastFirstBlock = [&](const Run& run) { return (run.first + run.count) * SizeOf(operand.type) > BLOCK; };
-    require(write ? "destination's block stride" : "block stride", operand.blockStride, write ? 1 : 0, maxBlockStride,
-        std::any_of(runs.begin(), runs.end(), pastFirstBlock));
-    require("repeat stride", operand.repeatStride, 0, maxRepeatStride, repeats > 1);
+    RequireRange(call_, write ? "destination's block stride" : "block stride", operand.blockStride, write ? 1 : 0,
+        maxBlockStride);
+    RequireRange(call_, "repeat stride", operand.repeatStride, 0, maxRepeatStride);
 }
 
 void Lanes::CheckOverlap(const Operand& dst, const Operand& src, bool mayAccumulate) const

@@ -33,7 +33,6 @@ public:
     // The general rule: within a repeat, the same bytes or none; and no repeat reads what an earlier one wrote.
     void CheckOverlap(const Operand& dst, const Operand& src, bool mayAccumulate) const;
     void RequireApart(const char* what, const Operand& operand, int64_t begin, int64_t bytes) const;
-    // A stride that wraps is only a warning where the call never takes a step of it.
     void RequireStrides(const Operand& operand, bool write, int64_t maxBlockStride, int64_t maxRepeatStride) const;
 
     std::vector<Run> runs;

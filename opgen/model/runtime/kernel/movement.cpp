@@ -309,10 +309,8 @@ int64_t CompactLanes(
     if (count > 0) {
         UseUb(call, "destination", Pipe::V, dst, count * size, true);
     }
-    if (dst.address > src.at.address) {
+    if (dst.address != src.at.address) {
         RequireApart(call, "source and destination", src.at.address, srcBytes, dst.address, count * size);
-    } else if (dst.address < src.at.address && src.at.address < dst.address + count * size) {
-        WarnOfOverlap(call, "source and destination");
     }
     for (int64_t i = 0; i < count; ++i) {
         if (kept[i] != dst.address + i * size) {

@@ -121,15 +121,8 @@ void SortGroups(Call call, Local dst, Operand scores, Local indices, int64_t rep
     UseUb(call, "source of scores", Pipe::V, scores.at, count * size, false);
     UseUb(call, "source of indices", Pipe::V, indices, count * 4, false);
     UseUb(call, "destination, of 8 bytes for each score,", Pipe::V, dst, count * RECORD, true);
-    for (const auto& [from, width] : {std::pair{scores.at.address, size}, {indices.address, 4}}) {
-        for (int64_t i = 1; i < repeat; ++i) {
-            RequireApart(call, "destination and a source", dst.address, i * GROUP * RECORD, from + i * GROUP * width,
-                GROUP * width);
-        }
-        if (dst.address < from + count * width && from < dst.address + count * RECORD) {
-            WarnOfOverlap(call, "destination and a source");
-        }
-    }
+    RequireApart(call, "destination and the scores", dst.address, count * RECORD, scores.at.address, count * size);
+    RequireApart(call, "destination and the indices", dst.address, count * RECORD, indices.address, count * 4);
     CountVectorWork(call, size, repeat * 8);
     for (int64_t first = 0; first < count; first += GROUP) {
         SortGroup(

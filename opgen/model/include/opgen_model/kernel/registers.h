@@ -73,7 +73,8 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& bits, const LocalTe
     { \
         using namespace opgen_model::registers; \
         return As<T>(Read({#Name, site}, Result::SUM)); \
-    }
+    } \
+    inline int64_t Name(OPGEN_SITE) { return Name<int64_t>(site); }
 OPGEN_READ_SUM(GetAccVal)
 OPGEN_READ_SUM(GetReduceRepeatSumSpr)
 #undef OPGEN_READ_SUM
@@ -87,6 +88,11 @@ OPGEN_READ_SUM(GetReduceRepeatSumSpr)
         const uint64_t bits = Read({#Name, site}, Result::EXTREME); \
         value = As<T>(bits); \
         index = As<T>(bits >> 32); \
+    } \
+    template <typename T, typename = std::enable_if_t<!std::is_same_v<T, uint32_t>>> \
+    void Name(uint32_t& value, uint32_t& index, OPGEN_SITE) \
+    { \
+        Name<uint32_t>(value, index, site); \
     }
 OPGEN_READ_EXTREME(GetReduceMaxMinCount)
 OPGEN_READ_EXTREME(GetReduceRepeatMaxMinSpr)
