@@ -13,7 +13,7 @@ import opgen
 from opgen.hardware import find_chip
 from opgen.model.build import Builder
 from opgen.model.direct import Launch, Program
-from opgen.model.direct_source import kernel_types, rewrite
+from opgen.model.direct_source import Setting, kernel_types, rewrite
 from opgen.model.scan import check_device_code, scan_kernel
 from opgen.model.tokens import project_tokens
 
@@ -381,6 +381,29 @@ def test_sources_keep_their_own_device_code(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
+def test_a_source_that_tells_cores_apart_at_compile_time(tmp_path, monkeypatch):
+    source = """
+        #include "acl/acl.h"
+        #include "kernel_operator.h"
+        template <int core = g_coreType> inline [host, aicore] int Kind() { return core; }
+        template <int n> __global__ __mix__(1, 1) void both(int first, float second)
+        {
+        #ifdef __DAV_C220_CUBE__
+            printf("cube:%d:%d:%.1f ", Kind(), n, second);
+        #else
+            printf("vector:%d:%d:%d ", Kind(), n, first);
+        #endif
+        }
+        __global__ __cube__ void alone() { printf("alone:%d ", Kind()); }
+        int main() { aclrtSetDevice(0); both<5><<<1>>>(3, 1.5f); both<6><<<1>>>(4, 2.5f); alone<<<1>>>(); }
+    """
+    write(tmp_path, {"a.asc": source})
+    monkeypatch.chdir(tmp_path)
+    printed = sorted(opgen.run_program("a.asc").printed.split())
+    assert printed == ["alone:1", "cube:1:5:1.5", "cube:1:6:2.5", "vector:2:5:3", "vector:2:6:4"]
+
+
+@pytest.mark.slow
 def test_what_does_not_build(tmp_path, monkeypatch):
     kernel = (
         '#include "kernel_operator.h"\n__global__ __vector__ void k(int n)\n{\n%s\n}\nint main() { k<<<1>>>(2); }\n'
@@ -406,9 +429,14 @@ def read(code):
     return text, project_tokens(text)
 
 
+def rewritten(code):
+    text, tokens = read(code)
+    return rewrite(text, tokens, kernel_types(tokens), Setting())
+
+
 def test_a_launch_keeps_its_lines_and_leaves_the_rest_alone():
     others = 'A<B<C<int>>> a; auto s = R"x(k<<<1>>>(\n))x"; friend X& operator<<<>(X&, Y); int n = 1\'000; f("<<<");'
-    text = rewrite(*read(f"{others}\nelse ::n::k<A<B>, (1 > 2)><<<f(a, b) >> 1,\n0, s>>>(x,\ny);\nend"))
+    text = rewritten(f"{others}\nelse ::n::k<A<B>, (1 > 2)><<<f(a, b) >> 1,\n0, s>>>(x,\ny);\nend")
     assert text.startswith(f'# 1 "a.asc"\n{others}\n')
     launch = '(x,y),::opgen_model::direct::Launch(::opgen_model::Site{"a.asc",3},f(a,b)>>1,0,s));end'
     assert "".join(text.split()).endswith(f"else(::n::k<A<B>,(1>2)>{launch}")
@@ -421,7 +449,7 @@ def test_a_launch_keeps_its_lines_and_leaves_the_rest_alone():
 )
 def test_a_malformed_launch(code, words):
     with pytest.raises(opgen.FaultError, match=f"a.asc:2: .*{words}"):
-        rewrite(*read(code))
+        rewritten(code)
 
 
 @pytest.mark.parametrize(
@@ -432,11 +460,12 @@ def test_a_malformed_launch(code, words):
         ("__global__ void k() { OpgenKernelType(KERNEL_TYPE_MIX_AIC_1_1); }", "KERNEL_TYPE_MIX_AIC_1_1"),
         ("void f() { Mmad(); } __global__ void k() { f(); }", "KERNEL_TYPE_AIC_ONLY"),
         ("TQue<VECIN> q; void f() { Mmad(); } __global__ void k() { f(); }", "KERNEL_TYPE_MIX_AIC_1_2"),
+        ("void operator()() { Mmad(); } template <class T> __global__ void k() { T()(); }", "KERNEL_TYPE_AIC_ONLY"),
         ("void f() { Mmad(); } __global__ void k() { Add(); }", "inferred"),
     ],
 )
 def test_kernel_types(code, expected):
-    assert kernel_types(read(code)[1]) == {expected}
+    assert list(kernel_types(read(code)[1]).values()) == [expected]
 
 
 def test_the_scan_takes_what_shipped_kernels_do(tmp_path):

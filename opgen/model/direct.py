@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import json
 import os
 import re
 import subprocess
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any, NamedTuple
@@ -19,10 +20,10 @@ from opgen.hardware import Chip
 from opgen.model.build import Builder, Unit
 from opgen.model.chip_facts import platform_text
 from opgen.model.compiler import in_parallel
-from opgen.model.direct_source import kernel_types, rewrite
+from opgen.model.direct_source import Place, Setting, kernel_types, rewrite
 from opgen.model.findings import Finding, tidy_path
 from opgen.model.job import describe_chip
-from opgen.model.kernel_types import core_macros
+from opgen.model.kernel_types import INFERRED, MIXED, core_macros
 from opgen.model.process import Answer, describe_crash
 from opgen.model.runtime_files import INCLUDE
 from opgen.model.scan import check_device_code
@@ -32,8 +33,8 @@ from opgen.model.unmodelled import NotModelledError
 _DIRECT = INCLUDE / "opgen_model" / "direct"
 _ANSWER = re.compile(rb"\x1e(\{.*\})\n")
 _DEVICE_CODE = re.compile(r"__global__|__aicore__|kernel_operator|<<<")
-_CORE_MACRO = re.compile(rb"\b__DAV_(?:C\d+_)?(?:CUBE|VEC)__\b")
-_CORE_TEST = re.compile(rb"ASCEND_IS_|g_coreType|" + _CORE_MACRO.pattern)
+_CORE_CONSTANT = re.compile(rb"\b(?:__DAV_(?:C\d+_)?(?:CUBE|VEC)__|g_coreType)\b")
+_CUBE = "KERNEL_TYPE_AIC_ONLY"
 _LAUNCH_HEADER = re.compile(r'#\s*include\s*["<]aclrtlaunch_(\w+)\.h')
 # Programs lean on the toolkit's headers to bring these in. The model's do not, since each takes time to compile.
 _LIBRARY = {
@@ -52,6 +53,14 @@ _LIBRARY = {
     "cstring": "memcpy memset memcmp strcmp strlen",
     "cmath": "ceil floor fabs sqrt pow",
 }
+
+
+class _Build(NamedTuple):
+    """A source after preprocessing."""
+
+    unit: Unit
+    text: str
+    tokens: list[Token]
 
 
 class Launch(NamedTuple):
@@ -80,60 +89,70 @@ class Program:
         self._spellings: dict[str, str] = {}  # of the user's files, by absolute path
         self._has_main = False
         self._launch_headers = [_launch_header_folder(name) for name in self._by_name]
-        units = in_parallel(self._unit, sources)
+        macros = {macro.partition("=")[0] for macro in builder.options.defines}
+        workspace = (-2 if "HAVE_TILING" in macros else -1) if "HAVE_WORKSPACE" in macros else None
+        self._setting = Setting(self._by_name, workspace, len(sources) > 1)
+        units = [unit for built in in_parallel(self._units, sources) for unit in built]
         if not self._has_main and not any(unit.absent_headers for unit in units):
             hint = "Name all of the program's source files. For an operator project, name its folder"
             raise problem(Position(self._label), "no source defines main", hint)
         self.executable = builder.executable(units, "kernel", "direct")
 
-    def _unit(self, source: Path) -> Unit:
-        flags = [
-            "-std=c++17",
-            "-x",
-            "c++",
-            "-isystem",
-            str(_DIRECT / "first"),
-            "-include",
-            "opgen_model/direct/launch.h",
-        ]
+    def _units(self, source: Path) -> list[Unit]:
+        """One unit, and a second for the cube cores where the source tells them apart at compile time."""
+        flags = self._flags(source)
+        first = self._preprocess(source, flags)
+        flags += _library_flags(first.text, first.tokens)
+        files = (self._builder.root / source, *self._builder.own_files(first.unit))
+        written = b"".join(path.read_bytes() for path in files)
+        vector, cube = (
+            [*flags, *(f"-D{macro}" for macro in core_macros(self._chip.family, kind))] for kind in (INFERRED, _CUBE)
+        )
+
+        @functools.cache
+        def build(*chosen: str) -> _Build:
+            return first if list(chosen) == self._flags(source) else self._preprocess(source, chosen)
+
+        must_know = _CORE_CONSTANT.search(written) is not None
+        types = kernel_types(build(*vector).tokens, build(*cube).tokens) if must_know else kernel_types(first.tokens)
+        on_cube = any("_AIC_" in kind for kind in types.values())
+        on_vector = any("_AIC_" not in kind or kind in MIXED for kind in types.values())
+        if must_know and on_cube and on_vector:
+            twin = f"OpgenCubeBuild{list(self._texts).index(source)}"
+            second = self._unit(source, build(*cube, f"-DOPGEN_IS_CUBE_BUILD={twin}"), types)
+            return [
+                self._unit(source, build(*vector, f"-DOPGEN_HAS_CUBE_BUILD={twin}"), types),
+                replace(second, apart=True),
+            ]
+        if (must_know or b"ASCEND_IS_" in written) and not (on_cube and on_vector) and types:
+            flags = cube if on_cube else vector
+        return [self._unit(source, build(*flags), types)]
+
+    def _flags(self, source: Path) -> list[str]:
+        flags = ["-std=c++17", "-x", "c++", "-isystem", str(_DIRECT / "first")]
+        flags += ["-include", "opgen_model/direct/launch.h"]
         if source.suffix == ".asc" or _DEVICE_CODE.search(self._texts[source]):
-            flags += [f"-D{macro}" for macro in (*self._chip.family.macros, "__NPU_DEVICE__")]
+            flags += [f"-D{macro}" for macro in (*self._chip.family.macros, "__NPU_DEVICE__", "__CCE__")]
         for folder in self._launch_headers:
             flags += ["-isystem", str(folder), "-include", "opgen_model/direct/by_name.h"]
-        unit, text, tokens = self._preprocess(source, flags)
-        if more := [*self._core_flags(source, unit, tokens), *_library_flags(text, tokens)]:
-            unit, text, tokens = self._preprocess(source, [*flags, *more])
-        self._spellings |= {
-            os.path.normpath(self._builder.root / file): file for file in {token.file for token in tokens}
-        }
-        check_device_code(tokens, text)
-        if any(token.text == "main" for token in tokens):
-            self._has_main = True
-        macros = {macro.partition("=")[0] for macro in self._builder.options.defines}
-        workspace = (-2 if "HAVE_TILING" in macros else -1) if "HAVE_WORKSPACE" in macros else None
-        text = rewrite(text, tokens, self._by_name, workspace, len(self._texts) > 1)
-        # Nothing is left to include, but the folders tell whose an error is.
-        folders = (*self._builder.options.includes, source.parent)
-        flags = ["-std=c++17", "-w", *(f"-I{folder.absolute()}" for folder in folders)]
-        return replace(unit, source=self._builder.write_source(text), flags=tuple(flags), text=text.encode())
+        return flags
 
-    def _core_flags(self, source: Path, unit: Unit, tokens: Sequence[Token]) -> list[str]:
-        """Where all kernels of a source run on one kind of core, it may ask which at compile time."""
-        written = b"".join(path.read_bytes() for path in (self._builder.root / source, *self._builder.own_files(unit)))
-        if not _CORE_TEST.search(written):
-            return []
-        macros = {tuple(core_macros(self._chip.family, kind)) for kind in kernel_types(tokens)}
-        if len(macros) == 1 and (shared := macros.pop()):
-            return [f"-D{macro}" for macro in shared]
-        if _CORE_MACRO.search(written):
-            what = "a source that runs on both kinds of core, and tells them apart by the __DAV_ macros,"
-            raise NotModelledError(what, Finding("", "", unit.label))
-        return []
-
-    def _preprocess(self, source: Path, flags: Sequence[str]) -> tuple[Unit, str, list[Token]]:
+    def _preprocess(self, source: Path, flags: Sequence[str]) -> _Build:
         unit = self._builder.preprocess(source, source.as_posix(), flags)
         text = unit.text.decode(errors="replace")
-        return unit, text, project_tokens(text)
+        return _Build(unit, text, project_tokens(text))
+
+    def _unit(self, source: Path, build: _Build, types: Mapping[Place, str]) -> Unit:
+        for file in {token.file for token in build.tokens}:
+            self._spellings[os.path.normpath(self._builder.root / file)] = file
+        if any(token.text == "main" for token in build.tokens):
+            self._has_main = True
+        check_device_code(build.tokens, build.text)
+        text = rewrite(build.text, build.tokens, types, self._setting)
+        # Nothing is left to include, but the folders tell whose an error is.
+        folders = (*self._builder.options.includes, source.parent)
+        flags = ("-std=c++17", "-w", *(f"-I{folder.absolute()}" for folder in folders))
+        return replace(build.unit, source=self._builder.write_source(text), flags=flags, text=text.encode())
 
     def run(
         self, arguments: Sequence[str], seconds: float, keep_going: bool, echo: Callable[[bytes], object] | None

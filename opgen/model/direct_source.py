@@ -12,10 +12,13 @@ import os
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from opgen.model.kernel_types import INFERRED, infer_kernel_type
 from opgen.model.tokens import DEVICE, Function, Token, closing, functions
+
+Place = tuple[str, int, str]  # of a kernel: its file, line and name
 
 _RUNTIME = "::opgen_model::direct"
 _QUALIFIERS = ("__global__", "__vector__", "__cube__", "__kfc_workspace__")
@@ -50,31 +53,40 @@ class _Edits:
         return "".join([*pieces, self._text[done:]])
 
 
-def kernel_types(tokens: Sequence[Token]) -> set[str]:
-    defined = list(functions(tokens))
-    return {_kernel_type(function, defined, tokens) for function in defined if function.says("__global__")}
+@dataclass(frozen=True)
+class Setting:
+    """What the program's other sources and its macros mean for one source."""
+
+    launched_by_name: Sequence[str] = ()
+    workspace: int | None = None  # the place of that argument in a kernel that marks none, counted from the end
+    is_one_of_several: bool = False
 
 
-def rewrite(
-    text: str,
-    tokens: Sequence[Token],
-    launched_by_name: Sequence[str] = (),
-    workspace: int | None = None,
-    is_one_of_several: bool = False,
-) -> str:
-    """`workspace` is the place of that argument in a kernel that marks none, counted from the end."""
+def kernel_types(*builds: Sequence[Token]) -> dict[Place, str]:
+    """For each kernel of a source, which may have been preprocessed for each kind of core."""
+    tokens = [token for build in builds for token in build]
+    defined = [function for build in builds for function in functions(build)]
+    kernels = (function for function in defined if function.says("__global__"))
+    return {_place(kernel): _kernel_type(kernel, defined, tokens) for kernel in kernels}
+
+
+def _place(kernel: Function) -> Place:
+    return kernel.name.file, kernel.name.line, kernel.name.text
+
+
+def rewrite(text: str, tokens: Sequence[Token], types: Mapping[Place, str], setting: Setting) -> str:
     edits = _Edits(text)
     defined = list(functions(tokens))
     for function in defined:
         if function.says("__global__"):
-            _wrap_kernel(edits, function, _kernel_type(function, defined, tokens), workspace)
-            if function.name.text in launched_by_name:
+            _wrap_kernel(edits, function, types[_place(function)], setting.workspace)
+            if function.name.text in setting.launched_by_name:
                 name = function.name.text
                 edits.insert(function.body[-1].end, f' static {_RUNTIME}::Entry opgenEntry_{name}("{name}", {name});')
-    if is_one_of_several:
+    if setting.is_one_of_several:
         _keep_files_apart(edits, tokens, defined)
     for index, token in enumerate(tokens):
-        if token.text in _QUALIFIERS:
+        if token.text in _QUALIFIERS or (token.text == DEVICE and text[token.begin] == "["):
             edits.drop([token])
         elif token.text in _QUALIFIERS_WITH_ARGUMENTS and _spells(tokens, index + 1, "("):
             edits.drop(tokens[index : closing(tokens, index + 1) + 1])
@@ -178,7 +190,9 @@ def _wrap_kernel(edits: _Edits, kernel: Function, kernel_type: str, workspace: i
         is_workspace = marked or (place == workspace and not kernel.says("__kfc_workspace__"))
         opening += f' {_RUNTIME}::Pass({name}, "{name}");'
         opening += f" {_RUNTIME}::PassWorkspace({name});" if is_workspace else ""
-    edits.insert(kernel.body[0].end, f"{opening} {_RUNTIME}::Submit([=]() mutable {{")
+    # The closure takes all arguments, in their order, so that it is the same in a build for the other kind of core.
+    closure = f"[=]() mutable {{ {_RUNTIME}::Keep({', '.join(name for name, _ in parameters)});"
+    edits.insert(kernel.body[0].end, f"{opening} struct OpgenKernel; {_RUNTIME}::Submit<OpgenKernel>({closure}")
     edits.insert(kernel.body[-1].begin, "});")
 
 
@@ -224,7 +238,10 @@ def _names_reached(kernel: Function, defined: Sequence[Function]) -> set[str]:
     by_name = defaultdict(list)
     for function in defined:
         by_name[function.name.text].append(function)
-    names, waiting = {kernel.name.text}, [kernel]
+    # A type that the kernel is given as a template argument may be called as a function.
+    generic = kernel.says("class") or kernel.says("typename")
+    waiting = [*by_name[kernel.name.text], *(by_name["operator"] if generic else ())]
+    names = {kernel.name.text}
     while waiting:
         fresh = {token.text for token in waiting.pop().body} - names
         names |= fresh

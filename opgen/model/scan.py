@@ -96,7 +96,9 @@ def _plain_calls(body: Sequence[Token]) -> set[str]:
     return {
         token.text
         for index, token in enumerate(body[:-1])
-        if body[index + 1].text in "(<" and (body[index - 2].text, body[index - 1].text) != ("AscendC", "::")
+        if body[index + 1].text in "(<"
+        and (body[index - 2].text, body[index - 1].text) != ("AscendC", "::")
+        and (not body[index - 1].text.isidentifier() or body[index - 1].text in ("return", "else", "do", "template"))
     }
 
 

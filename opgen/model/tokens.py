@@ -12,6 +12,7 @@ DEVICE = "__aicore__"
 _FILE_MARK = re.compile(r'^# (\d+) "(.*)"(.*)\n', re.MULTILINE)
 _TOKEN = re.compile(
     r"""\n|^#.*|R"(\w*)\((?s:.*?)\)\1"|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])+'|__attribute__ *\(\(\)\)"""
+    r"|\[ *(?:host *, *)?aicore *\](?=\s*[\w~#])"
     r"|\.?\d[\w.']*|\w+|::|->|[=!]=|\S",
     re.MULTILINE,
 )
@@ -51,7 +52,7 @@ def project_tokens(text: str) -> list[Token]:
         for match in _TOKEN.finditer(text, mark.end(), end):
             word = match[0]
             if word[0] not in "\n#":
-                marker = word.startswith("__attribute__") and word.endswith(")")
+                marker = word.startswith(("__attribute__", "[")) and word.endswith((")", "]"))
                 found.append(Token(DEVICE if marker else word, file, line, *match.span()))
             line += word.count("\n")
     return found
@@ -64,6 +65,15 @@ def closing(tokens: Sequence[Token], start: int) -> int:
         if depth == 0:
             return index
     return len(tokens) - 1
+
+
+def _opens_a_class(head: Sequence[Token]) -> bool:
+    """Its template arguments and its bases may have parentheses too."""
+    index = 0
+    while index + 1 < len(head) and head[index].text == "template":
+        index = closing(head, index + 1) + 1
+    words = [token.text for token in head[index : index + 3]]
+    return len(words) == 3 and words[0] in ("class", "struct") and words[2] in "<:"
 
 
 def functions(tokens: Sequence[Token]) -> Iterator[Function]:
@@ -84,7 +94,7 @@ def functions(tokens: Sequence[Token]) -> Iterator[Function]:
         elif text == "{" and (initialiser or (field_initialisers and previous.text not in ")}")):
             index = closing(tokens, index)
         elif text in "{};":
-            if text == "{" and name is not None:
+            if text == "{" and name is not None and not _opens_a_class(tokens[start:index]):
                 end = closing(tokens, index)
                 yield Function(name, tokens[start:index], tokens[index : end + 1])
                 index = end

@@ -18,7 +18,7 @@ struct Called {
     Site site{};
     uint8_t* workspace = nullptr;
     std::shared_ptr<void> body;
-    void (*run)(const void* body) = nullptr;
+    Runner run = nullptr, runOnCube = nullptr;
 };
 thread_local Called called;
 const char* defaultType = "inferred";
@@ -34,6 +34,12 @@ std::map<std::string, Registered>& Kernels()
 {
     static std::map<std::string, Registered> kernels;
     return kernels;
+}
+
+auto& CubeBuilds()
+{
+    static std::map<std::tuple<const void*, std::string, size_t>, Runner> builds;
+    return builds;
 }
 
 void VetGm(Call call, Global at, bool)
@@ -90,7 +96,7 @@ void Run(const Called& kernel, Site site, int64_t blocks, int stream)
     machine.blockDim = blocks;
     machine.workspaceRequest = 1; // a direct launch needs none for SyncAll
     program.systemWorkspace = kernel.workspace;
-    machine.entry = [&] { kernel.run(kernel.body.get()); };
+    machine.entry = [&] { (core->isCube ? kernel.runOnCube : kernel.run)(kernel.body.get()); };
     program.vetGm = VetGm;
     program.watchGm = WatchGm;
     Answer(Format("{\"launch\":[\"%s\",\"%s\",%lld]}", kernel.name, machine.kernelType.c_str(), Long{blocks}));
@@ -174,6 +180,21 @@ void Hold(Closure closure)
 {
     called.body.reset(closure.state, closure.destroy);
     called.run = closure.run;
+    called.runOnCube = closure.runOnCube;
+}
+
+bool RegisterCubeBuild(const void* build, const char* kernel, size_t stateBytes, Runner run)
+{
+    return CubeBuilds().emplace(std::tuple(build, kernel, stateBytes), run).second;
+}
+
+Runner FindCubeBuild(const void* build, const char* kernel, size_t stateBytes)
+{
+    const auto found = CubeBuilds().find({build, kernel, stateBytes});
+    if (found == CubeBuilds().end() && std::strstr(called.type, "_AIC_") != nullptr) {
+        NotModelled(called.site, "a kernel whose arguments differ between the builds for cube and for vector cores");
+    }
+    return found != CubeBuilds().end() ? found->second : nullptr;
 }
 
 uint32_t Launch(Site site, int64_t blocks, Reserved, void* handle)

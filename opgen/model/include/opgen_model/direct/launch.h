@@ -1,6 +1,8 @@
 // What opgen/model/direct_source.py turns kernels and their launches into. Every source of a program starts with it.
 #pragma once
 
+#include <typeinfo>
+
 #include "opgen_model/kernel/abi.h"
 
 // The device compiler knows these without any header.
@@ -8,12 +10,20 @@
 #define __host__
 #define __gm__
 
+#ifdef OPGEN_IS_CUBE_BUILD
+__attribute__((visibility("default"))) char OPGEN_IS_CUBE_BUILD;
+#elif defined(OPGEN_HAS_CUBE_BUILD)
+extern char OPGEN_HAS_CUBE_BUILD;
+#endif
+
 namespace opgen_model::direct {
+
+using Runner = void (*)(const void* state);
 
 // A call of a kernel: its body with its arguments.
 struct Closure {
     void* state;
-    void (*run)(const void* state);
+    Runner run, runOnCube;
     void (*destroy)(void* state);
 };
 
@@ -32,6 +42,9 @@ void Prepare(const char* kernel, const char* type, Site site);
 void* Admit(const void* pointer, const char* name);
 void* SplitWorkspace(const void* pointer);
 void Hold(Closure closure);
+// A source that tells cores apart at compile time has a second build, for cube cores. Only its kernels are used.
+bool RegisterCubeBuild(const void* build, const char* kernel, size_t stateBytes, Runner run);
+Runner FindCubeBuild(const void* build, const char* kernel, size_t stateBytes);
 uint32_t Launch(Site site, int64_t blocks, Reserved reserved = {}, void* stream = nullptr);
 
 template <typename T>
@@ -52,12 +65,34 @@ void PassWorkspace(T* const& pointer)
     const_cast<T*&>(pointer) = static_cast<T*>(SplitWorkspace(pointer));
 }
 
+template <typename... Arguments>
+void Keep(const Arguments&...)
+{
+}
+
 // Each core runs a copy of its own, as it has its own copy of the arguments.
 template <typename Body>
+void RunCopy(const void* state)
+{
+    Body (*static_cast<const Body*>(state))();
+}
+
+#ifdef OPGEN_IS_CUBE_BUILD
+template <typename Kernel, typename Body>
+const bool REGISTERED = RegisterCubeBuild(&OPGEN_IS_CUBE_BUILD, typeid(Kernel*).name(), sizeof(Body), RunCopy<Body>);
+#endif
+
+// `Kernel` is a type of the kernel's own, whose name tells its instances apart.
+template <typename Kernel, typename Body>
 void Submit(const Body& body)
 {
-    Hold({new Body(body), [](const void* state) { Body (*static_cast<const Body*>(state))(); },
-        [](void* state) { delete static_cast<Body*>(state); }});
+    Runner onCube = RunCopy<Body>;
+#ifdef OPGEN_IS_CUBE_BUILD
+    Keep(REGISTERED<Kernel, Body>);
+#elif defined(OPGEN_HAS_CUBE_BUILD)
+    onCube = FindCubeBuild(&OPGEN_HAS_CUBE_BUILD, typeid(Kernel*).name(), sizeof(Body));
+#endif
+    Hold({new Body(body), RunCopy<Body>, onCube, [](void* state) { delete static_cast<Body*>(state); }});
 }
 
 } // namespace opgen_model::direct
