@@ -107,6 +107,7 @@ VALUES = {
     # The operands and results of these two are the manual's samples.
     "Reciprocal": ("float v[] = {-7.152f, -7.24f, 1.771f, -1.339f, 4.473f}; auto h = As<half>(a); for (int i = 0; i < 5; ++i) h.SetValue(i, v[i]); All(); Reciprocal(h, h, 5); Out(a);", np.float16([-0.1396, -0.1382, 0.5645, -0.748, 0.2231])),
     "Rsqrt": ("float v[] = {0.8335f, 2.2f, 2.672f, 2.312f, 5.36f}; auto h = As<half>(a); for (int i = 0; i < 5; ++i) h.SetValue(i, v[i]); All(); Rsqrt(h, h, 5); Out(a);", np.float16([1.094, 0.676, 0.6113, 0.6562, 0.4316])),
+    "5HD by address registers": ("uint64_t r[32]; for (int i = 0; i < 16; ++i) { r[i] = c[8 * i].GetPhyAddr(); r[16 + i] = a[8 * i].GetPhyAddr(); }\nfor (int i = 0; i < 4; ++i) set_va_reg_sb(ub_addr8_t(i), r + 8 * i);\nscatter_vnchwconv_b32(VA0, VA2, 1, 0, 0); DuplicateImpl(RAW(float, c[128]), 2.0f, 8); Out(c, 136);", np.concatenate([X[:128].reshape(16, 8).T.ravel(), np.full(8, 2, np.float32)])),
     "CreateVecIndex": (ZEROS + "CreateVecIndex(c, 5.0f, 8, 2, 1, 1); Out(c, 16);", np.concatenate([X[5:13], X[69:77]])),
     "rounded shift": ("WHOLES(int32_t, a, -128.0f) ShiftRight(As<int32_t>(c), As<int32_t>(a), 3, 64, 4, {}, true); Out(c, 256);", np.floor(CENTRED / 8 + 0.5).astype(np.int32)),
     "Gatherb": (OFFSETS + "Gatherb(As<uint32_t>(c), As<uint32_t>(a), o, 4, {1, 8}); Out(c, 256);", X[:256].reshape(32, 8)[::-1]),
@@ -190,6 +191,8 @@ FAULTS = [
     case("Compare in place", "overlap", "mask and a source", "Compare(As<uint8_t>(a), a, b, CMPMODE::LT, 64);", ("(a), a", "(c), a")),
     case("Select over its mask", "overlap", "mask and the destination", "Select(b, As<uint8_t>(b), a, 0.0f, SELMODE::VSEL_TENSOR_SCALAR_MODE, 8);", ("(b, As", "(c, As")),
     case("Sort32 in place", "overlap", "destination and the scores", "Sort32(a, a, As<uint32_t>(b), 1);", ("(a, a", "(c, a")),
+    case("half a list of addresses", "range", "address register is 7", "scatter_vnchwconv_b16(VA7, VA7, 1, 0, 0);"),
+    case("mode without a scalar", "unsupported", "write nothing", "Select<float, SELMODE::VSEL_TENSOR_SCALAR_MODE>(c, a, b, 1, {});"),
     case("shifting up", "overlap", "partly", "Abs(a[8], a, 64);", ("[8]", "[64]")),
     case("gathering what it wrote", "overlap", "earlier repeat", "Duplicate(As<uint32_t>(b), 0u, 72); All(); Gather(a, a, As<uint32_t>(b), 0, 72);", ("(a, a", "(c, a")),
     case("block offset", "alignment", "multiple of 32", OFFSETS + "o.SetValue(3, 4); All(); Gatherb(As<uint32_t>(c), As<uint32_t>(a), o, 1, {});", ("3, 4", "3, 64")),

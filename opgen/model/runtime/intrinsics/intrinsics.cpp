@@ -13,6 +13,10 @@ struct Atomics {
     Fold fold = Fold::SUM;
 };
 
+struct Addresses {
+    uint64_t words[8 * 8] = {};
+};
+
 } // namespace
 
 // A bare number is an address too: in the UB that is set aside for scratch, or anywhere if there is no TPipe.
@@ -50,6 +54,12 @@ void CopyOut(Call call, const void* dst, const void* src, Type type, Transfer tr
     if (!core->isCube) {
         CopyToGlobal(call, Locate(dst), At(src, call.site), core->atomic ? core->atomicType : type, transfer);
     }
+}
+
+uint64_t* AddressRegister(int number, int count, Site site)
+{
+    RequireRange({"an intrinsic", site}, "address register", number, 0, 8 - count / 8);
+    return CoreState<Addresses>().words + 8 * number;
 }
 
 void SetAtomicFold(Fold fold) { core->atomicFold = CoreState<Atomics>().fold = fold; }

@@ -24,6 +24,7 @@ inline Extent Masked(int64_t repeat) { return {Extent::REGISTER, 0, {0, 0}, repe
 } // namespace opgen_model::intrinsics
 
 enum Order_t { VALUE_INDEX, INDEX_VALUE, ONLY_VALUE, ONLY_INDEX };
+enum ub_addr8_t { VA0, VA1, VA2, VA3, VA4, VA5, VA6, VA7 };
 
 #define OPGEN_RAW \
     using namespace opgen_model; \
@@ -319,6 +320,24 @@ void vtranspose(T* dst, const T* a, OPGEN_SITE)
     OPGEN_RAW;
     transposes::Square({"Transpose", site}, At(dst, site, 1, 8), At(a, site));
 }
+
+inline void set_va_reg_sb(ub_addr8_t number, const uint64_t addresses[8], OPGEN_SITE)
+{
+    __builtin_memcpy(opgen_model::intrinsics::AddressRegister(number, 8, site), addresses, 8 * sizeof(uint64_t));
+}
+
+#define OPGEN_TRANSPOSE(bits) \
+    inline void scatter_vnchwconv_b##bits(ub_addr8_t dst, ub_addr8_t src, int64_t repeat, int64_t dstRep, \
+        int64_t srcRep, bool dstHigh = false, bool srcHigh = false, OPGEN_SITE) \
+    { \
+        OPGEN_RAW; \
+        transposes::Blocks({"TransDataTo5HD", site}, Type::U##bits, AddressRegister(dst, 16, site), \
+            AddressRegister(src, 16, site), {dstHigh, srcHigh, repeat, dstRep, srcRep}); \
+    }
+OPGEN_TRANSPOSE(8)
+OPGEN_TRANSPOSE(16)
+OPGEN_TRANSPOSE(32)
+#undef OPGEN_TRANSPOSE
 
 template <typename T>
 void vbitsort(T* dst, const T* scores, const uint32_t* indices, int64_t repeat, OPGEN_SITE)

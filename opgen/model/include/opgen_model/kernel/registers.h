@@ -1,7 +1,7 @@
 // Calls that go through a register: the one between Compare and Select, and those that scalar code reads results from.
 #pragma once
 
-#include "vector.h"
+#include "gathers.h"
 
 namespace opgen_model::registers {
 
@@ -53,7 +53,9 @@ template <typename T, SELMODE mode>
 void Select(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, int64_t repeat,
     const BinaryRepeatParams& p, OPGEN_SITE)
 {
-    static_assert(mode != SELMODE::VSEL_TENSOR_SCALAR_MODE, "this Select writes nothing in VSEL_TENSOR_SCALAR_MODE");
+    if (mode == SELMODE::VSEL_TENSOR_SCALAR_MODE) {
+        return opgen_model::gathers::Lacking({"Select of two tensors in VSEL_TENSOR_SCALAR_MODE", site});
+    }
     opgen_model::registers::Select({"Select", site}, dst.Strided(p.dstBlkStride, p.dstRepStride),
         a.Strided(p.src0BlkStride, p.src0RepStride), b.Strided(p.src1BlkStride, p.src1RepStride),
         static_cast<int>(mode), repeat);

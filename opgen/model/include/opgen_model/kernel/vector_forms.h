@@ -1,6 +1,7 @@
 // Further names and forms of the calls in vector.h and reduce.h.
 #pragma once
 
+#include "raw_abi.h"
 #include "reduce.h"
 #include "registers.h"
 #include "vector.h"
@@ -119,6 +120,12 @@ void Duplicate(const LocalTensor<T>& dst, opgen_model::ElementRef<Tensor, T> sca
 }
 
 // The toolkit's own helpers, which shipped kernels call too.
+template <typename T>
+void DuplicateImpl(T* dst, const T& scalar, int64_t count, OPGEN_SITE)
+{
+    Duplicate(LocalTensor<T>(opgen_model::intrinsics::At(dst, site)), scalar, count, site);
+}
+
 struct AscendCUtils {
     template <typename T, bool isSetMask = true>
     static void SetMask(uint64_t high, uint64_t low)
