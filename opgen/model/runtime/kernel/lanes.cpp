@@ -207,7 +207,7 @@ void Lanes::CheckOverlap(const Operand& dst, const Operand& src, bool mayAccumul
             pieces.push_back({static_cast<int64_t>(pieces.size()), 0, std::min(left, perRepeat)});
         }
     }
-    bool trails = false; // some lane overwrites what the same or a lower one of its repeat has read
+    bool trails = false; // a repeat overwrites what it has already read
     for (size_t first = 0, stop = 0; first < pieces.size(); first = stop) {
         const int32_t repeat = static_cast<int32_t>(pieces[first].repeat);
         for (; stop < pieces.size() && pieces[stop].repeat == repeat; ++stop) {
@@ -227,7 +227,7 @@ void Lanes::CheckOverlap(const Operand& dst, const Operand& src, bool mayAccumul
                 const char* problem = nullptr;
                 if (writer.repeat != repeat || (repeat > 0 && dst.repeatStride == 0 && !dense_)) {
                     problem = mayAccumulate ? nullptr : "a repeat reads what an earlier repeat wrote";
-                } else if (dstSize >= srcSize && writer.lane < lane) {
+                } else if (writer.lane < lane && (dstSize == srcSize || (dstSize > srcSize && stop - first > 1))) {
                     problem = "the destination partly overlaps a source; they must be the same or apart";
                 } else {
                     trails |= dstSize > srcSize || (dstSize == srcSize && writer.lane > lane);
