@@ -48,7 +48,6 @@ FAULTS = [
     case("scratch of Sort", "ub-bounds", "scratch", "Sort<float, true>(c, a, As<uint32_t>(a), b[@], 2);", "904", "896"),
     case("scratch of Broadcast", "ub-bounds", "scratch", f"uint32_t to[] = {{4, 8}}, from[] = {{4, 1}}; Broadcast<float, 2, 1>(c, a, to, from, {LAST});", "224", "256"),
     case("no UB left", "ub-overflow", "needs 1280", "TBuf<> rest; pipe.InitBuffer(rest, @);" + TOPK + "TopK(b[512], i, a, i, {}, 5, s, {2, 64, 64});", "150400", "140000"),
-    case("reserved UB", "ub-overflow", "above", "TBuf<> rest; pipe.InitBuffer(rest, @); Lgamma(c, a, t, 8);", "150000", "100000"),
     case("copy in flight", "hazard", "DataCopy", "DataCopy(a, x, 64); @\nSum(c, a, t, {1, 64, 64});", "", "All();"),
     case("no shape", "range", "no shape", SOFT + "SoftMax(c, a, t, s@);", "", ", n"),
     case("tiled without room", "range", "too small", SOFT + "SoftMaxTilingFunc(SHAPE(4, 32), 4, @, s); SoftMax(c, a, t, s, n);", "415", "416"),
@@ -62,7 +61,7 @@ FAULTS = [
     case("scales", "range", "multiple", "AscendQuant(As<int8_t>(a), a, t, b, 0.0f, 32, @);", "80", "96"),
     case("repeats", "range", "repeats", "Extract(c, As<uint32_t>(b), a, @);", "256", "2"),
     case("too much padding", "range", "past", "PadTiling s; PadTilingFunc(SHAPE(8, 5), SHAPE(8, 5), 1024, 4, s); Pad(c, a, {1, @, 0}, t, s);", "3", "2"),
-    case("short mask", "range", "shorter", "Select(c, a, 0.0f, As<uint8_t>(b), t, {2, 64, @});", "32", "64"),
+    case("short mask", "range", "shorter", "a.SetSize(128); Select(c, a, 0.0f, As<uint8_t>(b), t, {2, 64, @});", "32", "64"),
     case("axis", "range", "axis", "uint32_t to[] = {4, 8}, from[] = {4, 1}; Broadcast<float, 2, @>(c, a, to, from, t);", "0", "1"),
 ]
 WARNINGS = [
@@ -72,6 +71,7 @@ WARNINGS = [
     case("reduction in place", "overlap", "works here", ROWS + "ReduceMax<float, AR>(@, a, t, n, true);", "a", "c"),
     case("little scratch", "ub-overflow", "least of 768", f"Erf(c, a, {LAST}, 64);", "384", "768"),
     case("no barrier", "barrier", "Abs", "Abs(a, a, 64); @\nSum(c, a, t, {1, 64, 64});", "", "All();"),
+    case("source beyond its shape", "range", "all 1024", "a.SetSize(@); Select(c, a, 0.0f, As<uint8_t>(b), t, {2, 64, 64});", "1024", "128"),
     case("unpadded rows", "alignment", "srcInnerPad", ROWS + "ReduceMin<float, AR>(c, a, t, n, @);", "false", "true"),
     case("dims changed after tiling", "range", "4 rows", RMS + "s.sLength = @; RmsNorm(c, a, b, t, 0.5f, s);", "2", "4"),
     case("Broadcast of integers", "unsupported", "int32_t", "uint32_t to[] = {2, 8}, from[] = {1, 8}; Broadcast<@, 2, 0>(As<@>(c), As<@>(a), to, from, t);", "int32_t", "float"),
@@ -84,17 +84,18 @@ UNKNOWNS = [
     unknown("scratch space", "CumSum(c, c[512], a, As<uint8_t>(b), {2, 8}); All(); Adds(c, b[@], 0.0f, 1);", "0", "256"),
     unknown("reused source", ROWS + "ReduceSum<float, AR, @>(c, a, t, n, true); All(); Adds(c, a, 0.0f, 8);", "true", "false"),
     unknown("float scales", "AscendQuant(As<int8_t>(a), a, t, b, 0.0f, 32, 32); All(); Adds(c, b[@], 0.0f, 8);", "8", "16"),
-    unknown("packed mask", "Select<float, uint8_t, @>(c, a, 0.0f, As<uint8_t>(b), t, {2, 16, 32}); All(); Adds(c, b, 0.0f, 8);", "true", "false"),
+    unknown("packed mask", "a.SetSize(32); Select<float, uint8_t, @>(c, a, 0.0f, As<uint8_t>(b), t, {2, 16, 32}); All(); Adds(c, b, 0.0f, 8);", "true", "false"),
     unknown("padding of TopK", TOPK + "TopK(b[512], i, a, i, {}, t, 5, s, {2, 64, 64}); All(); Adds(c, b[512], 0.0f, @);", "6", "5"),
 ]
 # fmt: on
+FULL = snippet("TBuf<> rest; pipe.InitBuffer(rest, 150000); Sign(c, a, t, 8); All(); Power(c, a, b, t, 8);")
 ELSEWHERE = snippet("Sum(c, a, t, {1, 64, 64});", soc="ascend310p")
 
 
 @pytest.fixture(scope="module")
 def bench(tmp_path_factory):
     snippets = [each for row in FAULTS + WARNINGS + UNKNOWNS for each in row.values[-2:]]
-    return routine_bench(tmp_path_factory.mktemp("bench"), [*snippets, ELSEWHERE])
+    return routine_bench(tmp_path_factory.mktemp("bench"), [*snippets, FULL, ELSEWHERE])
 
 
 @pytest.mark.parametrize(("kind", "words", "wrong", "right"), FAULTS)
@@ -117,6 +118,11 @@ def test_unknown_values_reach_the_output(bench, wrong, right):
     with pytest.raises(FaultError, match="uninitialised"):
         bench.run(wrong)
     assert bench.run(right).warnings == ()
+
+
+def test_routines_that_select_leave_the_top_of_ub_alone(bench):
+    (warning,) = bench.run(FULL).warnings
+    assert "UB in use" in warning.message
 
 
 def test_other_chips_are_not_modelled(bench):

@@ -184,7 +184,7 @@ CASES = {
     "Xor": ("auto m = BYTES(int16_t, i * 29); Xor(m[1024], m, m[48], t, 20); WIDEN(m[1024], 20)", [29 * i ^ 29 * (i + 48) for i in range(20)]),
     "Axpy": ("auto h = NARROW(half, a); Adds(c, b, 0.0f, 128); All(); Axpy(c, h, half(3), t, 128);", Y + 3 * X),
     "DropOut": ("auto m = BYTES(uint8_t, i % 3 == 0); DropOut(c, a, m, t, 0.5f, {2, 32, 32}); All(); DropOut(c[256], a, m, 0.5f, {2, 32, 4}); All(); DropOut(c[512], a, m, 0.5f, {2, 16, 32});", laid(2 * A[:64] * FLAGS[:64], 2 * A[:64] * np.unpackbits(FLAGS[:8].astype(np.uint8), bitorder="little"), 2 * A[:32] * FLAGS[:64].reshape(2, 32)[:, :16].ravel())),
-    "Select": ("auto m = BYTES(bool, i % 3 == 0); Select<float, bool, false>(c, a, 9.0f, m, t, {2, 16, 32}); All(); SelectWithBytesMask(c[256], 9.0f, a, m, t, {2, 32, 32});", laid(np.where(FLAGS[:64].reshape(2, 32)[:, :16].ravel(), 9, A[:32]), np.where(FLAGS[:64], A[:64], 9))),
+    "Select": ("auto m = BYTES(bool, i % 3 == 0); a.SetSize(32); Select<float, bool, false>(c, a, 9.0f, m, t, {2, 16, 32}); All(); a.SetSize(64); SelectWithBytesMask(c[256], 9.0f, a, m, t, {2, 32, 32});", laid(np.where(FLAGS[:64].reshape(2, 32)[:, :16].ravel(), 9, A[:32]), np.where(FLAGS[:64], A[:64], 9))),
     "Pad": ("PadTiling s; PadTilingFunc(SHAPE(8, 5), SHAPE(8, 5), 1024, 4, s); Pad(c, a, {1, 2, 9}, t, s); All(); PadTilingFunc(SHAPE(4, 8), SHAPE(4, 7), 0, 4, s); Pad(c[256], a, {0, 1, 9}, s);", laid(np.pad(A[:40].reshape(8, 5), ((0, 0), (1, 2)), constant_values=9), np.pad(X7, ((0, 0), (0, 1)), constant_values=9))),
     "UnPad": ("UnPadTiling s; UnPadTilingFunc(SHAPE(4, 8), 0, 4, s); UnPad(c, a, {0, 1}, s);", X7),
     "Transpose 1": (transposing(1, "NZ2ND_0213"), SPLIT.swapaxes(0, 1)),

@@ -100,7 +100,6 @@ void Apply(
         routine.Spoil("source", src, count);
     }
     if (isGamma) {
-        RequireReservedScratch(call);
         const int64_t ofFloat = (function == Function::LGAMMA ? 8 : 7) - (reuse ? 1 : 0);
         routine.UseScratch(scratch,
             InCopies(!isHalf                       ? ofFloat
@@ -271,10 +270,18 @@ void Select(Call call, Operand dst, Operand src, const void* scalar, bool scalar
         return;
     }
     RequireModelled(call, mask.type, {Type::BOOL, Type::I8, Type::U8, Type::I16, Type::U16, Type::I32, Type::U32});
-    RequireReservedScratch(call);
-    const int64_t rows = shape.firstAxis, length = shape.srcLastAxis, pitch = shape.maskLastAxis;
+    int64_t rows = shape.firstAxis, length = shape.srcLastAxis, pitch = shape.maskLastAxis;
     routine.Require(pitch >= length, "a row of the mask is shorter than one of the source");
     const bool packs = pitch != length;
+    if (CountOf(src) != rows * length) {
+        Warn("range", call.site,
+            Format("%s goes through all %lld elements of its source, though its shape has %lld: use SetSize", call.api,
+                Long{CountOf(src)}, Long{rows * length}));
+        if (!packs) {
+            length = pitch = std::max(rows * length, std::min({CountOf(src), CountOf(dst), CountOf(mask)}));
+            rows = 1;
+        }
+    }
     if (packs && rows > 1) {
         routine.RequireWholeBlocks("length of a row of the mask", pitch, mask.type);
     }

@@ -95,9 +95,6 @@ void MapLanes(Call call, Op op, Operand dst, Operand a, const Operand* b, const 
         routine.Claim("a source", b->at, bytes, false);
     }
     Map(call, op, dst, &a, b, scalar, First(count));
-    if (op == Op::SIGN || op == Op::POWER || op == Op::SCALAR_TO_POWER) { // they call Select
-        RequireReservedScratch(call);
-    }
     if (reuse && dst.type == Type::F32 && (op == Op::SIN || op == Op::COS)) {
         routine.Spoil("source", a, count);
     }
