@@ -149,7 +149,8 @@ class Project:
         else:
             first = next((tensor.shape for tensors in call.inputs for tensor in tensors), ())
             found = tuple(shapes.get(p.shape_of or p.name, first) for p in parameters)
-            if any(p.shape_of is None and name not in given for name, p in zip(names, parameters, strict=True)):
+            told = {*given, *shapes}  # an output in place has its input's shape
+            if any(p.shape_of is None and name not in told for name, p in zip(names, parameters, strict=True)):
                 notes.append(f"{op.name} registers no InferShape, so its outputs take the first input's shape")
         columns = zip(names, call.outputs, call.spread(row.dtypes[len(call.inputs) :]), found, strict=True)
         shaped = tuple(
