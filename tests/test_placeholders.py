@@ -50,6 +50,9 @@ FILES = {
                 Attr("work").AttrType(OPTIONAL).String("sum");
                 SetInferShape(Shape).SetInferDataType(Type);
                 AICore().SetTiling(Tile).AddConfig("ascend910b");
+        #ifdef SECOND_CHIP
+                AICore().AddConfig("ascend310p");
+        #endif
             }
         };
         OP_ADD(Fold);
@@ -65,6 +68,9 @@ FILES = {
             AscendC::GlobalTensor<float> out;
             in.SetGlobalBuffer((__gm__ half*)x);
             out.SetGlobalBuffer((__gm__ float*)y);
+        #if __CCE_AICORE__ == 200
+            AscendC::Hypot(in, in, in);
+        #endif
             for (int64_t at = 0; at < cut.outputs; ++at) {
                 float sum = START;
                 for (int64_t column = 0; column < cut.width; ++column) {
@@ -160,6 +166,22 @@ def test_keep_going_gives_the_faults_and_the_outputs(cli, project, flags):
     assert [fault["kind"] for fault in json.loads(ran.stdout)["faults"]].count("gm-bounds") == 1
     assert ran.stderr.count("[gm-bounds]") == 1
     np.testing.assert_array_equal(np.load("out/y.npy")[:12], SUMS)
+
+
+def test_the_hunt_stops_at_a_placeholder(project, built):
+    (report,) = opgen.verify_project(project, effort="quick", **built).operators
+    assert ["[infer-shape]" in failure.message for failure in report.stages[0].failures] == [True]
+    assert "give a --reference" in report.notes[0]
+
+
+@pytest.mark.slow
+def test_a_chip_that_the_model_cannot_build_for_does_not_stop_the_hunt(project, built):
+    given = {"shapes": {"x": [3, 5]}, "out_shapes": {"y": [3]}, **built, "defines": ["START=100", "SECOND_CHIP"]}
+    (report,) = opgen.verify_project(project, **given).operators
+    assert (report.passed, report.stages[0].cases) == (True, 1)
+    assert report.notes[-1].startswith("on ascend310p, 1 combination of dtypes did not run: op_kernel/fold.cpp:")
+    with pytest.raises(opgen.NotModelledError, match="Hypot"):
+        opgen.verify_project(project, soc="ascend310p", **given)
 
 
 def test_the_shapes_of_a_reference_win(project, built):

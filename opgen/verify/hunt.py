@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from opgen.base.errors import InputError, RefusalError
@@ -14,7 +15,7 @@ from opgen.cases.attributes import values_around
 from opgen.cases.case import Case
 from opgen.cases.effort import Effort
 from opgen.hardware import FAMILIES
-from opgen.model import FaultError, OpDef, Project, placeholders
+from opgen.model import FaultError, NotModelledError, OpDef, Project, placeholders
 from opgen.model.build import BuildOptions
 from opgen.model.compiler import in_parallel
 from opgen.verify.choice import Choice
@@ -50,8 +51,28 @@ def hunt_project(
     for each in ops:
         trials = _trials(root, project, each, references.get(each.name), strict, choice)
         progress(f"Hunting for a shape that breaks {each.name}")
-        reports.append(_report(each, in_parallel(lambda trial: Search(trial, choice, effort), trials)))
+        results = in_parallel(lambda trial: _search(trial, choice, effort), trials)
+        gaps = [(trial, gap) for trial, gap in zip(trials, results, strict=True) if not isinstance(gap, Search)]
+        if len(gaps) == len(trials):
+            raise gaps[0][1]
+        report = _report(each, [result for result in results if isinstance(result, Search)])
+        reports.append(replace(report, notes=(*report.notes, *_gap_notes(gaps))))
     return reports
+
+
+def _search(trial: Trial, choice: Choice, effort: Effort) -> Search | NotModelledError:
+    """What the model lacks for one chip or dtype does not stop the others."""
+    try:
+        return Search(trial, choice, effort)
+    except NotModelledError as gap:
+        return gap
+
+
+def _gap_notes(gaps: Sequence[tuple[Trial, NotModelledError]]) -> Iterator[str]:
+    for family in dict.fromkeys(trial.case.chip.family.name for trial, _ in gaps):
+        own = [gap for trial, gap in gaps if trial.case.chip.family.name == family]
+        first = own[0].diagnostics[0]
+        yield f"on {family}, {plural(len(own), 'combination')} of dtypes did not run: {first.position}: {first.message}"
 
 
 def _trials(

@@ -13,7 +13,7 @@ from opgen.base.text import plural
 from opgen.cases.attributes import values_around
 from opgen.cases.effort import MAX_ELEMENTS, Effort
 from opgen.cases.extremes import HEAVY, OFFSET
-from opgen.model import FaultError
+from opgen.model import FaultError, placeholders
 from opgen.verify.choice import Choice
 from opgen.verify.trials import Outcome, Shapes, Trial
 
@@ -42,6 +42,9 @@ _BROADCASTS: Sequence[Layout] = (
     lambda shape: (shape[0], 1, *shape[2:]),
 )
 _BROADCAST_FROM = ((4, 64), (8, 2048), (5, 33), (4, 8, 64))
+_UNSUITED = (
+    "even round shapes fail, so the inputs may not be of its kind: give --shape, or a --reference that makes `inputs`"
+)
 
 
 def _of_rank(rows: int, columns: int, rank: int) -> Shape:
@@ -111,6 +114,12 @@ class Search:
         forms = list(itertools.product(layouts, range(1, _MAX_RANK + 1)))
         found = next(((name, rank) for name, rank in forms if self._works(_LAYOUTS[name], rank)), None)
         if found is None:
+            if misled := [each for each in self._known.values() if each.cause.startswith(placeholders.KIND)]:
+                self.outcomes.append(misled[0])
+                self.notes.append("the hunt needs the outputs' shapes to go on: give a --reference")
+                return
+            if any(outcome.cause for outcome in self._known.values()):
+                self.notes.append(_UNSUITED)
             accepted = (
                 (name, rank)
                 for name, rank in forms
