@@ -24,7 +24,7 @@ REPOSITORY = {
     """,
     "math/scale/CMakeLists.txt": """
         set(CHIPS "ascend910b" "ascend310p")
-        add_all_modules_sources(OPTYPE scale COMPUTE_UNIT ${CHIPS} TILING_DIR arch32 arch20)
+        add_all_modules_sources(OPTYPE scale COMPUTE_UNIT ${CHIPS} TILING_DIR arch32 arch20 DEPENDENCIES rules)
     """,
     "math/scale/op_host/scale_def.cpp": """
         #include "register/op_def_registry.h"
@@ -50,11 +50,13 @@ REPOSITORY = {
         #include "register/op_impl_registry.h"
         IMPL_OP_INFERSHAPE(Scale).InferShape(Ops::Base::InferShape4Elewise);
     """,
+    "norm/rules/op_host/whole.h": "constexpr ge::DataType WHOLE = ge::DT_INT32;",
     "math/scale/op_graph/scale_graph_infer.cpp": """
         #include "register/op_impl_registry.h"
+        #include <whole.h>
         static ge::graphStatus Whole(gert::InferDataTypeContext* context)
         {
-            return context->SetOutputDataType(0, ge::DT_INT32);
+            return context->SetOutputDataType(0, WHOLE);
         }
         IMPL_OP(Scale).InferDataType(Whole);
     """,
@@ -264,6 +266,12 @@ def test_the_project_is_found_below_a_folder_without_its_spare_copies(tmp_path):
     write(tmp_path, {"a/c/op_host/c.cpp": ""})
     with pytest.raises(opgen.InputError, match=r"(?s)holds 2 operator projects.*a/b, a/c"):
         find_project(tmp_path)
+
+
+def test_a_dependency_gives_the_files_that_register_this_operator(scale):
+    files = {"own.cpp": "IMPL_OP_INFERSHAPE(Scale).InferShape(f);", "other.cpp": "IMPL_OP_INFERSHAPE(ScaleGrad)"}
+    write(scale.parents[1] / "norm/rules/op_host", files)
+    assert [path.name for path in host_sources(scale) if path.parts[0] == ".."] == ["own.cpp"]
 
 
 @pytest.mark.parametrize(

@@ -15,11 +15,10 @@ from opgen.model.compiler import in_parallel
 from opgen.model.findings import FaultError
 from opgen.model.repository import arch_folders, companion_sources, read_text
 from opgen.model.sources import INFERENCE, PROTOTYPE_FOLDER, host_flags, is_in_repository_style
-from opgen.model.unmodelled import NotModelledError, UndecidedError
+from opgen.model.unmodelled import NotModelledError
 
 _EVERYTHING = ("-include", "opgen_model/host/everything.h")
 _FOR_950 = re.compile(r"arch35|regbase|_apt\b")
-_UNDEFINED = re.compile(r"undefined (reference|symbol)", re.IGNORECASE)
 # A call to what is missing then ends the process.
 _LINK_ANYWAY = ("-Wl,--unresolved-symbols=ignore-all", "-no-pie")
 
@@ -38,10 +37,11 @@ def build_host(builder: Builder, sources: Sequence[Path], family: Family, partia
     flags += ["-fno-pie"] if partial and not in_repository_style else []  # SetTiling may take a missing address
     inference: dict[str, InputError] = {}
     foreign: list[str] = []
+    tilings = [source for source in sources if "IMPL_OP_OPTILING" in read_text(root / source)]
 
     def compiled(source: Path) -> Unit | None:
         label = source.as_posix()
-        dispensable = in_repository_style and _is_foreign(root, source, family)
+        dispensable = in_repository_style and _is_foreign(root, source, family) and tilings != [source]
         try:
             for extra in ((), _EVERYTHING):
                 unit = builder.preprocess(source, label, [*flags, *extra])
@@ -70,10 +70,10 @@ def build_host(builder: Builder, sources: Sequence[Path], family: Family, partia
             break
         try:
             return HostProgram(builder.executable(units, "host"), inference, ())
-        except UndecidedError as error:
+        except NotModelledError:  # which a missing symbol is taken for
             wanted = [path for path in companion_sources(root, map(builder.own_files, units)) if path not in tried]
             tried.update(wanted)
-            if not _UNDEFINED.search(str(error)) or not (wanted or foreign):
+            if not (wanted or foreign):
                 raise
     return HostProgram(builder.executable(units, "host", link_flags=_LINK_ANYWAY), inference, sorted(foreign))
 

@@ -50,7 +50,8 @@ def shared_header_flags(root: Path) -> list[str]:
     folders = [*(repository / name for name in _SHARED_HEADERS), *_named_paths(root, repository)]
     flags = [f"-I{_from(root, folder)}" for folder in dict.fromkeys(folders) if folder.is_dir()]
     # Some of these have the names of the toolkit's, which come first.
-    return [*flags, "-idirafter", _from(root, repository / "common/inc/op_host")]
+    last = [repository / "common/inc/op_host", *_dependencies(root, repository)]
+    return [*flags, *(word for folder in last for word in ("-idirafter", _from(root, folder)))]
 
 
 def cmake_text(root: Path) -> str:
@@ -78,7 +79,9 @@ def is_for_another_chip(path: Path, own_folders: Iterable[str]) -> bool:
 
 
 def companion_sources(root: Path, headers: Iterable[Iterable[Path]]) -> list[Path]:
-    """The sources that belong to those headers which the host's files take from elsewhere in the repository."""
+    """The sources that belong to those headers which the host's files take from elsewhere in the repository, and to the
+    libraries that it depends on.
+    """
     if (repository := find_repository(root)) is None:
         return []
     found: list[Path] = []
@@ -86,6 +89,8 @@ def companion_sources(root: Path, headers: Iterable[Iterable[Path]]) -> list[Pat
         if header.is_relative_to(repository) and not header.is_relative_to(root.resolve()):
             source = header.with_suffix(".cpp")
             found += [source] if source.is_file() else _shared_sources(repository, source.name)
+    libraries = [folder for folder in _dependencies(root, repository) if not any(folder.glob("*_def.cpp"))]
+    found += [source for folder in libraries for source in sorted(folder.glob("*.cpp"))]
     return [Path(_from(root, source)) for source in dict.fromkeys(found)]
 
 
@@ -100,11 +105,27 @@ def _named_paths(root: Path, repository: Path) -> list[Path]:
     return [path for path in found if path.exists()]
 
 
-def named_sources(root: Path) -> list[Path]:
-    """Those of the repository's shared code that the operator's CMake file adds to its own."""
-    repository = find_repository(root)
-    paths = _named_paths(root, repository) if repository else []
-    return [Path(_from(root, path)) for path in paths if path.suffix == ".cpp"]
+def _dependencies(root: Path, repository: Path) -> list[Path]:
+    """The host folders of the operators and libraries that its CMake file depends on."""
+    names = " ".join(re.findall(r"\bDEPENDENCIES((?:\s+[a-z]\w*)+)", cmake_text(root))).split()
+    found = (next(filter(Path.is_dir, _places(root.resolve(), repository, name, "op_host")), None) for name in names)
+    return [folder for folder in found if folder]
+
+
+def _places(root: Path, repository: Path, operator: str, side: str) -> list[Path]:
+    """Where another operator's `op_host` or `op_kernel` may be, nearest first."""
+    groups = [root.parent, *sorted(root.parent.parent.iterdir()), *sorted(repository.iterdir())]
+    return [group / operator / side for group in groups]
+
+
+def named_sources(root: Path, types: Iterable[str]) -> list[Path]:
+    """Those that its CMake file takes from the shared code, and those of its dependencies that register these types."""
+    if (repository := find_repository(root)) is None:
+        return []
+    registers = re.compile(rf"\b(?:IMPL_OP|REGISTER_)\w*\(\s*\"?(?:{'|'.join(types)})\b\"?\s*[,)]")
+    shared = [path for folder in _dependencies(root, repository) for path in sorted(folder.glob("*.cpp"))]
+    paths = [path for path in _named_paths(root, repository) if path.suffix == ".cpp"]
+    return [Path(_from(root, path)) for path in paths + [path for path in shared if registers.search(read_text(path))]]
 
 
 def sibling_header_flags(root: Path) -> list[str]:
@@ -141,10 +162,6 @@ def sibling_header_flags(root: Path) -> list[str]:
 
 def _installed_file(root: Path, repository: Path, name: str) -> Path | None:
     owner, _, rest = name.partition("/")
-    folders = [
-        root.parent / owner / "op_kernel",
-        *(repository / each for each in _SHARED_KERNEL_HEADERS.get(owner, ())),
-    ]
-    for level in (root.parent.parent, repository):
-        folders += sorted(group / owner / "op_kernel" for group in level.iterdir())
-    return next((folder / rest for folder in folders if (folder / rest).is_file()), None)
+    shared = [repository / each for each in _SHARED_KERNEL_HEADERS.get(owner, ())]
+    files = (folder / rest for folder in (*shared, *_places(root, repository, owner, "op_kernel")))
+    return next(filter(Path.is_file, files), None)

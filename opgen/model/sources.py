@@ -27,6 +27,7 @@ HOST_FOLDER, KERNEL_FOLDER, PROTOTYPE_FOLDER, GRAPH_FOLDER = "op_host", "op_kern
 HOST_FLAGS = ("-std=c++11", f"-I{HOST_FOLDER}")
 KERNEL_FLAGS = ("-std=c++17", "-I.", f"-I{KERNEL_FOLDER}")
 INFERENCE = re.compile(r"\.\s*Infer(?:Shape|DataType|OutDataType)\w*\s*\(")
+_ADDED = re.compile(r"\bOP_ADD\s*\(\s*(\w+)")
 # Each helper header is known by several paths.
 _HELPERS = INCLUDE / "op_common"
 _HELPER_FOLDERS = (_HELPERS, _HELPERS / "op_host", _HELPERS / "op_host/util")
@@ -65,7 +66,7 @@ def host_sources(root: Path, family: Family = DEFAULT_FAMILY) -> list[Path]:
     sources = _sources(root, HOST_FOLDER) if (root / HOST_FOLDER).is_dir() else _flat_host_sources(root)
     if not sources:
         raise InputError(f"{root} is not an operator project: it has no {HOST_FOLDER}/*.cpp")
-    sources += named_sources(root)
+    sources += named_sources(root, [name for path in sources for name in _ADDED.findall(read_text(root / path))])
     if is_in_repository_style(root):
         own = arch_folders(root, family)
         sources += [path for path in _sources(root, GRAPH_FOLDER) if INFERENCE.search(read_text(root / path))]
@@ -87,7 +88,7 @@ def definition_sources(root: Path) -> list[Path]:
 
 
 def _defines(source: Path) -> bool:
-    return re.search(r"\bOP_ADD\s*\(", read_text(source)) is not None
+    return _ADDED.search(read_text(source)) is not None
 
 
 def _flat_host_sources(root: Path) -> list[Path]:

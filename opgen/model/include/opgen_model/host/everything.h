@@ -23,6 +23,10 @@
 #include "graph/utils/type_utils.h"
 #include "register/op_impl_registry.h"
 
+using std::map;
+using std::string;
+using std::vector;
+
 // The model lacks the atvoss templates. A header that all chips share often only points to their tiling data.
 namespace Ops {
 namespace Base {
