@@ -27,6 +27,13 @@ using std::map;
 using std::string;
 using std::vector;
 
+namespace ge {
+using std::function;
+using std::make_shared;
+using std::pair;
+using std::shared_ptr;
+} // namespace ge
+
 // The model lacks the atvoss templates. A header that all chips share often only points to their tiling data.
 namespace Ops {
 namespace Base {
