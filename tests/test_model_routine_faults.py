@@ -39,6 +39,7 @@ FAULTS = [
     case("partly in place", "overlap", "source and destination", SOFT + "SoftMax(a[@], a, t, s, n);", "8", "0"),
     case("gate in place", "overlap", "second source and destination", "SwiGLU(@, a, b, 1.0f, 64);", "b", "c"),
     case("Xor in place", "overlap", "first source", "Xor(As<int16_t>(@), As<int16_t>(a), As<int16_t>(b), t, 64);", "a", "c"),
+    case("Cos in place", "overlap", "a source", "Cos(@, a, t, 64);", "a", "c"),
     case("negative base in place", "overlap", "a source", "Power(@, a, 2.0f, t, 64);", "a", "c"),
     case("column broadcast in place", "overlap", "source and destination", "uint32_t to[] = {16, 8}, from[] = {16, 1}; Broadcast<float, 2, 1>(@, a, to, from, t);", "a", "c"),
     case("pairs catch up", "overlap", "a source", "Sort<float, false>(a, a[@], As<uint32_t>(b), b, 4);", "0", "128"),

@@ -56,14 +56,11 @@ bool WorksInPlace(Op op, const Operand& a, int64_t count)
 {
     switch (op) {
         case Op::SIN:
-        case Op::COS:
         case Op::TANH:
         case Op::ERF:
         case Op::FLOOR:
         case Op::CEIL:
         case Op::LN:
-        case Op::LOG2:
-        case Op::LOG10:
         case Op::SIGMOID: return true;
         case Op::POWER: return a.type == Type::F16 || (a.type == Type::F32 && !AnyNegative(a, count));
         default: return false;
