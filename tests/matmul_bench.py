@@ -16,6 +16,7 @@ TILING = """
 #include "tiling/tiling_api.h"
 namespace optiling {
 BEGIN_TILING_DATA_DEF(BenchTiling)
+TILING_DATA_FIELD_DEF(int32_t, first); // after which the struct needs padding
 TILING_DATA_FIELD_DEF_STRUCT(TCubeTiling, cube);
 END_TILING_DATA_DEF;
 REGISTER_TILING_DATA_CLASS(Bench, BenchTiling)

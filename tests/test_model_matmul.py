@@ -81,6 +81,7 @@ VALUES = {
     "owned": ("OWNED(H, H, F, H); mm.SetBias(V<half>());" + ALL, (*HALVES, half(BIAS)), C + BIAS),
     "a served bias lasts for one product": ("SERVED(H, H, F); mm.SetBias(V());" + ALL + ALL, (*HALVES, BIAS), C),
     "an owned bias stays": ("OWNED(H, H, F); mm.SetBias(V());" + ALL + ALL, (*HALVES, BIAS), C + BIAS),
+    "a served product ends itself": ("Matmul<H, H, F> mm, other; REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), mm, &t, other, (void*)&t); if (GetBlockIdx() == 0) {" + ALL + "{ auto& mm = other; mm.SetTensorA(A<half>()); mm.SetTensorB(B<half>()); mm.IterateAll(Y(), 1); } }", HALVES, 2 * C),
     "bias disabled": ("OWNED(H, H, F); mm.SetBias(V()); mm.DisableBias();" + ALL, (*HALVES, BIAS), C),
     "float": ("OWNED(F, F, H); AB; mm.IterateAll(Y<half>());", (A, B), half(C)),
     "hf32": ("OWNED(F, F, F); mm.SetHF32(true);" + ALL, (ROUNDED, B), np.full((M, K), 1 + 2**-11, np.float32) @ B),

@@ -72,6 +72,7 @@ void StoreAllTiles(Call call, Object& object)
     Place workspace;
     workspace.global = object.workspace;
     PutInSlots(call, object, pipes, workspace, 0);
+    End(object);
     object.stored = true;
     object.taken = 0;
 }

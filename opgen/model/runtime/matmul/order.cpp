@@ -85,6 +85,9 @@ void FinishWork(Object& object, Ending ending)
     } else if (ending == Ending::AT_ONCE) {
         Follow(Pipe::S, Pipe::MTE3);
     }
+    if (object.served && object.current == object.tiles.size()) {
+        End(object); // the cube core does that itself, once it has served a whole product
+    }
     object.waitsDue += ending == Ending::AT_WAIT;
 }
 
