@@ -90,6 +90,7 @@ CONFIG(PARTIAL, CFG_MDL, isPartialOutput = true)
 CONFIG(SPLIT, CFG_NORM, isEnableChannelSplit = true)
 CONFIG(DUAL, CFG_NORM, enableMixDualMaster = true)
 CONFIG(N_BATCH, CFG_NORM, isNBatch = true)
+CONFIG(NO_BIAS, CFG_NORM, enableSetBias = false)
 CONFIG(RELU, CFG_NORM, enableRelu = true)
 constexpr auto FIXED = GetMatmulApiTiling<H, H, F, F>(
     GetMMConfig<MatmulConfigMode::CONFIG_MDL>(MatmulShapeParams{30, 40, 24, 16, 32, 16}));

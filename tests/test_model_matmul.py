@@ -172,11 +172,19 @@ FAULTS = {
     "long rows": ("range", "intrinsicsCheck", USE + "mm.SetOrgShape(30, 40, 65536);" + ALL),
     "odd int4 rows": ("alignment", "odd number", "Shape(30, 40, 23); OWNED(In<int4b_t>, In<int4b_t>, In<int32_t>); AB; mm.IterateAll(Y<int32_t>());"),
     "mixed types": ("unsupported", "for float", "OWNED(H, F, F);" + ALL),
+    "all of a partial output": ("matmul", "isPartialOutput", "SERVED(H, H, F, F, PARTIAL);" + ALL),
+    "tiles of a shared object": ("matmul", "only IterateAll", "SERVED(Shared, Shared, F); AB; mm.Iterate();"),
+    "tiles of a batch": ("matmul", "takes IterateBatch", f"SERVED({STACKS}, F);" + ALL),
+    "no dims for a layout": ("matmul", "SetALayout", f"SERVED({GROUPS}BSNGD>, F);" + BOTH + "mm.IterateBatch(Y(), 3, 3, false);"),
+    "rounds without a workspace": ("matmul", "SetWorkspace", f"SERVED({GROUPS}BSNGD>, F, N_BATCH);" + BOTH + "mm.IterateNBatch(2, 3, 3, false);"),
+    "no round to take": ("matmul", "no batch left", f"SERVED({GROUPS}BSNGD>, F, N_BATCH); mm.GetBatchTensorC<false>(3, 3);"),
     "uneven batches": ("matmul", "must divide", f"Shape(8, 8, 16); SERVED({STACKS}, F); AB; mm.IterateBatch(Y(), 3, 2, false);"),
     "batches without a layout": ("matmul", "LayoutMode", USE + "AB; mm.IterateBatch(Y(), 2, 2, false);"),
 }
 WARNINGS = {
     "at most 30": USE + "mm.SetTail(31);" + ALL,
+    "4 Matmul objects": "Matmul<H, H, F> m[5]; REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), m[0], m[1], m[2], m[3], m[4]);",
+    "does nothing": "OWNED(H, H, F, F, NO_BIAS); mm.SetBias(V());",
     "no End": "OWNED(H, H, F);" + ALL + "{ MatmulImpl<H, H, F> mm; mm.Init(&t);" + ALL + "}",
 }
 GAPS = {
@@ -259,6 +267,13 @@ def test_an_option_that_changes_results_is_never_ignored(bench, words):
 def test_a_served_object_needs_the_system_workspace(bench):
     with pytest.raises(FaultError, match="GetLibApiWorkSpaceSize"):
         bench.run(VALUES["served"][0], system=0)
+
+
+@pytest.mark.slow
+def test_a_served_object_needs_both_kinds_of_core(tmp_path):
+    code = "KERNEL_TASK_TYPE_DEFAULT(KERNEL_TYPE_AIC_ONLY);" + USE
+    with pytest.raises(FaultError, match="define ASCENDC_CUBE_ONLY"):
+        MatmulBench(tmp_path, [code]).run(code)
 
 
 @pytest.mark.parametrize(

@@ -187,7 +187,7 @@ void Register(Call call, Object& object, const void* systemWorkspace)
                    "cube cores alone, define ASCENDC_CUBE_ONLY before including lib/matmul_intf.h",
                 machine.kernelType.c_str()));
     }
-    if (object.Config().enableMixDualMaster) {
+    if (core->isCube || object.Config().enableMixDualMaster) {
         return;
     }
     if (!HasSystemWorkspace(systemWorkspace)) {
