@@ -268,6 +268,20 @@ def test_the_project_is_found_below_a_folder_without_its_spare_copies(tmp_path):
         find_project(tmp_path)
 
 
+def test_only_its_own_code_counts_as_a_host_whatever_the_operator_is_named(scale):
+    files = {"test_op_tiling.cpp": "IMPL_OP_OPTILING(TestOp)", "scale_l0.cpp": '#include "opdev/op_log.h"'}
+    write(scale / "op_host", files)
+    assert [path.as_posix() for path in host_sources(scale)] == [
+        "op_host/arch32/scale_tiling_own.cpp",
+        "op_host/scale_def.cpp",
+        "op_host/scale_infershape.cpp",
+        "op_host/scale_tiling.cpp",
+        "op_host/scale_tiling_arch35.cpp",
+        "op_host/test_op_tiling.cpp",
+        "op_graph/scale_graph_infer.cpp",
+    ]
+
+
 def test_a_dependency_gives_the_files_that_register_this_operator(scale):
     files = {"own.cpp": "IMPL_OP_INFERSHAPE(Scale).InferShape(f);", "other.cpp": "IMPL_OP_INFERSHAPE(ScaleGrad)"}
     write(scale.parents[1] / "norm/rules/op_host", files)

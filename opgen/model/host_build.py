@@ -80,9 +80,9 @@ def build_host(builder: Builder, sources: Sequence[Path], family: Family, partia
 
 def _is_foreign(root: Path, source: Path, family: Family) -> bool:
     """Whether it is another operator's file, or another chip's."""
-    return source.parts[0] == ".." or (
-        bool(_FOR_950.search(source.stem)) and "arch35" not in arch_folders(root, family)
-    )
+    if source.parts[0] == "..":
+        return True
+    return bool(_FOR_950.search(source.stem)) and "arch35" not in arch_folders(root, family)
 
 
 def _only_infers(source: Path) -> bool:

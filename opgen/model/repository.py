@@ -50,7 +50,7 @@ def shared_header_flags(root: Path) -> list[str]:
     folders = [*(repository / name for name in _SHARED_HEADERS), *_named_paths(root, repository)]
     flags = [f"-I{_from(root, folder)}" for folder in dict.fromkeys(folders) if folder.is_dir()]
     # Some of these have the names of the toolkit's, which come first.
-    last = [repository / "common/inc/op_host", *_dependencies(root, repository)]
+    last = [repository / "common/inc/op_host", root.resolve().parent, *_dependencies(root, repository)]
     return [*flags, *(word for folder in last for word in ("-idirafter", _from(root, folder)))]
 
 
@@ -102,7 +102,7 @@ def _named_paths(root: Path, repository: Path) -> list[Path]:
     """What the operator's CMake file may mean by `${VARIABLE}/path`, if the variable is the top or the shared code."""
     paths = re.findall(r"\$\{(?!CMAKE_CURRENT|ASCEND)\w+\}/([\w./-]+)", cmake_text(root))
     found = (repository / base / path for path in dict.fromkeys(paths) for base in (".", *_SHARED_CODE))
-    return [path for path in found if path.exists()]
+    return [path for path in found if path.exists() and not path.resolve().is_relative_to(root.resolve())]
 
 
 def _dependencies(root: Path, repository: Path) -> list[Path]:

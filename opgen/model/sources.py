@@ -34,7 +34,9 @@ _HELPER_FOLDERS = (_HELPERS, _HELPERS / "op_host", _HELPERS / "op_host/util")
 _LAST_RESORT = INCLUDE / "opgen_model/host/copied"  # for an operator that was copied out of its repository
 # What the repositories' builds define for every host file.
 _LOG_MACROS = ('-DOPS_UTILS_LOG_SUB_MOD_NAME="OP_HOST"', '-DOPS_UTILS_LOG_PACKAGE_TYPE=""')
-_NOT_HOST_CODE = re.compile(r"(^|/)(op_api|config|tests?|examples?)/|(^|/)(aclnn|test)_[^/]*$|fallback[^/]*$")
+_NOT_HOST_FOLDERS = frozenset({"op_api", "config", "test", "tests", "example", "examples"})
+_NOT_HOST_NAME = re.compile(r"^(aclnn|test)_|fallback")
+_HOST_WORDS = re.compile(r"\b(OP_ADD|IMPL_OP_\w+|TilingContext)\b")
 
 
 def find_project(folder: Path) -> Path:
@@ -98,9 +100,11 @@ def _flat_host_sources(root: Path) -> list[Path]:
 
 def _is_host_code(root: Path, source: Path) -> bool:
     """What implements an aclnn function is left out, wherever it lies."""
-    calls_kernels = any(name.startswith(("opdev/", "aclnn/")) for name in included_by(root / source))
-    calls_kernels = calls_kernels and not re.search(r"\b(OP_ADD|IMPL_OP\w*|TilingContext)\b", read_text(root / source))
-    return not calls_kernels and not _NOT_HOST_CODE.search(source.as_posix())
+    headers = included_by(root / source)
+    if not _NOT_HOST_FOLDERS.isdisjoint(source.parts):
+        return False
+    suspect = _NOT_HOST_NAME.search(source.name) or any(name.startswith(("opdev/", "aclnn/")) for name in headers)
+    return not suspect or _HOST_WORDS.search(read_text(root / source)) is not None
 
 
 def _sources(root: Path, folder: str) -> list[Path]:
@@ -147,9 +151,8 @@ def kernel_source(root: Path, op: OpDef, family: Family) -> str:
     own = arch_folders(root, family)
     flat = [Path(path.name) for path in sorted(root.glob("*.cpp")) if "__global__" in read_text(path)]
     # A file that ends in _apt is for the 950.
-    for path in sorted(
-        _sources(root, KERNEL_FOLDER) or flat, key=lambda path: path.stem.endswith("_apt") != ("arch35" in own)
-    ):
+    sources = _sources(root, KERNEL_FOLDER) or flat
+    for path in sorted(sources, key=lambda path: path.stem.endswith("_apt") != ("arch35" in own)):
         if not is_for_another_chip(path, own) and entry.search((root / path).read_bytes()):
             return path.as_posix()
     raise InputError(f"{root} has no kernel for {op.name}: {expected} is missing")

@@ -1,6 +1,7 @@
 // The bounds-checked memory and string functions that host code uses.
 #pragma once
 
+#include <cstdarg>
 #include <cstdio>
 #include <cstring>
 
@@ -64,13 +65,21 @@ inline errno_t strcat_s(char* to, size_t capacity, const char* from)
     return strcpy_s(to + used, capacity - used, from);
 }
 
-// Both give -1 where the text was cut short.
-template <typename... Arguments>
-int snprintf_s(char* to, size_t capacity, size_t count, const char* format, Arguments... arguments)
+// These give -1 where the text was cut short.
+inline int vsnprintf_s(char* to, size_t capacity, size_t count, const char* format, va_list arguments)
 {
     const size_t room = count < capacity ? count + 1 : capacity;
-    const int length = std::snprintf(to, room, format, arguments...);
+    const int length = std::vsnprintf(to, room, format, arguments);
     return static_cast<size_t>(length) < room ? length : -1;
+}
+
+inline int snprintf_s(char* to, size_t capacity, size_t count, const char* format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vsnprintf_s(to, capacity, count, format, arguments);
+    va_end(arguments);
+    return length;
 }
 
 template <typename... Arguments>
