@@ -286,6 +286,9 @@ def test_a_dependency_gives_the_files_that_register_this_operator(scale):
     files = {"own.cpp": "IMPL_OP_INFERSHAPE(Scale).InferShape(f);", "other.cpp": "IMPL_OP_INFERSHAPE(ScaleGrad)"}
     write(scale.parents[1] / "norm/rules/op_host", files)
     assert [path.name for path in host_sources(scale) if path.parts[0] == ".."] == ["own.cpp"]
+    write(scale.parent, {"both/op_host/both_tiling.cpp": "IMPL_OP_OPTILING(Scale).Tiling(f);"})
+    (scale / "op_host/scale_tiling.cpp").unlink()
+    assert [path.name for path in host_sources(scale) if path.parts[0] == ".."] == ["own.cpp", "both_tiling.cpp"]
 
 
 @pytest.mark.parametrize(

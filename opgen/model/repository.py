@@ -119,11 +119,14 @@ def _places(root: Path, repository: Path, operator: str, side: str) -> list[Path
 
 
 def named_sources(root: Path, types: Iterable[str]) -> list[Path]:
-    """Those that its CMake file takes from the shared code, and those of its dependencies that register these types."""
+    """Those that its CMake file takes from the shared code, and other operators' that register these types."""
     if (repository := find_repository(root)) is None:
         return []
     registers = re.compile(rf"\b(?:IMPL_OP|REGISTER_)\w*\(\s*\"?(?:{'|'.join(types)})\b\"?\s*[,)]")
-    shared = [path for folder in _dependencies(root, repository) for path in sorted(folder.glob("*.cpp"))]
+    folders = _dependencies(root, repository)
+    if not any(re.search(r"IMPL_OP_OPTILING|SetTiling", read_text(path)) for path in root.glob("op_host/**/*.cpp")):
+        folders += [path for path in sorted(root.resolve().parent.glob("*/op_host")) if path.parent != root.resolve()]
+    shared = [path for folder in dict.fromkeys(folders) for path in sorted(folder.glob("*.cpp"))]
     paths = [path for path in _named_paths(root, repository) if path.suffix == ".cpp"]
     return [Path(_from(root, path)) for path in paths + [path for path in shared if registers.search(read_text(path))]]
 
