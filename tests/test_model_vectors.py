@@ -214,6 +214,7 @@ ON_310B = {
     "Abs of words": ("WHOLES(int32_t, a, -128.0f) Abs(As<int32_t>(c), As<int32_t>(a), 256); Out(c, 256);", "unsupported", np.abs(CENTRED).astype(np.int32)),
 }
 # fmt: on
+STRAYING = Snippet("Duplicate(As<uint32_t>(c), 4116u, 8); All(); Gather(c[8], a, As<uint32_t>(c), 0, 8); Out(c[8]);")
 ELSEWHERE = Snippet("Sort32(c, a, As<uint32_t>(b), 1);", soc="ascend310p")
 
 
@@ -221,7 +222,7 @@ ELSEWHERE = Snippet("Sort32(c, a, As<uint32_t>(b), 1);", soc="ascend310p")
 def bench(tmp_path_factory):
     snippets = [Snippet(row[0]) for row in (*VALUES.values(), *TOLERATED.values(), *ON_310B.values())]
     snippets += [snippet for row in FAULTS for snippet in row.values[2:] if snippet]
-    return Bench(tmp_path_factory.mktemp("vectors"), [*snippets, ELSEWHERE], prelude=PRELUDE)
+    return Bench(tmp_path_factory.mktemp("vectors"), [*snippets, STRAYING, ELSEWHERE], prelude=PRELUDE)
 
 
 def assert_starts_with(result, expected):
@@ -250,6 +251,12 @@ def test_fault(bench, kind, words, wrong, right):
     assert_found(caught.value.finding, bench, kind, words, wrong)
     if right:
         assert bench.run(right).warnings == ()
+
+
+def test_going_on_from_a_gather_into_the_next_buffer_gives_its_values(bench):
+    result = bench.run(STRAYING, keep_going=True)
+    assert [fault.kind for fault in result.faults] == ["ub-bounds"]
+    assert_starts_with(result, np.full(8, 5, np.float32))
 
 
 @pytest.mark.slow

@@ -121,7 +121,9 @@ private:
         }
         if (from < source_.begin || from + size_ > source_.end) {
             RequireInside(call_, "gathered element", source_, from, from + size_);
-            std::memset(shadow_ + slot, POISON, size_);
+            TouchUb(call_, Pipe::V, from, from + size_, false); // the run goes on, with what lies there
+            CopyElement(values_ + slot, &core->ub[from], size_);
+            CopyElement(shadow_ + slot, &core->shadow[from], size_);
             return;
         }
         if (!written_.empty() && written_[from - source_.begin] != 0) {
