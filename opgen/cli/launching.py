@@ -38,8 +38,9 @@ def run(
 
         def echo(data: bytes) -> None:
             spinner.close()
-            sys.stdout.write(data.decode(errors="replace"))
-            sys.stdout.flush()
+            with contextlib.suppress(BrokenPipeError):  # as after `| head`
+                sys.stdout.buffer.write(data)
+                sys.stdout.buffer.flush()
 
         result = run_program(
             sources,

@@ -35,6 +35,7 @@ _ANSWER = re.compile(rb"\x1e(\{.*\})\n")
 _DEVICE_CODE = re.compile(r"__global__|__aicore__|kernel_operator|<<<")
 _CORE_CONSTANT = re.compile(rb"\b(?:__DAV_(?:C\d+_)?(?:CUBE|VEC)__|g_coreType)\b")
 _CUBE = "KERNEL_TYPE_AIC_ONLY"
+_NOT_UTF8 = re.compile("[\udc80-\udcff]")
 _LAUNCH_HEADER = re.compile(r'#\s*include\s*["<]aclrtlaunch_(\w+)\.h')
 # Programs lean on the toolkit's headers to bring these in. The model's do not, since each takes time to compile.
 _LIBRARY = {
@@ -139,7 +140,8 @@ class Program:
 
     def _preprocess(self, source: Path, flags: Sequence[str]) -> _Build:
         unit = self._builder.preprocess(source, source.as_posix(), flags)
-        text = unit.text.decode(errors="replace")
+        # Bytes that are no UTF-8 can only be in literals by now, where an escape keeps them.
+        text = _NOT_UTF8.sub(lambda byte: f"\\{ord(byte[0]) & 0xFF:o}", unit.text.decode(errors="surrogateescape"))
         return _Build(unit, text, project_tokens(text))
 
     def _unit(self, source: Path, build: _Build, types: Mapping[Place, str]) -> Unit:
