@@ -422,6 +422,9 @@ def test_what_does_not_build(tmp_path, monkeypatch):
         build("c.asc")
     with pytest.raises(opgen.InputError, match="no source defines main"):
         build("d.asc")
+    write(tmp_path, {"e.cpp": "void f(int);\nint main() { f(1); }\n"})
+    with pytest.raises(opgen.InputError, match=r"e.cpp: error: no source defines f\(int\)\. Name all"):
+        build("e.cpp")
 
 
 def read(code):

@@ -28,7 +28,7 @@ from opgen.model.process import Answer, describe_crash
 from opgen.model.runtime_files import INCLUDE
 from opgen.model.scan import check_device_code
 from opgen.model.tokens import Token, project_tokens
-from opgen.model.unmodelled import NotModelledError
+from opgen.model.unmodelled import NotModelledError, UndecidedError
 
 _DIRECT = INCLUDE / "opgen_model" / "direct"
 _ANSWER = re.compile(rb"\x1e(\{.*\})\n")
@@ -36,6 +36,7 @@ _DEVICE_CODE = re.compile(r"__global__|__aicore__|kernel_operator|<<<")
 _CORE_CONSTANT = re.compile(rb"\b(?:__DAV_(?:C\d+_)?(?:CUBE|VEC)__|g_coreType)\b")
 _CUBE = "KERNEL_TYPE_AIC_ONLY"
 _NOT_UTF8 = re.compile("[\udc80-\udcff]")
+_UNDEFINED = re.compile(r"undefined (?:reference to|symbol:) [`']?([^']+)")
 _LAUNCH_HEADER = re.compile(r'#\s*include\s*["<]aclrtlaunch_(\w+)\.h')
 # Programs lean on the toolkit's headers to bring these in. The model's do not, since each takes time to compile.
 _LIBRARY = {
@@ -97,7 +98,13 @@ class Program:
         if not self._has_main and not any(unit.absent_headers for unit in units):
             hint = "Name all of the program's source files. For an operator project, name its folder"
             raise problem(Position(self._label), "no source defines main", hint)
-        self.executable = builder.executable(units, "kernel", "direct")
+        try:
+            self.executable = builder.executable(units, "kernel", "direct")
+        except UndecidedError as error:
+            if (missing := _UNDEFINED.search(error.diagnostics[0].message)) is None:
+                raise
+            hint = "Name all of the program's source files. Libraries cannot be linked"
+            raise problem(Position(self._label), f"no source defines {missing[1]}", hint) from None
 
     def _units(self, source: Path) -> list[Unit]:
         """One unit, and a second for the cube cores where the source tells them apart at compile time."""
