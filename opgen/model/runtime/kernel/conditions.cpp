@@ -179,7 +179,10 @@ void CompareLanes(
     }
     const int64_t maskBytes = lanes.repeats * lanes.perRepeat / 8;
     for (const Operand* source : {static_cast<const Operand*>(&a), b}) {
-        if (source != nullptr) {
+        if (source != nullptr && source->at.address == bits.address &&
+            (lanes.repeats == 1 || source->repeatStride >= 8)) {
+            WarnOfOverlap(call, "mask and a source");
+        } else if (source != nullptr) {
             lanes.RequireApart("mask and a source", *source, bits.address, maskBytes);
         }
     }
