@@ -330,6 +330,7 @@ WARNINGS = [
 ]
 # fmt: on
 GAPS = {
+    "L1 to L0C": "DataCopy(co(), c1<float>(), DataCopyParams(1, 1, 0, 0), DataCopyEnhancedParams());",
     "narrower than the others": MAP + "p.channelSize = 20; LoadData(a2(), a1(), p);",
     "several rows of them along k": MAP + "SetLoadDataRepeat({1, 2, 1}); LoadData(a2(), a1(), p);",
     "into UB": "DataCopy(ub(), A(), Nd2NzParams(2, 2, 16, 32, 16, 2, 1, 32));",

@@ -70,9 +70,18 @@ void RequirePlainInUb(Call call, int64_t piece, const Nd2NzParams& p)
     }
 }
 
+// The toolkit has this route, but the manual does not describe it.
+void RefuseCopyToSums(Call call, Local dst)
+{
+    if (dst.buffer >= 0 && MemoryOf(dst) == Memory::L0C) {
+        NotModelled(call.site, "DataCopy from L1 to L0C");
+    }
+}
+
 // To the bias table, which may widen half to float, or to the fixpipe buffer.
 void CopyToTable(Call call, Typed dst, Typed src, Transfer transfer)
 {
+    RefuseCopyToSums(call, dst.at);
     const bool bias = dst.at.buffer < 0 || MemoryOf(dst.at) != Memory::FIXBUF;
     if (dst.at.buffer >= 0 && bias && MemoryOf(dst.at) != Memory::BIAS) {
         Fault("position", call.site,
@@ -206,6 +215,7 @@ void CopyToFractals(Call call, Local dst, Local src, Type type, Transfer staging
 
 void CopyBias(Call call, Typed dst, Typed src, Transfer transfer)
 {
+    RefuseCopyToSums(call, dst.at);
     if (dst.type != src.type && (dst.type != Type::F32 || src.type != Type::F16)) {
         Fault("unsupported", call.site,
             Format("DataCopy converts only half to float, not %s to %s", Name(src.type), Name(dst.type)));
