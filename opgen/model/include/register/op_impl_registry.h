@@ -1,6 +1,9 @@
 // An operator's functions, registered apart from its OpDef. runtime/host joins them to it by the operator's type.
 #pragma once
 
+// A header of tiling data that a kernel shares may include this one.
+#if !defined(__CCE_AICORE__) || defined(__NPU_DEVICE__)
+
 #include "opgen_model/host/contexts.h"
 #include "securec.h"
 
@@ -115,3 +118,5 @@ private:
 #define IMPL_OP(Type) OPGEN_IMPLEMENT_AS(Type, __COUNTER__)
 #define IMPL_OP_INFERSHAPE(Type) IMPL_OP(Type)
 #define IMPL_OP_OPTILING(Type) IMPL_OP(Type)
+
+#endif
