@@ -71,6 +71,11 @@ EVERY, SECOND = "CrossCoreSetFlag<0, PIPE_MTE3>(3); CrossCoreWaitFlag(3);", "Cro
 
 # The code, and what then starts rows 4 and up of y.
 RIGHT = {
+    "constant table": (
+        "static constexpr __gm__ float TABLE[16] = {6}; x.SetGlobalBuffer((__gm__ float*)TABLE);"
+        " if ASCEND_IS_AIV { Step(x, 0, 4 + me); }",
+        [7, 7, 7, 7],
+    ),
     "indices": (
         "if ASCEND_IS_AIV { Store(4 + me, 100 * GetTaskRatio() + 10 * block_idx + GetSubBlockIdx()); }"
         " else { Store(8 + me, 100 * GetTaskRatio() + 10 * me + GetBlockNum()); }",
@@ -88,6 +93,12 @@ RIGHT = {
 # The code, the kind of its fault, and words of the message.
 WRONG = {
     "other values": ("if ASCEND_IS_AIV { Step(x, me, 0); }", "race", "is lost"),
+    "other scalar": ("if ASCEND_IS_AIV { Store(0, me); }", "race", "is lost"),
+    "same scalar, with a neighbour": (
+        "if ASCEND_IS_AIV { if (me == 1) y.SetValue(1, 2); Store(0, 1); }",
+        "race",
+        "line",
+    ),
     "no flag": (RING % "", "race", "of y"),
     "flag on the wrong pipe": (RING % EVERY.replace("MTE3", "V"), "race", "of y"),
     "flag of the wrong mode": (RING % EVERY.replace("<0", "<1"), "race", "of y"),
@@ -102,6 +113,7 @@ WRONG = {
     "turn not passed": (CHAIN % ("if (me < 2) {" + TURNS % ("WaitPreBlock(w, u);", "") + "}"), "flag", "Notify"),
 }
 WARNED = {
+    "same scalar": ("if ASCEND_IS_AIV { Store(0, 1); }", "with the same values"),
     "same values": ("if ASCEND_IS_AIV { Step(x, 0, 0); }", "with the same values"),
     "flag left over": (f"if ASCEND_IS_AIV {{ {SECOND} }}", "no CrossCoreWaitFlag takes"),
     "counter overflows": (

@@ -9,6 +9,8 @@
 
 // Written by the model's build: calls the kernel's entry with its arguments.
 void OpgenLaunch(uint8_t** arguments);
+// From the linker: the bounds of this executable's code and initialised data.
+extern "C" uint8_t __executable_start[], _edata[];
 
 namespace opgen_model {
 
@@ -124,6 +126,17 @@ void ReadLine(std::istream& line)
     }
 }
 
+// A kernel may keep a constant table in GM, which here lies in the executable.
+void AddConstants()
+{
+    Region& region = machine.regions.emplace_back();
+    region.role = Region::TILING;
+    region.name = "the kernel's constants";
+    region.type = Type::U8;
+    region.data = __executable_start;
+    region.bytes = _edata - __executable_start;
+}
+
 std::string DescribeCounts()
 {
     const Counts& counts = machine.counts;
@@ -178,6 +191,9 @@ int main()
     for (std::string text; std::getline(std::cin, text);) {
         std::istringstream line(text);
         ReadLine(line);
+    }
+    if (!machine.sampling.on) {
+        AddConstants();
     }
     machine.entry = [] { OpgenLaunch(machine.arguments.data()); };
     LimitCpuTime(machine.seconds);

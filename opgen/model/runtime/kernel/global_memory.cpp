@@ -1,4 +1,4 @@
-// GM: bounds to the byte, races between cores, the scalar cache, and the final state of the outputs.
+// GM: bounds to the byte, the scalar cache, and the final state of the outputs.
 #include <sys/mman.h>
 
 #include <algorithm>
@@ -18,24 +18,8 @@ constexpr int64_t WIDE_MOAT = int64_t{1} << 36; // for one so large that a 32-bi
 constexpr int64_t PAGE = 65536;
 constexpr int64_t SLACK = 1 << 20; // behind each argument, into which --keep-going lets an access run
 
-RangeMap<GmTouch> otherReads, otherWrites; // by the cores that have had their turn since the last SyncAll
 RangeMap<GmTouch> dirtyLines; // scalar stores that still sit in a core's cache
 uint64_t now = 0;
-
-// A copy over what another core copies in or out. It is judged once its bytes are in place, since the same values do no
-// harm.
-struct Overwrite {
-    const uint8_t* tensor;
-    int64_t core;
-    Site site;
-    std::string message;
-    const char* harm;
-    const uint8_t *data, *shadow;
-    std::vector<uint8_t> before;
-};
-std::vector<Overwrite> overwrites;
-std::map<const uint8_t*, Overwrite> repeated; // the first in each tensor that changed nothing
-uint64_t settledCall = 0;
 
 int64_t Address(const Region& region, int64_t offset) { return reinterpret_cast<intptr_t>(region.data) + offset; }
 
@@ -50,57 +34,6 @@ uint8_t* MapPages(int64_t bytes, int protection)
         Fault("memory", {}, Format("this machine cannot provide the %lld bytes that the run needs", Long{bytes}));
     }
     return static_cast<uint8_t*>(pages);
-}
-
-void SettleOverwrites()
-{
-    for (const Overwrite& write : std::exchange(overwrites, {})) {
-        const int64_t bytes = static_cast<int64_t>(write.before.size());
-        if (AllKnown(write.shadow, bytes) && std::memcmp(write.data, write.before.data(), bytes) == 0) {
-            Warn("race", write.site, write.message + ", with the same values in this run");
-            repeated.emplace(write.tensor, write);
-        } else {
-            Complain("race", write.site, write.message + write.harm);
-        }
-    }
-}
-
-bool WroteLast(const Region& region, int64_t offset, int64_t bytes)
-{
-    bool own = true;
-    region.writes.Visit(
-        offset, offset + bytes, [&](int64_t, int64_t, const GmWrite& last) { own &= last.core == core->index; });
-    return own;
-}
-
-void CheckOtherCores(const GmTouch& touch, const Region& region, bool scalar)
-{
-    const auto race = [&](int64_t begin, int64_t end, const GmTouch& other) {
-        if ((touch.atomic && other.atomic) || other.core == core->index || HasFinished(other)) {
-            return;
-        }
-        const int64_t offset = begin - Address(region, 0);
-        const std::string message = Format("%s %s %sbyte %lld of %s, which core %lld %s at %s", touch.call.api,
-            touch.write ? "writes" : "reads", scalar && touch.write ? "the 64-byte cache line at " : "", Long{offset},
-            region.name.c_str(), Long{other.core}, other.write ? "writes" : "reads", Where(other.call.site).c_str());
-        const char* harm = touch.write && other.write ? ", so one of the writes is lost" : ", with no SyncAll between";
-        const bool copies = !scalar && other.pipe != Pipe::S && !touch.atomic && !other.atomic;
-        if (touch.write && copies && region.sparse == nullptr && AllKnown(region.shadow + offset, end - begin)) {
-            const uint8_t* data = region.data + offset;
-            overwrites.push_back({region.data, core->index, touch.call.site, message, harm, data,
-                region.shadow + offset, {data, data + (end - begin)}});
-        } else if (touch.write || !WroteLast(region, offset, end - begin)) { // which was judged as it wrote
-            Complain("race", touch.call.site, message + harm);
-        }
-    };
-    if (touch.number != settledCall) {
-        SettleOverwrites();
-        settledCall = touch.number;
-    }
-    otherWrites.Visit(touch.begin, touch.end, race);
-    if (touch.write && !scalar) {
-        otherReads.Visit(touch.begin, touch.end, race);
-    }
 }
 
 void CheckCaches(Call call, const Region& region, int64_t offset, int64_t bytes, bool write, bool scalar)
@@ -142,10 +75,8 @@ void RequireWritten(const Region& region, int64_t begin, int64_t end)
         const uint8_t* element = region.data + at;
         if (region.shadow[at] != KNOWN &&
             std::all_of(element, element + std::min(size, end - at), [](uint8_t byte) { return byte == GARBAGE; })) {
-            if (const auto found = repeated.find(region.data); found != repeated.end()) {
-                progress.core = found->second.core;
-                return Complain("race", found->second.site,
-                    found->second.message + Format(", while no core writes element %lld", Long{at / size}));
+            if (BlameRepeatedWrite(region, at / size)) {
+                return;
             }
             return Complain("unwritten", {},
                 Format("element %lld of the %lld in output %s is never written", Long{at / size},
@@ -269,7 +200,7 @@ static void Touch(Call call, Pipe pipe, Region& region, int64_t offset, int64_t 
         touch.begin = touch.begin / CACHE_LINE * CACHE_LINE;
         touch.end = RoundUp(touch.end, CACHE_LINE);
     }
-    CheckOtherCores(touch, region, scalar);
+    CheckRaces(touch, region, offset, bytes, scalar);
     CheckCaches(call, region, offset, bytes, write, scalar);
     TouchOwnGm(call, pipe, touch.begin, touch.end, write, touch.atomic);
     core->gmTouches.push_back(touch);
@@ -292,21 +223,6 @@ void TouchGm(Call call, Pipe pipe, Region& region, int64_t offset, int64_t bytes
 void TouchGmUncached(Call call, Region& region, int64_t offset, int64_t bytes, bool write)
 {
     Touch(call, Pipe::S, region, offset, bytes, write, true);
-}
-
-void PublishGmTouches()
-{
-    SettleOverwrites();
-    for (const GmTouch& touch : core->gmTouches) {
-        (touch.write ? otherWrites : otherReads).Assign(touch.begin, touch.end, touch);
-    }
-    core->gmTouches.clear();
-}
-
-void ForgetGmTouches()
-{
-    otherReads.Clear();
-    otherWrites.Clear();
 }
 
 void EndLaunch()
@@ -367,6 +283,9 @@ void FlushCache(Global at, bool whole)
 void CheckOutputs()
 {
     for (const Region& region : machine.regions) {
+        if (region.store == nullptr) {
+            continue; // the model did not map it
+        }
         const uint8_t* end = region.data + RoundUp(region.bytes, PAGE);
         const uint8_t* tail = region.data + region.bytes;
         bool reported = false;

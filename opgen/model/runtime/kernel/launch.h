@@ -52,6 +52,12 @@ void AtEndOfLaunch(std::function<void()> check);
 // A scalar access that passes the cache by. Two of them never race, since that is how cores poll a flag.
 void TouchGmUncached(Call call, Region& region, int64_t offset, int64_t bytes, bool write);
 
+// races.cpp
+// `touch` covers whole cache lines where the access, which is of `bytes` at `offset`, is a `cached` store.
+void CheckRaces(const GmTouch& touch, const Region& region, int64_t offset, int64_t bytes, bool cached);
+// Where cores wrote the same values to one place and left another out, that is the cause. Tells whether they did.
+bool BlameRepeatedWrite(const Region& region, int64_t unwritten);
+
 // meetings.cpp
 // What has finished by the time that this core's `pipe` has done all it was given.
 Knowledge KnownAfter(Pipe pipe);
