@@ -6,14 +6,14 @@ namespace opgen_model::cube {
 
 namespace {
 
-constexpr int64_t MAX_SIZE = 32767;
+constexpr int64_t MAX_MAP_SIZE = 32767;
 
 struct FeatureMap {
     bool isSet = false;
     int64_t height = 0, width = 0, left = 0, right = 0, top = 0, bottom = 0;
 };
 
-struct Registers {
+struct MapRegisters {
     FeatureMap maps[2];
     uint8_t padding[4] = {};
     int64_t boundary = 0;
@@ -38,7 +38,7 @@ void RequireFields(Call call, Type type, const Unfolding& p)
     RequireRange(call, "kExtension", p.kExtension, 1, UINT16_MAX);
     RequireRange(call, "mExtension", p.mExtension, 1, UINT16_MAX);
     RequireRange(call, "kStartPt", p.kStartPt, 0, UINT16_MAX);
-    RequireRange(call, "mStartPt", p.mStartPt, 0, MAX_SIZE);
+    RequireRange(call, "mStartPt", p.mStartPt, 0, MAX_MAP_SIZE);
     RequireRange(call, "strideW", p.strideW, 0, 63);
     RequireRange(call, "strideH", p.strideH, 0, 63);
     RequireRange(call, "filterW", p.filterW, 0, 255);
@@ -66,7 +66,7 @@ void RequireFields(Call call, Type type, const Unfolding& p)
 // Reads from L1, and checks adjacent reads as one.
 class Source {
 public:
-    Source(Call call, Local at) : call_(call), at_(at), boundary_(CoreState<Registers>().boundary)
+    Source(Call call, Local at) : call_(call), at_(at), boundary_(CoreState<MapRegisters>().boundary)
     {
         ResolveIn(call, "source", Memory::L1, at);
         if (boundary_ != 0) {
@@ -109,7 +109,7 @@ private:
 // What lies outside the unfolded matrix stays unknown.
 void Gather(Call call, Matrix& matrix, Local src, Type type, const FeatureMap& map, const Unfolding& p)
 {
-    const Registers& registers = CoreState<Registers>();
+    const MapRegisters& registers = CoreState<MapRegisters>();
     const int64_t tapsW = p.filterW + 256 * p.filterSizeW, tapsH = p.filterH + 256 * p.filterSizeH;
     const int64_t roomW = map.left + map.width + map.right - (tapsW - 1) * p.dilationFilterW - 1;
     const int64_t roomH = map.top + map.height + map.bottom - (tapsH - 1) * p.dilationFilterH - 1;
@@ -175,15 +175,15 @@ void StoreColumns(Local dst, const Matrix& matrix, int64_t rowStep, int64_t colu
 void SetFeatureMap(Call call, bool right, int64_t height, int64_t width, const uint8_t* pads)
 {
     if (core->isCube) {
-        RequireRange(call, "l1H", height, 0, MAX_SIZE);
-        RequireRange(call, "l1W", width, 0, MAX_SIZE);
-        CoreState<Registers>().maps[right] = {true, height, width, pads[0], pads[1], pads[2], pads[3]};
+        RequireRange(call, "l1H", height, 0, MAX_MAP_SIZE);
+        RequireRange(call, "l1W", width, 0, MAX_MAP_SIZE);
+        CoreState<MapRegisters>().maps[right] = {true, height, width, pads[0], pads[1], pads[2], pads[3]};
     }
 }
 
 void SetPadding(const void* value, int bytes)
 {
-    uint8_t (&padding)[4] = CoreState<Registers>().padding;
+    uint8_t (&padding)[4] = CoreState<MapRegisters>().padding;
     std::memset(padding, 0, sizeof(padding));
     std::memcpy(padding, value, std::min(bytes, 4));
 }
@@ -193,7 +193,7 @@ void SetBoundary(Call call, int64_t bytes)
     if (bytes != 0) {
         RequireRange(call, "boundary", bytes, 1024, Capacity(Memory::L1));
     }
-    CoreState<Registers>().boundary = bytes;
+    CoreState<MapRegisters>().boundary = bytes;
 }
 
 void SetRepeat(Call call, const AscendC::LoadDataRepeatParam& params)
@@ -201,7 +201,7 @@ void SetRepeat(Call call, const AscendC::LoadDataRepeatParam& params)
     RequireRange(call, "repeatTime", params.repeatTime, 0, 255);
     RequireRange(call, "repeatMode", params.repeatMode, 0, 1);
     RequireStride(call, "repeatStride", params.repeatStride, params.repeatTime, 0, UINT16_MAX);
-    CoreState<Registers>().repeat = params;
+    CoreState<MapRegisters>().repeat = params;
 }
 
 void Unfold(Call call, Local dst, Local src, Type type, const Unfolding& p)
@@ -209,8 +209,8 @@ void Unfold(Call call, Local dst, Local src, Type type, const Unfolding& p)
     if (!Begin(call, type, {Type::I4, Type::I8, Type::U8, Type::F16, Type::BF16, Type::I32, Type::U32, Type::F32})) {
         return;
     }
-    const FeatureMap& map = CoreState<Registers>().maps[p.fMatrixCtrl];
-    const AscendC::LoadDataRepeatParam& repeat = CoreState<Registers>().repeat;
+    const FeatureMap& map = CoreState<MapRegisters>().maps[p.fMatrixCtrl];
+    const AscendC::LoadDataRepeatParam& repeat = CoreState<MapRegisters>().repeat;
     if (!map.isSet) {
         Fault("uninitialised", call.site,
             Format("LoadData takes the size of its feature map from SetFmatrix with FMATRIX_%s, which was never called",
