@@ -135,7 +135,7 @@ FAULTS = [
     # Overlap
     case("across repeats", "overlap", "earlier repeat", "Abs(a[64], a, 128);", ("128", "64")),
     case("accumulating in src0", "overlap", "earlier repeat", "Add(a, a, b, 64, 4, {1, 1, 1, 0, 0, 8});", ("a, b, 64, 4, {1, 1, 1, 0, 0, 8}", "b, a, 64, 4, {1, 1, 1, 0, 8, 0}")),
-    case("widening in place", "overlap", "widening", "Cast(a, As<half>(a), RoundMode::CAST_NONE, 64);", ("a, As<half>(a)", "As<half>(a), a")),
+    case("widening in place", "overlap", "widening", "Cast(a, As<half>(a), RoundMode::CAST_NONE, 128);", ("a, As<half>(a)", "As<half>(a), a")),
     case("broadcast in place", "overlap", "source and destination", "uint32_t to[] = {2, 8}, from[] = {2, 1}; Broadcast<float, 2, 1>(a, a, to, from);", ("(a, a", "(c, a")),
     case("library in place", "overlap", "a source", "Asin(a, a, 8);", ("Asin", "Gelu")),
     case("library scratch overlap", "overlap", "scratch", "Erf(c, a, As<uint8_t>(a), 8);", ("(a), 8", "(b), 8")),

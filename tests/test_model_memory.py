@@ -5,6 +5,7 @@ import pytest
 from model_bench import Bench, Snippet
 from test_model_faults import assert_found, case
 
+import opgen
 from opgen.model import FaultError, NotModelledError
 
 X = np.arange(1024, dtype=np.float32)
@@ -199,3 +200,39 @@ def test_polling_through_the_cache_runs_with_a_warning(bench):
 def test_a_loop_of_queues_is_our_gap(bench):
     with pytest.raises(NotModelledError, match="enableLoopQueue"):
         bench.run(LOOP)
+
+
+OWN_LIST = """
+#include "acl/acl.h"
+#include "kernel_operator.h"
+#include "kernel_operator_list_tensor_intf.h"
+__global__ __vector__ void show(__gm__ uint64_t* table)
+{
+    AscendC::ListTensorDesc list(table);
+    AscendC::TensorDesc<uint64_t> member;
+    uint64_t dims[2];
+    member.SetShapeAddr(dims);
+    list.GetDesc(member, 1);
+    AscendC::printf("%d %d %d\\n", (int)list.GetSize(), (int)member.GetShape(1), (int)member.GetDataObj().GetValue(0));
+    list.GetDataPtr<uint64_t>(2);
+}
+int main()
+{
+    aclInit(nullptr);
+    aclrtSetDevice(0);
+    uint64_t* table;
+    aclrtMalloc((void**)&table, 72, ACL_MEM_MALLOC_HUGE_FIRST);
+    const uint64_t words[] = {56, 2, 3, 4, 1ull << 32 | 2, 5, 6, 0, (uint64_t)(table + 5)};
+    aclrtMemcpy(table, 72, words, 72, ACL_MEMCPY_HOST_TO_DEVICE);
+    show<<<1, 0, nullptr>>>(table);
+    aclrtSynchronizeDevice();
+}
+"""
+
+
+@pytest.mark.slow
+def test_a_program_can_build_its_own_tensor_list(tmp_path):
+    (tmp_path / "list.asc").write_text(OWN_LIST)
+    result = opgen.run_program(tmp_path / "list.asc")
+    assert "2 6 5" in result.printed
+    assert [(fault.kind, "member 2" in fault.message) for fault in result.faults] == [("gm-bounds", True)]

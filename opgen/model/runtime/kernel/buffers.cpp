@@ -173,7 +173,7 @@ void RequireReservedScratch(Call call)
 {
     const int64_t used = std::max(core->allocated, core->placed);
     if (used > machine.chip.ubSafeBytes) {
-        Fault("ub-overflow", call.site,
+        Complain("ub-overflow", call.site,
             Format("%s writes to the UB above %lld bytes, but the kernel's buffers reach %lld", call.api,
                 Long{machine.chip.ubSafeBytes}, Long{used}));
     }

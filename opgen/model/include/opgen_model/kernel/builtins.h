@@ -4,6 +4,9 @@
 #include "pools.h"
 #include "scalars.h"
 
+#define __bf16 bfloat16_t
+#define PRELOAD(length) static_cast<void>(length) // of instructions, which only saves time
+
 // The empty pack makes each of these lose to any other function of its name, be it the kernel's own or the C library's.
 template <typename A, typename B, typename... None>
 constexpr std::common_type_t<A, B>(min)(A a, B b, None...)
