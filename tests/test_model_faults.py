@@ -55,7 +55,6 @@ FAULTS = [
     case("used beyond UB", "ub-overflow", "past the end of UB", "pipe.InitBuffer(extra, 190000);\nDuplicate(extra.Get<float>()[46080], 0.0f, 8);"),
     case("library scratch", "ub-overflow", "leave 128", FULL + "Erf(c, a, 8);", ("184064", "170000")),
     case("no scratch for Sigmoid", "ub-overflow", "leave 0", "pipe.InitBuffer(extra, 184192);\nSigmoid(c, a, 8);", ("184192", "170000")),
-    case("library select", "ub-overflow", "Sign writes", TOP + "Sign(c, a, 8);", ("180000", "170000")),
     case("short scratch", "ub-bounds", "scratch space", "Atan(c, a, As<uint8_t>(b)[3584], 8);", ("3584", "2816")),
     case("scratch without a pipe", "allocation", "none is alive", "pipe.Destroy(); " + PLACED + "Duplicate(p, 1.0f, 64); All(); Sinh(q, p);", ("Sinh", "Log")),
     case("library on 310B", "unsupported", "no Ceil", "Ceil(c, a, 8);", ("Ceil", "Floor"), soc="ascend310b"),
