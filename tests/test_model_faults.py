@@ -137,6 +137,7 @@ FAULTS = [
     case("widening in place", "overlap", "widening", "Cast(a, As<half>(a), RoundMode::CAST_NONE, 128);", ("a, As<half>(a)", "As<half>(a), a")),
     case("broadcast in place", "overlap", "source and destination", "uint32_t to[] = {2, 8}, from[] = {2, 1}; Broadcast<float, 2, 1>(a, a, to, from);", ("(a, a", "(c, a")),
     case("library in place", "overlap", "a source", "Asin(a, a, 8);", ("Asin", "Gelu")),
+    case("clamp in place", "overlap", "a source", "ClampMax(a, a, 1.0f, 8);", ("(a, a", "(c, a")),
     case("library scratch overlap", "overlap", "scratch", "Erf(c, a, As<uint8_t>(a), 8);", ("(a), 8", "(b), 8")),
     # Between cores
     case("same bytes", "race", "is lost", "DataCopy(y[GetBlockIdx() * 7], a, 8);", ("* 7", "* 8"), blocks=2),
