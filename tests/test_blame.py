@@ -3,7 +3,9 @@
 import pytest
 
 from opgen.model import FaultError, NotModelledError
+from opgen.model.blame import blame
 from opgen.model.build import Builder, BuildOptions
+from opgen.model.compile_errors import read_errors
 
 KERNEL = """\
 #include "kernel_operator.h"
@@ -81,3 +83,8 @@ def test_a_mistake_under_an_include_path_is_placed_there(tmp_path):
     said = failure(tmp_path, "", '#include "helpers.h"', includes=[tmp_path / "shared"], defines=["SIZE=1"])
     assert said.startswith(f"{tmp_path}/shared/helpers.h:2: {MISTAKE}")
     assert "oops" in said
+
+
+def test_a_compiler_that_crashes_is_no_mistake(tmp_path):
+    errors = read_errors("In file included from a.cpp:1:\nk.h:3:5: internal compiler error: in tsubst_copy\n", "k.cpp")
+    assert str(blame(errors, tmp_path)).startswith(f"k.h:3: {UNDECIDED}")

@@ -58,6 +58,8 @@ def blame(errors: Sequence[CompileError], root: Path, absent: Sequence[tuple[str
         first, *more = gaps.items()
         return NotModelledError(*first, more)
     error = errors[0]
+    if error.message.startswith("internal compiler error"):
+        return UndecidedError(error.finding(), "The C++ compiler itself failed. Try another, as with CXX=clang++")
     if header := missing_header(error):
         return _blame_header(header, error.finding(), root)
     if _HALF_ARITHMETIC.search(error.message):

@@ -24,12 +24,15 @@ from opgen.model.blame import blame, missing_header
 from opgen.model.compile_errors import CompileError, first_error, read_errors
 from opgen.model.compiler import Compiler, find_compiler, in_parallel
 from opgen.model.findings import FaultError, Finding
-from opgen.model.runtime_files import INCLUDE, RUNTIME, all_files, parts_called_by, sources_of, with_headers
+from opgen.model.runtime_files import INCLUDE, RUNTIME, all_files, bundles_of, parts_called_by, with_headers
 from opgen.model.toolkit_names import is_api_header, is_other_header
 from opgen.model.unmodelled import NotModelledError
 
 # A fused multiply-add would round differently from the chip's separate calls.
 _RUNTIME_FLAGS = ("-std=c++17", "-ffp-contract=off", "-fno-math-errno", "-g0", "-pthread", f"-I{INCLUDE}")
+_UNOPTIMISED = ("runtime", "host", "job", "logs", "platform", "helpers", "matmul_tiling")  # they touch no tensors
+# Later releases of clang make an error of the second, which the toolkit's takes.
+_QUIET = ("-w", "-Wno-missing-template-arg-list-after-template-kw")
 _APART = ("-shared", "-fPIC", "-fvisibility=hidden")
 _MAX_CACHED_FILES = 2000
 # Stands in for any header of the toolkit that the model has no file for.
@@ -94,11 +97,6 @@ def _stand_in(header: str) -> Path:
     return folder
 
 
-def _optimisation(source: Path) -> str:
-    """Only code that touches tensors repays the time to optimise it."""
-    return "-O0" if source.parent.name in ("runtime", "host", "job") or source.name == "chip.cpp" else "-O2"
-
-
 class Builder:
     def __init__(self, root: Path, progress: Progress = silent, options: BuildOptions | None = None) -> None:
         self.root = root
@@ -113,7 +111,7 @@ class Builder:
 
     def preprocess(self, source: Path, label: str, flags: Sequence[str]) -> Unit:
         """A header of the toolkit that the model has no file for gets a stand-in."""
-        all_flags = (*flags, *self.options.flags, "-w", "-isystem", str(INCLUDE))
+        all_flags = (*flags, *self.options.flags, *_QUIET, "-isystem", str(INCLUDE))
         absent: list[tuple[str, Finding]] = []
         while (result := self.compiler.run([*all_flags, "-E", source], cwd=self.root)).returncode != 0:
             errors = self._errors(source, label, all_flags, result)
@@ -144,9 +142,9 @@ class Builder:
             built: set[str] = set()
             wanted = set(parts)
             while steps or wanted:
-                sources = [RUNTIME / "report.cpp"] if wanted and not built else []
-                sources += [source for part in sorted(wanted) for source in sources_of(part)]
-                steps += [functools.partial(self._runtime_object, source) for source in sources]
+                bundles = [[RUNTIME / "report.cpp"]] if wanted and not built else []
+                bundles += [bundle for part in sorted(wanted) for bundle in bundles_of(part)]
+                steps += [functools.partial(self._runtime_object, bundle) for bundle in bundles]
                 fresh = in_parallel(lambda step: step(), steps)
                 objects += fresh
                 built |= wanted
@@ -183,17 +181,21 @@ class Builder:
 
         return self._cached(f"{key}.so" if unit.apart else f"{key}.o", build)
 
-    def _runtime_object(self, source: Path) -> Path:
+    def _runtime_object(self, sources: Sequence[Path]) -> Path:
+        *others, last = sources
+
         def build(target: Path) -> None:
             self.progress("Compiling the CPU model (once per compiler)")
-            result = self.compiler.run([*_RUNTIME_FLAGS, _optimisation(source), "-c", source, "-o", target])
+            level = "-O0" if last.parent.name in _UNOPTIMISED else "-O2"
+            included = [word for source in others for word in ("-include", str(source))]
+            result = self.compiler.run([*_RUNTIME_FLAGS, level, *included, "-c", last, "-o", target])
             if result.returncode != 0:
-                cause = first_error(result.stderr.decode(errors="replace"), source.name).message
+                cause = first_error(result.stderr.decode(errors="replace"), last.name).message
                 raise InputError(f"{self.compiler.version} cannot build the CPU model: {cause}", "It needs C++17")
 
-        key = self._key(*_RUNTIME_FLAGS[:-1], *(path.read_bytes() for path in with_headers(source)))
+        key = self._key(*_RUNTIME_FLAGS[:-1], *(path.read_bytes() for path in with_headers(sources)))
         # Commands that start together each compile a share of the model. Without locks they only do more work.
-        with (self._cache / f"{source.parent.name}-{source.stem}.lock").open("ab") as lock:
+        with (self._cache / f"{last.parent.name}-{last.stem}.lock").open("ab") as lock:
             wait_for_lock(lock.fileno())
             return self._cached(f"{key}.o", build)
 

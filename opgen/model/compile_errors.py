@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from opgen.model.findings import Finding, tidy_path
 
-_ERROR = re.compile(r"^(.+?):(\d+):(?:\d+:)? (?:fatal )?error: (.*)$", re.MULTILINE)
+_ERROR = re.compile(r"^(.+?):(\d+):(?:\d+:)? (?:fatal )?(?:error: |(?=internal compiler error))(.*)$", re.MULTILINE)
 # Where a template is used, or a macro. g++ gives the first before its error, and clang after it.
 _USED_BEFORE = re.compile(r"^(\S[^:\n]*):(\d+):(?:\d+:)? +required from", re.MULTILINE)
 _USED_AFTER = re.compile(r"^(\S[^:\n]*):(\d+):(?:\d+:)? note: in (?:expansion of macro|instantiation of)", re.MULTILINE)

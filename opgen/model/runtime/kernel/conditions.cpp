@@ -9,7 +9,7 @@ namespace opgen_model {
 
 namespace {
 
-constexpr int64_t CHUNK = 128;
+constexpr int64_t LANES_AT_ONCE = 128;
 
 // Every relation is false when either side is NaN, NE included.
 template <typename Lane>
@@ -37,8 +37,8 @@ template <typename Lane>
 void CompareChunk(uint8_t* result, uint8_t* shadow, int64_t position, int64_t a, int64_t b, const void* scalar,
     Type type, Relation relation, int64_t count)
 {
-    Lane x[CHUNK], y[CHUNK];
-    uint8_t known[CHUNK];
+    Lane x[LANES_AT_ONCE], y[LANES_AT_ONCE];
+    uint8_t known[LANES_AT_ONCE];
     std::memset(known, KNOWN, count);
     Load(x, &core->ub[a], type, count);
     Taint(known, 1, &core->shadow[a], SizeOf(type), count);
@@ -139,10 +139,10 @@ void CompareInto(Call call, const Lanes& lanes, uint8_t* bits, uint8_t* shadow, 
     }
     const int64_t size = SizeOf(a.type);
     for (const Run& run : lanes.runs) {
-        for (int64_t done = 0; done < run.count; done += CHUNK) {
+        for (int64_t done = 0; done < run.count; done += LANES_AT_ONCE) {
             (IsFloat(a.type) ? CompareChunk<float> : CompareChunk<int64_t>)(bits, shadow, lanes.Position(run) + done,
                 lanes.Address(a, run) + done * size, b != nullptr ? lanes.Address(*b, run) + done * size : 0, scalar,
-                a.type, relation, std::min(CHUNK, run.count - done));
+                a.type, relation, std::min(LANES_AT_ONCE, run.count - done));
         }
     }
 }
