@@ -224,6 +224,12 @@ def test_a_template_selection_names_the_tiling_struct(tmp_path):
     host = """
         #include "keys.h"
         #include "register/op_def_registry.h"
+        #include "register/tilingdata_base.h"
+        namespace optiling { // the kernel registers a struct of its own, so this one does not reach it
+        BEGIN_TILING_DATA_DEF(Small)
+        END_TILING_DATA_DEF;
+        REGISTER_TILING_DATA_CLASS(Pick, Small)
+        }
         static ge::graphStatus Tile(gert::TilingContext* context)
         {
             *context->GetTilingData<Large>() = {1, 2};
