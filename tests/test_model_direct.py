@@ -2,8 +2,11 @@
 
 import functools
 import json
+import os
 import re
 import struct
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -293,6 +296,15 @@ def test_the_command(cli, tmp_path):
         result = cli("run", *arguments)
         assert result.exit_code == 2
         assert words in result.stderr
+
+
+def test_a_source_as_windows_saves_it_under_an_ascii_locale(tmp_path):
+    text = '#include <cstdio>\n// 入口\nint main() { std::puts("完成"); }\n'
+    (tmp_path / "MAIN.ASC").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    command = [sys.executable, "-m", "opgen", "run", "MAIN.ASC"]
+    result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True)
+    assert (result.returncode, result.stdout.decode()) == (0, "完成\n"), result.stderr
 
 
 OLDER = {

@@ -10,6 +10,7 @@ import opgen
 from opgen.base.callbacks import Offer, Support
 from opgen.base.signature import format_shape
 from opgen.base.text import plural
+from opgen.cli import launching
 from opgen.cli.arguments import pairs, ranges, shapes, tensors
 from opgen.cli.console import print_json, progress, say
 from opgen.cli.options import (
@@ -42,8 +43,6 @@ OutShapes = Annotated[
     list[str] | None,
     typer.Option("--out-shape", metavar="NAME=DIMS", help="An output's shape, in place of InferShape's: y=13,2."),
 ]
-
-_PROGRAM_SUFFIXES = (".asc", ".cpp", ".cc", ".cxx")
 
 
 def verify(
@@ -124,14 +123,11 @@ def run(
     ] = None,
 ) -> None:
     """Run a project on the CPU model, with or without a spec; or a direct-launch program, which has its own main."""
-    directory = Path(paths[0])
-    if directory.suffix in _PROGRAM_SUFFIXES and not directory.is_dir():
+    if launching.is_source(paths[0]):
         given = {"--out": out, "--input": inputs, "--op": op, "--dtype": dtype, "--attr": attr, "--count": count}
         given |= {"--out-shape": out_shape, "--out-fill": out_fill}
         if wrong := next((option for option, value in given.items() if value), None):
             raise opgen.InputError(f"{wrong} is for a project's folder", "A program's own arguments follow --")
-        from opgen.cli import launching
-
         launching.run(
             paths,
             includes=include or [],
@@ -149,7 +145,7 @@ def run(
         raise opgen.InputError("a project needs --out", "It names the folder for the outputs")
     with progress() as show:
         result = opgen.run(
-            directory,
+            Path(paths[0]),
             tensors("--input", inputs, "x=x.npy"),
             op=op,
             dtypes=pairs("--dtype", dtype, "x=bfloat16"),

@@ -14,8 +14,8 @@ from opgen.cli.console import print_json, progress, say
 _SUFFIXES = (".asc", ".cpp", ".cc", ".cxx")
 
 
-def _is_source(path: str | Path) -> bool:
-    return Path(path).suffix in _SUFFIXES and not Path(path).is_dir()
+def is_source(path: str) -> bool:
+    return Path(path).suffix.lower() in _SUFFIXES and not Path(path).is_dir()
 
 
 def run(
@@ -33,7 +33,7 @@ def run(
     from opgen.api.launching import run_program
 
     after_dashes = len(sys.argv) - sys.argv.index("--") - 1 if "--" in sys.argv else 0
-    sources = list(itertools.takewhile(_is_source, paths[: max(len(paths) - after_dashes, 1)]))
+    sources = list(itertools.takewhile(is_source, paths[: max(len(paths) - after_dashes, 1)]))
     with contextlib.ExitStack() as spinner:
 
         def echo(data: bytes) -> None:

@@ -107,7 +107,7 @@ class Builder:
 
     def write_source(self, text: str) -> Path:
         """Keeps a source file of the model's own making at a path that depends only on its content."""
-        return self._cached(f"{_digest(text)}.cpp", lambda path: path.write_text(text, encoding="utf-8"))
+        return self._cached(f"{_digest(text.encode())}.cpp", lambda path: path.write_text(text, encoding="utf-8"))
 
     def preprocess(self, source: Path, label: str, flags: Sequence[str]) -> Unit:
         """A header of the toolkit that the model has no file for gets a stand-in."""

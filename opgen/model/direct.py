@@ -139,7 +139,7 @@ class Program:
     def _flags(self, source: Path) -> list[str]:
         flags = ["-std=c++17", "-x", "c++", "-isystem", str(_DIRECT / "first")]
         flags += ["-include", "opgen_model/direct/launch.h"]
-        if source.suffix == ".asc" or _DEVICE_CODE.search(self._texts[source]):
+        if source.suffix.lower() == ".asc" or _DEVICE_CODE.search(self._texts[source]):
             flags += [f"-D{macro}" for macro in (*self._chip.family.macros, "__NPU_DEVICE__", "__CCE__")]
         for folder in self._launch_headers:
             flags += ["-isystem", str(folder), "-include", "opgen_model/direct/by_name.h"]
