@@ -55,6 +55,14 @@ def test_whose_fault_it_is(tmp_path, code, verdict):
     assert failure(tmp_path, code).startswith(f"k.cpp:7: {verdict}")
 
 
+def test_a_bare_field_of_a_host_tiling_class_is_a_mistake(tmp_path):
+    source = '#include "tiling/tiling_api.h"\nint Cores(optiling::TCubeTiling& t) { return t.usedCoreNum; }\n'
+    (tmp_path / "h.cpp").write_text(source)
+    builder = Builder(tmp_path)
+    with pytest.raises(FaultError, match=r"h.cpp:2: fault \[compile\]"):
+        builder.executable([builder.preprocess(tmp_path / "h.cpp", "h.cpp", ["-std=c++11"])])
+
+
 def test_all_gaps_are_listed_at_once(tmp_path):
     code = "Hypot(a, a, a, 8);\nHypot(a, a, a, 8); a.ToFile(0);\nReduceDag dag;"
     lines = failure(tmp_path, code, '#include "atvoss/reduce/reduce_sch.h"').splitlines()

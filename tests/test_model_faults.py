@@ -4,6 +4,7 @@ import pytest
 from model_bench import Bench, Snippet
 
 from opgen.model import FaultError
+from opgen.model.unmodelled import NotModelledError
 
 QUEUES = "pipe.InitBuffer(in, 1, 256); pipe.InitBuffer(out, 1, 256); auto t = in.AllocTensor<float>();\n"
 TAKEN = QUEUES + "DataCopy(t, x, 64); in.EnQue(t); t = in.DeQue<float>();\n"
@@ -24,7 +25,8 @@ def case(name, kind, words, code, right=None, **options):
 FAULTS = [
     # What the chip has
     case("element type", "unsupported", "no Div for int32_t", "auto i = As<int32_t>(a); Div(i, i, i, 8);", ("Div", "Mul")),
-    case("api", "unsupported", "no Brcb", "Brcb(c, a, 1, {1, 8});", soc="ascend310b"),
+    case("api", "unsupported", "no SetAtomicMax", "SetAtomicMax<float>();", soc="ascend310b"),
+    case("queue at CO2", "position", "has the position CO2", "TQue<TPosition::CO2, 1> q; pipe.InitBuffer(q, 1, 256);", ("CO2", "VECIN")),
     case("padded copy on 310P", "unsupported", "no DataCopyPad", "DataCopyPad(y, a, DataCopyExtParams{1, 4, 0, 0, 0});", soc="ascend310p"),
     case("cast pair", "unsupported", "int8_t to float", "Cast(c, As<int8_t>(a), RoundMode::CAST_NONE, 8);", ("int8_t", "half")),
     case("round mode", "unsupported", "with CAST_NONE", "Cast(As<int32_t>(c), a, RoundMode::CAST_NONE, 8);", ("NONE", "RINT")),
@@ -58,6 +60,7 @@ FAULTS = [
     case("short scratch", "ub-bounds", "scratch space", "Atan(c, a, As<uint8_t>(b)[3584], 8);", ("3584", "2816")),
     case("scratch without a pipe", "allocation", "none is alive", "pipe.Destroy(); " + PLACED + "Duplicate(p, 1.0f, 64); All(); Sinh(q, p);", ("Sinh", "Log")),
     case("library on 310B", "unsupported", "no Ceil", "Ceil(c, a, 8);", ("Ceil", "Floor"), soc="ascend310b"),
+    case("garbage times zero", "uninitialised", "only such memory is Muls at", "Muls(As<half>(c), As<half>(c), half(0), 16); All(); Abs(b, c, 8); All();\nDataCopy(y, b, 8);"),
     case("fused into garbage", "uninitialised", "GetValue", "FusedMulAdd(c, a, b, 8); All(); c.GetValue(0);", ("FusedMulAdd", "AddRelu")),
     case("indices", "ub-bounds", "destination", "CreateVecIndex(c, 0.0f, 1025);", ("1025", "1024")),
     case("dump", "ub-bounds", "DumpTensor", "DumpTensor(a[1016], 0, 16);", ("0, 16", "0, 8")),
@@ -166,6 +169,8 @@ WARNINGS = [
     case("read after write", "barrier", "PIPE_V", "Abs(c, a, 8);\nAbs(b, c, 8);", ("\n", "PipeBarrier<PIPE_V>();")),
     case("write after read", "barrier", "still be reading", "Abs(c, a, 8);\nAbs(a, b, 8);", ("(a, b", "(a[8], b")),
     case("GetValue of a result", "hazard", "V_S", "Abs(c, a, 8);\nc.GetValue(0);", ("\n", "SetFlag<HardEvent::V_S>(0); WaitFlag<HardEvent::V_S>(0);")),
+    case("an element that nothing takes", "hazard", "operator() reads", "DataCopy(c, x, 8);\nc(0); // <-\nAbs(b, c, 8);", ("c(0);", "All();")),
+    case("Brcb on 310B", "unsupported", "the manual lists no Brcb", "Brcb(c, a, 1, {1, 8});", ("Brcb(c, a, 1, {1, 8})", "DataCopy(c, a, 8)"), soc="ascend310b"),
     case("SetValue before a copy", "hazard", "S_MTE3", "a.SetValue(0, 1.0f);\nDataCopy(y, a, 8);", ("\n", "SetFlag<HardEvent::S_MTE3>(0); WaitFlag<HardEvent::S_MTE3>(0);")),
     case("mask left at zero", "mode", "ResetMask", COMPACT, ("All();", "ResetMask();")),
     case("empty buffer", "allocation", "empty", "pipe.InitBuffer(extra, 0);", ("0", "1")),
@@ -210,6 +215,25 @@ def test_warning_is_a_fault_only_when_strict(bench, kind, words, wrong, right):
     with pytest.raises(FaultError, match=rf"fault \[{kind}\]"):
         bench.run(wrong, strict=True)
     assert bench.run(right, strict=True).warnings == ()
+
+
+@pytest.mark.parametrize(
+    ("code", "soc"),
+    [("TQue<TPosition::CO2, 1> q; pipe.InitBuffer(q, 1, 256);", "ascend310p"), ("Gelu(c, a, 8);", "ascend310b")],
+)
+def test_what_another_chip_may_do_is_no_fault(tmp_path, code, soc):
+    with pytest.raises(NotModelledError):
+        Bench(tmp_path, [Snippet(code, soc)]).run(Snippet(code, soc))
+
+
+def test_one_warning_of_each_kind_stands_for_all_that_auto_sync_covers(tmp_path):
+    snippet = Snippet("Abs(c, a, 8); // <-\nAbs(b, c, 8);\nAbs(a, b, 8);\na.GetValue(0);\nAbs(c, a, 1025);")
+    bench = Bench(tmp_path, [snippet])
+    with pytest.raises(FaultError) as caught:
+        bench.run(snippet)
+    barrier, note, hazard, fault = str(caught.value).splitlines()
+    assert ("[barrier]" in barrier, "[hazard]" in hazard, "[ub-bounds]" in fault) == (True, True, True)
+    assert note == f"note: auto-sync is needed likewise at bench.cpp:{bench.marked_line(snippet) + 2}"
 
 
 def test_launch_parameters(bench):

@@ -68,6 +68,7 @@ CASES = [
     case("bare values", "WholeReduceMax(b, a, 10, 3, 1, 1, 8, ReduceOrder::ORDER_ONLY_VALUE); Out(b);", [9, 73, 137, 3]),
     case("an element is the sum's unit", "WholeReduceSum(b, a, 2, 2, 3, 1, 8); Out(b);", [1, 1, 2, 129]),
     case("BlockReduce takes the repeat first", "BlockReduceSum(b, a, 1, 16, 1, 1, 8); Out(b);", [28, 92, 2, 3]),
+    case("saturation makes garbage times zero a zero", f"{HALVES} Muls(h, h, half(0), 8); All(); Adds(h, h, half(1), 8); {WIDEN}", [1, 1, 1, 1], soc="ascend310b"),
     case("310B fills masked blocks", "BlockReduceSum(b, a, 1, 16, 1, 1, 8); Out(b);", [28, 92, 0, 0], soc="ascend310b"),
     case("the first maximum's index", "Duplicate(a[72], 999.0f, 100); All(); ReduceMax(b, a, c, 300, true); Out(b);", [0x4479C000, 72], np.int32),
     case("padded bursts", "DataCopyPad(b, x, {2, 8, 12, 1, 0}, DataCopyPadExtParams<float>{true, 1, 0, -1}); Out(b, 24);", [-1, 0, 1, *[-1] * 5, *range(8, 16), -1, 5, 6, -1]),

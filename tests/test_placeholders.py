@@ -127,6 +127,14 @@ def test_an_elementwise_kernel_that_stops_short_keeps_the_blame(project, built, 
     assert (caught.value.finding.kind, "InferShape" in str(caught.value)) == ("unwritten", False)
 
 
+@pytest.mark.slow
+def test_going_on_until_far_past_the_end_names_infer_shape_once(project, built):
+    attrs = {"work": "repeat", "style": "unset"}
+    with pytest.raises(opgen.FaultError) as caught:
+        opgen.run(project, {"x": np.zeros(100_000, np.float16)}, attrs=attrs, keep_going=True, **built)
+    assert (caught.value.finding.kind, caught.value.warnings) == ("infer-shape", ())
+
+
 def test_a_tiling_that_trusts_the_placeholder_gets_a_hint(project, built):
     with pytest.raises(opgen.FaultError, match=r"\[gm-bounds\].* of x, .*InferShape gives y .*--out-shape y="):
         opgen.run(project, {"x": X}, attrs={"work": "as asked"}, **built)

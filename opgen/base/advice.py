@@ -12,6 +12,7 @@ _FINDING = r"\b(?:fault|warning) \[([a-z-]+)\](?: on core \d+)?: (.*)"
 CAUSES = {
     "alignment/offsets": "count bytes",
     "compile/header": "did you mean the header",
+    "compile/types": "no matching",
     "flag/cross-core": "which never comes",
     "flag/gm-words": "set to zero first",
     "gm-bounds/last-block": "less than a block past the end",
@@ -19,11 +20,16 @@ CAUSES = {
     "gm-bounds/read-only": "which is read-only",
     "gm-bounds/workspace": "the workspace",
     "hazard/gm": " GM that ",
+    "opdef/value-depend": "no ValueDepend",
+    "overlap/harmless": "which the manual",
+    "position/co2": "the position CO2",
     "queue/leak": "is never freed",
     "race/cache-line": "64-byte cache line",
     "race/unordered": "with no SyncAll between",
     "sync-all/kernel-type": "SyncAll needs",
+    "uninitialised/atomic": "an atomic copy accumulates",
     "uninitialised/scalar": "GetValue reads",
+    "unsupported/unlisted": "the manual lists no",
 }
 
 

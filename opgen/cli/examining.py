@@ -167,7 +167,9 @@ def run(
 
 
 def _show_run(result: "RunResult", out: Path, as_json: bool) -> None:
-    findings = "\n".join(map(str, (*result.warnings, *result.faults)))
+    from opgen.model.findings import list_findings
+
+    findings = "\n".join(list_findings((*result.warnings, *result.faults)))
     for line in filter(None, [result.printed, findings, *(f"note: {note}" for note in result.notes)]):
         say(line)
     outputs = {

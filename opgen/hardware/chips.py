@@ -31,8 +31,10 @@ MIB = 1024 * KIB
 #   saturating_half: half overflows to its largest number, not to infinity
 #   separate_cores: vector and cube cores are apart, two to one
 #   sequential_sum: ReduceSum over a count adds the sums of its repeats one after another
+#   shared_memory: the host code can run on the chip's own CPU, and then reads device memory
 #   soft_sync: SyncAll can go through buffers in GM and UB
 #   tensor_lists: a kernel can read a list of tensors
+#   unlisted_calls: the toolkit has Brcb for it, and some releases Broadcast and Gelu, though the manual says otherwise
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +101,7 @@ _310B = Family(
     casts=isa.CASTS_300,
     traits=frozenset(
         {"bare_extremes", "integer_order", "masked_compare", "neutral_masked_blocks", "predicated", "saturating_half"}
+        | {"shared_memory", "unlisted_calls"}
     ),
     default_chip="Ascend310B1",
 )

@@ -64,6 +64,7 @@ APIS_300: ApiTable = (
             "AddRelu SubRelu": _REALS,
             "CompareScalar Copy": _WORDS,
             "Gather DataCopyPad": f"int8_t uint8_t {_WORDS}",
+            "DataCopy(UB->UB)": _STORABLE,
             "SetAtomicAdd": _NUMBERS,
         }
     )

@@ -97,7 +97,8 @@ def _gaps(error: CompileError, root: Path) -> Iterator[str]:
         scope, name = missing
         owner = scope.rpartition("::")[2]
         if (members := toolkit.members_of(owner)) is not None:
-            if name in members:
+            # The host's tiling classes have their fields only behind get_ and set_.
+            if name in members and not (scope.startswith("optiling::") and name in toolkit.model_names()):
                 yield f"{owner}::{name}"
         elif name in toolkit.listed("names") and (not scope or _in_toolkit(scope)):
             yield name

@@ -9,6 +9,8 @@ from typing import Literal
 
 from opgen.base.errors import OpgenError
 
+_AUTO_SYNC = "auto-sync normally adds one)"
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -30,11 +32,23 @@ class Finding:
         return f"{place}{self.severity} [{self.kind}]{core}: {self.message}"
 
 
+def list_findings(findings: Sequence[Finding]) -> list[str]:
+    """A line for each. Most kernels lean on auto-sync throughout, so one warning of each kind stands for those."""
+    covered = [each for each in findings if each.severity == "warning" and each.message.endswith(_AUTO_SYNC)]
+    firsts = {each.kind: each for each in reversed(covered)}
+    others = [each for each in covered if each is not firsts[each.kind]]
+    lines = [str(each) for each in findings if each not in others]
+    if others:
+        places = ", ".join(dict.fromkeys(f"{posixpath.basename(each.file)}:{each.line}" for each in others))
+        lines.insert(findings.index(others[0]), f"note: auto-sync is needed likewise at {places}")
+    return lines
+
+
 class FaultError(OpgenError):
     """The operator's code does not compile, crashes, hangs, or breaks a rule of the chip."""
 
     def __init__(self, finding: Finding, warnings: Sequence[Finding] = (), output: str = "") -> None:
-        super().__init__("\n".join(filter(None, [output.rstrip(), *map(str, warnings), str(finding)])))
+        super().__init__("\n".join(filter(None, [output.rstrip(), *list_findings(warnings), str(finding)])))
         self.finding = finding
         self.warnings = tuple(warnings)
         self.output = output

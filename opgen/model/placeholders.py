@@ -42,7 +42,7 @@ class Placeholders:
 
     def explain(self, finding: Finding) -> Finding:
         """The finding, laid at InferShape's door where the kernel's extent shows that, or else with a hint."""
-        if finding.kind not in ("gm-bounds", "unwritten") or not self.doubts:
+        if finding.kind not in ("gm-bounds", "unwritten") or finding.severity == "warning" or not self.doubts:
             return finding
         for name, doubt in self.doubts.items():
             if not re.search(rf"(?: of|in output) {re.escape(name)}(?:,| is |$)", finding.message):

@@ -34,6 +34,7 @@ from opgen.base.signature import (
 from opgen.hardware import FORMATS, Chip, DType, Family
 from opgen.hardware.dtypes import ALL_DTYPES, FLOAT32
 from opgen.model.build import Builder, BuildOptions
+from opgen.model.device_reads import find_device_reads
 from opgen.model.findings import FaultError, Finding
 from opgen.model.host import Call, Host, Reply, TensorDesc, Tiling
 from opgen.model.job import Data
@@ -255,7 +256,7 @@ class Project:
         notes += tuple(
             f"InferShape leaves {name} unset, so it is a scalar. --out-shape gives another" for name in unset
         )
-        reply = self.host.tile([call])[0]
+        call, reply, early = self._tile(call, arrays)
         if reply.value is None and unset:
             raise RefusalError("\n".join([reply.output.strip() or "tiling returned a failure", f"note: {notes[-1]}"]))
         tiling = _accepted(reply, "tiling")
@@ -270,8 +271,11 @@ class Project:
         except FaultError as error:
             if error.finding.kind == "tiling-key":
                 raise FaultError(error.finding, output=reply.output) from None  # the host may have said why
-            raise FaultError(placeholders.explain(error.finding), error.warnings, error.output) from None
-        result = replace(result, faults=tuple(dict.fromkeys(map(placeholders.explain, result.faults))))
+            last = placeholders.explain(error.finding)
+            earlier = dict.fromkeys(map(placeholders.explain, (*early, *error.warnings)))
+            raise FaultError(last, [each for each in earlier if each != last], error.output) from None
+        faults = tuple(dict.fromkeys(map(placeholders.explain, result.faults)))
+        result = replace(result, warnings=(*early, *result.warnings), faults=faults)
         if strict and keep_going:
             promoted = (replace(warning, severity="fault") for warning in result.warnings)
             result = replace(result, warnings=(), faults=(*result.faults, *promoted))
@@ -279,6 +283,13 @@ class Project:
             raise FaultError(replace(result.warnings[0], severity="fault"), result.warnings[1:], result.printed)
         types = {name: row.dtypes[op.tensor_names.index(owner(name))] for name in result.updated} | result.dtypes
         return replace(result, dtypes=types, notes=(*self.host.notes, *notes), printed=reply.output + result.printed)
+
+    def _tile(self, call: Call, inputs: Mapping[str, Array]) -> tuple[Call, Reply[Tiling], tuple[Finding, ...]]:
+        try:
+            return call, self.host.tile([call])[0], ()
+        except FaultError as crash:
+            call, warning = find_device_reads(self.host, call, inputs, crash)
+        return call, self.host.tile([call])[0], (warning,)
 
     def _tiling_reads_outputs(self, call: Call, tiling: Tiling) -> bool:
         outputs = tuple(t._replace(shape=tuple(2 * dim for dim in t.shape) or _MARK) for t in call.outputs)

@@ -177,10 +177,10 @@ scalar-code:
 compile:
   en: |
     On the chip: the toolkit's build would stop here too. A gap in the model is reported as not modelled instead.
-    Usual fix: check the names and the arguments on that line; a call's tensors and scalars must all have one element type.
+    Usual fix: check the names, types and brackets on that line and just before it.
   zh: |
     在芯片上：CANN 同样会在这里编译失败；如果是模型自身的缺口，会另行报告为 not modelled。
-    常见改法：检查该行的名字和参数；同一次调用中，张量和标量的数据类型必须一致。
+    常见改法：检查该行及其前面的名字、类型和括号。
 opdef:
   en: |
     On the chip: the operator fails to build or to launch, before any kernel runs.
@@ -267,6 +267,13 @@ compile/header:
   zh: |
     在芯片上：CANN 里同样没有这个头文件，编译也会在这里失败。
     常见改法：改正 #include 中的拼写。
+compile/types:
+  en: |
+    On the chip: the toolkit has no such form of the call either, so its build would stop here too.
+    Usual fix: check the number of arguments; a call's tensors and scalars must all have one element type.
+  zh: |
+    在芯片上：CANN 里同样没有这种调用形式，编译也会在这里失败。
+    常见改法：检查参数个数；同一次调用中，张量和标量的数据类型必须一致。
 flag/cross-core:
   en: |
     On the chip: the core waits for ever, until the task times out.
@@ -316,6 +323,27 @@ hazard/gm:
   zh: |
     在芯片上：搬入和搬出并行执行，队列和自动同步都不会为它们对 GM 的访问排序。
     常见改法：在两次访问之间插入这两条流水的 SetFlag 和 WaitFlag，例如 MTE3_MTE2。
+opdef/value-depend:
+  en: |
+    On the chip: tiling gets a device address or a null pointer, and reading there crashes a program on a separate host.
+    Usual fix: declare the input with ValueDepend, or leave the reading to the kernel.
+  zh: |
+    在芯片上：Tiling 拿到的是 Device 地址或空指针；程序运行在独立的 Host 上时，读取它会崩溃。
+    常见改法：给该输入声明 ValueDepend，或者改在核函数里读取它的值。
+overlap/harmless:
+  en: |
+    On the chip: the values come out right with this toolkit, but the manual does not promise that.
+    Usual fix: give the destination a buffer of its own.
+  zh: |
+    在芯片上：在当前版本的 CANN 上结果正确，但手册并不保证这一点。
+    常见改法：给目的操作数单独的缓冲区。
+position/co2:
+  en: |
+    On the chip: a queue at CO2 gets no memory. Such code is written for chips that have CO2 in UB, such as 310P and the first 910.
+    Usual fix: copy from CO1 to GM with Fixpipe, and from there into UB.
+  zh: |
+    在芯片上：CO2 上的队列分不到内存。这类代码是为 CO2 位于 UB 的芯片（如 310P 和初代 910）编写的。
+    常见改法：用 Fixpipe 把结果从 CO1 搬到 GM，再从 GM 搬入 UB。
 queue/leak:
   en: |
     On the chip: the buffer stays taken, so a later AllocTensor on that queue waits for ever.
@@ -344,6 +372,13 @@ sync-all/kernel-type:
   zh: |
     在芯片上：缺少消息中所说的条件时，到达 SyncAll 的核会一直等待或过早通过。
     常见改法：设置 KERNEL_TYPE_MIX_AIV_1_0，申请 GetLibApiWorkSpaceSize() 大小的 workspace，并把软同步用到的 GM 清零。
+uninitialised/atomic:
+  en: |
+    On the chip: the copy adds to whatever the memory held before, so the result is right only if the caller cleared it.
+    Usual fix: clear it with InitValue(0) in the OpDef, or in the kernel before a SyncAll. If the caller clears an output, say so: `run --out-fill y=0`.
+  zh: |
+    在芯片上：搬运会累加到内存里残留的值上，只有调用方事先清零，结果才正确。
+    常见改法：在 OpDef 里用 InitValue(0) 清零，或在核函数里清零后再调用 SyncAll。若输出由调用方清零，请用 `run --out-fill y=0` 说明。
 uninitialised/scalar:
   en: |
     On the chip: GetValue returns whatever the memory held before, so the kernel can pass a test and fail later.
@@ -351,3 +386,10 @@ uninitialised/scalar:
   zh: |
     在芯片上：GetValue 返回的是内存里残留的值，可能测试时正确、之后却出错。
     常见改法：对照已写入的范围检查下标；归约只写第一个元素，搬运只写给定的长度。
+unsupported/unlisted:
+  en: |
+    On the chip: the call works with this toolkit, but the manual does not promise that.
+    Usual fix: keep to a call and an element type that the manual lists for this chip.
+  zh: |
+    在芯片上：这次调用在当前版本的 CANN 上可用，但手册并不保证这一点。
+    常见改法：改用手册为该芯片列出的接口和数据类型。

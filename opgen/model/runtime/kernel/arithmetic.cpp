@@ -203,10 +203,10 @@ void FlowPoison(Op op, Stream dst, Stream a, Stream b, int64_t count)
     std::memcpy(&core->shadow[dst.address], shadow, count * size);
 }
 
-// Of integers, x - x and x * 0 are zero whatever x holds. A float may be NaN.
+// Of integers, x - x and x * 0 are zero whatever x holds. A float may be NaN, but saturation makes that zero too.
 bool GivesZero(Op op, Stream a, Stream b, const void* scalar)
 {
-    if (IsFloat(a.type)) {
+    if (IsFloat(a.type) && !(a.type == Type::F16 && saturateHalf)) {
         return false;
     }
     const uint64_t zero = 0;

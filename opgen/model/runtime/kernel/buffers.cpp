@@ -51,11 +51,12 @@ int64_t Capacity(Memory memory)
 
 void Reach(Memory memory, int64_t bytes, int64_t end, Site site, bool mayBeUnused)
 {
-    if (memory == Memory::GM) {
-        Fault("position", site, "a buffer cannot be at a position in GM");
+    const char* chip = machine.chip.name.c_str();
+    if (memory != Memory::UB && !machine.chip.Has("whole_api")) { // 310P and 310B have CO2 in UB
+        NotModelled(site, Format("a buffer in %s on %s", memory == Memory::GM ? "GM or CO2" : Name(memory), chip));
     }
-    if (memory != Memory::UB && !machine.chip.Has("whole_api")) {
-        NotModelled(site, Format("a buffer in %s on %s", Name(memory), machine.chip.name.c_str()));
+    if (memory == Memory::GM) {
+        Fault("position", site, Format("a buffer cannot be in GM, which is where %s has the position CO2", chip));
     }
     if (end > Capacity(memory)) {
         const auto report = memory != Memory::UB ? Fault : mayBeUnused ? Warn : Complain;
@@ -209,6 +210,15 @@ void LoadLocal(Local at, void* value, int bytes, Site site)
     } else if (!known) {
         Complain(
             "uninitialised", site, "GetValue reads a value that comes from padding or from memory that nothing wrote");
+    }
+}
+
+void AwaitLocal(Local at, int bytes, Site site)
+{
+    if (at.buffer >= 0 && !core->isCube) {
+        const Call call{"operator()", site};
+        Issue(call);
+        TouchUb(call, Pipe::S, at.address, at.address + bytes, false);
     }
 }
 

@@ -155,6 +155,7 @@ void ChooseCores()
     }
     const int64_t physical = std::min(machine.blockDim, PhysicalBlocks()) * (vectors + launch.cubesPerBlock);
     machine.counts.coreBytes.resize(std::max<int64_t>(machine.counts.coreBytes.size(), launch.Cores()));
+    machine.blindReads.clear();
     machine.work.resize(std::max<int64_t>(machine.work.size(), physical));
 }
 

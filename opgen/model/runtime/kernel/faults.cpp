@@ -18,6 +18,21 @@ void Report(const char* severity, const char* kind, Site site, const std::string
         (goesOn ? ",\"goes_on\":true}" : "}"));
 }
 
+// Whether a call that the manual denies the chip runs all the same.
+bool RunsUnlisted(Call call, Type type)
+{
+    const std::string api = call.api;
+    const char* chip = machine.chip.name.c_str();
+    if (api == "Broadcast" || api == "Gelu") {
+        NotModelled(call.site, Format("%s on %s, which only some releases of the toolkit compile,", call.api, chip));
+    }
+    if (api != "Brcb" || (type != Type::U16 && type != Type::U32 && type != Type::F16 && type != Type::F32)) {
+        return false;
+    }
+    Warn("unsupported", call.site, Format("the manual lists no Brcb on %s, though the toolkit has one", chip));
+    return true;
+}
+
 } // namespace
 
 void Fault(const char* kind, Site site, const std::string& message)
@@ -58,6 +73,9 @@ void RequireApi(Call call, Type type)
 {
     const auto found = machine.chip.apiTypes.find(call.api);
     if (found == machine.chip.apiTypes.end()) {
+        if (machine.chip.Has("unlisted_calls") && RunsUnlisted(call, type)) {
+            return;
+        }
         Fault("unsupported", call.site, Format("%s has no %s", machine.chip.name.c_str(), call.api));
     }
     if ((found->second >> static_cast<int>(type) & 1) == 0) {

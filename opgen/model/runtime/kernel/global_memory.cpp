@@ -85,6 +85,17 @@ void RequireWritten(const Region& region, int64_t begin, int64_t end)
     }
 }
 
+// Where a value that nothing wrote most often starts, far from the copy that takes it out.
+std::string FirstBlindRead(int64_t index)
+{
+    const auto found = machine.blindReads.find(index);
+    if (found == machine.blindReads.end()) {
+        return "";
+    }
+    const Call call = found->second;
+    return Format("; the first call to read only such memory is %s at %s", call.api, Where(call.site).c_str());
+}
+
 } // namespace
 
 void MapRegion(Region& region)
@@ -307,7 +318,8 @@ void CheckOutputs()
                 progress.core = write.core;
                 Complain("uninitialised", write.site,
                     Format("element %lld of output %s comes from padding or from memory that nothing wrote",
-                        Long{(bad - region.shadow) / SizeOf(region.type)}, region.name.c_str()));
+                        Long{(bad - region.shadow) / SizeOf(region.type)}, region.name.c_str()) +
+                        FirstBlindRead(write.core));
             }
         });
         RequireWritten(region, checked, used);

@@ -156,6 +156,10 @@ void Lanes::Use(const char* role, const Operand& operand, bool write) const
     RequireInside(call_, role, Resolve(call_, role, operand.at), first, last);
     int64_t begin = Address(operand, runs.front());
     int64_t end = begin;
+    if (!write && last <= Capacity(Memory::UB) && core->shadow[begin] == POISON &&
+        std::all_of(&core->shadow[first], &core->shadow[last], [](uint8_t shadow) { return shadow == POISON; })) {
+        machine.blindReads.emplace(core->index, call_);
+    }
     for (const Run& run : runs) {
         const int64_t at = Address(operand, run);
         if (at < begin || at > end) {

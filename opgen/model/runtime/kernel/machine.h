@@ -276,6 +276,7 @@ struct Machine {
     std::vector<uint8_t*> arguments;
     Counts counts;
     std::vector<Work> work; // of each physical core
+    std::map<int64_t, Call> blindReads; // by core: its first vector call on a source that has no value at all
 };
 
 extern Machine machine;

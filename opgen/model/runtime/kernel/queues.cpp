@@ -260,7 +260,9 @@ Local Allocate(int id, Site site)
         }
     }
     Fault("queue", site,
-        Format("AllocTensor spins for ever: none of the queue's %zu buffers has been freed", queue.buffers.size()));
+        queue.buffers.size() == 1 ? "AllocTensor spins for ever: FreeTensor has not given back the queue's only buffer"
+                                  : Format("AllocTensor spins for ever: none of the queue's %zu buffers has been freed",
+                                        queue.buffers.size()));
 }
 
 // A kernel that reads a buffer before it writes to it counts on what it left there.

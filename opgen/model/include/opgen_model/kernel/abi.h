@@ -182,6 +182,8 @@ void WaitEvent(Pipe from, Pipe to, int id, Site site);
 // Scalar access and copies
 Global Locate(const void* address);
 void LoadLocal(Local at, void* value, int bytes, Site site);
+// Orders the scalar pipe as a load would. Auto-sync does that for `tensor(i)` even where nothing takes the value.
+void AwaitLocal(Local at, int bytes, Site site);
 void StoreLocal(Local at, const void* value, int bytes, Site site);
 void LoadGlobal(Global at, void* value, int bytes, Site site);
 void StoreGlobal(Global at, const void* value, int bytes, Site site);

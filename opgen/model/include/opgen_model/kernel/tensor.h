@@ -25,14 +25,28 @@ template <typename Tensor, typename T>
 struct ElementRef {
     Tensor tensor;
     Index index;
-    operator T() const { return tensor.GetValue(index.value, index.site); }
+    mutable bool used = false;
+    ~ElementRef()
+    {
+        if constexpr (std::is_same_v<decltype(tensor.at), Local>) {
+            if (!used) {
+                AwaitLocal(tensor[index.value].at, sizeof(T), index.site);
+            }
+        }
+    }
+    operator T() const
+    {
+        used = true;
+        return tensor.GetValue(index.value, index.site);
+    }
     template <typename U, typename = std::enable_if_t<std::is_same_v<T, half> && std::is_arithmetic_v<U>>>
     operator U() const
     {
-        return static_cast<U>(tensor.GetValue(index.value, index.site));
+        return static_cast<U>(operator T());
     }
     T operator=(T value) const
     {
+        used = true;
         tensor.SetValue(index.value, value, index.site);
         return value;
     }
