@@ -37,6 +37,7 @@ def failure(root, code, header="", **options):
         ("AippParams<int8_t> params;", "error: not modelled: AippParams is"),
         ("AscendC::MicroAPI::RegTensor<float> r;", "error: not modelled: MicroAPI is"),
         ("a.ToFile(0);", "error: not modelled: LocalTensor::ToFile is"),
+        ("get_para_base();", "error: not modelled: get_para_base is"),
         ("AscendC::Hypod(a, a, a, 8);", MISTAKE),
         ("pipe.ToFile(0);", MISTAKE),
         ("mine.ToFile(0);", MISTAKE),
