@@ -123,6 +123,8 @@ FAULTS = [
     case("gap past the end", "gm-bounds", "of x", "DataCopyPad(c, x, {2, 4, 4092, 0, 0}, DataCopyPadExtParams<float>());", ("4092", "4088")),
     case("before the start", "gm-bounds", "bytes -4", "x.GetValue(-1);"),
     case("workspace on 310B", "gm-bounds", "starts after 16777216", "DataCopy(w, a, 8);", soc="ascend310b"),
+    case("only the system's workspace", "gm-bounds", "asks for 16777208 bytes", "DataCopy(w, a, 8);", workspace=-8),
+    case("compare that runs into its mask", "ub-bounds", "the source", "CompareScalar(As<uint8_t>(c), b[1016], 0.0f, CMPMODE::GT, 8, 1, {1, 1, 8, 8});", ("1016", "960")),
     case("past the workspace", "gm-bounds", "workspace", "DataCopy(w[1024], a, 8);", ("1024", "1016")),
     case("unset GlobalTensor", "gm-bounds", "SetGlobalBuffer", "GlobalTensor<float> g; DataCopy(c, g, 8);"),
     # Ranges
@@ -234,6 +236,25 @@ def test_one_warning_of_each_kind_stands_for_all_that_auto_sync_covers(tmp_path)
     barrier, note, hazard, fault = str(caught.value).splitlines()
     assert ("[barrier]" in barrier, "[hazard]" in hazard, "[ub-bounds]" in fault) == (True, True, True)
     assert note == f"note: auto-sync is needed likewise at bench.cpp:{bench.marked_line(snippet) + 2}"
+
+
+def test_keep_going_passes_a_foreign_tensor_through_a_queue(tmp_path):
+    snippet = Snippet("""
+        pipe.InitBuffer(out, 1, 256);
+        for (int i = 0; i < 20; ++i) {
+            Adds(c, a[8 * i], 1.0f, 8);
+            out.EnQue(c); // <-
+            auto t = out.DeQue<float>();
+            DataCopy(y[8 * i], t, 8);
+            out.FreeTensor(t);
+            All();
+        }
+    """)
+    bench = Bench(tmp_path, [snippet])
+    result = bench.run(snippet, keep_going=True)
+    assert_found(result.faults[0], bench, "queue", "did not give out", snippet)
+    assert [fault.message.split()[0] for fault in result.faults] == ["EnQue", "FreeTensor"]
+    assert result.outputs["y"][:160].tolist() == list(range(1, 161))
 
 
 def test_launch_parameters(bench):

@@ -136,7 +136,7 @@ def _argument(
 
 def _workspace(family: Family, asked: int) -> str:
     name, skipped = "the workspace", family.system_workspace
-    if family.reported_workspace <= asked < skipped:
+    if 0 < asked <= skipped:
         name += f" (tiling asks for {asked} bytes, and on {family.name} the kernel's part starts after {skipped})"
     return _argument("workspace", name, max(asked - skipped, 0))
 

@@ -97,7 +97,7 @@ ge::graphStatus InferShape4Reduce(gert::InferShapeContext* context)
     const gert::Tensor* axes = context->GetInputTensor(1);
     const bool* keep = context->GetAttrs()->GetBool(0);
     if (axes == nullptr || keep == nullptr || axes->GetAddr() == nullptr) {
-        return Refuse("the shape rule needs the value of the second input, and an attribute that keeps dims");
+        return Refuse("InferShape4Reduce needs the value of the second input, and an attribute that keeps dims");
     }
     const gert::Shape* shape = context->GetInputShape(0);
     const int32_t count = axes->GetShapeSize();

@@ -178,6 +178,9 @@ void CompareLanes(
         return;
     }
     const int64_t maskBytes = lanes.repeats * lanes.perRepeat / 8;
+    UseUb(call, "mask", Pipe::V, bits, maskBytes, true);
+    CompareInto(call, lanes, &core->ub[bits.address], &core->shadow[bits.address], a, b, scalar, relation);
+    // After the bounds, since a source that leaves its buffer often runs into the mask.
     for (const Operand* source : {static_cast<const Operand*>(&a), b}) {
         if (source != nullptr && source->at.address == bits.address &&
             (lanes.repeats == 1 || source->repeatStride >= 8)) {
@@ -186,8 +189,6 @@ void CompareLanes(
             lanes.RequireApart("mask and a source", *source, bits.address, maskBytes);
         }
     }
-    UseUb(call, "mask", Pipe::V, bits, maskBytes, true);
-    CompareInto(call, lanes, &core->ub[bits.address], &core->shadow[bits.address], a, b, scalar, relation);
 }
 
 void SelectBy(const Lanes& lanes, const Operand& dst, const uint8_t* bits, const uint8_t* shadow, int64_t wrap,

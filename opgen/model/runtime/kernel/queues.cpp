@@ -61,7 +61,9 @@ void DropLeftover(const Buffer& buffer)
 Buffer& HeldBuffer(int queue, Local tensor, Call call)
 {
     if (tensor.buffer < 0 || core->buffers[tensor.buffer].queue != queue) {
-        Fault("queue", call.site, Format("%s of a tensor that this queue did not give out", call.api));
+        // The toolkit keeps the flag with the buffer, so any queue can pass any buffer on.
+        (tensor.buffer < 0 ? Fault : Complain)(
+            "queue", call.site, Format("%s of a tensor that this queue did not give out", call.api));
     }
     Buffer& buffer = core->buffers[tensor.buffer];
     if (buffer.state == Buffer::FREE) {
@@ -330,6 +332,10 @@ void Release(int id, Local tensor, Site site)
     const Call call{"FreeTensor", site};
     const Queue& queue = FindQueue(id, call);
     Buffer& buffer = HeldBuffer(id, tensor, call);
+    if (buffer.queue < 0) { // no AllocTensor will wait for a TBuf's, and its tensors stay valid
+        buffer.state = Buffer::STATIC;
+        return;
+    }
     Signal(buffer, {queue.consumer, queue.producer}, site);
     buffer.state = Buffer::FREE;
     buffer.changed = site;
