@@ -64,6 +64,13 @@ def test_a_bare_field_of_a_host_tiling_class_is_a_mistake(tmp_path):
         builder.executable([builder.preprocess(tmp_path / "h.cpp", "h.cpp", ["-std=c++11"])])
 
 
+def test_the_kernels_header_in_host_code_shows_no_gaps(tmp_path):
+    (tmp_path / "h.cpp").write_text('#include "kernel_operator.h"\n')
+    builder = Builder(tmp_path)
+    with pytest.raises(NotModelledError, match="cannot tell"):
+        builder.executable([builder.preprocess(tmp_path / "h.cpp", "h.cpp", ["-std=c++11"])])
+
+
 def test_all_gaps_are_listed_at_once(tmp_path):
     code = "Hypot(a, a, a, 8);\nHypot(a, a, a, 8); a.ToFile(0);\nReduceDag dag;"
     lines = failure(tmp_path, code, '#include "atvoss/reduce/reduce_sch.h"').splitlines()

@@ -101,7 +101,7 @@ FAULTS = [
     case("flag set too early", "hazard", "V_MTE3", "SetFlag<HardEvent::V_MTE3>(0); Abs(c, a, 8); WaitFlag<HardEvent::V_MTE3>(0);\nDataCopy(y, c, 8);"),
     case("overwritten while read", "hazard", "still be reading", "Abs(c, a, 8);\nDataCopy(a, x, 8);", ("(a, x", "(a[8], x")),
     case("GM read back", "hazard", "MTE3_MTE2", "DataCopy(w, a, 8);\nDataCopy(c, w, 8);", ("\n", "All();")),
-    case("scalar GM after a copy", "hazard", "MTE3_S", "DataCopy(w, a, 8);\nw.GetValue(0);", ("\n", "SetFlag<HardEvent::MTE3_S>(0); WaitFlag<HardEvent::MTE3_S>(0);")),
+    case("scalar store to GM after a copy", "hazard", "MTE3_S", "DataCopy(w, a, 8);\nw.SetValue(0, 1.0f);"),
     case("two copies out", "barrier", "PIPE_MTE3", "DataCopy(y, a, 16);\nDataCopy(y[8], b, 8);", ("\n", "PipeBarrier<PIPE_MTE3>();")),
     case("two copies in", "barrier", "PIPE_MTE2", "DataCopy(c, x, 16);\nDataCopy(c[8], x, 8);", ("\n", "PipeBarrier<PIPE_MTE2>();")),
     # Flags and modes
@@ -173,6 +173,7 @@ WARNINGS = [
     case("GetValue of a result", "hazard", "V_S", "Abs(c, a, 8);\nc.GetValue(0);", ("\n", "SetFlag<HardEvent::V_S>(0); WaitFlag<HardEvent::V_S>(0);")),
     case("an element that nothing takes", "hazard", "operator() reads", "DataCopy(c, x, 8);\nc(0); // <-\nAbs(b, c, 8);", ("c(0);", "All();")),
     case("Brcb on 310B", "unsupported", "the manual lists no Brcb", "Brcb(c, a, 1, {1, 8});", ("Brcb(c, a, 1, {1, 8})", "DataCopy(c, a, 8)"), soc="ascend310b"),
+    case("scalar GM after a copy", "hazard", "MTE3_S", "DataCopy(w, a, 8);\nw.GetValue(0);", ("\n", "SetFlag<HardEvent::MTE3_S>(0); WaitFlag<HardEvent::MTE3_S>(0);")),
     case("SetValue before a copy", "hazard", "S_MTE3", "a.SetValue(0, 1.0f);\nDataCopy(y, a, 8);", ("\n", "SetFlag<HardEvent::S_MTE3>(0); WaitFlag<HardEvent::S_MTE3>(0);")),
     case("mask left at zero", "mode", "ResetMask", COMPACT, ("All();", "ResetMask();")),
     case("empty buffer", "allocation", "empty", "pipe.InitBuffer(extra, 0);", ("0", "1")),

@@ -91,12 +91,13 @@ UNKNOWNS = [
 # fmt: on
 FULL = snippet("TBuf<> rest; pipe.InitBuffer(rest, 150000); Sign(c, a, t, 8); All(); Power(c, a, b, t, 8);")
 ELSEWHERE = snippet("Sum(c, a, t, {1, 64, 64});", soc="ascend310p")
+ON_310B = snippet(SOFT + "SoftMax(c, c[256], c[512], a, t, s, n);", soc="ascend310b")
 
 
 @pytest.fixture(scope="module")
 def bench(tmp_path_factory):
     snippets = [each for row in FAULTS + WARNINGS + UNKNOWNS for each in row.values[-2:]]
-    return routine_bench(tmp_path_factory.mktemp("bench"), [*snippets, FULL, ELSEWHERE])
+    return routine_bench(tmp_path_factory.mktemp("bench"), [*snippets, FULL, ELSEWHERE, ON_310B])
 
 
 @pytest.mark.parametrize(("kind", "words", "wrong", "right"), FAULTS)
@@ -129,3 +130,9 @@ def test_routines_that_select_leave_the_top_of_ub_alone(bench):
 def test_other_chips_are_not_modelled(bench):
     with pytest.raises(NotModelledError, match="Sum on"):
         bench.run(ELSEWHERE)
+
+
+@pytest.mark.slow
+def test_310b_has_the_plain_softmax(bench):
+    rows = bench.run(ON_310B).outputs["y"][:128].reshape(4, 32)
+    assert rows.sum(axis=1) == pytest.approx(1, rel=1e-5)

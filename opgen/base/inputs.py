@@ -37,7 +37,8 @@ def choose_chip(op: str, families: Collection[str], soc: str | None = None) -> C
     """The chip named; else the default one, or the first of the families that the operator is configured for."""
     known = [name for name in families if name in FAMILIES]
     if soc is None and not known:
-        raise InputError(f"{op} is configured for {', '.join(families) or 'no chip'}, which the model lacks")
+        hint = f"To run it as for another chip, add AddConfig for one of: {', '.join(FAMILIES)}"
+        raise InputError(f"{op} is configured for {', '.join(families) or 'no chip'}, which the model lacks", hint)
     soc = soc or (DEFAULT_FAMILY.name if DEFAULT_FAMILY.name in known else next(iter(known), ""))
     chip = find_chip(soc)
     if chip is None:

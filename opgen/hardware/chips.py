@@ -26,6 +26,7 @@ MIB = 1024 * KIB
 #   message_slot: library routines leave the very top of UB alone
 #   more_types: its calls take more element types than the table lists, so the model cannot fault one
 #   neutral_masked_blocks: a block reduction gives the neutral value for a block that is masked out
+#   plain_softmax: it has A2's SoftMax, for ND data with sums and maxima of the same type
 #   predicated: its vector calls are loops under a predicate, so one on no elements does nothing
 #   register_routines: library routines work in registers, and need little scratch space
 #   saturating_half: half overflows to its largest number, not to infinity
@@ -101,7 +102,7 @@ _310B = Family(
     casts=isa.CASTS_300,
     traits=frozenset(
         {"bare_extremes", "integer_order", "masked_compare", "neutral_masked_blocks", "predicated", "saturating_half"}
-        | {"shared_memory", "unlisted_calls"}
+        | {"plain_softmax", "shared_memory", "unlisted_calls"}
     ),
     default_chip="Ascend310B1",
 )

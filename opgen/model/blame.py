@@ -93,6 +93,8 @@ def _in_toolkit(scope: str) -> bool:
 
 def _gaps(error: CompileError, root: Path) -> Iterator[str]:
     """What the error shows that the toolkit has and the model lacks."""
+    if error.elsewhere and not error.line:  # a header is broken by where it is included, and lacks nothing
+        return
     if missing := _missing(error.message):
         scope, name = missing
         owner = scope.rpartition("::")[2]

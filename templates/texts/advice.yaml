@@ -318,10 +318,10 @@ gm-bounds/workspace:
     常见改法：Tiling 申请的 workspace 应为 GetLibApiWorkSpaceSize() 加上核函数用到的全部字节数。
 hazard/gm:
   en: |
-    On the chip: copies in and out run side by side, and neither queues nor auto-sync order their accesses to GM.
+    On the chip: copies in and out run side by side, and no queue orders accesses to GM. Auto-sync orders only a GetValue there.
     Usual fix: put SetFlag and WaitFlag for those two pipes, such as MTE3_MTE2, between the two accesses.
   zh: |
-    在芯片上：搬入和搬出并行执行，队列和自动同步都不会为它们对 GM 的访问排序。
+    在芯片上：搬入和搬出并行执行，队列不会为 GM 的访问排序，自动同步也只管其中的 GetValue。
     常见改法：在两次访问之间插入这两条流水的 SetFlag 和 WaitFlag，例如 MTE3_MTE2。
 opdef/value-depend:
   en: |

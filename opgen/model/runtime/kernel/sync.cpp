@@ -42,8 +42,11 @@ Memory MemoryAt(int64_t address)
 void Hazard(Call call, Pipe pipe, bool write, const Access& earlier, Pipe earlierPipe, bool earlierWrite, Memory memory,
     int64_t begin, int64_t end)
 {
-    const bool autoSync =
-        memory == Memory::UB && (pipe == Pipe::S || earlierPipe == Pipe::S || (pipe == Pipe::V && earlierPipe == pipe));
+    // In GM, auto-sync knows of GetValue and not of SetValue.
+    const bool getsValue = std::string(pipe == Pipe::S ? call.api : earlier.call.api) == "GetValue";
+    const bool autoSync = memory == Memory::UB
+        ? pipe == Pipe::S || earlierPipe == Pipe::S || (pipe == Pipe::V && earlierPipe == pipe)
+        : memory == Memory::GM && getsValue && !core->isCube;
     const std::string cure = pipe == earlierPipe ? Format("PipeBarrier<PIPE_%s>", Name(pipe))
                                                  : Format("queue event or %s_%s flag", Name(earlierPipe), Name(pipe));
     const std::string message = Format("%s %s %s that %s at %s may still be %s: no %s lies between them", call.api,

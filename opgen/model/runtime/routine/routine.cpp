@@ -44,7 +44,9 @@ bool Routine::Begin(Type type, std::initializer_list<Type> types, std::initializ
         return false;
     }
     Issue(call);
-    RequireModelled(call, type, types);
+    if (!sameAsOnA2 || std::find(types.begin(), types.end(), type) == types.end()) {
+        RequireModelled(call, type, types);
+    }
     ++machine.counts.vectorCalls;
     LeaveMask(First(1));
     return true;

@@ -104,6 +104,7 @@ public:
     void Order(Pipe from, Pipe to) const;
 
     const Call call;
+    bool sameAsOnA2 = false; // it is modelled on this chip, though routines at large are not
 
 private:
     struct Span {

@@ -190,6 +190,8 @@ void Plain(const Job& job, const Moments* out, bool reuse, bool logarithm)
 {
     Routine routine(job.call);
     const Type sumType = out != nullptr ? out->sum.type : Type::F32;
+    routine.sameAsOnA2 = machine.chip.Has("plain_softmax") && out != nullptr && sumType == job.src.type && !reuse &&
+        !logarithm && !job.fractal && job.config.oriSrcK == 0;
     if (!Begin(routine, job, out != nullptr ? *out : Moments{{{}, sumType}})) {
         return;
     }
