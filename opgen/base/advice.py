@@ -29,7 +29,7 @@ CAUSES = {
     "sync-all/kernel-type": "SyncAll needs",
     "uninitialised/atomic": "an atomic copy accumulates",
     "uninitialised/scalar": "GetValue reads",
-    "unsupported/unlisted": "the manual lists no",
+    "unsupported/unlisted": ", though ",
 }
 
 

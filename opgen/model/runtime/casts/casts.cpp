@@ -53,6 +53,10 @@ const Scale& RequireScale(Call call, Scale::Form form, const char* arguments)
 void Begin(Call call, Type from, std::initializer_list<Type> sources, bool pairExists, Type to)
 {
     Issue(call);
+    if (!machine.chip.Has("whole_api")) {
+        NotModelled(
+            call.site, Format("%s from %s to %s on %s", call.api, Name(from), Name(to), machine.chip.name.c_str()));
+    }
     RequireModelled(call, from, sources);
     ++machine.counts.vectorCalls;
     if (!pairExists) {
