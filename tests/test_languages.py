@@ -88,10 +88,10 @@ def test_an_unknown_language_is_one_error(cli, monkeypatch):
 
 
 def kinds_in_cpp(text):
-    """Those given to Fault, Complain and Warn, directly or by way of a variable `kind`."""
+    """Those given to Fault, Complain and Warn, directly or by way of a variable `kind` or `MISUSE`."""
     expressions = re.findall(r"\b(?:Fault|Complain|Warn)\)?\(\s*([^,]*),", text)
-    expressions += re.findall(r"char\* kind = ([^;]*);", text)
-    assert all('"' in it or it.endswith("kind") for it in expressions), expressions
+    expressions += re.findall(r"char\* (?:kind|MISUSE) = ([^;]*);", text)
+    assert all('"' in it or it.endswith(("kind", "MISUSE")) for it in expressions), expressions
     return {kind for expression in expressions for kind in re.findall(r'"([^"]*)"', expression)}
 
 
