@@ -9,37 +9,31 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-import numpy as np
-
-from opgen.base.arrays import Array, convert, numpy_type, to_device
+from opgen.base.arrays import Array
 from opgen.base.callbacks import Support
 from opgen.base.errors import InputError, RefusalError
-from opgen.base.inputs import choose_chip, default_counts, name_members, read_counts
+from opgen.base.inputs import choose_chip
 from opgen.base.progress import Progress, silent
 from opgen.base.signature import (
     Row,
     Shape,
     ShapeRange,
-    bind_attrs,
     choose_row,
     format_shape,
-    members,
     nearest_row,
     owner,
-    read_attr_value,
-    read_dtypes,
-    require_inputs,
     require_known,
 )
 from opgen.hardware import FORMATS, Chip, DType, Family
-from opgen.hardware.dtypes import ALL_DTYPES, FLOAT32
+from opgen.hardware.dtypes import FLOAT32
+from opgen.model.arguments import make_call, typed_inputs, with_fills
 from opgen.model.build import Builder, BuildOptions
 from opgen.model.device_reads import find_device_reads
 from opgen.model.findings import FaultError, Finding
-from opgen.model.host import Call, Host, Reply, TensorDesc, Tiling
+from opgen.model.host import Call, Host, Reply, Tiling
 from opgen.model.job import Data
 from opgen.model.kernel import Kernel, RunResult
-from opgen.model.opdef import Config, OpDef
+from opgen.model.opdef import OpDef
 from opgen.model.placeholders import Placeholders, doubts_of
 from opgen.model.sampling import Sample, Sampling
 from opgen.model.sources import HOST_FOLDER, find_project, host_sources
@@ -105,7 +99,7 @@ class Project:
         """A call as a graph has it before a row is chosen, so its dtypes need not be those of any row."""
         rows = op.configs[chip.family.name].rows
         blank = Row((FLOAT32,) * len(op.tensor_names), (FORMATS["ND"],) * len(op.tensor_names))
-        return _call(op, chip, nearest_row(op.tensor_names, rows or [blank], dtypes), shapes, attrs, values, counts)
+        return make_call(op, chip, nearest_row(op.tensor_names, rows or [blank], dtypes), shapes, attrs, values, counts)
 
     def select(self, call: Call) -> tuple[Row, ...]:
         if not call.op.configs[call.chip.family.name].selects:
@@ -140,7 +134,7 @@ class Project:
             row = choose_row(op.name, op.tensor_names, rows, dtypes, " for these shapes")
         else:
             row = self.choose_row(op, chip, dtypes)
-        call = _call(op, chip, row, shapes, attrs, values, counts)
+        call = make_call(op, chip, row, shapes, attrs, values, counts)
         given = output_shapes or {}
         require_known(given, call.output_names, op.name, "output")
         row, notes = self._typed_row(call, rows, row, dtypes) if op.infers_dtype and op.outputs else (row, [])
@@ -231,18 +225,11 @@ class Project:
 
         With `keep_going`, the faults that the kernel can go on from are in the result, and only the others are raised.
         """
-        asked = read_dtypes(op.name, op.tensor_names, dtypes or {})
-        arrays, found = {}, dict[str, DType]()
-        for name, array in _spread(op, inputs).items():
-            arrays[name], dtype = _typed(name, np.asarray(array), asked.get(owner(name)))
-            if found.setdefault(owner(name), dtype) != dtype:
-                raise InputError(f"the members of {owner(name)} differ in dtype: {found[owner(name)]} and {dtype}")
-        wanted = asked | found
+        arrays, wanted = typed_inputs(op, chip, inputs, dtypes or {})
         shapes = {name: array.shape for name, array in arrays.items()}
-        _refuse_numpy_defaults(op, op.configs[chip.family.name], wanted)
         given = output_shapes or {}
         call, row, notes = self.infer(op, chip, shapes, wanted, attrs or {}, arrays, counts, given)
-        call = _with_fills(self._with_room(call, shapes), row, output_fills or {})
+        call = with_fills(self._with_room(call, shapes), row, output_fills or {})
         if not op.tiles:
             raise FaultError(Finding("opdef", f"{op.name} has no tiling function: SetTiling is missing", HOST_FOLDER))
         for name, tensor in zip(call.output_names, call.outputs, strict=True):
@@ -319,82 +306,7 @@ class Project:
         return self.kernel(call.op, call.chip.family, row).sample(call, tiling, inputs, sampling)
 
 
-def _refuse_numpy_defaults(op: OpDef, config: Config, dtypes: Mapping[str, DType]) -> None:
-    """Arrays of float64 and int64 are the usual surprise, so their refusal says how to convert them."""
-    for index, parameter in enumerate(op.inputs):
-        given, taken = dtypes.get(parameter.name), [row.dtypes[index] for row in config.rows]
-        if given and given.size == 8 and given.kind != "other" and taken and given not in taken and not config.selects:
-            hint = f"--dtype {parameter.name}={taken[0]} converts it"
-            raise RefusalError(f"{op.name} does not take {parameter.name} as {given}. {hint}")
-
-
-def _call(
-    op: OpDef,
-    chip: Chip,
-    row: Row,
-    shapes: Mapping[str, Shape],
-    attrs: Mapping[str, Any],
-    values: Mapping[str, Array | Sequence[Any]] | None,
-    counts: Mapping[str, Any] | None,
-) -> Call:
-    require_inputs(op.name, shapes, {p.name: p.optional for p in op.inputs})
-    bound = tuple(bind_attrs(op.name, op.attrs, attrs).values())
-    described = [TensorDesc(dtype, (), layout) for dtype, layout in zip(row.dtypes, row.formats, strict=True)]
-    inputs = []
-    for parameter, tensor in zip(op.inputs, described, strict=False):
-        if values is not None and parameter.value_depend and parameter.name in values and tensor.dtype:
-            tensor = tensor._replace(value=to_device(np.asarray(values[parameter.name]), tensor.dtype).tobytes())
-        inputs.append(tuple(tensor._replace(shape=shapes[name]) for name in members(parameter.name, shapes)))
-    sizes = default_counts(shapes, op.lists, op.counted_outputs[0])
-    sizes |= read_counts(op.name, counts or {}, *op.counted_outputs)
-    call = Call(op, chip, tuple(inputs), (), bound, tuple(sizes.get(p.name, 1) for p in op.outputs))
-    return call._replace(outputs=call.spread(described[len(inputs) :]))
-
-
-def _with_fills(call: Call, row: Row, fills: Mapping[str, Any]) -> Call:
-    op = call.op
-    own = [p.name for p in op.outputs if all(p.name != each.name for each in op.inputs)]
-    require_known(fills, own, op.name, "fillable output")
-    outputs = []
-    for parameter, dtype in zip(op.outputs, row.dtypes[len(op.inputs) :], strict=True):
-        bits = (
-            _bits(parameter.name, fills[parameter.name], dtype) if parameter.name in fills else parameter.initial_bits
-        )
-        outputs.append(replace(parameter, initial_bits=bits))
-    return call._replace(op=replace(op, outputs=tuple(outputs))) if fills else call
-
-
-def _bits(name: str, given: Any, dtype: DType) -> int:
-    try:
-        value = read_attr_value("float" if dtype.kind == "float" else "int", given)
-    except ValueError as error:
-        raise InputError(f"the fill of {name}: {error}") from None
-    filled = convert([value], dtype)
-    if dtype.size > 8 or (dtype.kind != "float" and filled[0] != value):
-        raise InputError(f"{name} is {dtype}, and cannot be filled with {value}")
-    return int.from_bytes(to_device(filled, dtype).tobytes(), "little")
-
-
-def _spread(op: OpDef, inputs: Mapping[str, Any]) -> dict[str, Any]:
-    flat: dict[str, Any] = {}
-    for name, value in inputs.items():
-        listed = name in op.lists and isinstance(value, list | tuple)
-        flat |= {f"{name}[{index}]": member for index, member in enumerate(value)} if listed else {name: value}
-    return name_members(op.name, flat, op.lists)
-
-
 def _accepted(reply: Reply[T], function: str) -> T:
     if reply.value is None:
         raise RefusalError(reply.output.strip() or f"{function} returned a failure, and gave no reason")
     return reply.value
-
-
-def _typed(name: str, array: Array, dtype: DType | None) -> tuple[Array, DType]:
-    if array.dtype.name not in ALL_DTYPES:
-        raise InputError(f"input {name} holds {array.dtype} values, which are not numbers of the chip")
-    dtype = dtype or ALL_DTYPES[array.dtype.name]
-    if array.dtype.kind != "c" or numpy_type(dtype).kind == "c":
-        converted = convert(array, dtype)
-        if dtype.kind == "float" or array.dtype == numpy_type(dtype) or np.array_equal(converted, array):
-            return converted, dtype
-    raise InputError(f"input {name} holds {array.dtype} values that {dtype} cannot represent")
