@@ -105,7 +105,7 @@ def test_a_project_below_a_folder_with_a_formula(cli, tmp_path):
     ("arguments", "status", "words"),
     [
         (["import", "a_def.cpp"], 1, "a_def.cpp:16: fault [compile]"),
-        (["import", "."], 2, "not an operator project"),
+        (["import", SAMPLES / "cann_bench"], 2, "not an operator project"),
         (["generate", "a_def.cpp", "-o", "p"], 2, "`opgen import` turns it into a spec"),
         (["import", SAMPLES / "leaky_relu.json", "-DA"], 2, "-I and -D are for an OpDef's C++"),
     ],
