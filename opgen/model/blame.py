@@ -131,6 +131,8 @@ def _is_mistake(error: CompileError, root: Path) -> bool:
         return False  # the real build may link more
     names = re.findall(r"\b(\w+)::", error.message)
     concerns_api = str(INCLUDE) in error.notes or not toolkit.listed("namespaces").isdisjoint(names)
+    types = re.findall(r"'(?:const )?(\w+)", error.message)  # which clang gives without their namespaces
+    concerns_api |= any(toolkit.members_of(name) is not None for name in types)
     concerns_api |= bool(re.search(r"\b(half|bfloat16_t|int4b_t|g_coreType|__\w+)\b", error.message))
     return not (error.elsewhere or concerns_api or _ONLY_GCC.search(error.message))
 
