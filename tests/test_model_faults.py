@@ -26,7 +26,7 @@ FAULTS = [
     # What the chip has
     case("element type", "unsupported", "no Div for int32_t", "auto i = As<int32_t>(a); Div(i, i, i, 8);", ("Div", "Mul")),
     case("api", "unsupported", "no SetAtomicMax", "SetAtomicMax<float>();", soc="ascend310b"),
-    case("queue at CO2", "position", "has the position CO2", "TQue<TPosition::CO2, 1> q; pipe.InitBuffer(q, 1, 256);", ("CO2", "VECIN")),
+    case("queue at CO2", "position", "has the position CO2", "TQue<TPosition::CO2, 1> q; pipe.InitBuffer(q, 1, 256); auto t = q.AllocTensor<float>(); Abs(t, a, 8); q.FreeTensor(t);", ("CO2", "VECIN")),
     case("padded copy on 310P", "unsupported", "no DataCopyPad", "DataCopyPad(y, a, DataCopyExtParams{1, 4, 0, 0, 0});", soc="ascend310p"),
     case("cast pair", "unsupported", "int8_t to float", "Cast(c, As<int8_t>(a), RoundMode::CAST_NONE, 8);", ("int8_t", "half")),
     case("round mode", "unsupported", "with CAST_NONE", "Cast(As<int32_t>(c), a, RoundMode::CAST_NONE, 8);", ("NONE", "RINT")),
@@ -161,6 +161,7 @@ FAULTS = [
 ]
 
 WARNINGS = [
+    case("unused queue at CO2", "position", "gets no memory", "TQue<TPosition::CO2, 1> q; pipe.InitBuffer(q, 1, 256);", ("CO2", "VECIN")),
     case("write to an input", "gm-bounds", "read-only", "DataCopy(x, a, 8);", ("(x", "(y")),
     case("little scratch", "ub-overflow", "tiny pieces", "Sigmoid(c, a, As<uint8_t>(b)[3968], 64);", ("3968", "3840")),
     case("unused beyond UB", "ub-overflow", "the chip has 196608", "pipe.InitBuffer(extra, 190000); extra.Get<float>(47500);", ("190000); extra.Get<float>(47500", "170000); extra.Get<float>(8")),

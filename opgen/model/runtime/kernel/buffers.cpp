@@ -56,7 +56,11 @@ void Reach(Memory memory, int64_t bytes, int64_t end, Site site, bool mayBeUnuse
         NotModelled(site, Format("a buffer in %s on %s", memory == Memory::GM ? "GM or CO2" : Name(memory), chip));
     }
     if (memory == Memory::GM) {
-        Fault("position", site, Format("a buffer cannot be in GM, which is where %s has the position CO2", chip));
+        Warn("position", site,
+            Format(
+                "%s has the position CO2 in GM, so this buffer gets no memory; it does no harm while nothing uses it",
+                chip));
+        return;
     }
     if (end > Capacity(memory)) {
         const auto report = memory != Memory::UB ? Fault : mayBeUnused ? Warn : Complain;
@@ -114,6 +118,11 @@ const Buffer& ResolveIn(Call call, const char* role, Memory memory, Local at, in
         Fault("allocation", call.site, Format("%s: the %s has no memory behind it", call.api, role));
     }
     const Buffer& buffer = core->buffers[at.buffer];
+    if (GetPhyType(buffer.position) == Memory::GM) {
+        Fault("position", call.site,
+            Format("%s: the %s has no memory, since %s has the position CO2 in GM", call.api, role,
+                machine.chip.name.c_str()));
+    }
     if (GetPhyType(buffer.position) != memory) {
         Fault("position", call.site,
             Format("%s: the %s is in %s, and must be in %s", call.api, role, Name(GetPhyType(buffer.position)),
