@@ -67,7 +67,7 @@ void Warn(const char* kind, Site site, const std::string& message)
     }
 }
 
-std::string Where(Site site) { return Format("%s:%d", site.file, site.line); }
+std::string Where(Site site) { return site.line > 0 ? Format("%s:%d", site.file, site.line) : Format("%s", site.file); }
 
 void RequireApi(Call call, Type type)
 {

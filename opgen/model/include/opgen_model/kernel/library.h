@@ -3,6 +3,7 @@
 #pragma once
 
 #include "../routines.h"
+#include "pointers.h"
 #include "routines/abi.h"
 #include "tensor.h"
 #include "vector_abi.h"
@@ -11,6 +12,7 @@ namespace AscendC {
 
 #define OPGEN_COUNT int64_t count = opgen_model::WHOLE_SOURCE, OPGEN_SITE
 #define OPGEN_PLAIN(Name, op) \
+    OPGEN_POINTER_FORM(Name) \
     template <typename T, bool isReuseSource = false, bool secondOption = false> \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, OPGEN_COUNT) \
     { \
@@ -37,6 +39,7 @@ OPGEN_PLAIN(Silu, SILU)
 #undef OPGEN_PLAIN
 
 #define OPGEN_OF_TWO(Name, op) \
+    OPGEN_POINTER_FORM(Name) \
     template <typename T, bool isReuseSource = false> \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, OPGEN_COUNT) \
     { \

@@ -1,6 +1,7 @@
 // Lane-by-lane vector calls, each in its count form and its repeat form.
 #pragma once
 
+#include "pointers.h"
 #include "tensor.h"
 #include "vector_abi.h"
 
@@ -86,6 +87,7 @@ void SetVectorMask(int32_t length, OPGEN_SITE)
 }
 
 #define OPGEN_BINARY(Name, op) \
+    OPGEN_POINTER_FORM(Name) \
     template <typename T> \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, const LocalTensor<T>& b, int64_t count, OPGEN_SITE) \
     { \
@@ -117,6 +119,7 @@ OPGEN_BINARY(MulAddRelu, SCALE_ADD_RELU)
 #undef OPGEN_BINARY
 
 #define OPGEN_UNARY(Name, op) \
+    OPGEN_POINTER_FORM(Name) \
     template <typename T> \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, int64_t count, OPGEN_SITE) \
     { \
@@ -142,6 +145,7 @@ OPGEN_UNARY(Not, NOT)
 #undef OPGEN_UNARY
 
 #define OPGEN_WITH_SCALAR(Name, op) \
+    OPGEN_POINTER_FORM(Name) \
     template <typename T, bool isSetMask = true> \
     void Name(const LocalTensor<T>& dst, const LocalTensor<T>& a, const T& scalar, int64_t count, OPGEN_SITE) \
     { \
