@@ -38,6 +38,8 @@ def failure(root, code, header="", **options):
         ("AscendC::MicroAPI::RegTensor<float> r;", "error: not modelled: MicroAPI is"),
         ("a.ToFile(0);", "error: not modelled: LocalTensor::ToFile is"),
         ("get_para_base();", "error: not modelled: get_para_base is"),
+        ("aclrtReserveMemAddress(0);", "error: not modelled: aclrtReserveMemAddress is"),
+        ("struct Renamed { Former() {} };", MISTAKE),
         ("AscendC::Hypod(a, a, a, 8);", MISTAKE),
         ("pipe.ToFile(0);", MISTAKE),
         ("mine.ToFile(0);", MISTAKE),
@@ -54,6 +56,19 @@ def failure(root, code, header="", **options):
 )
 def test_whose_fault_it_is(tmp_path, code, verdict):
     assert failure(tmp_path, code).startswith(f"k.cpp:7: {verdict}")
+
+
+@pytest.mark.parametrize(
+    ("script", "verdict"),
+    [
+        ("target_compile_definitions(k PRIVATE\n  WIDE=1\n  TILE=8)", UNDECIDED),
+        ("add_compile_options(-DTILE=8)", UNDECIDED),
+        ("# add_definitions(-DTILE=8)\nadd_definitions(-DTILES=${TILE})", MISTAKE),
+    ],
+)
+def test_a_macro_of_the_build_is_no_mistake(tmp_path, script, verdict):
+    (tmp_path / "CMakeLists.txt").write_text(script)
+    assert failure(tmp_path, "int size = TILE;").startswith(f"k.cpp:7: {verdict}")
 
 
 def test_a_bare_field_of_a_host_tiling_class_is_a_mistake(tmp_path):

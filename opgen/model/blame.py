@@ -11,6 +11,7 @@ from pathlib import Path
 
 from opgen.base.errors import OpgenError
 from opgen.model import toolkit_names as toolkit
+from opgen.model.build_scripts import may_define
 from opgen.model.compile_errors import CompileError
 from opgen.model.findings import FaultError, Finding
 from opgen.model.runtime_files import INCLUDE
@@ -27,6 +28,7 @@ _MISSING_MEMBER = (
 _MISSING_NAME = (
     r"^'(?:::)?(\w+)' (?:was not declared|has not been declared|does not name a|is not a namespace|is not a class)",
     r"^there are no arguments to '(\w+)' that depend",
+    r"^ISO C\+\+ forbids declaration of '(\w+)' with no type",
     r"^(?:use of undeclared identifier|unknown type name|no template named) '(\w+)'",
 )
 _NO_OVERLOAD = re.compile(r"^no matching (?:member )?function for call to '(?:[^('<]*(?:<[^(]*>)?::)?(\w+)")
@@ -62,6 +64,8 @@ def blame(errors: Sequence[CompileError], root: Path, absent: Sequence[tuple[str
         return UndecidedError(error.finding(), "The C++ compiler itself failed. Try another, as with CXX=clang++")
     if header := missing_header(error):
         return _blame_header(header, error.finding(), root)
+    if (missing := _missing(error.message)) and may_define((root / error.file).parent, missing[1]):
+        return UndecidedError(error.finding(), f"A build script defines {missing[1]}: give it with -D")
     if _HALF_ARITHMETIC.search(error.message):
         message = "the scalar unit cannot compute with half: convert to float, compute, and convert back"
         return FaultError(replace(error.finding("scalar-code"), message=message))
