@@ -15,6 +15,7 @@ import pytest
 import opgen
 from opgen.hardware import find_chip
 from opgen.model.build import Builder
+from opgen.model.build_scripts import launch_macros
 from opgen.model.direct import Launch, Program
 from opgen.model.direct_source import Setting, kernel_types, rewrite
 from opgen.model.scan import check_device_code, scan_kernel
@@ -53,6 +54,33 @@ extern "C" __global__ __vector__ void poke(__gm__ float* y, int index)
     y[index] = 2.5f; // <- raw
 }
 
+using Tile = const LocalTensor<float>&;
+template <void (*routine)(Tile, Tile, uint32_t), void (*binary)(Tile, Tile, Tile, const int32_t&)>
+__aicore__ inline void Both(Tile to, Tile from)
+{
+    routine(to, from, 64);
+    PipeBarrier<PIPE_V>();
+    binary(to, to, from, 64);
+}
+
+__global__ __vector__ void indirect(__gm__ float* x)
+{
+    GlobalTensor<float> gm;
+    gm.SetGlobalBuffer(x);
+    TPipe pipe;
+    TBuf<> buffer;
+    pipe.InitBuffer(buffer, 512);
+    LocalTensor<float> from = buffer.Get<float>(), to = from[64];
+    void (*shift)(Tile, Tile, const float&, const int32_t&) = Adds;
+    DataCopy(from, gm, 64);
+    PipeBarrier<PIPE_ALL>();
+    Both<Sign<float, false>, Add>(to, from);
+    PipeBarrier<PIPE_V>();
+    shift(to, to, 1.0f, 64);
+    PipeBarrier<PIPE_ALL>();
+    DataCopy(gm, to, 64);
+}
+
 __schedmode__(1) __global__ __mix__(1, 2) void roll_call(__kfc_workspace__ GM_ADDR space)
 {
     if ASCEND_IS_AIC {
@@ -79,6 +107,7 @@ __global__ __vector__ void talk(int what, __gm__ float* x)
     if (what == 3) asc_dump_gm(x + 120, 8, 9); // <- dump
     if (what == 4) for (volatile int spin = 0;; spin = 1); // <- spin
 }
+#define LOADED aclrtLaunchKernelWithConfig(function, 1, s, nullptr, list, nullptr)
 #define DOUBLE(from, to, on) scale<<<2, nullptr, on>>>(from, to, {2, 64})
 """
 MAIN = """\
@@ -109,6 +138,12 @@ int main(int, char** argv)
         aclrtSynchronizeDevice();
         aclrtMemcpy(h, N, from, N, OUT); // <- back
         for (int i = 0; i < 128; ++i) printf("%g ", h[i]);
+    };
+    aclrtBinHandle binary; aclrtFuncHandle function; aclrtArgsHandle list; aclrtParamHandle last;
+    const auto load = [&](int index) {
+        aclrtBinaryLoadFromFile("kernels.o", nullptr, &binary); aclrtBinaryGetFunction(binary, "poke", &function);
+        aclrtKernelArgsInit(function, &list);
+        aclrtKernelArgsAppend(list, &x, sizeof(x), &last); aclrtKernelArgsAppend(list, &index, sizeof(index), &last);
     };
     switch (atoi(argv[1])) {
 %s
@@ -143,12 +178,23 @@ RIGHT = {
         "DOUBLE(x, x, t); aclrtRecordEvent(e, t); aclrtStreamWaitEvent(s, e); aclmdlRICaptureEnd(s, &graph);"
         "for (int i = 0; i < 3; ++i) aclmdlRIExecuteAsync(graph, s); sync(); aclrtMemcpy(h, N, x, N, OUT); show(x);",
         8 * X),
+    "a kernel from a binary": (
+        "load(3); aclrtKernelArgsFinalize(list); LOADED; int next = 5; aclrtKernelArgsParaUpdate(list, last, &next, 4);"
+        "aclrtKernelArgsFinalize(list); LOADED; sync(); aclrtBinaryUnLoad(binary); show(x);",
+        np.where((X == 3) | (X == 5), 2.5, X)),
+    "pointers to calls": ("indirect<<<1>>>(x); show(x);", np.where(X < 64, X + 1 + (X > 0), X)),
     "many allocations": (
         "for (int i = 0; i < 300; ++i) { aclrtFree(y); aclrtMalloc((void**)&y, N, ACL_MEM_MALLOC_HUGE_FIRST); }"
         "DOUBLE(x, y, s); show(y);", 2 * X),
 }
 # The code, the kind, words of the message, and the mark of the line, if it is not the code's own.
 FAULTS = {
+    "arguments left open": ("load(3); LOADED;", "acl", "call aclrtKernelArgsFinalize", None),
+    "an argument too late": (
+        "load(3); aclrtKernelArgsFinalize(list); aclrtKernelArgsAppend(list, &y, 8, &last);", "acl", "closed", None),
+    "an update of another size": ("load(3); aclrtKernelArgsParaUpdate(list, last, &y, 8);", "acl", "8 bytes", None),
+    "an unloaded binary": (
+        "load(3); aclrtKernelArgsFinalize(list); aclrtBinaryUnLoad(binary); LOADED;", "acl", "no function", None),
     "kernel past the end": ("DOUBLE(x + 8, y, s);", "gm-bounds", "bytes 288 to 544 of the device memory from main.asc:17", "read"),
     "copy past the end": ("aclrtMemcpy(plain, N, x + 1, N, OUT);", "acl", "reads bytes 4 to 516", None),
     "copy past pinned memory": ("aclrtMemcpy(h + 1, N, x, N, OUT);", "acl", "writes bytes 4 to 516 of the host", None),
@@ -364,6 +410,18 @@ def test_older_ways_to_launch(tmp_path, monkeypatch, mode):
     monkeypatch.chdir(tmp_path)
     result = opgen.run_program(["main.cpp", "kernel.cpp"], includes=["inc"], defines=[mode, "FACTOR=3"], strict=True)
     assert (result.faults, result.status, result.printed) == ((), 0, "131 132 48")
+
+
+def test_the_template_macros_come_from_the_build_scripts(tmp_path):
+    chip = find_chip("Ascend910B3")
+    assert launch_macros(tmp_path, chip, ()) == ()
+    scripts = {
+        "CMakeLists.txt": 'target_compile_definitions(main PRIVATE SOC_VERSION="${SOC_VERSION}")',
+        "cmake/npu.cmake": "ascendc_compile_definitions(kernels PRIVATE\n -DHAVE_WORKSPACE\n # -DHAVE_TILING\n)",
+    }
+    write(tmp_path, scripts)
+    assert launch_macros(tmp_path, chip, ()) == ('SOC_VERSION="Ascend910B3"', "HAVE_WORKSPACE")
+    assert launch_macros(tmp_path, chip, ("SOC_VERSION=0", "ASCENDC_CPU_DEBUG")) == ()
 
 
 @pytest.mark.slow

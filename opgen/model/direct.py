@@ -31,6 +31,7 @@ from opgen.model.tokens import Token, project_tokens
 from opgen.model.unmodelled import NotModelledError, UndecidedError
 
 _DIRECT = INCLUDE / "opgen_model" / "direct"
+_ADDED_BY_BUILDS = ("acl", "kernel_tiling", "tiling", "tiling/platform")  # folders of the toolkit's headers
 _ANSWER = re.compile(rb"\x1e(\{.*\})\n")
 _DEVICE_CODE = re.compile(r"__global__|__aicore__|kernel_operator|<<<")
 _CORE_CONSTANT = re.compile(rb"\b(?:__DAV_(?:C\d+_)?(?:CUBE|VEC)__|g_coreType)\b")
@@ -93,7 +94,8 @@ class Program:
         self._launch_headers = [_launch_header_folder(name) for name in self._by_name]
         macros = {macro.partition("=")[0] for macro in builder.options.defines}
         workspace = (-2 if "HAVE_TILING" in macros else -1) if "HAVE_WORKSPACE" in macros else None
-        self._setting = Setting(self._by_name, workspace, len(sources) > 1)
+        loads_binaries = any("aclrtBinaryGetFunction" in text for text in self._texts.values())
+        self._setting = Setting(self._by_name, workspace, len(sources) > 1, loads_binaries)
         units = [unit for built in in_parallel(self._units, sources) for unit in built]
         if not self._has_main and not any(unit.absent_headers for unit in units):
             hint = "Name all of the program's source files. For an operator project, name its folder"
@@ -139,10 +141,13 @@ class Program:
     def _flags(self, source: Path) -> list[str]:
         flags = ["-std=c++17", "-x", "c++", "-isystem", str(_DIRECT / "first")]
         flags += ["-include", "opgen_model/direct/launch.h"]
+        flags += [flag for folder in _ADDED_BY_BUILDS for flag in ("-idirafter", str(INCLUDE / folder))]
         if source.suffix.lower() == ".asc" or _DEVICE_CODE.search(self._texts[source]):
             flags += [f"-D{macro}" for macro in (*self._chip.family.macros, "__NPU_DEVICE__", "__CCE__")]
         for folder in self._launch_headers:
-            flags += ["-isystem", str(folder), "-include", "opgen_model/direct/by_name.h"]
+            flags += ["-isystem", str(folder)]
+        if self._by_name or self._setting.loads_binaries:
+            flags += ["-include", "opgen_model/direct/by_name.h"]
         return flags
 
     def _preprocess(self, source: Path, flags: Sequence[str]) -> _Build:

@@ -60,6 +60,7 @@ class Setting:
     launched_by_name: Sequence[str] = ()
     workspace: int | None = None  # the place of that argument in a kernel that marks none, counted from the end
     is_one_of_several: bool = False
+    loads_binaries: bool = False  # in which case it may look up any `extern "C"` kernel
 
 
 def kernel_types(*builds: Sequence[Token]) -> dict[Place, str]:
@@ -80,7 +81,7 @@ def rewrite(text: str, tokens: Sequence[Token], types: Mapping[Place, str], sett
     for function in defined:
         if function.says("__global__"):
             _wrap_kernel(edits, function, types[_place(function)], setting.workspace)
-            if function.name.text in setting.launched_by_name:
+            if function.name.text in setting.launched_by_name or (setting.loads_binaries and function.says('"C"')):
                 name = function.name.text
                 edits.insert(function.body[-1].end, f' static {_RUNTIME}::Entry opgenEntry_{name}("{name}", {name});')
     if setting.is_one_of_several:

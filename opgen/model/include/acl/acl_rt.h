@@ -2,6 +2,7 @@
 #pragma once
 
 #include "acl_base.h"
+#include "opgen_model/direct/binaries.h"
 
 #define ACL_EVENT_SYNC 1u
 #define ACL_EVENT_CAPTURE_STREAM_PROGRESS 2u

@@ -224,6 +224,12 @@ void RegisterKernel(const char* name, void (*kernel)(), Caller caller, size_t pa
     Kernels()[name] = {kernel, caller, parameters};
 }
 
+int CountParameters(const char* name)
+{
+    const auto found = Kernels().find(name);
+    return found == Kernels().end() ? -1 : static_cast<int>(found->second.parameters);
+}
+
 uint32_t LaunchByName(const char* name, Blocks blocks, void* stream, const Argument* arguments, size_t count)
 {
     const auto found = Kernels().find(name);

@@ -14,6 +14,10 @@ struct Argument {
     int64_t whole = 0;
     double real = 0;
     bool isPointer = true;
+    bool isBytes = false; // of the parameter itself, at `pointer`
+    size_t bytes = 0;
+
+    Argument(const void* first, size_t count) : pointer(const_cast<void*>(first)), isBytes(true), bytes(count) {}
 
     template <typename T>
     Argument(T value)
@@ -36,11 +40,16 @@ struct Blocks {
 
 using Caller = void (*)(void (*kernel)(), const Argument* arguments);
 void RegisterKernel(const char* name, void (*kernel)(), Caller caller, size_t parameters);
+int CountParameters(const char* name); // -1 where there is no such kernel
+const void* BytesOf(const Argument& argument, size_t needed);
 uint32_t LaunchByName(const char* name, Blocks blocks, void* stream, const Argument* arguments, size_t count);
 
 template <typename T>
 T Unpack(const Argument& argument)
 {
+    if (argument.isBytes) {
+        return *static_cast<const T*>(BytesOf(argument, sizeof(T)));
+    }
     if constexpr (std::is_pointer_v<T>) {
         return static_cast<T>(argument.pointer);
     } else if constexpr (std::is_integral_v<T> || std::is_enum_v<T>) {
