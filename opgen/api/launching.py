@@ -52,7 +52,7 @@ def run_program(
         raise InputError(f"unknown chip '{soc}'", suggest(soc or "", CHIPS, "Chips"))
     options = read_options(includes, defines)
     scripted = launch_macros(paths[0].parent, chip, options.defines)
-    builder = Builder(Path.cwd(), progress, replace(options, defines=options.defines + scripted))
+    builder = Builder(Path.cwd(), progress, replace(options, defines=(*options.defines, *scripted)))
     program = Program(builder, list(dict.fromkeys(paths)), chip)
     result = program.run(arguments, timeout or _DEFAULT_SECONDS, keep_going, echo)
     if strict:

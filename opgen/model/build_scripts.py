@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from opgen.hardware import Chip
@@ -25,7 +26,7 @@ def may_define(folder: Path, name: str) -> bool:
     return any(_defines(_text(place), name) for place in (folder, folder.absolute().parent))
 
 
-def launch_macros(folder: Path, chip: Chip, given: tuple[str, ...]) -> tuple[str, ...]:
+def launch_macros(folder: Path, chip: Chip, given: Sequence[str]) -> tuple[str, ...]:
     """Those of the vendor's template for a direct launch that the scripts define, and `given` does not."""
     known = {macro.partition("=")[0] for macro in given}
     macros = {"SOC_VERSION": f'SOC_VERSION="{chip.name}"'}
