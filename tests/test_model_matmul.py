@@ -160,7 +160,7 @@ FAULTS = {
     "partner stays away": ("matmul", "same call", "SERVED(Shared, Shared, F);" + ALL),
     "whole shape set late": ("matmul", "wiped out the SetTail", USE + "mm.SetTail(8, 8); mm.SetOrgShape(30, 40, 24);" + ALL),
     "bias not in the tiling": ("matmul", "EnableBias", "t.isBias = 0;" + USE + "mm.SetBias(V());" + ALL),
-    "transpose not in the type": ("matmul", "ISTRANS", USE + BOTH),
+    "transpose not in the type": ("matmul", "ISTRANS", "OWNED(F, F, F); mm.SetTensorA(A<float>(), true);"),
     "l0a": ("matmul", "131072 bytes of L0A", "t.baseM = 256, t.baseK = 128, t.dbL0A = t.dbL0B = 2;" + USE + ALL),
     "l0b": ("matmul", "of L0B", "t.baseN = t.baseK = 256;" + USE + ALL),
     "l0c": ("matmul", "of L0C", "t.baseM = t.baseN = 256;" + USE + ALL),
@@ -184,6 +184,7 @@ FAULTS = {
 WARNINGS = {
     "at most 30": USE + "mm.SetTail(31);" + ALL,
     "4 Matmul objects": "Matmul<H, H, F> m[5]; REGIST_MATMUL_OBJ(&pipe, GetSysWorkSpacePtr(), m[0], m[1], m[2], m[3], m[4]);",
+    "ISTRANS": USE + "mm.SetTensorA(A<half>(), true);",
     "does nothing": "OWNED(H, H, F, F, NO_BIAS); mm.SetBias(V());",
     "no End": "OWNED(H, H, F);" + ALL + "{ MatmulImpl<H, H, F> mm; mm.Init(&t);" + ALL + "}",
 }

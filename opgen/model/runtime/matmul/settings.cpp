@@ -246,8 +246,12 @@ void SetInput(Call call, Object& object, Role role, Place at, bool transposed)
         return;
     }
     Issue(call);
-    if (transposed && !(role == Role::A ? object.a : object.b).mayTranspose) {
-        Complain(MISUSE, call.site, Format("%s transposes a matrix whose MatmulType has ISTRANS false", call.api));
+    const Matrix& matrix = role == Role::A ? object.a : object.b;
+    if (transposed && !matrix.mayTranspose) {
+        // The library sizes L1 by ISTRANS, which changes nothing where a fractal is square.
+        const bool square = matrix.type == Type::F16 || matrix.type == Type::BF16;
+        (square ? Warn : Complain)(
+            MISUSE, call.site, Format("%s transposes a matrix whose MatmulType has ISTRANS false", call.api));
     }
     if (role == Role::BIAS && !object.Config().enableSetBias) {
         return Warn(MISUSE, call.site, "SetBias does nothing, since the config has enableSetBias false");
