@@ -31,6 +31,7 @@ def run(
 ) -> None:
     """`paths` are the sources, and then the program's own arguments."""
     from opgen.api.launching import run_program
+    from opgen.model.findings import list_findings
 
     after_dashes = len(sys.argv) - sys.argv.index("--") - 1 if "--" in sys.argv else 0
     sources = list(itertools.takewhile(is_source, paths[: max(len(paths) - after_dashes, 1)]))
@@ -55,7 +56,7 @@ def run(
             progress=spinner.enter_context(progress()),
         )
     if result.warnings or result.faults:
-        say("\n".join(map(str, [*result.warnings, *result.faults])))
+        say("\n".join(list_findings([*result.warnings, *result.faults])))
     if as_json:
         print_json(
             {

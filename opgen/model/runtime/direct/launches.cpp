@@ -72,11 +72,15 @@ void WatchGm(Call call, Region& region, int64_t offset, int64_t bytes, bool writ
 
 void RequireUntouchedTail(const Allocation& allocation, Site site)
 {
-    const uint8_t* tail = allocation.data + allocation.bytes;
-    const uint8_t* end = allocation.data + RoundUp(allocation.bytes, 4096);
-    if (std::any_of(tail, end, [](uint8_t byte) { return byte != GARBAGE; })) {
+    uint8_t* tail = allocation.data + allocation.bytes;
+    uint8_t* end = allocation.data + RoundUp(allocation.bytes, 4096);
+    bool reported = false; // at the call that wrote there
+    machine.regions[allocation.region].writes.Visit(
+        allocation.bytes, INT64_MAX, [&](int64_t, int64_t, const GmWrite&) { reported = true; });
+    if (!reported && std::any_of(tail, end, [](uint8_t byte) { return byte != GARBAGE; })) {
         Complain("gm-bounds", site, Format("a raw pointer wrote past the end of %s", allocation.name.c_str()));
     }
+    std::fill(tail, end, GARBAGE);
 }
 
 template <typename Visitor>
