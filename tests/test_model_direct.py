@@ -14,6 +14,7 @@ import pytest
 
 import opgen
 from opgen.hardware import find_chip
+from opgen.model import FaultError, NotModelledError
 from opgen.model.build import Builder
 from opgen.model.build_scripts import launch_macros
 from opgen.model.direct import Launch, Program
@@ -23,10 +24,10 @@ from opgen.model.tokens import project_tokens
 
 KERNELS = """\
 #pragma once
+#include <cmath>
 #include "kernel_operator.h"
 using namespace AscendC;
 struct Scale { float factor; uint32_t count; };
-
 template <typename T>
 __global__ __vector__ void scale(__gm__ T* x, __gm__ T* const y, Scale by, __gm__ uint8_t* unused = nullptr)
 {
@@ -76,7 +77,7 @@ __global__ __vector__ void indirect(__gm__ float* x)
     PipeBarrier<PIPE_ALL>();
     Both<Sign<float, false>, Add>(to, from);
     PipeBarrier<PIPE_V>();
-    shift(to, to, 1.0f, 64);
+    shift(to, to, std::sqrt(1.0f), 64);
     PipeBarrier<PIPE_ALL>();
     DataCopy(gm, to, 64);
 }
@@ -182,6 +183,9 @@ RIGHT = {
         "load(3); aclrtKernelArgsFinalize(list); LOADED; int next = 5; aclrtKernelArgsParaUpdate(list, last, &next, 4);"
         "aclrtKernelArgsFinalize(list); LOADED; sync(); aclrtBinaryUnLoad(binary); show(x);",
         np.where((X == 3) | (X == 5), 2.5, X)),
+    "half on the host": (
+        "half a = 1.5f, b = 2; float sum = 1; a += b; a *= 2; sum += a * b - 1.0f / b; h[0] = sum; h[1] = half(2048) + half(1);"
+        "aclrtMemcpy(x, N, h, N, IN); show(x);", np.r_[14.5, 2048, X[2:]]),
     "pointers to calls": ("indirect<<<1>>>(x); show(x);", np.where(X < 64, X + 1 + (X > 0), X)),
     "many allocations": (
         "for (int i = 0; i < 300; ++i) { aclrtFree(y); aclrtMalloc((void**)&y, N, ACL_MEM_MALLOC_HUGE_FIRST); }"
@@ -243,6 +247,7 @@ OTHERS = {
     "spin": "talk<<<1>>>(4, x);",
     "plain call": "poke(y, 0);",
     "two faults": "aclrtFree(h); DOUBLE(x, y, s); aclrtMemcpy(h, N, y, N, OUT); printf(\"%g\", h[3]); return 5;",
+    "overrun": "scale<<<1>>>(x, y + 72, {2, 64}); DOUBLE(x, z, nullptr);",
     "arguments": "printf(\"%s|%5s|%zu\\n\", argv[2], argv[3], N); fclose(fopen(\"made\", \"w\")); return 7;",
     "device": (
         "int64_t cores; aclrtGetDeviceInfo(0, ACL_DEV_ATTR_VECTOR_CORE_NUM, &cores);"
@@ -306,6 +311,8 @@ def test_how_a_run_ends(run):
     assert (hang.kind, (hang.file, hang.line)) == ("hang", place("spin", "spin"))
     result = run("two faults", keep_going=True)
     assert ([fault.kind for fault in result.faults], result.printed, result.status) == (["acl", "stream"], "6", 5)
+    (overrun,) = run("overrun", keep_going=True).faults
+    assert overrun.message.startswith("DataCopy writes")
 
 
 def test_cores_printing_and_device_figures(run):
@@ -412,16 +419,34 @@ def test_older_ways_to_launch(tmp_path, monkeypatch, mode):
     assert (result.faults, result.status, result.printed) == ((), 0, "131 132 48")
 
 
+@pytest.mark.parametrize(("qualifier", "verdict"), [("", NotModelledError), ("__aicore__ inline", FaultError)])
+def test_only_device_code_is_held_to_the_scalar_unit(tmp_path, qualifier, verdict):
+    source = f'#include "kernel_operator.h"\n{qualifier} half Minus(const half a) {{ return -a; }}\nint main() {{}}\n'
+    write(tmp_path, {"main.asc": source})
+    with pytest.raises(verdict, match="half"):
+        Program(Builder(tmp_path), [Path("main.asc")], find_chip("Ascend910B3"))
+
+
 def test_the_template_macros_come_from_the_build_scripts(tmp_path):
-    chip = find_chip("Ascend910B3")
-    assert launch_macros(tmp_path, chip, ()) == ()
+    def macros(source, *given):
+        return launch_macros(tmp_path, Path(source), find_chip("Ascend910B3"), given)
+
+    assert macros("any.cpp") == []
     scripts = {
         "CMakeLists.txt": 'target_compile_definitions(main PRIVATE SOC_VERSION="${SOC_VERSION}")',
-        "cmake/npu.cmake": "ascendc_compile_definitions(kernels PRIVATE\n -DHAVE_WORKSPACE\n # -DHAVE_TILING\n)",
+        "cmake/npu.cmake": """
+            ascendc_library(plain STATIC add.cpp)
+            ascendc_library(kernels STATIC src/sum.cpp)
+            ascendc_compile_definitions(kernels PRIVATE
+                -DHAVE_WORKSPACE
+                # -DHAVE_TILING
+            )
+        """,
     }
     write(tmp_path, scripts)
-    assert launch_macros(tmp_path, chip, ()) == ('SOC_VERSION="Ascend910B3"', "HAVE_WORKSPACE")
-    assert launch_macros(tmp_path, chip, ("SOC_VERSION=0", "ASCENDC_CPU_DEBUG")) == ()
+    assert macros("any.cpp") == ['SOC_VERSION="Ascend910B3"', "HAVE_WORKSPACE"]
+    assert (macros("add.cpp"), macros("src/sum.cpp")) == ([], ["HAVE_WORKSPACE"])
+    assert macros("any.cpp", "SOC_VERSION=0", "ASCENDC_CPU_DEBUG") == []
 
 
 @pytest.mark.slow

@@ -11,7 +11,6 @@ from opgen.base.errors import InputError, Position, problem, suggest
 from opgen.base.progress import Progress, silent
 from opgen.hardware.chips import CHIPS, DEFAULT_FAMILY, find_chip
 from opgen.model.build import Builder
-from opgen.model.build_scripts import launch_macros
 from opgen.model.direct import Program, ProgramResult
 from opgen.model.options import read_options
 
@@ -50,9 +49,7 @@ def run_program(
     chip = find_chip(soc or DEFAULT_FAMILY.default_chip)
     if chip is None:
         raise InputError(f"unknown chip '{soc}'", suggest(soc or "", CHIPS, "Chips"))
-    options = read_options(includes, defines)
-    scripted = launch_macros(paths[0].parent, chip, options.defines)
-    builder = Builder(Path.cwd(), progress, replace(options, defines=(*options.defines, *scripted)))
+    builder = Builder(Path.cwd(), progress, read_options(includes, defines))
     program = Program(builder, list(dict.fromkeys(paths)), chip)
     result = program.run(arguments, timeout or _DEFAULT_SECONDS, keep_going, echo)
     if strict:

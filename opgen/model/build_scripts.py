@@ -26,11 +26,19 @@ def may_define(folder: Path, name: str) -> bool:
     return any(_defines(_text(place), name) for place in (folder, folder.absolute().parent))
 
 
-def launch_macros(folder: Path, chip: Chip, given: Sequence[str]) -> tuple[str, ...]:
-    """Those of the vendor's template for a direct launch that the scripts define, and `given` does not."""
+def launch_macros(folder: Path, source: Path, chip: Chip, given: Sequence[str]) -> list[str]:
+    """Those of the vendor's template for a direct launch that the scripts define for a source, and `given` does not."""
     known = {macro.partition("=")[0] for macro in given}
     macros = {"SOC_VERSION": f'SOC_VERSION="{chip.name}"'}
     if known.isdisjoint(("ASCENDC_CPU_DEBUG", "__CCE_KT_TEST__")):
         macros |= {name: name for name in ("HAVE_WORKSPACE", "HAVE_TILING")}
-    text = _text(folder)
-    return tuple(macro for name, macro in macros.items() if name not in known and _defines(text, name))
+    text = _for_source(_text(folder), source)
+    return [macro for name, macro in macros.items() if name not in known and _defines(text, name)]
+
+
+def _for_source(text: str, source: Path) -> str:
+    """The commands for the kernel library that names the source. All of them where none does."""
+    library = re.search(rf"ascendc_library\s*\(\s*([^\s)]+)[^)]*[\s/]{re.escape(source.name)}\b", text)
+    if library is None:
+        return text
+    return "\n".join(re.findall(rf"\w+\s*\(\s*{re.escape(library[1])}\s[^)]*\)", text))

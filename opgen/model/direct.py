@@ -18,16 +18,17 @@ from opgen.base.resources import cache_dir
 from opgen.base.writing import write_all
 from opgen.hardware import Chip
 from opgen.model.build import Builder, Unit
+from opgen.model.build_scripts import launch_macros
 from opgen.model.chip_facts import platform_text
 from opgen.model.compiler import in_parallel
 from opgen.model.direct_source import Place, Setting, kernel_types, rewrite
-from opgen.model.findings import Finding, tidy_path
+from opgen.model.findings import FaultError, Finding, tidy_path
 from opgen.model.job import describe_chip
 from opgen.model.kernel_types import INFERRED, MIXED, core_macros
 from opgen.model.process import Answer, describe_crash
 from opgen.model.runtime_files import INCLUDE
 from opgen.model.scan import check_device_code
-from opgen.model.tokens import Token, project_tokens
+from opgen.model.tokens import Token, functions, project_tokens
 from opgen.model.unmodelled import NotModelledError, UndecidedError
 
 _DIRECT = INCLUDE / "opgen_model" / "direct"
@@ -91,17 +92,23 @@ class Program:
         self._by_name = sorted({name for text in self._texts.values() for name in _LAUNCH_HEADER.findall(text)})
         self._spellings: dict[str, str] = {}  # of the user's files, by absolute path
         self._has_main = False
+        self._host_lines: set[tuple[str, int]] = set()
         self._launch_headers = [_launch_header_folder(name) for name in self._by_name]
-        macros = {macro.partition("=")[0] for macro in builder.options.defines}
-        workspace = (-2 if "HAVE_TILING" in macros else -1) if "HAVE_WORKSPACE" in macros else None
+        scripts = (builder.root / sources[0]).parent
+        self._scripted = {source: launch_macros(scripts, source, chip, builder.options.defines) for source in sources}
         loads_binaries = any("aclrtBinaryGetFunction" in text for text in self._texts.values())
-        self._setting = Setting(self._by_name, workspace, len(sources) > 1, loads_binaries)
+        self._setting = Setting(self._by_name, None, len(sources) > 1, loads_binaries)
         units = [unit for built in in_parallel(self._units, sources) for unit in built]
         if not self._has_main and not any(unit.absent_headers for unit in units):
             hint = "Name all of the program's source files. For an operator project, name its folder"
             raise problem(Position(self._label), "no source defines main", hint)
         try:
             self.executable = builder.executable(units, "kernel", "direct")
+        except FaultError as error:
+            finding = error.finding
+            if finding.kind == "scalar-code" and (finding.file, finding.line) in self._host_lines:
+                raise NotModelledError("this use of half or bfloat16_t in host code", finding) from None
+            raise
         except UndecidedError as error:
             if (missing := _UNDEFINED.search(error.diagnostics[0].message)) is None:
                 raise
@@ -113,6 +120,8 @@ class Program:
         flags = self._flags(source)
         first = self._preprocess(source, flags)
         flags += _library_flags(first.text, first.tokens)
+        if "struct half {" in first.text and any(token.text in ("half", "float16_t") for token in first.tokens):
+            flags += ["-include", "opgen_model/direct/host_half.h"]
         files = (self._builder.root / source, *self._builder.own_files(first.unit))
         written = b"".join(path.read_bytes() for path in files)
         vector, cube = (
@@ -141,6 +150,7 @@ class Program:
     def _flags(self, source: Path) -> list[str]:
         flags = ["-std=c++17", "-x", "c++", "-isystem", str(_DIRECT / "first")]
         flags += ["-include", "opgen_model/direct/launch.h"]
+        flags += [f"-D{macro}" for macro in self._scripted[source]]
         flags += [flag for folder in _ADDED_BY_BUILDS for flag in ("-idirafter", str(INCLUDE / folder))]
         if source.suffix.lower() == ".asc" or _DEVICE_CODE.search(self._texts[source]):
             flags += [f"-D{macro}" for macro in (*self._chip.family.macros, "__NPU_DEVICE__", "__CCE__")]
@@ -161,8 +171,12 @@ class Program:
             self._spellings[os.path.normpath(self._builder.root / file)] = file
         if any(token.text == "main" for token in build.tokens):
             self._has_main = True
+        on_host = (function for function in functions(build.tokens) if not function.is_for_device)
+        self._host_lines.update([(token.file, token.line) for function in on_host for token in function.body])
         check_device_code(build.tokens, build.text)
-        text = rewrite(build.text, build.tokens, types, self._setting)
+        macros = {macro.partition("=")[0] for macro in (*self._builder.options.defines, *self._scripted[source])}
+        workspace = (-2 if "HAVE_TILING" in macros else -1) if "HAVE_WORKSPACE" in macros else None
+        text = rewrite(build.text, build.tokens, types, replace(self._setting, workspace=workspace))
         # Nothing is left to include, but the folders tell whose an error is.
         folders = (*self._builder.options.includes, source.parent)
         flags = ("-std=c++17", "-w", *(f"-I{folder.absolute()}" for folder in folders))

@@ -78,7 +78,10 @@ def _place(kernel: Function) -> Place:
 def rewrite(text: str, tokens: Sequence[Token], types: Mapping[Place, str], setting: Setting) -> str:
     edits = _Edits(text)
     defined = list(functions(tokens))
+    has_half = "namespace opgen_model::host_half" in text
     for function in defined:
+        if has_half and not function.is_for_device:
+            edits.insert(function.body[0].end, " using namespace ::opgen_model::host_half; ")
         if function.says("__global__"):
             _wrap_kernel(edits, function, types[_place(function)], setting.workspace)
             if function.name.text in setting.launched_by_name or (setting.loads_binaries and function.says('"C"')):

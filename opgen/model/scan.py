@@ -11,16 +11,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from opgen.model.findings import FaultError
-from opgen.model.tokens import DEVICE, Function, Token, closing, functions, project_tokens
+from opgen.model.tokens import Function, Token, closing, functions, project_tokens
 
 _UNSIGNED = re.compile(r"uint\d+_t|unsigned|size_t|bool")
 _OTHER_TYPE = re.compile(r"int\d*_t|int|long|short|float|half|auto|[A-Z]\w*")
 _REAL_LITERAL = re.compile(r"(\d*\.\d*|\d+(?=[eE]))([eE]\d*)?[fF]?")
 # What needs the host's library at run time. The device compiler takes traits and constexpr functions as its own.
+# std::sqrt of a float is one, and the scalar unit has the instruction.
 _HOST_LIBRARY = re.compile(
     r"vector|string|to_string|list|deque|queue|stack|priority_queue|(unordered_)?(multi)?(map|set)|function|thread|mutex"
     r"|(unique|shared)_ptr|make_(unique|shared)|c(out|err|in)|endl|\w*stream|(stable_)?sort|accumulate|copy|fill|rand"
-    r"|(exp|exp2|expm1|log|log2|log10|log1p|pow|sqrt|cbrt|hypot|erfc?|[lt]gamma|fmod|a?(sin|cos|tan)h?|atan2)f?"
+    r"|(exp|exp2|expm1|log|log2|log10|log1p|pow|cbrt|hypot|erfc?|[lt]gamma|fmod|a?(sin|cos|tan)h?|atan2)f?|sqrtf"
 )
 _CPU_TEST = re.compile(r"#\s*(if|ifdef|ifndef)\b(.*\b(?:__CCE_KT_TEST__|ASCENDC_CPU_DEBUG)\b.*)")
 
@@ -62,7 +63,7 @@ def _cpu_lines(path: Path) -> set[int]:
 
 def check_device_code(tokens: Sequence[Token], preprocessed: str) -> None:
     defined = list(functions(tokens))
-    device = [function for function in defined if function.says(DEVICE) or function.says("__global__")]
+    device = [function for function in defined if function.is_for_device]
     _check_qualifiers(defined, device, lambda name: _is_only_the_projects(name, tokens, preprocessed))
     unsigned = _unsigned_names(tokens, defined)
     for function in device:

@@ -39,6 +39,10 @@ class Function(NamedTuple):
     def says(self, word: str) -> bool:
         return any(token.text == word for token in self.head)
 
+    @property
+    def is_for_device(self) -> bool:
+        return self.says(DEVICE) or self.says("__global__")
+
 
 def project_tokens(text: str) -> list[Token]:
     """Those of every file but system headers, which the model's own count as."""
