@@ -101,6 +101,7 @@ def test_all_gaps_are_listed_at_once(tmp_path):
     [
         ("kernel_operater.h", f"k.cpp:2: {MISTAKE}"),
         ("shared/helpers.h", "give it with -I"),
+        ("kernel_operator_dump_tensor_intf_impl.h", f"k.cpp:7: {MISTAKE}"),
         ("basic_api/kernel_tpipe.h", f"k.cpp:7: {MISTAKE}"),
     ],
 )

@@ -3,7 +3,9 @@
 # Places where pieces of the API have been in one release or another. The model has that API in headers of its own.
 api_headers: >-
   lib/*/kernel_operator_*_intf.h lib/matrix/matmul/*.h tiling/*/*_tiling.h tiling/*/*_tiling_intf.h quantization/ascend_*.h
-  pad/broadcast.h dav_*/kernel_*.h impl/dav_*/kernel_*.h impl/kernel_*.h
+  pad/broadcast.h dav_*/kernel_*.h impl/dav_*/kernel_*.h impl/kernel_*.h kernel_operator_*_impl.h
+  kernel_prof_trace_intf_impl.h kernel_tbuf_impl.h kernel_tbufpool_impl.h kernel_tensor_impl.h kernel_tpipe_impl.h
+  kernel_tquebind_impl.h kernel_tquesync_impl.h
 # Headers of which the model has nothing: those of other parts of the toolkit, and of packages that build on it.
 other_headers: >-
   ATen/* acldvppop/* aclnn/* aclnn_kernels/* aclnnop/* aicpu/* aicpu_api/* atvoss/* blaze/* c10/* c_api/* catlass/* cce_stub/*
