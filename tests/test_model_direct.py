@@ -374,6 +374,7 @@ OLDER = {
     """,
     "main.cpp": """
         #include "shift.h"
+        #include "kernel_tiling.h"
         #include "tiling/platform/platform_ascendc.h"
         #ifdef ASCENDC_CPU_DEBUG
         #include "tikicpulib.h"
@@ -560,6 +561,8 @@ def test_a_malformed_launch(code, words):
         ("TQue<VECIN> q; void f() { Mmad(); } __global__ void k() { f(); }", "KERNEL_TYPE_MIX_AIC_1_2"),
         ("void operator()() { Mmad(); } template <class T> __global__ void k() { T()(); }", "KERNEL_TYPE_AIC_ONLY"),
         ("void f() { Mmad(); } __global__ void k() { Add(); }", "inferred"),
+        ("using M = MatmulImpl<A>; TQue<VECIN> q; __global__ void k() { M().Iterate(); }", "KERNEL_TYPE_MIX_AIC_1_2"),
+        ("using M = MatmulImpl<A>; TQue<VECIN> q; __global__ void k() { Add(); }", "inferred"),
     ],
 )
 def test_kernel_types(code, expected):

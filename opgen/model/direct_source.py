@@ -234,7 +234,10 @@ def _kernel_type(kernel: Function, defined: Sequence[Function], tokens: Sequence
             return next((part.text for part in kernel.body[index:] if part.text.startswith("KERNEL_TYPE_")), INFERRED)
     # Positions are mostly named where members are declared, outside any function.
     positions = {token.text for token in tokens if token.text.startswith("VEC")}
-    return infer_kernel_type(_names_reached(kernel, defined) | positions)
+    names = _names_reached(kernel, defined)
+    if any(name.startswith("Iterate") for name in names):  # and so is the type of a Matmul object
+        names |= {token.text for token in tokens if token.text == "MatmulImpl"}
+    return infer_kernel_type(names | positions)
 
 
 def _names_reached(kernel: Function, defined: Sequence[Function]) -> set[str]:
