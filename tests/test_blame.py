@@ -39,6 +39,8 @@ def failure(root, code, header="", **options):
         ("a.ToFile(0);", "error: not modelled: LocalTensor::ToFile is"),
         ("get_para_base();", "error: not modelled: get_para_base is"),
         ("aclrtReserveMemAddress(0);", "error: not modelled: aclrtReserveMemAddress is"),
+        ("int i = blockIdx.x + threadIdx.x;", "error: not modelled: threadIdx is"),
+        ("int i = blockIdx;", MISTAKE),
         ("struct Renamed { Former() {} };", MISTAKE),
         ("AscendC::Hypod(a, a, a, 8);", MISTAKE),
         ("pipe.ToFile(0);", MISTAKE),

@@ -569,6 +569,19 @@ def test_kernel_types(code, expected):
     assert list(kernel_types(read(code)[1]).values()) == [expected]
 
 
+@pytest.mark.parametrize(
+    ("code", "name"),
+    [
+        ("__simd_vf__ inline void f() { int i; }\n__global__ __vector__ void k() { f(); }", "__simd_vf__"),
+        ("__global__ __launch_bounds__(512) void k(uint32_t n, float* y) { *y = (float)n; }", "__launch_bounds__"),
+    ],
+)
+def test_code_for_another_programming_model_is_not_blamed(tmp_path, code, name):
+    (tmp_path / "main.asc").write_text(code + "\nint main() {}\n")
+    with pytest.raises(opgen.NotModelledError, match=f"not modelled: {name} is"):
+        opgen.run_program(tmp_path / "main.asc", soc="ascend950")
+
+
 def test_the_scan_takes_what_shipped_kernels_do(tmp_path):
     text, tokens = read("""
         struct Host { double GetValue(int) { return std::sqrt(2.0); } };

@@ -109,7 +109,7 @@ def _gaps(error: CompileError, root: Path) -> Iterator[str]:
         elif name in toolkit.listed("names") and (not scope or _in_toolkit(scope)):
             yield name
     elif error.message.startswith("expected"):  # the usual sign of a macro or a type that is not known
-        words = re.findall(r"\b[A-Z]\w+(?= *[(<:])", _statement(error, root).partition("\n")[0])
+        words = re.findall(r"\b[A-Z_]\w+(?= *[(<:])", _statement(error, root).partition("\n")[0])
         yield from (word for word in words if word in toolkit.listed("names"))
 
 

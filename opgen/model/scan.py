@@ -23,6 +23,8 @@ _HOST_LIBRARY = re.compile(
     r"|(unique|shared)_ptr|make_(unique|shared)|c(out|err|in)|endl|\w*stream|(stable_)?sort|accumulate|copy|fill|rand"
     r"|(exp|exp2|expm1|log|log2|log10|log1p|pow|cbrt|hypot|erfc?|[lt]gamma|fmod|a?(sin|cos|tan)h?|atan2)f?|sqrtf"
 )
+# By these, code is for the 950's register or SIMT models, for the AI CPU, or part of a super kernel.
+_OTHER_MODELS = re.compile(r"__(sim[dt]_(vf|callee)|callee|launch_bounds|aicpu|sk)__|threadIdx")
 _CPU_TEST = re.compile(r"#\s*(if|ifdef|ifndef)\b(.*\b(?:__CCE_KT_TEST__|ASCENDC_CPU_DEBUG)\b.*)")
 
 
@@ -62,6 +64,8 @@ def _cpu_lines(path: Path) -> set[int]:
 
 
 def check_device_code(tokens: Sequence[Token], preprocessed: str) -> None:
+    if any(_OTHER_MODELS.fullmatch(token.text) for token in tokens):
+        return  # such code has rules of its own, and the compiler will list all that the model lacks of it
     defined = list(functions(tokens))
     device = [function for function in defined if function.is_for_device]
     _check_qualifiers(defined, device, lambda name: _is_only_the_projects(name, tokens, preprocessed))
