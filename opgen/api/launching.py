@@ -12,9 +12,10 @@ from opgen.base.progress import Progress, silent
 from opgen.hardware.chips import CHIPS, DEFAULT_FAMILY, find_chip
 from opgen.model.build import Builder
 from opgen.model.direct import Program, ProgramResult
+from opgen.model.findings import list_findings
 from opgen.model.options import read_options
 
-__all__ = ["ProgramResult", "run_program"]
+__all__ = ["ProgramResult", "list_findings", "run_program"]
 
 _Path = str | os.PathLike[str]
 _DEFAULT_SECONDS = 120

@@ -18,8 +18,9 @@ from opgen.base.progress import Progress, silent
 from opgen.base.signature import members
 from opgen.base.writing import write_all
 from opgen.model import Includes, Project, RunResult, read_options
+from opgen.model.findings import list_findings
 
-__all__ = ["RunResult", "run"]
+__all__ = ["RunResult", "list_findings", "run"]
 
 _Input = Array | str | os.PathLike[str]
 

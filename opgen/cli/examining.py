@@ -167,7 +167,7 @@ def run(
 
 
 def _show_run(result: "RunResult", out: Path, as_json: bool) -> None:
-    from opgen.model.findings import list_findings
+    from opgen.api.running import list_findings
 
     findings = "\n".join(list_findings((*result.warnings, *result.faults)))
     for line in filter(None, [result.printed, findings, *(f"note: {note}" for note in result.notes)]):

@@ -30,8 +30,7 @@ def run(
     as_json: bool,
 ) -> None:
     """`paths` are the sources, and then the program's own arguments."""
-    from opgen.api.launching import run_program
-    from opgen.model.findings import list_findings
+    from opgen.api.launching import list_findings, run_program
 
     after_dashes = len(sys.argv) - sys.argv.index("--") - 1 if "--" in sys.argv else 0
     sources = list(itertools.takewhile(is_source, paths[: max(len(paths) - after_dashes, 1)]))
