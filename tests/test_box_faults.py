@@ -35,6 +35,7 @@ PLANTED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", PLANTED)
 def test_planted(tmp_path, fault):
     spec, file, old, new, stage = PLANTED[fault]

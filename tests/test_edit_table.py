@@ -105,6 +105,7 @@ def regenerate(folder, edits, keys, compiled):
     return not result.conflicts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("formula", [FORMULA, None], ids=["formula", "skeleton"])
 def test_table(tmp_path, formula):
     start, keys = tmp_path / "start", SPEC | {"compute": formula}

@@ -121,6 +121,7 @@ def test_one_function_serves_every_dtype_that_it_can():
     assert len({variant.routine for variant in variants("y = x + w", ["half", "float", "bf16", "int32"], "xw")}) == 1
 
 
+@pytest.mark.slow
 def test_awkward_names(tmp_path):
     names = ["count", "tiling", "workspace", "half", "tmp0", "x_local", "x", "min", "linux", "Add", "Int", "x_1", "x1"]
     attrs = {"total_length": "float", "context": "int", "scalar0": "bool"}
