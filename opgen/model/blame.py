@@ -14,6 +14,7 @@ from opgen.model import toolkit_names as toolkit
 from opgen.model.build_scripts import may_define
 from opgen.model.compile_errors import CompileError
 from opgen.model.findings import FaultError, Finding
+from opgen.model.repository import read_text
 from opgen.model.runtime_files import INCLUDE
 from opgen.model.unmodelled import NotModelledError, UndecidedError
 
@@ -142,9 +143,9 @@ def _is_mistake(error: CompileError, root: Path) -> bool:
 
 
 def _statement(error: CompileError, root: Path) -> str:
-    if not error.line or not (root / error.file).is_file():
+    if not error.line:
         return ""
-    lines = (root / error.file).read_text(encoding="utf-8", errors="replace").split("\n")
+    lines = read_text(root / error.file).split("\n")
     return "\n".join(lines[error.line - 1 :]).partition(";")[0]
 
 

@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from opgen.hardware import Chip
+from opgen.model.repository import read_text
 
 _SCRIPTS = ("CMakeLists.txt", "*.cmake", "cmake/*.cmake", "cmake/*/CMakeLists.txt", "Makefile", "*.sh")
 
 
 def _text(folder: Path) -> str:
-    scripts = (path for pattern in _SCRIPTS for path in folder.glob(pattern) if path.is_file())
-    return re.sub("#.*", "", "\n".join(path.read_text("utf-8", "replace") for path in scripts))
+    scripts = (path for pattern in _SCRIPTS for path in folder.glob(pattern))
+    return re.sub("#.*", "", "\n".join(map(read_text, scripts)))
 
 
 def _defines(text: str, name: str) -> bool:

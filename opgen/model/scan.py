@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from opgen.model.findings import FaultError
+from opgen.model.repository import read_text
 from opgen.model.tokens import Function, Token, closing, functions, project_tokens
 
 _UNSIGNED = re.compile(r"uint\d+_t|unsigned|size_t|bool")
@@ -46,7 +47,7 @@ def scan_kernel(preprocessed: str, root: Path | None = None) -> SourceFacts:
 
 
 def _cpu_lines(path: Path) -> set[int]:
-    text = path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
+    text = read_text(path)
     lines: set[int] = set()
     branches: list[bool | None] = []  # whether each open one is for the CPU, or None where it does not ask
     for number, line in enumerate(text.split("\n") if _CPU_TEST.search(text) else (), 1):
