@@ -47,12 +47,10 @@ FAULTS = {
     "rounding down": ("dims", "shape_arithmetic", "a % positive < 0", "false"),
     "negative dim": ("dims", "shape_dims", "dim.most < 0", "false"),
     "computed dim": ("dims", "shape_dims", "!Both(wanted, size).IsEmpty()", "true"),
-    "fixed rank": (
-        "dims",
-        "shape_check",
-        "input.shape.GetDimNum() != dims.size()",
-        "input.shape.GetDimNum() < dims.size()",
-    ),
+    "fixed rank": ("dims", "shape_check", "rank != dims.size()", "dims.size() > rank"),
+    "last dims": ("leading", "shape_check", "rank < dims.size()", "rank <= dims.size()"),
+    "leading dims": ("leading", "shape_leading_check", "count != otherCount", "count < otherCount"),
+    "leading rank": ("leading", "shape_leading_dims", "leading.rankKnown", "true"),
     "same shape": ("slice", "shape_check", "rank != other.shape.GetDimNum()", "rank > other.shape.GetDimNum()"),
     "upper bound": ("bounded", "shape_dims", "Interval(0, bound.most)", "Interval(1, bound.most)"),
 }

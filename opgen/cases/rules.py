@@ -29,6 +29,7 @@ from opgen.cases.case import Case, attrs_for
 from opgen.cases.shapes import tie_shapes, with_dim
 from opgen.hardware import Chip
 from opgen.ir.inference.arguments import Arguments
+from opgen.ir.inference.dims import input_dims, most_after_leading
 from opgen.ir.inference.reference import Inference, infer_shapes
 from opgen.ir.inference.value_ranges import value_ranges
 from opgen.ir.operator import Operator
@@ -111,7 +112,7 @@ class Drawer:
         self._sets = choose_attrs(op).sets
         self._rules = list(dict.fromkeys(rule for rule in walk(op.rules) if not isinstance(rule, str | Same)))
         self._free = {tensor.name for tensor in op.inputs if tensor.shape is None}
-        self._patterns = {t.name: t.shape.dims for t in op.inputs if isinstance(t.shape, Dims)}
+        self._patterns = input_dims(op, 0)
         dims = [dim for rule in self._rules if isinstance(rule, Dims) for dim in rule.dims]
         self._size_attrs = list(dict.fromkeys(term for term in terms(dims) if isinstance(term, Attr)))
         literals = terms([*dims, *(dim for pattern in self._patterns.values() for dim in pattern)])
@@ -165,7 +166,12 @@ class Drawer:
         op, rng = self._op, self._rng
         self._attrs, self._values, self._chosen = dict(rng.choice(self._sets)), {}, {}
         self._narrow = {name for name, dtype in op.dtypes(row).items() if dtype.size < 8}
+        if (after := most_after_leading(op)) is not None:
+            room = MAX_RANK - after
+            self._patterns = input_dims(op, min(rng.choice([0, 1, 1, 1, 2, 2, 2, 3, 3, 4, 7, room]), room))
         sizes = {dim: self._size() for dims in self._patterns.values() for dim in dims if isinstance(dim, str)}
+        leading = [name for name in sizes if name.startswith("...")]
+        sizes |= {name: rng.choice([1, 1, 2]) for name in leading[4:]}  # or the count would overflow
         self._shapes = {
             name: tuple(
                 sizes[d] if isinstance(d, str) else d if isinstance(d, int) and d >= 0 else self._size() for d in dims

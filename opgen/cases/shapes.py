@@ -7,7 +7,7 @@ from collections.abc import Container, Sequence
 
 from opgen.base.signature import Shape
 from opgen.ir.inference.arguments import Arguments
-from opgen.ir.inference.dims import evaluate_dim
+from opgen.ir.inference.dims import evaluate_dim, input_dims, most_after_leading
 from opgen.ir.inference.intervals import bounds_of
 from opgen.ir.operator import Operator
 from opgen.ir.shapes.rules import Dims, Same, is_computed
@@ -15,11 +15,8 @@ from opgen.ir.shapes.rules import Dims, Same, is_computed
 
 def fit_shape(op: Operator, length: int, rng: random.Random, only: Container[str] = ()) -> Shape:
     """A shape that every input's rule accepts, with `length` elements or, where fixed dims forbid that, a few more."""
-    patterns = [
-        tensor.shape.dims
-        for tensor in op.inputs
-        if isinstance(tensor.shape, Dims) and (not only or tensor.name in only)
-    ]
+    leading = 0 if most_after_leading(op) is None else rng.randint(0 if length == 1 else 1, 3)
+    patterns = [dims for name, dims in input_dims(op, leading).items() if not only or name in only]
     if not patterns:
         return _factor(length, rng.randint(0 if length == 1 else 1, 4), rng)
     rank = len(patterns[0])
@@ -63,7 +60,7 @@ def tie_shapes(op: Operator, shapes: dict[str, Shape], constants: Container[str]
         rule = None if tensor.name in constants else tensor.shape
         if isinstance(rule, Same):
             shapes[tensor.name] = shapes[rule.source]
-        for axis, dim in enumerate(rule.dims if isinstance(rule, Dims) else ()):
+        for axis, dim in rule.by_axis if isinstance(rule, Dims) else ():
             if is_computed(dim):
                 size = evaluate_dim(dim, {name: bounds_of(shape) for name, shape in shapes.items()}, Arguments(op))
                 shapes[tensor.name] = with_dim(shapes[tensor.name], axis, 1 if size.is_empty else max(size.least, 0))

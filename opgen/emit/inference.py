@@ -10,7 +10,7 @@ from opgen.base.signature import Attr
 from opgen.emit import cpp
 from opgen.emit.arguments import axes_expression, flag_expression, ints_expression
 from opgen.emit.names import Names
-from opgen.ir.inference.dims import inputs_behind, places
+from opgen.ir.inference.dims import inputs_behind, leading_source, places
 from opgen.ir.operator import Operator
 from opgen.ir.shapes.rules import (
     PRECEDENCE,
@@ -114,8 +114,12 @@ class Writer:
             return [str(rule.pieces), self._ints(rule.axis)]
         return [self._ints(each) for each in arguments(rule) if each is not None and not isinstance(each, bool)]
 
-    def _dims(self, dims: Iterable[Dim]) -> str:
-        return _braced(map(self._dim, dims))
+    def _dims(self, rule: Dims) -> list[str]:
+        listed = _braced(map(self._dim, rule.dims))
+        if not rule.leading:
+            return [listed]
+        source, after = leading_source(self._op)
+        return [f"LeadingOf({self._input(source)}, {after})", listed]
 
     def _dim(self, dim: Dim, context: int = 0) -> str:
         match dim:
@@ -210,7 +214,7 @@ class ShapeWriter(Writer):
             return Step(f"{target} = Reversed({self._shape(rule.source)});")
         if isinstance(rule, Dims):
             sources = _braced(map(self._named_input, inputs_behind(self._op, rule.dims)))
-            function, parts = "FromDims", [cpp.string(label(rule)), sources, self._dims(rule.dims)]
+            function, parts = "FromDims", [cpp.string(label(rule)), sources, *self._dims(rule)]
         elif name := self._list(rule):
             parts = [self._members(name)]
         else:
@@ -263,7 +267,7 @@ class RangeWriter(Writer):
 
     def _call(self, rule: Operand) -> str:
         if isinstance(rule, Dims):
-            parts = [self._dims(rule.dims)]
+            parts = self._dims(rule)
         elif name := self._list(rule):
             parts = [self._members(name)]
         else:
@@ -290,13 +294,24 @@ class CheckWriter(Writer):
             if isinstance(tensor.shape, Same):
                 self._steps.append(Step(f"check.Same({named}, {self._named_input(tensor.shape.source)})"))
             elif isinstance(tensor.shape, Dims):
-                self._steps.append(Step(f"check.Has({named}, {_braced(map(_demand, tensor.shape.dims))})"))
+                method = "EndsIn" if tensor.shape.leading else "Has"
+                self._steps.append(Step(f"check.{method}({named}, {_braced(map(_demand, tensor.shape.dims))})"))
+                if tensor.name in _following(self._op):
+                    source, after = leading_source(self._op)
+                    both = f"{named}, {len(tensor.shape.dims)}, {self._named_input(source)}, {after}"
+                    computed.append(Step(f"SameLeadingDims(OP_NAME, {both})"))
                 computed += [
                     Step(f'DimIs(OP_NAME, {named}, {axis}, "{format_dim(dim)}", {self._dim(dim)})')
-                    for axis, dim in enumerate(tensor.shape.dims)
+                    for axis, dim in tensor.shape.by_axis
                     if is_computed(dim)
                 ]
         return Function(self._inputs, self._steps + computed)
+
+
+def _following(op: Operator) -> list[str]:
+    """The inputs whose `...` must be that of another."""
+    having = [tensor.name for tensor in op.inputs if isinstance(tensor.shape, Dims) and tensor.shape.leading]
+    return [name for name in having if name != leading_source(op)[0]]
 
 
 def _demand(dim: Dim) -> str:
@@ -313,6 +328,8 @@ def shape_headers(op: Operator) -> set[str]:
     for rule in walk(op.rules):
         if isinstance(rule, Broadcast | Concat | Dims | Reduce | Reshape | Slice | Split | Transpose):
             headers.add(f"shape_{type(rule).__name__.lower()}.h")
+        if isinstance(rule, Dims) and rule.leading:
+            headers.add("shape_leading_dims.h")
         if isinstance(rule, Concat) and rule.sources[0] in op.lists:
             headers.add("shape_list.h")
     if any(isinstance(rule, Broadcast) for rule in walk(tensor.shape for tensor in op.outputs if tensor.shape)):
@@ -322,4 +339,6 @@ def shape_headers(op: Operator) -> set[str]:
     for demand in (tensor.shape for tensor in op.inputs if tensor.shape):
         dims: Sequence[Dim] = demand.dims if isinstance(demand, Dims) else ()
         headers.update(["shape_check.h"], ("shape_dims.h" for dim in dims if is_computed(dim)))
+    if _following(op):
+        headers.add("shape_leading_check.h")
     return headers

@@ -84,7 +84,11 @@ class TensorModel(Section):
     )
     format: Formats = Field(["ND"], description="A format, or a list that pairs by position across tensors.")
     unknown_format: Formats = Field([], description="The format for unknown shapes. Default: `format`.")
-    shape: ShapeText = Field(None, description="A rule such as same(x) or reduce(x, axes), or dims such as [N, 2 * C].")
+    shape: ShapeText = Field(
+        None,
+        description="A rule such as same(x) or reduce(x, axes), or dims such as [N, 2 * C]. "
+        "In [..., H, D], `...` is any leading dims, the same wherever it is written.",
+    )
     optional: bool = Field(False, description="Whether a caller may leave it out.")
     is_list: bool = Field(False, alias="list", description="Whether it is a list of tensors.")
     value_depend: Annotated[str, _ANY_CASE, _flag_or("required", "optional", "tiling")] = Field(

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 import warnings
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from opgen.base.errors import InputError, Position, problem, suggest
@@ -64,6 +64,11 @@ def dim_names(value: Any) -> list[str]:
     return [entry for entry in list_entries(value) if _NAME.fullmatch(entry)] if isinstance(value, list) else []
 
 
+def has_leading(value: Any) -> bool:
+    """Whether the `shape` of an input has `...`."""
+    return "..." in str(value)
+
+
 def list_entries(items: list[Any]) -> list[str]:
     """YAML splits `[min(a, b)]` at its comma, so the pieces are joined again."""
     entries: list[list[str]] = []
@@ -84,14 +89,16 @@ class RuleParser:
     def parse(self, value: Any) -> Rule | None:
         """None for `[-2]`, which says nothing. Raises InputError."""
         if isinstance(value, list):
-            return None if value == ["-2"] else self._dims([self._entry(entry) for entry in list_entries(value)])
+            entries = list_entries(value)
+            leading = entries[:1] == ["..."]
+            return None if value == ["-2"] else self._dims([self._entry(entry) for entry in entries[leading:]], leading)
         if not isinstance(value, str):
             raise self._error("this is not a shape", _FORMS)
         if value.lower().replace(" ", "") in ("custom", "custom()"):
             return Custom()
         tree = self._tree(value, "this is not a shape")
         if isinstance(tree, ast.List):
-            return self._dims([self._outer_dim(item) for item in tree.elts])
+            return self._listed(tree, self._outer_dim)
         if isinstance(tree, ast.Name):
             hint = f"Write same({tree.id})" if tree.id in self._scope.inputs else _FORMS
             raise self._error(f"'{tree.id}' alone is not a shape", hint)
@@ -133,7 +140,7 @@ class RuleParser:
                 raise self._error(f"{within}() cannot take the list '{tree.id}'", f"concat({tree.id}, axis=0) can")
             return tree.id
         if isinstance(tree, ast.List):
-            return self._dims([self._dim(item) for item in tree.elts])
+            return self._listed(tree, self._dim)
         if not isinstance(tree, ast.Call) or not isinstance(tree.func, ast.Name):
             hint = "Name the axis, as in concat(a, b, axis=0)" if within == "concat" else _FORMS
             raise self._error(f"`{source_text(tree)}` is not a shape", hint)
@@ -243,17 +250,22 @@ class RuleParser:
             )
         return attr
 
-    def _dims(self, dims: Sequence[Dim]) -> Dims:
+    def _listed(self, tree: ast.List, read: Callable[[ast.expr], Dim]) -> Dims:
+        leading = bool(tree.elts) and source_text(tree.elts[0]) == "..."
+        return self._dims([read(item) for item in tree.elts[leading:]], leading)
+
+    def _dims(self, dims: Sequence[Dim], leading: bool) -> Dims:
         if len(dims) > MAX_RANK:
             raise self._error(f"a shape has at most {MAX_RANK} dims")
-        return Dims(tuple(dims))
+        return Dims(tuple(dims), leading)
 
     def _entry(self, text: str) -> Dim:
         if re.fullmatch(r"[0-9]{1,19}", text) and int(text) <= INT64_MAX:
             return int(text)
         if _NAME.fullmatch(text):
             return self._name(text)
-        return self._outer_dim(self._tree(text, f"'{text[:60]}' is not a dim"))
+        hint = "For any leading dims, write three full stops, as in [..., C]" if set(text) <= set(".…。*") else _FORMS
+        return self._outer_dim(self._tree(text, f"'{text[:60]}' is not a dim", hint))
 
     def _outer_dim(self, tree: ast.expr) -> Dim:
         if isinstance(tree, ast.Call) and source_text(tree.func).lower() == "at_most" and len(tree.args) == 1:
@@ -267,6 +279,10 @@ class RuleParser:
             return number
         if isinstance(tree, ast.Name):
             return self._name(tree.id)
+        if source_text(tree) == "...":
+            raise self._error(
+                "`...` can only be the first entry of a shape", "It stands for the leading dims, as in [..., H, D]"
+            )
         if isinstance(tree, ast.BinOp) and type(tree.op) in _OPERATORS:
             return Arithmetic(_OPERATORS[type(tree.op)], self._dim(tree.left), self._dim(tree.right))
         if isinstance(tree, ast.Call) and not tree.keywords:

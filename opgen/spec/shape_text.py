@@ -26,7 +26,7 @@ from opgen.ir.shapes.rules import (
 from opgen.spec.document import Value
 from opgen.spec.in_place import output_name
 from opgen.spec.models import SpecModel
-from opgen.spec.rule_parser import RuleParser, RuleScope, dim_names
+from opgen.spec.rule_parser import RuleParser, RuleScope, dim_names, has_leading
 
 
 class Shapes(NamedTuple):
@@ -64,6 +64,7 @@ def read_rules(
                 if section == "inputs" and rule is not None:
                     rules[name] = _input_rule(name, rule, scope, position)
                 elif section == "outputs":
+                    _require_leading_input(rule, model, position)
                     rule = _output_rule(rule, required, rules, position)
                     if kernel_decides(rule) and (tensor.optional or tensor.is_list):
                         raise problem(position, f"'{name}' is optional or a list, so it cannot use at_most()")
@@ -93,9 +94,20 @@ def _require_present(rule: Rule | None, section: str, model: SpecModel, position
             raise problem(position, f"'{name}' is optional, so no other shape can follow from it")
 
 
+def _require_leading_input(rule: Rule | None, model: SpecModel, position: Position) -> None:
+    if not any(isinstance(part, Dims) and part.leading for part in walk([rule] if rule else [])):
+        return
+    having = [name for name, tensor in model.inputs.items() if has_leading(tensor.shape)]
+    if not having:
+        hint = "Write it in an input's shape too, as in `shape: [..., C]`"
+        raise problem(position, "no input's shape says what `...` stands for", hint)
+    if all(model.inputs[name].optional for name in having):
+        raise problem(position, f"'{having[0]}' is optional, so no other shape can follow from it")
+
+
 def _member_rule(name: str, rule: Rule | None, lists: Sequence[str], position: Position) -> Rule | None:
     """The lists of a formula agree in shape, member by member."""
-    if name not in lists and not (rule is None or (isinstance(rule, Dims) and set(rule.dims) <= {1})):
+    if name not in lists and not (rule is None or (isinstance(rule, Dims) and set(rule.written_out(1)) <= {1})):
         raise problem(position, f"all members of the lists share '{name}', so it has one element", "Write [] or [1]")
     if name in lists and not (rule is None or (isinstance(rule, Same) and rule.source in lists)):
         raise problem(position, "the members of a list have shapes of their own", "Leave `shape` out")
@@ -131,6 +143,8 @@ def _output_rule(rule: Rule | None, inputs: list[str], rules: Mapping[str, Rule]
         if isinstance(part, Dims) and any(isinstance(dim, int) and dim < 0 for dim in part.dims):
             hint = "For a size that depends on the data, write at_most(N). For the rest of the elements, use reshape()"
             raise problem(position, "an output's dims cannot leave a size open", hint)
+    if isinstance(rule, Dims) and kernel_decides(rule) and rule.leading:
+        raise problem(position, "a shape that the kernel decides has a fixed rank, so it cannot have `...`")
     if isinstance(rule, Dims) and kernel_decides(rule) and len(rule.dims) > MAX_KERNEL_RANK:
         raise problem(position, f"a shape that the kernel decides has at most {MAX_KERNEL_RANK} dims")
     return rule

@@ -14,14 +14,31 @@ from opgen.ir.shapes.rules import Arithmetic, AtMost, Axis, Dim, Dims, Measure, 
 
 @functools.lru_cache(maxsize=256)
 def places(op: Operator, name: str) -> Sequence[tuple[str, int]]:
-    """Each required input and axis that has this name."""
+    """Each required input and axis that has this name. An axis after `...` is negative."""
     return [
         (tensor.name, axis)
         for tensor in op.inputs
         if isinstance(tensor.shape, Dims) and not tensor.optional
-        for axis, dim in enumerate(tensor.shape.dims)
+        for axis, dim in tensor.shape.by_axis
         if dim == name
     ]
+
+
+def leading_source(op: Operator) -> tuple[str, int]:
+    """The input that tells what `...` stands for, and how many of its dims come after those."""
+    rules = ((tensor.name, tensor.shape) for tensor in sorted(op.inputs, key=lambda tensor: tensor.optional))
+    return next((name, len(rule.dims)) for name, rule in rules if isinstance(rule, Dims) and rule.leading)
+
+
+def input_dims(op: Operator, leading: int) -> dict[str, tuple[Dim, ...]]:
+    """The dims of each input that states them, where `...` stands for this many."""
+    return {tensor.name: tensor.shape.written_out(leading) for tensor in op.inputs if isinstance(tensor.shape, Dims)}
+
+
+def most_after_leading(op: Operator) -> int | None:
+    """The most dims that an input has after `...`. None if no input has `...`."""
+    rules = (tensor.shape for tensor in op.inputs)
+    return max((len(rule.dims) for rule in rules if isinstance(rule, Dims) and rule.leading), default=None)
 
 
 def inputs_behind(op: Operator, dims: Iterable[Dim]) -> list[str]:
@@ -36,7 +53,7 @@ def evaluate_dim(dim: Dim, inputs: Mapping[str, Bounds], given: Arguments) -> In
     match dim:
         case str():
             found = ((inputs[source] or (), axis) for source, axis in places(given.op, dim))
-            return both(ANY_SIZE, *(bounds[axis] for bounds, axis in found if axis < len(bounds)))
+            return both(ANY_SIZE, *(bounds[axis] for bounds, axis in found if -len(bounds) <= axis < len(bounds)))
         case Attr():
             return exactly(given.attr(dim))
         case Arithmetic(operator, left, right):

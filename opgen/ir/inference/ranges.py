@@ -11,7 +11,7 @@ from collections.abc import Mapping, Sequence
 from opgen.base.errors import RefusalError
 from opgen.base.signature import UNKNOWN_DIM, UNKNOWN_RANK, AttrValue, Shape, ShapeRange, members
 from opgen.ir.inference.arguments import Arguments, Values
-from opgen.ir.inference.dims import evaluate_dim
+from opgen.ir.inference.dims import evaluate_dim, leading_source
 from opgen.ir.inference.intervals import ANY_SIZE, UNBOUNDED, Bounds, Interval, both, combine, exactly, product
 from opgen.ir.inference.members import for_each_member
 from opgen.ir.inference.operations import Listed, cuts
@@ -89,7 +89,11 @@ def _apply(rule: Operand, inputs: Mapping[str, Bounds], given: Arguments) -> Bou
     if isinstance(rule, str | Same):
         return inputs[members(rule if isinstance(rule, str) else rule.source, inputs)[0]]
     if isinstance(rule, Dims):
-        return tuple(both(evaluate_dim(dim, inputs, given), ANY_SIZE) for dim in rule.dims)
+        sizes = tuple(both(evaluate_dim(dim, inputs, given), ANY_SIZE) for dim in rule.dims)
+        if not rule.leading:
+            return sizes
+        source, after = leading_source(given.op)
+        return None if (bounds := inputs[source]) is None else (*bounds[: len(bounds) - after], *sizes)
     if isinstance(rule, Custom):
         return None
     parts = [part for each in operands(rule) for part in (members(each, inputs) if isinstance(each, str) else [each])]

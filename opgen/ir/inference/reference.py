@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from opgen.base.errors import RefusalError
-from opgen.base.signature import UNKNOWN_DIM, UNKNOWN_RANK, AttrValue, Shape, members
+from opgen.base.signature import MAX_RANK, UNKNOWN_DIM, UNKNOWN_RANK, AttrValue, Shape, members
 from opgen.ir.inference import operations
 from opgen.ir.inference.arguments import Arguments, Values
-from opgen.ir.inference.dims import evaluate_dim, inputs_behind
+from opgen.ir.inference.dims import evaluate_dim, inputs_behind, leading_source
 from opgen.ir.inference.intervals import ANY_SIZE, both, bounds_of
 from opgen.ir.inference.members import for_each_member
 from opgen.ir.inference.operations import Named
@@ -96,12 +96,20 @@ class Inference:
     def _dims(self, rule: Dims) -> Shape:
         bounds = {name: bounds_of(shape) for name, shape in self._shapes.items()}
         sizes = [evaluate_dim(dim, bounds, self._given) for dim in rule.dims]
-        for axis, size in enumerate(sizes):
+        for (axis, _), size in zip(rule.by_axis, sizes, strict=True):
             if size.is_empty or size.most < 0:
                 cause = "divides unevenly or overflows" if size.is_empty else f"comes to {size.most}"
                 inputs = "".join(f", for {self._named(name)[0]}" for name in inputs_behind(self._op, rule.dims))
                 raise RefusalError(f"[{self._op.name}] dim {axis} of {label(rule)} {cause}{inputs}")
-        return tuple(both(size, ANY_SIZE).dim for size in sizes)
+        dims = tuple(both(size, ANY_SIZE).dim for size in sizes)
+        if not rule.leading:
+            return dims
+        source, after = leading_source(self._op)
+        if (shape := self._shapes[source]) == UNKNOWN_RANK:
+            return UNKNOWN_RANK
+        if len(shape) - after + len(dims) > MAX_RANK:
+            raise RefusalError(f"[{self._op.name}] {label(rule)} would have more than {MAX_RANK} dims")
+        return (*shape[: len(shape) - after], *dims)
 
 
 def check_inputs(op: Operator, shapes: Mapping[str, Shape]) -> None:
@@ -111,15 +119,12 @@ def check_inputs(op: Operator, shapes: Mapping[str, Shape]) -> None:
         rule, shape = tensor.shape, shapes[tensor.name]
         subject = f"[{op.name}] {Named(tensor.name, shape)}"
         if isinstance(rule, Same) and (other := shapes[rule.source]) != UNKNOWN_RANK:
-            pairs = [(f"dim {axis}", *pair) for axis, pair in enumerate(zip(shape, other, strict=False))]
-            for what, a, b in (("the rank", len(shape), len(other)), *pairs):
-                if UNKNOWN_DIM not in (a, b) and a != b:
-                    demand = f"{subject} must have the shape of {Named(rule.source, other)}"
-                    raise RefusalError(f"{demand}: {what} is {a} and {b}")
+            _check_equal(f"{subject} must have the shape of {Named(rule.source, other)}", "the rank", shape, other)
         elif isinstance(rule, Dims):
-            if len(shape) != len(rule.dims):
-                raise RefusalError(f"{subject} must have {len(rule.dims)} dims")
-            for axis, (size, wanted) in enumerate(zip(shape, rule.dims, strict=True)):
+            if len(shape) < len(rule.dims) or (len(shape) > len(rule.dims) and not rule.leading):
+                raise RefusalError(f"{subject} must have {len(rule.dims)}{' or more' * rule.leading} dims")
+            for axis, wanted in rule.by_axis:
+                size = shape[axis]
                 if UNKNOWN_DIM in (size, wanted) or not isinstance(wanted, int | str):
                     continue
                 value, source = (
@@ -127,11 +132,30 @@ def check_inputs(op: Operator, shapes: Mapping[str, Shape]) -> None:
                 )
                 if size != value:
                     why = f", as {wanted} is in {source}" if source else ""
-                    raise RefusalError(f"{subject}: dim {axis} is {size} but must be {value}{why}")
+                    raise RefusalError(f"{subject}: dim {axis % len(shape)} is {size} but must be {value}{why}")
     for tensor in ranked:
-        for axis, dim in enumerate(tensor.shape.dims if isinstance(tensor.shape, Dims) else ()):
-            if is_computed(dim):
-                _check_computed(op, Named(tensor.name, shapes[tensor.name]), axis, dim, shapes)
+        if isinstance(rule := tensor.shape, Dims):
+            named = Named(tensor.name, shapes[tensor.name])
+            if rule.leading:
+                _check_leading(op, named, len(rule.dims), shapes)
+            for axis, dim in rule.by_axis:
+                if is_computed(dim):
+                    _check_computed(op, named, axis, dim, shapes)
+
+
+def _check_equal(demand: str, count: str, shape: Shape, other: Shape) -> None:
+    pairs = [(f"dim {axis}", *pair) for axis, pair in enumerate(zip(shape, other, strict=False))]
+    for what, a, b in ((count, len(shape), len(other)), *pairs):
+        if UNKNOWN_DIM not in (a, b) and a != b:
+            raise RefusalError(f"{demand}: {what} is {a} and {b}")
+
+
+def _check_leading(op: Operator, tensor: Named, after: int, shapes: Mapping[str, Shape]) -> None:
+    source, source_after = leading_source(op)
+    if (other := shapes.get(source, UNKNOWN_RANK)) != UNKNOWN_RANK:
+        demand = f"[{op.name}] {tensor} must have the leading dims of {Named(source, other)}"
+        own = tensor.shape[: len(tensor.shape) - after]
+        _check_equal(demand, "their number", own, other[: len(other) - source_after])
 
 
 def _check_computed(op: Operator, tensor: Named, axis: int, dim: Dim, shapes: Mapping[str, Shape]) -> None:
@@ -139,4 +163,6 @@ def _check_computed(op: Operator, tensor: Named, axis: int, dim: Dim, shapes: Ma
     size = tensor.shape[axis]
     if size != UNKNOWN_DIM and (wanted.is_empty or not wanted.least <= size <= wanted.most):
         value = f", which is {wanted.least}" if not wanted.is_empty and wanted.least == wanted.most else ""
-        raise RefusalError(f"[{op.name}] {tensor}: dim {axis} is {size} but must be {format_dim(dim)}{value}")
+        raise RefusalError(
+            f"[{op.name}] {tensor}: dim {axis % len(tensor.shape)} is {size} but must be {format_dim(dim)}{value}"
+        )

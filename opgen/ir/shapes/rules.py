@@ -54,9 +54,19 @@ class Broadcast:
 
 @dataclass(frozen=True)
 class Dims:
-    """A fixed rank. A name stands for one size across the inputs, and on an input -1 is any size."""
+    """A name stands for one size across the inputs, and on an input -1 is any size."""
 
     dims: tuple[Dim, ...]
+    leading: bool = False  # `...` comes before them: any number of dims, the same wherever it is written
+
+    @property
+    def by_axis(self) -> list[tuple[int, Dim]]:
+        """Each dim with its axis, which after `...` counts from the end."""
+        return list(enumerate(self.dims, -len(self.dims) if self.leading else 0))
+
+    def written_out(self, count: int) -> tuple[Dim, ...]:
+        """The dims where `...` stands for this many, each of which gets a name that no spec can have."""
+        return (*(f"...{axis}" for axis in range(count if self.leading else 0)), *self.dims)
 
 
 @dataclass(frozen=True)
@@ -166,7 +176,7 @@ def label(rule: Operand) -> str:
     if isinstance(rule, str):
         return rule
     if isinstance(rule, Dims):
-        return format_shape(map(format_dim, rule.dims))
+        return format_shape(["..."] * rule.leading + [format_dim(dim) for dim in rule.dims])
     return f"{type(rule).__name__.lower()}({', '.join(map(label, operands(rule)))})"
 
 

@@ -22,6 +22,8 @@ class Run(NamedTuple):
     but_last: int = 0
 
 
+LEADING = Run(Dims((), leading=True))  # what `...` stands for
+
 Size = Dim | Unknown
 
 
@@ -37,8 +39,8 @@ def symbolic_shape(rule: Operand, inputs: Mapping[str, Rule | None]) -> Symbolic
             return _of_input(rule, inputs)
         case Same(source):
             return _of_input(source, inputs)
-        case Dims(dims):
-            return SymbolicShape(None, dims)
+        case Dims(dims, leading):
+            return SymbolicShape(LEADING if leading else None, dims)
         case Broadcast(sources):
             return _broadcast(rule, [symbolic_shape(source, inputs) for source in sources])
         case Reduce(source):
@@ -54,7 +56,7 @@ def _of_input(name: str, inputs: Mapping[str, Rule | None]) -> SymbolicShape:
         seen.append(name)
         name = rule.source
     if isinstance(rule, Dims):
-        return _assemble(name, None, [None if dim == -1 else dim for dim in rule.dims])
+        return _assemble(name, LEADING if rule.leading else None, [None if dim == -1 else dim for dim in rule.dims])
     return SymbolicShape(Run(min(seen[seen.index(name) :]) if name in seen else name))
 
 

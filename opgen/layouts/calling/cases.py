@@ -13,7 +13,7 @@ from opgen.base.errors import OpgenError
 from opgen.base.signature import Attr, Row, Shape, members, named_dtype, owner
 from opgen.hardware import DTYPES
 from opgen.ir.inference.arguments import Arguments
-from opgen.ir.inference.dims import evaluate_dim
+from opgen.ir.inference.dims import evaluate_dim, input_dims, most_after_leading
 from opgen.ir.inference.intervals import bounds_of
 from opgen.ir.inference.ranges import largest_shapes
 from opgen.ir.inference.value_ranges import value_ranges
@@ -128,8 +128,8 @@ def _input_shapes(op: Operator, ranks: list[int], sizes: Shape, attrs: Mapping[s
                     counts[axis] = math.lcm(counts[axis], count)
         return counts
 
-    ruled = [(tensor.name, tensor.shape.dims) for tensor in op.inputs if isinstance(tensor.shape, Dims)]
-    ruled.sort(key=lambda pair: -len(pair[1]))
+    leading = max(max(ranks) - (most_after_leading(op) or 0), 1)
+    ruled = sorted(input_dims(op, leading).items(), key=lambda pair: -len(pair[1]))
     keys = {name: [d if isinstance(d, str) else (name, axis) for axis, d in enumerate(dims)] for name, dims in ruled}
     factors: dict[object, int] = {}
     for name, own in keys.items():

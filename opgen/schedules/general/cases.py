@@ -18,6 +18,7 @@ from opgen.cases.refused import OVERFLOWING_SHAPES
 from opgen.cases.shapes import tie_shapes, with_dim
 from opgen.hardware import Chip
 from opgen.ir.inference.arguments import Arguments, reduced_axes
+from opgen.ir.inference.dims import input_dims, most_after_leading
 from opgen.ir.operator import Tensor
 from opgen.ir.shapes.rules import Dim, Dims
 from opgen.schedules.case_maker import CaseMaker, Load, Scope
@@ -226,12 +227,13 @@ class BoxCases(CaseMaker):
         leading = {operand.inputs[0] for operand in self._stage.operands}
         shapes: dict[str, Shape] = {name: (len(numbers),) for name, numbers in values.items()}
         named: dict[str, int] = {}
+        patterns = input_dims(op, rank - (most_after_leading(op) or 0))
         for tensor in (tensor for tensor in op.inputs if tensor.name not in shapes):
             keep = self._stage.inputs.get(tensor.name, True)
             own = full if (attrs[keep.name] if isinstance(keep, Attr) else keep) else result
-            if isinstance(tensor.shape, Dims):
-                padded = ((1,) * len(tensor.shape.dims) + own)[len(own) :]
-                own = tuple(_size_of(dim, size, named) for dim, size in zip(tensor.shape.dims, padded, strict=True))
+            if (pattern := patterns.get(tensor.name)) is not None:
+                padded = ((1,) * len(pattern) + own)[len(own) :]
+                own = tuple(_size_of(dim, size, named) for dim, size in zip(pattern, padded, strict=True))
             elif tensor.name not in leading and rng.random() < broadcasts:
                 own = tuple(rng.choice([size, 1]) for size in own[rng.choice([0, 0, rng.randint(0, len(own))]) :])
             shapes[tensor.name] = self._unsplit(tensor, own, attrs)
@@ -244,7 +246,11 @@ class BoxCases(CaseMaker):
         (index,) = Arguments(self.op, attrs).ints(axis) or (0,)
         if not -len(piece) <= index < len(piece) or not 0 <= piece[index] < 2**58:
             return piece
-        fixed = tensor.shape.dims[index] if isinstance(tensor.shape, Dims) else None
+        fixed = (
+            tensor.shape.written_out(len(piece) - len(tensor.shape.dims))[index]
+            if isinstance(tensor.shape, Dims)
+            else None
+        )
         size = piece[index] if fixed == piece[index] else piece[index] * pieces
         return with_dim(piece, index, size)
 
@@ -256,7 +262,7 @@ class BoxCases(CaseMaker):
         cuts = [axis for _, axis in self._stage.splits.values() if isinstance(axis, tuple)]
         needed += [max(axis + 1, -axis) for (axis,) in cuts]
         rank = max([len(dims), *needed, *map(len, patterns)])
-        if isinstance(self.op.inputs[0].shape, Dims):
+        if isinstance(self.op.inputs[0].shape, Dims) and most_after_leading(self.op) is None:
             rank = max(map(len, patterns))
         full = list(dims)
         while len(full) > rank:

@@ -23,6 +23,8 @@ def has_own_lengths(op: Operator) -> bool:
             name = same.source if isinstance(same := rules[name], Same) else name
         pattern = rules[name]
         kinds.add(pattern if isinstance(pattern, Dims) and -1 not in pattern.dims else name)
+    if len({rule.leading for rule in rules.values() if isinstance(rule, Dims)}) > 1:
+        return True
     patterns = [rule.dims for rule in rules.values() if isinstance(rule, Dims)]
     fixed = [{dim for dim in column if isinstance(dim, int) and dim >= 0} for column in zip(*patterns, strict=False)]
     if len(set(map(len, patterns))) > 1 or any(len(sizes) > 1 for sizes in fixed):

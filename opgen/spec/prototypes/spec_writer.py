@@ -186,7 +186,7 @@ def _with_usable_shape(
     known = {dim for shape in shapes for dim in shape} | {attr.name.text for attr in prototype.attrs}
     if options.compute is not None:
         remarks.note(name.position, f"{subject} is not used: the formula gives the shape")
-    elif any(dim.startswith("-") or (_NAME.fullmatch(dim) and dim not in known) for dim in dims):
+    elif any(dim.startswith("-") or ((_NAME.fullmatch(dim) or dim == "...") and dim not in known) for dim in dims):
         remarks.warn(name.position, f"{subject} has sizes that no input tells, so it is not used")
     else:
         return output
