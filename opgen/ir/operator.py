@@ -82,6 +82,10 @@ class Operator:
     workspace: Dim | None = None  # in bytes
     configs: Mapping[str, ChipConfig] = field(default_factory=dict)  # by family
     legacy: str = ""  # `typed` or `common`, for a REG_OP prototype
+    schedule: str | None = (
+        None  # `auto` or a schedule's name, which the registry checks; None if the spec has no such key
+    )
+    schedule_position: Position | None = None
 
     @property
     def snake(self) -> str:

@@ -99,6 +99,8 @@ class _Reader:
             axis_checks=shapes.axis_checks,
             callers=self._callers(),
             legacy=self._word(("legacy",), model.legacy, ("typed", "common")),
+            schedule=model.schedule,
+            schedule_position=self.document.at("schedule") if model.schedule is not None else None,
         )
         sound = not self.problems
         if not self.broken:

@@ -117,6 +117,9 @@ class SpecModel(Section):
     outputs: dict[str, TensorEntry] = Field({}, description="In order. One that is named as an input overwrites it.")
     attrs: dict[str, AttrEntry] = Field({}, description="In order.")
     compute: str | None = Field(None, description="Lines of `name = expression`. Without it the kernel is a skeleton.")
+    schedule: Annotated[str | None, _ANY_CASE] = Field(
+        None, description="How the kernel cuts up its work: `auto` (the default), or a schedule's name to pin it."
+    )
     unknown_dims: Annotated[Literal["keep", "resolve"], _ANY_CASE] = Field(
         "keep", description="What -1 broadcast against 3 gives: -1 (keep) or 3 (resolve)."
     )
