@@ -240,7 +240,7 @@ def test_its_calls_and_buffers_are_the_kernels(tmp_path, name, shapes, attrs):
 
 
 def test_attributes_choose_the_branch():
-    for approximate, helper in (("none", "VecErf"), ("tanh", "VecSigmoid")):
+    for approximate, helper in (("none", "VecOnePlusErf"), ("tanh", "VecSigmoid")):
         text = str(explain(load("gelu"), {"x": [9]}, attrs={"approximate": approximate}))
         assert re.findall(r"Vec[A-Z]\w+", text) == [helper]
 

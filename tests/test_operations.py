@@ -81,6 +81,24 @@ def test_sigmoid_is_1_where_its_numpy_form_is(library):
     assert ((actual == 1) == (1 / (1 + np.exp(-x)) == 1)).all()
 
 
+def test_one_plus_erf_and_tanh_take_fewer_calls_and_keep_their_accuracy(tmp_path):
+    """The sum is held to the 3 units of 2^-24 by which the function may be off near -1, or to 2 of its own."""
+    sums = ["1 + erf(x)", "erf(x / sqrt(2)) + 1", "1 + erf(x * -3)", "1 + tanh(x)", "tanh(0.8 * x) + 1.0"]
+    project, x = several(tmp_path, sums, {"x": "float32"}, "float32"), whole_range()
+    assert not re.search(r"Vec(Erf|Tanh)\(", (project / "op_kernel/sample.cpp").read_text())
+    for text, actual in zip(sums, opgen.run(project, {"x": x}, strict=True).outputs.values(), strict=True):
+        exact, plain = (reference(f"y = {text}", {"x": x}, real) for real in (np.float64, np.float32))
+        assert (np.isnan(actual) == np.isnan(x)).all()
+        assert not (np.abs(actual - exact) > np.where(exact < 1, 3 * 2.0**-24, 2 * 2.0**-23)).any(), text
+        assert (np.nanmin(actual), np.nanmax(actual)) == (0, 2)
+        assert not actual[plain == 0].any(), text
+
+
+def test_a_sum_whose_last_bits_matter_keeps_the_whole_function(tmp_path):
+    project = make_project(tmp_path, "y = floor(2 * (1 + tanh(x)))")
+    assert opgen.run(project, {"x": np.float32([-(2.0**-24), 0])}).outputs["y"].tolist() == [1, 2]
+
+
 def test_verify_finds_a_function_that_misses_its_bound(tmp_path):
     project = make_project(tmp_path, "y = floor(cos(x))")
     assert opgen.run(project, {"x": np.float32([-3.4681e-4, 2.0116e-4, 1.92e-7])}).outputs["y"].tolist() == [0, 1, 1]
@@ -201,7 +219,9 @@ def test_half_is_rounded_once_and_later_lines_see_the_unrounded_value(tmp_path):
     assert (outputs["y"].tolist(), outputs["z"].tolist()) == ([np.inf], [1000])
 
 
-@pytest.mark.parametrize("compute", ["y = 0.5 * x * (1 + erf(x / sqrt(2)))", "y = x * tanh(log1p(exp(x)))"])
+@pytest.mark.parametrize(
+    "compute", ["y = 0.5 * x * (1 + erf(x / sqrt(2)))", "y = x * (1 + tanh(0.8 * x))", "y = x * tanh(log1p(exp(x)))"]
+)
 def test_the_rule_holds_where_verify_leaves_points_out(tmp_path, compute):
     x = np.random.default_rng(0).uniform(-10, 10, 300_000).astype(np.float32)
     actual = opgen.run(make_project(tmp_path, compute), {"x": x}).outputs["y"]

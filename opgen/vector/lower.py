@@ -27,6 +27,7 @@ from opgen.vector.bits import Bits
 from opgen.vector.compose import MIRRORED, Condition, Vector
 from opgen.vector.division import Division
 from opgen.vector.folds import Folds
+from opgen.vector.idioms import find_one_plus
 from opgen.vector.longs import Long, Longs
 from opgen.vector.steps import (
     BYTE,
@@ -88,6 +89,7 @@ class _Lowering:
         self.division = Division(self.vector, self.longs, self.bits)
         self.blocks: dict[Guard, list[int]] = {}
         self.twins, self.whole = find_twins(graph, self.kinds), whole_numbers(graph)
+        self.one_plus = find_one_plus(graph, self.kinds, kinds_of(dtypes))
         # A reduction comes a pass before the branch that uses it, so it gets a branch of its own.
         for index, guard in sorted(find_guards(graph, graph.reductions()).items()):
             if graph.nodes[index].op != "input" and not graph.nodes[index].on_host:
@@ -302,6 +304,8 @@ class _Lowering:
         operation, kind, vector = OPERATIONS[node.op], self.kinds[index], self.vector
         if operation.typing == "reduce":
             return self._finish_reduction(index, node)
+        if idiom := self.one_plus.get(index):
+            return vector.call(idiom.function, vector.tile(self._number(idiom.x, "float")), Scalar(FLOAT, idiom.scale))
         op = operation.on_bools if kind == "bool" and operation.on_bools else node.op
         if op == "not":
             return ~self._condition(node.args[0])

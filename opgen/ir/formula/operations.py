@@ -135,7 +135,7 @@ _FUNCTIONS = {
     ),
     "sigmoid": Operation(
         1, "real", "harness.sigmoid({0})", "(1.0 / (1.0 + std::exp(0.0 - {0})))", None,
-        MathFunction("VecSigmoid", "sigmoid", ("float",), in_place=True, calls=7, slow=3),
+        MathFunction("VecSigmoid", "sigmoid", ("float",), in_place=True, calls=4, slow=2),
         ulps=3, bounds=(0, 1), hides_zero_sign=True, flushes=True,
     ),
     "tanh": Operation(
