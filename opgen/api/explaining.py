@@ -11,11 +11,13 @@ from opgen.api.sources import Source, read_source, select_row
 from opgen.base.errors import InputError, RefusalError
 from opgen.base.inputs import GivenShapes, choose_chip, read_ranges, read_values, require_fitting, with_constants
 from opgen.base.language import choose_language
-from opgen.base.signature import bind_attrs, require_inputs
+from opgen.base.signature import bind_attrs, require_inputs, require_known
 from opgen.base.writing import write_all
 from opgen.cases.case import Case
 from opgen.ir.inference.dispatch import Facts
+from opgen.project.state import read_state
 from opgen.schedules.registry import choose_schedule
+from opgen.schedules.schedule import Schedule
 from opgen.spec import Operator
 from opgen.teach.explain.explanation import Explanation
 from opgen.vector.plan import Plan
@@ -35,18 +37,34 @@ def explain(
 ) -> Explanation:
     """Walks through one launch of the code that a spec generates. With `html`, also writes the page to that file.
 
+    For a project's folder, or a spec in its `.opgen/specs`, it takes the schedule that the project is on.
     It compiles nothing. Raises RefusalError for inputs that the operator would refuse.
     """
     language = choose_language(lang)
-    if isinstance(loaded := read_source(spec, op), Path):
-        raise InputError(f"{spec} is a folder, not a spec", "A project keeps its specs in .opgen/specs")
-    page = None if html is None else _page_path(html, loaded)
-    schedule = choose_schedule(loaded)
+    schedule = _read_schedule(spec, op)
+    page = None if html is None else _page_path(html, schedule.op)
     case = _read_case(schedule.plan, shapes, dtypes or {}, attrs or {}, values or {}, soc)
     explanation = Explanation(schedule, case, language)
     if page is not None:
         write_all(page.parent, {page.name: explanation.to_html().encode("utf-8", "replace")})
     return explanation
+
+
+def _read_schedule(spec: Source, op: str | None) -> Schedule:
+    loaded = read_source(spec, op)
+    if isinstance(loaded, Path):
+        if not (state := read_state(loaded)).specs:
+            raise InputError(f"{spec} is a folder, not a spec", "Name a spec, or a project that opgen generated")
+        require_known([op] if op else [], list(state.specs), str(loaded), "operator")
+        if not op and len(state.specs) > 1:
+            raise InputError(f"{spec} has several operators", f"Pick one with --op: {', '.join(state.specs)}")
+        return state.schedule(loaded, op or next(iter(state.specs)))
+    folder = Path(loaded.position.file).parent
+    if folder.parts[-2:] == (".opgen", "specs"):
+        state = read_state(folder.parent.parent)
+        if state.specs.get(loaded.name) == loaded.text:
+            return state.schedule(folder.parent.parent, loaded.name)
+    return choose_schedule(loaded)
 
 
 def _read_case(

@@ -16,6 +16,7 @@ from opgen.emit.templates import Overrides, read_overrides
 from opgen.layouts.registry import LAYOUTS
 from opgen.project import transaction
 from opgen.project.state import EMPTY, TEMPLATES, Settings, State, read_state, require_state
+from opgen.project.staying import adopted_schedule, kept_schedule
 from opgen.project.update import Change, plan_restore
 from opgen.schedules.registry import choose_schedule
 from opgen.schedules.schedule import Schedule
@@ -78,11 +79,18 @@ def generate(
     given = [specs] if isinstance(specs, str | os.PathLike | Operator) else list(specs)
     schedules = _plan_all(given, Options(op, compute), notes, warnings)
     overrides = None if templates is None else _read_overrides(Path(templates))
-    notes += [f"{name}: {note}" for name, schedule in schedules.items() for note in schedule.plan.notes]
-    warnings += [warning for schedule in schedules.values() for warning in schedule.plan.warnings]
     with _access(root, dry_run, notes):
         old = EMPTY if adopt else read_state(root)
         renamed = _renames(old, schedules)
+        overridden = bool(old.templates) and (overrides is None or bool(overrides))
+        for name, chosen in schedules.items():
+            former = next((former for former, new in renamed.items() if new == name), name)
+            schedule, note = (
+                adopted_schedule(root, chosen) if adopt else kept_schedule(root, old, former, chosen, overridden)
+            )
+            schedules[name] = schedule
+            notes += [f"{name}: {each}" for each in (*schedule.plan.notes, note) if each]
+            warnings += schedule.plan.warnings
         names = list(dict.fromkeys([*(renamed.get(name, name) for name in old.specs), *schedules]))
         settings = Settings(
             old.settings.teach if teach is None else bool(teach),

@@ -14,6 +14,7 @@ from opgen.layouts.registry import DEFAULT_LAYOUT, open_layout
 from opgen.project.notes import without_notes
 from opgen.project.state import EMPTY, Settings, State
 from opgen.project.update import Update, plan_update
+from opgen.schedules.registry import box_schedule
 from opgen.schedules.schedule import Schedule
 
 
@@ -68,7 +69,8 @@ def choose_update(run: Run, wanted: str | None, notes: list[str]) -> Update:
         hint = "Override their successors instead, or leave out --layout"
         raise InputError(f"the overrides of an operator's sources or shared headers rule out the layout {wanted}", hint)
     if current == RELEASED != layout.name:
-        layout, update = _leave_released_form(run, layout, notes, forced=wanted is not None)
+        asks = any(each.op.schedule and box_schedule(each) is not each for each in run.schedules)
+        layout, update = _leave_released_form(run, layout, notes, forced=wanted is not None or asks)
     else:
         update = run.update(layout)
         if layout.name == RELEASED != current and run.old is not EMPTY:

@@ -284,7 +284,7 @@ def check(
 
 
 def explain(
-    spec: Annotated[Path, typer.Argument(metavar="SPEC", help="A spec.", show_default=False)],
+    spec: Annotated[Path, typer.Argument(metavar="SPEC", help="A spec, or a project's folder.", show_default=False)],
     shape: Shapes = None,
     dtype: Dtypes = None,
     attr: Attrs = None,

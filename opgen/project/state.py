@@ -137,7 +137,8 @@ def read_state(root: Path) -> State:
     if changed:
         raise _damaged(root, Position(str(root / _pristine_path(changed[0]))), "this file has been changed")
     unknown = {state.layout} - {RELEASED, *LAYOUTS}
-    unknown |= set(filter(None, state.schedules.values())) - {kind.name for kind in SCHEDULES}
+    unknown |= {part for name in state.schedules.values() for part in name.split("+") if part}
+    unknown -= {kind.name for kind in SCHEDULES}
     if unknown:
         raise problem(place, f"this opgen knows no layout or schedule '{min(unknown)}'", "Upgrade opgen")
     return state

@@ -133,21 +133,22 @@ def _rename(text: str, former: str, name: str) -> str:
     return text
 
 
-def _visible(state: State, path: str) -> list[str]:
-    """The generated C++ that a file can name things from: its own, and the headers that it includes."""
+def visible_files(state: State, path: str) -> dict[str, str]:
+    """By path, the generated C++ that a file can name things from: its own, and the headers that it includes."""
     seen, waiting = {}, [path]
     while waiting:
         if (current := waiting.pop()) in state.pristine and current not in seen:
             seen[current] = text = state.pristine[current]
             folder = posixpath.dirname(current)
             waiting += [posixpath.normpath(f"{folder}/{name}") for name in re.findall(r'#include "(.+?)"', text)]
-    return list(seen.values())
+    return seen
 
 
 def _warnings(old: State, new: State, changes: list[Change]) -> Iterator[str]:
     for change in changes:
         if change.action in ("merged", "kept") and change.new and change.path.endswith((".cpp", ".h")):
-            before, after = _visible(old, change.origin), _visible(new, change.path)
+            before = list(visible_files(old, change.origin).values())
+            after = list(visible_files(new, change.path).values())
             if before != after:
                 for line, name in vanished_uses(read_text(change.new).unix, new.pristine[change.path], before, after):
                     yield f"{change.path}:{line}: your line uses `{name}`, which is no longer generated"

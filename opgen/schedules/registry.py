@@ -52,6 +52,14 @@ def _named(op: Operator, stage: Stage) -> type[Schedule]:
     return able.get(Broadcast.name, General) if name == General.name else able[name]
 
 
+def box_schedule(schedule: Schedule) -> Schedule:
+    """What the operator got before there were other schedules for a formula that broadcasts, reduces or splits."""
+    if schedule.name in (kind.name for kind in (Skeleton, Lists, Flat, Broadcast, General)):
+        return schedule
+    stage = find_stage(schedule.op)
+    return (General if stage.along_axes else Broadcast).of(schedule.op, stage)
+
+
 def still_covers(op: Operator, name: str) -> bool:
     """Whether the schedule that a project's state names can do the operator as its spec is now."""
     return name in (kind.name for kind in _able(op, find_stage(op)))

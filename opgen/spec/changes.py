@@ -39,6 +39,7 @@ def compare_specs(old: Operator, new: Operator) -> Iterator[SpecChange]:
     for key, first, second in (
         ("description", old.description, new.description),
         ("workspace", _form(old.workspace), _form(new.workspace)),
+        ("schedule", old.schedule, new.schedule),
         ("legacy", old.legacy, new.legacy),
         ("callers", old.callers, new.callers),
         ("unknown_dims", old.resolve_unknown_dims, new.resolve_unknown_dims),

@@ -18,7 +18,7 @@ from opgen.layouts.released.sources import outdated, render_released_sources
 from opgen.layouts.released.variables import header_variables
 from opgen.schedules.broadcast.schedule import Broadcast
 from opgen.schedules.flat.schedule import Flat
-from opgen.schedules.registry import choose_schedule
+from opgen.schedules.registry import box_schedule, choose_schedule
 from opgen.schedules.schedule import Schedule
 from opgen.schedules.skeleton.code import own_lengths
 from opgen.schedules.skeleton.schedule import Skeleton
@@ -54,7 +54,7 @@ class Released(_Overridden):
 
     def render(self, schedules: Sequence[Schedule]) -> Rendered:
         """Overrides may leave an operator with a simpler schedule, which only its sources tell."""
-        fitted = dict(render_released_sources(schedule, self.templates) for schedule in schedules)
+        fitted = dict(render_released_sources(_released(schedule), self.templates) for schedule in schedules)
         self._sources = {schedule.op.name: sources for schedule, sources in fitted.items()}
         self._header_variables = header_variables(list(fitted))
         return super().render(list(fitted))
@@ -62,12 +62,23 @@ class Released(_Overridden):
     def warnings(self, schedules: Sequence[Schedule], changed: Container[str]) -> Iterator[str]:
         yield from super().warnings(schedules, changed)
         yield from self._unused
+        for schedule in schedules:
+            if schedule.op.name in changed and (own := box_schedule(schedule)) is not schedule:
+                yield f"{own.op.name} has the schedule {own.name}: the form of release 0.1.0 has no {schedule.name}"
 
     def sources(self, schedule: Schedule) -> Sources:
         return self._sources[schedule.op.name]
 
     def headers(self, side: str, included: set[str]) -> dict[str, str]:
         return shared_headers(self.templates, side, included, self._header_variables)
+
+
+def _released(schedule: Schedule) -> Schedule:
+    op, own = schedule.op, box_schedule(schedule)
+    if own is not schedule and op.schedule not in (None, "auto"):
+        message = f"the overrides keep the project in the form of release 0.1.0, which has no schedule {op.schedule}"
+        raise problem(op.schedule_position or op.position, message, "Override their successors instead")
+    return own
 
 
 def adapted_layout(overrides: Overrides, language: str, *, released_form: bool) -> Layout:
@@ -86,7 +97,7 @@ def adapted_layout(overrides: Overrides, language: str, *, released_form: bool) 
 
 def released_schedule(op: Operator, tiling_data: str) -> str:
     """The name of a generated kernel's. Overrides, or an earlier version, may have given all tensors one shape."""
-    schedule = choose_schedule(op)
+    schedule = box_schedule(choose_schedule(op))
     if isinstance(schedule, Broadcast) and '"boxes.h"' not in tiling_data:
         return Flat.name
     if isinstance(schedule, Skeleton):

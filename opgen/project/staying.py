@@ -1,0 +1,76 @@
+"""Keeps an operator on the schedule that the user's edits or overrides were made for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from opgen.layouts.layout import HOST, KERNEL, MATH, TILING_DATA, Role
+from opgen.layouts.registry import render_project
+from opgen.project.reformat import squeezed
+from opgen.project.state import State
+from opgen.project.textfile import read_text
+from opgen.project.tree import Tree
+from opgen.project.update import visible_files
+from opgen.schedules.registry import box_schedule, recorded_schedule, still_covers
+from opgen.schedules.schedule import Schedule
+
+# In a host file, what comes between InferDataType and the OpDef.
+_TILING = re.compile(r"^ge::graphStatus InferDataType\(.*?^}\n(.*?)^namespace ops \{", re.MULTILINE | re.DOTALL)
+
+
+def kept_schedule(root: Path, old: State, name: str, chosen: Schedule, overridden: bool) -> tuple[Schedule, str]:
+    """The one to generate, with a note if that is not the chosen one. `name` is the operator's in the old state."""
+    op, recorded = chosen.op, old.schedules.get(name)
+    if op.schedule is not None or not recorded or recorded == chosen.name or not still_covers(op, recorded):
+        return chosen, ""
+    if edited := next(_edited_files(root, old, name, chosen), None):
+        return _staying(recorded_schedule(op, recorded), chosen, f"you have edited {edited}")
+    if overridden:
+        return _staying(recorded_schedule(op, recorded), chosen, "the project overrides templates")
+    return chosen, ""
+
+
+def adopted_schedule(root: Path, chosen: Schedule) -> tuple[Schedule, str]:
+    """Likewise for files without a state. They may be of a release that had only the box engine for this operator."""
+    if chosen.op.schedule is not None or (boxes := box_schedule(chosen)) is chosen:
+        return chosen, ""
+
+    def likeness(schedule: Schedule) -> float:
+        files, roles, _ = render_project([schedule])
+        path = next(path for path, role in roles.items() if role.name == KERNEL)
+        ours, theirs = (set(text.split("\n")) for text in (read_text(Tree(root).read(path) or b"").unix, files[path]))
+        return len(ours & theirs - {""}) / len(ours | theirs)
+
+    if likeness(boxes) > likeness(chosen):
+        return _staying(boxes, chosen, "the kernel that is there was made with it")
+    return chosen, ""
+
+
+def _staying(kept: Schedule, chosen: Schedule, why: str) -> tuple[Schedule, str]:
+    return kept, (
+        f"it stays on the schedule {kept.name}, since {why}. To move it to {chosen.name}, write `schedule: auto` in "
+        f"the spec, which marks any conflicts and can be undone. `schedule: {kept.name}` keeps it without this note"
+    )
+
+
+def _edited_files(root: Path, old: State, name: str, chosen: Schedule) -> Iterator[str]:
+    """Those of the operator's files whose edits belong to its schedule."""
+    tree, paths = Tree(root), {role: path for path, role in old.roles.items()}
+
+    def current(path: str) -> str:
+        return read_text(tree.read(path) or b"", old.pristine[path]).unix
+
+    own = [paths[role] for kind in (KERNEL, TILING_DATA, MATH) if (role := Role(kind, name)) in paths]
+    yield from (path for path in own if current(path) != old.pristine[path])
+    if host := paths.get(Role(HOST, name)):
+        own.append(host)
+        tiling = found[1] if (found := _TILING.search(old.pristine[host])) else old.pristine[host]
+        if squeezed(tiling) not in squeezed(current(host)):
+            yield f"the tiling in {host}"
+    included = sorted({path for each in own for path in visible_files(old, each) if old.roles[path].is_shared_header})
+    if edited := [path for path in included if current(path) != old.pristine[path]]:
+        staying = set(render_project([recorded_schedule(chosen.op, old.schedules[name])]).roles.values())
+        dropped = staying - set(render_project([chosen]).roles.values())
+        yield from (path for path in edited if old.roles[path] in dropped)
