@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from opgen.api.migrating import gen, import_prototype
     from opgen.api.running import run
     from opgen.api.starting import copy_template, new_spec, template_names
+    from opgen.api.timing import Timer
     from opgen.base.errors import InputError, OpgenError, RefusalError
     from opgen.model import FaultError, NotModelledError
     from opgen.project.transaction import ConflictError
@@ -32,6 +33,7 @@ __all__ = [
     "NotModelledError",
     "OpgenError",
     "RefusalError",
+    "Timer",
     "check",
     "check_support",
     "copy_template",
@@ -62,6 +64,7 @@ _HOMES = {
     "NotModelledError": "model",
     "OpgenError": "base.errors",
     "RefusalError": "base.errors",
+    "Timer": "api.timing",
     "check": "api.checking",
     "check_support": "api.dispatching",
     "select_formats": "api.dispatching",

@@ -59,6 +59,8 @@ def test_run(cli, add):
         "scalar_accesses": 0,
         "ub_bytes": 512 * 20,
         "core_bytes": [36],
+        "sync_alls": 0,
+        "gm_bursts": 3,
     }
     np.testing.assert_array_equal(np.load("out/y.npy"), np.float32([[3, 6, 9], [12, 15, 18]]), strict=True)
 

@@ -19,6 +19,7 @@ from opgen.model.build import Builder
 from opgen.model.build_scripts import launch_macros
 from opgen.model.direct import Launch, Program
 from opgen.model.direct_source import Setting, kernel_types, rewrite
+from opgen.model.estimate import Timing
 from opgen.model.scan import check_device_code, scan_kernel
 from opgen.model.tokens import project_tokens
 
@@ -285,7 +286,7 @@ def run(tmp_path_factory):
     write(folder, SOURCES)
     program = Program(Builder(folder), [Path("main.asc")], find_chip("Ascend910B3"))
     return lambda name, seconds=20, keep_going=False: program.run(
-        [str(list(CASES).index(name))], seconds, keep_going, None
+        [str(list(CASES).index(name))], seconds, keep_going, None, Timing()
     )
 
 

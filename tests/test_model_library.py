@@ -1,4 +1,4 @@
-"""The library routines, fused calls and dumps that hand-written kernels use, and the estimate of a launch."""
+"""The library routines, fused calls and dumps that hand-written kernels use."""
 
 import math
 
@@ -38,27 +38,11 @@ SNIPPETS = {
 }
 DUMP = Snippet("Put(c, 1.5f); DumpTensor(c, 7, 5); DumpAccChkPoint(x, 8, 16, 2);")
 CROWDED = Snippet("pipe.InitBuffer(extra, 184064);\nSigmoid(c, a, 8); Out(c);")
-TILES = """
-    pipe.InitBuffer(in, BUFFERS, 4096);
-    for (int i = 0; i < 100; ++i) {
-        auto t = in.AllocTensor<float>(); DataCopy(t, x, 1024); in.EnQue(t); t = in.DeQue<float>();
-        Exp(c, t, 1024); All(); in.FreeTensor(t);
-    }
-"""
-COSTS = {
-    "launch": Snippet("", blocks=100),
-    "memory": Snippet(TILES.replace("BUFFERS", "1")),
-    "overlapped": Snippet(TILES.replace("BUFFERS", "2")),
-    "vector": Snippet(
-        "for (int i = 0; i < 100; ++i) { Abs(c, a, 1024); All(); WholeReduceSum(c, a, 64, 9, 1, 1, 8); All(); }"
-    ),
-    "scalar": Snippet("for (int i = 0; i < 900; ++i) { c.SetValue(i, a.GetValue(i)); }"),
-}
 
 
 @pytest.fixture(scope="module")
 def bench(tmp_path_factory):
-    return Bench(tmp_path_factory.mktemp("bench"), [*SNIPPETS.values(), DUMP, CROWDED, *COSTS.values()])
+    return Bench(tmp_path_factory.mktemp("bench"), [*SNIPPETS.values(), DUMP, CROWDED])
 
 
 @pytest.mark.parametrize("call", CALLS)
@@ -77,15 +61,3 @@ def test_sigmoid_works_in_what_the_reported_size_of_ub_leaves(bench):
     result = bench.run(CROWDED)
     assert result.outputs["y"][0] == 0.5
     assert "Sigmoid has 128 bytes" in result.warnings[-1].message
-
-
-def test_the_estimate(bench):
-    costs = {name: bench.run(snippet).estimate for name, snippet in COSTS.items()}
-    assert [cost.bottleneck for cost in costs.values()] == ["launch", "memory", "memory", "vector", "scalar"]
-    assert costs["launch"].launch_us == pytest.approx(48 * 0.3)
-    memory, vector = 102 * 4096 / 50e3, 100 * (22 + 1024 / 32) / 1800
-    assert costs["memory"].time_us == pytest.approx(0.3 + memory + vector)
-    assert costs["overlapped"].time_us == pytest.approx(0.3 + memory + vector / 100)
-    assert costs["vector"].vector_us == pytest.approx(100 * (22 + 16 + 22 + 64) / 1800)
-    assert costs["scalar"].scalar_us == pytest.approx(11)
-    assert str(costs["scalar"]).startswith("Estimate, not a measurement: 11.5 us")

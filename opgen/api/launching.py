@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from opgen.api.tracing import finish_trace, timing_for
 from opgen.base.errors import InputError, Position, problem, suggest
 from opgen.base.progress import Progress, silent
 from opgen.hardware.chips import CHIPS, DEFAULT_FAMILY, find_chip
@@ -33,10 +34,15 @@ def run_program(
     timeout: float | None = None,
     echo: Callable[[bytes], object] | None = None,
     progress: Progress = silent,
+    time_only: bool = False,
+    warm_l2: bool = False,
+    trace: _Path | None = None,
 ) -> ProgramResult:
     """Builds a program that has its own `main` and launches kernels, and runs it in the working folder.
 
     Its stdout goes to `echo` as it comes, or else into the result. `timeout` is the CPU time of each launch.
+    With `time_only`, large tensors get no values. With `warm_l2`, each launch is timed as if it had just run.
+    `trace` names a file for the timeline of all launches.
     Raises FaultError where the program does not compile. The faults of the run are in the result.
     """
     paths = [Path(source) for source in ([sources] if isinstance(sources, str | os.PathLike) else sources)]
@@ -50,9 +56,11 @@ def run_program(
     chip = find_chip(soc or DEFAULT_FAMILY.default_chip)
     if chip is None:
         raise InputError(f"unknown chip '{soc}'", suggest(soc or "", CHIPS, "Chips"))
+    timing = timing_for(time_only, warm_l2, trace)
     builder = Builder(Path.cwd(), progress, read_options(includes, defines))
     program = Program(builder, list(dict.fromkeys(paths)), chip)
-    result = program.run(arguments, timeout or _DEFAULT_SECONDS, keep_going, echo)
+    result = program.run(arguments, timeout or _DEFAULT_SECONDS, keep_going, echo, timing)
+    result = finish_trace(result, trace, [(each.launch.kernel, each.estimate) for each in result.timed])
     if strict:
         promoted = tuple(replace(warning, severity="fault") for warning in result.warnings)
         return replace(result, faults=promoted + result.faults, warnings=())

@@ -11,23 +11,25 @@ from typing import Any
 import numpy as np
 
 from opgen.api.sources import with_spec_defaults
+from opgen.api.tracing import finish_trace, timing_for
 from opgen.base.arrays import Array
 from opgen.base.errors import InputError, Position, problem
 from opgen.base.inputs import GivenShapes, read_out_shapes
 from opgen.base.progress import Progress, silent
 from opgen.base.signature import members
 from opgen.base.writing import write_all
-from opgen.model import Includes, Project, RunResult, read_options
+from opgen.model import Includes, OpDef, Project, RunResult, read_options
 from opgen.model.findings import list_findings
 
 __all__ = ["RunResult", "list_findings", "run"]
 
 _Input = Array | str | os.PathLike[str]
+Inputs = Mapping[str, _Input | Sequence[_Input]]
 
 
 def run(
     directory: str | os.PathLike[str],
-    inputs: Mapping[str, _Input | Sequence[_Input]],
+    inputs: Inputs,
     *,
     op: str | None = None,
     dtypes: Mapping[str, str] | None = None,
@@ -43,6 +45,8 @@ def run(
     defines: Sequence[str] = (),
     keep_going: bool = False,
     out_fills: Mapping[str, float | str] | None = None,
+    warm_l2: bool = False,
+    trace: str | os.PathLike[str] | None = None,
 ) -> RunResult:
     """Runs a generated or hand-written project on arrays or `.npy` files. With `out`, saves each output there.
 
@@ -50,38 +54,61 @@ def run(
     `counts` gives the number of members of an output that is a list, or 0 for one that is left out.
     `out_shapes` win over InferShape, and `out_fills` are values that a caller has filled outputs with.
     `includes` and `defines` are the compiler's `-I` and `-D`, such as "TILE=256".
+    With `warm_l2`, the estimate is that of a second launch. `trace` names a file for its timeline.
     Raises FaultError or RefusalError. With `keep_going`, the faults that it can go on from are the result's `faults`.
     """
-    arrays = {name: _loaded(value) for name, value in inputs.items()}
+    arrays = load_inputs(inputs)
     if out is not None and Path(out).exists() and not Path(out).is_dir():
         raise InputError(f"{os.fspath(out)} is a file, not a folder")
-    if timeout is not None and not 0.01 <= timeout <= 100_000:
-        raise InputError("the timeout is between 0.01 and 100,000 seconds")
+    timing = timing_for(False, warm_l2, trace)
     project = Project(Path(directory), progress, read_options(includes, defines))
     opdef = project.operator(op)
-    chip = project.chip(opdef, soc)
-    attrs = with_spec_defaults(project.builder.root, opdef, attrs or {})
-    shapes = read_out_shapes(opdef.name, out_shapes or {}, opdef.counted_outputs[0])
-    counts = {name: len(members(name, shapes)) for name in opdef.counted_outputs[0] if members(name, shapes)} | dict(
-        counts or {}
-    )
-    result = project.run(
+    result = launch(
+        project,
         opdef,
-        chip,
         arrays,
-        dtypes,
-        attrs,
-        strict=strict,
-        timeout=timeout,
+        dtypes=dtypes,
+        attrs=attrs,
+        soc=soc,
         counts=counts,
-        output_shapes=shapes,
+        out_shapes=out_shapes,
+        timeout=timeout,
+        strict=strict,
         keep_going=keep_going,
         output_fills=out_fills,
+        timing=timing,
     )
     if out is not None:
         written = result.outputs | result.updated
         write_all(Path(out), {f"{Path(name).name}.npy": _serialise(array) for name, array in written.items()})
-    return result
+    return finish_trace(result, trace, [(opdef.name, result.estimate)])
+
+
+def launch(
+    project: Project,
+    op: OpDef,
+    arrays: Mapping[str, Any],
+    *,
+    attrs: Mapping[str, Any] | None,
+    soc: str | None,
+    counts: Mapping[str, int | str] | None,
+    out_shapes: GivenShapes | None,
+    timeout: float | None,
+    **options: Any,
+) -> RunResult:
+    """Reads a caller's arguments. The `options` go to `Project.run` as they are."""
+    if timeout is not None and not 0.01 <= timeout <= 100_000:
+        raise InputError("the timeout is between 0.01 and 100,000 seconds")
+    chip = project.chip(op, soc)
+    attrs = with_spec_defaults(project.builder.root, op, attrs or {})
+    lists = op.counted_outputs[0]
+    shapes = read_out_shapes(op.name, out_shapes or {}, lists)
+    counts = {name: len(members(name, shapes)) for name in lists if members(name, shapes)} | dict(counts or {})
+    return project.run(op, chip, arrays, attrs=attrs, timeout=timeout, counts=counts, output_shapes=shapes, **options)
+
+
+def load_inputs(inputs: Inputs) -> dict[str, Any]:
+    return {name: _loaded(value) for name, value in inputs.items()}
 
 
 def _loaded(value: Any) -> Any:

@@ -88,14 +88,16 @@ def _read_range(name: str, dims: GivenDims) -> ShapeRange:
     return ShapeRange(tuple(least for least, _ in pairs), tuple(most for _, most in pairs))
 
 
-def read_out_shapes(op: str, shapes: GivenShapes, lists: Collection[str]) -> dict[str, Shape]:
-    """`lists` are the outputs that are lists."""
+def read_out_shapes(
+    op: str, shapes: GivenShapes, lists: Collection[str], option: str = "--out-shape"
+) -> dict[str, Shape]:
+    """`lists` are the outputs that are lists; or the inputs, for another option."""
     given = read_ranges(op, shapes, lists)
     for name, each in given.items():
         if each.least != each.most or min(each.least, default=0) < 0:
-            raise InputError(f"--out-shape needs known dims for {name}")
+            raise InputError(f"{option} needs known dims for {name}")
         if len(each.least) > _MAX_RANK or math.prod(dim or 1 for dim in each.least) > _MAX_OUTPUT:
-            raise InputError(f"--out-shape gives {name} over {_MAX_RANK} dims or over {_MAX_OUTPUT:,} elements")
+            raise InputError(f"{option} gives {name} over {_MAX_RANK} dims or over {_MAX_OUTPUT:,} elements")
     return {name: each.least for name, each in given.items()}
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import typer
 
+from opgen.base.text import plural
 from opgen.cli.console import print_json, progress, say
 
 _SUFFIXES = (".asc", ".cpp", ".cc", ".cxx")
@@ -28,6 +29,9 @@ def run(
     keep_going: bool,
     timeout: float | None,
     as_json: bool,
+    time_only: bool,
+    warm_l2: bool,
+    trace: Path | None,
 ) -> None:
     """`paths` are the sources, and then the program's own arguments."""
     from opgen.api.launching import list_findings, run_program
@@ -53,18 +57,33 @@ def run(
             timeout=timeout,
             echo=None if as_json else echo,
             progress=spinner.enter_context(progress()),
+            time_only=time_only,
+            warm_l2=warm_l2,
+            trace=trace,
         )
     if result.warnings or result.faults:
         say("\n".join(list_findings([*result.warnings, *result.faults])))
+    for note in result.notes:
+        say(f"note: {note}")
     if as_json:
         print_json(
             {
                 "soc": result.chip.name,
                 "status": result.status,
                 "launches": [launch._asdict() | {"times": times} for launch, times in result.launches.items()],
+                "timed": [
+                    launch._asdict() | {"counts": dataclasses.asdict(counts), "estimate": estimate.to_json()}
+                    for launch, counts, estimate in result.timed
+                ],
                 "printed": result.printed,
                 "faults": [dataclasses.asdict(fault) for fault in result.faults],
                 "warnings": [dataclasses.asdict(warning) for warning in result.warnings],
             }
         )
-    raise typer.Exit(1 if result.faults else result.status or 0)
+    elif not result.faults:
+        first = {each.launch: each for each in reversed(result.timed)}
+        for launch in filter(first.__contains__, result.launches):
+            again = f", the first of {times} launches" if (times := result.launches[launch]) > 1 else ""
+            say(f"{launch.kernel} on {plural(launch.block_dim, 'block')}{again}:\n{first[launch].estimate}")
+    # Without values, a program's own check of its results means nothing.
+    raise typer.Exit(1 if result.faults else 0 if time_only and result.timed else result.status or 0)

@@ -25,6 +25,7 @@ from opgen.base.signature import (
 from opgen.hardware import Chip, DType
 from opgen.hardware.dtypes import ALL_DTYPES
 from opgen.model.host import Call, TensorDesc
+from opgen.model.job import Blank
 from opgen.model.opdef import Config, OpDef
 
 
@@ -40,6 +41,17 @@ def typed_inputs(
             raise InputError(f"the members of {owner(name)} differ in dtype: {found[owner(name)]} and {dtype}")
     _refuse_numpy_defaults(op, op.configs[chip.family.name], asked | found)
     return arrays, asked | found
+
+
+def blank_inputs(op: OpDef, shapes: Mapping[str, Shape], given: Mapping[str, Array]) -> dict[str, Blank]:
+    for name in shapes:
+        if name in given:
+            raise InputError(f"{name} is given both as a shape and as an input")
+        if any(parameter.value_depend and parameter.name == name for parameter in op.inputs):
+            raise InputError(
+                f"the host code of {op.name} reads the values of {name}", f"Give them: --input {name}=FILE"
+            )
+    return {name: Blank(shape) for name, shape in shapes.items()}
 
 
 def _refuse_numpy_defaults(op: OpDef, config: Config, dtypes: Mapping[str, DType]) -> None:

@@ -149,7 +149,11 @@ class Builder:
                 objects += fresh
                 built |= wanted
                 steps, wanted = [], {part for path in fresh for part in parts_called_by(path)} - built
-            self._require_success(units[0], self.compiler.link([*objects, *link_flags], target))
+            result = self.compiler.link([*objects, *link_flags], target)
+            if units:
+                self._require_success(units[0], result)
+            elif result.returncode != 0:
+                raise InputError(f"{self.compiler.version} cannot link the CPU model")
             self._evict()
 
         return self._cached(f"{self._key(_runtime_digest(), *parts, *link_flags, *keys)}.exe", link)

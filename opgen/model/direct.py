@@ -7,6 +7,7 @@ import json
 import os
 import re
 import subprocess
+import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -20,8 +21,11 @@ from opgen.hardware import Chip
 from opgen.model.build import Builder, Unit
 from opgen.model.build_scripts import launch_macros
 from opgen.model.chip_facts import platform_text
+from opgen.model.clock import NOT_TIMED, blame_guess, guess_note, play, timing_line
 from opgen.model.compiler import in_parallel
+from opgen.model.counts import Counts
 from opgen.model.direct_source import Place, Setting, kernel_types, rewrite
+from opgen.model.estimate import Estimate, Timing
 from opgen.model.findings import FaultError, Finding, tidy_path
 from opgen.model.job import describe_chip
 from opgen.model.kernel_types import INFERRED, MIXED, core_macros
@@ -73,6 +77,12 @@ class Launch(NamedTuple):
     block_dim: int
 
 
+class TimedLaunch(NamedTuple):
+    launch: Launch
+    counts: Counts
+    estimate: Estimate
+
+
 @dataclass(frozen=True)
 class ProgramResult:
     """`status` is the program's own, or None where a fault stopped it. `launches` counts how often each was made."""
@@ -83,6 +93,8 @@ class ProgramResult:
     faults: tuple[Finding, ...]
     warnings: tuple[Finding, ...]
     printed: str
+    timed: tuple[TimedLaunch, ...] = ()  # each launch that ended, in order
+    notes: tuple[str, ...] = ()
 
 
 class Program:
@@ -183,10 +195,41 @@ class Program:
         return replace(build.unit, source=self._builder.write_source(text), flags=flags, text=text.encode())
 
     def run(
-        self, arguments: Sequence[str], seconds: float, keep_going: bool, echo: Callable[[bytes], object] | None
+        self,
+        arguments: Sequence[str],
+        seconds: float,
+        keep_going: bool,
+        echo: Callable[[bytes], object] | None,
+        timing: Timing,
     ) -> ProgramResult:
         """The program shares stdin and stderr with this process. Its stdout goes to `echo`, or into the result."""
-        job = [*describe_chip(self._chip), self._describe(seconds, keep_going)]
+        with tempfile.TemporaryDirectory(prefix="opgen-") as scratch:
+            recording = Path(scratch) / "steps"
+            job = [*describe_chip(self._chip), self._describe(seconds, keep_going), timing_line(recording, timing)]
+            answers, status, printed = self._converse(arguments, job, echo)
+            estimates = play(self._builder, self._chip, recording, timing)
+        guess = next((answer["guess"] for answer in answers if "guess" in answer), None)
+        findings = list(self._findings(answers, seconds))
+        faults = tuple(blame_guess(finding, guess) for finding in findings if finding.severity == "fault")
+        ended = not faults or any("ended" in answer for answer in answers)
+        launches = [Launch(*answer["launch"]) for answer in answers if "launch" in answer]
+        counts = [Counts.read(answer["counts"]) for answer in answers if "counts" in answer]
+        columns = zip(launches, counts, estimates, strict=False)
+        timed = tuple(TimedLaunch(launch, counted, estimate) for launch, counted, estimate in columns if estimate)
+        return ProgramResult(
+            self._chip,
+            status if ended else None,
+            dict(Counter(launches)),
+            faults,
+            tuple(finding for finding in findings if finding.severity == "warning"),
+            printed,
+            timed,
+            (guess_note(guess),) if guess else (NOT_TIMED,) if len(timed) < len(counts) else (),
+        )
+
+    def _converse(
+        self, arguments: Sequence[str], job: Sequence[str], echo: Callable[[bytes], object] | None
+    ) -> tuple[list[dict[str, Any]], int, str]:
         environment = {**os.environ, "OPGEN_JOB": "\n".join(job), "OPGEN_PLATFORM": platform_text(self._chip)}
         printed: list[bytes] = []
         with subprocess.Popen(
@@ -204,17 +247,7 @@ class Program:
                 raise
         if process.returncode < 0:
             answers.append({"signal": -process.returncode})
-        findings = list(self._findings(answers, seconds))
-        faults = tuple(finding for finding in findings if finding.severity == "fault")
-        ended = not faults or any("ended" in answer for answer in answers)
-        return ProgramResult(
-            self._chip,
-            process.returncode if ended else None,
-            dict(Counter(Launch(*answer["launch"]) for answer in answers if "launch" in answer)),
-            faults,
-            tuple(finding for finding in findings if finding.severity == "warning"),
-            b"".join(printed).decode(errors="replace"),
-        )
+        return answers, process.returncode, b"".join(printed).decode(errors="replace")
 
     def _describe(self, seconds: float, keep_going: bool) -> str:
         chip = self._chip
@@ -240,7 +273,7 @@ class Program:
                     None if data["core"] < 0 else data["core"],
                     "fault" if "fault" in data else "warning",
                 )
-                if finding.kind == "memory":
+                if finding.kind in ("memory", "too-long"):
                     raise InputError(finding.message)
                 if finding.kind == "not-modelled":
                     raise NotModelledError(finding.message, finding)

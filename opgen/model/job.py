@@ -21,7 +21,18 @@ from opgen.model.sampling import Elements, Repeating, Sampling
 SHAPE_WORDS = 9  # in which a kernel reports an output's shape: the rank, then the dims
 _ABSENT = "alias -1"
 
-Data = Array | Repeating
+
+class Blank(NamedTuple):
+    """An input without values, for a launch that is only timed."""
+
+    shape: Shape
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+
+Data = Array | Repeating | Blank
 
 
 class _Result(NamedTuple):
@@ -93,6 +104,8 @@ class Job:
     def _save(self, role: str, name: str, data: Data, dtype: DType, file: Path) -> str:
         self._inputs.append(_Result(name, file, dtype, data.shape))
         self._bytes += data.size * dtype.size
+        if isinstance(data, Blank):
+            return _argument(role, name, data.size * dtype.size, dtype)
         to_device(data.period if isinstance(data, Repeating) else data, dtype).tofile(file)
         line = _argument(role, name, data.size * dtype.size, dtype, file)
         return f"{line} {_periods(data, dtype)}" if isinstance(data, Repeating) and data.size else line
@@ -131,7 +144,7 @@ def _argument(
     role: str, name: str, size: int, dtype: DType | None = None, file: Path | None = None, initial: bytes = b""
 ) -> str:
     cpp = dtype.cpp if dtype else "uint8_t"
-    return f"argument {role} {hex_token(name)} {cpp} {size} {hex_token(str(file))} {hex_token(initial)}"
+    return f"argument {role} {hex_token(name)} {cpp} {size} {hex_token(str(file or ''))} {hex_token(initial)}"
 
 
 def _workspace(family: Family, asked: int) -> str:

@@ -15,7 +15,9 @@ from opgen.base.errors import InputError
 from opgen.base.signature import Row
 from opgen.hardware import Chip, DType, Family
 from opgen.model.build import Builder
-from opgen.model.cost import Estimate, estimate
+from opgen.model.clock import NOT_TIMED, blame_guess, guess_note, play, timing_line
+from opgen.model.counts import Counts
+from opgen.model.estimate import Estimate, Timing
 from opgen.model.findings import FaultError, Finding, tidy_path
 from opgen.model.host import Call, Tiling
 from opgen.model.job import Data, Job
@@ -38,19 +40,6 @@ _EXCUSES: dict[int | str, str] = {
 
 
 @dataclass(frozen=True)
-class Counts:
-    """API calls and GM traffic over all cores. `ub_bytes` is the most that one core allocates."""
-
-    gm_read_bytes: int = 0
-    gm_write_bytes: int = 0
-    copies: int = 0
-    vector_calls: int = 0
-    scalar_accesses: int = 0
-    ub_bytes: int = 0
-    core_bytes: tuple[int, ...] = ()
-
-
-@dataclass(frozen=True)
 class RunResult:
     """bfloat16 outputs are float32 arrays. `printed` is what the operator's own code wrote to the console."""
 
@@ -70,7 +59,7 @@ class RunResult:
 
 class Kernel:
     def __init__(self, builder: Builder, op: OpDef, family: Family, row: Row) -> None:
-        self._row = row
+        self._builder, self._row = builder, row
         self._build = KernelBuild(builder, op, family, row)
         self.source, self.facts = self._build.source, self._build.facts
 
@@ -84,22 +73,30 @@ class Kernel:
         self,
         call: Call,
         tiling: Tiling,
-        inputs: Mapping[str, Array],
+        inputs: Mapping[str, Data],
         order_seed: int,
         seconds: float | None,
         keep_going: bool = False,
+        timing: Timing | None = None,
     ) -> RunResult:
+        """Only a launch with `timing` has an estimate."""
         executable, kernel_type = self._built_for(tiling)
+        time_only = timing is not None and timing.time_only
         if seconds is None:
             elements = sum(array.size for array in inputs.values()) + sum(math.prod(t.shape) for t in call.outputs)
-            seconds = 5 + elements / 200_000
+            seconds = 5 + elements / (2_000_000 if time_only else 200_000)
         with tempfile.TemporaryDirectory(prefix="opgen-") as scratch:
-            job = Job(call, self._row, tiling, inputs, Path(scratch))
-            answers = converse([executable], job.lines(kernel_type, order_seed, seconds, keep_going), seconds)
+            job, recording = Job(call, self._row, tiling, inputs, Path(scratch)), Path(scratch) / "steps"
+            lines = job.lines(kernel_type, order_seed, seconds, keep_going)
+            answers = converse([executable], [timing_line(recording, timing), *lines] if timing else lines, seconds)
+            guess = next((answer.data["guess"] for answer in answers if "guess" in answer.data), None)
+            if timing and guess and not any("counts" in answer.data for answer in answers):
+                answers = converse([executable], [timing_line(recording, timing, True), *lines], seconds)
             ending, findings, printed = self._interpret(answers, executable, seconds)
-            outputs, updated = job.outputs(), job.updated(ending["written"])
-        counts = Counts(**ending["counts"] | {"core_bytes": tuple(ending["counts"]["core_bytes"])})
-        cost = estimate(call.chip, counts.gm_read_bytes + counts.gm_write_bytes, ending["work"])
+            outputs, updated = ({}, {}) if time_only else (job.outputs(), job.updated(ending["written"]))
+            estimates = play(self._builder, call.chip, recording, timing) if timing else []
+        counts, cost = Counts.read(ending["counts"]), next(iter(estimates), None)
+        notes = (guess_note(guess),) if guess else (NOT_TIMED,) if timing and cost is None else ()
         dtypes = dict(zip(call.output_names, call.spread(self._row.dtypes[len(call.inputs) :]), strict=True))
         warnings, faults = (tuple(f for f in findings if f.severity == kind) for kind in ("warning", "fault"))
         return RunResult(
@@ -110,7 +107,7 @@ class Kernel:
             tiling.tiling_key,
             counts,
             warnings,
-            (),
+            notes,
             printed,
             cost,
             faults,
@@ -159,7 +156,7 @@ class Kernel:
     ) -> tuple[Mapping[str, Any], tuple[Finding, ...], str]:
         """The message that ends a launch, its findings, and what it printed. Raises where it did not get that far."""
         findings: list[Finding] = []
-        output = ""
+        output, guess = "", None
         for answer in answers:
             data = answer.data
             output += answer.output
@@ -167,12 +164,16 @@ class Kernel:
                 return data, tuple(findings), output
             if "signal" in data:
                 break
+            if "guess" in data:
+                guess = data["guess"]
+                continue
             finding = self._finding(data)
-            if finding.kind == "memory":
-                raise InputError(finding.message)
+            if finding.kind in ("memory", "too-long"):
+                raise InputError(blame_guess(finding, guess).message)
             if finding.kind == "not-modelled":
                 raise NotModelledError(finding.message, finding)
             if finding.severity == "fault" and not data.get("goes_on"):
-                raise FaultError(finding, findings, output)
+                raise FaultError(blame_guess(finding, guess), findings, output)
             findings.append(finding)
-        raise FaultError(describe_crash(answers[-1], executable, "the kernel", self.source, seconds), findings, output)
+        crash = describe_crash(answers[-1], executable, "the kernel", self.source, seconds)
+        raise FaultError(blame_guess(crash, guess), findings, output)

@@ -26,9 +26,10 @@ from opgen.base.signature import (
 )
 from opgen.hardware import FORMATS, Chip, DType, Family
 from opgen.hardware.dtypes import FLOAT32
-from opgen.model.arguments import make_call, typed_inputs, with_fills
+from opgen.model.arguments import blank_inputs, make_call, typed_inputs, with_fills
 from opgen.model.build import Builder, BuildOptions
 from opgen.model.device_reads import find_device_reads
+from opgen.model.estimate import Timing
 from opgen.model.findings import FaultError, Finding
 from opgen.model.host import Call, Host, Reply, Tiling
 from opgen.model.job import Data
@@ -220,13 +221,17 @@ class Project:
         output_shapes: Mapping[str, Shape] | None = None,
         keep_going: bool = False,
         output_fills: Mapping[str, Any] | None = None,
+        timing: Timing | None = None,
+        blanks: Mapping[str, Shape] | None = None,
     ) -> RunResult:
         """`output_shapes` win over InferShape, as a caller's own tensors do. `output_fills` are what they start with.
 
         With `keep_going`, the faults that the kernel can go on from are in the result, and only the others are raised.
+        `blanks` are the shapes of inputs without values, which only a launch that is just timed can have.
         """
         arrays, wanted = typed_inputs(op, chip, inputs, dtypes or {})
-        shapes = {name: array.shape for name, array in arrays.items()}
+        data: dict[str, Data] = {**arrays, **blank_inputs(op, blanks or {}, arrays)}
+        shapes = {name: tensor.shape for name, tensor in data.items()}
         given = output_shapes or {}
         call, row, notes = self.infer(op, chip, shapes, wanted, attrs or {}, arrays, counts, given)
         call = with_fills(self._with_room(call, shapes), row, output_fills or {})
@@ -250,11 +255,11 @@ class Project:
         placeholders = Placeholders(
             call,
             doubts_of(call, unset, given),
-            lambda roomy: self.launch(roomy, row, tiling, arrays, order_seed, timeout, keep_going),
+            lambda roomy: self.launch(roomy, row, tiling, data, order_seed, timeout, keep_going, timing),
             lambda: self._tiling_reads_outputs(call, tiling),
         )
         try:
-            result = self.launch(call, row, tiling, arrays, order_seed, timeout, keep_going)
+            result = self.launch(call, row, tiling, data, order_seed, timeout, keep_going, timing)
         except FaultError as error:
             if error.finding.kind == "tiling-key":
                 raise FaultError(error.finding, output=reply.output) from None  # the host may have said why
@@ -269,7 +274,9 @@ class Project:
         if strict and result.warnings:
             raise FaultError(replace(result.warnings[0], severity="fault"), result.warnings[1:], result.printed)
         types = {name: row.dtypes[op.tensor_names.index(owner(name))] for name in result.updated} | result.dtypes
-        return replace(result, dtypes=types, notes=(*self.host.notes, *notes), printed=reply.output + result.printed)
+        return replace(
+            result, dtypes=types, notes=(*self.host.notes, *notes, *result.notes), printed=reply.output + result.printed
+        )
 
     def _tile(self, call: Call, inputs: Mapping[str, Array]) -> tuple[Call, Reply[Tiling], tuple[Finding, ...]]:
         try:
@@ -290,16 +297,18 @@ class Project:
         call: Call,
         row: Row,
         tiling: Tiling,
-        inputs: Mapping[str, Array],
+        inputs: Mapping[str, Data],
         order_seed: int = 1,
         timeout: float | None = None,
         keep_going: bool = False,
+        timing: Timing | None = None,
     ) -> RunResult:
         """Runs the kernel, even for empty outputs, which the toolkit's runtime may skip: callers differ in that."""
         for dtype in row.dtypes:
             if not dtype.fits_cpp:
                 raise InputError(f"the model does not run kernels on {dtype}")
-        return self.kernel(call.op, call.chip.family, row).launch(call, tiling, inputs, order_seed, timeout, keep_going)
+        kernel = self.kernel(call.op, call.chip.family, row)
+        return kernel.launch(call, tiling, inputs, order_seed, timeout, keep_going, timing)
 
     def sample(self, call: Call, row: Row, tiling: Tiling, inputs: Mapping[str, Data], sampling: Sampling) -> Sample:
         """Runs a part of a launch whose tensors are too large to hold."""

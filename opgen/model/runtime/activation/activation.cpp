@@ -75,7 +75,7 @@ void Apply(
     Call call, Function function, Operand dst, Operand src, const Local* scratch, int64_t count, bool reuse, int terms)
 {
     Routine routine(call);
-    if (!routine.Begin(dst.type, REALS, {dst}) || (count = CountFor(routine, src, count)) == 0) {
+    if (!routine.Begin(dst.type, REALS, {dst}, CountOf(src, count)) || (count = CountFor(routine, src, count)) == 0) {
         return;
     }
     const bool isHalf = dst.type == Type::F16;
@@ -118,7 +118,8 @@ void Glu(Call call, Gate gate, Operand dst, Operand a, Operand b, float beta, co
 {
     Routine routine(call);
     const Type third = gate == Gate::RELU ? Type::BF16 : Type::F16;
-    if (!routine.Begin(dst.type, {Type::F16, Type::F32, third}, {dst}) || (count = CountFor(routine, a, count)) == 0) {
+    if (!routine.Begin(dst.type, {Type::F16, Type::F32, third}, {dst}, CountOf(a, count)) ||
+        (count = CountFor(routine, a, count)) == 0) {
         return;
     }
     const bool widens = dst.type != Type::F32;
@@ -144,7 +145,8 @@ void Glu(Call call, Gate gate, Operand dst, Operand a, Operand b, float beta, co
 void Xor(Call call, Operand dst, Operand a, Operand b, const Local* scratch, int64_t count)
 {
     Routine routine(call);
-    if (!routine.Begin(dst.type, {Type::I16, Type::U16}, {dst}) || (count = CountFor(routine, a, count)) == 0) {
+    if (!routine.Begin(dst.type, {Type::I16, Type::U16}, {dst}, CountOf(a, count)) ||
+        (count = CountFor(routine, a, count)) == 0) {
         return;
     }
     Cells cells = routine.ReadCells("first source", a, count);
@@ -159,7 +161,7 @@ void Xor(Call call, Operand dst, Operand a, Operand b, const Local* scratch, int
 void Axpy(Call call, Operand dst, Operand src, float factor, const Local* scratch, int64_t count)
 {
     Routine routine(call);
-    if (!routine.Begin(dst.type, REALS, {dst}) || (count = CountFor(routine, src, count)) == 0) {
+    if (!routine.Begin(dst.type, REALS, {dst}, CountOf(src, count)) || (count = CountFor(routine, src, count)) == 0) {
         return;
     }
     routine.Require(src.type == dst.type || src.type == Type::F16,
@@ -182,7 +184,8 @@ void Axpy(Call call, Operand dst, Operand src, float factor, const Local* scratc
 void Arange(Call call, Operand dst, const void* first, const void* step, int64_t count)
 {
     Routine routine(call);
-    if (!routine.Begin(dst.type, {Type::I16, Type::I32, Type::F16, Type::F32}, {dst}) || SkipEmpty(call, count)) {
+    if (!routine.Begin(dst.type, {Type::I16, Type::I32, Type::F16, Type::F32}, {dst}, count) ||
+        SkipEmpty(call, count)) {
         return;
     }
     routine.RequireWithin("count", count, 1, INT32_MAX);
@@ -224,7 +227,8 @@ void DropOut(Call call, Operand dst, Operand src, Operand mask, const Local* scr
     const AscendC::DropOutShapeInfo& shape, int64_t mode)
 {
     Routine routine(call);
-    if (!routine.Begin(dst.type, REALS, {dst}) || !HasRows(routine, shape)) {
+    if (!routine.Begin(dst.type, REALS, {dst}, int64_t{shape.firstAxis} * shape.srcLastAxis) ||
+        !HasRows(routine, shape)) {
         return;
     }
     routine.RequireWithin("mode", mode, 0, 4);
@@ -266,7 +270,8 @@ void Select(Call call, Operand dst, Operand src, const void* scalar, bool scalar
     const Local* scratch, const AscendC::SelectWithBytesMaskShapeInfo& shape, bool reuseMask)
 {
     Routine routine(call);
-    if (!routine.Begin(dst.type, REALS, {dst}) || !HasRows(routine, shape)) {
+    if (!routine.Begin(dst.type, REALS, {dst}, int64_t{shape.firstAxis} * shape.srcLastAxis) ||
+        !HasRows(routine, shape)) {
         return;
     }
     RequireModelled(call, mask.type, {Type::BOOL, Type::I8, Type::U8, Type::I16, Type::U16, Type::I32, Type::U32});

@@ -239,7 +239,7 @@ void SetLaneScales(Call call, Local table, const float* scales, const int16_t* o
 
 void Convert(Call call, Operand dst, Operand src, Rounding rounding, Extent extent)
 {
-    if (Skips(call, dst, extent)) {
+    if (Skips(call, dst, extent, {{&src}})) {
         return;
     }
     if (src.type != Type::I32 || dst.type != Type::F16) {
@@ -251,7 +251,7 @@ void Convert(Call call, Operand dst, Operand src, Rounding rounding, Extent exte
 
 void Dequantise(Call call, Operand dst, Operand src, bool byLane, bool upperHalf, Extent extent)
 {
-    if (Skips(call, {dst.at, src.type}, extent)) {
+    if (Skips(call, {dst.at, src.type}, extent, {{&src}})) {
         return;
     }
     const bool toBytes = dst.type == Type::I8 || dst.type == Type::U8;
@@ -287,7 +287,7 @@ void Dequantise(Call call, Operand dst, Operand src, bool byLane, bool upperHalf
 
 void Narrow(Call call, Op op, Operand dst, Operand a, Operand b, Extent extent)
 {
-    if (Skips(call, dst, extent)) {
+    if (Skips(call, dst, extent, {{&a, &b}})) {
         return;
     }
     const bool exists = op == Op::MUL ? a.type == Type::F16 && (dst.type == Type::I8 || dst.type == Type::U8)
@@ -301,7 +301,7 @@ void Narrow(Call call, Op op, Operand dst, Operand a, Operand b, Extent extent)
 
 void AddScaled(Call call, Operand dst, Operand a, Operand b, Extent extent)
 {
-    if (Skips(call, dst, extent)) {
+    if (Skips(call, dst, extent, {{&a, &b}})) {
         return;
     }
     Begin(call, a.type, {Type::I32}, dst.type == Type::F16, dst.type);

@@ -1,4 +1,5 @@
 // Copies that cut rows into fractals, copies from L1 to the small buffers, and filling.
+#include "../kernel/recording.h"
 #include "fractals.h"
 
 namespace opgen_model::cube {
@@ -186,6 +187,9 @@ void CopyToFractals(Call call, Local dst, Global src, Type type, const Nd2NzPara
     UseFractals(call, Pipe::MTE2, memory, dst, size, piece, p);
     const Grid rows{0, p.dValue * size, {{p.nValue, p.srcDValue * size}, {p.ndNum, p.srcNdMatrixStride * size}}};
     const Region& region = UseGm(call, Pipe::MTE2, src, rows, false);
+    if (machine.timeOnly) {
+        return Forget(dst, memory == Memory::UB ? p.nValue * RoundUp(rows.length, piece) : 0);
+    }
     CutRows(dst, size, piece, p, [&](int64_t offset, int64_t bytes, Bytes& row) {
         ReadGm(region, src.address - region.data + offset, bytes, row.data.data(), row.shadow.data());
     });

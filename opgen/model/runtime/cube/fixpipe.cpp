@@ -1,4 +1,5 @@
 // Moving sums out of L0C, with ReLU, conversion and a change of layout on the way.
+#include "../kernel/recording.h"
 #include "fractals.h"
 
 namespace opgen_model::cube {
@@ -233,8 +234,12 @@ void Drain(Call call, const Target& dst, Typed src, const DataCopyCO12DstParams&
     RequireFields(call, dst, p, matrices);
     const int64_t size = SizeOf(dst.type), columns = p.nz2ndEn || p.channelSplit ? p.nSize : RoundUp(p.nSize, SIDE);
     const int64_t columnPitch = p.srcStride * SUM_ROW, matrixPitch = matrices.srcStride * SUM_FRACTAL;
+    if (p.unitFlag != 0) {
+        RecordOrder(call.site, Pipe::M, Pipe::FIX);
+    }
     UseSumsForFixpipe(call, src.at,
-        {0, p.mSize * SUM_ROW, {{CeilDiv(columns, SIDE), columnPitch}, {matrices.count, matrixPitch}}}, p.unitFlag);
+        {0, p.mSize * SUM_ROW, {{CeilDiv(columns, SIDE), columnPitch}, {matrices.count, matrixPitch}}},
+        machine.timeOnly ? 0 : p.unitFlag);
     const std::vector<Quantiser> scales = ReadScales(call, conversion, dst.type, scalesInL1, columns);
     const std::vector<Strips> layout = LayOut(p, columns, size, matrices);
     Region* region = nullptr;
@@ -249,6 +254,9 @@ void Drain(Call call, const Target& dst, Typed src, const DataCopyCO12DstParams&
     const int64_t base = dst.inGm ? dst.global.address - region->data : dst.local.address;
     if (!p.nz2ndEn && base % BLOCK != 0) {
         Complain("alignment", call.site, Format("%s: a result in NZ must start at a multiple of 32 bytes", call.api));
+    }
+    if (machine.timeOnly) {
+        return;
     }
     Bytes row(columns * size);
     for (int64_t at = 0; at < matrices.count * p.mSize; ++at) {

@@ -70,9 +70,8 @@ void UseSumsForMmad(Call call, Local at, int64_t fractals, bool accumulates, int
 void UseSumsForFixpipe(Call call, Local at, const Grid& grid, int64_t unitFlag);
 void ClearUnitFlags();
 
-// Calls visit(offset, bytes) for each run, or for several where they lie back to back.
-template <typename Visitor>
-void ForRuns(Grid grid, Visitor visit)
+// Makes one run of those that lie back to back.
+inline Grid Joined(Grid grid)
 {
     for (int pass = 0; pass < 3; ++pass) {
         for (Grid::Axis& axis : grid.axes) {
@@ -82,6 +81,14 @@ void ForRuns(Grid grid, Visitor visit)
             }
         }
     }
+    return grid;
+}
+
+// Calls visit(offset, bytes) for each run, or for several where they lie back to back.
+template <typename Visitor>
+void ForRuns(Grid grid, Visitor visit)
+{
+    grid = Joined(grid);
     const auto& [x, y, z] = grid.axes;
     for (int64_t k = 0; k < z.count; ++k) {
         for (int64_t j = 0; j < y.count; ++j) {

@@ -70,7 +70,7 @@ void LoadFractals(Call call, Local dst, Local src, Type type, const LoadData2DPa
     Use(call, "source", Pipe::MTE1, Memory::L1, src, {start, FRACTAL, {{p.repeatTimes, srcPitch}}}, false);
     Use(call, "destination", Pipe::MTE1, OperandMemory(call, dst), dst, {0, FRACTAL, {{p.repeatTimes, dstPitch}}}, true,
         FRACTAL);
-    for (int64_t i = 0; i < p.repeatTimes; ++i) {
+    for (int64_t i = 0; i < p.repeatTimes && !machine.timeOnly; ++i) {
         const int64_t from = src.address + start + i * srcPitch, to = dst.address + i * dstPitch;
         p.ifTranspose ? Transpose(to, FRACTAL, from, type) : Move(to, from, FRACTAL);
     }
@@ -93,7 +93,7 @@ void LoadFractals(Call call, Local dst, Global src, Type type, const LoadData2DP
     const Region& region = UseGm(call, Pipe::MTE2, src, {start, FRACTAL, {{p.repeatTimes, srcPitch}}}, false);
     Use(call, "destination", Pipe::MTE2, toL1 ? Memory::L1 : OperandMemory(call, dst), dst,
         {0, FRACTAL, {{p.repeatTimes, dstPitch}}}, true, toL1 ? BLOCK : FRACTAL);
-    for (int64_t i = 0; i < p.repeatTimes; ++i) {
+    for (int64_t i = 0; i < p.repeatTimes && !machine.timeOnly; ++i) {
         const int64_t to = dst.address + i * dstPitch;
         ReadGm(region, src.address - region.data + start + i * srcPitch, FRACTAL, &core->ub[to], &core->shadow[to]);
     }
@@ -118,7 +118,7 @@ void LoadSquares(Call call, Local dst, Local src, Type type, const AscendC::Load
     Use(call, "source", Pipe::MTE1, Memory::L1, src, {start, square, {{p.repeatTimes, srcPitch}}}, false);
     Use(call, "destination", Pipe::MTE1, memory, dst, written, true, FRACTAL);
     RequireDisjoint(call, written);
-    for (int64_t i = 0; i < p.repeatTimes; ++i) {
+    for (int64_t i = 0; i < p.repeatTimes && !machine.timeOnly; ++i) {
         Transpose(dst.address + i * dstPitch, fractalPitch, src.address + start + i * srcPitch, type);
     }
 }

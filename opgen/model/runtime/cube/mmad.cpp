@@ -1,5 +1,6 @@
 // Mmad. In L0A the fractals run along k, then m; in L0B along n, then k; in L0C along m, then n. A fractal's row is a
 // piece of a row of A, or of a column of B.
+#include "../kernel/recording.h"
 #include "fractals.h"
 
 namespace opgen_model::cube {
@@ -257,6 +258,13 @@ void Multiply(Call call, Typed c, Typed a, Typed b, const Typed* bias, const Mma
     const bool fromTable = bias != nullptr ? !biasInPlace : p.cmatrixSource;
     if (fromZero && (fromTable || biasInPlace)) {
         Warn("range", call.site, Format("%s ignores its bias, because cmatrixInitVal is true", call.api));
+    }
+    if (p.unitFlag != 0 && (fromZero || fromTable)) {
+        RecordOrder(call.site, Pipe::FIX, Pipe::M);
+    }
+    RecordProduct(call, a.type, p.m, p.n, sparse ? CeilDiv(p.k, 2) : p.k);
+    if (machine.timeOnly) {
+        return;
     }
     const Lines left = ReadLeft(call, a, p, sparse);
     const Lines right = sparse ? ReadSparse(call, b, p.n, p.k) : ReadRight(call, b, p.n, p.k);

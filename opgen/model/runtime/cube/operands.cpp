@@ -1,4 +1,5 @@
 // The checks that the cube unit's calls share.
+#include "../kernel/recording.h"
 #include "fractals.h"
 
 namespace opgen_model::cube {
@@ -40,6 +41,9 @@ void RequireStride(Call call, const char* what, int64_t stride, int64_t repeats,
 
 void RequireDisjoint(Call call, const Grid& grid)
 {
+    if (machine.timeOnly) {
+        return;
+    }
     std::vector<std::pair<int64_t, int64_t>> runs;
     ForRuns(grid, [&](int64_t offset, int64_t bytes) { runs.emplace_back(offset, offset + bytes); });
     std::sort(runs.begin(), runs.end());
@@ -66,6 +70,12 @@ void Use(
 {
     const auto [begin, end] = Span(grid);
     RequireInside(call, role, ResolveIn(call, role, memory, at, alignment), at.address + begin, at.address + end);
+    if (machine.timed && write && (pipe == Pipe::MTE1 || pipe == Pipe::FIX)) {
+        RecordMove(call, pipe, grid.length * grid.axes[0].count * grid.axes[1].count * grid.axes[2].count);
+    }
+    if (machine.timeOnly) {
+        return;
+    }
     // Calls of one pipe need no barrier here, or draw their own warning.
     const bool inOrder = pipe == Pipe::MTE1 || (pipe == Pipe::M && memory == Memory::L0C) || memory == Memory::FIXBUF;
     ForRuns(grid, [&](int64_t offset, int64_t bytes) {
@@ -81,6 +91,12 @@ Region& UseGm(Call call, Pipe pipe, Global at, const Grid& grid, bool write)
         TouchGm(call, pipe, region, at.address - region.data + offset, bytes, write);
     });
     ++machine.counts.copies;
+    const Grid joined = Joined(grid);
+    Pattern pattern{joined.length};
+    std::transform(joined.axes, joined.axes + 3, pattern.axes,
+        [](Grid::Axis axis) { return Action::Axis{axis.count, axis.stride}; });
+    at.address += grid.start;
+    RecordCopy(call, pipe, at, pattern, write);
     return region;
 }
 

@@ -239,6 +239,9 @@ void Unfold(Call call, Local dst, Local src, Type type, const Unfolding& p)
         !transposes ? CeilDiv(rows, SIDE) : CeilDiv(memory == Memory::L0A ? RoundUp(rows, SIDE) : rows, row);
     const int64_t across = CeilDiv(columns, transposes ? SIDE : row);
     Use(call, "destination", Pipe::MTE1, memory, dst, {0, down * across * FRACTAL}, true, FRACTAL);
+    if (machine.timeOnly) {
+        return;
+    }
     Matrix matrix(rows, columns, BitsOf(type));
     Gather(call, matrix, src, type, map, p);
     Spoil(dst.address, down * across * FRACTAL);

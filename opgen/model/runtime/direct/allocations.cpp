@@ -149,8 +149,9 @@ Allocation& AllocateOnDevice(Allocation::Kind kind, int64_t bytes, const std::st
     region.name = name;
     region.type = Type::U8;
     region.bytes = bytes;
+    region.blank = IsLeftOut(bytes);
     MapRegion(region);
-    std::memset(region.data, GARBAGE, bytes);
+    std::memset(region.data, GARBAGE, region.blank ? 0 : bytes);
     Allocation& allocation = State().allocations[region.data] = {kind, name, region.data, bytes, index};
     State().byRegion[index] = &allocation;
     Seal(allocation);
@@ -186,6 +187,9 @@ void Seal(const Allocation& allocation)
 
 void AdoptRawWrites(Allocation& allocation)
 {
+    if (machine.timeOnly && (IsLeftOut(allocation.bytes) || allocation.kind != Allocation::SHARED)) {
+        return; // the kernels' own writes are not kept track of
+    }
     constexpr int64_t WORD = 4;
     uint8_t* shadow = machine.regions[allocation.region].shadow;
     int64_t done = 0;

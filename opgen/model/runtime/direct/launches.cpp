@@ -112,9 +112,11 @@ void Run(const Called& kernel, Site site, int64_t blocks, int stream)
             AdoptRawWrites(allocation);
         }
     });
+    machine.counts = {};
     LimitCpuTime(machine.seconds);
     RunCores();
     LimitCpuTime(0);
+    Answer("{" + DescribeCounts() + "}");
     ForEachOnDevice([&](Allocation& allocation) {
         RequireUntouchedTail(allocation, site);
         AdoptRawWrites(allocation);

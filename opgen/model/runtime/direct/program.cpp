@@ -6,6 +6,8 @@
 #include <sstream>
 #include <utility>
 
+#include "../kernel/recording.h"
+
 namespace opgen_model::direct {
 
 namespace {
@@ -22,6 +24,7 @@ Host* Start()
         std::istringstream line(text);
         line >> key;
         ReadChipLine(key, line);
+        ReadTimingLine(key, line);
         if (key == "program") {
             line >> machine.seconds >> machine.keepGoing >> host->cubeCores >> host->l2Bytes >>
                 program.systemWorkspaceBytes;

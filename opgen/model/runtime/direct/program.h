@@ -11,6 +11,9 @@
 
 namespace opgen_model::direct {
 
+// Where only the time counts, the host does not really fill or copy so many bytes of device memory.
+inline bool IsLeftOut(int64_t bytes) { return machine.timeOnly && bytes > 4 << 20; }
+
 // For each stream, the number of its latest task that is known to have finished.
 using StreamClock = std::map<int, uint64_t>;
 

@@ -45,6 +45,9 @@ class Use {
 public:
     Use(const std::shared_ptr<Task>& task, const End& end, int64_t bytes, bool write) : allocation_(end.allocation)
     {
+        if (write && end.OnDevice()) {
+            machine.regions[allocation_->region].blank = false;
+        }
         if (allocation_ != nullptr) {
             Order(task, task->site, *allocation_, end.Offset(), end.Offset() + bytes, write);
             Open(*allocation_);
@@ -106,6 +109,9 @@ aclError Copy(
     }
     WarnOfKind(call, dst, src, kind);
     const int64_t bytes = static_cast<int64_t>(count);
+    if (IsLeftOut(bytes) && (dst.OnDevice() || src.OnDevice())) {
+        return ACL_SUCCESS;
+    }
     {
         const auto task = BeginTask(call.name, call.site, stream);
         const Use reading(task, src, bytes, false), writing(task, dst, bytes, true);
@@ -152,6 +158,9 @@ aclError Fill(const HostCall& call, const End& dst, size_t dstMax, int32_t value
     }
     if (!IsUsable(call, dst, count, true)) {
         return ACL_ERROR_INVALID_PARAM;
+    }
+    if (dst.OnDevice() && IsLeftOut(count)) {
+        return ACL_SUCCESS;
     }
     const Use writing(BeginTask(call.name, call.site, stream), dst, static_cast<int64_t>(count), true);
     std::memset(dst.data, value, count);

@@ -45,7 +45,7 @@ void Reduce(Call call, Reduction what, Operand dst, Operand src, const Local* sc
                 ordered       ? Type::F16
                     : logical ? Type::U8
                               : Type::F32},
-            {dst}) ||
+            {dst}, rows * columns) ||
         !HasElements(routine, rows, columns)) {
         return;
     }
@@ -90,7 +90,8 @@ void SumRows(
     Call call, Operand dst, Operand src, const Local* scratch, AscendC::SumParams shape, Type sumType, bool mean)
 {
     Routine routine(call);
-    if (!routine.Begin(src.type, REALS, {dst}) || !HasElements(routine, shape.outter, shape.inner)) {
+    if (!routine.Begin(src.type, REALS, {dst}, int64_t{shape.outter} * shape.inner) ||
+        !HasElements(routine, shape.outter, shape.inner)) {
         return;
     }
     routine.Require(
@@ -117,7 +118,7 @@ void SumRows(
 void XorSum(Call call, Operand dst, Operand a, Operand b, const Local* scratch, int64_t count, bool reuse)
 {
     Routine routine(call);
-    if (!routine.Begin(dst.type, {Type::I16}, {dst}) || !HasElements(routine, 1, count)) {
+    if (!routine.Begin(dst.type, {Type::I16}, {dst}, count) || !HasElements(routine, 1, count)) {
         return;
     }
     const Cells first = routine.ReadCells("first source", a, count);
@@ -138,7 +139,7 @@ void CumSum(Call call, Operand dst, Operand lastRow, Operand src, const Local* s
 {
     Routine routine(call);
     const int64_t rows = shape.outter, columns = shape.inner;
-    if (!routine.Begin(src.type, REALS, {dst, lastRow}) || !HasElements(routine, rows, columns)) {
+    if (!routine.Begin(src.type, REALS, {dst, lastRow}, rows * columns) || !HasElements(routine, rows, columns)) {
         return;
     }
     routine.RequireWholeBlocks("length of a row", columns, src.type);

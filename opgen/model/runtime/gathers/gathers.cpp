@@ -40,7 +40,7 @@ std::vector<int64_t> FindBlocks(Call call, Local src, Local offsets, int64_t cou
 
 void GatherBlocks(Call call, Operand dst, Local src, Local offsets, int64_t repeat)
 {
-    if (Skips(call, dst.at)) {
+    if (Skips(call, dst.at, dst.type, repeat * REPEAT / SizeOf(dst.type), repeat * dst.repeatStride * BLOCK)) {
         return;
     }
     Issue(call);
@@ -52,7 +52,6 @@ void GatherBlocks(Call call, Operand dst, Local src, Local offsets, int64_t repe
     if (SkipEmpty(call, repeat)) {
         return;
     }
-    CountVectorWork(call, SizeOf(dst.type), repeat);
     const std::vector<int64_t> blocks = FindBlocks(call, src, offsets, repeat * 8);
     const Buffer& buffer = Resolve(call, "destination", dst.at);
     const std::set<int64_t> read(blocks.begin(), blocks.end());
@@ -79,7 +78,7 @@ void Interpolate(Call call, Operand dst, Local src, Local offsets, Local weights
 {
     constexpr int64_t SIZE = 2, PER_BLOCK = BLOCK / SIZE;
     core->counterMode = false;
-    if (Skips(call, dst, extent)) {
+    if (Skips(call, dst, extent, {{}, {src, offsets, weights}})) {
         return;
     }
     Issue(call);

@@ -4,8 +4,8 @@
 #include <iostream>
 #include <sstream>
 
-#include "../kernel/machine.h"
 #include "../kernel/numbers.h"
+#include "../kernel/recording.h"
 
 // Written by the model's build: calls the kernel's entry with its arguments.
 void OpgenLaunch(uint8_t** arguments);
@@ -67,8 +67,10 @@ void ReadArgument(std::istream& line)
     region.path = FromHex(Word(line));
     const std::string initial = FromHex(Word(line));
     region.sparse = ReadPeriods(line, region);
+    const bool given = region.role == Region::TILING || (region.role != Region::OUTPUT && !region.path.empty());
+    region.blank = machine.timeOnly && !given;
     MapRegion(region);
-    if (region.sparse == nullptr) {
+    if (region.sparse == nullptr && !region.blank) {
         SetContent(region, initial);
     }
     machine.arguments.push_back(region.data);
@@ -100,6 +102,7 @@ void ReadLine(std::istream& line)
 {
     const std::string key = Word(line);
     ReadChipLine(key, line);
+    ReadTimingLine(key, line);
     if (key == "launch") {
         line >> machine.blockDim >> machine.tilingKey >> machine.kernelType >> machine.workspaceRequest >>
             machine.orderSeed >> machine.seconds >> machine.keepGoing;
@@ -137,23 +140,11 @@ void AddConstants()
     region.bytes = _edata - __executable_start;
 }
 
-std::string DescribeCounts()
-{
-    const Counts& counts = machine.counts;
-    std::string perCore;
-    for (const int64_t bytes : counts.coreBytes) {
-        perCore += (perCore.empty() ? "" : ",") + std::to_string(bytes);
-    }
-    return Format(
-               "\"counts\":{\"gm_read_bytes\":%lld,\"gm_write_bytes\":%lld,\"copies\":%lld,\"vector_calls\":%lld,"
-               "\"scalar_accesses\":%lld,\"ub_bytes\":%lld,\"core_bytes\":[",
-               Long{counts.gmRead}, Long{counts.gmWritten}, Long{counts.copies}, Long{counts.vectorCalls},
-               Long{counts.scalarAccesses}, Long{counts.ubBytes}) +
-        perCore + "]},\"work\":" + DescribeWork();
-}
-
 void Finish()
 {
+    if (machine.timeOnly) {
+        return Answer("{\"written\":[]," + DescribeCounts() + "}");
+    }
     ReadReportedShapes();
     CheckOutputs();
     std::string written;

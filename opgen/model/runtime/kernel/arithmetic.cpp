@@ -325,15 +325,16 @@ void UseOperands(const Lanes& lanes, Op op, const Operand& dst, const Operand* a
 
 void Map(Call call, Op op, Operand dst, const Operand* a, const Operand* b, const void* scalar, Extent extent)
 {
-    if (Skips(call, dst, extent)) {
-        return;
-    }
     const bool bitwise = (op == Op::AND || op == Op::OR) && extent.form == Extent::COUNT;
-    if (bitwise && dst.type != Type::I16 && dst.type != Type::U16 && machine.chip.Has("whole_api")) {
+    if (bitwise && dst.type != Type::I16 && dst.type != Type::U16 && machine.chip.Has("whole_api") && !core->isCube &&
+        !core->asleep) {
         Warn("unsupported", call.site,
             Format("the manual has no %s for %s: its count is taken as one of 16-bit lanes", call.api, Name(dst.type)));
         const Operand x{a->at, Type::U16}, y{b->at, Type::U16};
         return Map(call, op, {dst.at, Type::U16}, &x, &y, nullptr, extent);
+    }
+    if (Skips(call, dst, extent, {{a, b}, {}, -1, op == Op::COPY})) {
+        return;
     }
     BeginVectorCall(call, dst.type);
     if (op == Op::AXPY && a->type != dst.type && !(a->type == Type::F16 && dst.type == Type::F32)) {
@@ -354,7 +355,7 @@ void Map(Call call, Op op, Operand dst, const Operand* a, const Operand* b, cons
 
 void Convert(Call call, Operand dst, Operand src, Rounding rounding, Extent extent)
 {
-    if (Skips(call, dst, extent)) {
+    if (Skips(call, dst, extent, {{&src}})) {
         return;
     }
     Issue(call);

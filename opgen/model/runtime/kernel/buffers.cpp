@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "machine.h"
+#include "recording.h"
 
 namespace opgen_model {
 
@@ -202,7 +202,7 @@ bool AllKnown(const uint8_t* shadow, int64_t bytes)
     return bytes <= 0 || (shadow[0] == KNOWN && std::memcmp(shadow, shadow + 1, bytes - 1) == 0);
 }
 
-void LoadLocal(Local at, void* value, int bytes, Site site)
+void LoadLocal(Local at, void* value, int bytes, Type type, Site site)
 {
     const Call call{"GetValue", site};
     Issue(call);
@@ -210,12 +210,15 @@ void LoadLocal(Local at, void* value, int bytes, Site site)
         std::memset(value, 0, bytes);
         return;
     }
-    CountScalarAccess();
+    ++machine.counts.scalarAccesses;
+    RecordScalar(call, at);
     UseUb(call, "element", Pipe::S, at, bytes, false, bytes);
     std::memcpy(value, &core->ub[at.address], bytes);
     const bool known = AllKnown(&core->shadow[at.address], bytes);
     if (machine.sampling.on) {
         PassToScalarCode(value, bytes, known && !IsStale(at.address, at.address + bytes));
+    } else if (!known && machine.timeOnly) {
+        Guess(value, bytes, type, site);
     } else if (!known) {
         Complain(
             "uninitialised", site, "GetValue reads a value that comes from padding or from memory that nothing wrote");
@@ -238,7 +241,8 @@ void StoreLocal(Local at, const void* value, int bytes, Site site)
     if (core->isCube && MemoryOf(at) == Memory::UB) {
         return;
     }
-    CountScalarAccess();
+    ++machine.counts.scalarAccesses;
+    RecordScalar(call, at);
     UseUb(call, "element", Pipe::S, at, bytes, true, bytes);
     std::memcpy(&core->ub[at.address], value, bytes);
     std::memset(&core->shadow[at.address], KNOWN, bytes);

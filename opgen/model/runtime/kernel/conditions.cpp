@@ -156,7 +156,10 @@ void CompareLanes(
         extent = extent.form == Extent::COUNT ? extent : Extent{Extent::LEADING, perRepeat, {0, 0}, extent.repeat};
         extent.keepsRegister = true;
     }
-    if (Skips(call, {bits}, extent)) {
+    const bool counterMode = std::exchange(core->counterMode, masked && core->counterMode);
+    const bool skips = Skips(call, {bits}, extent, {{&a, b}, {}, perRepeat / 8});
+    core->counterMode = masked ? core->counterMode : counterMode;
+    if (skips) {
         return;
     }
     BeginVectorCall(call, a.type);
@@ -171,7 +174,7 @@ void CompareLanes(
             return;
         }
     }
-    const bool counterMode = std::exchange(core->counterMode, masked && core->counterMode);
+    core->counterMode = masked && counterMode;
     const Lanes lanes(call, extent, {&a, b});
     core->counterMode = masked ? core->counterMode : counterMode;
     if (lanes.Empty()) {
@@ -221,7 +224,7 @@ void SelectByTensor(Call call, const Lanes& lanes, const Operand& dst, Local bit
 void SelectLanes(
     Call call, Operand dst, Local bits, Operand a, const Operand* b, const void* scalar, int mode, Extent extent)
 {
-    if (Skips(call, dst, extent)) {
+    if (Skips(call, dst, extent, {{&a, b}, {bits}})) {
         return;
     }
     BeginVectorCall(call, dst.type);

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cstring>
 
-#include "machine.h"
 #include "numbers.h"
+#include "recording.h"
 
 namespace opgen_model {
 
@@ -113,6 +113,12 @@ Region& UseGm(Call call, Pipe pipe, Global at, Type type, const Transfer& transf
     ForBursts(transfer.bursts, transfer.length, transfer.gmGap,
         [&](int64_t offset, int64_t bytes) { TouchGm(call, pipe, region, start + offset, bytes, write); });
     ++machine.counts.copies;
+    if (transfer.gmGap == 0 && transfer.ubGap == 0 && transfer.length % BLOCK == 0) {
+        RecordCopy(call, pipe, at, {transfer.bursts * transfer.length}, write);
+    } else {
+        RecordCopy(call, pipe, at,
+            {transfer.length, {{transfer.bursts, transfer.length + transfer.gmGap}, {1, 0}, {1, 0}}}, write);
+    }
     return region;
 }
 
@@ -186,6 +192,10 @@ void CopyToLocal(Call call, Local dst, Global src, Type type, Transfer transfer)
     const int64_t slot = RoundUp(transfer.left + transfer.length + transfer.right, BLOCK);
     const Region& region = UseGm(call, Pipe::MTE2, src, type, transfer, false);
     UseBursts(call, "destination", Pipe::MTE2, dst, transfer.bursts, slot, transfer.ubGap, true);
+    NoteWrite(Pipe::MTE2, dst, Span(transfer.bursts, slot, transfer.ubGap));
+    if (region.blank) {
+        return Forget(dst, Span(transfer.bursts, slot, transfer.ubGap));
+    }
     for (int64_t i = 0; i < transfer.bursts; ++i) {
         const int64_t begin = dst.address + i * (slot + transfer.ubGap);
         const int64_t data = begin + transfer.left;
@@ -205,10 +215,14 @@ void CopyToGlobal(Call call, Global dst, Local src, Type type, Transfer transfer
     const int64_t slot = RoundUp(transfer.length, BLOCK);
     UseBursts(call, "source", Pipe::MTE3, src, transfer.bursts, transfer.length,
         slot - transfer.length + transfer.ubGap, false);
-    if (core->atomic && !machine.sampling.on) {
+    if (core->atomic && !machine.sampling.on && !machine.timeOnly) {
         RequireSet(call, dst, transfer);
     }
     Region& region = UseGm(call, Pipe::MTE3, dst, type, transfer, true);
+    if (region.blank && !HoldsValue(src)) {
+        return;
+    }
+    region.blank = false;
     for (int64_t i = 0; i < transfer.bursts; ++i) {
         const int64_t from = src.address + i * (slot + transfer.ubGap);
         const int64_t offset = dst.address - region.data + i * (transfer.length + transfer.gmGap);
@@ -242,11 +256,12 @@ void CopyWithinLocal(Call call, Local dst, Local src, Type type, Transfer transf
         Issue(call);
         return MarkStale(dst, transfer.bursts * (transfer.length + transfer.ubGap));
     }
+    NoteWrite(Pipe::V, dst, Span(transfer.bursts, transfer.length, transfer.ubGap));
     if (!Begin(call, type, transfer, true)) {
         return;
     }
     ++machine.counts.copies;
-    CountVectorWork(call, SizeOf(type), transfer.bursts * CeilDiv(transfer.length, REPEAT));
+    RecordBulk(call, Action::VECTOR, Type::U16, transfer.bursts * RoundUp(transfer.length, REPEAT) / 2);
     const int64_t srcGap = transfer.gmGap;
     UseBursts(call, "source", Pipe::V, src, transfer.bursts, transfer.length, srcGap, false);
     UseBursts(call, "destination", Pipe::V, dst, transfer.bursts, transfer.length, transfer.ubGap, true);

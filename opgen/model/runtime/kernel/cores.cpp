@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "launch.h"
+#include "recording.h"
 
 namespace opgen_model {
 
@@ -83,7 +84,6 @@ void* CoreMain(void* argument)
     state->isCube = task.index >= launch.VectorCores();
     state->block = state->isCube ? task.index - launch.VectorCores() : task.index / launch.vectorsPerBlock;
     state->subBlock = state->isCube ? 0 : task.index % launch.vectorsPerBlock;
-    state->work = &machine.work[task.index % machine.work.size()];
     BeginTurn(state.get());
     if (machine.sampling.on) {
         BeginSampledCore();
@@ -153,10 +153,11 @@ void ChooseCores()
     if (launch.cubesPerBlock != 0 && !machine.chip.Has("whole_api")) {
         NotModelled({}, "the cube unit of " + machine.chip.name);
     }
-    const int64_t physical = std::min(machine.blockDim, PhysicalBlocks()) * (vectors + launch.cubesPerBlock);
     machine.counts.coreBytes.resize(std::max<int64_t>(machine.counts.coreBytes.size(), launch.Cores()));
     machine.blindReads.clear();
-    machine.work.resize(std::max<int64_t>(machine.work.size(), physical));
+    if (machine.timed) {
+        BeginRecording();
+    }
 }
 
 [[noreturn]] void ReportHang(const std::vector<Task>& tasks, const Task& stuck)
@@ -203,6 +204,24 @@ void RunCores()
         check();
     }
     EndLaunch();
+    if (machine.timed) {
+        SaveRecording(std::min(machine.blockDim, PhysicalBlocks()));
+    }
+}
+
+std::string DescribeCounts()
+{
+    const Counts& counts = machine.counts;
+    std::string perCore;
+    for (const int64_t bytes : counts.coreBytes) {
+        perCore += (perCore.empty() ? "" : ",") + std::to_string(bytes);
+    }
+    return Format(
+               "\"counts\":{\"gm_read_bytes\":%lld,\"gm_write_bytes\":%lld,\"copies\":%lld,\"vector_calls\":%lld,"
+               "\"scalar_accesses\":%lld,\"ub_bytes\":%lld,\"sync_alls\":%lld,\"gm_bursts\":%lld,\"core_bytes\":[",
+               Long{counts.gmRead}, Long{counts.gmWritten}, Long{counts.copies}, Long{counts.vectorCalls},
+               Long{counts.scalarAccesses}, Long{counts.ubBytes}, Long{counts.syncAlls}, Long{counts.gmBursts}) +
+        perCore + "]}";
 }
 
 void WaitUntil(Call call, const char* kind, const std::string& awaited, const std::function<bool()>& ready)
@@ -264,6 +283,7 @@ void LoadTiling(void* to, size_t bytes, const uint8_t* from, Site site)
         Complain("tiling-data", site,
             Format("the kernel reads %zu bytes of tiling data, but the host set %lld", bytes, Long{written}));
     }
+    RecordCopy({"GET_TILING_DATA", site}, Pipe::S, at, {static_cast<int64_t>(bytes)}, false);
     std::memcpy(to, from, std::clamp<int64_t>(written, 0, bytes));
 }
 

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "machine.h"
 #include "numbers.h"
@@ -16,6 +17,12 @@ void Report(const char* severity, const char* kind, Site site, const std::string
         Format("{\"%s\":\"%s\",\"line\":%d,\"core\":%lld,\"file\":", severity, kind, site.line, Long{progress.core}) +
         Quote(site.file != nullptr ? site.file : "") + ",\"message\":" + Quote(message) +
         (goesOn ? ",\"goes_on\":true}" : "}"));
+}
+
+// A launch that is only timed lacks most values, and that is no fault of the kernel.
+bool IsExcused(const char* kind)
+{
+    return machine.timeOnly && (std::strcmp(kind, "uninitialised") == 0 || std::strcmp(kind, "unwritten") == 0);
 }
 
 // Whether a call that the manual denies the chip runs all the same.
@@ -46,6 +53,9 @@ void Fault(const char* kind, Site site, const std::string& message)
 
 void Complain(const char* kind, Site site, const std::string& message)
 {
+    if (IsExcused(kind)) {
+        return;
+    }
     if (!machine.keepGoing) {
         Fault(kind, site, message);
     }
@@ -62,7 +72,7 @@ void NotModelled(Site site, const char* what) { Fault("not-modelled", site, what
 void Warn(const char* kind, Site site, const std::string& message)
 {
     static std::set<std::tuple<const char*, const char*, int>> seen;
-    if (seen.emplace(kind, site.file, site.line).second) {
+    if (!IsExcused(kind) && seen.emplace(kind, site.file, site.line).second) {
         Report("warning", kind, site, message);
     }
 }

@@ -7,6 +7,7 @@
 
 #include "launch.h"
 #include "numbers.h"
+#include "recording.h"
 
 namespace opgen_model {
 
@@ -115,12 +116,12 @@ void MapRegion(Region& region)
     mprotect(region.data, mapped, PROT_READ | PROT_WRITE);
     const bool result = region.role == Region::OUTPUT || region.role == Region::SHAPES;
     const bool fresh = result || region.role == Region::WORKSPACE;
-    const int64_t kept = result ? 0 : region.bytes;
+    const int64_t kept = result && !region.blank ? 0 : region.bytes;
     std::memset(region.data + kept, GARBAGE, mapped - kept);
-    if (fresh || region.role == Region::IN_PLACE) {
+    if (fresh || region.blank || region.role == Region::IN_PLACE) {
         region.shadow = MapPages(mapped + PAGE, PROT_READ | PROT_WRITE);
     }
-    if (region.role == Region::IN_PLACE) {
+    if (region.role == Region::IN_PLACE && !region.blank) {
         std::memset(region.shadow, KNOWN, region.bytes);
     }
 }
@@ -196,13 +197,14 @@ Region& BoundGm(Call call, Global at, int64_t bytes, bool write)
 
 static void Touch(Call call, Pipe pipe, Region& region, int64_t offset, int64_t bytes, bool write, bool uncached)
 {
-    if (program.watchGm != nullptr) {
+    if (program.watchGm != nullptr && !machine.timeOnly) {
         program.watchGm(call, region, offset, bytes, write);
     }
     (write ? machine.counts.gmWritten : machine.counts.gmRead) += bytes;
     machine.counts.coreBytes[core->index] += bytes;
-    if (region.shadow == nullptr) {
-        return; // nothing writes it, so nothing can race
+    machine.counts.gmBursts += pipe != Pipe::S;
+    if (region.shadow == nullptr || machine.timeOnly) {
+        return; // nothing can race on what nothing writes
     }
     const bool scalar = pipe == Pipe::S && !uncached;
     GmTouch touch{Address(region, offset), Address(region, offset + bytes), core->index, call, write,
@@ -242,12 +244,13 @@ void EndLaunch()
     dirtyLines.Clear();
 }
 
-void LoadGlobal(Global at, void* value, int bytes, Site site)
+void LoadGlobal(Global at, void* value, int bytes, Type type, Site site)
 {
     const Call call{"GetValue", site};
     Issue(call);
-    CountScalarAccess();
+    ++machine.counts.scalarAccesses;
     Region& region = BoundGm(call, at, bytes, false);
+    RecordScalar(call, at, false);
     const int64_t offset = at.address - region.data;
     TouchGm(call, Pipe::S, region, offset, bytes, false);
     std::vector<uint8_t> shadow(bytes);
@@ -255,6 +258,8 @@ void LoadGlobal(Global at, void* value, int bytes, Site site)
     if (machine.sampling.on && region.role != Region::TILING) {
         RecordGm(call, region, {offset, 1, bytes, 0}, false);
         PassToScalarCode(value, bytes, AllKnown(shadow.data(), bytes));
+    } else if (machine.timeOnly && !AllKnown(shadow.data(), bytes)) {
+        Guess(value, bytes, type, site);
     } else if (!AllKnown(shadow.data(), bytes)) {
         Complain(
             "uninitialised", site, Format("GetValue reads a part of %s that holds no value yet", region.name.c_str()));
@@ -265,8 +270,10 @@ void StoreGlobal(Global at, const void* value, int bytes, Site site)
 {
     const Call call{"SetValue", site};
     Issue(call);
-    CountScalarAccess();
+    ++machine.counts.scalarAccesses;
     Region& region = BoundGm(call, at, bytes, true);
+    RecordScalar(call, at, true);
+    region.blank = false;
     const int64_t offset = at.address - region.data;
     TouchGm(call, Pipe::S, region, offset, bytes, true);
     std::memcpy(region.store + offset, value, bytes);

@@ -65,14 +65,12 @@ Lanes::Lanes(
             RequireRange(call, "count", count, 1, machine.chip.ubBytes);
             RequireRange(call, "number of repeats", extent.repeat, 0, maxRepeat);
             repeats = SkipEmpty(call, extent.repeat) ? 0 : extent.repeat;
-            CountVectorWork(call, widest, repeats * CeilDiv(count, perRepeat));
             for (int64_t i = 0, pieces = CeilDiv(count, piece); i < repeats * pieces; ++i) {
                 runs.push_back({i / pieces, i % pieces * piece, std::min(piece, count - i % pieces * piece)});
             }
             return;
         }
         repeats = CeilDiv(count, perRepeat);
-        CountVectorWork(call, widest, repeats);
         if ((dense_ && counting != BY_REPEAT) || count > machine.chip.ubBytes) {
             runs.push_back({0, 0, count});
             return;
@@ -104,7 +102,6 @@ Lanes::Lanes(
         return;
     }
     repeats = extent.repeat;
-    CountVectorWork(call, widest, repeats);
     AddRepeat(0, mask, piece);
     const size_t perMask = runs.size();
     runs.reserve(perMask * std::min<int64_t>(repeats, 255));
@@ -281,16 +278,6 @@ void BeginVectorCall(Call call, Type type)
     }
     ++machine.counts.vectorCalls;
 }
-
-bool Skips(Call call, const Operand& dst, const Extent& extent)
-{
-    if (core->asleep && !core->isCube) {
-        SkipVectorCall(call, dst, extent);
-    }
-    return core->asleep || core->isCube;
-}
-
-bool Skips(Call call, Local dst) { return Skips(call, {dst}, {Extent::REGISTER, 0, {0, 0}, 0}); }
 
 void WarnOfOverlap(Call call, const char* what)
 {

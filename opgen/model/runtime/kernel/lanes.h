@@ -52,9 +52,20 @@ void Taint(uint8_t* shadow, int64_t size, const uint8_t* source, int64_t sourceS
 void BeginVectorCall(Call call, Type type);
 // Puts the mask register and its mode as a call of this extent leaves them.
 void LeaveMask(const Extent& extent);
-// Whether the call is left out: on a cube core, for which the toolkit compiles none, or on a sleeping one.
-bool Skips(Call call, const Operand& dst, const Extent& extent);
-bool Skips(Call call, Local dst); // for a call that leaves the mask alone
+
+// What a vector call reads, beside its lanes' own sources, and what it writes.
+struct Flow {
+    std::initializer_list<const Operand*> sources; // at most two; null for one that is absent
+    std::initializer_list<Local> tables = {};
+    int64_t resultBytes = -1; // for each repeat, where the destination has no lanes of its own
+    bool countsEachRepeat = false;
+};
+// skipping.cpp. Records the call for the clock, and tells whether it is left out: on a cube core, for which the toolkit
+// compiles none, on a sleeping one, or where only the time counts and a source has no values.
+bool Skips(Call call, const Operand& dst, const Extent& extent, const Flow& flow);
+// For a call on so many elements that writes so many bytes, and leaves the mask alone.
+bool Skips(Call call, Local dst, Type type, int64_t elements, int64_t bytes);
+
 // For what the manual forbids and shipped code does, as it works.
 void WarnOfOverlap(Call call, const char* what);
 

@@ -26,8 +26,11 @@ struct Program {
 };
 extern Program program;
 
-// For each core, the calls that are known to have finished. A signal carries this from one core to another.
-using Knowledge = std::map<int64_t, Clock>;
+// What a signal carries from one core to another.
+struct Knowledge {
+    std::map<int64_t, Clock> finished; // for each core, the calls that are known to have finished
+    std::vector<int64_t> marks; // in a timed launch, the moments at which it was sent
+};
 
 // A T that all cores share, and that each launch has anew.
 template <typename T>

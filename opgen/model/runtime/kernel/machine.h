@@ -15,6 +15,7 @@
 #include "cover.h"
 #include "opgen_model/kernel/abi.h"
 #include "range_map.h"
+#include "steps.h"
 
 namespace opgen_model {
 
@@ -54,6 +55,7 @@ struct Event {
     Clock clock{};
     Site site{};
     bool setAgain = false;
+    int64_t mark = -1; // in a timed launch
 };
 
 struct Buffer {
@@ -72,6 +74,11 @@ struct Buffer {
     bool placed = false; // at an address of the kernel's choice
     bool retired = false;
     int64_t staleBegin = INT64_MAX, staleEnd = 0; // what skipped calls would have written
+    struct Written { // by calls that scalar code has not waited for, in a timed launch
+        Pipe pipe;
+        uint64_t call;
+        int64_t begin, end;
+    } written{};
 };
 
 struct Queue {
@@ -88,16 +95,6 @@ struct GmTouch {
     bool write, atomic;
     Pipe pipe;
     uint64_t number; // among the calls of its core
-};
-
-// What the cost estimate is made from. The vector work is tallied by API and element size.
-struct Work {
-    struct Tally {
-        int64_t calls = 0, repeats = 0;
-    };
-    std::map<std::pair<const char*, int64_t>, Tally> vector;
-    int64_t scalarAccesses = 0;
-    int64_t overlappedTiles = 0; // the most that went through a queue of two or more buffers
 };
 
 // How one core has been reading or writing one tensor of a sampled launch.
@@ -153,12 +150,13 @@ struct Core {
     int64_t& allocated = usage[static_cast<int>(Memory::UB)].allocated;
     int64_t placed = 0; // the UB that tensors without a TPipe reach
     int64_t sharedBytes = 0; // what TSCM queues take from the top of L1
-    Work* work = nullptr;
     std::vector<Buffer> buffers;
     std::vector<Queue> queues;
     std::map<Position, int64_t> queueBuffers;
 
     uint64_t calls = 0;
+    Call latest{};
+    int64_t syncAlls = 0;
     Clock finished[PIPES] = {};
     Event events[PIPES][PIPES][MAX_EVENTS];
     History ubHistory, gmHistory;
@@ -232,6 +230,7 @@ struct Region {
         nullptr; // where the bytes are. Only a sparse region has them elsewhere, out of a raw pointer's reach
     std::unique_ptr<Sparse> sparse;
     uint8_t* shadow = nullptr; // null where every byte is known
+    bool blank = false; // it holds no value so far, in a launch that is only timed
     RangeMap<GmWrite> writes;
     std::vector<Member> members; // of a list, whose table this region holds
     int64_t shapeSlot = -1; // of an output whose shape the kernel reports
@@ -249,6 +248,7 @@ struct Chip {
 
 struct Counts {
     int64_t gmRead = 0, gmWritten = 0, copies = 0, vectorCalls = 0, scalarAccesses = 0, ubBytes = 0;
+    int64_t gmBursts = 0, syncAlls = 0;
     std::vector<int64_t> coreBytes;
 };
 
@@ -265,6 +265,8 @@ struct Machine {
     Chip chip;
     std::function<void()> entry; // what each core runs
     bool keepGoing = false;
+    bool timed = false; // its steps are recorded for the clock
+    bool timeOnly = false; // and it computes only what follows from the values that it is given
     int64_t complaints = 0;
     int64_t blockDim = 0;
     uint64_t tilingKey = 0;
@@ -275,7 +277,6 @@ struct Machine {
     std::vector<Region> regions;
     std::vector<uint8_t*> arguments;
     Counts counts;
-    std::vector<Work> work; // of each physical core
     std::map<int64_t, Call> blindReads; // by core: its first vector call on a source that has no value at all
 };
 
@@ -383,16 +384,12 @@ void CountSyncAll();
 void NoteRawPointer();
 void ReportSampling();
 
-// work.cpp
-void CountVectorWork(Call call, int64_t elementSize, int64_t repeats);
-void CountScalarAccess();
-std::string DescribeWork();
-
 // shapes.cpp
 void MapList(Region& list);
 void ReadReportedShapes();
 
 // cores.cpp
 void RunCores();
+std::string DescribeCounts(); // as a member of a JSON object
 
 } // namespace opgen_model

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "launch.h"
+#include "recording.h"
 
 namespace opgen_model {
 
@@ -19,8 +20,9 @@ struct Meeting {
 void Meet(Call call, Party party, int64_t expected)
 {
     RequireAllRunning(call, "sync-all");
-    BarrierAll();
+    BarrierAll(call);
     CountSyncAll();
+    machine.counts.syncAlls = std::max(machine.counts.syncAlls, ++core->syncAlls);
     std::shared_ptr<Meeting>& next = LaunchState<std::map<Party, std::shared_ptr<Meeting>>>()[party];
     if (next == nullptr || next->over) {
         next = std::make_shared<Meeting>();
@@ -29,12 +31,20 @@ void Meet(Call call, Party party, int64_t expected)
     const bool everyone = expected == launch.Cores();
     if (!everyone) {
         Merge(meeting->knowledge, KnownAfterAll());
+    } else if (machine.timed) {
+        meeting->knowledge.marks.push_back(RecordMark(call.site, Pipe::S));
     }
     meeting->over =
         ++meeting->arrived == (machine.sampling.on ? static_cast<int64_t>(machine.sampling.cores.size()) : expected);
     if (meeting->over && everyone) {
         core->gmTouches.clear();
         ForgetGmTouches();
+    }
+    if (meeting->over && machine.timed) { // one mark then stands for all arrivals
+        for (const int64_t mark : meeting->knowledge.marks) {
+            RecordWait(call.site, Pipe::S, mark, Action::JOIN);
+        }
+        meeting->knowledge.marks = {RecordMark(call.site, Pipe::S)};
     }
     WaitUntil(call, "sync-all", "", [&] { return meeting->over; });
     Learn(meeting->knowledge);
@@ -45,8 +55,11 @@ void Meet(Call call, Party party, int64_t expected)
 Knowledge KnownAfter(Pipe pipe)
 {
     Knowledge knowledge = CoreState<Knowledge>();
-    Clock& own = knowledge[core->index] = core->finished[static_cast<int>(pipe)];
+    Clock& own = knowledge.finished[core->index] = core->finished[static_cast<int>(pipe)];
     own[static_cast<int>(pipe)] = own[static_cast<int>(Pipe::S)] = core->calls;
+    if (machine.timed) {
+        knowledge.marks = {RecordMark(core->latest.site, pipe)};
+    }
     return knowledge;
 }
 
@@ -58,8 +71,9 @@ Knowledge KnownAfterAll()
 
 void Merge(Knowledge& into, const Knowledge& more)
 {
-    for (const auto& [index, clock] : more) {
-        Clock& known = into[index];
+    into.marks.insert(into.marks.end(), more.marks.begin(), more.marks.end());
+    for (const auto& [index, clock] : more.finished) {
+        Clock& known = into.finished[index];
         for (int pipe = 0; pipe < PIPES; ++pipe) {
             known[pipe] = std::max(known[pipe], clock[pipe]);
         }
@@ -70,7 +84,10 @@ void Learn(const Knowledge& knowledge)
 {
     Knowledge& known = CoreState<Knowledge>();
     Merge(known, knowledge);
-    const Clock& own = known[core->index];
+    for (const int64_t mark : std::exchange(known.marks, {})) {
+        RecordWait(core->latest.site, Pipe::S, mark, Action::FAR_WAIT);
+    }
+    const Clock& own = known.finished[core->index];
     for (Clock& clock : core->finished) { // a wait holds up the scalar pipe, which issues every later call
         for (int pipe = 0; pipe < PIPES; ++pipe) {
             clock[pipe] = std::max(clock[pipe], own[pipe]);
@@ -80,7 +97,7 @@ void Learn(const Knowledge& knowledge)
 
 bool HasFinished(const GmTouch& touch)
 {
-    const Knowledge& known = CoreState<Knowledge>();
+    const auto& known = CoreState<Knowledge>().finished;
     const auto found = known.find(touch.core);
     return found != known.end() && touch.number <= found->second[static_cast<int>(touch.pipe)];
 }
@@ -128,7 +145,7 @@ void SyncCoresSoftly(Global flags, Local work, int64_t cores, Site site)
     const Region& region = BoundGm(call, flags, bytes, false);
     RequireInside(call, "UB space", Resolve(call, "UB space", work), work.address, work.address + bytes);
     Meet(call, SOFTLY, cores);
-    if (!machine.sampling.on && // which may have skipped the core that clears them
+    if (!machine.sampling.on && !machine.timeOnly && // which may have skipped the core that clears them
         ((region.shadow != nullptr && !AllKnown(region.shadow + (flags.address - region.data), bytes)) ||
             std::any_of(flags.address, flags.address + bytes, [](uint8_t byte) { return byte != 0; }))) {
         Complain("sync-all", site, "SyncAll needs its 32 bytes of GM per core set to zero first");

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "lanes.h"
+#include "recording.h"
 
 namespace opgen_model {
 
@@ -148,7 +149,7 @@ private:
 
 void FillWithIndices(Call call, Operand dst, const void* first, Extent extent)
 {
-    if (Skips(call, dst, extent)) {
+    if (Skips(call, dst, extent, {})) {
         return;
     }
     BeginVectorCall(call, dst.type);
@@ -177,11 +178,12 @@ void SpreadToBlocks(Call call, Operand dst, Local src, int64_t repeat, bool keep
 {
     const int64_t size = SizeOf(dst.type);
     const Extent extent{Extent::LEADING, REPEAT / size, {0, 0}, repeat, keepsMask};
-    if (Skips(call, dst, extent)) {
+    const bool counterMode = std::exchange(core->counterMode, false); // which the call does not heed
+    if (Skips(call, dst, extent, {{}, {src}})) {
+        core->counterMode = counterMode;
         return;
     }
     BeginVectorCall(call, dst.type);
-    const bool counterMode = std::exchange(core->counterMode, false); // which the call does not heed
     const Lanes lanes(call, extent, {&dst});
     core->counterMode = counterMode;
     if (lanes.Empty()) {
@@ -210,7 +212,7 @@ void GatherLanes(Call call, Operand dst, Local src, Local offsets, int64_t base,
 {
     const int64_t size = SizeOf(dst.type);
     LeaveGatherTail(extent, size);
-    if (Skips(call, dst, extent)) {
+    if (Skips(call, dst, extent, {{}, {src, offsets}})) {
         return;
     }
     BeginVectorCall(call, dst.type);
@@ -254,6 +256,7 @@ int64_t CompactLanes(
             Format("the manual has no such %s for %s: it takes lanes of %s", call.api, Name(src.type), Name(taken)));
         src.type = taken;
     }
+    NoteWrite(Pipe::V, dst, dst.end - dst.address);
     BeginVectorCall(call, src.type);
     const int64_t size = SizeOf(src.type);
     const int64_t perRepeat = REPEAT / size;
@@ -275,7 +278,7 @@ int64_t CompactLanes(
     if (pattern != 0 && machine.chip.Has("gather_mask_scratch")) {
         RequireReservedScratch(call);
     }
-    CountVectorWork(call, size, CeilDiv(total, width) * CeilDiv(width, perRepeat));
+    RecordBulk(call, Action::VECTOR, src.type, CeilDiv(total, width) * RoundUp(width, perRepeat));
     const auto source = [&](int64_t row, int64_t lane) {
         const int64_t block = row * src.repeatStride + lane * size / BLOCK * src.blockStride;
         return src.at.address + block * BLOCK + lane * size % BLOCK;
@@ -290,6 +293,18 @@ int64_t CompactLanes(
     if (core->asleep && pattern != 0) {
         MarkStale(dst, total * size);
         return lastRow * CountKept(pattern, width) + CountKept(pattern, lastLane + 1);
+    }
+    if (machine.timeOnly && !HoldsValue(pattern == 0 ? bits.at : src.at)) {
+        int64_t count = total;
+        if (pattern != 0) {
+            count = lastRow * CountKept(pattern, width) + CountKept(pattern, lastLane + 1);
+        } else {
+            uint8_t none; // the first attempt keeps all lanes
+            Guess(&none, 1, Type::U8, call.site);
+            count = none != 0 ? 0 : total;
+        }
+        Forget(dst, count * size);
+        return VectorRegisters().kept.bits = count;
     }
     std::vector<int64_t> kept;
     for (int64_t row = 0; row <= lastRow; ++row) {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "machine.h"
+#include "recording.h"
 
 namespace opgen_model {
 
@@ -18,6 +18,7 @@ Local View(int id) { return {id, core->buffers[id].lease, core->buffers[id].begi
 int Reserve(Position position, int queue, int64_t bytes, Site site)
 {
     Issue({"InitBuffer", site});
+    Record({"InitBuffer", site}, Action::QUEUE, Pipe::S);
     if (!core->pipeOpen) {
         Fault("allocation", site, "InitBuffer on a TPipe that is no longer alive");
     }
@@ -152,6 +153,7 @@ int AddQueue(Position from, Position to, int depth)
 Queue& FindQueue(int id, Call call)
 {
     Issue(call);
+    Record(call, Action::QUEUE, Pipe::S);
     if (id < 0 || core->queues[id].buffers.empty() || core->buffers[core->queues[id].buffers[0]].retired) {
         Fault("queue", call.site, Format("%s on a queue that has no buffers: InitBuffer comes first", call.api));
     }
@@ -251,12 +253,11 @@ Local Allocate(int id, Site site)
             Await(buffer, site);
             buffer.state = Buffer::ALLOCATED;
             buffer.changed = site;
-            if (queue.buffers.size() == 1 && buffer.lease > 0 && !machine.sampling.on) {
+            if (queue.buffers.size() == 1 && buffer.lease > 0 && !machine.sampling.on && !machine.timeOnly) {
                 core->leftovers.push_back({buffer.begin, {&core->shadow[buffer.begin], &core->shadow[buffer.end]}});
             }
-            core->asleep ? MarkStale(View(candidate), buffer.end - buffer.begin) : Poison(buffer);
-            if (queue.buffers.size() > 1 && buffer.position != Position::VECCALC) {
-                core->work->overlappedTiles = std::max<int64_t>(core->work->overlappedTiles, queue.next);
+            if (!machine.timeOnly) {
+                core->asleep ? MarkStale(View(candidate), buffer.end - buffer.begin) : Poison(buffer);
             }
             return View(candidate);
         }

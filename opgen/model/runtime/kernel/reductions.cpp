@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "lanes.h"
+#include "recording.h"
 
 namespace opgen_model {
 
@@ -133,13 +134,16 @@ private:
 };
 
 // The results may lie further apart than the lanes that they come from.
-bool SkipsReduction(Call call, const Operand& dst, const Extent& extent)
+bool SkipsReduction(Call call, const Operand& dst, const Operand& src, const Extent& extent, int64_t resultBytes)
 {
     if (core->asleep) {
         MarkStale(dst.at, machine.chip.ubBytes);
+    }
+    const bool skips = Skips(call, dst, extent, {{&src}, {}, resultBytes});
+    if (skips) {
         VectorRegisters().sum = VectorRegisters().extreme = {};
     }
-    return Skips(call, dst, extent);
+    return skips;
 }
 
 // A value with its index in the upper half.
@@ -161,18 +165,24 @@ void KeepBest(Fold fold, Result& best, Result result, int64_t start)
 }
 
 // Where scalar code stores the result, the toolkit makes it wait for the vector pipe. So all later calls do.
-void AwaitVectorPipe(Site site)
+void AwaitResult(Site site, Fold fold, bool countForm, bool withIndex, int64_t repeats, int64_t perRepeat)
 {
-    const int id = FindEvent(Pipe::V, Pipe::S, false, site);
-    SetEvent(Pipe::V, Pipe::S, id, site);
-    WaitEvent(Pipe::V, Pipe::S, id, site);
+    const bool throughScalar = fold == Fold::SUM ? countForm || repeats <= perRepeat : !withIndex || repeats > 1;
+    if (throughScalar && machine.chip.Has("whole_api")) {
+        const int id = FindEvent(Pipe::V, Pipe::S, false, site);
+        SetEvent(Pipe::V, Pipe::S, id, site);
+        WaitEvent(Pipe::V, Pipe::S, id, site);
+    }
 }
 
 } // namespace
 
 void ReduceRepeats(Call call, Fold fold, Operand dst, Operand src, Extent extent, Order order)
 {
-    if (SkipsReduction(call, dst, extent)) {
+    const int64_t size = SizeOf(src.type);
+    const bool pairs = order <= Order::INDEX_VALUE;
+    const int64_t unit = pairs ? 2 * size : order == Order::ONLY_INDEX ? 4 : size;
+    if (SkipsReduction(call, dst, src, extent, unit * std::max<int64_t>(dst.repeatStride, 1))) {
         return;
     }
     BeginVectorCall(call, src.type);
@@ -186,9 +196,6 @@ void ReduceRepeats(Call call, Fold fold, Operand dst, Operand src, Extent extent
         return;
     }
     RequireRange(call, "destination's repeat stride", dst.repeatStride, 0, UINT16_MAX);
-    const int64_t size = SizeOf(src.type);
-    const bool pairs = order <= Order::INDEX_VALUE;
-    const int64_t unit = pairs ? 2 * size : order == Order::ONLY_INDEX ? 4 : size;
     Results results(call, dst, unit);
     Result best{Neutral(fold), -1};
     ForRepeats(lanes, fold, src, [&](int64_t index, Repeat& repeat) {
@@ -210,7 +217,7 @@ void ReduceRepeats(Call call, Fold fold, Operand dst, Operand src, Extent extent
 
 void ReduceGroups(Call call, Fold fold, Operand dst, Operand src, Extent extent, int64_t width)
 {
-    if (SkipsReduction(call, dst, extent)) {
+    if (SkipsReduction(call, dst, src, extent, REPEAT / width * std::max<int64_t>(dst.repeatStride, 1))) {
         return;
     }
     BeginVectorCall(call, src.type);
@@ -237,7 +244,7 @@ void ReduceGroups(Call call, Fold fold, Operand dst, Operand src, Extent extent,
 
 void Accumulate(Call call, Operand src, Extent extent)
 {
-    if (SkipsReduction(call, {}, extent)) {
+    if (SkipsReduction(call, {}, src, extent, 0)) {
         return;
     }
     BeginVectorCall(call, src.type);
@@ -256,12 +263,18 @@ void Accumulate(Call call, Operand src, Extent extent)
 
 void ReduceAll(Call call, Fold fold, Operand dst, Operand src, Local work, Extent extent, bool withIndex)
 {
-    if (SkipsReduction(call, dst, extent)) {
+    const bool countForm = extent.form == Extent::COUNT || extent.form == Extent::REGISTER;
+    if (SkipsReduction(call, dst, src, extent, 0)) {
+        if (machine.timeOnly && !core->isCube) {
+            const int64_t perRepeat = REPEAT / SizeOf(src.type);
+            const int64_t repeats = extent.form == Extent::COUNT ? CeilDiv(extent.count, perRepeat) : extent.repeat;
+            Forget(dst.at, (1 + withIndex) * SizeOf(src.type));
+            AwaitResult(call.site, fold, countForm, withIndex, repeats, perRepeat);
+        }
         return;
     }
     BeginVectorCall(call, src.type);
     const CoreSaturation saturation;
-    const bool countForm = extent.form == Extent::COUNT || extent.form == Extent::REGISTER;
     RequireRange(call, extent.form == Extent::COUNT ? "count" : "number of repeats",
         extent.form == Extent::COUNT ? extent.count : extent.repeat, 1, machine.chip.ubBytes);
     const Lanes lanes(call, extent, {&src}, INT32_MAX, Lanes::BY_REPEAT);
@@ -304,11 +317,7 @@ void ReduceAll(Call call, Fold fold, Operand dst, Operand src, Local work, Exten
         results.Put(dst.at.address + size, best, true);
     }
     results.Finish();
-    const bool throughScalar =
-        fold == Fold::SUM ? countForm || lanes.repeats <= lanes.perRepeat : !withIndex || lanes.repeats > 1;
-    if (throughScalar && machine.chip.Has("whole_api")) {
-        AwaitVectorPipe(call.site);
-    }
+    AwaitResult(call.site, fold, countForm, withIndex, lanes.repeats, lanes.perRepeat);
 }
 
 } // namespace opgen_model

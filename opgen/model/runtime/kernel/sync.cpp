@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "machine.h"
+#include "recording.h"
 
 namespace opgen_model {
 
@@ -134,12 +134,16 @@ void Issue(Call call)
         JudgeOverwrites();
     }
     ++core->calls;
+    core->latest = call;
     progress.file = call.site.file;
     progress.line = call.site.line;
 }
 
 void TouchUb(Call call, Pipe pipe, int64_t begin, int64_t end, bool write, bool interlocked)
 {
+    if (machine.timeOnly) {
+        return;
+    }
     if (!core->leftovers.empty()) {
         TouchLeftovers(call, begin, end, write);
     }
@@ -157,10 +161,14 @@ void Barrier(Pipe pipe, Site site)
         Fault("flag", site, "PipeBarrier<PIPE_S> is illegal: scalar code already runs in order");
     }
     core->finished[At(pipe)][At(pipe)] = core->calls;
+    if (pipe != Pipe::V && HasPipe(pipe)) { // the cost of a vector call includes its barrier
+        Record({"PipeBarrier", site}, Action::FENCE, pipe);
+    }
 }
 
-void BarrierAll()
+void BarrierAll(Call call)
 {
+    Record(call, Action::DRAIN, Pipe::S);
     for (Clock& clock : core->finished) {
         clock.fill(core->calls);
     }
@@ -200,13 +208,14 @@ void SetEvent(Pipe from, Pipe to, int id, Site site)
             Format("flag %d of %s_%s is set again before anything waited for the set at %s; the manual says that this "
                    "can hang",
                 id, Name(from), Name(to), Where(event.site).c_str()));
-        CoreState<LaterSets>().emplace(&event, Event{false, true, Snapshot(from), site});
+        CoreState<LaterSets>().emplace(&event, Event{false, true, Snapshot(from), site, false, RecordMark(site, from)});
         event.setAgain = true;
         return;
     }
     event.set = true;
     event.clock = Snapshot(from);
     event.site = site;
+    event.mark = RecordMark(site, from);
 }
 
 void WaitEvent(Pipe from, Pipe to, int id, Site site)
@@ -221,10 +230,11 @@ void WaitEvent(Pipe from, Pipe to, int id, Site site)
     }
     event.set = false;
     Learn(to, event.clock);
+    RecordWait(site, to, event.mark);
     if (event.setAgain) {
         LaterSets& later = CoreState<LaterSets>();
         const auto next = later.lower_bound(&event);
-        event = {event.reserved, true, next->second.clock, next->second.site};
+        event = {event.reserved, true, next->second.clock, next->second.site, false, next->second.mark};
         later.erase(next);
         event.setAgain = later.count(&event) > 0;
     }

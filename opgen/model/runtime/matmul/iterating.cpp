@@ -8,34 +8,6 @@ namespace opgen_model::matmul {
 
 namespace {
 
-// With order M, the tiles go down the columns, stepN columns at a time. Order N is its mirror image.
-std::vector<Tile> TilesOf(const Object& object)
-{
-    const TCubeTiling& t = object.tiling;
-    const IterateOrder fixed = object.Config().iterateOrder;
-    const bool downwards = fixed == IterateOrder::UNDEF ? t.iterateOrder == 0 : fixed == IterateOrder::ORDER_M;
-    const int64_t rows = CeilDiv(object.m, t.baseM), columns = CeilDiv(object.n, t.baseN);
-    const int64_t along = downwards ? rows : columns, across = downwards ? columns : rows;
-    const int64_t step = downwards ? t.stepN : t.stepM, depth = object.Config().isPartialOutput ? t.baseK : object.k;
-    std::vector<Tile> tiles;
-    for (int64_t band = 0; band < across; band += step) {
-        for (int64_t i = 0; i < along; ++i) {
-            for (int64_t j = band; j < std::min(band + step, across); ++j) {
-                const int64_t row = downwards ? i : j, column = downwards ? j : i;
-                const Rect rect{row * t.baseM, column * t.baseN, std::min<int64_t>(t.baseM, object.m - row * t.baseM),
-                    std::min<int64_t>(t.baseN, object.n - column * t.baseN)};
-                const bool skipped = object.policy == Policy::UPPER_TRIANGLE ? row > column
-                    : object.policy == Policy::LOWER_TRIANGLE                ? row < column
-                                                                             : false;
-                for (int64_t k = 0; k < object.k; k += depth) {
-                    tiles.push_back({rect, k, std::min(depth, object.k - k), skipped});
-                }
-            }
-        }
-    }
-    return tiles;
-}
-
 void BeginTiles(Call call, Object& object)
 {
     if (object.a.layout != LayoutMode::NONE) {
@@ -84,7 +56,7 @@ void ComputeInto(Call call, Object& object, Pipes pipes, const Tile& tile, Local
     place.local = at, place.isLocal = true;
     const Plane plane = TilePlane(object, place, tile.rect);
     const Rect rect{0, 0, tile.rect.rows, tile.rect.columns};
-    if (accumulate) {
+    if (accumulate && !machine.timeOnly) {
         const int64_t count = rect.rows * rect.columns;
         std::vector<uint8_t> data(count * 4), shadow(count * 4);
         ReadRaw(call, Pipe::M, plane, rect, data.data(), shadow.data());
@@ -108,10 +80,39 @@ const Tile& NextStored(Call call, Object& object)
                           : Format("%s in this form comes after Iterate<false>", call.api));
     }
     Follow(Pipe::S, Pipe::FIX);
+    TimeAnswer();
     return object.tiles[object.taken++];
 }
 
 } // namespace
+
+// With order M, the tiles go down the columns, stepN columns at a time. Order N is its mirror image.
+std::vector<Tile> TilesOf(const Object& object)
+{
+    const TCubeTiling& t = object.tiling;
+    const IterateOrder fixed = object.Config().iterateOrder;
+    const bool downwards = fixed == IterateOrder::UNDEF ? t.iterateOrder == 0 : fixed == IterateOrder::ORDER_M;
+    const int64_t rows = CeilDiv(object.m, t.baseM), columns = CeilDiv(object.n, t.baseN);
+    const int64_t along = downwards ? rows : columns, across = downwards ? columns : rows;
+    const int64_t step = downwards ? t.stepN : t.stepM, depth = object.Config().isPartialOutput ? t.baseK : object.k;
+    std::vector<Tile> tiles;
+    for (int64_t band = 0; band < across; band += step) {
+        for (int64_t i = 0; i < along; ++i) {
+            for (int64_t j = band; j < std::min(band + step, across); ++j) {
+                const int64_t row = downwards ? i : j, column = downwards ? j : i;
+                const Rect rect{row * t.baseM, column * t.baseN, std::min<int64_t>(t.baseM, object.m - row * t.baseM),
+                    std::min<int64_t>(t.baseN, object.n - column * t.baseN)};
+                const bool skipped = object.policy == Policy::UPPER_TRIANGLE ? row > column
+                    : object.policy == Policy::LOWER_TRIANGLE                ? row < column
+                                                                             : false;
+                for (int64_t k = 0; k < object.k; k += depth) {
+                    tiles.push_back({rect, k, std::min(depth, object.k - k), skipped});
+                }
+            }
+        }
+    }
+    return tiles;
+}
 
 bool Iterate(Call call, Object& object, bool accumulate, bool sync, const Local* sums)
 {

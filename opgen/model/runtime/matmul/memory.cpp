@@ -13,14 +13,6 @@ struct Bytes {
     uint8_t* shadow; // null where every byte is known
 };
 
-int64_t ByteOf(const Plane& plane, int64_t row, int64_t column)
-{
-    const int64_t within = plane.strip == 0
-        ? row * plane.pitch + column
-        : (column / plane.strip * plane.pitch + row) * plane.strip + column % plane.strip;
-    return (plane.offset + within) * BitsOf(plane.type) / 8;
-}
-
 int64_t BytesIn(const Plane& plane, int64_t count) { return CeilDiv(count * BitsOf(plane.type), 8); }
 
 // Calls visit(begin, end) for each stretch of bytes that the chip moves.
@@ -126,6 +118,14 @@ void Decode(float* values, const uint8_t* bytes, Type type, int64_t count)
 }
 
 } // namespace
+
+int64_t ByteOf(const Plane& plane, int64_t row, int64_t column)
+{
+    const int64_t within = plane.strip == 0
+        ? row * plane.pitch + column
+        : (column / plane.strip * plane.pitch + row) * plane.strip + column % plane.strip;
+    return (plane.offset + within) * BitsOf(plane.type) / 8;
+}
 
 double NumberAt(const uint8_t* bytes, Type type)
 {

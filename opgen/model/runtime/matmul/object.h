@@ -103,7 +103,11 @@ inline bool IsScaled(const Object& object)
 bool Works(const Object& object); // on the running core
 void Begin(Call call, Object& object);
 
+// iterating.cpp
+std::vector<Tile> TilesOf(const Object& object);
+
 // memory.cpp
+int64_t ByteOf(const Plane& plane, int64_t row, int64_t column);
 double NumberAt(const uint8_t* bytes, Type type);
 Panel Read(Call call, Pipe pipe, const Plane& plane, Rect rect);
 void ReadRaw(Call call, Pipe pipe, const Plane& plane, Rect rect, uint8_t* data, uint8_t* shadow);
@@ -131,6 +135,11 @@ struct Operands {
 Plane InputPlane(Object& object, Role role);
 Operands OperandsOf(Object& object);
 void Compute(Call call, Object& object, Pipe pipe, const Operands& operands, const Tile& tile, bool accumulate);
+
+// timing.cpp. A product of several tiles is recorded with its result, since the library writes each tile as it goes.
+void TimeProduct(Call call, Object& object, const Operands& operands, const Tile& tile);
+void TimeResult(Call call, Object& object, const Plane& plane, Rect rect);
+void TimeAnswer(); // a vector core waits for its cube core
 
 // results.cpp
 Plane ResultPlane(const Object& object, Place at);

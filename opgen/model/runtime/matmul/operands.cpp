@@ -125,6 +125,13 @@ Operands OperandsOf(Object& object)
 void Compute(Call call, Object& object, Pipe pipe, const Operands& operands, const Tile& tile, bool accumulate)
 {
     const Rect rect = tile.rect;
+    if (machine.timed) {
+        TimeProduct(call, object, operands, tile);
+    }
+    if (machine.timeOnly) {
+        object.sums.rect = rect;
+        return;
+    }
     const Rect ofA{rect.row, tile.firstK, rect.rows, tile.k}, ofB{tile.firstK, rect.column, tile.k, rect.columns};
     const Panel a = object.a.format == CubeFormat::SCALAR ? Filled(rect.rows, tile.k, *object.scalarA)
                                                           : ReadMatrix(call, object, pipe, Role::A, operands.a, ofA);

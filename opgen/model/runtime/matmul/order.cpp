@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "../kernel/recording.h"
 #include "object.h"
 
 namespace opgen_model::matmul {
@@ -84,6 +85,7 @@ void FinishWork(Object& object, Ending ending)
         StartWork(ending);
     } else if (ending == Ending::AT_ONCE) {
         Follow(Pipe::S, Pipe::MTE3);
+        TimeAnswer();
     }
     if (object.served && object.current == object.tiles.size()) {
         End(object); // the cube core does that itself, once it has served a whole product
@@ -127,9 +129,14 @@ void Wait(Call call, Object& object)
         Fault(MISUSE, call.site, Format("%s hangs: no earlier call was asked to report its end", call.api));
     }
     const int64_t worker = Worker(object);
+    TimeAnswer();
     worker == -1 || worker == core->index ? Follow(Pipe::S, Pipe::FIX) : Receive(call, worker);
 }
 
-void AwaitCopies() { Follow(Pipe::V, Pipe::MTE2); }
+void AwaitCopies()
+{
+    Follow(Pipe::V, Pipe::MTE2);
+    RecordOrder(core->latest.site, Pipe::MTE2, Pipe::V);
+}
 
 } // namespace opgen_model::matmul

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "../cube/numbers.h"
+#include "../kernel/recording.h"
 #include "object.h"
 
 namespace opgen_model::matmul {
@@ -97,6 +98,13 @@ void Put(Call call, Object& object, Pipes pipes, const Plane& plane, bool atOrig
 {
     const Sums& sums = object.sums;
     const int64_t rows = sums.rect.rows, columns = sums.rect.columns, size = SizeOf(plane.type);
+    const Rect rect = atOrigin ? Rect{0, 0, rows, columns} : sums.rect;
+    if (machine.timed) {
+        TimeResult(call, object, plane, rect);
+    }
+    if (machine.timeOnly) {
+        return;
+    }
     const std::vector<Quantiser> scales = ScalesOf(call, object, pipes.reads, sums.rect);
     std::vector<uint8_t> data(rows * columns * size), shadow(data.size(), KNOWN);
     for (int64_t row = 0; row < rows; ++row) {
@@ -116,7 +124,6 @@ void Put(Call call, Object& object, Pipes pipes, const Plane& plane, bool atOrig
         core->atomicFold = atomic == 2 ? Fold::MAX : atomic == 3 ? Fold::MIN : Fold::SUM;
         core->atomicType = plane.type;
     }
-    const Rect rect = atOrigin ? Rect{0, 0, rows, columns} : sums.rect;
     if (core->isCube) {
         Follow(Pipe::FIX, Pipe::MTE2);
     }
@@ -128,6 +135,12 @@ void Put(Call call, Object& object, Pipes pipes, const Plane& plane, bool atOrig
 
 void Move(Call call, const Plane& to, const Plane& from, Rect rect)
 {
+    Global at = from.at.global;
+    at.address += ByteOf(from, rect.row, rect.column);
+    RecordCopy(call, Pipe::MTE2, at, {rect.rows * rect.columns * SizeOf(to.type)}, false);
+    if (machine.timeOnly) {
+        return;
+    }
     std::vector<uint8_t> data(rect.rows * rect.columns * SizeOf(to.type)), shadow(data.size());
     ReadRaw(call, Pipe::MTE2, from, rect, data.data(), shadow.data());
     WriteRaw(call, Pipe::MTE2, to, rect, data.data(), shadow.data());

@@ -21,7 +21,7 @@ struct SpillSpace {
 };
 
 Local Shifted(Local at, int64_t bytes) { return {at.buffer, at.lease, at.address + bytes, at.end}; }
-Global Shifted(Global at, int64_t bytes) { return {at.region, at.address + bytes}; }
+Global Shifted(Global at, int64_t bytes) { return {at.region, at.address + bytes, at.readsPastL2, at.writesPastL2}; }
 
 void Order(Pipe from, Pipe to, Site site)
 {

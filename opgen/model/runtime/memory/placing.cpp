@@ -119,7 +119,9 @@ uint64_t RawAddress(Local at)
         return ChipAddress(at);
     }
     // A raw pointer escapes every check, so whatever lies behind it has to count as written.
-    std::memset(&core->shadow[buffer.begin], KNOWN, buffer.end - buffer.begin);
+    if (!machine.timeOnly) {
+        std::memset(&core->shadow[buffer.begin], KNOWN, buffer.end - buffer.begin);
+    }
     if (machine.sampling.on) {
         NoteRawPointer();
     }

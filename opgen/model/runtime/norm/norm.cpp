@@ -28,9 +28,9 @@ Moments MomentsOf(int64_t count, float share, Term term)
 
 Real Rstd(Real variance, float epsilon) { return 1.0f / Sqrt(variance + epsilon); }
 
-bool Begin(Routine& routine, const Job& job)
+bool Begin(Routine& routine, const Job& job, int64_t elements)
 {
-    return routine.Begin(job.src.type, REALS, {job.dst, job.mean, job.spread});
+    return routine.Begin(job.src.type, REALS, {job.dst, job.mean, job.spread}, elements);
 }
 
 void RequireTiled(const Routine& routine, int64_t roundSize)
@@ -124,7 +124,7 @@ void RequireParameterType(const Routine& routine, const Job& job)
 void Layer(const Job& job, const LayerNormTiling& tiling)
 {
     Routine routine(job.call);
-    if (!Begin(routine, job)) {
+    if (!Begin(routine, job, int64_t{tiling.bLength} * tiling.sLength * tiling.hLength)) {
         return;
     }
     const Rows rows = RowsOf(routine, job, tiling, tiling.inputRoundSize, tiling.inputTailSize);
@@ -137,7 +137,7 @@ void Layer(const Job& job, const LayerNormTiling& tiling)
 void LayerWithRstd(const Job& job, const AscendC::LayerNormPara& shape, const LayerNormSeparateTiling& tiling)
 {
     Routine routine(job.call);
-    if (!Begin(routine, job)) {
+    if (!Begin(routine, job, int64_t{shape.aLength} * shape.rLength)) {
         return;
     }
     const Rows rows{shape.aLength, shape.rLengthWithPadding, shape.rLength};
@@ -159,7 +159,7 @@ void LayerWithRstd(const Job& job, const AscendC::LayerNormPara& shape, const La
 void Normalize(const Job& job, Operand variances, const AscendC::NormalizePara& shape, int64_t fixedRows)
 {
     Routine routine(job.call);
-    if (!routine.Begin(job.src.type, REALS, {job.dst, job.spread})) {
+    if (!routine.Begin(job.src.type, REALS, {job.dst, job.spread}, int64_t{shape.aLength} * shape.rLength)) {
         return;
     }
     const Rows rows{shape.aLength, shape.rLengthWithPadding, shape.rLength};
@@ -184,7 +184,7 @@ void Normalize(const Job& job, Operand variances, const AscendC::NormalizePara& 
 void Deep(const Job& job, Operand residuals, float alpha, const DeepNormTiling& tiling)
 {
     Routine routine(job.call);
-    if (!Begin(routine, job)) {
+    if (!Begin(routine, job, int64_t{tiling.bLength} * tiling.sLength * tiling.hLength)) {
         return;
     }
     const Rows rows = RowsOf(routine, job, tiling, tiling.inputRoundSize, tiling.inputTailSize);
@@ -205,7 +205,7 @@ void Rms(const Job& given, const RmsNormTiling& tiling)
     Job job = given;
     job.noBeta = true;
     Routine routine(job.call);
-    if (!Begin(routine, job)) {
+    if (!Begin(routine, job, int64_t{tiling.bLength} * tiling.sLength * tiling.hLength)) {
         return;
     }
     const Rows rows = RowsOf(routine, job, tiling, tiling.mainBshLength, tiling.tailBshLength);
@@ -226,7 +226,7 @@ void Rms(const Job& given, const RmsNormTiling& tiling)
 void Batch(const Job& job, const BatchNormTiling& tiling)
 {
     Routine routine(job.call);
-    if (!Begin(routine, job)) {
+    if (!Begin(routine, job, int64_t{tiling.originalBLength} * tiling.meanVarSize)) {
         return;
     }
     RequireTiled(routine, tiling.oneTmpSize);
@@ -255,7 +255,7 @@ void Batch(const Job& job, const BatchNormTiling& tiling)
 void Group(const Job& job, const GroupNormTiling& tiling)
 {
     Routine routine(job.call);
-    if (!Begin(routine, job)) {
+    if (!Begin(routine, job, int64_t{tiling.n} * tiling.c * tiling.hw)) {
         return;
     }
     RequireTiled(routine, tiling.oneTmpSize);
@@ -291,7 +291,7 @@ void Group(const Job& job, const GroupNormTiling& tiling)
 void LayerGrad(const Job& job, Operand normalisedOut, Operand gradIn, const LayerNormGradTiling& tiling)
 {
     Routine routine(job.call);
-    if (!routine.Begin(job.src.type, REALS, {job.dst, normalisedOut})) {
+    if (!routine.Begin(job.src.type, REALS, {job.dst, normalisedOut}, CountOf(job.src))) {
         return;
     }
     RequireTiled(routine, tiling.oneCalSize);
@@ -336,7 +336,7 @@ void LayerGradBeta(Call call, Operand gammaOut, Operand betaOut, Operand normali
     const Local* scratch, const LayerNormGradBetaTiling& tiling, bool reuse)
 {
     Routine routine(call);
-    if (!routine.Begin(gradIn.type, REALS, {gammaOut, betaOut})) {
+    if (!routine.Begin(gradIn.type, REALS, {gammaOut, betaOut}, CountOf(gradIn))) {
         return;
     }
     const Job job{call, {}, {}, {}, gradIn};

@@ -9,7 +9,7 @@ using namespace routine;
 void Update(const Welford& job, Operand src, const AscendC::WelfordUpdateParam& params, bool reuse, bool inPlace)
 {
     Routine routine(job.call);
-    if (!routine.Begin(src.type, REALS, {job.mean, job.spread})) {
+    if (!routine.Begin(src.type, REALS, {job.mean, job.spread}, params.abComputeLength)) {
         return;
     }
     RequireModelled(job.call, job.mean.type, {Type::F32});
@@ -39,7 +39,7 @@ void Update(const Welford& job, Operand src, const AscendC::WelfordUpdateParam& 
 void Finalize(const Welford& job, const Operand* counts, const AscendC::WelfordFinalizePara& params)
 {
     Routine routine(job.call);
-    if (!routine.Begin(job.mean.type, {Type::F32}, {job.mean, job.spread})) {
+    if (!routine.Begin(job.mean.type, {Type::F32}, {job.mean, job.spread}, params.abLength)) {
         return;
     }
     const int64_t lanes = params.abLength;

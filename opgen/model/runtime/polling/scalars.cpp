@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "../kernel/launch.h"
+#include "../kernel/recording.h"
 
 namespace opgen_model::polling {
 
@@ -62,7 +63,7 @@ const Message* Unread(const void* address)
 void Load(Call call, const void* address, void* value, int bytes)
 {
     Issue(call);
-    CountScalarAccess();
+    ++machine.counts.scalarAccesses;
     const Global at = Locate(address);
     Region& region = BoundGm(call, at, bytes, false);
     const int64_t offset = at.address - region.data;
@@ -71,6 +72,7 @@ void Load(Call call, const void* address, void* value, int bytes)
         Learn(message->knowledge);
     }
     TouchGmUncached(call, region, offset, bytes, false);
+    RecordCopy(call, Pipe::S, at, {bytes}, false);
     uint8_t shadow[sizeof(uint64_t)];
     ReadGm(region, offset, bytes, static_cast<uint8_t*>(value), shadow);
     if (!AllKnown(shadow, bytes)) {
@@ -82,11 +84,13 @@ void Load(Call call, const void* address, void* value, int bytes)
 void Store(Call call, void* address, const void* value, int bytes)
 {
     Issue(call);
-    CountScalarAccess();
+    ++machine.counts.scalarAccesses;
     const Global at = Locate(address);
     Region& region = BoundGm(call, at, bytes, true);
     const int64_t offset = at.address - region.data;
     TouchGmUncached(call, region, offset, bytes, true);
+    RecordCopy(call, Pipe::S, at, {bytes}, true);
+    region.blank = false;
     std::memcpy(region.store + offset, value, bytes);
     std::memset(region.shadow + offset, KNOWN, bytes);
     Post(call, address);

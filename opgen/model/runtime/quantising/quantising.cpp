@@ -35,7 +35,7 @@ int64_t LengthOf(const Factor& factor) { return factor.count == WHOLE_SOURCE ? C
 void Quant(Job job, int64_t count, const AscendC::AscendQuantConfig& config)
 {
     Routine routine(job.call);
-    if (!routine.Begin(job.src.type, REALS, {job.dst})) {
+    if (!routine.Begin(job.src.type, REALS, {job.dst}, CountOf(job.src, count))) {
         return;
     }
     const bool fixed = config.calcCount != 0 && (job.scale.isTensor ? config.scaleCount : config.workLocalSize) != 0;
@@ -72,7 +72,8 @@ void Quant(Job job, int64_t count, const AscendC::AscendQuantConfig& config)
 void Dequant(const Job& job, const AscendC::DequantParams* shape, int64_t count, AscendC::DeQuantMode mode)
 {
     Routine routine(job.call);
-    if (!routine.Begin(job.dst.type, {Type::F16, Type::BF16, Type::F32}, {job.dst})) {
+    if (!routine.Begin(job.dst.type, {Type::F16, Type::BF16, Type::F32}, {job.dst},
+            shape != nullptr ? int64_t{shape->m} * shape->n : CountOf(job.src, count))) {
         return;
     }
     const Type scaleType = job.scale.tensor.type;
@@ -115,7 +116,7 @@ void AntiQuant(const Job& job, int64_t k, bool transposed, const AscendC::AntiQu
     const AscendC::ShapeInfo& scaleShape)
 {
     Routine routine(job.call);
-    if (!routine.Begin(job.dst.type, {Type::F16, Type::BF16}, {job.dst})) {
+    if (!routine.Begin(job.dst.type, {Type::F16, Type::BF16}, {job.dst}, CountOf(job.src))) {
         return;
     }
     RequireModelled(job.call, job.src.type, {Type::I8, Type::I4});

@@ -51,7 +51,7 @@ void RequireAhead(Call call, const Operand& pairs, const Operand& source, int64_
 void Sort(Call call, Operand pairs, Operand scoresIn, Operand indicesIn, const Local* work, int64_t repeat)
 {
     Routine routine(call);
-    if (!routine.Begin(pairs.type, REALS, {pairs}) || !HasRepeats(routine, repeat)) {
+    if (!routine.Begin(pairs.type, REALS, {pairs}, repeat * GROUP) || !HasRepeats(routine, repeat)) {
         return;
     }
     const int64_t count = repeat * GROUP;
@@ -87,7 +87,7 @@ void Concat(Call call, Type type, int64_t repeat)
 void Extract(Call call, Operand scoresOut, Operand indicesOut, Operand pairs, int64_t repeat)
 {
     Routine routine(call);
-    if (!routine.Begin(pairs.type, REALS, {scoresOut, indicesOut}) || !HasRepeats(routine, repeat)) {
+    if (!routine.Begin(pairs.type, REALS, {scoresOut, indicesOut}, repeat * GROUP) || !HasRepeats(routine, repeat)) {
         return;
     }
     routine.Allow(indicesOut, pairs); // the indices are taken last
@@ -105,7 +105,7 @@ void Extract(Call call, Operand scoresOut, Operand indicesOut, Operand pairs, in
 void TopK(const TopKJob& job, const AscendC::TopKInfo& shape, const TopkTiling& tiling)
 {
     Routine routine(job.call);
-    if (!routine.Begin(job.src.type, REALS, {job.values, job.indices})) {
+    if (!routine.Begin(job.src.type, REALS, {job.values, job.indices}, int64_t{shape.outter} * shape.inner)) {
         return;
     }
     const int64_t rows = shape.outter, width = shape.inner, size = SizeOf(job.src.type);

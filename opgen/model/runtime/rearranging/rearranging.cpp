@@ -77,7 +77,7 @@ struct Attention {
 void Pad(const Job& job, const AscendC::PadParams& params, const void* filler, const PadTiling& tiling)
 {
     Routine routine(job.call);
-    if (!routine.Begin(job.src.type, WORDS, {job.dst})) {
+    if (!routine.Begin(job.src.type, WORDS, {job.dst}, CountOf(job.src))) {
         return;
     }
     const int64_t rows = tiling.srcHeight, width = tiling.srcWidth, size = SizeOf(job.src.type);
@@ -111,7 +111,7 @@ void Pad(const Job& job, const AscendC::PadParams& params, const void* filler, c
 void UnPad(const Job& job, const AscendC::UnPadParams& params, const UnPadTiling& tiling)
 {
     Routine routine(job.call);
-    if (!routine.Begin(job.src.type, WORDS, {job.dst})) {
+    if (!routine.Begin(job.src.type, WORDS, {job.dst}, CountOf(job.src))) {
         return;
     }
     const int64_t rows = tiling.srcHeight, width = tiling.srcWidth;
@@ -135,7 +135,7 @@ void UnPad(const Job& job, const AscendC::UnPadParams& params, const UnPadTiling
 void Transpose(const Job& job, int kind, const ConfusionTransposeTiling& tiling)
 {
     Routine routine(job.call);
-    if (!routine.Begin(job.src.type, WORDS, {job.dst})) {
+    if (!routine.Begin(job.src.type, WORDS, {job.dst}, CountOf(job.src))) {
         return;
     }
     routine.Require(kind >= 1 && kind <= 7, "this chip has no such kind of transposition", "unsupported");
@@ -171,7 +171,7 @@ void Transpose(const Job& job, int kind, const ConfusionTransposeTiling& tiling)
 void TransData(const Job& job, AscendC::TransDataConfig config, const Volume& volume)
 {
     Routine routine(job.call);
-    if (!routine.Begin(job.src.type, {Type::I16, Type::U16, Type::F16, Type::BF16}, {job.dst})) {
+    if (!routine.Begin(job.src.type, {Type::I16, Type::U16, Type::F16, Type::BF16}, {job.dst}, CountOf(job.src))) {
         return;
     }
     const bool fromPlain = config.srcFormat == DataFormat::NCDHW;

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "../kernel/lanes.h"
+#include "../kernel/recording.h"
 #include "opgen_model/kernel/raw_abi.h"
 
 namespace opgen_model::registers {
@@ -25,7 +26,7 @@ void Compare(Call call, Operand a, Operand b, Relation relation, Extent extent)
 {
     Registers& registers = VectorRegisters();
     std::memset(registers.comparedShadow, POISON, SELECTOR); // the manual does not say what masked lanes get
-    if (Skips(call, {}, extent)) {
+    if (Skips(call, {}, extent, {{&a, &b}, {}, 0})) {
         return;
     }
     Begin(call, a.type);
@@ -43,7 +44,7 @@ void LoadSelector(Call call, Local from)
 {
     Registers& registers = VectorRegisters();
     std::memset(registers.comparedShadow, POISON, SELECTOR);
-    if (Skips(call, Local{})) {
+    if (Skips(call, Local{}, Type::F32, 1, 0)) {
         return;
     }
     Begin(call, Type::F32);
@@ -54,7 +55,7 @@ void LoadSelector(Call call, Local from)
 
 void StoreSelector(Call call, Local to)
 {
-    if (Skips(call, to)) {
+    if (Skips(call, to, Type::F32, 1, SELECTOR)) {
         return;
     }
     Begin(call, Type::F32);
@@ -65,12 +66,13 @@ void StoreSelector(Call call, Local to)
 
 void Select(Call call, Operand dst, Operand a, Operand b, int mode, int64_t repeat)
 {
-    if (Skips(call, dst.at)) {
+    const Extent extent{Extent::REGISTER, 0, {0, 0}, repeat};
+    if (Skips(call, dst, extent, {{&a, mode == 1 ? nullptr : &b}, {Local{}}})) { // the register counts as unknown
         return;
     }
     Begin(call, dst.type);
     RequireRange(call, "mode", mode, 0, 2);
-    const Lanes lanes(call, {Extent::REGISTER, 0, {0, 0}, repeat}, {&dst, &a, mode == 1 ? nullptr : &b});
+    const Lanes lanes(call, extent, {&dst, &a, mode == 1 ? nullptr : &b});
     if (lanes.Empty()) {
         return;
     }
@@ -98,12 +100,15 @@ uint64_t Read(Call call, Result result)
     }
     Issue(call);
     RequireModelled(call, Type::F32, {Type::F32});
+    RecordOrder(call.site, Pipe::V, Pipe::S);
     const Registers& registers = VectorRegisters();
     Reading reading = result == Result::SUM ? registers.sum
         : result == Result::KEPT            ? registers.kept
                                             : registers.extreme;
     if (machine.sampling.on) {
         PassToScalarCode(&reading.bits, result == Result::KEPT ? 1 : 4, reading.known);
+    } else if (!reading.known && machine.timeOnly) {
+        Guess(&reading.bits, sizeof(reading.bits), result == Result::KEPT ? Type::U64 : Type::F32, call.site);
     } else if (!reading.known) {
         Complain("uninitialised", call.site,
             Format("%s reads a result that no call has left, or that comes from memory that nothing wrote", call.api));

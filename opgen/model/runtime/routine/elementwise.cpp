@@ -73,7 +73,7 @@ void MapLanes(Call call, Op op, Operand dst, Operand a, const Operand* b, const 
     int64_t count, bool reuse)
 {
     count = count == WHOLE_SOURCE ? CountOf(a) : count;
-    if (core->asleep || core->isCube || count <= 0) {
+    if (core->asleep || core->isCube || machine.timeOnly || count <= 0) {
         return Map(call, op, dst, &a, b, scalar, First(count));
     }
     Routine routine(call);
@@ -102,7 +102,7 @@ void Broadcast(Call call, Operand dst, Operand src, const uint32_t* dstShape, co
     int axis, const Local* scratch)
 {
     Routine routine(call);
-    if (!routine.Runs({dst})) {
+    if (!routine.Runs(dst.type, {dst}, int64_t{dstShape[0]} * (rank == 2 ? dstShape[1] : 1))) {
         return;
     }
     const int64_t size = SizeOf(dst.type);

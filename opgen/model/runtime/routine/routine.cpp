@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "../kernel/recording.h"
+
 namespace opgen_model::routine {
 
 namespace {
@@ -26,21 +28,33 @@ Need InCopies(int64_t copies, Type type, int64_t count)
     return {std::min(stated, copies * 32 * size), stated, copies * count * size, pieces};
 }
 
-bool Routine::Runs(std::initializer_list<Operand> results) const
+bool Routine::Runs(Type type, std::initializer_list<Operand> results, int64_t elements) const
 {
-    if (core->asleep && !core->isCube) {
-        Issue(call);
-        LeaveMask(First(1));
-        for (const Operand& result : results) {
+    if (core->isCube) {
+        return false;
+    }
+    RecordBulk(call, Action::ROUTINE, type, elements);
+    for (const Operand& result : results) {
+        const int64_t bytes = std::min(elements, CountOf(result)) * SizeOf(result.type);
+        NoteWrite(Pipe::V, result.at, bytes);
+        if (machine.timeOnly) {
+            Forget(result.at, bytes);
+        } else if (core->asleep) {
             MarkStale(result.at, machine.chip.ubBytes);
         }
     }
-    return !core->asleep && !core->isCube;
+    if (core->asleep || machine.timeOnly) {
+        Issue(call);
+        LeaveMask(First(1));
+        machine.counts.vectorCalls += machine.timeOnly;
+    }
+    return !core->asleep && !machine.timeOnly;
 }
 
-bool Routine::Begin(Type type, std::initializer_list<Type> types, std::initializer_list<Operand> results)
+bool Routine::Begin(
+    Type type, std::initializer_list<Type> types, std::initializer_list<Operand> results, int64_t elements)
 {
-    if (!Runs(results)) {
+    if (!Runs(type, results, elements)) {
         return false;
     }
     Issue(call);
@@ -93,7 +107,6 @@ void Routine::Use(const char* role, const Operand& operand, int64_t count, bool 
     const int64_t bytes = CeilDiv(count * BitsOf(operand.type), 8);
     UseUb(call, role, pipe, operand.at, bytes, write);
     Claim(role, operand.at, bytes, write);
-    CountVectorWork(call, std::clamp<int64_t>(SizeOf(operand.type), 2, 4), CeilDiv(bytes, REPEAT));
 }
 
 void Routine::Bound(const char* role, const Operand& to, int64_t count) const

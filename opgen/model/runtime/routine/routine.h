@@ -74,9 +74,10 @@ class Routine {
 public:
     explicit Routine(Call made) : call(made) {}
 
-    // Tells whether the routine is to run: not on a cube core, nor on one that a sampled launch has sent to sleep.
-    bool Begin(Type type, std::initializer_list<Type> types, std::initializer_list<Operand> results);
-    bool Runs(std::initializer_list<Operand> results) const;
+    // Tells whether the routine is to run: not on a cube core, nor on one that a sampled launch has sent to sleep, nor
+    // where only the time counts. That goes by the `elements` of its largest operand.
+    bool Begin(Type type, std::initializer_list<Type> types, std::initializer_list<Operand> results, int64_t elements);
+    bool Runs(Type type, std::initializer_list<Operand> results, int64_t elements) const;
 
     // Two operands may start at the same address. If that is only tolerated, it works but the manual forbids it.
     void Allow(const Operand& a, const Operand& b);
@@ -123,6 +124,10 @@ private:
 constexpr int64_t Reach(int64_t rows, int64_t pitch, int64_t length) { return (rows - 1) * pitch + length; }
 // The elements of a tensor.
 int64_t CountOf(const Operand& operand);
+inline int64_t CountOf(const Operand& operand, int64_t given)
+{
+    return given == WHOLE_SOURCE ? CountOf(operand) : given;
+}
 // An elementwise routine works in so many copies of at least 32 elements, and the manual asks for 256 bytes of each.
 Need InCopies(int64_t copies, Type type, int64_t count);
 

@@ -41,7 +41,7 @@ const Region& Begin(Call call, Global words, int64_t bytes)
 
 void UseWork(Call call, Local work, int64_t bytes)
 {
-    BarrierAll();
+    BarrierAll(call);
     RequireInside(call, "UB space", Resolve(call, "UB space", work), work.address, work.address + bytes);
     std::memset(&core->shadow[work.address], POISON, bytes);
 }
@@ -53,7 +53,7 @@ std::optional<Knowledge>& Mailbox(Call call, Global word, Local work)
     int32_t value;
     uint8_t shadow[sizeof(value)];
     ReadGm(region, word.address - region.data, sizeof(value), reinterpret_cast<uint8_t*>(&value), shadow);
-    if (!AllKnown(shadow, sizeof(value)) || value != 0) {
+    if (!machine.timeOnly && (!AllKnown(shadow, sizeof(value)) || value != 0)) {
         Complain("flag", call.site, Format("%s needs its 32 bytes of GM set to zero first", call.api));
     }
     return LaunchState<std::map<uint8_t*, std::optional<Knowledge>>>()[word.address];

@@ -101,7 +101,9 @@ void WriteMoments(Routine& routine, const char* role, const Operand& to, const R
 
 bool Begin(Routine& routine, const Job& job, const Moments& moments, const Operand& scale = {})
 {
-    if (!routine.Begin(job.src.type, REALS, {job.dst, moments.sum, moments.max, moments.mean, scale})) {
+    const int64_t shaped = int64_t{job.shape.srcM} * job.shape.srcK;
+    if (!routine.Begin(job.src.type, REALS, {job.dst, moments.sum, moments.max, moments.mean, scale},
+            shaped != 0 ? shaped : CountOf(job.src))) {
         return false;
     }
     routine.Require(moments.sum.type == job.src.type || moments.sum.type == Type::F32,
@@ -342,7 +344,8 @@ bool Adjust(Call call, Operand result, Operand max, uint32_t from, float to, con
     bool fractal, bool packed)
 {
     Routine routine(call);
-    if (!routine.Begin(result.type, REALS, {result}) || SkipEmpty(call, int64_t{shape.srcM} * shape.srcK)) {
+    if (!routine.Begin(result.type, REALS, {result}, int64_t{shape.srcM} * shape.srcK) ||
+        SkipEmpty(call, int64_t{shape.srcM} * shape.srcK)) {
         return false;
     }
     RequireModelled(call, max.type, REALS);

@@ -100,7 +100,6 @@ Progress MergeOnce(Call call, const Operand& dst, const Lists& lists, int64_t of
         std::memmove(&core->shadow[to + i * RECORD], &core->shadow[order[i]], RECORD);
     }
     std::memset(&core->shadow[to + trusted * RECORD], POISON, bytes - trusted * RECORD);
-    CountVectorWork(call, SizeOf(dst.type), CeilDiv(bytes, BLOCK));
     return progress;
 }
 
@@ -108,7 +107,7 @@ Progress MergeOnce(Call call, const Operand& dst, const Lists& lists, int64_t of
 
 void SortGroups(Call call, Local dst, Operand scores, Local indices, int64_t repeat)
 {
-    if (Skips(call, dst)) {
+    if (Skips(call, dst, scores.type, repeat * GROUP, repeat * GROUP * RECORD)) {
         return;
     }
     Begin(call, scores.type);
@@ -123,7 +122,6 @@ void SortGroups(Call call, Local dst, Operand scores, Local indices, int64_t rep
     UseUb(call, "destination, of 8 bytes for each score,", Pipe::V, dst, count * RECORD, true);
     RequireApart(call, "destination and the scores", dst.address, count * RECORD, scores.at.address, count * size);
     RequireApart(call, "destination and the indices", dst.address, count * RECORD, indices.address, count * 4);
-    CountVectorWork(call, size, repeat * 8);
     for (int64_t first = 0; first < count; first += GROUP) {
         SortGroup(
             dst.address + first * RECORD, scores.at.address + first * size, indices.address + first * 4, scores.type);
@@ -133,7 +131,14 @@ void SortGroups(Call call, Local dst, Operand scores, Local indices, int64_t rep
 void Merge(Call call, Operand dst, const Lists& lists, int64_t repeat)
 {
     CoreState<Progress>() = {};
-    if (Skips(call, dst.at)) {
+    int64_t records = 0;
+    for (int list = 0; list < 4; ++list) {
+        records += (lists.valid >> list & 1) != 0 ? repeat * lists.lengths[list] : 0;
+    }
+    if (Skips(call, dst.at, dst.type, records, records * RECORD)) {
+        for (int list = 0; list < 4 && machine.timeOnly; ++list) { // so that a merging loop comes to its end
+            CoreState<Progress>().taken[list] = (lists.valid >> list & 1) != 0 ? lists.lengths[list] : 0;
+        }
         return;
     }
     Begin(call, dst.type);

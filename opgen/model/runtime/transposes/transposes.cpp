@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "../kernel/lanes.h"
+#include "../kernel/recording.h"
 
 namespace opgen_model::transposes {
 
@@ -41,7 +42,7 @@ void TransposeOnce(const int64_t* to, const int64_t* from, int64_t size, int64_t
 
 void Square(Call call, Operand dst, Local src)
 {
-    if (Skips(call, dst.at)) {
+    if (Skips(call, dst.at, Type::U16, ROWS * ROWS, ROWS * BLOCK)) {
         return;
     }
     const int64_t size = SizeOf(dst.type);
@@ -60,7 +61,6 @@ void Square(Call call, Operand dst, Local src)
         to[i] = dst.at.address + i * BLOCK;
         from[i] = src.address + i * BLOCK;
     }
-    CountVectorWork(call, 2, 2);
     TransposeOnce(to, from, 2, 0, 0);
 }
 
@@ -70,7 +70,9 @@ void Images(Call call, Operand dst, Local src, Local scratch, const AscendC::Tra
     if (kind == TransposeType::TRANSPOSE_ND2ND_B16 && params.hSize == ROWS && params.wSize == ROWS) {
         return Square(call, dst, src);
     }
-    if (kind == TransposeType::TRANSPOSE_TYPE_NONE || Skips(call, dst.at)) {
+    const int64_t elements = int64_t{params.nSize} * params.cSize * params.hSize * params.wSize;
+    if (kind == TransposeType::TRANSPOSE_TYPE_NONE ||
+        Skips(call, dst.at, dst.type, elements, elements * SizeOf(dst.type))) {
         return;
     }
     Begin(call, dst.type);
@@ -104,7 +106,6 @@ void Images(Call call, Operand dst, Local src, Local scratch, const AscendC::Tra
         RequireApart(call, "scratch space and the destination", scratch.address, needed, dst.at.address, bytes);
         std::memset(&core->shadow[scratch.address], POISON, needed);
     }
-    CountVectorWork(call, size, CeilDiv(bytes, BLOCK));
     const int64_t rows = toChannelsLast ? channels : pixels;
     const int64_t columns = toChannelsLast ? pixels : channels;
     for (int64_t i = 0; i < bytes / size; ++i) {
@@ -117,9 +118,10 @@ void Images(Call call, Operand dst, Local src, Local scratch, const AscendC::Tra
 
 void Blocks(Call call, Type type, const Local* dst, const Local* src, const TransDataTo5HDParams& params)
 {
-    if (Skips(call, dst[0])) {
+    if (Skips(call, dst[0], type, params.repeatTimes * ROWS * BLOCK / std::max<int64_t>(SizeOf(type), 2), BLOCK)) {
         for (int i = 0; i < ROWS && !core->isCube; ++i) {
-            MarkStale(dst[i], machine.chip.ubBytes);
+            machine.timeOnly ? Forget(dst[i], (params.repeatTimes * params.dstRepStride + 1) * BLOCK)
+                             : MarkStale(dst[i], machine.chip.ubBytes);
         }
         return;
     }
@@ -141,7 +143,6 @@ void Blocks(Call call, Type type, const Local* dst, const Local* src, const Tran
         return at;
     };
     std::vector<bool> written(machine.chip.ubBytes / BLOCK);
-    CountVectorWork(call, size, 2 * params.repeatTimes);
     for (int64_t repeat = 0; repeat < params.repeatTimes; ++repeat) {
         const int64_t steps = params.repeatTimes == 1 ? 1 : repeat; // a lone repeat starts one stride on
         int64_t to[ROWS], from[ROWS];

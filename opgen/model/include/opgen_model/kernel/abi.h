@@ -66,6 +66,7 @@ struct Local {
 struct Global {
     int region = -1;
     uint8_t* address = nullptr;
+    bool readsPastL2 = false, writesPastL2 = false;
 };
 
 struct Operand {
@@ -173,7 +174,7 @@ using memory::PopStack;
 
 // Synchronisation
 void Barrier(Pipe pipe, Site site);
-void BarrierAll();
+void BarrierAll(Call call = {});
 int FindEvent(Pipe from, Pipe to, bool reserve, Site site);
 void ReleaseEvent(Pipe from, Pipe to, int id, Site site);
 void SetEvent(Pipe from, Pipe to, int id, Site site);
@@ -181,11 +182,12 @@ void WaitEvent(Pipe from, Pipe to, int id, Site site);
 
 // Scalar access and copies
 Global Locate(const void* address);
-void LoadLocal(Local at, void* value, int bytes, Site site);
+// `type` only tells which kind of float the value is, if any.
+void LoadLocal(Local at, void* value, int bytes, Type type, Site site);
 // Orders the scalar pipe as a load would. Auto-sync does that for `tensor(i)` even where nothing takes the value.
 void AwaitLocal(Local at, int bytes, Site site);
 void StoreLocal(Local at, const void* value, int bytes, Site site);
-void LoadGlobal(Global at, void* value, int bytes, Site site);
+void LoadGlobal(Global at, void* value, int bytes, Type type, Site site);
 void StoreGlobal(Global at, const void* value, int bytes, Site site);
 void FlushCache(Global at, bool whole);
 namespace polling {

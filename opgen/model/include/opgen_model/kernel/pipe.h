@@ -328,7 +328,8 @@ inline AscendC::TPipe* GetTPipePtr() { return AscendC::TPipe::current; }
 
 inline void pipe_barrier(pipe_t pipe, OPGEN_SITE)
 {
-    pipe == PIPE_ALL ? opgen_model::BarrierAll() : opgen_model::Barrier(opgen_model::PipeOf(pipe), site);
+    pipe == PIPE_ALL ? opgen_model::BarrierAll({"PipeBarrier", site})
+                     : opgen_model::Barrier(opgen_model::PipeOf(pipe), site);
 }
 
 inline void set_flag(pipe_t from, pipe_t to, int32_t id, OPGEN_SITE)

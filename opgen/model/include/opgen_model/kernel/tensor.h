@@ -76,10 +76,14 @@ struct ElementRef {
 
 // Scalar access to element `index` of a tensor, whose byte or bytes are `at`.
 template <typename T, typename Place>
-T ReadElement(void (*load)(Place, void*, int, Site), Place at, int64_t index, Site site)
+T ReadElement(void (*load)(Place, void*, int, Type, Site), Place at, int64_t index, Site site)
 {
+    constexpr Type type = std::is_same_v<T, float> ? Type::F32
+        : std::is_same_v<T, half>                  ? Type::F16
+        : std::is_same_v<T, bfloat16_t>            ? Type::BF16
+                                                   : Type::U8;
     T value;
-    load(at, &value, sizeof(T), site);
+    load(at, &value, sizeof(T), type, site);
     if constexpr (std::is_same_v<T, int4b_t>) {
         value = value.storage >> index % 2 * 4;
     }
@@ -328,16 +332,21 @@ public:
     uint64_t GetSize() const { return bufferSize_; } // as on the chip, a slice keeps the size of the whole
     PrimType* GetPhyAddr(int64_t offset = 0) const { return reinterpret_cast<PrimType*>(At(offset).address); }
     void SetAddr(uint64_t offset) { at = At(offset); }
-    template <CacheRwMode = CacheRwMode::RW>
-    void SetL2CacheHint(CacheMode)
+    template <CacheRwMode access = CacheRwMode::RW>
+    void SetL2CacheHint(CacheMode mode)
     {
+        at.readsPastL2 = access == CacheRwMode::WRITE ? at.readsPastL2 : mode == CacheMode::CACHE_MODE_DISABLE;
+        at.writesPastL2 = access == CacheRwMode::READ ? at.writesPastL2 : mode == CacheMode::CACHE_MODE_DISABLE;
     }
 
     opgen_model::Global at;
     uint64_t bufferSize_ = 0;
 
 private:
-    opgen_model::Global At(int64_t offset) const { return {at.region, at.address + opgen_model::BytesOf<T>(offset)}; }
+    opgen_model::Global At(int64_t offset) const
+    {
+        return {at.region, at.address + opgen_model::BytesOf<T>(offset), at.readsPastL2, at.writesPastL2};
+    }
 };
 
 } // namespace AscendC
