@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import ROOT, SAMPLES, assert_formatted, assert_verified, edit, make_project
+from support import ROOT, SAMPLES, assert_formatted, assert_verified, edit, make_project, spec_text
 
 import opgen
 from opgen.cases.effort import FULL
@@ -52,6 +52,8 @@ FAULTS = {
     "leading dims": ("leading", "shape_leading_check", "count != otherCount", "count < otherCount"),
     "leading rank": ("leading", "shape_leading_dims", "leading.rankKnown", "true"),
     "same shape": ("slice", "shape_check", "rank != other.shape.GetDimNum()", "rank > other.shape.GetDimNum()"),
+    "copied range": ("literal", "shape_same_range", "*input->GetMin()", "*input->GetMax()"),
+    "literal axis": ("literal", "shape_literal_axes", "axes.count(axis - rank) == 0", "true"),
     "upper bound": ("bounded", "shape_dims", "Interval(0, bound.most)", "Interval(1, bound.most)"),
 }
 
@@ -60,7 +62,9 @@ FAULTS = {
 def planted(tmp_path_factory):
     """Compiled once with every fault, of which the variable FAULT switches one on."""
     root = tmp_path_factory.mktemp("planted")
-    ops = {sample: opgen.load_spec(SAMPLES / f"shape_{sample}.yaml") for sample, *_ in FAULTS.values()}
+    samples = {sample for sample, *_ in FAULTS.values()} - {"literal"}
+    ops = {sample: opgen.load_spec(SAMPLES / f"shape_{sample}.yaml") for sample in sorted(samples)}
+    ops["literal"] = opgen.parse_spec(spec_text("y = sum(x, axis=[1, -3])"))
     opgen.generate(list(ops.values()), root)
     switch = '#include <cstdlib>\n#define FAULT(name) (std::string(std::getenv("FAULT")) == name)\nnamespace op_utils'
     for header in ("op_utils", "axes"):
@@ -108,6 +112,22 @@ def sample(name, folder):
 def test_a_project_gets_only_the_helpers_in_use(tmp_path):
     helpers = {path.stem for path in (sample("transpose", tmp_path) / "op_host/lib").glob("shape_*")}
     assert helpers == {"shape_arguments", "shape_range", "shape_transpose", "shape_unknown"}
+
+
+@pytest.mark.parametrize(
+    ("compute", "shapes", "helpers"),
+    [
+        ("y = x - max(x, axis=-1, keepdims=True)", {"x": None}, "same_range"),
+        ("y = x + b", {"x": ["...", "C"], "b": ["C"]}, "check same_range"),
+        ("y = x + b", {"x": ["N", 1], "b": ["N", 8]}, "check same_range"),
+        ("y = sum(x * b, axis=-1)", {"x": ["...", "C"], "b": ["C"]}, "check literal_axes same_range"),
+        ("y = x + b", {"x": ["...", 4], "b": ["C"]}, "broadcast broadcast_range check range"),
+    ],
+)
+def test_a_formula_gets_no_helper_for_what_its_spec_rules_out(tmp_path, compute, shapes, helpers):
+    inputs = {name: {"dtype": "float32", **({"shape": shape} if shape else {})} for name, shape in shapes.items()}
+    found = {path.stem for path in (make_project(tmp_path, compute, inputs) / "op_host/lib").glob("shape_*")}
+    assert found == {f"shape_{name}" for name in ("unknown", *helpers.split())}
 
 
 @pytest.mark.parametrize("compiled", [False, True])

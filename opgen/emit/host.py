@@ -10,8 +10,9 @@ from typing import NamedTuple
 from opgen.emit import cpp, dispatch, dtypes, opdef
 from opgen.emit.attributes import AttributeCode, attribute_code
 from opgen.emit.code import Code
-from opgen.emit.inference import CheckWriter, RangeWriter, ShapeWriter, Step, shape_headers
+from opgen.emit.inference import Step
 from opgen.emit.names import Names
+from opgen.emit.short_inference import write_inference
 from opgen.emit.tiling import Parameter, attribute_parameters, tiling_parameters
 from opgen.ir.operator import Operator
 from opgen.ir.shapes.rules import Broadcast, Same, arguments, operands, walk
@@ -97,7 +98,7 @@ class HostContext:
 def host_context(plan: Plan, names: Names, code: Code, tiling_template: str) -> HostContext:
     op, rows = plan.op, list(plan.variants)
     inputs, outputs = _tensors(op, names)
-    checks, shapes, ranges = (writer(op, names).write() for writer in (CheckWriter, ShapeWriter, RangeWriter))
+    checks, shapes, ranges, inference_headers = write_inference(op, names)
     unread = set(op.constants).difference(argument for rule in walk(op.rules) for argument in arguments(rule))
     attributes = attribute_code(plan, names)
     declared = [opdef.attr_declaration(attr) for attr in op.declared_attrs]
@@ -116,7 +117,7 @@ def host_context(plan: Plan, names: Names, code: Code, tiling_template: str) -> 
         stage=plan.stage,
         schedule=code,
         system_headers=_system_headers([line.code for line in attributes.lines] + [attr.call for attr in declared]),
-        headers=sorted({*shared_headers(op, attributes), *_tiling_headers(op, code)}),
+        headers=sorted({*shared_headers(op, attributes, inference_headers), *_tiling_headers(op, code)}),
         inputs=inputs,
         outputs=outputs,
         tensors=inputs + outputs,
@@ -160,7 +161,7 @@ def has_plain_inference(op: Operator) -> bool:
     )
 
 
-def shared_headers(op: Operator, attributes: AttributeCode) -> list[str]:
+def shared_headers(op: Operator, attributes: AttributeCode, inference_headers: set[str]) -> list[str]:
     """Those of the library that the host code includes under any schedule."""
     wanted = {
         "op_optional.h": any(tensor.optional for tensor in op.tensors),
@@ -169,7 +170,7 @@ def shared_headers(op: Operator, attributes: AttributeCode) -> list[str]:
         "op_outputs.h": op.counts_outputs,
         "op_foreach.h": op.is_foreach,
     }
-    return ["op_utils.h", *attributes.headers, *shape_headers(op), *(name for name in wanted if wanted[name])]
+    return ["op_utils.h", *attributes.headers, *inference_headers, *(name for name in wanted if wanted[name])]
 
 
 def _tiling_headers(op: Operator, code: Code) -> list[str]:

@@ -61,6 +61,13 @@ class Function(NamedTuple):
     steps: list[Step]
 
 
+class Inference(NamedTuple):
+    checks: Function  # InputsFit
+    shapes: Function
+    ranges: Function
+    headers: set[str]  # the helpers that they call
+
+
 class Writer:
     """What the functions share: each declares a value just before its first use."""
 
@@ -322,6 +329,12 @@ def _braced(items: Iterable[str]) -> str:
     return "{" + ", ".join(items) + "}"
 
 
+def full_inference(op: Operator, names: Names) -> Inference:
+    """For any rules."""
+    checks, shapes, ranges = (writer(op, names).write() for writer in (CheckWriter, ShapeWriter, RangeWriter))
+    return Inference(checks, shapes, ranges, shape_headers(op))
+
+
 def shape_headers(op: Operator) -> set[str]:
     """The helpers that an operator's inference calls."""
     headers = {"op_log.h", "shape_range.h"}
@@ -336,6 +349,11 @@ def shape_headers(op: Operator) -> set[str]:
         headers.add("shape_broadcast_range.h")
     if op.formula and op.formula.reductions():
         headers.add("shape_reduce.h")
+    return headers | check_headers(op)
+
+
+def check_headers(op: Operator) -> set[str]:
+    headers: set[str] = set()
     for demand in (tensor.shape for tensor in op.inputs if tensor.shape):
         dims: Sequence[Dim] = demand.dims if isinstance(demand, Dims) else ()
         headers.update(["shape_check.h"], ("shape_dims.h" for dim in dims if is_computed(dim)))

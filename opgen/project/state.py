@@ -14,12 +14,14 @@ from opgen.base.errors import InputError, Position, problem
 from opgen.base.language import LANGUAGES
 from opgen.base.text import decode
 from opgen.hardware import snake_case
-from opgen.layouts.layout import RELEASED, Role
+from opgen.ir.shapes.rules import Broadcast, walk
+from opgen.layouts.layout import HOST, RELEASED, Role
 from opgen.layouts.registry import DEFAULT_LAYOUT, LAYOUTS
 from opgen.project.transaction import require_settled
 from opgen.schedules.registry import SCHEDULES, recorded_schedule
 from opgen.schedules.schedule import Schedule
 from opgen.spec import Operator, parse_spec
+from opgen.spec.load import read_spec
 
 FORMAT = 2
 INDEX = ".opgen/state.json"
@@ -89,7 +91,12 @@ class State(NamedTuple):
 
     def schedule(self, root: Path, name: str) -> Schedule:
         """The one that the operator's kernel was generated with."""
-        return recorded_schedule(self.operator(root, name), self.schedules[name])
+        op = self.operator(root, name)
+        # Earlier versions wrote every broadcast of a formula into InferShape, and those leave more dims unknown.
+        host = "".join(self.pristine[path] for path, role in self.roles.items() if role == Role(HOST, name))
+        if host.count("Broadcast(OP_NAME") > len({rule for rule in walk(op.rules) if isinstance(rule, Broadcast)}):
+            op = read_spec(op.text, op.position.file, simplify=False)
+        return recorded_schedule(op, self.schedules[name])
 
 
 EMPTY = State({}, {}, {}, {}, {})

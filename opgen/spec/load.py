@@ -34,8 +34,13 @@ _ATTR_SPELLINGS = {name.replace("_", ""): name for name in ATTR_TYPES} | {"strin
 
 
 def parse_spec(text: str, file: str = "<spec>") -> Operator:
+    return read_spec(text, file, simplify=True)
+
+
+def read_spec(text: str, file: str, *, simplify: bool) -> Operator:
+    """Without `simplify`, a formula's shape rules keep each broadcast, even one whose result the inputs' dims tell."""
     problems: list[Diagnostic] = []
-    operator = _Reader(text, read_yaml(text, file, problems), problems).read()
+    operator = _Reader(text, read_yaml(text, file, problems), problems).read(simplify)
     if problems:
         raise InputError(problems)
     return operator
@@ -52,7 +57,7 @@ class _Reader:
     def report(self, position: Position, message: str, hint: str = "") -> None:
         self.problems.append(Diagnostic(position, message, hint))
 
-    def read(self) -> Operator:
+    def read(self, simplify: bool) -> Operator:
         model = self.model
         for section, count, most in (
             ("inputs", len(self.columns.entries), MAX_TENSORS),
@@ -69,7 +74,7 @@ class _Reader:
         dtype_attrs = self.columns.dtype_attrs(attrs)
         rows = self.columns.rows(dtype_attrs)
         formula = self._formula(attrs, [tensor.type_variable for tensor in tensors if tensor.type_variable])
-        shapes = read_rules(model, attrs, formula, self.document, self.problems)
+        shapes = read_rules(model, attrs, formula, self.document, self.problems, simplify=simplify)
         constants = shapes.constants
         tensors = [
             t._replace(

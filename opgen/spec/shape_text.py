@@ -41,7 +41,13 @@ class Shapes(NamedTuple):
 
 
 def read_rules(
-    model: SpecModel, attrs: Sequence[Attr], formula: Graph | None, document: Value, problems: list[Diagnostic]
+    model: SpecModel,
+    attrs: Sequence[Attr],
+    formula: Graph | None,
+    document: Value,
+    problems: list[Diagnostic],
+    *,
+    simplify: bool,
 ) -> Shapes:
     inputs = list(model.inputs)
     names = dict.fromkeys(name for tensor in model.inputs.values() for name in dim_names(tensor.shape))
@@ -54,7 +60,7 @@ def read_rules(
     for section, tensors in (("inputs", model.inputs), ("outputs", model.outputs)):
         if section == "outputs" and formula is not None:
             with collecting(problems):
-                derived = FormulaShapes(formula, inputs, rules)
+                derived = FormulaShapes(formula, inputs, rules, simplify=simplify and model.unknown_dims == "keep")
         for name, tensor in tensors.items():
             position = document.at(section, name, "shape")
             with collecting(problems):

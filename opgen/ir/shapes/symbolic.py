@@ -50,6 +50,14 @@ def symbolic_shape(rule: Operand, inputs: Mapping[str, Rule | None]) -> Symbolic
     return SymbolicShape(Run(rule))
 
 
+def stretches_to(shape: SymbolicShape, whole: SymbolicShape) -> bool:
+    """Whether the two broadcast in every call, and give `whole`."""
+    spare = len(whole.dims) - len(shape.dims)
+    if spare < 0 or (shape.run and (shape.run != whole.run or spare)):
+        return False
+    return all(own in (1, size) for own, size in zip(shape.dims, whole.dims[spare:], strict=True))
+
+
 def _of_input(name: str, inputs: Mapping[str, Rule | None]) -> SymbolicShape:
     seen: list[str] = []
     while isinstance(rule := inputs.get(name), Same) and name not in seen:

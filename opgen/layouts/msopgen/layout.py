@@ -53,10 +53,10 @@ class Msopgen(Layout):
             if sources.math:
                 own[MATH] = sources.math
             if op.legacy:
-                from opgen.layouts.msopgen.prototypes import LEGACY_HEADER, prototype_files
+                from opgen.layouts.msopgen.prototypes import prototype_files, prototype_headers
 
                 own |= prototype_files(schedule, self.templates, self.lib)
-                included[HOST_LIB].add(LEGACY_HEADER)
+                included[HOST_LIB].update(prototype_headers(op))
             files |= {Role(role, op.name): text for role, text in own.items()}
         if any(schedule.op.callers for schedule in schedules):
             from opgen.layouts.msopgen.callers import caller_files

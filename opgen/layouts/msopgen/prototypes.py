@@ -153,6 +153,11 @@ def _dtype_steps(op: Operator, plain: list[str], names: Names) -> list[Step]:
     return steps
 
 
+def prototype_headers(op: Operator) -> set[str]:
+    optional = ("op_optional.h" for tensor in op.inputs if tensor.optional)
+    return {*shape_headers(op), LEGACY_HEADER, *optional} - {"op_log.h"}
+
+
 def prototype_files(schedule: Schedule, templates: Templates, lib: str) -> dict[str, str]:
     """By role. They lie outside op_host, because the build writes a REG_OP of its own for the library there."""
     op, rows, names = schedule.op, list(schedule.plan.variants), schedule.names()
@@ -163,15 +168,12 @@ def prototype_files(schedule: Schedule, templates: Templates, lib: str) -> dict[
     def read(wanted: set[str]) -> list[tuple[str, str]]:
         return [(ids[tensor.name], _input(op, tensor)) for tensor in op.inputs if tensor.name in wanted]
 
-    headers = {*shape_headers(op), LEGACY_HEADER} - {"op_log.h"}
-    if any(tensor.optional for tensor in op.inputs):
-        headers.add("op_optional.h")
     dtype_attrs = dict.fromkeys(tensor.dtype_attr for tensor in op.outputs if tensor.dtype_attr)
     prototype = _Prototype(
         op=op,
         heading=cpp.comment_lines(op.description) if op.description else [],
         links=_links(schedule.plan),
-        helper_headers=[lib + header for header in sorted(headers)],
+        helper_headers=[lib + header for header in sorted(prototype_headers(op))],
         input_checks=[step.code for step in checks.steps],
         checked_inputs=[name for name, _ in read(checks.inputs)],
         shape_inputs=read(checks.inputs | shapes.inputs),

@@ -12,6 +12,7 @@ from opgen.base.signature import Attr
 from opgen.emit.arguments import flag_expression, ints_expression
 from opgen.emit.attributes import attribute_code
 from opgen.emit.host import shared_headers
+from opgen.emit.inference import full_inference
 from opgen.emit.names import Names
 from opgen.emit.tiling import TilingValues
 from opgen.ir.operator import Operator
@@ -88,8 +89,13 @@ def released_variables(schedule: Schedule, contexts: Contexts) -> Released:
     kind = {"schedule": boxes, "foreach": foreach}
     attributes = attribute_code(plan, names, "*{}Attr")
     headers = [name.removeprefix("lib/") for name in kernel.headers]
+    checks, shapes, ranges, inference_headers = full_inference(plan.op, names)
     host_variables = {
-        "helper_headers": list(dict.fromkeys([*shared_headers(plan.op, attributes), *own_headers])),
+        "shape_inputs": [tensor for tensor in host.inputs if tensor.name in checks.inputs | shapes.inputs],
+        "range_inputs": [tensor for tensor in host.inputs if tensor.name in ranges.inputs],
+        "shape_steps": shapes.steps,
+        "range_steps": ranges.steps,
+        "helper_headers": list(dict.fromkeys([*shared_headers(plan.op, attributes, inference_headers), *own_headers])),
         "attributes": attributes,
         "written": Namespace(shape_steps=False, unknown_formats=False),
         "output_shapes": _output_shapes(plan.op, names),

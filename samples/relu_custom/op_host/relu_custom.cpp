@@ -4,7 +4,7 @@
 #include "../op_kernel/relu_custom_tiling.h"
 #include "lib/op_log.h"
 #include "lib/op_utils.h"
-#include "lib/shape_range.h"
+#include "lib/shape_same_range.h"
 #include "register/op_def_registry.h"
 #include "tiling/platform/platform_ascendc.h"
 
@@ -41,8 +41,7 @@ ge::graphStatus InferShape(gert::InferShapeContext* context)
 // The same rules, for bounds on each dim. Keep it in step with InferShape.
 ge::graphStatus InferShapeRange(gert::InferShapeRangeContext* context)
 {
-    const Bounds x = ReadRange(context->GetRequiredInputShapeRange(0));
-    return WriteRange(OP_NAME, x, context->GetOutputShapeRange(0));
+    return SameRange(OP_NAME, context->GetRequiredInputShapeRange(0), context->GetOutputShapeRange(0));
 }
 
 ge::graphStatus InferDataType(gert::InferDataTypeContext* context)

@@ -1,0 +1,76 @@
+"""Inference for a formula whose outputs each have an input's shape, whole or reduced over literal axes.
+
+Such a rule treats the least and the most of a range as it treats a shape, so it needs no arithmetic on intervals.
+"""
+
+from __future__ import annotations
+
+from opgen.emit.arguments import ints_expression
+from opgen.emit.inference import CheckWriter, Function, Inference, Step, Writer, check_headers, full_inference
+from opgen.emit.names import Names
+from opgen.ir.operator import Operator
+from opgen.ir.shapes.derive import has_axes
+from opgen.ir.shapes.rules import Reduce, Rule, Same
+
+
+def write_inference(op: Operator, names: Names) -> Inference:
+    """The shortest that serves. A skeleton's is there to be edited, so it keeps the helpers for that."""
+    if op.formula is None or op.is_foreach or not all(map(_is_short, op.rules)):
+        return full_inference(op, names)
+    reduces = any(isinstance(tensor.shape, Reduce) for tensor in op.outputs)
+    headers = {"op_log.h", "shape_literal_axes.h" if reduces else "shape_same_range.h", *check_headers(op)}
+    return Inference(CheckWriter(op, names).write(), _Shapes(op, names, "*").write(), _ranges(op), headers)
+
+
+def _is_short(rule: Rule) -> bool:
+    if isinstance(rule, Reduce):
+        literal = isinstance(rule.axes, tuple) and isinstance(rule.keep, bool)
+        return literal and bool(rule.axes) and isinstance(rule.source, str)
+    return isinstance(rule, Same)
+
+
+def _arguments(op: Operator, rule: Reduce) -> str:
+    assert rule.axes is not None
+    return f"{ints_expression(op, rule.axes)}, /* keepDims: */ {str(rule.keep).lower()}"
+
+
+class _Shapes(Writer):
+    def write(self) -> Function:
+        op, given = self._op, {tensor.name: tensor.shape for tensor in self._op.inputs}
+        unproven = (rule for rule in op.rules if isinstance(rule, Reduce) and not has_axes(rule, given))
+        for source, axes in dict.fromkeys((str(rule.source), rule.axes) for rule in unproven):
+            assert isinstance(axes, tuple)
+            rank = 0
+            for axis in axes:
+                if (needed := max(axis + 1, -axis)) > rank:
+                    self._require_axis(source, axis, rank := needed)
+        for tensor in op.outputs:
+            rule = tensor.shape
+            assert isinstance(rule, Same | Reduce)
+            source = self._input(str(rule.source))
+            value = f"Reduced({source}, {_arguments(op, rule)})" if isinstance(rule, Reduce) else source
+            self._steps.append(Step(f"*{self._names.tensors[tensor.name]} = {value};"))
+        return Function(self._inputs, self._steps)
+
+    def _require_axis(self, name: str, axis: int, rank: int) -> None:
+        shape, found = self._input(name), f"{self._names.tensors[name]}->GetDimNum()"
+        if rank == 1:  # an unknown rank is written as one dim
+            test, tail = f"{found} == 0", '0"'
+        else:
+            test, tail = f"!HasUnknownRank({shape}) && {found} < {rank}", f'" + std::to_string({found})'
+        reason = f'Describe("{name}", {shape}) + ": axis {axis} is out of range for rank {tail}'
+        self._steps += [Step(f"if ({test}) {{"), Step(f"    return Refuse(OP_NAME, {reason});"), Step("}")]
+
+
+def _ranges(op: Operator) -> Function:
+    steps = []
+    for position, tensor in enumerate(op.outputs):
+        rule = tensor.shape
+        assert isinstance(rule, Same | Reduce)
+        source = f"context->GetRequiredInputShapeRange({op.tensor_names.index(str(rule.source))})"
+        target = f"context->GetOutputShapeRange({position})"
+        if isinstance(rule, Reduce):
+            steps.append(Step(f"ReducedRange(OP_NAME, {source}, {_arguments(op, rule)}, {target})", True))
+        else:
+            steps.append(Step(f"SameRange(OP_NAME, {source}, {target})", True))
+    return Function(set(), steps)
