@@ -15,6 +15,23 @@ class TilingField(NamedTuple):
     note: str = ""
 
 
+class UbColumn(NamedTuple):
+    """A column of DTYPE_ROWS: what a schedule's buffers take of UB."""
+
+    declaration: str
+    cells: tuple[str, ...]  # by dtype row
+
+
+class Entry(NamedTuple):
+    """What the kernel's entry runs for one tiling key."""
+
+    key: int
+    kernel: str  # the class, with its arguments
+    addresses: tuple[str, ...]  # that its Init takes
+    method: str = "Process"
+    note: str = ""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Code:
     """Its templates get this as `schedule`, and a subclass may give them more. Each text is C++."""
@@ -28,6 +45,13 @@ class Code:
     namespaces: Sequence[str] = ()  # that the kernel uses
     template_parameters: Sequence[str] = ()  # of the kernel's class, after the types
     queue_depth: str = "BUFFER_NUM"
+    tile_length: str = "tiling.tileLength"
     result_length: str = ""  # of the buffers that hold a tile's results
+    position_length: str = ""
+    class_suffix: str = ""
+    ub_columns: Sequence[UbColumn] = ()
+    sizes_by_element: bool = True  # DTYPE_ROWS has `ubBytesPerElement`, and the tiling data `tileLength`
+    entries: Sequence[Entry] = ()  # in place of the block `launch`, unless it is alone and has that block
+    simpler: Sequence[Code] = ()  # the schedules that tiling tries first
     syncs: bool = False  # its cores may meet in SyncAll, and exchange values in the workspace
     reported_shapes: Sequence[Sequence[str]] = ()  # the words of each shape that the kernel decides

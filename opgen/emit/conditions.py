@@ -72,6 +72,11 @@ class RowTypes:
             self.of_tensor[tensor.name] = known.get(column) or column[0].stored_as
         self._cover = RowCover(self.rows, [parameter.column for parameter in self.parameters])
 
+    def instance(self, template: str, *more: str) -> str:
+        """A kernel's class, with its arguments."""
+        arguments = [*(parameter.macro for parameter in self.parameters), *more]
+        return f"{template}<{', '.join(arguments)}>" if arguments else template
+
     def condition(self, wanted: Collection[Row], among: Sequence[Row]) -> str:
         """True for the wanted rows and false for the others of `among`. Empty if there are no others."""
 

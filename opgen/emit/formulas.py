@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from opgen.base.signature import Row
@@ -11,7 +11,6 @@ from opgen.emit.conditions import Block, RowTypes
 from opgen.emit.names import Names
 from opgen.emit.routine import BARRIER, RoutineWriter, counts_of, type_label
 from opgen.vector.buffers import WORK_ROLES
-from opgen.vector.compose import nearest_mode
 from opgen.vector.plan import Plan
 from opgen.vector.routine import Routine
 from opgen.vector.steps import GENERIC, calls
@@ -28,12 +27,20 @@ class Formula(NamedTuple):
 
 
 class FormulaWriter:
-    def __init__(self, plan: Plan, names: Names, writer_of: Callable[[Routine, Names], RoutineWriter]) -> None:
+    def __init__(
+        self,
+        plan: Plan,
+        names: Names,
+        writer_of: Callable[[Routine, Names], RoutineWriter],
+        variants: Mapping[Row, Variant] | None = None,
+        function: str = "Formula",
+    ) -> None:
+        """`variants` stand in for those of the plan."""
         self._plan, self._names, self._writer_of = plan, names, writer_of
         self._rows: dict[Variant, list[Row]] = {}
-        for row, variant in plan.variants.items():
+        for row, variant in (variants or plan.variants).items():
             self._rows.setdefault(variant, []).append(row)
-        self._functions = _function_names(plan.routines)
+        self._functions = _function_names(list(dict.fromkeys(v.routine for v in self._rows if v.routine)), function)
 
     def formulas(self) -> list[Formula]:
         return [self._formula(routine, name) for routine, name in self._functions.items()]
@@ -47,8 +54,11 @@ class FormulaWriter:
                 remaining = [row for row in remaining if row not in rows]
         return branches
 
-    def _formula(self, routine: Routine, name: str) -> Formula:
+    def _heading(self) -> Sequence[str]:
         assert self._plan.op.formula is not None
+        return self._plan.op.formula.lines
+
+    def _formula(self, routine: Routine, name: str) -> Formula:
         writer, id_of = self._writer_of(routine, self._names), self._names.access
         remarks = []
         written = (tile for call in calls(routine.steps) for tile in (call.dst, *call.scratch))
@@ -59,7 +69,7 @@ class FormulaWriter:
             remarks += [f"Compute may pass one buffer as both {id_of(a)} and {id_of(b)}." for a, b in pairs]
         return Formula(
             name,
-            cpp.comment_lines("\n".join([*self._plan.op.formula.lines, *dict.fromkeys(remarks)])),
+            cpp.comment_lines("\n".join([*self._heading(), *dict.fromkeys(remarks)])),
             any(tile.type == GENERIC for tile in (*routine.inputs, *routine.tiles())),
             writer.parameters(),
             counts_of(routine),
@@ -68,19 +78,11 @@ class FormulaWriter:
 
     def _invoke(self, variant: Variant, routine: Routine) -> list[str]:
         """Widens 16-bit floats, calls the formula, and rounds its results once."""
-        id_of, rounding = self._names.access, nearest_mode(self._plan.op.families)
+        id_of, writer = self._names.access, self._writer_of(routine, self._names)
         wide = {access: f"{id_of(owner)}Wide" for access, owner in variant.wide_buffers.items()}
         local = {tile.access: f"{id_of(tile.access)}Local" for tile in routine.outputs + routine.inputs}
-        widen = [
-            f"Cast({wide[tile.access]}, {local[tile.access]}, RoundMode::CAST_NONE, count);"
-            for tile in routine.inputs
-            if tile.access in wide
-        ]
-        narrow = [
-            f"Cast({local[tile.access]}, {wide[tile.access]}, {rounding}, {'results' if tile.reduced else 'count'});"
-            for tile in routine.outputs
-            if tile.access in wide
-        ]
+        widen = [writer.widen(tile, wide[tile.access]) for tile in routine.inputs if tile.access in wide]
+        narrow = [writer.narrow(tile, wide[tile.access]) for tile in routine.outputs if tile.access in wide]
         arguments = [wide.get(access, name) for access, name in local.items()] + counts_of(routine)
         lines = [f"const LocalTensor<float> {view} = {view}Buf_.Get<float>();" for view in dict.fromkeys(wide.values())]
         if widen:
@@ -93,9 +95,9 @@ class FormulaWriter:
         return lines
 
 
-def _function_names(routines: Sequence[Routine]) -> dict[Routine, str]:
+def _function_names(routines: Sequence[Routine], function: str) -> dict[Routine, str]:
     labels = [type_label(routine).removeprefix("Num") if len(routines) > 1 else "" for routine in routines]
     return {
-        routine: f"Formula{label}{labels[: index + 1].count(label) if labels.count(label) > 1 else ''}"
+        routine: f"{function}{label}{labels[: index + 1].count(label) if labels.count(label) > 1 else ''}"
         for index, (routine, label) in enumerate(zip(routines, labels, strict=True))
     }

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from opgen.base.signature import Row
 from opgen.emit import cpp, dispatch, dtypes, opdef
 from opgen.emit.attributes import AttributeCode, attribute_code
 from opgen.emit.code import Code
@@ -108,10 +110,10 @@ def host_context(plan: Plan, names: Names, code: Code, tiling_template: str) -> 
     def read_dtype(position: int) -> str:
         return f"context->Get{inputs[position].kind}InputDataType({position})"
 
-    cells = (
-        (*(f"ge::{dtype.enum}" for dtype in row.dtypes), plan.ub_bytes_per_element(row) if plan.runs(row) else 0)
-        for row in rows
-    )
+    def cells(index: int, row: Row) -> tuple[object, ...]:
+        by_element = [plan.ub_bytes_per_element(row) if plan.runs(row) else 0] if code.sizes_by_element else []
+        return (*(f"ge::{d.enum}" for d in row.dtypes), *by_element, *(each.cells[index] for each in code.ub_columns))
+
     return HostContext(
         op=op,
         stage=plan.stage,
@@ -130,7 +132,7 @@ def host_context(plan: Plan, names: Names, code: Code, tiling_template: str) -> 
         output_dtypes=dtypes.output_dtypes(op, rows, names, read_dtype),
         row_conditions=dtypes.row_conditions(op, names, read_dtype),
         dtype_functions=dtypes.dtype_functions(op, names),
-        dtype_rows=list(dict.fromkeys(cells)),
+        dtype_rows=list(dict.fromkeys(itertools.starmap(cells, enumerate(rows)))),
         tiling_template=tiling_template,
         tiling_parameters=tiling_parameters(op, names, code, attributes),
         attributes=attributes,

@@ -21,7 +21,9 @@ from opgen.vector.buffers import WORK_ROLES, Buffer
 from opgen.vector.compose import rounds_floats
 from opgen.vector.maths import with_dependencies
 from opgen.vector.plan import Plan
-from opgen.vector.steps import calls
+from opgen.vector.steps import ELEMENTS, POSITIONS, RESULTS, calls
+
+_SIZES = {4: "* sizeof(float)", 8: "* sizeof(int64_t)"}
 
 
 class Tensor(NamedTuple):
@@ -87,6 +89,7 @@ class KernelContext:
     kernel_type: str  # `plain`, `guarded` or empty
     kernel_type_guard: str
     padded_copies: str  # whether the chips have DataCopyPad: `always`, `guarded` or `never`
+    simpler_classes: Sequence[str] = ()  # those of the schedules that tiling tries first
 
 
 class TilingDataContext(NamedTuple):
@@ -97,11 +100,18 @@ class TilingDataContext(NamedTuple):
 
 
 def kernel_context(
-    plan: Plan, names: Names, types: RowTypes, code: Code, writer: FormulaWriter, placeholders: Sequence[Placeholder]
+    plan: Plan,
+    names: Names,
+    types: RowTypes,
+    code: Code,
+    writer: FormulaWriter,
+    placeholders: Sequence[Placeholder],
+    others: Sequence[Plan] = (),
 ) -> KernelContext:
+    """`others` are the plans of the other schedules in the same file."""
     op = plan.op
     tensors = {name: _tensor(plan, names, types, name) for name in plan.moved}
-    helpers = _helpers(plan, placeholders)
+    helpers = with_dependencies(name for each in (plan, *others) for name in _helpers(each, placeholders))
     headers = ["kernel_operator.h", f"{op.snake}_tiling.h", *(f"lib/{name}" for name in code.kernel_headers)]
     headers += [f"{op.snake}_math.h"] if helpers else []
     headers += ["kernel_operator_list_tensor_intf.h"] if any(tensor.is_list for tensor in op.tensors) else []
@@ -132,7 +142,7 @@ def kernel_context(
         bool_parameters=[parameter for parameter in types.parameters if parameter.stored != parameter.id],
         template_parameters=[*(f"typename {each.id}" for each in types.parameters), *code.template_parameters],
         type_arguments=macros,
-        kernel_instance=f"{op.kernel_class}<{', '.join(macros)}>" if macros else op.kernel_class,
+        kernel_instance=types.instance(op.kernel_class),
         inputs=[tensors[name] for name in plan.loaded],
         outputs=[tensors[name] for name in plan.stored],
         tensors=list(tensors.values()),
@@ -150,7 +160,7 @@ def kernel_context(
         reduces=plan.reduces,
         folds_integers=plan.folds_integers,
         uses_results=any("results" in counts_of(routine) for routine in plan.routines),
-        pads_count=any(buffer.role == "mask" for buffer in work_buffers),
+        pads_count=not plan.form.strided and any(buffer.role == "mask" for buffer in work_buffers),
         kernel_type="" if len(untyped) == len(op.families) else "guarded" if untyped else "plain",
         kernel_type_guard=_guard(op.families, untyped),
         padded_copies="always" if pads == {True} else "guarded" if True in pads else "never",
@@ -179,18 +189,18 @@ def _bytes(tensors: Sequence[Tensor]) -> str:
 
 
 def _length(code: Code, buffer: Buffer) -> str:
-    return code.result_length if buffer.on_results else "tiling.tileLength"
+    return {ELEMENTS: code.tile_length, RESULTS: code.result_length, POSITIONS: code.position_length}[buffer.extent]
 
 
 def _helpers(plan: Plan, placeholders: Sequence[Placeholder]) -> list[str]:
-    used = [call.api for routine in plan.routines for call in calls(routine.steps)]
+    used = [call.api for routine in plan.routines for each in (routine, *routine.passes) for call in calls(each.steps)]
     if not {"VecPow", "VecRemainder"}.isdisjoint(used) and not rounds_floats(plan.op.families):
         used.append("VecRound")
-    return with_dependencies(used + [placeholder.api for placeholder in placeholders])
+    return used + [placeholder.api for placeholder in placeholders]
 
 
 def _declaration_order(buffer: Buffer) -> tuple[int, int]:
-    return (*WORK_ROLES, "wide").index(buffer.role), buffer.number
+    return ("kept", *WORK_ROLES, "wide").index(buffer.role), buffer.number
 
 
 def _init_buffers(buffers: Sequence[Buffer], plan: Plan, names: Names, types: RowTypes, code: Code) -> list[Block]:
@@ -198,7 +208,7 @@ def _init_buffers(buffers: Sequence[Buffer], plan: Plan, names: Names, types: Ro
     for _, group in itertools.groupby(buffers, key=lambda buffer: buffer.variants):
         own = list(group)
         rows = {row for row, variant in plan.variants.items() if own[0].serves(variant)}
-        sizes = (f"{_length(code, each)} {'/ 8' if each.role == 'mask' else '* sizeof(float)'}" for each in own)
+        sizes = (f"{_length(code, each)} {'/ 8' if each.role == 'mask' else _SIZES[each.size]}" for each in own)
         lines = [f"pipe.InitBuffer({names.buffer(each)}, {size});" for each, size in zip(own, sizes, strict=True)]
         blocks.append(Block(types.condition(rows, types.rows), lines))
     return blocks

@@ -20,9 +20,9 @@ _RESERVED = CPP_KEYWORDS | frozenset(
     tileLength tiles tiling tilingData totalLength ubBytes ubBytesPerElement work workspace
     errno half i386 linux stderr stdin stdout typeof unix""".split()  # noqa: SIM905
 )
-_WORK_NAME = re.compile(r"(tmp|mask|total|result)\d+.*")
-_SUFFIXES = ("", "Local", "Wide", "Attr")
-_TAKEN_TYPES = ("I", "TBuf", "TPipe", "TPosition", "TQue")
+_WORK_NAME = re.compile(r"(tmp|mask|total|result|position|(?:row|column)(?:Sum|Max|Min))\d+.*")
+_SUFFIXES = ("", "Local", "Wide", "Kept", "Attr")
+_TAKEN_TYPES = ("I", "TBuf", "TPipe", "TPosition", "TQue", "Tile", "TileType")
 _MAX_SPOKEN = 40
 # fmt: off
 _WORDS = {
@@ -107,7 +107,9 @@ class Names:
         """The LocalTensor that a kernel takes from a buffer."""
         if buffer.is_queue:
             return f"{self._queue(buffer)}Local"
-        return f"{self.access(buffer.access)}Wide" if buffer.access else work_view(buffer.role, buffer.number)
+        if buffer.access:
+            return self.access(buffer.access) + buffer.role.title()
+        return work_view(buffer.role, buffer.number)
 
     def buffer(self, buffer: Buffer) -> str:
         """The TQue or TBuf."""

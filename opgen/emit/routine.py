@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from opgen.emit import cpp
 from opgen.emit.names import Names, work_view
 from opgen.vector.buffers import WORK_ROLES
+from opgen.vector.compose import nearest_mode
 from opgen.vector.maths import MATH_FUNCTIONS
 from opgen.vector.plan import Plan
 from opgen.vector.routine import Routine
 from opgen.vector.steps import (
+    ELEMENTS,
     FLOAT,
     GENERIC,
     INT,
@@ -19,6 +21,7 @@ from opgen.vector.steps import (
     REDUCE,
     REDUCED_COUNT,
     REDUCER_CALLS,
+    RESULTS,
     Branch,
     Call,
     Gate,
@@ -38,11 +41,7 @@ _LABELS |= {"uint8_t": "UnsignedByte", "int64_t": "Long"}
 
 def counts_of(routine: Routine) -> list[str]:
     """The lengths that its calls take: that of the tile, and that of the tile's results."""
-    return sorted({_count(call) for call in calls(routine.steps) if call.api not in REDUCER_CALLS})
-
-
-def _count(call: Call) -> str:
-    return "results" if call.dst.reduced else "count"
+    return sorted({"results" if call.dst.reduced else "count" for call in calls(routine.steps) if not call.takes_tile})
 
 
 def type_label(routine: Routine) -> str:
@@ -55,6 +54,7 @@ class RoutineWriter:
         self._routine = routine
         self._fields = {field.source: field for field in plan.fields}
         self._names = names
+        self._rounding = nearest_mode(plan.op.families)
         self._reduced_count = reduced_count
         self._tiles = routine.tiles()
         # A work buffer that holds several types in turn gets a view for each, and the first keeps the plain name.
@@ -70,7 +70,7 @@ class RoutineWriter:
         ]
 
     def lines(self) -> list[str]:
-        own = dict.fromkeys(tile._replace(reduced=False) for tile in self._tiles if tile.role in WORK_ROLES)
+        own = dict.fromkeys(tile._replace(extent=ELEMENTS) for tile in self._tiles if tile.role in WORK_ROLES)
         views = sorted(own, key=lambda tile: (WORK_ROLES.index(tile.role), tile.key))
         declarations = [
             "const LocalTensor<{0}> {1} = {2}Buf_.Get<{0}>();".format(
@@ -111,15 +111,29 @@ class RoutineWriter:
         yield from ("    " + line for line in self._steps(otherwise))
         yield "}"
 
-    def call(self, call: Call) -> str:
+    def count(self, extent: str) -> str:
+        """For a vector call."""
+        return "results" if extent == RESULTS else "count"
+
+    def widen(self, tile: Tile, wide: str) -> str:
+        """The statement of Compute that turns an input into float32."""
+        return f"Cast({wide}, {self._tile(tile)}Local, RoundMode::CAST_NONE, {self.count(tile.extent)});"
+
+    def narrow(self, tile: Tile, wide: str) -> str:
+        return f"Cast({self._tile(tile)}Local, {wide}, {self._rounding}, {self.count(tile.extent)});"
+
+    def _operands(self, call: Call) -> list[str]:
         results = MATH_FUNCTIONS[call.api].results if call.api in MATH_FUNCTIONS else 0
         ordered = (call.dst, *call.scratch[:results], *call.args, *call.scratch[results:])
-        operands = [self._operand(operand) for operand in ordered]
+        return [self._operand(operand) for operand in ordered]
+
+    def call(self, call: Call) -> str:
+        operands = self._operands(call)
         if call.api == REDUCE:
             return f"reducer_.template Reduce<Fold::{call.mode}>({', '.join(operands)});"
         if call.api in REDUCER_CALLS:
             return f"reducer_.{call.api}({', '.join(operands)});"
-        return f"{call.api}({', '.join(filter(None, [*operands, call.mode, _count(call)]))});"
+        return f"{call.api}({', '.join(filter(None, [*operands, call.mode, self.count(call.dst.extent)]))});"
 
     def _operand(self, operand: Operand) -> str:
         return self._tile(operand) if isinstance(operand, Tile) else self._scalar(operand)

@@ -50,7 +50,7 @@ class CaseMaker(ABC):
     def load(self, case: Case) -> Load:
         """Of a case that tiling accepts."""
         tiles = extent(self.op, case) / largest_tile(self.plan, case.row, case.chip)
-        return Load(tiles, max(dim for shape in all_shapes(self.op, case).values() for dim in shape))
+        return Load(tiles, max(dim for shape in all_shapes(self.op, case).values() for dim in (*shape, 1)))
 
     def rows_on(self, chip: Chip, scope: Scope) -> list[Row]:
         return [row for row in self.plan.rows[chip.family] if row in scope.rows]

@@ -2,27 +2,42 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from opgen.base.errors import problem, suggest
 from opgen.ir.operator import Operator
 from opgen.schedules.broadcast.schedule import Broadcast
+from opgen.schedules.columns.schedule import Columns
+from opgen.schedules.combined import Combined
 from opgen.schedules.flat.schedule import Flat
 from opgen.schedules.general.schedule import General
 from opgen.schedules.lists.schedule import Lists
+from opgen.schedules.rows.schedule import Rows
 from opgen.schedules.schedule import Schedule
 from opgen.schedules.skeleton.schedule import Skeleton
 from opgen.stages.stage import Stage, find_stage
 
 # Those for one kind of operator, and then the others from the simplest on.
-SCHEDULES: tuple[type[Schedule], ...] = (Skeleton, Lists, Flat, Broadcast, General)
+SCHEDULES: tuple[type[Schedule], ...] = (Skeleton, Lists, Flat, Rows, Columns, Broadcast, General)
 
 
 def choose_schedule(op: Operator) -> Schedule:
-    """The one that the spec names, or else the first that fits, planned for the operator. Raises InputError."""
+    """The one that the spec names; or else the first that fits, after those that help. Raises InputError."""
     stage = find_stage(op)
-    kind = _first(op, stage) if op.schedule in (None, "auto") else _named(op, stage)
-    schedule = kind.of(op, stage)
+    if op.schedule not in (None, "auto"):
+        schedule = _named(op, stage).of(op, stage)
+    else:
+        last = _first(op, stage)
+        schedule = _planned(
+            [*(kind for kind in SCHEDULES[: SCHEDULES.index(last)] if kind.helps(op, stage)), last], op, stage
+        )
     schedule.require_room()
     return schedule
+
+
+def _planned(kinds: Sequence[type[Schedule]], op: Operator, stage: Stage) -> Schedule:
+    parts = [kind.of(op, stage) for kind in kinds]
+    return Combined(parts) if len(parts) > 1 and isinstance(parts[-1], kinds[-1]) else parts[-1]
 
 
 def _first(op: Operator, stage: Stage) -> type[Schedule]:
@@ -47,8 +62,14 @@ def _named(op: Operator, stage: Stage) -> type[Schedule]:
             f"a formula that {stage.along_axes or ('broadcasts' if stage.broadcasts else 'works element by element')}"
         )
         what = "a spec without `compute`" if op.formula is None else "a formula on lists" if op.is_foreach else what
-        message = f"the schedule {name} cannot do {op.name}, which is {what}"
-        raise problem(position, message, f"Write one of: auto, {', '.join(able)}")
+        message, hint = (
+            f"the schedule {name} cannot do {op.name}, which is {what}",
+            f"Write one of: auto, {', '.join(able)}",
+        )
+        if any(kind.helps(op, stage) for kind in _kinds(name)):
+            message = f"the schedule {name} does not cover every shape and axis that the spec of {op.name} admits"
+            hint += ". Or fix the axis and the inputs' shapes, as in `shape: [..., C]`"
+        raise problem(position, message, hint)
     return able.get(Broadcast.name, General) if name == General.name else able[name]
 
 
@@ -62,11 +83,15 @@ def box_schedule(schedule: Schedule) -> Schedule:
 
 def still_covers(op: Operator, name: str) -> bool:
     """Whether the schedule that a project's state names can do the operator as its spec is now."""
-    return name in (kind.name for kind in _able(op, find_stage(op)))
+    stage, (*simpler, last) = find_stage(op), _kinds(name) or [Combined]
+    return last in _able(op, stage) and all(kind.helps(op, stage) for kind in simpler)
 
 
 def recorded_schedule(op: Operator, name: str) -> Schedule:
     """The one that a project's state names. Its overrides, or an earlier version, may have chosen otherwise."""
     schedule = choose_schedule(op)
-    others = [kind for kind in SCHEDULES if kind.name == name != schedule.name]
-    return others[0].of(op, schedule.plan.stage) if others else schedule
+    return schedule if name in ("", schedule.name) else _planned(_kinds(name), op, schedule.plan.stage)
+
+
+def _kinds(name: str) -> list[type[Schedule]]:
+    return [kind for kind in SCHEDULES if kind.name in name.split("+")]

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from opgen.base.errors import problem
 from opgen.emit.code import Code
 from opgen.emit.conditions import RowTypes
+from opgen.emit.formulas import FormulaWriter
 from opgen.emit.names import Names
 from opgen.emit.placeholders import Placeholder, placeholders
 from opgen.emit.routine import RoutineWriter
@@ -18,6 +20,7 @@ from opgen.vector.plan import Plan, make_plan
 from opgen.vector.routine import Routine
 
 if TYPE_CHECKING:
+    from opgen.cases.case import Case
     from opgen.cases.effort import Effort
     from opgen.schedules.case_maker import CaseMaker
     from opgen.schedules.explaining import Account, Launch
@@ -27,14 +30,29 @@ if TYPE_CHECKING:
 class Schedule(ABC):
     """One way to cut an operator's work into tiles and to move them. An instance is the kernel of one operator."""
 
-    name: ClassVar[str]
-    reserved_names: ClassVar[str] = ""  # the variables of its templates, which no tensor may be called
+    name: str
+    reserved_names = ""  # the variables of its templates, which no tensor may be called
     reduced_count: ClassVar[str] = ""  # how its kernel spells the number of elements that each result covers
     relates_dims: ClassVar[bool] = True  # whether it knows which dims of the tensors belong together
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.op = plan.op
+        self.first_key = 0  # of tiling, where other schedules have those before it
+
+    @property
+    def parts(self) -> Sequence[Schedule]:
+        """In the order in which tiling tries them. The last one takes whatever the others leave."""
+        return (self,)
+
+    @property
+    def key_count(self) -> int:
+        """The tiling keys that it takes beside other schedules."""
+        return 2
+
+    def part_for(self, case: Case) -> Schedule:
+        """The one that runs a launch. Raises RefusalError."""
+        return self
 
     # Planning
 
@@ -42,6 +60,11 @@ class Schedule(ABC):
     @abstractmethod
     def fits(cls, op: Operator, stage: Stage) -> bool:
         """Whether it covers every shape that the spec admits."""
+
+    @classmethod
+    def helps(cls, op: Operator, stage: Stage) -> bool:
+        """Whether it takes some of them, beside a later schedule. It then has `class.j2` and `cut.j2` too."""
+        return False
 
     @classmethod
     def of(cls, op: Operator, stage: Stage) -> Schedule:
@@ -80,6 +103,9 @@ class Schedule(ABC):
 
     def writer(self, routine: Routine, names: Names) -> RoutineWriter:
         return RoutineWriter(routine, self.plan, names, self.reduced_count)
+
+    def formula_writer(self, names: Names, types: RowTypes) -> FormulaWriter:
+        return FormulaWriter(self.plan, names, self.writer)
 
     def placeholders(self, names: Names) -> list[Placeholder]:
         return list(placeholders(self.plan, names, copies_inputs=True))

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from opgen.emit.conditions import RowTypes
-from opgen.emit.formulas import FormulaWriter
 from opgen.emit.host import HostContext, host_context
 from opgen.emit.kernel import KernelContext, TilingDataContext, kernel_context, tiling_data_context
 from opgen.emit.templates import Templates
@@ -20,6 +20,7 @@ class Contexts(NamedTuple):
     host: HostContext
     kernel: KernelContext
     tiling_data: TilingDataContext
+    simpler: Mapping[str, KernelContext]  # by the name of each schedule that tiling tries first
 
 
 class MathContext(NamedTuple):
@@ -44,25 +45,30 @@ class Sources(NamedTuple):
 
 
 def contexts_of(schedule: Schedule) -> Contexts:
-    plan, names = schedule.plan, schedule.names()
+    plan, names, last = schedule.plan, schedule.names(), schedule.parts[-1]
     types = RowTypes(plan, names)
     code = schedule.code(names, types)
-    formulas = FormulaWriter(plan, names, schedule.writer)
+    others = [part.plan for part in schedule.parts[:-1]]
     placeholders = [] if plan.op.formula else schedule.placeholders(names)
     return Contexts(
-        host_context(plan, names, code, f"schedules/{schedule.name}/tiling.j2"),
-        kernel_context(plan, names, types, code, formulas, placeholders),
+        host_context(plan, names, code, f"schedules/{last.name}/tiling.j2"),
+        kernel_context(plan, names, types, code, last.formula_writer(names, types), placeholders, others),
         tiling_data_context(plan, names, code),
+        {
+            part.name: kernel_context(part.plan, names, types, own, part.formula_writer(names, types), [])
+            for part, own in zip(schedule.parts, code.simpler, strict=False)
+        },
     )
 
 
 def render_sources(schedule: Schedule, templates: Templates, host_template: str) -> Sources:
     """`host_template` is the layout's, which joins the parts under `templates/host`."""
-    host, kernel, tiling_data = contexts_of(schedule)
+    (host, kernel, tiling_data, simpler), folder = contexts_of(schedule), f"schedules/{schedule.parts[-1].name}"
+    classes = [templates.render(f"schedules/{name}/class", context) for name, context in simpler.items()]
     return Sources(
         templates.render(host_template, host),
-        templates.render(f"schedules/{schedule.name}/kernel.cpp", kernel),
-        templates.render(f"schedules/{schedule.name}/tiling_data.h", tiling_data),
+        templates.render(f"{folder}/kernel.cpp", replace(kernel, simpler_classes=classes)),
+        templates.render(f"{folder}/tiling_data.h", tiling_data),
         render_math(kernel, templates, "kernel/math.h"),
         host.headers,
         [*kernel.schedule.kernel_headers, *kernel.schedule.tiling_headers],

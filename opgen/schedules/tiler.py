@@ -40,13 +40,17 @@ class Tiler(ABC, Generic[OwnTiling]):
         self.plan, self.names = plan, names
 
     @property
-    def modes(self) -> tuple[str, ...]:
+    def modes(self) -> Mapping[int, str]:
         """By tiling key. A schedule that sets no key has none."""
-        return ()
+        return {}
 
     @abstractmethod
     def tile(self, case: Case) -> OwnTiling:
         """Raises RefusalError where tiling must refuse the shapes."""
+
+    def takes(self, case: Case) -> bool:
+        """False where it leaves the case to a later schedule of the same kernel."""
+        return True
 
     @abstractmethod
     def field_names(self) -> list[str]:

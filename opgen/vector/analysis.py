@@ -8,6 +8,7 @@ from opgen.base.errors import problem
 from opgen.ir.formula.graph import Graph, Reduction
 from opgen.ir.formula.operations import OPERATIONS, ROUNDINGS
 from opgen.ir.shapes.values import ValueShape
+from opgen.vector.steps import ELEMENTS, RESULTS
 
 MAX_BRANCH_DEPTH = 32
 
@@ -41,6 +42,18 @@ def find_due_passes(graph: Graph, shapes: Mapping[int, ValueShape]) -> dict[int,
         for arg in node.args:
             due[arg] = min(due.get(arg, needed), needed)
     return due
+
+
+def find_extents(graph: Graph, inputs: Mapping[str, str]) -> dict[int, str]:
+    """For each node, what it has one value for. It has that of its tiles, if they agree."""
+    extents: dict[int, str] = {}
+    for index in graph.live():
+        node = graph.nodes[index]
+        own = {extents[arg] for arg in node.args if not graph.nodes[arg].on_host}
+        if node.op == "input":
+            own = {inputs.get(node.value.tensor, ELEMENTS)}
+        extents[index] = RESULTS if isinstance(node.value, Reduction) else own.pop() if len(own) == 1 else ELEMENTS
+    return extents
 
 
 def find_twins(graph: Graph, kinds: Sequence[str]) -> dict[int, int]:

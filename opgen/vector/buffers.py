@@ -9,23 +9,31 @@ from opgen.base.signature import Row
 from opgen.hardware import DType
 from opgen.ir.formula.access import Access
 from opgen.stages.stage import Stage
+from opgen.vector.form import TileForm
+from opgen.vector.steps import ELEMENTS, POSITIONS, RESULTS
 from opgen.vector.variants import Variant
 
 BUFFER_NUM = 2
 MAX_QUEUES = 4  # of each position: every buffer of a queue holds one of the 8 event ids
 WORK_ELEMENT_BYTES = 4
-WORK_ROLES = ("work", "total", "result", "mask")
+WORK_ROLES = ("work", "total", "result", "position", "mask")
+_EXTENTS = {"total": RESULTS, "result": RESULTS, "position": POSITIONS}
 
 
 class Buffer(NamedTuple):
-    """A TQue, whose role is `input` or `output`; or a TBuf, whose role is `wide` or one of WORK_ROLES."""
+    """A TQue, whose role is `input` or `output`; or a TBuf, whose role is `wide`, `kept` or one of WORK_ROLES."""
 
     role: str
-    on_results: bool  # it is as long as the results of a tile, not as the tile
+    extent: str  # what it has one element for
     tiles: tuple[tuple[str, int], ...] = ()  # the tensors in a queue, with the tiles that each fills
     number: int = 0  # among the TBufs of its role
     variants: frozenset[Variant] | None = None  # those that need it, unless all do
-    access: Access | None = None  # what a wide buffer is named after
+    access: Access | None = None  # what a wide or a kept buffer is named after
+    size: int = WORK_ELEMENT_BYTES  # of an element of a TBuf
+
+    @property
+    def on_results(self) -> bool:
+        return self.extent == RESULTS
 
     @property
     def tensors(self) -> tuple[str, ...]:
@@ -46,30 +54,31 @@ class Buffer(NamedTuple):
         """For each element of its length, in one copy."""
         if self.is_queue:
             return 8 * sum(dtypes[name].size * count for name, count in self.tiles)
-        return 1 if self.role == "mask" else 8 * WORK_ELEMENT_BYTES
+        return 1 if self.role == "mask" else 8 * self.size
 
 
-def list_queues(role: str, names: Sequence[str], stage: Stage) -> list[Buffer]:
-    """One for each tensor, or one for them all where there are too many."""
+def list_queues(role: str, names: Sequence[str], stage: Stage, form: TileForm) -> list[Buffer]:
+    """One for each tensor. Too many share one, except in rows and columns, whose queues then have one buffer."""
     tiles = tuple((name, stage.pieces(name)) for name in names)
-    if len(tiles) > MAX_QUEUES:
-        return [Buffer(role, False, tiles)]
-    return [Buffer(role, name in stage.reduced, ((name, count),)) for name, count in tiles]
+    if len(tiles) > MAX_QUEUES and not form.strided:
+        return [Buffer(role, ELEMENTS, tiles)]
+    return [Buffer(role, form.extent(name), ((name, count),)) for name, count in tiles]
 
 
-def list_work_buffers(by_row: Mapping[Row, Variant], reduced: Sequence[str]) -> list[Buffer]:
+def list_work_buffers(by_row: Mapping[Row, Variant], form: TileForm) -> list[Buffer]:
     """Those that all rows need come first, and those that the same rows need stand together."""
     variants = list(dict.fromkeys(by_row.values()))
     users: dict[Buffer, set[Variant]] = {}
     for role in WORK_ROLES:
         for variant in variants:
             for number in range(variant.count(role)):
-                users.setdefault(Buffer(role, role in ("total", "result"), number=number), set()).add(variant)
+                users.setdefault(Buffer(role, _EXTENTS.get(role, ELEMENTS), number=number), set()).add(variant)
     numbers: dict[Access, int] = {}
     for variant in variants:
-        for access in variant.wide_buffers.values():
-            number = numbers.setdefault(access, len(numbers))
-            users.setdefault(Buffer("wide", access.tensor in reduced, number=number, access=access), set()).add(variant)
+        for access in (access for each in (variant, *variant.passes) for access in each.wide_buffers.values()):
+            if (extent := form.extent(access.tensor)) != POSITIONS:  # which is widened as it is kept
+                number = numbers.setdefault(access, len(numbers))
+                users.setdefault(Buffer("wide", extent, number=number, access=access), set()).add(variant)
     groups: dict[frozenset[Variant] | None, list[Buffer]] = {None: []}
     for buffer, own in users.items():
         needing = frozenset(own) if len(own) < len(variants) else None

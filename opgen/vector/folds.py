@@ -7,7 +7,20 @@ from collections.abc import Sequence
 
 from opgen.vector.compose import Condition, Vector
 from opgen.vector.longs import SIGN_BIT, Long
-from opgen.vector.steps import INT, NUMBER, REDUCE, SPREAD, Call, Operand, Scalar, Tile
+from opgen.vector.steps import (
+    ACCUMULATE,
+    FOLD,
+    INT,
+    NUMBER,
+    POSITIONS,
+    REDUCE,
+    RESULTS,
+    SPREAD,
+    Call,
+    Operand,
+    Scalar,
+    Tile,
+)
 
 _NEUTRAL = {"min": Scalar(INT, 2**31 - 1), "max": SIGN_BIT}
 _POSITIONS = Tile(INT, "work", 0)  # of a tile's elements along the reduced dims, filled in once
@@ -16,6 +29,10 @@ _LIMBS = ((0, 11), (11, 11), (22, 10))
 
 
 class Folds:
+    """For the box engine, which folds one box after another into a running total."""
+
+    running = True
+
     def __init__(self, vector: Vector) -> None:
         self._vector = vector
         self._numbers = itertools.count()
@@ -35,11 +52,14 @@ class Folds:
         totals = self._rank(ranking, in_pass, note)
         if op != extreme or len(totals) == 1:
             return totals[-1]
-        with vector.on_results():
+        with vector.on(RESULTS):
             return Long(totals[0], vector.call("Adds", totals[1], SIGN_BIT))
 
     def _new_total(self, element: str) -> Tile:
-        return Tile(element, "total", next(self._numbers), True)
+        return Tile(element, "total", next(self._numbers), RESULTS)
+
+    def _positions(self) -> Tile:
+        return self._vector.call(NUMBER, _POSITIONS)
 
     def _fold(self, op: str, total: Tile, source: Tile, in_pass: int, note: str, used_at_once: bool = False) -> Tile:
         args: tuple[Operand, ...] = (source, Scalar("pass", in_pass))
@@ -54,17 +74,18 @@ class Folds:
         unchanged = tied = None
         for (op, key), total in zip(keys, totals, strict=True):
             last = total == totals[-1]
-            source = vector.call(NUMBER, key) if key == _POSITIONS else key
-            with vector.on_results():
-                before = total if last else vector.copy(total)
+            source = self._positions() if key == _POSITIONS else key
+            with vector.on(RESULTS):
+                before = vector.copy(total) if self.running and not last else None
                 if unchanged:
                     vector.select(unchanged, total, _NEUTRAL[op])
                     vector.redirect(total, "a new extreme forgets what came with the old one")
             source = vector.select(tied, source, _NEUTRAL[op]) if tied else source
             self._fold(op, total, source, in_pass, note if last else "the extreme so far", used_at_once=not last)
-            if not last:
-                with vector.on_results():
+            if before:
+                with vector.on(RESULTS):
                     unchanged = self._holds(before, total, unchanged)
+            if not last:
                 tied = self._holds(key, vector.call(SPREAD, total), tied)
         return totals
 
@@ -83,7 +104,7 @@ class Folds:
 
         totals = [self._fold("sum", self._new_total(INT), bits(word, *limb), in_pass, "") for limb in _LIMBS]
         totals.append(self._fold("sum", self._new_total(INT), vector.tile(source.high), in_pass, note))
-        with vector.on_results():
+        with vector.on(RESULTS):
             for (_, width), (total, above) in zip(_LIMBS, itertools.pairwise(totals), strict=True):
                 vector.call("Add", above, bits(total, width, 32 - width))
                 vector.redirect(above, "the carry moves up after each box")
@@ -93,3 +114,31 @@ class Folds:
             for (first, _), total in zip(_LIMBS[1:], totals[1:], strict=False):
                 low = vector.call("Add", low, vector.call("Muls", total, Scalar(INT, 2**first)))
         return Long(totals[-1], low)
+
+
+class WholeFolds(Folds):
+    """For a tile that holds whole rows or columns."""
+
+    running = False
+
+    def _positions(self) -> Tile:
+        with self._vector.on(POSITIONS):
+            numbers = self._vector.call(NUMBER, to=INT)
+        return self._vector.call(SPREAD, numbers)
+
+    def _fold(self, op: str, total: Tile, source: Tile, in_pass: int, note: str, used_at_once: bool = False) -> Tile:
+        self._vector.steps.append(Call(FOLD, total, (source,), op.upper(), node=self._vector.node, note=note))
+        return total
+
+
+class PassFolds(WholeFolds):
+    """For a tile that is one part of longer rows or columns."""
+
+    running = True
+
+    def _fold(self, op: str, total: Tile, source: Tile, in_pass: int, note: str, used_at_once: bool = False) -> Tile:
+        vector = self._vector
+        with vector.on(RESULTS):
+            part = vector.call(FOLD, source, mode=op.upper())
+        vector.steps.append(Call(ACCUMULATE, total, (part,), op.upper(), node=vector.node, note=note))
+        return total

@@ -18,6 +18,7 @@ from opgen.vector.analysis import (
     Guard,
     common_guard,
     find_due_passes,
+    find_extents,
     find_guards,
     find_twins,
     whole_numbers,
@@ -31,6 +32,7 @@ from opgen.vector.idioms import find_one_plus
 from opgen.vector.longs import Long, Longs
 from opgen.vector.steps import (
     BYTE,
+    ELEMENTS,
     FLOAT,
     INT,
     LONG,
@@ -50,7 +52,7 @@ from opgen.vector.steps import (
 )
 
 COMPUTABLE = (FLOAT16, FLOAT32, BFLOAT16, INT32, BOOL, DTYPES["int8"], DTYPES["uint8"], DTYPES["int64"])
-ELEMENTS = {"float": FLOAT, "int": INT, "bool": BYTE}
+ELEMENT_TYPES = {"float": FLOAT, "int": INT, "bool": BYTE}
 
 Lowered = Operand | Condition | Long
 
@@ -59,14 +61,21 @@ _ROUNDINGS = {"floor": "FLOOR", "ceil": "CEIL", "round": "RINT"}
 
 def element_of(dtype: DType) -> str:
     """The type of a tensor's tile in the routine."""
-    return dtype.cpp if dtype.kind == "int" else ELEMENTS[dtype.kind]
+    return dtype.cpp if dtype.kind == "int" else ELEMENT_TYPES[dtype.kind]
 
 
 def lower(
-    graph: Graph, dtypes: Mapping[str, DType], families: Sequence[Family]
+    graph: Graph,
+    dtypes: Mapping[str, DType],
+    families: Sequence[Family],
+    extents: Mapping[str, str],
+    folds: type[Folds] = Folds,
 ) -> tuple[tuple[Step, ...], dict[str, Tile]]:
-    """The steps, and the distinct intermediate tile that ends up holding each output. All floats are float32."""
-    return _Lowering(graph, dtypes, families).run()
+    """The steps, and the distinct intermediate tile that ends up holding each output. All floats are float32.
+
+    `extents` names the tensors that have no value for each element of a tile.
+    """
+    return _Lowering(graph, dtypes, families, extents, folds).run()
 
 
 def _renamed(steps: tuple[Step, ...], old: Operand, new: Tile) -> tuple[Step, ...]:
@@ -74,8 +83,16 @@ def _renamed(steps: tuple[Step, ...], old: Operand, new: Tile) -> tuple[Step, ..
 
 
 class _Lowering:
-    def __init__(self, graph: Graph, dtypes: Mapping[str, DType], families: Sequence[Family]) -> None:
+    def __init__(
+        self,
+        graph: Graph,
+        dtypes: Mapping[str, DType],
+        families: Sequence[Family],
+        extents: Mapping[str, str],
+        folds: type[Folds],
+    ) -> None:
         self.graph = graph
+        self.tensor_extents, self.extents = extents, find_extents(graph, extents)
         self.dtypes = dtypes
         self.kinds = find_kinds(graph, kinds_of(dtypes))
         self.vector = Vector(families)
@@ -83,7 +100,7 @@ class _Lowering:
         self.values: dict[tuple[int, str], Lowered] = {}  # by node, and the kind that it was converted to
         self.shapes = dict(value_shapes(graph))
         self.totals: dict[tuple[str, int, str], Tile | Long] = {}  # by reduction, operand and kind
-        self.folds = Folds(self.vector)
+        self.folds = folds(self.vector)
         self.longs = Longs(self.vector)
         self.bits = Bits(self.vector)
         self.division = Division(self.vector, self.longs, self.bits)
@@ -106,6 +123,7 @@ class _Lowering:
                     self._reduce(index, number)
             for name, index in graph.outputs.items():
                 if shapes[index].after == number:
+                    self.vector.node, self.vector.extent = index, self.tensor_extents.get(name, ELEMENTS)
                     results[name] = self._output(index, self.dtypes[name], list(results.values()))
             if number < passes:
                 self.vector.steps.append(Gate(number))
@@ -113,7 +131,6 @@ class _Lowering:
 
     def _output(self, index: int, dtype: DType, taken: Sequence[Tile]) -> Tile:
         vector = self.vector
-        vector.node, vector.reduced = index, self.shapes[index].reduced
         if dtype == BOOL:
             tile = vector.to_bytes(self._condition(index), BYTE)
         elif dtype.size == 1:
@@ -142,7 +159,7 @@ class _Lowering:
         key = op, operand, kind = self._total_key(index)
         if key not in self.totals:
             node, vector = self.graph.nodes[index], self.vector
-            vector.node, vector.reduced = index, False
+            vector.node, vector.extent = index, ELEMENTS
             note = f"the sum for {node.text}" if node.op == "mean" else self.graph.variables.get(index, node.text)
             source, start = self._value(operand, kind), len(vector.steps)
             self.totals[key] = self.folds.reduce(op, source, number, note)
@@ -161,10 +178,10 @@ class _Lowering:
         return self.vector.divide(total, Scalar(FLOAT, node=REDUCED_COUNT)) if node.op == "mean" else total
 
     def _spread(self, index: int, kind: str) -> Tile:
-        """A result, repeated for each element that it belongs to."""
+        """The value of a result or a position, repeated for each element that it belongs to."""
         key = (index, f"spread {kind}")
         if key not in self.values:
-            with self.vector.on_results():
+            with self.vector.on(self.extents[index]):
                 result = self._number(index, kind)
             self.values[key] = self.vector.call(SPREAD, result)
         value = self.values[key]
@@ -172,12 +189,12 @@ class _Lowering:
         return value
 
     def _needs_spreading(self, index: int) -> bool:
-        return self.shapes[index].reduced and not self.vector.reduced
+        return self.extents[index] != self.vector.extent == ELEMENTS
 
     def _block(self, guard: Guard, indices: Sequence[int]) -> None:
         for index in indices:
             node, steps = self.graph.nodes[index], self.vector.steps
-            self.vector.node, self.vector.reduced, before = index, self.shapes[index].reduced, len(steps)
+            self.vector.node, self.vector.extent, before = index, self.extents[index], len(steps)
             value = self.values.get((self.twins[index], self.kinds[index]))
             value = value or (self._choose(index, guard) if node.op == "choose" else self._node(index, node))
             self.values[index, self.kinds[index]] = value
@@ -190,14 +207,14 @@ class _Lowering:
 
     def _choose(self, index: int, guard: Guard) -> Lowered:
         node, kind, vector = self.graph.nodes[index], self.kinds[index], self.vector
-        elements = [INT, INT] if kind == "long" else [MASK if kind == "bool" else ELEMENTS[kind]]
+        elements = [INT, INT] if kind == "long" else [MASK if kind == "bool" else ELEMENT_TYPES[kind]]
         results = list(map(vector.fresh, elements))
         outer_steps, outer_values, sides = vector.steps, self.values, []
         for side in (1, 2):
             vector.steps, self.values = [], dict(outer_values)
             inner = (*guard, (index, side))
             self._block(inner, self.blocks.get(inner, ()))
-            vector.node, vector.reduced, arg = index, results[0].reduced, node.args[side]
+            vector.node, vector.extent, arg = index, results[0].extent, node.args[side]
             value = vector.mask(self._condition(arg)) if kind == "bool" else self._value(arg, kind)
             for word, result in zip(value if isinstance(value, Long) else [value], results, strict=True):
                 last = vector.steps[-1] if vector.steps else None
@@ -225,16 +242,18 @@ class _Lowering:
     def _loaded(self, index: int) -> Tile | None:
         """An input's tile, as it comes from GM."""
         node = self.graph.nodes[index]
-        return Tile(element_of(self.dtypes[node.value.tensor]), "input", node.value) if node.op == "input" else None
+        if node.op != "input":
+            return None
+        return Tile(element_of(self.dtypes[node.value.tensor]), "input", node.value, self.extents[index])
 
     def _own(self, index: int) -> Lowered:
         """A tensor node in its own kind."""
         kind = self.kinds[index]
         if (index, kind) not in self.values and (tile := self._loaded(index)):
-            tile = self.vector.widen(tile, INT) if kind == "int" and tile.type != INT else tile
-            self.values[index, kind] = (
-                self.vector.from_bytes(tile) if kind == "bool" else self.longs.split(tile) if kind == "long" else tile
-            )
+            with self.vector.on(tile.extent):
+                tile = self.vector.widen(tile, INT) if kind == "int" and tile.type != INT else tile
+                own = self.vector.from_bytes(tile) if kind == "bool" else tile
+                self.values[index, kind] = self.longs.split(tile) if kind == "long" else own
         return self.values[index, kind]
 
     def _value(self, index: int, kind: str) -> Operand | Long:
@@ -263,10 +282,12 @@ class _Lowering:
         return value
 
     def _number(self, index: int, kind: str) -> Operand:
-        element = ELEMENTS[kind]
+        element = ELEMENT_TYPES[kind]
         node = self.graph.nodes[index]
         if node.on_host and (kind, self.kinds[index]) != ("int", "float"):
             return self._scalar(index, element)
+        if node.on_host:  # afresh, since its users may work on different extents
+            return self.vector.cast(self._scalar(index, FLOAT), INT, "TRUNC")
         if self._needs_spreading(index):
             return self._spread(index, kind)
         loaded = self._loaded(index) if kind == "float" and self.kinds[index] in WHOLE else None
@@ -274,7 +295,7 @@ class _Lowering:
             vector, long = self.vector, loaded.type == LONG
             self.values[index, kind] = vector.cast(loaded, FLOAT, "RINT") if long else vector.widen(loaded, FLOAT)
         if (index, kind) not in self.values:
-            own = self._scalar(index, FLOAT) if node.on_host else self._own(index)
+            own = self._own(index)
             if isinstance(own, Condition):
                 own = self.vector.select(own, Scalar(element, 1), Scalar(element, 0))
             elif isinstance(own, Long):
@@ -377,7 +398,7 @@ class _Lowering:
         other = self._number(real, "float")
         if self.kinds[whole] == "int":
             return vector.compare_with_float(relation, vector.tile(self._number(whole, "int")), other)
-        if loaded:
+        if loaded and not self._needs_spreading(whole):
             return vector.compare_with_float(relation, loaded, other)
         return vector.compare_rounded(relation, functools.partial(self.longs.join, self._long(whole), FLOAT), other)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import operator
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,13 +12,15 @@ from opgen.base.errors import Diagnostic, InputError, problem
 from opgen.base.signature import Row
 from opgen.hardware import DType, Family
 from opgen.ir.build_notes import build_notes
+from opgen.ir.formula.access import Access
 from opgen.ir.operator import Operator
 from opgen.stages.stage import Stage
-from opgen.vector.buffers import Buffer, list_queues, list_work_buffers
+from opgen.vector.buffers import WORK_ELEMENT_BYTES, Buffer, list_queues, list_work_buffers
 from opgen.vector.fields import Field, HostScalars
+from opgen.vector.form import TileForm
 from opgen.vector.lower import COMPUTABLE
 from opgen.vector.routine import Routine
-from opgen.vector.steps import FLOAT, INT, LONG
+from opgen.vector.steps import ELEMENTS, FLOAT, INT, LONG, POSITIONS, RESULTS
 from opgen.vector.variants import Variant, formula_variants
 
 _SKELETON_FIELDS = {"int": "int64_t", "float": "float", "bool": "bool"}
@@ -33,6 +36,7 @@ class Plan:
     scalars: HostScalars
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
+    form: TileForm
 
     @property
     def fields(self) -> tuple[Field, ...]:
@@ -51,7 +55,18 @@ class Plan:
 
     @property
     def reduced(self) -> tuple[str, ...]:
-        return self.stage.reduced
+        return tuple(name for name in self.stored if self.form.extent(name) == RESULTS)
+
+    @functools.cached_property
+    def kept(self) -> dict[str, str]:
+        """The inputs that stay in UB, each with the one whose queue it comes in through: any that is as wide."""
+        sizes = {name: [self.op.dtypes(row)[name].size for row in self.variants] for name in self.loaded}
+        lenders = [name for name in self.loaded if self.form.extent(name) == ELEMENTS]
+        return {
+            name: next((other for other in lenders if all(map(operator.ge, sizes[other], sizes[name]))), name)
+            for name in self.loaded
+            if self.form.extent(name) == POSITIONS
+        }
 
     @property
     def reduces(self) -> bool:
@@ -85,8 +100,12 @@ class Plan:
     @functools.cached_property
     def buffers(self) -> list[Buffer]:
         """What InitBuffer allocates, tiling budgets for and `explain` draws."""
-        queues = list_queues("input", self.loaded, self.stage) + list_queues("output", self.stored, self.stage)
-        return queues + list_work_buffers(self.variants, self.reduced)
+        queued = [name for name in self.loaded if self.kept.get(name, name) == name]
+        sides = {"input": queued, "output": self.stored}
+        queues = [queue for role, names in sides.items() for queue in list_queues(role, names, self.stage, self.form)]
+        sizes = {name: max(self.op.dtypes(row)[name].size for row in self.variants) for name in self.kept}
+        kept = [Buffer("kept", POSITIONS, access=Access(n), size=max(sizes[n], WORK_ELEMENT_BYTES)) for n in self.kept]
+        return queues + kept + list_work_buffers(self.variants, self.form)
 
     def buffers_for(self, row: Row) -> list[Buffer]:
         variant = self.variants[row]
@@ -106,8 +125,9 @@ class Plan:
         return ceil_div(sum(self.buffer_bits(row)), 8)
 
 
-def make_plan(op: Operator, stage: Stage) -> Plan:
-    """Raises InputError for what a chip cannot do."""
+def make_plan(op: Operator, stage: Stage, form: TileForm | None = None) -> Plan:
+    """Raises InputError for what a chip cannot do. Without a form, every input fills a whole tile."""
+    form = form or TileForm(dict.fromkeys(stage.reduced, RESULTS))
     notes: list[str] = []
     graph = op.formula
     used = graph.inputs_of(graph.outputs.values()) if graph else set(op.tensor_names) - set(op.constants)
@@ -133,9 +153,9 @@ def make_plan(op: Operator, stage: Stage) -> Plan:
         scalars = HostScalars(tuple(fields))
     else:
         accesses = [access for name in loaded for access in stage.accesses(name)]
-        variants, graph, scalars, warnings = formula_variants(op, graph, accesses, rows, by_family)
+        variants, graph, scalars, warnings = formula_variants(op, graph, accesses, rows, by_family, form)
         op = replace(op, formula=graph)
-    return Plan(op, stage, by_family, variants, loaded, scalars, tuple(notes), warnings)
+    return Plan(op, stage, by_family, variants, loaded, scalars, tuple(notes), warnings, form)
 
 
 def _require_computable(op: Operator, loaded: Sequence[str]) -> None:

@@ -12,9 +12,23 @@ from opgen.hardware import DTYPES, DType, Family
 from opgen.ir.formula.access import Access
 from opgen.ir.formula.graph import Graph
 from opgen.vector.allocation import add_barriers, allocate, find_shared
+from opgen.vector.folds import Folds, PassFolds, WholeFolds
+from opgen.vector.form import TileForm, in_passes, with_strides
 from opgen.vector.lower import element_of, lower
 from opgen.vector.maths import MATH_FUNCTIONS
-from opgen.vector.steps import FLOAT, INT, REDUCER_CALLS, Call, Step, Tile, calls, rewrite, without_unused
+from opgen.vector.steps import (
+    ELEMENTS,
+    FLOAT,
+    INT,
+    REDUCER_CALLS,
+    Call,
+    Gate,
+    Step,
+    Tile,
+    calls,
+    rewrite,
+    without_unused,
+)
 
 _DTYPE_NAMES = {dtype.cpp: dtype.name for dtype in DTYPES.values()}
 
@@ -25,6 +39,7 @@ class Routine:
     inputs: tuple[Tile, ...]
     steps: tuple[Step, ...]
     shared: tuple[tuple[Access, Access], ...] = ()  # (output, input): float tiles that may be passed as one buffer
+    passes: tuple[Routine, ...] = ()  # the same formula, for rows or columns that are longer than a tile
 
     def __hash__(self) -> int:
         return self._hash
@@ -52,21 +67,39 @@ class Routine:
         def tiles(group: Sequence[Tile]) -> tuple[Tile, ...]:
             return tuple(tile._replace(type=new) if tile.type == old else tile for tile in group)
 
-        return Routine(tiles(self.outputs), tiles(self.inputs), rewrite(self.steps, change), self.shared)
+        passes = tuple(each.retyped(old, new) for each in self.passes)
+        return Routine(tiles(self.outputs), tiles(self.inputs), rewrite(self.steps, change), self.shared, passes)
 
 
 def formula_routine(
-    graph: Graph, inputs: Sequence[Access], dtypes: Mapping[str, DType], families: Sequence[Family]
+    graph: Graph, inputs: Sequence[Access], dtypes: Mapping[str, DType], families: Sequence[Family], form: TileForm
 ) -> Routine:
-    steps, results = lower(graph, dtypes, families)
+    sources = {
+        access: Tile(element_of(dtypes[access.tensor]), "input", access, form.extent(access.tensor))
+        for access in inputs
+    }
+    steps, results = lower(graph, dtypes, families, form.extents, WholeFolds if form.strided else Folds)
+    if form.strided:  # whole rows or columns wait for no pass
+        steps = with_strides(tuple(step for step in steps if not isinstance(step, Gate)))
     steps = without_unused(steps, set(results.values()))
     for family in families:
         for call in calls(steps):
             _require(graph, call, family)
+    whole = _allocated(steps, results, tuple(sources.values()))
+    if not form.passes:
+        return whole
+    steps, results = lower(graph, dtypes, families, form.extents, PassFolds)
+    passes = []
+    for each, own in zip(form.passes, in_passes(with_strides(steps)), strict=True):
+        written, read = {name: results[name] for name in each.outputs}, tuple(sources[Access(n)] for n in each.inputs)
+        passes.append(_allocated(without_unused(own, set(written.values())), written, read))
+    return replace(whole, passes=tuple(passes))
+
+
+def _allocated(steps: tuple[Step, ...], results: Mapping[str, Tile], sources: tuple[Tile, ...]) -> Routine:
     steps = allocate(steps, results)
     outputs = tuple(tile._replace(role="output", key=Access(name)) for name, tile in results.items())
-    sources = tuple(Tile(element_of(dtypes[access.tensor]), "input", access) for access in inputs)
-    floats = ([t.access for t in tiles if t.type == FLOAT and not t.reduced] for tiles in (sources, outputs))
+    floats = ([t.access for t in tiles if t.type == FLOAT and t.extent == ELEMENTS] for tiles in (sources, outputs))
     shared = find_shared(steps, *floats)
     return Routine(outputs, sources, add_barriers(steps, shared), tuple(shared.items()))
 

@@ -12,6 +12,9 @@ from opgen.ir.formula.access import Access
 FLOAT, HALF, INT, BYTE, MASK, GENERIC = "float", "half", "int32_t", "int8_t", "mask", "generic"
 LONG = "int64_t"  # of a tensor only: between calls, such a value is two tiles of int32
 
+# A tile has a value for each of its elements, each of its results, or each position along the reduced axis.
+ELEMENTS, RESULTS, POSITIONS = "elements", "results", "positions"
+
 REDUCED_COUNT = -1  # as a scalar's node: how many elements go into each result
 
 
@@ -19,9 +22,13 @@ class Tile(NamedTuple):
     """A tile's worth of values. Until buffers are allocated, each intermediate one has the role `value`."""
 
     type: str
-    role: str  # input, output, total, work, result, mask or value
+    role: str  # input, output, total, work, result, position, mask or value
     key: Access | int  # what an input or an output holds, or a number
-    reduced: bool = False  # it has one value for each result of the tile, not for each element
+    extent: str = ELEMENTS
+
+    @property
+    def reduced(self) -> bool:
+        return self.extent == RESULTS
 
     @property
     def buffer(self) -> tuple[str, Access | int]:
@@ -67,6 +74,11 @@ class Call:
     def sources(self) -> tuple[Tile, ...]:
         return tuple(arg for arg in self.args if isinstance(arg, Tile))
 
+    @property
+    def takes_tile(self) -> bool:
+        """Whether it needs the tile's rows and columns, not just a count. Such a call ends with a barrier."""
+        return self.api in REDUCER_CALLS or any(source.extent != self.dst.extent for source in self.sources)
+
 
 @dataclass(frozen=True)
 class Branch:
@@ -89,9 +101,9 @@ class Gate:
 
 Step = Call | Branch | Barrier | Gate
 
-# The reducer's calls. Each ends with a barrier.
-REDUCE, SPREAD, NUMBER = "Reduce", "Spread", "Number"
-REDUCER_CALLS = (REDUCE, SPREAD, NUMBER)
+# Boxes are folded into a total by REDUCE. Rows and columns are folded by FOLD, and long ones ACCUMULATE its results.
+REDUCE, FOLD, ACCUMULATE, SPREAD, NUMBER = "Reduce", "Fold", "Accumulate", "Spread", "Number"
+REDUCER_CALLS = (REDUCE, FOLD, ACCUMULATE, SPREAD, NUMBER)
 
 
 def calls(steps: tuple[Step, ...]) -> Iterator[Call]:

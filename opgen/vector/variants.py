@@ -18,6 +18,7 @@ from opgen.ir.formula.operations import OPERATIONS
 from opgen.ir.formula.resolve import resolve
 from opgen.ir.operator import Operator
 from opgen.vector.fields import HostScalars, RowGroup, host_scalars
+from opgen.vector.form import TileForm
 from opgen.vector.lower import element_of
 from opgen.vector.precision import exact_in_half, saturates_once
 from opgen.vector.routine import Routine, formula_routine
@@ -36,8 +37,16 @@ class Variant(NamedTuple):
         shared = dict(self.routine.shared) if self.routine else {}
         return {own: shared[own] if shared.get(own) in self.widened else own for own in self.widened}
 
+    @property
+    def passes(self) -> list[Variant]:
+        routines = self.routine.passes if self.routine else ()
+        used = ({tile.access for tile in each.inputs + each.outputs} for each in routines)
+        return [
+            Variant(each, tuple(a for a in self.widened if a in own)) for each, own in zip(routines, used, strict=True)
+        ]
+
     def count(self, role: str) -> int:
-        return self.routine.count(role) if self.routine else 0
+        return max(each.count(role) for each in (self.routine, *self.routine.passes)) if self.routine else 0
 
 
 class Variants(NamedTuple):
@@ -48,7 +57,12 @@ class Variants(NamedTuple):
 
 
 def formula_variants(
-    op: Operator, graph: Graph, inputs: Sequence[Access], rows: Sequence[Row], by_family: Mapping[Family, Sequence[Row]]
+    op: Operator,
+    graph: Graph,
+    inputs: Sequence[Access],
+    rows: Sequence[Row],
+    by_family: Mapping[Family, Sequence[Row]],
+    form: TileForm,
 ) -> Variants:
     accesses = [*inputs, *map(Access, graph.outputs)]
     names = [access.tensor for access in accesses]
@@ -62,12 +76,12 @@ def formula_variants(
         first = dtypes[group[0]]
         families = [family for family, supported in by_family.items() if not set(group).isdisjoint(supported)]
         resolved = resolve(graph, first, columns, table)
-        routine = formula_routine(resolved, inputs, first, families)
+        routine = formula_routine(resolved, inputs, first, families, form)
         lowered.append(RowGroup(group, resolved, routine))
         kinds = find_kinds(resolved, kinds_of(first))
         saturates = any("saturating_half" in family.traits for family in families)
         exact = exact_in_half(resolved, kinds, [first[name].kind for name in graph.outputs])
-        exact = exact and (not saturates or saturates_once(resolved, kinds))
+        exact = exact and not form.strided and (not saturates or saturates_once(resolved, kinds))
         element = FLOAT if any(tile.type == FLOAT for tile in routine.tiles()) else INT
         generic = routine.retyped(element, GENERIC)
         key = next((other for other in uses if _same_calls(other, generic)), generic)
@@ -106,7 +120,8 @@ def _groups(op: Operator, graph: Graph, names: Sequence[str], rows: Sequence[Row
 
 def _same_calls(a: Routine, b: Routine) -> bool:
     """Only float tiles share buffers, so an int32 routine matches a float one that has the same barriers."""
-    return (a.outputs, a.inputs, a.steps) == (b.outputs, b.inputs, b.steps) and GENERIC in (t.type for t in a.inputs)
+    own, other = ([(each.outputs, each.inputs, each.steps) for each in (r, *r.passes)] for r in (a, b))
+    return own == other and GENERIC in (t.type for t in a.inputs)
 
 
 def _warnings(op: Operator, groups: Sequence[RowGroup]) -> tuple[str, ...]:

@@ -58,7 +58,7 @@ class _FromContext(TilingValues):
 
 
 def released_variables(schedule: Schedule, contexts: Contexts) -> Released:
-    (host, kernel, tiling_data), plan, names = contexts, schedule.plan, schedule.names()
+    (host, kernel, tiling_data, _), plan, names = contexts, schedule.plan, schedule.names()
     code, stage = kernel.schedule, plan.stage
     boxes, foreach, lengths, own_headers = None, None, {}, []
     reduction = {

@@ -51,7 +51,7 @@ class Broadcast(Schedule):
         return box_buffers(self.plan)
 
     def code(self, names: Names, types: RowTypes) -> Code:
-        return box_code(self.plan, names)
+        return box_code(self.plan, names, types)
 
     def tiler(self) -> BoxTiler:
         from opgen.schedules.general.tiling import BoxTiler

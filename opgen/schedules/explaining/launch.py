@@ -21,6 +21,7 @@ class Launch:
     names: Names
     case: Case  # with its outputs' shapes
     language: str
+    in_pass: int | None = None
 
     def wording(self, schedule: str = "") -> Wording:
         return Wording(self.language, schedule)
@@ -39,7 +40,8 @@ class Launch:
 
     @property
     def variant(self) -> Variant:
-        return self.plan.variants[self.case.row]
+        whole = self.plan.variants[self.case.row]
+        return whole if self.in_pass is None else whole.passes[self.in_pass]
 
     @property
     def accesses(self) -> list[Access]:

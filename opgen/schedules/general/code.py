@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from opgen.base.signature import Attr
 from opgen.emit.arguments import axes_expression
-from opgen.emit.code import Code
+from opgen.emit.code import Code, Entry
+from opgen.emit.conditions import RowTypes
 from opgen.emit.names import Names
 from opgen.emit.tiling import TilingValues
 from opgen.vector.plan import Plan
@@ -21,7 +22,7 @@ class BoxCode(Code):
     totals: int
 
 
-def box_code(plan: Plan, names: Names) -> BoxCode:
+def box_code(plan: Plan, names: Names, types: RowTypes) -> BoxCode:
     stage, reduces = plan.stage, plan.reduces
     arguments = (stage.axes, *stage.inputs.values(), *(split.axis for split in stage.splits.values()))
     return BoxCode(
@@ -35,11 +36,24 @@ def box_code(plan: Plan, names: Names) -> BoxCode:
         queue_depth="buffers" if stage.along_axes else "BUFFER_NUM",
         result_length="tiling.boxes.resultLength",
         syncs=reduces,
+        entries=_entries(plan, names, types),
         line_up=list(line_up(plan, TilingValues(plan.op, names))),
         tensors=[names.tensors[name] for name in plan.moved],
         boxes_outputs=bool(stage.along_axes) or stage.outputs_differ,
         totals=plan.totals,
     )
+
+
+def _entries(plan: Plan, names: Names, types: RowTypes) -> list[Entry]:
+    addresses = (*(names.tensors[name] for name in plan.moved), *(["workspace"] if plan.reduces else []))
+    if plan.reduces:
+        kernels = (types.instance(plan.op.kernel_class, f"Schedule::{mode}") for mode in ("ROWS", "COLUMNS"))
+        return [Entry(key, kernel, addresses, note="any other shapes, in boxes") for key, kernel in enumerate(kernels)]
+    kernel = types.instance(plan.op.kernel_class)
+    return [
+        Entry(0, kernel, addresses, note="equal shapes and scalars"),
+        Entry(1, kernel, addresses, "ProcessBroadcast", "any other broadcast, in boxes"),
+    ]
 
 
 def reducer_headers(plan: Plan) -> list[str]:

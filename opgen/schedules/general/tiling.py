@@ -47,8 +47,8 @@ class BoxTiler(Tiler[BoxTiling]):
         self._tensor_paths = [_paths(names.tensors[name], own) for name in plan.moved]
 
     @property
-    def modes(self) -> tuple[str, ...]:
-        return _modes(self.plan.stage)
+    def modes(self) -> Mapping[int, str]:
+        return dict(enumerate(_modes(self.plan.stage)))
 
     def tile(self, case: Case) -> BoxTiling:
         return tile_space(self.plan, case.row, case.chip, find_space(self.plan, case))

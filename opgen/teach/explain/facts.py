@@ -30,6 +30,7 @@ class Facts(NamedTuple):
     @staticmethod
     def of(schedule: Schedule, case: Case, language: str) -> Facts:
         """Raises RefusalError where InferShape or tiling would refuse."""
+        schedule = schedule.part_for(case)
         plan = schedule.plan
         for dtype in plan.op.moved_dtypes(case.row):
             if not dtype.fits_cpp:

@@ -3,8 +3,11 @@
 
 #include "../op_kernel/rms_norm_custom_tiling.h"
 #include "lib/box_reduce.h"
+#include "lib/grid_view.h"
+#include "lib/long_row_tiling.h"
 #include "lib/op_log.h"
 #include "lib/op_utils.h"
+#include "lib/row_tiling.h"
 #include "lib/shape_broadcast.h"
 #include "lib/shape_broadcast_range.h"
 #include "lib/shape_range.h"
@@ -25,12 +28,13 @@ struct DtypeRow {
     ge::DataType y;
     ge::DataType rstd;
     uint64_t ubBytesPerElement;
+    UbBytes rows;
 };
 
 constexpr DtypeRow DTYPE_ROWS[] = {
-    {ge::DT_FLOAT16, ge::DT_FLOAT16, ge::DT_FLOAT16, ge::DT_FLOAT, 24},
-    {ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_FLOAT, 24},
-    {ge::DT_BF16, ge::DT_BF16, ge::DT_BF16, ge::DT_FLOAT, 24},
+    {ge::DT_FLOAT16, ge::DT_FLOAT16, ge::DT_FLOAT16, ge::DT_FLOAT, 24, {4, 8, 16, 4, 2}},
+    {ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_FLOAT, 24, {8, 0, 16, 4, 4}},
+    {ge::DT_BF16, ge::DT_BF16, ge::DT_BF16, ge::DT_FLOAT, 24, {4, 8, 16, 4, 2}},
 };
 
 ge::graphStatus InferShape(gert::InferShapeContext* context)
@@ -104,10 +108,33 @@ ge::graphStatus ChooseTiling(const Dims& x, const Dims& gamma, const Dims& y, co
     const uint64_t chipCores = platform.GetCoreNumAiv();
     uint64_t ubBytes = 0;
     platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes);
-    const uint64_t elementBytes = row.ubBytesPerElement + OWN_UB_BYTES_PER_ELEMENT;
     if (chipCores == 0 || ubBytes <= RESERVED_UB_BYTES) {
         return Refuse(OP_NAME, "the chip has no vector cores, or too little UB");
     }
+
+    const GridView view(space);
+    if (view.Reduces(GridView::COLUMNS, row.rows) && view.Spans("x", GridView::ALL) &&
+        view.Spans("gamma", GridView::COLUMNS) && view.Spans("y", GridView::ALL) &&
+        view.Spans("rstd", GridView::ALL & ~GridView::COLUMNS)) {
+        Grid& grid = tiling.grid = view.Sizes();
+        grid.reducedCount = static_cast<float>(grid.columns);
+        GridBudget budget = BudgetOf(grid, chipCores, MIN_CORE_LENGTH, ubBytes - RESERVED_UB_BYTES, row.rows);
+        budget.need.work += OWN_UB_BYTES_PER_ELEMENT;
+        budget.folds = budget.spreads = budget.keeps = true;
+        if (CutWholeRows(grid, budget)) {
+            launch.tilingKey = 2;
+        } else if (CutLongRows(grid, budget)) {
+            launch.tilingKey = 3;
+        } else {
+            return Refuse(OP_NAME, "no tile of these shapes fits UB");
+        }
+        launch.blockDim = DealTiles(grid, budget.cores);
+        launch.syncsCores = grid.sharingCores > 1;
+        launch.workspaceBytes = platform.GetLibApiWorkSpaceSize() + ExchangeBytes(grid);
+        return ge::GRAPH_SUCCESS;
+    }
+
+    const uint64_t elementBytes = row.ubBytesPerElement + OWN_UB_BYTES_PER_ELEMENT;
     const uint64_t cores = std::min(std::max<uint64_t>(space.Count(space.All(), 1) / MIN_CORE_LENGTH, 1), chipCores);
     Needs needs;
     needs.passes = 1;

@@ -4,10 +4,15 @@
 
 #include <cstdint>
 
+#include "lib/grid.h"
+
+#include "lib/grid_strides.h"
+
 #include "lib/boxes.h"
 
 struct RmsNormCustomTilingData {
     uint32_t tileLength; // what a core handles at a time; its last tile may be shorter
+    Grid grid;
     float epsilon;
 
     Boxes boxes;

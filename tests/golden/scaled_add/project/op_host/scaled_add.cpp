@@ -3,8 +3,10 @@
 
 #include "../op_kernel/scaled_add_tiling.h"
 #include "lib/box_broadcast.h"
+#include "lib/grid_view.h"
 #include "lib/op_log.h"
 #include "lib/op_utils.h"
+#include "lib/row_strip_tiling.h"
 #include "lib/shape_broadcast.h"
 #include "lib/shape_broadcast_range.h"
 #include "lib/shape_range.h"
@@ -23,12 +25,13 @@ struct DtypeRow {
     ge::DataType b;
     ge::DataType y;
     uint64_t ubBytesPerElement;
+    UbBytes rows;
 };
 
 constexpr DtypeRow DTYPE_ROWS[] = {
-    {ge::DT_FLOAT16, ge::DT_FLOAT16, ge::DT_FLOAT16, 20},
-    {ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_FLOAT, 24},
-    {ge::DT_BF16, ge::DT_BF16, ge::DT_BF16, 20},
+    {ge::DT_FLOAT16, ge::DT_FLOAT16, ge::DT_FLOAT16, 20, {6, 8, 0, 0, 2}},
+    {ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_FLOAT, 24, {12, 0, 0, 0, 4}},
+    {ge::DT_BF16, ge::DT_BF16, ge::DT_BF16, 20, {6, 8, 0, 0, 2}},
 };
 
 ge::graphStatus InferShape(gert::InferShapeContext* context)
@@ -92,6 +95,25 @@ ge::graphStatus ChooseTiling(const Dims& a, const Dims& b, const Dims& y, float 
     const uint64_t chipCores = platform.GetCoreNumAiv();
     uint64_t ubBytes = 0;
     platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes);
+    if (chipCores == 0 || ubBytes <= RESERVED_UB_BYTES) {
+        return Refuse(OP_NAME, "the chip has no vector cores, or too little UB");
+    }
+
+    const GridView view(space);
+    if (view.Reduces(0, row.rows) && view.SpansAny("a", tiling.aStrides) && view.SpansAny("b", tiling.bStrides) &&
+        view.Spans("y", GridView::ALL)) {
+        Grid& grid = tiling.grid = view.Sizes();
+        GridBudget budget = BudgetOf(grid, chipCores, MIN_CORE_LENGTH, ubBytes - RESERVED_UB_BYTES, row.rows);
+        budget.need.work += OWN_UB_BYTES_PER_ELEMENT;
+        if (CutRowStrips(grid, budget)) {
+            launch.tilingKey = 2;
+        } else {
+            return Refuse(OP_NAME, "no tile of these shapes fits UB");
+        }
+        launch.blockDim = DealTiles(grid, budget.cores);
+        return ge::GRAPH_SUCCESS;
+    }
+
     const uint64_t elementBytes = row.ubBytesPerElement + OWN_UB_BYTES_PER_ELEMENT;
     if (chipCores == 0 || ubBytes < RESERVED_UB_BYTES + ALIGN_LENGTH * elementBytes) {
         return Refuse(OP_NAME, "the chip has no vector cores, or too little UB");

@@ -1,10 +1,102 @@
 // ScaledAdd: a + b * scale, with broadcasting.
 #include "kernel_operator.h"
+#include "lib/any_input.h"
 #include "lib/box_operand.h"
+#include "lib/row_tile.h"
 #include "scaled_add_tiling.h"
 
 using namespace AscendC;
+using namespace op_tiles;
 using namespace box_operand;
+
+template <typename T>
+class KernelScaledAddRows {
+public:
+    __aicore__ inline void Init(GM_ADDR a, GM_ADDR b, GM_ADDR y, const ScaledAddTilingData& tiling, TPipe& pipe)
+    {
+        tiling_ = tiling;
+        aGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(a));
+        bGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(b));
+        yGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(y));
+
+        const Grid& grid = tiling_.grid;
+        const uint8_t buffers = static_cast<uint8_t>(grid.buffers);
+        pipe.InitBuffer(aQueue_, buffers, grid.tileLength * sizeof(T));
+        pipe.InitBuffer(bQueue_, buffers, grid.tileLength * sizeof(T));
+        pipe.InitBuffer(yQueue_, buffers, grid.tileLength * sizeof(T));
+        if constexpr (!IsSameType<T, float>::value) {
+            pipe.InitBuffer(aWideBuf_, grid.tileLength * sizeof(float));
+            pipe.InitBuffer(bWideBuf_, grid.tileLength * sizeof(float));
+        }
+        pipe.InitBuffer(scratch_, grid.scratchLength * sizeof(float));
+    }
+
+    __aicore__ inline void Process()
+    {
+        const Grid& grid = tiling_.grid;
+        const Range tiles = OwnTiles(grid);
+        for (uint64_t index = tiles.begin; index < tiles.end; ++index) {
+            const RowTile tile(grid, scratch_.Get<float>(), index);
+            CopyIn(aQueue_, aGm_, tiling_.aStrides, tile);
+            CopyIn(bQueue_, bGm_, tiling_.bStrides, tile);
+            Compute(tile);
+            CopyOut(yGm_[tile.offset], yQueue_, tile.Elements());
+        }
+    }
+
+private:
+    // y = a + b * scale
+    // Compute may pass one buffer as both y and b.
+    __aicore__ inline void Formula(const LocalTensor<float>& y, const LocalTensor<float>& a,
+        const LocalTensor<float>& b, const RowTile& tile)
+    {
+        Muls(y, b, tiling_.scale, tile.count); // b * scale
+        PipeBarrier<PIPE_V>();
+        Add(y, a, y, tile.count);
+    }
+
+    __aicore__ inline void Compute(const RowTile& tile)
+    {
+        if constexpr (IsSameType<T, float>::value) {
+            LocalTensor<T> aLocal = aQueue_.DeQue<T>();
+            Expand(aLocal, aGm_, tiling_.aStrides, tile);
+            LocalTensor<T> bLocal = bQueue_.DeQue<T>();
+            Expand(bLocal, bGm_, tiling_.bStrides, tile);
+            LocalTensor<T> yLocal = yQueue_.AllocTensor<T>();
+            Formula(yLocal, aLocal, bLocal, tile);
+            yQueue_.EnQue(yLocal);
+            aQueue_.FreeTensor(aLocal);
+            bQueue_.FreeTensor(bLocal);
+        } else {
+            const LocalTensor<float> aWide = aWideBuf_.Get<float>();
+            const LocalTensor<float> bWide = bWideBuf_.Get<float>();
+            LocalTensor<T> aLocal = aQueue_.DeQue<T>();
+            Expand(aLocal, aGm_, tiling_.aStrides, tile);
+            Cast(aWide, aLocal, RoundMode::CAST_NONE, tile.count);
+            aQueue_.FreeTensor(aLocal);
+            LocalTensor<T> bLocal = bQueue_.DeQue<T>();
+            Expand(bLocal, bGm_, tiling_.bStrides, tile);
+            Cast(bWide, bLocal, RoundMode::CAST_NONE, tile.count);
+            bQueue_.FreeTensor(bLocal);
+            PipeBarrier<PIPE_V>();
+            Formula(bWide, aWide, bWide, tile);
+            PipeBarrier<PIPE_V>();
+            Narrow<T>(yQueue_, bWide, tile.count);
+            PipeBarrier<PIPE_V>(); // the next tile reuses the work buffers
+        }
+    }
+
+    ScaledAddTilingData tiling_;
+    GlobalTensor<T> aGm_;
+    GlobalTensor<T> bGm_;
+    GlobalTensor<T> yGm_;
+    TQue<TPosition::VECIN, 1> aQueue_;
+    TQue<TPosition::VECIN, 1> bQueue_;
+    TQue<TPosition::VECOUT, 1> yQueue_;
+    TBuf<TPosition::VECCALC> aWideBuf_;
+    TBuf<TPosition::VECCALC> bWideBuf_;
+    TBuf<TPosition::VECCALC> scratch_;
+};
 
 constexpr uint8_t BUFFER_NUM = 2; // while one tile is computed, the next is already being copied
 
@@ -153,11 +245,17 @@ extern "C" __global__ __aicore__ void scaled_add(GM_ADDR a, GM_ADDR b, GM_ADDR y
     REGISTER_TILING_DEFAULT(ScaledAddTilingData);
     GET_TILING_DATA(tilingData, tiling);
     TPipe pipe;
-    KernelScaledAdd<DTYPE_A> kernel;
-    kernel.Init(a, b, y, tilingData, pipe);
-    if (TILING_KEY_IS(0)) { // equal shapes and scalars
+    if (TILING_KEY_IS(2)) {
+        KernelScaledAddRows<DTYPE_A> kernel;
+        kernel.Init(a, b, y, tilingData, pipe);
         kernel.Process();
-    } else if (TILING_KEY_IS(1)) {
+    } else if (TILING_KEY_IS(0)) { // equal shapes and scalars
+        KernelScaledAdd<DTYPE_A> kernel;
+        kernel.Init(a, b, y, tilingData, pipe);
+        kernel.Process();
+    } else if (TILING_KEY_IS(1)) { // any other broadcast, in boxes
+        KernelScaledAdd<DTYPE_A> kernel;
+        kernel.Init(a, b, y, tilingData, pipe);
         kernel.ProcessBroadcast();
     }
 }

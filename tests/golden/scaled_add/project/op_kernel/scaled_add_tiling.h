@@ -4,12 +4,19 @@
 
 #include <cstdint>
 
+#include "lib/grid.h"
+
+#include "lib/grid_strides.h"
+
 #include "lib/boxes.h"
 
 struct ScaledAddTilingData {
     uint64_t totalLength;
     uint64_t coreLength; // the share of each core; the last one takes what is left
     uint32_t tileLength; // what a core handles at a time; its last tile may be shorter
+    Grid grid;
+    GridStrides aStrides;
+    GridStrides bStrides;
     float scale;
 
     Boxes boxes;

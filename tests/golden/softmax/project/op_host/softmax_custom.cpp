@@ -2,9 +2,14 @@
 #include <algorithm>
 
 #include "../op_kernel/softmax_custom_tiling.h"
-#include "lib/box_reduce.h"
+#include "lib/column_tiling.h"
+#include "lib/long_column_tiling.h"
+#include "lib/long_row_tiling.h"
 #include "lib/op_log.h"
 #include "lib/op_utils.h"
+#include "lib/packed_column_tiling.h"
+#include "lib/packed_row_tiling.h"
+#include "lib/row_tiling.h"
 #include "lib/shape_arguments.h"
 #include "lib/shape_range.h"
 #include "lib/shape_reduce.h"
@@ -21,13 +26,14 @@ constexpr char OP_NAME[] = "SoftmaxCustom";
 struct DtypeRow {
     ge::DataType x;
     ge::DataType y;
-    uint64_t ubBytesPerElement;
+    UbBytes rows;
+    UbBytes columns;
 };
 
 constexpr DtypeRow DTYPE_ROWS[] = {
-    {ge::DT_FLOAT16, ge::DT_FLOAT16, 16},
-    {ge::DT_FLOAT, ge::DT_FLOAT, 16},
-    {ge::DT_BF16, ge::DT_BF16, 16},
+    {ge::DT_FLOAT16, ge::DT_FLOAT16, {4, 4, 12, 0, 2}, {4, 4, 12, 0, 2}},
+    {ge::DT_FLOAT, ge::DT_FLOAT, {8, 0, 12, 0, 4}, {8, 0, 12, 0, 4}},
+    {ge::DT_BF16, ge::DT_BF16, {4, 4, 12, 0, 2}, {4, 4, 12, 0, 2}},
 };
 
 ge::graphStatus InferShape(gert::InferShapeContext* context)
@@ -74,38 +80,68 @@ size_t SystemWorkspaceBytes(const platform_ascendc::PlatformAscendC& platform)
 ge::graphStatus ChooseTiling(const Dims& x, const Dims& y, const Ints& dim, const DtypeRow& row,
     const platform_ascendc::PlatformAscendC& platform, SoftmaxCustomTilingData& tiling, Launch& launch)
 {
-    ReduceSpace space(OP_NAME, Axes(dim));
-    const Span xSpan = space.Read({"x", x}, row.x, tiling.x);
-    space.Reduce("x", xSpan, OfNothing::UNDEFINED);
-    space.Write({"y", y}, row.y, tiling.y, xSpan, /* after passes: */ 2);
-    if (!space.Merge()) {
+    if (!dim.known || ToAxis(dim.values[0], x.size()) == x.size()) {
+        return Refuse(OP_NAME, Describe("x", x) + " has no axis " + Describe(dim));
+    }
+    const int64_t axis = static_cast<int64_t>(ToAxis(dim.values[0], x.size()));
+    const int64_t outer = CountDims(x, 0, axis);
+    const int64_t length = CountDims(x, axis, axis + 1);
+    const int64_t inner = CountDims(x, axis + 1, END);
+    if (!Holds(OP_NAME, {"x", x}, {outer, length, inner}) || !Holds(OP_NAME, {"y", y}, {outer, length, inner})) {
         return ge::GRAPH_FAILED;
+    }
+    if (length == 0) {
+        return Refuse(OP_NAME,
+            Describe("x", x) + " has no elements along the axes, so their maximum or minimum is undefined");
     }
 
     const uint64_t chipCores = platform.GetCoreNumAiv();
     uint64_t ubBytes = 0;
     platform.GetCoreMemSize(platform_ascendc::CoreMemType::UB, ubBytes);
-    const uint64_t elementBytes = row.ubBytesPerElement + OWN_UB_BYTES_PER_ELEMENT;
     if (chipCores == 0 || ubBytes <= RESERVED_UB_BYTES) {
         return Refuse(OP_NAME, "the chip has no vector cores, or too little UB");
     }
-    const uint64_t cores = std::min(std::max<uint64_t>(space.Count(space.All(), 1) / MIN_CORE_LENGTH, 1), chipCores);
-    Needs needs;
-    needs.passes = 2;
-    needs.totals = 2;
-    needs.resultBytes = 8;
-    const Cut cut = CutReduction(space, {cores, ubBytes - RESERVED_UB_BYTES, elementBytes}, needs);
-    if (!cut.Found()) {
+
+    if (inner == 1) {
+        Grid& grid = tiling.grid = GridOf(1, outer, length);
+        grid.batches = CountElements(y) == 0 ? 0 : grid.batches; // there may be nothing to write
+        GridBudget budget = BudgetOf(grid, chipCores, MIN_CORE_LENGTH, ubBytes - RESERVED_UB_BYTES, row.rows);
+        budget.need.work += OWN_UB_BYTES_PER_ELEMENT;
+        budget.folds = budget.spreads = true;
+        if (CutPackedRows(grid, budget)) {
+            launch.tilingKey = 2;
+        } else if (CutWholeRows(grid, budget)) {
+            launch.tilingKey = 0;
+        } else if (CutLongRows(grid, budget)) {
+            launch.tilingKey = 1;
+        } else {
+            return Refuse(OP_NAME, "no tile of these shapes fits UB");
+        }
+        launch.blockDim = DealTiles(grid, budget.cores);
+        launch.syncsCores = grid.sharingCores > 1;
+        launch.workspaceBytes = SystemWorkspaceBytes(platform) + ExchangeBytes(grid);
+        return ge::GRAPH_SUCCESS;
+    }
+
+    Grid& grid = tiling.grid = GridOf(outer, length, inner);
+    grid.batches = CountElements(y) == 0 ? 0 : grid.batches; // there may be nothing to write
+    GridBudget budget = BudgetOf(grid, chipCores, MIN_CORE_LENGTH, ubBytes - RESERVED_UB_BYTES, row.columns);
+    budget.need.work += OWN_UB_BYTES_PER_ELEMENT;
+    budget.folds = budget.spreads = true;
+    if (CutPackedColumns(grid, budget)) {
+        launch.tilingKey = 5;
+    } else if (CutLongPackedColumns(grid, budget)) {
+        launch.tilingKey = 6;
+    } else if (CutWholeColumns(grid, budget)) {
+        launch.tilingKey = 3;
+    } else if (CutLongColumns(grid, budget)) {
+        launch.tilingKey = 4;
+    } else {
         return Refuse(OP_NAME, "no tile of these shapes fits UB");
     }
-    tiling.tileLength = cut.boxes.tileLength;
-    launch.blockDim = cut.Save(space, tiling.boxes);
-    launch.tilingKey = cut.byRows ? 0 : 1;
-
-    // Cores that share a group exchange their totals in the workspace.
-    launch.syncsCores = cut.boxes.members > 1;
-    const size_t slots = launch.syncsCores ? 2 * launch.blockDim : 0;
-    launch.workspaceBytes = SystemWorkspaceBytes(platform) + slots * cut.boxes.resultLength * sizeof(float);
+    launch.blockDim = DealTiles(grid, budget.cores);
+    launch.syncsCores = grid.sharingCores > 1;
+    launch.workspaceBytes = SystemWorkspaceBytes(platform) + ExchangeBytes(grid);
     return ge::GRAPH_SUCCESS;
 }
 

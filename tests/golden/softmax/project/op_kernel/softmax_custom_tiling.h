@@ -4,14 +4,10 @@
 
 #include <cstdint>
 
-#include "lib/boxes.h"
+#include "lib/grid.h"
 
 struct SoftmaxCustomTilingData {
-    uint32_t tileLength; // what a core handles at a time; its last tile may be shorter
-
-    Boxes boxes;
-    BoxTensor x;
-    BoxTensor y;
+    Grid grid;
 };
 
 #endif // SOFTMAX_CUSTOM_TILING_H

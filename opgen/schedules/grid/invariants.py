@@ -1,0 +1,76 @@
+"""What any cut of a grid must keep to, however it was chosen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from opgen.base.division import ceil_div, round_up
+from opgen.cases.case import Case
+from opgen.schedules.grid.cut import MAX_PACKED_LENGTH, MAX_TILE_COLUMNS, REPEAT_LENGTH, Grid, Mode, or_one
+from opgen.schedules.grid.plan import GridPlan
+from opgen.schedules.limits import BLOCK_BYTES
+from opgen.schedules.tiler import check_cores, check_ub
+from opgen.vector.steps import ELEMENTS, POSITIONS, RESULTS
+
+
+def check_grid(plan: GridPlan, mode: Mode, grid: Grid, sizes: Grid, case: Case, block_dim: int) -> Iterator[str]:
+    """`sizes` has the right batches, rows and columns."""
+    if (grid.batches, grid.rows, grid.columns) != (sizes.batches, sizes.rows, sizes.columns):
+        yield "the grid has other sizes than the tensors"
+        return
+    tile = (grid.tile_batches, grid.tile_rows, grid.tile_columns, grid.pitch, grid.buffers)
+    if min(*tile, grid.core_tiles, grid.core_parts, grid.sharing_cores) < 1:
+        yield "every length of a tile, and every share, must be at least 1"
+        return
+    yield from check_cores(block_dim, case.chip)
+    yield from _check_cover(plan, mode, grid, block_dim)
+    yield from _check_tile(plan, mode, grid, case)
+    yield from check_ub(ub_bytes(plan, grid, case), case.chip)
+
+
+def ub_bytes(plan: GridPlan, grid: Grid, case: Case) -> int:
+    lengths = {ELEMENTS: grid.tile_length, RESULTS: grid.result_length, POSITIONS: grid.position_length}
+    dtypes = plan.plan.op.dtypes(case.row)
+    return 4 * grid.scratch_length + sum(
+        round_up(lengths[buffer.extent] * buffer.bits(dtypes) // 8, BLOCK_BYTES)
+        * (grid.buffers if buffer.is_queue else 1)
+        for buffer in plan.plan.buffers_for(case.row)
+    )
+
+
+def _check_cover(plan: GridPlan, mode: Mode, grid: Grid, block_dim: int) -> Iterator[str]:
+    down, across = ceil_div(grid.rows, grid.tile_rows), ceil_div(grid.columns, grid.tile_columns)
+    kept, along = (across, or_one(down)) if plan.direction.along == "rows" else (down, or_one(across))
+    tiles, parts = ceil_div(grid.batches, grid.tile_batches) * kept, 1
+    if not plan.plan.reduces:
+        tiles *= along
+    elif mode.in_passes:
+        parts = along
+    elif along > 1:
+        yield "a tile does not hold the whole reduced axis, and this key takes no passes"
+    groups, cores = divmod(block_dim, grid.sharing_cores)
+    if (grid.tiles, grid.parts) != (tiles, parts) or groups * grid.core_tiles < tiles:
+        yield f"the cores do not cover {tiles} tiles of {parts} parts each"
+    if cores or grid.sharing_cores != ceil_div(parts, grid.core_parts):
+        yield "a core that shares the reduced axis has no part of it, or a part has no core"
+    if grid.sharing_cores > 1 and (groups, grid.core_tiles) != (tiles, 1):
+        yield "the cores do not all reach SyncAll equally often"
+
+
+def _check_tile(plan: GridPlan, mode: Mode, grid: Grid, case: Case) -> Iterator[str]:
+    by_rows = plan.direction.along == "columns"
+    if mode.packed:
+        elements = positions = grid.tile_batches * grid.tile_rows * grid.tile_columns
+        results = grid.tile_rows if by_rows else grid.pitch
+        if elements > MAX_PACKED_LENGTH or results % 8 or grid.tile_columns != grid.columns:
+            yield "a packed tile is too long for its tables, lacks columns, or has results that end within a block"
+    else:
+        elements, block = grid.tile_rows * grid.pitch, BLOCK_BYTES // plan.ub_bytes(case.row).narrowest
+        results, positions = (grid.tile_rows, grid.tile_columns) if by_rows else (grid.pitch, grid.tile_rows)
+        if grid.pitch % (block * grid.tile_batches) or grid.pitch < grid.tile_batches * grid.tile_columns:
+            yield "the rows of a tile overlap, or do not start on blocks"
+        if grid.tile_rows > grid.max_tile_rows or grid.pitch > MAX_TILE_COLUMNS:
+            yield "the repeats of a call, or the gap between two bursts, overflow"
+    buffers = ((elements, grid.tile_length), (results, grid.result_length), (positions, grid.position_length))
+    if any(round_up(count, REPEAT_LENGTH) > length for count, length in buffers):
+        yield "the buffers are shorter than the whole repeats of a tile"

@@ -1,0 +1,98 @@
+"""The reference of the headers that cut a grid into tiles of rows."""
+
+from __future__ import annotations
+
+from opgen.base.division import ceil_div, round_up
+from opgen.schedules.grid.cut import (
+    BURST_BYTES,
+    MAX_PACKED_LENGTH,
+    MAX_TILE_COLUMNS,
+    REPEAT_LENGTH,
+    Budget,
+    Grid,
+    Mode,
+    add_tables,
+    cut_parts,
+    even_part,
+    or_one,
+    sharing_cores,
+    tile_share,
+)
+
+ROW_SCRATCH = 64 + 8
+STRIP = 256
+STRIP_ROWS = 8
+
+
+def columns_that_fit(budget: Budget, buffers: int) -> int:
+    room = max(budget.room - 8 * 4 * ROW_SCRATCH - budget.need.result, 0)
+    return min(room // (budget.element(buffers) + budget.need.position), MAX_TILE_COLUMNS)
+
+
+def _set_tile(grid: Grid, rows: int, columns: int, pitch: int, buffers: int) -> None:
+    grid.tile_rows, grid.tile_columns, grid.pitch, grid.buffers = rows, columns, pitch, buffers
+    grid.tile_length = round_up(rows * pitch, REPEAT_LENGTH)
+    grid.result_length = round_up(rows, REPEAT_LENGTH)
+    grid.position_length = round_up(pitch, REPEAT_LENGTH)
+    grid.scratch_length = round_up(rows, 8) * ROW_SCRATCH
+    grid.tiles = grid.batches * ceil_div(grid.rows, rows)
+
+
+def _stack_rows(grid: Grid, budget: Budget, columns: int, buffers: int) -> None:
+    pitch = round_up(columns, budget.block)
+    room = budget.room - pitch * budget.need.position - 7 * 4 * ROW_SCRATCH
+    fit = room // (pitch * budget.element(buffers) + budget.need.result + 4 * ROW_SCRATCH)
+    strips = ceil_div(or_one(grid.columns), columns)
+    share = min(grid.rows, ceil_div(grid.batches * grid.rows * strips, budget.cores))
+    _set_tile(grid, tile_share(share, pitch, min(fit, grid.max_tile_rows), 1), columns, pitch, buffers)
+    grid.tiles *= strips
+
+
+def cut_whole_rows(grid: Grid, budget: Budget) -> bool:
+    pitch = round_up(or_one(grid.columns), budget.block)
+    buffers = budget.buffers if pitch <= columns_that_fit(budget, budget.buffers) else 1
+    if pitch > columns_that_fit(budget, buffers):
+        return False
+    _stack_rows(grid, budget, or_one(grid.columns), buffers)
+    return True
+
+
+def cut_row_strips(grid: Grid, budget: Budget) -> bool:
+    fit = columns_that_fit(budget, budget.buffers)
+    if fit < STRIP:
+        return False
+    most = max(fit // min(STRIP_ROWS, or_one(grid.rows)), STRIP)
+    share = ceil_div(grid.columns, or_one(budget.cores // or_one(grid.batches * grid.rows)))
+    _stack_rows(grid, budget, min(even_part(share, most, STRIP), or_one(grid.columns)), budget.buffers)
+    return True
+
+
+def cut_packed_rows(grid: Grid, budget: Budget) -> bool:
+    columns = grid.columns
+    if columns * budget.need.narrowest >= BURST_BYTES or columns % budget.block == 0 or grid.rows < 2:
+        return False
+    fit = min(budget.room // (columns * budget.packed_element + budget.need.result), MAX_PACKED_LENGTH // columns)
+    if fit < 8:
+        return False
+    share = min(grid.rows, ceil_div(grid.batches * grid.rows, budget.cores))
+    _set_tile(grid, tile_share(share, columns, fit, 8), columns, columns, budget.buffers)
+    grid.position_length = grid.scratch_length = grid.tile_length
+    add_tables(grid, budget)
+    return True
+
+
+def cut_long_rows(grid: Grid, budget: Budget) -> bool:
+    cores = sharing_cores(budget.cores, grid.batches * grid.rows, grid.columns)
+    fit = columns_that_fit(budget._replace(ub_bytes=budget.ub_bytes - 4 * cores * REPEAT_LENGTH), budget.buffers)
+    if fit < STRIP:
+        return False
+    columns = cut_parts(grid, grid.columns, cores, fit, STRIP)
+    _set_tile(grid, 1, columns, columns, budget.buffers)
+    grid.scratch_length += cores * REPEAT_LENGTH
+    return True
+
+
+WHOLE = Mode("rows", cut_whole_rows, "CutWholeRows", "row_tiling.h")
+STRIPS = Mode("rows", cut_row_strips, "CutRowStrips", "row_strip_tiling.h")
+LONG = Mode("long rows", cut_long_rows, "CutLongRows", "long_row_tiling.h", in_passes=True)
+PACKED = Mode("packed rows", cut_packed_rows, "CutPackedRows", "packed_row_tiling.h", packed=True)

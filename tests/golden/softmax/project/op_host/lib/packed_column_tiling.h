@@ -1,0 +1,60 @@
+// Columns that together are shorter than a burst are packed.
+#ifndef PACKED_COLUMN_TILING_H
+#define PACKED_COLUMN_TILING_H
+
+#include "column_tiling.h"
+#include "pass_tiling.h"
+
+namespace op_utils {
+
+constexpr uint64_t FOLDING_ROWS = 32; // the work space in which one batch is folded, in pitches
+
+// The elements that a packed tile of one batch may have, or 0 if the grid is not to be packed.
+inline uint64_t PackedLength(const Grid& grid, const GridBudget& budget)
+{
+    if (grid.columns * budget.need.narrowest >= BURST_BYTES || grid.batches * grid.rows * grid.columns == 0) {
+        return 0;
+    }
+    const uint64_t others = REPEAT_LENGTH * (budget.need.result + 4 * budget.cores); // its results, and shared totals
+    const uint64_t fit = (budget.Room() - std::min(budget.Room(), others)) / budget.PackedElement();
+    return fit < FOLDING_ROWS * RoundUp(grid.columns, 8) ? 0 : std::min(fit, MAX_PACKED_LENGTH);
+}
+
+inline void SetPackedTile(Grid& grid, const GridBudget& budget, uint64_t batches, uint64_t rows)
+{
+    SetColumnTile(grid, batches, rows, grid.columns, RoundUp(batches * grid.columns, 8), budget.buffers);
+    grid.positionLength = RoundUp(batches * rows * grid.columns, REPEAT_LENGTH);
+    grid.tileLength = std::max<uint64_t>(grid.positionLength, batches == 1 ? FOLDING_ROWS * grid.pitch : 0);
+    grid.resultLength += REPEAT_LENGTH; // the padding of a tile looks up results too
+    grid.scratchLength = std::max<uint64_t>(grid.tileLength, grid.sharingCores * REPEAT_LENGTH);
+    AddTables(grid, budget);
+}
+
+inline bool CutPackedColumns(Grid& grid, const GridBudget& budget)
+{
+    const uint64_t batch = grid.rows * grid.columns;
+    if (batch == 0 || batch > PackedLength(grid, budget)) {
+        return false;
+    }
+    const uint64_t step = 8 / std::min<uint64_t>(grid.columns & (~grid.columns + 1), 8); // whose results fill blocks
+    const uint64_t fit = budget.Room() / (batch * budget.PackedElement() + grid.columns * budget.need.result);
+    const uint64_t most = std::min(fit, MAX_PACKED_LENGTH / batch);
+    const uint64_t share = CeilDiv(grid.batches, budget.cores);
+    SetPackedTile(grid, budget, most < step || share == 1 ? 1 : TileShare(share, batch, most, step), grid.rows);
+    return true;
+}
+
+inline bool CutLongPackedColumns(Grid& grid, const GridBudget& budget)
+{
+    const uint64_t length = PackedLength(grid, budget);
+    if (length == 0) {
+        return false;
+    }
+    const uint64_t cores = SharingCores(budget.cores, grid.batches, grid.rows * grid.columns);
+    SetPackedTile(grid, budget, 1, CutParts(grid, grid.rows, cores, length / grid.columns, 8));
+    return true;
+}
+
+} // namespace op_utils
+
+#endif // PACKED_COLUMN_TILING_H
