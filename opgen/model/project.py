@@ -254,7 +254,7 @@ class Project:
         tiling = _accepted(reply, "tiling")
         placeholders = Placeholders(
             call,
-            doubts_of(call, unset, given),
+            {} if timing and timing.time_only else doubts_of(call, unset, given),  # only values could settle them
             lambda roomy: self.launch(roomy, row, tiling, data, order_seed, timeout, keep_going, timing),
             lambda: self._tiling_reads_outputs(call, tiling),
         )
