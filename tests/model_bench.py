@@ -117,11 +117,11 @@ class Bench:
             (folder / name).write_text(text)
         self.project = Project(folder)
 
-    def run(self, snippet, key=None, **options):
+    def run(self, snippet, key=None, inputs=None, **options):
         key = self.snippets.index(snippet) if key is None else key
         attrs = {"key": key, "blocks": snippet.blocks, "workspace": snippet.workspace}
         op = self.project.operator()
-        inputs = {"x": np.arange(1024, dtype=np.float32)}
+        inputs = {"x": np.arange(1024, dtype=np.float32)} if inputs is None else inputs
         return self.project.run(op, self.project.chip(op, snippet.soc), inputs, attrs=attrs, **options)
 
     def marked_line(self, snippet):

@@ -95,10 +95,11 @@ def test_the_readmes_spec(tmp_path):
     assert_verified(tmp_path, effort="quick")
 
 
-def test_the_api_example(tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["commands", "timing"])
+def test_the_api_example(tmp_path, monkeypatch, page):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(SAMPLES, "samples")
-    exec(block("docs/commands.md", "python"), {})
+    exec(block(f"docs/{page}.md", "python"), {})
     assert (tmp_path / "build/relu/build.sh").exists()
 
 

@@ -1,5 +1,6 @@
 """`explain` against runs of the generated code on the model, and against figures worked out here."""
 
+import functools
 import itertools
 import json
 import math
@@ -13,7 +14,6 @@ import pytest
 from support import SAMPLES, spec_text
 
 import opgen
-from opgen.api.explaining import explain
 from opgen.base.language import LANGUAGES
 from opgen.base.signature import owner
 from opgen.cases.case import Case
@@ -27,6 +27,8 @@ from opgen.schedules.registry import choose_schedule
 from opgen.schedules.tiler import Tiling
 from opgen.teach.explain.explanation import Explanation
 from opgen.teach.explain.facts import Facts
+
+explain = functools.partial(opgen.explain, timed=False)
 
 MIXED = {"a": "float16", "b": "float32", "c": "bool", "d": "int32", "e": "float16"}
 LIST = {"dtype": "float16", "list": True}
@@ -138,7 +140,7 @@ def compare_with_run(project, spec, shapes, attrs, dtype, soc):
     }
     op = project.operator()
     ran = project.run(op, project.chip(op, soc), arrays, dtypes, attrs, strict=True)
-    case, tiling, estimate = f"{shapes} {attrs}", told["tiling"], told["estimate"]
+    case, tiling = f"{shapes} {attrs}", told["tiling"]
     assert (told["block_dim"], told["tiling_key"], told["ub_bytes"]) == (
         ran.block_dim,
         ran.tiling_key,
@@ -148,9 +150,6 @@ def compare_with_run(project, spec, shapes, attrs, dtype, soc):
         told["tensors"][name if spec.is_foreach else owner(name)]["shape"] for name in ran.outputs
     ]
     shared = tiling.get("members", 1) > 1 or None in tiling.get("owners", ())
-    if not shared and not spec.lists:  # the estimate leaves out the workspace, and a list's table
-        assert estimate["gm_write_bytes"] == ran.counts.gm_write_bytes, case
-        assert estimate["gm_read_bytes"] == pytest.approx(ran.counts.gm_read_bytes, rel=0.01), case
     passes = tiling.get("passes", 1) > 1 and tiling["parts"] > tiling["members"]
     forms = {"shared": shared, "passes": passes, "single": tiling["buffers"] == 1}
     return {told["schedule"], *filter(forms.get, forms), *(buffer["role"] for buffer in told["buffers"])}
@@ -184,31 +183,37 @@ def test_it_agrees_with_run(tmp_path, name, dtype, soc, draw, extra, must_meet):
     assert met >= set(must_meet.split())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "dtype", "soc", "shapes", "attrs"),
+    ("name", "shapes", "options"),
     [
-        *(
-            ("softmax", "float32", "Ascend310B1", {"x": shape}, {"dim": dim})
-            for shape, dim in (([40, 704], 1), ([3, 9000], 1), ([2, 1500], 1), ([333, 64], 0), ([1500, 520], 0))
-        ),
-        ("reduce_sum", "int32", "Ascend910B2", {"x": [20, 704]}, {"axes": [1]}),
-        ("cann_bench/foreach_norm", "float32", "Ascend910B2", {"x": [[9000], [70], [3000]]}, {"scalar": 1}),
+        ("softmax", {"x": [40, 704]}, {"dtypes": {"x": "float32"}, "attrs": {"dim": 0}, "soc": "Ascend310B1"}),
+        ("step", {"x": [[9000], [70]], "rate": [], "g": [[9000], [70]]}, {}),
+        ("kinds", {"x": [[5, 7], [900, 7]], "state": [3]}, {}),
+        ("constant", {"x": [300, 500]}, {"values": {"axes": [1]}}),
     ],
 )
-def test_it_counts_the_reducers_calls(tmp_path, name, dtype, soc, shapes, attrs):
-    """On one core. It leaves out the calls that build a table, which only some of these need."""
-    spec, options = load(name), {"dtypes": {"x": dtype}, "attrs": attrs, "soc": soc}
-    inputs = {"x": [np.ones(each, dtype) for each in shapes["x"]] if spec.lists else np.ones(shapes["x"], dtype)}
-    ran = opgen.run(opgen.generate(spec, tmp_path).directory, inputs, **options)
-    told = explain(spec, shapes, **options).to_json()
-    tables = sum(buffer["role"] == "rows" for buffer in told["buffers"])
-    assert 0 <= ran.counts.vector_calls - told["estimate"]["busiest_core_calls"] <= 24 * tables
+def test_its_estimate_is_that_of_run(tmp_path, name, shapes, options):
+    told = opgen.explain(load(name), shapes, **options).to_json()["estimate"]
+    inputs = {name: np.int64(value) for name, value in options.get("values", {}).items()}
+    others = {key: value for key, value in options.items() if key != "values"}
+    ran = opgen.Timer(opgen.generate(load(name), tmp_path).directory).time(shapes, inputs=inputs, **others)
+    assert told.items() >= (ran.estimate.to_json() | {"gm_read_bytes": ran.counts.gm_read_bytes}).items()
+    assert told["time_us"] in (told["single_buffer"]["time_us"], told["double_buffer"]["time_us"])
+
+
+def test_without_an_estimate_it_says_why():
+    for shape, timed, words in (([9], False, "not timed, as asked"), ([2**16] * 2, True, "more than 4,294,967,296")):
+        told = opgen.explain(load("relu"), {"x": shape}, timed=timed, lang="en")
+        assert (told.to_json()["estimate"], words in str(told), words in told.to_html()) == (None, True, True)
 
 
 def test_it_counts_the_calls_in_helpers(tmp_path):
     opgen.generate(load("helpers"), tmp_path)
     ran = opgen.run(tmp_path, {"x": np.ones(100, np.float32)})
-    assert explain(load("helpers"), {"x": [100]}).to_json()["estimate"]["busiest_core_calls"] == ran.counts.vector_calls
+    told = explain(load("helpers"), {"x": [100]}, lang="en")
+    further = sum(int(count) - 1 for count in re.findall(r"// (\d+) basic calls", str(told)))
+    assert len(told.to_json()["calls"]) + further == ran.counts.vector_calls == ran.estimate.busiest_core_calls
 
 
 @pytest.mark.parametrize(
@@ -346,8 +351,8 @@ def test_a_new_schedule_needs_only_a_walk_and_a_reason():
 
     spec = opgen.parse_spec(spec_text("y = -x"))
     case = Case(CHIPS["Ascend910B2"], spec.rows[0], {"x": (5, 128)}, {})
-    told = Explanation(ByRows(choose_schedule(spec).plan), case, "en")
-    assert (told.schedule, told.ub_bytes, told.to_json()["estimate"]["gm_read_bytes"]) == ("by-rows", 4 * 512, 5 * 512)
+    told = Explanation(ByRows(choose_schedule(spec).plan), case, "en", timed=False)
+    assert (told.schedule, told.ub_bytes) == ("by-rows", 4 * 512)
     text = " ".join(str(told).split())
     for phrase in ("row by row, tiling key 7", "x float32 5 128 640", "Rows are short.", "each 0 3 3 1 2 2", "Muls("):
         assert phrase in text
@@ -368,30 +373,13 @@ def test_a_result_lines_up_without_its_reduced_axes():
     assert (y.index(" 7 "), y.index(" 900 "), " 8 " in y) == (x.index(" 7 "), x.index(" 900 "), False)
 
 
-def estimate_of(formula, shape):
-    inputs = {"x": "float16", "w": {"dtype": "float16", "shape": "same(x)"}}
-    spec = opgen.parse_spec(spec_text(formula, inputs, {"y": "float16"}))
-    return explain(spec, {"x": shape, "w": shape}).to_json()["estimate"]
-
-
-def test_the_estimate_is_near_the_vendors_published_add():
-    estimate = estimate_of("y = x + w", [8192, 8192])
-    assert (estimate["bottleneck"], estimate["time_us"]) == ("memory", pytest.approx(264, rel=0.02))
-    assert estimate["single_buffer"]["time_us"] == pytest.approx(
-        sum(estimate[f"{part}_us"] for part in ("launch", "memory", "vector"))
-    )
-    assert estimate_of("y = x + w", [100])["bottleneck"] == "launch"
-    assert estimate_of("y = erf(x) + sin(w)", [8192, 8192])["bottleneck"] == "vector"
-
-
 def test_only_double_buffers_overlap_on_the_timeline():
-    estimate = estimate_of("y = tanh(x) + w", [10**8])
+    estimate = opgen.explain(load("relu"), {"x": [10**8]}).to_json()["estimate"]
     for name, overlaps in (("single_buffer", False), ("double_buffer", True)):
-        bars = sorted(estimate[name]["timeline"], key=lambda bar: bar["start"])
-        assert any(b["start"] < a["end"] for a, b in itertools.pairwise(bars)) == overlaps
+        bars = {(bar["stage"], bar["step"]): bar for bar in estimate[name]["timeline"]}
+        assert any(bars["CopyIn", n + 1]["start"] < bars["Compute", n]["end"] for n in range(5)) == overlaps
         for step in range(6):
-            own = [bar for bar in bars if bar["step"] == step]
-            assert [bar["stage"] for bar in own] == ["CopyIn", "Compute", "CopyOut"]
+            own = [bars[stage, step] for stage in ("CopyIn", "Compute", "CopyOut")]
             assert all(a["end"] <= b["start"] for a, b in itertools.pairwise(own))
 
 

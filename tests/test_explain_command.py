@@ -14,10 +14,10 @@ SOFTMAX = SAMPLES / "softmax.yaml"
 
 
 def test_the_options_reach_the_api(cli):
-    options = ["--dtype", "x=fp32", "--attr", "dim=0", "--soc", "Ascend910B4", "--lang", "zh"]
+    options = ["--dtype", "x=fp32", "--attr", "dim=0", "--soc", "Ascend910B4", "--lang", "zh", "--no-time"]
     result = cli("explain", SOFTMAX, "--shape", "x=900,700", *options, "--json", "--html", "pages/a.html")
     told = opgen.explain(
-        SOFTMAX, {"x": [900, 700]}, dtypes={"x": "fp32"}, attrs={"dim": 0}, soc="Ascend910B4", lang="zh"
+        SOFTMAX, {"x": [900, 700]}, dtypes={"x": "fp32"}, attrs={"dim": 0}, soc="Ascend910B4", lang="zh", timed=False
     )
     assert (result.exit_code, json.loads(result.stdout), told.schedule) == (0, told.to_json(), "columns")
     assert Path("pages/a.html").read_text(encoding="utf-8") == told.to_html()
@@ -27,7 +27,7 @@ def test_a_constant_input_takes_a_value(cli):
     Path("a.yaml").write_text(
         "op: A\ninputs: {x: half, axes: int64}\noutputs: {y: half}\ncompute: y = sum(x, axis=axes)"
     )
-    result = cli("explain", "a.yaml", "--shape", "x=4,5,6", "--value", "axes=0,2", "--json")
+    result = cli("explain", "a.yaml", "--shape", "x=4,5,6", "--value", "axes=0,2", "--json", "--no-time")
     assert json.loads(result.stdout)["tensors"]["y"]["shape"] == [5]
 
 
@@ -41,4 +41,4 @@ def test_it_needs_no_compiler(tmp_path):
     environment = os.environ | {"PATH": "", "CXX": "none", "OPGEN_CACHE_DIR": str(tmp_path), "OPGEN_LANG": "zh"}
     command = [sys.executable, "-X", "utf8", "-m", "opgen", "explain", SOFTMAX, "--shape", "x=5,126"]
     result = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", check=True)
-    assert "按行归约" in result.stdout
+    assert ("按行归约" in result.stdout, "没有估算耗时。CXX is 'none'" in result.stdout) == (True, True)

@@ -15,7 +15,7 @@ MARKUP = '</title></pre></script><img src="x" onerror="document.title = 1"> & {{
 def marked_up(page=None):
     attrs = {"mode": {"type": "str", "default": MARKUP}}
     spec = spec_text(f"y = x if mode == '{MARKUP}' else -x", attrs=attrs, description=f"{MARKUP}\x1b[2J")
-    return explain(opgen.parse_spec(spec), {"x": [9]}, html=page)
+    return explain(opgen.parse_spec(spec), {"x": [9]}, html=page, timed=False)
 
 
 def test_a_users_text_is_escaped():

@@ -120,6 +120,8 @@ def test_explain_takes_the_projects_schedule(project):
     edit(project / "op_kernel/sample.cpp", "#include", MINE + "#include")
     opgen.generate(spec(), project)
     shapes = {"x": (64, 1000), "b": (64, 1000)}
-    pinned, chosen = (str(opgen.explain(spec(schedule=name), shapes)) for name in ("broadcast", "auto"))
-    told = {str(opgen.explain(source, shapes)) for source in (project, project / ".opgen/specs/sample.yaml")}
+    pinned, chosen = (str(opgen.explain(spec(schedule=name), shapes, timed=False)) for name in ("broadcast", "auto"))
+    told = {
+        str(opgen.explain(source, shapes, timed=False)) for source in (project, project / ".opgen/specs/sample.yaml")
+    }
     assert told == {pinned} != {chosen}

@@ -11,6 +11,7 @@ from opgen.api.sources import Source, read_source, select_row
 from opgen.base.errors import InputError, RefusalError
 from opgen.base.inputs import GivenShapes, choose_chip, read_ranges, read_values, require_fitting, with_constants
 from opgen.base.language import choose_language
+from opgen.base.progress import Progress, silent
 from opgen.base.signature import bind_attrs, require_inputs, require_known
 from opgen.base.writing import write_all
 from opgen.cases.case import Case
@@ -34,17 +35,20 @@ def explain(
     soc: str | None = None,
     lang: str | None = None,
     html: str | os.PathLike[str] | None = None,
+    timed: bool = True,
+    progress: Progress = silent,
 ) -> Explanation:
     """Walks through one launch of the code that a spec generates. With `html`, also writes the page to that file.
 
     For a project's folder, or a spec in its `.opgen/specs`, it takes the schedule that the project is on.
-    It compiles nothing. Raises RefusalError for inputs that the operator would refuse.
+    To time the launch it compiles the project, unless `timed` is false or there is no compiler.
+    Raises RefusalError for inputs that the operator would refuse.
     """
     language = choose_language(lang)
     schedule = _read_schedule(spec, op)
     page = None if html is None else _page_path(html, schedule.op)
     case = _read_case(schedule.plan, shapes, dtypes or {}, attrs or {}, values or {}, soc)
-    explanation = Explanation(schedule, case, language)
+    explanation = Explanation(schedule, case, language, timed, progress)
     if page is not None:
         write_all(page.parent, {page.name: explanation.to_html().encode("utf-8", "replace")})
     return explanation

@@ -317,22 +317,26 @@ def explain(
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page with pictures.")] = None,
     as_json: Json = False,
     op: FileOp = None,
+    no_time: Annotated[bool, typer.Option("--no-time", help="Leave out the estimate, and compile nothing.")] = False,
 ) -> None:
     """Show how one case's shapes, tiles, UB buffers and vector calls come about, and estimate its time.
 
-    It needs no compiler.
+    Only the estimate needs a compiler.
     """
-    explanation = opgen.explain(
-        spec,
-        shapes(shape),
-        op=op,
-        dtypes=pairs("--dtype", dtype, "x=float16"),
-        attrs=pairs("--attr", attr, "scale=0.5"),
-        values=pairs("--value", value, "axes=0,2"),
-        soc=soc,
-        lang=lang,
-        html=html,
-    )
+    with progress() as show:
+        explanation = opgen.explain(
+            spec,
+            shapes(shape),
+            op=op,
+            dtypes=pairs("--dtype", dtype, "x=float16"),
+            attrs=pairs("--attr", attr, "scale=0.5"),
+            values=pairs("--value", value, "axes=0,2"),
+            soc=soc,
+            lang=lang,
+            html=html,
+            timed=not no_time,
+            progress=show,
+        )
     print_json(explanation.to_json()) if as_json else print(explanation)
     if html is not None:
         say(f"Wrote {html}")

@@ -1,4 +1,4 @@
-"""The constants of the clock, in cycles of a core and in bytes. docs/timing.md gives the source of each.
+"""The constants of the clock, in cycles of a core unless they say otherwise. docs/timing.md gives the source of each.
 
 They describe A2 and A3. Other chips get the same with their own clock rate, cores and L2, and nothing supports that.
 """
@@ -9,41 +9,43 @@ from typing import NamedTuple
 
 from opgen.hardware.chips import Chip
 
-
-class Constant(NamedTuple):
-    value: float
-    basis: str  # "published" by the vendor, "fitted" to its measurements, or "assumed"
-    meaning: str
-
-
 CONSTANTS = {
-    "launch": Constant(3000, "fitted", "cycles before the first core starts"),
-    "launch_per_core": Constant(60, "fitted", "cycles by which each further core starts later"),
-    "issue": Constant(8, "fitted", "scalar cycles to issue a copy or a computing call"),
-    "flag_issue": Constant(1, "assumed", "scalar cycles to issue SetFlag or WaitFlag"),
-    "queue_call": Constant(8, "assumed", "scalar cycles of InitBuffer, AllocTensor, EnQue, DeQue or FreeTensor"),
-    "scalar_access": Constant(11.3, "fitted", "cycles of GetValue or SetValue, with the arithmetic around it"),
-    "flag": Constant(37, "published", "cycles from the end of one pipe's work to the start of another's"),
-    "far_flag": Constant(900, "assumed", "the same between cores, and so of a SyncAll after the last core arrives"),
-    "copy_call": Constant(22, "assumed", "the least cycles of a copy in its pipe, as for a vector call"),
-    "burst": Constant(5.3, "fitted", "the least cycles of a piece of a burst"),
-    "vector_port": Constant(64, "published", "bytes a cycle into or out of a vector core"),
-    "cube_port": Constant(110, "published", "bytes a cycle into or out of a cube core"),
-    "window": Constant(16384, "published", "bytes that a pipe has under way"),
-    "l2_latency": Constant(160, "fitted", "cycles until a write, or a read that hits L2, has ended"),
-    "gm_latency": Constant(390, "fitted", "cycles until a read from GM has ended"),
-    "gm_latency_per_core": Constant(10, "fitted", "and what each launched core adds to that"),
-    "gm_rate": Constant(1.48e6, "fitted", "bytes a microsecond from GM"),
-    "gm_write_rate": Constant(0.95e6, "fitted", "bytes a microsecond to GM"),
-    "l2_rate": Constant(5.2e6, "published", "bytes a microsecond through L2"),
-    "least_past_l2": Constant(200, "fitted", "the least bytes that a piece costs if it bypasses L2"),
-    "same_address": Constant(1.65, "fitted", "the factor on a piece whose 512 bytes another core is moving"),
-    "move_rate": Constant(256, "published", "bytes a cycle from L1 to L0"),
-    "product_call": Constant(10, "fitted", "cycles of Mmad beside those of its fractals"),
+    "launch": 7440,  # before the first core starts
+    "launch_per_core": 32.7,  # by which each further core starts later
+    "issue": 22,  # of the scalar pipe, for a copy or a computing call
+    "flag_issue": 1,  # and for SetFlag or WaitFlag
+    "queue_call": 22,  # InitBuffer, AllocTensor, EnQue, DeQue or FreeTensor
+    "scalar_access": 11.3,  # GetValue or SetValue, with the arithmetic around it
+    "flag": 37,  # from the end of one pipe's work to the start of another's
+    "far_flag": 900,  # the same between cores, and so a SyncAll after the last core arrives
+    "copy_call": 22,  # the least that a copy takes of its pipe
+    "burst": 5.83,  # and that a piece of a burst does
+    "vector_port": 64,  # bytes a cycle, into or out of a core
+    "cube_port": 110,
+    "window": 16384,  # bytes that a pipe has under way
+    "l2_latency": 160,  # of a write, or a read that hits L2
+    "gm_latency": 390,
+    "gm_latency_per_core": 12.6,
+    "gm_rate": 1.4e6,
+    "gm_write_rate": 0.82e6,
+    "l2_rate": 5.2e6,
+    "least_past_l2": 156,  # bytes that a piece costs if it bypasses L2
+    "same_address": 2.07,  # the factor on a piece whose 512 bytes another core is moving
+    "move_rate": 256,  # bytes a cycle, from L1 to L0
+    "product_call": 10,  # of Mmad, beside its fractals
 }
-PER_MICROSECOND = ("gm_rate", "gm_write_rate", "l2_rate")
+PER_MICROSECOND = ("gm_rate", "gm_write_rate", "l2_rate")  # these count bytes a microsecond
 MEASURED_FAMILIES = ("ascend910b", "ascend910_93")
-MEASURED_ERROR = "not yet calibrated"
+
+
+class Calibration(NamedTuple):
+    """Of the vendor's published times that the constants were not fitted to, how many the clock gets within 15%."""
+
+    within: int
+    rows: int
+
+
+CALIBRATION = Calibration(14, 19)
 
 CYCLES_PER_US = 1800
 _CLOCKS = {"Ascend910B1": 1850, "Ascend910B4": 1500, "Ascend950PR_9599": 1650}
@@ -58,43 +60,80 @@ class Rate(NamedTuple):
     by_lane: bool = False  # a repeat with fewer lanes takes less
 
 
+def _table(*rows: tuple[str, Rate]) -> dict[str, Rate]:
+    return {name: rate for names, rate in rows for name in names.split()}
+
+
+# Those of the manual and of the vendor's own formulas. Where the two differ, the slower.
 PLAIN_CALL = Rate(22)
-_SLOW = Rate(29, 4, 2)
-_WHOLE_REDUCTION = Rate(32, 7, 7)
+RATES = _table(
+    ("Exp Ln Sqrt", Rate(29, 4, 2)),
+    ("Div", Rate(29, 5.9, 2.9)),
+    ("WholeReduceSum RepeatReduceSum ReduceRepeat", Rate(32, 7, 7)),
+    ("WholeReduceMax WholeReduceMin", Rate(20, 7, 7)),
+    ("PairReduceSum ReducePairElem", Rate(37, 7, 7)),
+    ("BlockReduceSum BlockReduceMax BlockReduceMin ReduceDataBlock", Rate(17, 7, 1.3)),
+    ("Brcb Copy DataCopy Or", Rate(13)),
+    ("Duplicate And", Rate(17)),
+    ("Select", Rate(44)),
+    ("MulAddDst", Rate(22, 2, 2)),
+    ("Gather", Rate(15, 25.6, 12.8, by_lane=True)),
+    ("Gatherb", Rate(22, 3, 3)),
+    ("GatherMask", Rate(14, 2, 2)),
+    ("Sort32 MrgSort", Rate(22, 64, 32)),
+    ("Sigmoid", Rate(116, 12.9, 8)),
+    ("Tanh", Rate(154, 25.3, 10)),
+    ("Erf", Rate(458, 89.5, 38.6)),
+    ("Sign", Rate(119, 10.9, 10.9)),
+    ("Power", Rate(730, 85, 42)),
+)
+_TWO_SOURCES = Rate(22, 2, 2)  # a routine's scratch tensors start in the same group of banks
 
-RATES = {
-    **dict.fromkeys(("Exp", "Ln", "Sqrt", "Div"), _SLOW),
-    **dict.fromkeys(("WholeReduceSum", "WholeReduceMax", "WholeReduceMin"), _WHOLE_REDUCTION),
-    **dict.fromkeys(("ReduceRepeat", "RepeatReduceSum"), _WHOLE_REDUCTION),
-    **dict.fromkeys(("BlockReduceSum", "BlockReduceMax", "BlockReduceMin", "ReduceDataBlock"), Rate(32, 7, 1)),
-    **dict.fromkeys(("Sort32", "MrgSort"), Rate(22, 64, 32)),
-    "MulAddDst": Rate(22, 2, 2),
-    "Select": Rate(44),
-    "Duplicate": Rate(17),
-    "Gather": Rate(15, 25.6, 12.8, by_lane=True),
-    "Gatherb": Rate(22, 3, 3),
-    "GatherMask": Rate(14, 2, 2),
-}
 
+def _made_of(plain: int, pairs: int = 0, exps: int = 0, divs: int = 0, *, widens: bool = True) -> Rate:
+    """So many passes over the data: with one source, with two, of Exp or the like, and of Div.
 
-def _made_of(plain: float, slow: float = 0, reductions: float = 0, *, widens: bool = True) -> Rate:
-    """A routine of so many passes over its data. One that `widens` casts half to float and back."""
-    parts = ((plain, PLAIN_CALL), (slow, _SLOW), (reductions, _WHOLE_REDUCTION))
+    A routine that `widens` casts half to float and back.
+    """
+    parts = ((plain, PLAIN_CALL), (pairs, _TWO_SOURCES), (exps, RATES["Exp"]), (divs, RATES["Div"]))
     call, of_halves, of_floats = (sum(count * rate[field] for count, rate in parts) for field in range(3))
     return Rate(call, 2 * (of_floats + 2) if widens else of_halves, of_floats)
 
 
-# The toolkit composes these from basic calls. No time is published for any of them.
-OTHER_ROUTINE = _made_of(20, 2)
-ROUTINE_RATES = {
-    "ReduceSum": _made_of(1, 0, 1, widens=False)._replace(of_halves=7, of_floats=7),
-    **dict.fromkeys(("ReduceMax", "ReduceMin"), _made_of(0, 0, 2)._replace(of_halves=7, of_floats=7)),
-    **dict.fromkeys(("Floor", "Ceil", "Round", "Trunc"), _made_of(1)),
-    **dict.fromkeys(("Frac", "ClampMax", "ClampMin"), _made_of(2, widens=False)),
-    **dict.fromkeys(("Log", "Log2", "Log10"), _made_of(1, 1, widens=False)),
-    **dict.fromkeys(("Sigmoid", "Silu", "Swish", "FasterGelu"), _made_of(3, 2, widens=False)),
-    **dict.fromkeys(("Tanh", "Sinh", "Cosh", "Atanh", "Sign", "Fmod"), _made_of(6, 2)),
-}
+# The toolkit composes the calls below from basic ones, which are counted here. No time is published for any of them.
+OTHER_ROUTINE = _made_of(12, 8, 1, 1)
+_TWO_REDUCTIONS = Rate(2 * RATES["WholeReduceSum"].call, 7, 7)  # of which the second has little left to do
+COMPOSED_RATES = _table(
+    ("ReduceSum ReduceMax ReduceMin", _TWO_REDUCTIONS),
+    ("Floor Ceil Round Trunc", _made_of(1)),
+    ("Frac", _made_of(1, 1)),
+    ("ClampMax ClampMin", _made_of(1, widens=False)),
+    ("Log Log2 Log10", _made_of(1, 0, 1, widens=False)),
+    ("Silu Swish FasterGelu", _made_of(2, 0, 1, 1, widens=False)),
+    ("Gelu", _made_of(6, 4, 2, 1, widens=False)),
+    ("Erfc", _made_of(22, 15, 1, 2)),
+    ("Sin", _made_of(18, 11)),
+    ("Cos", _made_of(24, 12)),
+)
+# Those that the model has by their meaning alone. The pattern forms of ReduceSum and the like are among them.
+ROUTINE_RATES = _table(
+    ("Broadcast BroadCast", Rate(3 * PLAIN_CALL.call)),
+    ("Arange ArithProgression Extract Concat Pad UnPad Axpy", _made_of(2, widens=False)),
+    ("Xor Select SelectWithBytesMask DropOut", _made_of(2, 2, widens=False)),
+    ("Sum Mean", _TWO_REDUCTIONS),
+    ("ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd ReduceAll ReduceAny", Rate(6 * PLAIN_CALL.call, 2, 2)),
+    ("AscendDequant", _made_of(1, 1)),
+    ("AscendQuant AscendAntiQuant", _made_of(2, 1, widens=False)),
+    ("ReGlu", _made_of(1, 1)),
+    ("SwiGLU", _made_of(2, 1, 1, 1)),
+    ("GeGLU", _made_of(3, 3, 1, 1)),
+    ("SimpleSoftMax", _made_of(0, 1, 1, 1)),
+    ("SoftMax LogSoftMax SoftmaxFlash SoftmaxFlashV2 SoftmaxFlashV3", _made_of(2, 3, 1, 1)),
+    ("RmsNorm", _made_of(1, 4)),
+    ("LayerNorm DeepNorm GroupNorm BatchNorm", _made_of(6, 7, 1, 1)),
+    ("Normalize WelfordUpdate", _made_of(1, 5)),
+    ("Sort TopK", Rate(4 * PLAIN_CALL.call, 256, 128)),
+)
 
 
 def cycles_per_us(chip: Chip) -> int:

@@ -22,6 +22,7 @@ NOT_TIMED = "there is no estimate: the launch makes too many calls, or its block
 
 _TRAFFIC = ("l2_hit", "gm_read", "l2_written", "gm_written", "same_address")
 _WAITS = ("wait", "far_wait", "drain")
+_VECTOR = ("vector", "routine")
 _KEPT_LINES = 10
 
 
@@ -35,7 +36,7 @@ class _Call(NamedTuple):
 
 def timing_line(recording: Path, timing: Timing, second_attempt: bool = False) -> str:
     """Has the kernel's runtime record its steps."""
-    return f"timing {hex_token(str(recording))} {timing.time_only:d} {second_attempt:d}"
+    return f"timing {hex_token(str(recording))} {timing.time_only:d} {second_attempt:d} {timing.buffers}"
 
 
 def guess_note(place: str) -> str:
@@ -62,12 +63,14 @@ def play(builder: Builder, chip: Chip, recording: Path, timing: Timing) -> list[
 
 
 def _settings(chip: Chip) -> Iterator[str]:
-    for name, constant in clock.CONSTANTS.items():
-        yield f"cost {name} {constant.value / (clock.cycles_per_us(chip) if name in clock.PER_MICROSECOND else 1)}"
+    for name, value in clock.CONSTANTS.items():
+        yield f"cost {name} {value / (clock.cycles_per_us(chip) if name in clock.PER_MICROSECOND else 1)}"
     yield f"cost l2_bytes {chip.l2_bytes}"
-    rates = dict.fromkeys(("routine", *ROUTINES), clock.OTHER_ROUTINE) | {"vector": clock.PLAIN_CALL}
-    for name, rate in (rates | clock.ROUTINE_RATES | clock.RATES).items():
-        yield f"rate {name} {rate.call} {rate.of_halves} {rate.of_floats} {rate.by_lane:d}"
+    vector = {"": clock.PLAIN_CALL, **dict.fromkeys(ROUTINES, clock.OTHER_ROUTINE), **clock.COMPOSED_RATES}
+    routine = {"": clock.OTHER_ROUTINE, **clock.ROUTINE_RATES}
+    for kind, rates in (("vector", vector | clock.RATES), ("routine", routine)):
+        for name, rate in rates.items():
+            yield f"rate {kind}.{name} {rate.call} {rate.of_halves} {rate.of_floats} {rate.by_lane:d}"
 
 
 def _estimate(chip: Chip, answer: Mapping[str, Any]) -> Estimate:
@@ -91,12 +94,14 @@ def _estimate(chip: Chip, answer: Mapping[str, Any]) -> Estimate:
         vector_us=last.busy_us["V"],
         scalar_us=last.busy_us["S"],
         bottleneck=causes.most_common(1)[0][0],
+        busiest_core=answer["last"],
+        busiest_core_calls=sum(times for index, _, times, _ in answer["spent"] if calls[index].kind in _VECTOR),
         path_us=path,
         bank_conflict_us=answer["conflicts"] / per_us,
         traffic_bytes=dict(zip(_TRAFFIC, answer["traffic"], strict=True)),
         waits=tuple(line for line in lines if line.waits_for)[:_KEPT_LINES],
         work=tuple(line for line in lines if not line.waits_for)[:_KEPT_LINES],
-        error=clock.MEASURED_ERROR,
+        error="within 15% of {} of {} published times that it was not fitted to".format(*clock.CALIBRATION),
         unsupported=tuple(dict.fromkeys(_unsupported(chip, calls))),
         cores=cores,
     )
@@ -104,8 +109,8 @@ def _estimate(chip: Chip, answer: Mapping[str, Any]) -> Estimate:
 
 def _core(core: Mapping[str, Any], calls: Sequence[_Call], per_us: int) -> CoreTimeline:
     spans = tuple(
-        Span(call.pipe, call.name, call.file, call.line, call.kind in _WAITS, begin / per_us, end / per_us)
-        for call, begin, end in ((calls[index], begin, end) for index, begin, end in core["spans"])
+        Span(call.pipe, call.name, call.file, call.line, call.kind in _WAITS, tile, begin / per_us, end / per_us)
+        for call, tile, begin, end in ((calls[index], *rest) for index, *rest in core["spans"])
     )
     busy = {pipe: cycles / per_us for pipe, cycles in zip(PIPES, core["busy"], strict=True)}
     name = f"{'cube' if core['cube'] else 'vector'} core {core['number']}"
@@ -121,6 +126,6 @@ def _unsupported(chip: Chip, calls: Sequence[_Call]) -> Iterator[str]:
     if chip.family.name not in clock.MEASURED_FAMILIES or clock.cycles_per_us(chip) < clock.CYCLES_PER_US:
         yield f"anything on {chip.name}"
     for call in calls:
-        composed = call.name in ROUTINES or call.name in clock.ROUTINE_RATES or call.name == "Matmul"
-        if composed or call.kind in ("routine", "far_wait"):
+        composed = call.name in ROUTINES or call.name in clock.COMPOSED_RATES or call.name == "Matmul"
+        if (composed and call.name not in clock.RATES) or call.kind in ("routine", "far_wait"):
             yield call.name

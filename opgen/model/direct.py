@@ -273,7 +273,7 @@ class Program:
                     None if data["core"] < 0 else data["core"],
                     "fault" if "fault" in data else "warning",
                 )
-                if finding.kind in ("memory", "too-long"):
+                if finding.kind == "memory":
                     raise InputError(finding.message)
                 if finding.kind == "not-modelled":
                     raise NotModelledError(finding.message, finding)

@@ -37,6 +37,7 @@ class Timing(NamedTuple):
     time_only: bool = False  # it computes only what follows from the inputs that are given
     warm: bool = False  # L2 holds what the same launch left there
     spans: int = 0  # the most that the timeline keeps
+    buffers: int = 0  # if 1 or 2, it is timed as if each queue had so many
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,7 @@ class Span(NamedTuple):
     file: str
     line: int
     waits: bool
+    tile: int  # the number of the queue buffer that the pipe took last, among all that its queue gave out
     begin_us: float
     end_us: float
 
@@ -88,6 +90,8 @@ class Estimate:
     vector_us: float
     scalar_us: float
     bottleneck: str
+    busiest_core: int  # the one that ends last; cube cores count after the vector cores
+    busiest_core_calls: int  # on its vector pipe
     path_us: dict[str, float]
     bank_conflict_us: float  # of `vector_us`
     traffic_bytes: dict[str, int]  # in whole pieces, over all cores
@@ -99,8 +103,8 @@ class Estimate:
 
     @property
     def cause(self) -> str:
-        """The largest part of the bottleneck, in words."""
-        return _MEANINGS[max((part for part in PARTS if PARTS[part] == self.bottleneck), key=self.path_us.__getitem__)]
+        """The largest part of the bottleneck."""
+        return max((part for part in PARTS if PARTS[part] == self.bottleneck), key=self.path_us.__getitem__)
 
     def to_json(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(replace(self, cores=())).items() if key != "cores"}
@@ -110,7 +114,7 @@ class Estimate:
 
     def _lines(self) -> Iterator[str]:
         yield f"Estimate, not a measurement: {self.time_us:,.1f} us ({self.error})"
-        yield f"Bottleneck: {self.bottleneck} ({self.cause})"
+        yield f"Bottleneck: {self.bottleneck} ({_MEANINGS[self.cause]})"
         yield "Longest chain, in us: " + ", ".join(
             f"{part} {us:,.1f}" for part, us in self.path_us.items() if us >= 0.05
         )

@@ -168,7 +168,7 @@ class Kernel:
                 guess = data["guess"]
                 continue
             finding = self._finding(data)
-            if finding.kind in ("memory", "too-long"):
+            if finding.kind == "memory":
                 raise InputError(blame_guess(finding, guess).message)
             if finding.kind == "not-modelled":
                 raise NotModelledError(finding.message, finding)

@@ -48,7 +48,10 @@ def chrome_trace(launches: Sequence[tuple[str, Estimate]]) -> bytes:
 
 def _slices(core: CoreTimeline, pid: int, start: float) -> Iterator[dict[str, Any]]:
     for span in core.spans:
-        name, where = f"wait: {span.call}" if span.waits else span.call, {"source": f"{span.file}:{span.line}"}
+        name, where = (
+            f"wait: {span.call}" if span.waits else span.call,
+            {"source": f"{span.file}:{span.line}", "tile": span.tile},
+        )
         yield _slice(name, pid, PIPES.index(span.pipe) + 1, start + span.begin_us, span.end_us - span.begin_us, where)
     if core.spans_cut:
         begin = min(max((span.end_us for span in core.spans), default=core.begin_us), core.end_us)

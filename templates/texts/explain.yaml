@@ -7,8 +7,6 @@ tile: {en: "{n} tile", zh: "{n} 个 tile"}
 tiles: {en: "{n:,} tiles", zh: "{n:,} 个 tile"}
 step: {en: "{n} step", zh: "{n} 步"}
 steps: {en: "{n:,} steps", zh: "{n:,} 步"}
-vector-call: {en: "{n} vector call", zh: "{n} 次矢量调用"}
-vector-calls: {en: "{n:,} vector calls", zh: "{n:,} 次矢量调用"}
 
 # The head
 title: {en: "{op} on {chip}", zh: "{op} 在 {chip} 上的执行方案"}
@@ -127,30 +125,57 @@ tip-live: {en: "in use from {first} to {last}", zh: "从 {first} 用到 {last}"}
 
 # Time
 section-time: {en: "Time: an estimate", zh: 耗时估算}
+not-asked:
+  en: The launch was not timed, as asked.
+  zh: 按照要求，没有估算耗时。
+not-timed:
+  en: "The launch was not timed, since its project could not run on the CPU model. {reason}"
+  zh: "工程没能在 CPU 模型上运行，所以没有估算耗时。{reason}"
+too-large:
+  en: "The launch was not timed, since its tensors have more than {most:,} elements in all."
+  zh: "各张量的元素总数超过 {most:,}，所以没有估算耗时。"
 caveat:
   en: >-
-    This is an estimate, and nothing was measured. It uses the rates in the vendor's manual and guesses fitted to one
-    published example, so use it to compare cases, not to promise a time.
-  zh: 以下只是估算，没有经过任何实测。它依据的是厂商手册里的速率，以及按一个公开样例拟合出的参数，只适合比较不同方案，不能当作性能承诺。
-other-chip:
-  en: The figures are those of ascend910b, so for this chip it is rougher still.
-  zh: 这些参数取自 ascend910b，用在这款芯片上误差会更大。
-part: {en: Part, zh: 环节}
-from: {en: From, zh: 依据}
+    This is an estimate, and nothing was measured. The generated code ran on the CPU model, whose clock comes within 15%
+    of {within} of the {rows} published times that it was not fitted to.
+  zh: 以下只是估算，没有经过任何实测。它来自生成的代码在 CPU 模型上的运行；在未参与拟合的 {rows} 个公开耗时里，模型的时钟有 {within} 个误差不超过 15%。
+unsupported:
+  en: "No published figure supports the cost of: {names}."
+  zh: "以下各项的开销没有公开数据支持：{names}。"
+part: {en: Part of the longest chain, zh: 最长依赖链的环节}
 part-launch: {en: Launch, zh: 启动}
-part-memory: {en: Memory, zh: 搬运}
+part-bandwidth: {en: Shared bandwidth, zh: 共享带宽}
+part-transfer: {en: The core's own copies, zh: 本核的搬运}
+part-latency: {en: Latency of copies, zh: 搬运延迟}
 part-vector: {en: Vector, zh: 矢量计算}
-traffic: {en: "{read} read and {written} written, at {rate}/s", zh: "读 {read}，写 {written}，带宽按 {rate}/s 计"}
-busiest: {en: "{calls} on core {core}, the busiest", zh: "最忙的核 {core} 执行 {calls}"}
+part-scalar: {en: Scalar, zh: 标量计算}
+part-cube: {en: Cube, zh: 矩阵计算}
+part-sync: {en: Flags and SyncAll, zh: 同步}
+longest-waits: {en: Longest waits, zh: 等待最久的代码行}
+pipe: {en: Pipe, zh: 流水线}
+traffic: {en: "It reads {read} and writes {written}.", zh: "共读 {read}，写 {written}。"}
 bottleneck-launch:
   en: The bottleneck is the launch. It takes longer than copying or computing, so tuning the kernel would gain little.
   zh: 瓶颈在启动开销。它比搬运和计算都费时，优化核函数的收益有限。
-bottleneck-memory:
+bottleneck-bandwidth:
   en: The bottleneck is memory. Moving fewer bytes would help, by a narrower dtype or by fusing operators.
   zh: 瓶颈在搬运。想更快就要少搬数据，比如改用更窄的数据类型，或者把相邻算子融合。
+bottleneck-transfer:
+  en: The bottleneck is memory, as each core copies. Longer bursts or more cores would help.
+  zh: 瓶颈在各核自己的搬运。想更快就要加长每段连续数据，或者多用几个核。
+bottleneck-latency:
+  en: The bottleneck is memory, as cores wait for copies that nothing overlaps. Fewer and larger copies would help.
+  zh: 瓶颈在搬运延迟：等数据的时候没有别的事可做。想更快就要减少搬运次数、加大每次的数据量。
 bottleneck-vector:
   en: The bottleneck is the vector unit. Fewer or cheaper calls would help.
   zh: 瓶颈在矢量计算。想更快就要减少调用次数，或者换用更便宜的指令。
+bottleneck-scalar:
+  en: The bottleneck is the scalar unit, which issues every call. Fewer and longer calls would help.
+  zh: 瓶颈在标量单元，每次调用都由它发射。想更快就要减少调用次数、加大每次的长度。
+bottleneck-cube: {en: The bottleneck is the cube unit., zh: 瓶颈在矩阵计算。}
+bottleneck-sync:
+  en: The bottleneck is synchronisation. Fewer flags and SyncAlls would help.
+  zh: 瓶颈在同步。想更快就要减少同步标志和 SyncAll。
 overlap:
   en: With double buffers, which this launch has, the estimate is {double}. With single buffers it would be {single}.
   zh: 这次使用双缓冲，估算耗时 {double}；如果只用单缓冲，则是 {single}。
@@ -161,16 +186,20 @@ no-overlap:
   en: No core has a second tile to overlap with the first, so the estimate is {single} with one buffer or two.
   zh: 每个核最多只有一个 tile，无从重叠，所以不论单缓冲还是双缓冲，估算耗时都是 {single}。
 timeline:
-  en: Core {core} takes {steps}. Its estimated timeline follows, for at most the first {shown}.
-  zh: 核 {core} 一共要走 {steps}。下面是估算的时间线，最多画出开头 {shown} 步。
+  en: Core 0 takes {steps}. Its estimated timeline follows, for at most the first {shown}.
+  zh: 核 0 一共要走 {steps}。下面是估算的时间线，最多画出开头 {shown} 步。
 no-copy-out:
   en: It writes nothing in these steps, since its results are not complete yet.
   zh: 这几步里结果还没算完，所以没有 CopyOut。
 timeline-1: {en: "Single buffers: {time} (estimate)", zh: "单缓冲：{time}（估算）"}
 timeline-2: {en: "Double buffers: {time} (estimate)", zh: "双缓冲：{time}（估算）"}
 picture-timeline:
-  en: CopyIn and CopyOut share the path to GM, so they take turns. A second buffer lets Compute run beside them.
-  zh: CopyIn 和 CopyOut 共用 GM 的带宽，所以轮流进行。有了第二块缓冲区，Compute 就能与它们同时进行。
+  en: The pipes of core 0, as `opgen run --trace` has them. Numbers count tiles, and a thin bar is a wait.
+  zh: 核 0 的各条流水线，与 `opgen run --trace` 给出的相同。数字是 tile 的序号，细条表示等待。
+tip-launch: {en: The core has not started yet, zh: 核还没有启动}
 tip-bar:
-  en: "{phase}, step {step}\nestimate: starts at {start}, takes {time}"
-  zh: "{phase}，第 {step} 步\n估算：{start} 时开始，耗时 {time}"
+  en: "{calls}\nfrom {source}\nestimate: starts at {start}, takes {time}"
+  zh: "{calls}\n始于 {source}\n估算：{start} 时开始，耗时 {time}"
+tip-wait:
+  en: "{calls} waits\n{source}\nestimate: starts at {start}, takes {time}"
+  zh: "{calls} 在等待\n{source}\n估算：{start} 时开始，耗时 {time}"

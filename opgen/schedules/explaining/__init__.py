@@ -3,8 +3,8 @@
 from opgen.schedules.explaining.account import Account, Region
 from opgen.schedules.explaining.blocks import Block, Figure, Table, abridged
 from opgen.schedules.explaining.launch import Launch
-from opgen.schedules.explaining.line import Line, Work
-from opgen.schedules.explaining.walk import Part, Tile, Visit, Walk
+from opgen.schedules.explaining.line import Line
+from opgen.schedules.explaining.walk import Part, Tile, Walk
 from opgen.schedules.explaining.wording import Wording, span
 
 __all__ = [
@@ -17,10 +17,8 @@ __all__ = [
     "Region",
     "Table",
     "Tile",
-    "Visit",
     "Walk",
     "Wording",
-    "Work",
     "abridged",
     "span",
 ]

@@ -15,15 +15,4 @@ class Line(NamedTuple):
     api: str
     reads: tuple[str, ...]
     writes: tuple[str, ...]
-    element_bytes: int = 4  # of its widest operand
-    on_results: bool = False
     after: int = 0  # the passes that must be complete before it runs
-    folds_in: int | None = None  # the pass of a reduction
-    integers: bool = False
-
-
-class Work(NamedTuple):
-    """The basic calls that a line makes, and the cycles that their elements take."""
-
-    calls: int
-    cycles: float

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import itertools
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from opgen.ir.formula.access import Access
 from opgen.schedules.explaining.blocks import Table, abridged
 from opgen.schedules.explaining.launch import Launch
-from opgen.schedules.explaining.line import Line, Work
 from opgen.schedules.explaining.wording import span
 from opgen.schedules.tiler import Tiling
 
@@ -21,18 +20,6 @@ class Tile(NamedTuple):
     origin: tuple[int, ...]  # along each dim, from the innermost
     size: tuple[int, ...]
     member: int | None = None  # of the tensor lists, within which the origin counts
-
-
-class Visit(NamedTuple):
-    """One turn of the kernel's loop. A reduction may visit a tile once in each pass."""
-
-    tile: Tile
-    step: int = 0  # within its group
-    pass_length: int = 0
-
-    def after(self, passes: int) -> int:
-        """Compares this step with the one that completes so many passes."""
-        return self.step - passes * self.pass_length
 
 
 class Part(NamedTuple):
@@ -55,7 +42,6 @@ class Share(NamedTuple):
 class Walk(ABC):
     """The defaults are for a kernel that visits each tile once, and copies the same run of every tensor."""
 
-    kept: Collection[str] = ()  # the inputs that are fetched only when a tile needs another part of them
     grid: tuple[int, ...] = ()  # the tiles along each dim, where the picture shows those and not a row for each core
 
     def __init__(self, launch: Launch, tiling: Tiling, dims: tuple[int, ...], extents: tuple[int, ...]) -> None:
@@ -84,9 +70,6 @@ class Walk(ABC):
     def steps_on(self, core: int) -> int:
         return self.tiles_on(core)
 
-    def visit(self, core: int, step: int) -> Visit:
-        return Visit(self.tile(core, step))
-
     @property
     def tiles(self) -> int:
         return sum(map(self.tiles_on, self.cores))
@@ -105,30 +88,3 @@ class Walk(ABC):
             for (tiles, steps), cores in spans.items()
         ]
         return Table(self.launch.wording().head("which-cores", "tiles-each", "steps-each"), abridged(rows), (1, 2))
-
-    # For the estimate
-
-    def load_on(self, core: int) -> int:
-        """Any measure by which the busiest core has the most."""
-        return self.steps_on(core)
-
-    def runs_on(self, core: int) -> list[range]:
-        """A core's steps, in runs whose tiles are much alike."""
-        return [range(self.steps_on(core))]
-
-    def loads(self, name: str, core: int, step: int) -> bool:
-        if step == 0 or name not in self.kept:
-            return True
-        before, now = (self.part(Access(name), self.visit(core, at).tile) for at in (step - 1, step))
-        return before.offset != now.offset
-
-    def stores(self, name: str, visit: Visit) -> bool:
-        return True
-
-    def counts(self, tile: Tile) -> tuple[int, int]:
-        """The lengths that calls take: that of the tile, and that of its results."""
-        return tile.size[0], tile.size[0]
-
-    def engine_work(self, line: Line, visit: Visit, step: int) -> Sequence[Work] | None:
-        """What a call of the schedule's own engine does in a step of the core. None for any other call."""
-        return None

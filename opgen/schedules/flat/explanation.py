@@ -73,4 +73,4 @@ def about_scalars(launch: Launch, scalars: Sequence[str]) -> list[str]:
 def fill_line(launch: Launch, name: str, code: str) -> Line:
     """The call that fills a tile with a scalar input."""
     caption, view = launch.wording("flat")("do-fill", name=name), launch.queue_view(Access(name))
-    return Line(code, "fill", name, caption, "Duplicate", (), (view,), launch.dtypes[name].size)
+    return Line(code, "fill", name, caption, "Duplicate", (), (view,))

@@ -128,8 +128,7 @@ def _collections(walk: BoxWalk, box: str) -> Iterator[Line]:
 
 def _in_place(launch: Launch, name: str, code: str, purpose: str, api: str) -> Line:
     caption, views = launch.wording("general")(f"do-{purpose}", name=name), (launch.queue_view(Access(name)),)
-    size = launch.dtypes[name].size * launch.plan.pieces(name)
-    return Line(code, purpose, name, caption, api, views, views, size, name in launch.plan.reduced)
+    return Line(code, purpose, name, caption, api, views, views)
 
 
 def scratch_region(launch: Launch, length: int) -> Region:

@@ -1,4 +1,4 @@
-"""The kernel's `box_walk.h`, with the conditions of `box_operand.h`."""
+"""The kernel's `box_walk.h`."""
 
 from __future__ import annotations
 
@@ -6,9 +6,7 @@ import math
 from collections.abc import Sequence
 
 from opgen.ir.formula.access import Access
-from opgen.schedules.explaining import Launch, Line, Part, Tile, Visit, Walk, Work
-from opgen.schedules.general.cut import SCALAR
-from opgen.schedules.general.estimate import call_counts, gather_work, reducer_work
+from opgen.schedules.explaining import Launch, Part, Tile, Walk
 from opgen.schedules.general.space import dims_in
 from opgen.schedules.general.tiling import BoxTiling
 
@@ -18,7 +16,6 @@ class BoxWalk(Walk):
         cut = self.cut = tiling.cut
         super().__init__(launch, tiling, cut.dims, tuple(cut.extents))
         self._space, self.placed = tiling.space, dict(zip(launch.plan.moved, cut.tensors, strict=True))
-        self.kept = [name for name, placed in self.placed.items() if placed.reused or placed.route == SCALAR]
         if len(cut.dims) > 1:
             self.grid = tuple(map(cut.boxes_along, range(len(cut.dims))))
 
@@ -41,18 +38,14 @@ class BoxWalk(Walk):
         """Each pass starts on the box that ended the pass before."""
         return self.cut.passes * (len(self._work(core)[1]) - 1) + 1
 
-    def visit(self, core: int, step: int) -> Visit:
+    def tile(self, core: int, number: int) -> Tile:
         groups, parts = self._work(core)
-        group, step = divmod(step, self._steps_in_group(core))
-        numbers, place = [groups[group], parts[step % len(parts)]], [0] * len(self.dims)
+        group, part = divmod(number, len(parts))
+        numbers, place = [groups[group], parts[part]], [0] * len(self.dims)
         for k in self.cut.order:
             side = self.cut.reduced_dims >> k & 1
             numbers[side], place[k] = divmod(numbers[side], self.cut.boxes_along(k))
-        return Visit(self.tile_at(place), step, len(parts) - 1)
-
-    def tile(self, core: int, number: int) -> Tile:
-        group, part = divmod(number, len(self._work(core)[1]))
-        return self.visit(core, group * self._steps_in_group(core) + part).tile
+        return self.tile_at(place)
 
     def tile_at(self, place: Sequence[int]) -> Tile:
         cut, numbers = self.cut, [0, 0]
@@ -78,27 +71,3 @@ class BoxWalk(Walk):
             runs *= 1 if length == stride else tile.size[k]
             length *= tile.size[k]
         return Part(offset, length, runs)
-
-    def stores(self, name: str, visit: Visit) -> bool:
-        cut, spans = self.cut, self.placed[name].spans
-        is_result = not spans & cut.reduced_dims
-        settled = spans | cut.reduced_dims if is_result else spans
-        if any(at and not settled >> k & 1 for k, at in enumerate(visit.tile.origin)):
-            return False
-        if is_result:
-            return visit.after(cut.passes) == 0 and visit.tile.core % cut.team_size == 0
-        return visit.after(cut.passes - 1) >= 0
-
-    def counts(self, tile: Tile) -> tuple[int, int]:
-        return call_counts(self.cut, tile)
-
-    def engine_work(self, line: Line, visit: Visit, step: int) -> Sequence[Work] | None:
-        if line.api != "Gather":
-            return reducer_work(self.cut, line, visit)
-        name, (count, results) = line.subject, self.counts(visit.tile)
-        collects = name in self.launch.plan.stored
-        if collects and not self.stores(name, visit):
-            return []
-        fresh = collects or self.loads(name, visit.tile.core, step)
-        length = results if line.on_results else count
-        return [gather_work(line, length, self.launch.plan.pieces(name), fresh, self.placed[name].reused)]

@@ -9,13 +9,11 @@ from typing import NamedTuple
 
 from opgen.base.division import ceil_div, round_up
 from opgen.ir.formula.access import Access
-from opgen.schedules.explaining import Launch, Line, Part, Tile, Visit, Walk, Work
+from opgen.schedules.explaining import Launch, Part, Tile, Walk
 from opgen.schedules.flat.tiling import Split
-from opgen.schedules.general.cut import Cut
-from opgen.schedules.general.estimate import reducer_work
 from opgen.schedules.limits import ALIGN_LENGTH
 from opgen.schedules.lists.plan import Foreach
-from opgen.schedules.lists.tiling import ALL_CORES, RESULT_LENGTH, ListCut, ListTiling, MemberCut
+from opgen.schedules.lists.tiling import ALL_CORES, ListCut, ListTiling, MemberCut
 
 
 class Stretch(NamedTuple):
@@ -49,17 +47,6 @@ class ListWalk(Walk):
     def steps_on(self, core: int) -> int:
         return self._first_steps[core][-1]
 
-    def load_on(self, core: int) -> int:
-        return sum(each.end - each.start for each in self.stretches[core])
-
-    def runs_on(self, core: int) -> list[range]:
-        return list(itertools.starmap(range, itertools.pairwise(self._first_steps[core])))
-
-    def visit(self, core: int, step: int) -> Visit:
-        index = bisect.bisect_right(self._first_steps[core], step) - 1
-        step, tiles = step - self._first_steps[core][index], self.stretches[core][index].tiles
-        return Visit(self._tile(core, index, step % tiles), step, tiles - 1)
-
     def tile(self, core: int, number: int) -> Tile:
         index = bisect.bisect_right(self._first_tiles[core], number) - 1
         return self._tile(core, index, number - self._first_tiles[core][index])
@@ -86,24 +73,8 @@ class ReducingWalk(ListWalk):
         assert tile.member is not None
         return self._cut.members[tile.member]
 
-    def stores(self, name: str, visit: Visit) -> bool:
-        if name not in self._results:
-            return visit.after(self._passes - 1) >= 0
-        writer = self._member(visit.tile).core
-        return visit.after(self._passes) == 0 and visit.tile.core == (0 if writer == ALL_CORES else writer)
-
     def is_tail(self, tile: Tile) -> bool:
         return tile.size[0] < self._member(tile).extent
-
-    def counts(self, tile: Tile) -> tuple[int, int]:
-        return max(tile.size[0], 1), 1
-
-    def engine_work(self, line: Line, visit: Visit, step: int) -> Sequence[Work] | None:
-        """The reducer sees a member as `TakeMember` describes it."""
-        length, extent, _ = self._member(visit.tile)
-        cut = Cut((length,), 1, [extent], [1], [0], [0], by_rows=True)
-        cut.pitch, cut.result_length = round_up(extent, 8), RESULT_LENGTH
-        return reducer_work(cut, line, visit)
 
 
 def _starts(counts: Sequence[int]) -> list[int]:

@@ -5,19 +5,25 @@ from __future__ import annotations
 import itertools
 from typing import Any
 
+from opgen.base.progress import Progress, silent
 from opgen.cases.case import Case
 from opgen.schedules.schedule import Schedule
 from opgen.teach.explain.facts import Facts
 from opgen.teach.explain.page import as_page
 from opgen.teach.explain.story import Story
 from opgen.teach.explain.terminal import as_text
+from opgen.teach.explain.timing import Timed, time_launch
 
 
 class Explanation:
-    def __init__(self, schedule: Schedule, case: Case, language: str) -> None:
+    def __init__(
+        self, schedule: Schedule, case: Case, language: str, timed: bool = True, progress: Progress = silent
+    ) -> None:
         """Raises RefusalError where InferShape or tiling would refuse."""
         self._facts = Facts.of(schedule, case, language)
-        self._story = Story(self._facts)
+        launch, buffers = self._facts.launch, self._facts.account.queue_depth
+        time = time_launch(schedule, launch, buffers, progress) if timed else launch.wording()("not-asked")
+        self._story = Story(self._facts, time)
         tiling = self._facts.account.walk.tiling
         self.schedule = tiling.mode
         self.block_dim = tiling.block_dim
@@ -31,7 +37,7 @@ class Explanation:
         return as_page(self._story)
 
     def to_json(self) -> dict[str, Any]:
-        launch, account, program, regions, estimate, timelines = self._facts
+        (launch, account, program, regions), timed = self._facts, self._story.timed
         starts = itertools.accumulate((region.total for region in regions), initial=0)
         return {
             "op": launch.plan.op.name,
@@ -59,19 +65,20 @@ class Explanation:
                 for region, start in zip(regions, starts, strict=False)
             ],
             "calls": [{"code": line.code, "purpose": line.purpose, "of": line.subject} for line in program],
-            "estimate": {
-                "time_us": estimate.time(account.queue_depth),
-                "bottleneck": estimate.bottleneck,
-                "launch_us": estimate.launch,
-                "memory_us": estimate.memory,
-                "vector_us": estimate.vector,
-                "gm_read_bytes": estimate.read_bytes,
-                "gm_write_bytes": estimate.written_bytes,
-                "busiest_core": estimate.core,
-                "busiest_core_calls": estimate.vector_calls,
-                **{
-                    name: {"time_us": estimate.time(depth), "timeline": [bar._asdict() for bar in timelines[depth]]}
-                    for depth, name in enumerate(("single_buffer", "double_buffer"), 1)
-                },
-            },
+            "estimate": _estimate(timed) if isinstance(timed, Timed) else None,
         }
+
+
+def _estimate(timed: Timed) -> dict[str, Any]:
+    """That of `run`, with the traffic and both timelines."""
+    timelines = {
+        name: {
+            "time_us": timed.by_buffers[buffers].time_us,
+            "timeline": [
+                dict(zip(("stage", "step", "start", "end"), bar, strict=False)) for bar in timed.timeline(buffers)
+            ],
+        }
+        for buffers, name in enumerate(("single_buffer", "double_buffer"), 1)
+    }
+    traffic = {"gm_read_bytes": timed.counts.gm_read_bytes, "gm_write_bytes": timed.counts.gm_write_bytes}
+    return timed.estimate.to_json() | traffic | timelines

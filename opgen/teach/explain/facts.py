@@ -14,7 +14,6 @@ from opgen.ir.shapes.rules import Custom
 from opgen.schedules.explaining import Account, Launch, Line, Region
 from opgen.schedules.scalars import scalar_fields
 from opgen.schedules.schedule import Schedule
-from opgen.teach.explain.estimate import Bar, Estimate, Estimator
 from opgen.teach.explain.program import program_of
 from opgen.teach.explain.ub import Spans, lifetimes, regions_of
 
@@ -24,8 +23,6 @@ class Facts(NamedTuple):
     account: Account
     program: Sequence[Line]
     regions: Mapping[Region, Spans]  # in the order of UB, each with when it is in use
-    estimate: Estimate
-    timelines: Mapping[int, Sequence[Bar]]  # by the buffers to a queue
 
     @staticmethod
     def of(schedule: Schedule, case: Case, language: str) -> Facts:
@@ -41,9 +38,7 @@ class Facts(NamedTuple):
         account = schedule.explain(launch)
         program = [*account.before, *program_of(schedule, launch, scalars), *account.after]
         regions = {region: lifetimes(region, program) for region in regions_of(launch, account)}
-        estimator = Estimator(account.walk, program)
-        timelines = {depth: estimator.timeline(depth) for depth in (1, 2)}
-        return Facts(launch, account, program, regions, estimator.estimate(), timelines)
+        return Facts(launch, account, program, regions)
 
     @property
     def ub_bytes(self) -> int:

@@ -11,13 +11,17 @@ from opgen.teach.explain.drawing import WIDTH, Picture
 from opgen.teach.explain.pictures import draw_timelines, draw_ub
 from opgen.teach.explain.story import Story
 from opgen.teach.explain.tile_picture import draw_tiles
+from opgen.teach.explain.timing import Timed
 
 
 def as_page(story: Story) -> str:
     def draw(figure: Figure) -> Picture:
         if figure.name == "tiles":
             return draw_tiles(story.facts.account.walk, story.say)
-        return (draw_ub if figure.name == "ub" else draw_timelines)(story.facts, story.say)
+        if figure.name == "ub":
+            return draw_ub(story.facts, story.say)
+        assert isinstance(story.timed, Timed)
+        return draw_timelines(story.timed, story.say)
 
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(shipped("templates") / "explain"),

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
+
+from opgen.model.estimate import Span
 from opgen.schedules.explaining import Wording
 from opgen.schedules.limits import RESERVED_UB_BYTES
 from opgen.teach.explain.drawing import WIDTH, Label, Picture, Rect
-from opgen.teach.explain.estimate import PHASES
 from opgen.teach.explain.facts import Facts
 from opgen.teach.explain.formats import duration
+from opgen.teach.explain.timing import PHASES, Timed
 
 _LEFT = 130
 _ROW = 20
 _COPY_WIDTH = 70  # of the columns for CopyIn and CopyOut
+_NARROWEST = 3  # of a wait or a gap that the timeline shows
+_TRACKS = {"S": ("", "aid"), "MTE2": (PHASES[0], "in"), "V": (PHASES[1], "work"), "MTE3": (PHASES[2], "out")}
 _COLOURS = {"input": "in", "output": "out", "wide": "wide"} | dict.fromkeys(("work", "mask", "total", "result"), "work")
 
 
@@ -69,22 +74,53 @@ def _draw_lifetimes(picture: Picture, facts: Facts, say: Wording, top: int) -> N
     picture.height = y + 4
 
 
-def draw_timelines(facts: Facts, say: Wording) -> Picture:
+def draw_timelines(timed: Timed, say: Wording) -> Picture:
     picture = Picture(say("picture-timeline"))
-    scale = (WIDTH - _LEFT) / max(bar.end for bars in facts.timelines.values() for bar in bars)
+    timelines = {buffers: timed.timeline(buffers) for buffers in timed.by_buffers}
+    scale = (WIDTH - _LEFT) / max(bar.end for bars in timelines.values() for bar in bars)
     y = 0
-    for depth, bars in facts.timelines.items():
-        title = say(f"timeline-{depth}", time=duration(max(bar.end for bar in bars)))
-        picture.labels.append(Label(_LEFT, y + 12, title, "strong"))
+    for buffers, bars in timelines.items():
+        core, end = timed.by_buffers[buffers].cores[0], max(bar.end for bar in bars)
+        picture.labels.append(Label(_LEFT, y + 12, say(f"timeline-{buffers}", time=duration(end)), "strong"))
         y += 24
-        for phase, style in zip(PHASES, ("in", "work", "out"), strict=True):
-            picture.labels.append(Label(_LEFT - 8, y + _ROW / 2, phase, "end"))
+        for pipe, (name, style) in _TRACKS.items():
+            picture.labels.append(Label(_LEFT - 8, y + _ROW / 2, f"{name} ({pipe})" if name else pipe, "end"))
             picture.add(Rect(_LEFT, y, WIDTH - _LEFT, _ROW, "free"))
-            for bar in (bar for bar in bars if bar.stage == phase):
-                time = bar.end - bar.start
-                tip = say("tip-bar", phase=phase, step=bar.step, start=duration(bar.start), time=duration(time))
-                picture.add(Rect(_LEFT + bar.start * scale, y, max(time * scale, 2), _ROW, style, tip), str(bar.step))
+            picture.add(Rect(_LEFT, y, core.begin_us * scale, _ROW, "kept", say("tip-launch")), say("part-launch"))
+            spans = [span for span in core.spans if span.pipe == pipe and span.begin_us < end]
+            for run in _runs(spans, _NARROWEST / scale):
+                first, time = run[0], min(run[-1].end_us, end) - run[0].begin_us
+                place = (_LEFT + first.begin_us * scale, y + _ROW * 0.4 * first.waits, max(time * scale, 1))
+                rect = Rect(
+                    *place, _ROW * (0.2 if first.waits else 1), "kept" if first.waits else style, _tip(run, say)
+                )
+                picture.add(rect, *([str(first.tile)] if name else []))
             y += _ROW + 2
         y += 8
     picture.height = y
     return picture
+
+
+def _runs(spans: Sequence[Span], least: float) -> Iterator[list[Span]]:
+    """The waits that are long enough to see, and the stretches of work on one tile between them."""
+    run: list[Span] = []
+    for span in (span for span in spans if not span.waits or span.end_us - span.begin_us >= least):
+        if run and (
+            span.waits or run[-1].waits or span.tile != run[-1].tile or span.begin_us - run[-1].end_us >= least
+        ):
+            yield run
+            run = []
+        run.append(span)
+    if run:
+        yield run
+
+
+def _tip(run: Sequence[Span], say: Wording) -> str:
+    first, calls = run[0], list(dict.fromkeys(span.call for span in run))
+    return say(
+        "tip-wait" if first.waits else "tip-bar",
+        calls=", ".join(calls if len(calls) <= 5 else [*calls[:5], "..."]),
+        source=f"{first.file}:{first.line}",
+        start=duration(first.begin_us),
+        time=duration(run[-1].end_us - first.begin_us),
+    )

@@ -7,17 +7,14 @@ from collections.abc import Iterator, Mapping
 from opgen.base.signature import Attr
 from opgen.emit.names import work_view
 from opgen.emit.routine import RoutineWriter
-from opgen.hardware import DTYPES
 from opgen.ir.formula.access import Access
 from opgen.schedules.explaining import Launch, Line
 from opgen.schedules.schedule import Schedule
 from opgen.teach.explain.formats import printable
 from opgen.vector.compose import nearest_mode
-from opgen.vector.steps import GENERIC, HALF, INT, REDUCE, Branch, Call, Gate, Scalar, Step, Tile
+from opgen.vector.steps import Branch, Call, Gate, Step, Tile
 
 Scalars = Mapping[int | Attr, int | float]  # the values of the plan's fields, by their source
-
-_SIZES = {dtype.cpp: dtype.size for dtype in DTYPES.values()}
 
 
 def formula_view(launch: Launch, access: Access) -> str:
@@ -40,7 +37,7 @@ def _placeholders(schedule: Schedule, launch: Launch) -> Iterator[Line]:
     for name, source, api, code in schedule.placeholders(launch.names):
         reads, writes = (launch.queue_view(Access(source)),) if source else (), (launch.queue_view(Access(name)),)
         caption = launch.wording()("do-placeholder", name=name)
-        yield Line(code, "placeholder", name, caption, api, reads, writes, launch.dtypes[name].size)
+        yield Line(code, "placeholder", name, caption, api, reads, writes)
 
 
 def _widen(launch: Launch, access: Access) -> Line:
@@ -54,27 +51,21 @@ def _narrow(launch: Launch, name: str) -> Line:
     reduced = name in launch.plan.reduced
     code = f"Cast({own}, {wide}, {nearest_mode(launch.plan.op.families)}, {'results' if reduced else 'count'});"
     caption = launch.wording()("do-narrow", name=name)
-    return Line(code, "narrow", name, caption, "Cast", (wide,), (own,), on_results=reduced)
+    return Line(code, "narrow", name, caption, "Cast", (wide,), (own,))
 
 
 def _formula(launch: Launch, writer: RoutineWriter, steps: Iterator[Step]) -> Iterator[Line]:
-    graph, dtypes = launch.plan.op.formula, [launch.dtypes[name] for name in launch.plan.moved]
+    graph = launch.plan.op.formula
     assert graph is not None
-    native_half = not launch.variant.widened and any(dtype.cpp == HALF for dtype in dtypes)
-    floats = any(dtype.kind == "float" for dtype in dtypes)
 
     def view(tile: Tile) -> str:
         return formula_view(launch, tile.key) if isinstance(tile.key, Access) else work_view(tile.role, tile.key)
-
-    def size(tile: Tile) -> int:
-        return 2 if tile.type == GENERIC and native_half else _SIZES.get(tile.type, 4)
 
     after = 0
     for step in steps:
         if isinstance(step, Gate):
             after = step.number + 1
         elif isinstance(step, Call):
-            passes = [int(arg.constant) for arg in step.args if isinstance(arg, Scalar) and arg.type == "pass"]
             subject = step.dst.access.tensor if step.node is None else graph.nodes[step.node].text
             yield Line(
                 writer.call(step),
@@ -84,11 +75,7 @@ def _formula(launch: Launch, writer: RoutineWriter, steps: Iterator[Step]) -> It
                 step.api,
                 tuple(map(view, step.sources)),
                 tuple(map(view, (step.dst, *step.scratch))),
-                max((size(tile) for tile in (step.dst, *step.sources) if tile.type != "mask"), default=1),
-                step.dst.reduced and step.api != REDUCE,
                 after,
-                passes[0] if passes else None,
-                step.dst.type == INT or (step.dst.type == GENERIC and not floats),
             )
 
 

@@ -5,19 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 
 from opgen.base.signature import format_attr_value
-from opgen.hardware.costs import FITTED_FAMILY
+from opgen.hardware.clock import CALIBRATION
 from opgen.schedules.explaining import Block, Figure, Table
 from opgen.schedules.limits import MIN_CORE_LENGTH, RESERVED_UB_BYTES
-from opgen.teach.explain.estimate import TIMELINE_STEPS, basic_calls
 from opgen.teach.explain.facts import Facts
 from opgen.teach.explain.formats import duration, printable, volume
 from opgen.teach.explain.lineup import line_up
 from opgen.teach.explain.program import formula_view
+from opgen.teach.explain.timing import TIMELINE_STEPS, Timed
+from opgen.vector.maths import MATH_FUNCTIONS
 
 
 class Story:
-    def __init__(self, facts: Facts) -> None:
-        self.facts, self.say = facts, facts.launch.wording()
+    def __init__(self, facts: Facts, timed: Timed | str) -> None:
+        """In place of its time, `timed` may say why the launch has none."""
+        self.facts, self.timed, self.say = facts, timed, facts.launch.wording()
         self._launch, self._account, self._walk = facts.launch, facts.account, facts.account.walk
         op, case = facts.launch.plan.op, facts.launch.case
         self._chip = case.chip
@@ -35,7 +37,7 @@ class Story:
             (say("block-dim"), f"{tiling.block_dim} / {self._chip.cores}"),
             (say("all-tiles"), f"{self._walk.tiles:,}"),
             (say("ub-bytes"), f"{self.facts.ub_bytes:,} B"),
-            (say("estimated"), duration(self.facts.estimate.time(account.queue_depth))),
+            (say("estimated"), "-" if isinstance(self.timed, str) else duration(self.timed.estimate.time_us)),
         ]
 
     def sections(self) -> dict[str, list[Block]]:
@@ -74,7 +76,7 @@ class Story:
         for number, line in enumerate(self.facts.program, 1):
             if line.after > after:
                 rows.append(["", say("gate", number=line.after), f"if (!reducer_.Completed({line.after - 1})) return;"])
-            calls = basic_calls(line.api)
+            calls = _basic_calls(line.api)
             code = f"{line.code} // {say('basic-calls', n=calls)}" if calls > 1 else line.code
             rows.append([str(number), "" if line.caption == before else line.caption, code])
             before, after = line.caption, line.after
@@ -99,23 +101,38 @@ class Story:
         yield Figure("ub")
 
     def _time(self) -> Iterator[Block]:
-        say, estimate, overlaps = self.say, self.facts.estimate, self._account.queue_depth > 1
-        single, double = (duration(estimate.time(depth)) for depth in (1, 2))
-        fitted = self._chip.family.name == FITTED_FAMILY
-        yield say("caveat") if fitted else say.joined([say("caveat"), say("other-chip")])
-        read, written, rate = map(volume, (estimate.read_bytes, estimate.written_bytes, estimate.bytes_per_us * 1e6))
-        calls = say.count(estimate.vector_calls, "vector-call")
-        rows = [
-            [say("part-launch"), duration(estimate.launch), say.count(len(self._walk.cores), "core")],
-            [say("part-memory"), duration(estimate.memory), say("traffic", read=read, written=written, rate=rate)],
-            [say("part-vector"), duration(estimate.vector), say("busiest", calls=calls, core=estimate.core)],
-        ]
-        yield Table(say.head("part", "estimated", "from"), rows, (1,))
-        overlap = "no-overlap" if estimate.steps < 2 else "overlap" if overlaps else "overlap-unused"
-        yield say.joined([say(f"bottleneck-{estimate.bottleneck}"), say(overlap, single=single, double=double)])
-        if self.facts.timelines[1]:
-            steps = say.count(estimate.steps, "step")
-            sentence = say("timeline", core=estimate.core, shown=TIMELINE_STEPS, steps=steps)
-            writes = any(bar.stage == "CopyOut" for bar in self.facts.timelines[1])
-            yield sentence if writes else say.joined([sentence, say("no-copy-out")])
+        say, timed = self.say, self.timed
+        if isinstance(timed, str):
+            yield timed
+            return
+        estimate, counts = timed.estimate, timed.counts
+        caveats = [say("caveat", within=CALIBRATION.within, rows=CALIBRATION.rows)]
+        if estimate.unsupported:
+            caveats.append(say("unsupported", names=say.listed(estimate.unsupported)))
+        yield say.joined(caveats)
+        rows = [[say(f"part-{part}"), duration(us)] for part, us in estimate.path_us.items() if us >= 0.05]
+        yield Table(say.head("part", "estimated"), rows, (1,))
+        single, double = (duration(each.time_us) for each in timed.by_buffers.values())
+        steps = self._walk.steps_on(estimate.busiest_core)
+        overlap = "no-overlap" if steps < 2 else "overlap" if self._account.queue_depth > 1 else "overlap-unused"
+        yield say.joined(
+            [
+                say(f"bottleneck-{estimate.cause}"),
+                say("traffic", read=volume(counts.gm_read_bytes), written=volume(counts.gm_write_bytes)),
+                say(overlap, single=single, double=double),
+            ]
+        )
+        waits = [[f"{each.file}:{each.line}", each.call, each.pipe, duration(each.us)] for each in estimate.waits[:3]]
+        if waits:
+            yield Table(say.head("longest-waits", "call", "pipe", "estimated"), waits, (3,), (0, 1, 2))
+        if bars := timed.timeline(1):
+            sentence = say("timeline", shown=TIMELINE_STEPS, steps=say.count(self._walk.steps_on(0), "step"))
+            yield (
+                sentence if any(bar.stage == "CopyOut" for bar in bars) else say.joined([sentence, say("no-copy-out")])
+            )
             yield Figure("timeline")
+
+
+def _basic_calls(api: str) -> int:
+    helper = MATH_FUNCTIONS.get(api)
+    return helper.calls + helper.small if helper else 1

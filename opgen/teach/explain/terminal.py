@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from rich.cells import cell_len
 
 from opgen.schedules.explaining import Figure, Table
-from opgen.teach.explain.estimate import PHASES
 from opgen.teach.explain.formats import duration
 from opgen.teach.explain.story import Story
+from opgen.teach.explain.timing import PHASES, Timed
 
 _COLUMNS = 100
 _MAX_CELL = 40  # a longer cell pushes its own row aside, and no other
@@ -55,7 +55,8 @@ def _table(table: Table) -> Iterator[str]:
 
 def _timelines(story: Story) -> Iterator[str]:
     """Each bar is drawn with the number of its step."""
-    timelines = story.facts.timelines
+    assert isinstance(story.timed, Timed)
+    timelines = {depth: story.timed.timeline(depth) for depth in story.timed.by_buffers}
     scale = _TIMELINE_COLUMNS / max(bar.end for bars in timelines.values() for bar in bars)
     for depth, bars in timelines.items():
         yield story.say(f"timeline-{depth}", time=duration(max(bar.end for bar in bars)))

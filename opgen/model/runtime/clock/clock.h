@@ -15,7 +15,7 @@ namespace opgen_model::timeline {
 
 constexpr int PIPES = 7;
 
-// The constants of opgen/hardware/costs.py, which describes each.
+// The constants of opgen/hardware/clock.py, which describes each.
 struct Costs {
     double launch, launchPerCore;
     double issue, flagIssue, queueCall, scalarAccess, flag, farFlag;
@@ -32,7 +32,7 @@ struct Rate {
 
 struct Settings {
     Costs costs{};
-    std::map<std::string, Rate> rates; // by API; "vector" and "routine" are for those not named
+    std::map<std::string, Rate> rates; // by API, as "vector.Add" or "routine.Sum"; "vector." is for any other
     bool warm = false; // each launch is played twice, and timed the second time
     int64_t spans = 0; // the most to report
 };
@@ -128,7 +128,7 @@ private:
 
 // player.cpp
 struct Span {
-    int64_t action;
+    int32_t action, tile;
     double begin, end;
 };
 

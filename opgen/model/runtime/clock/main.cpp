@@ -107,7 +107,7 @@ public:
 std::string DescribeCore(const Account& core, const Calls& calls)
 {
     const auto span = [&](const Span& each) {
-        return Format("[%d,%.1f,%.1f]", calls.ofAction[each.action], each.begin, each.end);
+        return Format("[%d,%d,%.1f,%.1f]", calls.ofAction[each.action], each.tile, each.begin, each.end);
     };
     return Format("{\"cube\":%d,\"number\":%lld,\"begin\":%.2f,\"end\":%.2f,\"cut\":%lld,\"busy\":", core.isCube,
                static_cast<long long>(core.number), core.begin.time, core.end.time,

@@ -303,7 +303,7 @@ private:
             core.busy[static_cast<int>(lane.pipe)] += end - begin;
         }
         if (core.spans.size() < core.spansAllowed) {
-            core.spans.push_back({step.action, begin, end});
+            core.spans.push_back({step.action, step.tile, begin, end});
         } else {
             ++core.spansCut;
         }

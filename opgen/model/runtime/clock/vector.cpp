@@ -67,10 +67,9 @@ void Price(Named& action, const Settings& settings)
     } else if (action.kind == Action::PRODUCT) { // float takes two cycles for a pair of fractals
         action.cycles = costs.productCall + action.repeats * (action.size == 4 ? 2.0 : 1.0);
     } else if (action.kind == Action::VECTOR || action.kind == Action::ROUTINE) {
-        const auto named = settings.rates.find(action.name);
-        const Rate& rate = named != settings.rates.end()
-            ? named->second
-            : settings.rates.at(action.kind == Action::VECTOR ? "vector" : "routine");
+        const std::string kind = action.kind == Action::VECTOR ? "vector." : "routine.";
+        const auto named = settings.rates.find(kind + action.name);
+        const Rate& rate = named != settings.rates.end() ? named->second : settings.rates.at(kind);
         double least = action.size == 2 ? rate.ofHalves : rate.ofFloats;
         least = rate.byLane ? std::max(least * action.lanes * action.size / 256, 1.0) : least;
         action.conflicts = action.repeats * (WithConflicts(action, least) - least);

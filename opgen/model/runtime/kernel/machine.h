@@ -66,6 +66,7 @@ struct Buffer {
     Site site; // its InitBuffer
     Site changed{}; // the call that gave it its state
     uint32_t lease = 0;
+    int32_t tile = 0; // its place among all that its queue has given out
     int event = -1;
     Route signal{}; // the flag that `event` is an id of, from the pipe that sets it to the one that waits
     int pool = -1;
@@ -87,6 +88,8 @@ struct Queue {
     std::vector<int> buffers;
     std::vector<int> waiting;
     size_t next = 0;
+    int32_t taken = 0; // by AllocTensor
+    int64_t freed[2] = {-1, -1}; // in a timed launch, the marks of the last FreeTensor and of the one before
 };
 
 struct GmTouch {
@@ -156,6 +159,7 @@ struct Core {
 
     uint64_t calls = 0;
     Call latest{};
+    int32_t tiles[PIPES] = {}; // that of the queue buffer that each pipe took last
     int64_t syncAlls = 0;
     Clock finished[PIPES] = {};
     Event events[PIPES][PIPES][MAX_EVENTS];
@@ -267,6 +271,7 @@ struct Machine {
     bool keepGoing = false;
     bool timed = false; // its steps are recorded for the clock
     bool timeOnly = false; // and it computes only what follows from the values that it is given
+    int supposedBuffers = 0; // if 1 or 2, the launch is timed as if each queue had so many
     int64_t complaints = 0;
     int64_t blockDim = 0;
     uint64_t tilingKey = 0;

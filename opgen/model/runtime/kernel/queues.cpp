@@ -1,6 +1,7 @@
 // The TPipe, and the life of the buffers of its queues.
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "recording.h"
 
@@ -85,6 +86,21 @@ void Signal(Buffer& buffer, Route route, Site site)
     buffer.signal = route;
     buffer.event = FindEvent(route.producer, route.consumer, true, site);
     SetEvent(route.producer, route.consumer, buffer.event, site);
+}
+
+Event& FlagOf(const Buffer& buffer)
+{
+    return core
+        ->events[static_cast<int>(buffer.signal.producer)][static_cast<int>(buffer.signal.consumer)][buffer.event];
+}
+
+// Records the wait that AllocTensor would make with another number of buffers, in place of its own.
+void SupposeBuffers(const Queue& queue, const Buffer& buffer, Site site)
+{
+    if (buffer.event >= 0) {
+        FlagOf(buffer).mark = -1;
+    }
+    RecordWait(site, queue.producer, queue.freed[machine.supposedBuffers - 1]);
 }
 
 // What a TPipe does to the registers when it starts or is reset.
@@ -250,7 +266,11 @@ Local Allocate(int id, Site site)
         const int candidate = queue.buffers[queue.next++ % queue.buffers.size()];
         Buffer& buffer = core->buffers[candidate];
         if (buffer.state == Buffer::FREE) {
+            if (machine.supposedBuffers != 0) {
+                SupposeBuffers(queue, buffer, site);
+            }
             Await(buffer, site);
+            buffer.tile = core->tiles[static_cast<int>(queue.producer)] = queue.taken++;
             buffer.state = Buffer::ALLOCATED;
             buffer.changed = site;
             if (queue.buffers.size() == 1 && buffer.lease > 0 && !machine.sampling.on && !machine.timeOnly) {
@@ -314,6 +334,7 @@ Local TakeFromQueue(Queue& queue, size_t place, const Route* route, Site site)
                 Name(buffer.signal.consumer)));
     }
     Await(buffer, site);
+    core->tiles[static_cast<int>(awaited.consumer)] = buffer.tile;
     buffer.state = Buffer::DEQUEUED;
     buffer.changed = site;
     return View(id);
@@ -331,13 +352,14 @@ Local Dequeue(int id, const Route* route, Site site)
 void Release(int id, Local tensor, Site site)
 {
     const Call call{"FreeTensor", site};
-    const Queue& queue = FindQueue(id, call);
+    Queue& queue = FindQueue(id, call);
     Buffer& buffer = HeldBuffer(id, tensor, call);
     if (buffer.queue < 0) { // no AllocTensor will wait for a TBuf's, and its tensors stay valid
         buffer.state = Buffer::STATIC;
         return;
     }
     Signal(buffer, {queue.consumer, queue.producer}, site);
+    queue.freed[1] = std::exchange(queue.freed[0], FlagOf(buffer).mark);
     buffer.state = Buffer::FREE;
     buffer.changed = site;
     ++buffer.lease;

@@ -20,7 +20,7 @@ constexpr size_t SCALAR_CACHE_LINES = 512;
 
 struct Recording {
     std::deque<Action> actions;
-    std::unordered_map<std::string_view, int64_t> numbers; // by the bytes of an action
+    std::unordered_map<std::string_view, int32_t> numbers; // by the bytes of an action
     std::vector<std::vector<Step>> steps; // by core
     int64_t marks = 0;
 };
@@ -51,7 +51,7 @@ void CountScalarStep(Call call)
 void GiveUp()
 {
     if (machine.timeOnly) {
-        Fault("too-long", {progress.file, progress.line},
+        Fault("memory", {progress.file, progress.line},
             Format("the kernel makes more than %lld steps, which is more than the clock takes", Long{MAX_STEPS}));
     }
     machine.timed = false;
@@ -63,7 +63,7 @@ void GiveUp()
 void ReadTimingLine(const std::string& key, std::istream& line)
 {
     if (key == "timing") {
-        line >> recordingPath >> machine.timeOnly >> secondAttempt;
+        line >> recordingPath >> machine.timeOnly >> secondAttempt >> machine.supposedBuffers;
         recordingPath = FromHex(recordingPath);
         machine.timed = true;
     }
@@ -114,10 +114,10 @@ void Record(const Action& action, int64_t argument)
     Recording& recording = Current();
     auto found = recording.numbers.find(BytesOf(action));
     if (found == recording.numbers.end()) {
-        const int64_t number = recording.actions.size();
+        const int32_t number = recording.actions.size();
         found = recording.numbers.emplace(BytesOf(recording.actions.emplace_back(action)), number).first;
     }
-    recording.steps[core->index].push_back({found->second, argument});
+    recording.steps[core->index].push_back({found->second, core->tiles[static_cast<int>(action.pipe)], argument});
 }
 
 void Record(Call call, Action::Kind kind, Pipe pipe, int64_t argument)

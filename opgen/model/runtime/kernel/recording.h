@@ -10,7 +10,7 @@ struct Pattern {
     Action::Axis axes[3] = {{1, 0}, {1, 0}, {1, 0}};
 };
 
-// timing <file> <whether to leave values out> <attempt>
+// timing <file> <whether to leave values out> <whether it is the second attempt> <supposedBuffers>
 void ReadTimingLine(const std::string& key, std::istream& line);
 void BeginRecording();
 void SaveRecording(int64_t blocksAtOnce);

@@ -54,7 +54,9 @@ struct Action {
 };
 
 struct Step {
-    int64_t action, argument;
+    int32_t action;
+    int32_t tile; // how often its pipe had taken a buffer from the queue that it took the last one from
+    int64_t argument;
 };
 
 } // namespace opgen_model
