@@ -47,7 +47,6 @@ class Code:
     queue_depth: str = "BUFFER_NUM"
     tile_length: str = "tiling.tileLength"
     result_length: str = ""  # of the buffers that hold a tile's results
-    position_length: str = ""
     class_suffix: str = ""
     ub_columns: Sequence[UbColumn] = ()
     sizes_by_element: bool = True  # DTYPE_ROWS has `ubBytesPerElement`, and the tiling data `tileLength`

@@ -21,7 +21,7 @@ from opgen.vector.buffers import WORK_ROLES, Buffer
 from opgen.vector.compose import rounds_floats
 from opgen.vector.maths import with_dependencies
 from opgen.vector.plan import Plan
-from opgen.vector.steps import ELEMENTS, POSITIONS, RESULTS, calls
+from opgen.vector.steps import calls
 
 _SIZES = {4: "* sizeof(float)", 8: "* sizeof(int64_t)"}
 
@@ -189,7 +189,7 @@ def _bytes(tensors: Sequence[Tensor]) -> str:
 
 
 def _length(code: Code, buffer: Buffer) -> str:
-    return {ELEMENTS: code.tile_length, RESULTS: code.result_length, POSITIONS: code.position_length}[buffer.extent]
+    return code.result_length if buffer.on_results else code.tile_length
 
 
 def _helpers(plan: Plan, placeholders: Sequence[Placeholder]) -> list[str]:

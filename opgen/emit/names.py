@@ -20,7 +20,7 @@ _RESERVED = CPP_KEYWORDS | frozenset(
     tileLength tiles tiling tilingData totalLength ubBytes ubBytesPerElement work workspace
     errno half i386 linux stderr stdin stdout typeof unix""".split()  # noqa: SIM905
 )
-_WORK_NAME = re.compile(r"(tmp|mask|total|result|position|(?:row|column)(?:Sum|Max|Min))\d+.*")
+_WORK_NAME = re.compile(r"(tmp|mask|total|result|(?:row|column)(?:Sum|Max|Min))\d+.*")
 _SUFFIXES = ("", "Local", "Wide", "Kept", "Attr")
 _TAKEN_TYPES = ("I", "TBuf", "TPipe", "TPosition", "TQue", "Tile", "TileType")
 _MAX_SPOKEN = 40

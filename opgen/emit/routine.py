@@ -12,7 +12,6 @@ from opgen.vector.maths import MATH_FUNCTIONS
 from opgen.vector.plan import Plan
 from opgen.vector.routine import Routine
 from opgen.vector.steps import (
-    ELEMENTS,
     FLOAT,
     GENERIC,
     INT,
@@ -21,7 +20,6 @@ from opgen.vector.steps import (
     REDUCE,
     REDUCED_COUNT,
     REDUCER_CALLS,
-    RESULTS,
     Branch,
     Call,
     Gate,
@@ -70,7 +68,7 @@ class RoutineWriter:
         ]
 
     def lines(self) -> list[str]:
-        own = dict.fromkeys(tile._replace(extent=ELEMENTS) for tile in self._tiles if tile.role in WORK_ROLES)
+        own = dict.fromkeys(tile._replace(reduced=False) for tile in self._tiles if tile.role in WORK_ROLES)
         views = sorted(own, key=lambda tile: (WORK_ROLES.index(tile.role), tile.key))
         declarations = [
             "const LocalTensor<{0}> {1} = {2}Buf_.Get<{0}>();".format(
@@ -111,16 +109,16 @@ class RoutineWriter:
         yield from ("    " + line for line in self._steps(otherwise))
         yield "}"
 
-    def count(self, extent: str) -> str:
-        """For a vector call."""
-        return "results" if extent == RESULTS else "count"
+    def count(self, tile: Tile) -> str:
+        """For a vector call that writes it."""
+        return "results" if tile.reduced else "count"
 
     def widen(self, tile: Tile, wide: str) -> str:
         """The statement of Compute that turns an input into float32."""
-        return f"Cast({wide}, {self._tile(tile)}Local, RoundMode::CAST_NONE, {self.count(tile.extent)});"
+        return f"Cast({wide}, {self._tile(tile)}Local, RoundMode::CAST_NONE, {self.count(tile)});"
 
     def narrow(self, tile: Tile, wide: str) -> str:
-        return f"Cast({self._tile(tile)}Local, {wide}, {self._rounding}, {self.count(tile.extent)});"
+        return f"Cast({self._tile(tile)}Local, {wide}, {self._rounding}, {self.count(tile)});"
 
     def _operands(self, call: Call) -> list[str]:
         results = MATH_FUNCTIONS[call.api].results if call.api in MATH_FUNCTIONS else 0
@@ -133,13 +131,13 @@ class RoutineWriter:
             return f"reducer_.template Reduce<Fold::{call.mode}>({', '.join(operands)});"
         if call.api in REDUCER_CALLS:
             return f"reducer_.{call.api}({', '.join(operands)});"
-        return f"{call.api}({', '.join(filter(None, [*operands, call.mode, self.count(call.dst.extent)]))});"
+        return f"{call.api}({', '.join(filter(None, [*operands, call.mode, self.count(call.dst)]))});"
 
     def _operand(self, operand: Operand) -> str:
         return self._tile(operand) if isinstance(operand, Tile) else self._scalar(operand)
 
     def _tile(self, tile: Tile) -> str:
-        if tile.role in ("input", "output"):
+        if tile.role in ("input", "kept", "output"):
             return self._names.access(tile.access)
         return work_view(*tile.buffer) + ("" if self._first_type[tile.buffer] == tile.type else _LABELS[tile.type])
 

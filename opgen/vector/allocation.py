@@ -8,11 +8,8 @@ from dataclasses import dataclass
 from opgen.ir.formula.access import Access
 from opgen.vector.maths import MATH_FUNCTIONS
 from opgen.vector.steps import (
-    ELEMENTS,
     MASK,
-    POSITIONS,
     REDUCE,
-    RESULTS,
     Barrier,
     Branch,
     Call,
@@ -22,8 +19,6 @@ from opgen.vector.steps import (
     rewrite,
     with_tiles,
 )
-
-_ROLES = {ELEMENTS: "work", RESULTS: "result", POSITIONS: "position"}
 
 
 @dataclass
@@ -52,15 +47,14 @@ def allocate(steps: tuple[Step, ...], results: Mapping[str, Tile]) -> tuple[Step
             last[tile] = index
     placed = {tile: tile._replace(role="output", key=Access(name)) for name, tile in results.items()}
     buffers = [_Buffer(placed[tile], -1, first[tile]) for tile in results.values()]
-    # What an input has for the positions is kept for the next tile.
-    buffers += [_Buffer(tile, last[tile], end) for tile in first if tile.role == "input" and tile.extent != POSITIONS]
+    buffers += [_Buffer(tile, last[tile], end) for tile in first if tile.role == "input"]
     buffers += [_Buffer(tile, end, end) for tile in first if tile.role == "work"]  # these last from tile to tile
     placed |= {tile: tile for tile in first if tile.role != "value"}
 
     def fits(buffer: _Buffer, tile: Tile, index: int) -> bool:
-        if buffer.tile.type != tile.type and (buffer.tile.role not in _ROLES.values() or tile.type == MASK):
+        if buffer.tile.type != tile.type and (buffer.tile.role not in ("work", "result") or tile.type == MASK):
             return False
-        if buffer.tile.extent != tile.extent and tile.type != MASK:
+        if buffer.tile.reduced != tile.reduced and tile.type != MASK:
             return False
         call = sequence[index]
         handed_over = tile == call.dst and _overwrites_safely(call)
@@ -83,11 +77,11 @@ def allocate(steps: tuple[Step, ...], results: Mapping[str, Tile]) -> tuple[Step
                 default=None,
             )
             if buffer is None:
-                role = "mask" if tile.type == MASK else _ROLES[tile.extent]
+                role = "mask" if tile.type == MASK else "result" if tile.reduced else "work"
                 buffer = _Buffer(tile._replace(role=role, key=sum(b.tile.role == role for b in buffers)), -1, end)
                 buffers.append(buffer)
             buffer.busy_until = last[tile]
-            placed[tile] = buffer.tile._replace(type=tile.type, extent=tile.extent)
+            placed[tile] = buffer.tile._replace(type=tile.type, reduced=tile.reduced)
     return rewrite(steps, lambda call: with_tiles(call, placed.__getitem__))
 
 

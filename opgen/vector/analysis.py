@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from opgen.base.errors import problem
 from opgen.ir.formula.graph import Graph, Reduction
 from opgen.ir.formula.operations import OPERATIONS, ROUNDINGS
 from opgen.ir.shapes.values import ValueShape
-from opgen.vector.steps import ELEMENTS, RESULTS
 
 MAX_BRANCH_DEPTH = 32
 
@@ -44,16 +43,16 @@ def find_due_passes(graph: Graph, shapes: Mapping[int, ValueShape]) -> dict[int,
     return due
 
 
-def find_extents(graph: Graph, inputs: Mapping[str, str]) -> dict[int, str]:
-    """For each node, what it has one value for. It has that of its tiles, if they agree."""
-    extents: dict[int, str] = {}
+def find_results(graph: Graph, inputs: Collection[str]) -> set[int]:
+    """The nodes that have one value for each result of a tile, as these inputs have."""
+    results: set[int] = set()
     for index in graph.live():
         node = graph.nodes[index]
-        own = {extents[arg] for arg in node.args if not graph.nodes[arg].on_host}
-        if node.op == "input":
-            own = {inputs.get(node.value.tensor, ELEMENTS)}
-        extents[index] = RESULTS if isinstance(node.value, Reduction) else own.pop() if len(own) == 1 else ELEMENTS
-    return extents
+        tiles = [arg for arg in node.args if not graph.nodes[arg].on_host]
+        given = node.op == "input" and node.value.tensor in inputs
+        if given or isinstance(node.value, Reduction) or (tiles and results.issuperset(tiles)):
+            results.add(index)
+    return results
 
 
 def find_twins(graph: Graph, kinds: Sequence[str]) -> dict[int, int]:

@@ -10,30 +10,24 @@ from opgen.hardware import DType
 from opgen.ir.formula.access import Access
 from opgen.stages.stage import Stage
 from opgen.vector.form import TileForm
-from opgen.vector.steps import ELEMENTS, POSITIONS, RESULTS
 from opgen.vector.variants import Variant
 
 BUFFER_NUM = 2
 MAX_QUEUES = 4  # of each position: every buffer of a queue holds one of the 8 event ids
 WORK_ELEMENT_BYTES = 4
-WORK_ROLES = ("work", "total", "result", "position", "mask")
-_EXTENTS = {"total": RESULTS, "result": RESULTS, "position": POSITIONS}
+WORK_ROLES = ("work", "total", "result", "mask")
 
 
 class Buffer(NamedTuple):
     """A TQue, whose role is `input` or `output`; or a TBuf, whose role is `wide`, `kept` or one of WORK_ROLES."""
 
     role: str
-    extent: str  # what it has one element for
+    on_results: bool  # it is as long as the results of a tile, not as the tile
     tiles: tuple[tuple[str, int], ...] = ()  # the tensors in a queue, with the tiles that each fills
     number: int = 0  # among the TBufs of its role
     variants: frozenset[Variant] | None = None  # those that need it, unless all do
     access: Access | None = None  # what a wide or a kept buffer is named after
     size: int = WORK_ELEMENT_BYTES  # of an element of a TBuf
-
-    @property
-    def on_results(self) -> bool:
-        return self.extent == RESULTS
 
     @property
     def tensors(self) -> tuple[str, ...]:
@@ -61,8 +55,8 @@ def list_queues(role: str, names: Sequence[str], stage: Stage, form: TileForm) -
     """One for each tensor. Too many share one, except in rows and columns, whose queues then have one buffer."""
     tiles = tuple((name, stage.pieces(name)) for name in names)
     if len(tiles) > MAX_QUEUES and not form.strided:
-        return [Buffer(role, ELEMENTS, tiles)]
-    return [Buffer(role, form.extent(name), ((name, count),)) for name, count in tiles]
+        return [Buffer(role, False, tiles)]
+    return [Buffer(role, name in form.results, ((name, count),)) for name, count in tiles]
 
 
 def list_work_buffers(by_row: Mapping[Row, Variant], form: TileForm) -> list[Buffer]:
@@ -72,13 +66,17 @@ def list_work_buffers(by_row: Mapping[Row, Variant], form: TileForm) -> list[Buf
     for role in WORK_ROLES:
         for variant in variants:
             for number in range(variant.count(role)):
-                users.setdefault(Buffer(role, _EXTENTS.get(role, ELEMENTS), number=number), set()).add(variant)
+                users.setdefault(Buffer(role, role in ("total", "result"), number=number), set()).add(variant)
     numbers: dict[Access, int] = {}
     for variant in variants:
-        for access in (access for each in (variant, *variant.passes) for access in each.wide_buffers.values()):
-            if (extent := form.extent(access.tensor)) != POSITIONS:  # which is widened as it is kept
-                number = numbers.setdefault(access, len(numbers))
-                users.setdefault(Buffer("wide", extent, number=number, access=access), set()).add(variant)
+        owners = (access for each in (variant, *variant.passes) for access in each.wide_buffers.values())
+        for access in (
+            access for access in owners if access.tensor not in form.kept
+        ):  # which are widened as they are kept
+            wide = Buffer(
+                "wide", access.tensor in form.results, number=numbers.setdefault(access, len(numbers)), access=access
+            )
+            users.setdefault(wide, set()).add(variant)
     groups: dict[frozenset[Variant] | None, list[Buffer]] = {None: []}
     for buffer, own in users.items():
         needing = frozenset(own) if len(own) < len(variants) else None

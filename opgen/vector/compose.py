@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from opgen.hardware import Family
 from opgen.vector.maths import MATH_FUNCTIONS
-from opgen.vector.steps import ELEMENTS, FLOAT, HALF, INT, MASK, Call, Operand, Scalar, Step, Tile
+from opgen.vector.steps import FLOAT, HALF, INT, MASK, Call, Operand, Scalar, Step, Tile
 
 MAX_UNROLLED_POWER = 16
 MIRRORED = {"LT": "GT", "LE": "GE", "GT": "LT", "GE": "LE", "EQ": "EQ", "NE": "NE"}
@@ -45,7 +45,7 @@ class Vector:
     def __init__(self, families: Sequence[Family]) -> None:
         self.steps: list[Step] = []
         self.node: int | None = None
-        self.extent = ELEMENTS  # that calls work on
+        self.reduced = False  # whether calls work on results
         self._compares_ints = all(family.has("Compare", INT) for family in families)
         self._compares_int_scalars = all(family.has("CompareScalar", INT) for family in families)
         self.shifts = all(family.has("ShiftLeft", INT) for family in families)
@@ -53,14 +53,14 @@ class Vector:
         self._count = 0
 
     @contextmanager
-    def on(self, extent: str) -> Iterator[None]:
-        before, self.extent = self.extent, extent
+    def on_results(self, reduced: bool = True) -> Iterator[None]:
+        before, self.reduced = self.reduced, reduced
         yield
-        self.extent = before
+        self.reduced = before
 
     def fresh(self, element: str) -> Tile:
         self._count += 1
-        return Tile(element, "value", self._count, self.extent)
+        return Tile(element, "value", self._count, self.reduced)
 
     def call(self, api: str, *args: Operand, mode: str = "", to: str | None = None) -> Tile:
         scratch = tuple(map(self.fresh, MATH_FUNCTIONS[api].scratch)) if api in MATH_FUNCTIONS else ()

@@ -12,9 +12,7 @@ from opgen.vector.steps import (
     FOLD,
     INT,
     NUMBER,
-    POSITIONS,
     REDUCE,
-    RESULTS,
     SPREAD,
     Call,
     Operand,
@@ -52,11 +50,11 @@ class Folds:
         totals = self._rank(ranking, in_pass, note)
         if op != extreme or len(totals) == 1:
             return totals[-1]
-        with vector.on(RESULTS):
+        with vector.on_results():
             return Long(totals[0], vector.call("Adds", totals[1], SIGN_BIT))
 
     def _new_total(self, element: str) -> Tile:
-        return Tile(element, "total", next(self._numbers), RESULTS)
+        return Tile(element, "total", next(self._numbers), True)
 
     def _positions(self) -> Tile:
         return self._vector.call(NUMBER, _POSITIONS)
@@ -75,7 +73,7 @@ class Folds:
         for (op, key), total in zip(keys, totals, strict=True):
             last = total == totals[-1]
             source = self._positions() if key == _POSITIONS else key
-            with vector.on(RESULTS):
+            with vector.on_results():
                 before = vector.copy(total) if self.running and not last else None
                 if unchanged:
                     vector.select(unchanged, total, _NEUTRAL[op])
@@ -83,7 +81,7 @@ class Folds:
             source = vector.select(tied, source, _NEUTRAL[op]) if tied else source
             self._fold(op, total, source, in_pass, note if last else "the extreme so far", used_at_once=not last)
             if before:
-                with vector.on(RESULTS):
+                with vector.on_results():
                     unchanged = self._holds(before, total, unchanged)
             if not last:
                 tied = self._holds(key, vector.call(SPREAD, total), tied)
@@ -104,7 +102,7 @@ class Folds:
 
         totals = [self._fold("sum", self._new_total(INT), bits(word, *limb), in_pass, "") for limb in _LIMBS]
         totals.append(self._fold("sum", self._new_total(INT), vector.tile(source.high), in_pass, note))
-        with vector.on(RESULTS):
+        with vector.on_results():
             for (_, width), (total, above) in zip(_LIMBS, itertools.pairwise(totals), strict=True):
                 vector.call("Add", above, bits(total, width, 32 - width))
                 vector.redirect(above, "the carry moves up after each box")
@@ -122,9 +120,7 @@ class WholeFolds(Folds):
     running = False
 
     def _positions(self) -> Tile:
-        with self._vector.on(POSITIONS):
-            numbers = self._vector.call(NUMBER, to=INT)
-        return self._vector.call(SPREAD, numbers)
+        return self._vector.call(NUMBER, to=INT)
 
     def _fold(self, op: str, total: Tile, source: Tile, in_pass: int, note: str, used_at_once: bool = False) -> Tile:
         self._vector.steps.append(Call(FOLD, total, (source,), op.upper(), node=self._vector.node, note=note))
@@ -138,7 +134,7 @@ class PassFolds(WholeFolds):
 
     def _fold(self, op: str, total: Tile, source: Tile, in_pass: int, note: str, used_at_once: bool = False) -> Tile:
         vector = self._vector
-        with vector.on(RESULTS):
+        with vector.on_results():
             part = vector.call(FOLD, source, mode=op.upper())
         vector.steps.append(Call(ACCUMULATE, total, (part,), op.upper(), node=vector.node, note=note))
         return total

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from opgen.ir.formula.access import Access
 from opgen.ir.formula.graph import Graph, Reduction
 from opgen.ir.shapes.values import value_shapes
-from opgen.vector.steps import ELEMENTS, SPREAD, Branch, Call, Gate, Operand, Step, calls, rewrite
+from opgen.vector.steps import SPREAD, Branch, Call, Gate, Operand, Step, Tile, calls, rewrite
 
 _STRIDED = ("Add", "Sub", "Mul", "Div")
 _COMMUTING = ("Add", "Mul")
@@ -24,12 +25,14 @@ class Pass(NamedTuple):
 
 
 class TileForm(NamedTuple):
-    extents: Mapping[str, str]  # of the tensors that have no value for each element of a tile
-    strided: bool = False  # a tile is rows and columns, so a call can take the values of either by strides
+    results: frozenset[str]  # the tensors that have one value for each result of a tile, not for each element
+    kept: frozenset[str] = frozenset()  # the inputs whose tile stays in UB, so that nothing may overwrite it
+    strided: bool = False  # a tile is rows and columns, so a call can take its results by strides
     passes: tuple[Pass, ...] = ()
 
-    def extent(self, tensor: str) -> str:
-        return self.extents.get(tensor, ELEMENTS)
+    def tile(self, access: Access, element: str) -> Tile:
+        """Of an input."""
+        return Tile(element, "kept" if access.tensor in self.kept else "input", access, access.tensor in self.results)
 
 
 def find_passes(graph: Graph, inputs: tuple[str, ...]) -> tuple[Pass, ...]:
@@ -71,7 +74,7 @@ def _without_totals(steps: tuple[Step, ...]) -> tuple[Step, ...]:
 
 
 def with_strides(steps: tuple[Step, ...]) -> tuple[Step, ...]:
-    """Arithmetic takes the values of rows or columns as they are, in place of a tile that they were spread over."""
+    """Arithmetic takes the results as they are, in place of a tile that they were spread over."""
     writes = Counter(call.dst for call in calls(steps))
     spread: dict[Operand, Operand] = {
         call.dst: call.args[0] for call in calls(steps) if call.api == SPREAD and writes[call.dst] == 1

@@ -18,8 +18,8 @@ from opgen.vector.analysis import (
     Guard,
     common_guard,
     find_due_passes,
-    find_extents,
     find_guards,
+    find_results,
     find_twins,
     whole_numbers,
     zero_sign_matters,
@@ -28,11 +28,11 @@ from opgen.vector.bits import Bits
 from opgen.vector.compose import MIRRORED, Condition, Vector
 from opgen.vector.division import Division
 from opgen.vector.folds import Folds
+from opgen.vector.form import TileForm
 from opgen.vector.idioms import find_one_plus
 from opgen.vector.longs import Long, Longs
 from opgen.vector.steps import (
     BYTE,
-    ELEMENTS,
     FLOAT,
     INT,
     LONG,
@@ -52,7 +52,7 @@ from opgen.vector.steps import (
 )
 
 COMPUTABLE = (FLOAT16, FLOAT32, BFLOAT16, INT32, BOOL, DTYPES["int8"], DTYPES["uint8"], DTYPES["int64"])
-ELEMENT_TYPES = {"float": FLOAT, "int": INT, "bool": BYTE}
+ELEMENTS = {"float": FLOAT, "int": INT, "bool": BYTE}
 
 Lowered = Operand | Condition | Long
 
@@ -61,21 +61,14 @@ _ROUNDINGS = {"floor": "FLOOR", "ceil": "CEIL", "round": "RINT"}
 
 def element_of(dtype: DType) -> str:
     """The type of a tensor's tile in the routine."""
-    return dtype.cpp if dtype.kind == "int" else ELEMENT_TYPES[dtype.kind]
+    return dtype.cpp if dtype.kind == "int" else ELEMENTS[dtype.kind]
 
 
 def lower(
-    graph: Graph,
-    dtypes: Mapping[str, DType],
-    families: Sequence[Family],
-    extents: Mapping[str, str],
-    folds: type[Folds] = Folds,
+    graph: Graph, dtypes: Mapping[str, DType], families: Sequence[Family], form: TileForm, folds: type[Folds]
 ) -> tuple[tuple[Step, ...], dict[str, Tile]]:
-    """The steps, and the distinct intermediate tile that ends up holding each output. All floats are float32.
-
-    `extents` names the tensors that have no value for each element of a tile.
-    """
-    return _Lowering(graph, dtypes, families, extents, folds).run()
+    """The steps, and the distinct intermediate tile that ends up holding each output. All floats are float32."""
+    return _Lowering(graph, dtypes, families, form, folds).run()
 
 
 def _renamed(steps: tuple[Step, ...], old: Operand, new: Tile) -> tuple[Step, ...]:
@@ -84,15 +77,10 @@ def _renamed(steps: tuple[Step, ...], old: Operand, new: Tile) -> tuple[Step, ..
 
 class _Lowering:
     def __init__(
-        self,
-        graph: Graph,
-        dtypes: Mapping[str, DType],
-        families: Sequence[Family],
-        extents: Mapping[str, str],
-        folds: type[Folds],
+        self, graph: Graph, dtypes: Mapping[str, DType], families: Sequence[Family], form: TileForm, folds: type[Folds]
     ) -> None:
-        self.graph = graph
-        self.tensor_extents, self.extents = extents, find_extents(graph, extents)
+        self.graph, self.form = graph, form
+        self.results = find_results(graph, form.results)
         self.dtypes = dtypes
         self.kinds = find_kinds(graph, kinds_of(dtypes))
         self.vector = Vector(families)
@@ -123,7 +111,7 @@ class _Lowering:
                     self._reduce(index, number)
             for name, index in graph.outputs.items():
                 if shapes[index].after == number:
-                    self.vector.node, self.vector.extent = index, self.tensor_extents.get(name, ELEMENTS)
+                    self.vector.node, self.vector.reduced = index, name in self.form.results
                     results[name] = self._output(index, self.dtypes[name], list(results.values()))
             if number < passes:
                 self.vector.steps.append(Gate(number))
@@ -159,7 +147,7 @@ class _Lowering:
         key = op, operand, kind = self._total_key(index)
         if key not in self.totals:
             node, vector = self.graph.nodes[index], self.vector
-            vector.node, vector.extent = index, ELEMENTS
+            vector.node, vector.reduced = index, False
             note = f"the sum for {node.text}" if node.op == "mean" else self.graph.variables.get(index, node.text)
             source, start = self._value(operand, kind), len(vector.steps)
             self.totals[key] = self.folds.reduce(op, source, number, note)
@@ -178,10 +166,10 @@ class _Lowering:
         return self.vector.divide(total, Scalar(FLOAT, node=REDUCED_COUNT)) if node.op == "mean" else total
 
     def _spread(self, index: int, kind: str) -> Tile:
-        """The value of a result or a position, repeated for each element that it belongs to."""
+        """A result, repeated for each element that it belongs to."""
         key = (index, f"spread {kind}")
         if key not in self.values:
-            with self.vector.on(self.extents[index]):
+            with self.vector.on_results():
                 result = self._number(index, kind)
             self.values[key] = self.vector.call(SPREAD, result)
         value = self.values[key]
@@ -189,12 +177,12 @@ class _Lowering:
         return value
 
     def _needs_spreading(self, index: int) -> bool:
-        return self.extents[index] != self.vector.extent == ELEMENTS
+        return index in self.results and not self.vector.reduced
 
     def _block(self, guard: Guard, indices: Sequence[int]) -> None:
         for index in indices:
             node, steps = self.graph.nodes[index], self.vector.steps
-            self.vector.node, self.vector.extent, before = index, self.extents[index], len(steps)
+            self.vector.node, self.vector.reduced, before = index, index in self.results, len(steps)
             value = self.values.get((self.twins[index], self.kinds[index]))
             value = value or (self._choose(index, guard) if node.op == "choose" else self._node(index, node))
             self.values[index, self.kinds[index]] = value
@@ -207,14 +195,14 @@ class _Lowering:
 
     def _choose(self, index: int, guard: Guard) -> Lowered:
         node, kind, vector = self.graph.nodes[index], self.kinds[index], self.vector
-        elements = [INT, INT] if kind == "long" else [MASK if kind == "bool" else ELEMENT_TYPES[kind]]
+        elements = [INT, INT] if kind == "long" else [MASK if kind == "bool" else ELEMENTS[kind]]
         results = list(map(vector.fresh, elements))
         outer_steps, outer_values, sides = vector.steps, self.values, []
         for side in (1, 2):
             vector.steps, self.values = [], dict(outer_values)
             inner = (*guard, (index, side))
             self._block(inner, self.blocks.get(inner, ()))
-            vector.node, vector.extent, arg = index, results[0].extent, node.args[side]
+            vector.node, vector.reduced, arg = index, results[0].reduced, node.args[side]
             value = vector.mask(self._condition(arg)) if kind == "bool" else self._value(arg, kind)
             for word, result in zip(value if isinstance(value, Long) else [value], results, strict=True):
                 last = vector.steps[-1] if vector.steps else None
@@ -242,15 +230,13 @@ class _Lowering:
     def _loaded(self, index: int) -> Tile | None:
         """An input's tile, as it comes from GM."""
         node = self.graph.nodes[index]
-        if node.op != "input":
-            return None
-        return Tile(element_of(self.dtypes[node.value.tensor]), "input", node.value, self.extents[index])
+        return self.form.tile(node.value, element_of(self.dtypes[node.value.tensor])) if node.op == "input" else None
 
     def _own(self, index: int) -> Lowered:
         """A tensor node in its own kind."""
         kind = self.kinds[index]
         if (index, kind) not in self.values and (tile := self._loaded(index)):
-            with self.vector.on(tile.extent):
+            with self.vector.on_results(tile.reduced):
                 tile = self.vector.widen(tile, INT) if kind == "int" and tile.type != INT else tile
                 own = self.vector.from_bytes(tile) if kind == "bool" else tile
                 self.values[index, kind] = self.longs.split(tile) if kind == "long" else own
@@ -282,11 +268,11 @@ class _Lowering:
         return value
 
     def _number(self, index: int, kind: str) -> Operand:
-        element = ELEMENT_TYPES[kind]
+        element = ELEMENTS[kind]
         node = self.graph.nodes[index]
         if node.on_host and (kind, self.kinds[index]) != ("int", "float"):
             return self._scalar(index, element)
-        if node.on_host:  # afresh, since its users may work on different extents
+        if node.on_host:  # afresh, since one user may work on results and another on elements
             return self.vector.cast(self._scalar(index, FLOAT), INT, "TRUNC")
         if self._needs_spreading(index):
             return self._spread(index, kind)

@@ -20,7 +20,7 @@ from opgen.vector.fields import Field, HostScalars
 from opgen.vector.form import TileForm
 from opgen.vector.lower import COMPUTABLE
 from opgen.vector.routine import Routine
-from opgen.vector.steps import ELEMENTS, FLOAT, INT, LONG, POSITIONS, RESULTS
+from opgen.vector.steps import FLOAT, INT, LONG
 from opgen.vector.variants import Variant, formula_variants
 
 _SKELETON_FIELDS = {"int": "int64_t", "float": "float", "bool": "bool"}
@@ -55,17 +55,17 @@ class Plan:
 
     @property
     def reduced(self) -> tuple[str, ...]:
-        return tuple(name for name in self.stored if self.form.extent(name) == RESULTS)
+        return tuple(name for name in self.stored if name in self.form.results)
 
     @functools.cached_property
     def kept(self) -> dict[str, str]:
         """The inputs that stay in UB, each with the one whose queue it comes in through: any that is as wide."""
         sizes = {name: [self.op.dtypes(row)[name].size for row in self.variants] for name in self.loaded}
-        lenders = [name for name in self.loaded if self.form.extent(name) == ELEMENTS]
+        lenders = [name for name in self.loaded if name not in self.form.results | self.form.kept]
         return {
             name: next((other for other in lenders if all(map(operator.ge, sizes[other], sizes[name]))), name)
             for name in self.loaded
-            if self.form.extent(name) == POSITIONS
+            if name in self.form.kept
         }
 
     @property
@@ -104,7 +104,7 @@ class Plan:
         sides = {"input": queued, "output": self.stored}
         queues = [queue for role, names in sides.items() for queue in list_queues(role, names, self.stage, self.form)]
         sizes = {name: max(self.op.dtypes(row)[name].size for row in self.variants) for name in self.kept}
-        kept = [Buffer("kept", POSITIONS, access=Access(n), size=max(sizes[n], WORK_ELEMENT_BYTES)) for n in self.kept]
+        kept = [Buffer("kept", False, access=Access(n), size=max(sizes[n], WORK_ELEMENT_BYTES)) for n in self.kept]
         return queues + kept + list_work_buffers(self.variants, self.form)
 
     def buffers_for(self, row: Row) -> list[Buffer]:
@@ -127,7 +127,7 @@ class Plan:
 
 def make_plan(op: Operator, stage: Stage, form: TileForm | None = None) -> Plan:
     """Raises InputError for what a chip cannot do. Without a form, every input fills a whole tile."""
-    form = form or TileForm(dict.fromkeys(stage.reduced, RESULTS))
+    form = form or TileForm(frozenset(stage.reduced))
     notes: list[str] = []
     graph = op.formula
     used = graph.inputs_of(graph.outputs.values()) if graph else set(op.tensor_names) - set(op.constants)

@@ -17,7 +17,6 @@ from opgen.vector.form import TileForm, in_passes, with_strides
 from opgen.vector.lower import element_of, lower
 from opgen.vector.maths import MATH_FUNCTIONS
 from opgen.vector.steps import (
-    ELEMENTS,
     FLOAT,
     INT,
     REDUCER_CALLS,
@@ -74,11 +73,8 @@ class Routine:
 def formula_routine(
     graph: Graph, inputs: Sequence[Access], dtypes: Mapping[str, DType], families: Sequence[Family], form: TileForm
 ) -> Routine:
-    sources = {
-        access: Tile(element_of(dtypes[access.tensor]), "input", access, form.extent(access.tensor))
-        for access in inputs
-    }
-    steps, results = lower(graph, dtypes, families, form.extents, WholeFolds if form.strided else Folds)
+    sources = {access: form.tile(access, element_of(dtypes[access.tensor])) for access in inputs}
+    steps, results = lower(graph, dtypes, families, form, WholeFolds if form.strided else Folds)
     if form.strided:  # whole rows or columns wait for no pass
         steps = with_strides(tuple(step for step in steps if not isinstance(step, Gate)))
     steps = without_unused(steps, set(results.values()))
@@ -88,7 +84,7 @@ def formula_routine(
     whole = _allocated(steps, results, tuple(sources.values()))
     if not form.passes:
         return whole
-    steps, results = lower(graph, dtypes, families, form.extents, PassFolds)
+    steps, results = lower(graph, dtypes, families, form, PassFolds)
     passes = []
     for each, own in zip(form.passes, in_passes(with_strides(steps)), strict=True):
         written, read = {name: results[name] for name in each.outputs}, tuple(sources[Access(n)] for n in each.inputs)
@@ -99,7 +95,10 @@ def formula_routine(
 def _allocated(steps: tuple[Step, ...], results: Mapping[str, Tile], sources: tuple[Tile, ...]) -> Routine:
     steps = allocate(steps, results)
     outputs = tuple(tile._replace(role="output", key=Access(name)) for name, tile in results.items())
-    floats = ([t.access for t in tiles if t.type == FLOAT and t.extent == ELEMENTS] for tiles in (sources, outputs))
+    floats = (
+        [t.access for t in tiles if t.type == FLOAT and not t.reduced and t.role != "kept"]
+        for tiles in (sources, outputs)
+    )
     shared = find_shared(steps, *floats)
     return Routine(outputs, sources, add_barriers(steps, shared), tuple(shared.items()))
 

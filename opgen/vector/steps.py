@@ -12,9 +12,6 @@ from opgen.ir.formula.access import Access
 FLOAT, HALF, INT, BYTE, MASK, GENERIC = "float", "half", "int32_t", "int8_t", "mask", "generic"
 LONG = "int64_t"  # of a tensor only: between calls, such a value is two tiles of int32
 
-# A tile has a value for each of its elements, each of its results, or each position along the reduced axis.
-ELEMENTS, RESULTS, POSITIONS = "elements", "results", "positions"
-
 REDUCED_COUNT = -1  # as a scalar's node: how many elements go into each result
 
 
@@ -22,13 +19,9 @@ class Tile(NamedTuple):
     """A tile's worth of values. Until buffers are allocated, each intermediate one has the role `value`."""
 
     type: str
-    role: str  # input, output, total, work, result, position, mask or value
+    role: str  # input, kept, output, total, work, result, mask or value
     key: Access | int  # what an input or an output holds, or a number
-    extent: str = ELEMENTS
-
-    @property
-    def reduced(self) -> bool:
-        return self.extent == RESULTS
+    reduced: bool = False  # it has one value for each result of the tile, not for each element
 
     @property
     def buffer(self) -> tuple[str, Access | int]:
@@ -77,7 +70,7 @@ class Call:
     @property
     def takes_tile(self) -> bool:
         """Whether it needs the tile's rows and columns, not just a count. Such a call ends with a barrier."""
-        return self.api in REDUCER_CALLS or any(source.extent != self.dst.extent for source in self.sources)
+        return self.api in REDUCER_CALLS or any(source.reduced != self.dst.reduced for source in self.sources)
 
 
 @dataclass(frozen=True)

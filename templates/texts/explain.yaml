@@ -108,7 +108,6 @@ role-input: {en: "{names}, on the way in", zh: "搬入的 {names}"}
 role-output: {en: "{names}, on the way out", zh: "待搬出的 {names}"}
 role-wide: {en: "{names} as float32", zh: "转成 float32 的 {names}"}
 role-kept: {en: "{names}, for many tiles", zh: "供多个 tile 使用的 {names}"}
-role-position: {en: values along the reduced axis, zh: 沿归约轴的中间值}
 role-work: {en: intermediate values, zh: 中间结果}
 role-mask: {en: "conditions, a bit each", zh: 条件掩码，每个元素一比特}
 role-total: {en: a reduction's totals, zh: 归约的累积值}

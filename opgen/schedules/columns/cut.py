@@ -6,16 +6,16 @@ import math
 
 from opgen.base.division import ceil_div, round_up
 from opgen.schedules.grid.cut import (
-    BURST_BYTES,
+    BURST_BLOCKS,
     MAX_PACKED_LENGTH,
     MAX_TILE_COLUMNS,
     REPEAT_LENGTH,
     Budget,
     Grid,
     Mode,
-    add_tables,
     cut_parts,
     even_part,
+    is_narrow,
     or_one,
     sharing_cores,
     tile_share,
@@ -25,11 +25,11 @@ FOLDING_ROWS = 32
 
 
 def _strip_unit(budget: Budget) -> int:
-    return 2 * BURST_BYTES // budget.need.narrowest
+    return 2 * BURST_BLOCKS * budget.need.block
 
 
 def _width_that_fits(budget: Budget, rows: int) -> int:
-    room = max(budget.room - (rows + 8) * (budget.need.position + 32), 0)
+    room = max(budget.room - rows * 32, 0)
     return min(room // (rows * (budget.element(budget.buffers) + 2) + budget.need.result), MAX_TILE_COLUMNS)
 
 
@@ -38,13 +38,12 @@ def _set_tile(grid: Grid, batches: int, rows: int, columns: int, pitch: int, buf
     grid.pitch, grid.buffers = pitch, buffers
     grid.tile_length = round_up(rows * pitch, REPEAT_LENGTH)
     grid.result_length = round_up(pitch, REPEAT_LENGTH)
-    grid.position_length = round_up(rows, REPEAT_LENGTH)
     grid.scratch_length = rows // 2 * pitch + round_up(rows, 8) * 8
     grid.tiles = ceil_div(grid.batches, batches) * ceil_div(grid.columns, columns)
 
 
 def cut_whole_columns(grid: Grid, budget: Budget) -> bool:
-    rows, padded, unit = or_one(grid.rows), round_up(or_one(grid.columns), budget.block), _strip_unit(budget)
+    rows, padded, unit = or_one(grid.rows), round_up(or_one(grid.columns), budget.need.block), _strip_unit(budget)
     fit = 0 if rows > grid.max_tile_rows else _width_that_fits(budget, rows)
     if fit < min(padded, unit):
         return False
@@ -60,38 +59,41 @@ def cut_whole_columns(grid: Grid, budget: Budget) -> bool:
 
 def cut_long_columns(grid: Grid, budget: Budget) -> bool:
     most = _width_that_fits(budget, 8)
-    unit = budget.block if most < _strip_unit(budget) else _strip_unit(budget)
+    unit = budget.need.block if most < _strip_unit(budget) else _strip_unit(budget)
     if most < unit:
         return False
     cores_each = or_one(budget.cores // or_one(grid.batches))
     strips = cores_each // ceil_div(cores_each, ceil_div(or_one(grid.columns), 2 * unit))
     width = min(even_part(ceil_div(grid.columns, strips), most, unit), or_one(grid.columns))
-    pitch = round_up(width, budget.block)
+    pitch = round_up(width, budget.need.block)
 
-    slot_bytes, room = 4 * round_up(pitch, REPEAT_LENGTH), budget.room - pitch * budget.need.result - 8 * 32
+    slot_bytes, room = 4 * round_up(pitch, REPEAT_LENGTH), budget.room - pitch * budget.need.result
     tiles = grid.batches * ceil_div(grid.columns, width)
     cores = min(sharing_cores(budget.cores, tiles, grid.rows * width), or_one(room // 2 // slot_bytes))
-    row_bytes = pitch * (budget.element(budget.buffers) + 2) + budget.need.position + 32
+    row_bytes = pitch * (budget.element(budget.buffers) + 2) + 32
     fit = min((room - cores * slot_bytes) // row_bytes, grid.max_tile_rows)
     _set_tile(grid, 1, cut_parts(grid, grid.rows, cores, fit, 1), width, pitch, budget.buffers)
     grid.scratch_length += cores * slot_bytes // 4
     return True
 
 
+def _packed_bytes(budget: Budget) -> int:
+    return budget.element(budget.buffers) + 4 * 4
+
+
 def _packed_length(grid: Grid, budget: Budget) -> int:
-    if grid.columns * budget.need.narrowest >= BURST_BYTES or not grid.batches * grid.rows * grid.columns:
+    if not is_narrow(grid.columns, budget.need) or not grid.batches * grid.rows * grid.columns:
         return 0
-    fit = max(budget.room - REPEAT_LENGTH * (budget.need.result + 4 * budget.cores), 0) // budget.packed_element
+    fit = max(budget.room - REPEAT_LENGTH * (budget.need.result + 4 * budget.cores), 0) // _packed_bytes(budget)
     return 0 if fit < FOLDING_ROWS * round_up(grid.columns, 8) else min(fit, MAX_PACKED_LENGTH)
 
 
 def _set_packed_tile(grid: Grid, budget: Budget, batches: int, rows: int) -> None:
     _set_tile(grid, batches, rows, grid.columns, round_up(batches * grid.columns, 8), budget.buffers)
-    grid.position_length = round_up(batches * rows * grid.columns, REPEAT_LENGTH)
-    grid.tile_length = max(grid.position_length, FOLDING_ROWS * grid.pitch if batches == 1 else 0)
+    least = FOLDING_ROWS * grid.pitch if batches == 1 else 0
+    grid.tile_length = round_up(max(batches * rows * grid.columns, least), REPEAT_LENGTH)
     grid.result_length += REPEAT_LENGTH
-    grid.scratch_length = max(grid.tile_length, grid.sharing_cores * REPEAT_LENGTH)
-    add_tables(grid, budget)
+    grid.scratch_length = max(grid.tile_length, grid.sharing_cores * REPEAT_LENGTH) + 3 * grid.tile_length
 
 
 def cut_packed_columns(grid: Grid, budget: Budget) -> bool:
@@ -99,7 +101,7 @@ def cut_packed_columns(grid: Grid, budget: Budget) -> bool:
     if not 0 < batch <= _packed_length(grid, budget):
         return False
     step = 8 // math.gcd(grid.columns, 8)
-    fit = budget.room // (batch * budget.packed_element + grid.columns * budget.need.result)
+    fit = budget.room // (batch * _packed_bytes(budget) + grid.columns * budget.need.result)
     most, share = min(fit, MAX_PACKED_LENGTH // batch), ceil_div(grid.batches, budget.cores)
     _set_packed_tile(grid, budget, 1 if most < step or share == 1 else tile_share(share, batch, most, step), grid.rows)
     return True

@@ -6,13 +6,22 @@ from collections.abc import Sequence
 
 from opgen.ir.operator import Operator
 from opgen.schedules.columns import cut
-from opgen.schedules.grid.cut import BURST_BYTES, Budget, Grid, Mode
-from opgen.schedules.grid.operands import SCALAR, Operand, Placing, Sizes, declared_outputs, likely_operands
+from opgen.schedules.grid.cut import Budget, Grid, Mode, is_narrow
+from opgen.schedules.grid.operands import (
+    ELEMENTS,
+    POSITIONS,
+    RESULTS,
+    SCALAR,
+    Operand,
+    Placing,
+    Sizes,
+    declared_outputs,
+    likely_operands,
+)
 from opgen.schedules.grid.plan import Direction
 from opgen.schedules.grid.runs import Run
 from opgen.schedules.grid.schedule import GridSchedule
 from opgen.stages.stage import Stage
-from opgen.vector.steps import ELEMENTS, POSITIONS, RESULTS
 
 
 class Columns(GridSchedule):
@@ -38,7 +47,7 @@ class Columns(GridSchedule):
 
     def possible_modes(self, budgets: Sequence[Budget], packs: bool) -> list[Mode]:
         _, rows, columns = (run.size if run else None for run in self.placing.sizes or (None,) * 3)
-        narrow = packs and (columns is None or any(columns * own.need.narrowest < BURST_BYTES for own in budgets))
+        narrow = packs and (columns is None or any(is_narrow(columns, own.need) for own in budgets))
         if rows is None or columns is None:
             return [cut.WHOLE, cut.LONG, *([cut.PACKED, cut.LONG_PACKED] if narrow else [])]
         modes = [*([cut.PACKED, cut.LONG_PACKED] if narrow else []), cut.WHOLE, cut.LONG]

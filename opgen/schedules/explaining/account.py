@@ -39,7 +39,6 @@ class Account:
     tile_length: int  # of the plan's buffers, in elements
     result_length: int = 0  # of those among them that hold results
     queue_depth: int = BUFFER_NUM
-    position_length: int = 0  # of those that have a value for each position along the reduced axis
     in_passes: bool = False  # the kernel runs the passes of the formula, not the whole of it
     tensors: Sequence[Block] = ()  # in place of the table that lines the shapes up
     space: str = ""  # what the kernel makes of the shapes

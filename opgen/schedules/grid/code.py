@@ -13,20 +13,10 @@ from opgen.emit.formulas import Formula
 from opgen.emit.names import Names
 from opgen.schedules.grid.compute import GridFormulas, strides_field
 from opgen.schedules.grid.measure import Measure, measure
-from opgen.schedules.grid.operands import ANY, SCALAR
+from opgen.schedules.grid.operands import ANY, ELEMENTS, POSITIONS, RESULTS, SCALAR
 from opgen.schedules.grid.plan import GridPlan
 from opgen.vector.form import Pass
-from opgen.vector.steps import (
-    ELEMENTS,
-    FOLD,
-    GENERIC,
-    INT,
-    NUMBER,
-    POSITIONS,
-    RESULTS,
-    SPREAD,
-    calls,
-)
+from opgen.vector.steps import FOLD, GENERIC, INT, NUMBER, SPREAD, calls
 
 
 class Step(NamedTuple):
@@ -56,7 +46,8 @@ class GridCode(Code):
     passes: Sequence[Step]
     keeps_again: bool  # what is kept changes at the top of each strip or batch
     measure: Measure
-    needs: Sequence[str]  # what its budget is told, the same in every dtype row
+    tables: str  # the further arguments of BuildTables
+    most_buffers: int
     cuts: Sequence[Cut]  # in the order in which tiling tries them
     counts_terms: bool
 
@@ -64,12 +55,9 @@ class GridCode(Code):
 def grid_code(grid: GridPlan, names: Names, types: RowTypes) -> GridCode:
     plan, direction, operands = grid.plan, grid.direction, grid.placing.operands
     open_inputs = [name for name in plan.loaded if operands[name].kind == ANY]
-    family, rows = next(iter(plan.rows.items()))
-    budget = grid.budget(rows[0], family, 1)
-    needs = {"folds": budget.folds, "spreads": budget.spreads, "keeps": budget.keeps, "one buffer": budget.buffers == 1}
     cells = tuple("{" + ", ".join(map(str, grid.ub_bytes(row))) + "}" for row in plan.variants)
     whole = Pass(plan.loaded, plan.stored, ())
-    packs = any(mode.packed for mode in grid.modes)
+    packs = any(mode.packed for mode in grid.keyed_modes)
     return GridCode(
         shapes=[name for name in plan.op.tensor_names if name in (*plan.stage.inputs, *plan.stored)],
         arguments=[plan.stage.axes] if isinstance(plan.stage.axes, Attr) else [],
@@ -85,7 +73,6 @@ def grid_code(grid: GridPlan, names: Names, types: RowTypes) -> GridCode:
         queue_depth="buffers",
         tile_length="grid.tileLength",
         result_length="grid.resultLength",
-        position_length="grid.positionLength",
         class_suffix=direction.name.title(),
         ub_columns=[UbColumn(f"UbBytes {direction.name};", cells)],
         sizes_by_element=False,
@@ -99,7 +86,8 @@ def grid_code(grid: GridPlan, names: Names, types: RowTypes) -> GridCode:
         passes=[_step(grid, names, types, each, number) for number, each in enumerate(plan.form.passes)],
         keeps_again=not plan.reduces or any(operands[name].batched for name in plan.kept),
         measure=measure(grid, names),
-        needs=[need for need in needs if needs[need]],
+        tables="" if direction.name == "rows" else _tables(grid),
+        most_buffers=grid.most_buffers,
         cuts=[Cut(mode.function, grid.key_of(mode)) for mode in grid.tried_modes],
         counts_terms=grid.counts_terms,
     )
@@ -108,27 +96,36 @@ def grid_code(grid: GridPlan, names: Names, types: RowTypes) -> GridCode:
 def _entries(grid: GridPlan, names: Names, types: RowTypes) -> Iterator[Entry]:
     plan, direction = grid.plan, grid.direction
     addresses = (*(names.tensors[name] for name in plan.moved), *(["workspace"] if plan.form.passes else []))
-    for mode in grid.modes:
+    for mode in grid.keyed_modes:
         tile = [direction.packed_type if mode.packed else direction.tile_type] if grid.tile_type == "TileType" else []
         kernel = types.instance(plan.op.kernel_class + direction.name.title(), *tile)
         yield Entry(grid.key_of(mode), kernel, addresses, "ProcessInPasses" if mode.in_passes else "Process")
 
 
+def _tables(grid: GridPlan) -> str:
+    own = (call for routine in grid.plan.routines for call in calls(routine.steps) if not call.dst.reduced)
+    needed = {
+        "results": any(s.reduced for call in own for s in call.sources),
+        "positions": bool(grid.plan.kept) or grid.plan.stage.indexes,
+    }
+    return "".join(f", /* {name}: */ {str(wanted).lower()}" for name, wanted in needed.items())
+
+
 def _kernel_headers(grid: GridPlan) -> Iterator[str]:
-    plan, word = grid.plan, grid.direction.word
-    own = word(RESULTS).lower()
+    plan, own = grid.plan, grid.direction.result
     yield f"{own}_tile.h"
     for call in (call for routine in plan.routines for call in calls(routine.steps) if call.takes_tile):
-        if call.api == FOLD:
-            yield f"{own}_reduce.h"
-            yield from ["row_reduce_integers.h"] if own == "row" and call.dst.type in (INT, GENERIC) else []
-        else:
-            yield "spread.h" if call.api in (SPREAD, NUMBER) else f"{word(call.sources[-1].extent).lower()}_broadcast.h"
+        yield {FOLD: f"{own}_reduce.h", SPREAD: f"{own}_spread.h", NUMBER: "number.h"}.get(
+            call.api, f"{own}_broadcast.h"
+        )
+        if call.api == FOLD and own == "row" and call.dst.type in (INT, GENERIC):
+            yield "row_reduce_integers.h"
     filled = {name: kind for name in plan.loaded if (kind := grid.placing.operands[name].kind) in (ANY, SCALAR)}
     wanted = {
         "keep.h": plan.kept,
         "passes.h": plan.form.passes,
-        f"packed_{grid.direction.name}.h": any(mode.packed for mode in grid.modes),
+        f"{own}_repeat.h": plan.kept or plan.stage.indexes,
+        f"packed_{grid.direction.name}.h": any(mode.packed for mode in grid.keyed_modes),
         "any_input.h": ANY in filled.values(),
         "scalar_results.h": SCALAR in filled.values(),
         "scalar_long.h": any(plan.op.dtypes(row)[name].size == 8 for row in plan.variants for name in filled),
@@ -138,7 +135,7 @@ def _kernel_headers(grid: GridPlan) -> Iterator[str]:
 
 def _step(grid: GridPlan, names: Names, types: RowTypes, own: Pass, number: int | None) -> Step:
     plan, ids, formulas = grid.plan, names.tensors, GridFormulas(grid, names, types, number)
-    position = grid.direction.word(POSITIONS).lower()
+    position = grid.direction.position
     keeps = [
         f"Keep({ids[name]}KeptBuf_, {ids[lender]}Queue_, {_gm(grid, names, name)}, tile.{position}s, tile);"
         for name, lender in plan.kept.items()
@@ -146,7 +143,7 @@ def _step(grid: GridPlan, names: Names, types: RowTypes, own: Pass, number: int 
     ]
     copies_out = []
     for name in own.outputs:
-        once = number is not None and plan.form.extent(name) == RESULTS  # though every part computes them
+        once = number is not None and name in plan.form.results  # though every part computes them
         bursts = f"tile.part == 0 ? {_bursts(grid, name)} : Bursts{{0}}" if once else _bursts(grid, name)
         copies_out.append(f"CopyOut({_gm(grid, names, name)}, {names.tensors[name]}Queue_, {bursts});")
     return Step(
@@ -170,7 +167,7 @@ def _copy_in(grid: GridPlan, names: Names, name: str) -> str:
 
 
 def _bursts(grid: GridPlan, name: str) -> str:
-    if grid.plan.form.extent(name) == ELEMENTS:
+    if name not in grid.plan.form.results:
         return "tile.Elements()"
     return "Bursts{tile.rows}" if grid.direction.name == "rows" else "tile.Results()"
 
@@ -179,7 +176,7 @@ def _gm(grid: GridPlan, names: Names, name: str) -> str:
     """A tensor, from where a tile starts in it."""
     (kind, batched), sizes = grid.placing.operands[name], grid.placing.sizes
     repeats = not batched and sizes is not None and sizes.batches is not None
-    position = f"tile.{grid.direction.word(POSITIONS).lower()}"
+    position = f"tile.{grid.direction.position}"
     offset = {
         ELEMENTS: "tile.row * grid.columns + tile.column" if repeats else "tile.offset",
         RESULTS: "tile.row" if repeats else "tile.firstResult",

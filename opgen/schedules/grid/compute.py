@@ -14,10 +14,9 @@ from opgen.schedules.grid.operands import ANY
 from opgen.schedules.grid.plan import GridPlan
 from opgen.vector.buffers import WORK_ROLES
 from opgen.vector.routine import Routine
-from opgen.vector.steps import ACCUMULATE, ELEMENTS, FOLD, NUMBER, POSITIONS, RESULTS, Call, Tile, calls
+from opgen.vector.steps import ACCUMULATE, FOLD, NUMBER, Call, Tile, calls
 from opgen.vector.variants import Variant
 
-COUNTS = {ELEMENTS: "tile.count", RESULTS: "tile.results", POSITIONS: "tile.positions"}
 _OPS = {"SUM": "Op::ADD", "MAX": "Op::MAX", "MIN": "Op::MIN"}
 
 
@@ -29,11 +28,11 @@ class GridWriter(RoutineWriter):
         whole = next(each for each in grid.plan.routines if routine in (each, *each.passes))
         folds = {c.dst.key: c.mode.title() for c in calls(whole.steps) if c.api == FOLD}
         kinds = list(folds.values())
-        prefix = grid.direction.word(RESULTS).lower()
+        prefix = grid.direction.result
         self._totals = {key: f"{prefix}{kind}{key if kinds.count(kind) > 1 else ''}" for key, kind in folds.items()}
 
-    def count(self, extent: str) -> str:
-        return COUNTS[extent]
+    def count(self, tile: Tile) -> str:
+        return "tile.results" if tile.reduced else "tile.count"
 
     def expands(self, tile: Tile) -> bool:
         return self._operands_by_name[tile.access.tensor].kind == ANY
@@ -41,22 +40,22 @@ class GridWriter(RoutineWriter):
     def widen(self, tile: Tile, wide: str) -> str:
         if self.expands(tile):
             return super().widen(tile, wide)
-        return f"Widen<{self._elements[tile.access.tensor]}>({wide}, {self._tile(tile)}Queue_, {COUNTS[tile.extent]});"
+        return f"Widen<{self._elements[tile.access.tensor]}>({wide}, {self._tile(tile)}Queue_, {self.count(tile)});"
 
     def narrow(self, tile: Tile, wide: str) -> str:
-        return f"Narrow<{self._elements[tile.access.tensor]}>({self._tile(tile)}Queue_, {wide}, {COUNTS[tile.extent]});"
+        return f"Narrow<{self._elements[tile.access.tensor]}>({self._tile(tile)}Queue_, {wide}, {self.count(tile)});"
 
     def call(self, call: Call) -> str:
         if not call.takes_tile:
             return super().call(call)
-        word, operands = self._direction.word, ", ".join(self._operands(call))
+        word, operands = self._direction.result.title(), ", ".join(self._operands(call))
         if call.api == FOLD:
-            return f"{word(RESULTS)}{call.mode.title()}({operands}, tile);"
+            return f"{word}{call.mode.title()}({operands}, tile);"
         if call.api == ACCUMULATE:
             return f"Accumulate<{_OPS[call.mode]}>({operands}, exchange_, tile);"
         if call.api == NUMBER:
-            return f"Number({operands}, tile.{word(POSITIONS).lower()}, tile);"
-        return f"{call.api}{word(call.sources[-1].extent)}s({operands}, tile);"
+            return f"Number({operands}, tile.{self._direction.position}, tile.{self._direction.along}, tile);"
+        return f"{call.api}{word}s({operands}, tile);"
 
     def _tile(self, tile: Tile) -> str:
         return self._totals[tile.key] if tile.role == "total" else super()._tile(tile)
@@ -90,7 +89,7 @@ class GridFormulas(FormulaWriter):
         """A 16-bit float is in its queue for one Cast only. Any other tensor is worked on there."""
         id_of, types = self._names.access, self._types.of_tensor
         writer = GridWriter(routine, self._grid, self._names, self._types)
-        kept = [tile.access for tile in routine.inputs if tile.extent == POSITIONS]
+        kept = [tile.access for tile in routine.inputs if tile.role == "kept"]
         wide = {access: f"{id_of(owner)}Wide" for access, owner in variant.wide_buffers.items() if access not in kept}
         taken = [line for tile in routine.inputs if tile.access not in kept for line in self._take(tile, wide, writer)]
         views = [f"const LocalTensor<float> {view} = {view}Buf_.Get<float>();" for view in dict.fromkeys(wide.values())]

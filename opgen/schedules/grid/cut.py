@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from opgen.base.division import ceil_div, round_up
-from opgen.schedules.limits import BLOCK_BYTES
 
 REPEAT_LENGTH = 128
 MAX_TILE_COLUMNS = 255 * 64
 MAX_TILE_ROWS = 248
 MAX_PACKED_LENGTH = 8192
-BURST_BYTES = 128
+BURST_BLOCKS = 4
+SPARE_BYTES = 6144
 OVERLAP_LENGTH = 8192
 MIN_SHARED_LENGTH = 8192
 
@@ -22,33 +22,26 @@ class UbBytes(NamedTuple):
     queued: int  # for each element of a tile, in one buffer of each queue
     work: int
     result: int
-    position: int
-    narrowest: int
+    block: int
 
 
 class Budget(NamedTuple):
     cores: int
-    ub_bytes: int
-    need: UbBytes
+    room: int
     buffers: int
-    folds: bool
-    spreads: bool
-    keeps: bool
-
-    @property
-    def block(self) -> int:
-        return BLOCK_BYTES // self.need.narrowest
+    need: UbBytes
 
     def element(self, buffers: int) -> int:
         return buffers * self.need.queued + self.need.work
 
-    @property
-    def packed_element(self) -> int:
-        return self.element(self.buffers) + self.need.position + 4 * (1 + self.folds + self.spreads + self.keeps)
 
-    @property
-    def room(self) -> int:
-        return max(self.ub_bytes - REPEAT_LENGTH * (self.packed_element + 2 * self.need.result), 0)
+def budget_of(cores: int, ub_bytes: int, need: UbBytes, buffers: int) -> Budget:
+    rounding = REPEAT_LENGTH * (2 * need.queued + need.work + 2 * need.result) + SPARE_BYTES
+    return Budget(cores, max(ub_bytes - rounding, 0), buffers, need)
+
+
+def is_narrow(columns: int, need: UbBytes) -> bool:
+    return columns < BURST_BLOCKS * need.block
 
 
 @dataclass
@@ -70,11 +63,7 @@ class Grid:
     buffers: int = 0
     tile_length: int = 0
     result_length: int = 0
-    position_length: int = 0
     scratch_length: int = 0
-    fold_table: int = 0
-    result_table: int = 0
-    position_table: int = 0
 
     @property
     def max_tile_rows(self) -> int:
@@ -107,14 +96,6 @@ def even_part(length: int, most: int, multiple: int) -> int:
 def tile_share(count: int, length: int, most: int, multiple: int) -> int:
     half = round_up(ceil_div(count, 2), multiple)
     return even_part(count, min(most, half) if count > OVERLAP_LENGTH // length else most, multiple)
-
-
-def add_tables(grid: Grid, budget: Budget) -> None:
-    starts = []
-    for needed in (budget.folds, budget.spreads, budget.keeps):
-        starts.append(grid.scratch_length * needed)
-        grid.scratch_length += grid.tile_length * needed
-    grid.fold_table, grid.result_table, grid.position_table = starts
 
 
 def deal_tiles(grid: Grid, cores: int) -> int:

@@ -12,11 +12,11 @@ from opgen.ir.formula.access import Access
 from opgen.schedules.explaining import Account, Launch, Line, Part, Region, Tile, Walk, Wording
 from opgen.schedules.grid.compute import expansion
 from opgen.schedules.grid.cut import or_one
-from opgen.schedules.grid.operands import ANY, SCALAR
+from opgen.schedules.grid.operands import ANY, ELEMENTS, POSITIONS, RESULTS, SCALAR
 from opgen.schedules.grid.plan import GridPlan
 from opgen.schedules.grid.tiling import GridTiling
 from opgen.vector.buffers import WORK_ELEMENT_BYTES
-from opgen.vector.steps import ELEMENTS, POSITIONS, REDUCER_CALLS, RESULTS
+from opgen.vector.steps import REDUCER_CALLS
 
 COLUMNS, ROWS, BATCHES = range(3)
 
@@ -92,7 +92,6 @@ def explain_grid(launch: Launch, tiling: GridTiling, plan: GridPlan) -> Account:
         cut.tile_length,
         cut.result_length,
         cut.buffers,
-        position_length=cut.position_length,
         in_passes=tiling.kind.in_passes,
         space=say("grid", dims=format_shape((cut.batches, cut.rows, cut.columns))),
         split=[say("grid-split", tile=format_shape(walk.extents[::-1]), tiles=tiles), walk.table_of_cores()],

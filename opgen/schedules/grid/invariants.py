@@ -10,7 +10,6 @@ from opgen.schedules.grid.cut import MAX_PACKED_LENGTH, MAX_TILE_COLUMNS, REPEAT
 from opgen.schedules.grid.plan import GridPlan
 from opgen.schedules.limits import BLOCK_BYTES
 from opgen.schedules.tiler import check_cores, check_ub
-from opgen.vector.steps import ELEMENTS, POSITIONS, RESULTS
 
 
 def check_grid(plan: GridPlan, mode: Mode, grid: Grid, sizes: Grid, case: Case, block_dim: int) -> Iterator[str]:
@@ -29,10 +28,10 @@ def check_grid(plan: GridPlan, mode: Mode, grid: Grid, sizes: Grid, case: Case, 
 
 
 def ub_bytes(plan: GridPlan, grid: Grid, case: Case) -> int:
-    lengths = {ELEMENTS: grid.tile_length, RESULTS: grid.result_length, POSITIONS: grid.position_length}
+    lengths = (grid.tile_length, grid.result_length)
     dtypes = plan.plan.op.dtypes(case.row)
     return 4 * grid.scratch_length + sum(
-        round_up(lengths[buffer.extent] * buffer.bits(dtypes) // 8, BLOCK_BYTES)
+        round_up(lengths[buffer.on_results] * buffer.bits(dtypes) // 8, BLOCK_BYTES)
         * (grid.buffers if buffer.is_queue else 1)
         for buffer in plan.plan.buffers_for(case.row)
     )
@@ -60,17 +59,17 @@ def _check_cover(plan: GridPlan, mode: Mode, grid: Grid, block_dim: int) -> Iter
 def _check_tile(plan: GridPlan, mode: Mode, grid: Grid, case: Case) -> Iterator[str]:
     by_rows = plan.direction.along == "columns"
     if mode.packed:
-        elements = positions = grid.tile_batches * grid.tile_rows * grid.tile_columns
+        elements = grid.tile_batches * grid.tile_rows * grid.tile_columns
         results = grid.tile_rows if by_rows else grid.pitch
         if elements > MAX_PACKED_LENGTH or results % 8 or grid.tile_columns != grid.columns:
             yield "a packed tile is too long for its tables, lacks columns, or has results that end within a block"
     else:
-        elements, block = grid.tile_rows * grid.pitch, BLOCK_BYTES // plan.ub_bytes(case.row).narrowest
-        results, positions = (grid.tile_rows, grid.tile_columns) if by_rows else (grid.pitch, grid.tile_rows)
+        elements, block = grid.tile_rows * grid.pitch, plan.ub_bytes(case.row).block
+        results = grid.tile_rows if by_rows else grid.pitch
         if grid.pitch % (block * grid.tile_batches) or grid.pitch < grid.tile_batches * grid.tile_columns:
             yield "the rows of a tile overlap, or do not start on blocks"
         if grid.tile_rows > grid.max_tile_rows or grid.pitch > MAX_TILE_COLUMNS:
             yield "the repeats of a call, or the gap between two bursts, overflow"
-    buffers = ((elements, grid.tile_length), (results, grid.result_length), (positions, grid.position_length))
+    buffers = ((elements, grid.tile_length), (results, grid.result_length))
     if any(round_up(count, REPEAT_LENGTH) > length for count, length in buffers):
         yield "the buffers are shorter than the whole repeats of a tile"

@@ -9,10 +9,9 @@ from opgen.base.signature import Attr
 from opgen.emit.names import Names
 from opgen.emit.tiling import TilingValues
 from opgen.schedules.grid.compute import strides_field
-from opgen.schedules.grid.operands import ANY, SCALAR
+from opgen.schedules.grid.operands import ANY, ELEMENTS, POSITIONS, RESULTS, SCALAR
 from opgen.schedules.grid.plan import GridPlan
 from opgen.schedules.grid.runs import AtAxis, Bound, Run, declared_shapes
-from opgen.vector.steps import ELEMENTS, POSITIONS, RESULTS
 
 
 class Measure(NamedTuple):

@@ -9,21 +9,22 @@ from typing import NamedTuple
 from opgen.ir.operator import Operator
 from opgen.schedules.grid.runs import Run, declared_shapes, is_scalar
 from opgen.stages.stage import Stage
-from opgen.vector.steps import ELEMENTS, POSITIONS, RESULTS
 
-SCALAR = "scalar"  # one value for a whole tile, which stands for each of its results
-ANY = "any"  # tiling tells, and the kernel expands it to a whole tile
-
-_EXTENTS = {SCALAR: RESULTS, ANY: ELEMENTS}
+# What a tensor has one value for
+ELEMENTS = "elements"
+RESULTS = "results"
+POSITIONS = "positions"  # along the reduced axis. The kernel repeats them over a tile, which it keeps
+SCALAR = "scalar"  # a whole tile, so it stands for each of its results
+ANY = "any"  # tiling tells, and the kernel expands it in each tile
 
 
 class Operand(NamedTuple):
-    kind: str  # an extent, SCALAR or ANY
+    kind: str
     batched: bool = True  # it differs from one batch to the next
 
     @property
-    def extent(self) -> str:
-        return _EXTENTS.get(self.kind, self.kind)
+    def on_results(self) -> bool:
+        return self.kind in (RESULTS, SCALAR)
 
 
 class Sizes(NamedTuple):
@@ -39,6 +40,9 @@ class Placing:
     operands: Mapping[str, Operand]
     sizes: Sizes | None = None  # None where they come from the box engine's space, and tiling checks the operands
     only_if_one: Run | None = None  # the dims after the reduced axis, which must be 1
+
+    def of_kind(self, *kinds: str) -> list[str]:
+        return [name for name, operand in self.operands.items() if operand.kind in kinds]
 
     @property
     def runs(self) -> list[Run]:
@@ -89,8 +93,9 @@ def likely_operands(op: Operator, stage: Stage, vector: str, open_kind: str) -> 
     kinds = {name: kind_of(name) for name in shapes}
     operands = {name: Operand(kind, kind not in (SCALAR, POSITIONS)) for name, kind in kinds.items()}
     for output in stage.outputs:
-        extents = {operands[name].extent for name in output.direct} | ({RESULTS} if output.through else set())
-        if extents == {POSITIONS} or (extents == {RESULTS} and not stage.reduces):
+        own = {RESULTS if operands[name].on_results else kinds[name] for name in output.direct}
+        own |= {RESULTS} if output.through else set()
+        if own == {POSITIONS} or (own == {RESULTS} and not stage.reduces):
             return None
-        operands[output.name] = Operand(RESULTS if extents == {RESULTS} else ELEMENTS)
+        operands[output.name] = Operand(RESULTS if own == {RESULTS} else ELEMENTS)
     return operands

@@ -9,14 +9,14 @@ from typing import NamedTuple
 from opgen.base.division import ceil_div
 from opgen.base.signature import Row
 from opgen.hardware import Family
-from opgen.schedules.grid.cut import Budget, Mode, UbBytes
+from opgen.schedules.grid.cut import Budget, Mode, UbBytes, budget_of
 from opgen.schedules.grid.operands import Placing
 from opgen.schedules.grid.runs import Run
-from opgen.schedules.limits import RESERVED_UB_BYTES
-from opgen.vector.buffers import BUFFER_NUM, MAX_QUEUES
+from opgen.schedules.limits import BLOCK_BYTES, RESERVED_UB_BYTES
+from opgen.vector.buffers import BUFFER_NUM, MAX_QUEUES, WORK_ELEMENT_BYTES
 from opgen.vector.form import Pass
 from opgen.vector.plan import Plan
-from opgen.vector.steps import ELEMENTS, POSITIONS, REDUCED_COUNT, RESULTS, calls, scalars
+from opgen.vector.steps import REDUCED_COUNT, scalars
 
 
 class Direction(NamedTuple):
@@ -27,9 +27,14 @@ class Direction(NamedTuple):
     tile_type: str
     packed_type: str
 
-    def word(self, extent: str) -> str:
-        """`Row` or `Column`: what the results or the positions of a tile are."""
-        return (self.name if extent == RESULTS else self.along).title().removesuffix("s")
+    @property
+    def result(self) -> str:
+        """`row` or `column`: what gives one result."""
+        return self.name.removesuffix("s")
+
+    @property
+    def position(self) -> str:
+        return self.along.removesuffix("s")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,9 +51,14 @@ class GridPlan:
         return sorted(self.modes, key=lambda mode: not mode.packed)
 
     @property
+    def keyed_modes(self) -> list[Mode]:
+        """Without results, packed rows need no tables, and so no code of their own."""
+        return [mode for mode in self.modes if not mode.packed or self.plan.reduces or self.plan.form.results]
+
+    @property
     def tile_type(self) -> str:
         """As the kernel's class spells it."""
-        return "TileType" if any(mode.packed for mode in self.modes) else self.direction.tile_type
+        return "TileType" if any(mode.packed for mode in self.keyed_modes) else self.direction.tile_type
 
     @property
     def least_rank(self) -> int:
@@ -62,7 +72,7 @@ class GridPlan:
 
     def has_elements(self, each: Pass) -> bool:
         """False for a last pass that only finishes the results."""
-        return bool(each.reductions) or any(self.plan.form.extent(name) == ELEMENTS for name in each.outputs)
+        return bool(each.reductions) or not self.plan.form.results.issuperset(each.outputs)
 
     def runs_of_tensors(self) -> dict[str, list[Run]]:
         """Where the spec tells the sizes, the dims that each input and output has."""
@@ -71,35 +81,27 @@ class GridPlan:
         return inputs | {n: [r for r in runs if not (r.reduced and n in self.plan.reduced)] for n in self.plan.stored}
 
     def key_of(self, mode: Mode) -> int:
-        return self.first_key + self.modes.index(mode)
-
-    def ub_bytes(self, row: Row) -> UbBytes:
-        dtypes, buffers = self.plan.op.dtypes(row), self.plan.buffers_for(row)
-
-        def size(extent: str, *, queues: bool) -> int:
-            return ceil_div(sum(b.bits(dtypes) for b in buffers if (b.extent, b.is_queue) == (extent, queues)), 8)
-
-        results, positions = (BUFFER_NUM * size(e, queues=True) + size(e, queues=False) for e in (RESULTS, POSITIONS))
-        in_rows = (ELEMENTS, RESULTS) if self.direction.along == "rows" else (ELEMENTS,)
-        narrowest = min([4, *(dtypes[name].size for name in self.plan.moved if self.plan.form.extent(name) in in_rows)])
-        return UbBytes(size(ELEMENTS, queues=True), size(ELEMENTS, queues=False), results, positions, narrowest)
-
-    def budget(self, row: Row, family: Family, cores: int) -> Budget:
-        plan = self.plan
-        queues = max(sum(buffer.role == role for buffer in plan.buffers) for role in ("input", "output"))
-        spread = self.spread_extents
-        return Budget(
-            cores,
-            family.ub_reported_bytes - RESERVED_UB_BYTES,
-            self.ub_bytes(row),
-            BUFFER_NUM if queues <= MAX_QUEUES else 1,
-            plan.reduces,
-            RESULTS in spread,
-            POSITIONS in spread,
-        )
+        return self.first_key + (self.keyed_modes.index(mode) if mode in self.keyed_modes else 0)
 
     @property
-    def spread_extents(self) -> set[str]:
-        """What the formula applies to the elements of a tile."""
-        own = (call for routine in self.plan.routines for call in calls(routine.steps))
-        return {source.extent for call in own if call.dst.extent == ELEMENTS for source in call.sources} - {ELEMENTS}
+    def most_buffers(self) -> int:
+        queues = max(sum(buffer.role == role for buffer in self.plan.buffers) for role in ("input", "output"))
+        return BUFFER_NUM if queues <= MAX_QUEUES else 1
+
+    def ub_bytes(self, row: Row) -> UbBytes:
+        plan, dtypes = self.plan, self.plan.op.dtypes(row)
+
+        def size(*, results: bool, queues: bool) -> int:
+            own = (each for each in plan.buffers_for(row) if (each.on_results, each.is_queue) == (results, queues))
+            return ceil_div(sum(buffer.bits(dtypes) for buffer in own), 8)
+
+        in_rows = [name for name in plan.moved if name not in plan.form.results or self.direction.along == "rows"]
+        return UbBytes(
+            size(results=False, queues=True),
+            size(results=False, queues=False),
+            BUFFER_NUM * size(results=True, queues=True) + size(results=True, queues=False),
+            BLOCK_BYTES // min(WORK_ELEMENT_BYTES, *(dtypes[name].size for name in in_rows)),
+        )
+
+    def budget(self, row: Row, family: Family, cores: int) -> Budget:
+        return budget_of(cores, family.ub_reported_bytes - RESERVED_UB_BYTES, self.ub_bytes(row), self.most_buffers)

@@ -14,7 +14,7 @@ from opgen.ir.operator import Operator
 from opgen.schedules.grid.code import grid_code
 from opgen.schedules.grid.compute import GridFormulas, GridWriter
 from opgen.schedules.grid.cut import Budget, Mode
-from opgen.schedules.grid.operands import Placing
+from opgen.schedules.grid.operands import POSITIONS, Placing
 from opgen.schedules.grid.plan import Direction, GridPlan
 from opgen.schedules.grid.runs import Run, find_runs
 from opgen.schedules.schedule import Schedule
@@ -44,8 +44,7 @@ class GridSchedule(Schedule):
         grid = GridPlan(plan, self.direction, placing)
         budgets = [grid.budget(row, family, 1) for family, rows in plan.rows.items() for row in rows]
         # Gather repeats what is kept for a packed tile, and takes no elements of 1 or 8 bytes.
-        gathers = all(self.op.dtypes(row)[name].size in (2, 4) for row in plan.variants for name in plan.kept)
-        self.modes = self.possible_modes(budgets, gathers and placing.sizes is not None)
+        self.modes = self.possible_modes(budgets, _keeps_words(self.op, placing) and placing.sizes is not None)
 
     @classmethod
     @abstractmethod
@@ -69,7 +68,9 @@ class GridSchedule(Schedule):
         if not (plain and few and (stage.reduces or stage.broadcasts) and all(family.pads for family in op.families)):
             return None
         runs = find_runs(op, stage)
-        return cls.likely(op, stage) if runs is None else cls.declared(stage, runs)
+        placing = cls.likely(op, stage) if runs is None else cls.declared(stage, runs)
+        # Brcb repeats what is kept along the rows, and takes no elements of 1 or 8 bytes.
+        return None if placing and cls.direction.along == "rows" and not _keeps_words(op, placing) else placing
 
     @classmethod
     def fits(cls, op: Operator, stage: Stage) -> bool:
@@ -84,11 +85,12 @@ class GridSchedule(Schedule):
     def of(cls, op: Operator, stage: Stage) -> Schedule:
         placing = cls.place(op, stage)
         assert placing is not None and op.formula is not None
-        extents = {name: operand.extent for name, operand in placing.operands.items()}
+        results = frozenset(name for name, operand in placing.operands.items() if operand.on_results)
+        form = TileForm(results, frozenset(placing.of_kind(POSITIONS)), strided=True)
         passes = find_passes(op.formula, tuple(stage.inputs)) if stage.reduces else ()
-        schedule = cls(make_plan(op, stage, TileForm(extents, True, passes)), placing)
+        schedule = cls(make_plan(op, stage, form._replace(passes=passes)), placing)
         if passes and not any(mode.in_passes for mode in schedule.modes):  # so their buffers can go too
-            schedule.plan = make_plan(op, stage, TileForm(extents, True))
+            schedule.plan = make_plan(op, stage, form)
         return schedule
 
     @property
@@ -97,7 +99,7 @@ class GridSchedule(Schedule):
 
     @property
     def key_count(self) -> int:
-        return len(self.modes)
+        return len(self.grid.keyed_modes)
 
     @property
     def grid(self) -> GridPlan:
@@ -126,3 +128,7 @@ class GridSchedule(Schedule):
         from opgen.schedules.grid.explanation import explain_grid
 
         return explain_grid(launch, self.tiler().tile(launch.case), self.grid)
+
+
+def _keeps_words(op: Operator, placing: Placing) -> bool:
+    return all(op.dtypes(row)[name].size in (2, 4) for row in op.rows for name in placing.of_kind(POSITIONS))

@@ -45,7 +45,7 @@ class GridTiler(Tiler[GridTiling]):
 
     @property
     def modes(self) -> Mapping[int, str]:
-        return {self.grid.key_of(mode): mode.name for mode in self.grid.modes}
+        return {self.grid.key_of(mode): mode.name for mode in self.grid.keyed_modes}
 
     def takes(self, case: Case) -> bool:
         return self.find(case) is not None
@@ -102,7 +102,7 @@ class GridTiler(Tiler[GridTiling]):
         return View((batches * writes, rows, columns), {}) if sizes.get(placing.only_if_one, 1) == 1 else None
 
     def field_names(self) -> list[str]:
-        open_inputs = (name for name in self.plan.loaded if self.grid.placing.operands[name].kind == ANY)
+        open_inputs = (name for name in self.grid.placing.of_kind(ANY) if name in self.plan.loaded)
         strides = [f"{strides_field(self.names, name)}.{dim}" for name in open_inputs for dim in Strides._fields]
         return [*_PATHS.values(), _TERMS, *strides]
 
@@ -116,7 +116,9 @@ class GridTiler(Tiler[GridTiling]):
         return {**fields, WORKSPACE: case.chip.family.system_workspace + tiling.workspace_bytes if syncs else 0}
 
     def broken_invariants(self, case: Case, reference: GridTiling, actual: Fields) -> Iterator[str]:
-        mode = next((mode for mode in self.grid.modes if self.grid.key_of(mode) == actual[KEY]), None)
+        mode = next(
+            (mode for mode in (reference.kind, *self.grid.modes) if self.grid.key_of(mode) == actual[KEY]), None
+        )
         if mode is None:
             yield f"the kernel has no tiling key {actual[KEY]}"
             return

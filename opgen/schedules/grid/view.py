@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from opgen.base.signature import Row
 from opgen.schedules.general.space import Space, SpaceTensor
-from opgen.schedules.grid.cut import BURST_BYTES, OVERLAP_LENGTH
-from opgen.schedules.grid.operands import ANY, SCALAR
+from opgen.schedules.grid.cut import OVERLAP_LENGTH, is_narrow
+from opgen.schedules.grid.operands import ANY, ELEMENTS, POSITIONS, RESULTS, SCALAR
 from opgen.schedules.grid.plan import GridPlan
-from opgen.vector.steps import ELEMENTS, POSITIONS, RESULTS
 
 COLUMNS, ROWS, BATCHES = 1, 2, 4  # each is a dim of the space
 
@@ -31,7 +30,7 @@ def view_as_grid(grid: GridPlan, space: Space, row: Row) -> View | None:
     if len(space.dims) > 3 or space.reduced != along * grid.plan.reduces or space.flat or not space.count(space.all):
         return None
     batches, rows, columns = (space.count(dim & space.all) for dim in (BATCHES, ROWS, COLUMNS))
-    if columns * grid.ub_bytes(row).narrowest < BURST_BYTES:
+    if is_narrow(columns, grid.ub_bytes(row)):
         return None
     if along == COLUMNS and batches > 1 and rows * columns < OVERLAP_LENGTH // 4:
         return None
@@ -49,6 +48,6 @@ def view_as_grid(grid: GridPlan, space: Space, row: Row) -> View | None:
 def _strides(space: Space, tensor: SpaceTensor) -> Strides | None:
     """None where the kernel cannot expand such elements. In a space of one row, that row counts as spanned."""
     spans = tensor.spans | (ROWS & ~space.all & tensor.spans << 1)
-    if tensor.size not in {ROWS: (2, 4), COLUMNS: (1, 2, 4)}.get(spans & (ROWS | COLUMNS), (tensor.size,)):
+    if spans & (ROWS | COLUMNS) == ROWS and tensor.size not in (2, 4):
         return None
     return Strides(*(space.count(spans & (dim - 1)) if spans & dim else 0 for dim in (BATCHES, ROWS, COLUMNS)))

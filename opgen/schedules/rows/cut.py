@@ -4,16 +4,15 @@ from __future__ import annotations
 
 from opgen.base.division import ceil_div, round_up
 from opgen.schedules.grid.cut import (
-    BURST_BYTES,
     MAX_PACKED_LENGTH,
     MAX_TILE_COLUMNS,
     REPEAT_LENGTH,
     Budget,
     Grid,
     Mode,
-    add_tables,
     cut_parts,
     even_part,
+    is_narrow,
     or_one,
     sharing_cores,
     tile_share,
@@ -25,23 +24,20 @@ STRIP_ROWS = 8
 
 
 def columns_that_fit(budget: Budget, buffers: int) -> int:
-    room = max(budget.room - 8 * 4 * ROW_SCRATCH - budget.need.result, 0)
-    return min(room // (budget.element(buffers) + budget.need.position), MAX_TILE_COLUMNS)
+    return min(budget.room // budget.element(buffers), MAX_TILE_COLUMNS)
 
 
 def _set_tile(grid: Grid, rows: int, columns: int, pitch: int, buffers: int) -> None:
     grid.tile_rows, grid.tile_columns, grid.pitch, grid.buffers = rows, columns, pitch, buffers
     grid.tile_length = round_up(rows * pitch, REPEAT_LENGTH)
     grid.result_length = round_up(rows, REPEAT_LENGTH)
-    grid.position_length = round_up(pitch, REPEAT_LENGTH)
     grid.scratch_length = round_up(rows, 8) * ROW_SCRATCH
     grid.tiles = grid.batches * ceil_div(grid.rows, rows)
 
 
 def _stack_rows(grid: Grid, budget: Budget, columns: int, buffers: int) -> None:
-    pitch = round_up(columns, budget.block)
-    room = budget.room - pitch * budget.need.position - 7 * 4 * ROW_SCRATCH
-    fit = room // (pitch * budget.element(buffers) + budget.need.result + 4 * ROW_SCRATCH)
+    pitch = round_up(columns, budget.need.block)
+    fit = or_one(budget.room // (pitch * budget.element(buffers) + budget.need.result + 4 * ROW_SCRATCH))
     strips = ceil_div(or_one(grid.columns), columns)
     share = min(grid.rows, ceil_div(grid.batches * grid.rows * strips, budget.cores))
     _set_tile(grid, tile_share(share, pitch, min(fit, grid.max_tile_rows), 1), columns, pitch, buffers)
@@ -49,7 +45,7 @@ def _stack_rows(grid: Grid, budget: Budget, columns: int, buffers: int) -> None:
 
 
 def cut_whole_rows(grid: Grid, budget: Budget) -> bool:
-    pitch = round_up(or_one(grid.columns), budget.block)
+    pitch = round_up(or_one(grid.columns), budget.need.block)
     buffers = budget.buffers if pitch <= columns_that_fit(budget, budget.buffers) else 1
     if pitch > columns_that_fit(budget, buffers):
         return False
@@ -69,21 +65,21 @@ def cut_row_strips(grid: Grid, budget: Budget) -> bool:
 
 def cut_packed_rows(grid: Grid, budget: Budget) -> bool:
     columns = grid.columns
-    if columns * budget.need.narrowest >= BURST_BYTES or columns % budget.block == 0 or grid.rows < 2:
+    if not is_narrow(columns, budget.need) or columns % budget.need.block == 0 or grid.rows < 2:
         return False
-    fit = min(budget.room // (columns * budget.packed_element + budget.need.result), MAX_PACKED_LENGTH // columns)
+    row_bytes = columns * (budget.element(budget.buffers) + 3 * 4) + budget.need.result
+    fit = min(budget.room // row_bytes, MAX_PACKED_LENGTH // columns)
     if fit < 8:
         return False
     share = min(grid.rows, ceil_div(grid.batches * grid.rows, budget.cores))
     _set_tile(grid, tile_share(share, columns, fit, 8), columns, columns, budget.buffers)
-    grid.position_length = grid.scratch_length = grid.tile_length
-    add_tables(grid, budget)
+    grid.scratch_length = 3 * grid.tile_length + 8 * columns
     return True
 
 
 def cut_long_rows(grid: Grid, budget: Budget) -> bool:
     cores = sharing_cores(budget.cores, grid.batches * grid.rows, grid.columns)
-    fit = columns_that_fit(budget._replace(ub_bytes=budget.ub_bytes - 4 * cores * REPEAT_LENGTH), budget.buffers)
+    fit = columns_that_fit(budget._replace(room=max(budget.room - 4 * cores * REPEAT_LENGTH, 0)), budget.buffers)
     if fit < STRIP:
         return False
     columns = cut_parts(grid, grid.columns, cores, fit, STRIP)

@@ -6,13 +6,23 @@ from collections.abc import Sequence
 
 from opgen.ir.operator import Operator
 from opgen.schedules.grid.cut import Budget, Grid, Mode
-from opgen.schedules.grid.operands import ANY, SCALAR, Operand, Placing, Sizes, declared_outputs, likely_operands
+from opgen.schedules.grid.operands import (
+    ANY,
+    ELEMENTS,
+    POSITIONS,
+    RESULTS,
+    SCALAR,
+    Operand,
+    Placing,
+    Sizes,
+    declared_outputs,
+    likely_operands,
+)
 from opgen.schedules.grid.plan import Direction
 from opgen.schedules.grid.runs import Run
 from opgen.schedules.grid.schedule import GridSchedule
 from opgen.schedules.rows import cut
 from opgen.stages.stage import Stage
-from opgen.vector.steps import ELEMENTS, POSITIONS, RESULTS
 
 _KINDS = {(True, True): ELEMENTS, (True, False): RESULTS, (False, True): POSITIONS, (False, False): SCALAR}
 

@@ -32,9 +32,9 @@ struct DtypeRow {
 };
 
 constexpr DtypeRow DTYPE_ROWS[] = {
-    {ge::DT_FLOAT16, ge::DT_FLOAT16, ge::DT_FLOAT16, ge::DT_FLOAT, 24, {4, 8, 16, 4, 2}},
-    {ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_FLOAT, 24, {8, 0, 16, 4, 4}},
-    {ge::DT_BF16, ge::DT_BF16, ge::DT_BF16, ge::DT_FLOAT, 24, {4, 8, 16, 4, 2}},
+    {ge::DT_FLOAT16, ge::DT_FLOAT16, ge::DT_FLOAT16, ge::DT_FLOAT, 24, {4, 12, 16, 16}},
+    {ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_FLOAT, 24, {8, 4, 16, 8}},
+    {ge::DT_BF16, ge::DT_BF16, ge::DT_BF16, ge::DT_FLOAT, 24, {4, 12, 16, 16}},
 };
 
 ge::graphStatus InferShape(gert::InferShapeContext* context)
@@ -118,9 +118,8 @@ ge::graphStatus ChooseTiling(const Dims& x, const Dims& gamma, const Dims& y, co
         view.Spans("rstd", GridView::ALL & ~GridView::COLUMNS)) {
         Grid& grid = tiling.grid = view.Sizes();
         grid.reducedCount = static_cast<float>(grid.columns);
-        GridBudget budget = BudgetOf(grid, chipCores, MIN_CORE_LENGTH, ubBytes - RESERVED_UB_BYTES, row.rows);
-        budget.need.work += OWN_UB_BYTES_PER_ELEMENT;
-        budget.folds = budget.spreads = budget.keeps = true;
+        const GridBudget budget = BudgetOf(grid, chipCores, MIN_CORE_LENGTH, ubBytes - RESERVED_UB_BYTES, row.rows,
+            OWN_UB_BYTES_PER_ELEMENT);
         if (CutWholeRows(grid, budget)) {
             launch.tilingKey = 2;
         } else if (CutLongRows(grid, budget)) {

@@ -2,11 +2,11 @@
 #include "kernel_operator.h"
 #include "lib/box_operand.h"
 #include "lib/box_reducer.h"
-#include "lib/column_broadcast.h"
 #include "lib/keep.h"
 #include "lib/passes.h"
 #include "lib/row_broadcast.h"
 #include "lib/row_reduce.h"
+#include "lib/row_repeat.h"
 #include "lib/row_tile.h"
 #include "rms_norm_custom_tiling.h"
 
@@ -33,7 +33,7 @@ public:
         pipe.InitBuffer(xQueue_, buffers, grid.tileLength * sizeof(T));
         pipe.InitBuffer(yQueue_, buffers, grid.tileLength * sizeof(T));
         pipe.InitBuffer(rstdQueue_, buffers, grid.resultLength * sizeof(float));
-        pipe.InitBuffer(gammaKeptBuf_, grid.positionLength * sizeof(float));
+        pipe.InitBuffer(gammaKeptBuf_, grid.tileLength * sizeof(float));
         pipe.InitBuffer(total0Buf_, grid.resultLength * sizeof(float));
         pipe.InitBuffer(result0Buf_, grid.resultLength * sizeof(float));
         if constexpr (!IsSameType<T, float>::value) {
@@ -105,7 +105,7 @@ private:
         Div(rstd, result0, rstd, tile.results);
         PipeBarrier<PIPE_V>();
         MulRows(y, x, rstd, tile); // x * rstd
-        MulColumns(y, y, gamma, tile);
+        Mul(y, y, gamma, tile.count);
     }
 
     __aicore__ inline void Compute(const RowTile& tile)
@@ -115,6 +115,7 @@ private:
             LocalTensor<T> yLocal = yQueue_.AllocTensor<T>();
             LocalTensor<float> rstdLocal = rstdQueue_.AllocTensor<float>();
             Formula(yLocal, rstdLocal, xLocal, gammaKeptBuf_.Get<T>(), tile);
+            PipeBarrier<PIPE_V>(); // the next tile reuses the work buffers
             yQueue_.EnQue(yLocal);
             rstdQueue_.EnQue(rstdLocal);
             xQueue_.FreeTensor(xLocal);
@@ -125,6 +126,7 @@ private:
             PipeBarrier<PIPE_V>();
             LocalTensor<float> rstdLocal = rstdQueue_.AllocTensor<float>();
             Formula(yWide, rstdLocal, xWide, gammaKeptBuf_.Get<float>(), tile);
+            PipeBarrier<PIPE_V>();
             Narrow<T>(yQueue_, yWide, tile.count);
             PipeBarrier<PIPE_V>(); // the next tile reuses the work buffers
             rstdQueue_.EnQue(rstdLocal);
@@ -174,7 +176,7 @@ private:
         Div(rstd, result0, rstd, tile.results);
         PipeBarrier<PIPE_V>();
         MulRows(y, x, rstd, tile); // x * rstd
-        MulColumns(y, y, gamma, tile);
+        Mul(y, y, gamma, tile.count);
     }
 
     __aicore__ inline void ComputePass2(const RowTile& tile)
@@ -184,6 +186,7 @@ private:
             LocalTensor<T> yLocal = yQueue_.AllocTensor<T>();
             LocalTensor<float> rstdLocal = rstdQueue_.AllocTensor<float>();
             Pass2(yLocal, rstdLocal, xLocal, gammaKeptBuf_.Get<T>(), tile);
+            PipeBarrier<PIPE_V>(); // the next tile reuses the work buffers
             yQueue_.EnQue(yLocal);
             rstdQueue_.EnQue(rstdLocal);
             xQueue_.FreeTensor(xLocal);
@@ -193,6 +196,7 @@ private:
             PipeBarrier<PIPE_V>();
             LocalTensor<float> rstdLocal = rstdQueue_.AllocTensor<float>();
             Pass2(xWide, rstdLocal, xWide, gammaKeptBuf_.Get<float>(), tile);
+            PipeBarrier<PIPE_V>();
             Narrow<T>(yQueue_, xWide, tile.count);
             PipeBarrier<PIPE_V>(); // the next tile reuses the work buffers
             rstdQueue_.EnQue(rstdLocal);

@@ -29,9 +29,9 @@ struct DtypeRow {
 };
 
 constexpr DtypeRow DTYPE_ROWS[] = {
-    {ge::DT_FLOAT16, ge::DT_FLOAT16, ge::DT_FLOAT16, 20, {6, 8, 0, 0, 2}},
-    {ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_FLOAT, 24, {12, 0, 0, 0, 4}},
-    {ge::DT_BF16, ge::DT_BF16, ge::DT_BF16, 20, {6, 8, 0, 0, 2}},
+    {ge::DT_FLOAT16, ge::DT_FLOAT16, ge::DT_FLOAT16, 20, {6, 8, 0, 16}},
+    {ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_FLOAT, 24, {12, 0, 0, 8}},
+    {ge::DT_BF16, ge::DT_BF16, ge::DT_BF16, 20, {6, 8, 0, 16}},
 };
 
 ge::graphStatus InferShape(gert::InferShapeContext* context)
@@ -103,8 +103,8 @@ ge::graphStatus ChooseTiling(const Dims& a, const Dims& b, const Dims& y, float 
     if (view.Reduces(0, row.rows) && view.SpansAny("a", tiling.aStrides) && view.SpansAny("b", tiling.bStrides) &&
         view.Spans("y", GridView::ALL)) {
         Grid& grid = tiling.grid = view.Sizes();
-        GridBudget budget = BudgetOf(grid, chipCores, MIN_CORE_LENGTH, ubBytes - RESERVED_UB_BYTES, row.rows);
-        budget.need.work += OWN_UB_BYTES_PER_ELEMENT;
+        const GridBudget budget = BudgetOf(grid, chipCores, MIN_CORE_LENGTH, ubBytes - RESERVED_UB_BYTES, row.rows,
+            OWN_UB_BYTES_PER_ELEMENT);
         if (CutRowStrips(grid, budget)) {
             launch.tilingKey = 2;
         } else {

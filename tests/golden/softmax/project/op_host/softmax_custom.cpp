@@ -31,9 +31,9 @@ struct DtypeRow {
 };
 
 constexpr DtypeRow DTYPE_ROWS[] = {
-    {ge::DT_FLOAT16, ge::DT_FLOAT16, {4, 4, 12, 0, 2}, {4, 4, 12, 0, 2}},
-    {ge::DT_FLOAT, ge::DT_FLOAT, {8, 0, 12, 0, 4}, {8, 0, 12, 0, 4}},
-    {ge::DT_BF16, ge::DT_BF16, {4, 4, 12, 0, 2}, {4, 4, 12, 0, 2}},
+    {ge::DT_FLOAT16, ge::DT_FLOAT16, {4, 4, 12, 16}, {4, 4, 12, 16}},
+    {ge::DT_FLOAT, ge::DT_FLOAT, {8, 0, 12, 8}, {8, 0, 12, 8}},
+    {ge::DT_BF16, ge::DT_BF16, {4, 4, 12, 16}, {4, 4, 12, 16}},
 };
 
 ge::graphStatus InferShape(gert::InferShapeContext* context)
@@ -105,9 +105,8 @@ ge::graphStatus ChooseTiling(const Dims& x, const Dims& y, const Ints& dim, cons
     if (inner == 1) {
         Grid& grid = tiling.grid = GridOf(1, outer, length);
         grid.batches = CountElements(y) == 0 ? 0 : grid.batches; // there may be nothing to write
-        GridBudget budget = BudgetOf(grid, chipCores, MIN_CORE_LENGTH, ubBytes - RESERVED_UB_BYTES, row.rows);
-        budget.need.work += OWN_UB_BYTES_PER_ELEMENT;
-        budget.folds = budget.spreads = true;
+        const GridBudget budget = BudgetOf(grid, chipCores, MIN_CORE_LENGTH, ubBytes - RESERVED_UB_BYTES, row.rows,
+            OWN_UB_BYTES_PER_ELEMENT);
         if (CutPackedRows(grid, budget)) {
             launch.tilingKey = 2;
         } else if (CutWholeRows(grid, budget)) {
@@ -125,9 +124,8 @@ ge::graphStatus ChooseTiling(const Dims& x, const Dims& y, const Ints& dim, cons
 
     Grid& grid = tiling.grid = GridOf(outer, length, inner);
     grid.batches = CountElements(y) == 0 ? 0 : grid.batches; // there may be nothing to write
-    GridBudget budget = BudgetOf(grid, chipCores, MIN_CORE_LENGTH, ubBytes - RESERVED_UB_BYTES, row.columns);
-    budget.need.work += OWN_UB_BYTES_PER_ELEMENT;
-    budget.folds = budget.spreads = true;
+    const GridBudget budget = BudgetOf(grid, chipCores, MIN_CORE_LENGTH, ubBytes - RESERVED_UB_BYTES, row.columns,
+        OWN_UB_BYTES_PER_ELEMENT);
     if (CutPackedColumns(grid, budget)) {
         launch.tilingKey = 5;
     } else if (CutLongPackedColumns(grid, budget)) {

@@ -228,7 +228,7 @@ public:
         }
         pipe.InitBuffer(scratch_, grid.scratchLength * sizeof(float));
         if constexpr (TileType::PACKED) {
-            TileType::BuildTables(grid, scratch_.Get<float>());
+            TileType::BuildTables(grid, scratch_.Get<float>(), /* results: */ true, /* positions: */ false);
         }
     }
 

@@ -13,47 +13,28 @@ constexpr int64_t END = INT32_MAX;
 constexpr uint64_t REPEAT_LENGTH = 128; // buffers hold whole repeats of any type
 constexpr uint64_t MAX_TILE_COLUMNS = 255 * 64; // a call has at most 255 repeats
 constexpr uint64_t MAX_PACKED_LENGTH = 8192; // up to which the tables for Gather are exact in float
-constexpr uint64_t BURST_BYTES = 128; // a shorter burst takes as long
+constexpr uint64_t BURST_BLOCKS = 4; // a burst of fewer than 128 bytes takes as long
 constexpr uint64_t OVERLAP_LENGTH = 8192; // a core with more takes two tiles, so that copying and computing overlap
+constexpr uint64_t SPARE_BYTES = 6144; // for what the scratch buffer has beside its share of each row
 
 // What a kernel's buffers take of UB.
 struct UbBytes {
     uint64_t queued; // for each element of a tile, in one buffer of each queue
     uint64_t work; // for each element, in the other buffers
     uint64_t result; // for each result
-    uint64_t position; // for each position along the reduced axis
-    uint64_t narrowest; // the smallest element, in which rows must start on blocks
+    uint64_t block; // not bytes, but the elements in 32 of them, of the narrowest tensor
 };
 
 struct GridBudget {
-    uint64_t cores;
-    uint64_t ubBytes;
-    UbBytes need;
-    uint64_t buffers; // the most that each queue may have
-    bool folds; // whether the formula reduces
-    bool spreads; // or applies results to the elements
-    bool keeps; // or has values for the positions
-
-    uint64_t Block() const
-    {
-        return 32 / need.narrowest;
-    }
-
     uint64_t Element(uint64_t depth) const
     {
         return depth * need.queued + need.work;
     }
 
-    uint64_t PackedElement() const
-    {
-        return Element(buffers) + need.position + sizeof(float) * (1U + folds + spreads + keeps);
-    }
-
-    // What is left once every buffer has been rounded up.
-    uint64_t Room() const
-    {
-        return ubBytes - std::min(ubBytes, REPEAT_LENGTH * (PackedElement() + 2 * need.result));
-    }
+    uint64_t cores;
+    uint64_t room; // of UB
+    uint64_t buffers; // the most for a queue. All inputs share 8 event ids, and so do all outputs
+    UbBytes need;
 };
 
 // The elements in dims[begin:end], as Python slices. It is -1 if a dim is unknown, or the count overflows.
@@ -88,10 +69,14 @@ inline uint64_t OrOne(uint64_t count)
     return std::max<uint64_t>(count, 1);
 }
 
-inline GridBudget BudgetOf(const Grid& grid, uint64_t chipCores, uint64_t minCoreLength, uint64_t ubBytes, UbBytes need)
+// The room is what is left once every buffer is rounded up to whole repeats.
+inline GridBudget BudgetOf(const Grid& grid, uint64_t chipCores, uint64_t minCoreLength, uint64_t ubBytes, UbBytes need,
+    uint64_t ownBytes, uint64_t buffers = 2)
 {
+    need.work += ownBytes;
+    const uint64_t rounding = REPEAT_LENGTH * (2 * need.queued + need.work + 2 * need.result) + SPARE_BYTES;
     const uint64_t cores = std::min(OrOne(grid.batches * grid.rows * grid.columns / minCoreLength), chipCores);
-    return {cores, ubBytes, need, 2, false, false, false};
+    return {cores, ubBytes - std::min(ubBytes, rounding), buffers, need};
 }
 
 // The length of equal parts, of at most `most`.
@@ -111,15 +96,6 @@ inline uint64_t TileShare(uint64_t count, uint64_t length, uint64_t most, uint64
 inline uint64_t MaxTileRows(const Grid& grid)
 {
     return grid.columns * sizeof(int64_t) <= UINT32_MAX ? 248 : 1;
-}
-
-// The tables of a packed tile follow the work space.
-inline void AddTables(Grid& grid, const GridBudget& budget)
-{
-    const auto add = [&](bool needed) { return needed ? (grid.scratchLength += grid.tileLength) - grid.tileLength : 0; };
-    grid.foldTable = add(budget.folds);
-    grid.resultTable = add(budget.spreads);
-    grid.positionTable = add(budget.keeps);
 }
 
 // Deals the tiles out, and gives the block dim. An empty tensor still takes a core.

@@ -21,7 +21,6 @@ struct RowTile : Tile {
         columns = Least(all.tileColumns, all.columns - column);
         count = WholeRepeats((rows - 1) * pitch + columns);
         results = WholeRepeats(rows);
-        positions = WholeRepeats(columns);
         firstResult = batch * all.rows + row;
         offset = firstResult * all.columns + column;
     }

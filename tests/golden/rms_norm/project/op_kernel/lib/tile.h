@@ -50,8 +50,7 @@ struct Tile {
     uint64_t batch = 0, row = 0, column = 0; // where it starts
     uint64_t offset = 0, firstResult = 0; // the same in GM: among the elements, and among the results
     uint32_t rows = 0, columns = 0;
-    // for calls on all of it, on its results, and along the reduced axis
-    uint32_t count = 0, results = 0, positions = 0;
+    uint32_t count = 0, results = 0; // for vector calls on all of it, and on its results
 };
 
 // Rows of `length` elements, a pitch apart on each side. Several calls lie a step apart.

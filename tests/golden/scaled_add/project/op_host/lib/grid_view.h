@@ -23,7 +23,7 @@ public:
     bool Reduces(uint64_t dims, const UbBytes& need) const
     {
         const Grid grid = Sizes();
-        const bool wide = grid.columns * need.narrowest >= BURST_BYTES;
+        const bool wide = grid.columns >= BURST_BLOCKS * need.block;
         const bool large = dims == ROWS || grid.batches == 1 || grid.rows * grid.columns >= OVERLAP_LENGTH / 4;
         const bool filled = space_.Count(space_.All()) > 0 && !space_.Flat();
         return space_.Rank() <= 3 && space_.reducedDims == dims && filled && wide && large;
@@ -34,7 +34,7 @@ public:
         return Find(name).spans == (dims & space_.All());
     }
 
-    // Brcb takes elements of 2 and 4 bytes, and a row of int64 has too many repeats for Copy.
+    // Brcb takes elements of 2 and 4 bytes only.
     bool SpansAny(const std::string& name, GridStrides& strides) const
     {
         const SpaceTensor& tensor = Find(name);
@@ -43,7 +43,7 @@ public:
         strides.row = (spans & ROWS) == 0 ? 0 : space_.Count(spans & COLUMNS);
         strides.batch = (spans & BATCHES) == 0 ? 0 : space_.Count(spans & (ROWS | COLUMNS));
         const uint64_t inTile = spans & (ROWS | COLUMNS);
-        return inTile == ROWS ? tensor.size == 2 || tensor.size == 4 : inTile != COLUMNS || tensor.size <= 4;
+        return inTile != ROWS || tensor.size == 2 || tensor.size == 4;
     }
 
     Grid Sizes() const

@@ -10,8 +10,7 @@ constexpr uint64_t ROW_SCRATCH = 64 + 8; // a reduction folds each row to a repe
 
 inline uint64_t ColumnsThatFit(const GridBudget& budget, uint64_t buffers)
 {
-    const uint64_t room = budget.Room() - std::min(budget.Room(), 8 * 4 * ROW_SCRATCH + budget.need.result);
-    return std::min(room / (budget.Element(buffers) + budget.need.position), MAX_TILE_COLUMNS);
+    return std::min(budget.room / budget.Element(buffers), MAX_TILE_COLUMNS);
 }
 
 inline void SetRowTile(Grid& grid, uint64_t rows, uint64_t columns, uint64_t pitch, uint64_t buffers)
@@ -22,7 +21,6 @@ inline void SetRowTile(Grid& grid, uint64_t rows, uint64_t columns, uint64_t pit
     grid.buffers = buffers;
     grid.tileLength = RoundUp(rows * pitch, REPEAT_LENGTH);
     grid.resultLength = RoundUp(rows, REPEAT_LENGTH);
-    grid.positionLength = RoundUp(pitch, REPEAT_LENGTH);
     grid.scratchLength = RoundUp(rows, 8) * ROW_SCRATCH;
     grid.tiles = grid.batches * CeilDiv(grid.rows, rows);
 }
@@ -30,9 +28,8 @@ inline void SetRowTile(Grid& grid, uint64_t rows, uint64_t columns, uint64_t pit
 // As many rows of this width as fit, in equal tiles.
 inline void StackRows(Grid& grid, const GridBudget& budget, uint64_t columns, uint64_t buffers)
 {
-    const uint64_t pitch = RoundUp(columns, budget.Block());
-    const uint64_t room = budget.Room() - pitch * budget.need.position - 7 * 4 * ROW_SCRATCH;
-    const uint64_t fit = room / (pitch * budget.Element(buffers) + budget.need.result + 4 * ROW_SCRATCH);
+    const uint64_t pitch = RoundUp(columns, budget.need.block);
+    const uint64_t fit = OrOne(budget.room / (pitch * budget.Element(buffers) + budget.need.result + 4 * ROW_SCRATCH));
     const uint64_t strips = CeilDiv(OrOne(grid.columns), columns);
     const uint64_t share = std::min(grid.rows, CeilDiv(grid.batches * grid.rows * strips, budget.cores));
     SetRowTile(grid, TileShare(share, pitch, std::min(fit, MaxTileRows(grid)), 1), columns, pitch, buffers);
@@ -42,7 +39,7 @@ inline void StackRows(Grid& grid, const GridBudget& budget, uint64_t columns, ui
 // A row that fits UB stays whole, also where the queues then have one buffer only.
 inline bool CutWholeRows(Grid& grid, const GridBudget& budget)
 {
-    const uint64_t pitch = RoundUp(OrOne(grid.columns), budget.Block());
+    const uint64_t pitch = RoundUp(OrOne(grid.columns), budget.need.block);
     const uint64_t buffers = pitch <= ColumnsThatFit(budget, budget.buffers) ? budget.buffers : 1;
     if (pitch > ColumnsThatFit(budget, buffers)) {
         return false;

@@ -3,8 +3,9 @@
 #define ANY_INPUT_H
 
 #include "grid_strides.h"
+#include "row_repeat.h"
+#include "row_spread.h"
 #include "scalar_input.h"
-#include "spread.h"
 
 namespace op_tiles {
 
@@ -23,13 +24,12 @@ template <typename T, typename TileType>
 __aicore__ inline void Expand(const LocalTensor<T>& local, const GlobalTensor<T>& gm, const GridStrides& strides,
     const TileType& tile)
 {
-    const uint32_t pitch = tile.pitch / BLOCK_LENGTH<T>;
     if (strides.row == 0 && strides.column == 0) {
         ScalarInput<T> scalar;
         scalar.Read((GM_ADDR)gm.GetPhyAddr(), tile.batch * strides.batch);
         scalar.Fill(local, tile.count);
-    } else if (strides.row == 0 && tile.rows > 1) {
-        CopyStrided(local[tile.pitch], local, {1, BLOCK, 0}, tile.rows - 1, pitch);
+    } else if (strides.row == 0) {
+        Repeat(local, tile);
     } else if (strides.column == 0) {
         if constexpr (sizeof(T) == 2) {
             SpreadRows(local.template ReinterpretCast<uint16_t>(), local.template ReinterpretCast<uint16_t>(), tile);

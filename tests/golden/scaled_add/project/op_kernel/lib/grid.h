@@ -20,11 +20,7 @@ struct Grid {
     uint64_t buffers; // of each queue: 2, unless one lets a whole row fit
     uint64_t tileLength; // of a buffer for a tile, in elements
     uint64_t resultLength; // of one that has a value for each result of a tile
-    uint64_t positionLength; // of one that has a value for each position along the reduced axis
     uint64_t scratchLength;
-    uint64_t foldTable; // where a packed tile's tables for Gather start in the scratch buffer, or 0
-    uint64_t resultTable;
-    uint64_t positionTable;
     float reducedCount; // the elements that go into each result
 };
 

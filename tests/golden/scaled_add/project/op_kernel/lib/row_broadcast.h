@@ -28,33 +28,33 @@ __aicore__ inline LocalTensor<T> RowBlocks(const LocalTensor<T>& values, const T
 }
 
 template <Op OP, typename T>
-__aicore__ inline void ApplyToRows(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> values, const Tile& tile)
+__aicore__ inline void ApplyToRows(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> results, const Tile& tile)
 {
-    ApplyStrided<OP>(y, {1, BLOCK, tile.pitch / BLOCK}, x, RowBlocks(values, tile), {0, 0, 1}, tile);
+    ApplyStrided<OP>(y, {1, BLOCK, tile.pitch / BLOCK}, x, RowBlocks(results, tile), {0, 0, 1}, tile);
 }
 
 template <typename T, typename TileType>
-__aicore__ inline void AddRows(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> values, const TileType& tile)
+__aicore__ inline void AddRows(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> results, const TileType& tile)
 {
-    ApplyToRows<Op::ADD>(y, x, values, tile);
+    ApplyToRows<Op::ADD>(y, x, results, tile);
 }
 
 template <typename T, typename TileType>
-__aicore__ inline void SubRows(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> values, const TileType& tile)
+__aicore__ inline void SubRows(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> results, const TileType& tile)
 {
-    ApplyToRows<Op::SUB>(y, x, values, tile);
+    ApplyToRows<Op::SUB>(y, x, results, tile);
 }
 
 template <typename T, typename TileType>
-__aicore__ inline void MulRows(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> values, const TileType& tile)
+__aicore__ inline void MulRows(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> results, const TileType& tile)
 {
-    ApplyToRows<Op::MUL>(y, x, values, tile);
+    ApplyToRows<Op::MUL>(y, x, results, tile);
 }
 
 template <typename T, typename TileType>
-__aicore__ inline void DivRows(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> values, const TileType& tile)
+__aicore__ inline void DivRows(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> results, const TileType& tile)
 {
-    ApplyToRows<Op::DIV>(y, x, values, tile);
+    ApplyToRows<Op::DIV>(y, x, results, tile);
 }
 
 } // namespace op_tiles

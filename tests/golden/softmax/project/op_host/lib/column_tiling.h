@@ -9,13 +9,13 @@ namespace op_utils {
 // The columns of a strip come in bursts of 256 bytes, or multiples of that.
 inline uint64_t StripUnit(const GridBudget& budget)
 {
-    return 2 * BURST_BYTES / budget.need.narrowest;
+    return 2 * BURST_BLOCKS * budget.need.block;
 }
 
 // The scratch buffer has half a tile, for folding, and a block for each row.
 inline uint64_t WidthThatFits(const GridBudget& budget, uint64_t rows)
 {
-    const uint64_t room = budget.Room() - std::min(budget.Room(), (rows + 8) * (budget.need.position + 32));
+    const uint64_t room = budget.room - std::min(budget.room, rows * 32);
     return std::min(room / (rows * (budget.Element(budget.buffers) + 2) + budget.need.result), MAX_TILE_COLUMNS);
 }
 
@@ -29,7 +29,6 @@ inline void SetColumnTile(Grid& grid, uint64_t batches, uint64_t rows, uint64_t 
     grid.buffers = buffers;
     grid.tileLength = RoundUp(rows * pitch, REPEAT_LENGTH);
     grid.resultLength = RoundUp(pitch, REPEAT_LENGTH);
-    grid.positionLength = RoundUp(rows, REPEAT_LENGTH);
     grid.scratchLength = rows / 2 * pitch + RoundUp(rows, 8) * 8;
     grid.tiles = CeilDiv(grid.batches, batches) * CeilDiv(grid.columns, columns);
 }
@@ -38,7 +37,7 @@ inline void SetColumnTile(Grid& grid, uint64_t batches, uint64_t rows, uint64_t 
 inline bool CutWholeColumns(Grid& grid, const GridBudget& budget)
 {
     const uint64_t rows = OrOne(grid.rows);
-    const uint64_t padded = RoundUp(OrOne(grid.columns), budget.Block());
+    const uint64_t padded = RoundUp(OrOne(grid.columns), budget.need.block);
     const uint64_t fit = rows > MaxTileRows(grid) ? 0 : WidthThatFits(budget, rows);
     if (fit < std::min(padded, StripUnit(budget))) {
         return false;

@@ -11,21 +11,21 @@ namespace op_utils {
 inline bool CutLongColumns(Grid& grid, const GridBudget& budget)
 {
     const uint64_t most = WidthThatFits(budget, 8); // so that the results are little work beside the rows
-    const uint64_t unit = most < StripUnit(budget) ? budget.Block() : StripUnit(budget);
+    const uint64_t unit = most < StripUnit(budget) ? budget.need.block : StripUnit(budget);
     if (most < unit) {
         return false;
     }
     const uint64_t coresEach = OrOne(budget.cores / OrOne(grid.batches));
     const uint64_t strips = coresEach / CeilDiv(coresEach, CeilDiv(OrOne(grid.columns), 2 * unit));
     const uint64_t width = std::min(EvenPart(CeilDiv(grid.columns, strips), most, unit), OrOne(grid.columns));
-    const uint64_t pitch = RoundUp(width, budget.Block());
+    const uint64_t pitch = RoundUp(width, budget.need.block);
 
     // The totals of the cores that share a strip may take half of what the results leave.
     const uint64_t slotBytes = 4 * RoundUp(pitch, REPEAT_LENGTH);
-    const uint64_t room = budget.Room() - pitch * budget.need.result - 8 * 32;
+    const uint64_t room = budget.room - pitch * budget.need.result;
     const uint64_t tiles = grid.batches * CeilDiv(grid.columns, width);
     const uint64_t cores = std::min(SharingCores(budget.cores, tiles, grid.rows * width), OrOne(room / 2 / slotBytes));
-    const uint64_t rowBytes = pitch * (budget.Element(budget.buffers) + 2) + budget.need.position + 32;
+    const uint64_t rowBytes = pitch * (budget.Element(budget.buffers) + 2) + 32;
     const uint64_t fit = std::min((room - cores * slotBytes) / rowBytes, MaxTileRows(grid));
     SetColumnTile(grid, 1, CutParts(grid, grid.rows, cores, fit, 1), width, pitch, budget.buffers);
     grid.scratchLength += cores * slotBytes / 4;

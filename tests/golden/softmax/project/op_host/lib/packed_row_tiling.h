@@ -9,18 +9,17 @@ namespace op_utils {
 inline bool CutPackedRows(Grid& grid, const GridBudget& budget)
 {
     const uint64_t columns = grid.columns;
-    if (columns * budget.need.narrowest >= BURST_BYTES || columns % budget.Block() == 0 || grid.rows < 2) {
+    if (columns >= BURST_BLOCKS * budget.need.block || columns % budget.need.block == 0 || grid.rows < 2) {
         return false;
     }
-    const uint64_t rowBytes = columns * budget.PackedElement() + budget.need.result;
-    const uint64_t fit = std::min(budget.Room() / rowBytes, MAX_PACKED_LENGTH / columns);
-    const uint64_t share = std::min(grid.rows, CeilDiv(grid.batches * grid.rows, budget.cores));
+    const uint64_t rowBytes = columns * (budget.Element(budget.buffers) + 3 * sizeof(float)) + budget.need.result;
+    const uint64_t fit = std::min(budget.room / rowBytes, MAX_PACKED_LENGTH / columns);
     if (fit < 8) {
         return false;
     }
+    const uint64_t share = std::min(grid.rows, CeilDiv(grid.batches * grid.rows, budget.cores));
     SetRowTile(grid, TileShare(share, columns, fit, 8), columns, columns, budget.buffers);
-    grid.positionLength = grid.scratchLength = grid.tileLength;
-    AddTables(grid, budget);
+    grid.scratchLength = 3 * grid.tileLength + 8 * columns; // work space and two tables
     return true;
 }
 

@@ -7,33 +7,33 @@
 namespace op_tiles {
 
 template <Op OP, typename T>
-__aicore__ inline void ApplyToColumns(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> values, const Tile& tile)
+__aicore__ inline void ApplyToColumns(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> results, const Tile& tile)
 {
-    ApplyStrided<OP>(y, {1, BLOCK, tile.pitch / BLOCK}, x, values, {1, BLOCK, 0}, tile);
+    ApplyStrided<OP>(y, {1, BLOCK, tile.pitch / BLOCK}, x, results, {1, BLOCK, 0}, tile);
 }
 
 template <typename T, typename TileType>
-__aicore__ inline void AddColumns(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> values, const TileType& tile)
+__aicore__ inline void AddColumns(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> results, const TileType& tile)
 {
-    ApplyToColumns<Op::ADD>(y, x, values, tile);
+    ApplyToColumns<Op::ADD>(y, x, results, tile);
 }
 
 template <typename T, typename TileType>
-__aicore__ inline void SubColumns(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> values, const TileType& tile)
+__aicore__ inline void SubColumns(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> results, const TileType& tile)
 {
-    ApplyToColumns<Op::SUB>(y, x, values, tile);
+    ApplyToColumns<Op::SUB>(y, x, results, tile);
 }
 
 template <typename T, typename TileType>
-__aicore__ inline void MulColumns(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> values, const TileType& tile)
+__aicore__ inline void MulColumns(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> results, const TileType& tile)
 {
-    ApplyToColumns<Op::MUL>(y, x, values, tile);
+    ApplyToColumns<Op::MUL>(y, x, results, tile);
 }
 
 template <typename T, typename TileType>
-__aicore__ inline void DivColumns(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> values, const TileType& tile)
+__aicore__ inline void DivColumns(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> results, const TileType& tile)
 {
-    ApplyToColumns<Op::DIV>(y, x, values, tile);
+    ApplyToColumns<Op::DIV>(y, x, results, tile);
 }
 
 } // namespace op_tiles

@@ -23,7 +23,6 @@ struct ColumnTile : Tile {
         columns = pitch;
         count = WholeRepeats(rows * pitch);
         results = WholeRepeats(pitch);
-        positions = WholeRepeats(rows);
         firstResult = batch * all.columns + column;
         offset = (batch * all.rows + row) * all.columns + column;
     }

@@ -3,7 +3,7 @@
 #ifndef GATHER_TABLE_H
 #define GATHER_TABLE_H
 
-#include "strided.h"
+#include "tile.h"
 
 namespace op_tiles {
 
@@ -13,15 +13,11 @@ struct Term {
     int32_t step;
 };
 
-// The tables follow the work space in the scratch buffer. Floats have the division that integers lack, and are exact.
+// Floats have the division that integers lack, and are exact here.
 template <uint32_t TERMS>
-__aicore__ inline void Tabulate(const LocalTensor<float>& scratch, uint64_t at, uint32_t count,
-    const Term (&terms)[TERMS])
+__aicore__ inline void Tabulate(LocalTensor<float> table, uint32_t count, const Term (&terms)[TERMS],
+    LocalTensor<float> scratch)
 {
-    if (at == 0) {
-        return;
-    }
-    const LocalTensor<float> table = scratch[at];
     Duplicate(table, 0.0f, count);
     for (const Term& term : terms) {
         CreateVecIndex(scratch, 0.5f, count); // the half keeps FLOOR off the edges
@@ -38,20 +34,9 @@ __aicore__ inline void Tabulate(const LocalTensor<float>& scratch, uint64_t at, 
 }
 
 template <typename T>
-__aicore__ inline void LookUp(LocalTensor<T> y, LocalTensor<T> x, uint64_t table, uint64_t count, const Tile& tile)
+__aicore__ inline void LookUp(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<float> table, uint32_t count)
 {
-    Gather(y, x, tile.scratch[table].ReinterpretCast<uint32_t>(), 0, static_cast<uint32_t>(count));
-    PipeBarrier<PIPE_V>();
-}
-
-// y = x OP values. Those of the results are looked up; those of the positions already fill a tile.
-template <Op OP, bool RESULTS, typename T>
-__aicore__ inline void ApplyPacked(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> values, const Tile& tile)
-{
-    if constexpr (RESULTS) {
-        LookUp(tile.scratch.ReinterpretCast<T>(), values, tile.grid->resultTable, tile.count, tile);
-    }
-    Apply<OP>(y, x, RESULTS ? tile.scratch.ReinterpretCast<T>() : values, static_cast<int32_t>(tile.count));
+    Gather(y, x, table.ReinterpretCast<uint32_t>(), 0, count);
     PipeBarrier<PIPE_V>();
 }
 

@@ -8,17 +8,15 @@
 
 namespace op_tiles {
 
-// Its pitch is that of its results.
+// Its pitch is that of its results. Three tables end the scratch buffer.
 struct PackedColumns : ColumnTile {
     static constexpr bool PACKED = true;
-    static constexpr bool ROW_RESULTS = false;
 
     __aicore__ inline PackedColumns(const Grid& all, const LocalTensor<float>& buffer, uint64_t index,
         uint64_t number = 0)
         : ColumnTile(all, buffer, index, number)
     {
         count = WholeRepeats(batches * rows * width);
-        positions = count;
     }
 
     __aicore__ inline Bursts Elements() const
@@ -31,26 +29,35 @@ struct PackedColumns : ColumnTile {
         return {batches * width};
     }
 
-    __aicore__ inline static void BuildTables(const Grid& grid, const LocalTensor<float>& scratch)
+    __aicore__ inline static void BuildTables(const Grid& grid, LocalTensor<float> scratch, bool results,
+        bool positions)
     {
         const int32_t pitch = static_cast<int32_t>(grid.pitch);
         const int32_t rows = static_cast<int32_t>(grid.tileRows);
         const int32_t columns = static_cast<int32_t>(grid.tileColumns);
         const int32_t batch = rows * columns;
-        const uint32_t count = static_cast<uint32_t>(grid.positionLength);
+        const uint32_t count = static_cast<uint32_t>(grid.tileLength);
+        const LocalTensor<float> tables = scratch[grid.scratchLength - 3 * count];
 
         if (grid.tileBatches == 1) {
-            Tabulate(scratch, grid.foldTable, BLOCK * pitch, {{1, 1}, {pitch, columns - pitch}});
+            Tabulate(tables, BLOCK * pitch, {{1, 1}, {pitch, columns - pitch}}, scratch);
         } else {
-            Tabulate(scratch, grid.foldTable, count,
-                {{1, 1}, {columns, batch - columns}, {pitch, columns - pitch * rows}});
+            Tabulate(tables, count, {{1, 1}, {columns, batch - columns}, {pitch, columns - pitch * rows}}, scratch);
         }
-        Tabulate(scratch, grid.resultTable, count, {{1, 1}, {columns, -columns}, {batch, columns}});
-        Tabulate(scratch, grid.positionTable, count, {{columns, 1}, {batch, -rows}});
+        if (results) {
+            Tabulate(tables[count], count, {{1, 1}, {columns, -columns}, {batch, columns}}, scratch);
+        }
+        if (positions) {
+            Tabulate(tables[2 * count], count, {{columns, 1}, {batch, -rows}}, scratch);
+        }
     }
+
+    LocalTensor<float> turnTable = scratch[grid->scratchLength - 3 * grid->tileLength]; // puts batches side by side
+    LocalTensor<float> resultTable = turnTable[grid->tileLength]; // gives each element's result
+    LocalTensor<float> positionTable = resultTable[grid->tileLength]; // and its row
 };
 
-// Gather puts the batches side by side. One batch is first folded to 8 rows, since every 8 start on a block.
+// One batch is first folded to 8 rows, since every 8 start on a block.
 template <Op OP, typename T>
 __aicore__ inline void FoldColumns(const LocalTensor<T>& y, LocalTensor<T> x, const PackedColumns& tile)
 {
@@ -67,21 +74,32 @@ __aicore__ inline void FoldColumns(const LocalTensor<T>& y, LocalTensor<T> x, co
         x = eight;
         rows = BLOCK;
     }
-    LookUp(turned, x, tile.grid->foldTable, rows * pitch, tile);
+    LookUp(turned, x, tile.turnTable, rows * pitch);
     Halve<OP>(y, turned, rows, pitch, turned);
 }
 
-template <Op OP, typename T>
-__aicore__ inline void ApplyToRows(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> values, const PackedColumns& tile)
+template <typename T>
+__aicore__ inline void SpreadColumns(const LocalTensor<T>& y, const LocalTensor<T>& results, const PackedColumns& tile)
 {
-    ApplyPacked<OP, false>(y, x, values, tile);
+    LookUp(y, results, tile.resultTable, tile.count);
 }
 
 template <Op OP, typename T>
-__aicore__ inline void ApplyToColumns(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> values,
+__aicore__ inline void ApplyToColumns(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> results,
     const PackedColumns& tile)
 {
-    ApplyPacked<OP, true>(y, x, values, tile);
+    SpreadColumns(tile.scratch.ReinterpretCast<T>(), results, tile);
+    Apply<OP>(y, x, tile.scratch.ReinterpretCast<T>(), static_cast<int32_t>(tile.count));
+    PipeBarrier<PIPE_V>();
+}
+
+template <typename T>
+__aicore__ inline void Repeat(const LocalTensor<T>& y, const PackedColumns& tile)
+{
+    PipeBarrier<PIPE_V>();
+    DataCopy(tile.scratch.ReinterpretCast<T>(), y, WholeRepeats(tile.rows));
+    PipeBarrier<PIPE_V>();
+    LookUp(y, tile.scratch.ReinterpretCast<T>(), tile.positionTable, tile.count);
 }
 
 } // namespace op_tiles

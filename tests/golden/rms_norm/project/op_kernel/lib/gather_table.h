@@ -1,0 +1,45 @@
+// Narrow rows are packed: they lie in UB as in GM, so one burst moves a tile and no lane is idle. They do not start on
+// blocks, so Gather does the work of strides, by tables that each core builds once.
+#ifndef GATHER_TABLE_H
+#define GATHER_TABLE_H
+
+#include "tile.h"
+
+namespace op_tiles {
+
+// Entry i of a table is the sum over its terms of i / divisor * step, rounded down, in 4-byte elements.
+struct Term {
+    int32_t divisor;
+    int32_t step;
+};
+
+// Floats have the division that integers lack, and are exact here.
+template <uint32_t TERMS>
+__aicore__ inline void Tabulate(LocalTensor<float> table, uint32_t count, const Term (&terms)[TERMS],
+    LocalTensor<float> scratch)
+{
+    Duplicate(table, 0.0f, count);
+    for (const Term& term : terms) {
+        CreateVecIndex(scratch, 0.5f, count); // the half keeps FLOOR off the edges
+        PipeBarrier<PIPE_V>();
+        Muls(scratch, scratch, 1.0f / static_cast<float>(term.divisor), count);
+        PipeBarrier<PIPE_V>();
+        Cast(scratch, scratch, RoundMode::CAST_FLOOR, count);
+        PipeBarrier<PIPE_V>();
+        Axpy(table, scratch, 4.0f * static_cast<float>(term.step), count);
+        PipeBarrier<PIPE_V>();
+    }
+    Cast(table.ReinterpretCast<int32_t>(), table, RoundMode::CAST_RINT, count);
+    PipeBarrier<PIPE_V>();
+}
+
+template <typename T>
+__aicore__ inline void LookUp(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<float> table, uint32_t count)
+{
+    Gather(y, x, table.ReinterpretCast<uint32_t>(), 0, count);
+    PipeBarrier<PIPE_V>();
+}
+
+} // namespace op_tiles
+
+#endif // GATHER_TABLE_H
