@@ -19,7 +19,7 @@ def test_the_options_reach_the_api(cli):
     told = opgen.explain(
         SOFTMAX, {"x": [900, 700]}, dtypes={"x": "fp32"}, attrs={"dim": 0}, soc="Ascend910B4", lang="zh", timed=False
     )
-    assert (result.exit_code, json.loads(result.stdout), told.schedule) == (0, told.to_json(), "columns")
+    assert (result.exit_code, json.loads(result.stdout), told.schedule) == (0, told.to_json(), "box-columns")
     assert Path("pages/a.html").read_text(encoding="utf-8") == told.to_html()
 
 

@@ -11,6 +11,9 @@ import pytest
 from support import assert_verified, edit, snapshot, spec_text
 
 import opgen
+from opgen.project.state import read_state
+from opgen.schedules.registry import choose_schedule
+from opgen.spec.load import read_spec
 
 STORED = Path(__file__).parent / "data/release_0_1"
 # For each project: a change to its spec, and what the host or kernel file must then hold.
@@ -128,3 +131,77 @@ def test_a_released_tiling_override_takes_an_attribute_that_is_compared_in_the_t
     opgen.generate(opgen.parse_spec(text), tmp_path, templates=STORED / "overridden/.opgen/templates")
     assert "ReadAttributes(context->GetAttrs(), *row, *tiling)" in (tmp_path / "op_host/sample.cpp").read_text()
     assert_verified(tmp_path, effort="quick")
+
+
+BOXED = {"reduction": ("op_kernel/row_softmax.cpp", "general"), "broadcast": ("op_kernel/add_scaled.cpp", "broadcast")}
+PROCESS = "    __aicore__ inline void Process()\n"
+OWN_METHOD = "    __aicore__ inline uint32_t Cores() const { return tiling_.boxes.teams * tiling_.boxes.members; }\n"
+
+
+def unedited(name, folder):
+    project, spec = open_project(name, folder)
+    for side in ("op_host", "op_kernel"):
+        shutil.rmtree(project / side)
+    opgen.restore(project)
+    return project, spec
+
+
+def with_own_method(name, folder):
+    project, spec = unedited(name, folder)
+    edit(project / BOXED[name][0], PROCESS, OWN_METHOD + PROCESS)
+    return project, spec
+
+
+def schedule_of(project):
+    (name,) = read_state(project).schedules.values()
+    return name
+
+
+def sources(project):
+    return {path: data for path, data in snapshot(project).items() if path.startswith("op_")}
+
+
+@pytest.mark.parametrize("name", BOXED)
+def test_unedited_it_gets_the_sources_of_a_new_project(name, tmp_path):
+    project, spec = unedited(name, tmp_path)
+    assert not any("stays" in note for note in opgen.generate(spec, project).notes)
+    assert sources(project) == sources(opgen.generate(spec, tmp_path / "new").directory)
+
+
+@pytest.mark.parametrize("name", BOXED)
+def test_an_edited_kernel_keeps_its_schedule_until_the_spec_sets_one(name, tmp_path):
+    (project, spec), (kernel, recorded) = with_own_method(name, tmp_path), BOXED[name]
+    chosen, line = choose_schedule(opgen.load_spec(spec)).name, OWN_METHOD.replace("teams", "parallelGroups")
+    result = opgen.generate(spec, project)
+    assert (schedule_of(project), result.conflicts, result.warnings) == (recorded, (), ())
+    assert any(f"stays on the schedule {recorded}" in note for note in result.notes) == (chosen != recorded)
+    assert line in (project / kernel).read_text()
+    edit(spec, "compute:", "schedule: auto\ncompute:")
+    opgen.generate(spec, project)
+    assert (schedule_of(project), line in (project / kernel).read_text()) == (chosen, True)
+
+
+@pytest.mark.parametrize("name", BOXED)
+def test_adopting_it_tells_its_schedule(name, tmp_path):
+    project, spec = with_own_method(name, tmp_path)
+    for _ in ("in the released form", "in today's"):
+        shutil.rmtree(project / ".opgen")
+        opgen.generate(spec, project, adopt=True)
+        assert schedule_of(project) == BOXED[name][1]
+        opgen.generate(spec, project)
+
+
+@pytest.mark.slow
+def test_a_kernel_that_names_a_renamed_field_verifies_before_and_after(tmp_path):
+    project, spec = with_own_method("reduction", tmp_path)
+    assert "from an earlier version" in str(assert_verified(project, effort="quick", soc="Ascend910B2"))
+    opgen.generate(spec, project)
+    assert "earlier version" not in str(assert_verified(project, effort="quick", soc="Ascend910B2"))
+
+
+def test_the_reference_keeps_a_broadcast_that_an_earlier_infer_shape_has(tmp_path):
+    inputs = {"x": {"dtype": "float32", "shape": ["N", "C"]}, "b": {"dtype": "float32", "shape": ["C"]}}
+    for simplify, shape in ((False, (2, -1)), (True, (2, 3))):
+        opgen.generate(read_spec(spec_text("y = x + b", inputs), "s.yaml", simplify=simplify), tmp_path)
+        op = read_state(tmp_path).schedule(tmp_path, "Sample").op
+        assert opgen.infer(op, {"x": (2, 3), "b": (-1,)})["y"].shape == shape

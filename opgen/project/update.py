@@ -5,14 +5,15 @@ from __future__ import annotations
 import difflib
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 from opgen.base.errors import InputError, Position, problem
 from opgen.hardware import snake_case
-from opgen.layouts.layout import HOST, Role
+from opgen.layouts.layout import HOST, RELEASED, Role
+from opgen.layouts.released.renamed import with_current_fields
 from opgen.project.merging import MARKERS, first_marker, merge_file
 from opgen.project.state import State
 from opgen.project.textfile import read_text, split_lines
@@ -71,12 +72,12 @@ def plan_update(root: Path, old: State, new: State, renamed: Mapping[str, str], 
         message = f"opgen did not write {', '.join(foreign)}, and will not overwrite {'them' if foreign[1:] else 'it'}"
         raise problem(Position(str(root)), message, "Choose another folder, or pass --adopt to keep them as your edits")
 
-    changes = []
+    changes, respell = [], str if new.layout == RELEASED else with_current_fields
     for path in paths:
         origin, wanted = moves.get(path, path), new.pristine.get(path)
         if found[origin] is not None or wanted is not None:
             base = old.pristine.get(origin, None if found[origin] is None else wanted)
-            changes.append(_decide(root, path, origin, base, found[origin], wanted, renamed))
+            changes.append(_decide(root, path, origin, base, found[origin], wanted, renamed, respell))
     # An orphan's pristine text stays, so that its edits still merge if it is ever generated again.
     orphans = [change.path for change in changes if change.action == "orphaned"]
     new = new._replace(
@@ -103,6 +104,7 @@ def _decide(
     current: bytes | None,
     wanted: str | None,
     renamed: Mapping[str, str],
+    respell: Callable[[str], str],
 ) -> Change:
     def change(action: Action, new: bytes | None = current) -> Change:
         return Change(path, action, origin, current, new)
@@ -117,8 +119,9 @@ def _decide(
         return change("unchanged" if origin == path else "updated")
     if not edited:
         return change("updated", ours.encode(wanted.replace("\n", ours.newline)))
-    if base == wanted:
+    if base == wanted and respell(ours.text) == ours.text:
         return change("kept" if origin == path else "merged")
+    base, ours = respell(base), ours._replace(text=respell(ours.text))
     for former, name in renamed.items() if origin != path else ():
         base, ours = _rename(base, former, name), ours._replace(text=_rename(ours.text, former, name))
     merged = merge_file(base, ours, wanted, root / path)

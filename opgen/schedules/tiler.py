@@ -87,4 +87,4 @@ def check_shared_totals(actual: Fields, workspace_bytes: int, chip: Chip) -> Ite
     if actual[WORKSPACE] < chip.family.system_workspace + workspace_bytes:
         yield "the workspace is too small for the totals that the cores share"
     if actual[SCHEDULE_MODE] != BATCH_MODE:
-        yield "the cores meet in SyncAll without SetScheduleMode(1), so they may hang beside another stream"
+        yield "the cores call SyncAll without SetScheduleMode(1), so they may hang beside another stream"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
-from opgen.layouts.layout import HOST, KERNEL, MATH, TILING_DATA
+from opgen.layouts.layout import HOST, HOST_LIB, KERNEL, MATH, RELEASED, TILING_DATA
 from opgen.layouts.registry import render_project
 from opgen.project.notes import without_notes
 from opgen.project.state import State
@@ -18,6 +18,7 @@ class Edits(NamedTuple):
     in_host: bool = False  # in the file that has InferShape
     outdated: bool = False  # it was generated otherwise: by another version of opgen, or with overrides
     overridden: bool = False  # the project has templates of its own
+    earlier_tiling: bool = False  # its tiling is that of an earlier version, whose costs the reference does not have
 
 
 def find_edits(root: Path, state: State, schedule: Schedule) -> Edits:
@@ -29,7 +30,15 @@ def find_edits(root: Path, state: State, schedule: Schedule) -> Edits:
     edited = [path for path, text in expected.items() if not _holds(root / path, text)]
     own = [path for path, role in roles.items() if role.name in (HOST, KERNEL, TILING_DATA, MATH)]
     outdated = any(generated.get(path) != today[path] for path in own)
-    return Edits(bool(edited), any(roles[path].name == HOST for path in edited), outdated, bool(state.templates))
+    hosts = [
+        path
+        for path in today
+        if roles[path].name.startswith(HOST_LIB) or (roles[path].name == HOST and not state.templates)
+    ]
+    stock = [path for path in hosts if not any(name.endswith(f"/{Path(path).name}.j2") for name in state.templates)]
+    earlier = state.layout == RELEASED or any(generated.get(path) != today[path] for path in stock)
+    in_host = any(roles[path].name == HOST for path in edited)
+    return Edits(bool(edited), in_host, outdated, bool(state.templates), earlier)
 
 
 def _holds(file: Path, text: str) -> bool:

@@ -14,6 +14,7 @@ from opgen.cases.case import Case, attrs_for
 from opgen.cases.facts import facts_of, fits_rules, unless_refused
 from opgen.layouts.layout import TILING_DATA, Role
 from opgen.layouts.registry import open_layout
+from opgen.layouts.released.renamed import FORMER_FIELDS
 from opgen.model import Call, Tiling
 from opgen.model.compiler import in_parallel
 from opgen.model.host import Reply
@@ -60,7 +61,9 @@ class TilingCheck:
         fields = self._tiler.field_names() + self._scalar_names
         fields += [] if self._op.workspace is None else [self._workspace_field]
         header = open_layout(subject.layout).path(Role(TILING_DATA, self._op.name))
-        self._struct = find_fields(subject.project.builder, header, f"{self._op.name}TilingData", fields)
+        former = {FORMER_FIELDS[name]: name for name in fields if name in FORMER_FIELDS}
+        found = find_fields(subject.project.builder, header, f"{self._op.name}TilingData", [*fields, *former])
+        self._struct = {former.get(name, name): field for name, field in found.items()}
 
     def accepts(self, case: Case) -> bool:
         """Whether InferShape and tiling must."""
@@ -87,6 +90,9 @@ class TilingCheck:
         odd = [result for result in results if result.message]
         if subject.edited and not subject.strict:
             odd = [result for result in odd if result.error] + self._leave_to_the_model([r for r in odd if not r.error])
+        elif subject.edits.earlier_tiling:
+            self._leave_to_the_model([result for result in odd if not (result.error or result.broken)])
+            odd = [result for result in odd if result.error or result.broken]
         failures = [subject.failure(result.case, result.message) for result in odd] + self._judge_declined(results)
         if subject.strict and self._op.formula:
             seconds = [f"{name}[1]" for name in self._op.lists]
@@ -127,8 +133,9 @@ class TilingCheck:
             unjudged += [] if small else group
         if ordered and not unjudged:
             example = self._subject.failure(ordered[0].case, ordered[0].message).message
+            kind = "from an earlier version, or hand-tuned" if self._subject.edits.earlier_tiling else "hand-tuned"
             self._subject.remarks.notes.append(
-                f"the tiling is hand-tuned: it differs from the reference in {plural(len(ordered), 'case')}, so runs "
+                f"the tiling is {kind}: it differs from the reference in {plural(len(ordered), 'case')}, so runs "
                 f"on the model judge it instead. For example {example}"
             )
         return list({id(result): result for result in unjudged}.values())

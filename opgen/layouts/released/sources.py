@@ -13,6 +13,7 @@ from opgen.base.errors import InputError, problem
 from opgen.emit import cpp
 from opgen.emit.host import has_plain_inference
 from opgen.emit.templates import Templates
+from opgen.ir.inference.dims import most_after_leading
 from opgen.ir.operator import Operator
 from opgen.layouts.released.variables import Released, released_variables
 from opgen.schedules.broadcast.schedule import without_broadcasting
@@ -37,6 +38,7 @@ def render_released_sources(schedule: Schedule, templates: Templates) -> tuple[S
         if contexts.host.attributes.row:
             sources = sources._replace(host=_with_dtype_row(sources.host))
         _require_current_kernel(op, released, sources)
+        _require_leading_dims(op, templates)
         if flat := _fall_back(schedule, released, sources):
             return render_released_sources(flat, templates)
         _require_current_host(op, released.host, sources.host)
@@ -62,6 +64,13 @@ def _require_current_kernel(op: Operator, released: Released, sources: Sources) 
         raise outdated(op, released.kernel_template, needs[word])
     if op.is_foreach and "lengths" not in sources.tiling_data:
         raise outdated(op, "op_kernel/op_tiling.h", "the lengths of a list's members")
+
+
+def _require_leading_dims(op: Operator, templates: Templates) -> None:
+    needs = {"shape_check.h": "EndsIn(", "shape_dims.h": "CheckDims("} if most_after_leading(op) is not None else {}
+    for header, word in needs.items():
+        if word not in templates.render(f"op_host/{header}"):
+            raise outdated(op, f"op_host/{header}", "shapes with `...`")
 
 
 def _fall_back(schedule: Schedule, released: Released, sources: Sources) -> Schedule | None:

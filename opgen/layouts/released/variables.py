@@ -17,10 +17,9 @@ from opgen.emit.names import Names
 from opgen.emit.tiling import TilingValues
 from opgen.ir.operator import Operator
 from opgen.ir.shapes.rules import Broadcast, Ints, Same
+from opgen.layouts.released import constants
 from opgen.schedules import limits
-from opgen.schedules.general import cut, reduce
 from opgen.schedules.general.code import BoxCode, line_up
-from opgen.schedules.lists import tiling as lists
 from opgen.schedules.lists.code import ListCode
 from opgen.schedules.lists.plan import MAX_LIST_LENGTH
 from opgen.schedules.schedule import Schedule
@@ -126,9 +125,9 @@ def header_variables(schedules: Sequence[Schedule]) -> Variables:
     listed = [schedule.plan for schedule in schedules if schedule.name == "lists"]
     reducing = [plan for plan in boxed + listed if plan.reduces]
     return {
-        "cut": cut,
-        "reduce": reduce,
-        "lists": lists,
+        "cut": constants.CUT,
+        "reduce": constants.REDUCE,
+        "lists": constants.LISTS,
         "max_list_length": MAX_LIST_LENGTH,
         "reduces_lists": any(plan.reduces for plan in listed),
         "broadcasts": not all(plan.reduces for plan in boxed),

@@ -12,11 +12,11 @@ from opgen.schedules.shape_cases import TILES_PER_SYNC, Probe, ShapeCases
 class BoxCases(ShapeCases):
     def probe(self, case: Case) -> Probe:
         tiling = tile_space(self.plan, case.row, case.chip, find_space(self.plan, case))
-        cut, space, shared = tiling.cut, tiling.space, tiling.cut.team_size > 1
+        cut, space, shared = tiling.cut, tiling.space, tiling.cut.members > 1
         steps = cut.steps + (TILES_PER_SYNC * cut.passes if shared else 0)
-        tiles = CaseMaker.load(self, case).tiles if tiling.flat else cut.groups * cut.team_size * steps
+        tiles = CaseMaker.load(self, case).tiles if tiling.flat else cut.groups * cut.members * steps
         # A reduction of one element tries little, a long one gives no values, and uneven shares take all cores.
-        drawbacks = (self.plan.reduces and not space.reduced, cut.parts > 1, cut.parts % cut.team_size > 0)
+        drawbacks = (self.plan.reduces and not space.reduced, cut.parts > 1, cut.parts % cut.members > 0)
         load = Load(tiles * 4 ** drawbacks.count(True), max(space.dims), tiling.key, (cut.parts > 1, shared))
         elements, terms = space.work(space.all), space.count(space.reduced)
         return Probe(load, elements, terms, loops(tiling), is_deep(tiling), paths_taken(tiling))

@@ -8,14 +8,14 @@ from opgen.base.signature import format_shape
 from opgen.ir.formula.access import Access
 from opgen.schedules.explaining import Account, Block, Launch, Line, Region, Table, Wording
 from opgen.schedules.flat.explanation import fill_line
-from opgen.schedules.general.cut import DIRECT, GATHER, SCALAR, Cut, Placed
+from opgen.schedules.general.cut import BRCB, DIRECT, GATHER, REPEAT, SCALAR, Cut, Placed
 from opgen.schedules.general.tiling import BoxTiling
 from opgen.schedules.general.walk import BoxWalk
 from opgen.schedules.limits import BLOCK_BYTES
 from opgen.vector.buffers import WORK_ELEMENT_BYTES
 from opgen.vector.steps import REDUCE, SPREAD
 
-_ROUTES = {DIRECT: "direct", SCALAR: "scalar", GATHER: "gather"}
+_ROUTES = {DIRECT: "direct", SCALAR: "scalar", GATHER: "gather", REPEAT: "repeat", BRCB: "brcb"}
 
 
 def explain_general(launch: Launch, tiling: BoxTiling) -> Account:
@@ -35,9 +35,9 @@ def _reduction_reasons(cut: Cut, say: Wording) -> Iterator[str]:
         return
     mode, turned = "rows" if cut.by_rows else "columns", cut.by_rows != bool(cut.reduced_dims & 1)
     yield say(f"why-turned-{mode}" if turned else f"why-{mode}", width=cut.dims[0])
-    if cut.team_size > 1:
-        yield say("why-shared", groups=say.count(cut.groups, "group"), team_size=cut.team_size)
-    if cut.parts == cut.team_size:
+    if cut.members > 1:
+        yield say("why-shared", groups=say.count(cut.groups, "group"), members=cut.members)
+    if cut.parts == cut.members:
         yield say("why-one-visit")
     else:
         yield say("why-passes" if cut.passes > 1 else "why-one-pass", parts=cut.parts, passes=cut.passes)
@@ -69,8 +69,9 @@ def explain_boxes(launch: Launch, tiling: BoxTiling, mode_name: str, reasons: Se
             "reduced": [bool(cut.reduced_dims >> k & 1) for k in reversed(range(len(cut.dims)))],
             "groups": cut.groups,
             "parts": cut.parts,
-            "teams": cut.teams,
-            "members": cut.team_size,
+            "teams": cut.parallel_groups,  # its name in the JSON of earlier versions
+            "parallel_groups": cut.parallel_groups,
+            "members": cut.members,
             "passes": cut.passes,
             "tile_length": cut.tile_length,
             "result_length": cut.result_length,
@@ -115,6 +116,8 @@ def expansions(launch: Launch, tiling: BoxTiling, box: str) -> Iterator[Line]:
             yield fill_line(launch, name, code)
         elif placed.route == GATHER:
             yield _in_place(launch, name, code, "gather", "Gather")
+        elif placed.route in (REPEAT, BRCB):
+            yield _in_place(launch, name, code, "gather", "Or" if placed.route == REPEAT else "Brcb")
         elif placed.reused:
             yield _in_place(launch, name, code, "keep", "Or")
 
@@ -133,7 +136,7 @@ def _in_place(launch: Launch, name: str, code: str, purpose: str, api: str) -> L
 
 def scratch_region(launch: Launch, length: int) -> Region:
     holds = launch.wording("general")("role-scratch")
-    return Region("scratch_", "scratch", holds, length * WORK_ELEMENT_BYTES, used_by=("Gather", REDUCE, SPREAD))
+    return Region("scratch_", "scratch", holds, length * WORK_ELEMENT_BYTES, used_by=("Gather", "Brcb", REDUCE, SPREAD))
 
 
 def _operand_regions(launch: Launch, tiling: BoxTiling) -> Iterator[Region]:

@@ -8,15 +8,19 @@ from collections.abc import Iterator, Sequence
 from opgen.base.division import round_up
 from opgen.hardware import Chip
 from opgen.schedules.general.cut import (
+    BRCB,
     DIRECT,
     GATHER,
     MAX_BURSTS,
     MAX_GAP_BYTES,
     MAX_TILE_LENGTH,
+    REPEAT,
     SCALAR,
     TILE_UNIT,
     Cut,
     Placed,
+    calls_to_repeat,
+    fills_rows,
 )
 from opgen.schedules.general.reduce import LANES, MAX_ROWS
 from opgen.schedules.general.space import Space, SpaceTensor, dims_in
@@ -29,8 +33,8 @@ def check_cut(cut: Cut, space: Space, chip: Chip, block_dim: int, element_bytes:
     if (cut.dims, cut.reduced_dims) != (space.dims, space.reduced):
         yield f"the merged dims are {cut.dims}, and should be {space.dims}"
         return
-    if min(*cut.extents, cut.teams, cut.team_size, cut.passes, cut.buffers, cut.tile_length) < 1:
-        yield "a box's extents, the teams, their cores, the passes, buffers and tile length must be at least 1"
+    if min(*cut.extents, cut.parallel_groups, cut.members, cut.passes, cut.buffers, cut.tile_length) < 1:
+        yield "a box's extents, the parallel groups, members, passes, buffers and tile length must be at least 1"
         return
     yield from _sharing(cut, space, chip, block_dim)
     yield from _layout(cut, space)
@@ -48,9 +52,10 @@ def _sharing(cut: Cut, space: Space, chip: Chip, block_dim: int) -> Iterator[str
             yield f"the cores cover {count} of {needed} {name}"
     if sorted(cut.order) != list(dims_in(space.all)):
         yield "the order does not name each dim once"
-    if block_dim != cut.teams * cut.team_size or block_dim > chip.cores:
-        yield f"{block_dim} blocks are launched on {chip.cores} cores, for {cut.teams} teams of {cut.team_size}"
-    if cut.teams > cut.groups or cut.team_size > cut.parts:
+    if block_dim != cut.parallel_groups * cut.members or block_dim > chip.cores:
+        wanted = f"{cut.parallel_groups} groups with {cut.members} each"
+        yield f"{block_dim} blocks are launched on {chip.cores} cores, for {wanted}"
+    if cut.parallel_groups > cut.groups or cut.members > cut.parts:
         yield "a core is launched but has no work"
     if any(t.is_output and t.after + bool(t.spans & space.reduced) > cut.passes for t in space.tensors):
         yield "an output needs more passes than there are"
@@ -86,7 +91,7 @@ def _layout(cut: Cut, space: Space) -> Iterator[str]:
     if cut.by_rows and results > MAX_ROWS:
         yield f"a tile has more than {MAX_ROWS} rows"
     folded = results * (LANES + 1) if cut.by_rows else cut.count(space.reduced) // 2 * cut.pitch
-    shared = round_up(results, 8) * cut.team_size if cut.team_size > 1 else 0
+    shared = round_up(results, 8) * cut.members if cut.members > 1 else 0
     if cut.scratch_length < max(folded, shared):
         yield "the scratch buffer is too small for the reducer"
 
@@ -101,10 +106,17 @@ def _copies(cut: Cut, space: Space, tensor: SpaceTensor, placed: Placed) -> Iter
     if placed.route == GATHER and cut.scratch_length < cut.tile_length * tensor.words:
         yield "the scratch buffer is too small for Gather"
     repeated = [k for k in dims_in(space.all & ~tensor.spans) if cut.extents[k] > 1 and not tensor.is_output]
-    if placed.route == DIRECT and (repeated or any(placed.strides[k] != layout[k] for k in moving)):
+    misplaced = any(placed.strides[k] != layout[k] for k in moving)
+    if placed.route == DIRECT and (repeated or misplaced):
         yield "a direct copy does not put each element in its place"
-    room = cut.result_length if tensor.reduced else cut.tile_length
-    if _overlaps(cut, placed.strides, tensor.spans) or placed.tile_length(cut, tensor) > room:
+    if placed.route == REPEAT and (misplaced or not calls_to_repeat(cut, space, tensor)):
+        yield "its rows are not where they can be repeated"
+    if placed.route == BRCB and not fills_rows(cut, tensor, placed):
+        yield "it does not have one value for each aligned row of the tile"
+    if placed.route == BRCB and cut.scratch_length < round_up(cut.reach(placed.strides), 8) * BLOCK_BYTES // 4:
+        yield "the scratch buffer is too small for Brcb"
+    capacity = cut.result_length if tensor.reduced else cut.tile_length
+    if _overlaps(cut, placed.strides, tensor.spans) or placed.tile_length(cut, tensor) > capacity:
         yield "its copies overlap in UB, or pass the end of their buffer"
     inner = tensor.spans & ~tensor.outer
     whole = placed.piece_stride == cut.count(inner) == space.work(inner) == cut.count(inner & placed.run_dims)

@@ -6,7 +6,18 @@ import functools
 from typing import NamedTuple
 
 from opgen.base.division import ceil_div, round_up
-from opgen.schedules.general.cut import TILE_UNIT, Budget, Cut, cheapest, lay_out, route_tensors, size_box
+from opgen.schedules.general.cut import (
+    CORE_BYTES_PER_CYCLE,
+    TILE_UNIT,
+    Budget,
+    Cut,
+    cheapest,
+    cycles,
+    lay_out,
+    route_tensors,
+    shortest_run,
+    size_box,
+)
 from opgen.schedules.general.space import Space
 
 LANES = 64
@@ -14,12 +25,9 @@ MAX_ROWS = 255  # the repeats of one call
 MAX_STRIP_PITCH = 255 * 8  # a repeat stride has 8 bits
 MAX_STRIP_ROWS = 128
 WIDE_ROW = 256  # columns that make for good bursts
-EVEN = 1.1  # the busiest core's share over an even one, up to which the search is content
-UNEVEN = 1.14  # and from which a cut is a last resort
-CHATTY = 21  # exchanging totals should be less than this fraction of the traffic
-ROW_COST = 64
-SYNC_COST = 16000
-SHARE_COST = 128
+MAX_UNSHARED_ROW = 8192  # one core has done such a row before several could exchange their totals
+ROW_CYCLES = 10  # to fold a row's lanes and spread its result: mostly WholeReduceSum's 7
+SYNC_CYCLES = 2000  # to exchange totals: a write to GM, a SyncAll and a read
 
 
 class Needs(NamedTuple):
@@ -34,9 +42,9 @@ class Needs(NamedTuple):
 class _Choice(NamedTuple):
     by_rows: bool
     packed: bool
-    team_size: int
+    members: int
     buffers: int
-    columns: int  # the least number of results in a box
+    wide: bool  # a row of the tile has WIDE_ROW columns or more; by rows, it joins several runs of reduced dims
 
 
 def columns_by_row(rows: int, width: int, pitch: int) -> int:
@@ -55,91 +63,75 @@ def cut_reduction(space: Space, budget: Budget, needs: Needs) -> Cut | None:
     passes = max(needs.passes, *(t.after + 1 if t.is_output and t.spans & space.reduced else 0 for t in space.tensors))
     needs = needs._replace(passes=passes)
     direct = _cut_layout(space, budget, needs, False) if space.reduced else None
-    if direct is not None and _near_least_traffic(direct, space, budget):
+    if direct is not None and space.dims[0] >= LANES:
         return direct
     packed = _cut_layout(space, budget, needs, True)
     return direct if packed is None or (direct is not None and direct.cost <= packed.cost) else packed
 
 
 def _cut_layout(space: Space, budget: Budget, needs: Needs, packed: bool) -> Cut | None:
-    """Shares each group among more and more cores, while that can still help."""
+    """Shares each group among more and more cores, for as long as that helps."""
     few_results = space.work(space.all & ~space.reduced) < 8
     by_rows = bool(few_results and space.reduced if packed else space.reduced & 1)
+    short_rows = space.reduced == 1 and space.dims[0] <= MAX_UNSHARED_ROW
+    joins_runs = not packed and space.reduced != 1 and space.dims[0] % space.block == 0  # with no padding
     best = None
-    for team_size in (n for n in range(1, budget.cores + 1) if budget.cores % n == 0):
+    for members in (1,) if short_rows else (n for n in range(1, budget.cores + 1) if budget.cores % n == 0):
+        before = best
         for buffers in (2, 1) if needs.passes > 1 else (2,):
-            for columns in (1,) if by_rows else (WIDE_ROW, 1):
-                make = functools.partial(
-                    _cut, space, budget, needs, _Choice(by_rows, packed, team_size, buffers, columns)
-                )
+            for wide in (True, False) if joins_runs or not by_rows else (False,):
+                make = functools.partial(_cut, space, budget, needs, _Choice(by_rows, packed, members, buffers, wide))
                 best = cheapest(best, budget.ub_bytes // _element_bytes(space, budget, buffers), budget.ub_bytes, make)
-        if best is not None and (_near_least_traffic(best, space, budget) or _gains_nothing(best, space, budget)):
+        if best is not None and best is before:
             break
     return best
-
-
-def _near_least_traffic(cut: Cut, space: Space, budget: Budget) -> bool:
-    all_bytes = sum(float(space.count(tensor.spans) * tensor.bytes) for tensor in space.tensors)
-    return cut.buffers == 2 and cut.traffic * (10 * budget.cores) <= all_bytes * 11
-
-
-def _reads_once(cut: Cut) -> bool:
-    return cut.passes == 1 or cut.steps == 1
-
-
-def _gains_nothing(cut: Cut, space: Space, budget: Budget) -> bool:
-    """From larger teams: they even out the shares, make a group fit UB, or leave room for wider rows."""
-    whole_rows = cut.by_rows or cut.extents[0] >= cut.dims[0]
-    return cut.buffers == 2 and _reads_once(cut) and whole_rows and _imbalance(cut, space, budget) <= EVEN
-
-
-def _imbalance(cut: Cut, space: Space, budget: Budget) -> float:
-    busiest = cut.rounds * ceil_div(cut.parts, cut.team_size) * cut.count(space.all)
-    return float(busiest) * budget.cores / space.work(space.all)
 
 
 def _element_bytes(space: Space, budget: Budget, buffers: int) -> int:
     return budget.element_bytes - (2 - buffers) * sum(tensor.bytes for tensor in space.tensors if not tensor.reduced)
 
 
-def _cut(space: Space, budget: Budget, needs: Needs, choice: _Choice, room: int) -> Cut:
+def _cut(space: Space, budget: Budget, needs: Needs, choice: _Choice, capacity: int) -> Cut:
     cut = Cut.of(space)
     cut.by_rows, cut.packed, cut.passes, cut.buffers = choice.by_rows, choice.packed, needs.passes, choice.buffers
-    kept_dims, teams = space.all & ~space.reduced, budget.cores // choice.team_size
+    kept_dims, parallel_groups = space.all & ~space.reduced, budget.cores // choice.members
     block = space.block
     unit = 1 if cut.packed else block
     if cut.by_rows:
-        in_row = space.reduced if cut.packed else 1
+        in_row = space.reduced if cut.packed or choice.wide else 1
         outer = space.work(space.reduced & ~in_row)
-        cut.parts = outer * size_box(cut, space, in_row, room, unit, ceil_div(choice.team_size, outer))
+        # Where the results lie side by side in GM, a box has all of them.
+        longest = capacity if space.reduced & 1 else max(capacity // space.work(kept_dims) // block, 1) * block
+        cut.parts = outer * size_box(cut, space, in_row, longest, unit, ceil_div(choice.members, outer))
         cut.pitch = round_up(lay_out(cut, in_row, 1, 1, cut.tile_strides), block)
-        cut.groups = size_box(cut, space, kept_dims, min(room // cut.pitch, MAX_ROWS), 1, teams)
+        cut.groups = size_box(cut, space, kept_dims, min(capacity // cut.pitch, MAX_ROWS), 1, parallel_groups)
         cut.tile_length = lay_out(cut, kept_dims, cut.pitch, 1, cut.tile_strides)
         results = lay_out(cut, kept_dims, 1, 1, cut.result_strides)
         cut.scratch_length = round_up(results, 8) * (LANES + 1)
     else:
-        rows = ceil_div(space.work(space.reduced), choice.team_size)
-        columns = max(room // rows, min(choice.columns, room), 8)
-        cut.groups = size_box(cut, space, kept_dims, columns, unit, teams)
+        rows = ceil_div(space.work(space.reduced), choice.members)
+        run = max(space.dims[0], shortest_run(space))
+        least = WIDE_ROW if choice.wide else round_up(ceil_div(run, run // shortest_run(space)), block)
+        columns = max(capacity // rows, min(least, capacity), 8)
+        cut.groups = size_box(cut, space, kept_dims, columns, unit, parallel_groups)
         results = cut.pitch = round_up(lay_out(cut, kept_dims, 1, unit, cut.result_strides), 8)
-        cut.parts = size_box(cut, space, space.reduced, room // cut.pitch, 1, choice.team_size)
+        cut.parts = size_box(cut, space, space.reduced, capacity // cut.pitch, 1, choice.members)
         cut.tile_strides = list(cut.result_strides)
         cut.tile_length = lay_out(cut, space.reduced, cut.pitch, 1, cut.tile_strides)
         cut.scratch_length = round_up(cut.tile_length // 2 + 1, 8)
-    cut.teams, cut.team_size = min(teams, cut.groups), min(choice.team_size, cut.parts)
+    cut.parallel_groups, cut.members = min(parallel_groups, cut.groups), min(choice.members, cut.parts)
     results = round_up(results, 8)
     cut.result_length = round_up(results, TILE_UNIT)
     indexes = round_up(cut.tile_length, TILE_UNIT) if needs.indexes else 0
-    shared = results * cut.team_size if cut.team_size > 1 else 0
+    shared = results * cut.members if cut.members > 1 else 0
     cut.scratch_length = max(cut.scratch_length, indexes, shared)
-    route_tensors(cut, space, _element_bytes(space, budget, cut.buffers))
+    work = route_tensors(cut, space, _element_bytes(space, budget, cut.buffers))
 
     rows = results if cut.by_rows else 0
     cut.ub_bytes += cut.result_length * needs.result_bytes + rows * 9 * 4  # the reducer's tables
-    each_total = rows * ROW_COST * cut.steps + (SYNC_COST + shared * SHARE_COST if shared else 0)
-    cut.cost += float(cut.rounds * needs.totals * each_total)
-    cut.cost *= 1.25 if cut.buffers == 1 else 1.0  # copying and computing no longer overlap
-    cut.cost *= 1.5 if _imbalance(cut, space, budget) > UNEVEN else 1.0
-    exchanged = float(cut.rounds * needs.totals * (shared + results) * 4) if shared else 0.0
-    cut.cost *= 1.5 if exchanged * CHATTY > cut.traffic or not _reads_once(cut) else 1.0
+    work = work._replace(cycles=work.cycles + needs.totals * rows * ROW_CYCLES)
+    # SyncAll drains every pipe, so no box overlaps one of another group.
+    cut.cost = cycles(cut, work, cut.buffers == 2 and (not shared or cut.steps > 1))
+    exchange = SYNC_CYCLES + shared * 4 // CORE_BYTES_PER_CYCLE if shared else 0
+    cut.cost += float(cut.rounds) * (needs.totals * exchange)
     return cut

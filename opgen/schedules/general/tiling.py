@@ -26,7 +26,7 @@ from opgen.stages.stage import Stage
 from opgen.vector.plan import Plan
 
 _CUT_ARRAYS = ("dims", "extents", "tile_strides", "result_strides", "order")
-_CUT_NUMBERS = ("reduced_dims", "groups", "parts", "teams", "team_size", "passes", "buffers", "pitch")
+_CUT_NUMBERS = ("reduced_dims", "groups", "parts", "parallel_groups", "members", "passes", "buffers", "pitch")
 _CUT_FIELDS = (*_CUT_ARRAYS, *_CUT_NUMBERS, "tile_length", "result_length", "scratch_length")
 _TENSOR_FIELDS = ("spans", "strides", "route", "run_dims", "burst_dim", "reused")
 _PIECE_FIELDS = ("outer_dims", "piece_stride")
@@ -43,7 +43,7 @@ class BoxTiler(Tiler[BoxTiling]):
     def __init__(self, plan: Plan, names: Names) -> None:
         super().__init__(plan, names)
         own = _TENSOR_FIELDS + _PIECE_FIELDS if plan.stage.splits else _TENSOR_FIELDS
-        self._cut_paths = _paths("boxes", _CUT_FIELDS) | {"team_size": "boxes.members"}
+        self._cut_paths = _paths("boxes", _CUT_FIELDS)
         self._tensor_paths = [_paths(names.tensors[name], own) for name in plan.moved]
 
     @property
@@ -86,7 +86,7 @@ class BoxTiler(Tiler[BoxTiling]):
 
 def _modes(stage: Stage) -> tuple[str, ...]:
     if stage.reduces:
-        return ("rows", "columns")
+        return ("box-rows", "box-columns")
     return ("pieces",) if stage.splits else ("flat", "broadcast")
 
 
@@ -131,4 +131,4 @@ def tile_space(plan: Plan, row: Row, chip: Chip, space: Space) -> BoxTiling:
     if cut is None:
         raise RefusalError("no box fits UB")
     key = 0 if cut.by_rows or (stage.splits and not stage.reduces) else 1
-    return BoxTiling(cut.teams * cut.team_size, key, _modes(stage)[key], cut.workspace_bytes, space, cut, None)
+    return BoxTiling(cut.parallel_groups * cut.members, key, _modes(stage)[key], cut.workspace_bytes, space, cut, None)

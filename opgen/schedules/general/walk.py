@@ -22,10 +22,10 @@ class BoxWalk(Walk):
     def _work(self, core: int) -> tuple[range, range]:
         """The groups of a core, and its parts of each."""
         cut = self.cut
-        team, rank = divmod(core, cut.team_size)
+        share, rank = divmod(core, cut.members)
         return (
-            range(cut.groups * team // cut.teams, cut.groups * (team + 1) // cut.teams),
-            range(cut.parts * rank // cut.team_size, cut.parts * (rank + 1) // cut.team_size),
+            range(cut.groups * share // cut.parallel_groups, cut.groups * (share + 1) // cut.parallel_groups),
+            range(cut.parts * rank // cut.members, cut.parts * (rank + 1) // cut.members),
         )
 
     def tiles_on(self, core: int) -> int:
@@ -53,8 +53,8 @@ class BoxWalk(Walk):
             side = cut.reduced_dims >> k & 1
             numbers[side] = numbers[side] * cut.boxes_along(k) + place[k]
         group, part = numbers
-        team = ((group + 1) * cut.teams - 1) // cut.groups
-        core = team * cut.team_size + ((part + 1) * cut.team_size - 1) // cut.parts
+        share = ((group + 1) * cut.parallel_groups - 1) // cut.groups
+        core = share * cut.members + ((part + 1) * cut.members - 1) // cut.parts
         groups, parts = self._work(core)
         origin = tuple(number * extent for number, extent in zip(place, self.extents, strict=True))
         size = tuple(min(extent, dim - at) for extent, dim, at in zip(self.extents, self.dims, origin, strict=True))

@@ -14,7 +14,7 @@ from opgen.hardware import Chip
 from opgen.schedules.case_maker import CaseMaker, Scope
 from opgen.schedules.limits import ALIGN_LENGTH, MIN_CORE_LENGTH
 from opgen.schedules.lists.plan import MAX_LIST_LENGTH
-from opgen.schedules.lists.tiling import LONE_FRACTION, MIN_SHARE
+from opgen.schedules.lists.tiling import SYNC_COST
 from opgen.schedules.tiler import largest_tile
 
 _TILING_DRAWS = 400  # on each chip
@@ -29,8 +29,8 @@ class ListCases(CaseMaker):
             most, count = rng.choice([12, 18, 24, 40]), rng.choice([1, 1, 2, 3, 3, 5, 8, 20])
             lengths = [int(2 ** rng.uniform(0, most)) - (1 if rng.random() < 0.1 else 0) for _ in range(count)]
             cases.append(self._case(chip, rows[number % len(rows)], lengths, rng.choice(sets)))
-        edges = [[chip.cores * MIN_SHARE + step, chip.cores * MIN_CORE_LENGTH] for step in (-1, 0, 1)]
-        edges += [[2**20 + step, 2**20 * (chip.cores * LONE_FRACTION - 1)] for step in (-1, 0, 1)]
+        edges = [[SYNC_COST + step, chip.cores * MIN_CORE_LENGTH] for step in (-1, 0, 1)]
+        edges += [[2**20] * (chip.cores + step) + [2**20 + step] for step in (-1, 0, 1)]
         edges += [[70_000] * MAX_LIST_LENGTH, [3] * (MAX_LIST_LENGTH + 1), [2**59] * 3, [2**61], [2**31], [0]]
         cases += [self._case(chip, rows[0], lengths, sets[0]) for lengths in edges]
         good = self._case(chip, rows[0], [600, 30], sets[0])

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -32,9 +34,9 @@ from opgen.vector.plan import Plan
 
 ALL_CORES = 0xFFFF  # as a member's core
 RESULT_LENGTH = TILE_UNIT
-MIN_SHARE = 1024  # of a member, for a core to take part in it
-LONE_FRACTION = 8  # a member up to this fraction of a core's even share stays on one core
-_CUT_ARRAYS = ("lengths", "extents", "owners")  # the fields of each MemberCut
+MEMBER_COST = 1024  # the elements that a core could reduce while it starts on a member
+SYNC_COST = 16384  # and while the cores exchange their totals, with a SyncAll
+_CUT_ARRAYS = ("lengths", "extents", "owners")  # of the tiling struct, in the order of MemberCut
 
 
 class MemberCut(NamedTuple):
@@ -142,20 +144,36 @@ def _fixed_bytes(plan: Plan) -> int:
     return RESULT_LENGTH * plan.ub_bytes_per_result + 32
 
 
+def _least_shared(lengths: Sequence[int], total: int, cores: int) -> float:
+    """The length from which members are shared. It tries sharing the longest, then the two longest, and so on."""
+
+    def alone(rest: int, longest: int) -> int:
+        return round_up(ceil_div(rest, cores), max(longest, 1))
+
+    ordered = [*sorted(lengths, reverse=True), 0]
+    least, best, together = math.inf, alone(total, ordered[0]), 0
+    for length, following in itertools.pairwise(ordered):
+        if cores > 1 and length > SYNC_COST:
+            together, total = together + length // cores + SYNC_COST, total - length
+            if following < length and together + alone(total, following) < best:
+                least, best = length, together + alone(total, following)
+    return least
+
+
 def _cut_members(plan: Plan, row: Row, chip: Chip, lengths: Sequence[int]) -> ListCut:
     total, indexes = _stream_length(lengths), plan.stage.indexes
     cores = min(max(total // MIN_CORE_LENGTH, 1), chip.cores)
     free = chip.family.ub_reported_bytes - RESERVED_UB_BYTES - _fixed_bytes(plan) - 4 * _least_scratch(cores)
     element_bytes = plan.ub_bytes_per_element(row) + (4 if indexes else 0)
-    room = min(free // element_bytes, MAX_TILE_LENGTH) // TILE_UNIT * TILE_UNIT
-    loads, members = [0] * cores, []
+    capacity = min(free // element_bytes, MAX_TILE_LENGTH) // TILE_UNIT * TILE_UNIT
+    loads, members, least_shared = [0] * cores, [], _least_shared(lengths, total, cores)
     for length in lengths:
-        shared = cores > 1 and length >= cores * MIN_SHARE and length > total // cores // LONE_FRACTION
-        core, team = (ALL_CORES, cores) if shared else (loads.index(min(loads)), 1)
+        shared = length >= least_shared
+        core, sharers = (ALL_CORES, cores) if shared else (loads.index(min(loads)), 1)
         if not shared:
-            loads[core] += length + MIN_SHARE
-        extent = ceil_div(max(length, 1), team * ceil_div(max(length, 1), team * room))
-        members.append(MemberCut(length, round_up(extent, TILE_UNIT if extent >= team * TILE_UNIT else 1), core))
+            loads[core] += length + MEMBER_COST
+        extent = ceil_div(max(length, 1), sharers * ceil_div(max(length, 1), sharers * capacity))
+        members.append(MemberCut(length, round_up(extent, TILE_UNIT if extent >= sharers * TILE_UNIT else 1), core))
     tile_length = round_up(max(member.extent for member in members), TILE_UNIT)
     cores = cores if any(member.core == ALL_CORES for member in members) else min(cores, len(members))
     return ListCut(cores, tile_length, _least_scratch(cores, tile_length if indexes else 0), members)

@@ -23,7 +23,7 @@ end-to-end:
   zh: 各成员视为首尾相接，每个补齐到 {align} 的倍数。一个 tile 不会跨越两个成员。
 owned-members:
   en: >-
-    All cores share a large member, exchange their totals through the workspace, and meet in SyncAll. A small one goes
+    All cores share a large member, and exchange their totals through the workspace, with a SyncAll. A small one goes
     whole to the core that has the least work so far.
   zh: 大成员由所有核分担，通过 workspace 交换部分结果，并用 SyncAll 同步。小成员整个交给当前任务最少的核。
 tile-length: {en: Tile length, zh: tile 长度}

@@ -35,10 +35,10 @@ __aicore__ inline bool TakeMember(Boxes& boxes, const Tiling& tiling, uint32_t m
     boxes.pitch = (extent + 7U) / 8 * 8;
     boxes.parts = length > 0 ? (length + extent - 1) / extent : 1;
     boxes.reducedCount = static_cast<float>(static_cast<int64_t>(length));
-    // All cores are one team, or each is a team of its own.
+    // It is one group that all cores share, or else each core sees a group of its own.
     boxes.members = shared ? tiling.cores : 1;
-    boxes.teams = shared ? 1 : tiling.cores;
-    boxes.groups = boxes.teams;
+    boxes.parallelGroups = shared ? 1 : tiling.cores;
+    boxes.groups = boxes.parallelGroups;
     return true;
 }
 

@@ -10,12 +10,9 @@ namespace op_utils {
 constexpr uint64_t LANES = 64; // the floats of one repeat
 constexpr uint64_t MAX_ROWS = 255; // the repeats of one call
 constexpr uint64_t WIDE_ROW = 256; // columns that make for good bursts
-constexpr double EVEN = 1.1; // the imbalance up to which the search is content
-constexpr double UNEVEN = 1.14; // and from which a cut is a last resort
-constexpr double CHATTY = 21; // exchanging totals should be less than this fraction of the traffic
-constexpr uint64_t ROW_COST = 64;
-constexpr uint64_t SYNC_COST = 16000;
-constexpr uint64_t SHARE_COST = 128; // for each total that a core reads from the workspace
+constexpr uint64_t MAX_UNSHARED_ROW = 8192; // one core has done such a row before several could exchange their totals
+constexpr uint64_t ROW_CYCLES = 10; // to fold a row's lanes and spread its result: mostly WholeReduceSum's 7
+constexpr uint64_t SYNC_CYCLES = 2000; // to exchange totals: a write to GM, a SyncAll and a read
 
 // What a reduction over no elements gives.
 enum class OfNothing {
@@ -98,7 +95,7 @@ struct Choice {
     bool packed;
     uint64_t members;
     uint32_t buffers;
-    uint64_t columns; // the least number of results in a box
+    bool wide; // a row of the tile has WIDE_ROW columns or more; by rows, it joins several runs of reduced dims
 };
 
 inline uint64_t ElementBytes(const BoxSpace& space, const Budget& budget, uint32_t buffers)
@@ -111,54 +108,48 @@ inline uint64_t ElementBytes(const BoxSpace& space, const Budget& budget, uint32
 }
 
 // Each row of the tile gives one result. It takes as much of a row as fits, then as many rows. Gives the results.
-inline uint64_t ShapeRows(Cut& cut, const BoxSpace& space, uint64_t room, uint64_t block, uint64_t teams,
+inline uint64_t ShapeRows(Cut& cut, const BoxSpace& space, uint64_t capacity, uint64_t block, uint64_t parallelGroups,
     const Choice& choice)
 {
     Boxes& boxes = cut.boxes;
     const uint64_t kept = space.All() & ~space.reducedDims;
-    const uint64_t inRow = cut.packed ? space.reducedDims : 1;
+    const uint64_t inRow = cut.packed || choice.wide ? space.reducedDims : 1;
     const uint64_t outer = space.Count(space.reducedDims & ~inRow, 1);
-    boxes.parts = outer * SizeBox(cut, space, inRow, room, cut.packed ? 1 : block, CeilDiv(choice.members, outer));
+    // Where the results lie side by side in GM, a box has all of them.
+    const uint64_t each = std::max<uint64_t>(capacity / space.Count(kept, 1) / block, 1) * block;
+    const uint64_t longest = Has(space.reducedDims, 0) ? capacity : each;
+    boxes.parts = outer * SizeBox(cut, space, inRow, longest, cut.packed ? 1 : block, CeilDiv(choice.members, outer));
     boxes.pitch = static_cast<uint32_t>(RoundUp(LayOut(cut, inRow, 1, 1, boxes.tileStrides), block));
-    boxes.groups = SizeBox(cut, space, kept, std::min(room / boxes.pitch, MAX_ROWS), 1, teams);
+    boxes.groups = SizeBox(cut, space, kept, std::min(capacity / boxes.pitch, MAX_ROWS), 1, parallelGroups);
     boxes.tileLength = LayOut(cut, kept, boxes.pitch, 1, boxes.tileStrides);
     const uint64_t results = LayOut(cut, kept, 1, 1, boxes.resultStrides);
     boxes.scratchLength = static_cast<uint32_t>(RoundUp(results, 8) * (LANES + 1));
     return results;
 }
 
-// Each column gives one result. It takes as many columns as leave room for a core's rows, then the rows.
-inline uint64_t ShapeColumns(Cut& cut, const BoxSpace& space, uint64_t room, uint64_t block, uint64_t teams,
-    const Choice& choice)
+// Each column gives one result. It takes as many columns as fit beside a core's rows, but enough for long bursts.
+// Then it takes the rows.
+inline uint64_t ShapeColumns(Cut& cut, const BoxSpace& space, uint64_t capacity, uint64_t block,
+    uint64_t parallelGroups, const Choice& choice)
 {
     Boxes& boxes = cut.boxes;
     const uint64_t kept = space.All() & ~space.reducedDims;
     const uint64_t unit = cut.packed ? 1 : block;
     const uint64_t rows = CeilDiv(space.Count(space.reducedDims, 1), choice.members);
-    const uint64_t columns = std::max<uint64_t>({room / rows, std::min(choice.columns, room), 8});
-    boxes.groups = SizeBox(cut, space, kept, columns, unit, teams);
+    const uint64_t run = std::max(space.dims[0], ShortestRun(space));
+    const uint64_t least = choice.wide ? WIDE_ROW : RoundUp(CeilDiv(run, run / ShortestRun(space)), block);
+    const uint64_t columns = std::max<uint64_t>({capacity / rows, std::min(least, capacity), 8});
+    boxes.groups = SizeBox(cut, space, kept, columns, unit, parallelGroups);
     boxes.pitch = static_cast<uint32_t>(RoundUp(LayOut(cut, kept, 1, unit, boxes.resultStrides), 8));
-    boxes.parts = SizeBox(cut, space, space.reducedDims, room / boxes.pitch, 1, choice.members);
+    boxes.parts = SizeBox(cut, space, space.reducedDims, capacity / boxes.pitch, 1, choice.members);
     std::copy(boxes.resultStrides, boxes.resultStrides + MAX_BOX_DIMS, boxes.tileStrides);
     boxes.tileLength = LayOut(cut, space.reducedDims, boxes.pitch, 1, boxes.tileStrides);
     boxes.scratchLength = static_cast<uint32_t>(RoundUp(boxes.tileLength / 2 + 1, 8));
     return boxes.pitch;
 }
 
-// The busiest core's share over an even one.
-inline double Imbalance(const Cut& cut, const BoxSpace& space, const Budget& budget)
-{
-    const uint64_t busiest = cut.Rounds() * CeilDiv(cut.boxes.parts, cut.boxes.members) * cut.Count(space.All());
-    const double all = static_cast<double>(space.Count(space.All(), 1));
-    return static_cast<double>(busiest) * static_cast<double>(budget.cores) / all;
-}
-
-inline bool ReadsOnce(const Cut& cut)
-{
-    return cut.boxes.passes == 1 || cut.Steps() == 1;
-}
-
-inline Cut MakeCut(const BoxSpace& space, const Budget& budget, const Needs& needs, const Choice& choice, uint64_t room)
+inline Cut MakeCut(const BoxSpace& space, const Budget& budget, const Needs& needs, const Choice& choice,
+    uint64_t capacity)
 {
     Cut cut(space);
     Boxes& boxes = cut.boxes;
@@ -166,71 +157,57 @@ inline Cut MakeCut(const BoxSpace& space, const Budget& budget, const Needs& nee
     cut.packed = choice.packed;
     boxes.passes = needs.passes;
     boxes.buffers = choice.buffers;
-    const uint64_t teams = budget.cores / choice.members;
+    const uint64_t parallelGroups = budget.cores / choice.members;
     const auto shape = cut.byRows ? ShapeRows : ShapeColumns;
-    const uint64_t results = RoundUp(shape(cut, space, room, space.Block(), teams, choice), 8);
-    boxes.teams = static_cast<uint32_t>(std::min(teams, boxes.groups));
+    const uint64_t results = RoundUp(shape(cut, space, capacity, space.Block(), parallelGroups, choice), 8);
+    boxes.parallelGroups = static_cast<uint32_t>(std::min(parallelGroups, boxes.groups));
     boxes.members = static_cast<uint32_t>(std::min(choice.members, boxes.parts));
     boxes.resultLength = static_cast<uint32_t>(RoundUp(results, TILE_UNIT));
     const uint64_t forTable = needs.indexes ? RoundUp(boxes.tileLength, TILE_UNIT) : 0;
     const uint64_t shared = boxes.members > 1 ? results * boxes.members : 0;
     boxes.scratchLength = std::max(boxes.scratchLength, static_cast<uint32_t>(std::max(shared, forTable)));
-    RouteTensors(cut, space, ElementBytes(space, budget, choice.buffers));
+    Work work = RouteTensors(cut, space, ElementBytes(space, budget, choice.buffers));
 
     const uint64_t rows = cut.byRows ? results : 0;
     cut.ubBytes += boxes.resultLength * needs.resultBytes + rows * 9 * sizeof(uint32_t); // the reducer's tables
-    const uint64_t eachTotal = rows * ROW_COST * cut.Steps() + (shared > 0 ? SYNC_COST + shared * SHARE_COST : 0);
-    cut.cost += static_cast<double>(cut.Rounds() * needs.totals * eachTotal);
-    cut.cost *= choice.buffers == 1 ? 1.25 : 1.0; // copying and computing no longer overlap
-    cut.cost *= Imbalance(cut, space, budget) > UNEVEN ? 1.5 : 1.0;
-    const uint64_t exchanged = shared > 0 ? cut.Rounds() * needs.totals * (shared + results) * sizeof(float) : 0;
-    cut.cost *= static_cast<double>(exchanged) * CHATTY > cut.traffic || !ReadsOnce(cut) ? 1.5 : 1.0;
+    work.cycles += needs.totals * rows * ROW_CYCLES;
+    // SyncAll drains every pipe, so no box overlaps one of another group.
+    cut.cost = Cycles(cut, work, choice.buffers == 2 && (shared == 0 || cut.Steps() > 1));
+    const uint64_t exchange = shared > 0 ? SYNC_CYCLES + shared * sizeof(float) / CORE_BYTES_PER_CYCLE : 0;
+    cut.cost += static_cast<double>(cut.Rounds()) * static_cast<double>(needs.totals * exchange);
     return cut;
 }
 
-inline bool NearLeastTraffic(const Cut& cut, const BoxSpace& space, const Budget& budget)
-{
-    double allBytes = 0;
-    for (const SpaceTensor& tensor : space.tensors) {
-        allBytes += static_cast<double>(space.Count(tensor.spans) * tensor.Bytes());
-    }
-    return cut.boxes.buffers == 2 && cut.traffic * static_cast<double>(10 * budget.cores) <= allBytes * 11;
-}
-
-// From more members: they even out the shares, make a group fit UB, or leave room for wider rows.
-inline bool GainsNothing(const Cut& cut, const BoxSpace& space, const Budget& budget)
-{
-    const bool wholeRows = cut.byRows || cut.boxes.extents[0] >= cut.boxes.dims[0];
-    return cut.boxes.buffers == 2 && ReadsOnce(cut) && wholeRows && Imbalance(cut, space, budget) <= EVEN;
-}
-
-// Shares each group among more and more cores, while that can still help.
+// Shares each group among more and more cores, for as long as that helps.
 inline Cut CutLayout(const BoxSpace& space, const Budget& budget, const Needs& needs, bool packed)
 {
     const bool fewResults = space.Count(space.All() & ~space.reducedDims, 1) < 8;
     const bool byRows = packed ? fewResults && space.reducedDims != 0 : Has(space.reducedDims, 0);
+    const bool shortRows = space.reducedDims == 1 && space.dims[0] <= MAX_UNSHARED_ROW;
+    const bool joinsRuns = !packed && space.reducedDims != 1 && space.dims[0] % space.Block() == 0; // with no padding
     Cut best(space);
-    for (uint64_t members = 1; members <= budget.cores; ++members) {
+    for (uint64_t members = 1; members <= (shortRows ? 1 : budget.cores); ++members) {
         if (budget.cores % members != 0) {
             continue;
         }
+        const double before = best.cost;
         for (uint32_t buffers = 2; buffers >= (needs.passes > 1 ? 1U : 2U); --buffers) {
-            for (const uint64_t columns : {WIDE_ROW, uint64_t{1}}) {
-                const Choice choice = {byRows, packed, members, buffers, columns};
-                const auto make = [&](uint64_t room) { return MakeCut(space, budget, needs, choice, room); };
-                if (!byRows || columns == 1) {
+            for (const bool wide : {true, false}) {
+                const Choice choice = {byRows, packed, members, buffers, wide};
+                const auto make = [&](uint64_t capacity) { return MakeCut(space, budget, needs, choice, capacity); };
+                if (!wide || !byRows || joinsRuns) {
                     KeepCheapest(best, budget.ubBytes / ElementBytes(space, budget, buffers), budget.ubBytes, make);
                 }
             }
         }
-        if (best.Found() && (NearLeastTraffic(best, space, budget) || GainsNothing(best, space, budget))) {
+        if (best.Found() && best.cost >= before) {
             break;
         }
     }
     return best;
 }
 
-// First it tries tiles that the copies can fill directly. Most shapes end there; narrow rows do better packed.
+// First it tries tiles that the copies can fill directly. Rows of less than a repeat may do better packed.
 inline Cut CutReduction(const BoxSpace& space, const Budget& budget, Needs needs)
 {
     for (const SpaceTensor& tensor : space.tensors) {
@@ -238,7 +215,7 @@ inline Cut CutReduction(const BoxSpace& space, const Budget& budget, Needs needs
         needs.passes = std::max(needs.passes, needsPass ? tensor.after + 1 : 0);
     }
     const Cut direct = space.reducedDims != 0 ? CutLayout(space, budget, needs, false) : Cut(space);
-    if (direct.Found() && NearLeastTraffic(direct, space, budget)) {
+    if (direct.Found() && space.dims[0] >= LANES) {
         return direct;
     }
     const Cut packed = CutLayout(space, budget, needs, true);

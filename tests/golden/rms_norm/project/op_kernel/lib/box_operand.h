@@ -3,6 +3,7 @@
 #define BOX_OPERAND_H
 
 #include "box_gather.h"
+#include "box_repeat.h"
 #include "box_walk.h"
 #include "scalar_input.h"
 
@@ -188,6 +189,8 @@ public:
         if (fresh_ && this->tensor_->route == Route::GATHER) {
             const uint32_t copied = box.Reach(this->tensor_->strides) + (PIECES - 1) * this->PieceStride();
             this->Regroup(tile, copied, this->tensor_->reused ? whole : count);
+        } else if (fresh_ && this->tensor_->route != Route::DIRECT) {
+            Broadcast(tile, box.Reach(this->tensor_->strides));
         }
         if (this->tensor_->reused) {
             const LocalTensor<T> kept = this->own_.template GetWithOffset<T>(whole, this->TableBytes());
@@ -196,6 +199,32 @@ public:
     }
 
 private:
+    // For the routes REPEAT and BRCB, whose copies have reached this far into the tile.
+    __aicore__ inline void Broadcast(const LocalTensor<T>& tile, uint32_t copied)
+    {
+        const Boxes& boxes = *this->boxes_;
+        uint32_t ownStride = boxes.tileLength; // the least along the dims that it spans
+        uint32_t otherStride = boxes.tileLength; // and along the others
+        uint32_t repeats = 1;
+        for (uint32_t k = 0; k < boxes.rank; ++k) {
+            const bool spanned = (this->tensor_->spans >> k & 1) != 0;
+            uint32_t& least = spanned ? ownStride : otherStride;
+            least = boxes.extents[k] > 1 && boxes.tileStrides[k] < least ? boxes.tileStrides[k] : least;
+            repeats *= spanned ? 1 : boxes.extents[k];
+        }
+        if (this->tensor_->route == Route::REPEAT) {
+            for (uint32_t start = 0; start < copied; start += otherStride * repeats) {
+                RepeatRow(tile[start], otherStride, otherStride * repeats);
+            }
+        } else if constexpr (sizeof(T) == 2) {
+            FillRows(tile.template ReinterpretCast<uint16_t>(), this->scratch_->template Get<uint16_t>(), copied,
+                ownStride);
+        } else if constexpr (sizeof(T) == 4) {
+            FillRows(tile.template ReinterpretCast<uint32_t>(), this->scratch_->template Get<uint32_t>(), copied,
+                ownStride);
+        }
+    }
+
     GM_ADDR address_;
     ScalarInput<T> scalar_;
     uint64_t offset_ = UINT64_MAX;

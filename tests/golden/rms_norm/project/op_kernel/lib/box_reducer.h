@@ -144,12 +144,12 @@ public:
     // For argmax and argmin. It is defined in box_indexes.h.
     __aicore__ inline void Number(const LocalTensor<int32_t>& y, const LocalTensor<int32_t>& positions);
 
-    // Every core must take part in every SyncAll, also where its team had one group fewer than another.
+    // Every core must take part in every SyncAll, also where it had one group fewer than another.
     __aicore__ inline void Finish()
     {
-        if (boxes_->members > 1 && walk_->Groups() * boxes_->teams < boxes_->groups) {
-            for (uint64_t i = 0; i < meetings_ / walk_->Groups(); ++i) {
-                Meet();
+        if (boxes_->members > 1 && walk_->Groups() * boxes_->parallelGroups < boxes_->groups) {
+            for (uint64_t i = 0; i < syncs_ / walk_->Groups(); ++i) {
+                SyncCores();
             }
         }
     }
@@ -271,21 +271,21 @@ private:
         PipeBarrier<PIPE_V>();
     }
 
-    // The members of a team leave their totals in the workspace, and fold them in one fixed order, so that a run
+    // The members of a group leave their totals in the workspace, and fold them in one fixed order, so that a run
     // repeats exactly. Two sets of slots take turns, since a fast core may go on while another is still reading.
     template <Fold FOLD, typename T>
     __aicore__ inline void Share(const LocalTensor<T>& total, bool wanted)
     {
         const uint32_t slot = boxes_->resultLength;
         const uint32_t width = (walk_->Current().Reach(boxes_->resultStrides) + BLOCK - 1) / BLOCK * BLOCK;
-        const uint64_t own = meetings_++ % 2 * boxes_->teams * boxes_->members + static_cast<uint64_t>(GetBlockIdx());
+        const uint64_t own = syncs_++ % 2 * boxes_->parallelGroups * boxes_->members + static_cast<uint64_t>(GetBlockIdx());
         Await<HardEvent::V_MTE3>();
         DataCopy(partials_[own * slot], total.template ReinterpretCast<uint32_t>(), width);
-        Meet();
+        SyncCores();
         if (wanted) {
-            const DataCopyParams team(static_cast<uint16_t>(boxes_->members), static_cast<uint16_t>(width / BLOCK),
+            const DataCopyParams totals(static_cast<uint16_t>(boxes_->members), static_cast<uint16_t>(width / BLOCK),
                 static_cast<uint16_t>((slot - width) / BLOCK), 0);
-            DataCopy(scratch_->Get<uint32_t>(), partials_[(own - walk_->Member()) * slot], team);
+            DataCopy(scratch_->Get<uint32_t>(), partials_[(own - walk_->Member()) * slot], totals);
             Await<HardEvent::MTE2_V>();
             Clear<FOLD>(total, width);
             FoldColumns<FOLD>(total, scratch_->Get<T>(), boxes_->members, width);
@@ -293,7 +293,7 @@ private:
     }
 
     // SyncAll also waits for all of this core's pipes.
-    __aicore__ inline void Meet()
+    __aicore__ inline void SyncCores()
     {
 #if __CCE_AICORE__ != 300 // ascend310b has one core
         SyncAll();
@@ -318,7 +318,7 @@ private:
     TBuf<TPosition::VECCALC> rowStarts_; // only for integers
     TBuf<TPosition::VECCALC> blockOwners_; // only on ascend310b
     GlobalTensor<uint32_t> partials_;
-    uint64_t meetings_ = 0;
+    uint64_t syncs_ = 0;
     uint16_t numbered_ = 0; // the first extent of the box that Number's `positions` is for
 };
 

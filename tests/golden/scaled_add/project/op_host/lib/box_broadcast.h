@@ -20,14 +20,15 @@ inline Cut CutFlat(const BoxSpace& space)
 inline Cut CutBroadcast(const BoxSpace& space, const Budget& budget, bool packed = true)
 {
     Cut best(space);
-    KeepCheapest(best, budget.ubBytes / budget.elementBytes, budget.ubBytes, [&](uint64_t room) -> Cut {
+    KeepCheapest(best, budget.ubBytes / budget.elementBytes, budget.ubBytes, [&](uint64_t capacity) -> Cut {
         Cut cut(space);
         cut.packed = packed;
-        const uint64_t unit = !packed ? space.Block() : std::min(TILE_UNIT, room);
-        cut.boxes.groups = SizeBox(cut, space, space.All(), room, unit, budget.cores);
-        cut.boxes.teams = static_cast<uint32_t>(std::min(budget.cores, cut.boxes.groups));
+        const uint64_t unit = !packed ? space.Block() : std::min(TILE_UNIT, capacity);
+        cut.boxes.groups = SizeBox(cut, space, space.All(), capacity, unit, budget.cores);
+        cut.boxes.parallelGroups = static_cast<uint32_t>(std::min(budget.cores, cut.boxes.groups));
         cut.boxes.tileLength = LayOut(cut, space.All(), 1, packed ? 1 : unit, cut.boxes.tileStrides);
-        RouteTensors(cut, space, budget.elementBytes);
+        const Work work = RouteTensors(cut, space, budget.elementBytes);
+        cut.cost = Cycles(cut, work, true);
         return cut;
     });
     return best;

@@ -214,15 +214,15 @@ private:
     // Whether Count passes MAX_LENGTH.
     bool Overflows(uint64_t along, uint64_t least) const
     {
-        uint64_t room = MAX_LENGTH;
+        uint64_t rest = MAX_LENGTH;
         for (uint32_t k = 0; k < Rank(); ++k) {
             const uint64_t size = Has(along, k) ? std::max(dims[k], least) : 1;
             if (size == 0) {
                 return false;
             }
-            room /= size;
+            rest /= size;
         }
-        return room == 0;
+        return rest == 0;
     }
 
     std::string Owner(uint32_t k) const

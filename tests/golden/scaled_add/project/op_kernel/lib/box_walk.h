@@ -11,7 +11,7 @@ struct Box {
     uint32_t rank;
     uint32_t startDims; // those along which it is the first box
     bool inLastPass;
-    bool endsGroup; // it is a group's last, on the team's first member
+    bool endsGroup; // it is a group's last, on its first member
 
     // Its elements along these dims.
     __aicore__ inline uint32_t Count(uint32_t dims) const
@@ -41,10 +41,10 @@ public:
     __aicore__ inline void Init(const Boxes& boxes)
     {
         boxes_ = &boxes;
-        const uint64_t team = static_cast<uint64_t>(AscendC::GetBlockIdx()) / boxes.members;
+        const uint64_t share = static_cast<uint64_t>(AscendC::GetBlockIdx()) / boxes.members;
         member_ = static_cast<uint32_t>(AscendC::GetBlockIdx()) % boxes.members;
-        group_ = boxes.groups * team / boxes.teams;
-        endGroup_ = boxes.groups * (team + 1) / boxes.teams;
+        group_ = boxes.groups * share / boxes.parallelGroups;
+        endGroup_ = boxes.groups * (share + 1) / boxes.parallelGroups;
         groups_ = endGroup_ - group_;
         firstPart_ = boxes.parts * member_ / boxes.members;
         passLength_ = boxes.parts * (member_ + 1) / boxes.members - firstPart_ - 1;

@@ -9,16 +9,16 @@
 
 constexpr uint32_t MAX_BOX_DIMS = 8;
 
-// The cores form teams, and each team takes an equal number of groups. A group is the boxes that feed the same
-// results, its parts, and the members of a team share them. Without a reduction, a team is a core and a group a box.
+// A group is the boxes that feed the same results, and they are its parts. One core takes a whole group, or several
+// cores, its members, share the parts. Without a reduction, a group is one box.
 struct Boxes {
     uint64_t dims[MAX_BOX_DIMS];
     uint64_t groups;
     uint64_t parts;
     uint32_t rank;
     uint32_t reducedDims;
-    uint32_t teams;
-    uint32_t members;
+    uint32_t parallelGroups; // those that are under way at one time
+    uint32_t members; // the cores that share each
     uint32_t passes; // over a group, if it has more parts than members
     uint32_t buffers; // of each queue
     uint32_t pitch; // the elements from one row of a tile to the next
@@ -37,6 +37,8 @@ enum class Route : uint8_t {
     DIRECT, // the copy puts each element in its place
     SCALAR, // it is one value, which fills the tile
     GATHER, // it is copied as it lies in GM, and Gather moves or repeats its elements
+    REPEAT, // the copy puts each row in its first place, and copies in UB repeat it down the tile
+    BRCB, // it has one value for each row of the tile, which Brcb and Copy spread along that row
 };
 
 struct BoxTensor {
