@@ -81,7 +81,12 @@ def formula_variants(
         kinds = find_kinds(resolved, kinds_of(first))
         saturates = any("saturating_half" in family.traits for family in families)
         exact = exact_in_half(resolved, kinds, [first[name].kind for name in graph.outputs])
-        exact = exact and not form.strided and (not saturates or saturates_once(resolved, kinds))
+        # The calls for results and for what is kept take float32.
+        exact = (
+            exact
+            and not (form.strided and form.results | form.kept)
+            and (not saturates or saturates_once(resolved, kinds))
+        )
         element = FLOAT if any(tile.type == FLOAT for tile in routine.tiles()) else INT
         generic = routine.retyped(element, GENERIC)
         key = next((other for other in uses if _same_calls(other, generic)), generic)

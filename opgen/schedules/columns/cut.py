@@ -102,13 +102,14 @@ def cut_packed_columns(grid: Grid, budget: Budget) -> bool:
         return False
     step = 8 // math.gcd(grid.columns, 8)
     fit = budget.room // (batch * _packed_bytes(budget) + grid.columns * budget.need.result)
-    most, share = min(fit, MAX_PACKED_LENGTH // batch), ceil_div(grid.batches, budget.cores)
+    most = min(fit, MAX_PACKED_LENGTH // batch, grid.max_tile_rows if step == 1 else fit)
+    share = ceil_div(grid.batches, budget.cores)
     _set_packed_tile(grid, budget, 1 if most < step or share == 1 else tile_share(share, batch, most, step), grid.rows)
     return True
 
 
 def cut_long_packed_columns(grid: Grid, budget: Budget) -> bool:
-    if not (length := _packed_length(grid, budget)):
+    if not (length := _packed_length(grid, budget)) or grid.columns % budget.need.block == 0:
         return False
     cores = sharing_cores(budget.cores, grid.batches, grid.rows * grid.columns)
     _set_packed_tile(grid, budget, 1, cut_parts(grid, grid.rows, cores, length // grid.columns, 8))

@@ -50,6 +50,7 @@ def _paths(tiling: GridTiling) -> list[object]:
         ("shared", grid.sharing_cores > 1, grid.tiles > 1, grid.parts % grid.core_parts > 0),
         ("padded", grid.pitch > grid.tile_columns * grid.tile_batches, grid.tile_rows > 1),
         ("strided calls", wide, by_row, grid.tile_columns % LANES > 0, grid.tile_rows > 1),
+        ("strided batches", grid.tile_batches > 1, grid.columns % 8 == 0, grid.pitch >= 4 * LANES),
         ("rows", grid.tile_rows > 8, grid.tile_rows % 8 > 0),
         *((name, tuple(map(bool, strides)), strips) for name, strides in tiling.strides.items()),
     ]

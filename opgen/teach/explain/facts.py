@@ -36,7 +36,7 @@ class Facts(NamedTuple):
         scalars = {field.source: value for field, value in zip(plan.fields, values, strict=True)}
         launch = Launch(plan, schedule.names(), case._replace(outputs=_output_shapes(plan.op, case)), language)
         account = schedule.explain(launch)
-        program = [*account.before, *program_of(schedule, launch, scalars), *account.after]
+        program = program_of(schedule, launch, account, scalars)
         regions = {region: lifetimes(region, program) for region in regions_of(launch, account)}
         return Facts(launch, account, program, regions)
 

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from opgen.base.signature import Attr
 from opgen.emit.names import work_view
 from opgen.emit.routine import RoutineWriter
 from opgen.ir.formula.access import Access
-from opgen.schedules.explaining import Launch, Line
+from opgen.schedules.explaining import Account, Launch, Line
 from opgen.schedules.schedule import Schedule
 from opgen.teach.explain.formats import printable
-from opgen.vector.compose import nearest_mode
 from opgen.vector.steps import Branch, Call, Gate, Step, Tile
 
 Scalars = Mapping[int | Attr, int | float]  # the values of the plan's fields, by their source
@@ -19,18 +19,35 @@ Scalars = Mapping[int | Attr, int | float]  # the values of the plan's fields, b
 
 def formula_view(launch: Launch, access: Access) -> str:
     """What Compute passes to Formula."""
+    if access.tensor in launch.plan.kept:
+        return f"{launch.names.access(access)}Kept"
     owner = launch.variant.wide_buffers.get(access)
     return f"{launch.names.access(owner)}Wide" if owner else launch.queue_view(access)
 
 
-def program_of(schedule: Schedule, launch: Launch, scalars: Scalars) -> Iterator[Line]:
+def program_of(schedule: Schedule, launch: Launch, account: Account, scalars: Scalars) -> list[Line]:
+    """With the calls of the schedule's own engine around those of the formula."""
+    if not account.in_passes:
+        return [*account.before, *_compute(schedule, launch, scalars), *account.after]
+    return [
+        line._replace(after=number)
+        for number, each in enumerate(launch.plan.form.passes)
+        for line in (
+            *(line for line in account.before if line.subject in each.inputs),
+            *_compute(schedule, replace(launch, in_pass=number), scalars),
+        )
+    ]
+
+
+def _compute(schedule: Schedule, launch: Launch, scalars: Scalars) -> Iterator[Line]:
     routine, widened = launch.variant.routine, launch.variant.widened
     if routine is None:
         yield from _placeholders(schedule, launch)
         return
-    yield from (_widen(launch, tile.access) for tile in routine.inputs if tile.access in widened)
-    yield from _formula(launch, schedule.writer(routine, launch.names), _taken(routine.steps, scalars))
-    yield from (_narrow(launch, name) for name in launch.plan.stored if Access(name) in widened)
+    writer = schedule.writer(routine, launch.names)
+    yield from (_widen(launch, writer, t) for t in routine.inputs if t.access in widened and t.role != "kept")
+    yield from _formula(launch, writer, _taken(routine.steps, scalars))
+    yield from (_narrow(launch, writer, tile) for tile in routine.outputs if tile.access in widened)
 
 
 def _placeholders(schedule: Schedule, launch: Launch) -> Iterator[Line]:
@@ -40,18 +57,17 @@ def _placeholders(schedule: Schedule, launch: Launch) -> Iterator[Line]:
         yield Line(code, "placeholder", name, caption, api, reads, writes)
 
 
-def _widen(launch: Launch, access: Access) -> Line:
-    name, own, wide = launch.label(access), launch.queue_view(access), formula_view(launch, access)
-    code = f"Cast({wide}, {own}, RoundMode::CAST_NONE, count);"
-    return Line(code, "widen", name, launch.wording()("do-widen", name=name), "Cast", (own,), (wide,))
+def _widen(launch: Launch, writer: RoutineWriter, tile: Tile) -> Line:
+    name, own, wide = launch.label(tile.access), launch.queue_view(tile.access), formula_view(launch, tile.access)
+    return Line(
+        writer.widen(tile, wide), "widen", name, launch.wording()("do-widen", name=name), "Cast", (own,), (wide,)
+    )
 
 
-def _narrow(launch: Launch, name: str) -> Line:
-    own, wide = launch.queue_view(Access(name)), formula_view(launch, Access(name))
-    reduced = name in launch.plan.reduced
-    code = f"Cast({own}, {wide}, {nearest_mode(launch.plan.op.families)}, {'results' if reduced else 'count'});"
+def _narrow(launch: Launch, writer: RoutineWriter, tile: Tile) -> Line:
+    name, own, wide = tile.access.tensor, launch.queue_view(tile.access), formula_view(launch, tile.access)
     caption = launch.wording()("do-narrow", name=name)
-    return Line(code, "narrow", name, caption, "Cast", (wide,), (own,))
+    return Line(writer.narrow(tile, wide), "narrow", name, caption, "Cast", (wide,), (own,))
 
 
 def _formula(launch: Launch, writer: RoutineWriter, steps: Iterator[Step]) -> Iterator[Line]:

@@ -75,7 +75,8 @@ class Story:
         rows, before, after = [], "", 0
         for number, line in enumerate(self.facts.program, 1):
             if line.after > after:
-                rows.append(["", say("gate", number=line.after), f"if (!reducer_.Completed({line.after - 1})) return;"])
+                gate = "" if self._account.in_passes else f"if (!reducer_.Completed({line.after - 1})) return;"
+                rows.append(["", say("gate", number=line.after), gate])
             calls = _basic_calls(line.api)
             code = f"{line.code} // {say('basic-calls', n=calls)}" if calls > 1 else line.code
             rows.append([str(number), "" if line.caption == before else line.caption, code])

@@ -25,12 +25,15 @@ def _region(launch: Launch, account: Account, buffer: Buffer) -> Region:
         accesses = (each for name in buffer.tensors for each in (Access(name), *launch.plan.stage.accesses(name)))
         held, views = buffer.tensors, tuple(dict.fromkeys(map(launch.queue_view, accesses)))
     else:
-        widened = (access for access, owner in launch.variant.wide_buffers.items() if owner == buffer.access)
+        owners = launch.variant.wide_buffers.items()
+        widened = [own for own, owner in owners if owner == buffer.access] or filter(None, [buffer.access])
         held, views = tuple(map(launch.label, widened)), (names.view(buffer),)
     copies = account.queue_depth if buffer.is_queue else 1
     holds = say(f"role-{buffer.role}", names=say.listed(held))
     size = (account.result_length if buffer.on_results else account.tile_length) * buffer.bits(launch.dtypes) // 8
-    return Region(names.buffer(buffer), buffer.role, holds, size, copies, views, lasting=buffer.role == "total")
+    return Region(
+        names.buffer(buffer), buffer.role, holds, size, copies, views, lasting=buffer.role in ("total", "kept")
+    )
 
 
 def lifetimes(region: Region, program: Sequence[Line]) -> Spans:

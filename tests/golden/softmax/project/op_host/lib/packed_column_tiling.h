@@ -43,7 +43,7 @@ inline bool CutPackedColumns(Grid& grid, const GridBudget& budget)
     }
     const uint64_t step = 8 / std::min<uint64_t>(grid.columns & (~grid.columns + 1), 8); // whose results fill blocks
     const uint64_t fit = budget.room / (batch * PackedBytes(budget) + grid.columns * budget.need.result);
-    const uint64_t most = std::min(fit, MAX_PACKED_LENGTH / batch);
+    const uint64_t most = std::min({fit, MAX_PACKED_LENGTH / batch, step == 1 ? MaxTileRows(grid) : fit});
     const uint64_t share = CeilDiv(grid.batches, budget.cores);
     SetPackedTile(grid, budget, most < step || share == 1 ? 1 : TileShare(share, batch, most, step), grid.rows);
     return true;
@@ -52,7 +52,7 @@ inline bool CutPackedColumns(Grid& grid, const GridBudget& budget)
 inline bool CutLongPackedColumns(Grid& grid, const GridBudget& budget)
 {
     const uint64_t length = PackedLength(grid, budget);
-    if (length == 0) {
+    if (length == 0 || grid.columns % budget.need.block == 0) { // such rows are one burst as they are
         return false;
     }
     const uint64_t cores = SharingCores(budget.cores, grid.batches, grid.rows * grid.columns);

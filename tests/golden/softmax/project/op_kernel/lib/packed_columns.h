@@ -29,6 +29,20 @@ struct PackedColumns : ColumnTile {
         return {batches * width};
     }
 
+    // Where rows end on blocks and batches are many, strides are faster than Gather: a call takes a row of each batch.
+    __aicore__ inline bool Strided() const
+    {
+        return width % BLOCK == 0 && pitch >= 4 * LANES;
+    }
+
+    __aicore__ inline Tile RowOfEach() const
+    {
+        Tile each = {grid, scratch, part, rows * width};
+        each.rows = batches;
+        each.columns = width;
+        return each;
+    }
+
     __aicore__ inline static void BuildTables(const Grid& grid, LocalTensor<float> scratch, bool results,
         bool positions)
     {
@@ -61,6 +75,14 @@ struct PackedColumns : ColumnTile {
 template <Op OP, typename T>
 __aicore__ inline void FoldColumns(const LocalTensor<T>& y, LocalTensor<T> x, const PackedColumns& tile)
 {
+    if (tile.Strided()) {
+        const Strides results = {1, BLOCK, tile.width / BLOCK};
+        Clear<OP>(y, tile.pitch);
+        for (uint32_t row = 0; row < tile.rows; ++row) {
+            ApplyStrided<OP>(y, results, x[row * tile.width], y, results, tile.RowOfEach());
+        }
+        return;
+    }
     const uint32_t pitch = tile.pitch;
     const LocalTensor<T> turned = tile.scratch.ReinterpretCast<T>();
     uint32_t rows = tile.rows;
@@ -88,6 +110,13 @@ template <Op OP, typename T>
 __aicore__ inline void ApplyToColumns(LocalTensor<T> y, LocalTensor<T> x, LocalTensor<T> results,
     const PackedColumns& tile)
 {
+    if (const uint32_t blocks = tile.width / BLOCK; tile.Strided()) {
+        for (uint32_t at = 0; at < tile.rows * tile.width; at += tile.width) {
+            ApplyStrided<OP>(y[at], {1, BLOCK, tile.rows * blocks}, x[at], results, {1, BLOCK, blocks},
+                tile.RowOfEach());
+        }
+        return;
+    }
     SpreadColumns(tile.scratch.ReinterpretCast<T>(), results, tile);
     Apply<OP>(y, x, tile.scratch.ReinterpretCast<T>(), static_cast<int32_t>(tile.count));
     PipeBarrier<PIPE_V>();
