@@ -54,6 +54,8 @@ FAULTS = {
     "same shape": ("slice", "shape_check", "rank != other.shape.GetDimNum()", "rank > other.shape.GetDimNum()"),
     "copied range": ("literal", "shape_same_range", "*input->GetMin()", "*input->GetMax()"),
     "literal axis": ("literal", "shape_literal_axes", "axes.count(axis - rank) == 0", "true"),
+    "least rank": ("literal", "shape_sizes", "found > rank", "found > rank + 1"),
+    "unknown size": ("literal", "shape_sizes", "found == UNKNOWN_SIZE", "false"),
     "upper bound": ("bounded", "shape_dims", "Interval(0, bound.most)", "Interval(1, bound.most)"),
 }
 
@@ -64,7 +66,9 @@ def planted(tmp_path_factory):
     root = tmp_path_factory.mktemp("planted")
     samples = {sample for sample, *_ in FAULTS.values()} - {"literal"}
     ops = {sample: opgen.load_spec(SAMPLES / f"shape_{sample}.yaml") for sample in sorted(samples)}
-    ops["literal"] = opgen.parse_spec(spec_text("y = sum(x, axis=[1, -3])"))
+    ops["literal"] = opgen.parse_spec(
+        spec_text("y = sum(x, axis=[1, -3])", {"x": {"dtype": "float32", "shape": ["...", 3, "C", "C"]}})
+    )
     opgen.generate(list(ops.values()), root)
     switch = '#include <cstdlib>\n#define FAULT(name) (std::string(std::getenv("FAULT")) == name)\nnamespace op_utils'
     for header in ("op_utils", "axes"):
@@ -118,9 +122,10 @@ def test_a_project_gets_only_the_helpers_in_use(tmp_path):
     ("compute", "shapes", "helpers"),
     [
         ("y = x - max(x, axis=-1, keepdims=True)", {"x": None}, "same_range"),
-        ("y = x + b", {"x": ["...", "C"], "b": ["C"]}, "check same_range"),
-        ("y = x + b", {"x": ["N", 1], "b": ["N", 8]}, "check same_range"),
-        ("y = sum(x * b, axis=-1)", {"x": ["...", "C"], "b": ["C"]}, "check literal_axes same_range"),
+        ("y = x + b", {"x": ["...", "C"], "b": ["C"]}, "sizes same_range"),
+        ("y = x + b", {"x": ["N", 1], "b": ["N", 8]}, "sizes same_range"),
+        ("y = x + b", {"x": None, "b": "same(x)"}, "check same_range"),
+        ("y = sum(x * b, axis=-1)", {"x": ["...", "C"], "b": ["C"]}, "sizes literal_axes same_range"),
         ("y = x + b", {"x": ["...", 4], "b": ["C"]}, "broadcast broadcast_range check range"),
     ],
 )

@@ -303,16 +303,20 @@ class CheckWriter(Writer):
             elif isinstance(tensor.shape, Dims):
                 method = "EndsIn" if tensor.shape.leading else "Has"
                 self._steps.append(Step(f"check.{method}({named}, {_braced(map(_demand, tensor.shape.dims))})"))
-                if tensor.name in _following(self._op):
-                    source, after = leading_source(self._op)
-                    both = f"{named}, {len(tensor.shape.dims)}, {self._named_input(source)}, {after}"
-                    computed.append(Step(f"SameLeadingDims(OP_NAME, {both})"))
+                computed += self._leading(tensor.name, tensor.shape)
                 computed += [
                     Step(f'DimIs(OP_NAME, {named}, {axis}, "{format_dim(dim)}", {self._dim(dim)})')
                     for axis, dim in tensor.shape.by_axis
                     if is_computed(dim)
                 ]
         return Function(self._inputs, self._steps + computed)
+
+    def _leading(self, name: str, rule: Dims) -> list[Step]:
+        if name not in _following(self._op):
+            return []
+        source, after = leading_source(self._op)
+        both = f"{self._named_input(name)}, {len(rule.dims)}, {self._named_input(source)}, {after}"
+        return [Step(f"SameLeadingDims(OP_NAME, {both})")]
 
 
 def _following(op: Operator) -> list[str]:

@@ -8,9 +8,12 @@ from __future__ import annotations
 from opgen.emit.arguments import ints_expression
 from opgen.emit.inference import CheckWriter, Function, Inference, Step, Writer, check_headers, full_inference
 from opgen.emit.names import Names
+from opgen.ir.inference.dims import input_dims
 from opgen.ir.operator import Operator
 from opgen.ir.shapes.derive import has_axes
-from opgen.ir.shapes.rules import Reduce, Rule, Same
+from opgen.ir.shapes.rules import Dims, Reduce, Rule, Same, is_computed
+
+_MOST_PLACES = 4  # of one name
 
 
 def write_inference(op: Operator, names: Names) -> Inference:
@@ -19,7 +22,17 @@ def write_inference(op: Operator, names: Names) -> Inference:
         return full_inference(op, names)
     reduces = any(isinstance(tensor.shape, Reduce) for tensor in op.outputs)
     headers = {"op_log.h", "shape_literal_axes.h" if reduces else "shape_same_range.h", *check_headers(op)}
-    return Inference(CheckWriter(op, names).write(), _Shapes(op, names, "*").write(), _ranges(op), headers)
+    checks = CheckWriter(op, names)
+    if "shape_check.h" in headers and _has_few_demands(op):
+        checks, headers = _Sizes(op, names), headers - {"shape_check.h"} | {"shape_sizes.h"}
+    return Inference(checks.write(), _Shapes(op, names, "*").write(), _ranges(op), headers)
+
+
+def _has_few_demands(op: Operator) -> bool:
+    """Whether the inputs state only sizes and names, and so seldom the same name that each pair can be compared."""
+    dims = [dim for pattern in input_dims(op, 0).values() for dim in pattern]
+    plain = not any(isinstance(tensor.shape, Same) for tensor in op.inputs) and not any(map(is_computed, dims))
+    return plain and all(dims.count(dim) <= _MOST_PLACES for dim in dims if isinstance(dim, str))
 
 
 def _is_short(rule: Rule) -> bool:
@@ -32,6 +45,24 @@ def _is_short(rule: Rule) -> bool:
 def _arguments(op: Operator, rule: Reduce) -> str:
     assert rule.axes is not None
     return f"{ints_expression(op, rule.axes)}, /* keepDims: */ {str(rule.keep).lower()}"
+
+
+class _Sizes(CheckWriter):
+    def write(self) -> Function:
+        leading: list[Step] = []
+        earlier: dict[str, list[tuple[str, int]]] = {}
+        for name, rule in ((t.name, t.shape) for t in self._op.inputs if isinstance(t.shape, Dims)):
+            named, more = self._named_input(name), ", /* orMore: */ true" if rule.leading else ""
+            self._steps.append(Step(f"HasRank(OP_NAME, {named}, {len(rule.dims)}{more})"))
+            for axis, dim in rule.by_axis:
+                sizes = [str(dim)] if isinstance(dim, int) and dim >= 0 else []
+                if isinstance(dim, str):
+                    places = earlier.setdefault(dim, [])
+                    sizes = [f'SizeAt({self._input(other)}, {at}), ", as {dim} is in {other}"' for other, at in places]
+                    places.append((name, axis))
+                self._steps += [Step(f"HasSize(OP_NAME, {named}, {axis}, {size})") for size in sizes]
+            leading += self._leading(name, rule)
+        return Function(self._inputs, self._steps + leading)
 
 
 class _Shapes(Writer):

@@ -90,6 +90,7 @@ def released_variables(schedule: Schedule, contexts: Contexts) -> Released:
     headers = [name.removeprefix("lib/") for name in kernel.headers]
     checks, shapes, ranges, inference_headers = full_inference(plan.op, names)
     host_variables = {
+        "input_checks": [step.code for step in checks.steps],
         "shape_inputs": [tensor for tensor in host.inputs if tensor.name in checks.inputs | shapes.inputs],
         "range_inputs": [tensor for tensor in host.inputs if tensor.name in ranges.inputs],
         "shape_steps": shapes.steps,
