@@ -97,7 +97,7 @@ def test_all_operators_move_together(tmp_path):
     project, _ = released(tmp_path)
     opgen.generate(SPEC, project)
     assert '#include "lib/op_log.h"' in (project / HOST).read_text()
-    assert read_state(project).schedules == {"Leaky": "flat", "ScaledAdd": "broadcast"}
+    assert read_state(project).schedules == {"Leaky": "flat", "ScaledAdd": "rows+broadcast"}
 
 
 OBSTACLES = {

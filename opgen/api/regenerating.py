@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shlex
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -73,9 +73,17 @@ def choose_update(run: Run, wanted: str | None, notes: list[str]) -> Update:
         layout, update = _leave_released_form(run, layout, notes, forced=wanted is not None or asks)
     else:
         update = run.update(layout)
+        notes += _released_schedules(run) if layout.name == RELEASED else []
         if layout.name == RELEASED != current and run.old is not EMPTY:
             notes.append("the overrides take the project back to the form of release 0.1.0. Verify your edits again")
     return update._replace(warnings=(*layout.warnings(run.schedules, run.given), *update.warnings))
+
+
+def _released_schedules(run: Run) -> Iterator[str]:
+    for schedule in run.schedules:
+        if schedule.op.name in run.given and (own := box_schedule(schedule)) is not schedule:
+            why = f"the form of release 0.1.0 has no {schedule.name}"
+            yield f"{schedule.op.name}: it stays on the schedule {own.name}, since {why}"
 
 
 def _leave_released_form(run: Run, target: Layout, notes: list[str], *, forced: bool) -> tuple[Layout, Update]:
@@ -97,6 +105,7 @@ def _leave_released_form(run: Run, target: Layout, notes: list[str], *, forced: 
     if not obstacles:
         notes.append(f"the project has moved from the form of release 0.1.0 to the layout {target.name}")
         return target, moving
+    notes += _released_schedules(run)
     command = f"opgen generate SPEC -o {shlex.quote(str(run.root))} --layout {target.name}"
     notes.append(
         f"the project stays in the form of release 0.1.0, since {obstacles[0]}. "

@@ -116,6 +116,10 @@ class ShapeCases(CaseMaker):
     def load(self, case: Case) -> Load:
         return self._probe(case).load
 
+    def rare_dims(self, chip: Chip) -> Sequence[Shape]:
+        """Further candidates, for paths that random shapes seldom take."""
+        return ()
+
     def _most(self, chip: Chip) -> int:
         return min(self.effort.longest_run, chip.cores * 2**17)
 
@@ -139,7 +143,7 @@ class ShapeCases(CaseMaker):
             shapes += [_dims(2 ** rng.uniform(3, 16), rng), _short_dims(2**16, rng)]
         if not self._stage.reduces:  # without a reduction, large ones are quick to tile too
             shapes += [_dims(self._most(chip) / rng.uniform(1, 8), rng, rng.randint(3, 4)) for _ in range(4 * small)]
-        for dims in shapes:
+        for dims in [*shapes, *(self.rare_dims(chip) if thorough else ())]:
             seed = rng.getrandbits(32)
             case = self._seeded(chip, row, dims, seed, rng.choice(sets))
             if probe := self._runnable(case):

@@ -62,9 +62,6 @@ class Released(_Overridden):
     def warnings(self, schedules: Sequence[Schedule], changed: Container[str]) -> Iterator[str]:
         yield from super().warnings(schedules, changed)
         yield from self._unused
-        for schedule in schedules:
-            if schedule.op.name in changed and (own := box_schedule(schedule)) is not schedule:
-                yield f"{own.op.name} has the schedule {own.name}: the form of release 0.1.0 has no {schedule.name}"
 
     def sources(self, schedule: Schedule) -> Sources:
         return self._sources[schedule.op.name]

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from opgen.base.signature import Shape
 from opgen.cases.case import Case
+from opgen.hardware import Chip
 from opgen.schedules.case_maker import CaseMaker, Load
 from opgen.schedules.general.paths import is_deep, loops, paths_taken
 from opgen.schedules.general.tiling import find_space, tile_space
@@ -10,6 +12,11 @@ from opgen.schedules.shape_cases import TILES_PER_SYNC, Probe, ShapeCases
 
 
 class BoxCases(ShapeCases):
+    def rare_dims(self, chip: Chip) -> list[Shape]:
+        """Long rows that do not share out evenly over the cores, and more narrow rows than one call can spread."""
+        uneven: list[Shape] = [(chip.cores + more, 25_000) for more in range(1, 24, 2)] if self.plan.reduces else []
+        return [*uneven, *((300 + more, 16) for more in range(24))]
+
     def probe(self, case: Case) -> Probe:
         tiling = tile_space(self.plan, case.row, case.chip, find_space(self.plan, case))
         cut, space, shared = tiling.cut, tiling.space, tiling.cut.members > 1
