@@ -52,5 +52,7 @@ class Code:
     sizes_by_element: bool = True  # DTYPE_ROWS has `ubBytesPerElement`, and the tiling data `tileLength`
     entries: Sequence[Entry] = ()  # in place of the block `launch`, unless it is alone and has that block
     simpler: Sequence[Code] = ()  # the schedules that tiling tries first
+    weight: int = 1  # by which a long formula makes a shorter share worth a core
+    bypass_l2: Sequence[str] = ()  # lines of the kernel's Init
     syncs: bool = False  # its cores may call SyncAll, and exchange values in the workspace
     reported_shapes: Sequence[Sequence[str]] = ()  # the words of each shape that the kernel decides

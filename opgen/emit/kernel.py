@@ -79,6 +79,7 @@ class KernelContext:
     out_queues: Sequence[Queue]
     buffers: Sequence[str]  # each TBuf
     buffer_groups: Sequence[Block]  # their InitBuffer calls
+    early_groups: int  # how many of those come before the queues
     formulas: Sequence[Formula]
     branches: Sequence[Block]  # that call the formulas
     placeholders: Sequence[str]
@@ -154,6 +155,7 @@ def kernel_context(
         out_queues=queues("output"),
         buffers=list(map(names.buffer, sorted(work_buffers, key=_declaration_order))),
         buffer_groups=_init_buffers(work_buffers, plan, names, types, code),
+        early_groups=sum(buffer.gap > 0 for buffer in work_buffers),
         formulas=writer.formulas(),
         branches=writer.branches(types),
         placeholders=[placeholder.code for placeholder in placeholders],
@@ -205,11 +207,15 @@ def _declaration_order(buffer: Buffer) -> tuple[int, int]:
 
 def _init_buffers(buffers: Sequence[Buffer], plan: Plan, names: Names, types: RowTypes, code: Code) -> list[Block]:
     blocks = []
-    for _, group in itertools.groupby(buffers, key=lambda buffer: buffer.variants):
+    for _, group in itertools.groupby(buffers, key=lambda buffer: (buffer.variants, buffer.gap)):
         own = list(group)
         rows = {row for row, variant in plan.variants.items() if own[0].serves(variant)}
         sizes = (f"{_length(code, each)} {'/ 8' if each.role == 'mask' else _SIZES[each.size]}" for each in own)
-        lines = [f"pipe.InitBuffer({names.buffer(each)}, {size});" for each, size in zip(own, sizes, strict=True)]
+        lines = [
+            f"pipe.InitBuffer({names.buffer(each)}, {size}"
+            + (f" + {each.gap}); // the gap puts the rest in other banks" if each.gap else ");")
+            for each, size in zip(own, sizes, strict=True)
+        ]
         blocks.append(Block(types.condition(rows, types.rows), lines))
     return blocks
 

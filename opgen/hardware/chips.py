@@ -14,6 +14,7 @@ MIB = 1024 * KIB
 # The traits, which set a family apart beside its calls and sizes. The model's runtime asks by the same names.
 #   bare_extremes: WholeReduceMax and WholeReduceMin can give the value or the index alone
 #   brcb_scratch: Brcb takes scratch space in UB
+#   bypasses_l2: SetL2CacheHint can take a tensor past L2
 #   empty_calls: a vector call on no elements does nothing
 #   flushes_subnormals: Exp, Ln, Sqrt and Div take a subnormal operand or result for zero
 #   gather_mask_scratch: GatherMask takes scratch space for a built-in pattern, and leaves that in the mask
@@ -83,7 +84,7 @@ _A2 = Family(
     casts=isa.CASTS_220,
     traits=frozenset(
         {"bare_extremes", "empty_calls", "gathers_leave_mask", "hard_sync", "kernel_types", "message_slot"}
-        | {"separate_cores", "sequential_sum", "soft_sync", "tensor_lists"}
+        | {"bypasses_l2", "separate_cores", "sequential_sum", "soft_sync", "tensor_lists"}
     ),
     default_chip="Ascend910B2",
 )
@@ -139,7 +140,7 @@ _950 = Family(
     traits=frozenset(
         {"bare_extremes", "flushes_subnormals", "gather_mask_scratch", "hard_sync", "integer_order", "kernel_types"}
         | {"masked_compare", "neutral_masked_blocks", "register_routines", "separate_cores", "soft_sync"}
-        | {"more_types", "predicated", "tensor_lists"}
+        | {"bypasses_l2", "more_types", "predicated", "tensor_lists"}
     ),
     default_chip="Ascend950PR_9599",
     header_folder="dav_3510",

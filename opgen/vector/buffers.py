@@ -28,6 +28,7 @@ class Buffer(NamedTuple):
     variants: frozenset[Variant] | None = None  # those that need it, unless all do
     access: Access | None = None  # what a wide or a kept buffer is named after
     size: int = WORK_ELEMENT_BYTES  # of an element of a TBuf
+    gap: int = 0  # further bytes, which move the buffers after it to other banks
 
     @property
     def tensors(self) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from opgen.ir.formula.graph import Graph
 
-_ONE_PLUS = {"erf": "VecOnePlusErf", "tanh": "VecOnePlusTanh"}
+ONE_PLUS = {"erf": "VecOnePlusErf", "tanh": "VecOnePlusTanh"}
 
 
 class OnePlus(NamedTuple):
@@ -29,8 +29,8 @@ def find_one_plus(graph: Graph, kinds: Sequence[str], output_kinds: Mapping[str,
             sensitive.update(node.args)
         if index not in sensitive and node.op == "add":
             for one, inner in permutations(graph.nodes[arg] for arg in node.args):
-                if one.op == "const" and one.value == 1 and inner.op in _ONE_PLUS:
-                    found[index] = OnePlus(_ONE_PLUS[inner.op], *_without_factor(graph, kinds, inner.args[0]))
+                if one.op == "const" and one.value == 1 and inner.op in ONE_PLUS:
+                    found[index] = OnePlus(ONE_PLUS[inner.op], *_without_factor(graph, kinds, inner.args[0]))
     return found
 
 

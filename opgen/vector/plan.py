@@ -15,6 +15,7 @@ from opgen.ir.build_notes import build_notes
 from opgen.ir.formula.access import Access
 from opgen.ir.operator import Operator
 from opgen.stages.stage import Stage
+from opgen.vector.banks import staggered
 from opgen.vector.buffers import WORK_ELEMENT_BYTES, Buffer, list_queues, list_work_buffers
 from opgen.vector.fields import Field, HostScalars
 from opgen.vector.form import TileForm
@@ -37,6 +38,7 @@ class Plan:
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
     form: TileForm
+    staggers: bool = False  # its TBufs are placed for the banks, which takes tiles of 512 elements or more
 
     @property
     def fields(self) -> tuple[Field, ...]:
@@ -105,7 +107,10 @@ class Plan:
         queues = [queue for role, names in sides.items() for queue in list_queues(role, names, self.stage, self.form)]
         sizes = {name: max(self.op.dtypes(row)[name].size for row in self.variants) for name in self.kept}
         kept = [Buffer("kept", False, access=Access(n), size=max(sizes[n], WORK_ELEMENT_BYTES)) for n in self.kept]
-        return queues + kept + list_work_buffers(self.variants, self.form)
+        buffers = queues + kept + list_work_buffers(self.variants, self.form)
+        if self.staggers:  # for the rows that are cast to float32, which have the most calls for each byte moved
+            return staggered(buffers, max(self.variants.values(), key=lambda variant: len(variant.widened)))
+        return buffers
 
     def buffers_for(self, row: Row) -> list[Buffer]:
         variant = self.variants[row]
@@ -122,7 +127,9 @@ class Plan:
         return max(sum(self.buffer_bits(row, on_results=True)) for row in self.variants) // 8
 
     def ub_bytes_per_element(self, row: Row) -> int:
-        return ceil_div(sum(self.buffer_bits(row)), 8)
+        """The shortest tile pays for a gap with half a byte of each element."""
+        gaps = sum(buffer.gap > 0 for buffer in self.buffers_for(row))
+        return ceil_div(sum(self.buffer_bits(row)) + 4 * gaps, 8)
 
 
 def make_plan(op: Operator, stage: Stage, form: TileForm | None = None) -> Plan:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from opgen.emit.code import Code
 from opgen.emit.conditions import RowTypes
 from opgen.emit.names import Names
+from opgen.emit.streaming import bypass_l2
 from opgen.ir.operator import Operator
 from opgen.schedules.flat.schedule import Flat
 from opgen.schedules.general.code import box_code
@@ -51,7 +52,10 @@ class Broadcast(Schedule):
         return box_buffers(self.plan)
 
     def code(self, names: Names, types: RowTypes) -> Code:
-        return box_code(self.plan, names, types)
+        plan = self.plan
+        full = [f"{names.tensors[name]}In_.Full()" for name in plan.loaded]
+        bypass = bypass_l2(plan, names, types, "tiling.totalLength", plan.moved, full)
+        return replace(box_code(plan, names, types), bypass_l2=bypass)
 
     def tiler(self) -> BoxTiler:
         from opgen.schedules.general.tiling import BoxTiler

@@ -39,6 +39,7 @@ class Account:
     tile_length: int  # of the plan's buffers, in elements
     result_length: int = 0  # of those among them that hold results
     queue_depth: int = BUFFER_NUM
+    weight: int = 1  # as the tiler has it
     in_passes: bool = False  # the kernel runs the passes of the formula, not the whole of it
     tensors: Sequence[Block] = ()  # in place of the table that lines the shapes up
     space: str = ""  # what the kernel makes of the shapes

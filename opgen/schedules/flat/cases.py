@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from opgen.base.signature import Row
 from opgen.cases.attributes import Attrs, choose_attrs
 from opgen.cases.case import Case, attrs_for
+from opgen.cases.effort import Effort
 from opgen.cases.refused import OVERFLOWING_SHAPES, foreign_cases
 from opgen.cases.shapes import fit_shape, same_for_all
 from opgen.hardware import Chip
@@ -16,13 +17,18 @@ from opgen.schedules.case_maker import CaseMaker, Scope
 from opgen.schedules.flat.tiling import split
 from opgen.schedules.limits import ALIGN_LENGTH, MIN_CORE_LENGTH
 from opgen.schedules.tiler import largest_tile
+from opgen.vector.plan import Plan
 
 TILING_DRAWS = 2000  # on each chip
-TWO_TILES = 2 * MIN_CORE_LENGTH - 1  # on one core, whatever the size of a tile
+TWO_TILES = 2 * MIN_CORE_LENGTH - 1  # on one core, whatever the size of a tile, at a weight of 1
 _SEVERAL_CORES = 70_001
 
 
 class FlatCases(CaseMaker):
+    def __init__(self, plan: Plan, effort: Effort, weight: int = 1) -> None:
+        super().__init__(plan, effort)
+        self._weight, self._share = weight, MIN_CORE_LENGTH // weight
+
     def for_tiling(self, chip: Chip, accepts: Callable[[Case], bool]) -> list[Case]:
         return list(self.of_one_shape(chip, self.effort.draws(TILING_DRAWS)))
 
@@ -34,7 +40,7 @@ class FlatCases(CaseMaker):
         lengths += [(row, n) for row in rows[:3] for n in _beside({2**power for power in (31, 32, 40, 52, 59)})]
         for row in itertools.islice(itertools.cycle(rows), draws):
             length, tile = int(2 ** rng.uniform(0, rng.choice([24, 40]))), largest_tile(self.plan, row, chip)
-            unit = rng.choice([ALIGN_LENGTH, MIN_CORE_LENGTH, chip.cores * ALIGN_LENGTH, tile])
+            unit = rng.choice([ALIGN_LENGTH, self._share, chip.cores * ALIGN_LENGTH, tile])
             lengths.append((row, rng.choice([length, max(length // unit * unit + rng.randint(-1, 1), 0)])))
         for row, length in lengths:
             yield Case(chip, row, same_for_all(op, fit_shape(op, length, rng)), attrs_for(op, row, rng.choice(sets)))
@@ -60,10 +66,14 @@ class FlatCases(CaseMaker):
         firsts: dict[object, tuple[Chip, Row]] = {}
         for chip, row, _ in chosen:
             firsts.setdefault((chip.family.arch, row.dtypes), (chip, row))
-        probes = [case_of(chip, row, TWO_TILES, attrs) for chip, row in firsts.values() for attrs in choice.sets]
+        probes = [
+            case_of(chip, row, self._two_tiles(row, chip), attrs)
+            for chip, row in firsts.values()
+            for attrs in choice.sets
+        ]
         for probe, pool in zip(probes, scope.pool_lengths(probes), strict=True):
             cases.append(probe)
-            if pool > TWO_TILES:
+            if pool > probe.length:
                 cases.append(case_of(probe.chip, probe.row, pool, dict(probe.attrs)))
         for chip, row, lengths in chosen:
             if (chip, row) in firsts.values():
@@ -76,10 +86,16 @@ class FlatCases(CaseMaker):
             cases += [case_of(chip, row, n, attrs) for n in (*short_ones, self.deep_length(row, chip))]
         return cases
 
+    def _two_tiles(self, row: Row, chip: Chip) -> int:
+        """A length at which some core takes a second tile."""
+        cut = split(self.plan, row, chip, TWO_TILES, self._weight)
+        share = min(largest_tile(self.plan, row, chip), TWO_TILES)
+        return TWO_TILES if cut.core_length > cut.tile_length else chip.cores * share + 1
+
     def deep_length(self, row: Row, chip: Chip) -> int:
         """A length at which cores take three tiles each, so that a buffer meets what an earlier tile left in it."""
         few = 3 * MIN_CORE_LENGTH - 1
-        cut = split(self.plan, row, chip, few)
+        cut = split(self.plan, row, chip, few, self._weight)
         return few if cut.core_length > 2 * cut.tile_length else self._long_lengths(row, chip)[-1]
 
     def _lengths(self, scope: Scope) -> Iterator[tuple[Chip, Row, list[int]]]:
@@ -97,13 +113,13 @@ class FlatCases(CaseMaker):
     def _short_lengths(self, row: Row) -> list[int]:
         """On and beside the boundaries that take a few cores."""
         units = {unit // dtype.size for dtype in row.dtypes for unit in (32, 256)}
-        lengths = _beside(units | {1, ALIGN_LENGTH, 2 * MIN_CORE_LENGTH})
+        lengths = _beside(units | {1, ALIGN_LENGTH, 2 * self._share})
         return lengths if self.effort.fills_chip else [1, *lengths[::3]]
 
     def _long_lengths(self, row: Row, chip: Chip) -> list[int]:
         """Past two full tiles, each core reuses a buffer. With one more element, the last core gets the least."""
         tile = largest_tile(self.plan, row, chip)
-        edges = {chip.cores * max(tiles * tile, MIN_CORE_LENGTH) for tiles in (0, 1, 2)}
+        edges = {chip.cores * max(tiles * tile, self._share) for tiles in (0, 1, 2)}
         return _beside(edges) if self.effort.fills_chip else [_SEVERAL_CORES]
 
 

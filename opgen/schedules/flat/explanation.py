@@ -11,6 +11,7 @@ from opgen.schedules.explaining import Account, Launch, Line, Part, Table, Tile,
 from opgen.schedules.flat.tiling import Split
 from opgen.schedules.limits import ALIGN_LENGTH
 from opgen.schedules.tiler import Tiling, largest_tile
+from opgen.schedules.weight import weight_of
 from opgen.vector.buffers import BUFFER_NUM
 
 
@@ -50,6 +51,7 @@ def explain_flat(walk: FlatWalk) -> Account:
         split.tile_length,
         space=say("one-run", elements=say.count(split.total_length, "element")),
         split=[say.joined(about_split(launch, split)), Table(head, rows, (1, 2, 3))],
+        weight=weight_of(launch.plan.op),
         figures=split_figures(walk, split),
     )
 

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 from opgen.emit.code import Code
 from opgen.emit.conditions import RowTypes
 from opgen.emit.names import Names
+from opgen.emit.streaming import bypass_l2
 from opgen.ir.operator import Operator
 from opgen.schedules.schedule import Schedule
+from opgen.schedules.weight import weight_of
 from opgen.stages.stage import Stage
 from opgen.vector.plan import make_plan
 
@@ -30,12 +32,14 @@ class Flat(Schedule):
     @classmethod
     def of(cls, op: Operator, stage: Stage) -> Schedule:
         """A project may have this kernel for a stage that broadcasts."""
-        plan = make_plan(op, stage)
+        plan = replace(make_plan(op, stage), staggers=True)
         notes = ["the kernel does not broadcast, since it was generated without that"] if stage.broadcasts else []
         return cls(replace(plan, notes=(*plan.notes, *notes)))
 
     def code(self, names: Names, types: RowTypes) -> Code:
-        return Code(shapes=self.op.tensor_names)
+        plan = self.plan
+        bypass = bypass_l2(plan, names, types, "tiling.totalLength", plan.moved) if self.op.formula else []
+        return Code(shapes=self.op.tensor_names, weight=weight_of(self.op), bypass_l2=bypass)
 
     def tiler(self) -> FlatTiler:
         from opgen.schedules.flat.tiling import FlatTiler
@@ -45,7 +49,7 @@ class Flat(Schedule):
     def case_maker(self, effort: Effort) -> CaseMaker:
         from opgen.schedules.flat.cases import FlatCases
 
-        return FlatCases(self.plan, effort)
+        return FlatCases(self.plan, effort, weight_of(self.op))
 
     def explain(self, launch: Launch) -> Account:
         from opgen.schedules.flat.explanation import FlatWalk, explain_flat

@@ -14,6 +14,7 @@ from opgen.hardware import Chip
 from opgen.ir.inference.reference import check_inputs
 from opgen.schedules.limits import ALIGN_LENGTH, BLOCK_BYTES, MIN_CORE_LENGTH
 from opgen.schedules.tiler import BLOCK_DIM, Fields, Tiler, Tiling, check_cores, check_ub, largest_tile
+from opgen.schedules.weight import weight_of
 from opgen.vector.plan import Plan
 
 MAX_LENGTH = INT64_MAX // 8  # so that a byte offset fits 63 bits in any dtype
@@ -39,7 +40,7 @@ class FlatTiling(Tiling):
 class FlatTiler(Tiler[FlatTiling]):
     def tile(self, case: Case) -> FlatTiling:
         check_inputs(self.plan.op, case.shapes)
-        cut = split(self.plan, case.row, case.chip, self._length(case))
+        cut = split(self.plan, case.row, case.chip, self._length(case), weight_of(self.plan.op))
         return FlatTiling(cut.block_dim, 0, "flat", 0, cut)
 
     def _length(self, case: Case) -> int:
@@ -67,9 +68,9 @@ def length_of(shape: Shape) -> int:
     return length
 
 
-def split(plan: Plan, row: Row, chip: Chip, length: int) -> Split:
+def split(plan: Plan, row: Row, chip: Chip, length: int, weight: int = 1) -> Split:
     units = max(1, ceil_div(length, ALIGN_LENGTH))
-    cores = min(chip.cores, max(1, length // MIN_CORE_LENGTH))
+    cores = min(chip.cores, max(1, length * weight // MIN_CORE_LENGTH))
     core_units = ceil_div(units, cores)
     tiles = ceil_div(core_units, largest_tile(plan, row, chip) // ALIGN_LENGTH)
     if tiles == 1 and core_units * ALIGN_LENGTH >= 2 * MIN_CORE_LENGTH:

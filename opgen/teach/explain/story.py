@@ -59,7 +59,9 @@ class Story:
 
     def _split(self) -> Iterator[Block]:
         say, chip, cores = self.say, self._chip, self.say.count(len(self._walk.cores), "core")
-        yield say("why-cores", least=MIN_CORE_LENGTH, chip=chip.name, most=chip.cores, cores=cores)
+        yield say(
+            "why-cores", least=MIN_CORE_LENGTH // self._account.weight, chip=chip.name, most=chip.cores, cores=cores
+        )
         if self._walk.tiles:
             yield from self._account.split or [self._walk.table_of_cores()]
             yield Figure("tiles")

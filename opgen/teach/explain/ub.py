@@ -32,7 +32,13 @@ def _region(launch: Launch, account: Account, buffer: Buffer) -> Region:
     holds = say(f"role-{buffer.role}", names=say.listed(held))
     size = (account.result_length if buffer.on_results else account.tile_length) * buffer.bits(launch.dtypes) // 8
     return Region(
-        names.buffer(buffer), buffer.role, holds, size, copies, views, lasting=buffer.role in ("total", "kept")
+        names.buffer(buffer),
+        buffer.role,
+        holds,
+        size + buffer.gap,
+        copies,
+        views,
+        lasting=buffer.role in ("total", "kept"),
     )
 
 

@@ -24,6 +24,12 @@ public:
         length_ = rest < tiling.coreLength ? rest : tiling.coreLength;
         xGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(x) + start, length_);
         yGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(y) + start, length_);
+#if __CCE_AICORE__ == 220
+        // Where the tensors outgrow L2, what is read once would only push the rest out of it.
+        if (tiling.totalLength * 2 * sizeof(T) > 192 * 1024 * 1024) {
+            xGm_.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
+        }
+#endif
 
         pipe.InitBuffer(xQueue_, BUFFER_NUM, tiling.tileLength * sizeof(T));
         pipe.InitBuffer(yQueue_, BUFFER_NUM, tiling.tileLength * sizeof(T));

@@ -134,6 +134,13 @@ public:
         walk_.Init(tiling_.boxes);
         aIn_.Init(a, tiling_.boxes, tiling_.a, scratch_, pipe);
         bIn_.Init(b, tiling_.boxes, tiling_.b, scratch_, pipe);
+#if __CCE_AICORE__ == 220
+        // Where the tensors outgrow L2, what is read once would only push the rest out of it.
+        if (aIn_.Full() && bIn_.Full() && tiling.totalLength * 3 * sizeof(T) > 192 * 1024 * 1024) {
+            aGm_.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
+            bGm_.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
+        }
+#endif
     }
 
     __aicore__ inline void Process()

@@ -1,0 +1,39 @@
+"""Places UB buffers so that the two sources of a call lie in different groups of banks.
+
+A repeat reads 8 of the 16 groups, so two tiles that both start on 512 bytes collide, and the call takes twice as long.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from opgen.vector.buffers import Buffer
+from opgen.vector.steps import MASK, Tile, calls
+from opgen.vector.variants import Variant
+
+STAGGER_BYTES = 256  # half of the groups
+_PAIRED = ("Add", "Sub", "Mul", "Max", "Min", "Compare", "Select")  # Div is slow enough to hide a collision
+
+
+def staggered(buffers: Sequence[Buffer], variant: Variant) -> list[Buffer]:
+    """The TBuf that is most often one of two sources goes first, with a gap after it. Masks, of odd sizes, go last.
+
+    The queues then lie between it and the other TBufs, as a write collides with a read only in the same 64 KiB.
+    """
+    steps = calls(variant.routine.steps) if variant.routine else ()
+    pairs = [call.sources for call in steps if call.api in _PAIRED]
+
+    def collisions(buffer: Buffer) -> int:
+        sides = ({_holds(buffer, tile, variant) for tile in pair if tile.type != MASK} for pair in pairs)
+        return sum(len(each) == 2 for each in sides)
+
+    busiest = max((each for each in buffers if each.role in ("work", "wide")), key=collisions, default=None)
+    first = [busiest._replace(gap=STAGGER_BYTES)] if busiest and collisions(busiest) else []
+    rest = [buffer for buffer in buffers if not (first and buffer is busiest)]
+    return first + sorted(rest, key=lambda buffer: buffer.role == "mask")
+
+
+def _holds(buffer: Buffer, tile: Tile, variant: Variant) -> bool:
+    if tile.role in ("input", "output"):
+        return buffer.role == "wide" and variant.wide_buffers.get(tile.access) == buffer.access
+    return (buffer.role, buffer.number) == tile.buffer
