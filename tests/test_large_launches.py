@@ -37,6 +37,10 @@ SPECS = {
         {},
     ),
 }
+SPECS |= {
+    f"{name} in boxes": (*SPECS[name][:3], {**SPECS[name][3], "schedule": "general"})
+    for name in ("broadcast", "rows", "any axes", "total", "split")
+}
 START, LOOP, READ = "const uint64_t start =", "for (uint64_t offset", "xGm_[offset]"
 READ_32 = "xGm_[static_cast<uint32_t>(offset)]"
 BYTES_32 = "reinterpret_cast<__gm__ half*>(x + static_cast<uint32_t>(start * sizeof(half)))"
@@ -105,14 +109,14 @@ PLANTED = [
     case("only the values", "flat", ONE, [(KERNEL, "Compute(length);", "Compute(length, offset);"), (KERNEL, "Compute(uint32_t count)", "Compute(uint32_t count, int32_t at)"), (KERNEL, RELEASE, "PipeBarrier<PIPE_V>(); if (at < 0) { Duplicate(yLocal, half(0), count); }\n" + RELEASE)], r"y\[.*\] is 0.0 and should be", slow=False),
     case("tiles in turn", "flat", MANY, [*IN_TURN, (KERNEL, LOOP, "for (uint32_t offset")], "hang"),
     case("fewer cores", "flat", MANY, [(HOST, "platform.GetCoreNumAiv()", "4"), (KERNEL, START, "const uint32_t start =")], "never written|race"),
-    case("box offset", "broadcast", MANY, [(WALK, "uint64_t offset = 0", "uint32_t offset = 0")], "never written|race", slow=False),
-    case("box origin", "broadcast", ONE, [(WALK, "uint64_t origin", "uint32_t origin")], "never written|gm-bounds"),
-    case("broadcast operand", "broadcast", MANY, [(OPERAND, "const uint64_t offset = this", "const uint32_t offset = this"), (OPERAND, "uint64_t inGm", "uint32_t inGm")], "never read|should be"),
-    case("row offset", "rows", MANY, [(OPERAND, "const uint64_t origin", "const uint32_t origin")], "never|race", slow=False),
-    case("stride", "any axes", MANY, [(OPERAND, "uint64_t gmStrides_", "uint32_t gmStrides_")], "never|race|should be"),
-    case("long row", "total", MANY, [(WALK, "uint64_t origin", "uint32_t origin")], "never read|gm-bounds"),
-    case("piece", "split", MANY, [(OPERAND, "uint64_t inGm", "uint32_t inGm")], "never read|should be"),
-    case("piece gap", "split", MANY, [(OPERAND, "uint64_t pieceGap_", "int32_t pieceGap_")], "gm-bounds|never read"),
+    case("box offset", "broadcast in boxes", MANY, [(WALK, "uint64_t offset = 0", "uint32_t offset = 0")], "never written|race", slow=False),
+    case("box origin", "broadcast in boxes", ONE, [(WALK, "uint64_t origin", "uint32_t origin")], "never written|gm-bounds"),
+    case("broadcast operand", "broadcast in boxes", MANY, [(OPERAND, "const uint64_t offset = this", "const uint32_t offset = this"), (OPERAND, "uint64_t inGm", "uint32_t inGm")], "never read|should be"),
+    case("row offset", "rows in boxes", MANY, [(OPERAND, "const uint64_t origin", "const uint32_t origin")], "never|race", slow=False),
+    case("stride", "any axes in boxes", MANY, [(OPERAND, "uint64_t gmStrides_", "uint32_t gmStrides_")], "never|race|should be"),
+    case("long row", "total in boxes", MANY, [(WALK, "uint64_t origin", "uint32_t origin")], "never read|gm-bounds"),
+    case("piece", "split in boxes", MANY, [(OPERAND, "uint64_t inGm", "uint32_t inGm")], "never read|should be"),
+    case("piece gap", "split in boxes", MANY, [(OPERAND, "uint64_t pieceGap_", "int32_t pieceGap_")], "gm-bounds|never read"),
     case("list start", "list", MANY, [(KERNEL, START, "const uint32_t start =")], "never written|race"),
     case("member length", "list", MANY, [(KERNEL, "const uint64_t length", "const uint32_t length")], "never written"),
     case("reduced member", "list total", MANY, [("op_kernel/lib/foreach_walk.h", "const uint64_t length", "const uint32_t length")], "never read"),
