@@ -25,8 +25,6 @@ class MathFunction(NamedTuple):
     in_place: bool = False  # its destination may be one of its sources
     shifts: bool = False  # it is for chips that have shifts
     calls: int = 1  # the basic calls that it makes
-    slow: int = 0  # those of them that take half a repeat in a cycle
-    small: int = 0  # further calls, on a single block each
     results: int = 0  # how many of its scratch tiles, from the first on, are further results
 
 
@@ -116,7 +114,7 @@ _FUNCTIONS = {
     ),
     "expm1": Operation(
         1, "real", "np.expm1({0})", "std::expm1({0})", math.expm1,
-        MathFunction("VecExpm1", "expm1", ("float", "mask"), ("Polynomial",), calls=19, slow=1),
+        MathFunction("VecExpm1", "expm1", ("float", "mask"), ("Polynomial",), calls=19),
         ulps=3, bounds=(-1, math.inf),
     ),
     "log": Operation(
@@ -125,7 +123,7 @@ _FUNCTIONS = {
     ),
     "log1p": Operation(
         1, "real", "np.log1p({0})", "std::log1p({0})", math.log1p,
-        MathFunction("VecLog1p", "log1p", ("float", "float"), calls=9, slow=2),
+        MathFunction("VecLog1p", "log1p", ("float", "float"), calls=9),
         ulps=3, loses_zero_sign=True, positive=0,
     ),
     "sqrt": Operation(1, "real", "np.sqrt({0})", "std::sqrt({0})", math.sqrt, "Sqrt", flushes=True, positive=0),
@@ -135,19 +133,17 @@ _FUNCTIONS = {
     ),
     "sigmoid": Operation(
         1, "real", "harness.sigmoid({0})", "(1.0 / (1.0 + std::exp(0.0 - {0})))", None,
-        MathFunction("VecSigmoid", "sigmoid", ("float",), in_place=True, calls=4, slow=2),
+        MathFunction("VecSigmoid", "sigmoid", ("float",), in_place=True, calls=4),
         ulps=3, bounds=(0, 1), hides_zero_sign=True, flushes=True,
     ),
     "tanh": Operation(
         1, "real", "np.tanh({0})", "std::tanh({0})", math.tanh,
-        MathFunction("VecTanh", "tanh", ("float", "float", "mask"), ("Polynomial",), calls=22, slow=2),
+        MathFunction("VecTanh", "tanh", ("float", "float", "mask"), ("Polynomial",), calls=22),
         ulps=3, bounds=(-1, 1),
     ),
     "erf": Operation(
         1, "real", "harness.erf({0})", "std::erf({0})", math.erf,
-        MathFunction(
-            "VecErf", "erf", ("float", "float", "float", "mask"), ("FusedPolynomial",), calls=25, slow=1, small=12,
-        ),
+        MathFunction("VecErf", "erf", ("float", "float", "float", "mask"), ("FusedPolynomial",), calls=35),
         ulps=3, bounds=(-1, 1),
     ),
     "sin": Operation(
@@ -162,7 +158,7 @@ _FUNCTIONS = {
     ),
     "atan": Operation(
         1, "real", "np.arctan({0})", "std::atan({0})", math.atan,
-        MathFunction("VecAtan", "atan", ("float", "float", "float", "mask"), ("Polynomial",), calls=27, slow=1),
+        MathFunction("VecAtan", "atan", ("float", "float", "float", "mask"), ("Polynomial",), calls=27),
         ulps=3, flushes=True,
         note={
             "en": "No polynomial fits atan everywhere. Beyond 1 it is pi/2 - atan(1/x), so one on [-1, 1] will do.",

@@ -138,4 +138,4 @@ class Story:
 
 def _basic_calls(api: str) -> int:
     helper = MATH_FUNCTIONS.get(api)
-    return helper.calls + helper.small if helper else 1
+    return helper.calls if helper else 1
