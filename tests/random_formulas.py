@@ -188,10 +188,37 @@ def random_mixed_spec(seed):
     return yaml.safe_dump(spec | {"compute": compute}, sort_keys=False)
 
 
+# An axis, the shape of the first input, and those that the others may have.
+_GRIDS = [
+    ("-1", ["...", "C"], [["C"], ["...", 1], [1]]),
+    ("-1", ["B", "R", "C"], [["B", 1, "C"], ["R", "C"], ["R", 1], ["B", 1, 1], ["C"]]),
+    ("1", ["B", "R", "C"], [["R", 1], ["B", 1, "C"], [1]]),
+    ("[0, 1]", ["H", "W", "C"], [["C"], ["H", "W", 1], []]),
+]
+
+
+@with_floats_for_detours
+def random_declared_spec(seed):
+    """A reducing or an elementwise spec whose inputs have declared shapes, for rows and columns."""
+    rng = random.Random(seed)
+    spec = yaml.safe_load(
+        random_mixed_spec(seed) if seed % 3 == 0 else random_reducing_spec(seed) if seed % 3 == 1 else random_spec(seed)
+    )
+    axis, full, others = rng.choice(_GRIDS)
+    spec["inputs"].pop("which", None)
+    for name, dtype in spec["inputs"].items():
+        shape = full if name == "a" else [] if name.startswith("bias") else rng.choice([full, *others, *others])
+        spec["inputs"][name] = {"dtype": dtype, "shape": list(shape)}
+    compute = re.sub(r"axis=(\[.*?\]|[^,]+)", f"axis={axis}", spec["compute"])
+    compute = re.sub(r"^(y\d) = (?!.*\b[ars]\d?\b)(.*)", r"\1 = where(a > 0, \2, 1)", compute, flags=re.MULTILINE)
+    return yaml.safe_dump(spec | {"compute": compute}, sort_keys=False)
+
+
 if __name__ == "__main__":
     runs = failed = 0
     for number in range(int(sys.argv[1]), int(sys.argv[2]) + 1):
-        text = (random_mixed_spec if sys.argv[3:] else random_reducing_spec if number % 2 else random_spec)(number)
+        usual = random_reducing_spec if number % 2 else random_spec
+        text = {"mixed": random_mixed_spec, "declared": random_declared_spec}.get("".join(sys.argv[3:]), usual)(number)
         with tempfile.TemporaryDirectory() as folder:
             opgen.generate(opgen.parse_spec(text), folder)
             report = opgen.verify_project(folder, strict=True)

@@ -3,7 +3,7 @@ description: Adds, normalises each row, and quantises it to int8.
 types:
   T: [float16, bfloat16]
 inputs:
-  x1: T
+  x1: {dtype: T, shape: [..., D]}
   x2: {dtype: T, shape: same(x1)}
   gamma: {dtype: T, shape: [D]}
 outputs:

@@ -3,7 +3,7 @@ description: Scales each row by the inverse of its root mean square, and by gamm
 types:
   T: [float16, float32, bfloat16]
 inputs:
-  x: T
+  x: {dtype: T, shape: [..., D]}
   gamma: {dtype: T, shape: [D]}
 outputs:
   y: T

@@ -251,7 +251,100 @@ dtype-macro:
   en: The build compiles this file once for each dtype row, with DTYPE_<name> set for each tensor.
   zh: 每种数据类型组合都会把本文件编译一次，各张量的类型由宏 DTYPE_<名字> 给出。
 
-# Broadcasting and reducing
+# Rows and columns
+grid:
+  in: kernel_lib/grid.h
+  at: '^struct Grid\b'
+  en: |
+    Whatever its rank, a tensor that is reduced along one axis is three numbers: the elements before
+    that axis, along it and after it. So one kernel serves [8, 16, 4096] and [128, 4096] alike.
+  zh: |
+    不论有多少维，沿一个轴归约的张量都可以归结为三个数：这个轴之前、轴上、轴之后的元素个数。
+    所以 [8, 16, 4096] 和 [128, 4096] 可以用同一个核函数处理。
+whole-rows:
+  in: host_lib/*row_tiling.h
+  at: '^inline bool CutWholeRows\('
+  en: |
+    A row that is in UB at once is read once, and no other core needs its total. That is worth more
+    than a second buffer, and more than an even share for every core.
+  zh: |
+    整行都在 UB 里，就只需读一遍，别的核也用不到它的归约结果。
+    这比多一块缓冲区、比各核分得绝对均匀都更划算。
+row-bursts:
+  in: kernel_lib/tile.h
+  at: '\bCopyParams\(const'
+  en: |
+    Each row of a tile must start on 32 bytes, so a row of another length is a burst of its own. A gap
+    runs from the end of one burst to the start of the next: in bytes in GM, but in blocks in UB.
+  zh: |
+    tile 的每一行都必须从 32 字节边界开始，所以长度不对齐的行要各自作为一段来搬。间隔是从
+    上一段末尾到下一段开头的距离：GM 一侧以字节计，UB 一侧却以数据块计。
+keep:
+  in: kernel
+  at: '\bKeep\('
+  en: Every row needs the same values of this input, so copying it for each tile would waste bandwidth.
+  zh: 每一行用到的都是这个输入的同一组值，每个 tile 都搬一遍只会浪费带宽。
+passes:
+  in: kernel
+  at: '\bvoid ProcessInPasses\('
+  en: |
+    Softmax needs a row's maximum before it can sum, and the sum before it can divide. A row that
+    does not fit in UB must therefore be read again for each of those passes.
+  zh: |
+    以 softmax 为例：先得有整行的最大值才能求和，有了和才能做除法。
+    所以 UB 放不下的长行，每一遍都得重新搬入一次。
+block-stride:
+  in: kernel_lib/row_broadcast.h
+  at: '\bvoid ApplyToRows\('
+  en: |
+    The unit that strides count is a block of 8 floats, so a row's value first fills one. With a block
+    stride of 0 the call then reads that block again and again, and no tile is filled with copies.
+  zh: |
+    步长以数据块（8 个 float）为单位，所以先用每行的值填满一个数据块。再把块间步长设为 0，
+    调用就会反复读这同一个块，不必把整个 tile 都填上副本。
+clear:
+  in: kernel_lib/fold.h
+  at: '\bvoid Clear\('
+  en: Starting a maximum from 0 is a classic bug, which shows only when a whole row is negative.
+  zh: 求最大值时把初值设成 0 是经典的 bug，只有整行都是负数时才会暴露。
+row-padding:
+  in: kernel_lib/row_reduce.h
+  at: '\bvoid FoldRows\('
+  en: |
+    Whatever a reduction takes in reaches its result. So unlike elementwise code, this keeps the
+    padding at the end of each row out, by a mask.
+  zh: |
+    参与归约的每个元素都会影响结果。所以和逐元素计算不同，
+    这里必须用掩码把每行末尾的填充数据排除在外。
+column-fold:
+  in: kernel_lib/column_reduce.h
+  at: '\bvoid FoldColumns\('
+  en: |
+    Columns need no reduce call, since adding two rows adds every column at once. Padding stays in
+    columns of its own, whose results are never copied out.
+  zh: |
+    按列归约用不着归约指令：两行相加，就是所有列同时相加。填充数据始终留在自己的列里，
+    这些列的结果不会被搬出。
+look-up:
+  in: kernel_lib/gather_table.h
+  at: '\bGather\('
+  en: |
+    Operands must start on 32 bytes, which rows of 3 floats do not. Gather takes each element from
+    any byte offset. It is slower than arithmetic, but far quicker than a copy for each short row.
+  zh: |
+    操作数的起始地址必须 32 字节对齐，每行只有 3 个 float 时就做不到。Gather 能按任意的
+    字节偏移取元素，虽比算术指令慢，却远快于为每个短行单独搬运一次。
+exchange:
+  in: kernel_lib/passes.h
+  at: '^struct Exchange\b'
+  en: |
+    A core cannot see another's UB, so partial results meet in GM. Atomic adds would be simpler,
+    but their order varies from run to run, and with it the last bits of a float sum.
+  zh: |
+    一个核看不到其他核的 UB，所以部分结果要到 GM 里汇合。用原子累加更简单，
+    但累加顺序每次运行都不同，浮点和的最后几位也就跟着变。
+
+# Boxes
 box-space:
   in: host_lib/box_*.h
   at: '^class BoxSpace\b'

@@ -1,0 +1,162 @@
+"""Which schedules, keys and headers a spec gets, and what the reference tiling of rows and columns keeps to."""
+
+import random
+
+import pytest
+from support import assert_formatted, make_project, spec_text
+
+import opgen
+from opgen.base.errors import RefusalError
+from opgen.cases.case import Case
+from opgen.hardware import CHIPS
+from opgen.schedules.registry import choose_schedule
+from opgen.schedules.tiler import BLOCK_DIM, KEY, SCHEDULE_MODE
+
+SOFTMAX = "e = exp(x - max(x, axis={0}, keepdims=True))\ny = e / sum(e, axis={0}, keepdims=True)"
+NORM = "y = x * rsqrt(mean(x * x, axis=-1, keepdims=True)) * b"
+ATTRS = {"dim": "int", "axes": "list_int"}
+
+
+def inputs(dtype="float16", **shapes):
+    return {name: {"dtype": dtype} | ({} if shape is None else {"shape": shape}) for name, shape in shapes.items()}
+
+
+def schedule_of(compute, shapes, dtype="float16", **keys):
+    text = spec_text(compute, inputs(dtype, **shapes), {"y": dtype}, attrs=ATTRS, **keys)
+    return choose_schedule(opgen.parse_spec(text))
+
+
+@pytest.mark.parametrize(
+    ("compute", "shapes", "name"),
+    [
+        (SOFTMAX.format(-1), {"x": None}, "rows"),
+        (SOFTMAX.format(None), {"x": None}, "rows"),
+        (SOFTMAX.format([-2, -1]), {"x": None}, "rows"),
+        (SOFTMAX.format(1), {"x": ["N", "C"]}, "rows"),
+        (SOFTMAX.format(-2), {"x": None}, "columns"),
+        (SOFTMAX.format(0), {"x": ["N", "C"]}, "columns"),
+        (SOFTMAX.format(0), {"x": None}, "rows+columns"),
+        (SOFTMAX.format("dim"), {"x": None}, "rows+columns"),
+        (SOFTMAX.format("axes"), {"x": None}, "rows+columns+general"),
+        (SOFTMAX.format([0, 2]), {"x": ["A", "B", "C"]}, "general"),
+        (NORM, {"x": ["...", "C"], "b": ["C"]}, "rows"),
+        (NORM, {"x": None, "b": ["C"]}, "rows+general"),  # either last dim may be 1
+        (NORM, {"x": None, "b": None}, "rows+general"),
+        ("y = x + b", {"x": ["...", "C"], "b": ["C"]}, "rows"),
+        ("y = x + b", {"x": ["...", "C"], "b": ["...", 1]}, "rows"),
+        ("y = x + b", {"x": ["N", "C", "H", "W"], "b": ["C", 1, 1]}, "rows"),
+        ("y = x + b", {"x": None, "b": [1]}, "rows"),
+        ("y = x + b", {"x": ["N", "C", "H", "W"], "b": ["C", 1, "W"]}, "broadcast"),
+        ("y = x + b", {"x": None, "b": None}, "rows+broadcast"),
+        ("y = sum(x + b, axis=0)", {"x": ["N"], "b": [1, 1]}, "rows+columns+general"),  # b moves the axis
+    ],
+)
+def test_the_simplest_schedules_that_cover_the_spec(compute, shapes, name):
+    assert schedule_of(compute, shapes).name == name
+
+
+def test_a_chip_without_padded_copies_keeps_its_kernel():
+    assert schedule_of("y = x + b", {"x": ["...", "C"], "b": ["C"]}, soc="ascend310p").name == "broadcast"
+
+
+def test_a_pinned_schedule_must_cover_the_spec():
+    assert schedule_of(SOFTMAX.format("dim"), {"x": None}, schedule="columns").name == "columns"
+    with pytest.raises(opgen.InputError, match="rows does not cover every shape"):
+        schedule_of(SOFTMAX.format("dim"), {"x": None}, schedule="rows")
+
+
+@pytest.mark.parametrize(
+    ("axis", "shape", "modes"),
+    [
+        (-1, ["...", "C"], ["rows", "long rows", "packed rows"]),
+        (-1, ["...", 4096], ["rows"]),
+        (-1, ["...", 11], ["rows", "packed rows"]),
+        (-1, ["...", 152064], ["long rows"]),
+        (None, None, ["rows", "long rows"]),
+        (0, ["R", 4096], ["columns", "long columns"]),
+        (1, ["N", 8, 4096], ["columns"]),
+        (1, ["N", 5000, 4096], ["long columns"]),
+    ],
+)
+def test_a_fixed_dim_drops_the_keys_that_it_rules_out(axis, shape, modes):
+    assert schedule_of(SOFTMAX.format(axis), {"x": shape}).tiler().modes == dict(enumerate(modes))
+
+
+def test_the_more_a_spec_fixes_the_shorter_the_code(tmp_path):
+    lengths = []
+    for number, (axis, shape) in enumerate([("axes", None), ("dim", None), (-1, None), (-1, ["...", 4096])]):
+        project = make_project(tmp_path / str(number), SOFTMAX.format(axis), inputs(x=shape), attrs=ATTRS)
+        assert_formatted(project)
+        sources = [path for pattern in ("op_*/*.cpp", "op_*/**/*.h") for path in project.glob(pattern)]
+        assert any("box" in path.name for path in sources) == (axis == "axes")
+        lengths.append(sum(path.read_text().count("\n") for path in sources))
+    assert lengths == sorted(set(lengths), reverse=True)
+    assert "SyncAll" not in "".join(path.read_text() for path in project.glob("op_kernel/**/*.*"))
+
+
+def tiled(schedule, shapes, chip="Ascend910B2", **attrs):
+    tiler, case = schedule.tiler(), Case(CHIPS[chip], schedule.op.rows[0], shapes, {"dim": -1, "axes": ()} | attrs)
+    tiling = tiler.tile(case)
+    fields = {**tiler.fields(case, tiling), BLOCK_DIM: tiling.block_dim, KEY: tiling.key, SCHEDULE_MODE: 1}
+    return tiling, lambda **changed: "; ".join(tiler.broken_invariants(case, tiling, fields | changed))
+
+
+def heavy(terms):
+    """A formula that keeps so many tiles alive."""
+    values = [f"sin(x + {term})" for term in range(terms)]
+    return f"y = ({' * '.join(values)}) / sum({' + '.join(values)}, axis=dim, keepdims=True)"
+
+
+@pytest.mark.parametrize(
+    ("compute", "dtype"), [("y = max(x, axis=dim)", "int8"), (SOFTMAX.format("dim"), "float16"), (heavy(40), "float32")]
+)
+def test_every_cut_keeps_the_invariants(compute, dtype):
+    rng, schedule, modes = (
+        random.Random(5),
+        schedule_of(compute, {"x": None}, dtype, soc=["ascend910b", "ascend310b"]),
+        set(),
+    )
+    for _ in range(1500):
+        shape = tuple(int(2 ** rng.uniform(0, rng.choice([4, 9, 19]))) for _ in range(3))
+        tiling, broken = tiled(
+            schedule, {"x": shape}, rng.choice(["Ascend910B2", "Ascend310B1"]), dim=rng.randint(0, 2)
+        )
+        assert not broken(), shape
+        modes.add(tiling.mode)
+    assert modes == set(schedule.tiler().modes.values())
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "words"),
+    [
+        ("rows", 5, "other sizes"),
+        ("tileRows", 0, "at least 1"),
+        ("tileRows", 300, "overflow"),
+        ("tiles", 1, "do not cover"),
+        ("coreParts", 1, "a part has no core"),
+        ("coreTiles", 2, "SyncAll equally often"),
+        ("pitch", 260, "do not start on blocks"),
+        ("tileLength", 128, "shorter than"),
+        ("scratchLength", 60000, "bytes of UB"),
+    ],
+)
+def test_each_broken_invariant_is_named(field, value, words):
+    _, broken = tiled(schedule_of(SOFTMAX.format("dim"), {"x": None}), {"x": (4096, 4096)}, dim=0)
+    assert not broken()
+    assert words in broken(**{f"grid.{field}": value})
+
+
+@pytest.mark.parametrize("dtype", ["float16", "float32"])
+@pytest.mark.parametrize("rows", [1, 3, 47, 4096])
+def test_a_row_of_up_to_8192_stays_on_one_core(rows, dtype):
+    shapes = {"x": ["...", "C"], "r": ["...", "C"], "g": ["C"], "b": ["C"]}
+    schedule = schedule_of("s = x + r\ny = s * rsqrt(mean(s * s, axis=-1, keepdims=True)) * g + b", shapes, dtype)
+    for length in (7168, 8192):
+        tiling, _ = tiled(schedule, {"x": (rows, length), "r": (rows, length), "g": (length,), "b": (length,)})
+        assert tiling.cut.sharing_cores == 1
+
+
+def test_refusals():
+    for shape, dim in (((4, 0), 1), ((4, 5), 2), ((), -1), ((2**40, 2**40), 0)):
+        with pytest.raises(RefusalError):
+            tiled(schedule_of(SOFTMAX.format("dim"), {"x": None}), {"x": shape}, dim=dim)
