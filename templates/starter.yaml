@@ -11,7 +11,7 @@ types:
   T: [float16, float32, bfloat16]
 
 # Tensors, in the order that callers pass them: `name: dtype`, or `name: {dtype, format, shape}`.
-# Inputs broadcast. `shape: same(a)` forbids that, which makes the kernel simpler.
+# Inputs broadcast. `shape: same(a)` forbids that, and `shape: [..., C]` says how. Both make the kernel shorter.
 inputs:
   a: T
   b: {dtype: T, shape: same(a)}

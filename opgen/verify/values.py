@@ -68,7 +68,7 @@ class ValueCheck:
 
         stage = self._summarise([run.case for run in runs], in_parallel(attempt, runs))
         modes, keys = subject.schedule.tiler().modes, {run.tiling.tiling_key for run in runs}
-        reached = " and ".join(modes.get(key, str(key)) for key in sorted(keys))
+        reached = ", ".join(modes.get(key, str(key)) for key in sorted(keys))
         return replace(stage, summary=f"{stage.summary}; schedules: {reached}") if modes and keys else stage
 
     def _extreme_runs(self, runs: Sequence[Run]) -> list[Run]:

@@ -90,6 +90,5 @@ do-keep: {en: "(keep or reuse {name})", zh: "（保存或复用 {name}）"}
 do-collect: {en: "(lay {name} out as in GM)", zh: "（把 {name} 排成 GM 的布局）"}
 role-scratch: {en: scratch for broadcasting or reducing, zh: 广播或归约的临时空间}
 role-table: {en: "Gather's table for {names}", zh: "{names} 的 Gather 偏移表"}
-role-kept: {en: "the kept tile of {names}", zh: "留待复用的 {names}"}
 role-table-kept: {en: "the table and kept tile of {names}", zh: "{names} 的偏移表和留待复用的 tile"}
 role-rows: {en: a table of the tile's rows, zh: tile 各行的偏移表}
