@@ -21,19 +21,25 @@ def staggered(buffers: Sequence[Buffer], variant: Variant) -> list[Buffer]:
     The queues then lie between it and the other TBufs, as a write collides with a read only in the same 64 KiB.
     """
     steps = calls(variant.routine.steps) if variant.routine else ()
-    pairs = [call.sources for call in steps if call.api in _PAIRED]
+    pairs = [call.sources for call in steps if call.api in _PAIRED and not call.takes_tile]
 
     def collisions(buffer: Buffer) -> int:
         sides = ({_holds(buffer, tile, variant) for tile in pair if tile.type != MASK} for pair in pairs)
         return sum(len(each) == 2 for each in sides)
 
-    busiest = max((each for each in buffers if each.role in ("work", "wide")), key=collisions, default=None)
+    busiest = max(
+        (each for each in buffers if each.role in ("work", "wide", "kept") and not each.on_results),
+        key=collisions,
+        default=None,
+    )
     first = [busiest._replace(gap=STAGGER_BYTES)] if busiest and collisions(busiest) else []
     rest = [buffer for buffer in buffers if not (first and buffer is busiest)]
     return first + sorted(rest, key=lambda buffer: buffer.role == "mask")
 
 
 def _holds(buffer: Buffer, tile: Tile, variant: Variant) -> bool:
+    if tile.role == "kept":
+        return (buffer.role, buffer.access) == ("kept", tile.access)
     if tile.role in ("input", "output"):
         return buffer.role == "wide" and variant.wide_buffers.get(tile.access) == buffer.access
     return (buffer.role, buffer.number) == tile.buffer

@@ -11,10 +11,12 @@ from opgen.emit.code import Code, Entry, TilingField, UbColumn
 from opgen.emit.conditions import Block, RowTypes
 from opgen.emit.formulas import Formula
 from opgen.emit.names import Names
+from opgen.emit.streaming import bypass_l2
 from opgen.schedules.grid.compute import GridFormulas, strides_field
 from opgen.schedules.grid.measure import Measure, measure
 from opgen.schedules.grid.operands import ANY, ELEMENTS, POSITIONS, RESULTS, SCALAR
 from opgen.schedules.grid.plan import GridPlan
+from opgen.schedules.weight import weight_of
 from opgen.vector.form import Pass
 from opgen.vector.steps import FOLD, GENERIC, INT, NUMBER, SPREAD, calls
 
@@ -77,6 +79,8 @@ def grid_code(grid: GridPlan, names: Names, types: RowTypes) -> GridCode:
         ub_columns=[UbColumn(f"UbBytes {direction.name};", cells)],
         sizes_by_element=False,
         entries=list(_entries(grid, names, types)),
+        weight=weight_of(plan.op),
+        bypass_l2=_bypass_l2(grid, names, types),
         syncs=bool(plan.form.passes),
         name=direction.name,
         along=direction.along,
@@ -100,6 +104,17 @@ def _entries(grid: GridPlan, names: Names, types: RowTypes) -> Iterator[Entry]:
         tile = [direction.packed_type if mode.packed else direction.tile_type] if grid.tile_type == "TileType" else []
         kernel = types.instance(plan.op.kernel_class + direction.name.title(), *tile)
         yield Entry(grid.key_of(mode), kernel, addresses, "ProcessInPasses" if mode.in_passes else "Process")
+
+
+def _bypass_l2(grid: GridPlan, names: Names, types: RowTypes) -> list[str]:
+    """What a later pass or batch reads again stays in L2."""
+    plan, operands = grid.plan, grid.placing.operands
+    batches = grid.placing.sizes is None or grid.placing.sizes.batches is not None
+    once = [name for name in plan.moved if operands[name].kind == ELEMENTS and (operands[name].batched or not batches)]
+    again = sum(map(grid.has_elements, plan.form.passes)) > 1
+    if again and all(mode.in_passes for mode in grid.modes):
+        return []
+    return bypass_l2(plan, names, types, "grid.batches * grid.rows * grid.columns", once, ["grid.parts == 1"] * again)
 
 
 def _tables(grid: GridPlan) -> str:

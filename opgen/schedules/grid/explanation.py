@@ -15,6 +15,7 @@ from opgen.schedules.grid.cut import or_one
 from opgen.schedules.grid.operands import ANY, ELEMENTS, POSITIONS, RESULTS, SCALAR
 from opgen.schedules.grid.plan import GridPlan
 from opgen.schedules.grid.tiling import GridTiling
+from opgen.schedules.weight import weight_of
 from opgen.vector.buffers import WORK_ELEMENT_BYTES
 from opgen.vector.steps import REDUCER_CALLS
 
@@ -92,6 +93,7 @@ def explain_grid(launch: Launch, tiling: GridTiling, plan: GridPlan) -> Account:
         cut.tile_length,
         cut.result_length,
         cut.buffers,
+        weight=weight_of(launch.plan.op),
         in_passes=tiling.kind.in_passes,
         space=say("grid", dims=format_shape((cut.batches, cut.rows, cut.columns))),
         split=[say("grid-split", tile=format_shape(walk.extents[::-1]), tiles=tiles), walk.table_of_cores()],

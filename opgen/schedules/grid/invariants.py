@@ -31,7 +31,7 @@ def ub_bytes(plan: GridPlan, grid: Grid, case: Case) -> int:
     lengths = (grid.tile_length, grid.result_length)
     dtypes = plan.plan.op.dtypes(case.row)
     return 4 * grid.scratch_length + sum(
-        round_up(lengths[buffer.on_results] * buffer.bits(dtypes) // 8, BLOCK_BYTES)
+        round_up(lengths[buffer.on_results] * buffer.bits(dtypes) // 8 + buffer.gap, BLOCK_BYTES)
         * (grid.buffers if buffer.is_queue else 1)
         for buffer in plan.plan.buffers_for(case.row)
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, ClassVar
 
 from opgen.emit.code import Code
@@ -88,9 +89,9 @@ class GridSchedule(Schedule):
         results = frozenset(name for name, operand in placing.operands.items() if operand.on_results)
         form = TileForm(results, frozenset(placing.of_kind(POSITIONS)), strided=True)
         passes = find_passes(op.formula, tuple(stage.inputs)) if stage.reduces else ()
-        schedule = cls(make_plan(op, stage, form._replace(passes=passes)), placing)
+        schedule = cls(replace(make_plan(op, stage, form._replace(passes=passes)), staggers=True), placing)
         if passes and not any(mode.in_passes for mode in schedule.modes):  # so their buffers can go too
-            schedule.plan = make_plan(op, stage, form)
+            schedule.plan = replace(make_plan(op, stage, form), staggers=True)
         return schedule
 
     @property

@@ -25,6 +25,7 @@ from opgen.schedules.grid.runs import AtAxis, Bound, Run
 from opgen.schedules.grid.view import Strides, View, view_as_grid
 from opgen.schedules.limits import MIN_CORE_LENGTH
 from opgen.schedules.tiler import BLOCK_DIM, KEY, WORKSPACE, Fields, Tiler, Tiling, check_shared_totals
+from opgen.schedules.weight import weight_of
 
 _PATHS = {field.name: f"grid.{field.name[0]}{camel_case(field.name)[1:]}" for field in dataclasses.fields(Grid)}
 _TERMS = "grid.reducedCount"
@@ -41,7 +42,7 @@ class GridTiling(Tiling):
 class GridTiler(Tiler[GridTiling]):
     def __init__(self, grid: GridPlan, names: Names) -> None:
         super().__init__(grid.plan, names)
-        self.grid = grid
+        self.grid, self._weight = grid, weight_of(grid.plan.op)
 
     @property
     def modes(self) -> Mapping[int, str]:
@@ -61,7 +62,7 @@ class GridTiler(Tiler[GridTiling]):
         view = self._declared(case) if plan.placing.sizes else view_as_grid(plan, find_space(self.plan, case), case.row)
         if view is None:
             return None
-        cores = min(max(math.prod(view.sizes) // MIN_CORE_LENGTH, 1), case.chip.cores)
+        cores = min(max(math.prod(view.sizes) // (MIN_CORE_LENGTH // self._weight), 1), case.chip.cores)
         budget = plan.budget(case.row, case.chip.family, cores)
         for mode in plan.tried_modes:
             if mode.cut(grid := Grid(*view.sizes), budget):
