@@ -59,11 +59,12 @@ def cut_whole_columns(grid: Grid, budget: Budget) -> bool:
 
 def cut_long_columns(grid: Grid, budget: Budget) -> bool:
     most = _width_that_fits(budget, 8)
-    unit = budget.need.block if most < _strip_unit(budget) else _strip_unit(budget)
+    burst = BURST_BLOCKS * budget.need.block
+    unit = budget.need.block if most < burst else burst
     if most < unit:
         return False
     cores_each = or_one(budget.cores // or_one(grid.batches))
-    strips = cores_each // ceil_div(cores_each, ceil_div(or_one(grid.columns), 2 * unit))
+    strips = cores_each // ceil_div(cores_each, ceil_div(or_one(grid.columns), 4 * burst))
     width = min(even_part(ceil_div(grid.columns, strips), most, unit), or_one(grid.columns))
     pitch = round_up(width, budget.need.block)
 

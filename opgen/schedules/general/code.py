@@ -11,6 +11,7 @@ from opgen.emit.code import Code, Entry
 from opgen.emit.conditions import RowTypes
 from opgen.emit.names import Names
 from opgen.emit.tiling import TilingValues
+from opgen.schedules.weight import weight_of
 from opgen.vector.plan import Plan
 
 
@@ -35,6 +36,7 @@ def box_code(plan: Plan, names: Names, types: RowTypes) -> BoxCode:
         template_parameters=["Schedule SCHEDULE"] if reduces else [],
         queue_depth="buffers" if stage.along_axes else "BUFFER_NUM",
         result_length="tiling.boxes.resultLength",
+        weight=weight_of(plan.op),
         syncs=reduces,
         entries=_entries(plan, names, types),
         line_up=list(line_up(plan, TilingValues(plan.op, names))),

@@ -12,6 +12,7 @@ from opgen.schedules.general.cut import BRCB, DIRECT, GATHER, REPEAT, SCALAR, Cu
 from opgen.schedules.general.tiling import BoxTiling
 from opgen.schedules.general.walk import BoxWalk
 from opgen.schedules.limits import BLOCK_BYTES
+from opgen.schedules.weight import weight_of
 from opgen.vector.buffers import WORK_ELEMENT_BYTES
 from opgen.vector.steps import REDUCE, SPREAD
 
@@ -63,6 +64,7 @@ def explain_boxes(launch: Launch, tiling: BoxTiling, mode_name: str, reasons: Se
         before=list(expansions(launch, tiling, box)),
         after=list(_collections(walk, box)),
         regions=regions,
+        weight=weight_of(launch.plan.op),
         figures={
             "dims": list(cut.dims[::-1]),
             "box": cut.extents[::-1],

@@ -22,6 +22,7 @@ from opgen.schedules.general.reduce import Needs, cut_reduction
 from opgen.schedules.general.space import MAX_DIMS, Space, line_up
 from opgen.schedules.limits import MIN_CORE_LENGTH, RESERVED_UB_BYTES
 from opgen.schedules.tiler import BLOCK_DIM, KEY, WORKSPACE, Fields, Tiler, Tiling, check_shared_totals
+from opgen.schedules.weight import weight_of
 from opgen.stages.stage import Stage
 from opgen.vector.plan import Plan
 
@@ -116,13 +117,13 @@ def find_space(plan: Plan, case: Case) -> Space:
 
 def tile_space(plan: Plan, row: Row, chip: Chip, space: Space) -> BoxTiling:
     """Raises RefusalError where no box fits UB."""
-    stage = plan.stage
+    stage, weight = plan.stage, weight_of(plan.op)
     if not stage.reduces and space.flat:
-        flat = split(plan, row, chip, space.dims[0])
+        flat = split(plan, row, chip, space.dims[0], weight)
         return BoxTiling(flat.block_dim, 0, "flat", 0, space, cut_flat(space), flat)
     if not chip.family.pads:
         raise RefusalError(f"{chip.family.name} takes only equal shapes and scalars")
-    cores = min(chip.cores, max(space.work(space.all) // MIN_CORE_LENGTH, 1))
+    cores = min(chip.cores, max(weight * space.work(space.all) // MIN_CORE_LENGTH, 1))
     budget = Budget(cores, chip.family.ub_reported_bytes - RESERVED_UB_BYTES, plan.ub_bytes_per_element(row))
     if stage.reduces:
         cut = cut_reduction(space, budget, Needs(stage.passes, plan.totals, plan.ub_bytes_per_result, stage.indexes))
