@@ -1,5 +1,6 @@
 """`explain` against runs of the generated code on the model, and against figures worked out here."""
 
+import dataclasses
 import functools
 import itertools
 import json
@@ -71,6 +72,9 @@ SPECS = {
 
 
 def load(name):
+    """`NAME on boxes` is pinned to the box engine."""
+    if name.endswith(" on boxes"):
+        return dataclasses.replace(load(name.removesuffix(" on boxes")), schedule="general")
     return opgen.parse_spec(SPECS[name]) if name in SPECS else opgen.load_spec(SAMPLES / f"{name}.yaml")
 
 
@@ -152,7 +156,7 @@ def compare_with_run(project, spec, shapes, attrs, dtype, soc):
     shared = tiling.get("members", 1) > 1 or None in tiling.get("owners", ())
     passes = tiling.get("passes", 1) > 1 and tiling["parts"] > tiling["members"]
     forms = {"shared": shared, "passes": passes, "single": tiling["buffers"] == 1}
-    return {told["schedule"], *filter(forms.get, forms), *(buffer["role"] for buffer in told["buffers"])}
+    return {*told["schedule"].split(), *filter(forms.get, forms), *(buffer["role"] for buffer in told["buffers"])}
 
 
 @pytest.mark.parametrize(
@@ -162,8 +166,16 @@ def compare_with_run(project, spec, shapes, attrs, dtype, soc):
         ("masked_clip", "int32", "Ascend310B1", equal, [[0], []], "flat mask"),
         ("packed", "float16", "Ascend910B3", broadcasting, [], "flat broadcast table"),
         ("packed", "float16", "Ascend310P3", with_scalars, [], "flat"),
-        ("softmax", "float32", "Ascend310B1", along_a_dim, [[3, 16_000]], "box-rows box-columns passes single"),
-        ("rms_norm", "float16", "Ascend910B2", with_a_weight, [], "box-rows box-columns shared result"),
+        ("softmax", "float32", "Ascend310B1", along_a_dim, [[3, 16_000]], "rows columns packed passes single"),
+        (
+            "softmax on boxes",
+            "float32",
+            "Ascend310B1",
+            along_a_dim,
+            [[3, 16_000]],
+            "box-rows box-columns passes single",
+        ),
+        ("rms_norm", "float16", "Ascend910B2", with_a_weight, [], "rows long packed shared result kept"),
         ("reduce_sum", "int32", "Ascend910B2", along_axes, [[3, 0], []], "box-rows box-columns shared"),
         ("packed_results", "float16", "Ascend910_9362", along_axes, [], "box-rows box-columns shared mask"),
         ("kinds", "float16", "Ascend910B2", members, [], "flat"),
@@ -205,7 +217,11 @@ def test_its_estimate_is_that_of_run(tmp_path, name, shapes, options):
 def test_without_an_estimate_it_says_why():
     for shape, timed, words in (([9], False, "not timed, as asked"), ([2**16] * 2, True, "more than 4,294,967,296")):
         told = opgen.explain(load("relu"), {"x": shape}, timed=timed, lang="en")
-        assert (told.to_json()["estimate"], words in str(told), words in told.to_html()) == (None, True, True)
+        assert (told.to_json()["estimate"]["time_us"], words in str(told), words in told.to_html()) == (
+            None,
+            True,
+            True,
+        )
 
 
 def test_it_counts_the_calls_in_helpers(tmp_path):
@@ -222,7 +238,9 @@ def test_it_counts_the_calls_in_helpers(tmp_path):
         ("adam_step", dict.fromkeys(["var", "grad", "m", "v"], (99,)), {}),
         ("gelu", {"x": [99]}, {"approximate": "tanh"}),
         ("packed", {"a": [9, 1], "b": [], "c": [5], "d": [9, 5], "e": [1]}, {}),
-        ("packed_results", {"x": [9000, 3]}, {"axes": [1]}),
+        ("packed_results on boxes", {"x": [9000, 3]}, {"axes": [1]}),
+        ("packed_results", {"x": [90, 300]}, {"axes": [1]}),
+        ("rms_norm", {"x": [2, 50_000], "gamma": [50_000]}, {}),
         ("rms_norm", {"x": [900, 500], "gamma": [500]}, {}),
         ("skeleton", {"x": [99]}, {}),
         ("step", {"x": [[99], [3]], "rate": [], "g": [[99], [3]]}, {}),
@@ -318,13 +336,20 @@ def test_a_piece_lies_where_it_says():
         ("skeleton", {"x": [5]}, {}, ["is a skeleton", "placeholders"]),
         ("scaled_add", {"a": [4, 5], "b": []}, {}, ["merge into one", "fills a tile with it: b."]),
         ("scaled_add", {"a": [4, 5], "b": [4, 1]}, {}, ["b float16 4 1 -> 5 4", "every dim of the space (b)"]),
-        ("reduce_sum", {"x": [7, 8, 900]}, {"axes": 1}, ["Axis -2 (reduced)", "of 900, is kept"]),
+        ("reduce_sum", {"x": [7, 8, 900]}, {"axes": 1}, ["Axis -2 (reduced)", "follow the 8 elements"]),
+        ("reduce_sum on boxes", {"x": [7, 8, 900]}, {"axes": 1}, ["of 900, is kept"]),
         ("reduce_sum", {"x": [10**6, 3]}, {"axes": 0}, ["48 cores share each"]),
         ("reduce_sum", {"x": [3000, 2]}, {"axes": 0}, ["fewer than 8 results"]),
         ("reduce_sum", {"x": [10**6, 3]}, {"axes": 1}, ["such short rows"]),
         ("reduce_sum", {"x": [5, 1]}, {"axes": 1}, ["nothing to fold"]),
-        ("softmax", {"x": [4800, 1000]}, {}, ["of 1,000, is reduced", "read once"]),
-        ("softmax", {"x": [10**7]}, {}, ["takes 3 passes"]),
+        ("softmax on boxes", {"x": [4800, 1000]}, {}, ["of 1,000, is reduced", "read once"]),
+        ("softmax on boxes", {"x": [10**7]}, {}, ["takes 3 passes"]),
+        ("softmax", {"x": [4800, 1000]}, {}, ["last 1,000 elements", "read once"]),
+        ("softmax", {"x": [10**7]}, {}, ["48 cores share", "end of pass 2"]),
+        ("softmax", {"x": [4800, 11]}, {}, ["row of 11 is shorter than a burst"]),
+        ("softmax", {"x": [0, 11]}, {}, ["There are no elements"]),
+        ("rms_norm", {"x": [48, 10_000], "gamma": [10_000]}, {}, ["one buffer each", "when that changes: gamma"]),
+        ("scaled_add", {"a": [40, 500], "b": [40, 1]}, {}, ["takes the rows schedule", "fill the tile with b"]),
         ("gated", {"x": [4, 6], "w": [4, 1]}, {"dim": -1}, ["x int64 4 3 x 2 24", "splits x,", "two tiles of int32"]),
         ("step", {"x": [[0]], "rate": [], "g": [[0]]}, {}, ["all members share", "There are no elements"]),
         ("centre", {"x": [[10**6], [7]]}, {}, ["1,000,007 elements in all", "0 0-47", "1 0 7 1"]),

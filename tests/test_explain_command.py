@@ -19,7 +19,7 @@ def test_the_options_reach_the_api(cli):
     told = opgen.explain(
         SOFTMAX, {"x": [900, 700]}, dtypes={"x": "fp32"}, attrs={"dim": 0}, soc="Ascend910B4", lang="zh", timed=False
     )
-    assert (result.exit_code, json.loads(result.stdout), told.schedule) == (0, told.to_json(), "box-columns")
+    assert (result.exit_code, json.loads(result.stdout), told.schedule) == (0, told.to_json(), "long columns")
     assert Path("pages/a.html").read_text(encoding="utf-8") == told.to_html()
 
 
@@ -41,4 +41,4 @@ def test_it_needs_no_compiler(tmp_path):
     environment = os.environ | {"PATH": "", "CXX": "none", "OPGEN_CACHE_DIR": str(tmp_path), "OPGEN_LANG": "zh"}
     command = [sys.executable, "-X", "utf8", "-m", "opgen", "explain", SOFTMAX, "--shape", "x=5,126"]
     result = subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", check=True)
-    assert ("按行归约" in result.stdout, "没有估算耗时。CXX is 'none'" in result.stdout) == (True, True)
+    assert ("按行调度" in result.stdout, "没有估算耗时。CXX is 'none'" in result.stdout) == (True, True)

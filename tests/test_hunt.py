@@ -197,5 +197,5 @@ def test_a_spec_and_a_folder_are_not_taken_for_each_other(cli, project):
 def test_run_gives_an_estimate(cli, project):
     np.save("x.npy", INPUTS["x"])
     command = ["run", project, "--input", "x=x.npy", "--input", "y=x.npy", "--out", "o"]
-    assert cli(*command).stdout.splitlines()[-1].endswith("Bottleneck: launch")
+    assert "\nBottleneck: launch" in cli(*command).stdout
     assert json.loads(cli(*command, "--json").stdout)["estimate"]["bottleneck"] == "launch"

@@ -13,6 +13,7 @@ LONG_LIST = {"dtype": "int64", "list": True}
 # What no sample has.
 FORMULAS = {
     "IntegerSum": ("y = sum(x)", {"x": "int32"}, {"y": "int32"}),
+    "IntegerArgMax": ("y = argmax(a + b, axis=-1)", {"a": "int64", "b": "int64"}, {"y": "int64"}),
     "LongBroadcast": ("y = a + b", {"a": "int64", "b": "int64"}, {"y": "int64"}),
     "LongList": ("y = x + s", {"x": LONG_LIST, "s": "int64"}, {"y": LONG_LIST}),
 }
@@ -80,12 +81,13 @@ def test_a_project_gets_no_header_that_nothing_includes(alone):
         ("SoftmaxCustom", set()),
         ("BenchSwiGlu", set()),
         ("BenchForeachNorm", set()),
-        ("IntegerSum", {"box_integers.h"}),
+        ("IntegerSum", {"row_reduce_integers.h"}),
+        ("IntegerArgMax", {"box_indexes.h", "box_integers.h", "scalar_long.h", "row_reduce_integers.h", "number.h"}),
         ("LongBroadcast", {"scalar_long.h"}),
         ("LongList", {"scalar_long.h"}),
-        ("BenchArgMax", {"box_indexes.h", "box_integers.h", "scalar_long.h"}),
+        ("BenchArgMax", {"row_reduce_integers.h", "number.h"}),
     ],
 )
 def test_only_the_kernels_that_need_them_get_the_rarer_headers(alone, name, extras):
     names = set(map(posixpath.basename, library_of(alone[name])))
-    assert names & {"box_indexes.h", "box_integers.h", "scalar_long.h"} == extras
+    assert names & {"box_indexes.h", "box_integers.h", "scalar_long.h", "row_reduce_integers.h", "number.h"} == extras

@@ -83,8 +83,8 @@ def test_a_note_goes_where_it_is_true():
     assert set(below("list-open")) == {"bench_foreach_addcdiv_scalar", "sample"}
     assert set(below("sum-words")) == {"sample"}
     # These two speak of 16-bit floats, so they pass over the casts of integers that come first.
-    assert below("widen")["bench_arg_max"].startswith("Cast(xWide, xLocal,")
-    assert below("narrow")["bench_maximum"].startswith("Cast(yLocal,")
+    assert below("widen")["bench_arg_max"].startswith("Widen<T>(xWide,")
+    assert below("narrow")["bench_maximum"].startswith(("Cast(yLocal,", "Narrow<"))
 
 
 def test_a_note_never_splits_a_statement_a_macro_or_a_comment():

@@ -195,7 +195,7 @@ copy-out:
     向上取整又会踩到 GM 中后面的数据。
 widen:
   in: kernel
-  at: '\bCast\((\w+Wide, .*CAST_NONE|.*CAST_NONE(?![\s\S]*\bCast\(\w+Wide, ))'
+  at: '\bWiden<|\bCast\((\w+Wide, .*CAST_NONE|.*CAST_NONE(?![\s\S]*\b(Widen<|Cast\(\w+Wide, )))'
   en: |
     Vector calls take one element type, and Cast changes it. Widening is exact. 16-bit floats
     need it: float16 overflows past 65504, and bfloat16 has no arithmetic of its own.
@@ -204,7 +204,7 @@ widen:
     16 位浮点数常常需要这样做：float16 超过 65504 就溢出，bfloat16 则不支持算术运算。
 narrow:
   in: kernel
-  at: '\bCast\((?!(tmp|result)\d).*CAST_RINT'
+  at: '\bNarrow<|\bCast\((?!(tmp|result)\d).*CAST_RINT'
   en: CAST_RINT rounds to the nearest, ties to even. Rounding once, at the end, loses the least.
   zh: CAST_RINT 是就近舍入，恰在中间时取偶数。只在最后舍入一次，精度损失最小。
 barrier:

@@ -65,7 +65,7 @@ class Explanation:
                 for region, start in zip(regions, starts, strict=False)
             ],
             "calls": [{"code": line.code, "purpose": line.purpose, "of": line.subject} for line in program],
-            "estimate": _estimate(timed) if isinstance(timed, Timed) else None,
+            "estimate": _estimate(timed) if isinstance(timed, Timed) else _no_estimate(),
         }
 
 
@@ -82,3 +82,10 @@ def _estimate(timed: Timed) -> dict[str, Any]:
     }
     traffic = {"gm_read_bytes": timed.counts.gm_read_bytes, "gm_write_bytes": timed.counts.gm_write_bytes}
     return timed.estimate.to_json() | traffic | timelines
+
+
+def _no_estimate() -> dict[str, Any]:
+    times = ("time_us", "bottleneck", "launch_us", "memory_us", "vector_us")
+    counts = ("gm_read_bytes", "gm_write_bytes", "busiest_core", "busiest_core_calls")
+    timelines = {name: {"time_us": None, "timeline": []} for name in ("single_buffer", "double_buffer")}
+    return dict.fromkeys(times + counts) | timelines

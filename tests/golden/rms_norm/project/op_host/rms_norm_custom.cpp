@@ -118,7 +118,8 @@ ge::graphStatus ChooseTiling(const Dims& x, const Dims& gamma, const Dims& y, co
         view.Spans("rstd", GridView::ALL & ~GridView::COLUMNS)) {
         Grid& grid = tiling.grid = view.Sizes();
         grid.reducedCount = static_cast<float>(grid.columns);
-        const GridBudget budget = BudgetOf(grid, chipCores, MIN_CORE_LENGTH, ubBytes - RESERVED_UB_BYTES, row.rows,
+        // An element of this formula counts 2 times, for its many calls.
+        const GridBudget budget = BudgetOf(grid, chipCores, MIN_CORE_LENGTH / 2, ubBytes - RESERVED_UB_BYTES, row.rows,
             OWN_UB_BYTES_PER_ELEMENT);
         if (CutWholeRows(grid, budget)) {
             launch.tilingKey = 2;
@@ -134,7 +135,9 @@ ge::graphStatus ChooseTiling(const Dims& x, const Dims& gamma, const Dims& y, co
     }
 
     const uint64_t elementBytes = row.ubBytesPerElement + OWN_UB_BYTES_PER_ELEMENT;
-    const uint64_t cores = std::min(std::max<uint64_t>(space.Count(space.All(), 1) / MIN_CORE_LENGTH, 1), chipCores);
+    // An element of this formula counts 2 times, for its many calls.
+    const uint64_t cores = std::min(std::max<uint64_t>(2 * space.Count(space.All(), 1) / MIN_CORE_LENGTH, 1),
+        chipCores);
     Needs needs;
     needs.passes = 1;
     needs.totals = 1;

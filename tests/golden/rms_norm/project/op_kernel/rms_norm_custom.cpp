@@ -27,13 +27,17 @@ public:
         yGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(y));
         rstdGm_.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(rstd));
         exchange_.slots.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(workspace));
-
         const Grid& grid = tiling_.grid;
+        // Where the tensors outgrow L2, what is read once would only push the rest out of it.
+        if (grid.parts == 1 && grid.batches * grid.rows * grid.columns * 2 * sizeof(T) > 192 * 1024 * 1024) {
+            xGm_.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
+        }
+
         const uint8_t buffers = static_cast<uint8_t>(grid.buffers);
+        pipe.InitBuffer(gammaKeptBuf_, grid.tileLength * sizeof(float) + 256); // the gap puts the rest in other banks
         pipe.InitBuffer(xQueue_, buffers, grid.tileLength * sizeof(T));
         pipe.InitBuffer(yQueue_, buffers, grid.tileLength * sizeof(T));
         pipe.InitBuffer(rstdQueue_, buffers, grid.resultLength * sizeof(float));
-        pipe.InitBuffer(gammaKeptBuf_, grid.tileLength * sizeof(float));
         pipe.InitBuffer(total0Buf_, grid.resultLength * sizeof(float));
         pipe.InitBuffer(result0Buf_, grid.resultLength * sizeof(float));
         if constexpr (!IsSameType<T, float>::value) {

@@ -18,14 +18,16 @@ public:
         aGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(a));
         bGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(b));
         yGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(y));
-
         const Grid& grid = tiling_.grid;
+
         const uint8_t buffers = static_cast<uint8_t>(grid.buffers);
+        if constexpr (!IsSameType<T, float>::value) {
+            pipe.InitBuffer(aWideBuf_, grid.tileLength * sizeof(float) + 256); // the gap puts the rest in other banks
+        }
         pipe.InitBuffer(aQueue_, buffers, grid.tileLength * sizeof(T));
         pipe.InitBuffer(bQueue_, buffers, grid.tileLength * sizeof(T));
         pipe.InitBuffer(yQueue_, buffers, grid.tileLength * sizeof(T));
         if constexpr (!IsSameType<T, float>::value) {
-            pipe.InitBuffer(aWideBuf_, grid.tileLength * sizeof(float));
             pipe.InitBuffer(bWideBuf_, grid.tileLength * sizeof(float));
         }
         pipe.InitBuffer(scratch_, grid.scratchLength * sizeof(float));

@@ -24,8 +24,14 @@ public:
         xGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(x));
         yGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(y));
         exchange_.slots.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(workspace));
-
         const Grid& grid = tiling_.grid;
+#if __CCE_AICORE__ == 220
+        // Where the tensors outgrow L2, what is read once would only push the rest out of it.
+        if (grid.parts == 1 && grid.batches * grid.rows * grid.columns * 2 * sizeof(T) > 192 * 1024 * 1024) {
+            xGm_.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
+        }
+#endif
+
         const uint8_t buffers = static_cast<uint8_t>(grid.buffers);
         pipe.InitBuffer(xQueue_, buffers, grid.tileLength * sizeof(T));
         pipe.InitBuffer(yQueue_, buffers, grid.tileLength * sizeof(T));
@@ -215,8 +221,14 @@ public:
         xGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(x));
         yGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(y));
         exchange_.slots.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(workspace));
-
         const Grid& grid = tiling_.grid;
+#if __CCE_AICORE__ == 220
+        // Where the tensors outgrow L2, what is read once would only push the rest out of it.
+        if (grid.parts == 1 && grid.batches * grid.rows * grid.columns * 2 * sizeof(T) > 192 * 1024 * 1024) {
+            xGm_.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
+        }
+#endif
+
         const uint8_t buffers = static_cast<uint8_t>(grid.buffers);
         pipe.InitBuffer(xQueue_, buffers, grid.tileLength * sizeof(T));
         pipe.InitBuffer(yQueue_, buffers, grid.tileLength * sizeof(T));

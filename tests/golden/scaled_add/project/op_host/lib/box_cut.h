@@ -292,7 +292,7 @@ inline Work RouteTensors(Cut& cut, const BoxSpace& space, uint64_t elementBytes)
         boxes.tileLength = std::max(boxes.tileLength, reach);
         boxes.resultLength = std::max(boxes.resultLength, tensor.reduced ? reach : 0);
         const uint32_t blocks = placed.route == Route::BRCB ? reach : 0; // one for each value
-        boxes.scratchLength = std::max<uint32_t>(boxes.scratchLength, blocks * BLOCK_BYTES / sizeof(float));
+        boxes.scratchLength = std::max(boxes.scratchLength, blocks * uint32_t{BLOCK_BYTES / sizeof(float)});
 
         const uint64_t perGroup = (tensor.spans & space.reducedDims) == 0 ? cut.Steps() : 1;
         const uint64_t sharing = tensor.isOutput ? perGroup : BoxesThatShare(cut, tensor.spans);

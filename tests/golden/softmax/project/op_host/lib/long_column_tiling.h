@@ -11,12 +11,13 @@ namespace op_utils {
 inline bool CutLongColumns(Grid& grid, const GridBudget& budget)
 {
     const uint64_t most = WidthThatFits(budget, 8); // so that the results are little work beside the rows
-    const uint64_t unit = most < StripUnit(budget) ? budget.need.block : StripUnit(budget);
+    const uint64_t burst = BURST_BLOCKS * budget.need.block;
+    const uint64_t unit = most < burst ? budget.need.block : burst;
     if (most < unit) {
         return false;
     }
     const uint64_t coresEach = OrOne(budget.cores / OrOne(grid.batches));
-    const uint64_t strips = coresEach / CeilDiv(coresEach, CeilDiv(OrOne(grid.columns), 2 * unit));
+    const uint64_t strips = coresEach / CeilDiv(coresEach, CeilDiv(OrOne(grid.columns), 4 * burst));
     const uint64_t width = std::min(EvenPart(CeilDiv(grid.columns, strips), most, unit), OrOne(grid.columns));
     const uint64_t pitch = RoundUp(width, budget.need.block);
 
