@@ -105,6 +105,10 @@ OTHER_ROUTINE = _made_of(12, 8, 1, 1)
 _TWO_REDUCTIONS = Rate(2 * RATES["WholeReduceSum"].call, 7, 7)  # of which the second has little left to do
 COMPOSED_RATES = _table(
     ("ReduceSum ReduceMax ReduceMin", _TWO_REDUCTIONS),
+    (
+        "CreateVecIndex",
+        Rate(8 * 11.3 + 7 * 23, 23, 23),
+    ),  # scalar code fills a block; an Adds each further block and repeat
     ("Floor Ceil Round Trunc", _made_of(1)),
     ("Frac", _made_of(1, 1)),
     ("ClampMax ClampMin", _made_of(1, widens=False)),

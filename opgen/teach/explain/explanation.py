@@ -87,5 +87,5 @@ def _estimate(timed: Timed) -> dict[str, Any]:
 def _no_estimate() -> dict[str, Any]:
     times = ("time_us", "bottleneck", "launch_us", "memory_us", "vector_us")
     counts = ("gm_read_bytes", "gm_write_bytes", "busiest_core", "busiest_core_calls")
-    timelines = {name: {"time_us": None, "timeline": []} for name in ("single_buffer", "double_buffer")}
+    timelines: dict[str, Any] = {name: {"time_us": None, "timeline": []} for name in ("single_buffer", "double_buffer")}
     return dict.fromkeys(times + counts) | timelines
