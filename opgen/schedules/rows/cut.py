@@ -73,7 +73,7 @@ def cut_packed_rows(grid: Grid, budget: Budget) -> bool:
         return False
     share = min(grid.rows, ceil_div(grid.batches * grid.rows, budget.cores))
     _set_tile(grid, tile_share(share, columns, fit, 8), columns, columns, budget.buffers)
-    grid.scratch_length = 3 * grid.tile_length + 8 * columns
+    grid.scratch_length = 3 * grid.tile_length
     return True
 
 

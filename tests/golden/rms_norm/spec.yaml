@@ -3,8 +3,8 @@ description: Scales each row by the inverse of its root mean square, which is al
 types:
   T: [float16, float32, bfloat16]
 inputs:
-  x: T
-  gamma: T
+  x: {dtype: T, shape: [..., C]}
+  gamma: {dtype: T, shape: [C]}
 outputs:
   y: T
   rstd: float32

@@ -2,16 +2,13 @@
 #include <algorithm>
 
 #include "../op_kernel/rms_norm_custom_tiling.h"
-#include "lib/box_reduce.h"
-#include "lib/grid_view.h"
 #include "lib/long_row_tiling.h"
 #include "lib/op_log.h"
 #include "lib/op_utils.h"
+#include "lib/packed_row_tiling.h"
 #include "lib/row_tiling.h"
-#include "lib/shape_broadcast.h"
-#include "lib/shape_broadcast_range.h"
-#include "lib/shape_range.h"
-#include "lib/shape_reduce.h"
+#include "lib/shape_literal_axes.h"
+#include "lib/shape_sizes.h"
 #include "register/op_def_registry.h"
 #include "tiling/platform/platform_ascendc.h"
 
@@ -27,15 +24,21 @@ struct DtypeRow {
     ge::DataType gamma;
     ge::DataType y;
     ge::DataType rstd;
-    uint64_t ubBytesPerElement;
     UbBytes rows;
 };
 
 constexpr DtypeRow DTYPE_ROWS[] = {
-    {ge::DT_FLOAT16, ge::DT_FLOAT16, ge::DT_FLOAT16, ge::DT_FLOAT, 24, {4, 12, 16, 16}},
-    {ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_FLOAT, 24, {8, 4, 16, 8}},
-    {ge::DT_BF16, ge::DT_BF16, ge::DT_BF16, ge::DT_FLOAT, 24, {4, 12, 16, 16}},
+    {ge::DT_FLOAT16, ge::DT_FLOAT16, ge::DT_FLOAT16, ge::DT_FLOAT, {4, 12, 16, 16}},
+    {ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_FLOAT, {8, 4, 16, 8}},
+    {ge::DT_BF16, ge::DT_BF16, ge::DT_BF16, ge::DT_FLOAT, {4, 12, 16, 16}},
 };
+
+bool InputsFit(const gert::Shape& x, const gert::Shape& gamma)
+{
+    return HasRank(OP_NAME, {"x", x}, 1, /* orMore: */ true) &&
+        HasRank(OP_NAME, {"gamma", gamma}, 1) &&
+        HasSize(OP_NAME, {"gamma", gamma}, 0, SizeAt(x, -1), ", as C is in x");
+}
 
 ge::graphStatus InferShape(gert::InferShapeContext* context)
 {
@@ -46,26 +49,23 @@ ge::graphStatus InferShape(gert::InferShapeContext* context)
     if (x == nullptr || gamma == nullptr || y == nullptr || rstd == nullptr) {
         return Refuse(OP_NAME, "a tensor is missing");
     }
-    if (Broadcast(OP_NAME, {{"x", *x}, {"gamma", *gamma}}, UnknownDims::KEEP, *y) != ge::GRAPH_SUCCESS) {
+    if (!InputsFit(*x, *gamma)) {
         return ge::GRAPH_FAILED;
     }
-    if (Reduce(OP_NAME, {"x", *x}, Axes({-1}), true, *rstd) != ge::GRAPH_SUCCESS) {
-        return ge::GRAPH_FAILED;
-    }
+    *y = *x;
+    *rstd = Reduced(*x, {-1}, /* keepDims: */ true);
     return ge::GRAPH_SUCCESS;
 }
 
 // The same rules, for bounds on each dim. Keep it in step with InferShape.
 ge::graphStatus InferShapeRange(gert::InferShapeRangeContext* context)
 {
-    const Bounds x = ReadRange(context->GetRequiredInputShapeRange(0));
-    const Bounds gamma = ReadRange(context->GetRequiredInputShapeRange(1));
-    const Bounds y = BroadcastRange({x, gamma});
-    if (WriteRange(OP_NAME, y, context->GetOutputShapeRange(0)) != ge::GRAPH_SUCCESS) {
+    if (SameRange(OP_NAME, context->GetRequiredInputShapeRange(0),
+            context->GetOutputShapeRange(0)) != ge::GRAPH_SUCCESS) {
         return ge::GRAPH_FAILED;
     }
-    const Bounds rstd = ReduceRange(x, Axes({-1}), true);
-    return WriteRange(OP_NAME, rstd, context->GetOutputShapeRange(1));
+    return ReducedRange(OP_NAME, context->GetRequiredInputShapeRange(0), {-1}, /* keepDims: */ true,
+        context->GetOutputShapeRange(1));
 }
 
 ge::graphStatus InferDataType(gert::InferDataTypeContext* context)
@@ -95,13 +95,10 @@ ge::graphStatus ChooseTiling(const Dims& x, const Dims& gamma, const Dims& y, co
         return ge::GRAPH_FAILED;
     }
 
-    ReduceSpace space(OP_NAME, Axes({-1}));
-    const Span xSpan = space.Read({"x", x}, row.x, tiling.x);
-    const Span gammaSpan = space.Read({"gamma", gamma}, row.gamma, tiling.gamma);
-    space.Reduce("x", xSpan, OfNothing::DEFINED);
-    space.Write({"y", y}, row.y, tiling.y, xSpan | gammaSpan, /* after passes: */ 1);
-    space.WriteResult({"rstd", rstd}, row.rstd, tiling.rstd, space.Result(xSpan), /* after passes: */ 1);
-    if (!space.Merge()) {
+    const int64_t outer = CountDims(x, 0, -1);
+    const int64_t length = CountDims(x, -1, END);
+    if (!Holds(OP_NAME, {"x", x}, {outer, length}) || !Holds(OP_NAME, {"gamma", gamma}, {length}) ||
+        !Holds(OP_NAME, {"y", y}, {outer, length}) || !Holds(OP_NAME, {"rstd", rstd}, {outer})) {
         return ge::GRAPH_FAILED;
     }
 
@@ -112,48 +109,23 @@ ge::graphStatus ChooseTiling(const Dims& x, const Dims& gamma, const Dims& y, co
         return Refuse(OP_NAME, "the chip has no vector cores, or too little UB");
     }
 
-    const GridView view(space);
-    if (view.Reduces(GridView::COLUMNS, row.rows) && view.Spans("x", GridView::ALL) &&
-        view.Spans("gamma", GridView::COLUMNS) && view.Spans("y", GridView::ALL) &&
-        view.Spans("rstd", GridView::ALL & ~GridView::COLUMNS)) {
-        Grid& grid = tiling.grid = view.Sizes();
-        grid.reducedCount = static_cast<float>(grid.columns);
-        // An element of this formula counts 2 times, for its many calls.
-        const GridBudget budget = BudgetOf(grid, chipCores, MIN_CORE_LENGTH / 2, ubBytes - RESERVED_UB_BYTES, row.rows,
-            OWN_UB_BYTES_PER_ELEMENT);
-        if (CutWholeRows(grid, budget)) {
-            launch.tilingKey = 2;
-        } else if (CutLongRows(grid, budget)) {
-            launch.tilingKey = 3;
-        } else {
-            return Refuse(OP_NAME, "no tile of these shapes fits UB");
-        }
-        launch.blockDim = DealTiles(grid, budget.cores);
-        launch.syncsCores = grid.sharingCores > 1;
-        launch.workspaceBytes = platform.GetLibApiWorkSpaceSize() + ExchangeBytes(grid);
-        return ge::GRAPH_SUCCESS;
-    }
-
-    const uint64_t elementBytes = row.ubBytesPerElement + OWN_UB_BYTES_PER_ELEMENT;
+    Grid& grid = tiling.grid = GridOf(1, outer, length);
+    grid.reducedCount = static_cast<float>(grid.columns);
     // An element of this formula counts 2 times, for its many calls.
-    const uint64_t cores = std::min(std::max<uint64_t>(2 * space.Count(space.All(), 1) / MIN_CORE_LENGTH, 1),
-        chipCores);
-    Needs needs;
-    needs.passes = 1;
-    needs.totals = 1;
-    needs.resultBytes = 16;
-    const Cut cut = CutReduction(space, {cores, ubBytes - RESERVED_UB_BYTES, elementBytes}, needs);
-    if (!cut.Found()) {
+    const GridBudget budget = BudgetOf(grid, chipCores, MIN_CORE_LENGTH / 2, ubBytes - RESERVED_UB_BYTES, row.rows,
+        OWN_UB_BYTES_PER_ELEMENT);
+    if (CutPackedRows(grid, budget)) {
+        launch.tilingKey = 2;
+    } else if (CutWholeRows(grid, budget)) {
+        launch.tilingKey = 0;
+    } else if (CutLongRows(grid, budget)) {
+        launch.tilingKey = 1;
+    } else {
         return Refuse(OP_NAME, "no tile of these shapes fits UB");
     }
-    tiling.tileLength = cut.boxes.tileLength;
-    launch.blockDim = cut.Save(space, tiling.boxes);
-    launch.tilingKey = cut.byRows ? 0 : 1;
-
-    // Cores that share a group exchange their totals in the workspace.
-    launch.syncsCores = cut.boxes.members > 1;
-    const size_t slots = launch.syncsCores ? 2 * launch.blockDim : 0;
-    launch.workspaceBytes = platform.GetLibApiWorkSpaceSize() + slots * cut.boxes.resultLength * sizeof(float);
+    launch.blockDim = DealTiles(grid, budget.cores);
+    launch.syncsCores = grid.sharingCores > 1;
+    launch.workspaceBytes = platform.GetLibApiWorkSpaceSize() + ExchangeBytes(grid);
     return ge::GRAPH_SUCCESS;
 }
 
@@ -197,6 +169,9 @@ ge::graphStatus TilingFunc(gert::TilingContext* context)
     const float* epsilonAttr = attrs == nullptr ? nullptr : attrs->GetFloat(0);
     if (epsilonAttr == nullptr) {
         return Refuse(OP_NAME, "an attribute is missing");
+    }
+    if (!InputsFit(x->GetOriginShape(), gamma->GetOriginShape())) {
+        return ge::GRAPH_FAILED;
     }
 
     const platform_ascendc::PlatformAscendC platform(context->GetPlatformInfo());

@@ -15,7 +15,7 @@ constexpr uint64_t MAX_TILE_COLUMNS = 255 * 64; // a call has at most 255 repeat
 constexpr uint64_t MAX_PACKED_LENGTH = 8192; // up to which the tables for Gather are exact in float
 constexpr uint64_t BURST_BLOCKS = 4; // a burst of fewer than 128 bytes takes as long
 constexpr uint64_t OVERLAP_LENGTH = 8192; // a core with more takes two tiles, so that copying and computing overlap
-constexpr uint64_t SPARE_BYTES = 6144; // for what the scratch buffer has beside its share of each row
+constexpr uint64_t SPARE_BYTES = 3072; // for the least scratch buffer, and a gap between banks
 
 // What a kernel's buffers take of UB.
 struct UbBytes {

@@ -2,28 +2,25 @@
 #ifndef ROW_REPEAT_H
 #define ROW_REPEAT_H
 
-#include "gather_table.h"
 #include "row_tile.h"
 
 namespace op_tiles {
 
-// Each copy doubles what is there.
 template <typename T>
 __aicore__ inline void Repeat(const LocalTensor<T>& y, const RowTile& tile)
 {
-    uint32_t done = tile.pitch;
     PipeBarrier<PIPE_V>();
-    if constexpr (sizeof(T) == sizeof(float)) {
-        if (const int32_t columns = tile.pitch; columns % BLOCK != 0) { // 8 packed rows end on a block
-            done *= BLOCK;
-            Tabulate(tile.scratch[done], done, {{1, 1}, {columns, -columns}}, tile.scratch);
-            LookUp(tile.scratch.ReinterpretCast<T>(), y, tile.scratch[done], done);
-            DataCopy(y, tile.scratch.ReinterpretCast<T>(), done);
+    if (tile.pitch * sizeof(T) % BLOCK_BYTES == 0) { // each copy doubles what is there
+        for (uint32_t done = tile.pitch; done < tile.grid->tileRows * tile.pitch; done *= 2) {
+            DataCopy(y[done], y, Least(done, tile.grid->tileRows * tile.pitch - done));
             PipeBarrier<PIPE_V>();
         }
-    }
-    for (const uint64_t length = tile.grid->tileRows * tile.pitch; done < length; done *= 2) {
-        DataCopy(y[done], y, Least(done, length - done));
+    } else { // packed rows of 4-byte elements. Pattern 7 takes them all, and each repeat goes on where the last ended
+        uint64_t taken = 0;
+        DataCopy(tile.scratch, y.template ReinterpretCast<float>(), 2 * LANES);
+        PipeBarrier<PIPE_V>();
+        const GatherMaskParams again(1, uint16_t(tile.grid->tileRows), 0, 0);
+        GatherMask(y.template ReinterpretCast<float>(), tile.scratch, uint8_t{7}, true, tile.pitch, again, taken);
         PipeBarrier<PIPE_V>();
     }
 }

@@ -19,7 +19,7 @@ inline bool CutPackedRows(Grid& grid, const GridBudget& budget)
     }
     const uint64_t share = std::min(grid.rows, CeilDiv(grid.batches * grid.rows, budget.cores));
     SetRowTile(grid, TileShare(share, columns, fit, 8), columns, columns, budget.buffers);
-    grid.scratchLength = 3 * grid.tileLength + 8 * columns; // work space and two tables
+    grid.scratchLength = 3 * grid.tileLength; // work space and two tables
     return true;
 }
 

@@ -7,6 +7,20 @@
 
 namespace op_tiles {
 
+// y[i] = first + i. On A2, CreateVecIndex takes a call for each repeat, and rounds a large `first` to float.
+template <typename T>
+__aicore__ inline void CountUp(const LocalTensor<T>& y, T first, uint32_t count)
+{
+    for (int32_t lanes = BLOCK; lanes > 0; --lanes) {
+        Duplicate(y, first + static_cast<T>(lanes - 1), lanes);
+        PipeBarrier<PIPE_V>();
+    }
+    for (int32_t done = BLOCK; done < static_cast<int32_t>(count); done *= 2) {
+        Adds(y[done], y, static_cast<T>(done), Least(done, count - done));
+        PipeBarrier<PIPE_V>();
+    }
+}
+
 // Entry i of a table is the sum over its terms of i / divisor * step, rounded down, in 4-byte elements.
 struct Term {
     int32_t divisor;
@@ -20,8 +34,7 @@ __aicore__ inline void Tabulate(LocalTensor<float> table, uint32_t count, const 
 {
     Duplicate(table, 0.0f, count);
     for (const Term& term : terms) {
-        CreateVecIndex(scratch, 0.5f, count); // the half keeps FLOOR off the edges
-        PipeBarrier<PIPE_V>();
+        CountUp(scratch, 0.5f, count); // the half keeps FLOOR off the edges
         Muls(scratch, scratch, 1.0f / static_cast<float>(term.divisor), count);
         PipeBarrier<PIPE_V>();
         Cast(scratch, scratch, RoundMode::CAST_FLOOR, count);
