@@ -76,7 +76,7 @@ def grid_code(grid: GridPlan, names: Names, types: RowTypes) -> GridCode:
         tile_length="grid.tileLength",
         result_length="grid.resultLength",
         class_suffix=direction.name.title(),
-        ub_columns=[UbColumn(f"UbBytes {direction.name};", cells)],
+        ub_columns=[UbColumn(f"UbBytes {direction.name}; // under the {direction.name} schedule", cells)],
         sizes_by_element=False,
         entries=list(_entries(grid, names, types)),
         weight=weight_of(plan.op),
@@ -103,7 +103,7 @@ def _entries(grid: GridPlan, names: Names, types: RowTypes) -> Iterator[Entry]:
     for mode in grid.keyed_modes:
         tile = [direction.packed_type if mode.packed else direction.tile_type] if grid.tile_type == "TileType" else []
         kernel = types.instance(plan.op.kernel_class + direction.name.title(), *tile)
-        yield Entry(grid.key_of(mode), kernel, addresses, "ProcessInPasses" if mode.in_passes else "Process")
+        yield Entry(grid.key_of(mode), kernel, addresses, "ProcessInPasses" if mode.in_passes else "Process", mode.name)
 
 
 def _bypass_l2(grid: GridPlan, names: Names, types: RowTypes) -> list[str]:

@@ -72,7 +72,7 @@ def _bound(bound: Bound) -> str:
 def _view_checks(grid: GridPlan, names: Names) -> list[str]:
     along, own = f"GridView::{grid.direction.along.upper()}", grid.direction.name
     dims = {ELEMENTS: "GridView::ALL", RESULTS: f"GridView::ALL & ~{along}", POSITIONS: along, SCALAR: "0"}
-    checks = [f"view.Reduces({along if grid.plan.reduces else 0}, row.{own})"]
+    checks = [f"view.IsGrid(/* reduced: */ {along if grid.plan.reduces else 0}, row.{own})"]
     for name in grid.plan.moved:
         if (kind := grid.placing.operands[name].kind) == ANY:
             checks.append(f'view.SpansAny("{name}", tiling.{strides_field(names, name)})')

@@ -24,7 +24,7 @@ struct DtypeRow {
     ge::DataType gamma;
     ge::DataType y;
     ge::DataType rstd;
-    UbBytes rows;
+    UbBytes rows; // under the rows schedule
 };
 
 constexpr DtypeRow DTYPE_ROWS[] = {

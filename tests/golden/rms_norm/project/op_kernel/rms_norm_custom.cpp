@@ -12,6 +12,7 @@
 using namespace AscendC;
 using namespace op_tiles;
 
+// The last dims are reduced, so each row gives one result.
 template <typename T, typename TileType>
 class KernelRmsNormCustomRows {
 public:
@@ -24,12 +25,12 @@ public:
         yGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(y));
         rstdGm_.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(rstd));
         exchange_.slots.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(workspace));
+
         const Grid& grid = tiling_.grid;
         // Where the tensors outgrow L2, what is read once would only push the rest out of it.
         if (grid.parts == 1 && grid.batches * grid.rows * grid.columns * 2 * sizeof(T) > 192 * 1024 * 1024) {
             xGm_.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
         }
-
         const uint8_t buffers = static_cast<uint8_t>(grid.buffers);
         pipe.InitBuffer(gammaKeptBuf_, grid.tileLength * sizeof(float) + 256); // the gap puts the rest in other banks
         pipe.InitBuffer(xQueue_, buffers, grid.tileLength * sizeof(T));
@@ -231,15 +232,15 @@ extern "C" __global__ __aicore__ void rms_norm_custom(GM_ADDR x, GM_ADDR gamma, 
     REGISTER_TILING_DEFAULT(RmsNormCustomTilingData);
     GET_TILING_DATA(tilingData, tiling);
     TPipe pipe;
-    if (TILING_KEY_IS(0)) {
+    if (TILING_KEY_IS(0)) { // rows
         KernelRmsNormCustomRows<DTYPE_X, RowTile> kernel;
         kernel.Init(x, gamma, y, rstd, workspace, tilingData, pipe);
         kernel.Process();
-    } else if (TILING_KEY_IS(1)) {
+    } else if (TILING_KEY_IS(1)) { // long rows
         KernelRmsNormCustomRows<DTYPE_X, RowTile> kernel;
         kernel.Init(x, gamma, y, rstd, workspace, tilingData, pipe);
         kernel.ProcessInPasses();
-    } else if (TILING_KEY_IS(2)) {
+    } else if (TILING_KEY_IS(2)) { // packed rows
         KernelRmsNormCustomRows<DTYPE_X, PackedRows> kernel;
         kernel.Init(x, gamma, y, rstd, workspace, tilingData, pipe);
         kernel.Process();

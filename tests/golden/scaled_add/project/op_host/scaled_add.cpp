@@ -25,7 +25,7 @@ struct DtypeRow {
     ge::DataType b;
     ge::DataType y;
     uint64_t ubBytesPerElement;
-    UbBytes rows;
+    UbBytes rows; // under the rows schedule
 };
 
 constexpr DtypeRow DTYPE_ROWS[] = {
@@ -100,8 +100,8 @@ ge::graphStatus ChooseTiling(const Dims& a, const Dims& b, const Dims& y, float 
     }
 
     const GridView view(space);
-    if (view.Reduces(0, row.rows) && view.SpansAny("a", tiling.aStrides) && view.SpansAny("b", tiling.bStrides) &&
-        view.Spans("y", GridView::ALL)) {
+    if (view.IsGrid(/* reduced: */ 0, row.rows) && view.SpansAny("a", tiling.aStrides) &&
+        view.SpansAny("b", tiling.bStrides) && view.Spans("y", GridView::ALL)) {
         Grid& grid = tiling.grid = view.Sizes();
         const GridBudget budget = BudgetOf(grid, chipCores, MIN_CORE_LENGTH, ubBytes - RESERVED_UB_BYTES, row.rows,
             OWN_UB_BYTES_PER_ELEMENT);

@@ -9,6 +9,9 @@ using namespace AscendC;
 using namespace op_tiles;
 using namespace box_operand;
 
+// Tiling picks one of the classes below by its key. Each has the formula, so a change to that belongs in them all.
+
+// A tile is rows, or a strip of them. Each input has a value for every element, every row or every column.
 template <typename T>
 class KernelScaledAddRows {
 public:
@@ -18,8 +21,8 @@ public:
         aGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(a));
         bGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(b));
         yGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(y));
-        const Grid& grid = tiling_.grid;
 
+        const Grid& grid = tiling_.grid;
         const uint8_t buffers = static_cast<uint8_t>(grid.buffers);
         if constexpr (!IsSameType<T, float>::value) {
             pipe.InitBuffer(aWideBuf_, grid.tileLength * sizeof(float) + 256); // the gap puts the rest in other banks
@@ -254,11 +257,7 @@ extern "C" __global__ __aicore__ void scaled_add(GM_ADDR a, GM_ADDR b, GM_ADDR y
     REGISTER_TILING_DEFAULT(ScaledAddTilingData);
     GET_TILING_DATA(tilingData, tiling);
     TPipe pipe;
-    if (TILING_KEY_IS(2)) {
-        KernelScaledAddRows<DTYPE_A> kernel;
-        kernel.Init(a, b, y, tilingData, pipe);
-        kernel.Process();
-    } else if (TILING_KEY_IS(0)) { // equal shapes and scalars
+    if (TILING_KEY_IS(0)) { // equal shapes and scalars
         KernelScaledAdd<DTYPE_A> kernel;
         kernel.Init(a, b, y, tilingData, pipe);
         kernel.Process();
@@ -266,5 +265,9 @@ extern "C" __global__ __aicore__ void scaled_add(GM_ADDR a, GM_ADDR b, GM_ADDR y
         KernelScaledAdd<DTYPE_A> kernel;
         kernel.Init(a, b, y, tilingData, pipe);
         kernel.ProcessBroadcast();
+    } else if (TILING_KEY_IS(2)) { // rows
+        KernelScaledAddRows<DTYPE_A> kernel;
+        kernel.Init(a, b, y, tilingData, pipe);
+        kernel.Process();
     }
 }

@@ -4,11 +4,9 @@
 
 #include <cstdint>
 
-#include "lib/grid.h"
-
-#include "lib/grid_strides.h"
-
 #include "lib/boxes.h"
+#include "lib/grid.h"
+#include "lib/grid_strides.h"
 
 struct ScaledAddTilingData {
     uint64_t totalLength;

@@ -26,8 +26,8 @@ constexpr char OP_NAME[] = "SoftmaxCustom";
 struct DtypeRow {
     ge::DataType x;
     ge::DataType y;
-    UbBytes rows;
-    UbBytes columns;
+    UbBytes rows; // under the rows schedule
+    UbBytes columns; // under the columns schedule
 };
 
 constexpr DtypeRow DTYPE_ROWS[] = {

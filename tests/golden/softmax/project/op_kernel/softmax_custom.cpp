@@ -14,6 +14,9 @@
 using namespace AscendC;
 using namespace op_tiles;
 
+// Tiling picks one of the classes below by its key. Each has the formula, so a change to that belongs in them all.
+
+// The last dims are reduced, so each row gives one result.
 template <typename T, typename TileType>
 class KernelSoftmaxCustomRows {
 public:
@@ -24,6 +27,7 @@ public:
         xGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(x));
         yGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(y));
         exchange_.slots.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(workspace));
+
         const Grid& grid = tiling_.grid;
 #if __CCE_AICORE__ == 220
         // Where the tensors outgrow L2, what is read once would only push the rest out of it.
@@ -31,7 +35,6 @@ public:
             xGm_.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
         }
 #endif
-
         const uint8_t buffers = static_cast<uint8_t>(grid.buffers);
         pipe.InitBuffer(xQueue_, buffers, grid.tileLength * sizeof(T));
         pipe.InitBuffer(yQueue_, buffers, grid.tileLength * sizeof(T));
@@ -211,6 +214,7 @@ private:
     Exchange exchange_;
 };
 
+// Other dims follow the reduced ones, so each column of a batch gives one result.
 template <typename T, typename TileType>
 class KernelSoftmaxCustomColumns {
 public:
@@ -221,6 +225,7 @@ public:
         xGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(x));
         yGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(y));
         exchange_.slots.SetGlobalBuffer(reinterpret_cast<__gm__ float*>(workspace));
+
         const Grid& grid = tiling_.grid;
 #if __CCE_AICORE__ == 220
         // Where the tensors outgrow L2, what is read once would only push the rest out of it.
@@ -228,7 +233,6 @@ public:
             xGm_.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);
         }
 #endif
-
         const uint8_t buffers = static_cast<uint8_t>(grid.buffers);
         pipe.InitBuffer(xQueue_, buffers, grid.tileLength * sizeof(T));
         pipe.InitBuffer(yQueue_, buffers, grid.tileLength * sizeof(T));
@@ -416,31 +420,31 @@ extern "C" __global__ __aicore__ void softmax_custom(GM_ADDR x, GM_ADDR y, GM_AD
     REGISTER_TILING_DEFAULT(SoftmaxCustomTilingData);
     GET_TILING_DATA(tilingData, tiling);
     TPipe pipe;
-    if (TILING_KEY_IS(0)) {
+    if (TILING_KEY_IS(0)) { // rows
         KernelSoftmaxCustomRows<DTYPE_X, RowTile> kernel;
         kernel.Init(x, y, workspace, tilingData, pipe);
         kernel.Process();
-    } else if (TILING_KEY_IS(1)) {
+    } else if (TILING_KEY_IS(1)) { // long rows
         KernelSoftmaxCustomRows<DTYPE_X, RowTile> kernel;
         kernel.Init(x, y, workspace, tilingData, pipe);
         kernel.ProcessInPasses();
-    } else if (TILING_KEY_IS(2)) {
+    } else if (TILING_KEY_IS(2)) { // packed rows
         KernelSoftmaxCustomRows<DTYPE_X, PackedRows> kernel;
         kernel.Init(x, y, workspace, tilingData, pipe);
         kernel.Process();
-    } else if (TILING_KEY_IS(3)) {
+    } else if (TILING_KEY_IS(3)) { // columns
         KernelSoftmaxCustomColumns<DTYPE_X, ColumnTile> kernel;
         kernel.Init(x, y, workspace, tilingData, pipe);
         kernel.Process();
-    } else if (TILING_KEY_IS(4)) {
+    } else if (TILING_KEY_IS(4)) { // long columns
         KernelSoftmaxCustomColumns<DTYPE_X, ColumnTile> kernel;
         kernel.Init(x, y, workspace, tilingData, pipe);
         kernel.ProcessInPasses();
-    } else if (TILING_KEY_IS(5)) {
+    } else if (TILING_KEY_IS(5)) { // packed columns
         KernelSoftmaxCustomColumns<DTYPE_X, PackedColumns> kernel;
         kernel.Init(x, y, workspace, tilingData, pipe);
         kernel.Process();
-    } else if (TILING_KEY_IS(6)) {
+    } else if (TILING_KEY_IS(6)) { // long packed columns
         KernelSoftmaxCustomColumns<DTYPE_X, PackedColumns> kernel;
         kernel.Init(x, y, workspace, tilingData, pipe);
         kernel.ProcessInPasses();

@@ -20,7 +20,7 @@ public:
     }
 
     // Boxes keep the narrow rows, and the batches that would make small tiles.
-    bool Reduces(uint64_t dims, const UbBytes& need) const
+    bool IsGrid(uint64_t dims, const UbBytes& need) const
     {
         const Grid grid = Sizes();
         const bool wide = grid.columns >= BURST_BLOCKS * need.block;
