@@ -38,7 +38,7 @@ class Plan:
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
     form: TileForm
-    staggers: bool = False  # its TBufs are placed for the banks, which takes tiles of 512 elements or more
+    staggers: bool = False  # its TBufs are placed for the banks
 
     @property
     def fields(self) -> tuple[Field, ...]:
@@ -127,7 +127,7 @@ class Plan:
         return max(sum(self.buffer_bits(row, on_results=True)) for row in self.variants) // 8
 
     def ub_bytes_per_element(self, row: Row) -> int:
-        """The shortest tile pays for a gap with half a byte of each element."""
+        """A tile of 512 elements pays for a gap with half a byte of each. A shorter one is far from filling UB."""
         gaps = sum(buffer.gap > 0 for buffer in self.buffers_for(row))
         return ceil_div(sum(self.buffer_bits(row)) + 4 * gaps, 8)
 

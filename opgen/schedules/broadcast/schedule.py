@@ -35,7 +35,7 @@ class Broadcast(Schedule):
 
     @classmethod
     def of(cls, op: Operator, stage: Stage) -> Schedule:
-        plan = make_plan(op, stage)
+        plan = replace(make_plan(op, stage), staggers=True)
         for tensor in (tensor for tensor in op.outputs if tensor.in_place):
             return without_broadcasting(plan, f"it updates '{tensor.in_place}' in place")
         unpadded = [family.name for family in op.families if not family.pads]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from opgen.base.errors import problem
@@ -12,7 +13,7 @@ from opgen.ir.operator import Operator
 from opgen.schedules.general.code import box_code
 from opgen.schedules.schedule import Schedule
 from opgen.stages.stage import Stage
-from opgen.vector.plan import Plan
+from opgen.vector.plan import Plan, make_plan
 
 if TYPE_CHECKING:
     from opgen.cases.effort import Effort
@@ -36,7 +37,7 @@ class General(Schedule):
         for tensor in (tensor for tensor in op.outputs if tensor.in_place):
             message = f"a formula that {stage.along_axes} cannot update '{tensor.in_place}' in place"
             raise problem(tensor.position, message, "Give the output a name of its own")
-        return super().of(op, stage)
+        return cls(replace(make_plan(op, stage), staggers=not stage.reduces))
 
     @property
     def own_buffers(self) -> int:

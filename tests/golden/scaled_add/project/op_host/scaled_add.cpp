@@ -29,9 +29,9 @@ struct DtypeRow {
 };
 
 constexpr DtypeRow DTYPE_ROWS[] = {
-    {ge::DT_FLOAT16, ge::DT_FLOAT16, ge::DT_FLOAT16, 20, {6, 8, 0, 16}},
+    {ge::DT_FLOAT16, ge::DT_FLOAT16, ge::DT_FLOAT16, 21, {6, 8, 0, 16}},
     {ge::DT_FLOAT, ge::DT_FLOAT, ge::DT_FLOAT, 24, {12, 0, 0, 8}},
-    {ge::DT_BF16, ge::DT_BF16, ge::DT_BF16, 20, {6, 8, 0, 16}},
+    {ge::DT_BF16, ge::DT_BF16, ge::DT_BF16, 21, {6, 8, 0, 16}},
 };
 
 ge::graphStatus InferShape(gert::InferShapeContext* context)

@@ -125,11 +125,13 @@ public:
         bGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(b) + start, length_);
         yGm_.SetGlobalBuffer(reinterpret_cast<__gm__ T*>(y) + start, length_);
 
+        if constexpr (!IsSameType<T, float>::value) {
+            pipe.InitBuffer(aWideBuf_, tiling.tileLength * sizeof(float) + 256); // the gap puts the rest in other banks
+        }
         pipe.InitBuffer(aQueue_, BUFFER_NUM, tiling.tileLength * sizeof(T));
         pipe.InitBuffer(bQueue_, BUFFER_NUM, tiling.tileLength * sizeof(T));
         pipe.InitBuffer(yQueue_, BUFFER_NUM, tiling.tileLength * sizeof(T));
         if constexpr (!IsSameType<T, float>::value) {
-            pipe.InitBuffer(aWideBuf_, tiling.tileLength * sizeof(float));
             pipe.InitBuffer(bWideBuf_, tiling.tileLength * sizeof(float));
         }
 
