@@ -284,3 +284,16 @@ def test_random_reductions(tmp_path, seed):
     opgen.generate(opgen.parse_spec(random_reducing_spec(seed) + "schedule: general\n"), tmp_path)
     assert_formatted(tmp_path)
     assert "box-rows and box-columns" in str(assert_verified(tmp_path, effort="quick"))
+
+
+def test_an_empty_last_axis_is_not_joined_to_another_run_of_axes(tmp_path):
+    compute = "r = mean(a, axis=[-3, -1], keepdims=True)\ny = r - e\nz = a * r"
+    project = make_project(tmp_path, compute, {"a": "bfloat16", "e": "bfloat16"}, {"y": "int64", "z": "bfloat16"})
+    assert_verified(project, soc="Ascend910B2", shapes={"a": (2, 3, 0), "e": (2, 1, 1)})
+
+
+@pytest.mark.parametrize("shape", [(2**31,), (2, 2**31), (2**31, 2)])
+def test_every_schedule_refuses_an_index_past_int32(tmp_path, shape):
+    project = make_project(tmp_path, "y = argmax(x, axis=axes)", outputs={"y": "int32"}, attrs={"axes": "list_int"})
+    options = {"dtypes": {"x": "float32"}, "attrs": {"axes": [shape.index(2**31)]}, "soc": "Ascend910B2"}
+    assert_verified(project, shapes={"x": shape}, **options)

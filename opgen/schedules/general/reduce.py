@@ -74,7 +74,7 @@ def _cut_layout(space: Space, budget: Budget, needs: Needs, packed: bool) -> Cut
     few_results = space.work(space.all & ~space.reduced) < 8
     by_rows = bool(few_results and space.reduced if packed else space.reduced & 1)
     short_rows = space.reduced == 1 and space.dims[0] <= MAX_UNSHARED_ROW
-    joins_runs = not packed and space.reduced != 1 and space.dims[0] % space.block == 0  # with no padding
+    joins_runs = not packed and space.reduced != 1 and space.work(1) % space.block == 0  # with no padding
     best = None
     for members in (1,) if short_rows else (n for n in range(1, budget.cores + 1) if budget.cores % n == 0):
         before = best
