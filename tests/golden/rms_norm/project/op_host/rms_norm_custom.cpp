@@ -111,7 +111,7 @@ ge::graphStatus ChooseTiling(const Dims& x, const Dims& gamma, const Dims& y, co
 
     Grid& grid = tiling.grid = GridOf(1, outer, length);
     grid.reducedCount = static_cast<float>(grid.columns);
-    // An element of this formula counts 2 times, for its many calls.
+    // This formula takes many vector calls, so a core is worth launching for 1/2 of MIN_CORE_LENGTH.
     const GridBudget budget = BudgetOf(grid, chipCores, MIN_CORE_LENGTH / 2, ubBytes - RESERVED_UB_BYTES, row.rows,
         OWN_UB_BYTES_PER_ELEMENT);
     if (CutPackedRows(grid, budget)) {

@@ -105,11 +105,10 @@ ge::graphStatus ChooseTiling(const Dims& a, const Dims& b, const Dims& y, float 
         Grid& grid = tiling.grid = view.Sizes();
         const GridBudget budget = BudgetOf(grid, chipCores, MIN_CORE_LENGTH, ubBytes - RESERVED_UB_BYTES, row.rows,
             OWN_UB_BYTES_PER_ELEMENT);
-        if (CutRowStrips(grid, budget)) {
-            launch.tilingKey = 2;
-        } else {
+        if (!CutRowStrips(grid, budget)) {
             return Refuse(OP_NAME, "no tile of these shapes fits UB");
         }
+        launch.tilingKey = 2;
         launch.blockDim = DealTiles(grid, budget.cores);
         return ge::GRAPH_SUCCESS;
     }

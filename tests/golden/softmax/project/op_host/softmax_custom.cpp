@@ -105,7 +105,7 @@ ge::graphStatus ChooseTiling(const Dims& x, const Dims& y, const Ints& dim, cons
     if (inner == 1) {
         Grid& grid = tiling.grid = GridOf(1, outer, length);
         grid.batches = CountElements(y) == 0 ? 0 : grid.batches; // there may be nothing to write
-        // An element of this formula counts 2 times, for its many calls.
+        // This formula takes many vector calls, so a core is worth launching for 1/2 of MIN_CORE_LENGTH.
         const GridBudget budget = BudgetOf(grid, chipCores, MIN_CORE_LENGTH / 2, ubBytes - RESERVED_UB_BYTES, row.rows,
             OWN_UB_BYTES_PER_ELEMENT);
         if (CutPackedRows(grid, budget)) {
@@ -125,7 +125,7 @@ ge::graphStatus ChooseTiling(const Dims& x, const Dims& y, const Ints& dim, cons
 
     Grid& grid = tiling.grid = GridOf(outer, length, inner);
     grid.batches = CountElements(y) == 0 ? 0 : grid.batches; // there may be nothing to write
-    // An element of this formula counts 2 times, for its many calls.
+    // This formula takes many vector calls, so a core is worth launching for 1/2 of MIN_CORE_LENGTH.
     const GridBudget budget = BudgetOf(grid, chipCores, MIN_CORE_LENGTH / 2, ubBytes - RESERVED_UB_BYTES, row.columns,
         OWN_UB_BYTES_PER_ELEMENT);
     if (CutPackedColumns(grid, budget)) {
