@@ -86,6 +86,9 @@ def test_the_trace_has_the_estimates_timeline(cli, relu):
         assert all(a["ts"] + a["dur"] <= b["ts"] + 1e-6 for a, b in itertools.pairwise(track))
     file, line = next(event for event in events if event["name"] == "wait: DeQue")["args"]["source"].split(":")
     assert "DeQue" in (relu / file).read_text(encoding="utf-8").splitlines()[int(line) - 1]
+    assert "wait: all pipes" in {event["name"] for event in events}
+    cores = [event["args"]["name"] for event in trace["traceEvents"] if event["name"] == "process_name"]
+    assert cores == sorted(cores)
 
 
 def test_a_long_trace_is_cut_and_says_so(cli, relu, monkeypatch):

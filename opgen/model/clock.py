@@ -113,7 +113,7 @@ def _core(core: Mapping[str, Any], calls: Sequence[_Call], per_us: int) -> CoreT
         for call, tile, begin, end in ((calls[index], *rest) for index, *rest in core["spans"])
     )
     busy = {pipe: cycles / per_us for pipe, cycles in zip(PIPES, core["busy"], strict=True)}
-    name = f"{'cube' if core['cube'] else 'vector'} core {core['number']}"
+    name = f"{'cube' if core['cube'] else 'vector'} core {core['number']:02}"  # Perfetto sorts by name
     return CoreTimeline(name, core["begin"] / per_us, core["end"] / per_us, busy, spans, core["cut"])
 
 

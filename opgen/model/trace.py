@@ -48,10 +48,8 @@ def chrome_trace(launches: Sequence[tuple[str, Estimate]]) -> bytes:
 
 def _slices(core: CoreTimeline, pid: int, start: float) -> Iterator[dict[str, Any]]:
     for span in core.spans:
-        name, where = (
-            f"wait: {span.call}" if span.waits else span.call,
-            {"source": f"{span.file}:{span.line}", "tile": span.tile},
-        )
+        name = f"wait: {span.call or 'all pipes'}" if span.waits else span.call  # no call stands for ~TPipe
+        where = {"source": f"{span.file}:{span.line}", "tile": span.tile} if span.line else {}
         yield _slice(name, pid, PIPES.index(span.pipe) + 1, start + span.begin_us, span.end_us - span.begin_us, where)
     if core.spans_cut:
         begin = min(max((span.end_us for span in core.spans), default=core.begin_us), core.end_us)
