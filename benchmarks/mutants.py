@@ -22,7 +22,7 @@ from timing import print_heading, print_row
 
 import opgen
 from opgen.model.build import Builder
-from opgen.schedules.general.cases import BoxCases
+from opgen.schedules.shape_cases import ShapeCases
 from opgen.verify import runner
 from opgen.verify.large import Launch
 from opgen.verify.report import Failure, Stage
@@ -84,7 +84,7 @@ class Verifier:
             (TilingCheck, "run", self._once(TilingCheck.run, "host")),
             (ValueCheck, "_attempt", self._once(stopping_run, "kernel", _run_key)),
             (Launch, "run", self._once(Launch.run, "kernel", _launch_key)),
-            (BoxCases, "for_values", self._once(BoxCases.for_values, "neither")),
+            (ShapeCases, "for_values", self._once(ShapeCases.for_values, "neither")),
         ]
         for owner, name, function in replacements:
             setattr(owner, name, function)

@@ -138,11 +138,47 @@ def test_every_cut_keeps_the_invariants(compute, dtype):
         ("pitch", 260, "do not start on blocks"),
         ("tileLength", 128, "shorter than"),
         ("scratchLength", 60000, "bytes of UB"),
+        ("buffers", 3, "event ids"),
+        ("tileBatches", 2, "only whole batches"),
     ],
 )
 def test_each_broken_invariant_is_named(field, value, words):
     _, broken = tiled(schedule_of(SOFTMAX.format("dim"), {"x": None}), {"x": (4096, 4096)}, dim=0)
     assert not broken()
+    assert words in broken(**{f"grid.{field}": value})
+
+
+@pytest.mark.parametrize(
+    ("shape", "dim", "mode"),
+    [
+        ((48 * 16, 128), 1, "rows"),
+        ((2, 400_000), 1, "long rows"),
+        ((30_000, 11), 1, "packed rows"),
+        ((7, 21, 3000), 1, "columns"),
+        ((4096, 4096), 0, "long columns"),
+        ((9000, 7, 3), 1, "packed columns"),
+        ((70_000, 3), 0, "long packed columns"),
+    ],
+)
+def test_a_short_scratch_buffer_is_named(shape, dim, mode):
+    tiling, broken = tiled(schedule_of(SOFTMAX.format("dim"), {"x": None}), {"x": shape}, dim=dim)
+    assert (tiling.mode, broken()) == (mode, "")
+    assert "scratch buffer" in broken(**{"grid.scratchLength": tiling.cut.scratch_length // 2})
+
+
+@pytest.mark.parametrize(
+    ("shape", "dim", "field", "value", "words"),
+    [
+        ((30_000, 11), 1, "pitch", 16, "tables are built for"),
+        ((9000, 7, 3), 1, "pitch", 8, "tables are built for"),
+        ((90_000, 2, 8), 1, "tileBatches", 256, "repeats of a call"),
+        ((1, 2, 40), 1, "tileLength", 128, "shorter than"),
+        ((1, 2, 60), 1, "resultLength", 64, "shorter than"),
+    ],
+)
+def test_each_broken_invariant_of_a_packed_tile_is_named(shape, dim, field, value, words):
+    tiling, broken = tiled(schedule_of(SOFTMAX.format("dim"), {"x": None}), {"x": shape}, dim=dim)
+    assert tiling.kind.packed and not broken()
     assert words in broken(**{f"grid.{field}": value})
 
 

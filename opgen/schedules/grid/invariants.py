@@ -11,6 +11,9 @@ from opgen.schedules.grid.plan import GridPlan
 from opgen.schedules.limits import BLOCK_BYTES
 from opgen.schedules.tiler import check_cores, check_ub
 
+BLOCK, LANES = 8, 64  # the 4-byte elements of a block, and of a repeat
+MAX_REPEATS = 255
+
 
 def check_grid(plan: GridPlan, mode: Mode, grid: Grid, sizes: Grid, case: Case, block_dim: int) -> Iterator[str]:
     """`sizes` has the right batches, rows and columns."""
@@ -24,6 +27,10 @@ def check_grid(plan: GridPlan, mode: Mode, grid: Grid, sizes: Grid, case: Case, 
     yield from check_cores(block_dim, case.chip)
     yield from _check_cover(plan, mode, grid, block_dim)
     yield from _check_tile(plan, mode, grid, case)
+    if grid.buffers > plan.most_buffers:
+        yield f"a queue has {grid.buffers} buffers, and there are event ids for {plan.most_buffers}"
+    if grid.scratch_length < (needed := scratch_length(plan, mode, grid)):
+        yield f"the scratch buffer has {grid.scratch_length} elements, and the kernel uses {needed}"
     yield from check_ub(ub_bytes(plan, grid, case), case.chip)
 
 
@@ -35,6 +42,22 @@ def ub_bytes(plan: GridPlan, grid: Grid, case: Case) -> int:
         * (grid.buffers if buffer.is_queue else 1)
         for buffer in plan.plan.buffers_for(case.row)
     )
+
+
+def scratch_length(plan: GridPlan, mode: Mode, grid: Grid) -> int:
+    """The most that a function of the kernel's library uses, and the tables of a packed tile behind that."""
+    rows, by_rows = grid.tile_rows, plan.direction.along == "columns"
+    totals = grid.sharing_cores * round_up(rows if by_rows else grid.pitch, REPEAT_LENGTH) * (grid.sharing_cores > 1)
+    blocks = round_up(rows, BLOCK) * BLOCK
+    if not mode.packed:
+        folded = blocks + rows * LANES * plan.plan.reduces if by_rows else rows // 2 * grid.pitch
+        return max(totals, blocks, folded)
+    if by_rows:
+        return 3 * grid.tile_length
+    # One batch is first halved to 8 rows, which lie behind their turned copy.
+    halves = 2 * BLOCK * grid.pitch + rows // (2 * BLOCK) * BLOCK * grid.tile_columns
+    turned = halves if grid.tile_batches == 1 and rows > BLOCK else rows * grid.pitch
+    return max(totals, turned, grid.tile_length) + 3 * grid.tile_length
 
 
 def _check_cover(plan: GridPlan, mode: Mode, grid: Grid, block_dim: int) -> Iterator[str]:
@@ -58,14 +81,25 @@ def _check_cover(plan: GridPlan, mode: Mode, grid: Grid, block_dim: int) -> Iter
 
 def _check_tile(plan: GridPlan, mode: Mode, grid: Grid, case: Case) -> Iterator[str]:
     by_rows = plan.direction.along == "columns"
+    results = grid.tile_rows if by_rows else grid.pitch
+    if grid.tile_batches > 1 and (by_rows or grid.tile_rows < grid.rows or grid.tile_columns < grid.columns):
+        yield "only whole batches of columns can share a tile"
     if mode.packed:
-        elements = grid.tile_batches * grid.tile_rows * grid.tile_columns
-        results = grid.tile_rows if by_rows else grid.pitch
-        if elements > MAX_PACKED_LENGTH or results % 8 or grid.tile_columns != grid.columns:
+        batch, width = grid.tile_rows * grid.tile_columns, grid.tile_batches * grid.tile_columns
+        elements = grid.tile_batches * batch
+        if elements > MAX_PACKED_LENGTH or results % BLOCK or grid.tile_columns != grid.columns:
             yield "a packed tile is too long for its tables, lacks columns, or has results that end within a block"
+        if grid.pitch != (width if by_rows or grid.tile_batches > 1 else round_up(width, BLOCK)):
+            yield "the pitch of a packed tile is not the one that its tables are built for"
+        if not by_rows:
+            if grid.tile_columns % BLOCK == 0 and grid.tile_batches > MAX_REPEATS:
+                yield "the repeats of a call overflow"
+            # The padding looks results up too, and one batch has a table for 8 rows however few it has.
+            batches, rest = divmod(round_up(elements, REPEAT_LENGTH), batch)
+            results = max(results, batches * grid.tile_columns + min(rest, grid.tile_columns))
+            elements = max(elements, BLOCK * grid.pitch * (grid.tile_batches == 1))
     else:
         elements, block = grid.tile_rows * grid.pitch, plan.ub_bytes(case.row).block
-        results = grid.tile_rows if by_rows else grid.pitch
         if grid.pitch % (block * grid.tile_batches) or grid.pitch < grid.tile_batches * grid.tile_columns:
             yield "the rows of a tile overlap, or do not start on blocks"
         if grid.tile_rows > grid.max_tile_rows or grid.pitch > MAX_TILE_COLUMNS:
