@@ -6,9 +6,13 @@ import pytest
 from support import assert_formatted, make_project, spec_text
 
 import opgen
+from opgen.base.division import ceil_div
 from opgen.base.errors import RefusalError
+from opgen.cases.attributes import choose_attrs
 from opgen.cases.case import Case
+from opgen.cases.effort import FULL
 from opgen.hardware import CHIPS
+from opgen.schedules.case_maker import Scope
 from opgen.schedules.registry import choose_schedule
 from opgen.schedules.tiler import BLOCK_DIM, KEY, SCHEDULE_MODE
 
@@ -190,6 +194,36 @@ def test_a_row_of_up_to_8192_stays_on_one_core(rows, dtype):
     for length in (7168, 8192):
         tiling, _ = tiled(schedule, {"x": (rows, length), "r": (rows, length), "g": (length,), "b": (length,)})
         assert tiling.cut.sharing_cores == 1
+
+
+def tilings_that_verify_runs(schedule):
+    op = schedule.op
+    scope = Scope([CHIPS["Ascend910B2"]], op.rows, choose_attrs(op), lambda cases: [], False)
+    return [schedule.tiler().tile(case) for case in schedule.case_maker(FULL).for_values(scope)]
+
+
+def test_verify_takes_a_core_through_several_long_rows_and_shares_each_of_several():
+    tilings = tilings_that_verify_runs(schedule_of(SOFTMAX.format("dim"), {"x": None}))
+    long = {"long rows", "long columns", "long packed columns"}
+    assert {each.mode for each in tilings if each.cut.core_tiles > 1 and each.cut.parts > 1} == long
+    assert {each.mode for each in tilings if each.cut.tiles > 1 and each.cut.sharing_cores > 1} == long
+
+
+def test_verify_picks_shapes_for_each_size_of_element():
+    """The rows that fit UB with one buffer, and not with two, have other lengths in float32 than in float16."""
+    schedule = schedule_of(SOFTMAX.format(-1), {"x": None}, ["float16", "float32"])
+    assert any(each.cut.buffers == 1 and each.cut.core_tiles > 1 for each in tilings_that_verify_runs(schedule))
+
+
+def test_verify_takes_a_core_from_within_one_batch_into_the_next():
+    schedule = schedule_of("y = x * b", {"x": ["B", "R", "C"], "b": ["B", 1, "C"]})
+    crossing = {
+        each.mode
+        for each in tilings_that_verify_runs(schedule)
+        if each.cut.batches > 1 and ceil_div(each.cut.rows, each.cut.tile_rows) % each.cut.core_tiles
+        if each.cut.rows > each.cut.tile_rows
+    }
+    assert crossing == {"rows", "packed rows"}
 
 
 def test_refusals():

@@ -92,18 +92,18 @@ class ShapeCases(CaseMaker):
             own = [row for row in scope.rows if row in self.plan.rows[chip.family]]
             first = chip.family.arch not in architectures
             architectures.add(chip.family.arch)
-            if own:
-                candidates = self._candidates(chip, own[0], first)
-                found = self._cover(chip, own[0], candidates, first)
-                # Rows whose elements have the same sizes take the same paths, so they share the cases out.
-                by_sizes: dict[object, list[Row]] = {}
-                for row in own if first else own[:1]:
-                    by_sizes.setdefault(tuple(dtype.size for dtype in row.dtypes), []).append(row)
-                for alike in by_sizes.values():
-                    turns = range(max(len(found), 4 * len(alike)) if found else 0)
-                    cases += [in_row(self.op, found[i % len(found)], alike[i % len(alike)]) for i in turns]
-                if first and candidates:
-                    cases += self._for_attrs(candidates, list(by_sizes.values())) + self._for_sums(candidates, own)
+            # Rows whose elements have the same sizes take the same paths, so they share the cases out.
+            by_sizes: dict[object, list[Row]] = {}
+            for row in own if first else own[:1]:
+                by_sizes.setdefault(tuple(dtype.size for dtype in row.dtypes), []).append(row)
+            groups = list(by_sizes.values())
+            candidates = [self._candidates(chip, alike[0], first) for alike in groups]
+            for alike, choice in zip(groups, candidates, strict=True):
+                found = self._cover(chip, alike[0], choice, first)
+                turns = range(max(len(found), 4 * len(alike)) if found else 0)
+                cases += [in_row(self.op, found[i % len(found)], alike[i % len(alike)]) for i in turns]
+            if first and own and candidates[0]:
+                cases += self._for_attrs(candidates[0], groups) + self._for_sums(candidates[0], own)
         return cases
 
     @abstractmethod
@@ -143,7 +143,8 @@ class ShapeCases(CaseMaker):
             shapes += [_dims(2 ** rng.uniform(3, 16), rng), _short_dims(2**16, rng)]
         if not self._stage.reduces:  # without a reduction, large ones are quick to tile too
             shapes += [_dims(self._most(chip) / rng.uniform(1, 8), rng, rng.randint(3, 4)) for _ in range(4 * small)]
-        for dims in [*shapes, *(self.rare_dims(chip) if thorough else ())]:
+        shapes += [dims for maker in (self, *self.simpler) if thorough for dims in maker.rare_dims(chip)]
+        for dims in shapes:
             seed = rng.getrandbits(32)
             case = self._seeded(chip, row, dims, seed, rng.choice(sets))
             if probe := self._runnable(case):

@@ -2,23 +2,37 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 
+from opgen.base.division import ceil_div
+from opgen.base.signature import Shape
 from opgen.cases.case import Case
 from opgen.cases.effort import Effort
+from opgen.hardware import Chip
 from opgen.schedules.case_maker import Load
 from opgen.schedules.grid.cut import or_one
+from opgen.schedules.grid.invariants import BLOCK, LANES
 from opgen.schedules.grid.tiling import GridTiler, GridTiling
 from opgen.schedules.shape_cases import TILES_PER_SYNC, Probe, ShapeCases
 
-LANES = 64
-MAX_STRIDED_PITCH = 255 * 8
+MAX_STRIDED_PITCH = 255 * BLOCK
+_AXIS_DRAWS = 8  # of each rare shape, so that an attribute names the right axis in one of them
 
 
 class GridCases(ShapeCases):
     def __init__(self, tiler: GridTiler, effort: Effort) -> None:
         super().__init__(tiler.plan, effort)
         self._tiler = tiler
+
+    def rare_dims(self, chip: Chip) -> list[Shape]:
+        """Reduced axes about as long as a tile and longer: so few that cores share each, and more than the cores."""
+        if not (self.plan.reduces and self.effort.fills_chip):
+            return []
+        rows = [(round(6000 * 1.25**step),) for step in range(12)]
+        columns = [(300, 8), (300, 72), (300, 520), (3001, 3), (20_001, 3)]
+        own = columns if self._tiler.grid.direction.along == "rows" else rows
+        return [(count, *dims) for count, dims in itertools.product((2, chip.cores + 1), own)] * _AXIS_DRAWS
 
     def probe(self, case: Case) -> Probe | None:
         if (tiling := self._tiler.find(case)) is None:
@@ -32,7 +46,7 @@ class GridCases(ShapeCases):
         load = Load(tiles * 4 ** drawbacks.count(True), max(sizes), tiling.key, (grid.parts > 1, shared))
         loops = (shared, grid.core_parts > 1, grid.core_tiles > 1)
         deep = tiling.block_dim > 1 and grid.core_tiles * grid.core_parts > 2
-        paths = {(tiling.key, path) for path in (("loops", loops), ("deep", deep), *_paths(tiling))}
+        paths = {(tiling.mode, path) for path in (("loops", loops), ("deep", deep), *_paths(tiling))}
         return Probe(load, math.prod(map(or_one, sizes)), terms, loops, deep, paths)
 
 
@@ -42,7 +56,19 @@ def _paths(tiling: GridTiling) -> list[object]:
     strips, several = grid.tile_columns < grid.columns, grid.core_tiles > 1
     short = (grid.batches % grid.tile_batches > 0, grid.rows % grid.tile_rows > 0, grid.columns % grid.tile_columns > 0)
     wide, by_row = grid.pitch > MAX_STRIDED_PITCH, grid.tile_rows < grid.pitch // LANES
+    down, last_rows = ceil_div(grid.rows, grid.tile_rows), (grid.rows - 1) % grid.tile_rows + 1
+    # A core starts within one batch or strip and goes on into the next, so that what it keeps must change.
+    crosses = several and grid.parts == 1 and 1 < down < grid.tiles and down % grid.core_tiles > 0
+    packed = [
+        ("blocks", grid.pitch % BLOCK == 0),
+        ("last rows", last_rows > BLOCK, last_rows % BLOCK > 0, grid.tile_batches > 1),
+    ]
     return [
+        ("order", grid.batches > grid.tile_batches, strips, down > 1),
+        ("crosses", crosses, crosses and grid.batches > 1),
+        ("short last core", grid.tiles % grid.core_tiles > 0),
+        ("odd totals", grid.sharing_cores > 1 and grid.sharing_cores % 2 == 1),
+        *(packed if tiling.kind.packed else ()),
         ("buffers", grid.buffers, several),
         ("short tiles", short),
         ("batches", grid.batches > 1, grid.tile_batches > 1, several),
@@ -50,7 +76,7 @@ def _paths(tiling: GridTiling) -> list[object]:
         ("shared", grid.sharing_cores > 1, grid.tiles > 1, grid.parts % grid.core_parts > 0),
         ("padded", grid.pitch > grid.tile_columns * grid.tile_batches, grid.tile_rows > 1),
         ("strided calls", wide, by_row, grid.tile_columns % LANES > 0, grid.tile_rows > 1),
-        ("strided batches", grid.tile_batches > 1, grid.columns % 8 == 0, grid.pitch >= 4 * LANES),
-        ("rows", grid.tile_rows > 8, grid.tile_rows % 8 > 0),
+        ("strided batches", grid.tile_batches > 1, grid.columns % BLOCK == 0, grid.pitch >= 4 * LANES),
+        ("rows", grid.tile_rows > BLOCK, grid.tile_rows % BLOCK > 0),
         *((name, tuple(map(bool, strides)), strips) for name, strides in tiling.strides.items()),
     ]
