@@ -134,3 +134,12 @@ def test_planted(tmp_path, fault):
     edit(project / "op_kernel" / file, old, new)
     (report,) = opgen.verify_project(project, strict=True, soc="Ascend910B2", effort="quick").operators
     assert next(stage.name for stage in report.stages if stage.failed) == "values"
+
+
+@pytest.mark.slow
+def test_cores_that_share_nothing_need_not_start_together(tmp_path):
+    project = make_project(tmp_path, "y = sum(x, axis=-1)")
+    edit(project / "op_host" / "sample.cpp", "grid.sharingCores > 1", "true")
+    (report,) = opgen.verify_project(project, strict=True, shapes={"x": (4, 100)}, soc="Ascend910B2").operators
+    (failed,) = (stage for stage in report.stages if stage.failed)
+    assert "the schedule mode is 1, and the reference has 0" in failed.failures[0].message

@@ -21,7 +21,7 @@ from opgen.model.host import Reply
 from opgen.model.layout import find_fields
 from opgen.schedules import tiler
 from opgen.schedules.scalars import scalar_fields
-from opgen.schedules.tiler import BLOCK_DIM, KEY, SCHEDULE_MODE, WORKSPACE, Fields
+from opgen.schedules.tiler import BATCH_MODE, BLOCK_DIM, KEY, SCHEDULE_MODE, WORKSPACE, Fields
 from opgen.verify.malformed import check_malformed
 from opgen.verify.report import Failure, Stage
 from opgen.verify.subject import Subject
@@ -81,7 +81,10 @@ class TilingCheck:
         except RefusalError:
             return None
         own = self._tiler.fields(case, tiling)
-        return Expected(tiling, {**demands, BLOCK_DIM: tiling.block_dim, KEY: tiling.key, **own, **scalars})
+        launch = {BLOCK_DIM: tiling.block_dim, KEY: tiling.key}
+        if self._subject.plan.reduces:  # cores that share no totals need not wait until all can start
+            launch[SCHEDULE_MODE] = BATCH_MODE if tiling.workspace_bytes else 0
+        return Expected(tiling, {**demands, **launch, **own, **scalars})
 
     def run(self, cases: Sequence[Case]) -> Stage:
         subject = self._subject
