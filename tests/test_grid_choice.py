@@ -143,7 +143,7 @@ def test_every_cut_keeps_the_invariants(compute, dtype):
         ("tileLength", 128, "shorter than"),
         ("scratchLength", 60000, "bytes of UB"),
         ("buffers", 3, "event ids"),
-        ("tileBatches", 2, "only whole batches"),
+        ("tileBatches", 2, "cannot put these batches"),
     ],
 )
 def test_each_broken_invariant_is_named(field, value, words):

@@ -104,6 +104,18 @@ def test_random_formulas(tmp_path, seed):
     assert_verified(tmp_path, effort="quick")
 
 
+STACKED = ("y = (x + b) * t", declared(x=["N", "C", "L"], b=["C", 1], t=["C", "L"]))
+
+
+def test_small_batches_share_a_tile(tmp_path):
+    project = make_project(tmp_path, *STACKED)
+    for n, c, length in [(4001, 3, 4), (999, 8, 16), (777, 5, 33), (3000, 130, 1)]:
+        x, b, t = normal(n, c, length), normal(c, 1), normal(c, length)
+        result = opgen.run(project, {"x": x, "b": b, "t": t}, strict=True)
+        np.testing.assert_array_equal(result.outputs["y"], (x + b) * t)
+        assert result.counts.gm_read_bytes + result.counts.gm_write_bytes >= 512 * result.counts.gm_bursts
+
+
 CENTRED = "y = (x - max(x, axis={0}, keepdims=True)) * g + mean(x, axis={0}, keepdims=True)"
 ROWS = (CENTRED.format(-1), declared(x=["...", "C"], g=["C"]))
 COLUMNS = (CENTRED.format(1), declared(x=["N", "C", "L"], g=["C", 1]))
@@ -122,6 +134,8 @@ PLANTED = {
     "batches overlap": (COLUMNS, "lib/column_tile.h", "grid->rows * grid->columns", "grid->columns"),
     "rest of a batch": (COLUMNS, "lib/packed_columns.h", "rest > 0", "false"),
     "row of each batch": (COLUMNS, "lib/packed_columns.h", "each.rows = batches", "each.rows = batches - 1"),
+    "last stack": (STACKED, "lib/row_tile.h", "Least(all.tileBatches, all.batches - batch)", "all.tileBatches"),
+    "stack of two": (STACKED, "lib/row_stack.h", "static_cast<uint32_t>(tile.grid->tileBatches)", "2"),
     "stale batch": (PER_BATCH, "sample.cpp", " || tile.row == 0", ""),
 }
 

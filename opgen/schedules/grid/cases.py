@@ -72,6 +72,7 @@ def _paths(tiling: GridTiling) -> list[object]:
         ("buffers", grid.buffers, several),
         ("short tiles", short),
         ("batches", grid.batches > 1, grid.tile_batches > 1, several),
+        ("repeated batches", grid.tile_batches > 1, grid.rows % (2 * BLOCK) == 0, grid.rows > 2 * LANES),
         ("strips", strips, several, grid.tile_rows > 1),
         ("shared", grid.sharing_cores > 1, grid.tiles > 1, grid.parts % grid.core_parts > 0),
         ("padded", grid.pitch > grid.tile_columns * grid.tile_batches, grid.tile_rows > 1),

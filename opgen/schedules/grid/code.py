@@ -46,7 +46,7 @@ class GridCode(Code):
     packed_type: str  # empty if no tile is packed
     whole: Step | None
     passes: Sequence[Step]
-    keeps_again: bool  # what is kept changes at the top of each strip or batch
+    keeps_again: str  # the test for a further tile at which what is kept changes, if there is any
     measure: Measure
     tables: str  # the further arguments of BuildTables
     most_buffers: int
@@ -67,7 +67,11 @@ def grid_code(grid: GridPlan, names: Names, types: RowTypes) -> GridCode:
             TilingField("Grid", "grid"),
             *(TilingField("GridStrides", strides_field(names, n)) for n in open_inputs),
         ],
-        host_headers=[*(mode.header for mode in grid.modes), *([] if grid.placing.sizes else ["grid_view.h"])],
+        host_headers=[
+            *(mode.header for mode in grid.modes),
+            *(["row_stack_tiling.h"] if grid.stacks else []),
+            *([] if grid.placing.sizes else ["grid_view.h"]),
+        ],
         kernel_headers=list(dict.fromkeys(_kernel_headers(grid))),
         tiling_headers=["grid.h", *([] if grid.placing.sizes else ["grid_strides.h"])],
         namespaces=["op_tiles"],
@@ -88,7 +92,7 @@ def grid_code(grid: GridPlan, names: Names, types: RowTypes) -> GridCode:
         packed_type=direction.packed_type if packs else "",
         whole=_step(grid, names, types, whole, None) if not all(mode.in_passes for mode in grid.modes) else None,
         passes=[_step(grid, names, types, each, number) for number, each in enumerate(plan.form.passes)],
-        keeps_again=not plan.reduces or any(operands[name].batched for name in plan.kept),
+        keeps_again=_keeps_again(grid),
         measure=measure(grid, names),
         tables="" if direction.name == "rows" else _tables(grid),
         most_buffers=grid.most_buffers,
@@ -104,6 +108,16 @@ def _entries(grid: GridPlan, names: Names, types: RowTypes) -> Iterator[Entry]:
         tile = [direction.packed_type if mode.packed else direction.tile_type] if grid.tile_type == "TileType" else []
         kernel = types.instance(plan.op.kernel_class + direction.name.title(), *tile)
         yield Entry(grid.key_of(mode), kernel, addresses, "ProcessInPasses" if mode.in_passes else "Process", mode.name)
+
+
+def _keeps_again(grid: GridPlan) -> str:
+    """What is kept changes at the top of each batch if it differs between batches, and else of each strip."""
+    sizes = grid.placing.sizes
+    if any(grid.placing.operands[name].batched for name in grid.plan.kept):
+        return "tile.row == 0"
+    if grid.plan.reduces:
+        return ""
+    return "(tile.batch == 0 && tile.row == 0)" if sizes and sizes.batches else "tile.row == 0"
 
 
 def _bypass_l2(grid: GridPlan, names: Names, types: RowTypes) -> list[str]:
@@ -141,6 +155,7 @@ def _kernel_headers(grid: GridPlan) -> Iterator[str]:
         "passes.h": plan.form.passes,
         f"{own}_repeat.h": plan.kept or plan.stage.indexes,
         f"packed_{grid.direction.name}.h": any(mode.packed for mode in grid.keyed_modes),
+        "row_stack.h": grid.repeated,
         "any_input.h": ANY in filled.values(),
         "scalar_results.h": SCALAR in filled.values(),
         "scalar_long.h": any(plan.op.dtypes(row)[name].size == 8 for row in plan.variants for name in filled),
@@ -176,6 +191,9 @@ def _copy_in(grid: GridPlan, names: Names, name: str) -> str:
     own, kind = names.tensors[name], grid.placing.operands[name].kind
     if kind == ANY:
         return f"CopyIn({own}Queue_, {own}Gm_, tiling_.{strides_field(names, name)}, tile);"
+    if name in grid.repeated:
+        function = "CopyInSharedRows" if kind == RESULTS else "CopyInSharedElements"
+        return f"{function}({own}Queue_, {_gm(grid, names, name)}, tile);"
     if kind == SCALAR:
         return f"CopyInScalar({own}Queue_, {_gm(grid, names, name)}, tile);"
     return f"CopyIn({own}Queue_, {_gm(grid, names, name)}, {_bursts(grid, name)});"

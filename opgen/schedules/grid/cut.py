@@ -83,6 +83,7 @@ class Mode(NamedTuple):
     header: str  # that has it
     packed: bool = False
     in_passes: bool = False
+    stacks: bool = False  # a tile may hold several batches, one below the other
 
 
 def or_one(count: int) -> int:

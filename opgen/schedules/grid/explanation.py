@@ -26,7 +26,8 @@ class GridWalk(Walk):
     def __init__(self, launch: Launch, tiling: GridTiling, plan: GridPlan) -> None:
         cut = self._cut = tiling.cut
         rank = 3 if cut.batches != 1 else 2
-        dims, extents = (cut.columns, cut.rows, cut.batches), (cut.tile_columns, cut.tile_rows, cut.tile_batches)
+        rows = cut.tile_rows // cut.tile_batches if tiling.kind.stacks else cut.tile_rows
+        dims, extents = (cut.columns, cut.rows, cut.batches), (cut.tile_columns, rows, cut.tile_batches)
         super().__init__(launch, tiling, dims[:rank], extents[:rank])
         self._plan, self._strides = plan, tiling.strides
         self._along = ROWS if plan.direction.along == "rows" else COLUMNS

@@ -51,7 +51,8 @@ def scratch_length(plan: GridPlan, mode: Mode, grid: Grid) -> int:
     blocks = round_up(rows, BLOCK) * BLOCK
     if not mode.packed:
         folded = blocks + rows * LANES * plan.plan.reduces if by_rows else rows // 2 * grid.pitch
-        return max(totals, blocks, folded)
+        repeated = round_up(grid.rows, REPEAT_LENGTH) if plan.repeated and grid.tile_batches > 1 else 0
+        return max(totals, blocks, folded, repeated)
     if by_rows:
         return 3 * grid.tile_length
     # One batch is first halved to 8 rows, which lie behind their turned copy.
@@ -82,11 +83,13 @@ def _check_cover(plan: GridPlan, mode: Mode, grid: Grid, block_dim: int) -> Iter
 def _check_tile(plan: GridPlan, mode: Mode, grid: Grid, case: Case) -> Iterator[str]:
     by_rows = plan.direction.along == "columns"
     results = grid.tile_rows if by_rows else grid.pitch
-    if grid.tile_batches > 1 and (by_rows or grid.tile_rows < grid.rows or grid.tile_columns < grid.columns):
-        yield "only whole batches of columns can share a tile"
+    abreast = 1 if by_rows else grid.tile_batches  # the batches that lie side by side
+    whole = mode.stacks and grid.tile_rows == grid.tile_batches * grid.rows if by_rows else grid.tile_rows >= grid.rows
+    if grid.tile_batches > 1 and not (whole and grid.tile_columns >= grid.columns):
+        yield "this kernel cannot put these batches in one tile"
     if mode.packed:
-        batch, width = grid.tile_rows * grid.tile_columns, grid.tile_batches * grid.tile_columns
-        elements = grid.tile_batches * batch
+        batch, width = grid.tile_rows * grid.tile_columns, abreast * grid.tile_columns
+        elements = abreast * batch
         if elements > MAX_PACKED_LENGTH or results % BLOCK or grid.tile_columns != grid.columns:
             yield "a packed tile is too long for its tables, lacks columns, or has results that end within a block"
         if grid.pitch != (width if by_rows or grid.tile_batches > 1 else round_up(width, BLOCK)):
@@ -100,7 +103,7 @@ def _check_tile(plan: GridPlan, mode: Mode, grid: Grid, case: Case) -> Iterator[
             elements = max(elements, BLOCK * grid.pitch * (grid.tile_batches == 1))
     else:
         elements, block = grid.tile_rows * grid.pitch, plan.ub_bytes(case.row).block
-        if grid.pitch % (block * grid.tile_batches) or grid.pitch < grid.tile_batches * grid.tile_columns:
+        if grid.pitch % (block * abreast) or grid.pitch < abreast * grid.tile_columns:
             yield "the rows of a tile overlap, or do not start on blocks"
         if grid.tile_rows > grid.max_tile_rows or grid.pitch > MAX_TILE_COLUMNS:
             yield "the repeats of a call, or the gap between two bursts, overflow"

@@ -10,7 +10,7 @@ from opgen.base.division import ceil_div
 from opgen.base.signature import Row
 from opgen.hardware import Family
 from opgen.schedules.grid.cut import Budget, Mode, UbBytes, budget_of
-from opgen.schedules.grid.operands import Placing
+from opgen.schedules.grid.operands import ELEMENTS, RESULTS, Placing
 from opgen.schedules.grid.runs import Run
 from opgen.schedules.limits import BLOCK_BYTES, RESERVED_UB_BYTES
 from opgen.vector.buffers import BUFFER_NUM, MAX_QUEUES, WORK_ELEMENT_BYTES
@@ -59,6 +59,16 @@ class GridPlan:
     def tile_type(self) -> str:
         """As the kernel's class spells it."""
         return "TileType" if any(mode.packed for mode in self.keyed_modes) else self.direction.tile_type
+
+    @property
+    def stacks(self) -> bool:
+        return any(mode.stacks for mode in self.modes)
+
+    @property
+    def repeated(self) -> list[str]:
+        """The inputs that come through a queue, and are repeated there for each batch of a tile."""
+        own = self.placing.of_kind(ELEMENTS, RESULTS) if self.stacks else []
+        return [name for name in own if name in self.plan.loaded and not self.placing.operands[name].batched]
 
     @property
     def least_rank(self) -> int:

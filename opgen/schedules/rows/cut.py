@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import functools
+import math
+from dataclasses import replace
+
 from opgen.base.division import ceil_div, round_up
 from opgen.schedules.grid.cut import (
     MAX_PACKED_LENGTH,
@@ -86,6 +90,25 @@ def cut_long_rows(grid: Grid, budget: Budget) -> bool:
     _set_tile(grid, 1, columns, columns, budget.buffers)
     grid.scratch_length += cores * REPEAT_LENGTH
     return True
+
+
+def _cut_stacked(mode: Mode, grid: Grid, budget: Budget) -> bool:
+    whole = replace(grid, batches=1, rows=grid.batches * grid.rows)
+    if grid.batches < 2 or not grid.rows or not mode.cut(whole, budget) or whole.tile_columns < grid.columns:
+        return mode.cut(grid, budget)
+    step = 8 // math.gcd(grid.rows, 8) if whole.pitch % budget.need.block else 1
+    fit = whole.tile_rows // grid.rows // step * step
+    if fit < 2:
+        return mode.cut(grid, budget)
+    vars(grid).update(vars(whole), batches=grid.batches, rows=grid.rows)
+    grid.tile_batches = even_part(ceil_div(grid.batches, budget.cores), fit, step)
+    grid.tile_rows, grid.tiles = grid.tile_batches * grid.rows, ceil_div(grid.batches, grid.tile_batches)
+    return True
+
+
+def stacked(mode: Mode) -> Mode:
+    """The same mode, with several small batches to a tile."""
+    return mode._replace(cut=functools.partial(_cut_stacked, mode), function=f"Stacked<{mode.function}>", stacks=True)
 
 
 WHOLE = Mode("rows", cut_whole_rows, "CutWholeRows", "row_tiling.h")

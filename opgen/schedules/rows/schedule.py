@@ -60,6 +60,18 @@ class Rows(GridSchedule):
             return {True, False} if columns is None else {mode.cut(Grid(1, 2, columns), own) for own in budgets}
 
         packed = [cut.PACKED] if packs and sizes and sizes.rows and True in suits(cut.PACKED) else []
-        if not self.plan.reduces:
-            return [cut.STRIPS, *packed]
-        return [mode for mode, fits in ((cut.WHOLE, True), (cut.LONG, False)) if fits in suits(cut.WHOLE)] + packed
+        reducing = [mode for mode, fits in ((cut.WHOLE, True), (cut.LONG, False)) if fits in suits(cut.WHOLE)]
+        modes = [*(reducing if self.plan.reduces else [cut.STRIPS]), *packed]
+        return [cut.stacked(mode) if self._stacks() and not mode.in_passes else mode for mode in modes]
+
+    def _stacks(self) -> bool:
+        """Whether batches can share a tile: each input has rows of its own in it, or can be repeated for all."""
+        sizes = self.placing.sizes
+
+        def allows(name: str) -> bool:
+            kind, batched = self.placing.operands[name]
+            if kind in (POSITIONS, SCALAR):
+                return not batched
+            return batched or all(self.op.dtypes(row)[name].size in (2, 4) for row in self.op.rows)
+
+        return bool(sizes and sizes.batches) and all(map(allows, self.plan.loaded))

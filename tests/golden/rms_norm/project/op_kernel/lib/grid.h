@@ -14,7 +14,7 @@ struct Grid {
     uint64_t coreParts; // the share of each of `sharingCores`
     uint64_t sharingCores;
     uint64_t tileBatches;
-    uint64_t tileRows;
+    uint64_t tileRows; // in UB, where the rows schedule puts batches one below the other
     uint64_t tileColumns;
     uint64_t pitch; // from one row of a tile to the next, in UB
     uint64_t buffers; // of each queue: 2, unless one lets a whole row fit

@@ -14,10 +14,11 @@ struct RowTile : Tile {
         : Tile{&all, buffer, number}
     {
         const uint64_t down = DivideUp(all.rows, all.tileRows);
+        const uint64_t stacks = DivideUp(all.batches, all.tileBatches);
         row = index % down * all.tileRows;
-        batch = index / down % all.batches;
-        column = (index / down / all.batches + part) * all.tileColumns;
-        rows = Least(all.tileRows, all.rows - row);
+        batch = index / down % stacks * all.tileBatches;
+        column = (index / down / stacks + part) * all.tileColumns;
+        rows = Least(all.tileRows, Least(all.tileBatches, all.batches - batch) * all.rows - row);
         columns = Least(all.tileColumns, all.columns - column);
         count = WholeRepeats((rows - 1) * pitch + columns);
         results = WholeRepeats(rows);
