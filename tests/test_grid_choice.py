@@ -202,11 +202,12 @@ def tilings_that_verify_runs(schedule):
     return [schedule.tiler().tile(case) for case in schedule.case_maker(FULL).for_values(scope)]
 
 
-def test_verify_takes_a_core_through_several_long_rows_and_shares_each_of_several():
+def test_verify_runs_the_rare_cuts_of_a_long_axis():
     tilings = tilings_that_verify_runs(schedule_of(SOFTMAX.format("dim"), {"x": None}))
     long = {"long rows", "long columns", "long packed columns"}
     assert {each.mode for each in tilings if each.cut.core_tiles > 1 and each.cut.parts > 1} == long
     assert {each.mode for each in tilings if each.cut.tiles > 1 and each.cut.sharing_cores > 1} == long
+    assert any(each.mode == "long packed columns" and 0 < each.cut.rows % each.cut.tile_rows <= 8 for each in tilings)
 
 
 def test_verify_picks_shapes_for_each_size_of_element():

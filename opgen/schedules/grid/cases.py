@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import math
 
 from opgen.base.division import ceil_div
@@ -29,10 +28,13 @@ class GridCases(ShapeCases):
         """Reduced axes about as long as a tile and longer: so few that cores share each, and more than the cores."""
         if not (self.plan.reduces and self.effort.fills_chip):
             return []
-        rows = [(round(6000 * 1.25**step),) for step in range(12)]
-        columns = [(300, 8), (300, 72), (300, 520), (3001, 3), (20_001, 3)]
-        own = columns if self._tiler.grid.direction.along == "rows" else rows
-        return [(count, *dims) for count, dims in itertools.product((2, chip.cores + 1), own)] * _AXIS_DRAWS
+        counts = (2, chip.cores + 1)
+        if self._tiler.grid.direction.along == "columns":
+            return [(count, round(6000 * 1.25**step)) for count in counts for step in range(12)] * _AXIS_DRAWS
+        batches = [(300, 8), (300, 72), (300, 520), (3001, 3), (20_001, 3)]
+        # Packed parts are multiples of 8 rows, so some of these end in a part of one row.
+        ragged = [(1, 6001 + BLOCK * step, 31) for step in range(48)]
+        return [*((count, *batch) for count in counts for batch in batches), *ragged] * _AXIS_DRAWS
 
     def probe(self, case: Case) -> Probe | None:
         if (tiling := self._tiler.find(case)) is None:
