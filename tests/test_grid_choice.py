@@ -13,6 +13,7 @@ from opgen.cases.case import Case
 from opgen.cases.effort import FULL
 from opgen.hardware import CHIPS
 from opgen.schedules.case_maker import Scope
+from opgen.schedules.general.tiling import BoxTiling
 from opgen.schedules.registry import choose_schedule
 from opgen.schedules.tiler import BLOCK_DIM, KEY, SCHEDULE_MODE
 
@@ -198,7 +199,7 @@ def test_a_row_of_up_to_8192_stays_on_one_core(rows, dtype):
 
 def tilings_that_verify_runs(schedule):
     op = schedule.op
-    scope = Scope([CHIPS["Ascend910B2"]], op.rows, choose_attrs(op), lambda cases: [], False)
+    scope = Scope([CHIPS["Ascend910B2"]], op.rows, choose_attrs(op), lambda cases: [256] * len(cases), False)
     return [schedule.tiler().tile(case) for case in schedule.case_maker(FULL).for_values(scope)]
 
 
@@ -225,6 +226,14 @@ def test_verify_takes_a_core_from_within_one_batch_into_the_next():
         if each.cut.rows > each.cut.tile_rows
     }
     assert crossing == {"rows", "packed rows"}
+
+
+@pytest.mark.parametrize(
+    ("compute", "shapes"), [("y = x + b", {"x": None, "b": None}), ("y = sum(x, axis=axes)", {"x": None})]
+)
+def test_verify_runs_eight_dims_that_do_not_merge(compute, shapes):
+    tilings = tilings_that_verify_runs(schedule_of(compute, shapes))
+    assert any(isinstance(each, BoxTiling) and len(each.space.dims) == 8 for each in tilings)
 
 
 def test_refusals():

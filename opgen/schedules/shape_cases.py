@@ -7,6 +7,7 @@ import math
 import random
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence, Set
+from itertools import repeat
 from typing import NamedTuple
 
 from opgen.base.errors import RefusalError
@@ -32,6 +33,7 @@ _REDUCTION_DRAWS = 120  # whose cuts are slower to find
 _CANDIDATES = 120
 _SMALL_CANDIDATES = 120  # of each of two kinds
 _AWKWARD = ((), (1,), (2, 9), (4, 64), (5, 126), (3, 1, 7), (2, 120_000), (2, 3) * 4, (0,), (3, 0), (0, 5), (2, 0, 4))
+_MOST_DIMS = ((2, 3) * 4, (3, 2, 3, 2, 3, 2, 5, 70))  # for one box, and for several
 _REFUSED = ((2,) * 9, (-1, 4), (-2,), *OVERFLOWING_SHAPES)
 
 
@@ -83,6 +85,8 @@ class ShapeCases(CaseMaker):
             case = self._case(chip, rows[0], (6, 7, 8), rng, 0)
             for other in ((6, 5, 8), (6, 7, 1), (2**31, 1, 1, 1), (1, 2) * 4 + (1,)):
                 yield case._replace(shapes={**case.shapes, name: other})
+        for dims in (*_MOST_DIMS, (37, 50) * 4):
+            yield self._case(chip, rows[0], dims, rng, alternating=True)
 
     def for_values(self, scope: Scope) -> list[Case]:
         """The first chip of each architecture runs every path in every row. The others run each mode once."""
@@ -164,8 +168,8 @@ class ShapeCases(CaseMaker):
         rng, chosen = random.Random(f"awkward {chip.cores}"), []
         seen: set[object] = set()
         usual = self._attrs.without_neutrals(self._attrs.defaults)
-        for dims in _AWKWARD if thorough else ():
-            case = self._case(chip, row, dims, rng, attrs=usual)
+        for dims, alternating in [*zip(_AWKWARD, repeat(False)), *zip(_MOST_DIMS, repeat(True))] if thorough else ():
+            case = self._case(chip, row, dims, rng, attrs=usual, alternating=alternating)
             if probe := self._runnable(case):
                 chosen.append(case)
                 seen |= probe.paths
@@ -219,14 +223,18 @@ class ShapeCases(CaseMaker):
         rng: random.Random,
         broadcasts: float = 0.5,
         attrs: Mapping[str, AttrValue] | None = None,
+        alternating: bool = False,
     ) -> Case:
-        """Inputs whose broadcast is about `dims`. Each is itself broadcast with the chance given."""
+        """Inputs whose broadcast is about `dims`. Each is itself broadcast with the chance given.
+
+        With `alternating`, every other dim is reduced or broadcast where the spec allows it, so that none merge.
+        """
         op, axes = self.op, self._stage.axes
         attrs = attrs_for(op, row, attrs or rng.choice(self._attrs.sets))
         full = self._fit_rules(dims, rng)
         rank = len(full)
         listed = tuple(axis - rank * rng.randint(0, 1) for axis in rng.sample(range(rank), rng.randint(0, rank)))
-        listed = listed[: rng.choice([1, 1, 2, rank])]
+        listed = tuple(range(0, rank, 2)) if alternating else listed[: rng.choice([1, 1, 2, rank])]
         values = {axes: listed} if isinstance(axes, str) else {}
         if isinstance(axes, Attr) and not axes.choices:
             attrs[axes.name] = listed if axes.type == "list_int" else rng.randint(-rank, max(rank - 1, 0))
@@ -248,6 +256,8 @@ class ShapeCases(CaseMaker):
             if (pattern := patterns.get(tensor.name)) is not None:
                 padded = ((1,) * len(pattern) + own)[len(own) :]
                 own = tuple(_size_of(dim, size, named) for dim, size in zip(pattern, padded, strict=True))
+            elif tensor.name not in leading and alternating:
+                own = tuple(size if (axis + len(shapes)) % 2 else 1 for axis, size in enumerate(own))
             elif tensor.name not in leading and rng.random() < broadcasts:
                 own = tuple(rng.choice([size, 1]) for size in own[rng.choice([0, 0, rng.randint(0, len(own))]) :])
             shapes[tensor.name] = self._unsplit(tensor, own, attrs)
