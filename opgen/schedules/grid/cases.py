@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 from opgen.base.division import ceil_div
 from opgen.base.signature import Shape
@@ -24,7 +25,7 @@ class GridCases(ShapeCases):
         super().__init__(tiler.plan, effort)
         self._tiler = tiler
 
-    def rare_dims(self, chip: Chip) -> list[Shape]:
+    def rare_dims(self, chip: Chip) -> Sequence[Shape]:
         """Reduced axes about as long as a tile and longer: so few that cores share each, and more than the cores."""
         if not (self.plan.reduces and self.effort.fills_chip):
             return []
