@@ -169,9 +169,7 @@ def test_every_released_name_leads_to_a_template():
 def test_released_overrides_of_other_files_apply_in_todays_layout():
     override("README.md.j2", "Own lengths: {{ operators[0].own_lengths }}\n")
     override("op_kernel/math/erf.h.j2")
-    override("op_kernel/math/sigmoid.h.j2")
-    (warning,) = opgen.generate(SAMPLES / "gelu.yaml", "p", templates="team").warnings
-    assert "from math/one_plus_erf.h.j2, not from the override of math/erf.h.j2" in warning
+    opgen.generate(SAMPLES / "gelu.yaml", "p", templates="team")
     assert read_state(Path("p")).layout == "msopgen"
     assert Path("p/README.md").read_text().endswith("Own lengths: False\n")
     assert "// house" in next(Path("p").glob("op_kernel/*_math.h")).read_text()

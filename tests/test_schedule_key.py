@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from support import edit, spec_text
+from support import assert_verified, edit, spec_text
 
 import opgen
 from opgen.project.state import read_state
@@ -125,3 +125,20 @@ def test_explain_takes_the_projects_schedule(project):
         str(opgen.explain(source, shapes, timed=False)) for source in (project, project / ".opgen/specs/sample.yaml")
     }
     assert told == {pinned} != {chosen}
+
+
+def test_an_overridden_or_edited_erf_stays_in_use(tmp_path):
+    gelu, project = spec("y = x * (1 + erf(x + b))"), tmp_path / "p"
+    edit(opgen.copy_template("math/erf.h.j2", tmp_path / "team"), "// y = erf(x)", "// house")
+    opgen.generate(gelu, project, templates=tmp_path / "team")
+    header = project / "op_kernel/sample_math.h"
+    assert "// house" in header.read_text()
+    assert_verified(project, effort="quick")
+
+    (tmp_path / "none").mkdir()
+    edit(header, "Mins(tmp, tmp, 4.0f, count);", "Mins(tmp, tmp, 5.0f, count);")
+    opgen.generate(gelu, project, templates=tmp_path / "none")
+    assert "VecErf(" in (project / "op_kernel/sample.cpp").read_text()
+    edit(header, "Mins(tmp, tmp, 5.0f, count);", "Mins(tmp, tmp, 4.0f, count);")
+    opgen.generate(gelu, project)
+    assert "VecOnePlusErf(" in (project / "op_kernel/sample.cpp").read_text()

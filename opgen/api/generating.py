@@ -16,7 +16,7 @@ from opgen.emit.templates import Overrides, read_overrides
 from opgen.layouts.registry import LAYOUTS
 from opgen.project import transaction
 from opgen.project.state import EMPTY, TEMPLATES, Settings, State, read_state, require_state
-from opgen.project.staying import adopted_schedule, kept_schedule
+from opgen.project.staying import adopted_schedule, kept_functions, kept_schedule
 from opgen.project.update import Change, plan_restore
 from opgen.schedules.registry import choose_schedule
 from opgen.schedules.schedule import Schedule
@@ -82,13 +82,14 @@ def generate(
     with _access(root, dry_run, notes):
         old = EMPTY if adopt else read_state(root)
         renamed = _renames(old, schedules)
-        overridden = bool(old.templates) and (overrides is None or bool(overrides))
+        overrides = Overrides(old.templates, root / TEMPLATES) if overrides is None else overrides
+        overridden = bool(old.templates and overrides)
         for name, chosen in schedules.items():
             former = next((former for former, new in renamed.items() if new == name), name)
             schedule, note = (
                 adopted_schedule(root, chosen) if adopt else kept_schedule(root, old, former, chosen, overridden)
             )
-            schedules[name] = schedule
+            schedules[name] = kept_functions(root, old, former, schedule, overrides.texts)
             notes += [f"{name}: {each}" for each in (*schedule.plan.notes, note) if each]
             warnings += schedule.plan.warnings
         names = list(dict.fromkeys([*(renamed.get(name, name) for name in old.specs), *schedules]))
@@ -97,7 +98,6 @@ def generate(
             choose_language(lang) if lang or old is EMPTY else old.settings.lang,
         )
         everything = [schedules.get(name) or old.schedule(root, name) for name in names]
-        overrides = Overrides(old.templates, root / TEMPLATES) if overrides is None else overrides
         run = Run(root, old, everything, overrides, settings, schedules.keys(), renamed, adopt)
         update = choose_update(run, layout, notes)
         transaction.commit(root, () if dry_run else update.writes)

@@ -127,7 +127,6 @@ class Templates:
     ) -> None:
         """Every template gets `say(en, zh)` in `language`. `locate` turns another name for a template into its own."""
         self.overridden = bool(overrides)
-        self.replaced = set(map(locate, overrides.texts)) if overrides else set()
         self._say = sayer(language)
         self._locate = locate
         self._files = {str(overrides.folder / name) for name in overrides.texts} if overrides else set()

@@ -9,8 +9,6 @@ from typing import ClassVar, NamedTuple
 from opgen.base.errors import problem
 from opgen.emit.templates import Templates
 from opgen.schedules.schedule import Schedule
-from opgen.vector.idioms import ONE_PLUS
-from opgen.vector.steps import calls
 
 # The roles of an operator's own sources, and how those of the shared headers begin. A layout adds its own.
 HOST, KERNEL, TILING_DATA, MATH = "host", "kernel", "kernel_tiling", "kernel_math"
@@ -51,12 +49,7 @@ class Layout(ABC):
 
     def warnings(self, schedules: Sequence[Schedule], changed: Container[str]) -> Iterator[str]:
         """`changed` names the operators that this run generates."""
-        for schedule in (schedule for schedule in schedules if schedule.op.name in changed):
-            used = {call.api for routine in schedule.plan.routines for call in calls(routine.steps)}
-            for name in (name for name, function in ONE_PLUS.items() if function in used):
-                plain, own = f"math/{name}.h.j2", f"math/one_plus_{name}.h.j2"
-                if plain in self.templates.replaced and own not in self.templates.replaced:
-                    yield f"{schedule.op.name} takes 1 + {name}(...) from {own}, not from the override of {plain}"
+        yield from ()
 
     def render(self, schedules: Sequence[Schedule]) -> Rendered:
         """The same schedules always give the same bytes."""

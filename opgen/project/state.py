@@ -15,13 +15,14 @@ from opgen.base.language import LANGUAGES
 from opgen.base.text import decode
 from opgen.hardware import snake_case
 from opgen.ir.shapes.rules import Broadcast, walk
-from opgen.layouts.layout import HOST, RELEASED, Role
+from opgen.layouts.layout import HOST, KERNEL, RELEASED, Role
 from opgen.layouts.registry import DEFAULT_LAYOUT, LAYOUTS
 from opgen.project.transaction import require_settled
 from opgen.schedules.registry import SCHEDULES, recorded_schedule
 from opgen.schedules.schedule import Schedule
 from opgen.spec import Operator, parse_spec
 from opgen.spec.load import read_spec
+from opgen.vector.idioms import ONE_PLUS, without_idioms
 
 FORMAT = 2
 INDEX = ".opgen/state.json"
@@ -96,7 +97,11 @@ class State(NamedTuple):
         host = "".join(self.pristine[path] for path, role in self.roles.items() if role == Role(HOST, name))
         if host.count("Broadcast(OP_NAME") > len({rule for rule in walk(op.rules) if isinstance(rule, Broadcast)}):
             op = read_spec(op.text, op.position.file, simplify=False)
-        return recorded_schedule(op, self.schedules[name])
+        return recorded_schedule(op if self.has_idioms(name) else without_idioms(op), self.schedules[name])
+
+    def has_idioms(self, name: str) -> bool:
+        kernel = "".join(self.pristine[path] for path, role in self.roles.items() if role == Role(KERNEL, name))
+        return any(function in kernel for function in ONE_PLUS.values())
 
 
 EMPTY = State({}, {}, {}, {}, {})

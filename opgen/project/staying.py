@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from opgen.layouts.layout import HOST, KERNEL, MATH, TILING_DATA, Role
@@ -15,6 +15,7 @@ from opgen.project.tree import Tree
 from opgen.project.update import visible_files
 from opgen.schedules.registry import box_schedule, recorded_schedule, still_covers
 from opgen.schedules.schedule import Schedule
+from opgen.vector.idioms import ONE_PLUS, without_idioms
 
 # In a host file, what comes between InferDataType and the OpDef.
 _TILING = re.compile(r"^ge::graphStatus InferDataType\(.*?^}\n(.*?)^namespace ops \{", re.MULTILINE | re.DOTALL)
@@ -30,6 +31,15 @@ def kept_schedule(root: Path, old: State, name: str, chosen: Schedule, overridde
     if overridden:
         return _staying(recorded_schedule(op, recorded), chosen, "the project overrides templates")
     return chosen, ""
+
+
+def kept_functions(root: Path, old: State, name: str, schedule: Schedule, overrides: Iterable[str]) -> Schedule:
+    """With the plain erf and tanh, where the user overrides one, or has edited a maths header that has no idioms."""
+    own = [f"math/{function}.h.j2" for function in ONE_PLUS]
+    headers = [path for path, role in old.roles.items() if role == Role(MATH, name) and not old.has_idioms(name)]
+    if any(each.endswith(tuple(own)) for each in overrides) or any(_is_edited(root, old, path) for path in headers):
+        return recorded_schedule(without_idioms(schedule.op), schedule.name)
+    return schedule
 
 
 def adopted_schedule(root: Path, chosen: Schedule) -> tuple[Schedule, str]:
@@ -55,22 +65,26 @@ def _staying(kept: Schedule, chosen: Schedule, why: str) -> tuple[Schedule, str]
     )
 
 
+def _current(root: Path, old: State, path: str) -> str:
+    return read_text(Tree(root).read(path) or b"", old.pristine[path]).unix
+
+
+def _is_edited(root: Path, old: State, path: str) -> bool:
+    return _current(root, old, path) != old.pristine[path]
+
+
 def _edited_files(root: Path, old: State, name: str, chosen: Schedule) -> Iterator[str]:
     """Those of the operator's files whose edits belong to its schedule."""
-    tree, paths = Tree(root), {role: path for path, role in old.roles.items()}
-
-    def current(path: str) -> str:
-        return read_text(tree.read(path) or b"", old.pristine[path]).unix
-
+    paths = {role: path for path, role in old.roles.items()}
     own = [paths[role] for kind in (KERNEL, TILING_DATA, MATH) if (role := Role(kind, name)) in paths]
-    yield from (path for path in own if current(path) != old.pristine[path])
+    yield from (path for path in own if _is_edited(root, old, path))
     if host := paths.get(Role(HOST, name)):
         own.append(host)
         tiling = found[1] if (found := _TILING.search(old.pristine[host])) else old.pristine[host]
-        if squeezed(tiling) not in squeezed(current(host)):
+        if squeezed(tiling) not in squeezed(_current(root, old, host)):
             yield f"the tiling in {host}"
     included = sorted({path for each in own for path in visible_files(old, each) if old.roles[path].is_shared_header})
-    if edited := [path for path in included if current(path) != old.pristine[path]]:
+    if edited := [path for path in included if _is_edited(root, old, path)]:
         staying = set(render_project([recorded_schedule(chosen.op, old.schedules[name])]).roles.values())
         dropped = staying - set(render_project([chosen]).roles.values())
         yield from (path for path in edited if old.roles[path] in dropped)

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import permutations
 from typing import NamedTuple
 
 from opgen.ir.formula.graph import Graph
+from opgen.ir.operator import Operator
 
 ONE_PLUS = {"erf": "VecOnePlusErf", "tanh": "VecOnePlusTanh"}
 
@@ -19,9 +21,14 @@ class OnePlus(NamedTuple):
     scale: float
 
 
+def without_idioms(op: Operator) -> Operator:
+    """Its kernel calls the plain erf and tanh, which the user may have changed."""
+    return replace(op, formula=op.formula and replace(op.formula, idioms=False))
+
+
 def find_one_plus(graph: Graph, kinds: Sequence[str], output_kinds: Mapping[str, str]) -> dict[int, OnePlus]:
     """By node. Such a sum is off in its last bits, so only products may lie between it and a float output."""
-    sensitive = {index for name, index in graph.outputs.items() if output_kinds[name] != "float"}
+    sensitive = {index for name, index in graph.outputs.items() if output_kinds[name] != "float" or not graph.idioms}
     found = {}
     for index in reversed(graph.live()):
         node = graph.nodes[index]

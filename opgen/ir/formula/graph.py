@@ -45,6 +45,7 @@ class Graph:
     outputs: Mapping[str, int]
     variables: Mapping[int, str]  # the name that a line gave to a node
     lines: tuple[str, ...]
+    idioms: bool = True  # whether a kernel may compute several nodes in one function of its own
 
     @functools.cached_property
     def splits(self) -> Mapping[str, Splitting]:

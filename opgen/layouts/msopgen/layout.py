@@ -68,7 +68,6 @@ class Msopgen(Layout):
         return files | build_files([schedule.op for schedule in schedules], summaries, self.templates)
 
     def warnings(self, schedules: Sequence[Schedule], changed: Container[str]) -> Iterator[str]:
-        yield from super().warnings(schedules, changed)
         if any(schedule.op.callers for schedule in schedules):
             from opgen.layouts.msopgen.callers import caller_warnings
 
