@@ -283,7 +283,7 @@ def test_tensors_named_like_the_schedule(tmp_path):
 def test_random_reductions(tmp_path, seed):
     opgen.generate(opgen.parse_spec(random_reducing_spec(seed) + "schedule: general\n"), tmp_path)
     assert_formatted(tmp_path)
-    assert "box-rows and box-columns" in str(assert_verified(tmp_path, effort="quick"))
+    assert "schedules: box-rows, box-columns" in str(assert_verified(tmp_path, effort="quick"))
 
 
 def test_an_empty_last_axis_is_not_joined_to_another_run_of_axes(tmp_path):

@@ -57,7 +57,7 @@ def test_run(cli, add):
         "copies": 3,
         "vector_calls": 5,
         "scalar_accesses": 0,
-        "ub_bytes": 512 * 20,
+        "ub_bytes": 512 * 20 + 256,  # with the gap between banks
         "core_bytes": [36],
         "sync_alls": 0,
         "gm_bursts": 3,

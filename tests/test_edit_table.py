@@ -41,8 +41,8 @@ EDITS = {
         (KERNEL, *after("    uint64_t length_; // of this core's share", "    TBuf<TPosition::VECCALC> mine_;")),
         (
             KERNEL,
-            "        pipe.InitBuffer(aQueue_",
-            "        pipe.InitBuffer(mine_, tiling.tileLength * 4);\n        pipe.InitBuffer(aQueue_",
+            "        pipe.InitBuffer(aQueue_, BUFFER_NUM",
+            "        pipe.InitBuffer(mine_, tiling.tileLength * 4);\n        pipe.InitBuffer(aQueue_, BUFFER_NUM",
         ),
         (HOST, "OWN_UB_BYTES_PER_ELEMENT = 0", "OWN_UB_BYTES_PER_ELEMENT = 4"),
     ],
