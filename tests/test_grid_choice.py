@@ -236,6 +236,12 @@ def test_verify_runs_eight_dims_that_do_not_merge(compute, shapes):
     assert any(isinstance(each, BoxTiling) and len(each.space.dims) == 8 for each in tilings)
 
 
+def test_verify_tiles_few_long_axes_whose_length_is_0_in_32_bits():
+    schedule = schedule_of(SOFTMAX.format(-1), {"x": None})
+    cases = schedule.case_maker(FULL).for_tiling(CHIPS["Ascend910B2"], lambda case: True)
+    assert any(case.length % 2**32 == 0 and 0 < case.length < 2**36 and case.shapes["x"][-1] >= 2**32 for case in cases)
+
+
 def test_refusals():
     for shape, dim in (((4, 0), 1), ((4, 5), 2), ((), -1), ((2**40, 2**40), 0)):
         with pytest.raises(RefusalError):

@@ -87,6 +87,10 @@ class ShapeCases(CaseMaker):
                 yield case._replace(shapes={**case.shapes, name: other})
         for dims in (*_MOST_DIMS, (37, 50) * 4):
             yield self._case(chip, rows[0], dims, rng, alternating=True)
+        for _ in range(count // 4):  # powers of two, whose product is 0 in 32 bits, with one long dim among short ones
+            powers = [rng.randint(1, 8) for _ in range(rng.randint(0, 2))]
+            powers.insert(rng.randint(0, len(powers)), rng.randint(32, 35) - rng.choice([0, sum(powers)]))
+            yield self._case(chip, rows[0], tuple(2**power for power in powers), rng)
 
     def for_values(self, scope: Scope) -> list[Case]:
         """The first chip of each architecture runs every path in every row. The others run each mode once."""
