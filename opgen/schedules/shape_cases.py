@@ -85,7 +85,8 @@ class ShapeCases(CaseMaker):
             case = self._case(chip, rows[0], (6, 7, 8), rng, 0)
             for other in ((6, 5, 8), (6, 7, 1), (2**31, 1, 1, 1), (1, 2) * 4 + (1,)):
                 yield case._replace(shapes={**case.shapes, name: other})
-        for dims in (*_MOST_DIMS, (37, 50) * 4):
+        many = [_dims(2 ** rng.uniform(16, 30), rng, rng.randint(2, 4)) for _ in range(count // 3)]
+        for dims in (*_MOST_DIMS, (37, 50) * 4, *many):
             yield self._case(chip, rows[0], dims, rng, alternating=True)
         for _ in range(count // 4):  # powers of two, whose product is 0 in 32 bits, with one long dim among short ones
             powers = [rng.randint(1, 8) for _ in range(rng.randint(0, 2))]
