@@ -122,4 +122,6 @@ def test_table(tmp_path, formula):
     conflicts = [pair for pair, clean in zip(pairs, in_parallel(cell, pairs), strict=True) if not clean]
     print(f"\n{len(pairs) - len(conflicts)} of {len(pairs)} merge cleanly. Conflicts: {conflicts}")
     # A formula for a kernel that has hand-written maths is a real conflict: both say what Compute does.
-    assert conflicts == ([] if formula else [(name, "formula") for name in EDITS])
+    # So is a shape rule that takes away the class with the edit: these two are in that of the rows schedule.
+    dropped = [("debug print", "shape rule"), ("extra step", "shape rule")]
+    assert conflicts == (dropped if formula else [(name, "formula") for name in EDITS])
