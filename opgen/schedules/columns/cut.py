@@ -29,8 +29,8 @@ def _strip_unit(budget: Budget) -> int:
 
 
 def _width_that_fits(budget: Budget, rows: int) -> int:
-    room = max(budget.room - rows * 32, 0)
-    return min(room // (rows * (budget.element(budget.buffers) + 2) + budget.need.result), MAX_TILE_COLUMNS)
+    left = max(budget.ub_bytes - rows * 32, 0)
+    return min(left // (rows * (budget.element(budget.buffers) + 2) + budget.need.result), MAX_TILE_COLUMNS)
 
 
 def _set_tile(grid: Grid, batches: int, rows: int, columns: int, pitch: int, buffers: int) -> None:
@@ -68,11 +68,11 @@ def cut_long_columns(grid: Grid, budget: Budget) -> bool:
     width = min(even_part(ceil_div(grid.columns, strips), most, unit), or_one(grid.columns))
     pitch = round_up(width, budget.need.block)
 
-    slot_bytes, room = 4 * round_up(pitch, REPEAT_LENGTH), budget.room - pitch * budget.need.result
+    slot_bytes, left = 4 * round_up(pitch, REPEAT_LENGTH), budget.ub_bytes - pitch * budget.need.result
     tiles = grid.batches * ceil_div(grid.columns, width)
-    cores = min(sharing_cores(budget.cores, tiles, grid.rows * width), or_one(room // 2 // slot_bytes))
+    cores = min(sharing_cores(budget.cores, tiles, grid.rows * width), or_one(left // 2 // slot_bytes))
     row_bytes = pitch * (budget.element(budget.buffers) + 2) + 32
-    fit = min((room - cores * slot_bytes) // row_bytes, grid.max_tile_rows)
+    fit = min((left - cores * slot_bytes) // row_bytes, grid.max_tile_rows)
     _set_tile(grid, 1, cut_parts(grid, grid.rows, cores, fit, 1), width, pitch, budget.buffers)
     grid.scratch_length += cores * slot_bytes // 4
     return True
@@ -85,7 +85,7 @@ def _packed_bytes(budget: Budget) -> int:
 def _packed_length(grid: Grid, budget: Budget) -> int:
     if not is_narrow(grid.columns, budget.need) or not grid.batches * grid.rows * grid.columns:
         return 0
-    fit = max(budget.room - REPEAT_LENGTH * (budget.need.result + 4 * budget.cores), 0) // _packed_bytes(budget)
+    fit = max(budget.ub_bytes - REPEAT_LENGTH * (budget.need.result + 4 * budget.cores), 0) // _packed_bytes(budget)
     return 0 if fit < FOLDING_ROWS * round_up(grid.columns, 8) else min(fit, MAX_PACKED_LENGTH)
 
 
@@ -102,7 +102,7 @@ def cut_packed_columns(grid: Grid, budget: Budget) -> bool:
     if not 0 < batch <= _packed_length(grid, budget):
         return False
     step = 8 // math.gcd(grid.columns, 8)
-    fit = budget.room // (batch * _packed_bytes(budget) + grid.columns * budget.need.result)
+    fit = budget.ub_bytes // (batch * _packed_bytes(budget) + grid.columns * budget.need.result)
     most = min(fit, MAX_PACKED_LENGTH // batch, grid.max_tile_rows if step == 1 else fit)
     share = ceil_div(grid.batches, budget.cores)
     _set_packed_tile(grid, budget, 1 if most < step or share == 1 else tile_share(share, batch, most, step), grid.rows)

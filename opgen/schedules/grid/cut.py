@@ -27,7 +27,7 @@ class UbBytes(NamedTuple):
 
 class Budget(NamedTuple):
     cores: int
-    room: int
+    ub_bytes: int
     buffers: int
     need: UbBytes
 

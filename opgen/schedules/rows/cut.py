@@ -28,7 +28,7 @@ STRIP_ROWS = 8
 
 
 def columns_that_fit(budget: Budget, buffers: int) -> int:
-    return min(budget.room // budget.element(buffers), MAX_TILE_COLUMNS)
+    return min(budget.ub_bytes // budget.element(buffers), MAX_TILE_COLUMNS)
 
 
 def _set_tile(grid: Grid, rows: int, columns: int, pitch: int, buffers: int) -> None:
@@ -41,7 +41,7 @@ def _set_tile(grid: Grid, rows: int, columns: int, pitch: int, buffers: int) -> 
 
 def _stack_rows(grid: Grid, budget: Budget, columns: int, buffers: int) -> None:
     pitch = round_up(columns, budget.need.block)
-    fit = or_one(budget.room // (pitch * budget.element(buffers) + budget.need.result + 4 * ROW_SCRATCH))
+    fit = or_one(budget.ub_bytes // (pitch * budget.element(buffers) + budget.need.result + 4 * ROW_SCRATCH))
     strips = ceil_div(or_one(grid.columns), columns)
     share = min(grid.rows, ceil_div(grid.batches * grid.rows * strips, budget.cores))
     _set_tile(grid, tile_share(share, pitch, min(fit, grid.max_tile_rows), 1), columns, pitch, buffers)
@@ -72,7 +72,7 @@ def cut_packed_rows(grid: Grid, budget: Budget) -> bool:
     if not is_narrow(columns, budget.need) or columns % budget.need.block == 0 or grid.rows < 2:
         return False
     row_bytes = columns * (budget.element(budget.buffers) + 3 * 4) + budget.need.result
-    fit = min(budget.room // row_bytes, MAX_PACKED_LENGTH // columns)
+    fit = min(budget.ub_bytes // row_bytes, MAX_PACKED_LENGTH // columns)
     if fit < 8:
         return False
     share = min(grid.rows, ceil_div(grid.batches * grid.rows, budget.cores))
@@ -83,7 +83,9 @@ def cut_packed_rows(grid: Grid, budget: Budget) -> bool:
 
 def cut_long_rows(grid: Grid, budget: Budget) -> bool:
     cores = sharing_cores(budget.cores, grid.batches * grid.rows, grid.columns)
-    fit = columns_that_fit(budget._replace(room=max(budget.room - 4 * cores * REPEAT_LENGTH, 0)), budget.buffers)
+    fit = columns_that_fit(
+        budget._replace(ub_bytes=max(budget.ub_bytes - 4 * cores * REPEAT_LENGTH, 0)), budget.buffers
+    )
     if fit < STRIP:
         return False
     columns = cut_parts(grid, grid.columns, cores, fit, STRIP)

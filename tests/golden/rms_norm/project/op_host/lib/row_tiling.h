@@ -10,7 +10,7 @@ constexpr uint64_t ROW_SCRATCH = 64 + 8; // a reduction folds each row to a repe
 
 inline uint64_t ColumnsThatFit(const GridBudget& budget, uint64_t buffers)
 {
-    return std::min(budget.room / budget.Element(buffers), MAX_TILE_COLUMNS);
+    return std::min(budget.ubBytes / budget.Element(buffers), MAX_TILE_COLUMNS);
 }
 
 inline void SetRowTile(Grid& grid, uint64_t rows, uint64_t columns, uint64_t pitch, uint64_t buffers)
@@ -29,7 +29,7 @@ inline void SetRowTile(Grid& grid, uint64_t rows, uint64_t columns, uint64_t pit
 inline void StackRows(Grid& grid, const GridBudget& budget, uint64_t columns, uint64_t buffers)
 {
     const uint64_t pitch = RoundUp(columns, budget.need.block);
-    const uint64_t fit = OrOne(budget.room / (pitch * budget.Element(buffers) + budget.need.result + 4 * ROW_SCRATCH));
+    const uint64_t fit = OrOne(budget.ubBytes / (pitch * budget.Element(buffers) + budget.need.result + 4 * ROW_SCRATCH));
     const uint64_t strips = CeilDiv(OrOne(grid.columns), columns);
     const uint64_t share = std::min(grid.rows, CeilDiv(grid.batches * grid.rows * strips, budget.cores));
     SetRowTile(grid, TileShare(share, pitch, std::min(fit, MaxTileRows(grid)), 1), columns, pitch, buffers);

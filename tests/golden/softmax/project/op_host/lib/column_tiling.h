@@ -15,8 +15,8 @@ inline uint64_t StripUnit(const GridBudget& budget)
 // The scratch buffer has half a tile, for folding, and a block for each row.
 inline uint64_t WidthThatFits(const GridBudget& budget, uint64_t rows)
 {
-    const uint64_t room = budget.room - std::min(budget.room, rows * 32);
-    return std::min(room / (rows * (budget.Element(budget.buffers) + 2) + budget.need.result), MAX_TILE_COLUMNS);
+    const uint64_t left = budget.ubBytes - std::min(budget.ubBytes, rows * 32);
+    return std::min(left / (rows * (budget.Element(budget.buffers) + 2) + budget.need.result), MAX_TILE_COLUMNS);
 }
 
 inline void SetColumnTile(Grid& grid, uint64_t batches, uint64_t rows, uint64_t columns, uint64_t pitch,

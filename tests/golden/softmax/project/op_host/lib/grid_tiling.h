@@ -32,7 +32,7 @@ struct GridBudget {
     }
 
     uint64_t cores;
-    uint64_t room; // of UB
+    uint64_t ubBytes;
     uint64_t buffers; // the most for a queue. All inputs share 8 event ids, and so do all outputs
     UbBytes need;
 };
@@ -69,7 +69,7 @@ inline uint64_t OrOne(uint64_t count)
     return std::max<uint64_t>(count, 1);
 }
 
-// The room is what is left once every buffer is rounded up to whole repeats.
+// Some of UB is set aside, for rounding every buffer up to whole repeats.
 inline GridBudget BudgetOf(const Grid& grid, uint64_t chipCores, uint64_t minCoreLength, uint64_t ubBytes, UbBytes need,
     uint64_t ownBytes, uint64_t buffers = 2)
 {

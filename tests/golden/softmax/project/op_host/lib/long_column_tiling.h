@@ -23,11 +23,11 @@ inline bool CutLongColumns(Grid& grid, const GridBudget& budget)
 
     // The totals of the cores that share a strip may take half of what the results leave.
     const uint64_t slotBytes = 4 * RoundUp(pitch, REPEAT_LENGTH);
-    const uint64_t room = budget.room - pitch * budget.need.result;
+    const uint64_t left = budget.ubBytes - pitch * budget.need.result;
     const uint64_t tiles = grid.batches * CeilDiv(grid.columns, width);
-    const uint64_t cores = std::min(SharingCores(budget.cores, tiles, grid.rows * width), OrOne(room / 2 / slotBytes));
+    const uint64_t cores = std::min(SharingCores(budget.cores, tiles, grid.rows * width), OrOne(left / 2 / slotBytes));
     const uint64_t rowBytes = pitch * (budget.Element(budget.buffers) + 2) + 32;
-    const uint64_t fit = std::min((room - cores * slotBytes) / rowBytes, MaxTileRows(grid));
+    const uint64_t fit = std::min((left - cores * slotBytes) / rowBytes, MaxTileRows(grid));
     SetColumnTile(grid, 1, CutParts(grid, grid.rows, cores, fit, 1), width, pitch, budget.buffers);
     grid.scratchLength += cores * slotBytes / 4;
     return true;

@@ -10,7 +10,7 @@ namespace op_utils {
 inline bool CutLongRows(Grid& grid, GridBudget budget)
 {
     const uint64_t cores = SharingCores(budget.cores, grid.batches * grid.rows, grid.columns);
-    budget.room -= std::min(budget.room, 4 * cores * REPEAT_LENGTH); // for their totals
+    budget.ubBytes -= std::min(budget.ubBytes, 4 * cores * REPEAT_LENGTH); // for their totals
     const uint64_t fit = ColumnsThatFit(budget, budget.buffers);
     if (fit < 256) {
         return false;

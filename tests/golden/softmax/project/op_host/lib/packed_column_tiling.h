@@ -22,7 +22,7 @@ inline uint64_t PackedLength(const Grid& grid, const GridBudget& budget)
         return 0;
     }
     const uint64_t others = REPEAT_LENGTH * (budget.need.result + 4 * budget.cores); // its results, and shared totals
-    const uint64_t fit = (budget.room - std::min(budget.room, others)) / PackedBytes(budget);
+    const uint64_t fit = (budget.ubBytes - std::min(budget.ubBytes, others)) / PackedBytes(budget);
     return fit < FOLDING_ROWS * RoundUp(grid.columns, 8) ? 0 : std::min(fit, MAX_PACKED_LENGTH);
 }
 
@@ -42,7 +42,7 @@ inline bool CutPackedColumns(Grid& grid, const GridBudget& budget)
         return false;
     }
     const uint64_t step = 8 / std::min<uint64_t>(grid.columns & (~grid.columns + 1), 8); // whose results fill blocks
-    const uint64_t fit = budget.room / (batch * PackedBytes(budget) + grid.columns * budget.need.result);
+    const uint64_t fit = budget.ubBytes / (batch * PackedBytes(budget) + grid.columns * budget.need.result);
     const uint64_t most = std::min({fit, MAX_PACKED_LENGTH / batch, step == 1 ? MaxTileRows(grid) : fit});
     const uint64_t share = CeilDiv(grid.batches, budget.cores);
     SetPackedTile(grid, budget, most < step || share == 1 ? 1 : TileShare(share, batch, most, step), grid.rows);

@@ -13,7 +13,7 @@ inline bool CutPackedRows(Grid& grid, const GridBudget& budget)
         return false;
     }
     const uint64_t rowBytes = columns * (budget.Element(budget.buffers) + 3 * sizeof(float)) + budget.need.result;
-    const uint64_t fit = std::min(budget.room / rowBytes, MAX_PACKED_LENGTH / columns);
+    const uint64_t fit = std::min(budget.ubBytes / rowBytes, MAX_PACKED_LENGTH / columns);
     if (fit < 8) {
         return false;
     }
