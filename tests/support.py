@@ -4,6 +4,7 @@ import subprocess
 import textwrap
 from pathlib import Path
 
+import pytest
 import yaml
 
 import opgen
@@ -23,6 +24,10 @@ def spec_text(compute, inputs=None, outputs=None, **keys):
 def make_project(folder, compute, inputs=None, outputs=None, **keys):
     opgen.generate(opgen.parse_spec(spec_text(compute, inputs, outputs, **keys)), folder)
     return folder
+
+
+def slow_among(parameters, *slow):
+    return [pytest.param(each, marks=[pytest.mark.slow] * (each in slow)) for each in parameters]
 
 
 def edit(path, old, new):

@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from support import assert_verified, edit, snapshot, spec_text
+from support import assert_verified, edit, slow_among, snapshot, spec_text
 
 import opgen
 from opgen.project.state import read_state
@@ -108,7 +108,7 @@ def test_the_overrides_still_shape_the_output(cli, tmp_path):
     assert "constexpr uint64_t HOUSE_DEFAULT_KEY = 0;" in code_lines(project, "*.h")
 
 
-@pytest.mark.parametrize("name", SPEC_CHANGES)
+@pytest.mark.parametrize("name", slow_among(SPEC_CHANGES, "list"))
 def test_it_verifies_once_regenerated(name, cli, tmp_path):
     project, spec = open_project(name, tmp_path)
     regenerate(cli, spec, project)

@@ -5,7 +5,7 @@ import shlex
 
 import numpy as np
 import pytest
-from support import SAMPLES, assert_formatted, assert_verified, edit, make_project, spec_text
+from support import SAMPLES, assert_formatted, assert_verified, edit, make_project, slow_among, spec_text
 
 import opgen
 from opgen.cases.case import Case
@@ -18,7 +18,9 @@ from opgen.verify.accuracy import judge
 HOST, KERNEL, STRUCT = "op_host/sample.cpp", "op_kernel/sample.cpp", "op_kernel/sample_tiling.h"
 
 
-@pytest.mark.parametrize("sample", sorted(path.name for path in SAMPLES.glob("*.yaml")))
+@pytest.mark.parametrize(
+    "sample", slow_among(sorted(path.name for path in SAMPLES.glob("*.yaml")), "softmax.yaml", "reduce_sum.yaml")
+)
 def test_sample(tmp_path, sample):
     opgen.generate(SAMPLES / sample, tmp_path)
     assert_formatted(tmp_path)

@@ -1,12 +1,16 @@
 """`verify` on projects that have been tuned or written by hand."""
 
+import math
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support import edit, make_project
 
 import opgen
 from opgen.project.state import read_state
+from opgen.verify.report import Stage
+from opgen.verify.values import ValueCheck
 
 HOST, KERNEL = "op_host/sample.cpp", "op_kernel/sample.cpp"
 TUNINGS = {
@@ -25,6 +29,20 @@ def test_a_hand_tuned_tiling_is_a_note(tmp_path, name):
     assert report.passed, str(report)
     assert "note: the tiling is hand-tuned" in str(report)
     assert not opgen.verify_project(tmp_path, strict=True).passed
+
+
+def test_a_hand_tuned_tiling_is_not_run_where_small_inputs_give_a_huge_output(tmp_path, monkeypatch):
+    make_project(tmp_path, "y = a + b", {"a": "float32", "b": "float32"}, schedule="broadcast")
+    edit(tmp_path / HOST, "RESERVED_UB_BYTES = 8192", "RESERVED_UB_BYTES = 100000")
+    run = []
+
+    def record(check, cases):
+        run.extend(math.prod(np.broadcast_shapes(*case.shapes.values())) for case in cases)
+        return Stage.of("values", "", 0, [])
+
+    monkeypatch.setattr(ValueCheck, "run", record)
+    assert "note: the tiling is hand-tuned" in str(opgen.verify_project(tmp_path, effort="quick"))
+    assert max(run) <= 2**24
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from opgen.base.errors import RefusalError
 from opgen.base.signature import AttrValue
 from opgen.base.text import plural
 from opgen.cases.case import Case, attrs_for
-from opgen.cases.facts import facts_of, fits_rules, unless_refused
+from opgen.cases.facts import extent, facts_of, fits_rules, unless_refused
 from opgen.layouts.layout import TILING_DATA, Role
 from opgen.layouts.registry import open_layout
 from opgen.layouts.released.renamed import FORMER_FIELDS
@@ -123,7 +123,7 @@ class TilingCheck:
         Gives back what no run can judge: an invariant that breaks only on shapes too large for the model.
         """
         ordered = sorted(results, key=lambda result: result.case.length)
-        runnable = [result.case for result in ordered if result.case.length <= _MAX_SUSPECT_LENGTH]
+        runnable = [result.case for result in ordered if self._is_small(result.case)]
         self.suspects += runnable[:: max(len(runnable) // _SUSPECTS, 1)]
         by_invariant: dict[str, list[Result]] = {}
         for result in ordered:
@@ -131,7 +131,7 @@ class TilingCheck:
                 by_invariant.setdefault(re.sub(r"\d+", "", message), []).append(result)
         unjudged = []
         for group in by_invariant.values():
-            small = [result.case for result in group if result.case.length <= _MAX_SUSPECT_LENGTH]
+            small = [result.case for result in group if self._is_small(result.case)]
             self.suspects += small[:2] + small[:: max(len(small) // 4, 1)]
             unjudged += [] if small else group
         if ordered and not unjudged:
@@ -142,6 +142,10 @@ class TilingCheck:
                 f"on the model judge it instead. For example {example}"
             )
         return list({id(result): result for result in unjudged}.values())
+
+    def _is_small(self, case: Case) -> bool:
+        """Small inputs may broadcast to an output that is not."""
+        return extent(self._op, case) <= _MAX_SUSPECT_LENGTH
 
     def _check(self, cases: Sequence[Case]) -> list[Result]:
         calls = self._subject.calls_with_outputs(cases)
