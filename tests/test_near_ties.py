@@ -17,7 +17,7 @@ def test_right_code_passes(tmp_path):
 
 @pytest.mark.parametrize(
     ("old", "new"),
-    [("4.0f", "400.0f"), ("Reduce<Fold::MAX>", "Reduce<Fold::MIN>")],
+    [("4.0f", "400.0f"), ("RowMax(rowMax", "RowMin(rowMax")],
     ids=["ties that are none", "the wrong extreme"],
 )
 def test_wrong_code_fails(tmp_path, old, new):
