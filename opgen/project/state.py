@@ -16,7 +16,7 @@ from opgen.base.text import decode
 from opgen.hardware import snake_case
 from opgen.ir.shapes.rules import Broadcast, walk
 from opgen.layouts.layout import HOST, KERNEL, RELEASED, Role
-from opgen.layouts.registry import DEFAULT_LAYOUT, LAYOUTS
+from opgen.layouts.registry import DEFAULT_LAYOUT, LAYOUTS, open_layout
 from opgen.project.transaction import require_settled
 from opgen.schedules.registry import SCHEDULES, recorded_schedule
 from opgen.schedules.schedule import Schedule
@@ -84,6 +84,10 @@ class State(NamedTuple):
             | {INDEX: json.dumps(index, indent=2) + "\n"}
         )
 
+    def path(self, role: Role) -> str:
+        """Where the project's layout puts such a file, whether or not it has one."""
+        return open_layout(self.layout).path(role)
+
     def operator(self, root: Path, name: str) -> Operator:
         op = parse_spec(self.specs[name], str(root / _spec_path(name)))
         if op.name != name:
@@ -94,13 +98,13 @@ class State(NamedTuple):
         """The one that the operator's kernel was generated with."""
         op = self.operator(root, name)
         # Earlier versions wrote every broadcast of a formula into InferShape, and those leave more dims unknown.
-        host = "".join(self.pristine[path] for path, role in self.roles.items() if role == Role(HOST, name))
+        host = self.pristine.get(self.path(Role(HOST, name)), "")
         if host.count("Broadcast(OP_NAME") > len({rule for rule in walk(op.rules) if isinstance(rule, Broadcast)}):
             op = read_spec(op.text, op.position.file, simplify=False)
         return recorded_schedule(op if self.has_idioms(name) else without_idioms(op), self.schedules[name])
 
     def has_idioms(self, name: str) -> bool:
-        kernel = "".join(self.pristine[path] for path, role in self.roles.items() if role == Role(KERNEL, name))
+        kernel = self.pristine.get(self.path(Role(KERNEL, name)), "")
         return any(function in kernel for function in ONE_PLUS.values())
 
 

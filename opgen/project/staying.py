@@ -35,9 +35,9 @@ def kept_schedule(root: Path, old: State, name: str, chosen: Schedule, overridde
 
 def kept_functions(root: Path, old: State, name: str, schedule: Schedule, overrides: Iterable[str]) -> Schedule:
     """With the plain erf and tanh, where the user overrides one, or has edited a maths header that has no idioms."""
-    own = [f"math/{function}.h.j2" for function in ONE_PLUS]
-    headers = [path for path, role in old.roles.items() if role == Role(MATH, name) and not old.has_idioms(name)]
-    if any(each.endswith(tuple(own)) for each in overrides) or any(_is_edited(root, old, path) for path in headers):
+    own, header = tuple(f"math/{function}.h.j2" for function in ONE_PLUS), old.path(Role(MATH, name))
+    plain = old.roles.get(header) == Role(MATH, name) and not old.has_idioms(name)
+    if any(each.endswith(own) for each in overrides) or (plain and _is_edited(root, old, header)):
         return recorded_schedule(without_idioms(schedule.op), schedule.name)
     return schedule
 
