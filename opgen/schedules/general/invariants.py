@@ -22,9 +22,9 @@ from opgen.schedules.general.cut import (
     calls_to_repeat,
     fills_rows,
 )
-from opgen.schedules.general.reduce import LANES, MAX_ROWS
+from opgen.schedules.general.reduce import MAX_ROWS
 from opgen.schedules.general.space import Space, SpaceTensor, dims_in
-from opgen.schedules.limits import BLOCK_BYTES
+from opgen.schedules.limits import BLOCK_BYTES, LANES
 from opgen.schedules.tiler import check_ub
 
 

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from opgen.schedules.general.cut import BRCB, GATHER, REPEAT, Cut, calls_to_repeat
 from opgen.schedules.general.reduce import (
-    LANES,
     MAX_ROWS,
-    MAX_STRIP_PITCH,
     MAX_STRIP_ROWS,
     columns_by_row,
     worth_strips,
 )
 from opgen.schedules.general.space import MAX_DIMS, dims_in
 from opgen.schedules.general.tiling import BoxTiling
+from opgen.schedules.limits import LANES, MAX_STRIP_PITCH
 
 
 def loops(tiling: BoxTiling) -> tuple[bool, bool, bool]:

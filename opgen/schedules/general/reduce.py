@@ -19,10 +19,9 @@ from opgen.schedules.general.cut import (
     size_box,
 )
 from opgen.schedules.general.space import Space
+from opgen.schedules.limits import LANES, MAX_STRIP_PITCH
 
-LANES = 64
 MAX_ROWS = 255  # the repeats of one call
-MAX_STRIP_PITCH = 255 * 8  # a repeat stride has 8 bits
 MAX_STRIP_ROWS = 128
 WIDE_ROW = 256  # columns that make for good bursts
 MAX_UNSHARED_ROW = 8192  # one core has done such a row before several could exchange their totals

@@ -12,11 +12,11 @@ from opgen.cases.effort import Effort
 from opgen.hardware import Chip
 from opgen.schedules.case_maker import Load
 from opgen.schedules.grid.cut import or_one
-from opgen.schedules.grid.invariants import BLOCK, LANES
+from opgen.schedules.grid.invariants import BLOCK
 from opgen.schedules.grid.tiling import GridTiler, GridTiling
+from opgen.schedules.limits import LANES, MAX_STRIP_PITCH
 from opgen.schedules.shape_cases import TILES_PER_SYNC, Probe, ShapeCases
 
-MAX_STRIDED_PITCH = 255 * BLOCK
 _AXIS_DRAWS = 8  # of each rare shape, so that an attribute names the right axis in one of them
 
 
@@ -58,7 +58,7 @@ def _paths(tiling: GridTiling) -> list[object]:
     grid = tiling.cut
     strips, several = grid.tile_columns < grid.columns, grid.core_tiles > 1
     short = (grid.batches % grid.tile_batches > 0, grid.rows % grid.tile_rows > 0, grid.columns % grid.tile_columns > 0)
-    wide, by_row = grid.pitch > MAX_STRIDED_PITCH, grid.tile_rows < grid.pitch // LANES
+    wide, by_row = grid.pitch > MAX_STRIP_PITCH, grid.tile_rows < grid.pitch // LANES
     down, last_rows = ceil_div(grid.rows, grid.tile_rows), (grid.rows - 1) % grid.tile_rows + 1
     # A core starts within one batch or strip and goes on into the next, so that what it keeps must change.
     crosses = several and grid.parts == 1 and 1 < down < grid.tiles and down % grid.core_tiles > 0

@@ -8,10 +8,10 @@ from opgen.base.division import ceil_div, round_up
 from opgen.cases.case import Case
 from opgen.schedules.grid.cut import MAX_PACKED_LENGTH, MAX_TILE_COLUMNS, REPEAT_LENGTH, Grid, Mode, or_one
 from opgen.schedules.grid.plan import GridPlan
-from opgen.schedules.limits import BLOCK_BYTES
+from opgen.schedules.limits import BLOCK_BYTES, LANES
 from opgen.schedules.tiler import check_cores, check_ub
 
-BLOCK, LANES = 8, 64  # the 4-byte elements of a block, and of a repeat
+BLOCK = 8  # the 4-byte elements of one
 MAX_REPEATS = 255
 
 
