@@ -9,9 +9,9 @@ import opgen
 from opgen.base.errors import InputError
 from opgen.base.language import speaking
 from opgen.cli.console import print_json, reporting, say
-from opgen.cli.examining import verify
 from opgen.cli.options import Compute, Directory, DryRun, Effort, FileOp, Lang
 from opgen.cli.results import show_result
+from opgen.cli.verifying import verify
 
 
 def new(

@@ -6,17 +6,17 @@ from typing import Annotated, Any
 
 import typer
 
-from opgen.cli import authoring, examining, learning, migrating
+from opgen.cli import authoring, explaining, inferring, learning, migrating, running, verifying
 from opgen.cli.console import reporting
 
 _COMMANDS: tuple[Callable[..., None], ...] = (
     authoring.new,
     authoring.generate,
-    examining.verify,
-    examining.run,
-    examining.infer,
-    examining.check,
-    examining.explain,
+    verifying.verify,
+    running.run,
+    inferring.infer,
+    verifying.check,
+    explaining.explain,
     learning.learn,
     migrating.import_,
     migrating.gen,

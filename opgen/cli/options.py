@@ -33,3 +33,14 @@ Compute = Annotated[
 ]
 Includes = Annotated[list[str] | None, typer.Option("-I", metavar="DIR", help="A further folder of headers.")]
 Defines = Annotated[list[str] | None, typer.Option("-D", metavar="NAME=VALUE", help="A macro, for all of the code.")]
+Values = Annotated[
+    list[str] | None, typer.Option("--value", metavar="NAME=VALUE", help="A constant input's value: axes=0,2.")
+]
+Counts = Annotated[
+    list[str] | None,
+    typer.Option("--count", metavar="NAME=N", help="How many tensors a list output has; 0 omits an optional one."),
+]
+OutShapes = Annotated[
+    list[str] | None,
+    typer.Option("--out-shape", metavar="NAME=DIMS", help="An output's shape, in place of InferShape's: y=13,2."),
+]

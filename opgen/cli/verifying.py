@@ -1,0 +1,88 @@
+"""`verify` and `check`, which pass or fail a project."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import opgen
+from opgen.cli.arguments import pairs, shapes
+from opgen.cli.console import print_json, progress
+from opgen.cli.options import (
+    Attrs,
+    Counts,
+    Defines,
+    Directory,
+    Dtypes,
+    Effort,
+    Includes,
+    Json,
+    Op,
+    OutShapes,
+    Shapes,
+    Soc,
+    Strict,
+    Values,
+)
+
+
+def verify(
+    directory: Directory,
+    op: Op = None,
+    soc: Soc = None,
+    shape: Shapes = None,
+    dtype: Dtypes = None,
+    attr: Attrs = None,
+    reference: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE.py", help="A file whose function `reference` gives the expected values."),
+    ] = None,
+    strict: Strict = False,
+    as_json: Json = False,
+    value: Values = None,
+    count: Counts = None,
+    effort: Effort = "full",
+    out_shape: OutShapes = None,
+    include: Includes = None,
+    define: Defines = None,
+) -> None:
+    """Compile a project and hold its shapes, tiling and values against Python.
+
+    In a project without a spec, hunt for a shape that breaks it.
+    --soc and --dtype narrow the cases. With --shape, only those shapes are tried.
+    """
+    with progress() as show:
+        report = opgen.verify_project(
+            directory,
+            op=op,
+            reference=reference,
+            strict=strict,
+            soc=soc,
+            shapes=shapes(shape),
+            dtypes=pairs("--dtype", dtype, "x=float16"),
+            attrs=pairs("--attr", attr, "scale=0.5"),
+            values=pairs("--value", value, "axes=0,2"),
+            counts=pairs("--count", count, "y=3"),
+            progress=show,
+            effort=effort,
+            out_shapes=shapes(out_shape, "--out-shape"),
+            includes=include or (),
+            defines=define or (),
+        )
+    print_json(report.to_json()) if as_json else print(report)
+    raise typer.Exit(0 if report.passed else 1)
+
+
+def check(
+    directory: Directory,
+    toolkit: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="A CANN toolkit. Default: ASCEND_HOME_PATH.")
+    ] = None,
+    include: Includes = None,
+    define: Defines = None,
+) -> None:
+    """Type-check a project against a real toolkit's headers."""
+    with progress() as show:
+        report = opgen.check(directory, toolkit=toolkit, progress=show, includes=include or (), defines=define or ())
+    print(report)
+    raise typer.Exit(0 if report.passed else 1)
