@@ -1,11 +1,19 @@
-"""Realistic edits against realistic spec changes. Run with `-n0 -s` to see the table."""
+"""Realistic edits against realistic spec changes.
 
+The tests compile a part of the merges. `python tests/test_edit_table.py` compiles them all, and prints the table.
+"""
+
+import collections
+import re
 import shutil
+import tempfile
+from pathlib import Path
 
 import pytest
 from support import edit, spec_text
 
 import opgen
+from opgen.base.errors import OpgenError
 from opgen.hardware import FAMILIES
 from opgen.model import Project
 from opgen.model.compiler import in_parallel
@@ -51,6 +59,17 @@ EDITS = {
         (STRUCT, *after("    uint64_t totalLength;", "    uint64_t cores;")),
         (HOST, *after("    tiling.coreLength = coreLength;", "    tiling.cores = cores;")),
     ],
+    "appended lines": [
+        (STRUCT, *after("    float scale;", "    float twice;")),
+        (HOST, *after("    tiling.scale = scaleAttr;", "    tiling.twice = 2 * scaleAttr;")),
+        (KERNEL, *after("    GlobalTensor<T> bGm_;", "    GlobalTensor<T> tableGm_;")),
+        (KERNEL, *after("    TQue<TPosition::VECOUT, 1> yQueue_;", "    TBuf<TPosition::VECCALC> table_;")),
+        (
+            KERNEL,
+            "        pipe.InitBuffer(yQueue_",
+            "        pipe.InitBuffer(table_, 32);\n        pipe.InitBuffer(yQueue_",
+        ),
+    ],
     "OpDef": [(HOST, '        this->Output("y")\n', '        this->Output("y")\n            .InitValue(0)\n')],
     "CMake": [
         ("CMakeLists.txt", "vendor_name customize", "vendor_name acme"),
@@ -74,6 +93,102 @@ FILL_IN = (
 )
 
 
+def function(name, parameters, *body):
+    """Replaces the last function of that name."""
+    lines = "".join(f"        {line}\n" for line in body)
+    return KERNEL, rf"(?s)\A(.*void {name})\(.*?\n    }}\n", rf"\1({parameters})\n    {{\n{lines}    }}\n"
+
+
+def renamed(file, old, new):
+    return file, rf"(?<![.\w]){old}\b", new
+
+
+# Each is a list of a file, a pattern and what replaces it everywhere.
+REWRITES = {
+    "own CopyIn": [
+        function(
+            "CopyIn",
+            "uint64_t first, uint32_t n",
+            "const DataCopyExtParams burst = {1, static_cast<uint32_t>(n * sizeof(T)), 0, 0, 0};",
+            "auto left = aQueue_.AllocTensor<T>();",
+            "LocalTensor<T> bLocal = bQueue_.AllocTensor<T>();",
+            "DataCopyPad(left, aGm_[first], burst, {});",
+            "DataCopyPad(bLocal, bGm_[first], burst, {});",
+            "aQueue_.EnQue(left);",
+            "bQueue_.EnQue(bLocal);",
+        )
+    ],
+    "own Compute": [
+        function(
+            "Compute",
+            "uint32_t n",
+            "LocalTensor<T> left = aQueue_.DeQue<T>();",
+            "LocalTensor<T> bLocal = bQueue_.DeQue<T>();",
+            "LocalTensor<T> yLocal = yQueue_.AllocTensor<T>();",
+            "DataCopy(yLocal, left, (n + 15) / 16 * 16);",
+            "yQueue_.EnQue(yLocal);",
+            "aQueue_.FreeTensor(left);",
+            "bQueue_.FreeTensor(bLocal);",
+        )
+    ],
+    "own CopyOut": [
+        function(
+            "CopyOut",
+            "uint64_t first, uint32_t n",
+            "auto result = yQueue_.DeQue<T>();",
+            "DataCopyPad(yGm_[first], result, OneBurst<T>(n));",
+            "yQueue_.FreeTensor(result);",
+        )
+    ],
+    "own tiling": [
+        (STRUCT, r"uint32_t tileLength;.*", "uint32_t chunk;"),
+        (KERNEL, r"(tiling_?)\.tileLength", r"\1.chunk"),
+        (HOST, r"tiling\.tileLength", "tiling.chunk"),
+        (HOST, r"(?s)    if \(b != a\).*?(?=    const uint64_t chipCores)", "    const int64_t length = 1024;\n"),
+        (
+            HOST,
+            r"(?s)    const uint64_t maxTileLength.*?(?=    return ge::GRAPH_SUCCESS)",
+            "    tiling.totalLength = tiling.coreLength = length;\n    tiling.chunk = 512;\n    launch.blockDim = 1;\n",
+        ),
+    ],
+    "removed fields": [
+        (STRUCT, r"    uint64_t coreLength;.*\n", ""),
+        (HOST, r" +tiling\.coreLength = .*\n", ""),
+        (KERNEL, r"(?s)        const uint64_t start = .*?tiling\.coreLength;\n(?=        aGm_)", ""),
+        (KERNEL, r" \+ start, length_\)", ")"),
+        (KERNEL, r"    uint64_t length_;.*\n", ""),
+        (KERNEL, r"\blength_\b", "tiling_.totalLength"),
+    ],
+    "removed queue": [
+        (KERNEL, r"bQueue_\.(AllocTensor|DeQue)", "bBuf_.Get"),
+        (KERNEL, r" +bQueue_\.(EnQue|FreeTensor).*\n", ""),
+        (KERNEL, r"InitBuffer\(bQueue_, \w+,", "InitBuffer(bBuf_,"),
+        (KERNEL, r"TQue<.*> bQueue_", "TBuf<TPosition::VECCALC> bBuf_"),
+        (KERNEL, r"CopyIn\(bQueue_.*", "// b stays in UB"),
+        (KERNEL, r"constexpr uint8_t BUFFER_NUM.*\n", ""),
+        (KERNEL, r"BUFFER_NUM", "1"),
+    ],
+    "renamed locals": [
+        *(renamed(KERNEL, *pair) for pair in [("start", "first"), ("offset", "at"), ("aLocal", "in")]),
+        *(renamed(HOST, *pair) for pair in [("attrs", "given"), ("length", "elements")]),
+    ],
+    "names taken": [
+        (STRUCT, r"(    uint64_t totalLength;\n)", r"    int32_t bias;\n\1"),
+        (KERNEL, r"(    SampleTilingData tiling_;\n)", r"    GlobalTensor<float> zGm_;\n\1"),
+        (KERNEL, r"(        tiling_ = tiling;\n)", r"        [[maybe_unused]] const uint32_t c = GetBlockIdx();\n\1"),
+    ],
+    "own calls": [
+        (
+            HOST,
+            r"(    const uint64_t chipCores)",
+            r"    SampleTilingData spare;\n    ReadAttributes(2 * scaleAttr, spare);\n\1",
+        ),
+        (KERNEL, r"OneBurst\(uint32_t length\)", "OneBurst(uint32_t length, uint32_t /* gap */)"),
+        (KERNEL, r"OneBurst<T>\(length\)", "OneBurst<T>(length, 0)"),
+    ],
+}
+
+
 def changes(formula):
     def computing(more):
         return {"compute": formula and formula + more}
@@ -90,38 +205,86 @@ def changes(formula):
     }
 
 
-def regenerate(folder, edits, keys, compiled):
-    """Whether it merged cleanly. No edit may be lost either way, and a clean merge must compile."""
-    for file, old, new in edits:
-        edit(folder / file, old, new)
-    result = opgen.generate(opgen.parse_spec(spec_text(**keys)), folder)
-    for file, old, new in edits:
-        text = (folder / (file.replace("sample", "renamed") if "op" in keys else file)).read_text()
-        assert all(line in text for line in new.split("\n") if line not in old), (folder.name, text)
-    if compiled and not result.conflicts:
+def compiles(folder):
+    try:
         project = Project(folder)
         op = project.operator()
-        assert 0 in project.kernel(op, FAMILIES["ascend910b"], op.configs["ascend910b"].rows[-1]).facts.tiling_keys
-    return not result.conflicts
+        return 0 in project.kernel(op, FAMILIES["ascend910b"], op.configs["ascend910b"].rows[-1]).facts.tiling_keys
+    except OpgenError as error:
+        print(folder.name, error)
+        return False
+
+
+def apply(folder, name):
+    for file, old, new in EDITS.get(name, ()):
+        edit(folder / file, old, new)
+    for file, pattern, new in REWRITES.get(name, ()):
+        (folder / file).write_text(re.sub(pattern, new, (folder / file).read_text()))
+
+
+def regenerate(start, folder, name, keys):
+    """How the merge ends: clean, warning or conflict. No line of the user's may be lost in any of them."""
+    apply(shutil.copytree(start, folder), name)
+    mine = {
+        file: set((folder / file).read_text().split("\n")) - set((start / file).read_text().split("\n"))
+        for file in {file for file, *_ in (EDITS | REWRITES)[name]}
+    }
+    result = opgen.generate(opgen.parse_spec(spec_text(**keys)), folder)
+    for file, lines in mine.items():
+        text = (folder / (file.replace("sample", "renamed") if "op" in keys else file)).read_text()
+        text = " ".join(text.replace("Renamed", "Sample").split())
+        assert all(" ".join(line.split()) in text for line in lines), (folder.name, text)
+    assert any(mine.values())
+    warned = any(re.match(r"op_\w+/\S+:\d+: .*`\w+`", warning) for warning in result.warnings)
+    return "conflict" if result.conflicts else "warning" if warned else "clean"
+
+
+def table(root, formula, names, *, one_in):
+    """The outcome of each edit with each change. A merge must compile unless it was warned of, and only then."""
+    start, keys = root / "start", SPEC | {"compute": formula}
+    opgen.generate(opgen.parse_spec(spec_text(**keys)), start)
+    if not formula:
+        edit(start / KERNEL, *FILL_IN)
+
+    def cell(pair):
+        folder = root / " with ".join(pair)
+        outcome = regenerate(start, folder, pair[0], keys | changes(formula)[pair[1]])
+        # Compiling takes most of the time, so it is done along diagonals, which hold each edit and each change.
+        diagonal = sum(divmod(pairs.index(pair), len(changes(formula)))) - bool(formula)
+        if outcome != "conflict" and diagonal % one_in == 0:
+            assert compiles(folder) == (outcome == "clean"), (pair, outcome)
+        return outcome
+
+    pairs = [(name, change) for name in names for change in changes(formula)]
+    return dict(zip(pairs, in_parallel(cell, pairs), strict=True))
+
+
+PROJECTS = pytest.mark.parametrize("formula", [FORMULA, None], ids=["formula", "skeleton"])
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("formula", [FORMULA, None], ids=["formula", "skeleton"])
-def test_table(tmp_path, formula):
-    start, keys = tmp_path / "start", SPEC | {"compute": formula}
-    opgen.generate(opgen.parse_spec(spec_text(**keys)), start)
-    fill_in = [] if formula else [(KERNEL, *FILL_IN)]
-
-    def cell(pair):
-        folder = shutil.copytree(start, tmp_path / " with ".join(pair))
-        # Compiling takes most of the time. These diagonals hold each edit and each change at least once.
-        compiled = sum(divmod(pairs.index(pair), len(changes(formula)))) % 6 == bool(formula)
-        return regenerate(folder, fill_in + EDITS[pair[0]], keys | changes(formula)[pair[1]], compiled)
-
-    pairs = [(name, change) for name in EDITS for change in changes(formula)]
-    conflicts = [pair for pair, clean in zip(pairs, in_parallel(cell, pairs), strict=True) if not clean]
-    print(f"\n{len(pairs) - len(conflicts)} of {len(pairs)} merge cleanly. Conflicts: {conflicts}")
+@PROJECTS
+def test_ordinary_edits_merge(tmp_path, formula):
+    others = {pair: each for pair, each in table(tmp_path, formula, EDITS, one_in=6).items() if each != "clean"}
     # A formula for a kernel that has hand-written maths is a real conflict: both say what Compute does.
-    # So is a shape rule that takes away the class with the edit: these two are in that of the rows schedule.
-    dropped = [("debug print", "shape rule"), ("extra step", "shape rule")]
-    assert conflicts == (dropped if formula else [(name, "formula") for name in EDITS])
+    # So is a shape rule that takes away the class with the edit: these are in that of the rows schedule.
+    dropped = [(name, "shape rule") for name in ("debug print", "extra step", "appended lines")]
+    assert others == dict.fromkeys(dropped if formula else [(name, "formula") for name in EDITS], "conflict")
+
+
+@pytest.mark.slow
+@PROJECTS
+def test_heavy_rewrites_compile_or_are_flagged(tmp_path, formula):
+    outcomes = table(tmp_path, formula, REWRITES, one_in=8)
+    assert {outcomes[name, change] for name in REWRITES for change in ("chip", "rename")} == {"clean"}
+    assert "clean" not in {outcomes[name, "input"] for name in REWRITES if name not in ("own Compute", "own CopyOut")}
+
+
+if __name__ == "__main__":
+    for formula in (FORMULA, None):
+        for names in (EDITS, REWRITES):
+            with tempfile.TemporaryDirectory() as scratch:
+                outcomes = table(Path(scratch), formula, names, one_in=1)
+            print(formula or "skeleton", dict(collections.Counter(outcomes.values())))
+            for name in names:
+                print(f"  {name:16}", *(f"{outcomes[name, change]:9}" for change in changes(formula)))

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from opgen.project.diff3 import merge
+from opgen.project.insertions import join_insertions
 from opgen.project.notes import is_note
 from opgen.project.reformat import in_project_style, merge_statements
 from opgen.project.textfile import TextFile, split_lines
@@ -27,6 +28,17 @@ def first_marker(text: str) -> int | None:
     return next((number for number, line in enumerate(text.split("\n"), 1) if line.lstrip().startswith(ours)), None)
 
 
+def resolved(text: str, *, for_user: bool) -> str:
+    """With every conflict settled for one side. The other lines are left empty, so that each keeps its number."""
+    lines, section = [], None
+    for line in text.split("\n"):
+        is_marker = line == MARKERS[0] or (section is not None and line in MARKERS)
+        if is_marker:
+            section = None if line == MARKERS[-1] else line
+        lines.append("" if is_marker or section not in (None, MARKERS[0 if for_user else 2]) else line)
+    return "\n".join(lines)
+
+
 def merge_file(base: str, ours: TextFile, theirs: str, file: Path) -> Merged:
     """`base` and `theirs` end their lines with LF. The user's lines are kept exactly, and new ones match them."""
     is_cpp = file.suffix in (".cpp", ".h")
@@ -35,13 +47,13 @@ def merge_file(base: str, ours: TextFile, theirs: str, file: Path) -> Merged:
         styled = in_project_style(base, file)
         if styled is not None and len(set(styled.split("\n")) - present) < len(set(base.split("\n")) - present):
             base, theirs = styled, in_project_style(theirs, file) or theirs
-    merged = merge_lines(base, ours, theirs)
+    merged = merge_lines(base, ours, theirs, is_cpp=is_cpp)
     if merged.conflicts and is_cpp and (text := merge_statements(base, ours.text, theirs, ours.newline)) is not None:
         return Merged(text, 0)
     return merged
 
 
-def merge_lines(base: str, ours: TextFile, theirs: str) -> Merged:
+def merge_lines(base: str, ours: TextFile, theirs: str, *, is_cpp: bool = False) -> Merged:
     newline = ours.newline
     old, mine, new = (
         split_lines(base.replace("\n", newline)),
@@ -54,7 +66,11 @@ def merge_lines(base: str, ours: TextFile, theirs: str) -> Merged:
         sections = [_part(mine, chunk.ours), _part(old, chunk.base), _part(new, chunk.theirs)]
         if chunk.take != "conflict":
             lines += sections[0 if chunk.take == "ours" else 2]
-        elif (settled := _settle_notes(*sections)) is not None:
+            continue
+        settled = _settle_notes(*sections)
+        if settled is None and is_cpp and not chunk.base:
+            settled = join_insertions(mine[: chunk.ours.start], sections[0], sections[2], mine[chunk.ours.stop :])
+        if settled is not None:
             lines += settled
         else:
             conflicts += 1

@@ -12,9 +12,9 @@ from opgen.layouts.layout import HOST
 from opgen.project.merging import MARKERS
 from opgen.project.reformat import squeezed
 from opgen.project.state import State
+from opgen.project.syntax import only_code
 from opgen.project.textfile import read_text
 from opgen.project.update import Update
-from opgen.project.vanished import only_code
 
 # These have lost `context`, so an edit in one of them could merge cleanly and not compile.
 _RESTRUCTURED = re.compile(r"^\w.* (ReadAttributes|MeasureMember|TilingFunc)\((?s:.*?)^}", re.MULTILINE)

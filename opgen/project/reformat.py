@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from opgen.project.diff3 import merge
+from opgen.project.insertions import join_insertions
 
 _STATEMENT = re.compile(
     r"""\s*(?:
@@ -45,11 +46,16 @@ def merge_statements(base: str, ours: str, theirs: str, newline: str) -> str | N
         return None
     pieces: list[str] = []
     for chunk in merge(*([squeezed(statement) for statement in version] for version in versions)):
-        if chunk.take == "conflict":
+        mine, new = [versions[1][i] for i in chunk.ours], [versions[2][i] for i in chunk.theirs]
+        taken: list[str] | None = mine if chunk.take == "ours" else new
+        if chunk.take == "conflict" and not chunk.base:
+            remark = mine[:1] if mine[0].lstrip(" \t").startswith("//") else []  # it stays on the line before
+            before, after = versions[1][: chunk.ours.start + len(remark)], versions[1][chunk.ours.stop :]
+            joined = join_insertions(before, mine[len(remark) :], new, after)
+            taken = None if joined is None else remark + joined
+        if taken is None or (chunk.take == "conflict" and chunk.base):
             return None
-        for piece in (
-            [versions[1][i] for i in chunk.ours] if chunk.take == "ours" else [versions[2][i] for i in chunk.theirs]
-        ):
+        for piece in taken:
             code = piece.lstrip()
             needs_line = bool(pieces and code) and (pieces[-1].lstrip().startswith(("//", "#")) or code.startswith("#"))
             pieces.append(newline + code if needs_line and "\n" not in piece[: -len(code)] else piece)

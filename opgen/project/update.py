@@ -14,14 +14,15 @@ from opgen.base.errors import InputError, Position, problem
 from opgen.hardware import snake_case
 from opgen.layouts.layout import HOST, RELEASED, Role
 from opgen.layouts.released.renamed import with_current_fields
-from opgen.project.merging import MARKERS, first_marker, merge_file
+from opgen.project.merging import MARKERS, first_marker, merge_file, resolved
+from opgen.project.mismatches import Version, mismatches
 from opgen.project.state import State
 from opgen.project.textfile import read_text, split_lines
 from opgen.project.transaction import ConflictError, Write
 from opgen.project.tree import Tree
-from opgen.project.vanished import vanished_uses
 
 Action = Literal["created", "updated", "merged", "conflict", "removed", "unchanged", "kept", "deleted", "orphaned"]
+_WITHOUT_EDITS = ("created", "updated", "removed", "unchanged")
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,7 @@ def plan_update(root: Path, old: State, new: State, renamed: Mapping[str, str], 
         roles={**new.roles, **{path: Role(old.roles[path].name) for path in orphans}},
     )
     writes = [Write(change.path, change.origin, change.old, change.new) for change in changes if change.writes]
-    return Update(tuple(changes), tuple(_warnings(old, new, changes)), (*writes, *_state_writes(tree, old, new)))
+    return Update(tuple(changes), tuple(_warnings(root, old, new, changes)), (*writes, *_state_writes(tree, old, new)))
 
 
 def _require_resolved(root: Path, found: Mapping[str, bytes | None]) -> None:
@@ -147,16 +148,26 @@ def visible_files(state: State, path: str) -> dict[str, str]:
     return seen
 
 
-def _warnings(old: State, new: State, changes: list[Change]) -> Iterator[str]:
+def _warnings(root: Path, old: State, new: State, changes: list[Change]) -> Iterator[str]:
+    sources = [change for change in changes if change.path.endswith((".cpp", ".h"))]
+    if any(each.writes for each in sources) and any(each.action not in _WITHOUT_EDITS for each in sources):
+        found = {each.origin: _text(each.old) for each in sources}
+        merged = {each.origin: None for each in sources} | {each.path: _text(each.new) for each in sources}
+        before, generated = Version(root, found, old.pristine), Version(root, new.pristine, new.pristine)
+        outcomes = [
+            Version(root, {path: text and resolved(text, for_user=side) for path, text in merged.items()}, new.pristine)
+            for side in (True, False)
+        ]
+        for change in sources:
+            if change.new and change.action != "orphaned":
+                yield from mismatches(change.path, change.origin, before, generated, outcomes)
     for change in changes:
-        if change.action in ("merged", "kept") and change.new and change.path.endswith((".cpp", ".h")):
-            before = list(visible_files(old, change.origin).values())
-            after = list(visible_files(new, change.path).values())
-            if before != after:
-                for line, name in vanished_uses(read_text(change.new).unix, new.pristine[change.path], before, after):
-                    yield f"{change.path}:{line}: your line uses `{name}`, which is no longer generated"
         if change.action == "orphaned" and old.roles[change.path].name == HOST:
             yield f"{change.path} still registers its operator: delete it when you have saved your edits"
+
+
+def _text(data: bytes | None) -> str | None:
+    return None if data is None else read_text(data).unix
 
 
 def _state_writes(tree: Tree, old: State, new: State) -> Iterator[Write]:
@@ -164,7 +175,7 @@ def _state_writes(tree: Tree, old: State, new: State) -> Iterator[Write]:
     for path in {**old.files(), **wanted}:
         current = tree.read(path)
         text = wanted.get(path)
-        if (None if current is None else read_text(current).unix) != text:
+        if _text(current) != text:
             yield Write(path, path, current, None if text is None else text.encode())
 
 
