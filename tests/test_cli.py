@@ -8,6 +8,7 @@ import pytest
 from support import SAMPLES, edit, make_project, snapshot
 
 import opgen
+from opgen.base.language import catalogue
 from opgen.model.runtime_files import INCLUDE
 
 
@@ -30,6 +31,30 @@ def test_a_newcomers_first_minutes(cli):
     assert "Running ScaledAdd on the model" in result.stderr
     cli("new", "MyRelu", "--from", "relu")
     assert Path("my_relu.yaml").read_text() == (SAMPLES / "relu.yaml").read_text().replace("ReluCustom", "MyRelu")
+
+
+@pytest.mark.parametrize(("language", "words"), [("en", "An activation"), ("zh", "激活函数")])
+def test_new_alone_lists_every_sample(cli, monkeypatch, language, words):
+    monkeypatch.setenv("OPGEN_LANG", language)
+    result = cli("new")
+    listed = dict(line.split(None, 1) for line in result.stdout.splitlines() if line.startswith("  "))
+    samples = {path.stem for path in SAMPLES.glob("*.yaml")}
+    assert (result.exit_code, set(listed), list(Path().iterdir())) == (0, samples, []), "see texts/starters.yaml"
+    assert {key for key in catalogue("texts/starters") if not key.startswith("heading-")} == samples | {"usage"}
+    assert listed["relu"].startswith(words)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["Op", "--from", "sofmax"], "no sample 'sofmax'. Did you mean 'softmax'? `opgen new` lists them"),
+        (["Op", "--from", "xyz"], "no sample 'xyz'. `opgen new` lists them"),
+        (["--from", "gelu"], "needs a name. For example: opgen new MyOp --from gelu"),
+    ],
+)
+def test_new_says_what_it_lacks(cli, arguments, words):
+    result = cli("new", *arguments)
+    assert (result.exit_code, words in result.stderr, list(Path().iterdir())) == (2, True, [])
 
 
 def test_check_and_dry_run_write_nothing(cli):

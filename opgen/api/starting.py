@@ -7,15 +7,26 @@ import re
 from pathlib import Path
 
 from opgen.base.errors import InputError, suggest
+from opgen.base.language import Texts, catalogue, choose_language
 from opgen.base.resources import shipped
 from opgen.base.writing import write_all
 from opgen.hardware import snake_case
 from opgen.ir.names import camel_case, operator_problem
 from opgen.layouts.released.names import current_names, locate, released_names
 
+STARTERS = "texts/starters"
+
 
 def sample_names() -> list[str]:
     return sorted(path.stem for path in shipped("samples").glob("*.yaml"))
+
+
+def starting_points() -> str:
+    """What `opgen new` alone prints: the samples under their headings, each with what it is a start for."""
+    texts, samples = Texts(STARTERS, choose_language()), sample_names()
+    width = max(map(len, samples))
+    lines = [f"  {key:{width}}  {texts(key)}" if key in samples else f"\n{texts(key)}" for key in catalogue(STARTERS)]
+    return "\n".join(lines).lstrip()
 
 
 def new_spec(name: str, *, sample: str | None = None, path: str | os.PathLike[str] | None = None) -> Path:
@@ -29,7 +40,9 @@ def new_spec(name: str, *, sample: str | None = None, path: str | os.PathLike[st
     if sample is not None:
         stem = Path(sample).stem.lower()
         if stem not in sample_names():
-            raise InputError(f"there is no sample '{sample}'", suggest(stem, sample_names(), "Samples"))
+            nearest = suggest(stem, sample_names())
+            hint = f"{nearest if nearest.endswith('?') else ''} `opgen new` lists them, by what each is for"
+            raise InputError(f"there is no sample '{sample}'", hint.lstrip())
         source = shipped("samples") / f"{stem}.yaml"
     target = Path(path or f"{snake_case(op)}.yaml")
     text = re.sub(r"(?m)^op: \w+", f"op: {op}", source.read_text(encoding="utf-8"), count=1)

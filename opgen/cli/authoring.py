@@ -15,13 +15,20 @@ from opgen.cli.verifying import verify
 
 
 def new(
-    name: Annotated[str, typer.Argument(metavar="NAME", help="The operator's name, such as ScaledAdd.")],
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="The operator's name, such as ScaledAdd.")] = None,
     sample: Annotated[
         str | None, typer.Option("--from", metavar="SAMPLE", help="Start from a sample, such as relu.")
     ] = None,
     output: Annotated[Path | None, typer.Option("-o", "--output", metavar="FILE", help="Default: <name>.yaml.")] = None,
 ) -> None:
-    """Write a commented starter spec."""
+    """Write a spec to start from. Without NAME, list the starting points."""
+    if name is None:
+        from opgen.api.starting import starting_points
+
+        if sample is not None or output is not None:
+            raise InputError("the operator needs a name", f"For example: opgen new MyOp --from {sample or 'relu'}")
+        print(starting_points())
+        return
     path = opgen.new_spec(name, sample=sample, path=output)
     print(path)
     say(f"Edit it, then run: opgen generate {path} -o {path.with_suffix('')} --verify")
