@@ -346,9 +346,13 @@ def test_a_piece_lies_where_it_says():
         ("softmax on boxes", {"x": [10**7]}, {}, ["takes 3 passes"]),
         ("softmax", {"x": [4800, 1000]}, {}, ["last 1,000 elements", "read once"]),
         ("softmax", {"x": [10**7]}, {}, ["48 cores share", "end of pass 2"]),
-        ("softmax", {"x": [4800, 11]}, {}, ["row of 11 is shorter than a burst"]),
+        ("softmax", {"x": [4800, 11]}, {}, ["row of 11 is shorter than a burst", "Gather finds them"]),
         ("softmax", {"x": [0, 11]}, {}, ["There are no elements"]),
-        ("rms_norm", {"x": [48, 10_000], "gamma": [10_000]}, {}, ["one buffer each", "when that changes: gamma"]),
+        ("rms_norm", {"x": [48, 10_000], "gamma": [10_000]}, {}, ["one buffer each", "of gamma, so these stay"]),
+        ("rms_norm", {"x": [4, 10**5], "gamma": [10**5]}, {}, ["another part of gamma", "Pass2: x = xWide, gamma"]),
+        ("rms_norm", {"x": [400, 100], "gamma": [100]}, {}, ["take the room of 112", "a function in op_kernel/lib"]),
+        ("reduce_sum", {"x": [640, 9, 100]}, {"axes": 1}, ["7 batches lie side by side", "pitch is 784"]),
+        ("reduce_sum", {"x": [2, 500_001]}, {"axes": 1}, ["running total, so each is read once"]),
         ("scaled_add", {"a": [40, 500], "b": [40, 1]}, {}, ["takes the rows schedule", "fill the tile with b"]),
         ("gated", {"x": [4, 6], "w": [4, 1]}, {"dim": -1}, ["x int64 4 3 x 2 24", "splits x,", "two tiles of int32"]),
         ("step", {"x": [[0]], "rate": [], "g": [[0]]}, {}, ["all members share", "There are no elements"]),
@@ -359,6 +363,11 @@ def test_it_says_why(name, shapes, attrs, phrases):
     text = " ".join(str(explain(load(name), shapes, attrs=attrs, lang="en")).split())
     assert [phrase for phrase in phrases if phrase not in text] == []
     assert "估算" in str(explain(load(name), shapes, attrs=attrs, lang="zh"))
+
+
+def test_packed_rows_without_results_have_no_tables():
+    text = str(explain(load("bias_add"), {"x": [5000, 3], "bias": [3]}, lang="en"))
+    assert ("stay packed" in " ".join(text.split()), "Gather" in text) == (True, False)
 
 
 def test_a_new_schedule_needs_only_a_walk_and_a_reason():

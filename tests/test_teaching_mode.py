@@ -82,6 +82,7 @@ def test_a_note_goes_where_it_is_true():
     assert set(below("list-stretch")) == {"bench_foreach_addcdiv_scalar"}
     assert set(below("list-open")) == {"bench_foreach_addcdiv_scalar", "sample"}
     assert set(below("sum-words")) == {"sample"}
+    assert below("row-total")["bench_arg_max"].startswith("RowMax(")
     # These two speak of 16-bit floats, so they pass over the casts of integers that come first.
     assert below("widen")["bench_arg_max"].startswith("Widen<T>(xWide,")
     assert below("narrow")["bench_maximum"].startswith(("Cast(yLocal,", "Narrow<"))

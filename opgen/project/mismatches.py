@@ -107,7 +107,7 @@ def _repeats(source: Source) -> Iterator[_Fault]:
 
 
 def _includes(text: str) -> list[str]:
-    return re.findall(r'^\s*#\s*include\s*"(.+?)"', text, re.MULTILINE)
+    return re.findall(r'^\s*#\s*include\s*"([^"\0\n]+)"', text, re.MULTILINE)
 
 
 def _beside(path: str, name: str) -> str:

@@ -26,7 +26,7 @@ from opgen.project.syntax import (
 
 _NO_TYPES = ("return", "delete", "new", "goto", "throw", "sizeof", "operator")
 _IN_A_TYPE = ("::", "<>", "*", "&", "&&", "...", '"C"')
-_DIRECTIVE = re.compile(r'#\s*(?:include\s*"(?P<header>.+?)"|define\s+(?P<macro>\w+))')
+_DIRECTIVE = re.compile(r'#\s*(?:include\s*"(?P<header>[^"\0]+)"|define\s+(?P<macro>\w+))')
 
 Kind = Literal["file", "class", "block"]
 

@@ -12,8 +12,8 @@ next:
   en: "Next: {command}"
   zh: 下一步：{command}
 finished:
-  en: "That is the whole course. For an operator of your own: opgen new MyOp"
-  zh: 全部课程已完成。想写自己的算子，可以从这里开始：opgen new MyOp
+  en: "That is the whole course. For an operator of your own, pick a starting point: opgen new"
+  zh: 全部课程已完成。想写自己的算子，可以先挑一个起点：opgen new
 commands:
   en: |
     {check}

@@ -73,6 +73,16 @@ section-calls: {en: Vector calls, zh: 公式对应的矢量调用}
 calls:
   en: Compute makes these calls for each tile. Barriers are left out, as are branches that the attributes do not take.
   zh: Compute 对每个 tile 依次执行下面的调用。这里略去了 PipeBarrier，以及当前属性不会走到的分支。
+calls-in-passes:
+  en: >-
+    Each pass makes its own calls for every tile, and then the next starts. Barriers are left out, as are branches that
+    the attributes do not take.
+  zh: 每一遍扫描都对每个 tile 执行属于这一遍的调用，然后才开始下一遍。这里略去了 PipeBarrier，以及当前属性不会走到的分支。
+tile-calls:
+  en: >-
+    A call that takes `tile` is a function in op_kernel/lib, made of several vector calls. It knows where the rows and
+    their padding lie, and ends with a barrier.
+  zh: 以 `tile` 为参数的调用是 op_kernel/lib 里的函数，由若干条矢量指令组成。它知道各行及其填充数据的位置，并以 PipeBarrier 结束。
 placeholders:
   en: These placeholders stand where the maths will go. The figures below are theirs, not those of the finished kernel.
   zh: 下面是占位代码，等着换成真正的计算。后面的数字都针对占位代码，不代表写完后的核函数。
@@ -80,8 +90,9 @@ no-calls:
   en: The skeleton has no outputs, so it makes no calls yet.
   zh: 这个骨架没有输出，所以暂时没有任何调用。
 parameters:
-  en: "In Formula a tensor's name stands for a buffer, which also holds other values while it is free: {views}."
-  zh: 在 Formula 里，张量的名字代表一块缓冲区，空闲时也会借来存放中间结果：{views}。
+  en: "In {function} a tensor's name stands for a buffer, which also holds other values while it is free: {views}."
+  zh: 在 {function} 里，张量的名字代表一块缓冲区，空闲时也会借来存放中间结果：{views}。
+parameters-again: {en: "In {function}: {views}.", zh: "在 {function} 里：{views}。"}
 words:
   en: The vector unit has no int64 arithmetic. So such a value is two tiles of int32, its high and its low words.
   zh: 矢量单元不支持 int64 运算，所以一个 int64 值拆成两个 int32 的 tile，分别存放高位和低位。
@@ -187,6 +198,9 @@ no-overlap:
 timeline:
   en: Core 0 takes {steps}. Its estimated timeline follows, for at most the first {shown}.
   zh: 核 0 一共要走 {steps}。下面是估算的时间线，最多画出开头 {shown} 步。
+timeline-shifted:
+  en: Each pipe numbers its own work, so the copy of a kept input, or a pass that writes nothing, shifts their numbers.
+  zh: 各流水线分别给自己的工作编号，所以搬入常驻的输入，或者某一遍不写出数据，都会让编号错开。
 no-copy-out:
   en: It writes nothing in these steps, since its results are not complete yet.
   zh: 这几步里结果还没算完，所以没有 CopyOut。

@@ -36,7 +36,7 @@ ub-bytes:
     转成 float 计算的 16 位类型还需要额外的缓冲区。
 elements:
   in: host
-  at: '= CountElements\('
+  at: '= CountElements\(\w+\);'
   en: Every dim counts, the batch too. Leave one out, and part of the output is silently unwritten.
   zh: 每一维都要算上，包括 batch。漏掉一维不会报错，但输出会有一部分没被写到。
 cores:
@@ -120,7 +120,7 @@ double-buffer:
     不同的 tile，代价是 UB 用量翻倍。
 block-index:
   in: kernel*
-  at: '\bGetBlockIdx\('
+  at: '\bGetBlockIdx\((?!\) % grid\.)'
   en: |
     Every core runs this same code with the same arguments. Only its index tells it which share is
     its own, and nothing stops it from writing another's.
@@ -256,11 +256,237 @@ grid:
   in: kernel_lib/grid.h
   at: '^struct Grid\b'
   en: |
-    Whatever its rank, a tensor that is reduced along one axis is three numbers: the elements before
-    that axis, along it and after it. So one kernel serves [8, 16, 4096] and [128, 4096] alike.
+    Whatever its rank, a tensor is three numbers here, since neighbouring dims that are treated
+    alike can be merged. So one kernel serves [8, 16, 4096] and [128, 4096] alike.
   zh: |
-    不论有多少维，沿一个轴归约的张量都可以归结为三个数：这个轴之前、轴上、轴之后的元素个数。
+    不论有多少维，张量在这里都归结为三个数，因为处理方式相同的相邻几维可以合轴。
     所以 [8, 16, 4096] 和 [128, 4096] 可以用同一个核函数处理。
+pitch:
+  in: kernel_lib/grid.h
+  at: '\buint64_t pitch;'
+  en: |
+    An operand must start on 32 bytes, so a row of 100 floats takes the room of 104. The 4 are
+    padding. Only packed rows have none.
+  zh: |
+    操作数的起始地址必须 32 字节对齐，所以一行 100 个 float 要占 104 个的位置，
+    多出的 4 个是填充。只有紧密排列的窄行没有填充。
+grid-of:
+  in: host
+  at: '= GridOf\('
+  en: |
+    Dims that lie side by side in GM and are treated alike count as one. What is left is batches,
+    rows and columns, and the rest of tiling works on those three numbers alone.
+  zh: |
+    在 GM 中相邻、处理方式又相同的几维可以看成一维，最后只剩下批、行、列。
+    之后的 Tiling 只和这三个数打交道。
+grid-view:
+  in: host
+  at: '\bGridView view\('
+  en: |
+    The spec leaves the shapes open, so only now can tiling tell whether they are plain rows or
+    columns. Those have a short kernel of their own, and the general one takes the rest.
+  zh: |
+    spec 没有限定 shape，所以到这里才知道它们是不是规整的行或列。
+    是的话就用专门的简短实现，其余情况交给通用实现。
+grid-budget:
+  in: host
+  at: '= BudgetOf\('
+  en: |
+    Two things limit a tile: all its buffers must fit in UB together, and there should be enough
+    tiles for every core that is worth launching.
+  zh: |
+    tile 的大小受两方面限制：它的所有缓冲区要能同时放进 UB；
+    tile 的个数又要够分给每一个值得启动的核。
+modes:
+  in: host
+  at: '\bif \(Cut\w+\(grid, budget\)\) \{'
+  en: |
+    No one cut suits rows of 3 elements and rows of a million. Each is tried in turn, and the key
+    tells the kernel which was taken.
+  zh: |
+    每行 3 个元素和每行上百万个元素，不可能用同一种切法。这里依次尝试各种切法，
+    再用 TilingKey 告诉核函数选了哪一种。
+workspace:
+  in: host
+  at: '\+ ExchangeBytes\('
+  en: |
+    A kernel cannot allocate GM. It gets a workspace of the size asked for here: first the part
+    that the toolkit's own calls need, then room for the totals that cores exchange.
+  zh: |
+    核函数自己不能申请 GM，只能用这里申请的 workspace：前面一段留给库接口，
+    后面一段用来在各核之间交换部分结果。
+two-tiles:
+  in: host_lib/grid_tiling.h
+  at: '^inline uint64_t TileShare\('
+  en: |
+    The largest tile that fits is not the best. With only one, a core copies, computes and copies
+    in turn, and its second buffer is never used.
+  zh: |
+    tile 不是越大越好。一个核只有一个 tile 时，搬入、计算、搬出只能依次进行，
+    第二块缓冲区根本用不上。
+deal-tiles:
+  in: host_lib/grid_tiling.h
+  at: '^inline uint32_t DealTiles\('
+  en: |
+    A launch lasts as long as its busiest core. 89 tiles on 48 cores mean 2 for some, so 45 cores
+    with 2 each end as soon, and fewer have to be launched.
+  zh: |
+    耗时取决于最忙的那个核。89 个 tile 分给 48 个核，总有核要处理 2 个；
+    那么只启动 45 个核、每核 2 个，同样快，还少启动了几个核。
+row-strips:
+  in: host_lib/row_strip_tiling.h
+  at: '^inline bool CutRowStrips\('
+  en: |
+    No element depends on the rest of its row here, so a row may be cut anywhere. A narrower tile
+    holds more rows, and they all use the same piece of a bias.
+  zh: |
+    这里每个元素都不依赖同一行的其他元素，所以一行可以在任何位置切开。
+    tile 窄一些就能多放几行，而这些行用的是偏置的同一段。
+pack-rows:
+  in: host_lib/packed_row_tiling.h
+  at: '^inline bool CutPackedRows\('
+  en: |
+    Padded to a block, a row of 3 floats would waste 5 lanes of 8, and be a burst of 12 bytes that
+    costs as much as one of 128. Left as they lie in GM, all rows of a tile are one burst.
+  zh: |
+    每行 3 个 float 时，补齐到一个数据块就浪费了八分之五的算力，而且每段只搬 12 字节，
+    耗时却和 128 字节一样。保持 GM 里的排列，整个 tile 就是连续的一段。
+column-strips:
+  in: host_lib/column_tiling.h
+  at: '^inline bool CutWholeColumns\('
+  en: |
+    One column is scattered over GM, an element in each row. So a tile takes many side by side:
+    its piece of each row is a burst, and one vector call works on all its columns.
+  zh: |
+    一列的元素散落在 GM 的各行里。所以一个 tile 并排取许多列：它在每一行里的部分
+    是连续的一段，一次矢量调用就能同时处理所有这些列。
+sharing-cores:
+  in: host_lib/pass_tiling.h
+  at: '^inline uint64_t SharingCores\('
+  en: |
+    With a core for each row, 4 long rows would leave 44 of 48 cores idle. Sharing a row puts them
+    to work, at the price of waiting for each other once for each total.
+  zh: |
+    若每行只由一个核处理，4 个长行会让 48 个核里的 44 个闲着。多核分担一行就能
+    用上它们，代价是每算一个归约结果都要互相等一次。
+own-tiles:
+  in: kernel
+  at: '= OwnTiles\('
+  en: |
+    Tiles are numbered through the whole tensor, and each core takes a run of numbers by its index.
+    From its number a tile works out where it starts in GM, and whether an edge cuts it short.
+  zh: |
+    整个张量的 tile 统一编号，每个核按自己的核号取连续的一段。tile 根据编号
+    算出自己在 GM 中的起点，以及是不是位于边缘的尾块。
+grid-buffers:
+  in: kernel
+  at: '\bbuffers = static_cast<uint8_t>\(grid\.buffers\)'
+  en: |
+    With two buffers in a queue, one tile is copied while another is computed. That takes twice the
+    UB, so how many there are is for tiling to say.
+  zh: |
+    队列有两块缓冲区（双缓冲）时，一个 tile 的搬运可以和另一个的计算重叠，
+    但 UB 用量也要翻倍，所以用几块由 Tiling 决定。
+l2:
+  in: kernel
+  at: '\bSetL2CacheHint\('
+  en: |
+    L2 is a cache between GM and all the cores. Data that is read once gains nothing there.
+  zh: |
+    L2 是 GM 与所有核之间的缓存。只读一次的数据，放进去也没有好处。
+result-length:
+  in: kernel
+  at: '\bgrid\.resultLength\b'
+  en: |
+    Values come in two sizes: one for each element of a tile, and one for each result. Arithmetic
+    on results, such as the square root of a mean, is cheap because there are so few.
+  zh: |
+    数据有两种规模：tile 的每个元素一个，或者每个归约结果一个。对结果做的运算
+    （比如给均值开方）开销很小，因为结果的个数很少。
+tile-type:
+  in: kernel
+  at: '\bTileType::PACKED\b'
+  en: |
+    Narrow rows lie in UB without padding, so the functions that take a tile need other code for
+    them. The tile's type picks that at compile time, and the formula is written once for both.
+  zh: |
+    窄行在 UB 里不加填充，以 tile 为参数的那些函数需要另一套实现。tile 的类型
+    在编译期就选定了实现，所以公式只需写一遍。
+row-total:
+  in: kernel
+  at: '\bRow(Sum|Max|Min)\('
+  en: |
+    This gives one value for each row of the tile, side by side in a small tensor. They stay in UB:
+    fetching each with GetValue would make the scalar and the vector unit wait for each other.
+  zh: |
+    它为 tile 的每一行算出一个值，依次存放在一个小张量里。这些值一直留在 UB 中：
+    若用 GetValue 逐个取出，标量单元和矢量单元就得互相等待。
+row-apply:
+  in: kernel
+  at: '\b(Add|Sub|Mul|Div)Rows\('
+  en: |
+    NumPy would broadcast here, but a vector call pairs element i with element i. This function
+    pairs each row with its own one value instead.
+  zh: |
+    NumPy 在这里会自动广播，而矢量接口只会让第 i 个元素对第 i 个元素。
+    这个函数则让每一行对应属于它的那一个值。
+column-total:
+  in: kernel
+  at: '\bColumn(Sum|Max|Min)\('
+  en: |
+    This gives one value for each column, so the results have the layout of one row of the tile.
+  zh: |
+    它为每一列算出一个值，所以结果的排布和 tile 的一行相同。
+column-apply:
+  in: kernel
+  at: '\b(Add|Sub|Mul|Div)Columns\('
+  en: |
+    Here NumPy would broadcast one row of values down the tile. This function reads that row again
+    for each row of the tile, and makes no copies of it.
+  zh: |
+    NumPy 在这里会把一行值向下广播。这个函数则是每处理 tile 的一行，
+    就把那一行值重读一遍，不做任何复制。
+accumulate:
+  in: kernel
+  at: '\bAccumulate<'
+  en: |
+    A tile is only a part of what is reduced here, so its results go into a running total.
+  zh: |
+    这里的一个 tile 只是被归约数据的一部分，所以它的结果要并入累积值。
+open-input:
+  in: kernel_lib/grid_strides.h
+  at: '^struct GridStrides\b'
+  en: |
+    Broadcasting is a stride of 0: a step to the next row does not move on in GM, so every row
+    reads the same values. Nothing is ever expanded there.
+  zh: |
+    广播就是步长为 0：走到下一行时，GM 中的位置不变，于是每一行读到的都是同一组值。
+    GM 里不需要展开任何数据。
+whole-repeats:
+  in: kernel_lib/tile.h
+  at: '\buint32_t WholeRepeats\('
+  en: |
+    The vector unit takes 256 bytes at a time, a repeat, so rounding a count up costs next to
+    nothing. One call then covers all rows of a tile, with the padding between them.
+  zh: |
+    矢量计算单元每次迭代处理 256 字节，所以把长度向上取整几乎没有额外开销。
+    这样一次调用就能覆盖 tile 的所有行，连同行与行之间的填充。
+tile-in:
+  in: kernel_lib/tile.h
+  at: '\bDataCopyPad\(local\b'
+  en: |
+    The vector unit cannot reach GM, so data comes to UB first. One call brings many rows, and what
+    lies between the end of one and the start of the next is padding, of any value.
+  zh: |
+    矢量计算单元不能直接访问 GM，数据要先搬入 UB。一次调用就能搬入许多行，
+    上一行末尾到下一行开头之间是填充，其值不确定。
+tile-out:
+  in: kernel_lib/tile.h
+  at: '\bDataCopyPad\(gm\b'
+  en: |
+    Exactly each row's bytes go back. Its padding would overwrite the start of whatever follows.
+  zh: |
+    每一行搬出的字节数必须分毫不差，否则填充数据会踩到 GM 中紧随其后的内容。
 whole-rows:
   in: host_lib/*row_tiling.h
   at: '^inline bool CutWholeRows\('
@@ -274,7 +500,7 @@ row-bursts:
   in: kernel_lib/tile.h
   at: '\bCopyParams\(const'
   en: |
-    Each row of a tile must start on 32 bytes, so a row of another length is a burst of its own. A gap
+    Each row of a tile must start on 32 bytes, so a row of another length is its own burst. A gap
     runs from the end of one burst to the start of the next: in bytes in GM, but in blocks in UB.
   zh: |
     tile 的每一行都必须从 32 字节边界开始，所以长度不对齐的行要各自作为一段来搬。间隔是从
@@ -282,26 +508,97 @@ row-bursts:
 keep:
   in: kernel
   at: '\bKeep\('
-  en: Every row needs the same values of this input, so copying it for each tile would waste bandwidth.
-  zh: 每一行用到的都是这个输入的同一组值，每个 tile 都搬一遍只会浪费带宽。
+  en: |
+    This input has one value for each position, and many rows or columns use the same ones. So it
+    has a buffer of its own, which is filled again only when a tile needs other values.
+  zh: |
+    这个输入在每个位置上只有一个值，许多行（或列）用的都是同一组。所以给它单独
+    留一块缓冲区，只有 tile 需要另一组值时才重新搬入。
+keep-repeated:
+  in: kernel_lib/keep.h
+  at: '\bvoid Keep\('
+  en: |
+    Repeating it takes a whole tile of UB, but gives it the layout of the other operands. So a
+    plain Mul or Add takes it, with no strides.
+  zh: |
+    把它铺满整个 tile 要多占 UB，但这样它的排布就和其他操作数相同，
+    普通的 Mul、Add 就能直接用，不需要步长。
 passes:
   in: kernel
   at: '\bvoid ProcessInPasses\('
   en: |
-    Softmax needs a row's maximum before it can sum, and the sum before it can divide. A row that
-    does not fit in UB must therefore be read again for each of those passes.
+    What does not fit in UB comes in parts, and a total is complete only after the last. A sum
+    reads each part once. Softmax reads it three times: for the maximum, the sum and the quotient.
   zh: |
-    以 softmax 为例：先得有整行的最大值才能求和，有了和才能做除法。
-    所以 UB 放不下的长行，每一遍都得重新搬入一次。
+    UB 放不下的数据要分段处理，最后一段算完，归约结果才完整。单纯求和时每段只读一遍；
+    softmax 则要读三遍：求最大值、求和、做除法。
+own-parts:
+  in: kernel_lib/passes.h
+  at: '\bRange OwnParts\('
+  en: |
+    Cores with neighbouring indices form a group. They share a row or a strip, part by part.
+  zh: |
+    核号相邻的几个核组成一组，处理同样的行或列，但各管其中的几段。
+brcb:
+  in: kernel_lib/row_broadcast.h
+  at: '\bLocalTensor<T> RowBlocks\('
+  en: |
+    Strides count blocks of 32 bytes, so no call can step through single values. Brcb fills a
+    block with each, 8 values at a time. A chip that lacks it does the same with scalar code.
+  zh: |
+    步长以 32 字节的数据块为单位，没法逐个值地移动。Brcb 每次取 8 个值，各填满一个数据块。
+    没有 Brcb 的芯片则用标量代码来做同样的事。
 block-stride:
   in: kernel_lib/row_broadcast.h
   at: '\bvoid ApplyToRows\('
   en: |
-    The unit that strides count is a block of 8 floats, so a row's value first fills one. With a block
-    stride of 0 the call then reads that block again and again, and no tile is filled with copies.
+    With a block stride of 0, the call reads a row's one block again and again along that row, so
+    no tile is filled with copies.
   zh: |
-    步长以数据块（8 个 float）为单位，所以先用每行的值填满一个数据块。再把块间步长设为 0，
-    调用就会反复读这同一个块，不必把整个 tile 都填上副本。
+    把块间步长设为 0，调用就会沿着一行反复读同一个数据块，不必把整个 tile 都填上副本。
+repeat-form:
+  in: kernel_lib/strided.h
+  at: '\bvoid ApplyStrided\('
+  en: |
+    In its repeat form a call takes a mask, a number of repeats and each operand's strides. A
+    repeat is up to 64 floats, and the stride says where the next starts: further on, or a row down.
+  zh: |
+    高维切分形式的接口要给出掩码、迭代次数和各操作数的步长。每次迭代最多处理 64 个 float，
+    步长决定下一次迭代从哪里开始：沿着这一行往后，还是换到下一行。
+halve:
+  in: kernel_lib/fold.h
+  at: '\bvoid Halve\('
+  en: |
+    Adding row after row takes a call for each. Halving folds 128 rows in 7 steps, and loses less
+    to rounding, since the sums that meet are of like size.
+  zh: |
+    一行一行地加，每行都要一次调用。对折则 7 步就能合并 128 行，舍入误差也更小，
+    因为每次相加的两个部分和大小相近。
+block-reduce:
+  in: kernel_lib/row_reduce.h
+  at: '\bvoid FoldBlocks\('
+  en: |
+    Most vector calls keep each lane to itself. A reduce call works across lanes, and is slower, so
+    it comes last, when plain calls have folded each row to 64 values.
+  zh: |
+    多数矢量指令里，各位置的元素互不相干。归约指令则跨位置计算，速度较慢，
+    所以先用普通指令把每行合并到 64 个值，最后才用它。
+turn-rows:
+  in: kernel_lib/packed_rows.h
+  at: '\bvoid FoldRows\('
+  en: |
+    Turned, 1000 rows of 3 are 3 rows of 1000. Adding those gives all 1000 sums at once.
+  zh: |
+    转置之后，1000 行 3 列就成了 3 行 1000 列，把这 3 行相加，就同时得到了 1000 个和。
+turn-columns:
+  in: kernel_lib/packed_columns.h
+  at: '\bvoid FoldColumns\('
+  en: |
+    Adding two rows needs both to start on a block, which packed rows seldom do. So Gather first
+    lays them out a pitch apart, with the same row of every batch side by side.
+  zh: |
+    两行相加要求它们都从数据块边界开始，紧密排列的窄行大多做不到。所以先用 Gather
+    把各行按对齐的间隔重新排好，各批的同一行并排放在一起。
 clear:
   in: kernel_lib/fold.h
   at: '\bvoid Clear\('
@@ -367,11 +664,11 @@ boxes:
   in: kernel_lib/box*.h
   at: '^struct Boxes\b'
   en: |
-    An elementwise tile is any run of elements. Once shapes differ, a tile must be a box, so that
-    the part of each tensor that it needs is a box too, which a strided copy can fetch.
+    Shapes that are not plain rows or columns need a tile of more dims, a box. The part of each
+    tensor that it needs is then a box too, which a strided copy can fetch.
   zh: |
-    逐元素算子的 tile 可以是任意一段连续元素。一旦各张量的 shape 不同，tile 就必须是
-    一个多维的矩形块，这样它在每个张量里对应的也是矩形块，可以用带间隔的搬运取到。
+    不是规整的行或列的 shape，需要维数更多的 tile，也就是一个多维的矩形块。
+    这样它在每个张量里对应的也是矩形块，可以用带间隔的搬运取到。
 walk:
   in: kernel_lib/box_*.h
   at: '^class BoxWalk\b'
@@ -477,7 +774,7 @@ key-branch:
   in: kernel
   at: '(?<!else )if \(TILING_KEY_IS\('
   en: |
-    The host chose a schedule by its key. The build finds the keys by searching this text, and
+    The host chose a branch by its key. The build finds the keys by searching this text, and
     compiles a kernel for each, so a key must be a plain number.
   zh: |
     Host 侧用 TilingKey 选定了一种实现。构建系统靠搜索源码文本找出这些 key，

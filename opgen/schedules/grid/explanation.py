@@ -85,7 +85,7 @@ class GridWalk(Walk):
 
 def explain_grid(launch: Launch, tiling: GridTiling, plan: GridPlan) -> Account:
     cut, say, walk = tiling.cut, launch.wording("grid"), GridWalk(launch, tiling, plan)
-    tiles, holds = say.count(walk.tiles, "tile"), say("role-tables" if tiling.kind.packed else "role-scratch")
+    tiles, holds = say.count(walk.tiles, "tile"), say("role-tables" if _has_tables(tiling, plan) else "role-scratch")
     scratch = Region("scratch_", "scratch", holds, cut.scratch_length * WORK_ELEMENT_BYTES, used_by=REDUCER_CALLS)
     return Account(
         walk,
@@ -97,7 +97,11 @@ def explain_grid(launch: Launch, tiling: GridTiling, plan: GridPlan) -> Account:
         weight=weight_of(launch.plan.op),
         in_passes=tiling.kind.in_passes,
         space=say("grid", dims=format_shape((cut.batches, cut.rows, cut.columns))),
-        split=[say("grid-split", tile=format_shape(walk.extents[::-1]), tiles=tiles), walk.table_of_cores()],
+        split=[
+            say("grid-split", tile=format_shape(walk.extents[::-1]), tiles=tiles),
+            *_layout(tiling, plan, say),
+            walk.table_of_cores(),
+        ],
         before=list(_expansions(launch, tiling, say)),
         regions=[scratch._replace(lasting=tiling.kind.packed)],
         figures={
@@ -118,13 +122,31 @@ def explain_grid(launch: Launch, tiling: GridTiling, plan: GridPlan) -> Account:
     )
 
 
+def _has_tables(tiling: GridTiling, plan: GridPlan) -> bool:
+    return tiling.kind.packed and tiling.kind in plan.keyed_modes
+
+
+def _layout(tiling: GridTiling, plan: GridPlan, say: Wording) -> Iterator[str]:
+    """How a tile lies in UB, where that is not as in GM."""
+    cut = tiling.cut
+    abreast = cut.tile_batches if plan.direction.along == "rows" else 1
+    if not tiling.kind.packed and cut.pitch > abreast * cut.tile_columns:
+        padded = cut.pitch // abreast
+        yield say("padding", columns=cut.tile_columns, padded=padded)
+    if not tiling.kind.packed and abreast > 1:
+        yield say("abreast", batches=abreast, pitch=cut.pitch)
+
+
 def _reasons(tiling: GridTiling, plan: GridPlan, say: Wording) -> Iterator[str]:
     cut, name = tiling.cut, plan.direction.name
     yield say(f"why-{name}" if plan.plan.reduces else "why-broadcast", length=getattr(cut, plan.direction.along))
     if tiling.kind.packed:
         yield say("why-packed", columns=cut.columns)
+    if _has_tables(tiling, plan):
+        yield say("why-tables")
     if tiling.kind.in_passes:
-        yield say("why-passes", parts=say.count(cut.parts, "tile"))
+        rereads = sum(map(plan.has_elements, plan.plan.form.passes)) > 1
+        yield say("why-passes" if rereads else "why-one-pass", parts=say.count(cut.parts, "tile"))
     elif plan.plan.reduces:
         yield say("why-whole")
     if cut.sharing_cores > 1:
@@ -132,7 +154,7 @@ def _reasons(tiling: GridTiling, plan: GridPlan, say: Wording) -> Iterator[str]:
     if cut.buffers < tiling.budget.buffers:
         yield say("why-single")
     if plan.plan.kept:
-        yield say("why-kept", names=say.listed(plan.plan.kept))
+        yield say("why-kept-parts" if tiling.kind.in_passes else "why-kept", names=say.listed(plan.plan.kept))
 
 
 def _expansions(launch: Launch, tiling: GridTiling, say: Wording) -> Iterator[Line]:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from opgen.base.signature import format_attr_value
 from opgen.hardware.clock import CALIBRATION
-from opgen.schedules.explaining import Block, Figure, Table
+from opgen.ir.formula.access import Access
+from opgen.schedules.explaining import Block, Figure, Launch, Table
 from opgen.schedules.limits import MIN_CORE_LENGTH, RESERVED_UB_BYTES
 from opgen.teach.explain.facts import Facts
 from opgen.teach.explain.formats import duration, printable, volume
@@ -73,7 +75,8 @@ class Story:
         if not self.facts.program:
             yield say("no-calls")
             return
-        yield say("calls" if launch.variant.routine else "placeholders")
+        calls_text = "calls-in-passes" if self._account.in_passes else "calls"
+        yield say(calls_text if launch.variant.routine else "placeholders")
         rows, before, after = [], "", 0
         for number, line in enumerate(self.facts.program, 1):
             if line.after > after:
@@ -85,10 +88,25 @@ class Story:
             before, after = line.caption, line.after
         yield Table(["#", say("purpose"), say("call")], rows, (0,), (2,))
         if launch.variant.routine:
-            views = [f"{launch.names.access(access)} = {formula_view(launch, access)}" for access in launch.accesses]
-            yield say("parameters", views=say.listed(views))
+            if any(line.code.endswith(" tile);") for line in self.facts.program):
+                yield say("tile-calls")
+            yield from self._parameters()
             if any(launch.dtypes[name].size == 8 for name in launch.plan.moved):
                 yield say("words")
+
+    def _parameters(self) -> Iterator[str]:
+        say, launch = self.say, self._launch
+
+        def views(launch: Launch, accesses: Iterable[Access]) -> str:
+            return say.listed([f"{launch.names.access(each)} = {formula_view(launch, each)}" for each in accesses])
+
+        if not self._account.in_passes:
+            yield say("parameters", function="Formula", views=views(launch, launch.accesses))
+            return
+        for number, each in enumerate(launch.plan.form.passes):
+            own = [access for access in launch.accesses if access.tensor in (*each.inputs, *each.outputs)]
+            text = "parameters-again" if number else "parameters"
+            yield say(text, function=f"Pass{number + 1}", views=views(replace(launch, in_pass=number), own))
 
     def _ub(self) -> Iterator[Block]:
         say, used = self.say, self.facts.ub_bytes
@@ -130,9 +148,9 @@ class Story:
             yield Table(say.head("longest-waits", "call", "pipe", "estimated"), waits, (3,), (0, 1, 2))
         if bars := timed.timeline(1):
             sentence = say("timeline", shown=TIMELINE_STEPS, steps=say.count(self._walk.steps_on(0), "step"))
-            yield (
-                sentence if any(bar.stage == "CopyOut" for bar in bars) else say.joined([sentence, say("no-copy-out")])
-            )
+            shifted = [say("timeline-shifted")] * bool(self._launch.plan.kept or self._account.in_passes)
+            silent = [say("no-copy-out")] * all(bar.stage != "CopyOut" for bar in bars)
+            yield say.joined([sentence, *shifted, *silent])
             yield Figure("timeline")
 
 

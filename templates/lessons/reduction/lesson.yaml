@@ -43,6 +43,7 @@ hint:
 answer:
   en: |
     The padding of 0 beat every negative row. With the true count it never takes part. Padding with minus infinity,
-    `-__builtin_inff()`, is right too.
+    `-__builtin_inff()`, is right too. A call for each row is slow where rows are short. To see a kernel that reduces
+    many at once: `opgen new RowNorm --from rms_norm`, then generate it with `--teach`.
   zh: |
-    整行都是负数时，填充的 0 就成了最大值。改用真实长度后，填充部分不再参与计算。用负无穷 `-__builtin_inff()` 来填充也是对的。
+    整行都是负数时，填充的 0 就成了最大值。改用真实长度后，填充部分不再参与计算。用负无穷 `-__builtin_inff()` 来填充也是对的。行很短时，每行调用一次很慢。想看一次归约许多行的核函数，可以运行 `opgen new RowNorm --from rms_norm`，再加上 `--teach` 生成工程。

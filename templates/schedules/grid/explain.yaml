@@ -12,6 +12,14 @@ grid:
 grid-split:
   en: A tile is {tile}, which makes {tiles}. Each core takes the same number of them, and the last one what is left.
   zh: 每个 tile 的形状是 {tile}，共 {tiles}。各核分到的个数相同，剩下的归最后一个核。
+padding:
+  en: >-
+    In UB every row must start on a block of 32 bytes, so its {columns:,} elements take the room of {padded:,}. The
+    padding is computed on, but never reduced or copied out.
+  zh: UB 里每一行都必须从 32 字节的数据块开始，所以一行的 {columns:,} 个元素要占 {padded:,} 个的位置。填充部分会参与逐元素计算，但不会被归约，也不会被搬出。
+abreast:
+  en: The tile's {batches} batches lie side by side, so that one call takes a row of each. Its pitch is {pitch:,}.
+  zh: tile 里的 {batches} 个批并排放置，一次调用就能处理每个批的一行。相邻两行相隔 {pitch:,} 个元素。
 why-rows:
   en: The last {length:,} elements are reduced. So tiling takes the rows schedule, in which each row of a tile gives one result.
   zh: 末尾的 {length:,} 个元素被归约，所以 Tiling 选了按行调度：tile 的每一行得到一个结果。
@@ -27,9 +35,15 @@ why-broadcast:
   zh: 每个输入要么逐元素取值，要么每行或每列一个值，所以 Tiling 选了按行调度，不需要在 GM 里展开任何张量。
 why-packed:
   en: >-
-    A row of {columns:,} is shorter than a burst of 128 bytes. So the rows stay packed as they are in GM, one burst moves a
-    tile, and Gather finds the elements that belong together.
-  zh: 每行只有 {columns:,} 个元素，不足一次 128 字节的搬运。所以各行保持 GM 里的紧密排列，整个 tile 一次搬完，再用 Gather 找出相互对应的元素。
+    A row of {columns:,} is shorter than a burst of 128 bytes. So the rows stay packed as they are in GM, and one burst
+    moves a tile.
+  zh: 每行只有 {columns:,} 个元素，不足一次 128 字节的搬运。所以各行保持 GM 里的紧密排列，整个 tile 一次搬完。
+why-tables:
+  en: Where strides cannot reach the elements that belong together, Gather finds them, by tables that each core builds once.
+  zh: 靠步长取不到相互对应的元素时，就用 Gather 来找，所需的偏移表每个核只建一次。
+why-one-pass:
+  en: Each result needs {parts}, which are not in UB together. They are folded into a running total, so each is read once.
+  zh: 每个结果要用到 {parts}，UB 里同时放不下。它们被依次并入一个累积值，所以各自只读一遍。
 why-whole:
   en: All that goes into a result fits one tile, so the formula runs straight through, and the data is read once.
   zh: 一个结果所需的数据放得进一个 tile，所以公式可以一次算到底，数据只读一遍。
@@ -47,8 +61,11 @@ why-single:
   en: The queues have one buffer each, since a whole row then fits.
   zh: 每个队列只用一块缓冲区，这样整行才放得下。
 why-kept:
-  en: "Tiles share the same part of these, which is copied in and widened only when that changes: {names}."
-  zh: 多个 tile 用到下列输入的同一部分，只在这部分变化时才搬入并转换类型：{names}。
+  en: "Many tiles need the same values of {names}, so these stay in UB and are copied in only when they change."
+  zh: 许多 tile 用到的是 {names} 的同一组值，所以让它们常驻 UB，只在变化时才重新搬入。
+why-kept-parts:
+  en: "Each tile needs another part of {names}, which is therefore copied in with it."
+  zh: 每个 tile 用到的是 {names} 的不同部分，所以这部分随 tile 一起搬入。
 do-expand: {en: "(fill the tile with {name})", zh: "（用 {name} 填满 tile）"}
 role-scratch: {en: work space for rows and columns, zh: 按行、按列运算的临时空间}
 role-tables: {en: "work space, and the tables for Gather", zh: 临时空间，以及 Gather 的偏移表}
