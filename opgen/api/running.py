@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -12,7 +11,7 @@ import numpy as np
 
 from opgen.api.sources import with_spec_defaults
 from opgen.api.tracing import finish_trace, timing_for
-from opgen.base.arrays import Array
+from opgen.base.arrays import Array, npy_bytes
 from opgen.base.errors import InputError, Position, problem
 from opgen.base.inputs import GivenShapes, read_out_shapes
 from opgen.base.progress import Progress, silent
@@ -80,7 +79,7 @@ def run(
     )
     if out is not None:
         written = result.outputs | result.updated
-        write_all(Path(out), {f"{Path(name).name}.npy": _serialise(array) for name, array in written.items()})
+        write_all(Path(out), {f"{Path(name).name}.npy": npy_bytes(array) for name, array in written.items()})
     return finish_trace(result, trace, [(opdef.name, result.estimate)])
 
 
@@ -126,9 +125,3 @@ def _load(path: str | os.PathLike[str]) -> Array:
         raise problem(place, f"cannot read the input: {error.strerror or error}") from None
     except Exception as error:  # NumPy parses the header as Python text, and lets any error of that through
         raise problem(place, f"this is not an array of numbers as numpy.save writes it: {error}") from None
-
-
-def _serialise(array: Array) -> bytes:
-    buffer = io.BytesIO()
-    np.save(buffer, array)
-    return buffer.getvalue()

@@ -45,6 +45,9 @@ def verify(
     out_shape: OutShapes = None,
     include: Includes = None,
     define: Defines = None,
+    save: Annotated[
+        Path | None, typer.Option("--save", metavar="DIR2", help="Keep a failing case there, as .npy files.")
+    ] = None,
 ) -> None:
     """Compile a project and hold its shapes, tiling and values against Python.
 
@@ -68,6 +71,7 @@ def verify(
             out_shapes=shapes(out_shape, "--out-shape"),
             includes=include or (),
             defines=define or (),
+            save=save,
         )
     print_json(report.to_json()) if as_json else print(report)
     raise typer.Exit(0 if report.passed else 1)

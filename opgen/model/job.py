@@ -15,6 +15,7 @@ from opgen.base.signature import Row, Shape, instances, members
 from opgen.hardware import Chip, DType, Family, isa
 from opgen.model.calls import apis_of
 from opgen.model.host import Call, Tiling
+from opgen.model.origins import Writes, read_writes
 from opgen.model.process import hex_token
 from opgen.model.sampling import Elements, Repeating, Sampling
 
@@ -79,6 +80,10 @@ class Job:
         """The inputs among `written` that are not outputs as well."""
         outputs = {result.name for result in self._results}
         return {it.name: self._read(it) for it in self._inputs if it.name in written and it.name not in outputs}
+
+    def writes(self) -> list[Writes]:
+        """Of each output, after a launch that recorded its origins."""
+        return [read_writes(result.file, result.dtype.size) for result in self._results]
 
     def sampling_line(self, sampling: Sampling) -> str:
         share = max(self._bytes * len(sampling.cores) // self._tiling.block_dim, 1)

@@ -23,7 +23,8 @@ from opgen.model.host import Call, Tiling
 from opgen.model.job import Data, Job
 from opgen.model.kernel_build import KernelBuild
 from opgen.model.opdef import OpDef
-from opgen.model.process import Answer, converse, describe_crash
+from opgen.model.origins import JOB_LINE, Origins, caller, read_origins
+from opgen.model.process import Answer, converse, describe_crash, source_lines
 from opgen.model.sampling import RAW_POINTER, TOO_SLOW, Sample, Sampling, Use
 from opgen.model.sources import HOST_FOLDER
 from opgen.model.unmodelled import NotModelledError
@@ -55,6 +56,7 @@ class RunResult:
     estimate: Estimate | None = None
     faults: tuple[Finding, ...] = ()  # those that a run with `keep_going` went on from
     updated: dict[str, Array] = field(default_factory=dict)  # the inputs that the kernel wrote to, if not outputs too
+    origins: Origins | None = None
 
 
 class Kernel:
@@ -78,22 +80,24 @@ class Kernel:
         seconds: float | None,
         keep_going: bool = False,
         timing: Timing | None = None,
+        origins: bool = False,
     ) -> RunResult:
-        """Only a launch with `timing` has an estimate."""
+        """Only a launch with `timing` has an estimate, and only one with `origins` records them."""
         executable, kernel_type = self._built_for(tiling)
         time_only = timing is not None and timing.time_only
         if seconds is None:
             elements = sum(array.size for array in inputs.values()) + sum(math.prod(t.shape) for t in call.outputs)
-            seconds = 5 + elements / (2_000_000 if time_only else 200_000)
+            seconds = 5 + elements / (2_000_000 if time_only else 50_000 if origins else 200_000)
         with tempfile.TemporaryDirectory(prefix="opgen-") as scratch:
             job, recording = Job(call, self._row, tiling, inputs, Path(scratch)), Path(scratch) / "steps"
-            lines = job.lines(kernel_type, order_seed, seconds, keep_going)
+            lines = job.lines(kernel_type, order_seed, seconds, keep_going) + [JOB_LINE] * origins
             answers = converse([executable], [timing_line(recording, timing), *lines] if timing else lines, seconds)
             guess = next((answer.data["guess"] for answer in answers if "guess" in answer.data), None)
             if timing and guess and not any("counts" in answer.data for answer in answers):
                 answers = converse([executable], [timing_line(recording, timing, True), *lines], seconds)
             ending, findings, printed = self._interpret(answers, executable, seconds)
             outputs, updated = ({}, {}) if time_only else (job.outputs(), job.updated(ending["written"]))
+            record = read_origins(answers, executable, job.writes()) if origins else None
             estimates = play(self._builder, call.chip, recording, timing) if timing else []
         counts, cost = Counts.read(ending["counts"]), next(iter(estimates), None)
         notes = (guess_note(guess),) if guess else (NOT_TIMED,) if timing and cost is None else ()
@@ -112,6 +116,7 @@ class Kernel:
             cost,
             faults,
             updated,
+            record,
         )
 
     def sample(self, call: Call, tiling: Tiling, inputs: Mapping[str, Data], sampling: Sampling) -> Sample:
@@ -123,28 +128,35 @@ class Kernel:
         seconds = _STALLED_SECONDS
         with tempfile.TemporaryDirectory(prefix="opgen-") as scratch:
             job = Job(call, self._row, tiling, inputs, Path(scratch))
-            lines = [job.sampling_line(sampling), *job.lines(kernel_type, 0, seconds)]
+            lines = [job.sampling_line(sampling), *job.lines(kernel_type, 0, seconds), *[JOB_LINE] * sampling.origins]
             answers = converse([executable], lines, seconds + sampling.calls / _CALLS_PER_SECOND)
             said = {key: value for answer in answers for key, value in answer.data.items()}
-            warnings = tuple(self._finding(answer.data) for answer in answers if "warning" in answer.data)
+            warnings = tuple(self._finding(answer.data, executable) for answer in answers if "warning" in answer.data)
             sample = Sample(warnings=warnings, **said.get("sample", {}))
             if "uses" in said:
                 reads, writes = ({name: Use(*uses[side]) for name, uses in said["uses"].items()} for side in (0, 1))
-                return replace(sample, reads=reads, writes=writes, outputs=job.sampled_outputs())
+                record = read_origins(answers, executable, job.writes()) if sampling.origins else None
+                return replace(sample, reads=reads, writes=writes, outputs=job.sampled_outputs(), origins=record)
         if said.get("fault") == "memory":
             return replace(sample, stopped=said["message"])
         if said.get("fault") == "not-modelled":
             return replace(sample, stopped=f"the model lacks {said['message']}")
         if "fault" in said:
-            return replace(sample, fault=self._finding(answers[-2].data))
+            return replace(sample, fault=self._finding(answers[-2].data, executable))
         if stopped := _EXCUSES.get(said.get("stopped") or said["signal"]):
             return replace(sample, stopped=stopped)
         return replace(sample, fault=describe_crash(answers[-1], executable, "the kernel", self.source, seconds))
 
-    def _finding(self, data: Mapping[str, Any]) -> Finding:
+    def _finding(self, data: Mapping[str, Any], executable: Path) -> Finding:
+        stack = (
+            source_lines(executable, [data["callers"].split()])[0]
+            if data.get("fault", "not-modelled") != "not-modelled"
+            else []
+        )
+        outer = caller(data, stack)
         return Finding(
             data.get("fault") or data["warning"],
-            data["message"].replace(" ./", " "),
+            data["message"].replace(" ./", " ") + (f" (called from {outer[0]}:{outer[1]})" if outer else ""),
             tidy_path(data["file"]) or self.source,
             data["line"],
             None if data["core"] < 0 else data["core"],
@@ -167,7 +179,9 @@ class Kernel:
             if "guess" in data:
                 guess = data["guess"]
                 continue
-            finding = self._finding(data)
+            if "turn" in data or "calls" in data:
+                continue
+            finding = self._finding(data, executable)
             if finding.kind == "memory":
                 raise InputError(blame_guess(finding, guess).message)
             if finding.kind == "not-modelled":

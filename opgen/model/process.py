@@ -71,7 +71,7 @@ def describe_crash(answer: Answer, executable: Path, subject: str, fallback_file
         kind, cause = "crash", "ended the process"
     else:
         kind, cause = "crash", _CAUSES.get(number, f"was ended by signal {number} ({signal.strsignal(number)})")
-    place = _source_line(executable, data.get("frames", "").split())
+    place = next(iter(source_lines(executable, [data.get("frames", "").split()])[0]), None)
     if place is None:
         place = (tidy_path(data.get("file", "")) or fallback_file, data.get("line", 0))
         cause += ", after the call on this line" if place[1] else ""
@@ -79,12 +79,15 @@ def describe_crash(answer: Answer, executable: Path, subject: str, fallback_file
     return Finding(kind, f"{subject} {cause}", *place, core=None if core < 0 else core)
 
 
-def _source_line(executable: Path, frames: list[str]) -> tuple[str, int] | None:
+def source_lines(executable: Path, stacks: Sequence[Sequence[str]]) -> list[list[tuple[str, int]]]:
+    """For each stack of addresses, the files and lines of those that are in the project, innermost first."""
     tool = shutil.which("addr2line") or shutil.which("llvm-addr2line")
-    if tool is None or not frames:
-        return None
-    listing = subprocess.run([tool, "-e", executable, *frames], capture_output=True, check=False).stdout
-    for file, line in re.findall(r"^([^?\n].*?):(\d+)", listing.decode(errors="replace"), re.MULTILINE):
-        if not file.startswith(str(executable.parent)) and not _OTHERS.search(file):
-            return tidy_path(file), int(line)
-    return None
+    frames = list(dict.fromkeys(frame for stack in stacks for frame in stack))
+    places = {}
+    if tool and frames:
+        listing = subprocess.run([tool, "-e", executable, *frames], capture_output=True, check=False).stdout
+        for frame, text in zip(frames, listing.decode(errors="replace").splitlines(), strict=False):
+            found = re.match(r"([^?].*?):(\d+)", text)
+            if found and not found[1].startswith(str(executable.parent)) and not _OTHERS.search(found[1]):
+                places[frame] = tidy_path(found[1]), int(found[2])
+    return [[places[frame] for frame in stack if frame in places] for stack in stacks]

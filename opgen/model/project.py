@@ -223,6 +223,7 @@ class Project:
         output_fills: Mapping[str, Any] | None = None,
         timing: Timing | None = None,
         blanks: Mapping[str, Shape] | None = None,
+        origins: bool = False,
     ) -> RunResult:
         """`output_shapes` win over InferShape, as a caller's own tensors do. `output_fills` are what they start with.
 
@@ -259,7 +260,7 @@ class Project:
             lambda: self._tiling_reads_outputs(call, tiling),
         )
         try:
-            result = self.launch(call, row, tiling, data, order_seed, timeout, keep_going, timing)
+            result = self.launch(call, row, tiling, data, order_seed, timeout, keep_going, timing, origins)
         except FaultError as error:
             if error.finding.kind == "tiling-key":
                 raise FaultError(error.finding, output=reply.output) from None  # the host may have said why
@@ -302,13 +303,14 @@ class Project:
         timeout: float | None = None,
         keep_going: bool = False,
         timing: Timing | None = None,
+        origins: bool = False,
     ) -> RunResult:
         """Runs the kernel, even for empty outputs, which the toolkit's runtime may skip: callers differ in that."""
         for dtype in row.dtypes:
             if not dtype.fits_cpp:
                 raise InputError(f"the model does not run kernels on {dtype}")
         kernel = self.kernel(call.op, call.chip.family, row)
-        return kernel.launch(call, tiling, inputs, order_seed, timeout, keep_going, timing)
+        return kernel.launch(call, tiling, inputs, order_seed, timeout, keep_going, timing, origins)
 
     def sample(self, call: Call, row: Row, tiling: Tiling, inputs: Mapping[str, Data], sampling: Sampling) -> Sample:
         """Runs a part of a launch whose tensors are too large to hold."""

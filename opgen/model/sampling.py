@@ -13,6 +13,7 @@ from typing import NamedTuple
 from opgen.base.arrays import Array
 from opgen.base.signature import Shape
 from opgen.model.findings import Finding
+from opgen.model.origins import Origins
 
 TOO_SLOW = "it would take too long"
 RAW_POINTER = "the kernel uses a raw pointer, which the model cannot follow at this size"
@@ -37,6 +38,7 @@ class Sampling(NamedTuple):
     # Scalar code that reads what was not computed gets what lay there before, or else this byte.
     filler: int | None = None
     fills_known: bool = False  # it gets the filler for all that it reads
+    origins: bool = False  # whether it records them. Its tiles are then numbered among those that it computes
 
 
 class Use(NamedTuple):
@@ -65,3 +67,4 @@ class Sample:
     reads: Mapping[str, Use] = field(default_factory=dict)  # of the inputs that repeat, and the outputs
     writes: Mapping[str, Use] = field(default_factory=dict)
     outputs: Mapping[str, Elements] = field(default_factory=dict)  # those that were computed
+    origins: Origins | None = None

@@ -28,9 +28,15 @@ TOLERANCES = {
 @dataclass(frozen=True)
 class Verdict:
     problem: str = ""
-    index: int = 0  # of the element to show with the problem
+    wrong: Array | None = None  # with a problem: whether each element is to blame
+    by_the_mean: bool = False  # the problem is their number, since none is off by much
     largest_error: float = 0.0  # against float64, among the ordinary elements that are right by it
     stepwise_only: int = 0  # elements that are right only by float32 arithmetic done step by step
+
+    @property
+    def index(self) -> int:
+        """Of the first wrong element."""
+        return 0 if self.wrong is None else int(self.wrong.argmax())
 
 
 class Comparison(NamedTuple):
@@ -86,7 +92,8 @@ def _judge_floats(actual: Array, golden: Array, stepwise: Array, dtype: DType) -
     judged = np.where(ordinary, error, 0.0)
     mean = float(judged.sum()) / max(int(ordinary.sum()), 1)
     if mean >= tolerance.mean:
-        return Verdict(f"the mean relative error is {mean:.3g}, above {tolerance.mean:.3g}", int(judged.argmax()))
+        problem = f"the mean relative error is {mean:.3g}, above {tolerance.mean:.3g}"
+        return Verdict(problem, judged >= tolerance.mean, by_the_mean=True)
     return Verdict(
         largest_error=float(plain[ordinary & (plain < limit)].max(initial=0.0)),
         stepwise_only=int(((plain >= limit) & ~missed).sum()),
@@ -95,4 +102,4 @@ def _judge_floats(actual: Array, golden: Array, stepwise: Array, dtype: DType) -
 
 def _wrong(mask: Array) -> Verdict:
     count = f"{int(mask.sum()):,} of {mask.size:,} elements are" if mask.size > 1 else "the one element is"
-    return Verdict(f"{count} wrong", int(mask.argmax()))
+    return Verdict(f"{count} wrong", mask)

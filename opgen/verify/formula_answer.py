@@ -31,6 +31,9 @@ class FormulaAnswer:
         self._evaluator, self._inputs, self._huge_data = evaluator, inputs, huge_data
         self.golden, self.stepwise = (evaluator.outputs(inputs, real) for real in (np.float64, np.float32))
 
+    def golden_as(self, name: str, shape: Shape) -> Array:
+        return _fitted(self.golden[name], shape)
+
     def settled(self, name: str, actual: Array) -> Comparison:
         dtype = self._evaluator.dtypes[name]
         golden, stepwise = (_fitted(values[name], actual.shape) for values in (self.golden, self.stepwise))

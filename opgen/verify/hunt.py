@@ -19,10 +19,13 @@ from opgen.model import FaultError, NotModelledError, OpDef, Project, placeholde
 from opgen.model.build import BuildOptions
 from opgen.model.compiler import in_parallel
 from opgen.verify.choice import Choice
+from opgen.verify.diagnosis.evidence import Failed
+from opgen.verify.diagnosis.inquiry import investigate
+from opgen.verify.diagnosis.saving import Keeper
 from opgen.verify.hunt_search import Search, first_size
 from opgen.verify.reference import Reference, load_references
 from opgen.verify.report import Failure, OperatorReport, Remarks, Stage
-from opgen.verify.trials import Trial
+from opgen.verify.trials import Outcome, Trial
 
 MAX_CAUSES = 6  # that a report shows
 
@@ -36,6 +39,7 @@ def hunt_project(
     effort: Effort,
     options: BuildOptions,
     progress: Progress,
+    keeper: Keeper,
 ) -> list[OperatorReport]:
     if root.is_file():
         hint = f"For a spec, run `opgen generate {shlex.quote(str(root))} -o DIR --verify`"
@@ -55,7 +59,8 @@ def hunt_project(
         gaps = [(trial, gap) for trial, gap in zip(trials, results, strict=True) if not isinstance(gap, Search)]
         if len(gaps) == len(trials):
             raise gaps[0][1]
-        report = _report(each, [result for result in results if isinstance(result, Search)])
+        searches = [result for result in results if isinstance(result, Search)]
+        report = _report(each, searches, keeper, given=bool(choice.shapes))
         reports.append(replace(report, notes=(*report.notes, *_gap_notes(gaps))))
     return reports
 
@@ -107,7 +112,14 @@ def _trials(
     return list(trials.values())
 
 
-def _report(op: OpDef, searches: Sequence[Search]) -> OperatorReport:
+def _failure(failed: Sequence[tuple[Trial, Outcome]], keeper: Keeper, given: bool) -> Failure:
+    """For one cause, on the first chip and dtypes that have it."""
+    trial = failed[0][0]
+    own = [Failed(o.case, o.cause, trial.failure(o.case, o.message)) for other, o in failed if other is trial]
+    return own[0].failure if own[0].cause == "build" else investigate(trial, own, keeper, given)
+
+
+def _report(op: OpDef, searches: Sequence[Search], keeper: Keeper, given: bool) -> OperatorReport:
     tried = [(search.trial, outcome) for search in searches for outcome in search.outcomes]
     ran = [(trial, outcome) for trial, outcome in tried if outcome.skipped is None]
     skips = [outcome.skipped for _, outcome in tried if outcome.skipped is not None]
@@ -117,9 +129,10 @@ def _report(op: OpDef, searches: Sequence[Search]) -> OperatorReport:
     failed = [(trial, outcome) for trial, outcome in ran if outcome.cause]
     if any(outcome.cause.startswith(placeholders.KIND) for _, outcome in failed):  # then those that it explains go
         failed = [(t, o) for t, o in failed if o.cause.startswith(placeholders.KIND) or "--out-shape" not in o.message]
-    causes: dict[str, Failure] = {}
+    causes: dict[str, list[tuple[Trial, Outcome]]] = {}
     for trial, outcome in failed:
-        causes.setdefault(outcome.cause, trial.failure(outcome.case, outcome.message))
+        causes.setdefault(outcome.cause, []).append((trial, outcome))
+    failures = tuple(_failure(own, keeper, given) for own in list(causes.values())[:MAX_CAUSES])
     notes = [note for search in searches for note in search.notes]
     if refused:
         notes.append(f"it refuses {plural(refused, 'further case')}")
@@ -132,7 +145,7 @@ def _report(op: OpDef, searches: Sequence[Search]) -> OperatorReport:
     notes += {subject: note for _, outcome in reversed(ran) for subject, note in outcome.notes.items()}.values()
     compared = any(outcome.compared for _, outcome in ran)
     summary = f"{plural(len(ran), 'case')} without a fault" + (", and with the reference's values" if compared else "")
-    summary = "the first shape for each cause follows" if failed else summary
-    stage = Stage("hunt", summary, len(ran), tuple(causes.values())[:MAX_CAUSES], len(failed))
+    summary = "a small shape for each cause follows" if failed else summary
+    stage = Stage("hunt", summary, len(ran), failures, len(failed))
     warnings = Remarks(findings=[found for _, outcome in ran for found in outcome.warnings]).warnings
     return OperatorReport(op.name, (stage,), compared, tuple(warnings), tuple(dict.fromkeys(notes)))

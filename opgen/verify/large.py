@@ -14,7 +14,10 @@ from opgen.model import Finding
 from opgen.model.compiler import in_parallel
 from opgen.model.sampling import TOO_SLOW, Sample, Sampling, Use
 from opgen.verify.data import Data
-from opgen.verify.report import Stage
+from opgen.verify.diagnosis.evidence import Miss
+from opgen.verify.diagnosis.inquiry import with_places
+from opgen.verify.diagnosis.layout import Layout
+from opgen.verify.report import Failure, Stage
 from opgen.verify.subject import Run, Subject
 from opgen.verify.twins import Twin
 
@@ -36,6 +39,8 @@ class Verdict(NamedTuple):
     all_cores: bool = False
     compared: int = 0
     warnings: tuple[Finding, ...] = ()
+    miss: Miss | None = None  # where the problem is wrong values
+    layout: Layout | None = None  # of that
 
 
 class Launch:
@@ -74,12 +79,19 @@ class Launch:
                     return Verdict(skipped="where the kernel reads or writes depends on the data")
                 if again.problem != verdict.problem:
                     return Verdict(all_cores=verdict.all_cores)
+        if verdict.miss:
+            verdict = verdict._replace(problem=verdict.miss.describe({}), layout=self._layout(verdict.miss, sampling))
         return verdict._replace(warnings=()) if sample.guesses else verdict
 
     def _try(self, sampling: Sampling) -> tuple[Sample, Verdict]:
         sample = self._subject.project.sample(self._call, self._case.row, self._tiling, self._inputs, sampling)
         verdict = Verdict(all_cores=len(sampling.cores) == self._tiling.block_dim, warnings=sample.warnings)
         return sample, self._judge(sample, verdict)
+
+    def _layout(self, miss: Miss, sampling: Sampling) -> Layout | None:
+        """It runs again, to record who wrote the wrong values."""
+        origins = self._try(sampling._replace(origins=True))[0].origins
+        return Layout(miss, origins.outputs[list(self._shapes).index(miss.name)], origins) if origins else None
 
     def _judge(self, sample: Sample, verdict: Verdict) -> Verdict:
         if sample.fault:
@@ -93,8 +105,8 @@ class Launch:
                 return verdict._replace(problem=problem, unread=not certain)
         for name, elements in sample.outputs.items():
             if (expected := self._expected.get(self._names[name])) and len(elements.values):
-                if problem := expected.problem(self._names[name], elements):
-                    return verdict._replace(problem=problem)
+                if found := expected.problem(self._names[name], elements):
+                    return verdict._replace(problem=found.example, miss=found.miss)
                 verdict = verdict._replace(compared=verdict.compared + len(elements.values))
         if self._subject.strict and sample.warnings:
             return verdict._replace(problem=f"{sample.warnings[0]}; --strict makes that a fault")
@@ -125,6 +137,11 @@ class Launch:
         )
 
 
+def _failure(subject: Subject, case: Case, verdict: Verdict) -> Failure:
+    failure = subject.failure(case, verdict.problem)
+    return with_places(failure, [verdict.layout]) if verdict.layout else failure
+
+
 def check_large(subject: Subject, data: Data, cases: Sequence[Case]) -> list[Stage]:
     """Gives no stage where nothing could run."""
     remarks = subject.remarks
@@ -148,7 +165,7 @@ def check_large(subject: Subject, data: Data, cases: Sequence[Case]) -> list[Sta
     ran = [(case, verdict) for case, verdict in results if not verdict.skipped]
     if not ran:
         return []
-    failures = [subject.failure(case, verdict.problem) for case, verdict in ran if verdict.problem]
+    failures = [_failure(subject, case, verdict) for case, verdict in ran if verdict.problem]
     compared, longest = sum(verdict.compared for _, verdict in ran), max(extent(subject.op, case) for case, _ in ran)
     remarks.findings += [found for _, verdict in ran for found in verdict.warnings]
     remarks.values_checked |= compared > 0

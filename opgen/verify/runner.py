@@ -24,6 +24,7 @@ from opgen.schedules.case_maker import Scope
 from opgen.vector.plan import Plan
 from opgen.verify.choice import Choice
 from opgen.verify.data import Data
+from opgen.verify.diagnosis.saving import Keeper
 from opgen.verify.dispatch import check_dispatch
 from opgen.verify.edits import find_edits
 from opgen.verify.hunt import hunt_project
@@ -58,6 +59,7 @@ def verify_project(
     out_shapes: GivenShapes | None = None,
     includes: Includes = (),
     defines: Sequence[str] = (),
+    save: str | os.PathLike[str] | None = None,
 ) -> Report:
     """Compiles a generated project, and holds its shapes, tiling and values against the spec that it stores.
 
@@ -66,17 +68,18 @@ def verify_project(
     `reference` is a Python file that gives the expected values, in place of the spec's formula.
     `effort` is "full", or "quick" for fewer and shorter cases and no large launches.
     `out_shapes` go with `shapes` and win over InferShape. `includes` and `defines` are the compiler's `-I` and `-D`.
+    `save` is a folder for the first failing case: its inputs, and the expected and actual outputs, as `.npy`.
     A project without a spec is searched for a shape that breaks it.
     """
     root, path = find_project(Path(directory)), None if reference is None else Path(reference)
     effort = read_effort(effort) if isinstance(effort, str) else effort
     choice = Choice(soc, shapes or {}, dtypes or {}, attrs or {}, values or {}, counts or {}, out_shapes or {})
-    options = read_options(includes, defines)
+    options, keeper = read_options(includes, defines), Keeper(save)
     if choice.out_shapes and not choice.shapes:
         raise InputError("--out-shape is for a single case", "Give --shape too, or a --reference for all shapes")
     state = read_state(root) if root.is_dir() else EMPTY
     if state is EMPTY:
-        return Report(tuple(hunt_project(root, op, path, strict, choice, effort, options, progress)), effort.name)
+        return _report(hunt_project(root, op, path, strict, choice, effort, options, progress, keeper), effort, keeper)
     require_known([op] if op else [], list(state.specs), str(root), "operator")
     schedules = {name: state.schedule(root, name) for name in ([op] if op else state.specs)}
     for option, given in (("attr", choice.attrs), ("value", choice.values), ("count", choice.counts)):
@@ -90,7 +93,7 @@ def verify_project(
     except FaultError as error:
         summary = "it is declared wrongly" if error.finding.kind == "opdef" else "the host code does not build"
         stage = Stage.of("opdef", summary, 1, [Failure(str(error))])
-        return Report(tuple(OperatorReport(name, (stage,), False) for name in schedules), effort.name)
+        return _report([OperatorReport(name, (stage,), False) for name in schedules], effort, keeper)
     reports = []
     for name, schedule in schedules.items():
         opdef = project.host.operators.get(name)
@@ -101,11 +104,20 @@ def verify_project(
         edits = find_edits(root, state, schedule)
         subject = Subject(root, schedule, project, opdef, strict, edits, references.get(name), state.layout, progress)
         subject = replace(subject, out_shapes=choice.output_shapes(opdef))
-        reports.append(_verify_operator(subject, [stage], choice, effort))
-    return Report(tuple(reports), effort.name)
+        reports.append(_verify_operator(subject, [stage], choice, effort, keeper))
+    return _report(reports, effort, keeper)
 
 
-def _verify_operator(subject: Subject, stages: list[Stage], choice: Choice, effort: Effort) -> OperatorReport:
+def _report(operators: list[OperatorReport], effort: Effort, keeper: Keeper) -> Report:
+    if keeper.folder and not keeper.used and not all(operator.passed for operator in operators):
+        note = "nothing was saved: only a case that the kernel was launched on, with whole tensors, can be"
+        operators[-1] = replace(operators[-1], notes=(*operators[-1].notes, note))
+    return Report(tuple(operators), effort.name)
+
+
+def _verify_operator(
+    subject: Subject, stages: list[Stage], choice: Choice, effort: Effort, keeper: Keeper
+) -> OperatorReport:
     plan, op, reference = subject.plan, subject.op, subject.reference
     remarks, notes = subject.remarks, subject.remarks.notes
     notes += [*plan.notes, *additions(plan, subject.opdef)]
@@ -128,7 +140,7 @@ def _verify_operator(subject: Subject, stages: list[Stage], choice: Choice, effo
         cases = list(filter(tilings.accepts, given or supported(op, maker.for_values(scope), _NUDGES)))
         cases += [] if given else [case for case in tilings.suspects if case.row in rows]
         if runnable := [case for case in cases if (extent(op, case) if given else case.length) <= MAX_ELEMENTS]:
-            stages.append(ValueCheck(subject, data, attrs).run(runnable))
+            stages.append(ValueCheck(subject, data, attrs, tilings.accepts, keeper).run(runnable))
             if effort.large_launches and not given and not stages[-1].failed:
                 stages += check_large(subject, data, LargeCases(subject, maker, runnable, tilings.accepts).choose())
         elif given and cases:

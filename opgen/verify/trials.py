@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,13 +21,12 @@ from opgen.model import Call, FaultError, Finding, OpDef, Project, RunResult
 from opgen.model.project import Inference
 from opgen.verify.accuracy import judge
 from opgen.verify.answer import Answer
+from opgen.verify.diagnosis.evidence import Evidence, Miss, cause_of
 from opgen.verify.reference import Reference
-from opgen.verify.repeating import repeat_command
+from opgen.verify.repeating import repeat_command, run_command
 from opgen.verify.report import Failure
 
 Shapes = Mapping[str, Shape]
-
-_CLOSE = 0.02  # of a value's size, or of 1 if that is more: a miss within it is one of precision, not of indexing
 
 
 class Outcome(NamedTuple):
@@ -73,46 +73,63 @@ class Trial:
 
     def run(self, shapes: Shapes, style: str = "") -> Outcome:
         """With ordinary data, or in one of the extreme styles."""
-        case = self.case._replace(shapes=shapes)
+        return self._attempt(shapes, style)[0]
+
+    def examine(self, case: Case) -> Evidence | None:
+        trial = replace(self, case=case)
+        try:
+            if case.style and case.style not in trial.styles(case.shapes):
+                return None
+            return trial._attempt(case.shapes, case.style)[1]
+        except InputError:  # a shape that nobody asked for may lead to what the model lacks
+            return None
+
+    def _attempt(self, shapes: Shapes, style: str) -> tuple[Outcome, Evidence | None]:
+        case = self.case._replace(shapes=shapes, style=style)
         try:
             inputs = self._inputs(shapes, style)
         except InputError as error:
-            return Outcome(case, skipped=error)
+            return Outcome(case, skipped=error), None
         given, notes = dict(self.out_shapes), dict[str, str]()
+        expected: Answer | None = None
+
+        def launch(**options: Any) -> RunResult:
+            options |= {"strict": self.strict, "counts": case.counts, "output_shapes": given}
+            return self.project.run(self.op, case.chip, inputs, self.dtypes, case.attrs, **options)
+
+        def evidence(cause: str, message: str, **more: Any) -> Evidence:
+            rerun = functools.partial(launch, keep_going=True, origins=True)
+            golden = expected.golden if expected else {}
+            more |= {"out_shapes": given, "fixed": bool(self.out_shapes)}
+            return Evidence(case, cause, message, inputs, rerun, lambda: golden, **more)
+
         try:
             call, _, remarks = self._infer(shapes, inputs)
             notes |= {note.partition(" the ")[0]: note for note in remarks if note.startswith("InferDataType")}
             try:
                 expected = Answer(self.reference, inputs, case.attrs, self._dtypes_of(call)) if self.reference else None
             except InputError as error:
-                return Outcome(case, skipped=error)
+                return Outcome(case, skipped=error), None
             if expected:
                 overruled = self._overruled(call, expected)
                 given = {name: expected.golden[name].shape for name in overruled} | given
                 notes |= {name: note for name, note in overruled.items() if note}
-            result = self.project.run(
-                self.op,
-                case.chip,
-                inputs,
-                self.dtypes,
-                case.attrs,
-                strict=self.strict,
-                counts=case.counts,
-                output_shapes=given,
-            )
+            result = launch()
         except RefusalError as refusal:
-            return Outcome(case, skipped=refusal)
+            return Outcome(case, skipped=refusal), None
         except FaultError as error:
             found = error.finding
-            line = 0 if found.kind == "ub-overflow" else found.line  # which buffer is the last straw varies
-            return Outcome(case, f"{found.kind} {found.file}:{line}", str(found), finding=found, notes=notes)
-        cause, message = _compare(result, expected, style) if expected else ("", "")
+            outcome = Outcome(case, cause_of(found), str(found), finding=found, notes=notes)
+            return outcome, evidence(outcome.cause, outcome.message, printed=error.output, finding=found)
+        cause, message, misses = _verdict(result, expected, inputs, style) if expected else ("", "", ())
         if self.strict and notes and not cause:
             cause, message = "inference", next(iter(notes.values()))
         notes |= {note: note for note in result.notes if "--out-shape" in note}
         size = max((array.size for array in result.outputs.values()), default=0)
         accesses = result.counts.scalar_accesses
-        return Outcome(case, cause, message, None, None, result.warnings, accesses, bool(expected), size, notes)
+        outcome = Outcome(case, cause, message, None, None, result.warnings, accesses, bool(expected), size, notes)
+        ran = {"actual": result.outputs, "misses": tuple(misses), "printed": result.printed}
+        return outcome, evidence(cause, message, **ran) if cause else None
 
     def _overruled(self, call: Call, expected: Answer) -> dict[str, str]:
         """The outputs that take the reference's shape, each with a note if InferShape gives another.
@@ -152,12 +169,21 @@ class Trial:
         except (RefusalError, FaultError):
             return None
 
-    def failure(self, case: Case, message: str) -> Failure:
+    def heading(self, case: Case) -> str:
         inputs = (f"{name}: {self.dtypes[owner(name)]} {format_shape(shape)}" for name, shape in case.shapes.items())
         changed = [(name, value) for name, value in case.attrs.items() if value != self.case.attrs[name]]
-        given = ", ".join([*inputs, *(f"{name} = {format_attr_value(value)}" for name, value in changed)])
+        return ", ".join([*inputs, *(f"{name} = {format_attr_value(value)}" for name, value in changed)])
+
+    def failure(self, case: Case, message: str) -> Failure:
         command = repeat_command(self.root, self.op, case, self.reference, self.strict, self.project, self.out_shapes)
-        return Failure(f"{case.chip.name}, {given}: {message}", command)
+        return Failure(f"{case.chip.name}, {self.heading(case)}: {message}", command)
+
+    def output_names(self, case: Case, result: RunResult) -> list[str]:
+        return list(result.outputs)
+
+    def run_command(self, evidence: Evidence, files: Mapping[str, Path], out: Path) -> str:
+        case, shapes = evidence.case, evidence.out_shapes
+        return run_command(self.root, self.op, case, files, out, self.strict, self.project, shapes)
 
     def _infer(self, shapes: Shapes, values: Mapping[str, Array | Sequence[int]]) -> Inference:
         case = self.case
@@ -207,27 +233,36 @@ class Trial:
         return convert(data.reshape(shape), dtype)
 
 
-def _compare(result: RunResult, expected: Answer, style: str) -> tuple[str, str]:
+def _compare(result: RunResult, expected: Answer, style: str) -> list[Miss]:
     """Elements where the reference is not finite lie outside the operator's domain, and are left out."""
-    golden, stepwise = expected.golden, expected.stepwise
-    for name, actual in result.outputs.items():
-        if actual.size != golden[name].size:
-            shapes = f"{format_shape(actual.shape)}, and the reference's is {format_shape(golden[name].shape)}"
-            return "shape", f"the shape of {name} is {shapes}"
-        if style:  # the ordinary data has exact sums, which leave no doubt
-            actual = expected.settled(name, actual.reshape(golden[name].shape), extreme=True).actual
-        kept = np.flatnonzero(np.isfinite(golden[name]))
-        got, wanted, plain = (array.reshape(-1)[kept] for array in (actual, golden[name], stepwise[name]))
+    misses = []
+    for name, own in result.outputs.items():
+        golden, stepwise = expected.golden[name], expected.stepwise[name]
+        # The ordinary data has exact sums, which leave no doubt.
+        actual = expected.settled(name, own.reshape(golden.shape), extreme=True).actual if style else own
+        kept = np.flatnonzero(np.isfinite(golden))
+        got, wanted, plain = (array.reshape(-1)[kept] for array in (actual, golden, stepwise))
         verdict = judge(got, wanted, plain, result.dtypes[name])
-        if not verdict.problem:
-            continue
-        size = np.maximum(np.abs(wanted.astype(np.float64)), 1)
-        far = ~(np.abs(got.astype(np.float64) - wanted) <= _CLOSE * size)
-        imprecise = result.dtypes[name].kind == "float" and not far.any()
-        at = int(far.argmax()) if far.any() else verdict.index
-        place = format_shape(np.unravel_index(kept[at], actual.shape))
-        message = f"{verdict.problem}: {name}{place} is {got[at]!s}, and should be {wanted[at]!s}"
-        if style:
-            return "range", f"on {style}, {message}"
-        return ("precision", f"close, but outside the accuracy rule: {message}") if imprecise else ("values", message)
-    return "", ""
+        if verdict.wrong is not None:
+            wrong = np.zeros(own.size, bool)
+            wrong[kept] = verdict.wrong
+            misses.append(Miss.of(name, result.dtypes[name], own, golden, wrong, verdict))
+    return misses
+
+
+def _verdict(
+    result: RunResult, expected: Answer, inputs: Mapping[str, Array], style: str
+) -> tuple[str, str, Sequence[Miss]]:
+    """The cause and the message, which are empty if the outputs are right."""
+    for name, actual in result.outputs.items():
+        if actual.size != (golden := expected.golden[name]).size:
+            shapes = f"{format_shape(actual.shape)}, and the reference's is {format_shape(golden.shape)}"
+            return "shape", f"the shape of {name} is {shapes}", ()
+    if not (misses := _compare(result, expected, style)):
+        return "", "", ()
+    message = misses[0].describe(inputs)
+    if style:
+        return "range", f"on {style}, {message}", misses
+    if misses[0].is_close:
+        return "precision", f"close, but outside the accuracy rule: {message}", misses
+    return "values", message, misses

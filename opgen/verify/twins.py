@@ -6,12 +6,13 @@ import functools
 import itertools
 import math
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from opgen.base.arrays import Array
 from opgen.base.errors import InputError
-from opgen.base.signature import Shape, format_shape, owner
+from opgen.base.signature import Shape, owner
 from opgen.cases.case import Case
 from opgen.hardware import DType
 from opgen.model.job import Data
@@ -19,6 +20,7 @@ from opgen.model.sampling import Elements, Repeating
 from opgen.verify.accuracy import judge
 from opgen.verify.answer import Answer
 from opgen.verify.axes import Axes, Axis
+from opgen.verify.diagnosis.evidence import Miss
 from opgen.verify.formula_answer import FormulaAnswer, formula_answers
 from opgen.verify.subject import Subject
 
@@ -108,6 +110,11 @@ class Twin:
                 yield name, Expected(shape, dtypes[name], answer, name)
 
 
+class Problem(NamedTuple):
+    example: str  # by which two launches are seen to fail alike
+    miss: Miss
+
+
 class Expected:
     """A large output of this shape, in which the twin's output repeats."""
 
@@ -115,8 +122,8 @@ class Expected:
         self._shape, self._dtype, self._doubt = shape, dtype, functools.partial(answer.within_doubt, output)
         self._golden, self._stepwise = np.asarray(answer.golden[output]), np.asarray(answer.stepwise[output])
 
-    def problem(self, name: str, elements: Elements) -> str:
-        """Empty if the elements are right. Those that belong at one place of the twin are judged as one."""
+    def problem(self, name: str, elements: Elements) -> Problem | None:
+        """None if the elements are right. Those that belong at one place of the twin are judged as one."""
         places, values = self._places(elements.indices), elements.values
         chosen = np.full(self._golden.size, -1)
         chosen[places] = np.arange(len(places))
@@ -127,20 +134,23 @@ class Expected:
         with np.errstate(invalid="ignore"):  # the furthest from the chosen one comes last, and NaN after all
             others = others[np.argsort(np.abs(values[others].astype(np.float64) - values[chosen[places[others]]]))]
         chosen[places[others]] = others
-        return self._judge(name, elements, chosen) if len(others) else ""
+        return self._judge(name, elements, chosen) if len(others) else None
 
-    def _judge(self, name: str, elements: Elements, chosen: Array) -> str:
+    def _judge(self, name: str, elements: Elements, chosen: Array) -> Problem | None:
         golden, stepwise = self._golden.reshape(-1), self._stepwise.reshape(-1)
         actual = np.where(chosen >= 0, elements.values[chosen], golden)
-        verdict = judge(actual, golden, stepwise, self._dtype)
-        if verdict.problem:
-            doubtful = self._doubt(actual.reshape(self._golden.shape)).reshape(-1)
-            verdict = judge(np.where(doubtful, golden, actual), golden, stepwise, self._dtype)
-        if not verdict.problem:
-            return ""
-        at = verdict.index
-        place = format_shape(np.unravel_index(elements.indices[chosen[at]], self._shape))
-        return f"{name}{place} is {actual[at]!s} and should be {golden[at]!s}"
+        if not judge(actual, golden, stepwise, self._dtype).problem:
+            return None
+        doubtful = self._doubt(actual.reshape(self._golden.shape)).reshape(-1)
+        if (wrong := judge(np.where(doubtful, golden, actual), golden, stepwise, self._dtype).wrong) is None:
+            return None
+        at, places = int(wrong.argmax()), self._places(elements.indices)
+        settled = np.where(doubtful[places], golden[places], elements.values)
+        every = judge(settled, golden[places], stepwise[places], self._dtype).wrong
+        every = np.zeros(len(places), bool) if every is None else every
+        every[chosen[wrong]] = True
+        miss = Miss(name, self._shape, self._dtype, every, (elements.values, golden[places]), indices=elements.indices)
+        return Problem(f"{name}[{elements.indices[chosen[at]]}] is {actual[at]!s}", miss)
 
     def _places(self, indices: Array) -> Array:
         """An output's rule may add or drop dims of 1, or broadcast what the formula gives."""

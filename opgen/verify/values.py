@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -19,17 +22,23 @@ from opgen.cases.case import Case, attrs_for, output_names
 from opgen.cases.effort import MAX_ELEMENTS
 from opgen.cases.facts import data_ranges
 from opgen.hardware import DType
-from opgen.model import Call, FaultError, Finding, Tiling
+from opgen.model import Call, FaultError, Finding, RunResult, Tiling
 from opgen.model.compiler import in_parallel
 from opgen.verify.accuracy import Comparison, Verdict, judge
 from opgen.verify.answer import Answer
 from opgen.verify.axes import Axes
 from opgen.verify.data import Data
+from opgen.verify.diagnosis.evidence import Evidence, Failed, Miss, cause_of
+from opgen.verify.diagnosis.inquiry import investigate
+from opgen.verify.diagnosis.saving import Keeper
 from opgen.verify.formula_answer import formula_answers
-from opgen.verify.report import Failure, Stage
+from opgen.verify.repeating import run_command
+from opgen.verify.report import MAX_FAILURES, Failure, Stage
 from opgen.verify.subject import Run, Subject
 
 _RANGE_HINT = "state its range with `values` in the spec, or make it in the reference file's `inputs`"
+_CLOSE = "close "  # starts the cause of a miss that may be one of precision
+_LEAST_CASES = 4
 
 
 @dataclass
@@ -39,12 +48,18 @@ class Outcome:
     verdicts: list[tuple[str, Verdict]] = field(default_factory=list)  # with the name of each output's dtype
     skipped: InputError | None = None  # the reference has no answer
     doubtful: int = 0
+    cause: str = ""
+    evidence: Evidence | None = None
 
 
 class ValueCheck:
-    def __init__(self, subject: Subject, data: Data, attrs: AttrChoice) -> None:
+    """`accepts` tells the cases that the spec admits."""
+
+    def __init__(
+        self, subject: Subject, data: Data, attrs: AttrChoice, accepts: Callable[[Case], bool], keeper: Keeper
+    ) -> None:
         self._subject, self._op, self._notes = subject, subject.op, subject.remarks.notes
-        self._data, self._attrs = data, attrs
+        self._data, self._attrs, self._accepts, self._keeper = data, attrs, accepts, keeper
 
     def run(self, cases: Sequence[Case]) -> Stage:
         subject = self._subject
@@ -64,9 +79,10 @@ class ValueCheck:
         def attempt(run: Run) -> Outcome:
             if (number := next(done)) % 100 == 1:
                 subject.progress(f"Running {subject.opdef.name} on the model: case {number} of {len(runs)}")
-            return self._attempt(*run)
+            return replace(self._attempt(*run), evidence=None)
 
-        stage = self._summarise([run.case for run in runs], in_parallel(attempt, runs))
+        cases, outcomes = [run.case for run in runs], in_parallel(attempt, runs)
+        stage = replace(self._summarise(cases, outcomes), failures=tuple(self._investigate(cases, outcomes)))
         modes, keys = subject.schedule.tiler().modes, {run.tiling.tiling_key for run in runs}
         reached = ", ".join(modes.get(key, str(key)) for key in sorted(keys))
         return replace(stage, summary=f"{stage.summary}; schedules: {reached}") if modes and keys else stage
@@ -121,7 +137,8 @@ class ValueCheck:
         return None
 
     def _attempt(self, case: Case, call: Call, tiling: Tiling) -> Outcome:
-        subject, op, dtypes, answer = self._subject, self._op, self._output_dtypes(case), None
+        subject, op, dtypes = self._subject, self._op, self._output_dtypes(case)
+        answer: Answer | None = None
         try:
             inputs = self._data.inputs(case)
             # NumPy has no answer for some functions of no elements, such as their maximum.
@@ -132,28 +149,96 @@ class ValueCheck:
             if usual and not case.style and not case.has_empty_input:
                 raise self._with_hint(error) from None
             return Outcome(skipped=error)
+        launch = functools.partial(subject.project.launch, call, case.row, tiling, inputs, case.length % 7)
+
+        def failing(outcome: Outcome, cause: str, message: str, **more: Any) -> Outcome:
+            rerun = functools.partial(launch, keep_going=True, origins=True)
+            expected = functools.partial(self._expected, case, call, inputs, answer)
+            more |= {"out_shapes": subject.out_shapes, "fixed": bool(subject.out_shapes)}
+            evidence = Evidence(case, cause, message, inputs, rerun, expected, **more)
+            return replace(outcome, failure=subject.failure(case, message), cause=cause, evidence=evidence)
+
         try:
-            result = subject.project.launch(call, case.row, tiling, inputs, case.length % 7)
+            result = launch()
         except FaultError as error:
-            return Outcome(subject.failure(case, f"{_on(case)}{error.finding}"))
+            found = error.finding
+            return failing(Outcome(), cause_of(found), f"{_on(case)}{found}", printed=error.output, finding=found)
         outputs = dict(zip(dtypes, result.outputs.values(), strict=True))  # one in place has the kernel's name there
-        outcome = Outcome(warnings=result.warnings)
-        if subject.strict and result.warnings:
-            outcome.failure = subject.failure(case, f"{result.warnings[0]}; --strict makes that a fault")
+        outcome, misses = Outcome(warnings=result.warnings), []
+        ran: dict[str, Any] = {"actual": outputs, "printed": result.printed}
         for name, (actual, golden, stepwise, doubtful) in self._comparisons(case, inputs, outputs, answer):
             if actual.shape != golden.shape:
                 shapes = f"{format_shape(actual.shape)}, and the reference gives {format_shape(golden.shape)}"
-                return Outcome(subject.failure(case, f"{name} has the shape {shapes}"))
+                return failing(Outcome(), "shape", f"{name} has the shape {shapes}", **ran)
             verdict = judge(actual, golden, stepwise, dtypes[name])
-            outcome.verdicts.append((dtypes[name].name, verdict))
+            outcome.verdicts.append((dtypes[name].name, replace(verdict, wrong=None)))
             outcome.doubtful += doubtful
-            if verdict.problem:
-                at, shape = verdict.index, outputs[name].shape
-                given = ", ".join(f"{key} = {x.flat[at]}" for key, x in inputs.items() if x.shape == shape)
-                example = f"{name}[{at}] is {actual.flat[at]} and should be {golden.flat[at]}"
-                example += f", where {given}" if given else ""
-                outcome.failure = subject.failure(case, f"{_on(case)}{verdict.problem} in {name}: {example}")
+            if verdict.wrong is not None:  # one repetition of a pool may have stood for all
+                whole, wrong = (np.resize(each, outputs[name].size) for each in (golden, verdict.wrong))
+                misses.append(Miss.of(name, dtypes[name], outputs[name], whole, wrong, verdict))
+        if misses:
+            cause = f"{_CLOSE * misses[0].is_close}values of {owner(misses[0].name)}"
+            return failing(outcome, cause, f"{_on(case)}{misses[0].describe(inputs)}", misses=tuple(misses), **ran)
+        if subject.strict and result.warnings:
+            warning = result.warnings[0]
+            return failing(outcome, cause_of(warning), f"{warning}; --strict makes that a fault", **ran)
         return outcome
+
+    def _expected(self, case: Case, call: Call, inputs: Mapping[str, Array], answer: Answer | None) -> dict[str, Array]:
+        if self._subject.reference or self._op.formula is None:
+            return answer.golden if answer else {}
+        shapes, answers = self._subject.outputs_of(case, call), formula_answers(self._op, case, inputs, huge_data=False)
+        return {name: own.golden_as(owner(name), shapes[name]) for name, own in answers.items()}
+
+    def examine(self, case: Case) -> Evidence | None:
+        try:
+            case = self._data.with_own_constants(case)
+            if not self._accepts(case) or data_ranges(self._op, case) is None:
+                return None
+            runs = self._subject.runs([case]) if not case.style or case.style in self._styles(case) else []
+            return self._attempt(*runs[0]).evidence if runs else None
+        except (InputError, FaultError):  # the reference or the host cannot do a shape that nobody asked for
+            return None
+
+    def failure(self, case: Case, message: str) -> Failure:
+        return self._subject.failure(case, message)
+
+    def heading(self, case: Case) -> str:
+        return str(self._subject.call(case))
+
+    def output_names(self, case: Case, result: RunResult) -> list[str]:
+        return output_names(self._op, case)
+
+    def run_command(self, evidence: Evidence, files: Mapping[str, Path], out: Path) -> str:
+        subject, case = self._subject, evidence.case
+        declared = {tensor.name: tensor.declared for tensor in self._op.outputs}
+        case = case._replace(counts={declared[name]: count for name, count in case.counts.items()})
+        return run_command(
+            subject.root, subject.opdef, case, files, out, subject.strict, subject.project, evidence.out_shapes
+        )
+
+    def _investigate(self, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> Iterator[Failure]:
+        """One failure for each cause. Values that are nearly right in some cases and far off in others have one."""
+        causes: dict[str, list[Failed]] = {}
+        for case, outcome in zip(cases, outcomes, strict=True):
+            if outcome.failure:
+                causes.setdefault(outcome.cause, []).append(Failed(case, outcome.cause, outcome.failure))
+        distinct = [cause for cause in causes if not (cause.startswith(_CLOSE) and cause[len(_CLOSE) :] in causes)]
+        for cause in distinct[:MAX_FAILURES]:
+            self._subject.progress(f"Shrinking a case that {self._op.name} fails")
+            failure = investigate(self, causes[cause], self._keeper, given=cases[0].given)
+            yield replace(failure, patterns=(*failure.patterns, *self._only_some_dtypes(cases, outcomes)))
+
+    def _only_some_dtypes(self, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> Iterator[str]:
+        """Where several cases fail, and none with another dtype of some tensor, though those were as long."""
+        failed = [case for case, outcome in zip(cases, outcomes, strict=True) if outcome.failure]
+        ran = [case for case, outcome in zip(cases, outcomes, strict=True) if not outcome.skipped]
+        for place, name in enumerate(self._op.tensor_names):
+            own = {case.row.dtypes[place].name for case in failed}
+            longest = max((case.length for case in ran if case.row.dtypes[place].name not in own), default=-1)
+            if sum(case.length <= longest for case in failed) >= _LEAST_CASES:
+                yield f"only where {name} is {' or '.join(sorted(own))}"
+                return
 
     def _comparisons(
         self, case: Case, inputs: Mapping[str, Array], outputs: Mapping[str, Array], answer: Answer | None

@@ -88,6 +88,18 @@ void OnSignal(int number)
 
 } // namespace
 
+std::string Callers()
+{
+    std::string frames;
+#if defined(__GLIBC__)
+    void* stack[MAX_FRAMES];
+    for (int i = 1, depth = backtrace(stack, MAX_FRAMES); i < depth; ++i) {
+        frames += Format(" %zx", reinterpret_cast<uintptr_t>(stack[i]) - loadAddress - 1);
+    }
+#endif
+    return frames;
+}
+
 void CatchCrashes()
 {
     static thread_local char handlerStack[128 * 1024]; // so that a stack overflow is reported too

@@ -21,6 +21,9 @@ struct Progress {
 };
 extern Progress progress;
 
+// The return addresses on the calling thread's stack, in hex, as offsets into the executable.
+std::string Callers();
+
 // Turns a fatal signal in the calling thread, or running out of CPU time, into an answer.
 void CatchCrashes();
 void LimitCpuTime(double seconds);

@@ -113,6 +113,8 @@ void ReadLine(std::istream& line)
         for (int64_t index; line >> index;) {
             sampling.cores.push_back(index);
         }
+    } else if (key == "origins") {
+        machine.tracesOrigins = true;
     } else if (key == "argument") {
         ReadArgument(line);
     } else if (key == "list") {
@@ -190,6 +192,9 @@ int main()
     LimitCpuTime(machine.seconds);
     RunCores();
     LimitCpuTime(0);
+    if (machine.tracesOrigins) {
+        ReportOrigins();
+    }
     machine.sampling.on ? FinishSample() : Finish();
     std::_Exit(0); // freeing the histories would only cost time
 }

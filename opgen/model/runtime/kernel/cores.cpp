@@ -38,6 +38,9 @@ Checks finalChecks;
 void EndTurn()
 {
     PublishGmTouches();
+    if (machine.tracesOrigins) { // which tells whose the text before it is
+        Answer(Format("{\"turn\":%lld}", Long{core->index}));
+    }
     AcceptTimer(false);
     running = nullptr;
     pthread_cond_signal(&schedulerWake);

@@ -16,7 +16,7 @@ void Report(const char* severity, const char* kind, Site site, const std::string
     Answer(
         Format("{\"%s\":\"%s\",\"line\":%d,\"core\":%lld,\"file\":", severity, kind, site.line, Long{progress.core}) +
         Quote(site.file != nullptr ? site.file : "") + ",\"message\":" + Quote(message) +
-        (goesOn ? ",\"goes_on\":true}" : "}"));
+        ",\"callers\":" + Quote(LibraryCallers(site)) + (goesOn ? ",\"goes_on\":true}" : "}"));
 }
 
 // A launch that is only timed lacks most values, and that is no fault of the kernel.
@@ -78,6 +78,11 @@ void Warn(const char* kind, Site site, const std::string& message)
 }
 
 std::string Where(Site site) { return site.line > 0 ? Format("%s:%d", site.file, site.line) : Format("%s", site.file); }
+
+std::string LibraryCallers(Site site)
+{
+    return site.file != nullptr && std::strstr(site.file, "/lib/") != nullptr ? Callers() : "";
+}
 
 void RequireApi(Call call, Type type)
 {

@@ -222,6 +222,9 @@ static void Touch(Call call, Pipe pipe, Region& region, int64_t offset, int64_t 
         if (region.sparse != nullptr) {
             region.sparse->pitch = 0;
         }
+        if (machine.tracesOrigins) {
+            TraceStore(call, region, offset, bytes, pipe != Pipe::S && core->atomic);
+        }
     }
     if (write && scalar) {
         dirtyLines.Assign(touch.begin, touch.end, touch);

@@ -269,6 +269,7 @@ struct Machine {
     Chip chip;
     std::function<void()> entry; // what each core runs
     bool keepGoing = false;
+    bool tracesOrigins = false;
     bool timed = false; // its steps are recorded for the clock
     bool timeOnly = false; // and it computes only what follows from the values that it is given
     int supposedBuffers = 0; // if 1 or 2, the launch is timed as if each queue had so many
@@ -313,6 +314,7 @@ void Complain(const char* kind, Site site, const std::string& message);
 void RequireModelled(Call call, Type type, std::initializer_list<Type> types);
 void Warn(const char* kind, Site site, const std::string& message);
 std::string Where(Site site);
+std::string LibraryCallers(Site site); // the stack of a call in a folder named lib, whose own line says little
 void RequireApi(Call call, Type type);
 void RequireRange(Call call, const char* what, int64_t value, int64_t least, int64_t most);
 bool SkipEmpty(Call call, int64_t count);
@@ -388,6 +390,11 @@ void PassToScalarCode(void* value, int bytes, bool known);
 void CountSyncAll();
 void NoteRawPointer();
 void ReportSampling();
+
+// origins.cpp
+void TraceLocal(Call call, int64_t begin, int64_t end, bool write);
+void TraceStore(Call call, Region& region, int64_t offset, int64_t bytes, bool atomic);
+void ReportOrigins();
 
 // shapes.cpp
 void MapList(Region& list);

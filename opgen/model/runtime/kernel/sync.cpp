@@ -147,6 +147,9 @@ void TouchUb(Call call, Pipe pipe, int64_t begin, int64_t end, bool write, bool 
     if (!core->leftovers.empty()) {
         TouchLeftovers(call, begin, end, write);
     }
+    if (machine.tracesOrigins) {
+        TraceLocal(call, begin, end, write);
+    }
     Touch(core->ubHistory, call, pipe, begin, end, write, interlocked, true);
 }
 
