@@ -159,7 +159,7 @@ def test_a_right_operator_is_not_blamed_for_inputs_of_another_kind(project, bug,
         ("overrun", "fault [gm-bounds]"),
         ("one tile", "fault [ub-overflow]"),
         ("empty", "division by zero"),
-        ("flat broadcast", "y: float32 [5, 1]: "),
+        ("flat broadcast", "x: float32 [2, 2], y: float32 [2, 1]: "),
     ],
 )
 def test_the_hunt_finds_a_bug_and_its_command_repeats_it(cli, project, bug, words):

@@ -204,7 +204,7 @@ def test_float32_step_by_step_excuses_no_integer_of_integers(tmp_path):
 def test_verify_finds_a_division_that_truncates(tmp_path):
     project = project_of(tmp_path, ["a % b"], "int32")
     edit(project / "op_kernel/sample_math.h", "RoundMode::CAST_FLOOR", "RoundMode::CAST_TRUNC")
-    assert "elements are wrong" in str(opgen.verify_project(project, soc="Ascend910B2", effort="quick"))
+    assert "should be" in str(opgen.verify_project(project, soc="Ascend910B2", effort="quick"))
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def test_members_share_the_cores_and_a_scalar(tmp_path):
             opgen.run(project, {"x": x, "rate": rate, "g": g} | changed)
     assert_verified(project, **NARROWED, effort="quick")
     edit(project / "op_kernel/sample.cpp", "gList_.GetDataPtr<float>(member)", "xList_.GetDataPtr<float>(member)")
-    assert "elements are wrong" in str(opgen.verify_project(project, **NARROWED, effort="quick"))
+    assert "should be" in str(opgen.verify_project(project, **NARROWED, effort="quick"))
 
 
 def test_each_member_is_reduced_by_itself(tmp_path):

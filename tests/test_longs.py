@@ -60,7 +60,7 @@ def test_rows_are_aligned_for_words_when_every_tensor_is_int64(tmp_path):
 def test_verify_finds_a_lost_carry(tmp_path):
     project = make_project(tmp_path, "y = x + 5", {"x": "int64"}, {"y": "int64"})
     edit(project / "op_kernel/sample_math.h", "TakeBits(y, y, 31, 1, count);", "Duplicate(y, 0, count);")
-    assert "elements are wrong" in str(opgen.verify_project(project, soc="Ascend910B2", effort="quick"))
+    assert "should be" in str(opgen.verify_project(project, soc="Ascend910B2", effort="quick"))
 
 
 @pytest.mark.parametrize(

@@ -104,7 +104,7 @@ def test_verify_finds_a_function_that_misses_its_bound(tmp_path):
     assert opgen.run(project, {"x": np.float32([-3.4681e-4, 2.0116e-4, 1.92e-7])}).outputs["y"].tolist() == [0, 1, 1]
     assert_verified(project, soc="Ascend910B2", effort="quick")
     edit(project / "op_kernel/sample_math.h", "cosine[] = {1.0f", "cosine[] = {0.99999994f")
-    assert "elements are wrong" in str(opgen.verify_project(project, soc="Ascend910B2", effort="quick"))
+    assert "should be" in str(opgen.verify_project(project, soc="Ascend910B2", effort="quick"))
 
 
 def test_landmarks_are_exact(library):

@@ -29,7 +29,7 @@ def test_verify_passes_and_finds_a_piece_in_the_wrong_place(tmp_path):
     assert_formatted(project)
     assert "schedules: pieces" in str(assert_verified(project, **NARROWED, effort="quick"))
     edit(project / "op_kernel/lib/box_operand.h", "WORDS * PieceStride()", "WORDS * (PieceStride() - 1)")
-    assert "elements are wrong" in str(opgen.verify_project(project, **NARROWED, effort="quick"))
+    assert "should be" in str(opgen.verify_project(project, **NARROWED, effort="quick"))
 
 
 def test_pieces_broadcast_and_are_reduced(tmp_path):
