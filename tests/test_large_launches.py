@@ -158,6 +158,14 @@ def test_a_failure_comes_with_a_command_that_repeats_it(project, cli):
     assert (result.exit_code, failure.message in result.stdout) == (1, True), result.stdout
 
 
+def test_wrong_values_in_a_sample_have_a_writer(project):
+    edits = next(each.values[2] for each in PLANTED if each.id == "only the values")
+    (failure,) = large_stage(verify(project("flat", edits), soc=ONE, shapes={"x": [2**32]})).failures
+    first = failure.wrong.first
+    assert (first.index[0] >= 2**31, first.core, first.tile, first.computed_by.api) == (True, 0, None, "Duplicate")
+    assert (failure.patterns[0], failure.patterns[-1]) == ("only past 2^31 elements", "every wrong value is 0")
+
+
 def test_small_inputs_with_a_large_broadcast_are_sampled(project):
     report = verify(project("broadcast"), soc=MANY, shapes={"a": (70_001, 1), "b": (65_537,)})
     assert (large_stage(report).failed, report.operators[0].values_checked) == (0, True)

@@ -27,7 +27,7 @@ BUGS = {
     "first rows": "Spoil(y, 1, t, 0, t.columns);",
     "later rows": "if (rows > 1) Spoil(y[t.pitch], rows - 1, t, 0, t.columns);",
     "first rows of later tiles": "if (tile > 0) Spoil(y, 1, t, 0, t.columns);",
-    "odd columns": "{ uint64_t mask[2] = {0xAAAAAAAAAAAAAAAA, 0}; Adds(y, y, 1.0f, mask, (count + 63) / 64, {1, 1, 8, 8}); }",
+    "odd columns": "Adds(y, y, 1.0f, odd, (count + 63) / 64, {1, 1, 8, 8});",
     "precision": "Adds(y, y, 0.005f, count);",
     "sign": "Muls(y, y, -1.0f, count);",
     "zeros": "Duplicate(y, 0.0f, count);",
@@ -35,7 +35,7 @@ BUGS = {
     "some data": "Mins(y, y, 8.0f, count);",
     "one tile": "if (t.rows == 257 && t.columns == 512 && core == 1 && tile == 3) Spoil(y, rows, t, 0, t.columns);",
     "one element": "if (t.rows == 257 && t.columns == 512 && core == 1 && tile == 3) Spoil(y[t.pitch], 1, t, 40, 41);",
-    "no value": "for (int r = 0; r < rows && t.columns > 32; ++r) Adds(y[r * t.pitch + 32], never.Get<float>(), 0.0f, t.columns - 32);",
+    "no value": "for (int r = 0; r < rows && t.pitch > 32; ++r) Abs(y[r * t.pitch + 32], blank, t.pitch - 32);",
     "overrun": "if (core == 1 && t.columns > 4) at += t.rows * t.columns;",
     "none": ";",
 }  # fmt: skip
@@ -58,7 +58,8 @@ extern "C" __global__ __aicore__ void line(GM_ADDR in, GM_ADDR out, GM_ADDR work
     TBuf<> work, never;
     pipe.InitBuffer(work, TILE_ROWS * 512 * sizeof(float));
     pipe.InitBuffer(never, 512 * sizeof(float));
-    const LocalTensor<float> y = work.Get<float>();
+    const LocalTensor<float> y = work.Get<float>(), blank = never.Get<float>();
+    uint64_t odd[2] = {0xAAAAAAAAAAAAAAAA, 0};
     const int core = GetBlockIdx(), end = (core + 1) * t.share < t.rows ? (core + 1) * t.share : t.rows;
     for (int row = core * t.share, tile = 0; row < end; row += TILE_ROWS, ++tile) {
         const int rows = end - row < TILE_ROWS ? end - row : TILE_ROWS, count = rows * t.pitch;
@@ -81,8 +82,11 @@ FILES = {
         #include "../cut.h"
         #include "kernel_operator.h"
         using namespace AscendC;
-        __aicore__ inline DataCopyExtParams Rows(int rows, const Cut& t) { return {uint16_t(rows), t.columns * 4u, 0, 0, 0}; }
-        __aicore__ inline void CopyRows(const GlobalTensor<float>& gm, const LocalTensor<float>& ub, int rows, const Cut& t)
+        __aicore__ inline DataCopyExtParams Rows(int rows, const Cut& t)
+        {
+            return {uint16_t(rows), t.columns * 4u, 0, 0, 0};
+        }
+        __aicore__ inline void CopyRows(GlobalTensor<float> gm, LocalTensor<float> ub, int rows, const Cut& t)
         {
             PipeBarrier<PIPE_ALL>();
             for (int r = 0; r < rows; ++r) {
@@ -100,7 +104,8 @@ FILES = {
             if (shape.GetDimNum() != 2 || shape[1] > 512 || shape.GetShapeSize() == 0) {
                 return ge::GRAPH_FAILED;
             }
-            const int rows = shape[0], columns = shape[1], share = (rows + 3) / 4, bug = *context->GetAttrs()->GetInt(0);
+            const int rows = shape[0], columns = shape[1], share = (rows + 3) / 4;
+            const int bug = *context->GetAttrs()->GetInt(0);
             *context->GetTilingData<Cut>() = {rows, columns, (columns + 7) / 8 * 8, share, bug};
             context->SetBlockDim((rows + share - 1) / share);
             return ge::GRAPH_SUCCESS;
@@ -126,7 +131,11 @@ def line_of(words):
     return next(number for number, line in enumerate(KERNEL.splitlines(), 1) if words in line)
 
 
-SPOILED = f"only what Adds at op_kernel/line.cpp:{line_of('// spoils')} computed"
+def added_on(words):
+    return f"only what Adds at op_kernel/line.cpp:{line_of(words)} computed"
+
+
+SPOILED = added_on("// spoils")
 PATTERNS = {
     "one core": ["only one core: core 2", SPOILED],
     "later cores": ["every core but the first", SPOILED],
@@ -139,7 +148,7 @@ PATTERNS = {
     "first rows": ["only the first row of a tile", SPOILED],
     "later rows": ["every row of a tile but its first", SPOILED],
     "first rows of later tiles": ["every tile but a core's first", "only the first row of a tile", SPOILED],
-    "odd columns": ["every second column: the odd ones", f"only what Adds at op_kernel/line.cpp:{line_of('0xAAAA')} computed"],
+    "odd columns": ["every second column: the odd ones", added_on("1.0f, odd")],
     "precision": ["only precision: no value is off by more than 0.50%"],
     "sign": ["only the sign"],
     "zeros": ["every wrong value is 0"],
