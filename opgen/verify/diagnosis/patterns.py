@@ -237,7 +237,7 @@ def _far_elements(run: Layout) -> Part:
         for unit, scale in (("elements", 1), ("bytes", size))
         for bits in (32, 31)
     ]
-    limit, words = max((each for each in limits if each[0] <= first), default=(0, ""))
+    limit, words = max((each for each in limits if each[0] <= first), key=lambda each: each[0], default=(0, ""))
     return Part(f"only past {words}", run.flat >= limit, run.tile, np.zeros_like(run.tile))
 
 
