@@ -195,7 +195,7 @@ def test_an_element_is_traced_to_its_core_tile_and_lines(project):
     assert (float(first.actual), "y[78, 40] is" in failure.message) == (float(first.expected) + 1, True)
     assert ("core 1, tile 16" in failure.printed, "DumpTensor 7 on core 1" in failure.printed) == (True, True)
     lines = failure.printed.splitlines()
-    assert ("core 0" in failure.printed, len(lines), max(map(len, lines)) < 210) == (False, 21, True)
+    assert ("core 0" in failure.printed, lines[0], len(lines) <= 21, max(map(len, lines))) == (False, "...", True, 203)
 
 
 def test_the_worst_is_not_the_first(project, tmp_path):
@@ -301,10 +301,35 @@ def test_an_output_in_place(cli):
     assert_the_saved_case_repeats(cli, failure, {failure["wrong"]["output"]: "x"})
 
 
-@pytest.mark.parametrize("way", ["values", pytest.param("inputs", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("way", ["values", "inputs"])
 def test_a_shrunk_case_keeps_its_indices_in_range(tmp_path, way):
     project = lookup(tmp_path, "uint8_t", **({"values": [0, "V - 1"]} if way == "values" else {}))
     failure = first_failure(verify(project, TAKE + MAKE * (way != "values"), save=tmp_path / "kept"))
     table, ids = (np.load(tmp_path / f"kept/{name}.npy") for name in ("x", "ids"))
     assert (256 <= ids.max() < len(table), table.shape[1]) == (True, 1), failure.message
     assert failure.wrong.first.stored_by.api == "SetValue"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "patterns"),
+    [
+        ("Relu(y, x, count);", "Abs(y, x, count);", []),
+        pytest.param(
+            "Relu(y, x, count);",
+            "Abs(y, x, count);\nPipeBarrier<PIPE_V>();\nif (count >= 64) Relu(y, x, count / 64 * 64);",
+            ["only tails: the elements of a tile past its last multiple of 64", "only what Abs at"],
+            marks=pytest.mark.slow,
+        ),
+        pytest.param(
+            "- start;\n",
+            "- start - (tiling.totalLength & 1);\n",
+            ["only tails: the last element of the output"],
+            marks=pytest.mark.slow,
+        ),
+    ],
+    ids=["some data", "tails", "unwritten end"],
+)
+def test_a_flat_kernel_has_no_pattern_of_rows(tmp_path, old, new, patterns):
+    edit(make_project(tmp_path, "y = relu(x)") / "op_kernel/sample.cpp", old, new)
+    found = first_failure(opgen.verify_project(tmp_path, soc="Ascend910B4")).patterns
+    assert [each.partition(" op_kernel")[0] for each in found] == patterns

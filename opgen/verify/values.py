@@ -37,7 +37,7 @@ from opgen.verify.report import MAX_FAILURES, Failure, Stage
 from opgen.verify.subject import Run, Subject
 
 _RANGE_HINT = "state its range with `values` in the spec, or make it in the reference file's `inputs`"
-_CLOSE = "close "  # starts the cause of a miss that may be one of precision
+_VALUES, _CLOSE = "values", "close"  # each starts a cause. The second may be one of precision
 _LEAST_CASES = 4
 
 
@@ -177,7 +177,7 @@ class ValueCheck:
                 whole, wrong = (np.resize(each, outputs[name].size) for each in (golden, verdict.wrong))
                 misses.append(Miss.of(name, dtypes[name], outputs[name], whole, wrong, verdict))
         if misses:
-            cause = f"{_CLOSE * misses[0].is_close}values of {owner(misses[0].name)}"
+            cause = f"{_CLOSE if misses[0].is_close else _VALUES} {owner(misses[0].name)}"
             return failing(outcome, cause, f"{_on(case)}{misses[0].describe(inputs)}", misses=tuple(misses), **ran)
         if subject.strict and result.warnings:
             warning = result.warnings[0]
@@ -223,7 +223,8 @@ class ValueCheck:
         for case, outcome in zip(cases, outcomes, strict=True):
             if outcome.failure:
                 causes.setdefault(outcome.cause, []).append(Failed(case, outcome.cause, outcome.failure))
-        distinct = [cause for cause in causes if not (cause.startswith(_CLOSE) and cause[len(_CLOSE) :] in causes)]
+        far_off = any(cause.startswith(_VALUES) for cause in causes)
+        distinct = [cause for cause in causes if not (far_off and cause.startswith(_CLOSE))]
         for cause in distinct[:MAX_FAILURES]:
             self._subject.progress(f"Shrinking a case that {self._op.name} fails")
             failure = investigate(self, causes[cause], self._keeper, given=cases[0].given)

@@ -12,6 +12,7 @@ import numpy as np
 from opgen.base.arrays import Array
 from opgen.base.signature import format_shape, owner
 from opgen.base.text import plural
+from opgen.cases.case import Case
 from opgen.model import FaultError, NotModelledError
 from opgen.verify.diagnosis.evidence import Bench, Evidence, Failed, Miss
 from opgen.verify.diagnosis.layout import Layout
@@ -23,7 +24,7 @@ from opgen.verify.report import Failure, Wrong
 _BLANK = ("uninitialised", "unwritten")  # the faults that may leave elements of an output without a value
 _WITNESSES = 4  # the cases, besides the one shown, in which a pattern is looked for
 _WITNESS_ELEMENTS = 2**23  # in all of them
-_PRINTED_LINES, _PRINTED_COLUMNS = 20, 200
+_PRINTED_LINES, _PRINTED_COLUMNS, _PRINTED_CHARACTERS = 20, 200, 19_000
 
 
 class Traced(NamedTuple):
@@ -70,7 +71,7 @@ def with_places(failure: Failure, runs: Sequence[Layout]) -> Failure:
 def _extent(run: Layout, is_shown: bool) -> str:
     """How far the wrong elements reach in one run."""
     miss, parts = run.miss, []
-    if not is_shown:
+    if not is_shown and miss.wrong.size > 1:
         parts.append(f"{int(miss.wrong.sum()):,} of {miss.wrong.size:,} elements")
     if run.has_tiles and len(tiles := np.unique(run.tile[run.written])) > 1:
         wrong = np.unique(run.tile[miss.wrong])
@@ -101,27 +102,36 @@ def _trace(bench: Bench, evidence: Evidence) -> Traced | None:
 
 
 def _witnesses(bench: Bench, failed: Sequence[Failed], shown: Evidence, own: Layout) -> list[Layout]:
-    """The same output in the largest other cases, those with rows first. No two have the same shapes."""
-
-    def worth(each: Failed) -> tuple[bool, bool, int]:
-        shape = max(each.case.shapes.values(), key=math.prod, default=())
-        return not each.case.style, each.case.length > (1, *shape)[-1] > 1, each.case.length
-
+    """The same output in other cases, largest first. No two have the same shapes."""
     found, seen, room = list[Layout](), [shown.case.shapes], _WITNESS_ELEMENTS
-    for case, _, _ in sorted(failed, key=worth, reverse=True):
-        alike = (case.chip.family, case.row, case.style) == (shown.case.chip.family, shown.case.row, shown.case.style)
-        if alike and case.shapes not in seen and len(seen) <= _WITNESSES and case.length <= room // 2:
+    for case in _most_telling([each.case for each in failed], shown.case):
+        if case.shapes not in seen and len(seen) <= _WITNESSES and case.length <= room // 2:
             seen, room = [*seen, case.shapes], room - case.length
             evidence = bench.examine(case)
             traced = evidence and _trace(bench, evidence)
             same = [each for each in traced.layouts if owner(each.miss.name) == owner(own.miss.name)] if traced else []
-            found += sorted(same, key=lambda each: -each.miss.wrong.size)[:_WITNESSES]  # a list has several
-    return found
+            found += sorted(same, key=_size, reverse=True)[:_WITNESSES]  # a list has several
+    return sorted(found, key=_size, reverse=True)
+
+
+def _most_telling(cases: Sequence[Case], shown: Case) -> list[Case]:
+    """Of those that run the same kernel on the same kind of data: the largest, and the largest with rows, in turn."""
+    kind = shown.chip.family, shown.row, shown.style
+    alike = [case for case in cases if (case.chip.family, case.row, case.style) == kind]
+    largest = sorted(alike, key=lambda case: case.length, reverse=True)
+    with_rows = sorted(
+        largest, key=lambda case: (1, *max(case.shapes.values(), key=math.prod, default=()))[-1] in (1, case.length)
+    )
+    return [case for pair in zip(with_rows, largest, strict=True) for case in pair]
+
+
+def _size(layout: Layout) -> int:
+    return layout.miss.wrong.size
 
 
 def _last_lines(text: str) -> str:
-    lines = text.rstrip().splitlines()
-    kept = [
-        line if len(line) <= _PRINTED_COLUMNS else f"{line[:_PRINTED_COLUMNS]}..." for line in lines[-_PRINTED_LINES:]
-    ]
-    return "\n".join(["..."] * (len(lines) > len(kept)) + kept)
+    """The model keeps only the end of a long text, so its first line may be a torn one."""
+    lines = text[-_PRINTED_CHARACTERS:].rstrip().splitlines()
+    kept = lines[len(text) > _PRINTED_CHARACTERS and len(lines) > 1 :][-_PRINTED_LINES:]
+    cut = [line if len(line) <= _PRINTED_COLUMNS else f"{line[:_PRINTED_COLUMNS]}..." for line in kept]
+    return "\n".join(["..."] * (len(lines) > len(kept)) + cut)

@@ -20,9 +20,10 @@ from opgen.verify.diagnosis.layout import Layout
 _CHANCE = 1e-5
 _TELLING = 0.2  # the same for a single run
 _TILE_SHARE = 0.9  # of a part's elements, that lie in tiles with a wrong one
-_PLACE_SHARE = 0.6  # the same for columns and places in a tile. Data such as zeros leaves some right by luck
+_PLACE_SHARE = 0.6  # the same for a part of each row or tile. Data such as zeros leaves some right by luck
 _LEAST_VALUES = 8
 _CLOSE = 0.02
+_TAILS = "only tails"
 _STEPS = (4, 8, 16, 32, 64, 128, 256)  # the elements of a block or a repeat, in some dtype
 
 
@@ -55,10 +56,13 @@ def find_patterns(runs: Sequence[Layout]) -> list[str]:
     whole = [np.ones(run.miss.wrong.size, bool) for run in runs]
     has_tiles, has_writers = all(run.has_tiles for run in runs), all(run.has_writers for run in runs)
     tiles = _narrowest(_TILES if has_tiles else [], runs, whole)
-    places = [*_IN_ROWS, *(_IN_TILES if has_tiles else [])] if runs[0].miss.indices is None else [_far_elements]
-    claims = tiles, _narrowest(places, runs, tiles.parts if tiles else whole)
+    places = [*_IN_ROWS, *(_IN_TILES if has_tiles else [_tensor_end])]
+    places = places if runs[0].miss.indices is None else [_far_elements]
+    within = _narrowest(places, runs, tiles.parts if tiles else whole)
+    if tiles and within and tiles.text.startswith(_TAILS) and within.text.startswith(_TAILS):
+        tiles = None  # the narrower one says it all
     line = _narrowest(_CALLS if has_writers else [], runs, whole)
-    return [claim.text for claim in (*claims, line) if claim] + _of_the_values(runs)
+    return [claim.text for claim in (tiles, within, line) if claim] + _of_the_values(runs)
 
 
 def _narrowest(patterns: Sequence[Pattern], runs: Sequence[Layout], scopes: Sequence[Array]) -> _Claim | None:
@@ -69,7 +73,8 @@ def _narrowest(patterns: Sequence[Pattern], runs: Sequence[Layout], scopes: Sequ
 
 def _weigh(pattern: Pattern, runs: Sequence[Layout], scopes: Sequence[Array]) -> _Claim | None:
     """Within `scopes`, which hold all the wrong elements."""
-    insides, keys, covered, needed = [], set(), 0, 0.0
+    insides, keys = [], set()
+    total, in_wrong_units, at_wrong_places, share = 0, 0, 0, 1.0
     texts, units, log_chance = [], 0, 0.0
     shortest_telling, longest_silent = math.inf, -1
     for run, scope in zip(runs, scopes, strict=True):
@@ -80,10 +85,11 @@ def _weigh(pattern: Pattern, runs: Sequence[Layout], scopes: Sequence[Array]) ->
         if not part.inside[wrong].all():
             return None
         keys.add(part.key)
-        size, cells = int(insides[-1].sum()), part.units if part.places is None else part.places
-        hit = np.bincount(cells[wrong], minlength=int(cells.max()) + 1) > 0
-        covered += int(hit[cells[insides[-1]]].sum())
-        needed += size * (_TILE_SHARE if part.places is None else _PLACE_SHARE)
+        size = int(insides[-1].sum())
+        total += size
+        in_wrong_units += _reached(part.units, wrong, insides[-1])
+        at_wrong_places += size if part.places is None else _reached(part.places, wrong, insides[-1])
+        share = _TILE_SHARE if part.places is None else _PLACE_SHARE
         # A run that is all inside, as one short tile is all tail, tells nothing.
         if (own := int(wrong.sum()) * math.log(size / int(scope.sum()))) < math.log(_TELLING):
             texts.append(part.text)
@@ -91,8 +97,15 @@ def _weigh(pattern: Pattern, runs: Sequence[Layout], scopes: Sequence[Array]) ->
             shortest_telling = min(shortest_telling, part.length or math.inf)
         elif size >= _LEAST_VALUES:
             longest_silent = max(longest_silent, part.length)
-    plain = len(keys) == 1 and covered >= needed and longest_silent < shortest_telling
+    filled = min(in_wrong_units, at_wrong_places) >= share * total
+    plain = len(keys) == 1 and filled and longest_silent < shortest_telling
     return _Claim(texts[0], insides) if plain and units > 1 and log_chance < math.log(_CHANCE) else None
+
+
+def _reached(cells: Array, wrong: Array, inside: Array) -> int:
+    """How many of the elements inside share their cell with a wrong one."""
+    hit = np.bincount(cells[wrong], minlength=int(cells.max()) + 1) > 0
+    return int(hit[cells[inside]].sum())
 
 
 # Cores and tiles.
@@ -123,7 +136,7 @@ def _short_tiles(run: Layout) -> Part | None:
     longest = run.longest_tile
     if run.tile_numbers.max() == 0 and (run.tile_sizes[run.tile[run.miss.wrong]] == longest).any():
         return None  # where no core has a second tile, even the longest may be a tail
-    return _of_tiles(run, f"only tails: the tiles of fewer than {longest:,} elements", run.tile_sizes < longest)
+    return _of_tiles(run, f"{_TAILS}: the tiles of fewer than {longest:,} elements", run.tile_sizes < longest)
 
 
 def _last_tiles(run: Layout) -> Part:
@@ -187,8 +200,14 @@ def _alternate_columns(parity: int, run: Layout) -> Part:
     return Part(text, index % 2 == parity, outer if outer[-1] else run.tile, index)
 
 
+def _tensor_end(run: Layout) -> Part:
+    first, size = run.miss.first, run.miss.wrong.size
+    text = f"{_TAILS}: the last {f'{size - first:,} elements' if size - first > 1 else 'element'} of the output"
+    return Part(text, run.flat >= first, np.zeros_like(run.flat), run.flat, length=size)
+
+
 def _past_a_multiple(step: int, run: Layout) -> Part:
-    text = f"only tails: the elements of a tile past its last multiple of {step}"
+    text = f"{_TAILS}: the elements of a tile past its last multiple of {step}"
     return Part(text, run.position >= (run.tile_sizes // step * step)[run.tile], run.tile)
 
 
