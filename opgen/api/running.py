@@ -12,12 +12,13 @@ import numpy as np
 from opgen.api.sources import with_spec_defaults
 from opgen.api.tracing import finish_trace, timing_for
 from opgen.base.arrays import Array, npy_bytes
-from opgen.base.errors import InputError, Position, problem
+from opgen.base.errors import InputError, Position, RefusalError, problem
 from opgen.base.inputs import GivenShapes, read_out_shapes
 from opgen.base.progress import Progress, silent
 from opgen.base.signature import members
 from opgen.base.writing import write_all
-from opgen.model import Includes, OpDef, Project, RunResult, read_options
+from opgen.model import FaultError, Includes, OpDef, Project, RunResult, read_options
+from opgen.model.debugger import Session
 from opgen.model.findings import list_findings
 
 __all__ = ["RunResult", "list_findings", "run"]
@@ -46,6 +47,7 @@ def run(
     out_fills: Mapping[str, float | str] | None = None,
     warm_l2: bool = False,
     trace: str | os.PathLike[str] | None = None,
+    debug: bool = False,
 ) -> RunResult:
     """Runs a generated or hand-written project on arrays or `.npy` files. With `out`, saves each output there.
 
@@ -54,29 +56,39 @@ def run(
     `out_shapes` win over InferShape, and `out_fills` are values that a caller has filled outputs with.
     `includes` and `defines` are the compiler's `-I` and `-D`, such as "TILE=256".
     With `warm_l2`, the estimate is that of a second launch. `trace` names a file for its timeline.
+    With `debug`, the launch is repeated under gdb, on this terminal, before the call returns or raises.
     Raises FaultError or RefusalError. With `keep_going`, the faults that it can go on from are the result's `faults`.
     """
     arrays = load_inputs(inputs)
     if out is not None and Path(out).exists() and not Path(out).is_dir():
         raise InputError(f"{os.fspath(out)} is a file, not a folder")
     timing = timing_for(False, warm_l2, trace)
-    project = Project(Path(directory), progress, read_options(includes, defines))
+    session = Session(strict) if debug else None
+    project = Project(Path(directory), progress, read_options(includes, defines, debug))
     opdef = project.operator(op)
-    result = launch(
-        project,
-        opdef,
-        arrays,
-        dtypes=dtypes,
-        attrs=attrs,
-        soc=soc,
-        counts=counts,
-        out_shapes=out_shapes,
-        timeout=timeout,
-        strict=strict,
-        keep_going=keep_going,
-        output_fills=out_fills,
-        timing=timing,
-    )
+    try:
+        result = launch(
+            project,
+            opdef,
+            arrays,
+            dtypes=dtypes,
+            attrs=attrs,
+            soc=soc,
+            counts=counts,
+            out_shapes=out_shapes,
+            timeout=timeout,
+            strict=strict,
+            keep_going=keep_going,
+            output_fills=out_fills,
+            timing=timing,
+            session=session,
+        )
+    except (FaultError, RefusalError) as error:
+        if session:
+            session.open_after(project.builder.root, error)
+        raise
+    if session:
+        session.open(project.builder.root, result.faults)
     if out is not None:
         written = result.outputs | result.updated
         write_all(Path(out), {f"{Path(name).name}.npy": npy_bytes(array) for name, array in written.items()})

@@ -51,7 +51,7 @@ def _for_the_user(error: OpgenError | OSError | MemoryError) -> OpgenError:
 
 
 @contextlib.contextmanager
-def progress() -> Iterator[Progress]:
+def progress(spinner: bool = True) -> Iterator[Progress]:
     """A spinner on a terminal, and each new message once elsewhere."""
     shown: set[str] = set()
 
@@ -60,7 +60,7 @@ def progress() -> Iterator[Progress]:
             shown.add(message)
             say(message)
 
-    if not sys.stderr.isatty():
+    if not (spinner and sys.stderr.isatty()):
         yield plain
         return
     from rich.console import Console

@@ -32,6 +32,7 @@ def run(
     time_only: bool,
     warm_l2: bool,
     trace: Path | None,
+    debug: bool,
 ) -> None:
     """`paths` are the sources, and then the program's own arguments."""
     from opgen.api.launching import list_findings, run_program
@@ -55,11 +56,12 @@ def run(
             strict=strict,
             keep_going=keep_going,
             timeout=timeout,
-            echo=None if as_json else echo,
-            progress=spinner.enter_context(progress()),
+            echo=None if as_json or debug else echo,
+            progress=spinner.enter_context(progress(spinner=not debug)),
             time_only=time_only,
             warm_l2=warm_l2,
             trace=trace,
+            debug=debug,
         )
     if result.warnings or result.faults:
         say("\n".join(list_findings([*result.warnings, *result.faults])))
@@ -80,7 +82,7 @@ def run(
                 "warnings": [dataclasses.asdict(warning) for warning in result.warnings],
             }
         )
-    elif not result.faults:
+    elif not (result.faults or debug):
         first = {each.launch: each for each in reversed(result.timed)}
         for launch in filter(first.__contains__, result.launches):
             again = f", the first of {times} launches" if (times := result.launches[launch]) > 1 else ""

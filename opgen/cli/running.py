@@ -69,8 +69,13 @@ def run(
     trace: Annotated[
         Path | None, typer.Option("--trace", metavar="FILE.json", help="Write the timeline, for Perfetto.")
     ] = None,
+    debug: Annotated[
+        bool, typer.Option("--debug", help="Run the kernel under gdb, stopped at its fault or else at its entry.")
+    ] = False,
 ) -> None:
     """Run a project on the CPU model, with or without a spec; or a direct-launch program, which has its own main."""
+    if debug and (wrong := "--json" if as_json else "--time-only" if time_only else None):
+        raise opgen.InputError(f"--debug does not go with {wrong}")
     if launching.is_source(paths[0]):
         given = {"--out": out, "--input": inputs, "--op": op, "--dtype": dtype, "--attr": attr, "--count": count}
         given |= {"--out-shape": out_shape, "--out-fill": out_fill, "--shape": shape}
@@ -88,6 +93,7 @@ def run(
             time_only=time_only,
             warm_l2=warm_l2,
             trace=trace,
+            debug=debug,
         )
         return
     if len(paths) > 1:
@@ -96,7 +102,7 @@ def run(
         raise opgen.InputError(f"--time-only computes no outputs, so it takes no {wrong}")
     if shape and not time_only:
         raise opgen.InputError("--shape needs --time-only", "To compute values, give each input with --input")
-    if out is None and not time_only:
+    if out is None and not (time_only or debug):
         raise opgen.InputError("a project needs --out", "It names the folder for the outputs")
     arrays, blanks = tensors("--input", inputs, "x=x.npy"), shapes(shape)
     build: dict[str, Any] = {"op": op, "includes": include or (), "defines": define or ()}
@@ -112,13 +118,16 @@ def run(
         "warm_l2": warm_l2,
         "trace": trace,
     }
-    with progress() as show:
+    with progress(spinner=not debug) as show:
         if time_only:
             result = opgen.Timer(paths[0], progress=show, **build).time(blanks, inputs=arrays, **launch)
         else:
             fills = pairs("--out-fill", out_fill, "y=0")
-            result = opgen.run(paths[0], arrays, out=out, out_fills=fills, progress=show, **build, **launch)
-    _show_run(result, out or Path(), as_json)
+            result = opgen.run(
+                paths[0], arrays, out=out, out_fills=fills, debug=debug, progress=show, **build, **launch
+            )
+    if out or not debug:
+        _show_run(result, out or Path(), as_json)
     raise typer.Exit(1 if result.faults else 0)
 
 

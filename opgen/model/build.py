@@ -51,10 +51,11 @@ _locks: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
 
 @dataclass(frozen=True)
 class BuildOptions:
-    """What `-I` and `-D` give."""
+    """What `-I`, `-D` and `--debug` give."""
 
     includes: Sequence[Path] = ()
     defines: Sequence[str] = ()
+    debug: bool = False
 
     @property
     def flags(self) -> list[str]:
@@ -130,7 +131,7 @@ class Builder:
 
     def executable(self, units: Sequence[Unit], *parts: str, link_flags: Sequence[str] = ()) -> Path:
         """Compiles the units, and links them with these parts of the runtime and with those that they call."""
-        keys = [self._key(*unit.flags, unit.text) for unit in units]
+        keys = [self._unit_key(unit) for unit in units]
         for unit, key in zip(units, keys, strict=True):
             if unit.apart:  # it stays a file of its own, which the cache must hold as long as the executable
                 self._object(unit, key)
@@ -160,7 +161,7 @@ class Builder:
 
     def compiles(self, unit: Unit) -> bool:
         """Whether the unit compiles. A failure is remembered, as a success is."""
-        key = self._key(*unit.flags, unit.text)
+        key = self._unit_key(unit)
         failed = self._cache / f"{key}.failed"
         if failed.exists():
             return False
@@ -177,7 +178,7 @@ class Builder:
             flags = [
                 *unit.flags,
                 "-O0",
-                "-g1",
+                "-g" if self.options.debug else "-g1",
                 f"-fdebug-prefix-map={self.root}=.",
                 *(_APART if unit.apart else ["-c"]),
             ]
@@ -202,6 +203,9 @@ class Builder:
         with (self._cache / f"{last.parent.name}-{last.stem}.lock").open("ab") as lock:
             wait_for_lock(lock.fileno())
             return self._cached(f"{key}.o", build)
+
+    def _unit_key(self, unit: Unit) -> str:
+        return self._key(*unit.flags, unit.text, *(["-g"] if self.options.debug else []))
 
     def _key(self, *parts: str | bytes) -> str:
         return _digest(*self.compiler.command, self.compiler.version, *parts)

@@ -24,6 +24,7 @@ from opgen.model.chip_facts import platform_text
 from opgen.model.clock import NOT_TIMED, blame_guess, guess_note, play, timing_line
 from opgen.model.compiler import in_parallel
 from opgen.model.counts import Counts
+from opgen.model.debugger import Target
 from opgen.model.direct_source import Place, Setting, kernel_types, rewrite
 from opgen.model.estimate import Estimate, Timing
 from opgen.model.findings import FaultError, Finding, tidy_path
@@ -227,16 +228,23 @@ class Program:
             (guess_note(guess),) if guess else (NOT_TIMED,) if len(timed) < len(counts) else (),
         )
 
+    def target(self, arguments: Sequence[str], seconds: float, keep_going: bool) -> Target:
+        job = [*describe_chip(self._chip), self._describe(seconds, keep_going)]
+        return Target(self.executable, (), arguments, self._environment(job))
+
+    def _environment(self, job: Sequence[str]) -> dict[str, str]:
+        return {"OPGEN_JOB": "\n".join(job), "OPGEN_PLATFORM": platform_text(self._chip)}
+
     def _converse(
         self, arguments: Sequence[str], job: Sequence[str], echo: Callable[[bytes], object] | None
     ) -> tuple[list[dict[str, Any]], int, str]:
-        environment = {**os.environ, "OPGEN_JOB": "\n".join(job), "OPGEN_PLATFORM": platform_text(self._chip)}
         printed: list[bytes] = []
         with subprocess.Popen(
             [Path(self._label).stem, *arguments],
             executable=self.executable,
             cwd=self._builder.root,
-            env=environment,
+            env={**os.environ, **self._environment(job)},
+            stdin=subprocess.DEVNULL if self._builder.options.debug else None,  # it is gdb's
             stdout=subprocess.PIPE,
         ) as process:
             assert process.stdout is not None

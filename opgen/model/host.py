@@ -17,6 +17,7 @@ from opgen.hardware import CHIPS, DEFAULT_FAMILY, FAMILIES, FORMATS, Chip, DType
 from opgen.hardware.dtypes import FLOAT16, FLOAT32, INT32, UNDEFINED_CODE
 from opgen.model.build import Builder
 from opgen.model.chip_facts import platform_text
+from opgen.model.debugger import Target
 from opgen.model.findings import FaultError, Finding
 from opgen.model.host_build import build_host
 from opgen.model.opdef import OpDef, dtype_from_code, read_opdef, read_prototype
@@ -207,11 +208,18 @@ class Host:
     def tile(self, calls: Sequence[Call]) -> list[Reply[Tiling]]:
         return self._replies("tiling", "tiling", calls, lambda r: Tiling(r[0], r[1], r[2], bytes.fromhex(r[3]), r[4]))
 
-    def _replies(self, question: str, name: str, calls: Sequence[Call], read: Callable[[Any], T]) -> list[Reply[T]]:
-        host = self.on(calls[0].chip.family) if calls else self
+    def tiling_target(self, call: Call) -> Target:
+        host = self.on(call.chip.family)
+        return Target(host._program.executable, [host._line("tiling", call)], [str(_SECONDS_PER_CALL)])
+
+    def _line(self, question: str, call: Call) -> str:
         # A generated aclnn function keeps the place of an absent input. A graph, or one written by hand, closes it.
         keeps_places = question == "tiling" and self._has_generated_aclnn
-        lines = [f"{question} {_encode(call, host._counts_cubes, keeps_places)}" for call in calls]
+        return f"{question} {_encode(call, self._counts_cubes, keeps_places)}"
+
+    def _replies(self, question: str, name: str, calls: Sequence[Call], read: Callable[[Any], T]) -> list[Reply[T]]:
+        host = self.on(calls[0].chip.family) if calls else self
+        lines = [host._line(question, call) for call in calls]
         answers = host._ask(lines, lambda i: f"{name} for ({calls[i]})")
         return [Reply(None if a.data["result"] is None else read(a.data["result"]), a.output) for a in answers]
 

@@ -17,6 +17,7 @@ from opgen.hardware import Chip, DType, Family
 from opgen.model.build import Builder
 from opgen.model.clock import NOT_TIMED, blame_guess, guess_note, play, timing_line
 from opgen.model.counts import Counts
+from opgen.model.debugger import Session, Target
 from opgen.model.estimate import Estimate, Timing
 from opgen.model.findings import FaultError, Finding, tidy_path
 from opgen.model.host import Call, Tiling
@@ -81,6 +82,7 @@ class Kernel:
         keep_going: bool = False,
         timing: Timing | None = None,
         origins: bool = False,
+        session: Session | None = None,
     ) -> RunResult:
         """Only a launch with `timing` has an estimate, and only one with `origins` records them."""
         executable, kernel_type = self._built_for(tiling)
@@ -88,6 +90,13 @@ class Kernel:
         if seconds is None:
             elements = sum(array.size for array in inputs.values()) + sum(math.prod(t.shape) for t in call.outputs)
             seconds = 5 + elements / (2_000_000 if time_only else 50_000 if origins else 200_000)
+
+        def target(folder: Path, same_order: bool) -> Target:
+            job = Job(call, self._row, tiling, inputs, folder)
+            return Target(executable, job.lines(kernel_type, order_seed if same_order else 0, seconds, keep_going))
+
+        if session:
+            session.kernel = target
         with tempfile.TemporaryDirectory(prefix="opgen-") as scratch:
             job, recording = Job(call, self._row, tiling, inputs, Path(scratch)), Path(scratch) / "steps"
             lines = job.lines(kernel_type, order_seed, seconds, keep_going) + [JOB_LINE] * origins

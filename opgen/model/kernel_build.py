@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -66,10 +67,10 @@ def row_macros(op: OpDef, row: Row) -> list[str]:
     ]
 
 
-def including(op: OpDef, family: Family, source: str) -> str:
+def including(op: OpDef, family: Family, source: str, alias: str = ENTRY_ALIAS) -> str:
     """C++ that includes the kernel. Its entry gets another name, since `sinh` or `exp` would clash with libm's."""
     entry = op.configs[family.name].entry
-    return f'{op.tiling_structs}\n#define {entry} {ENTRY_ALIAS}\n#include "{source}"\n#undef {entry}\n'
+    return f'{op.tiling_structs}\n#define {entry} {alias}\n#include "{source}"\n#undef {entry}\n'
 
 
 class KernelBuild:
@@ -82,6 +83,9 @@ class KernelBuild:
         # A repository's kernel keeps its branches for the CPU for its own tests. Others hide `<<<` behind them.
         as_on_device = is_in_repository_style(builder.root) and "<<<" not in read_text(builder.root / self.source)
         self._cpu_macros = () if as_on_device else CPU_MACROS
+        entry = op.configs[family.name].entry
+        # In gdb the entry goes by its own name, unless the C library has that name.
+        self._alias = entry if builder.options.debug and not hasattr(ctypes.CDLL(None), entry) else ENTRY_ALIAS
         self._executables: dict[_Variant, Path] = {}
         with self._naming_the_entry():
             unit = self._preprocess(_Variant(), lean=True)
@@ -149,9 +153,9 @@ class KernelBuild:
         op, family, builder = self._op, self._family, self._builder
         count = len(self._row.dtypes) + bool(op.shapes_from_kernel) + 2
         arguments = ", ".join(f"arguments[{index}]" for index in range(count))
-        call = f"{ENTRY_ALIAS}{variant.template_arguments}({arguments})"
+        call = f"{self._alias}{variant.template_arguments}({arguments})"
         selected = _SELECTED_STRUCT.format(variant.tiling_struct) if variant.tiling_struct else ""
-        wrapper = f'#include "kernel_operator.h"\n{selected}{including(op, family, self.source)}'
+        wrapper = f'#include "kernel_operator.h"\n{selected}{including(op, family, self.source, self._alias)}'
         wrapper += launch.replace("CALL", call) + "\n"
         macros = [*family.macros, *self._cpu_macros, *core_macros(family, variant.kernel_type)]
         macros += [f"TILING_KEY_VAR={variant.key or 0}UL", *(["OPGEN_LEAN"] if lean else [])]

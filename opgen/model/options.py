@@ -15,7 +15,7 @@ Includes = Sequence[str | os.PathLike[str]]
 _MACRO = re.compile(r"[A-Za-z_]\w*(\([\w, .]*\))?(=[^\0\n]*)?", re.ASCII)
 
 
-def read_options(includes: Includes, defines: Sequence[str]) -> BuildOptions:
+def read_options(includes: Includes, defines: Sequence[str], debug: bool = False) -> BuildOptions:
     for keyword, given in (("includes", includes), ("defines", defines)):
         if isinstance(given, str | os.PathLike | dict):
             raise InputError(f"`{keyword}` takes a list")
@@ -25,4 +25,4 @@ def read_options(includes: Includes, defines: Sequence[str]) -> BuildOptions:
     for macro in defines:
         if not _MACRO.fullmatch(macro):
             raise InputError(f"-D takes NAME or NAME=VALUE, not '{macro}'", "For example -D TILE=256")
-    return BuildOptions(tuple(map(Path, includes)), tuple(defines))
+    return BuildOptions(tuple(map(Path, includes)), tuple(defines), debug)

@@ -66,7 +66,7 @@ def describe_crash(answer: Answer, executable: Path, subject: str, fallback_file
     data = answer.data
     number = data["signal"]
     if number == signal.SIGPROF:
-        kind, cause = "hang", f"did not finish within {seconds:.0f} s of CPU time"
+        kind, cause = "hang", f"did not finish within {round(seconds, 0 if seconds >= 1 else 2):g} s of CPU time"
     elif number == 0:
         kind, cause = "crash", "ended the process"
     else:

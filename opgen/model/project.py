@@ -28,6 +28,7 @@ from opgen.hardware import FORMATS, Chip, DType, Family
 from opgen.hardware.dtypes import FLOAT32
 from opgen.model.arguments import blank_inputs, make_call, typed_inputs, with_fills
 from opgen.model.build import Builder, BuildOptions
+from opgen.model.debugger import Session
 from opgen.model.device_reads import find_device_reads
 from opgen.model.estimate import Timing
 from opgen.model.findings import FaultError, Finding
@@ -224,11 +225,13 @@ class Project:
         timing: Timing | None = None,
         blanks: Mapping[str, Shape] | None = None,
         origins: bool = False,
+        session: Session | None = None,
     ) -> RunResult:
         """`output_shapes` win over InferShape, as a caller's own tensors do. `output_fills` are what they start with.
 
         With `keep_going`, the faults that the kernel can go on from are in the result, and only the others are raised.
         `blanks` are the shapes of inputs without values, which only a launch that is just timed can have.
+        A `session` is told how to repeat the tiling and the launch.
         """
         arrays, wanted = typed_inputs(op, chip, inputs, dtypes or {})
         data: dict[str, Data] = {**arrays, **blank_inputs(op, blanks or {}, arrays)}
@@ -249,7 +252,11 @@ class Project:
         notes += tuple(
             f"InferShape leaves {name} unset, so it is a scalar. --out-shape gives another" for name in unset
         )
+        if session:
+            session.tiling = self.host.tiling_target(call)
         call, reply, early = self._tile(call, arrays)
+        if session and early:  # it reads values, which the call has by now
+            session.tiling = self.host.tiling_target(call)
         if reply.value is None and unset:
             raise RefusalError("\n".join([reply.output.strip() or "tiling returned a failure", f"note: {notes[-1]}"]))
         tiling = _accepted(reply, "tiling")
@@ -260,7 +267,7 @@ class Project:
             lambda: self._tiling_reads_outputs(call, tiling),
         )
         try:
-            result = self.launch(call, row, tiling, data, order_seed, timeout, keep_going, timing, origins)
+            result = self.launch(call, row, tiling, data, order_seed, timeout, keep_going, timing, origins, session)
         except FaultError as error:
             if error.finding.kind == "tiling-key":
                 raise FaultError(error.finding, output=reply.output) from None  # the host may have said why
@@ -304,13 +311,14 @@ class Project:
         keep_going: bool = False,
         timing: Timing | None = None,
         origins: bool = False,
+        session: Session | None = None,
     ) -> RunResult:
         """Runs the kernel, even for empty outputs, which the toolkit's runtime may skip: callers differ in that."""
         for dtype in row.dtypes:
             if not dtype.fits_cpp:
                 raise InputError(f"the model does not run kernels on {dtype}")
         kernel = self.kernel(call.op, call.chip.family, row)
-        return kernel.launch(call, tiling, inputs, order_seed, timeout, keep_going, timing, origins)
+        return kernel.launch(call, tiling, inputs, order_seed, timeout, keep_going, timing, origins, session)
 
     def sample(self, call: Call, row: Row, tiling: Tiling, inputs: Mapping[str, Data], sampling: Sampling) -> Sample:
         """Runs a part of a launch whose tensors are too large to hold."""

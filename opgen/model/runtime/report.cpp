@@ -6,11 +6,18 @@
 
 #include <cstdarg>
 #include <cstdio>
+#include <cstdlib>
 
 #if defined(__GLIBC__)
 #include <execinfo.h>
 #include <link.h>
 #endif
+
+// gdb breaks on the function and reads the variable, by these names.
+extern "C" {
+const char* volatile opgenAnswer = nullptr;
+__attribute__((noinline)) void OpgenAnswered() { asm volatile(""); }
+}
 
 namespace opgen_model {
 
@@ -57,8 +64,25 @@ std::string FromHex(const std::string& hex)
 
 void Answer(const std::string& json)
 {
+    if (Debugged()) {
+        opgenAnswer = json.c_str();
+        return OpgenAnswered();
+    }
     std::printf("\x1e%s\n", json.c_str());
     std::fflush(stdout);
+}
+
+bool Debugged()
+{
+    static const bool debugged = std::getenv("OPGEN_DEBUGGED") != nullptr;
+    return debugged;
+}
+
+void AnnounceEntry(const void* function)
+{
+    if (Debugged()) {
+        Answer(Format("{\"entry\":%zu}", reinterpret_cast<size_t>(function)));
+    }
 }
 
 namespace {
@@ -68,6 +92,9 @@ uintptr_t loadAddress = 0;
 
 void OnSignal(int number)
 {
+    if (Debugged()) { // gdb has shown the signal
+        _exit(1);
+    }
     // No allocation here: the heap may be what broke.
     char frames[MAX_FRAMES * 22] = "";
 #if defined(__GLIBC__)
@@ -113,6 +140,9 @@ void CatchCrashes()
         return;
     }
     installed = true;
+    if (Debugged()) {
+        std::setvbuf(stdout, nullptr, _IONBF, 0);
+    }
 #if defined(__GLIBC__)
     void* frame;
     backtrace(&frame, 1); // loads the unwinder now, not inside the handler

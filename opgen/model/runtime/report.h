@@ -13,6 +13,11 @@ std::string ToHex(const void* data, size_t bytes);
 std::string FromHex(const std::string& hex); // the first character is a prefix, so that no token is empty
 void Answer(const std::string& json);
 
+// Under `run --debug` the answers go to gdb, as do some more that only it needs: see opgen/model/inside_gdb.
+bool Debugged();
+// The thread is about to call this function, which is the user's or leads straight to it.
+void AnnounceEntry(const void* function);
+
 // What a crash report names when it cannot find a line of its own.
 struct Progress {
     const char* file = "";

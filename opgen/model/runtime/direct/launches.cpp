@@ -100,7 +100,11 @@ void Run(const Called& kernel, Site site, int64_t blocks, int stream)
     machine.blockDim = blocks;
     machine.workspaceRequest = 1; // a direct launch needs none for SyncAll
     program.systemWorkspace = kernel.workspace;
-    machine.entry = [&] { (core->isCube ? kernel.runOnCube : kernel.run)(kernel.body.get()); };
+    machine.entry = [&] {
+        const Runner run = core->isCube ? kernel.runOnCube : kernel.run;
+        AnnounceEntry(reinterpret_cast<const void*>(run));
+        run(kernel.body.get());
+    };
     program.vetGm = VetGm;
     program.watchGm = WatchGm;
     Answer(Format("{\"launch\":[\"%s\",\"%s\",%lld]}", kernel.name, machine.kernelType.c_str(), Long{blocks}));

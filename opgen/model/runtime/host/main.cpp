@@ -115,6 +115,7 @@ std::string Call(const std::string& question, const ops::OpDef& op, Node& node, 
         }
     }
     gert::TilingContext context(&node);
+    AnnounceEntry(reinterpret_cast<const void*>(op.opgenCore.tiling));
     status = op.opgenCore.tiling(&context);
     const size_t bytes = std::min(node.tiling.GetDataSize(), node.tiling.GetCapacity());
     return "[" + std::to_string(node.blockDim) + "," + std::to_string(node.tilingKey) + "," +

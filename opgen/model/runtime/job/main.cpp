@@ -149,6 +149,9 @@ void Finish()
     }
     ReadReportedShapes();
     CheckOutputs();
+    if (Debugged()) { // the next run needs the files of in-place inputs as they were
+        return;
+    }
     std::string written;
     for (const Region& region : machine.regions) {
         if (region.shadow != nullptr && region.role != Region::WORKSPACE && region.role != Region::TILING &&
@@ -188,7 +191,10 @@ int main()
     if (!machine.sampling.on) {
         AddConstants();
     }
-    machine.entry = [] { OpgenLaunch(machine.arguments.data()); };
+    machine.entry = [] {
+        AnnounceEntry(reinterpret_cast<const void*>(OpgenLaunch));
+        OpgenLaunch(machine.arguments.data());
+    };
     LimitCpuTime(machine.seconds);
     RunCores();
     LimitCpuTime(0);

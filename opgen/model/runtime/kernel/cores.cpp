@@ -46,10 +46,32 @@ void EndTurn()
     pthread_cond_signal(&schedulerWake);
 }
 
+// Tells gdb where the values of tensors are.
+void AnnounceMemories()
+{
+    const auto number = [](const uint8_t* address) { return reinterpret_cast<size_t>(address); };
+    std::string regions;
+    for (const Region& region : machine.regions) {
+        regions += (regions.empty() ? "[" : ",[") + Quote(region.name) +
+            Format(",%zu,%zu,%lld]", number(region.data), number(region.shadow), Long{region.bytes});
+    }
+    std::string memories;
+    for (int i = static_cast<int>(Memory::UB); i < MEMORIES; ++i) {
+        const auto memory = static_cast<Memory>(i);
+        const int64_t base = Base(memory);
+        memories += Format("%s[\"%s\",%zu,%zu,%lld]", memories.empty() ? "" : ",", Name(memory),
+            number(&core->ub[base]), number(&core->shadow[base]), Long{Capacity(memory)});
+    }
+    Answer(Format("{\"turn\":%lld,\"gm\":[", Long{core->index}) + regions + "],\"local\":[" + memories + "]}");
+}
+
 void BeginTurn(Core* state)
 {
     core = state;
     progress.core = state->index;
+    if (Debugged()) {
+        AnnounceMemories();
+    }
     AcceptTimer(true);
 }
 
