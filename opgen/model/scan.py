@@ -165,7 +165,7 @@ def _converted(tokens: Sequence[Token], index: int) -> Sequence[Token]:
         c_style = (before, after[0]) == ("(", ")") and tokens[index - 2].text != "sizeof"
         if c_style or (tokens[index - 2].text, before) == ("static_cast", "<"):
             start = index + 2
-        elif after[0] == "(":
+        elif after[0] == "(" and after[1] != "&":  # `float (&c)[N]` declares an array
             start = index + 1
     return () if start is None else tokens[start : _operand_end(tokens, start)]
 
