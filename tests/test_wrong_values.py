@@ -11,6 +11,10 @@ from support import edit, make_project
 from test_verify_skeletons import MAKE, TAKE, lookup, verify
 
 import opgen
+from opgen.model import Project
+from opgen.verify.diagnosis.evidence import Miss
+from opgen.verify.diagnosis.layout import Layout
+from opgen.verify.diagnosis.patterns import find_patterns
 from opgen.verify.diagnosis.shrinking import MAX_RUNS
 from opgen.verify.trials import Trial
 
@@ -37,6 +41,7 @@ BUGS = {
     "one element": "if (t.rows == 257 && t.columns == 512 && core == 1 && tile == 3) Spoil(y[t.pitch], 1, t, 40, 41);",
     "no value": "for (int r = 0; r < rows && t.pitch > 32; ++r) Abs(y[r * t.pitch + 32], blank, t.pitch - 32);",
     "overrun": "if (core == 1 && t.columns > 4) at += t.rows * t.columns;",
+    "atomic": "CopyRows(yGm[at], y, rows, t), SetAtomicAdd<float>();",
     "none": ";",
 }  # fmt: skip
 KERNEL = """\
@@ -72,6 +77,7 @@ extern "C" __global__ __aicore__ void line(GM_ADDR in, GM_ADDR out, GM_ADDR work
         DumpTensor(y, 7, t.columns);
         BUGS
         CopyRows(yGm[at], y, rows, t); // stores
+        SetAtomicNone();
     }
 }
 """.replace("BUGS", "\n".join(f"if (t.bug == {number}) {bug}" for number, bug in enumerate(BUGS.values())))
@@ -226,6 +232,28 @@ def test_elements_without_a_value_have_a_pattern_too(project):
     assert ("[uninitialised]" in failure.message, failure.wrong.first.index) == (True, (0, 32))
     assert failure.patterns[0] == PATTERNS["row ends"][0]
     assert failure.wrong.first.stored_by.line == line_of("// stores")
+
+
+def test_an_atomic_copy_is_not_the_only_writer(project):
+    failure = first_failure(hunt(project, "atomic"))
+    assert (failure.patterns, failure.wrong.first.atomic) == (("every wrong value is 2 times the right one",), True)
+
+
+def test_elements_that_are_wrong_at_random_have_no_pattern(project):
+    rng, runs = np.random.default_rng(0), []
+    model = Project(project)
+    op = model.operator()
+    for shape in ((49, 33), (7, 64), (3, 5)):
+        x = np.zeros(shape, np.float32)
+        result = model.run(op, model.chip(op), {"x": x}, attrs={"bug": list(BUGS).index("none")}, origins=True)
+        runs.append((shape, result.dtypes["y"], result.origins))
+    for share in np.geomspace(0.001, 1, 200):
+        layouts = []
+        for shape, dtype, origins in runs[: rng.integers(1, 4)]:
+            wrong = rng.random(np.prod(shape)) < share
+            wrong[rng.integers(len(wrong))] = True
+            layouts.append(Layout(Miss("y", shape, dtype, wrong), origins.outputs[0], origins))
+        assert find_patterns(layouts) == [], share
 
 
 def test_a_fault_is_shrunk_and_saved_with_what_it_printed(project, cli):
