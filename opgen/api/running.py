@@ -7,24 +7,21 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from opgen.api.input_files import Inputs, load_inputs, read_raw_inputs
 from opgen.api.sources import with_spec_defaults
 from opgen.api.tracing import finish_trace, timing_for
-from opgen.base.arrays import Array, npy_bytes
-from opgen.base.errors import InputError, Position, RefusalError, problem
+from opgen.base.arrays import npy_bytes
+from opgen.base.errors import InputError, RefusalError
 from opgen.base.inputs import GivenShapes, read_out_shapes
 from opgen.base.progress import Progress, silent
-from opgen.base.signature import members
+from opgen.base.signature import members, owner
 from opgen.base.writing import write_all
 from opgen.model import FaultError, Includes, OpDef, Project, RunResult, read_options
 from opgen.model.debugger import Session
+from opgen.model.estimate import Timing
 from opgen.model.findings import list_findings
 
 __all__ = ["RunResult", "list_findings", "run"]
-
-_Input = Array | str | os.PathLike[str]
-Inputs = Mapping[str, _Input | Sequence[_Input]]
 
 
 def run(
@@ -48,10 +45,12 @@ def run(
     warm_l2: bool = False,
     trace: str | os.PathLike[str] | None = None,
     debug: bool = False,
+    shapes: GivenShapes | None = None,
 ) -> RunResult:
-    """Runs a generated or hand-written project on arrays or `.npy` files. With `out`, saves each output there.
+    """Runs a generated or hand-written project on arrays or files. With `out`, saves each output there.
 
     An entry in `dtypes` converts that input, or picks that output's dtype. A tensor list takes a Python list.
+    A file is `.npy`, or else raw bytes. Those need an entry in `shapes`, and in `dtypes` unless only one dtype fits.
     `counts` gives the number of members of an output that is a list, or 0 for one that is left out.
     `out_shapes` win over InferShape, and `out_fills` are values that a caller has filled outputs with.
     `includes` and `defines` are the compiler's `-I` and `-D`, such as "TILE=256".
@@ -71,6 +70,7 @@ def run(
             project,
             opdef,
             arrays,
+            shapes=shapes or {},
             dtypes=dtypes,
             attrs=attrs,
             soc=soc,
@@ -100,6 +100,9 @@ def launch(
     op: OpDef,
     arrays: Mapping[str, Any],
     *,
+    shapes: GivenShapes,
+    dtypes: Mapping[str, str] | None,
+    timing: Timing,
     attrs: Mapping[str, Any] | None,
     soc: str | None,
     counts: Mapping[str, int | str] | None,
@@ -113,27 +116,12 @@ def launch(
     chip = project.chip(op, soc)
     attrs = with_spec_defaults(project.builder.root, op, attrs or {})
     lists = op.counted_outputs[0]
-    shapes = read_out_shapes(op.name, out_shapes or {}, lists)
-    counts = {name: len(members(name, shapes)) for name in lists if members(name, shapes)} | dict(counts or {})
-    return project.run(op, chip, arrays, attrs=attrs, timeout=timeout, counts=counts, output_shapes=shapes, **options)
-
-
-def load_inputs(inputs: Inputs) -> dict[str, Any]:
-    return {name: _loaded(value) for name, value in inputs.items()}
-
-
-def _loaded(value: Any) -> Any:
-    if isinstance(value, list | tuple):
-        return list(map(_loaded, value))
-    return _load(value) if isinstance(value, str | os.PathLike) else value
-
-
-def _load(path: str | os.PathLike[str]) -> Array:
-    place = Position(os.fspath(path))
-    try:
-        with Path(path).open("rb") as file:
-            return np.lib.format.read_array(file, allow_pickle=False)
-    except OSError as error:
-        raise problem(place, f"cannot read the input: {error.strerror or error}") from None
-    except Exception as error:  # NumPy parses the header as Python text, and lets any error of that through
-        raise problem(place, f"this is not an array of numbers as numpy.save writes it: {error}") from None
+    outputs = read_out_shapes(op.name, out_shapes or {}, lists)
+    counts = {name: len(members(name, outputs)) for name in lists if members(name, outputs)} | dict(counts or {})
+    given = read_out_shapes(op.name, shapes, op.lists, "--shape")
+    arrays, types, blanks = read_raw_inputs(op, chip, arrays, given, dtypes or {})
+    if blanks and not timing.time_only:
+        name = next(iter(blanks))
+        raise InputError(f"--shape needs --time-only, or a file for {name}", f"Give it: --input {owner(name)}=FILE")
+    options |= {"timeout": timeout, "counts": counts, "output_shapes": outputs, "timing": timing, "blanks": blanks}
+    return project.run(op, chip, arrays, types, attrs, **options)

@@ -7,9 +7,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from opgen.api.running import Inputs, RunResult, launch, load_inputs
+from opgen.api.input_files import Inputs, load_inputs
+from opgen.api.running import RunResult, launch
 from opgen.api.tracing import finish_trace, timing_for
-from opgen.base.inputs import GivenShapes, read_out_shapes
+from opgen.base.inputs import GivenShapes
 from opgen.base.progress import Progress, silent
 from opgen.model import Includes, Project, read_options
 
@@ -47,6 +48,7 @@ class Timer:
     ) -> RunResult:
         """`shapes` are those of the inputs whose values do not matter, and `inputs` are the others, such as indices.
 
+        A raw file among the inputs has its shape in `shapes` too.
         The other arguments are those of `run`. The result has `estimate` and `counts`, and no outputs.
         """
         result = launch(
@@ -62,6 +64,6 @@ class Timer:
             keep_going=keep_going,
             strict=strict,
             timing=timing_for(True, warm_l2, trace),
-            blanks=read_out_shapes(self._op.name, shapes, self._op.lists, "--shape"),
+            shapes=shapes,
         )
         return finish_trace(result, trace, [(self._op.name, result.estimate)])

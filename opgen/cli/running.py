@@ -37,7 +37,10 @@ def run(
         ),
     ],
     out: Annotated[Path | None, typer.Option("--out", metavar="DIR2", help="Where to write <output>.npy.")] = None,
-    inputs: Annotated[list[str] | None, typer.Option("--input", metavar="NAME=FILE", help="An input: x=x.npy.")] = None,
+    inputs: Annotated[
+        list[str] | None,
+        typer.Option("--input", metavar="NAME=FILE", help="An input: x=x.npy, or raw bytes with --shape: x=x.bin."),
+    ] = None,
     op: Op = None,
     dtype: Dtypes = None,
     attr: Attrs = None,
@@ -100,11 +103,13 @@ def run(
         raise opgen.InputError(f"run takes one project, and '{paths[1]}' is a further argument")
     if time_only and (wrong := "--out" if out else "--out-fill" if out_fill else None):
         raise opgen.InputError(f"--time-only computes no outputs, so it takes no {wrong}")
-    if shape and not time_only:
-        raise opgen.InputError("--shape needs --time-only", "To compute values, give each input with --input")
+    if shape and not (time_only or inputs):
+        raise opgen.InputError(
+            "--shape needs --time-only, or a raw --input", "To compute values, give each input with --input"
+        )
     if out is None and not (time_only or debug):
         raise opgen.InputError("a project needs --out", "It names the folder for the outputs")
-    arrays, blanks = tensors("--input", inputs, "x=x.npy"), shapes(shape)
+    arrays, dims = tensors("--input", inputs, "x=x.npy"), shapes(shape)
     build: dict[str, Any] = {"op": op, "includes": include or (), "defines": define or ()}
     launch: dict[str, Any] = {
         "dtypes": pairs("--dtype", dtype, "x=bfloat16"),
@@ -120,11 +125,11 @@ def run(
     }
     with progress(spinner=not debug) as show:
         if time_only:
-            result = opgen.Timer(paths[0], progress=show, **build).time(blanks, inputs=arrays, **launch)
+            result = opgen.Timer(paths[0], progress=show, **build).time(dims, inputs=arrays, **launch)
         else:
             fills = pairs("--out-fill", out_fill, "y=0")
             result = opgen.run(
-                paths[0], arrays, out=out, out_fills=fills, debug=debug, progress=show, **build, **launch
+                paths[0], arrays, shapes=dims, out=out, out_fills=fills, debug=debug, progress=show, **build, **launch
             )
     if out or not debug:
         _show_run(result, out or Path(), as_json)

@@ -35,7 +35,7 @@ def typed_inputs(
     """Each array in the dtype that was asked for, with a list's members apart; and the dtypes that are then known."""
     asked = read_dtypes(op.name, op.tensor_names, dtypes)
     arrays, found = {}, dict[str, DType]()
-    for name, array in _spread(op, inputs).items():
+    for name, array in spread(op, inputs).items():
         arrays[name], dtype = _typed(name, np.asarray(array), asked.get(owner(name)))
         if found.setdefault(owner(name), dtype) != dtype:
             raise InputError(f"the members of {owner(name)} differ in dtype: {found[owner(name)]} and {dtype}")
@@ -110,7 +110,8 @@ def _bits(name: str, given: Any, dtype: DType) -> int:
     return int.from_bytes(to_device(filled, dtype).tobytes(), "little")
 
 
-def _spread(op: OpDef, inputs: Mapping[str, Any]) -> dict[str, Any]:
+def spread(op: OpDef, inputs: Mapping[str, Any]) -> dict[str, Any]:
+    """With the members of a list `x` as `x[0]`, `x[1]` and so on."""
     flat: dict[str, Any] = {}
     for name, value in inputs.items():
         listed = name in op.lists and isinstance(value, list | tuple)
