@@ -24,13 +24,17 @@ from opgen.cases.attributes import Edges
 from opgen.hardware import DType
 from opgen.ir.operator import Operator
 from opgen.model import OpDef
+from opgen.verify.pytorch import as_array, as_tensor, imports_torch, lacks_torch, seeded, wants_arrays
 
 _MAKER_PARAMETERS = ("rng", "shapes", "dtypes", "attrs")
+_GIVEN_TENSORS = (
+    "The file imports torch, so the function is given tensors. For arrays, annotate a parameter as np.ndarray"
+)
 _ONE_AT_A_TIME = threading.Lock()  # nothing says that the user's code is safe in threads
 
 
 @contextlib.contextmanager
-def _users_code(path: Path) -> Iterator[None]:
+def _users_code(path: Path, hint: str = "") -> Iterator[None]:
     try:
         with _ONE_AT_A_TIME, contextlib.redirect_stdout(sys.stderr), np.errstate(all="ignore"):
             yield
@@ -38,13 +42,16 @@ def _users_code(path: Path) -> Iterator[None]:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
         line = error.lineno if isinstance(error, SyntaxError) else lines[-1] if lines else 0
         cause = error.msg if isinstance(error, SyntaxError) else getattr(error, "strerror", None) or error
-        raise problem(
-            Position(str(path), line or 0), f"the reference fails with {type(error).__name__}: {cause}"
-        ) from None
+        place = Position(str(path), line or 0)
+        if isinstance(error, ModuleNotFoundError) and lacks_torch(error):
+            hint = "Install it beside opgen, with `pip install torch`. A build for the CPU is enough"
+            raise problem(place, "the reference needs PyTorch, which is not installed", hint) from None
+        hint = hint if isinstance(error, TypeError | AttributeError) else ""
+        raise problem(place, f"the reference fails with {type(error).__name__}: {cause}", hint) from None
 
 
 def _place_of(path: Path, function: Callable[..., Any]) -> Position:
-    return Position(str(path), getattr(getattr(function, "__code__", None), "co_firstlineno", 0))
+    return Position(str(path), getattr(getattr(inspect.unwrap(function), "__code__", None), "co_firstlineno", 0))
 
 
 def _fitted(name: str, array: Array, shape: Shape, dtype: DType, place: Position) -> Array:
@@ -82,10 +89,12 @@ class Reference:
         op: Operator | OpDef,
         make_inputs: Callable[..., Any] | None = None,
         edges: Edges = (),
+        uses_torch: bool = False,
+        takes_tensors: bool = False,
     ) -> None:
         self.path, self._function, self._op, self._make_inputs = path, function, op, make_inputs
         self._place = _place_of(path, function)
-        self.edges = edges
+        self.edges, self._uses_torch, self._takes_tensors = edges, uses_torch, takes_tensors
         if make_inputs is not None:
             try:
                 inspect.signature(make_inputs).bind(*_MAKER_PARAMETERS)
@@ -124,7 +133,7 @@ class Reference:
         given = {
             name: [shapes[m] for m in members(name, shapes)] if name in op.lists else shapes.get(name) for name in names
         }
-        with _users_code(self.path):
+        with _users_code(self.path), seeded(seed) if self._uses_torch else contextlib.nullcontext():
             types = {name: numpy_type(dtypes[name]) for name in names}
             made = self._make_inputs(np.random.default_rng(seed), given, types, dict(attrs))
         if not isinstance(made, dict):
@@ -138,7 +147,7 @@ class Reference:
                 raise problem(place, f"`inputs` must give a list of {plural(len(own), 'array')} for {name}")
             found |= dict(zip(own, value if name in op.lists else [value], strict=False))
         with _users_code(self.path):
-            arrays = {name: np.asarray(value) for name, value in found.items()}
+            arrays = {name: as_array(value) for name, value in found.items()}
         return {name: _fitted(name, x, shapes[name], dtypes[owner(name)], place) for name, x in arrays.items()}
 
     def outputs(
@@ -147,25 +156,36 @@ class Reference:
         """Each output, rounded to its dtype. Float inputs are given to the function as `real`."""
         op = self._op
         names = [p.name for p in op.outputs] if isinstance(op, OpDef) else [tensor.declared for tensor in op.outputs]
-        with _users_code(self.path):
-            arguments = {
-                name: array.astype(real if array.dtype.kind == "f" else array.dtype) for name, array in inputs.items()
-            }
-            lists = {name: [arguments[each] for each in members(name, arguments)] for name in self._op.lists}
-            given = {**dict.fromkeys(tensor.name for tensor in op.inputs), **arguments, **lists, **attrs}
-            result = self._function(**{name: value for name, value in given.items() if name in self._wanted})
+        with _users_code(self.path, _GIVEN_TENSORS if self._takes_tensors else ""):
+            try:
+                result = self._call(inputs, attrs, real)
+            except RuntimeError:
+                if not self._takes_tensors or real is np.float32:
+                    raise
+                # PyTorch's products and norms do not promote, so `x.float() @ w` works only in float32.
+                result = self._call(inputs, attrs, np.float32)
             if isinstance(result, dict):
                 result = tuple(result.get(name) for name in names)
             values = result if isinstance(result, tuple) else (result,)
+            if len(values) > len(names) == 1 and op.outputs[0].is_list:  # a tuple, as torch.split gives
+                values = (values,)
             found: dict[str, Any] = {}
             for (name, is_list), value in zip([(t.name, t.is_list) for t in op.outputs], values, strict=False):
-                listed = value if is_list and isinstance(value, list) else [value] * len(dtypes)
+                listed = value if is_list and isinstance(value, list | tuple) else [value] * len(dtypes)
                 found |= dict(zip(members(name, dtypes), listed, strict=False))
-            arrays = {name: np.asarray(found.get(name)) for name in dtypes}
+            arrays = {name: as_array(found.get(name)) for name in dtypes}
         if len(values) != len(names) or any(array.dtype.kind not in "biuf" for array in arrays.values()):
             hint = "Return an array, or for several outputs a tuple or a dict"
             raise problem(self._place, f"the reference must return numbers for {', '.join(names)}", hint)
         return {name: convert(array, dtypes[name]) for name, array in arrays.items()}
+
+    def _call(self, inputs: Mapping[str, Array], attrs: Mapping[str, Any], real: type) -> Any:
+        """The function gets copies, so it may work in place."""
+        copies = {name: x.astype(real if x.dtype.kind == "f" else x.dtype) for name, x in inputs.items()}
+        arguments = {name: as_tensor(x) for name, x in copies.items()} if self._takes_tensors else copies
+        lists = {name: [arguments[each] for each in members(name, arguments)] for name in self._op.lists}
+        given = {**dict.fromkeys(tensor.name for tensor in self._op.inputs), **arguments, **lists, **attrs}
+        return self._function(**{name: value for name, value in given.items() if name in self._wanted})
 
 
 def load_references(path: Path, ops: Sequence[Operator | OpDef]) -> dict[str, Reference]:
@@ -174,12 +194,14 @@ def load_references(path: Path, ops: Sequence[Operator | OpDef]) -> dict[str, Re
         namespace = runpy.run_path(str(path))
         tree = ast.parse(path.read_bytes())
     functions = {name: value for name, value in namespace.items() if inspect.isfunction(value)}
-    references = {}
+    references, uses_torch = {}, imports_torch(tree)
     for op in ops:
         names = ["reference", op.snake] if len(ops) == 1 else [op.snake]
         if function := next((functions[name] for name in names if name in functions), None):
             maker = functions.get(f"{op.snake}_inputs") or functions.get("inputs")
-            references[op.name] = Reference(path, function, op, None if maker is function else maker, _edges(tree, op))
+            maker = None if maker is function else maker
+            takes_tensors = uses_torch and not wants_arrays(tree, function)
+            references[op.name] = Reference(path, function, op, maker, _edges(tree, op), uses_torch, takes_tensors)
     if not references:
         wanted = "`reference`" if len(ops) == 1 else f"for any of {', '.join(op.snake for op in ops)}"
         hint = f"Write `def reference({', '.join(t.name for t in ops[0].inputs)}): ...`"
