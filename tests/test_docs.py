@@ -3,6 +3,8 @@
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 
 import jinja2.meta
 import numpy as np
@@ -113,6 +115,15 @@ def test_the_reference_example(tmp_path):
     project = make_project(tmp_path / "p", "y = where(x > 0, x, alpha * x)", attrs={"alpha": "float"})
     (tmp_path / "ref.py").write_text(block("docs/verification.md", "python"))
     assert_verified(project, reference=tmp_path / "ref.py", effort="quick")
+
+
+@pytest.mark.slow
+def test_the_pytest_example(tmp_path):
+    opgen.generate(SAMPLES / "scaled_add.yaml", tmp_path / "scaled_add")
+    (tmp_path / "test_scaled_add.py").write_text(block("docs/testing.md", "python"))
+    command = [sys.executable, "-m", "pytest", "-q", "--basetemp", "scratch"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert "6 passed" in result.stdout and result.returncode == 0, result.stdout
 
 
 def test_every_variable_of_the_released_templates_is_documented():

@@ -1,7 +1,7 @@
 """`verify` and `check`, which pass or fail a project."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -24,6 +24,9 @@ from opgen.cli.options import (
     Strict,
     Values,
 )
+
+if TYPE_CHECKING:
+    from opgen.verify import Report
 
 
 def verify(
@@ -48,31 +51,40 @@ def verify(
     save: Annotated[
         Path | None, typer.Option("--save", metavar="DIR2", help="Keep a failing case there, as .npy files.")
     ] = None,
+    junit: Annotated[
+        Path | None, typer.Option("--junit", metavar="FILE", help="Also write the report as JUnit XML, for CI.")
+    ] = None,
 ) -> None:
     """Compile a project and hold its shapes, tiling and values against Python.
 
     In a project without a spec, hunt for a shape that breaks it.
     --soc and --dtype narrow the cases. With --shape, only those shapes are tried.
     """
-    with progress() as show:
-        report = opgen.verify_project(
-            directory,
-            op=op,
-            reference=reference,
-            strict=strict,
-            soc=soc,
-            shapes=shapes(shape),
-            dtypes=pairs("--dtype", dtype, "x=float16"),
-            attrs=pairs("--attr", attr, "scale=0.5"),
-            values=pairs("--value", value, "axes=0,2"),
-            counts=pairs("--count", count, "y=3"),
-            progress=show,
-            effort=effort,
-            out_shapes=shapes(out_shape, "--out-shape"),
-            includes=include or (),
-            defines=define or (),
-            save=save,
-        )
+    from opgen.verify.junit import with_junit
+
+    def examine() -> "Report":
+        with progress() as show:
+            return opgen.verify_project(
+                directory,
+                op=op,
+                reference=reference,
+                strict=strict,
+                soc=soc,
+                shapes=shapes(shape),
+                dtypes=pairs("--dtype", dtype, "x=float16"),
+                attrs=pairs("--attr", attr, "scale=0.5"),
+                values=pairs("--value", value, "axes=0,2"),
+                counts=pairs("--count", count, "y=3"),
+                progress=show,
+                effort=effort,
+                out_shapes=shapes(out_shape, "--out-shape"),
+                includes=include or (),
+                defines=define or (),
+                save=save,
+            )
+
+    # The file also tells of an option that cannot be read.
+    report = examine() if junit is None else with_junit(examine, junit, op or directory.absolute().name)
     print_json(report.to_json()) if as_json else print(report)
     raise typer.Exit(0 if report.passed else 1)
 

@@ -18,6 +18,7 @@ from opgen.cases.facts import extent
 from opgen.cases.rules import shape_cases
 from opgen.hardware import CHIPS, Chip
 from opgen.model import FaultError, Includes, Project, read_options
+from opgen.model.build import BuildOptions
 from opgen.model.sources import find_project
 from opgen.project.state import EMPTY, read_state
 from opgen.schedules.case_maker import Scope
@@ -29,6 +30,7 @@ from opgen.verify.dispatch import check_dispatch
 from opgen.verify.edits import find_edits
 from opgen.verify.hunt import hunt_project
 from opgen.verify.inference import additions, check_inference, check_opdef
+from opgen.verify.junit import with_junit
 from opgen.verify.large import check_large
 from opgen.verify.large_cases import LargeCases
 from opgen.verify.legacy import check_legacy
@@ -60,6 +62,7 @@ def verify_project(
     includes: Includes = (),
     defines: Sequence[str] = (),
     save: str | os.PathLike[str] | None = None,
+    junit: str | os.PathLike[str] | None = None,
 ) -> Report:
     """Compiles a generated project, and holds its shapes, tiling and values against the spec that it stores.
 
@@ -69,12 +72,31 @@ def verify_project(
     `effort` is "full", or "quick" for fewer and shorter cases and no large launches.
     `out_shapes` go with `shapes` and win over InferShape. `includes` and `defines` are the compiler's `-I` and `-D`.
     `save` is a folder for the first failing case: its inputs, and the expected and actual outputs, as `.npy`.
+    `junit` is a file for the report as JUnit XML. It is also written where this raises an error.
     A project without a spec is searched for a shape that breaks it.
     """
-    root, path = find_project(Path(directory)), None if reference is None else Path(reference)
-    effort = read_effort(effort) if isinstance(effort, str) else effort
-    choice = Choice(soc, shapes or {}, dtypes or {}, attrs or {}, values or {}, counts or {}, out_shapes or {})
-    options, keeper = read_options(includes, defines), Keeper(save)
+
+    def verify() -> Report:
+        root, path = find_project(Path(directory)), None if reference is None else Path(reference)
+        level = read_effort(effort) if isinstance(effort, str) else effort
+        choice = Choice(soc, shapes or {}, dtypes or {}, attrs or {}, values or {}, counts or {}, out_shapes or {})
+        return _verify(root, op, path, strict, choice, level, read_options(includes, defines), progress, Keeper(save))
+
+    return verify() if junit is None else with_junit(verify, Path(junit), op or Path(directory).absolute().name)
+
+
+def _verify(
+    root: Path,
+    op: str | None,
+    path: Path | None,
+    strict: bool,
+    choice: Choice,
+    effort: Effort,
+    options: BuildOptions,
+    progress: Progress,
+    keeper: Keeper,
+) -> Report:
+    """`path` is that of the reference."""
     if choice.out_shapes and not choice.shapes:
         raise InputError("--out-shape is for a single case", "Give --shape too, or a --reference for all shapes")
     state = read_state(root) if root.is_dir() else EMPTY
