@@ -18,6 +18,7 @@ from opgen.project import transaction
 from opgen.project.state import EMPTY, TEMPLATES, Settings, State, read_state, require_state
 from opgen.project.staying import adopted_schedule, kept_functions, kept_schedule
 from opgen.project.update import Change, plan_restore
+from opgen.schedules.outline import Outline
 from opgen.schedules.registry import choose_schedule
 from opgen.schedules.schedule import Schedule
 from opgen.spec import Operator
@@ -90,6 +91,8 @@ def generate(
                 adopted_schedule(root, chosen) if adopt else kept_schedule(root, old, former, chosen, overridden)
             )
             schedules[name] = kept_functions(root, old, former, schedule, overrides.texts)
+            if isinstance(schedule, Outline) and schedule.op.schedule in (None, "auto") and not (note or adopt):
+                note = "" if old.schedules.get(former) == schedule.record else _as_note(schedule.why("en"))
             notes += [f"{name}: {each}" for each in (*schedule.plan.notes, note) if each]
             warnings += schedule.plan.warnings
         names = list(dict.fromkeys([*(renamed.get(name, name) for name in old.specs), *schedules]))
@@ -143,6 +146,10 @@ def undo(directory: str | os.PathLike[str]) -> list[str]:
     with _access(root, False, repairs, must_exist=True):
         writes = [] if repairs else transaction.undo(root)  # an interrupted run is the last one
     return [write.path for write in writes if not write.path.startswith(".opgen/")]
+
+
+def _as_note(sentences: str) -> str:
+    return sentences[0].lower() + sentences[1:].removesuffix(".")
 
 
 def _read_overrides(folder: Path) -> Overrides:

@@ -81,7 +81,7 @@ def choose_update(run: Run, wanted: str | None, notes: list[str]) -> Update:
 
 def _released_schedules(run: Run) -> Iterator[str]:
     for schedule in run.schedules:
-        if schedule.op.name in run.given and (own := box_schedule(schedule)) is not schedule:
+        if schedule.op.name in run.given and (own := box_schedule(schedule)).name != schedule.name:
             why = f"the form of release 0.1.0 has no {schedule.name}"
             yield f"{schedule.op.name}: it stays on the schedule {own.name}, since {why}"
 

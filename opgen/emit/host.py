@@ -12,6 +12,7 @@ from opgen.base.signature import Row
 from opgen.emit import cpp, dispatch, dtypes, opdef
 from opgen.emit.attributes import AttributeCode, attribute_code
 from opgen.emit.code import Code
+from opgen.emit.dims import named_dims
 from opgen.emit.inference import Step
 from opgen.emit.names import Names
 from opgen.emit.short_inference import write_inference
@@ -78,6 +79,7 @@ class HostContext:
     # Tiling
     tiling_template: str
     tiling_parameters: Sequence[Parameter]
+    named_dims: Sequence[tuple[str, str, int]]  # each field, with the tensor and the axis that tell it
     attributes: AttributeCode
     attribute_parameters: Sequence[Parameter]
     dtype_refusal: str
@@ -119,7 +121,7 @@ def host_context(plan: Plan, names: Names, code: Code, tiling_template: str) -> 
         stage=plan.stage,
         schedule=code,
         system_headers=_system_headers([line.code for line in attributes.lines] + [attr.call for attr in declared]),
-        headers=sorted({*shared_headers(op, attributes, inference_headers), *_tiling_headers(op, code)}),
+        headers=sorted({*shared_headers(op, attributes, inference_headers), *_tiling_headers(plan, code)}),
         inputs=inputs,
         outputs=outputs,
         tensors=inputs + outputs,
@@ -135,6 +137,7 @@ def host_context(plan: Plan, names: Names, code: Code, tiling_template: str) -> 
         dtype_rows=list(dict.fromkeys(itertools.starmap(cells, enumerate(rows)))),
         tiling_template=tiling_template,
         tiling_parameters=tiling_parameters(op, names, code, attributes),
+        named_dims=[(names.local(dim.name), names.tensors[dim.tensor], dim.axis) for dim in named_dims(plan)],
         attributes=attributes,
         attribute_parameters=attribute_parameters(op, attributes),
         dtype_refusal=cpp.string(dtypes.dtype_refusal(op, rows) + dtypes.dtype_demands(op)),
@@ -175,8 +178,10 @@ def shared_headers(op: Operator, attributes: AttributeCode, inference_headers: s
     return ["op_utils.h", *attributes.headers, *inference_headers, *(name for name in wanted if wanted[name])]
 
 
-def _tiling_headers(op: Operator, code: Code) -> list[str]:
+def _tiling_headers(plan: Plan, code: Code) -> list[str]:
+    op = plan.op
     wanted = {
+        "named_dims.h": named_dims(plan),
         "shape_arguments.h": code.arguments,
         "op_lists.h": any(tensor.is_list and tensor.name in code.shapes for tensor in op.tensors),
     }

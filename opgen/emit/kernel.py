@@ -11,6 +11,7 @@ from typing import NamedTuple
 from opgen.emit import cpp
 from opgen.emit.code import Code, TilingField
 from opgen.emit.conditions import Alias, Block, RowTypes, TypeParameter
+from opgen.emit.dims import named_dims
 from opgen.emit.formulas import Formula, FormulaWriter
 from opgen.emit.names import Names
 from opgen.emit.placeholders import Placeholder
@@ -170,7 +171,9 @@ def kernel_context(
 
 
 def tiling_data_context(plan: Plan, names: Names, code: Code) -> TilingDataContext:
-    op, fields = plan.op, list(code.fields)
+    op = plan.op
+    fields = [TilingField("uint64_t", names.local(dim.name), f"the dim {dim.name}") for dim in named_dims(plan)]
+    fields += code.fields
     if op.workspace is not None:
         fields.append(TilingField("uint64_t", names.local("workspace_bytes"), "without the system's share"))
     for field in plan.fields:
@@ -198,7 +201,7 @@ def _helpers(plan: Plan, placeholders: Sequence[Placeholder]) -> list[str]:
     used = [call.api for routine in plan.routines for each in (routine, *routine.passes) for call in calls(each.steps)]
     if not {"VecPow", "VecRemainder"}.isdisjoint(used) and not rounds_floats(plan.op.families):
         used.append("VecRound")
-    return used + [placeholder.api for placeholder in placeholders]
+    return used + [placeholder.api for placeholder in placeholders if placeholder.in_maths_header]
 
 
 def _declaration_order(buffer: Buffer) -> tuple[int, int]:

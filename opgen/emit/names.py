@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from opgen.base.signature import Attr
+from opgen.emit.dims import named_dims
 from opgen.ir.formula.access import Access
 from opgen.ir.formula.graph import Graph
 from opgen.ir.names import CPP_KEYWORDS, camel_case
@@ -58,6 +59,8 @@ class Names:
         self._pieces = dict(self._name_pieces(op.formula)) if op.formula else {}
         for field in plan.fields:
             self.field(field)
+        for dim in named_dims(plan):
+            self.local(dim.name)
 
     def _name_pieces(self, graph: Graph) -> Iterator[tuple[Access, str]]:
         for index in graph.pieces():

@@ -15,6 +15,7 @@ class Placeholder(NamedTuple):
     source: str | None  # the input that it copies
     api: str
     code: str
+    in_maths_header: bool = True  # or else in the library
 
 
 def placeholders(plan: Plan, names: Names, copies_inputs: bool) -> Iterator[Placeholder]:

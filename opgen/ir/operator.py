@@ -86,6 +86,8 @@ class Operator:
         None  # `auto` or a schedule's name, which the registry checks; None if the spec has no such key
     )
     schedule_position: Position | None = None
+    work_buffers: tuple[int, int] | None = None  # of a skeleton: those for a tile, and those for its results
+    released_skeleton: bool = False  # its project has the skeleton of release 0.1.0
 
     @property
     def snake(self) -> str:
@@ -117,8 +119,8 @@ class Operator:
 
     @property
     def is_foreach(self) -> bool:
-        """Whether it has a formula, and lists to whose members that applies."""
-        return self.formula is not None and any(tensor.is_list for tensor in self.inputs)
+        """Whether it has lists, and a formula or a skeleton that applies to each of their members."""
+        return (self.formula is not None or self.schedule == "lists") and any(tensor.is_list for tensor in self.inputs)
 
     @functools.cached_property
     def of_one_member(self) -> Operator:

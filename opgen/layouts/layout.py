@@ -62,4 +62,4 @@ class Layout(ABC):
                 message = f"{op.name} and another operator of the project both get the file name {op.snake}"
                 raise problem(op.position, message)
             files[path], roles[path] = text, role
-        return Rendered(dict(sorted(files.items())), roles, {each.op.name: each.name for each in schedules})
+        return Rendered(dict(sorted(files.items())), roles, {each.op.name: each.record for each in schedules})

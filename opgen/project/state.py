@@ -18,7 +18,7 @@ from opgen.ir.shapes.rules import Broadcast, walk
 from opgen.layouts.layout import HOST, KERNEL, RELEASED, Role
 from opgen.layouts.registry import DEFAULT_LAYOUT, LAYOUTS, open_layout
 from opgen.project.transaction import require_settled
-from opgen.schedules.registry import SCHEDULES, recorded_schedule
+from opgen.schedules.registry import is_known, recorded_schedule
 from opgen.schedules.schedule import Schedule
 from opgen.spec import Operator, parse_spec
 from opgen.spec.load import read_spec
@@ -153,8 +153,7 @@ def read_state(root: Path) -> State:
     if changed:
         raise _damaged(root, Position(str(root / _pristine_path(changed[0]))), "this file has been changed")
     unknown = {state.layout} - {RELEASED, *LAYOUTS}
-    unknown |= {part for name in state.schedules.values() for part in name.split("+") if part}
-    unknown -= {kind.name for kind in SCHEDULES}
+    unknown |= {name for name in state.schedules.values() if not is_known(name)}
     if unknown:
         raise problem(place, f"this opgen knows no layout or schedule '{min(unknown)}'", "Upgrade opgen")
     return state

@@ -7,3 +7,4 @@ MAX_STRIP_PITCH = 255 * 8  # in such elements, since a repeat stride has 8 bits
 MIN_CORE_LENGTH = 8192
 RESERVED_UB_BYTES = 8192
 MAX_BUFFERS = 64
+MAX_LIST_LENGTH = 256  # the tiling data has an entry for each member

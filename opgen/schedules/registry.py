@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from opgen.base.errors import problem, suggest
 from opgen.ir.operator import Operator
@@ -13,18 +14,20 @@ from opgen.schedules.flat.schedule import Flat
 from opgen.schedules.general.schedule import General
 from opgen.schedules.lists.schedule import Lists
 from opgen.schedules.rows.schedule import Rows
-from opgen.schedules.schedule import Schedule
-from opgen.schedules.skeleton.schedule import Skeleton
+from opgen.schedules.schedule import RELEASED_MARK, Schedule
+from opgen.schedules.skeletons import SKELETONS, choose_skeleton, recorded_skeleton, released_skeleton, skeleton_covers
 from opgen.stages.stage import Stage, find_stage
 
 # Those for one kind of operator, and then the others from the simplest on.
-SCHEDULES: tuple[type[Schedule], ...] = (Skeleton, Lists, Flat, Rows, Columns, Broadcast, General)
+SCHEDULES: tuple[type[Schedule], ...] = (Lists, Flat, Rows, Columns, Broadcast, General)
 
 
 def choose_schedule(op: Operator) -> Schedule:
     """The one that the spec names; or else the first that fits, after those that help. Raises InputError."""
     stage = find_stage(op)
-    if op.schedule not in (None, "auto"):
+    if op.formula is None:
+        schedule = choose_skeleton(op)
+    elif op.schedule not in (None, "auto"):
         schedule = _named(op, stage).of(op, stage)
     else:
         last = _first(op, stage)
@@ -46,7 +49,7 @@ def _first(op: Operator, stage: Stage) -> type[Schedule]:
 
 def _able(op: Operator, stage: Stage) -> list[type[Schedule]]:
     """Each that covers every shape that the spec admits."""
-    if op.formula is None or op.is_foreach:
+    if op.is_foreach:
         return [_first(op, stage)]
     return [kind for kind in SCHEDULES if kind.fits(op, stage)]
 
@@ -54,14 +57,14 @@ def _able(op: Operator, stage: Stage) -> list[type[Schedule]]:
 def _named(op: Operator, stage: Stage) -> type[Schedule]:
     name, position = op.schedule or "", op.schedule_position or op.position
     known = ["auto", *(kind.name for kind in SCHEDULES)]
-    if name not in known:
+    if name not in known and name not in (kind.name for kind in SKELETONS):
         raise problem(position, f"there is no schedule '{name}'", suggest(name, known, "Schedules"))
     able = {kind.name: kind for kind in _able(op, stage)}
     if name not in able:
         what = (
             f"a formula that {stage.along_axes or ('broadcasts' if stage.broadcasts else 'works element by element')}"
         )
-        what = "a spec without `compute`" if op.formula is None else "a formula on lists" if op.is_foreach else what
+        what = "a formula on lists" if op.is_foreach else what
         message, hint = (
             f"the schedule {name} cannot do {op.name}, which is {what}",
             f"Write one of: auto, {', '.join(able)}",
@@ -74,8 +77,10 @@ def _named(op: Operator, stage: Stage) -> type[Schedule]:
 
 
 def box_schedule(schedule: Schedule) -> Schedule:
-    """What the operator got before there were other schedules for a formula that broadcasts, reduces or splits."""
-    if schedule.name in (kind.name for kind in (Skeleton, Lists, Flat, Broadcast, General)):
+    """What the operator got in release 0.1.0, which had two skeletons, and boxes for all but the simplest formulas."""
+    if schedule.op.formula is None:
+        return schedule if schedule.op.released_skeleton else released_skeleton(schedule.op)
+    if schedule.name in (kind.name for kind in (Lists, Flat, Broadcast, General)):
         return schedule
     stage = find_stage(schedule.op)
     return (General if stage.along_axes else Broadcast).of(schedule.op, stage)
@@ -83,14 +88,25 @@ def box_schedule(schedule: Schedule) -> Schedule:
 
 def still_covers(op: Operator, name: str) -> bool:
     """Whether the schedule that a project's state names can do the operator as its spec is now."""
+    if op.formula is None:
+        return skeleton_covers(op, name)
     stage, (*simpler, last) = find_stage(op), _kinds(name) or [Combined]
     return last in _able(op, stage) and all(kind.helps(op, stage) for kind in simpler)
 
 
 def recorded_schedule(op: Operator, name: str) -> Schedule:
     """The one that a project's state names. Its overrides, or an earlier version, may have chosen otherwise."""
+    if op.formula is None and name:
+        op = replace(op, released_skeleton=True) if name.endswith(RELEASED_MARK) else op
+        return recorded_skeleton(op, name.removesuffix(RELEASED_MARK))
     schedule = choose_schedule(op)
     return schedule if name in ("", schedule.name) else _planned(_kinds(name), op, schedule.plan.stage)
+
+
+def is_known(record: str) -> bool:
+    """Of what a project's state calls a schedule."""
+    names = {kind.name for kind in (*SCHEDULES, *SKELETONS)}
+    return all(part in names for part in record.removesuffix(RELEASED_MARK).split("+") if part)
 
 
 def _kinds(name: str) -> list[type[Schedule]]:

@@ -26,11 +26,14 @@ if TYPE_CHECKING:
     from opgen.schedules.explaining import Account, Launch
     from opgen.schedules.tiler import Tiler
 
+RELEASED_MARK = "+released"  # after the name of a skeleton that is still that of release 0.1.0
+
 
 class Schedule(ABC):
     """One way to cut an operator's work into tiles and to move them. An instance is the kernel of one operator."""
 
     name: str
+    folder: ClassVar[str] = ""  # of its templates, unless that has its name
     reserved_names = ""  # the variables of its templates, which no tensor may be called
     reduced_count: ClassVar[str] = ""  # how its kernel spells the number of elements that each result covers
     relates_dims: ClassVar[bool] = True  # whether it knows which dims of the tensors belong together
@@ -39,6 +42,11 @@ class Schedule(ABC):
         self.plan = plan
         self.op = plan.op
         self.first_key = 0  # of tiling, where other schedules have those before it
+
+    @property
+    def record(self) -> str:
+        """What a project's state calls it."""
+        return self.name + RELEASED_MARK * self.op.released_skeleton
 
     @property
     def parts(self) -> Sequence[Schedule]:

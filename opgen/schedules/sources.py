@@ -44,6 +44,10 @@ class Sources(NamedTuple):
     kernel_headers: Sequence[str]
 
 
+def _folder(schedule: Schedule) -> str:
+    return f"schedules/{schedule.folder or schedule.name}"
+
+
 def contexts_of(schedule: Schedule) -> Contexts:
     plan, names, last = schedule.plan, schedule.names(), schedule.parts[-1]
     types = RowTypes(plan, names)
@@ -51,7 +55,7 @@ def contexts_of(schedule: Schedule) -> Contexts:
     others = [part.plan for part in schedule.parts[:-1]]
     placeholders = [] if plan.op.formula else schedule.placeholders(names)
     return Contexts(
-        host_context(plan, names, code, f"schedules/{last.name}/tiling.j2"),
+        host_context(plan, names, code, f"{_folder(last)}/tiling.j2"),
         kernel_context(plan, names, types, code, last.formula_writer(names, types), placeholders, others),
         tiling_data_context(plan, names, code),
         {
@@ -63,7 +67,7 @@ def contexts_of(schedule: Schedule) -> Contexts:
 
 def render_sources(schedule: Schedule, templates: Templates, host_template: str) -> Sources:
     """`host_template` is the layout's, which joins the parts under `templates/host`."""
-    (host, kernel, tiling_data, simpler), folder = contexts_of(schedule), f"schedules/{schedule.parts[-1].name}"
+    (host, kernel, tiling_data, simpler), folder = contexts_of(schedule), _folder(schedule.parts[-1])
     classes = [templates.render(f"schedules/{name}/class", context) for name, context in simpler.items()]
     return Sources(
         templates.render(host_template, host),

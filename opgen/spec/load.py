@@ -106,7 +106,11 @@ class _Reader:
             legacy=self._word(("legacy",), model.legacy, ("typed", "common")),
             schedule=model.schedule,
             schedule_position=self.document.at("schedule") if model.schedule is not None else None,
+            work_buffers=model.work_buffers and (model.work_buffers.tile, model.work_buffers.result),
         )
+        if model.work_buffers and model.compute is not None:
+            message = "a formula's kernel plans its own buffers"
+            self.report(self.document.key_at("work_buffers"), message, "Leave `work_buffers` or `compute` out")
         sound = not self.problems
         if not self.broken:
             operator = with_value_ranges(operator, model, self.document, self.problems)

@@ -107,6 +107,11 @@ TensorEntry = Annotated[TensorModel, BeforeValidator(_shorthand("dtype")), _also
 AttrEntry = Annotated[AttrModel, BeforeValidator(_shorthand("type")), _also_allows({"enum": list(ATTR_TYPES)})]
 
 
+class WorkModel(Section):
+    tile: int = Field(1, ge=0, le=16, description="Buffers of floats for a whole tile.")
+    result: int = Field(4, ge=0, le=16, description="Buffers with a float for each row or column of a tile.")
+
+
 class SpecModel(Section):
     op: str = Field(description="The operator type, in CamelCase.")
     description: str = Field("", description="Free text.")
@@ -132,6 +137,7 @@ class SpecModel(Section):
         None, description="Rules for the dtypes and formats to offer. The first that holds wins."
     )
     workspace: Size = Field(None, description="The bytes of workspace that a skeleton's kernel gets.")
+    work_buffers: WorkModel | None = Field(None, description="The UB buffers that a skeleton's maths is free to use.")
     config: Configs = Field(None, description="Flags, dtypes and formats for a chip, or for `all`.")
     legacy: Annotated[str, _ANY_CASE, _flag_or("typed", "common")] = Field(
         "", description="Also write a REG_OP prototype, with IMPLEMT_INFERFUNC (typed) or IMPLEMT_COMMON_INFERFUNC."

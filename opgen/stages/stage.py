@@ -129,9 +129,14 @@ def find_stage(op: Operator) -> Stage:
     )
 
 
-def _require_plain_formats(op: Operator, node: Node) -> None:
+def blocked_formats(op: Operator) -> list[str]:
+    """Those of its formats whose dims in memory are not a tensor's own."""
     used = {code for row in op.rows for code in row.formats}
-    for name in (name for name, code in FORMATS.items() if code in used and ("C0" in name or "FRACTAL" in name)):
+    return [name for name, code in FORMATS.items() if code in used and ("C0" in name or "FRACTAL" in name)]
+
+
+def _require_plain_formats(op: Operator, node: Node) -> None:
+    for name in blocked_formats(op):
         message = f"the format {name} stores a tensor in blocks, so its axes are not those of `{node.text}`"
         raise problem(node.position, message, "Use ND, or another format that only orders the dims")
 

@@ -12,6 +12,7 @@ from opgen.base.signature import AttrValue
 from opgen.base.text import plural
 from opgen.cases.case import Case, attrs_for
 from opgen.cases.facts import extent, facts_of, fits_rules, unless_refused
+from opgen.emit.dims import named_dims
 from opgen.layouts.layout import TILING_DATA, Role
 from opgen.layouts.registry import open_layout
 from opgen.layouts.released.renamed import FORMER_FIELDS
@@ -58,7 +59,8 @@ class TilingCheck:
         self._scalar_names = [names.field(field) for field in plan.fields]
         self._workspace_field = names.local("workspace_bytes")
         self._scalars: dict[tuple[AttrValue, ...], Fields | None] = {}
-        fields = self._tiler.field_names() + self._scalar_names
+        self._dims = {names.local(dim.name): dim for dim in named_dims(plan)}
+        fields = [*self._tiler.field_names(), *self._dims, *self._scalar_names]
         fields += [] if self._op.workspace is None else [self._workspace_field]
         header = open_layout(subject.layout).path(Role(TILING_DATA, self._op.name))
         former = {FORMER_FIELDS[name]: name for name in fields if name in FORMER_FIELDS}
@@ -80,7 +82,8 @@ class TilingCheck:
             tiling = self._tiler.tile(case)
         except RefusalError:
             return None
-        own = self._tiler.fields(case, tiling)
+        own = dict(self._tiler.fields(case, tiling))
+        own |= {name: case.shapes[d.tensor][d.axis] if d.tensor in case.shapes else 0 for name, d in self._dims.items()}
         launch = {BLOCK_DIM: tiling.block_dim, KEY: tiling.key}
         if self._subject.plan.reduces:  # cores that share no totals need not wait until all can start
             launch[SCHEDULE_MODE] = BATCH_MODE if tiling.workspace_bytes else 0

@@ -19,7 +19,7 @@ from opgen.layouts.released.variables import header_variables
 from opgen.schedules.broadcast.schedule import Broadcast
 from opgen.schedules.flat.schedule import Flat
 from opgen.schedules.registry import box_schedule, choose_schedule
-from opgen.schedules.schedule import Schedule
+from opgen.schedules.schedule import RELEASED_MARK, Schedule
 from opgen.schedules.skeleton.code import own_lengths
 from opgen.schedules.skeleton.schedule import Skeleton
 from opgen.schedules.sources import Sources
@@ -41,7 +41,7 @@ class _Overridden(Msopgen):
 
     def summary(self, schedule: Schedule, roles: Container[Role]) -> Summary:
         summary = super().summary(schedule, roles)
-        return _ReleasedSummary(**vars(summary), own_lengths=isinstance(schedule, Skeleton))
+        return _ReleasedSummary(**vars(summary), own_lengths=schedule.op.formula is None and schedule.name != Flat.name)
 
 
 class Released(_Overridden):
@@ -72,7 +72,7 @@ class Released(_Overridden):
 
 def _released(schedule: Schedule) -> Schedule:
     op, own = schedule.op, box_schedule(schedule)
-    if own is not schedule and op.schedule not in (None, "auto"):
+    if own.name != schedule.name and op.schedule not in (None, "auto"):
         message = f"the overrides keep the project in the form of release 0.1.0, which has no schedule {op.schedule}"
         raise problem(op.schedule_position or op.position, message, "Override their successors instead")
     return own
@@ -99,8 +99,9 @@ def released_schedule(op: Operator, tiling_data: str) -> str:
         return Flat.name
     if isinstance(schedule, Skeleton):
         tensors = own_lengths(schedule.plan, schedule.names()).values()
-        return schedule.name if all(tensor.length in tiling_data for tensor in tensors) else Flat.name
-    return schedule.name
+        if not all(tensor.length in tiling_data for tensor in tensors):
+            return Flat.name + RELEASED_MARK
+    return schedule.record
 
 
 def has_released_form(root: Path) -> bool:

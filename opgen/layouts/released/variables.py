@@ -20,8 +20,8 @@ from opgen.ir.shapes.rules import Broadcast, Ints, Same
 from opgen.layouts.released import constants
 from opgen.schedules import limits
 from opgen.schedules.general.code import BoxCode, line_up
+from opgen.schedules.limits import MAX_LIST_LENGTH
 from opgen.schedules.lists.code import ListCode
-from opgen.schedules.lists.plan import MAX_LIST_LENGTH
 from opgen.schedules.schedule import Schedule
 from opgen.schedules.skeleton.code import Length, SkeletonCode
 from opgen.schedules.sources import Contexts

@@ -27,7 +27,7 @@ from opgen.schedules.limits import MIN_CORE_LENGTH
 from opgen.schedules.tiler import BLOCK_DIM, KEY, WORKSPACE, Fields, Tiler, Tiling, check_shared_totals
 from opgen.schedules.weight import weight_of
 
-_PATHS = {field.name: f"grid.{field.name[0]}{camel_case(field.name)[1:]}" for field in dataclasses.fields(Grid)}
+GRID_FIELDS = {field.name: f"grid.{field.name[0]}{camel_case(field.name)[1:]}" for field in dataclasses.fields(Grid)}
 _TERMS = "grid.reducedCount"
 
 
@@ -105,10 +105,10 @@ class GridTiler(Tiler[GridTiling]):
     def field_names(self) -> list[str]:
         open_inputs = (name for name in self.grid.placing.of_kind(ANY) if name in self.plan.loaded)
         strides = [f"{strides_field(self.names, name)}.{dim}" for name in open_inputs for dim in Strides._fields]
-        return [*_PATHS.values(), _TERMS, *strides]
+        return [*GRID_FIELDS.values(), _TERMS, *strides]
 
     def fields(self, case: Case, tiling: GridTiling) -> Fields:
-        fields: dict[str, float] = {path: getattr(tiling.cut, name) for name, path in _PATHS.items()}
+        fields: dict[str, float] = {path: getattr(tiling.cut, name) for name, path in GRID_FIELDS.items()}
         for name, strides in tiling.strides.items():
             fields |= {f"{strides_field(self.names, name)}.{dim}": value for dim, value in strides._asdict().items()}
         if self.grid.counts_terms:
@@ -123,6 +123,6 @@ class GridTiler(Tiler[GridTiling]):
         if mode is None:
             yield f"the kernel has no tiling key {actual[KEY]}"
             return
-        grid = Grid(**{name: actual[path] for name, path in _PATHS.items()})
+        grid = Grid(**{name: actual[path] for name, path in GRID_FIELDS.items()})
         yield from check_grid(self.grid, mode, grid, reference.cut, case, actual[BLOCK_DIM])
         yield from check_shared_totals(actual, grid.exchange_bytes, case.chip)

@@ -12,8 +12,7 @@ from opgen.cases.refused import foreign_cases
 from opgen.cases.shapes import fit_shape
 from opgen.hardware import Chip
 from opgen.schedules.case_maker import CaseMaker, Scope
-from opgen.schedules.limits import ALIGN_LENGTH, MIN_CORE_LENGTH
-from opgen.schedules.lists.plan import MAX_LIST_LENGTH
+from opgen.schedules.limits import ALIGN_LENGTH, MAX_LIST_LENGTH, MIN_CORE_LENGTH
 from opgen.schedules.lists.tiling import SYNC_COST
 from opgen.schedules.tiler import largest_tile
 

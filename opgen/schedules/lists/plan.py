@@ -10,8 +10,6 @@ from opgen.ir.operator import Operator
 from opgen.ir.shapes.values import value_shapes
 from opgen.stages.stage import Stage
 
-MAX_LIST_LENGTH = 256  # the tiling data has an entry for each member
-
 
 class Foreach(NamedTuple):
     shared: tuple[str, ...]  # the inputs that are no lists: one element, which every member uses

@@ -17,8 +17,7 @@ from opgen.ir.inference.members import by_member
 from opgen.ir.inference.reference import infer_shapes
 from opgen.schedules.flat.tiling import MAX_LENGTH, SPLIT_FIELDS, Split, check_split, length_of, split, split_fields
 from opgen.schedules.general.cut import MAX_TILE_LENGTH, TILE_UNIT
-from opgen.schedules.limits import ALIGN_LENGTH, LANES, MIN_CORE_LENGTH, RESERVED_UB_BYTES
-from opgen.schedules.lists.plan import MAX_LIST_LENGTH
+from opgen.schedules.limits import ALIGN_LENGTH, LANES, MAX_LIST_LENGTH, MIN_CORE_LENGTH, RESERVED_UB_BYTES
 from opgen.schedules.tiler import (
     BLOCK_DIM,
     WORKSPACE,

@@ -1,4 +1,4 @@
-"""Which of the two skeletons an operator without a formula gets."""
+"""What the spec of an operator without a formula says of its tensors' lengths."""
 
 from __future__ import annotations
 
@@ -32,3 +32,9 @@ def has_own_lengths(op: Operator) -> bool:
     if any(is_computed(dim) for dims in patterns for dim in dims):
         return True
     return len(kinds) > 1 and any(tensor.has_own_rule for tensor in op.outputs)
+
+
+def goes_member_by_member(op: Operator) -> bool:
+    """Whether each output could have a member for each of the inputs'."""
+    alike = (t.is_list and isinstance(t.shape, Same) and t.shape.source in op.lists for t in op.outputs)
+    return bool(op.outputs) and all(alike)

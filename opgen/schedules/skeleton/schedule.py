@@ -9,10 +9,9 @@ from opgen.emit.conditions import RowTypes
 from opgen.emit.names import Names
 from opgen.emit.placeholders import Placeholder, placeholders
 from opgen.ir.operator import Operator
-from opgen.schedules.schedule import Schedule
+from opgen.schedules.outline import Outline, Reason
 from opgen.schedules.skeleton.code import skeleton_code
-from opgen.schedules.skeleton.plan import has_own_lengths
-from opgen.stages.stage import Stage
+from opgen.schedules.skeleton.plan import goes_member_by_member
 
 if TYPE_CHECKING:
     from opgen.cases.effort import Effort
@@ -21,13 +20,20 @@ if TYPE_CHECKING:
     from opgen.schedules.skeleton.tiling import SkeletonTiler
 
 
-class Skeleton(Schedule):
+class Skeleton(Outline):
     name = "skeleton"
     relates_dims = False
 
     @classmethod
-    def fits(cls, op: Operator, stage: Stage) -> bool:
-        return has_own_lengths(op)
+    def reason(cls, op: Operator) -> Reason | None:
+        lists = [tensor.name for tensor in op.tensors if tensor.is_list]
+        if not lists or op.released_skeleton:
+            return Reason("why-lengths")
+        return Reason("why-members-alike" if goes_member_by_member(op) else "why-members", lists)
+
+    def names(self) -> Names:
+        walks_members = any(tensor.is_list for tensor in self.op.tensors) and not self.op.released_skeleton
+        return Names(self.plan, ["member", "members"] if walks_members else [])
 
     def code(self, names: Names, types: RowTypes) -> Code:
         return skeleton_code(self.plan, names, types)
@@ -48,4 +54,4 @@ class Skeleton(Schedule):
     def explain(self, launch: Launch) -> Account:
         from opgen.schedules.skeleton.explanation import explain_skeleton
 
-        return explain_skeleton(launch, self.tiler().tile(launch.case))
+        return explain_skeleton(launch, self.tiler().tile(launch.case), self.why(launch.language))
