@@ -7,11 +7,11 @@ from dataclasses import replace
 from opgen.base.errors import problem, suggest
 from opgen.ir.operator import Operator
 from opgen.schedules.broadcast.skeleton import BroadcastSkeleton
-from opgen.schedules.flat.skeleton import FlatSkeleton
 from opgen.schedules.grid_skeleton.schedule import ColumnSkeleton, LongRowSkeleton, RowSkeleton
 from opgen.schedules.lists.skeleton import ListSkeleton
 from opgen.schedules.outline import Outline
 from opgen.schedules.schedule import Schedule
+from opgen.schedules.skeleton.flat import FlatSkeleton
 from opgen.schedules.skeleton.schedule import Skeleton
 from opgen.stages.stage import Stage
 

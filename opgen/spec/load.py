@@ -106,7 +106,7 @@ class _Reader:
             legacy=self._word(("legacy",), model.legacy, ("typed", "common")),
             schedule=model.schedule,
             schedule_position=self.document.at("schedule") if model.schedule is not None else None,
-            work_buffers=model.work_buffers and (model.work_buffers.tile, model.work_buffers.result),
+            work_buffers=(work.tile, work.result) if (work := model.work_buffers) else None,
         )
         if model.work_buffers and model.compute is not None:
             message = "a formula's kernel plans its own buffers"

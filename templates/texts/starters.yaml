@@ -25,6 +25,10 @@ heading-skeleton:
   en: "By hand, from a skeleton: you get the tiling and the copies, and write the maths"
   zh: 从骨架手写：Tiling 和搬运已经写好，计算由你来写
 skeleton: {en: Your own vector calls on each element, zh: 用自己的矢量调用做逐元素计算}
+row_skeleton: {en: "Maths on whole rows, such as a normalisation of your own", zh: 按整行计算，如自定义的归一化}
+column_skeleton: {en: "A total for each column, such as a bias's gradient", zh: 每列得到一个结果，如 bias 的梯度}
+rotary: {en: "Rows with a look-up in a table, as in rotary embedding", zh: 按行计算并查表，如旋转位置编码}
+list_skeleton: {en: The same maths on each tensor of a list, zh: 对列表里的每个张量做同样的计算}
 
 heading-shapes:
   en: "Shape rules: you get InferShape and a skeleton, for an output whose shape is..."

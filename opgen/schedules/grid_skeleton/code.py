@@ -46,7 +46,7 @@ class Moved(NamedTuple):
     gm: str  # where a tile's part of it starts
     length: str  # of that part, as Fetch takes it; of all of it, for a tensor that is handed over
     bursts: str
-    count: str  # for a vector call on that part
+    lanes: str  # for a vector call on that part
     given: str  # the field that tells whether an optional tensor is there
     sizes: str  # the host's, that it must hold; empty unless it is in the grid
     kept: str  # the host's count of what stays in UB
@@ -122,7 +122,9 @@ def skeleton_code(plan: SkeletonPlan, types: RowTypes) -> GridSkeletonCode:
         pitch_dtypes=_dtypes(plan, plan.aligned),
         widths=[
             Width(
-                *(plan.field(span.tensor, what) for what in ("tile", "columns", "pitch")),
+                plan.field(span.tensor, "tile"),
+                plan.field(span.tensor, "columns"),
+                plan.field(span.tensor, "pitch"),
                 _count(plan, span),
                 _dtypes(plan, own),
             )
@@ -138,13 +140,13 @@ def skeleton_placeholders(plan: SkeletonPlan, types: RowTypes) -> Iterator[Place
     moved = {name: _moved(plan, types, name) for name in plan.tensors}
     for output in (tensor for tensor in plan.plan.op.outputs if plan.operands[tensor.name].kind != IN_GM):
         own, first = moved[output.name], moved.get(output.in_place or next(iter(plan.plan.loaded), ""))
-        copies = first and (first.kind, first.count, first.wide) == (own.kind, own.count, own.wide)
+        copies = first and (first.kind, first.lanes, first.wide) == (own.kind, own.lanes, own.wide)
         if first and copies and first.route != "gm" and not first.given and (output.in_place or own.route == "queue"):
             yield Placeholder(
-                output.name, first.name, "CopyTile", f"CopyTile({own.id}, {first.id}, {own.count});", False
+                output.name, first.name, "CopyTile", f"CopyTile({own.id}, {first.id}, {own.lanes});", False
             )
         else:
-            yield Placeholder(output.name, None, "ZeroTile", f"ZeroTile({own.id}, {own.count});", False)
+            yield Placeholder(output.name, None, "ZeroTile", f"ZeroTile({own.id}, {own.lanes});", False)
 
 
 def _fields(plan: SkeletonPlan, tensors: Sequence[Moved]) -> Iterator[TilingField]:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from opgen.ir.operator import Operator
 from opgen.ir.shapes.rules import Arithmetic, Custom, Operand
-from opgen.ir.shapes.symbolic import Run, Size, SymbolicShape, Unknown, symbolic_shape
+from opgen.ir.shapes.symbolic import LEADING, Run, Size, SymbolicShape, Unknown, symbolic_shape
 from opgen.schedules.grid_skeleton.placing import Span
 
 Symbols = tuple[Run | Size, ...]  # only the first may be a run
@@ -30,9 +30,9 @@ class Shapes:
         taken: dict[Operand, int] = {}
         for run in (shape.run for shape in shapes.values() if shape.run):
             taken[run.rule] = max(taken.get(run.rule, 0), run.but_last)
-        for run, dims in (shapes[name] for name in self.outputs[:1]):
-            if run and not run.but_last and not taken[run.rule] and _is_open(run):
-                taken[run.rule] = max(least_rank - len(dims), 0)
+        first, dims = shapes[(self.outputs or self.inputs)[0]] if shapes else (None, ())
+        if first and first != LEADING and not taken[first.rule]:  # `...` is the spec's own choice of what leads
+            taken[first.rule] = max(least_rank - len(dims), 0)
         self.symbols = {name: _symbols(shape, taken) for name, shape in shapes.items()}
 
     def of_rule(self, rule: Operand) -> SymbolicShape:
@@ -46,11 +46,6 @@ class Shapes:
             return place - len(symbols) if place and isinstance(symbols[0], Run) else place
 
         return Span(name, bound(begin), None if end == len(symbols) else bound(end)) if begin < end else Span()
-
-
-def _is_open(run: Run) -> bool:
-    """The dims of `...` are the spec's own choice of what leads, so none is taken from them."""
-    return isinstance(run.rule, str) or not getattr(run.rule, "leading", False)
 
 
 def _symbols(shape: SymbolicShape, taken: dict[Operand, int]) -> Symbols:

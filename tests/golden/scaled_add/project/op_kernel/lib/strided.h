@@ -48,8 +48,8 @@ __aicore__ inline void ApplyStrided(LocalTensor<T> y, Strides ys, LocalTensor<T>
     const Tile& tile)
 {
     const uint32_t pitch = tile.pitch / BLOCK;
-    const uint8_t down = pitch > UINT8_MAX ? 1 : uint8_t(tile.rows); // the rows of one call: its strides have 8 bits
-    const uint8_t along = down < tile.columns / LANES ? uint8_t(tile.columns / LANES) : 0;
+    const uint32_t down = pitch > UINT8_MAX ? 1 : Least(tile.rows, UINT8_MAX); // strides and repeats have 8 bits
+    const uint8_t along = down < tile.columns / LANES ? uint8_t(Least(tile.columns / LANES, UINT8_MAX)) : 0;
     for (uint32_t row = 0; along > 0 && row < tile.rows; ++row) {
         Apply<OP>(y[row * ys.row * BLOCK], x[row * tile.pitch], b[row * bs.row * BLOCK], uint64_t{LANES}, along,
             BinaryRepeatParams(1, 1, bs.block, ys.strip, BLOCK, bs.strip));
@@ -61,7 +61,7 @@ __aicore__ inline void ApplyStrided(LocalTensor<T> y, Strides ys, LocalTensor<T>
         const uint64_t lanes = Least(LANES, tile.columns - strip * LANES);
         for (uint32_t row = 0; row < tile.rows; row += down) {
             Apply<OP>(y[(row * ys.row + strip * ys.strip) * BLOCK], x[row * tile.pitch + strip * LANES],
-                b[(row * bs.row + strip * bs.strip) * BLOCK], lanes, down,
+                b[(row * bs.row + strip * bs.strip) * BLOCK], lanes, uint8_t(Least(down, tile.rows - row)),
                 BinaryRepeatParams(1, 1, bs.block, uint8_t(ys.row), uint8_t(pitch), uint8_t(bs.row)));
         }
     }
