@@ -68,6 +68,7 @@ def assert_no_warnings(op, folder):
         INCLUDE,
         "-fsyntax-only",
     ]
+    flags += [] if op.formula else ["-Wno-unused-parameter"]  # they wait for the maths
     jobs = [["-std=c++11", f"op_host/{op.snake}.cpp"]]
     for row in op.rows:
         macros = [

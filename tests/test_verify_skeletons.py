@@ -58,7 +58,7 @@ def fill(project, body, second=""):
 
 def lookup(folder, index, **ids):
     inputs = {"x": {"dtype": "float32", "shape": ["V", "D"]}, "ids": {"dtype": "int32", "shape": ["N"], **ids}}
-    make_project(folder / "p", None, inputs, {"y": {"dtype": "float32", "shape": ["N", "D"]}})
+    make_project(folder / "p", None, inputs, {"y": {"dtype": "float32", "shape": ["N", "D"]}}, schedule="flat")
     return fill(folder / "p", LOOKUP.replace("INDEX", index), "GM_ADDR b,")
 
 
@@ -125,7 +125,9 @@ def test_bad_inputs_of_a_reference(tmp_path, text, words):
 )
 def test_a_sum_may_take_any_order_but_not_too_few_bits(tmp_path, dtype, total, passes):
     inputs, outputs = {"x": {"dtype": dtype, "shape": ["R", "C"]}}, {"y": {"dtype": "float32", "shape": ["R"]}}
-    project = fill(make_project(tmp_path / "p", None, inputs, outputs), ROW_SUMS.replace("TOTAL", total))
+    project = fill(
+        make_project(tmp_path / "p", None, inputs, outputs, schedule="flat"), ROW_SUMS.replace("TOTAL", total)
+    )
     report = verify(project, "def reference(x):\n    return x.sum(-1)")
     assert report.passed == passes, str(report)
 

@@ -241,12 +241,12 @@ def _allocation(plan: SkeletonPlan, types: RowTypes, buffer: Buffer) -> Allocati
     results = ROW if plan.pattern.results == ROW_VALUES else COLUMN
     length = {
         ELEMENT: "grid.tileLength",
-        ROW: "WholeRepeats(grid.tileRows)",
-        COLUMN: "WholeRepeats(grid.pitch)",
-        ONCE: f"WholeRepeats({entries})",
+        ROW: "RoomFor(grid.tileRows)",
+        COLUMN: "RoomFor(grid.pitch)",
+        ONCE: f"RoomFor({entries})",
         results: "grid.resultLength",
     }[buffer.per]
-    length = f"WholeRepeats(grid.tileRows * {entries})" if buffer.per == ROW and entries else length
+    length = f"RoomFor(grid.tileRows * {entries})" if buffer.per == ROW and entries else length
     size = f"{'Queued' if buffer.is_queue else 'Held'}({_dtype(plan, name) if name else 'ge::DT_FLOAT'})"
     call = "Once" if buffer.per == ONCE else f"Per{buffer.per.title()}"
     need = "" if buffer.role == "wide" else f"{call}({', '.join(filter(None, [size, entries]))})"
