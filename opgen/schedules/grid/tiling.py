@@ -28,7 +28,7 @@ from opgen.schedules.tiler import BLOCK_DIM, KEY, WORKSPACE, Fields, Tiler, Tili
 from opgen.schedules.weight import weight_of
 
 GRID_FIELDS = {field.name: f"grid.{field.name[0]}{camel_case(field.name)[1:]}" for field in dataclasses.fields(Grid)}
-_TERMS = "grid.reducedCount"
+TERMS = "grid.reducedCount"
 
 
 @dataclass(frozen=True)
@@ -105,14 +105,14 @@ class GridTiler(Tiler[GridTiling]):
     def field_names(self) -> list[str]:
         open_inputs = (name for name in self.grid.placing.of_kind(ANY) if name in self.plan.loaded)
         strides = [f"{strides_field(self.names, name)}.{dim}" for name in open_inputs for dim in Strides._fields]
-        return [*GRID_FIELDS.values(), _TERMS, *strides]
+        return [*GRID_FIELDS.values(), TERMS, *strides]
 
     def fields(self, case: Case, tiling: GridTiling) -> Fields:
         fields: dict[str, float] = {path: getattr(tiling.cut, name) for name, path in GRID_FIELDS.items()}
         for name, strides in tiling.strides.items():
             fields |= {f"{strides_field(self.names, name)}.{dim}": value for dim, value in strides._asdict().items()}
         if self.grid.counts_terms:
-            fields[_TERMS] = float(getattr(tiling.cut, self.grid.direction.along))
+            fields[TERMS] = float(getattr(tiling.cut, self.grid.direction.along))
         syncs = bool(self.plan.form.passes)
         return {**fields, WORKSPACE: case.chip.family.system_workspace + tiling.workspace_bytes if syncs else 0}
 

@@ -16,7 +16,7 @@ from opgen.ir.inference.reference import check_inputs
 from opgen.schedules.flat.tiling import length_of
 from opgen.schedules.grid.cut import REPEAT_LENGTH, Grid, deal_tiles, or_one
 from opgen.schedules.grid.runs import AtAxis
-from opgen.schedules.grid.tiling import GRID_FIELDS
+from opgen.schedules.grid.tiling import GRID_FIELDS, TERMS
 from opgen.schedules.grid_skeleton.cut import CUTS, UbNeeds
 from opgen.schedules.grid_skeleton.placing import COLUMN_VALUES, ELEMENTS, IN_GM, KEPT, ROW_VALUES, Span
 from opgen.schedules.grid_skeleton.plan import (
@@ -134,10 +134,12 @@ class GridSkeletonTiler(Tiler[SkeletonTiling]):
         for name, tensor in plan.tensors.items():
             own = ["length"] * (plan.operands[name].kind in (KEPT, IN_GM)) + ["has"] * tensor.optional
             names += [plan.field(name, what) for what in (["count", "lengths"] if tensor.is_list else own)]
-        return [*GRID_FIELDS.values(), *names, *(["workPitch"] if plan.widths else [])]
+        return [*GRID_FIELDS.values(), TERMS, *names, *(["workPitch"] if plan.widths else [])]
 
     def fields(self, case: Case, tiling: SkeletonTiling) -> Fields:
-        return {**{GRID_FIELDS[name]: value for name, value in dataclasses.asdict(tiling.cut).items()}, **tiling.own}
+        grid = {GRID_FIELDS[name]: value for name, value in dataclasses.asdict(tiling.cut).items()}
+        terms = tiling.cut.rows if self.skeleton.pattern.results == COLUMN_VALUES else tiling.cut.columns
+        return {**grid, TERMS: float(terms), **tiling.own}
 
     def broken_invariants(self, case: Case, reference: SkeletonTiling, actual: Fields) -> Iterator[str]:
         plan, wanted, cores = self.skeleton, reference.cut, actual[BLOCK_DIM]
