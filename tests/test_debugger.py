@@ -175,6 +175,7 @@ def test_a_right_kernel_stops_at_its_entry_and_shows_its_values(debug, tmp_path)
         "print xLocal": "LocalTensor<half> of 128 at byte 0 of UB = {8, 8.25, 8.5...}",
         "print xLocal[31]": "of 97 at byte 62 of UB = {15.75, <unwritten> <repeats 96 times>}",
         "print xLocal.GetValue(2)": "= 8.5\n",
+        "print xLocal.GetValue(2) > 8": "= true",
         "print xLocal.GetValue(128)": "has no element 128",
         "print xLocal.GetSize()": "= 128\n",
         "up": "y=0x",
@@ -197,7 +198,7 @@ def test_steps_keep_to_the_users_code_and_go_on_to_the_next_core(debug):
     assert f"{line('adds')}\t" in walk and f"{line('end')}\t" in walk
     assert set(re.findall(r" at (\S+):\d+", walk)) == {"./op_kernel/sample.cpp"}
     assert re.search(r"core 0 is done\n.*Core 0 has ended.*On core 1", walk, re.DOTALL)
-    assert answers[-4].count("#") == 1 and "sample(" in answers[-4]
+    assert answers[-4].count("#") == 1 and "sample (" in answers[-4]
     assert '"core 2" hit Breakpoint' in answers[-2] and f"{line('entry')}\t" in answers[-2]
 
 
@@ -218,6 +219,13 @@ def test_it_stops_at_the_fault_in_the_users_frame(debug, length, mark, message, 
         assert message in text
     assert "Kernel::Compute" in frame and f"sample.cpp:{line(mark)}" in frame
     assert re.search(r"of 128 at byte 0 of UB = \{\d", value)
+
+
+@needs_gdb
+def test_a_core_that_waits_can_be_looked_at(debug):
+    commands = ["entry 3", "core 1", "print xLocal.GetValue(0)", "core 99"]  # core 1 has had its turn by then
+    _, _, frame, value, missing, _ = debug(DEADLOCK, *commands, status=1)
+    assert f"sample.cpp:{line('deadlock')}" in frame and value.endswith("= 9") and "under way: [1, 3]" in missing
 
 
 @needs_gdb

@@ -8,8 +8,15 @@ from pathlib import Path
 from typing import Any
 
 import gdb
+from gdb.FrameDecorator import FrameDecorator
 
 _OTHERS = re.compile(r"^/usr/(?:include|lib)|/c\+\+/|/libcxx/|model/include/")
+
+
+class _Briefly(FrameDecorator):
+    def function(self) -> Any:
+        """As without a filter: the default would add the types of all parameters."""
+        return self.inferior_frame().name()
 
 
 class OwnFrames:
@@ -40,4 +47,4 @@ class OwnFrames:
         return frame
 
     def filter(self, frames: Iterable[Any]) -> Iterator[Any]:
-        return (each for each in frames if self.is_own(each.inferior_frame()))
+        return (_Briefly(each) for each in frames if self.is_own(each.inferior_frame()))

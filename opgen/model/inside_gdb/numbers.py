@@ -35,14 +35,21 @@ def _shortest(value: float, fraction_bits: int, least_exponent: int) -> str:
     return next(text for text in texts if abs(float(text) - value) < reach)
 
 
+def number(raw: bytes, element: Any) -> Any:
+    """As a value that gdb can compute with, and does not take for a letter."""
+    if element.name in _FLOATS:
+        return gdb.Value(struct.pack("f", _FLOATS[element.name][0](raw)), gdb.lookup_type("float"))
+    if element.name == "int4b_t":
+        return gdb.Value((raw[0] & 15 ^ 8) - 8)
+    value = gdb.Value(raw, element)
+    return gdb.Value(int(value)) if element.code == gdb.TYPE_CODE_INT and element.sizeof == 1 else value
+
+
 def spell(raw: bytes, element: Any) -> str:
     if element.name in _FLOATS:
         read, fraction_bits, least_exponent = _FLOATS[element.name]
         return _shortest(read(raw), fraction_bits, least_exponent)
-    if element.name == "int4b_t":
-        return str((raw[0] & 15 ^ 8) - 8)
-    value = gdb.Value(raw, element)
-    return str(int(value) if element.code in (gdb.TYPE_CODE_INT, gdb.TYPE_CODE_CHAR) else value)  # int8 is no letter
+    return str(number(raw, element))
 
 
 class ScalarPrinter:

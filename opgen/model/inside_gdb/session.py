@@ -1,4 +1,4 @@
-"""Brings gdb to the fault or the entry, and gives it the commands `fault`, `entry` and `tiling`."""
+"""Brings gdb to the fault or the entry, and gives it the commands `fault`, `entry`, `tiling` and `core`."""
 
 from __future__ import annotations
 
@@ -98,6 +98,7 @@ class _Session:
             commands["tiling"] = self.tiling
         for name, action in commands.items():
             _Command(name, action)
+        _Command("core", self.core)
         print(_HELP.format(", ".join(commands).replace("entry", "entry [CORE]")), end="\n\n")
         if self._plan["remark"]:
             print(self._plan["remark"])
@@ -135,6 +136,19 @@ class _Session:
     def tiling(self, _: str) -> None:
         """Run the host's tiling function again, and stop at its entry. The kernel keeps the tiling that it had."""
         self._enter("tiling", None)
+
+    def core(self, number: str) -> None:
+        """Look at a core that has started and not ended, as with `core 3`. It does not change which one runs."""
+        threads = self._threads()
+        if not number.isdecimal() or int(number) not in threads:
+            raise gdb.GdbError(f"core takes one of the cores that are under way: {sorted(threads)}")
+        threads[int(number)].switch()
+        self._show_frame()
+
+    def _threads(self) -> dict[int, Any]:
+        """By core."""
+        threads = gdb.selected_inferior().threads()
+        return {tensors.cores[each.global_num].number: each for each in threads if each.global_num in tensors.cores}
 
     def _select(self, target: str) -> None:
         for inferior in self._inferiors.values():
@@ -188,10 +202,11 @@ class _Session:
     def _show_own_frame(self) -> bool:
         """A fault may be found, and a signal taken, by another thread than that of the core."""
         wanted = self._stopped_by.get("core", self._running)
-        if self._frames.innermost() is None or self._signal == "SIGINT":
-            for thread in gdb.selected_inferior().threads():
-                if thread.global_num in tensors.cores and tensors.cores[thread.global_num].number == wanted:
-                    thread.switch()
+        if (self._frames.innermost() is None or self._signal == "SIGINT") and wanted in self._threads():
+            self._threads()[wanted].switch()
+        return self._show_frame()
+
+    def _show_frame(self) -> bool:
         frame = self._frames.innermost()
         if frame is None:
             return False

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import gdb
 import gdb.xmethod
 
-from .numbers import ScalarPrinter, spell
+from .numbers import ScalarPrinter, number, spell
 
 _TENSOR = re.compile(r"AscendC::(Local|Global)Tensor<.*>")
 _GARBAGE = 0xCD  # what memory holds before anything writes it
@@ -117,8 +117,8 @@ class Tensor:
         if not 0 <= index < self.length:
             raise gdb.GdbError(f"{self.describe()} has no element {index}")
         if self.bits == 4:
-            return gdb.Value(bytes([_read(self.address + index // 2, 1)[0] >> index % 2 * 4 & 15]), self.element)
-        return (gdb.Value(self.address).cast(self.element.pointer()) + index).dereference()
+            return number(bytes([_read(self.address + index // 2, 1)[0] >> index % 2 * 4]), self.element)
+        return number(_read(self.address + index * self.element.sizeof, self.element.sizeof), self.element)
 
     def runs(self) -> Iterator[tuple[str, int]]:
         """The text of each element, with how often it comes in a row."""
