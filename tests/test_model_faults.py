@@ -352,7 +352,8 @@ def test_the_scan_raises_no_false_alarm(tmp_path):
         inline double OnlyForTheHost(unsigned n) { return static_cast<float>(n) + *new double(1); }
         constexpr int Twice(int n) { return 2 * n; }
         constexpr uint32_t WIDTH = 8;
-        __aicore__ inline float First(const float (&n)[2]) { return n[0]; }
+        __aicore__ inline float First(const float (&terms)[2]) { return terms[0]; }
+        __aicore__ inline uint32_t Last(uint32_t terms) { return terms - 1; }
         struct Pair {
             __aicore__ inline Pair(int first) : first_{first}, second_(2) {}
             Pair(const Pair&) = delete;
