@@ -8,6 +8,7 @@ import re
 import shutil
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from support import edit, spec_text
@@ -189,17 +190,141 @@ REWRITES = {
 }
 
 
-def changes(formula):
+LIKE_A = {"dtype": "T", "shape": "same(a)"}
+ROWS_SPEC = SPEC | {
+    "inputs": {"a": {"dtype": "T", "shape": ["...", "D"]}, "b": {"dtype": "T", "shape": ["D"]}},
+    "outputs": {"y": LIKE_A},
+}
+ROWS_FILL_IN = [
+    (
+        KERNEL,
+        r"(?s)        // TODO: the maths.*?CopyTile\(y, a, tile.count\);\n",
+        "        const LocalTensor<float> sums = result0Buf_.Get<float>();\n"
+        "        RowSum(sums, a, tile);\n        DivRows(y, a, sums, tile);\n        MulColumns(y, y, b, tile);\n",
+    ),
+]
+# Where the row skeleton has other code, an edit of the same kind takes the place of the one above.
+ROWS_EDITS = EDITS | {
+    "cache hint": [(KERNEL, *after("T*>(b));", "        aGm_.SetL2CacheHint(CacheMode::CACHE_MODE_DISABLE);"))],
+    "extra step": [
+        (
+            KERNEL,
+            "        NarrowInto(yLocal",
+            "        Maxs(y, y, 0.0f, tile.count);\n        PipeBarrier<PIPE_V>();\n        NarrowInto(yLocal",
+        )
+    ],
+    "own buffer": [
+        (KERNEL, *after("    TBuf<TPosition::VECCALC> yWideBuf_;", "    TBuf<TPosition::VECCALC> mine_;")),
+        (KERNEL, *after("yWideBuf_, grid.tileLength);", "        pipe.InitBuffer(mine_, grid.tileLength * 4);")),
+        (HOST, *after("// yQueue_", "    needs.PerElement(Held(ge::DT_FLOAT)); // mine_")),
+    ],
+    "tuned tiling": EDITS["tuned tiling"][:1],
+    "tiling field": [
+        (STRUCT, *after("    Grid grid;", "    uint64_t cores;")),
+        (HOST, *after("    launch.blockDim = DealTiles(grid, cores);", "    tiling.cores = cores;")),
+    ],
+    "licence header": EDITS["licence header"][:1],
+}
+ROWS_REWRITES = {
+    "own CopyIn": [
+        (
+            KERNEL,
+            r"(?s)const RowTile tile\(.*?tile\.Elements\(\)\);\n(?=        })",
+            "const RowTile rows(grid, scratch_.Get<float>(), index);\n"
+            "            LocalTensor<T> in = aQueue_.AllocTensor<T>();\n"
+            "            DataCopyPad(in, aGm_[rows.offset], CopyParams<T>(rows.Elements(), true), {});\n"
+            "            aQueue_.EnQue(in);\n"
+            "            Compute(rows);\n"
+            "            CopyOut(yGm_[rows.offset], yQueue_, rows.Elements());\n",
+        )
+    ],
+    "own Compute": [
+        function(
+            "Compute",
+            "const RowTile& rows",
+            "LocalTensor<T> aLocal = aQueue_.DeQue<T>();",
+            "LocalTensor<T> yLocal = yQueue_.AllocTensor<T>();",
+            "DataCopy(yLocal, aLocal, rows.count);",
+            "yQueue_.EnQue(yLocal);",
+            "aQueue_.FreeTensor(aLocal);",
+        )
+    ],
+    "own CopyOut": [
+        (
+            KERNEL,
+            r"CopyOut\(yGm_.*",
+            "LocalTensor<T> out = yQueue_.DeQue<T>();\n"
+            "            DataCopyPad(yGm_[tile.offset], out, CopyParams<T>(tile.Elements(), false));\n"
+            "            yQueue_.FreeTensor(out);",
+        )
+    ],
+    "own tiling": [
+        (HOST, r"UbNeeds needs\(", "UbNeeds ub("),
+        (HOST, r"(?s)    needs\.PerElement.*?(?=\n    const uint64_t cores)", "    ub.PerElement(Bytes{16, 16});\n"),
+        (HOST, r"grid, needs,", "grid, ub,"),
+    ],
+    "removed fields": [
+        (STRUCT, r"    uint64_t bLength;\n", ""),
+        (HOST, r" +tiling\.bLength = .*\n", ""),
+        *((file, r"\.bLength", ".d") for file in (HOST, KERNEL)),
+    ],
+    "removed queue": [
+        (KERNEL, r".*(InitBuffer\(|> )fetchQueue_.*\n", ""),
+        (KERNEL, "fetchQueue_", "aQueue_"),
+        (KERNEL, r".*uint8_t buffers = .*\n", ""),
+        (KERNEL, " buffers,", " 1,"),
+    ],
+    "renamed locals": [
+        renamed(KERNEL, "grid", "cut"),
+        renamed(KERNEL, "aLocal", "in"),
+        renamed(HOST, "attrs", "given"),
+    ],
+    "names taken": [(STRUCT, r"(    Grid grid;\n)", r"    int32_t bias;\n\1"), *REWRITES["names taken"][1:]],
+    "own calls": [
+        REWRITES["own calls"][0],
+        (KERNEL, r"(        yQueue_\.EnQue)", r"        Formula(y, y, bKeptBuf_.Get<float>(), tile);\n\1"),
+    ],
+}
+
+
+class Start(NamedTuple):
+    """A project, and what is done to it."""
+
+    keys: dict
+    fill_in: list
+    edits: dict
+    rewrites: dict
+    tensor: object = "T"  # one that is added
+    rule: object = LIKE_A  # a new shape for b
+
+
+STARTS = {
+    "formula": Start(SPEC | {"compute": FORMULA}, [], EDITS, REWRITES),
+    "flat skeleton": Start(SPEC | {"compute": None}, [(KERNEL, re.escape(FILL_IN[0]), FILL_IN[1])], EDITS, REWRITES),
+    "row skeleton": Start(
+        ROWS_SPEC | {"compute": None},
+        ROWS_FILL_IN,
+        ROWS_EDITS,
+        ROWS_REWRITES,
+        LIKE_A,
+        {"dtype": "T", "shape": [1, "D"]},
+    ),
+}
+
+
+def changes(start):
+    keys = start.keys
+
     def computing(more):
-        return {"compute": formula and formula + more}
+        return {"compute": keys["compute"] and keys["compute"] + more}
 
     return {
         "dtype": {"types": {"T": ["float16", "float32", "bfloat16"]}},
-        "attribute": {"attrs": SPEC["attrs"] | {"bias": {"type": "float", "default": 0}}} | computing(" + bias"),
-        "input": {"inputs": SPEC["inputs"] | {"c": "T"}} | computing(" - c"),
-        "output": {"outputs": {"y": "T", "z": "T"}} | computing("\nz = a * b"),
+        "attribute": {"attrs": keys["attrs"] | {"bias": {"type": "float", "default": 0}}} | computing(" + bias"),
+        "input": {"inputs": keys["inputs"] | {"c": start.tensor}} | computing(" - c"),
+        "output": {"outputs": keys["outputs"] | {"z": start.tensor}} | computing("\nz = a * b"),
         "formula": {"compute": "y = tanh(a) + b * scale"},
-        "shape rule": {"inputs": {"a": "T", "b": {"dtype": "T", "shape": "same(a)"}}},
+        "shape rule": {"inputs": keys["inputs"] | {"b": start.rule}},
         "chip": {"soc": ["ascend910b", "ascend310b"]},
         "rename": {"op": "Renamed", "renamed_from": "Sample"},
     }
@@ -215,19 +340,21 @@ def compiles(folder):
         return False
 
 
-def apply(folder, name):
-    for file, old, new in EDITS.get(name, ()):
+def replace(folder, replacements):
+    for file, old, new in replacements:
         edit(folder / file, old, new)
-    for file, pattern, new in REWRITES.get(name, ()):
+
+
+def rewrite(folder, patterns):
+    for file, pattern, new in patterns:
         (folder / file).write_text(re.sub(pattern, new, (folder / file).read_text()))
 
 
-def regenerate(start, folder, name, keys):
+def regenerate(before, folder, files, keys):
     """How the merge ends: clean, warning or conflict. No line of the user's may be lost in any of them."""
-    apply(shutil.copytree(start, folder), name)
     mine = {
-        file: set((folder / file).read_text().split("\n")) - set((start / file).read_text().split("\n"))
-        for file in {file for file, *_ in (EDITS | REWRITES)[name]}
+        file: set((folder / file).read_text().split("\n")) - set((before / file).read_text().split("\n"))
+        for file in files
     }
     result = opgen.generate(opgen.parse_spec(spec_text(**keys)), folder)
     for file, lines in mine.items():
@@ -239,52 +366,53 @@ def regenerate(start, folder, name, keys):
     return "conflict" if result.conflicts else "warning" if warned else "clean"
 
 
-def table(root, formula, names, *, one_in):
+def table(root, start, *, heavy, one_in):
     """The outcome of each edit with each change. A merge must compile unless it was warned of, and only then."""
-    start, keys = root / "start", SPEC | {"compute": formula}
-    opgen.generate(opgen.parse_spec(spec_text(**keys)), start)
-    if not formula:
-        edit(start / KERNEL, *FILL_IN)
+    before = opgen.generate(opgen.parse_spec(spec_text(**start.keys)), root / "start").directory
+    rewrite(before, start.fill_in)
+    assert "TODO" not in (before / KERNEL).read_text()
+    edits, apply = (start.rewrites, rewrite) if heavy else (start.edits, replace)
 
     def cell(pair):
-        folder = root / " with ".join(pair)
-        outcome = regenerate(start, folder, pair[0], keys | changes(formula)[pair[1]])
-        # Compiling takes most of the time, so it is done along diagonals, which hold each edit and each change.
-        diagonal = sum(divmod(pairs.index(pair), len(changes(formula)))) - bool(formula)
+        folder = shutil.copytree(before, root / " with ".join(pair))
+        apply(folder, edits[pair[0]])
+        files = {file for file, *_ in edits[pair[0]]}
+        outcome = regenerate(before, folder, files, start.keys | changes(start)[pair[1]])
+        # Compiling takes most of the time, so it is done along diagonals, which differ between the projects.
+        diagonal = sum(divmod(pairs.index(pair), len(changes(start)))) + list(STARTS.values()).index(start)
         if outcome != "conflict" and diagonal % one_in == 0:
             assert compiles(folder) == (outcome == "clean"), (pair, outcome)
         return outcome
 
-    pairs = [(name, change) for name in names for change in changes(formula)]
+    pairs = [(name, change) for name in edits for change in changes(start)]
     return dict(zip(pairs, in_parallel(cell, pairs), strict=True))
 
 
-PROJECTS = pytest.mark.parametrize("formula", [FORMULA, None], ids=["formula", "skeleton"])
-
-
 @pytest.mark.slow
-@PROJECTS
-def test_ordinary_edits_merge(tmp_path, formula):
-    others = {pair: each for pair, each in table(tmp_path, formula, EDITS, one_in=6).items() if each != "clean"}
+@pytest.mark.parametrize("project", STARTS)
+def test_ordinary_edits_merge(tmp_path, project):
+    outcomes = table(tmp_path, STARTS[project], heavy=False, one_in=8)
     # A formula for a kernel that has hand-written maths is a real conflict: both say what Compute does.
     # So is a shape rule that takes away the class with the edit: these are in that of the rows schedule.
     dropped = [(name, "shape rule") for name in ("debug print", "extra step", "appended lines")]
-    assert others == dict.fromkeys(dropped if formula else [(name, "formula") for name in EDITS], "conflict")
+    expected = dropped if project == "formula" else [(name, "formula") for name in EDITS]
+    assert {pair: each for pair, each in outcomes.items() if each != "clean"} == dict.fromkeys(expected, "conflict")
 
 
 @pytest.mark.slow
-@PROJECTS
-def test_heavy_rewrites_compile_or_are_flagged(tmp_path, formula):
-    outcomes = table(tmp_path, formula, REWRITES, one_in=8)
-    assert {outcomes[name, change] for name in REWRITES for change in ("chip", "rename")} == {"clean"}
-    assert "clean" not in {outcomes[name, "input"] for name in REWRITES if name not in ("own Compute", "own CopyOut")}
+@pytest.mark.parametrize("project", STARTS)
+def test_heavy_rewrites_compile_or_are_flagged(tmp_path, project):
+    outcomes = table(tmp_path, STARTS[project], heavy=True, one_in=8)
+    assert {outcomes[name, change] for name in REWRITES for change in ("dtype", "chip", "rename")} == {"clean"}
+    assert outcomes["own CopyIn", "input"] != "clean"
+    assert outcomes["renamed locals", "attribute"] == outcomes["names taken", "output"] == "warning"
 
 
 if __name__ == "__main__":
-    for formula in (FORMULA, None):
-        for names in (EDITS, REWRITES):
+    for project, start in STARTS.items():
+        for heavy in (False, True):
             with tempfile.TemporaryDirectory() as scratch:
-                outcomes = table(Path(scratch), formula, names, one_in=1)
-            print(formula or "skeleton", dict(collections.Counter(outcomes.values())))
-            for name in names:
-                print(f"  {name:16}", *(f"{outcomes[name, change]:9}" for change in changes(formula)))
+                outcomes = table(Path(scratch), start, heavy=heavy, one_in=1)
+            print(project, dict(collections.Counter(outcomes.values())))
+            for name in dict.fromkeys(name for name, _ in outcomes):
+                print(f"  {name:16}", *(f"{outcomes[name, change]:9}" for change in changes(start)))

@@ -65,6 +65,7 @@ def merged(monkeypatch):
         ("members", "    uint32_t rows, columns; // mine", "    float bias;"),
         ("members", "public:\n    int Mine() const { return a_; }", "    TQue<TPosition::VECIN, 1> cQueue_;"),
         ("code", "pipe.InitBuffer(mine_, tiling.n * 4);", "pipe.InitBuffer(cQueue_, 2, tiling.n);"),
+        ("code", "needs.PerRow(Held(row.a));", "needs.PerElement(Held(row.c));"),
         ("code", "tiling.rows = rows;", "tiling.bias = biasAttr;"),
         ("code", "PipeBarrier<PIPE_V>();\nMaxs(y, a, 0, count);", "CopyTile(z, a, count);"),
         ("code", "auto t = buf_.Get<float>();", "LocalTensor<T> c = cQueue_.DeQue<T>();"),

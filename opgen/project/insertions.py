@@ -14,6 +14,8 @@ _ASSIGNS = re.compile(r"(?:[-+*/%&|^]|<<|>>)?=|\+\+|--")
 _ONLY_READS = re.compile(r"Get\w*|Is[A-Z]\w*|ReinterpretCast|size|empty|back|front|begin|end")
 _SETS_A_MODE = re.compile(r"(?:Set|Reset|Wait|Sync|CrossCore|IB)[A-Z]\w*")  # or waits: it bears on any call after it
 _CHANGES_NOTHING = ("PipeBarrier", "printf", "PRINTF", "DumpTensor", "static_assert", "assert")
+# These hand out UB or count it, and their order only decides where each buffer lies.
+_SETS_ASIDE = ("InitBuffer", "InitWide", "PerElement", "PerRow", "PerColumn", "Once")
 _FAILURES = ("Refuse", "GRAPH_FAILED")
 
 Pieces = Sequence[str]  # lines or statements
@@ -138,10 +140,10 @@ class _Effects:
     def _call(self, call: Mention, *, is_statement: bool) -> None:
         owner, name = call.path[:-1], call.path[-1]
         is_method = bool(owner) and owner[0] not in ("", "AscendC", "std")
-        if name in _CHANGES_NOTHING:
+        if name in _CHANGES_NOTHING or name in _SETS_ASIDE:
             return
-        if is_method:  # the order of InitBuffer calls only decides where in UB each buffer lies
-            (self.reads if name == "InitBuffer" or _ONLY_READS.fullmatch(name) else self.writes).add(owner)
+        if is_method:
+            (self.reads if _ONLY_READS.fullmatch(name) else self.writes).add(owner)
         elif any(scope.kind == "class" and name in scope.names for scope in self.place.scope.outwards()):
             self.unknown = True  # a method of this class reaches all its members
         elif is_statement:
