@@ -1,5 +1,6 @@
 """Helpers that several test files share."""
 
+import re
 import subprocess
 import textwrap
 from pathlib import Path
@@ -34,6 +35,16 @@ def edit(path, old, new):
     text = path.read_text(encoding="utf-8", errors="surrogateescape")
     assert old in text, f"{path.name} has no {old!r}"
     path.write_text(text.replace(old, new, 1), encoding="utf-8", errors="surrogateescape")
+
+
+def fill_in(kernel, maths):
+    """Puts the maths in place of a skeleton's TODO and its placeholders."""
+    body = textwrap.indent(textwrap.dedent(maths).strip() + "\n", 8 * " ")
+    text, count = re.subn(
+        r"(?m)^ +// TODO: the maths.*\n(?: +//.*\n)*(?: +(?:Copy|Zero)Tile.*\n)*", lambda _: body, kernel.read_text()
+    )
+    assert count == 1
+    kernel.write_text(text)
 
 
 def snapshot(folder):

@@ -39,7 +39,10 @@ def clone(cli, monkeypatch):
         shutil.copy(spec, ".")
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "sh")], ids=lambda page: page.name)
+WITH_COMMANDS = [page for page in PAGES if blocks(page, "sh") and page.name != "tutorial.md"]  # it has its own test
+
+
+@pytest.mark.parametrize("page", WITH_COMMANDS, ids=lambda page: page.name)
 def test_the_commands_in_a_pages_blocks(page, clone, cli, monkeypatch):
     """In order, in one folder. A command must succeed unless its comment says that it exits 1."""
     for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():

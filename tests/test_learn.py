@@ -6,7 +6,7 @@ from random import Random
 
 import numpy as np
 import pytest
-from support import edit, snapshot
+from support import assert_verified, edit, snapshot
 
 import opgen
 from opgen.teach import exercises
@@ -25,6 +25,7 @@ REASONS = {
     "infer-shape": "do not broadcast",
     "reduction": "y[0] is 0, and should be -",
     "dtypes": "is inf, and should be",
+    "skeleton": "The values are wrong: y[0, 0, ",
 }
 
 
@@ -62,9 +63,9 @@ def test_the_exercise_fails_for_its_reason_and_the_solution_passes(course, lesso
 @pytest.mark.parametrize("solved", [False, True])
 def test_the_languages_differ_only_in_comments(lesson, solved):
     en, zh = (lesson.sources(language, solved=solved) for language in ("en", "zh"))
-    for path in en:
+    for path in (path for path in en if re.fullmatch(r"op_\w+/\w+\.(cpp|h)", path)):
         assert en[path] != zh[path]
-        assert re.sub("//.*", "", en[path]) == re.sub("//.*", "", zh[path])
+        assert re.sub("//.*", "", en[path]).split() == re.sub("//.*", "", zh[path]).split()
     assert all(path in en for path in re.findall(r"op_\w+/\w+\.\w+", lesson.page("en") + lesson.page("zh")))
 
 
@@ -117,6 +118,7 @@ ONLY_LISTED = f"{LISTED} ? shape.GetShapeSize() : 0"
         ("scratch", False, [(KERNEL, "& negative = *new", " negative ="), (KERNEL, "delete &negative;", "")], "memory"),
         ("infer-shape", True, [(HOST, "IsUnknownRank(a) || IsUnknownRank(b)", "IsUnknownRank(a)")], "b: [-2]"),
         ("reduction", False, [(KERNEL, "padding, 0.0f", "padding, -1e30f")], "is -1e+30"),
+        ("skeleton", True, [(KERNEL, "[position * tiling_.d]", "[0]")], "values are wrong"),
         ("dtypes", True, [(KERNEL, "CAST_RINT", "CAST_NONE")], "FAIL  x: bfloat16"),
         ("tails", True, [(HOST, 'Output("y")', 'Output("z")')], "with the tensors x, y"),
         ("tails", True, [(HOST, "= 2048;", "= 2048\uff1b")], "| tiling->tileLength = 2048\uff1b\n        '\uff1b' on"),
@@ -125,6 +127,18 @@ ONLY_LISTED = f"{LISTED} ? shape.GetShapeSize() : 0"
 def test_a_cheat_or_a_half_answer_fails(course, name, solved, edits, words):
     grade = answer(course, name, solved, edits)
     assert (grade.passed, words in str(grade)) == (False, True), str(grade)
+
+
+def test_the_lesson_on_skeletons_is_a_project_that_every_command_takes(course):
+    solve(course, "skeleton")
+    folder = course.folder("skeleton")
+    (folder / "README.md").unlink()
+    course.start("skeleton")
+    spec = opgen.parse_spec((folder / ".opgen/specs/rotary.yaml").read_text().replace("float32]", "bfloat16]"))
+    result = opgen.generate(spec, folder)
+    assert [change.path for change in result.changes if change.action == "conflict"] == []
+    shapes = {"x": [3, 2, 16], "position": [3], "cache": [9, 16]}
+    assert_verified(folder, reference=folder / "reference.py", shapes=shapes, dtypes={"x": "bfloat16"})
 
 
 def test_a_warning_is_shown_and_does_not_fail(course):
@@ -197,7 +211,7 @@ def test_an_answer_saved_by_a_windows_editor(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["start", "11"], "there is no lesson '11'"),
+        (["start", "12"], "there is no lesson '12'"),
         (["start", "0"], "there is no lesson '0'"),
         (["chekc"], "cannot 'chekc'"),
         (["check", "3"], "Begin the lesson with: opgen learn start 3"),

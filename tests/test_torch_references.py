@@ -62,6 +62,7 @@ def answer(reference, names=("y",), real=np.float64):
         ("x", "x.T.numpy()", X.T),
         ("x: numpy.ndarray", "torch.tensor(x.astype(int))", X.astype(int)),
         ("x", "torch.from_numpy(x.copy()).abs()", abs(X)),
+        ("x", "torch.tensor(x.astype(int))", X.astype(int)),
         ("x", "x.abs() + torch.from_numpy(numpy.ones(x.shape))", abs(X) + 1),
     ],
 )
@@ -108,7 +109,8 @@ def test_inputs_may_be_tensors_and_are_repeatable(load):
 
 @needs_torch
 @pytest.mark.parametrize(
-    ("body", "words"), [("x.astype(int)", "given tensors.*np.ndarray"), ("x.view(7)", "RuntimeError: shape")]
+    ("body", "words"),
+    [("x.astype(int).relu()", "astype.*given tensors.*np.ndarray"), ("x.view(7)", "RuntimeError: shape")],
 )
 def test_an_error_has_its_line(load, body, words):
     with pytest.raises(opgen.InputError, match=rf"ref.py:3: error: .*{words}"):

@@ -77,7 +77,8 @@ class Course:
     def start(self, which: Which = None) -> list[str]:
         """Writes those of a lesson's files that are missing, and gives their paths. It changes no other."""
         lesson = self.lesson(which)
-        files = {"README.md": lesson.page(self.language), **lesson.sources(self.language)}
+        files = {"README.md": "", **lesson.sources(self.language)}
+        files["README.md"] = "\n".join(filter(None, [lesson.page(self.language), files["README.md"]]))
         missing = [path for path in files if not os.path.lexists(self.folder(lesson) / path)]
         for path in missing:
             target = self.folder(lesson) / path

@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 from opgen.ir.shapes.rules import Dims
 from opgen.stages.stage import blocked_formats
 from opgen.vector.plan import Plan
 
-
-class NamedDim(NamedTuple):
-    name: str
-    tensor: str  # the input that tells it
-    axis: int
+Place = tuple[str, int]  # an input and an axis
 
 
-def named_dims(plan: Plan) -> list[NamedDim]:
-    op, found = plan.op, dict[str, NamedDim]()
-    if op.formula is None and not op.released_skeleton and not blocked_formats(op):
-        for tensor in sorted(op.inputs, key=lambda tensor: tensor.optional):
-            if isinstance(tensor.shape, Dims) and tensor.name in plan.loaded and not tensor.is_list:
-                for axis, dim in tensor.shape.by_axis:
-                    if isinstance(dim, str):
-                        found.setdefault(dim, NamedDim(dim, tensor.name, axis))
-    return list(found.values())
+def named_dims(plan: Plan) -> dict[str, list[Place]]:
+    """Each with the required input that tells it; or else with all the optional ones, since any may be absent."""
+    op = plan.op
+    if op.formula or op.released_skeleton or blocked_formats(op):
+        return {}
+    required: dict[str, list[Place]] = {}
+    optional: dict[str, list[Place]] = {}
+    for tensor in op.inputs:
+        if isinstance(tensor.shape, Dims) and tensor.name in plan.loaded and not tensor.is_list:
+            for axis, dim in tensor.shape.by_axis:
+                if isinstance(dim, str):
+                    (optional if tensor.optional else required).setdefault(dim, []).append((tensor.name, axis))
+    return {dim: places[:1] for dim, places in required.items()} | {
+        dim: places for dim, places in optional.items() if dim not in required
+    }

@@ -12,7 +12,7 @@ from opgen.base.signature import Row
 from opgen.emit import cpp, dispatch, dtypes, opdef
 from opgen.emit.attributes import AttributeCode, attribute_code
 from opgen.emit.code import Code
-from opgen.emit.dims import named_dims
+from opgen.emit.dims import Place, named_dims
 from opgen.emit.inference import Step
 from opgen.emit.names import Names
 from opgen.emit.short_inference import write_inference
@@ -79,7 +79,7 @@ class HostContext:
     # Tiling
     tiling_template: str
     tiling_parameters: Sequence[Parameter]
-    named_dims: Sequence[tuple[str, str, int]]  # each field, with the tensor and the axis that tell it
+    named_dims: Sequence[tuple[str, str]]  # each field, with its value
     attributes: AttributeCode
     attribute_parameters: Sequence[Parameter]
     dtype_refusal: str
@@ -137,7 +137,7 @@ def host_context(plan: Plan, names: Names, code: Code, tiling_template: str) -> 
         dtype_rows=list(dict.fromkeys(itertools.starmap(cells, enumerate(rows)))),
         tiling_template=tiling_template,
         tiling_parameters=tiling_parameters(op, names, code, attributes),
-        named_dims=[(names.local(dim.name), names.tensors[dim.tensor], dim.axis) for dim in named_dims(plan)],
+        named_dims=[(names.local(dim), _dim_value(places, names)) for dim, places in named_dims(plan).items()],
         attributes=attributes,
         attribute_parameters=attribute_parameters(op, attributes),
         dtype_refusal=cpp.string(dtypes.dtype_refusal(op, rows) + dtypes.dtype_demands(op)),
@@ -176,6 +176,11 @@ def shared_headers(op: Operator, attributes: AttributeCode, inference_headers: s
         "op_foreach.h": op.is_foreach,
     }
     return ["op_utils.h", *attributes.headers, *inference_headers, *(name for name in wanted if wanted[name])]
+
+
+def _dim_value(places: Sequence[Place], names: Names) -> str:
+    values = ", ".join(f"DimAt({names.tensors[tensor]}, {axis})" for tensor, axis in places)
+    return values if len(places) == 1 else f"std::max({{{values}}})"
 
 
 def _tiling_headers(plan: Plan, code: Code) -> list[str]:

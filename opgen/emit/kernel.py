@@ -172,7 +172,7 @@ def kernel_context(
 
 def tiling_data_context(plan: Plan, names: Names, code: Code) -> TilingDataContext:
     op = plan.op
-    fields = [TilingField("uint64_t", names.local(dim.name), f"the dim {dim.name}") for dim in named_dims(plan)]
+    fields = [TilingField("uint64_t", names.local(dim), f"the dim {dim}") for dim in named_dims(plan)]
     fields += code.fields
     if op.workspace is not None:
         fields.append(TilingField("uint64_t", names.local("workspace_bytes"), "without the system's share"))

@@ -60,7 +60,7 @@ class Names:
         for field in plan.fields:
             self.field(field)
         for dim in named_dims(plan):
-            self.local(dim.name)
+            self.local(dim)
 
     def _name_pieces(self, graph: Graph) -> Iterator[tuple[Access, str]]:
         for index in graph.pieces():

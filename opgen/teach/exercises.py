@@ -30,7 +30,8 @@ class Exercise(NamedTuple):
     surprise: Callable[[Random], Case]  # draws a case that an answer cannot have been fitted to
     large: Case  # the one that the demands are made of
     demands: Sequence[Demand]
-    reference: Callable[[Array], Array] = lambda x: np.maximum(x, 0)
+    reference: Callable[..., Array] = lambda x: np.maximum(x, 0)
+    further_inputs: Callable[[Array], dict[str, Array]] = lambda x: {}  # after x, which they go with
 
 
 def _vectorised(run: RunResult, elements: int, texts: Texts) -> str | None:
@@ -74,6 +75,22 @@ def _any_rank(random: Random) -> Case:
 
 def _any_matrix(random: Random) -> Case:
     return Case((random.randint(1, 100), random.randint(1, 1000)))
+
+
+def _any_heads(random: Random) -> Case:
+    return Case((random.randint(1, 50), random.randint(1, 40), 16 * random.randint(1, 16)))
+
+
+def _positions_and_cache(x: Array) -> dict[str, Array]:
+    """The cosines and sines are eighths, which every dtype holds exactly."""
+    rng = np.random.default_rng(x.shape)
+    cache = rng.integers(-8, 9, (100, x.shape[-1])) / 8
+    return {"position": rng.integers(0, len(cache), len(x), np.int32), "cache": cache.astype(x.dtype)}
+
+
+def _rotary(x: Array, position: Array, cache: Array) -> Array:
+    (a, b), (cos, sin) = np.split(x, 2, axis=-1), np.split(cache[position][:, None], 2, axis=-1)
+    return np.concatenate([a * cos - b * sin, b * cos + a * sin], axis=-1)
 
 
 _LARGE = Case((1_000_000,))
@@ -125,6 +142,14 @@ EXERCISES = {
         _LARGE._replace(dtype="float16"),
         [_shared, _vectorised],
         lambda x: np.sqrt(x * x + 1),
+    ),
+    "skeleton": Exercise(
+        [*_cases((1, 1, 16), (1, 3, 16), (5, 2, 48), (2, 300, 64)), Case((7, 8, 128), dtype="float16")],
+        _any_heads,
+        Case((200, 32, 128)),
+        [_vectorised],
+        _rotary,
+        _positions_and_cache,
     ),
 }
 

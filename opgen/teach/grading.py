@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -115,22 +115,25 @@ class _KernelCheck(NamedTuple):
         label += "" if case.values == usual.values else ", {:g} .. {:g}".format(*case.values)
         label += "" if case.soc == usual.soc else f", {case.soc}"
         x = convert(np.random.default_rng(case.shape).uniform(*case.values, case.shape), DTYPES[case.dtype])
+        inputs = {"x": x, **self.exercise.further_inputs(x)}
         try:
-            run = self.project.run(self.op, self.project.chip(self.op, case.soc), {"x": x}, {"x": case.dtype})
+            run = self.project.run(self.op, self.project.chip(self.op, case.soc), inputs, {"x": case.dtype})
         except FaultError as error:
             return Trial(label, _describe(error, self.project.builder.root, self.texts))
         except RefusalError as error:
             return Trial(label, f"{self.texts('refused')}\n{error}")
-        problem = self._compare(case, x, run.outputs["y"])
+        problem = self._compare(case, inputs, run.outputs["y"])
         problem = problem or next(filter(None, (demand(run, x.size, self.texts) for demand in demands)), "")
         return Trial(label, problem and run.printed + problem, run.warnings)
 
-    def _compare(self, case: Case, x: Array, y: Array) -> str:
-        dtype = DTYPES[case.dtype]
-        expected = convert(self.exercise.reference(x.astype(np.float64)), dtype)
+    def _compare(self, case: Case, inputs: Mapping[str, Array], y: Array) -> str:
+        dtype, (x, *further) = DTYPES[case.dtype], inputs.values()
+        expected, stepwise = (
+            convert(self.exercise.reference(x.astype(real), *further), dtype) for real in (np.float64, np.float32)
+        )
         if y.shape != expected.shape:
             return self.texts("wrong-shape", actual=format_shape(y.shape), expected=format_shape(expected.shape))
-        verdict = judge(y.reshape(-1), expected.reshape(-1), expected.reshape(-1), dtype)
+        verdict = judge(y.reshape(-1), expected.reshape(-1), stepwise.reshape(-1), dtype)
         if not verdict.problem:
             return ""
         at = verdict.index

@@ -1,7 +1,7 @@
 """The lessons in order, with their texts and the files of their projects.
 
 Each has a folder in `templates/lessons`: `lesson.yaml` holds its texts, and `project.jinja` the blocks in which its
-project differs from the ReLU in `common`.
+project differs from the ReLU in `common`. One that starts from a sample has its solution and a reference instead.
 """
 
 from __future__ import annotations
@@ -29,6 +29,7 @@ class Lesson:
     inputs: tuple[str, ...] = ("x",)
     dtypes: tuple[str, ...] = ("float32",)
     has_kernel: bool = True
+    sample: str = ""  # from which its project is generated
 
     @property
     def folder(self) -> str:
@@ -45,7 +46,15 @@ class Lesson:
         return f"# {self.heading(language)}\n\n{self.texts(language)('page')}\n"
 
     def sources(self, language: str, *, solved: bool = False) -> dict[str, str]:
-        """The project's C++, by path."""
+        """The project's files, by path."""
+        if self.sample:
+            from opgen.teach.generated_lesson import generated_project  # only now, since it brings the generator
+
+            maths, reference = (
+                _TEMPLATES.get_template(f"{self.name}/{name}.jinja").render(say=sayer(language))
+                for name in ("maths.cpp", "reference.py")
+            )
+            return generated_project(self.sample, language, maths * solved) | {"reference.py": reference}
         files = {HOST: "host.cpp"}
         if self.has_kernel:
             files |= {KERNEL: "kernel.cpp", TILING_DATA: "tiling.h"}
@@ -82,4 +91,5 @@ LESSONS = (
     Lesson(8, "infer-shape", "AddCustom", ("a", "b"), has_kernel=False),
     Lesson(9, "reduction", "RowMaxCustom"),
     Lesson(10, "dtypes", "SoftAbsCustom", dtypes=("float16", "bfloat16")),
+    Lesson(11, "skeleton", "Rotary", ("x", "position", "cache"), sample="rotary"),
 )

@@ -28,22 +28,9 @@ def lacks_torch(error: ModuleNotFoundError) -> bool:
     return (error.name or "").partition(".")[0] == "torch" and importlib.util.find_spec("torch") is None
 
 
-def wants_arrays(tree: ast.AST, function: Callable[..., Any]) -> bool:
-    """Whether it annotates a parameter as a NumPy array, or passes one to `torch.from_numpy`."""
-    parameters = inspect.signature(function).parameters
-    if any("ndarray" in str(parameter.annotation).lower() for parameter in parameters.values()):
-        return True
-    bodies = [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef) and node.name == function.__name__]
-    calls = [node for body in bodies for node in ast.walk(body) if isinstance(node, ast.Call)]
-    converted = [each for call in calls if ast.unparse(call.func).endswith("from_numpy") for each in call.args]
-    return any(_subject(each) in parameters for each in converted)
-
-
-def _subject(node: ast.AST) -> str:
-    """`x` for `x`, `x[0]` and `x.astype(float)`."""
-    while isinstance(node, ast.Call | ast.Attribute | ast.Subscript):
-        node = node.func if isinstance(node, ast.Call) else node.value
-    return node.id if isinstance(node, ast.Name) else ""
+def wants_arrays(function: Callable[..., Any]) -> bool:
+    """Whether it annotates a parameter as a NumPy array."""
+    return any("ndarray" in str(each.annotation).lower() for each in inspect.signature(function).parameters.values())
 
 
 def as_tensor(array: Array) -> Any:

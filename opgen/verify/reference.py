@@ -157,13 +157,7 @@ class Reference:
         op = self._op
         names = [p.name for p in op.outputs] if isinstance(op, OpDef) else [tensor.declared for tensor in op.outputs]
         with _users_code(self.path, _GIVEN_TENSORS if self._takes_tensors else ""):
-            try:
-                result = self._call(inputs, attrs, real)
-            except RuntimeError:
-                if not self._takes_tensors or real is np.float32:
-                    raise
-                # PyTorch's products and norms do not promote, so `x.float() @ w` works only in float32.
-                result = self._call(inputs, attrs, np.float32)
+            result = self._in_torch(inputs, attrs, real) if self._takes_tensors else self._call(inputs, attrs, real)
             if isinstance(result, dict):
                 result = tuple(result.get(name) for name in names)
             values = result if isinstance(result, tuple) else (result,)
@@ -179,10 +173,22 @@ class Reference:
             raise problem(self._place, f"the reference must return numbers for {', '.join(names)}", hint)
         return {name: convert(array, dtypes[name]) for name, array in arrays.items()}
 
-    def _call(self, inputs: Mapping[str, Array], attrs: Mapping[str, Any], real: type) -> Any:
+    def _in_torch(self, inputs: Mapping[str, Array], attrs: Mapping[str, Any], real: type) -> Any:
+        try:
+            return self._call(inputs, attrs, real, tensors=True)
+        except RuntimeError:
+            # PyTorch's products and norms do not promote, so `x.float() @ w` works only in float32.
+            return self._call(inputs, attrs, np.float32, tensors=True)
+        except (TypeError, AttributeError):
+            # Release 0.1.0 gave every file arrays, so one may use both libraries and expect those.
+            with contextlib.suppress(Exception):
+                return self._call(inputs, attrs, real)
+            raise
+
+    def _call(self, inputs: Mapping[str, Array], attrs: Mapping[str, Any], real: type, tensors: bool = False) -> Any:
         """The function gets copies, so it may work in place."""
         copies = {name: x.astype(real if x.dtype.kind == "f" else x.dtype) for name, x in inputs.items()}
-        arguments = {name: as_tensor(x) for name, x in copies.items()} if self._takes_tensors else copies
+        arguments = {name: as_tensor(x) for name, x in copies.items()} if tensors else copies
         lists = {name: [arguments[each] for each in members(name, arguments)] for name in self._op.lists}
         given = {**dict.fromkeys(tensor.name for tensor in self._op.inputs), **arguments, **lists, **attrs}
         return self._function(**{name: value for name, value in given.items() if name in self._wanted})
@@ -200,7 +206,7 @@ def load_references(path: Path, ops: Sequence[Operator | OpDef]) -> dict[str, Re
         if function := next((functions[name] for name in names if name in functions), None):
             maker = functions.get(f"{op.snake}_inputs") or functions.get("inputs")
             maker = None if maker is function else maker
-            takes_tensors = uses_torch and not wants_arrays(tree, function)
+            takes_tensors = uses_torch and not wants_arrays(function)
             references[op.name] = Reference(path, function, op, maker, _edges(tree, op), uses_torch, takes_tensors)
     if not references:
         wanted = "`reference`" if len(ops) == 1 else f"for any of {', '.join(op.snake for op in ops)}"

@@ -160,7 +160,7 @@ def _verify_operator(
         stages.append(tilings.run(cases))
         scope = Scope(chips, rows, attrs, data.pool_lengths, bool(reference and reference.makes_inputs))
         cases = list(filter(tilings.accepts, given or supported(op, maker.for_values(scope), _NUDGES)))
-        cases += [] if given else [case for case in tilings.suspects if case.row in rows]
+        cases += [case for case in tilings.suspects if case.row in rows and not (given and case in cases)]
         if runnable := [case for case in cases if (extent(op, case) if given else case.length) <= MAX_ELEMENTS]:
             stages.append(ValueCheck(subject, data, attrs, tilings.accepts, keeper).run(runnable))
             if effort.large_launches and not given and not stages[-1].failed:

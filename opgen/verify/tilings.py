@@ -59,7 +59,7 @@ class TilingCheck:
         self._scalar_names = [names.field(field) for field in plan.fields]
         self._workspace_field = names.local("workspace_bytes")
         self._scalars: dict[tuple[AttrValue, ...], Fields | None] = {}
-        self._dims = {names.local(dim.name): dim for dim in named_dims(plan)}
+        self._dims = {names.local(dim): places for dim, places in named_dims(plan).items()}
         fields = [*self._tiler.field_names(), *self._dims, *self._scalar_names]
         fields += [] if self._op.workspace is None else [self._workspace_field]
         header = open_layout(subject.layout).path(Role(TILING_DATA, self._op.name))
@@ -83,7 +83,8 @@ class TilingCheck:
         except RefusalError:
             return None
         own = dict(self._tiler.fields(case, tiling))
-        own |= {name: case.shapes[d.tensor][d.axis] if d.tensor in case.shapes else 0 for name, d in self._dims.items()}
+        for name, places in self._dims.items():
+            own[name] = max((case.shapes[tensor][axis] for tensor, axis in places if tensor in case.shapes), default=0)
         launch = {BLOCK_DIM: tiling.block_dim, KEY: tiling.key}
         if self._subject.plan.reduces:  # cores that share no totals need not wait until all can start
             launch[SCHEDULE_MODE] = BATCH_MODE if tiling.workspace_bytes else 0
@@ -159,6 +160,8 @@ class TilingCheck:
         subject, expected, reason = self._subject, self.expected(case, call), reply.output.strip()
         if expected is None and reply.value is None:
             return Result(case, False, "" if reason else "tiling refuses without a message")
+        if expected is None and self._has_learnt(case):
+            return Result(case, False, differences=("it takes a case that the reference's tiles do not fit",))
         if expected is None:
             return Result(case, False, "" if self._may_accept(case) else "tiling accepts what it should refuse")
         if reply.value is not None:
@@ -168,6 +171,15 @@ class TilingCheck:
         if subject.edits.outdated and reason.endswith("does not fit int32"):
             return Result(case, True)  # an earlier version passes every integer as int32
         return Result(case, True, f"tiling refuses what it should accept: {reason}")
+
+    def _has_learnt(self, case: Case) -> bool:
+        """Whether a hand-written tiling takes more of what the spec admits, such as longer rows, which must run."""
+        subject = self._subject
+        if not subject.hand_written or not self._tiler.limits_sizes or self._scalar_fields(case) is None:
+            return False
+        known = all(dim >= 0 for shape in case.shapes.values() for dim in shape)
+        admitted = known and fits_rules(self._op, case) and unless_refused(self._demands, case) is not None
+        return admitted and self._is_small(case)
 
     def _may_accept(self, case: Case) -> bool:
         """A skeleton may have learnt to broadcast, and an OpDef may have gained a dtype row."""

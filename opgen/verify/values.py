@@ -18,7 +18,7 @@ from opgen.base.signature import format_shape, owner
 from opgen.base.text import plural
 from opgen.cases import extremes
 from opgen.cases.attributes import AttrChoice
-from opgen.cases.case import Case, attrs_for, output_names
+from opgen.cases.case import Case, attrs_for, in_row, output_names
 from opgen.cases.effort import MAX_ELEMENTS
 from opgen.cases.facts import data_ranges
 from opgen.hardware import DType
@@ -228,17 +228,21 @@ class ValueCheck:
         for cause in distinct[:MAX_FAILURES]:
             self._subject.progress(f"Shrinking a case that {self._op.name} fails")
             failure = investigate(self, causes[cause], self._keeper, given=cases[0].given)
-            yield replace(failure, patterns=(*failure.patterns, *self._only_some_dtypes(cases, outcomes)))
+            yield replace(failure, patterns=(*failure.patterns, *self._only_some_dtypes(cases, outcomes, cause)))
 
-    def _only_some_dtypes(self, cases: Sequence[Case], outcomes: Sequence[Outcome]) -> Iterator[str]:
-        """Where several cases fail, and none with another dtype of some tensor, though those were as long."""
+    def _only_some_dtypes(self, cases: Sequence[Case], outcomes: Sequence[Outcome], cause: str) -> Iterator[str]:
+        """Where several cases fail, none with another dtype of some tensor, and the same cases pass with that one."""
         failed = [case for case, outcome in zip(cases, outcomes, strict=True) if outcome.failure]
-        ran = [case for case, outcome in zip(cases, outcomes, strict=True) if not outcome.skipped]
+        own = [
+            case for case, outcome in zip(cases, outcomes, strict=True) if outcome.failure and outcome.cause == cause
+        ]
         for place, name in enumerate(self._op.tensor_names):
-            own = {case.row.dtypes[place].name for case in failed}
-            longest = max((case.length for case in ran if case.row.dtypes[place].name not in own), default=-1)
-            if sum(case.length <= longest for case in failed) >= _LEAST_CASES:
-                yield f"only where {name} is {' or '.join(sorted(own))}"
+            dtypes = {case.row.dtypes[place].name for case in failed}
+            rows = {case.chip: case.row for case in cases if case.row.dtypes[place].name not in dtypes}
+            others = [in_row(self._op, case, rows[case.chip]) for case in own if case.chip in rows]
+            tried = sorted(filter(self._accepts, others), key=lambda case: case.length)[:_LEAST_CASES]
+            if len(tried) == _LEAST_CASES and not any(map(self.examine, tried)):
+                yield f"only where {name} is {' or '.join(sorted(dtypes))}"
                 return
 
     def _comparisons(

@@ -944,3 +944,56 @@ sum-words:
   zh: |
     直接对低位字求和会溢出，进位就丢了。所以把它拆成约 11 位的几段分别求和，
     各段的和都留有余量，之后再把进位逐级加上去。
+
+# Skeletons for rows and columns
+ub-needs:
+  in: host
+  at: '\bUbNeeds needs\('
+  en: |
+    All the kernel's buffers must fit in UB together. Most grow with the tile, so adding up their
+    bytes tells how many rows a tile may have.
+  zh: |
+    核函数的所有缓冲区必须能同时放进 UB。它们大多随 tile 变大，
+    所以把字节数加起来，就知道一个 tile 最多能有几行。
+row-pitch:
+  in: host
+  at: '\bgrid\.pitch = PitchOf\('
+  en: A vector call starts on a block of 32 bytes, so in UB each row is padded up to one.
+  zh: 矢量调用必须从 32 字节的数据块开始，所以每一行在 UB 里都要填充到整块。
+named-dims:
+  in: host
+  at: '= DimAt\('
+  en: A kernel cannot ask for a shape. Each dim that it needs must travel in the tiling data.
+  zh: 核函数无法查询 shape，它要用到的每一维都得通过 Tiling 数据传过去。
+widened:
+  in: kernel
+  at: '= Widened\('
+  en: |
+    Few calls take bfloat16, and float16 soon overflows. So the maths works on floats, and its
+    results are rounded once, on their way out.
+  zh: |
+    支持 bfloat16 的调用很少，float16 又容易溢出。所以计算都用 float，
+    结果只在搬出前舍入一次。
+value-at:
+  in: kernel
+  at: '= ValueAt\('
+  en: One value is not worth a copy to UB. The scalar unit reads it from GM, through its own cache.
+  zh: 只有一个值时不值得搬进 UB，标量单元会通过自己的缓存直接从 GM 读取。
+strip-total:
+  in: kernel
+  at: '\bZeroTile\(\w+TotalBuf_'
+  en: |
+    A result may need more elements than UB holds. So it has a buffer of its own, which outlives
+    the tiles, and each of them adds its share.
+  zh: |
+    一个结果用到的元素可能多得 UB 放不下。所以它有自己的缓冲区，
+    不随 tile 释放，每个 tile 把自己的部分累加上去。
+fetch:
+  in: kernel_lib/fetch.h
+  at: '\bvoid Fetch\('
+  en: |
+    A copy straight into a TBuf would need two flags: one to wait for the calls that still read
+    it, and one for the copy itself. Going through a queue sets both, and lets copies run ahead.
+  zh: |
+    直接搬进 TBuf 需要两个同步标志：一个等还在读它的调用，一个等搬运本身。
+    经过队列就自动有了这两个标志，而且搬运可以提前进行。

@@ -26,8 +26,7 @@ def place_in_columns(op: Operator) -> Placing | None:
     if placing := reduced_columns(op):
         return placing
     shapes = Shapes(op, least_rank=2)
-    optional = [tensor.name for tensor in op.tensors if tensor.optional]
-    for name in (name for name in (*shapes.outputs, *shapes.inputs) if name not in optional):
+    for name in (name for name in (*shapes.outputs, *shapes.inputs) if name not in shapes.optional):
         symbols = shapes.symbols[name]
         if len(symbols) > 1 and not isinstance(symbols[-2], Run):
             return _along(shapes, name, len(symbols) - 2, len(symbols) - 1)
@@ -37,7 +36,7 @@ def place_in_columns(op: Operator) -> Placing | None:
 def reduced_columns(op: Operator) -> Placing | None:
     """None unless an output lacks neighbouring dims of an input that need not be its last."""
     shapes = Shapes(op)
-    sources = [tensor.name for tensor in op.inputs if tensor.name in shapes.inputs and not tensor.optional]
+    sources = [name for name in shapes.inputs if name not in shapes.optional]
     for output in (tensor for tensor in op.outputs if tensor.name in shapes.outputs):
         rule = output.shape
         if isinstance(rule, Reduce) and isinstance(rule.source, str) and rule.source in sources:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from opgen.ir.operator import Operator
-from opgen.ir.shapes.rules import Dims
-from opgen.ir.shapes.symbolic import Unknown
+from opgen.ir.shapes.symbolic import Run, Unknown
 from opgen.schedules.grid_skeleton.placing import (
     COLUMN_VALUES,
     ELEMENTS,
@@ -20,74 +19,78 @@ from opgen.schedules.grid_skeleton.shapes import Shapes, Symbols, is_small, shar
 
 
 def place_in_rows(op: Operator, *, whole: bool) -> Placing | None:
-    """`whole` rows may differ in length between the tensors. None if no tensor has dims to go by."""
+    """`whole` rows may differ in length between the tensors. None if no required tensor has the leading dims."""
     shapes = Shapes(op)
-    if not (shapes.outputs or shapes.inputs):
-        return None
-    leader, count = _leading(op, shapes)
-    leading = shapes.symbols[leader][:count]
-    shared = {name: shared_start(symbols, leading) for name, symbols in shapes.symbols.items()}
-    rests = {name: without_ones(symbols[shared[name] :]) for name, symbols in shapes.symbols.items()}
-    having_rows = [name for name in shapes.symbols if shared[name] == count and rests[name]]
-    # Without leading dims every tensor shares them all, and only those of the leader's shape are its row.
-    if not count:
-        first = next(iter(rests[name] for name in (leader, *shapes.inputs) if rests[name]), ())
-        having_rows = [name for name in having_rows if rests[name] == first]
-    rows = [rests[name] for name in having_rows]
-    optional = {tensor.name for tensor in op.tensors if tensor.optional}
-    owners = {rests[name]: name for name in sorted(having_rows, key=optional.__contains__)[::-1]}
-    main = min(owners, key=lambda rest: (owners[rest] in optional, having_rows.index(owners[rest])), default=())
+    leading = _leading_dims(op, shapes)
+    tellers = (name for name in (*shapes.outputs, *shapes.inputs) if name not in shapes.optional)
+    leader = next((name for name in tellers if shapes.symbols[name][: len(leading)] == leading), None)
+    return None if leader is None else _Rows(shapes, leader, len(leading), whole).placing()
 
-    def rest_of(name: str) -> Span:
-        return shapes.span(name, shared[name], len(shapes.symbols[name]))
 
-    def can_keep(name: str) -> bool:
-        beside_open_rows = len(rests[name]) == 1 and any(isinstance(row[-1], Unknown) for row in rows)
-        tensor = next(tensor for tensor in op.tensors if tensor.name == name)
-        return is_small(rests[name], rows if whole else []) or (
-            whole and beside_open_rows and isinstance(tensor.shape, Dims)
+class _Rows:
+    def __init__(self, shapes: Shapes, leader: str, count: int, whole: bool) -> None:
+        """The first `count` symbols of the leader are the leading dims."""
+        self.shapes, self.leader, self.count, self.whole = shapes, leader, count, whole
+        leading = shapes.symbols[leader][:count]
+        self.shared = {name: shared_start(symbols, leading) for name, symbols in shapes.symbols.items()}
+        self.rests = {name: without_ones(symbols[self.shared[name] :]) for name, symbols in shapes.symbols.items()}
+        having = [name for name, rest in self.rests.items() if rest and self.shared[name] == count]
+        # Without leading dims there is one row, and only the tensors of its shape are taken for it.
+        self.having_rows = [name for name in having if count or self.rests[name] == self.rests[having[0]]]
+        required = [name for name in self.having_rows if name not in shapes.optional]
+        self.owners = {self.rests[name]: name for name in reversed(required)}  # that tell each length of a row
+        self.main = self.rests[required[0]] if required else ()
+        self.held = [name for name in shapes.inputs if name not in self.having_rows and self._can_hold(name)]
+        self.batch = max((self.shared[name] for name in self.held if self.shared[name] < count), default=0)
+
+    def placing(self) -> Placing:
+        return Placing(
+            self.shapes.span(self.leader, 0, self.batch),
+            self.shapes.span(self.leader, self.batch, self.count),
+            self._rest(self.owners[self.main]) if self.main else Span(),
+            {name: self._operand(name) for name in self.shapes.symbols},
         )
 
-    held = [n for n in shapes.inputs if n not in having_rows and (can_keep(n) or (rests[n] == main and not whole))]
-    batch = max((shared[name] for name in held if shared[name] < count), default=0)
+    def _rest(self, name: str) -> Span:
+        return self.shapes.span(name, self.shared[name], len(self.shapes.symbols[name]))
 
-    def operand(name: str) -> Operand:
-        rest, batched = rests[name], shared[name] > 0
-        if name in having_rows and (whole or rest == main):
-            return Operand(ELEMENTS, True, None if rest == main else rest_of(owners[rest]))
-        if shared[name] == count and not rest and (count or name in shapes.outputs):
+    def _can_hold(self, name: str) -> bool:
+        """Beside rows whose length the spec does not name, one named dim is taken to be like it."""
+        rest, rows = self.rests[name], list(self.owners)
+        if not self.whole:
+            return rest == self.main or is_small(rest, [])
+        is_vector = len(rest) == 1 and not isinstance(rest[0], Run)
+        return is_small(rest, rows) or (is_vector and any(isinstance(row[-1], Unknown) for row in rows))
+
+    def _operand(self, name: str) -> Operand:
+        rest, shared = self.rests[name], self.shared[name]
+        if name in self.having_rows and (self.whole or rest == self.main):
+            return Operand(ELEMENTS, True, None if rest == self.main else self._rest(self.owners.get(rest, name)))
+        if shared == self.count and not rest and (self.count or name in self.shapes.outputs):
             return Operand(ROW_VALUES, True)
-        if name not in held or shared[name] not in (0, batch):
+        if name not in self.held or shared not in (0, self.batch):
             return Operand(IN_GM)
         if not rest:
-            return Operand(SCALAR, batched)
-        return Operand(COLUMN_VALUES, batched) if rest == main and not whole else Operand(KEPT, batched, rest_of(name))
-
-    return Placing(
-        shapes.span(leader, 0, batch),
-        shapes.span(leader, batch, count),
-        rest_of(owners[main]) if main else Span(),
-        {name: operand(name) for name in shapes.symbols},
-    )
+            return Operand(SCALAR, shared > 0)
+        if rest == self.main and not self.whole:
+            return Operand(COLUMN_VALUES, shared > 0)
+        return Operand(KEPT, shared > 0, self._rest(name))
 
 
-def _leading(op: Operator, shapes: Shapes) -> tuple[str, int]:
-    """A tensor, and how many of its symbols are the leading dims."""
+def _leading_dims(op: Operator, shapes: Shapes) -> Symbols:
     if index := _scattering_index(op, shapes):
-        return index, len(shapes.symbols[index])
-    required = [tensor.name for tensor in op.tensors if not tensor.optional]
-    leader = min(shapes.outputs or shapes.inputs, key=lambda name: name not in required)
-    own = shapes.symbols[leader]
+        return shapes.symbols[index]
+    leaders = sorted(shapes.outputs or shapes.inputs, key=shapes.optional.__contains__)
+    own = shapes.symbols[leaders[0]] if leaders else ()
     peers = [shapes.symbols[name] for name in shapes.outputs if shared_start(shapes.symbols[name], own)] or [own]
-    count = min(shared_start(peer, own) for peer in peers)
-    if any(without_ones(peer[count:]) for peer in peers) or not own:
-        return leader, count
+    common = own[: min(shared_start(peer, own) for peer in peers)]
+    if any(without_ones(peer[len(common) :]) for peer in peers):
+        return common
     # The outputs have one shape. Each element is a row's result if an input has more dims, as under `reduce`.
-    bare = _trimmed(own[:count])
+    bare = _trimmed(common)
     source = next((shapes.symbols[name] for name in shapes.inputs if shared_start(shapes.symbols[name], own)), ())
-    if len(bare) <= 1 or len(bare) < len(own) or (source[:count] == own and without_ones(source[count:])):
-        return leader, len(bare)
-    return leader, count - 1
+    is_reduced = len(bare) < len(own) or (source[: len(own)] == own and without_ones(source[len(own) :]))
+    return bare if len(bare) <= 1 or is_reduced else bare[:-1]
 
 
 def _trimmed(symbols: Symbols) -> Symbols:
@@ -100,12 +103,8 @@ def _scattering_index(op: Operator, shapes: Shapes) -> str:
     others = {name: shapes.symbols[name] for name in shapes.inputs if name not in tables}
     if not all(tables) or any(shared_start(own, shapes.symbols[n]) for own in others.values() for n in shapes.outputs):
         return ""
-    indexes = (name for name in others if all(op.dtypes(row)[name].kind == "int" for row in op.rows))
-    return next(
-        (
-            n
-            for n in indexes
-            if any(0 < shared_start(own, others[n]) == len(others[n]) < len(own) for own in others.values())
-        ),
-        "",
-    )
+    for name, dims in others.items():
+        is_index = dims and all(op.dtypes(row)[name].kind == "int" for row in op.rows)
+        if is_index and any(own[: len(dims)] == dims != own for own in others.values()):
+            return name
+    return ""

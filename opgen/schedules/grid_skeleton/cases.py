@@ -17,7 +17,7 @@ from opgen.schedules.skeleton.cases import SkeletonCases
 
 _SIZES = (1, 2, 3, 5, 16, 17, 32, 48, 50, 64, 100, 128, 130, 256, 300, 512, 1000, 1024, 2500, 4096, 7168, 8192, 30_000)
 _DRAWS = 400
-_MOST_TILES = 3000
+_MOST_TILES = 500  # of a run, since narrow rows make a small tensor costly
 
 
 class GridSkeletonCases(SkeletonCases):

@@ -91,6 +91,7 @@ class GridSkeletonCode(Code):
     axis: str  # the attribute that names the rows
     source: tuple[str, str]  # the name and the id of the tensor that has that axis
     has_batches: bool
+    writes: str  # whether there is work, where empty rows give nothing
     pitch_dtypes: Sequence[str]
     widths: Sequence[Width]
     allocations: Sequence[Allocation]
@@ -119,6 +120,7 @@ def skeleton_code(plan: SkeletonPlan, types: RowTypes) -> GridSkeletonCode:
         axis=names.attrs[placing.axis.name] if placing.axis else "",
         source=(placing.rows.tensor, names.tensors.get(placing.rows.tensor, "")),
         has_batches=placing.batches != Span(),
+        writes=" || ".join(f"{_count(plan, span) if span else 'columns'} > 0" for span in plan.written_widths),
         pitch_dtypes=_dtypes(plan, plan.aligned),
         widths=[
             Width(

@@ -100,6 +100,16 @@ class SkeletonPlan:
         return found
 
     @property
+    def written_widths(self) -> list[Span | None]:
+        """Those of the outputs, where all have rows. If these are all empty, the maths need not run."""
+        outputs = [self.operands[name] for name in self.plan.stored if self.pattern.results == ROW_VALUES]
+        return (
+            list(dict.fromkeys(each.width for each in outputs))
+            if all(each.kind == ELEMENTS for each in outputs)
+            else []
+        )
+
+    @property
     def aligned(self) -> list[str]:
         """The tensors whose rows are the grid's pitch apart."""
         return [name for name, (kind, _, width) in self.operands.items() if kind == ELEMENTS and not width]

@@ -23,6 +23,7 @@ class Shapes:
         self._rules = {tensor.name: tensor.shape for tensor in op.inputs}
         self.inputs = [tensor.name for tensor in op.inputs if not (tensor.constant or tensor.is_list)]
         self.outputs = [tensor.name for tensor in op.outputs if not tensor.is_list]
+        self.optional = {tensor.name for tensor in op.tensors if tensor.optional}
         shapes = {name: self.of_rule(name) for name in self.inputs}
         for tensor in (tensor for tensor in op.outputs if not tensor.is_list):
             stated = tensor.shape is not None and not isinstance(tensor.shape, Custom)

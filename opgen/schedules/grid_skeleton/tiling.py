@@ -43,6 +43,8 @@ class SkeletonTiling(Tiling):
 class GridSkeletonTiler(Tiler[SkeletonTiling]):
     """It needs the case's `outputs`, since the host code may decide their shapes."""
 
+    limits_sizes = True
+
     def __init__(self, skeleton: SkeletonPlan) -> None:
         super().__init__(skeleton.plan, skeleton.names)
         self.skeleton = skeleton
@@ -100,6 +102,8 @@ class GridSkeletonTiler(Tiler[SkeletonTiling]):
             }
             if given and kind != IN_GM and length != length_of((grid.batches if batched else 1, *sizes.get(kind, ()))):
                 raise RefusalError(f"{name} has the wrong number of elements")
+        if plan.written_widths and not any(count(span) if span else grid.columns for span in plan.written_widths):
+            grid.batches = 0
         return grid, own
 
     def _pitch(self, columns: int, names: Sequence[str], row: Row) -> int:

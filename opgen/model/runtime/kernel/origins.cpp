@@ -11,7 +11,7 @@ namespace {
 
 constexpr int64_t NO_CALL = -1;
 
-// The calls that gave some bytes of a core their value. A conversion is kept apart, since it seldom is the cause.
+// The calls that gave some bytes of a core their value. A cast or a copy is kept apart: it seldom is the cause.
 struct Makers {
     int64_t computed = NO_CALL, converted = NO_CALL;
 };
@@ -151,7 +151,7 @@ void TraceLocal(Call call, int64_t begin, int64_t end, bool write)
     }
     OpenCall& open = Open(call, write);
     if (open.region == nullptr) {
-        open.converts = std::strcmp(call.api, "Cast") == 0;
+        open.converts = std::strcmp(call.api, "Cast") == 0 || std::strcmp(call.api, "DataCopy(UB->UB)") == 0;
         (write ? open.writes : open.reads).push_back({begin, end});
     }
     originRecord.cores[core->index].fills += write;
