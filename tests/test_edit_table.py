@@ -43,7 +43,7 @@ EDITS = {
             KERNEL,
             "        yQueue_.EnQue(",
             "        PipeBarrier<PIPE_V>();\n"
-            "        Maxs(yLocal, yLocal, static_cast<T>(0), count);\n        yQueue_.EnQue(",
+            "        Maxs(yLocal, yLocal, static_cast<T>(0), 8);\n        yQueue_.EnQue(",
         )
     ],
     "own buffer": [
