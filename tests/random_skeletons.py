@@ -18,7 +18,7 @@ RULES += ["reduce(x, [0, 1], true)", "reduce(x)", "split(x, 2, -1)", "transpose(
 
 
 def random_spec(seed):
-    """One that is valid, and whose schedule can do it."""
+    """One that is valid, and whose schedule can do it. Its rules may still admit no shape."""
     rng = random.Random(seed)
     while True:
         try:

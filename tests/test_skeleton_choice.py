@@ -56,6 +56,7 @@ def routes(schedule):
         ("x [B, S, C]; s [B, 1, C]; m [S, C]; w [C, C]", "y", "rows", "elements kept/b in-gm in-gm elements"),
         ("q [N, A, D]; k [N, B, D]; p# [N]", "q; k", "rows", "elements elements row-values elements elements"),
         ("t [V, D]; i# [N]", "y [N, D]", "rows", "in-gm row-values elements"),
+        ("t [V]; i# [N]", "y [N]", "rows", "in-gm row-values row-values"),
         ("x [..., C]", "y [..., C / 2]", "rows", "elements elements"),
         ("x", "y split(x, 2, -1)", "rows", "elements elements"),
         ("k [N, H, D]; slot# [N]; c [P, H, D]", "c", "rows", "elements row-values in-gm in-gm"),
@@ -67,6 +68,7 @@ def routes(schedule):
         ("a [N, C]; b [C]; s [1]", "y broadcast(a, b)", "broadcast", ""),
         ("a; b", "y", "flat", ""),
         ("x [N, C]; b same(x)", "y", "flat", ""),
+        ("x [N]; b [N]", "y [N]", "flat", ""),
         ("x; b? same(x)", "y", "skeleton", ""),
         ("x", "y transpose(x)", "skeleton", ""),
         ("x", "y reduce(x, [0, 2])", "skeleton", ""),
@@ -83,6 +85,7 @@ def test_the_shape_rules_choose(inputs, outputs, name, expected):
     [
         ("x; w", "y", "rows", "rows", "elements in-gm elements"),
         ("x [N, C]", "y; d [C]", "rows", "rows", "elements elements in-gm"),
+        ("x [C]", "y", "rows", "rows", "elements elements"),
         ("x [C]; g [C]", "y []", "rows", "rows", "elements elements row-values"),
         ("x [N, C]; g [C]; w [N, K]", "y [N]", "long_rows", "long_rows", "elements column-values in-gm row-values"),
         ("x", "y", "columns", "columns", "elements elements"),
@@ -180,7 +183,7 @@ def test_each_tensor_has_the_size_that_its_place_says(first):
     assert tried > 100
 
 
-@pytest.mark.parametrize("seed", slow_among(range(4), 1, 2, 3))
+@pytest.mark.parametrize("seed", slow_among([0, 1, 2, 19, 34, 37], 1, 2, 19, 34, 37))
 def test_a_random_skeleton_runs(tmp_path, seed):
     report = verify(random_spec(seed), tmp_path)
     assert report.passed, str(report)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from opgen.ir.operator import Operator
-from opgen.ir.shapes.symbolic import Run, Unknown
+from opgen.ir.shapes.symbolic import LEADING, Run, Unknown
 from opgen.schedules.grid_skeleton.placing import (
     COLUMN_VALUES,
     ELEMENTS,
@@ -90,7 +90,9 @@ def _leading_dims(op: Operator, shapes: Shapes) -> Symbols:
     bare = _trimmed(common)
     source = next((shapes.symbols[name] for name in shapes.inputs if shared_start(shapes.symbols[name], own)), ())
     is_reduced = len(bare) < len(own) or (source[: len(own)] == own and without_ones(source[len(own) :]))
-    return bare if len(bare) <= 1 or is_reduced else bare[:-1]
+    # So is each element of `...` alone, and of a vector whose shape the spec writes out, as in a look-up.
+    is_written = any(tensor.has_own_rule for tensor in op.outputs) or bare == (LEADING,)
+    return bare if is_reduced or (len(bare) == 1 and is_written) else bare[:-1]
 
 
 def _trimmed(symbols: Symbols) -> Symbols:

@@ -80,6 +80,10 @@ class SkeletonPlan:
     def _queued_kinds(self) -> set[str]:
         return {ELEMENTS, ROW_VALUES, COLUMN_VALUES} - ({self.pattern.results} if self.pattern.in_parts else set())
 
+    @property
+    def per_result(self) -> str:
+        return _PER[self.pattern.results]
+
     def is_queued(self, name: str) -> bool:
         return self.operands[name].kind in self._queued_kinds
 
@@ -138,7 +142,7 @@ class SkeletonPlan:
             *([Buffer(FETCH_QUEUE, "fetch", ONCE)] if self._needs_courier(self.plan.loaded) else []),
             *([Buffer(STORE_QUEUE, "store", ONCE)] if self._needs_courier(self.plan.stored) else []),
             *(Buffer(f"tmp{number}Buf_", "work", *widest) for number in range(work)),
-            *(Buffer(f"result{number}Buf_", "result", _PER[self.pattern.results]) for number in range(results)),
+            *(Buffer(f"result{number}Buf_", "result", self.per_result) for number in range(results)),
         ]
 
     def _needs_courier(self, side: tuple[str, ...]) -> bool:

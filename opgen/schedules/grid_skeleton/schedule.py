@@ -11,11 +11,11 @@ from opgen.emit.conditions import RowTypes
 from opgen.emit.names import Names
 from opgen.emit.placeholders import Placeholder
 from opgen.ir.operator import Operator
-from opgen.ir.shapes.rules import Reduce, kernel_decides
+from opgen.ir.shapes.rules import kernel_decides
 from opgen.schedules.grid_skeleton.by_columns import place_in_columns, reduced_columns
 from opgen.schedules.grid_skeleton.by_rows import place_in_rows
 from opgen.schedules.grid_skeleton.code import skeleton_code, skeleton_placeholders
-from opgen.schedules.grid_skeleton.placing import COLUMN_VALUES, ELEMENTS, IN_GM, ROW_VALUES, Placing, Span
+from opgen.schedules.grid_skeleton.placing import COLUMN_VALUES, IN_GM, ROW_VALUES, Placing, Span
 from opgen.schedules.grid_skeleton.plan import Pattern, SkeletonPlan
 from opgen.schedules.limits import MAX_BUFFERS
 from opgen.schedules.outline import Outline, Reason
@@ -111,19 +111,18 @@ class RowSkeleton(GridSkeleton):
     @classmethod
     def reason(cls, op: Operator) -> Reason | None:
         placing = cls.place(op)
-        if placing is None or placing.rows == Span():
+        if placing is None or placing.rows == Span() or any(tensor.is_list for tensor in op.tensors):
             return None
-        inputs = {t.name: placing.operands[t.name] for t in op.inputs if t.name in placing.operands}
-        sharing = [name for name, operand in inputs.items() if operand.batched]
-        results = [name for name in placing.of_kind(ROW_VALUES) if name not in inputs]
+        operands, plain = placing.operands, [tensor for tensor in op.inputs if not tensor.constant]
+        sharing = [tensor.name for tensor in plain if operands[tensor.name].batched]
         # Tensors of one shape need no rows, and of one whose shape is open nothing is known.
-        unknown = [t.name for t in op.inputs if t.shape is None and inputs.get(t.name, [""])[0] == IN_GM]
-        plain = all(each == (ELEMENTS, True, None) for name, each in placing.operands.items() if name not in unknown)
-        if not sharing or plain or op.lists:
+        unknown = [tensor.name for tensor in plain if tensor.shape is None and operands[tensor.name].kind == IN_GM]
+        if not sharing or len({operand for name, operand in operands.items() if name not in unknown}) == 1:
             return None
-        if results and any(isinstance(t.shape, Reduce) or placing.columns != Span() for t in op.outputs):
-            return Reason("why-row-results", results)
-        return Reason("why-rows", sharing)
+        results = [name for name in placing.of_kind(ROW_VALUES) if name not in sharing]
+        return (
+            Reason("why-row-results", results) if results and placing.columns != Span() else Reason("why-rows", sharing)
+        )
 
 
 class LongRowSkeleton(GridSkeleton):
@@ -146,8 +145,8 @@ class ColumnSkeleton(GridSkeleton):
     @classmethod
     def reason(cls, op: Operator) -> Reason | None:
         placing = reduced_columns(op)
-        if placing is None or op.lists:
+        if placing is None or any(tensor.is_list for tensor in op.tensors):
             return None
-        kinds = {tensor.name: placing.operands.get(tensor.name, [IN_GM])[0] for tensor in op.outputs}
+        kinds = {tensor.name: placing.operands[tensor.name].kind for tensor in op.outputs}
         results = [name for name, kind in kinds.items() if kind == COLUMN_VALUES]
         return None if IN_GM in kinds.values() else Reason("why-columns", results)
