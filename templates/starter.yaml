@@ -24,6 +24,6 @@ attrs:
 
 # Lines of `name = expression`, with NumPy's meaning: + - * / **, comparisons, where, clip, exp, log, tanh and so on.
 # There are reductions too, as in `sum(a, axis=-1, keepdims=True)`.
-# Leave this out to get a skeleton, and write the maths by hand.
+# Leave this out to get a skeleton, and write the maths by hand. The shapes choose its kind, or `schedule: rows` does.
 compute: |
   y = a + b * scale

@@ -65,6 +65,12 @@ SPECS = {
         {"y": "int64"},
         attrs={"dim": {"type": "int", "default": -1}},
     ),
+    "two_widths": spec_text(
+        None,
+        {name: {"dtype": "float16", "shape": ["N", dim]} for name, dim in (("x", "C"), ("w", "K"))},
+        {"y": "float16", "most": {"dtype": "int8", "shape": ["N"]}},
+    ),
+    "long_skeleton": (SAMPLES / "row_skeleton.yaml").read_text(encoding="utf-8") + "schedule: long_rows",
     "opaque": "op: Sink\ninputs: {x: [complex64, int4]}",
     "constant": spec_text("y = sum(x, axis=axes)", {"x": "float32", "axes": "int64"}),
     "helpers": spec_text("y = sign(x) + pow(x, x) + round(x)" + "".join(f" + {name}(x)" for name in MATH_OPERATIONS)),
@@ -130,6 +136,11 @@ def in_pieces(rng, names):
     return {names[0]: [dim * pieces ** (axis == attrs["dim"]) for axis, dim in enumerate(shape)], **others}, attrs
 
 
+def matrices(rng, names):
+    rows, longest = rng.choice([1, 7, 300, 2500]), 90 if len(names) > 1 else 3000
+    return {name: [rows, rng.randint(1, longest)] for name in names}, {}
+
+
 def compare_with_run(project, spec, shapes, attrs, dtype, soc):
     """Gives what was met on the way."""
     dtypes = {tensor.name: dtype for tensor in spec.inputs if tensor.type_variable}
@@ -179,6 +190,9 @@ def compare_with_run(project, spec, shapes, attrs, dtype, soc):
         ("reduce_sum", "int32", "Ascend910B2", along_axes, [[3, 0], []], "box-rows box-columns shared"),
         ("packed_results", "float16", "Ascend910_9362", along_axes, [], "box-rows box-columns shared mask"),
         ("kinds", "float16", "Ascend910B2", members, [], "flat"),
+        ("two_widths", "float16", "Ascend910B4", matrices, [{"x": [2, 8000], "w": [2, 9]}], "rows single wide work"),
+        ("long_skeleton", "float16", "Ascend910B2", with_a_weight, [], "long total store"),
+        ("column_skeleton", "float32", "Ascend910B4", matrices, [], "columns total"),
         ("step", "float16", "Ascend910B2", lists, [], "lists wide"),
         ("centre", "float16", "Ascend910B2", lists, [], "lists shared rows"),
         ("cann_bench/swi_glu", "float16", "Ascend910B2", in_pieces, [], "pieces table wide"),
@@ -243,6 +257,9 @@ def test_it_counts_the_calls_in_helpers(tmp_path):
         ("rms_norm", {"x": [2, 50_000], "gamma": [50_000]}, {}),
         ("rms_norm", {"x": [900, 500], "gamma": [500]}, {}),
         ("skeleton", {"x": [99]}, {}),
+        ("rotary", {"x": [3, 2, 16], "position": [3], "cache": [9, 16]}, {}),
+        ("shape_broadcast", {"condition": [9, 1], "a": [5], "b": [9, 5]}, {}),
+        ("list_skeleton", {"x": [[99], [3]]}, {}),
         ("step", {"x": [[99], [3]], "rate": [], "g": [[99], [3]]}, {}),
         ("cann_bench/foreach_norm", {"x": [[99], [3]]}, {"scalar": 3}),
         ("cann_bench/swi_glu", {"input": [9000, 6]}, {}),
@@ -257,7 +274,7 @@ def test_its_calls_and_buffers_are_the_kernels(tmp_path, name, shapes, attrs):
     told = explain(spec, shapes, attrs=attrs, dtypes={} if name != "adam_step" else {"var": "bfloat16"}).to_json()
     assert told["calls"]
     assert [call["code"] for call in told["calls"] if call["code"] not in kernel] == []
-    pattern = r"InitBuffer\({0},|\b{0}\.Init\("
+    pattern = r"InitBuffer\({0},|\(pipe, {0},|\b{0}\.Init\("
     places = [re.search(pattern.format(buffer["name"]), kernel).start() for buffer in told["buffers"]]
     assert places == sorted(places)
 
@@ -281,7 +298,8 @@ def test_lifetimes():
 
 
 @pytest.mark.parametrize(
-    ("name", "draw"), [("masked_clip", equal), ("scaled_add", broadcasting), ("softmax", along_a_dim)]
+    ("name", "draw"),
+    [("masked_clip", equal), ("scaled_add", broadcasting), ("softmax", along_a_dim), ("long_skeleton", with_a_weight)],
 )
 def test_the_tiles_cover_the_output_once_where_they_say(name, draw):
     rng, plan = random.Random(6), choose_schedule(load(name)).plan

@@ -75,10 +75,10 @@ def test_edits_follow_a_header_into_lib(tmp_path):
     append(project / HOST, "// mine\n")
     (project / "op_host/shape_unknown.h").unlink()
     before = files(project)
-    preview = opgen.generate(spec, project, dry_run=True)
+    preview = opgen.generate(spec, project, dry_run=True, layout="msopgen")
     assert files(project) == before
-    result = opgen.generate(spec, project)
-    assert result.changes == preview.changes
+    result = opgen.generate(spec, project, layout="msopgen")
+    assert (result.changes, "a new line uses `shape_unknown.h`" in result.warnings[0]) == (preview.changes, True)
     assert all((project / path).read_text().endswith("// mine\n") for path in (MOVED_HEADER, HOST))
     assert not (project / HEADER).exists()
     assert opgen.restore(project) == ["op_host/lib/shape_unknown.h"]

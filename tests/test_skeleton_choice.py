@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shutil
 from pathlib import Path
 
@@ -128,10 +129,10 @@ def test_generate_says_why_once(tmp_path):
 
 @pytest.mark.parametrize("keys", ["", "schedule: rows", "schedule: skeleton", "schedule: columns"])
 def test_named_dims_reach_the_kernel(tmp_path, keys):
-    opgen.generate(spec("x [..., heads, D]", "y", keys), tmp_path)
+    opgen.generate(spec("d [..., heads, D]", "y", keys), tmp_path)
     kernel = tmp_path / "op_kernel/sample.cpp"
     edit(kernel, "tiling_ = tiling;", 'tiling_ = tiling; printf("%d %d", int(tiling.heads), int(tiling.d));')
-    assert opgen.run(tmp_path, {"x": [[[0.5] * 5] * 3] * 2}, dtypes={"x": "float16"}).printed.strip() == "3 5"
+    assert opgen.run(tmp_path, {"d": [[[0.5] * 5] * 3] * 2}, dtypes={"d": "float16"}).printed.strip() == "3 5"
 
 
 def test_an_edited_skeleton_stays_and_an_untouched_one_moves(tmp_path):
@@ -187,3 +188,10 @@ def test_each_tensor_has_the_size_that_its_place_says(first):
 def test_a_random_skeleton_runs(tmp_path, seed):
     report = verify(random_spec(seed), tmp_path)
     assert report.passed, str(report)
+
+
+def test_the_example_makes_calls_that_tiling_takes(tmp_path):
+    keys = "callers: aclnn\nsupport: ['q.shape[-1] % 32 == 0']"
+    opgen.generate(spec("q [N, A, D]; k [N, B, D]", "q; k", keys), tmp_path)
+    shapes = re.findall(r'"q": Tensor\("float16", (\(.*?\))', (tmp_path / "examples/sample_cases.py").read_text())
+    assert set(shapes) == {"(3, 4, 128)", "(96, 24, 128)"}

@@ -137,7 +137,7 @@ def host_context(plan: Plan, names: Names, code: Code, tiling_template: str) -> 
         dtype_rows=list(dict.fromkeys(itertools.starmap(cells, enumerate(rows)))),
         tiling_template=tiling_template,
         tiling_parameters=tiling_parameters(op, names, code, attributes),
-        named_dims=[(names.local(dim), _dim_value(places, names)) for dim, places in named_dims(plan).items()],
+        named_dims=[(names.dims[dim], _dim_value(places, names)) for dim, places in named_dims(plan).items()],
         attributes=attributes,
         attribute_parameters=attribute_parameters(op, attributes),
         dtype_refusal=cpp.string(dtypes.dtype_refusal(op, rows) + dtypes.dtype_demands(op)),

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from opgen.emit import cpp
 from opgen.emit.code import Code, TilingField
 from opgen.emit.conditions import Alias, Block, RowTypes, TypeParameter
-from opgen.emit.dims import named_dims
 from opgen.emit.formulas import Formula, FormulaWriter
 from opgen.emit.names import Names
 from opgen.emit.placeholders import Placeholder
@@ -172,7 +171,7 @@ def kernel_context(
 
 def tiling_data_context(plan: Plan, names: Names, code: Code) -> TilingDataContext:
     op = plan.op
-    fields = [TilingField("uint64_t", names.local(dim), f"the dim {dim}") for dim in named_dims(plan)]
+    fields = [TilingField("uint64_t", field, f"the dim {dim}") for dim, field in names.dims.items()]
     fields += code.fields
     if op.workspace is not None:
         fields.append(TilingField("uint64_t", names.local("workspace_bytes"), "without the system's share"))

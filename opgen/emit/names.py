@@ -41,6 +41,12 @@ def _spoken(expression: str) -> str:
     return " ".join(_WORDS.get(token) or token.replace(".", "p") for token in tokens)[:_MAX_SPOKEN]
 
 
+def _lower_camel(name: str) -> str:
+    camel = camel_case(name) or "Value"
+    head = re.match(r"[A-Z]+(?![a-z])|.", camel)
+    return head[0].lower() + camel[head.end() :] if head else camel
+
+
 def work_view(role: str, number: Access | int) -> str:
     return f"{'tmp' if role == 'work' else role}{number}"
 
@@ -59,8 +65,15 @@ class Names:
         self._pieces = dict(self._name_pieces(op.formula)) if op.formula else {}
         for field in plan.fields:
             self.field(field)
+        self.dims: dict[str, str] = {}
         for dim in named_dims(plan):
-            self.local(dim)
+            self.dims[dim] = self._dim_field(dim)
+
+    def _dim_field(self, dim: str) -> str:
+        """A field may be called as a tensor is, unless the tensors have fields too. So a new input renames none."""
+        plain, local = _lower_camel(dim), self.local(dim)
+        shared = plain in self.tensors.values() and plain not in self.dims.values() and not self._plan.stage.inputs
+        return plain if shared else local
 
     def _name_pieces(self, graph: Graph) -> Iterator[tuple[Access, str]]:
         for index in graph.pieces():
@@ -73,9 +86,7 @@ class Names:
         return self._pieces[access] if access.split else self.tensors[access.tensor]
 
     def _claim(self, name: str, fallback: str) -> str:
-        camel = camel_case(name) or "Value"
-        head = re.match(r"[A-Z]+(?![a-z])|.", camel)
-        base = head[0].lower() + camel[head.end() :] if head else camel
+        camel, base = camel_case(name) or "Value", _lower_camel(name)
         if not base[0].isalpha() or _WORK_NAME.fullmatch(base):
             base = fallback.lower() + camel
         number = 1

@@ -36,8 +36,6 @@ OwnTiling = TypeVar("OwnTiling", bound=Tiling)
 class Tiler(ABC, Generic[OwnTiling]):
     """The Python reference of a schedule's tiling function, in unbounded integers."""
 
-    limits_sizes = False  # it refuses small cases too, where a tile would not fit UB
-
     def __init__(self, plan: Plan, names: Names) -> None:
         self.plan, self.names = plan, names
 

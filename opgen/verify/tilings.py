@@ -59,7 +59,7 @@ class TilingCheck:
         self._scalar_names = [names.field(field) for field in plan.fields]
         self._workspace_field = names.local("workspace_bytes")
         self._scalars: dict[tuple[AttrValue, ...], Fields | None] = {}
-        self._dims = {names.local(dim): places for dim, places in named_dims(plan).items()}
+        self._dims = {names.dims[dim]: places for dim, places in named_dims(plan).items()}
         fields = [*self._tiler.field_names(), *self._dims, *self._scalar_names]
         fields += [] if self._op.workspace is None else [self._workspace_field]
         header = open_layout(subject.layout).path(Role(TILING_DATA, self._op.name))
@@ -175,7 +175,7 @@ class TilingCheck:
     def _has_learnt(self, case: Case) -> bool:
         """Whether a hand-written tiling takes more of what the spec admits, such as longer rows, which must run."""
         subject = self._subject
-        if not subject.hand_written or not self._tiler.limits_sizes or self._scalar_fields(case) is None:
+        if not subject.hand_written or not subject.schedule.limits_sizes or self._scalar_fields(case) is None:
             return False
         known = all(dim >= 0 for shape in case.shapes.values() for dim in shape)
         admitted = known and fits_rules(self._op, case) and unless_refused(self._demands, case) is not None

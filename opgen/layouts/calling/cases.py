@@ -3,32 +3,35 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import itertools
 import math
 import operator
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from opgen.base.errors import OpgenError
+from opgen.base.errors import OpgenError, RefusalError
 from opgen.base.signature import Attr, Row, Shape, members, named_dtype, owner
-from opgen.hardware import DTYPES
+from opgen.cases.case import Case as Launch
+from opgen.hardware import CHIPS, DTYPES
 from opgen.ir.inference.arguments import Arguments
 from opgen.ir.inference.dims import evaluate_dim, input_dims, most_after_leading
+from opgen.ir.inference.dispatch import Facts
 from opgen.ir.inference.intervals import bounds_of
 from opgen.ir.inference.ranges import largest_shapes
 from opgen.ir.inference.value_ranges import value_ranges
 from opgen.ir.shapes.rules import Dims, Same, arguments, is_computed, walk
 from opgen.layouts.calling.parameters import FORMAT_BY_CODE, PLAIN_FORMATS
 from opgen.layouts.calling.reference import literal
+from opgen.schedules.schedule import Schedule
 from opgen.spec import Operator
-from opgen.vector.plan import Plan
 
 MAX_ROWS = 16
 _MAX_ELEMENTS = 1 << 24
 _LIST_LENGTH = 2  # of a skeleton's lists
-# Sizes from the last axis backwards. The even ones serve rules that divide or reshape.
-_SMALL = ((37, 3, 5, 2), (48, 6, 4, 2))
-_LARGE = ((1031, 67, 3, 2), (1200, 72, 4, 2))
+# Sizes from the last axis backwards. The even ones serve rules that divide or reshape, and conditions on the last dim.
+_SMALL = ((37, 3, 5, 2), (48, 6, 4, 2), (128, 4, 3, 2))
+_LARGE = ((1031, 67, 3, 2), (1200, 72, 4, 2), (128, 24, 96, 2))
 _STAND_INS = {"float": 0.5, "bool": True, "str": "", "list_float": (0.5,), "list_bool": (True,)}
 
 
@@ -46,16 +49,17 @@ class _Call(NamedTuple):
     given: Mapping[str, Shape]  # of the inputs, with each member of a list
 
 
-def choose_cases(plan: Plan) -> list[Case]:
-    op = plan.op
-    first, *others = plan.rows.values()
+def choose_cases(schedule: Schedule) -> list[Case]:
+    op = schedule.op
+    first, *others = schedule.plan.rows.values()
     rows = [row for row in first if all(row in rows for rows in others)] or first
     rows = [row for row in rows if _is_plain(op, row)]
     calls: dict[tuple[int, ...], list[_Call]] = {}
     cases: list[Case] = []
     for row in rows[:MAX_ROWS]:
         if row.formats not in calls:
-            found = (next(_calls(op, row, sizes), None) for sizes in (_SMALL, _LARGE))
+            taken = functools.partial(_is_taken, schedule, row)
+            found = (next(filter(taken, _calls(op, row, sizes)), None) for sizes in (_SMALL, _LARGE))
             calls[row.formats] = [call for call in found if call]
         for call in calls[row.formats]:
             with contextlib.suppress(OpgenError):  # an input's range holds nothing of this dtype
@@ -72,6 +76,22 @@ def _is_plain(op: Operator, row: Row) -> bool:
         and all(code in FORMAT_BY_CODE for code in row.formats)
         and all(dtype.name in ("int64", "float32", "bool") for dtype in constants)
     )
+
+
+def _is_taken(schedule: Schedule, row: Row, call: _Call) -> bool:
+    """Whether the support check passes it, and its rows fit a skeleton that takes whole ones."""
+    op = schedule.op
+    if op.support and not Facts(op, call.given, op.dtypes(row), call.values).support().supported:
+        return False
+    if not schedule.limits_sizes:
+        return True
+    chip = next(chip for chip in CHIPS.values() if chip.family in op.families)
+    outputs = {tensor.name: call.shapes[tensor.name] for tensor in op.outputs}
+    try:
+        schedule.tiler().tile(Launch(chip, row, call.given, call.values, outputs=outputs))
+    except RefusalError:
+        return False
+    return True
 
 
 def _calls(op: Operator, row: Row, patterns: tuple[Shape, ...]) -> Iterator[_Call]:

@@ -130,7 +130,7 @@ def caller_warnings(schedules: Sequence[Schedule], changed: Container[str]) -> I
             continue
         elif caller == "onnx" and (_lists(op) or any(attr.type not in _ONNX_TYPES for attr in op.attrs)):
             yield f"{op.name}: its ONNX plugin has a TODO for each tensor list and each list of lists"
-        elif caller == "aclnn" and not choose_cases(schedule.plan):
+        elif caller == "aclnn" and not choose_cases(schedule):
             yield f"{op.name}: opgen found no cases for its example; add some to examples/{op.snake}_cases.py"
 
 
@@ -145,7 +145,7 @@ def _operator_files(schedule: Schedule, caller: str, templates: Templates) -> di
         extension = _Extension(op, parameters, write_binding(plan, parameters))
         return {caller: templates.render(f"{_TEMPLATES}pytorch/binding.cpp", extension)}
     example = _Example(
-        op, parameters, choose_cases(plan), data_range(op.formula), takes_wide_longs(plan), reference_lines(plan)
+        op, parameters, choose_cases(schedule), data_range(op.formula), takes_wide_longs(plan), reference_lines(plan)
     )
     return {
         "aclnn": templates.render(f"{_TEMPLATES}examples/aclnn.cpp", example),

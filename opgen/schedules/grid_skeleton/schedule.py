@@ -34,6 +34,7 @@ class GridSkeleton(Outline):
     pattern: ClassVar[Pattern]
     folder = "grid_skeleton"
     relates_dims = False
+    limits_sizes = True
     takes_work_buffers = True
     reserved_names = "axis batches buffers columns fetch grid i index needs part pass rows store strip tile workPitch"
 

@@ -43,8 +43,6 @@ class SkeletonTiling(Tiling):
 class GridSkeletonTiler(Tiler[SkeletonTiling]):
     """It needs the case's `outputs`, since the host code may decide their shapes."""
 
-    limits_sizes = True
-
     def __init__(self, skeleton: SkeletonPlan) -> None:
         super().__init__(skeleton.plan, skeleton.names)
         self.skeleton = skeleton
