@@ -6,7 +6,7 @@ description: a + b * scale, element by element.
 soc: [ascend910b]
 
 # A type variable stands for each of its dtypes in turn. Several give every combination.
-# A formula takes float16, float32, bfloat16, int32, int8, uint8 and bool.
+# A formula takes float16, float32, bfloat16, int32, int64, int8, uint8 and bool.
 types:
   T: [float16, float32, bfloat16]
 

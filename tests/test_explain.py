@@ -190,7 +190,7 @@ def compare_with_run(project, spec, shapes, attrs, dtype, soc):
         ("reduce_sum", "int32", "Ascend910B2", along_axes, [[3, 0], []], "box-rows box-columns shared"),
         ("packed_results", "float16", "Ascend910_9362", along_axes, [], "box-rows box-columns shared mask"),
         ("kinds", "float16", "Ascend910B2", members, [], "flat"),
-        ("two_widths", "float16", "Ascend910B4", matrices, [{"x": [2, 8000], "w": [2, 9]}], "rows single wide work"),
+        ("two_widths", "float16", "Ascend910B4", matrices, [{"x": [2, 10_000], "w": [2, 9]}], "rows single wide work"),
         ("long_skeleton", "float16", "Ascend910B2", with_a_weight, [], "long total store"),
         ("column_skeleton", "float32", "Ascend910B4", matrices, [], "columns total"),
         ("step", "float16", "Ascend910B2", lists, [], "lists wide"),

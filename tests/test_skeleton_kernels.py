@@ -81,6 +81,42 @@ OPERATORS = {
             return y, (x - y[:, None]) * g
         """,
     ),
+    # A running maximum, which the first tile of each strip must reset.
+    "logsumexp": Written(
+        """
+        inputs: {x: {dtype: float32, shape: [N, C]}}
+        outputs: {y: {dtype: float32, shape: [C]}}
+        support: [N > 0]
+        work_buffers: {tile: 0, result: 4, spare: 2 * N // 1000}
+        """,
+        """
+        const LocalTensor<float> most = result0Buf_.Get<float>();
+        const LocalTensor<float> next = result1Buf_.Get<float>();
+        const LocalTensor<float> part = result2Buf_.Get<float>();
+        if (IsFirst(tile)) {
+            Duplicate(most, -3e38f, tile.results);
+        }
+        ColumnMax(next, x, tile);
+        Max(next, next, most, tile.results);
+        PipeBarrier<PIPE_V>();
+        Sub(most, most, next, tile.results);
+        SubColumns(x, x, next, tile);
+        Exp(most, most, tile.results);
+        Exp(x, x, tile.count);
+        PipeBarrier<PIPE_V>();
+        Mul(y, y, most, tile.results);
+        ColumnSum(part, x, tile);
+        Add(y, y, part, tile.results);
+        CopyTile(most, next, tile.results);
+        if (IsLast(tile)) {
+            PipeBarrier<PIPE_V>();
+            Ln(y, y, tile.results);
+            PipeBarrier<PIPE_V>();
+            Add(y, y, next, tile.results);
+        }
+        """,
+        "reference = lambda x: np.log(np.exp(x - x.max(0)).sum(0)) + x.max(0)",
+    ),
     "long": Written(
         """
         schedule: long_rows
@@ -172,7 +208,7 @@ def write(folder, name):
     return project, reference
 
 
-@pytest.mark.parametrize("name", slow_among(OPERATORS, "long", "batches", "bag", "broadcast", "foreach"))
+@pytest.mark.parametrize("name", slow_among(OPERATORS, "logsumexp", "long", "batches", "bag", "broadcast", "foreach"))
 def test_the_maths_alone_makes_the_operator(tmp_path, name):
     project, reference = write(tmp_path, name)
     report = assert_verified(project, reference=reference, effort=SHORT, soc="Ascend910B4")
@@ -229,6 +265,12 @@ def test_a_fault_in_tiling_is_found(tmp_path, path, old, new, rows, words):
         ("trimmed", "MulColumns(y, y, gamma, tile)", "Mul(y, y, gamma, tile.columns)", "every row .*but its first"),
         ("weighted", "ZeroTile(yTotalBuf_", "if (index == tiles.begin) ZeroTile(yTotalBuf_", "but a core's first"),
         ("weighted", "Add(y, y, result0", "Max(y, result0Buf_.Get<float>(), result0", "computed by: Max"),
+        (
+            "logsumexp",
+            "(IsFirst(tile))",
+            "(IsFirst(tile) && tile.column / tile.pitch % tiling_.grid.coreTiles == 0)",
+            "by row",
+        ),
         ("batches", " || tile.row == 0", "", "wrong in y"),
         ("long", "gGm_[tile.column]", "gGm_[0]", "wrong in y"),
     ],
@@ -245,6 +287,18 @@ def test_a_row_that_only_an_edited_tiling_takes_is_run(tmp_path):
     edit(project / HOST, "UbNeeds needs(ubBytes - ", "UbNeeds needs(2 * ubBytes - ")
     report = opgen.verify_project(project, soc="Ascend910B4", shapes={"x": [1, 12_000], "gamma": [12_000]})
     assert not report.passed and "fault [ub-" in str(report), str(report)
+
+
+def test_a_named_buffer_has_its_length_and_its_room(tmp_path):
+    text = spec_of("trimmed") + "work_buffers: {keys: 2 * C + 64}"
+    opgen.generate(opgen.parse_spec(text), tmp_path)
+    assert_formatted(tmp_path)
+    fill_in(
+        tmp_path / KERNEL, "Duplicate(keysBuf_.Get<float>(), 0.0f, 2 * tiling_.c + 64);\nCopyTile(y, x, tile.count);"
+    )
+    edit(tmp_path / KERNEL, "CopyTile(y, x", "ZeroTile(scale, tile.results); CopyTile(y, x")
+    (report,) = assert_verified(tmp_path, effort=SHORT, soc="Ascend910B4").operators
+    assert "tiling refuses shapes whose tile would not fit UB" in report.notes[0]
 
 
 def test_every_member_of_a_list_is_read_and_written(tmp_path):

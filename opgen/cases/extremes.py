@@ -16,6 +16,7 @@ from opgen.hardware import DType
 
 LARGE, OFFSET, LOW, TINY = "large values", "values with a large offset", "large negative values", "tiny values"
 HEAVY = "large positive values"
+UNEVEN = "values whose size differs by row and by column"
 WIDE = "integers from the whole range"
 STYLES = (LARGE, OFFSET, LOW, TINY, HEAVY)
 MAX_EXTREME_LENGTH = 2**22
@@ -41,10 +42,13 @@ def styles_for(dtypes: Collection[DType], mixes: bool) -> list[str]:
 
 
 def applies(style: str, dtype: DType) -> bool:
-    return (dtype.kind == "float" and style != WIDE) or (dtype.kind == "int" and style != TINY)
+    return (dtype.kind == "float" and style != WIDE) or (dtype.kind == "int" and style not in (TINY, UNEVEN))
 
 
 def extreme(style: str, dtype: DType, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
+    if style == UNEVEN:  # so that what a kernel keeps from its last rows or columns, such as a maximum, is far off
+        of_rows, of_columns = (rng.integers(-120, 121, dims) for dims in ((*shape[:-1], 1), shape[-1:]))
+        return convert(rng.uniform(-1, 1, shape) + (of_rows + of_columns).reshape(shape), dtype)
     make = _floats if dtype.kind == "float" else _integers
     return convert(make(style, dtype, math.prod(shape), rng), dtype).reshape(shape)
 

@@ -19,6 +19,9 @@ Attrs = Annotated[
     list[str] | None, typer.Option("--attr", metavar="NAME=VALUE", help="An attribute: scale=0.5 or axes=0,2.")
 ]
 Strict = Annotated[bool, typer.Option("--strict", help="Treat the model's warnings as faults.")]
+StrictVerify = Annotated[
+    bool, typer.Option("--strict", help="Treat the model's warnings as faults, and fail a tiling that you have tuned.")
+]
 Effort = Annotated[
     str, typer.Option("--effort", metavar="quick|full", help="A quick check tries fewer cases, and no large launches.")
 ]

@@ -21,7 +21,7 @@ from opgen.cli.options import (
     OutShapes,
     Shapes,
     Soc,
-    Strict,
+    StrictVerify,
     Values,
 )
 
@@ -40,7 +40,7 @@ def verify(
         Path | None,
         typer.Option(metavar="FILE.py", help="A file whose function `reference` gives the expected values."),
     ] = None,
-    strict: Strict = False,
+    strict: StrictVerify = False,
     as_json: Json = False,
     value: Values = None,
     count: Counts = None,

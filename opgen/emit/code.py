@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from opgen.base.signature import Attr
+from opgen.ir.shapes.rules import Dim
 
 
 class TilingField(NamedTuple):
@@ -38,6 +39,7 @@ class Code:
 
     shapes: Sequence[str]  # the tensors whose dims its tiling takes
     arguments: Sequence[Attr | str] = ()  # the attributes and constant inputs that its tiling takes, such as axes
+    sizes: Sequence[tuple[str, Dim]] = ()  # that the spec works out, each by the parameter that takes it to tiling
     fields: Sequence[TilingField] = ()  # of the tiling data, before those of the attributes
     host_headers: Sequence[str] = ()  # of the library, like the next two
     kernel_headers: Sequence[str] = ()

@@ -34,7 +34,7 @@ class Function(NamedTuple):
     demands: Sequence[tuple[str, str]] = ()  # of the support check: each condition, with its reason
     variable: str = ""  # that holds the reason in tiling
     rules: Sequence[tuple[str, Sequence[str]]] = ()  # of format selection: each condition, with its columns
-    size: str = ""  # of the workspace
+    size: str = ""  # of the workspace, or of a buffer
     field: str = ""  # that holds it in the tiling data
 
 
@@ -110,8 +110,10 @@ def selection_function(op: Operator, names: Names) -> Function | None:
 
 
 def workspace_function(op: Operator, names: Names) -> Function | None:
-    if op.workspace is None:
-        return None
+    return None if op.workspace is None else size_function(op, names, names.local("workspace_bytes"), op.workspace)
+
+
+def size_function(op: Operator, names: Names, field: str, dim: Dim) -> Function:
     writer = _ConditionWriter(op, names)
-    size = writer.size(op.workspace)
-    return writer.function()._replace(size=size, field=names.local("workspace_bytes"))
+    size = writer.size(dim)
+    return writer.function()._replace(size=size, field=field)

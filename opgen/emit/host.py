@@ -97,6 +97,7 @@ class HostContext:
     support: dispatch.Function | None
     selection: dispatch.Function | None
     workspace: dispatch.Function | None
+    buffer_sizes: Sequence[dispatch.Function]
 
 
 def host_context(plan: Plan, names: Names, code: Code, tiling_template: str) -> HostContext:
@@ -153,6 +154,7 @@ def host_context(plan: Plan, names: Names, code: Code, tiling_template: str) -> 
         support=dispatch.support_function(op, names),
         selection=dispatch.selection_function(op, names),
         workspace=dispatch.workspace_function(op, names),
+        buffer_sizes=[dispatch.size_function(op, names, *size) for size in code.sizes],
     )
 
 
@@ -186,6 +188,7 @@ def _dim_value(places: Sequence[Place], names: Names) -> str:
 def _tiling_headers(plan: Plan, code: Code) -> list[str]:
     op = plan.op
     wanted = {
+        "op_condition.h": code.sizes,
         "named_dims.h": named_dims(plan),
         "shape_arguments.h": code.arguments,
         "op_lists.h": any(tensor.is_list and tensor.name in code.shapes for tensor in op.tensors),

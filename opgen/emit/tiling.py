@@ -60,6 +60,7 @@ def tiling_parameters(op: Operator, names: Names, code: Code, attributes: Attrib
         else:
             parameters.append(Parameter("const Ints&", values.ints(argument), ints_expression(op, argument)))
     parameters += map(_attribute, attributes.read)
+    parameters += [Parameter("uint64_t", size, f"static_cast<uint64_t>({size})") for size, _ in code.sizes]
     if op.workspace is not None:
         size = names.local("workspace_bytes")
         parameters.append(Parameter("uint64_t", size, f"static_cast<uint64_t>({size})"))

@@ -53,6 +53,14 @@ class Tensor(NamedTuple):
         return "DYNAMIC" if self.is_list else "OPTIONAL" if self.optional else "REQUIRED"
 
 
+class WorkBuffers(NamedTuple):
+    """The UB buffers of floats that a skeleton's maths is free to use."""
+
+    tile: int = 1  # how many there are with one for each element of a tile
+    result: int = 4  # and with one for each of its results
+    named: tuple[tuple[str, Dim], ...] = ()  # each with its length
+
+
 class ChipConfig(NamedTuple):
     rows: tuple[Row, ...]
     flags: Mapping[str, bool]  # by the name of the setter
@@ -86,7 +94,7 @@ class Operator:
         None  # `auto` or a schedule's name, which the registry checks; None if the spec has no such key
     )
     schedule_position: Position | None = None
-    work_buffers: tuple[int, int] | None = None  # of a skeleton: those for a tile, and those for its results
+    work_buffers: WorkBuffers | None = None
     released_skeleton: bool = False  # its project has the skeleton of release 0.1.0
 
     @property

@@ -33,6 +33,7 @@ class Load(NamedTuple):
     longest_dim: int
     key: int = 0
     path: tuple[bool, ...] = ()  # tells apart the ways through one mode
+    rounds: int = 0  # how often one core starts on new results, where that is known
 
 
 class CaseMaker(ABC):
@@ -51,6 +52,10 @@ class CaseMaker(ABC):
         """Of a case that tiling accepts."""
         tiles = extent(self.op, case) / largest_tile(self.plan, case.row, case.chip)
         return Load(tiles, max(dim for shape in all_shapes(self.op, case).values() for dim in (*shape, 1)))
+
+    def affords(self, case: Case) -> bool:
+        """Whether a run takes no longer than its size would let one think."""
+        return True
 
     def rows_on(self, chip: Chip, scope: Scope) -> list[Row]:
         return [row for row in self.plan.rows[chip.family] if row in scope.rows]

@@ -39,7 +39,7 @@ def compare_specs(old: Operator, new: Operator) -> Iterator[SpecChange]:
     for key, first, second in (
         ("description", old.description, new.description),
         ("workspace", _form(old.workspace), _form(new.workspace)),
-        ("work_buffers", old.work_buffers, new.work_buffers),
+        ("work_buffers", _form(old.work_buffers), _form(new.work_buffers)),
         ("schedule", old.schedule, new.schedule),
         ("legacy", old.legacy, new.legacy),
         ("callers", old.callers, new.callers),

@@ -1,7 +1,8 @@
-"""Reads the keys that say when and how an operator runs: `support`, `select`, `workspace` and `config`."""
+"""Reads the keys that say when and how an operator runs: `support`, `select`, `workspace`, `work_buffers`, `config`."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeVar
@@ -11,7 +12,7 @@ from opgen.base.signature import Row, read_attr_value
 from opgen.base.text import lookalike_hint
 from opgen.hardware import DTYPES, FORMATS, find_chip
 from opgen.hardware.dtypes import find_dtypes, find_format
-from opgen.ir.operator import ChipConfig, Operator
+from opgen.ir.operator import ChipConfig, Operator, WorkBuffers
 from opgen.ir.shapes.conditions import Demand, Selection
 from opgen.ir.shapes.rules import Dim, Dims
 from opgen.spec.condition_parser import ConditionParser
@@ -19,6 +20,7 @@ from opgen.spec.document import Value
 from opgen.spec.models import FILTER_KEYS, FLAGS
 
 MAX_RULES = 64
+MAX_WORK_BUFFERS = 16
 _OWN_EXTRAS = ("opFile.value", "opInterface.value")
 
 T = TypeVar("T")
@@ -52,6 +54,7 @@ def with_dispatch(op: Operator, document: Value, problems: list[Diagnostic]) -> 
         support=tuple(attempt(reader.demand, demands)),
         selection=tuple(selection),
         workspace=next(iter(attempt(reader.workspace, given("workspace"))), None),
+        work_buffers=next(iter(attempt(reader.work_buffers, given("work_buffers"))), None),
         configs=next(iter(attempt(reader.configs, given("config"))), {}),
     )
 
@@ -117,6 +120,26 @@ class _Reader:
         if isinstance(size, int) and size < 0:
             raise problem(value.position, "the size of the workspace cannot be negative")
         return size
+
+    def work_buffers(self, value: Value) -> WorkBuffers:
+        if self._op.formula is not None:
+            message = "a formula's kernel plans its own buffers"
+            raise problem(value.position, message, "Leave `work_buffers` out, or leave `compute` out for a skeleton")
+        counts, named = {}, []
+        for key, entry in _mapping(value, "`work_buffers`").items():
+            size = self._parser(entry).size(_text(entry, f"the size of '{key}'"))
+            if key.lower() in ("tile", "result"):
+                if not (isinstance(size, int) and 0 <= size <= MAX_WORK_BUFFERS):
+                    raise problem(entry.position, f"'{key}' must be a number from 0 to {MAX_WORK_BUFFERS}")
+                counts[key.lower()] = size
+            elif key.lower() in ("tiles", "results") or not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,63}", key):
+                hint = "Write `tile` or `result` with a count, or a name of letters and digits with a length"
+                raise problem(value.key_at(key), f"'{key}' cannot name a buffer", hint)
+            elif isinstance(size, int) and size < 0:
+                raise problem(entry.position, f"the length of '{key}' cannot be negative")
+            else:
+                named.append((key, size))
+        return WorkBuffers(**counts, named=tuple(named))
 
     def configs(self, value: Value) -> dict[str, ChipConfig]:
         """What is said for `all` holds on each chip, unless the chip's own entry says otherwise."""

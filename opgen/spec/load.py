@@ -106,11 +106,7 @@ class _Reader:
             legacy=self._word(("legacy",), model.legacy, ("typed", "common")),
             schedule=model.schedule,
             schedule_position=self.document.at("schedule") if model.schedule is not None else None,
-            work_buffers=(work.tile, work.result) if (work := model.work_buffers) else None,
         )
-        if model.work_buffers and model.compute is not None:
-            message = "a formula's kernel plans its own buffers"
-            self.report(self.document.key_at("work_buffers"), message, "Leave `work_buffers` or `compute` out")
         sound = not self.problems
         if not self.broken:
             operator = with_value_ranges(operator, model, self.document, self.problems)

@@ -67,6 +67,7 @@ Demands = Annotated[Any, WithJsonSchema(_item_or_list(_DEMAND))]
 Selections = Annotated[Any, WithJsonSchema(_item_or_list(_object({"when": _TEXT, **_FILTERS})))]
 Configs = Annotated[Any, WithJsonSchema({"type": "object", "additionalProperties": _CONFIG})]
 Size = Annotated[Any, WithJsonSchema({"type": ["string", "integer"]})]
+Sizes = Annotated[Any, WithJsonSchema({"type": "object", "additionalProperties": {"type": ["string", "integer"]}})]
 
 
 class Section(BaseModel):
@@ -107,11 +108,6 @@ TensorEntry = Annotated[TensorModel, BeforeValidator(_shorthand("dtype")), _also
 AttrEntry = Annotated[AttrModel, BeforeValidator(_shorthand("type")), _also_allows({"enum": list(ATTR_TYPES)})]
 
 
-class WorkModel(Section):
-    tile: int = Field(1, ge=0, le=16, description="Buffers of floats for a whole tile.")
-    result: int = Field(4, ge=0, le=16, description="Buffers with a float for each row or column of a tile.")
-
-
 class SpecModel(Section):
     op: str = Field(description="The operator type, in CamelCase.")
     description: str = Field("", description="Free text.")
@@ -137,7 +133,9 @@ class SpecModel(Section):
         None, description="Rules for the dtypes and formats to offer. The first that holds wins."
     )
     workspace: Size = Field(None, description="The bytes of workspace that a skeleton's kernel gets.")
-    work_buffers: WorkModel | None = Field(None, description="The UB buffers that a skeleton's maths is free to use.")
+    work_buffers: Sizes = Field(
+        None, description="A skeleton's UB buffers: how many for a `tile` and a `result`, and any other by its length."
+    )
     config: Configs = Field(None, description="Flags, dtypes and formats for a chip, or for `all`.")
     legacy: Annotated[str, _ANY_CASE, _flag_or("typed", "common")] = Field(
         "", description="Also write a REG_OP prototype, with IMPLEMT_INFERFUNC (typed) or IMPLEMT_COMMON_INFERFUNC."

@@ -12,7 +12,7 @@ from opgen.base.text import lookalike_hint
 from opgen.hardware import find_chip
 from opgen.hardware.dtypes import find_dtypes, find_format
 from opgen.spec.document import KeyPath, Value
-from opgen.spec.models import AttrModel, Section, SpecModel, TensorModel, WorkModel
+from opgen.spec.models import AttrModel, Section, SpecModel, TensorModel
 
 MAX_PROBLEMS = 100  # wording each costs a search for what was meant
 
@@ -24,11 +24,6 @@ _EXPECTED = {
     "string_type": "text",
     "dict_type": "a mapping of `name: value` lines",
     "list_type": "a value or a list of values",
-    "model_type": "a mapping of `name: value` lines",
-    "int_parsing": "a whole number",
-    "int_type": "a whole number",
-    "greater_than_equal": "a number from 0 to 16",
-    "less_than_equal": "a number from 0 to 16",
     "bool_type": "true or false",
     "bool_parsing": "true or false",
 }
@@ -38,7 +33,6 @@ _EXAMPLES = {
     "outputs": "outputs: {y: float16}",
     "dtype": "dtype: float16",
     "type": "type: float",
-    "work_buffers": "work_buffers: {tile: 2, result: 4}",
 }
 
 
@@ -52,8 +46,6 @@ def read_structure(document: Value, problems: list[Diagnostic]) -> tuple[SpecMod
         entries = document.content.get(section)
         for entry in entries.content.values() if entries and isinstance(entries.content, dict) else ():
             _fold_keys(entry, model.known_keys(), problems)
-    if work := document.content.get("work_buffers"):
-        _fold_keys(work, WorkModel.known_keys(), problems)
     data = {key: value for key, value in document.plain().items() if value is not None or key not in _SPEC_KEYS}
     _require_mostly_known_words(document)
     return _validate(document, data, problems)
@@ -128,7 +120,7 @@ def _fold_keys(mapping: Value, known: list[str], problems: list[Diagnostic]) -> 
 
 
 def _unknown_key_hint(path: KeyPath) -> str:
-    model = _SECTIONS.get(str(path[0]), WorkModel) if len(path) > 1 else SpecModel
+    model = _SECTIONS[str(path[0])] if len(path) > 1 else SpecModel
     return lookalike_hint(str(path[-1])) or suggest(str(path[-1]), model.known_keys(), "Keys")
 
 

@@ -58,7 +58,7 @@ class Launch:
         if not twin.fits:
             return Verdict(skipped="it has too many short dims for its data to repeat")
         if (inputs := self._data.to_repeat(twin.case, self._case)) is None:
-            return Verdict(skipped="its data cannot be that of a small case over and over")
+            return Verdict(skipped="`values` or the reference's `inputs` rule out data that repeats a small case's")
         self._inputs = twin.repeated(inputs)
         self._expected = twin.expected(inputs, self._shapes)
 

@@ -154,7 +154,7 @@ def _verify_operator(
         stages.append(check_inference(subject, drawn))
         stages += [check_legacy(subject, drawn[: effort.shape_cases])] if op.legacy else []
         stages += check_dispatch(subject, drawn, bool(given))
-        tilings = TilingCheck(subject)
+        tilings = TilingCheck(subject) if given else TilingCheck(subject, maker.affords)
         cases = given or [case for chip in chips for case in maker.for_tiling(chip, tilings.accepts)]
         cases += supported(op, cases[::10], _NUDGES // 4) if op.support and not given else []
         stages.append(tilings.run(cases))
@@ -162,7 +162,7 @@ def _verify_operator(
         cases = list(filter(tilings.accepts, given or supported(op, maker.for_values(scope), _NUDGES)))
         cases += [case for case in tilings.suspects if case.row in rows and not (given and case in cases)]
         if runnable := [case for case in cases if (extent(op, case) if given else case.length) <= MAX_ELEMENTS]:
-            stages.append(ValueCheck(subject, data, attrs, tilings.accepts, keeper).run(runnable))
+            stages.append(ValueCheck(subject, data, attrs, tilings.accepts, keeper, maker).run(runnable))
             if effort.large_launches and not given and not stages[-1].failed:
                 stages += check_large(subject, data, LargeCases(subject, maker, runnable, tilings.accepts).choose())
         elif given and cases:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from opgen.base.errors import RefusalError
@@ -29,6 +29,7 @@ from opgen.verify.subject import Subject
 
 _BATCH = 1000
 _SUSPECTS = 24
+_ONLY_STRICT = ". --strict holds a tiling to opgen's own reference; without it, runs on the model judge an edited one"
 _MAX_SUSPECT_LENGTH = 2**24
 
 
@@ -51,7 +52,9 @@ class Result(NamedTuple):
 
 
 class TilingCheck:
-    def __init__(self, subject: Subject) -> None:
+    def __init__(self, subject: Subject, affords: Callable[[Case], bool] = lambda _: True) -> None:
+        """`affords` tells the cases that are cheap enough to run only because their tiling differs."""
+        self._affords = affords
         self._subject, self._op, self._tiler = subject, subject.op, subject.schedule.tiler()
         self.suspects: list[Case] = []  # where a hand-tuned tiling differs, and so must be run
         plan, names = subject.plan, self._tiler.names
@@ -100,7 +103,10 @@ class TilingCheck:
         elif subject.edits.earlier_tiling:
             self._leave_to_the_model([result for result in odd if not (result.error or result.broken)])
             odd = [result for result in odd if result.error or result.broken]
-        failures = [subject.failure(result.case, result.message) for result in odd] + self._judge_declined(results)
+        failures = [subject.failure(result.case, self._worded(result)) for result in odd] + self._judge_declined(
+            results
+        )
+        self._note_limit(results)
         if subject.strict and self._op.formula:
             seconds = [f"{name}[1]" for name in self._op.lists]
             several = (case for case in cases if 1 < case.length < 2**20 and all(n in case.shapes for n in seconds))
@@ -109,6 +115,17 @@ class TilingCheck:
         chips = len({case.chip for case in cases})
         summary = f"{plural(len(cases), 'case')} on {plural(chips, 'chip')} against the reference and the invariants"
         return Stage.of("tiling", summary, len(cases), failures)
+
+    def _worded(self, result: Result) -> str:
+        only_strict = self._subject.edited and self._subject.strict and not (result.error or result.broken)
+        return result.message + _ONLY_STRICT * only_strict
+
+    def _note_limit(self, results: Sequence[Result]) -> None:
+        if refused := [r.case for r in results if not (r.valid or r.message) and self._is_past_limit(r.case)]:
+            smallest = min(refused, key=lambda case: (case.has_empty_input, case.length))
+            self._subject.remarks.notes.append(
+                f"tiling refuses shapes whose tile would not fit UB, such as {self._subject.call(smallest)}"
+            )
 
     def _judge_declined(self, results: Sequence[Result]) -> list[Failure]:
         declined = [result.case for result in results if result.declined]
@@ -127,7 +144,7 @@ class TilingCheck:
         Gives back what no run can judge: an invariant that breaks only on shapes too large for the model.
         """
         ordered = sorted(results, key=lambda result: result.case.length)
-        runnable = [result.case for result in ordered if self._is_small(result.case)]
+        runnable = [result.case for result in ordered if self._is_small(result.case) and self._affords(result.case)]
         self.suspects += runnable[:: max(len(runnable) // _SUSPECTS, 1)]
         by_invariant: dict[str, list[Result]] = {}
         for result in ordered:
@@ -136,7 +153,7 @@ class TilingCheck:
         unjudged = []
         for group in by_invariant.values():
             small = [result.case for result in group if self._is_small(result.case)]
-            self.suspects += small[:2] + small[:: max(len(small) // 4, 1)]
+            self.suspects += small[:2] + list(filter(self._affords, small[:: max(len(small) // 4, 1)]))
             unjudged += [] if small else group
         if ordered and not unjudged:
             example = self._subject.failure(ordered[0].case, ordered[0].message).message
@@ -160,7 +177,7 @@ class TilingCheck:
         subject, expected, reason = self._subject, self.expected(case, call), reply.output.strip()
         if expected is None and reply.value is None:
             return Result(case, False, "" if reason else "tiling refuses without a message")
-        if expected is None and self._has_learnt(case):
+        if expected is None and subject.hand_written and self._is_past_limit(case):
             return Result(case, False, differences=("it takes a case that the reference's tiles do not fit",))
         if expected is None:
             return Result(case, False, "" if self._may_accept(case) else "tiling accepts what it should refuse")
@@ -172,10 +189,9 @@ class TilingCheck:
             return Result(case, True)  # an earlier version passes every integer as int32
         return Result(case, True, f"tiling refuses what it should accept: {reason}")
 
-    def _has_learnt(self, case: Case) -> bool:
-        """Whether a hand-written tiling takes more of what the spec admits, such as longer rows, which must run."""
-        subject = self._subject
-        if not subject.hand_written or not subject.schedule.limits_sizes or self._scalar_fields(case) is None:
+    def _is_past_limit(self, case: Case) -> bool:
+        """Of one that the reference refuses: whether that is for the size of UB alone, as with a long row."""
+        if not self._subject.schedule.limits_sizes or self._scalar_fields(case) is None:
             return False
         known = all(dim >= 0 for shape in case.shapes.values() for dim in shape)
         admitted = known and fits_rules(self._op, case) and unless_refused(self._demands, case) is not None

@@ -6,7 +6,6 @@ import functools
 import itertools
 import math
 from collections.abc import Iterator, Mapping
-from typing import NamedTuple
 
 import numpy as np
 
@@ -37,7 +36,8 @@ class Twin:
         self._sizes = dict(self._axes.sizes)
         for axis in sorted(self._sizes, key=lambda axis: (self._axes.is_reduced(axis), -self._sizes[axis])):
             length = self._length(axis)
-            if length > (MAX_LENGTH if self._axes.is_reduced(axis) else USUAL_LENGTH):
+            may_be_reduced = self._axes.is_reduced(axis) or not subject.schedule.relates_dims
+            if length > (MAX_LENGTH if may_be_reduced else USUAL_LENGTH):
                 period = _prime_from(max(USUAL_LENGTH * self._sizes[axis] // length // 2, _LEAST_PERIOD))
                 self._sizes[axis] = min(period, self._sizes[axis])
         self._cut = {axis: size for axis, size in self._axes.sizes.items() if size != self._sizes[axis]}
@@ -89,25 +89,40 @@ class Twin:
         self, inputs: Mapping[str, Array], shapes: Mapping[str, Shape], dtypes: Mapping[str, DType]
     ) -> Iterator[tuple[str, Expected]]:
         """A reference could compute anything. It counts for an output that repeats when the twin grows a little."""
-        reference, attrs = self._subject.reference, self.case.attrs
+        assert self._subject.reference is not None
+        answer = Answer(self._subject.reference, inputs, self.case.attrs, dtypes)
+        # A median may survive one growth by chance, so a second one ends where the large case does within a period.
+        twice = {axis: 2 * self._sizes[axis] + 1 for axis in self._cut}
+        alike = {axis: self._sizes[axis] + size % self._sizes[axis] for axis, size in self._cut.items()}
+        first, second = (set(self._repeating(answer, inputs, shapes, dtypes, sizes)) for sizes in (twice, alike))
+        for name in (name for name in shapes if name in first & second):
+            yield name, Expected(shapes[name], dtypes[name], answer, name)
+
+    def _repeating(
+        self,
+        answer: Answer,
+        inputs: Mapping[str, Array],
+        shapes: Mapping[str, Shape],
+        dtypes: Mapping[str, DType],
+        sizes: Mapping[Axis, int],
+    ) -> Iterator[str]:
+        """The outputs that repeat the twin's where its cut axes grow to these sizes."""
+        reference, golden, longer = self._subject.reference, answer.golden, {**self._sizes, **sizes}
         assert reference is not None
-        longer = self._sizes | {axis: 2 * self._sizes[axis] + 1 for axis in self._cut}
         grown = self._axes.resized(longer).shapes
         extended = {
             name: _repeat(array.reshape(self._in_pieces(name, self._sizes)), self._in_pieces(name, longer))
             for name, array in inputs.items()
         }
         more = reference.outputs(
-            {n: array.reshape(grown[n]) for n, array in extended.items()}, attrs, dtypes, np.float64
+            {n: array.reshape(grown[n]) for n, array in extended.items()}, self.case.attrs, dtypes, np.float64
         )
-        answer = Answer(reference, inputs, attrs, dtypes)
-        golden = answer.golden
         cuts = {(size, self._sizes[axis], longer[axis]) for axis, size in self._cut.items()}
         for name, shape in shapes.items():
             dims = itertools.zip_longest(shape, golden[name].shape, more[name].shape)
-            follows = golden[name].size and all(sizes in cuts or len(set(sizes)) == 1 for sizes in dims)
+            follows = golden[name].size and all(each in cuts or len(set(each)) == 1 for each in dims)
             if follows and np.array_equal(_repeat(golden[name], more[name].shape), more[name], equal_nan=True):
-                yield name, Expected(shape, dtypes[name], answer, name)
+                yield name
 
 
 class Problem(NamedTuple):

@@ -24,6 +24,7 @@ from opgen.cases.facts import data_ranges
 from opgen.hardware import DType
 from opgen.model import Call, FaultError, Finding, RunResult, Tiling
 from opgen.model.compiler import in_parallel
+from opgen.schedules.case_maker import CaseMaker
 from opgen.verify.accuracy import Comparison, Verdict, judge
 from opgen.verify.answer import Answer
 from opgen.verify.axes import Axes
@@ -56,10 +57,17 @@ class ValueCheck:
     """`accepts` tells the cases that the spec admits."""
 
     def __init__(
-        self, subject: Subject, data: Data, attrs: AttrChoice, accepts: Callable[[Case], bool], keeper: Keeper
+        self,
+        subject: Subject,
+        data: Data,
+        attrs: AttrChoice,
+        accepts: Callable[[Case], bool],
+        keeper: Keeper,
+        maker: CaseMaker,
     ) -> None:
         self._subject, self._op, self._notes = subject, subject.op, subject.remarks.notes
         self._data, self._attrs, self._accepts, self._keeper = data, attrs, accepts, keeper
+        self._maker = maker
 
     def run(self, cases: Sequence[Case]) -> Stage:
         subject = self._subject
@@ -102,7 +110,11 @@ class ValueCheck:
             short = min(ranked, key=lambda r: (r[0], -min(r[1][0], extremes.SHORT_SUM), r[2] < 256, r[2]))[-1]
             long = min(ranked, key=lambda r: (r[0], -min(r[1][1], terms), r[2]))[-1]
             styles = self._styles(short.case)
-            chosen += [_in_style(short, style) for style in styles]
+            chosen += [_in_style(short, style) for style in styles if style != extremes.UNEVEN]
+            if extremes.UNEVEN in styles:
+                rounds = [self._maker.load(run.case).rounds for run in group]
+                again = [r for r, count in zip(ranked, rounds, strict=True) if count > 1 and r[1][1] > 1] or ranked[-1:]
+                chosen.append(_in_style(min(again, key=lambda r: (r[0], r[2]))[-1], extremes.UNEVEN))
             if long is not short and extremes.OFFSET in styles:
                 chosen.append(_in_style(long, extremes.HEAVY))
         return chosen
@@ -124,7 +136,9 @@ class ValueCheck:
             mixes = reference is None or Answer(reference, inputs, case.attrs, self._output_dtypes(case)).mixes
         except InputError:
             return []
-        return extremes.styles_for([dtypes[owner(name)] for name in self._data.largest(inputs)], mixes)
+        largest = [dtypes[owner(name)] for name in self._data.largest(inputs)]
+        uneven = mixes and self._op.formula is None and any(dtype.kind == "float" for dtype in largest)
+        return extremes.styles_for(largest, mixes) + [extremes.UNEVEN] * uneven
 
     def _output_dtypes(self, case: Case) -> dict[str, DType]:
         return {name: self._op.dtypes(case.row)[owner(name)] for name in output_names(self._op, case)}
@@ -316,9 +330,10 @@ class ValueCheck:
         elif subject.remarks.values_checked and not failures:
             summary += f" agree with {subject.reference.path if subject.reference else 'NumPy'}"
         if stepwise:
+            peer, maths = ("the reference", "its maths") if subject.reference else ("NumPy", "the formula")
             self._notes.append(
-                f"up to {plural(stepwise, 'value')} in a run agree with NumPy only when it too works step by step in "
-                "float32: there the formula as written overflows, cancels or sits on a rounding edge"
+                f"up to {plural(stepwise, 'value')} in a run agree with {peer} only when it too works step by step in "
+                f"float32: there {maths} as written overflows, cancels or sits on a rounding edge"
             )
         left_out = sum(samples.left_out for samples in self._data.pools.values())
         if left_out:

@@ -7,9 +7,9 @@ why-kept:
   zh: 核函数是骨架，沿用生成时的 {name} 调度。
 why-flat:
   en: >-
-    The kernel is a skeleton of the schedule flat, since nothing says that its tensors differ in shape. For maths on
-    whole rows, write `schedule: rows`.
-  zh: "核函数是 flat 调度的骨架，因为描述文件没有说各张量的形状不同。如果计算需要整行数据，请写 `schedule: rows`。"
+    The kernel is a skeleton of the schedule flat, since nothing says that its tensors differ in shape. Tiling
+    refuses inputs that do. For maths along an axis, write `schedule: rows` or `columns`.
+  zh: "核函数是 flat 调度的骨架，因为描述文件没有说各张量的形状不同；形状不同的输入会被 Tiling 拒绝。如果要沿某个轴计算，请写 `schedule: rows` 或 `columns`。"
 why-lengths:
   en: >-
     The kernel is a skeleton that walks each tensor as a flat array, since the shape rules show no rows or columns that
@@ -36,5 +36,7 @@ why-row-results:
   en: The kernel is a skeleton of the schedule rows, since each row gives one value of {names}.
   zh: 核函数是 rows 调度的骨架，因为每一行得到 {names} 的一个值。
 why-columns:
-  en: The kernel is a skeleton of the schedule columns, since each column gives one value of {names}.
-  zh: 核函数是 columns 调度的骨架，因为每一列得到 {names} 的一个值。
+  en: >-
+    The kernel is a skeleton of the schedule columns, since each column gives one value of {names}. If the maths also
+    needs whole rows, write `schedule: rows`.
+  zh: "核函数是 columns 调度的骨架，因为每一列得到 {names} 的一个值。如果计算还需要整行数据，请写 `schedule: rows`。"

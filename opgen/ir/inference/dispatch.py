@@ -54,9 +54,13 @@ class Facts:
 
     def workspace_bytes(self) -> int:
         """Without the system's share. Raises RefusalError."""
-        least, most = self._size(self._op.workspace or 0)
+        return self.fixed_size(self._op.workspace or 0, "the workspace")
+
+    def fixed_size(self, size: Dim, what: str) -> int:
+        """Raises RefusalError."""
+        least, most = self._size(size)
         if least != most or not 0 <= least <= INT64_MAX // 8:
-            raise RefusalError(f"[{self._op.name}] the size of the workspace is unknown, negative or too large")
+            raise RefusalError(f"[{self._op.name}] the size of {what} is unknown, negative or too large")
         return least
 
     def _size(self, dim: Dim) -> Interval:

@@ -17,6 +17,7 @@ from opgen.schedules.skeleton.cases import SkeletonCases
 
 _SIZES = (1, 2, 3, 5, 16, 17, 32, 48, 50, 64, 100, 128, 130, 256, 300, 512, 1000, 1024, 2500, 4096, 7168, 8192, 30_000)
 _DRAWS = 400
+_MOST_ELEMENTS = 2**24
 _MOST_TILES = 500  # of a run, since narrow rows make a small tensor costly
 
 
@@ -26,7 +27,7 @@ class GridSkeletonCases(SkeletonCases):
         self._tiler = tiler
 
     def for_values(self, scope: Scope) -> list[Case]:
-        cases = [case for case in super().for_values(scope) if self.load(case).tiles <= _MOST_TILES]
+        cases = [case for case in super().for_values(scope) if self.affords(case)]
         for chip in scope.chips:
             for index, row in enumerate(self.rows_on(chip, scope)):
                 cases += self._on_each_path(chip, row, scope, together=index > 0)
@@ -58,9 +59,14 @@ class GridSkeletonCases(SkeletonCases):
         outputs = largest_outputs(self.op, case)
         return None if outputs is None else unless_refused(self._tiler.tile, case._replace(outputs=outputs))
 
+    def affords(self, case: Case) -> bool:
+        return self.load(case).tiles <= _MOST_TILES and self._longest(case) <= _MOST_ELEMENTS
+
     def load(self, case: Case) -> Load:
         load, tiling = super().load(case), self._tiling(case)
-        return load if tiling is None else load._replace(tiles=tiling.cut.tiles * tiling.cut.parts)
+        if tiling is None:
+            return load
+        return load._replace(tiles=tiling.cut.tiles * tiling.cut.parts, rounds=tiling.cut.core_tiles)
 
 
 def _traits(tiling: SkeletonTiling) -> set[str]:

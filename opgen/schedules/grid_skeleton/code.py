@@ -47,7 +47,7 @@ class Allocation(NamedTuple):
 class GridSkeletonCode(Code):
     pattern: Pattern
     tensors: Sequence[TensorCode]
-    sizes: Mapping[str, str]  # the host's variables for the grid's dims
+    dims: Mapping[str, str]  # the host's variables for the grid's dims
     axis: str  # the attribute that names the rows
     source: tuple[str, str]  # the name and the id of the tensor that has that axis
     has_batches: bool
@@ -77,7 +77,8 @@ def skeleton_code(plan: SkeletonPlan, types: RowTypes) -> GridSkeletonCode:
         sizes_by_element=False,
         pattern=plan.pattern,
         tensors=tensors,
-        sizes={name: count_dims(plan, getattr(placing, name)) for name in ("batches", "rows", "columns")},
+        sizes=list(plan.named_buffers.items()),
+        dims={name: count_dims(plan, getattr(placing, name)) for name in ("batches", "rows", "columns")},
         axis=names.attrs[placing.axis.name] if placing.axis else "",
         source=(placing.rows.tensor, names.tensors.get(placing.rows.tensor, "")),
         has_batches=placing.batches != Span(),
@@ -116,6 +117,7 @@ def _fields(plan: SkeletonPlan, tensors: Sequence[TensorCode]) -> Iterator[Tilin
         yield TilingField("uint64_t", plan.field(span.tensor, "pitch"))
     if plan.widths:
         yield TilingField("uint64_t", "workPitch", "the longest pitch, which the work buffers have room for")
+    yield from (TilingField("uint64_t", field) for field in plan.named_buffers)
     for tensor in tensors:
         if tensor.members:
             yield TilingField("uint64_t", tensor.members, "how many members the list has")

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from opgen.emit.names import Names
 from opgen.hardware import DType
-from opgen.ir.operator import Tensor
+from opgen.ir.operator import Tensor, WorkBuffers
+from opgen.ir.shapes.rules import Dim
 from opgen.schedules.grid_skeleton.placing import (
     COLUMN_VALUES,
     ELEMENTS,
@@ -41,7 +42,7 @@ class Pattern(NamedTuple):
 
 class Buffer(NamedTuple):
     id: str
-    role: str  # input, output, fetch or store for a queue; wide, kept, total, work or result for a TBuf
+    role: str  # input, output, fetch or store for a queue; wide, kept, total, work, result or named for a TBuf
     per: str  # what it has an element for
     tensor: str = ""  # without one it holds floats, or FETCH_BYTES
     times: str = ""  # the field of the tiling data that tells how many elements that is, unless it is one
@@ -135,7 +136,7 @@ class SkeletonPlan:
     @functools.cached_property
     def buffers(self) -> list[Buffer]:
         """In the order of UB. The scratch buffer of the library's functions comes after them."""
-        work, results = self.plan.op.work_buffers or (1, 4)
+        work, results, named = self.plan.op.work_buffers or WorkBuffers()
         widest = (ROW, "", "workPitch") if self.widths else (ELEMENT, "", "")
         return [
             *(buffer for name in self.tensors for buffer in self._own_buffers(name)),
@@ -143,7 +144,18 @@ class SkeletonPlan:
             *([Buffer(STORE_QUEUE, "store", ONCE)] if self._needs_courier(self.plan.stored) else []),
             *(Buffer(f"tmp{number}Buf_", "work", *widest) for number in range(work)),
             *(Buffer(f"result{number}Buf_", "result", self.per_result) for number in range(results)),
+            *(
+                Buffer(f"{self.names.local(n)}Buf_", "named", ONCE, "", self.field(n, "buffer length"))
+                for n, _ in named
+            ),
         ]
+
+    @property
+    def named_buffers(self) -> dict[str, Dim]:
+        """The length of each that the spec names, by its field."""
+        return {
+            self.field(name, "buffer length"): size for name, size in (self.plan.op.work_buffers or WorkBuffers()).named
+        }
 
     def _needs_courier(self, side: tuple[str, ...]) -> bool:
         return any(not self.is_queued(name) and self.operands[name].kind != SCALAR for name in side)

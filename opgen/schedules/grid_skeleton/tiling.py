@@ -11,6 +11,7 @@ from opgen.base.division import ceil_div, round_up
 from opgen.base.errors import RefusalError
 from opgen.base.signature import Row, Shape
 from opgen.cases.case import Case
+from opgen.cases.facts import facts_of
 from opgen.ir.inference.arguments import resolve_axis
 from opgen.ir.inference.reference import check_inputs
 from opgen.schedules.flat.tiling import length_of
@@ -51,6 +52,9 @@ class GridSkeletonTiler(Tiler[SkeletonTiling]):
         plan, row = self.skeleton, case.row
         check_inputs(self.plan.op, case.shapes)
         grid, own = self._measure(case)
+        own |= {
+            field: facts_of(self.plan.op, case).fixed_size(size, field) for field, size in plan.named_buffers.items()
+        }
         grid.pitch = self._pitch(grid.columns, plan.aligned, row)
         for span, names in plan.widths.items():
             own[plan.field(span.tensor, "pitch")] = self._pitch(own[plan.field(span.tensor, "columns")], names, row)
@@ -136,7 +140,7 @@ class GridSkeletonTiler(Tiler[SkeletonTiling]):
         for name, tensor in plan.tensors.items():
             own = ["length"] * (plan.operands[name].kind in (KEPT, IN_GM)) + ["has"] * tensor.optional
             names += [plan.field(name, what) for what in (["count", "lengths"] if tensor.is_list else own)]
-        return [*GRID_FIELDS.values(), TERMS, *names, *(["workPitch"] if plan.widths else [])]
+        return [*GRID_FIELDS.values(), TERMS, *names, *plan.named_buffers, *(["workPitch"] if plan.widths else [])]
 
     def fields(self, case: Case, tiling: SkeletonTiling) -> Fields:
         grid = {GRID_FIELDS[name]: value for name, value in dataclasses.asdict(tiling.cut).items()}

@@ -26,4 +26,5 @@ holds-total: {en: "{names}, until it is complete", zh: "{names}，直到算完"}
 holds-fetch: {en: what Fetch brings in, zh: Fetch 搬入的数据}
 holds-store: {en: what Store takes out, zh: Store 搬出的数据}
 holds-work: {en: "free for the maths: a tile of floats", zh: 供计算使用：一个 tile 的浮点数}
+holds-named: {en: "free for the maths: as many floats as the spec says", zh: 供计算使用：浮点数的个数由描述文件给出}
 holds-result: {en: "free for the maths: a float for each result", zh: 供计算使用：每个结果一个浮点数}

@@ -118,7 +118,7 @@ ge::graphStatus ChooseTiling(const Dims& x, const Dims& position, const Dims& ca
     grid.reducedCount = static_cast<float>(grid.columns);
     grid.pitch = PitchOf(grid.columns, {row.x});
 
-    // One line for each buffer of the kernel. Add one for any that you add there.
+    // One line for each buffer of the kernel. For more of them, see `work_buffers` in the spec.
     UbNeeds needs(ubBytes - RESERVED_UB_BYTES);
     needs.PerElement(Queued(row.x)); // xQueue_
     needs.PerElement(Queued(row.y)); // yQueue_

@@ -57,13 +57,14 @@ private:
     // - position: the batch's value
     // - cacheGm_: all `tiling_.cacheLength` elements, in GM
     // - y: rows that lie `tile.pitch` apart. A call on all of them takes `tile.count`
-    // - tmp0Buf_: yours, floats for a whole tile. The spec's `work_buffers` says how many
-    // - result0Buf_ to result3Buf_: yours, a float for each row. The spec's `work_buffers` says how many
+    // - tmp0Buf_: yours, floats for a whole tile
+    // - result0Buf_ to result3Buf_: yours, a float for each row
+    // For more buffers, see `work_buffers` in the spec.
     // Fetch(ub, fetchQueue_, gm[offset], length) brings elements from GM, and ValueAt(gm, offset) reads one.
     __aicore__ inline void Formula(const LocalTensor<float>& y, const LocalTensor<float>& x, int32_t position,
         const RowTile& tile)
     {
-        // TODO: the maths goes here. These placeholders give each output a copy of an input, or zeros.
+        // TODO: the maths goes here. Any placeholders below give an output a copy of an input, or zeros.
         // lib/ has RowSum, RowMax, SubRows, MulColumns and their like, as in `RowSum(sums, x, tile)`.
         CopyTile(y, x, tile.count);
     }
