@@ -89,6 +89,7 @@ def test_the_shape_rules_choose(inputs, outputs, name, expected):
         ("x [C]", "y", "rows", "rows", "elements elements"),
         ("x [C]; g [C]", "y []", "rows", "rows", "elements elements row-values"),
         ("x [N, C]; g [C]; w [N, K]", "y [N]", "long_rows", "long_rows", "elements column-values in-gm row-values"),
+        ("x", "y reduce(x, dim)", "rows\nattrs: {dim: int}", "rows", "elements row-values"),
         ("x", "y", "columns", "columns", "elements elements"),
         ("x [N, C]; g [C]", "y", "flat", "skeleton", ""),
         ("x*; s", "y*", "lists", "lists", ""),
@@ -179,6 +180,7 @@ def test_each_tensor_has_the_size_that_its_place_says(first):
         if schedule.name in ("rows", "long_rows", "columns") and "custom" not in op.text:
             tiler, drawer = schedule.tiler(), Drawer(op, chip, random.Random(1))
             for case in (drawer.draw(op.rows[0], (1, 2, 3, 4, 6, 10)) for _ in range(8)):
+                case = case if schedule.name == "columns" else case._replace(attrs={"dim": -1})
                 if (shapes := largest_outputs(op, case)) is not None and case.length < 1000:
                     tiler.tile(case._replace(outputs={n: of_member(shapes, n) for n in output_names(op, case)}))
                     tried += 1

@@ -117,6 +117,21 @@ OPERATORS = {
         """,
         "reference = lambda x: np.log(np.exp(x - x.max(0)).sum(0)) + x.max(0)",
     ),
+    "last_axis": Written(
+        """
+        schedule: rows
+        inputs: {x: float32}
+        outputs: {y: {dtype: float32, shape: "reduce(x, dims, keep)"}}
+        attrs: {dims: {type: list_int, default: [-1]}, keep: {type: bool, default: false}}
+        """,
+        "RowSum(y, x, tile);",
+        "reference = lambda x, dims, keep: x.sum(tuple(dims), keepdims=keep)",
+    ),
+    "each_member": Written(
+        "inputs: {x: {dtype: float32, list: true}}\noutputs: {y: {dtype: float32, list: true}}",
+        "Adds(yLocal, xLocal, 1.0f, count);",
+        "reference = lambda x: [each + 1 for each in x]",
+    ),
     "long": Written(
         """
         schedule: long_rows
@@ -208,7 +223,10 @@ def write(folder, name):
     return project, reference
 
 
-@pytest.mark.parametrize("name", slow_among(OPERATORS, "logsumexp", "long", "batches", "bag", "broadcast", "foreach"))
+@pytest.mark.parametrize(
+    "name",
+    slow_among(OPERATORS, "logsumexp", "last_axis", "each_member", "long", "batches", "bag", "broadcast", "foreach"),
+)
 def test_the_maths_alone_makes_the_operator(tmp_path, name):
     project, reference = write(tmp_path, name)
     report = assert_verified(project, reference=reference, effort=SHORT, soc="Ascend910B4")
@@ -298,7 +316,7 @@ def test_a_named_buffer_has_its_length_and_its_room(tmp_path):
     )
     edit(tmp_path / KERNEL, "CopyTile(y, x", "ZeroTile(scale, tile.results); CopyTile(y, x")
     (report,) = assert_verified(tmp_path, effort=SHORT, soc="Ascend910B4").operators
-    assert "tiling refuses shapes whose tile would not fit UB" in report.notes[0]
+    assert "that the spec admits, as when a row of" in report.notes[0]
 
 
 def test_every_member_of_a_list_is_read_and_written(tmp_path):

@@ -37,7 +37,7 @@ class Schedule(ABC):
     reserved_names = ""  # the variables of its templates, which no tensor may be called
     reduced_count: ClassVar[str] = ""  # how its kernel spells the number of elements that each result covers
     relates_dims: ClassVar[bool] = True  # whether it knows which dims of the tensors belong together
-    limits_sizes: ClassVar[bool] = False  # tiling refuses tensors of ordinary sizes too, where a row does not fit UB
+    limits_sizes: ClassVar[bool] = False  # tiling refuses ordinary calls too, as where a row does not fit UB
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan

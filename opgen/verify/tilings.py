@@ -45,6 +45,7 @@ class Result(NamedTuple):
     differences: tuple[str, ...] = ()
     broken: tuple[str, ...] = ()  # invariants
     declined: bool = False  # it refuses a valid case, as a hand-written tiling may
+    reason: str = ""  # that it gives for a refusal which the reference shares
 
     @property
     def message(self) -> str:
@@ -106,7 +107,7 @@ class TilingCheck:
         failures = [subject.failure(result.case, self._worded(result)) for result in odd] + self._judge_declined(
             results
         )
-        self._note_limit(results)
+        self._note_limits(results)
         if subject.strict and self._op.formula:
             seconds = [f"{name}[1]" for name in self._op.lists]
             several = (case for case in cases if 1 < case.length < 2**20 and all(n in case.shapes for n in seconds))
@@ -120,12 +121,13 @@ class TilingCheck:
         only_strict = self._subject.edited and self._subject.strict and not (result.error or result.broken)
         return result.message + _ONLY_STRICT * only_strict
 
-    def _note_limit(self, results: Sequence[Result]) -> None:
-        if refused := [r.case for r in results if not (r.valid or r.message) and self._is_past_limit(r.case)]:
-            smallest = min(refused, key=lambda case: (case.has_empty_input, case.length))
-            self._subject.remarks.notes.append(
-                f"tiling refuses shapes whose tile would not fit UB, such as {self._subject.call(smallest)}"
-            )
+    def _note_limits(self, results: Sequence[Result]) -> None:
+        """The smallest case for each reason."""
+        refused = [result for result in results if result.reason and self._is_past_limit(result.case)]
+        refused.sort(key=lambda result: (result.case.has_empty_input, result.case.length), reverse=True)
+        for result in {re.sub(r"[\d, ]+", "", result.reason): result for result in refused}.values():
+            reason = result.reason.removeprefix(f"[{self._op.name}] ")
+            self._subject.remarks.notes.append(f"tiling refuses some calls that the spec admits, as when {reason}")
 
     def _judge_declined(self, results: Sequence[Result]) -> list[Failure]:
         declined = [result.case for result in results if result.declined]
@@ -176,9 +178,9 @@ class TilingCheck:
     def _judge(self, case: Case, call: Call, reply: Reply[Tiling]) -> Result:
         subject, expected, reason = self._subject, self.expected(case, call), reply.output.strip()
         if expected is None and reply.value is None:
-            return Result(case, False, "" if reason else "tiling refuses without a message")
+            return Result(case, False, "" if reason else "tiling refuses without a message", reason=reason)
         if expected is None and subject.hand_written and self._is_past_limit(case):
-            return Result(case, False, differences=("it takes a case that the reference's tiles do not fit",))
+            return Result(case, False, differences=("it takes a case that the reference refuses",))
         if expected is None:
             return Result(case, False, "" if self._may_accept(case) else "tiling accepts what it should refuse")
         if reply.value is not None:
@@ -190,7 +192,7 @@ class TilingCheck:
         return Result(case, True, f"tiling refuses what it should accept: {reason}")
 
     def _is_past_limit(self, case: Case) -> bool:
-        """Of one that the reference refuses: whether that is for the size of UB alone, as with a long row."""
+        """Of one that the reference refuses: whether the spec admits it, as it may a long row."""
         if not self._subject.schedule.limits_sizes or self._scalar_fields(case) is None:
             return False
         known = all(dim >= 0 for shape in case.shapes.values() for dim in shape)

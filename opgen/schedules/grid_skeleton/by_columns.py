@@ -14,6 +14,7 @@ from opgen.schedules.grid_skeleton.placing import (
     KEPT,
     ROW_VALUES,
     SCALAR,
+    Axis,
     Operand,
     Placing,
     Span,
@@ -57,7 +58,7 @@ def reduced_columns(op: Operator) -> Placing | None:
 def _by_rule(op: Operator, shapes: Shapes, source: str, rule: Reduce) -> Placing | None:
     symbols, axes = shapes.symbols[source], rule.axes
     if isinstance(axes, Attr) and axes.type == "int":
-        return _by_bounds(op, shapes, source, rule, AtAxis(), AtAxis(after=True))._replace(axis=axes)
+        return _by_bounds(op, shapes, source, rule, AtAxis(), AtAxis(after=True))._replace(axis=Axis(axes, source))
     if not isinstance(axes, tuple) or not axes:
         return None
     is_open = bool(symbols) and isinstance(symbols[0], Run)

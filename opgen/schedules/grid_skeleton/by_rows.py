@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from opgen.ir.operator import Operator
+from dataclasses import replace
+
+from opgen.base.signature import Attr
+from opgen.ir.operator import Operator, Tensor
+from opgen.ir.shapes.rules import Reduce
 from opgen.ir.shapes.symbolic import LEADING, Run, Unknown
 from opgen.schedules.grid_skeleton.placing import (
     COLUMN_VALUES,
@@ -11,6 +15,7 @@ from opgen.schedules.grid_skeleton.placing import (
     KEPT,
     ROW_VALUES,
     SCALAR,
+    Axis,
     Operand,
     Placing,
     Span,
@@ -20,11 +25,34 @@ from opgen.schedules.grid_skeleton.shapes import Shapes, Symbols, is_small, shar
 
 def place_in_rows(op: Operator, *, whole: bool) -> Placing | None:
     """`whole` rows may differ in length between the tensors. None if no required tensor has the leading dims."""
+    axis = _open_axis(op)
+    op = op if axis is None else _along_the_last(op, axis)
     shapes = Shapes(op)
     leading = _leading_dims(op, shapes)
-    tellers = (name for name in (*shapes.outputs, *shapes.inputs) if name not in shapes.optional)
+    tellers = (name for name in (*shapes.inputs, *shapes.outputs) if name not in shapes.optional)
     leader = next((name for name in tellers if shapes.symbols[name][: len(leading)] == leading), None)
-    return None if leader is None else _Rows(shapes, leader, len(leading), whole).placing()
+    return None if leader is None else _Rows(shapes, leader, len(leading), whole).placing()._replace(axis=axis)
+
+
+def _open_axis(op: Operator) -> Axis | None:
+    """The first that an attribute gives a reduction of an input."""
+    plain = [tensor.name for tensor in op.inputs if not (tensor.is_list or tensor.optional or tensor.constant)]
+    for rule in (tensor.shape for tensor in op.outputs):
+        if isinstance(rule, Reduce) and isinstance(rule.axes, Attr) and rule.source in plain:
+            return Axis(rule.axes, str(rule.source), must_be_last=True)
+    return None
+
+
+def _along_the_last(op: Operator, axis: Axis) -> Operator:
+    """Whether an output keeps that axis as a dim of 1 changes nothing in GM."""
+    last = Reduce(axis.tensor, (-1,))
+
+    def fixed(tensor: Tensor) -> Tensor:
+        rule = tensor.shape
+        is_open = isinstance(rule, Reduce) and (rule.source, rule.axes) == (axis.tensor, axis.attr)
+        return tensor._replace(shape=last) if is_open else tensor
+
+    return replace(op, outputs=tuple(map(fixed, op.outputs)))
 
 
 class _Rows:

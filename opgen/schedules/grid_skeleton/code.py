@@ -48,8 +48,7 @@ class GridSkeletonCode(Code):
     pattern: Pattern
     tensors: Sequence[TensorCode]
     dims: Mapping[str, str]  # the host's variables for the grid's dims
-    axis: str  # the attribute that names the rows
-    source: tuple[str, str]  # the name and the id of the tensor that has that axis
+    axis: tuple[str, str, TensorCode] | None  # an attribute's name and id, and the tensor whose axis it names
     has_batches: bool
     writes: str  # whether there is work, where empty rows give nothing
     pitch_dtypes: Sequence[str]
@@ -59,7 +58,7 @@ class GridSkeletonCode(Code):
 
 
 def skeleton_code(plan: SkeletonPlan, types: RowTypes) -> GridSkeletonCode:
-    placing, names = plan.placing, plan.names
+    placing, axis, names = plan.placing, plan.placing.axis, plan.names
     by_name = {name: TensorCode(plan, types, name) for name in plan.tensors}
     tensors = list(by_name.values())
     routes, roles = {tensor.route for tensor in tensors}, {buffer.role for buffer in plan.buffers}
@@ -68,7 +67,7 @@ def skeleton_code(plan: SkeletonPlan, types: RowTypes) -> GridSkeletonCode:
     cuts = "own_columns.h" if plan.pattern.results == COLUMN_VALUES else "own_rows.h"
     return GridSkeletonCode(
         shapes=plan.plan.moved,
-        arguments=[placing.axis] if placing.axis else [],
+        arguments=[axis.attr] if axis else [],
         fields=list(_fields(plan, tensors)),
         host_headers=[cuts, *(["lengths.h"] if routes & {"gm", "list"} else [])],
         kernel_headers=[*headers, *(name for name in wanted if wanted[name])],
@@ -79,8 +78,7 @@ def skeleton_code(plan: SkeletonPlan, types: RowTypes) -> GridSkeletonCode:
         tensors=tensors,
         sizes=list(plan.named_buffers.items()),
         dims={name: count_dims(plan, getattr(placing, name)) for name in ("batches", "rows", "columns")},
-        axis=names.attrs[placing.axis.name] if placing.axis else "",
-        source=(placing.rows.tensor, names.tensors.get(placing.rows.tensor, "")),
+        axis=axis and (axis.attr.name, names.attrs[axis.attr.name], by_name[axis.tensor]),
         has_batches=placing.batches != Span(),
         writes=" || ".join(f"{count_dims(plan, span) if span else 'columns'} > 0" for span in plan.written_widths),
         pitch_dtypes=_dtypes([by_name[name] for name in plan.aligned]),

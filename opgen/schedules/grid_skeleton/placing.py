@@ -30,12 +30,20 @@ class Operand(NamedTuple):
     width: Span | None = None  # of its rows, or of what a batch keeps, where that is not the grid's `columns`
 
 
+class Axis(NamedTuple):
+    """One that an attribute names. AtAxis counts from it."""
+
+    attr: Attr
+    tensor: str
+    must_be_last: bool = False
+
+
 class Placing(NamedTuple):
     batches: Span
     rows: Span
     columns: Span
     operands: Mapping[str, Operand]  # of the tensors that the kernel is given
-    axis: Attr | None = None  # the attribute that AtAxis counts from
+    axis: Axis | None = None
 
     def of_kind(self, *kinds: str) -> list[str]:
         return [name for name, operand in self.operands.items() if operand.kind in kinds]

@@ -112,7 +112,7 @@ class RowSkeleton(GridSkeleton):
     @classmethod
     def reason(cls, op: Operator) -> Reason | None:
         placing = cls.place(op)
-        if placing is None or placing.rows == Span() or any(tensor.is_list for tensor in op.tensors):
+        if placing is None or placing.rows == Span() or placing.axis or any(tensor.is_list for tensor in op.tensors):
             return None
         operands, plain = placing.operands, [tensor for tensor in op.inputs if not tensor.constant]
         sharing = [tensor.name for tensor in plain if operands[tensor.name].batched]

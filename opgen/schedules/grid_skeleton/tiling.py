@@ -12,14 +12,14 @@ from opgen.base.errors import RefusalError
 from opgen.base.signature import Row, Shape
 from opgen.cases.case import Case
 from opgen.cases.facts import facts_of
-from opgen.ir.inference.arguments import resolve_axis
+from opgen.ir.inference.arguments import Arguments, resolve_axis
 from opgen.ir.inference.reference import check_inputs
 from opgen.schedules.flat.tiling import length_of
 from opgen.schedules.grid.cut import REPEAT_LENGTH, Grid, deal_tiles, or_one
 from opgen.schedules.grid.runs import AtAxis
 from opgen.schedules.grid.tiling import GRID_FIELDS, TERMS
 from opgen.schedules.grid_skeleton.cut import CUTS, UbNeeds
-from opgen.schedules.grid_skeleton.placing import COLUMN_VALUES, ELEMENTS, IN_GM, KEPT, ROW_VALUES, Span
+from opgen.schedules.grid_skeleton.placing import COLUMN_VALUES, ELEMENTS, IN_GM, KEPT, ROW_VALUES, Axis, Span
 from opgen.schedules.grid_skeleton.plan import (
     COLUMN,
     ELEMENT,
@@ -72,10 +72,7 @@ class GridSkeletonTiler(Tiler[SkeletonTiling]):
 
     def _measure(self, case: Case) -> tuple[Grid, dict[str, Any]]:
         plan, placing, shapes = self.skeleton, self.skeleton.placing, {**case.shapes, **case.outputs}
-        axis = 0
-        if placing.axis:
-            rank = len(shapes[placing.rows.tensor])
-            axis = resolve_axis(int(str(case.attrs[placing.axis.name])), rank, self.plan.op.name)
+        axis = self._axis(placing.axis, case) if placing.axis else 0
 
         def count(span: Span) -> int:
             begin, end = (axis + bound.after if isinstance(bound, AtAxis) else bound for bound in span[1:])
@@ -107,6 +104,13 @@ class GridSkeletonTiler(Tiler[SkeletonTiling]):
         if plan.written_widths and not any(count(span) if span else grid.columns for span in plan.written_widths):
             grid.batches = 0
         return grid, own
+
+    def _axis(self, axis: Axis, case: Case) -> int:
+        op, rank = self.plan.op, len(case.shapes[axis.tensor])
+        found = [resolve_axis(each, rank, op.name) for each in Arguments(op, case.attrs).ints(axis.attr) or ()]
+        if axis.must_be_last and found != [rank - 1]:
+            raise RefusalError(f"{axis.attr.name} must be the last axis of {axis.tensor}")
+        return found[0]
 
     def _pitch(self, columns: int, names: Sequence[str], row: Row) -> int:
         dtypes = self.plan.op.dtypes(row)

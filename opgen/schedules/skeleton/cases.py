@@ -8,7 +8,7 @@ import random
 from collections.abc import Callable, Container, Sequence
 
 from opgen.base.errors import RefusalError
-from opgen.base.signature import Row, owner
+from opgen.base.signature import Row, members, owner
 from opgen.cases.attributes import AttrChoice, Attrs
 from opgen.cases.case import Case, attrs_for, is_complete
 from opgen.cases.effort import Effort
@@ -19,6 +19,7 @@ from opgen.hardware import Chip
 from opgen.ir.inference.ranges import largest_shapes
 from opgen.schedules.case_maker import CaseMaker, Scope
 from opgen.schedules.flat.cases import TILING_DRAWS, TWO_TILES, FlatCases
+from opgen.schedules.skeleton.plan import goes_member_by_member
 from opgen.vector.plan import Plan
 
 _LEAST_DRAWS = 200  # so that a hand-written tiling, which may refuse most, still meets some that it accepts
@@ -65,7 +66,12 @@ class SkeletonCases(CaseMaker):
                 if chip == scope.chips[0] and ordered:
                     cases += self._for_attrs(ordered, choice, choice.variations[index :: len(rows)])
                     cases += self._long_dims(drawer, row, choice.defaults) if may_index else []
-        return cases
+        return list(map(self._member_for_member, cases)) if goes_member_by_member(self.op) else cases
+
+    def _member_for_member(self, case: Case) -> Case:
+        """As `run` does by default, and as such maths expects."""
+        count = len(members(self.op.lists[0], case.shapes))
+        return case._replace(counts=dict.fromkeys(self.plan.stored, count))
 
     def _with_attrs(self, case: Case, attrs: Attrs, kept: Container[str]) -> Case | None:
         """None where the shapes do not go with them."""

@@ -91,8 +91,8 @@ constexpr uint64_t RESERVED_UB_BYTES = 8192; // the top of UB is scratch space f
 ge::graphStatus ChooseTiling(const Dims& x, const Dims& position, const Dims& cache, const Dims& y, const DtypeRow& row,
     const platform_ascendc::PlatformAscendC& platform, RotaryTilingData& tiling, Launch& launch)
 {
-    const int64_t batches = CountDims(y, 0, 1);
-    const int64_t rows = CountDims(y, 1, 2);
+    const int64_t batches = CountDims(x, 0, 1);
+    const int64_t rows = CountDims(x, 1, 2);
     const int64_t columns = CountDims(x, 2, END);
     if (!Holds(OP_NAME, {"x", x}, {batches, rows, columns}) || !Holds(OP_NAME, {"position", position}, {batches}) ||
         !MeasureTensor(OP_NAME, {"cache", cache}, tiling.cacheLength) ||
