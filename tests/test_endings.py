@@ -37,7 +37,7 @@ def test_lost_results_fail_the_command(tmp_path, words, redirection, status, cau
     assert (tmp_path / "p/build.sh").exists() == (words is GENERATE)
 
 
-@pytest.mark.parametrize("words", [["generate", SAMPLES / "skeleton.yaml", "-o", "p"], ["--version"]])
+@pytest.mark.parametrize("words", [["generate", SAMPLES / "list_skeleton.yaml", "-o", "p"], ["--version"]])
 def test_a_closed_pipe_ends_the_command_quietly(tmp_path, words):
     reading, writing = os.pipe()
     os.close(reading)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import pytest
-from support import assert_formatted, assert_verified, edit, fill_in, slow_among
+from support import ROOT, SAMPLES, assert_formatted, assert_verified, edit, fill_in, slow_among
 
 import opgen
 from opgen.cases.effort import QUICK
@@ -334,3 +334,24 @@ def test_a_row_past_ub_is_refused_with_a_way_out(tmp_path):
         opgen.run(
             project, {"x": [[0.0] * 20_000], "gamma": [0.0] * 20_000}, dtypes={"x": "float16", "gamma": "float16"}
         )
+
+
+@pytest.mark.parametrize(
+    ("example", "spec", "reference", "shapes"),
+    [
+        (
+            0,
+            None,
+            "lambda x, gamma: (x / (peak := x.max(-1, keepdims=True)) * gamma, peak)",
+            {"x": [9, 70], "gamma": [70]},
+        ),
+        (1, SAMPLES / "column_skeleton.yaml", "lambda x: x.mean(0)", {"x": [300, 70]}),
+    ],
+)
+def test_the_manuals_maths(tmp_path, example, spec, reference, shapes):
+    page = (ROOT / "docs/skeletons.md").read_text(encoding="utf-8")
+    (text,), maths = (re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL) for language in ("yaml", "cpp"))
+    opgen.generate(spec or opgen.parse_spec(text), tmp_path / "p")
+    fill_in(next(tmp_path.glob("p/op_kernel/*.cpp")), maths[example])
+    (tmp_path / "ref.py").write_text(f"reference = {reference}")
+    assert_verified(tmp_path / "p", reference=tmp_path / "ref.py", shapes=shapes, dtypes={"x": "float16"})
