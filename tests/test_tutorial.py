@@ -5,11 +5,13 @@ import shlex
 import textwrap
 from pathlib import Path
 
+import pytest
 from support import ROOT, SAMPLES, edit, fill_in
 
 KERNEL = Path("rotary/op_kernel/rotary.cpp")
 
 
+@pytest.mark.slow
 def test_the_tutorial(cli):
     page = (ROOT / "docs/tutorial.md").read_text(encoding="utf-8")
     said, steps = "", re.findall(r"```(\w+)\n(.*?)```", page, re.DOTALL)

@@ -19,7 +19,8 @@ HOST, KERNEL, STRUCT = "op_host/sample.cpp", "op_kernel/sample.cpp", "op_kernel/
 
 
 @pytest.mark.parametrize(
-    "sample", slow_among(sorted(path.name for path in SAMPLES.glob("*.yaml")), "softmax.yaml", "reduce_sum.yaml")
+    "sample",
+    slow_among(sorted(path.name for path in SAMPLES.glob("*.yaml")), "softmax.yaml", "reduce_sum.yaml", "rotary.yaml"),
 )
 def test_sample(tmp_path, sample):
     opgen.generate(SAMPLES / sample, tmp_path)

@@ -245,6 +245,6 @@ class Builder:
         if len(paths) <= _MAX_CACHED_FILES:
             return
         with contextlib.suppress(FileNotFoundError):  # another process is evicting too
-            for used, path in sorted((path.stat().st_mtime, path) for path in paths)[: -_MAX_CACHED_FILES // 2]:
-                if used < time.time() - 3600:
+            for path in sorted(paths, key=lambda path: path.stat().st_mtime)[: -_MAX_CACHED_FILES // 2]:
+                if path.stat().st_mtime < time.time() - 3600:  # asked again, since a build may just have taken it
                     path.unlink()
