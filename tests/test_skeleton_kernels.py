@@ -11,7 +11,7 @@ import opgen
 from opgen.cases.effort import QUICK
 
 SHORT = replace(QUICK, longest_run=2**18)
-HOST, KERNEL, ROWS = "op_host/sample.cpp", "op_kernel/sample.cpp", "op_host/lib/own_rows.h"
+HOST, KERNEL, ROWS = "op_host/sample.cpp", "op_kernel/sample.cpp", "op_host/lib/row_tiling.h"
 
 
 class Written(NamedTuple):

@@ -104,9 +104,8 @@ class TilingCheck:
         elif subject.edits.earlier_tiling:
             self._leave_to_the_model([result for result in odd if not (result.error or result.broken)])
             odd = [result for result in odd if result.error or result.broken]
-        failures = [subject.failure(result.case, self._worded(result)) for result in odd] + self._judge_declined(
-            results
-        )
+        failures = [subject.failure(result.case, self._worded(result)) for result in odd]
+        failures += self._judge_declined(results)
         self._note_limits(results)
         if subject.strict and self._op.formula:
             seconds = [f"{name}[1]" for name in self._op.lists]

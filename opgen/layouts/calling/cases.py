@@ -10,13 +10,13 @@ import operator
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from opgen.base.errors import OpgenError, RefusalError
+from opgen.base.errors import OpgenError
 from opgen.base.signature import Attr, Row, Shape, members, named_dtype, owner
 from opgen.cases.case import Case as Launch
+from opgen.cases.facts import facts_of, unless_refused
 from opgen.hardware import CHIPS, DTYPES
 from opgen.ir.inference.arguments import Arguments
 from opgen.ir.inference.dims import evaluate_dim, input_dims, most_after_leading
-from opgen.ir.inference.dispatch import Facts
 from opgen.ir.inference.intervals import bounds_of
 from opgen.ir.inference.ranges import largest_shapes
 from opgen.ir.inference.value_ranges import value_ranges
@@ -81,17 +81,17 @@ def _is_plain(op: Operator, row: Row) -> bool:
 def _is_taken(schedule: Schedule, row: Row, call: _Call) -> bool:
     """Whether the support check passes it, and its rows fit a skeleton that takes whole ones."""
     op = schedule.op
-    if op.support and not Facts(op, call.given, op.dtypes(row), call.values).support().supported:
-        return False
-    if not schedule.limits_sizes:
-        return True
     chip = next(chip for chip in CHIPS.values() if chip.family in op.families)
-    outputs = {tensor.name: call.shapes[tensor.name] for tensor in op.outputs}
-    try:
-        schedule.tiler().tile(Launch(chip, row, call.given, call.values, outputs=outputs))
-    except RefusalError:
+    launch = Launch(
+        chip,
+        row,
+        call.given,
+        call.values,
+        outputs={name: call.shapes[name] for name in schedule.plan.stored if name in call.shapes},
+    )
+    if op.support and not facts_of(op, launch).support().supported:
         return False
-    return True
+    return not schedule.limits_sizes or unless_refused(schedule.tiler().tile, launch) is not None
 
 
 def _calls(op: Operator, row: Row, patterns: tuple[Shape, ...]) -> Iterator[_Call]:

@@ -9,7 +9,6 @@ from opgen.ir.operator import Operator
 from opgen.ir.shapes import rules
 from opgen.ir.shapes.symbolic import stretches_to, symbolic_shape
 from opgen.schedules.broadcast.schedule import Broadcast
-from opgen.schedules.general.schedule import box_buffers
 from opgen.schedules.limits import MAX_BUFFERS
 from opgen.schedules.outline import Outline, Reason
 from opgen.schedules.schedule import Schedule
@@ -34,9 +33,7 @@ class BroadcastSkeleton(Outline, Broadcast):
         for output in op.outputs:
             for name in (tensor.name for tensor in op.inputs if not _lines_up(op, tensor.name, output.shape)):
                 return f"the shape of {output.name} is not a broadcast of {name}"
-        plan = make_plan(op, _stage(op))
-        needed = box_buffers(plan) + sum(buffer.copies for buffer in plan.buffers)
-        return "it has too many tensors" if needed > MAX_BUFFERS else ""
+        return "it has too many tensors" if cls.of(op, Stage()).buffer_count > MAX_BUFFERS else ""
 
     @classmethod
     def reason(cls, op: Operator) -> Reason | None:
@@ -59,9 +56,7 @@ def _lines_up(op: Operator, name: str, rule: rules.Rule | None) -> bool:
         return False
     demands = {tensor.name: tensor.shape for tensor in op.inputs}
     own = symbolic_shape(name, demands)
-    return any(stretches_to(own, symbolic_shape(each, demands)) for each in rules.walk([rule])) or (
-        own.run is None and own.dims == ()
-    )
+    return any(stretches_to(own, symbolic_shape(each, demands)) for each in rules.walk([rule]))
 
 
 def _stage(op: Operator) -> Stage:

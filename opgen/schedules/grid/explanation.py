@@ -3,68 +3,31 @@
 from __future__ import annotations
 
 import dataclasses
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from opgen.base.division import ceil_div
 from opgen.base.signature import format_shape
 from opgen.ir.formula.access import Access
-from opgen.schedules.explaining import Account, Launch, Line, Part, Region, Tile, Walk, Wording
+from opgen.schedules.explaining import Account, Launch, Line, Part, Region, Tile, Wording
 from opgen.schedules.grid.compute import expansion
-from opgen.schedules.grid.cut import or_one
 from opgen.schedules.grid.operands import ANY, ELEMENTS, POSITIONS, RESULTS, SCALAR
 from opgen.schedules.grid.plan import GridPlan
 from opgen.schedules.grid.tiling import GridTiling
+from opgen.schedules.grid.walk import BATCHES, COLUMNS, ROWS, TileWalk
 from opgen.schedules.weight import weight_of
 from opgen.vector.buffers import WORK_ELEMENT_BYTES
 from opgen.vector.steps import REDUCER_CALLS
 
-COLUMNS, ROWS, BATCHES = range(3)
 
-
-class GridWalk(Walk):
+class GridWalk(TileWalk):
     def __init__(self, launch: Launch, tiling: GridTiling, plan: GridPlan) -> None:
-        cut = self._cut = tiling.cut
-        rank = 3 if cut.batches != 1 else 2
+        cut, along = tiling.cut, ROWS if plan.direction.along == "rows" else COLUMNS
         rows = cut.tile_rows // cut.tile_batches if tiling.kind.stacks else cut.tile_rows
-        dims, extents = (cut.columns, cut.rows, cut.batches), (cut.tile_columns, rows, cut.tile_batches)
-        super().__init__(launch, tiling, dims[:rank], extents[:rank])
+        super().__init__(launch, tiling, cut, rows, along, in_parts=launch.plan.reduces)
         self._plan, self._strides = plan, tiling.strides
-        self._along = ROWS if plan.direction.along == "rows" else COLUMNS
-        self.grid = tuple(or_one(ceil_div(dim, extent)) for dim, extent in zip(self.dims, self.extents, strict=True))
-        # The dims along which the tiles are numbered, from the fastest on. A reduced one counts the parts.
-        order = [ROWS if self._along == COLUMNS else COLUMNS, BATCHES, *([] if launch.plan.reduces else [COLUMNS])]
-        self._order = [k for k in order if k < rank]
         self._passes = sum(plan.has_elements(each) for each in launch.plan.form.passes) if tiling.kind.in_passes else 1
-
-    def _share(self, core: int) -> tuple[range, range]:
-        cut, (group, member) = self._cut, divmod(core, self._cut.sharing_cores)
-        tiles, parts = range(cut.tiles), range(cut.parts)
-        return tiles[group * cut.core_tiles :][: cut.core_tiles], parts[member * cut.core_parts :][: cut.core_parts]
-
-    def tiles_on(self, core: int) -> int:
-        return math.prod(map(len, self._share(core)))
 
     def steps_on(self, core: int) -> int:
         return self.tiles_on(core) * self._passes
-
-    def tile(self, core: int, number: int) -> Tile:
-        tiles, parts = self._share(core)
-        index, place = tiles[number // len(parts)], [parts[number % len(parts)]] * len(self.dims)
-        for k in self._order:
-            index, place[k] = divmod(index, self.grid[k])
-        return self.tile_at(place)
-
-    def tile_at(self, place: Sequence[int]) -> Tile:
-        cut, index = self._cut, 0
-        for k in reversed(self._order):
-            index = index * self.grid[k] + place[k]
-        part = 0 if self._along in self._order else place[self._along]
-        core = index // cut.core_tiles * cut.sharing_cores + part // cut.core_parts
-        tiles, parts = self._share(core)
-        origin = tuple(number * extent for number, extent in zip(place, self.extents, strict=True))
-        size = tuple(min(extent, dim - at) for extent, dim, at in zip(self.extents, self.dims, origin, strict=True))
-        return Tile(core, tiles.index(index) * len(parts) + parts.index(part), origin, size)
 
     def spans(self, name: str) -> list[int]:
         """The dims along which a tensor has values."""

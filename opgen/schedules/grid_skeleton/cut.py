@@ -7,8 +7,8 @@ from collections import Counter
 from opgen.base.division import ceil_div, round_up
 from opgen.schedules.grid.cut import REPEAT_LENGTH, SPARE_BYTES, Grid, even_part, or_one, tile_share
 from opgen.schedules.grid_skeleton.plan import COLUMN, ELEMENT, ONCE, ROW
+from opgen.schedules.rows.cut import ROW_SCRATCH, set_row_tile
 
-ROW_SCRATCH_LENGTH = 64 + 8
 PART_ALIGN_LENGTH = 512
 STRIP_ALIGN_LENGTH = 64
 STRIP_LENGTH = 256
@@ -38,17 +38,11 @@ class UbNeeds:
         return element, row, column, self.ub_bytes - fixed - SPARE_BYTES
 
 
-def _set_rows(grid: Grid, rows: int, columns: int, buffers: int) -> None:
-    grid.tile_rows, grid.tile_columns, grid.buffers = rows, columns, buffers
-    grid.tile_length, grid.result_length = round_up(rows * grid.pitch, REPEAT_LENGTH), round_up(rows, REPEAT_LENGTH)
-    grid.scratch_length = round_up(rows, 8) * ROW_SCRATCH_LENGTH
-    grid.tiles = grid.batches * ceil_div(grid.rows, rows)
-
-
 def _stack_whole_rows(grid: Grid, needs: UbNeeds, cores: int, work: int, buffers: int) -> bool:
-    if fit := needs.rows_that_fit(grid.pitch, buffers, 4 * ROW_SCRATCH_LENGTH):
+    if fit := needs.rows_that_fit(grid.pitch, buffers, 4 * ROW_SCRATCH):
         share = min(grid.rows, ceil_div(grid.batches * grid.rows, cores))
-        _set_rows(grid, tile_share(share, work, min(fit, grid.max_tile_rows), 1), or_one(grid.columns), buffers)
+        rows = tile_share(share, work, min(fit, grid.max_tile_rows), 1)
+        set_row_tile(grid, rows, or_one(grid.columns), grid.pitch, buffers)
     return fit > 0
 
 
@@ -59,11 +53,11 @@ def cut_rows(grid: Grid, needs: UbNeeds, cores: int, work: int) -> bool:
 def cut_rows_into_parts(grid: Grid, needs: UbNeeds, cores: int, work: int) -> bool:
     if _stack_whole_rows(grid, needs, cores, work, needs.most_buffers):
         return True
-    if (fit := needs.columns_that_fit(1, needs.most_buffers, 4 * ROW_SCRATCH_LENGTH)) < PART_ALIGN_LENGTH:
+    if (fit := needs.columns_that_fit(1, needs.most_buffers, 4 * ROW_SCRATCH)) < PART_ALIGN_LENGTH:
         return False
-    grid.pitch = even_part(grid.columns, fit, PART_ALIGN_LENGTH)
-    grid.parts = grid.core_parts = ceil_div(grid.columns, grid.pitch)
-    _set_rows(grid, 1, grid.pitch, needs.most_buffers)
+    part = even_part(grid.columns, fit, PART_ALIGN_LENGTH)
+    grid.parts = grid.core_parts = ceil_div(grid.columns, part)
+    set_row_tile(grid, 1, part, part, needs.most_buffers)
     return True
 
 

@@ -3,49 +3,23 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from opgen.base.division import ceil_div
 from opgen.base.signature import format_shape, members
 from opgen.ir.formula.access import Access
-from opgen.schedules.explaining import Account, Launch, Part, Region, Table, Tile, Walk, Wording
+from opgen.schedules.explaining import Account, Launch, Part, Region, Table, Tile, Wording
 from opgen.schedules.flat.tiling import length_of
-from opgen.schedules.grid.cut import or_one
+from opgen.schedules.grid.walk import BATCHES, COLUMNS, ROWS, TileWalk
 from opgen.schedules.grid_skeleton.placing import COLUMN_VALUES, ELEMENTS, IN_GM, ROW_VALUES
 from opgen.schedules.grid_skeleton.plan import SkeletonPlan
 from opgen.schedules.grid_skeleton.tiling import GridSkeletonTiler, SkeletonTiling
 
-COLUMNS, ROWS, BATCHES = range(3)
 
-
-class SkeletonWalk(Walk):
+class SkeletonWalk(TileWalk):
     def __init__(self, launch: Launch, tiling: SkeletonTiling, plan: SkeletonPlan) -> None:
-        cut = self._cut = tiling.cut
-        rank = 3 if cut.batches != 1 else 2
-        dims, extents = (cut.columns, cut.rows, cut.batches), (cut.tile_columns, cut.tile_rows, 1)
-        super().__init__(launch, tiling, dims[:rank], extents[:rank])
-        self._plan, self._own = plan, tiling.own
-        self.grid = tuple(or_one(ceil_div(dim, extent)) for dim, extent in zip(self.dims, self.extents, strict=True))
-        # The dims along which the tiles are numbered, from the fastest on. The first counts the parts.
-        self._order = ((ROWS, COLUMNS) if plan.pattern.results == COLUMN_VALUES else (COLUMNS, ROWS)) + (BATCHES,)
-
-    def tiles_on(self, core: int) -> int:
-        cut = self._cut
-        return min(cut.core_tiles, cut.tiles - core * cut.core_tiles) * cut.parts
-
-    def tile(self, core: int, number: int) -> Tile:
-        index, place = core * self._cut.core_tiles * self._cut.parts + number, [0] * len(self.dims)
-        for k in self._order[: len(self.dims)]:
-            index, place[k] = divmod(index, self.grid[k])
-        return self.tile_at(place)
-
-    def tile_at(self, place: Sequence[int]) -> Tile:
-        index = 0
-        for k in reversed(self._order[: len(self.dims)]):
-            index = index * self.grid[k] + place[k]
-        origin = tuple(number * extent for number, extent in zip(place, self.extents, strict=True))
-        size = tuple(min(extent, dim - at) for extent, dim, at in zip(self.extents, self.dims, origin, strict=True))
-        return Tile(*divmod(index, self._cut.core_tiles * self._cut.parts), origin, size)
+        along = ROWS if plan.pattern.results == COLUMN_VALUES else COLUMNS
+        super().__init__(launch, tiling, tiling.cut, tiling.cut.tile_rows, along, in_parts=True)
+        self._plan = plan
 
     def part(self, access: Access, tile: Tile) -> Part:
         plan, name = self._plan, access.tensor

@@ -122,16 +122,15 @@ class SkeletonPlan:
     @functools.cached_property
     def undecided(self) -> set[str]:
         """The optional tensors whose dtype the others do not tell. Tiling cannot see it where they are left out."""
-        op = self.plan.op
+        told = {self.dtypes_of(tensor.name) for tensor in self.plan.op.tensors if not tensor.optional}
+        return {name for name in self.tensors if (own := self.dtypes_of(name)) not in told and len(set(own)) > 1}
 
-        def column(name: str) -> tuple[DType, ...]:
-            return tuple(op.dtypes(row)[name] for row in self.plan.variants)
-
-        told = {column(tensor.name) for tensor in op.tensors if not tensor.optional}
-        return {name for name in self.tensors if column(name) not in told and len(set(column(name))) > 1}
+    def dtypes_of(self, name: str) -> tuple[DType, ...]:
+        """In each dtype row."""
+        return tuple(self.plan.op.dtypes(row)[name] for row in self.plan.variants)
 
     def may_widen(self, name: str) -> bool:
-        return any(is_widened(self.plan.op.dtypes(row)[name]) for row in self.plan.variants)
+        return any(map(is_widened, self.dtypes_of(name)))
 
     @functools.cached_property
     def buffers(self) -> list[Buffer]:

@@ -83,7 +83,7 @@ class GridSkeleton(Outline):
         return skeleton_code(self.skeleton(names), types)
 
     def placeholders(self, names: Names) -> list[Placeholder]:
-        return list(skeleton_placeholders(self.skeleton(names), RowTypes(self.plan, self.names())))
+        return list(skeleton_placeholders(self.skeleton(names), RowTypes(self.plan, super().names())))
 
     def tiler(self) -> GridSkeletonTiler:
         from opgen.schedules.grid_skeleton.tiling import GridSkeletonTiler

@@ -25,7 +25,7 @@ class TensorCode:
     def __init__(self, plan: SkeletonPlan, types: RowTypes, name: str) -> None:
         tensor, (self.kind, batched, self._width) = plan.tensors[name], plan.operands[name]
         self._plan, self._is_list = plan, tensor.is_list
-        self._dtypes = [plan.plan.op.dtypes(row)[name] for row in plan.plan.variants]
+        self._dtypes = plan.dtypes_of(name)
         self._by_columns = plan.pattern.results == COLUMN_VALUES
         self.name, self.id, self.type = name, plan.names.tensors[name], types.of_tensor[name]
         self.is_output, self.in_place = name in plan.plan.stored, bool(tensor.in_place)

@@ -31,7 +31,7 @@ def columns_that_fit(budget: Budget, buffers: int) -> int:
     return min(budget.ub_bytes // budget.element(buffers), MAX_TILE_COLUMNS)
 
 
-def _set_tile(grid: Grid, rows: int, columns: int, pitch: int, buffers: int) -> None:
+def set_row_tile(grid: Grid, rows: int, columns: int, pitch: int, buffers: int) -> None:
     grid.tile_rows, grid.tile_columns, grid.pitch, grid.buffers = rows, columns, pitch, buffers
     grid.tile_length = round_up(rows * pitch, REPEAT_LENGTH)
     grid.result_length = round_up(rows, REPEAT_LENGTH)
@@ -44,7 +44,7 @@ def _stack_rows(grid: Grid, budget: Budget, columns: int, buffers: int) -> None:
     fit = or_one(budget.ub_bytes // (pitch * budget.element(buffers) + budget.need.result + 4 * ROW_SCRATCH))
     strips = ceil_div(or_one(grid.columns), columns)
     share = min(grid.rows, ceil_div(grid.batches * grid.rows * strips, budget.cores))
-    _set_tile(grid, tile_share(share, pitch, min(fit, grid.max_tile_rows), 1), columns, pitch, buffers)
+    set_row_tile(grid, tile_share(share, pitch, min(fit, grid.max_tile_rows), 1), columns, pitch, buffers)
     grid.tiles *= strips
 
 
@@ -76,7 +76,7 @@ def cut_packed_rows(grid: Grid, budget: Budget) -> bool:
     if fit < 8:
         return False
     share = min(grid.rows, ceil_div(grid.batches * grid.rows, budget.cores))
-    _set_tile(grid, tile_share(share, columns, fit, 8), columns, columns, budget.buffers)
+    set_row_tile(grid, tile_share(share, columns, fit, 8), columns, columns, budget.buffers)
     grid.scratch_length = 3 * grid.tile_length
     return True
 
@@ -89,7 +89,7 @@ def cut_long_rows(grid: Grid, budget: Budget) -> bool:
     if fit < STRIP:
         return False
     columns = cut_parts(grid, grid.columns, cores, fit, STRIP)
-    _set_tile(grid, 1, columns, columns, budget.buffers)
+    set_row_tile(grid, 1, columns, columns, budget.buffers)
     grid.scratch_length += cores * REPEAT_LENGTH
     return True
 
