@@ -9,10 +9,11 @@ from typing import Any
 from opgen.base.errors import Position
 from opgen.hardware import DType
 from opgen.hardware.dtypes import BOOL, FLOAT32, INT32, INT64
-from opgen.ir.formula.graph import Graph, Node
+from opgen.ir.formula.graph import Graph, Node, Reduction
 from opgen.ir.formula.holders import dtype_of
 from opgen.ir.formula.kinds import extend_kinds, kinds_of
 from opgen.ir.formula.operations import OPERATIONS
+from opgen.ir.formula.views import View
 
 _HOST_CASTS = (FLOAT32, INT32, INT64, BOOL)
 
@@ -26,7 +27,8 @@ class Table:
     def add(self, op: str, args: tuple[int, ...], value: Any, text: str, position: Position) -> int:
         key = _key(op, args, value)
         if key not in self._known:
-            on_host = op != "input" and all(self.nodes[arg].on_host for arg in args)
+            is_tensor = op == "input" or isinstance(value, View | Reduction)
+            on_host = not is_tensor and all(self.nodes[arg].on_host for arg in args)
             self._known[key] = len(self.nodes)
             self.nodes.append(Node(op, args, value, on_host and (op != "cast" or value in _HOST_CASTS), text, position))
         return self._known[key]

@@ -24,7 +24,7 @@ class Node(NamedTuple):
 
     op: str
     args: tuple[int, ...]
-    value: Any  # an input's Access, the Attr, the constant, a cast's dtype or type variable, or a Reduction
+    value: Any  # an input's Access, the Attr, the constant, a cast's dtype or type variable, a Reduction or a View
     on_host: bool  # it depends on attributes and constants alone
     text: str
     position: Position
@@ -46,6 +46,7 @@ class Graph:
     variables: Mapping[int, str]  # the name that a line gave to a node
     lines: tuple[str, ...]
     idioms: bool = True  # whether a kernel may compute several nodes in one function of its own
+    strided: bool = False  # it is cut into stages that reach their tensors by strides, so a split is a view too
 
     @functools.cached_property
     def splits(self) -> Mapping[str, Splitting]:
