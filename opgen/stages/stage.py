@@ -11,13 +11,12 @@ from opgen.base.errors import problem
 from opgen.base.signature import Attr
 from opgen.hardware import FORMATS
 from opgen.ir.formula.access import Access, Splitting
-from opgen.ir.formula.graph import Graph, Node, Reduction
+from opgen.ir.formula.graph import Node
+from opgen.ir.formula.lining import Keep, line_up
 from opgen.ir.operator import Operator
 from opgen.ir.shapes.rules import Broadcast, Same
 from opgen.ir.shapes.symbolic import symbolic_shape
-from opgen.ir.shapes.values import ValueShape, value_shapes
-
-Keep = bool | Attr  # how a value lines up: with the reduced axes in place, without them, or as an attribute says
+from opgen.ir.shapes.values import value_shapes
 
 
 class ReducedOperand(NamedTuple):
@@ -78,7 +77,7 @@ class Stage:
 
 
 def find_stage(op: Operator) -> Stage:
-    """Raises InputError for a formula that is not one stage."""
+    """Of a formula that is not strided. Raises InputError for a format or an output's rule that does not suit it."""
     graph = op.formula
     if graph is None:
         return Stage()
@@ -112,10 +111,9 @@ def find_stage(op: Operator) -> Stage:
         _require_plain_formats(op, with_axes[0])
     operands: dict[tuple[str, ...], bool] = {}
     for node in reductions:
-        _check_reduction(node, shapes[node.args[0]], reductions[0])
         key = ordered(shapes[node.args[0]].direct_inputs)
         operands[key] = operands.get(key, False) or node.op not in ("sum", "mean")
-    keeps = _line_up(graph, shapes)
+    keeps = line_up(graph).inputs
     return Stage(
         {name: keeps.get(name, True) for name in inputs},
         tuple(outputs),
@@ -139,43 +137,3 @@ def _require_plain_formats(op: Operator, node: Node) -> None:
     for name in blocked_formats(op):
         message = f"the format {name} stores a tensor in blocks, so its axes are not those of `{node.text}`"
         raise problem(node.position, message, "Use ND, or another format that only orders the dims")
-
-
-def _check_reduction(node: Node, operand: ValueShape, first: Node) -> None:
-    if node.value.axes != first.value.axes:
-        message = f"`{node.text}` and `{first.text}` reduce over different axes, and a kernel has one set of them"
-        hint = "Write the same `axis` in both, reduce once over a list of axes, or make two operators"
-        raise problem(node.position, message, hint)
-    if not operand.direct:
-        message = f"`{node.text}` reduces what is already reduced"
-        raise problem(node.position, message, "Reduce once, over a list of axes")
-
-
-def _keep(reduction: Reduction) -> Keep:
-    """Leading axes may go, since broadcasting puts them back."""
-    axes = reduction.axes
-    return axes is None or (isinstance(axes, tuple) and axes == tuple(range(len(axes)))) or reduction.keep
-
-
-def _line_up(graph: Graph, shapes: Mapping[int, ValueShape]) -> dict[str, Keep]:
-    """For each input, whether it lines up with the reductions' operands or with results that lack the axes."""
-    inputs: dict[str, Keep] = {}
-
-    def agree(node: Node, keeps: Iterable[Keep]) -> None:
-        if len(set(keeps)) > 1:
-            hint = "Write keepdims=True in each reduction, so that its result lines up with its operand"
-            raise problem(node.position, f"`{node.text}` mixes values with and without the reduced axes", hint)
-
-    def settle(node: Node, shape: ValueShape, keep: Keep) -> None:
-        agree(node, [keep, *map(_keep, shape.results), *(inputs.setdefault(n, keep) for n in shape.direct_inputs)])
-
-    for index, shape in shapes.items():
-        node = graph.nodes[index]
-        agree(node, map(_keep, shape.results))
-        if isinstance(node.value, Reduction):
-            settle(node, shapes[node.args[0]], True)
-    for index in sorted(graph.outputs.values(), key=lambda index: not shapes[index].results):
-        shape = shapes[index]
-        known = [*map(_keep, shape.results), *(inputs[name] for name in sorted(shape.direct_inputs) if name in inputs)]
-        settle(graph.nodes[index], shape, known[0] if known else True)
-    return inputs

@@ -10,6 +10,7 @@ from opgen.ir.formula.graph import Graph, Node
 from opgen.ir.formula.kinds import WHOLE
 from opgen.ir.formula.literals import attribute_types
 from opgen.ir.formula.operations import OPERATIONS, SELECTIONS
+from opgen.ir.formula.views import VIEWS
 from opgen.ir.formula.widths import untyped_bounds
 
 
@@ -39,7 +40,8 @@ def float_detours(graph: Graph, dtypes: Mapping[str, DType]) -> dict[str, Node]:
         node = graph.nodes[index]
         holder = node.value.tensor if node.op == "input" else node.value
         is_byte = node.op in ("input", "cast") and draft.dtype(holder).size == 1
-        if is_byte or (node.op in ("add", "sub", "neg", "abs", *SELECTIONS) and small.issuperset(node.operands)):
+        stays_small = node.op in ("add", "sub", "neg", "abs", *SELECTIONS, *VIEWS)
+        if is_byte or (stays_small and small.issuperset(node.operands)):
             small.add(index)
 
     def rounds(index: int) -> bool:

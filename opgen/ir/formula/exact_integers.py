@@ -13,8 +13,10 @@ from opgen.hardware.dtypes import INT32, INT64
 from opgen.ir.formula.drafts import Draft
 from opgen.ir.formula.kinds import WHOLE, widest
 from opgen.ir.formula.operations import OPERATIONS, SELECTIONS
+from opgen.ir.formula.views import VIEWS
 
-_KEEP_WHOLE = (*SELECTIONS, "add", "sub", "mul", "floordiv", "mod", "neg", "abs", "relu", "sign", "sum")
+_PICKS = (*SELECTIONS, *VIEWS)  # each element of the result is one of an operand
+_KEEP_WHOLE = (*_PICKS, "add", "sub", "mul", "floordiv", "mod", "neg", "abs", "relu", "sign", "sum")
 _NEUTRAL = {"maximum": -math.inf, "minimum": math.inf}
 
 _Recipe = tuple[str, tuple[int, ...]]  # an operation, and the nodes whose integer forms it takes
@@ -64,7 +66,7 @@ class _Wholes:
             self._kinds[index] = widest(["int", *(self._kinds.get(arg, "int") for arg in recipe[1])])
         elif division := self._division(index):
             self._truncatable[index] = widest([self._kinds[arg] for arg in division])
-        elif node.op in SELECTIONS and not node.on_host:
+        elif node.op in _PICKS and not node.on_host:
             kinds = [
                 self._kinds.get(a) or self._truncatable.get(a) for a in node.operands if self._nodes[a].op != "const"
             ]
@@ -87,7 +89,7 @@ class _Wholes:
             return "mod", division
         if node.op not in _KEEP_WHOLE or (node.op == "mul" and any(map(self._is_fraction, operands))):
             return None
-        if node.op in SELECTIONS and not node.on_host:
+        if node.op in _PICKS and not node.on_host:
             kept = tuple(
                 arg for arg in operands if nodes[arg].op != "const" or nodes[arg].value != _NEUTRAL.get(node.op)
             )
@@ -184,22 +186,23 @@ class _Wholes:
 
     def _whole_form(self, index: int, long: bool) -> int:
         draft, node = self._draft, self._nodes[index]
-        conditions = [self._plain[arg] for arg in node.args[: len(node.args) - len(node.operands)]]
+        plain = [self._plain[arg] for arg in node.args]
         if index in self._recipes:
             op, operands = self._recipes[index]
             first, *others = map(self._integer, operands)
             if op == "same":
                 return first if draft.kind(first) != "bool" else draft.cast(first, INT32)
-            first = self._widened(first, long and not node.on_host and op not in (*SELECTIONS, "sum"))
+            first = self._widened(first, long and not node.on_host and op not in (*_PICKS, "sum"))
             first = draft.cast(first, INT32) if {draft.kind(arg) for arg in (first, *others)} == {"bool"} else first
-            return draft.add(index, op, *conditions, first, *others, value=node.value)
+            return draft.add(index, op, *node.with_operands(plain, [first, *others]), value=node.value)
         if division := self._division(index):
             dividend, divisor = map(self._integer, division)
             return self._quotient(index, dividend, divisor, long)
         # Truncation keeps the order of numbers, so it may come before a selection.
         dtype = INT64 if long or self._truncatable[index] == "long" else INT32
         first, *others = (self._truncated(arg, dtype, explicitly=True) for arg in node.operands)
-        return draft.add(index, node.op, *conditions, self._widened(first, dtype == INT64), *others, value=node.value)
+        args = node.with_operands(plain, [self._widened(first, dtype == INT64), *others])
+        return draft.add(index, node.op, *args, value=node.value)
 
     def _quotient(self, index: int, a: int, b: int, long: bool) -> int:
         """What `a / b` gives as an integer. Division by zero saturates, as its infinity would."""

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from opgen.base.errors import Position
 from opgen.base.signature import Attr
 from opgen.ir.formula.access import Splitting
+from opgen.ir.formula.views import INDEXINGS
 
 
 class Reduction(NamedTuple):
@@ -35,8 +36,13 @@ class Node(NamedTuple):
 
     @property
     def operands(self) -> tuple[int, ...]:
-        """Its arguments, but for the condition of a selection."""
-        return self.args[1:] if self.op in ("where", "choose") else self.args
+        """Its arguments, but for the condition of a selection and the indices of a gather."""
+        return self.args[1:] if self.op in ("where", "choose") else self.args[:1] if self.op in INDEXINGS else self.args
+
+    def with_operands(self, args: Sequence[int], operands: Sequence[int]) -> tuple[int, ...]:
+        """These arguments, with others in the place of its operands."""
+        start = int(self.op in ("where", "choose"))
+        return (*args[:start], *operands, *args[start + len(self.operands) :])
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +53,7 @@ class Graph:
     lines: tuple[str, ...]
     idioms: bool = True  # whether a kernel may compute several nodes in one function of its own
     strided: bool = False  # it is cut into stages that reach their tensors by strides, so a split is a view too
+    named_dims: Mapping[str, Sequence[tuple[str, int]]] = field(default_factory=dict)  # each input and axis that has it
 
     @functools.cached_property
     def splits(self) -> Mapping[str, Splitting]:

@@ -9,12 +9,13 @@ from opgen.hardware.dtypes import BFLOAT16, FLOAT16
 from opgen.ir.formula.graph import Graph, Node
 from opgen.ir.formula.operations import OPERATIONS, ROUNDINGS, SELECTIONS
 from opgen.ir.formula.rounding import round_to
+from opgen.ir.formula.views import VIEWS
 
 Holder = DType | str  # an input, or what a cast names
 Holders = tuple[Holder, ...]
 
-_NEVER_ROUND = (*SELECTIONS, *ROUNDINGS, "neg", "abs", "relu", "sign")
-_KEEP_DTYPE = (*SELECTIONS, *(name for name, operation in OPERATIONS.items() if operation.typing in ("number", "bits")))
+_NEVER_ROUND = (*SELECTIONS, *VIEWS, *ROUNDINGS, "neg", "abs", "relu", "sign")
+_KEEP_DTYPE = (*SELECTIONS, *(name for name, row in OPERATIONS.items() if row.typing in ("number", "bits", "view")))
 
 
 def dtype_of(holder: Holder, dtypes: Mapping[str, DType]) -> DType:

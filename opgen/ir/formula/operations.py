@@ -8,11 +8,14 @@ import operator
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
+from opgen.ir.formula.views import INDEXINGS, VIEWS
+
 # number: the result has the widest kind of the operands. real: always float. compare and test: bool from numbers.
 # logic: bool from bools. bits: as number, but not for floats. select: a condition and two values.
 # cast: the dtype given.
 # reduce: the operand's kind, except that a sum of conditions counts them, a mean is float and an index is int.
-Typing = Literal["number", "real", "compare", "test", "logic", "bits", "select", "cast", "reduce"]
+# view: the widest kind of the values that it moves, and int if it has none.
+Typing = Literal["number", "real", "compare", "test", "logic", "bits", "select", "cast", "reduce", "view"]
 
 
 class MathFunction(NamedTuple):
@@ -198,6 +201,7 @@ _FUNCTIONS = {
 
 REDUCTIONS = ("sum", "mean", "max", "min", "argmax", "argmin")
 OPERATIONS = _OPERATORS | _FUNCTIONS | dict.fromkeys(REDUCTIONS, Operation(1, "reduce"))
+OPERATIONS |= {name: Operation(2 if name in INDEXINGS else int(name != "arange"), "view") for name in VIEWS}
 FUNCTIONS = (*_FUNCTIONS, "clip")
 ROUNDINGS = ("floor", "ceil", "round")
 SELECTIONS = ("maximum", "minimum", "where", "choose", "max", "min")  # each gives one of its operands as it is

@@ -16,6 +16,7 @@ from opgen.ir.formula.kinds import WHOLE, find_kinds
 from opgen.ir.formula.meanings import NUMPY
 from opgen.ir.formula.operations import OPERATIONS
 from opgen.ir.formula.rounding import round_to
+from opgen.ir.formula.views import Measured, Present
 
 _TOO_LARGE = 2**64
 
@@ -51,8 +52,15 @@ class Scalars:
         self.integers: dict[int, int] = {}  # it lacks those that are undefined, or leave int64 on the way
         with np.errstate(all="ignore"):
             for index, node in enumerate(graph.nodes):
-                if node.on_host:
+                unknown = isinstance(node.value, Measured | Present) and node.value.name not in attrs
+                if node.on_host and not unknown and self._can_evaluate(node):
                     self._evaluate(index, node, exact is None or index in exact)
+
+    def _can_evaluate(self, node: Node) -> bool:
+        """A size that the call does not need may be missing from the attributes."""
+        if node.op == "choose" and node.args[0] in self.values:
+            return node.args[1 if self.values[node.args[0]] else 2] in self.values
+        return all(arg in self.values for arg in node.args)
 
     def _evaluate(self, index: int, node: Node, exact: bool) -> None:
         kind = self._kinds[index]
@@ -84,9 +92,10 @@ class Scalars:
     def _number(self, node: Node, kind: str) -> Any:
         if node.op in ("attr", "const"):
             return self._attrs[node.value.name] if node.op == "attr" else node.value
-        operation, args = OPERATIONS[node.op], [self.values[arg] for arg in node.args]
+        operation = OPERATIONS[node.op]
         if operation.typing == "select":
-            return args[1] if args[0] else args[2]
+            return self.values[node.args[1 if self.values[node.args[0]] else 2]]
+        args = [self.values[arg] for arg in node.args]
         if operation.typing == "compare" and all(arg in self.integers for arg in node.args):
             return NUMPY[node.op](*(np.int64(self.integers[arg]) for arg in node.args))
         args = [arg if arg.dtype.kind == "U" else arg.astype(np.float64) for arg in args]
