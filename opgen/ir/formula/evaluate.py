@@ -62,7 +62,7 @@ class Evaluator:
         """Each output, rounded to its dtype. With `real=np.float32`, every step is rounded to float32.
 
         `observe` sees each library function's operands and unrounded result, and gives the result to go on with. Of a
-        sum or a mean it sees that of the absolute values, in place of the operand.
+        sum or a mean it sees that of the absolute values, in place of the operand, and of a product the like.
 
         An integer of integers has one right value, so neither `real` nor `observe` changes it.
         """
@@ -128,7 +128,11 @@ class Evaluator:
         if node.op in ("max", "min"):
             return np.asarray((np.max if node.op == "max" else np.min)(operand, axes, keepdims=keep))
         if operand.dtype.kind != "f":
-            return np.asarray(np.sum(operand, axes, operand.dtype, keepdims=keep))
+            return np.asarray((np.prod if node.op == "prod" else np.sum)(operand, axes, operand.dtype, keepdims=keep))
+        if node.op == "prod":
+            result = np.asarray(np.prod(operand, axes, np.float64, keepdims=keep))
+            result = observe(node, [_product_scale(operand, axes, keep, result)], result) if observe else result
+            return np.asarray(result, operand.dtype)
 
         def total(terms: Array) -> Array:
             summed = np.asarray(np.sum(terms, axes, np.float64, keepdims=keep))
@@ -167,6 +171,17 @@ class Evaluator:
             result = np.where(np.abs(operands[0] / operands[1]) >= MAX_QUOTIENT, np.nan, result)
         result = _flush(result) if flushes else result
         return np.asarray(observe(node, operands, result) if observe and operation.ulps else result, real)
+
+
+def _product_scale(factors: Array, axes: tuple[int, ...], keep: bool, product: Array) -> Array:
+    """What its rounding errors are relative to. Infinite where the order of the factors decides if it leaves float32."""
+    bits = np.log2(np.abs(factors.astype(np.float64)))
+    grows, shrinks = (np.any(side > 0, axes, keepdims=keep) for side in (bits, -bits))
+    up, down = (
+        np.sum(np.where(np.isfinite(side) & (side > 0), side, 0), axes, keepdims=keep) for side in (bits, -bits)
+    )
+    scale = np.nan_to_num(np.abs(product)) * math.sqrt(factors.size / max(product.size, 1)) / 4
+    return np.where(grows & shrinks & (np.maximum(up, down) > 126), np.inf, scale)
 
 
 def _compare_exactly(relation: str, a: Array, b: Array) -> Array:

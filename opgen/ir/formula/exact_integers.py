@@ -16,7 +16,7 @@ from opgen.ir.formula.operations import OPERATIONS, SELECTIONS
 from opgen.ir.formula.views import VIEWS
 
 _PICKS = (*SELECTIONS, *VIEWS)  # each element of the result is one of an operand
-_KEEP_WHOLE = (*_PICKS, "add", "sub", "mul", "floordiv", "mod", "neg", "abs", "relu", "sign", "sum")
+_KEEP_WHOLE = (*_PICKS, "add", "sub", "mul", "floordiv", "mod", "neg", "abs", "relu", "sign", "sum", "prod")
 _NEUTRAL = {"maximum": -math.inf, "minimum": math.inf}
 
 _Recipe = tuple[str, tuple[int, ...]]  # an operation, and the nodes whose integer forms it takes

@@ -71,7 +71,9 @@ def _kind(nodes: Sequence[Node], node: Node, args: list[str], given: Mapping[str
             raise problem(node.position, message, "Convert it, as in cast(i, int32)")
         return widest(args[: len(node.operands)] or ["int"])
     if operation.typing == "reduce":
-        return {"mean": "float", "sum": widest([*args, "int"]), "argmax": "int", "argmin": "int"}.get(node.op, args[0])
+        if node.op in ("sum", "prod"):
+            return widest([*args, "int"])
+        return {"mean": "float", "argmax": "int", "argmin": "int"}.get(node.op, args[0])
     if operation.typing == "logic" and widest(args) != "bool":
         hint = "Compare it, as in `n != 0`"
         raise problem(node.position, f"`{node.text}` uses a number where it needs a condition", hint)

@@ -194,12 +194,13 @@ _FUNCTIONS = {
     "minimum": Operation(
         2, "number", "np.minimum({0}, {1})", "Minimum({0}, {1})", None, "Min", commutes=True, on_bools="and",
     ),
+    "gcd": Operation(2, "bits", "np.gcd({0}, {1})", "Gcd({0}, {1})", math.gcd, commutes=True),
     "where": Operation(3, "select", "np.where({0}, {1}, {2})", "({0} ? {1} : {2})"),
     "cast": Operation(1, "cast"),
 }
 # fmt: on
 
-REDUCTIONS = ("sum", "mean", "max", "min", "argmax", "argmin")
+REDUCTIONS = ("sum", "mean", "prod", "max", "min", "argmax", "argmin")
 OPERATIONS = _OPERATORS | _FUNCTIONS | dict.fromkeys(REDUCTIONS, Operation(1, "reduce"))
 OPERATIONS |= {name: Operation(2 if name in INDEXINGS else int(name != "arange"), "view") for name in VIEWS}
 FUNCTIONS = (*_FUNCTIONS, "clip")
