@@ -130,6 +130,10 @@ class Operator:
         """Whether it has lists, and a formula or a skeleton that applies to each of their members."""
         return (self.formula is not None or self.schedule == "lists") and any(tensor.is_list for tensor in self.inputs)
 
+    @property
+    def is_strided(self) -> bool:
+        return self.formula is not None and self.formula.strided
+
     @functools.cached_property
     def of_one_member(self) -> Operator:
         """The same operator on plain tensors."""

@@ -107,6 +107,9 @@ class _Reader:
             schedule=model.schedule,
             schedule_position=self.document.at("schedule") if model.schedule is not None else None,
         )
+        if operator.legacy and operator.is_strided:
+            message = "`legacy` cannot infer the shapes of a formula with views, optional tensors or several stages"
+            self.report(self.document.key_at("legacy"), message, "Leave it out: the OpDef's InferShape does that")
         sound = not self.problems
         if not self.broken:
             operator = with_value_ranges(operator, model, self.document, self.problems)

@@ -8,11 +8,15 @@ from typing import NamedTuple
 from opgen.base.errors import Diagnostic, Position, collecting, problem
 from opgen.base.signature import MAX_KERNEL_RANK, Attr
 from opgen.ir.formula.graph import Graph
+from opgen.ir.inference.any_call import certain_failures
+from opgen.ir.inference.program import ShapeProgram
+from opgen.ir.operator import Tensor
 from opgen.ir.shapes.derive import FormulaShapes
 from opgen.ir.shapes.rules import (
     Broadcast,
     Custom,
     Dims,
+    FromFormula,
     Measure,
     Reduce,
     Rule,
@@ -57,8 +61,9 @@ def read_rules(
     rules: dict[str, Rule] = {}
     required = [name for name in inputs if not model.inputs[name].optional]
     derived = None
+    strided = formula is not None and formula.strided
     for section, tensors in (("inputs", model.inputs), ("outputs", model.outputs)):
-        if section == "outputs" and formula is not None:
+        if section == "outputs" and formula is not None and not strided:
             with collecting(problems):
                 derived = FormulaShapes(formula, inputs, rules, simplify=simplify and model.unknown_dims == "keep")
         for name, tensor in tensors.items():
@@ -76,13 +81,53 @@ def read_rules(
                         raise problem(position, f"'{name}' is optional or a list, so it cannot use at_most()")
                     if name in inputs:
                         rules[output_name(name, inputs)] = _in_place_rule(name, rule, rules, position)
+                    elif strided:
+                        rules[name] = FromFormula(_checkable(rule, position))
                     elif derived:
                         rules[name] = _with_formula(name, rule, derived, inputs, position)
                     else:
                         rules[name] = rule or (Same(required[0]) if required else Custom())
     outputs = [output_name(name, inputs) for name in model.outputs]
+    if formula is not None and strided and not problems:
+        rules |= _strided_rules(model, formula, rules, document, problems)
     checks = derived.axis_checks([rules[name] for name in outputs if name in rules]) if derived else ()
     return Shapes(rules, checks)
+
+
+def _checkable(rule: Rule | None, position: Position) -> Rule | None:
+    if any(
+        isinstance(part, Custom) or (isinstance(part, Dims) and kernel_decides(part))
+        for part in walk([rule] if rule else [])
+    ):
+        hint = "Leave `shape` out. Or leave `compute` out, for a skeleton with this rule"
+        raise problem(
+            position, "the formula gives each output its shape, so that is neither custom nor at_most()", hint
+        )
+    return rule
+
+
+def _strided_rules(
+    model: SpecModel, formula: Graph, rules: Mapping[str, Rule], document: Value, problems: list[Diagnostic]
+) -> dict[str, Rule]:
+    """Those of the outputs. Reports the shapes that no call could make."""
+    inputs = [
+        Tensor(name, rules.get(name), None, document.at("inputs", name), optional=tensor.optional)
+        for name, tensor in model.inputs.items()
+    ]
+    stated = {}
+    outputs = []
+    for declared, tensor in model.outputs.items():
+        name = output_name(declared, model.inputs)
+        stated[name] = rule.stated if isinstance(rule := rules[name], FromFormula) else rule
+        place, in_place = document.at("outputs", declared, "shape"), declared if name != declared else None
+        outputs.append(
+            Tensor(name, FromFormula(stated[name]), None, place, optional=tensor.optional, in_place=in_place)
+        )
+    empty_is_all, simplify = model.empty_axes == "all", model.unknown_dims == "keep"
+    program = ShapeProgram(formula, inputs, outputs, empty_is_all=empty_is_all, simplify=simplify)
+    problems += certain_failures(program, rules)
+    sources, given = tuple(program.operands("Input")), (*program.operands("Attr"), *program.operands("Constant"))
+    return {name: FromFormula(rule, sources, given) for name, rule in stated.items()}
 
 
 def _require_present(rule: Rule | None, section: str, model: SpecModel, position: Position) -> None:

@@ -12,6 +12,7 @@ from opgen.base.errors import RefusalError
 from opgen.base.signature import UNKNOWN_DIM, UNKNOWN_RANK, AttrValue, Shape, ShapeRange, members
 from opgen.ir.inference.arguments import Arguments, Values
 from opgen.ir.inference.dims import evaluate_dim, leading_source
+from opgen.ir.inference.formula_shapes import FormulaBounds, range_bounds
 from opgen.ir.inference.intervals import ANY_SIZE, UNBOUNDED, Bounds, Interval, both, combine, exactly, product
 from opgen.ir.inference.members import for_each_member
 from opgen.ir.inference.operations import Listed, cuts
@@ -22,6 +23,7 @@ from opgen.ir.shapes.rules import (
     Concat,
     Custom,
     Dims,
+    FromFormula,
     Operand,
     Reduce,
     Reshape,
@@ -41,16 +43,24 @@ def infer_ranges(
     ranges: Mapping[str, ShapeRange],
     attrs: Mapping[str, AttrValue] | None = None,
     values: Values | None = None,
+    counts: Mapping[str, int] | None = None,
 ) -> dict[str, ShapeRange]:
     """The range of each output. Raises RefusalError if the dims that the ranges fix are refused, or nothing fits."""
-    infer_shapes(op, {name: given.shape for name, given in ranges.items()}, attrs, values)
-    return bound_outputs(op, ranges, attrs, values)
+    infer_shapes(op, {name: given.shape for name, given in ranges.items()}, attrs, values, counts)
+    return bound_outputs(op, ranges, attrs, values, counts)
 
 
 def bound_outputs(
-    op: Operator, ranges: Mapping[str, ShapeRange], attrs: Mapping[str, AttrValue] | None, values: Values | None
+    op: Operator,
+    ranges: Mapping[str, ShapeRange],
+    attrs: Mapping[str, AttrValue] | None,
+    values: Values | None,
+    counts: Mapping[str, int] | None = None,
 ) -> dict[str, ShapeRange]:
     """`infer_ranges` for a call whose fixed dims are known to be accepted."""
+    if op.is_strided:
+        bounds = {name: range_bounds(each) for name, each in ranges.items()}
+        return FormulaBounds(op, bounds, attrs, values, counts).ranges()
     if op.is_foreach:
         return for_each_member(op, ranges, lambda own: bound_outputs(op.of_one_member, own, attrs, values))
     shapes = {name: given.shape for name, given in ranges.items()}
@@ -59,10 +69,14 @@ def bound_outputs(
 
 
 def largest_shapes(
-    op: Operator, shapes: Mapping[str, Shape], attrs: Mapping[str, AttrValue], values: Values
+    op: Operator,
+    shapes: Mapping[str, Shape],
+    attrs: Mapping[str, AttrValue],
+    values: Values,
+    counts: Mapping[str, int] | None = None,
 ) -> dict[str, Shape]:
     """The shapes for which the outputs are allocated: the inferred one, or its bound where the kernel decides."""
-    outputs = infer_shapes(op, shapes, attrs, values)
+    outputs = infer_shapes(op, shapes, attrs, values, counts)
     if bounded := [tensor.name for tensor in op.outputs if kernel_decides(tensor.shape)]:
         ranges = infer_ranges(op, {name: ShapeRange.of(shape) for name, shape in shapes.items()}, attrs, values)
         outputs |= {name: ranges[name].most for name in bounded}
@@ -96,6 +110,7 @@ def _apply(rule: Operand, inputs: Mapping[str, Bounds], given: Arguments) -> Bou
         return None if (bounds := inputs[source]) is None else (*bounds[: len(bounds) - after], *sizes)
     if isinstance(rule, Custom):
         return None
+    assert not isinstance(rule, FromFormula)
     parts = [part for each in operands(rule) for part in (members(each, inputs) if isinstance(each, str) else [each])]
     found = [bounds for part in parts if (bounds := _apply(part, inputs, given)) is not None]
     if len(found) < len(parts):

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from opgen.base.errors import RefusalError
-from opgen.base.signature import MAX_RANK, UNKNOWN_DIM, UNKNOWN_RANK, AttrValue, Shape, members
+from opgen.base.signature import MAX_RANK, UNKNOWN_RANK, AttrValue, Shape, members
 from opgen.ir.inference import operations
 from opgen.ir.inference.arguments import Arguments, Values
 from opgen.ir.inference.dims import evaluate_dim, inputs_behind, leading_source
+from opgen.ir.inference.formula_shapes import FormulaCall
+from opgen.ir.inference.input_checks import check_inputs
 from opgen.ir.inference.intervals import ANY_SIZE, both, bounds_of
 from opgen.ir.inference.members import for_each_member
 from opgen.ir.inference.operations import Named
@@ -17,8 +19,8 @@ from opgen.ir.shapes.rules import (
     Broadcast,
     Concat,
     Custom,
-    Dim,
     Dims,
+    FromFormula,
     Operand,
     Reduce,
     Reshape,
@@ -26,8 +28,6 @@ from opgen.ir.shapes.rules import (
     Slice,
     Split,
     Transpose,
-    format_dim,
-    is_computed,
     label,
     operands,
 )
@@ -38,12 +38,16 @@ def infer_shapes(
     shapes: Mapping[str, Shape],
     attrs: Mapping[str, AttrValue] | None = None,
     values: Values | None = None,
+    counts: Mapping[str, int] | None = None,
 ) -> dict[str, Shape]:
     """The shape of each output. Raises RefusalError for inputs that do not fit together.
 
     `values` are those of the constant inputs that are known. The members of a list `x` are `x[0]`, `x[1]` and so on.
-    With a formula, the members of an output go by such names too.
+    With a formula, the members of an output go by such names too. An absent output has the count 0, and a
+    formula need not be able to give it a shape.
     """
+    if op.is_strided:
+        return FormulaCall(op, shapes, attrs, values, counts).outputs()
     if op.is_foreach:
         return for_each_member(op, shapes, lambda own: infer_shapes(op.of_one_member, own, attrs, values))
     check_inputs(op, shapes)
@@ -67,6 +71,7 @@ class Inference:
             return UNKNOWN_RANK
         if isinstance(rule, str | Same):
             return self._named(rule if isinstance(rule, str) else rule.source)[0].shape
+        assert not isinstance(rule, FromFormula)
         op, given = self._op, self._given
         inputs = [tensor for operand in operands(rule) for tensor in self._named(operand)]
         if any(tensor.shape == UNKNOWN_RANK for tensor in inputs):
@@ -110,59 +115,3 @@ class Inference:
         if len(shape) - after + len(dims) > MAX_RANK:
             raise RefusalError(f"[{self._op.name}] {label(rule)} would have more than {MAX_RANK} dims")
         return (*shape[: len(shape) - after], *dims)
-
-
-def check_inputs(op: Operator, shapes: Mapping[str, Shape]) -> None:
-    sizes: dict[str, tuple[int, str]] = {}
-    ranked = [t for t in op.inputs if t.shape is not None and shapes.get(t.name, UNKNOWN_RANK) != UNKNOWN_RANK]
-    for tensor in ranked:
-        rule, shape = tensor.shape, shapes[tensor.name]
-        subject = f"[{op.name}] {Named(tensor.name, shape)}"
-        if isinstance(rule, Same) and (other := shapes[rule.source]) != UNKNOWN_RANK:
-            _check_equal(f"{subject} must have the shape of {Named(rule.source, other)}", "the rank", shape, other)
-        elif isinstance(rule, Dims):
-            if len(shape) < len(rule.dims) or (len(shape) > len(rule.dims) and not rule.leading):
-                raise RefusalError(f"{subject} must have {len(rule.dims)}{' or more' * rule.leading} dims")
-            for axis, wanted in rule.by_axis:
-                size = shape[axis]
-                if UNKNOWN_DIM in (size, wanted) or not isinstance(wanted, int | str):
-                    continue
-                value, source = (
-                    sizes.setdefault(wanted, (size, tensor.name)) if isinstance(wanted, str) else (wanted, "")
-                )
-                if size != value:
-                    why = f", as {wanted} is in {source}" if source else ""
-                    raise RefusalError(f"{subject}: dim {axis % len(shape)} is {size} but must be {value}{why}")
-    for tensor in ranked:
-        if isinstance(rule := tensor.shape, Dims):
-            named = Named(tensor.name, shapes[tensor.name])
-            if rule.leading:
-                _check_leading(op, named, len(rule.dims), shapes)
-            for axis, dim in rule.by_axis:
-                if is_computed(dim):
-                    _check_computed(op, named, axis, dim, shapes)
-
-
-def _check_equal(demand: str, count: str, shape: Shape, other: Shape) -> None:
-    pairs = [(f"dim {axis}", *pair) for axis, pair in enumerate(zip(shape, other, strict=False))]
-    for what, a, b in ((count, len(shape), len(other)), *pairs):
-        if UNKNOWN_DIM not in (a, b) and a != b:
-            raise RefusalError(f"{demand}: {what} is {a} and {b}")
-
-
-def _check_leading(op: Operator, tensor: Named, after: int, shapes: Mapping[str, Shape]) -> None:
-    source, source_after = leading_source(op)
-    if (other := shapes.get(source, UNKNOWN_RANK)) != UNKNOWN_RANK:
-        demand = f"[{op.name}] {tensor} must have the leading dims of {Named(source, other)}"
-        own = tensor.shape[: len(tensor.shape) - after]
-        _check_equal(demand, "their number", own, other[: len(other) - source_after])
-
-
-def _check_computed(op: Operator, tensor: Named, axis: int, dim: Dim, shapes: Mapping[str, Shape]) -> None:
-    wanted = evaluate_dim(dim, {name: bounds_of(shape) for name, shape in shapes.items()}, Arguments(op))
-    size = tensor.shape[axis]
-    if size != UNKNOWN_DIM and (wanted.is_empty or not wanted.least <= size <= wanted.most):
-        value = f", which is {wanted.least}" if not wanted.is_empty and wanted.least == wanted.most else ""
-        raise RefusalError(
-            f"[{op.name}] {tensor}: dim {axis % len(tensor.shape)} is {size} but must be {format_dim(dim)}{value}"
-        )

@@ -118,14 +118,23 @@ class Custom:
     """Written by hand, in the host code."""
 
 
-Rule = Same | Broadcast | Dims | Reduce | Concat | Transpose | Slice | Reshape | Split | Custom
+@dataclass(frozen=True)
+class FromFormula:
+    """What a strided formula gives. `program` says how."""
+
+    stated: Rule | None = None  # what the spec, or the input that it overwrites, says that it must come to
+    sources: tuple[str, ...] = ()  # the inputs whose shapes the formula's shapes follow from
+    given: tuple[Attr | str, ...] = ()  # the attributes and constant inputs that they follow from
+
+
+Rule = Same | Broadcast | Dims | Reduce | Concat | Transpose | Slice | Reshape | Split | Custom | FromFormula
 Operand = str | Rule  # an input's name, or a rule within a rule
 
 PRECEDENCE = {"+": 1, "-": 1, "*": 2, "/": 2, "//": 2, "%": 2}
 
 
 def operands(rule: Operand) -> tuple[Operand, ...]:
-    if isinstance(rule, Broadcast | Concat):
+    if isinstance(rule, Broadcast | Concat | FromFormula):
         return rule.sources
     return () if isinstance(rule, str | Dims | Custom) else (rule.source,)
 
@@ -142,6 +151,8 @@ def arguments(rule: Operand) -> tuple[Ints | Flag | None, ...]:
             return rule.begin, rule.size, rule.step
         case Reshape():
             return (rule.dims,)
+        case FromFormula():
+            return rule.given
     return ()
 
 

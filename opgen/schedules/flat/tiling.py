@@ -11,7 +11,7 @@ from opgen.base.errors import RefusalError
 from opgen.base.signature import INT64_MAX, Row, Shape
 from opgen.cases.case import Case
 from opgen.hardware import Chip
-from opgen.ir.inference.reference import check_inputs
+from opgen.ir.inference.input_checks import check_inputs
 from opgen.schedules.limits import ALIGN_LENGTH, BLOCK_BYTES, MIN_CORE_LENGTH
 from opgen.schedules.tiler import BLOCK_DIM, Fields, Tiler, Tiling, check_cores, check_ub, largest_tile
 from opgen.schedules.weight import weight_of

@@ -13,7 +13,7 @@ from opgen.base.signature import Row, Shape
 from opgen.cases.case import Case
 from opgen.cases.facts import facts_of
 from opgen.ir.inference.arguments import Arguments, resolve_axis
-from opgen.ir.inference.reference import check_inputs
+from opgen.ir.inference.input_checks import check_inputs
 from opgen.schedules.flat.tiling import length_of
 from opgen.schedules.grid.cut import REPEAT_LENGTH, Grid, deal_tiles, or_one
 from opgen.schedules.grid.runs import AtAxis
