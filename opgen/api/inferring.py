@@ -103,13 +103,13 @@ def _from_spec(op: Operator, question: _Question, progress: Progress) -> _Answer
     attrs = known_attrs(op, question.attrs)
     chosen = op.dtypes(select_row(op, rows, shapes, question.dtypes, attrs))
     require_fitting(values, chosen)
-    inferred = infer_shapes(op, shapes, attrs, values)
+    usual = default_counts(shapes, op.lists, op.counted_outputs[0])
+    counts = usual | read_counts(op.name, question.counts, *op.counted_outputs)
+    inferred = infer_shapes(op, shapes, attrs, values, counts)
     for tensor in op.outputs:
         if isinstance(tensor.shape, Custom):
             progress(f"note: the shape of {tensor.name} is custom, so only a project's C++ can tell it")
-    bounds = infer_ranges(op, given, attrs, values) if question.ranges else {}
-    usual = default_counts(shapes, op.lists, op.counted_outputs[0])
-    counts = usual | read_counts(op.name, question.counts, *op.counted_outputs)
+    bounds = infer_ranges(op, given, attrs, values, counts) if question.ranges else {}
     if op.is_foreach and counts != usual:
         raise RefusalError(f"[{op.name}] the lists differ in length: an output has as many members as {op.lists[0]}")
     names = {each: t.name for t in op.outputs for each in instances(t.declared, t.is_list, counts.get(t.name, 1))}

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from opgen.base.signature import Attr, format_attr_value
 from opgen.emit import cpp
-from opgen.emit.names import Names
+from opgen.emit.formula_shapes import ShapeCode
+from opgen.emit.names import Names, measured_attrs
 from opgen.emit.scalars import Line, ScalarWriter
 from opgen.vector.plan import Plan
 
@@ -26,9 +27,16 @@ class Read(NamedTuple):
     getter: str
 
 
+class FromShapes(NamedTuple):
+    id: str
+    cpp: str
+    value: str  # in ChooseTiling
+
+
 @dataclass
 class AttributeCode:
     read: list[Read] = field(default_factory=list)
+    measured: list[FromShapes] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)
     fields: bool = False
     row: bool = False  # the lines depend on the dtypes
@@ -49,6 +57,9 @@ def attribute_code(plan: Plan, names: Names, value: str = "{}Attr") -> Attribute
             code.read.append(Read(names.attrs[attr.name], index, *_GETTERS[attr.type]))
         if attr.choices:
             code.lines.append(_choices(attr, names.attrs[attr.name], value))
+    if graph and (measured := [attr for attr in measured_attrs(graph) if attr in used]):
+        shapes = ShapeCode(op, names)
+        code.measured = [FromShapes(names.attrs[a.name], _GETTERS[a.type][0], shapes.number(a)) for a in measured]
     if graph is None:
         code.lines += [Line(f"tiling.{name} = {value.format(name)};") for name in map(names.field, plan.fields)]
     elif roots:

@@ -13,6 +13,7 @@ from opgen.emit import cpp, dispatch, dtypes, opdef
 from opgen.emit.attributes import AttributeCode, attribute_code
 from opgen.emit.code import Code
 from opgen.emit.dims import Place, named_dims
+from opgen.emit.formula_shapes import ShapeCode
 from opgen.emit.inference import Step
 from opgen.emit.names import Names
 from opgen.emit.short_inference import write_inference
@@ -65,6 +66,7 @@ class HostContext:
     tensors: Sequence[Tensor]
 
     # Inference
+    formula_shapes: ShapeCode | None  # of a strided formula
     input_checks: Sequence[str]
     checked_inputs: Sequence[Tensor]
     shape_inputs: Sequence[Tensor]
@@ -126,6 +128,7 @@ def host_context(plan: Plan, names: Names, code: Code, tiling_template: str) -> 
         inputs=inputs,
         outputs=outputs,
         tensors=inputs + outputs,
+        formula_shapes=ShapeCode(op, names) if op.is_strided else None,
         input_checks=[step.code for step in checks.steps],
         checked_inputs=[tensor for tensor in inputs if tensor.name in checks.inputs],
         shape_inputs=[tensor for tensor in inputs if tensor.name in checks.inputs | shapes.inputs],

@@ -2,24 +2,26 @@
 
 from __future__ import annotations
 
+import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 from opgen.base.signature import Attr
 from opgen.emit.dims import named_dims
 from opgen.ir.formula.access import Access
 from opgen.ir.formula.graph import Graph
+from opgen.ir.formula.views import Measured, Present
 from opgen.ir.names import CPP_KEYWORDS, camel_case
 from opgen.vector.buffers import Buffer
 from opgen.vector.fields import Field
 from opgen.vector.plan import Plan
 
 # The templates' own variables, and what compilers and the C library define as macros or types.
-_RESERVED = CPP_KEYWORDS | frozenset(
+_LANGUAGE = CPP_KEYWORDS | {"errno", "half", "i386", "linux", "stderr", "stdin", "stdout", "typeof", "unix"}
+_RESERVED = _LANGUAGE | frozenset(
     """attrs check chipCores chosen context coreLength cores count elementBytes fits found inputs inputsLocal kernel
     launch length maxTileLength minTiles offset other outputs outputsLocal pipe platform rest row shape start
-    tileLength tiles tiling tilingData totalLength ubBytes ubBytesPerElement work workspace
-    errno half i386 linux stderr stdin stdout typeof unix""".split()  # noqa: SIM905
+    tileLength tiles tiling tilingData totalLength ubBytes ubBytesPerElement work workspace""".split()  # noqa: SIM905
 )
 _WORK_NAME = re.compile(r"(tmp|mask|total|result|(?:row|column)(?:Sum|Max|Min))\d+.*")
 _SUFFIXES = ("", "Local", "Wide", "Kept", "Attr")
@@ -47,6 +49,19 @@ def _lower_camel(name: str) -> str:
     return head[0].lower() + camel[head.end() :] if head else camel
 
 
+def free_identifier(name: str, taken: Container[str]) -> str:
+    """For a member of a struct, where only its other members and the language's own words are in the way."""
+    base = _lower_camel(name)
+    base = base if base[0].isalpha() else f"value{base}"
+    candidates = itertools.chain([base], (f"{base}{number}" for number in itertools.count(2)))
+    return next(each for each in candidates if each not in taken and each not in _LANGUAGE)
+
+
+def measured_attrs(graph: Graph) -> list[Attr]:
+    """What the shapes of a call give the formula, and the host treats as attributes."""
+    return list(dict.fromkeys(node.value for node in graph.nodes if isinstance(node.value, Measured | Present)))
+
+
 def work_view(role: str, number: Access | int) -> str:
     return f"{'tmp' if role == 'work' else role}{number}"
 
@@ -57,11 +72,14 @@ class Names:
         self._plan = plan
         self._taken = {*_RESERVED, *reserved}
         self._taken.update(("i", "op") if plan.op.legacy else ())
+        self._taken.update(("shapes", "failure") if plan.op.is_strided else ())
         self._scalars: dict[int, str] = {}
         self._locals: dict[str, str] = {}
         op = plan.op
         self.tensors = {name: self._claim(name, "Tensor") for name in op.tensor_names}
         self.attrs = {attr.name: self._claim(attr.name, "Value") for attr in op.attrs}
+        for attr in measured_attrs(op.formula) if op.formula else ():
+            self.attrs[attr.name] = self._claim(attr.name, "Value")
         self._pieces = dict(self._name_pieces(op.formula)) if op.formula else {}
         for field in plan.fields:
             self.field(field)

@@ -1,11 +1,13 @@
 """Inference for a formula whose outputs each have an input's shape, whole or reduced over literal axes.
 
 Such a rule treats the least and the most of a range as it treats a shape, so it needs no arithmetic on intervals.
+The inference of a strided formula is as short, since `Shapes` does its work.
 """
 
 from __future__ import annotations
 
 from opgen.emit.arguments import ints_expression
+from opgen.emit.formula_shapes import ShapeCode
 from opgen.emit.inference import CheckWriter, Function, Inference, Step, Writer, check_headers, full_inference
 from opgen.emit.names import Names
 from opgen.ir.inference.dims import input_dims
@@ -18,14 +20,35 @@ _MOST_PLACES = 4  # of one name
 
 def write_inference(op: Operator, names: Names) -> Inference:
     """The shortest that serves. A skeleton's is there to be edited, so it keeps the helpers for that."""
+    if op.is_strided:
+        return _from_formula(op, names)
     if op.formula is None or op.is_foreach or not all(map(_is_short, op.rules)):
         return full_inference(op, names)
     reduces = any(isinstance(tensor.shape, Reduce) for tensor in op.outputs)
     headers = {"op_log.h", "shape_literal_axes.h" if reduces else "shape_same_range.h", *check_headers(op)}
-    checks = CheckWriter(op, names)
+    checks, headers = _checks(op, names, headers)
+    return Inference(checks, _Shapes(op, names, "*").write(), _ranges(op), headers)
+
+
+def _checks(op: Operator, names: Names, headers: set[str]) -> tuple[Function, set[str]]:
     if "shape_check.h" in headers and _has_few_demands(op):
-        checks, headers = _Sizes(op, names), headers - {"shape_check.h"} | {"shape_sizes.h"}
-    return Inference(checks.write(), _Shapes(op, names, "*").write(), _ranges(op), headers)
+        return _Sizes(op, names).write(), headers - {"shape_check.h"} | {"shape_sizes.h"}
+    return CheckWriter(op, names).write(), headers
+
+
+def _from_formula(op: Operator, names: Names) -> Inference:
+    """Both functions only pass on what `Shapes` has worked out."""
+    code = ShapeCode(op, names)
+    checks, headers = _checks(op, names, {"op_log.h", *code.headers, *check_headers(op)})
+    start = ["const Shapes shapes(ReadOperands(context));", "if (shapes.failure) {"]
+    start += ["    return Refuse(OP_NAME, shapes.failure.reason);", "}"]
+    target, place = ("{}", "FirstOutput(context, {})") if op.counts_outputs else ("*{}", "{}")
+    shapes, ranges = list(start), list(start)
+    for position, tensor in enumerate(op.outputs):
+        shapes.append(f"{target.format(names.tensors[tensor.name])} = ToShape({code.output(tensor.name)});")
+        ranges.append(f"SetRange(context->GetOutputShapeRange({place.format(position)}), {code.output(tensor.name)});")
+    ranges.append("ge::GRAPH_SUCCESS")
+    return Inference(checks, Function(set(), [*map(Step, shapes)]), Function(set(), [*map(Step, ranges)]), headers)
 
 
 def _has_few_demands(op: Operator) -> bool:

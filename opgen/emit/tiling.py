@@ -17,6 +17,11 @@ class Parameter(NamedTuple):
     type: str
     id: str
     from_context: str  # the argument, in TilingFunc
+    from_shapes: str = ""  # the argument in ChooseTiling, unless that has a parameter of this name
+
+    @property
+    def passed(self) -> str:
+        return self.from_shapes or self.id
 
     @property
     def declaration(self) -> str:
@@ -48,12 +53,15 @@ class TilingValues:
 def attribute_parameters(op: Operator, attributes: AttributeCode) -> list[Parameter]:
     """Those of ReadAttributes."""
     row = [_ROW] if attributes.row else []
-    return [*map(_attribute, attributes.read), *row, *([_tiling_data(op)] if attributes.fields else [])]
+    measured = (Parameter(each.cpp, f"{each.id}Attr", "", each.value) for each in attributes.measured)
+    return [*map(_attribute, attributes.read), *measured, *row, *([_tiling_data(op)] if attributes.fields else [])]
 
 
 def tiling_parameters(op: Operator, names: Names, code: Code, attributes: AttributeCode) -> list[Parameter]:
     values = TilingValues(op, names)
     parameters = [_dims(op, names, tensor) for tensor in op.tensors if tensor.name in code.shapes]
+    if op.is_strided:
+        parameters = [Parameter("const Shapes&", "shapes", "shapes")]
     for argument in dict.fromkeys(code.arguments):
         if isinstance(argument, Attr) and argument.type == "bool":
             parameters.append(Parameter("bool", values.flag(argument), flag_expression(op, argument)))

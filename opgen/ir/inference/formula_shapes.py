@@ -23,10 +23,6 @@ from opgen.ir.operator import Operator
 _NOTHING: Mapping[str, Any] = MappingProxyType({})
 
 
-def _is_true(size: Size | Failure) -> Size | Failure:
-    return size if isinstance(size, Failure) else sizes_.negation(sizes_.negation(size))
-
-
 def _chosen(condition: Size | Failure, a: shapes_.Shape | Failure, b: shapes_.Shape | Failure) -> Sizes | Failure:
     shape = sizes_.choose(condition, a, b, shapes_.either_shape)
     return shape if isinstance(shape, Failure) else shape.dims
@@ -36,8 +32,8 @@ def _chosen(condition: Size | Failure, a: shapes_.Shape | Failure, b: shapes_.Sh
 _CHOICES: dict[str, Callable[..., Any]] = {
     "Choose": _chosen,
     "ChooseSize": lambda condition, a, b: sizes_.choose(condition, a, b, sizes_.either),
-    "&&": lambda a, b: sizes_.choose(a, _is_true(b), ZERO, sizes_.either),
-    "||": lambda a, b: sizes_.choose(a, ONE, _is_true(b), sizes_.either),
+    "&&": lambda a, b: sizes_.choose(a, b, ZERO, sizes_.either),
+    "||": lambda a, b: sizes_.choose(a, ONE, b, sizes_.either),
 }
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "Literal": exactly, "+": sizes_.add, "-": sizes_.subtract, "*": sizes_.multiply, "/": sizes_.divide,
@@ -47,7 +43,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "!=": lambda a, b: sizes_.negation(sizes_.equal(a, b)),
     "List": lambda *sizes: sizes, "Join": sizes_.joined,
     "Item": sizes_.item, "Product": sizes_.product, "Length": sizes_.length,
-    "Dim": shapes_.dim_of, "SizesOf": shapes_.sizes_of, "SizesAlong": shapes_.sizes_along,
+    "DimOf": shapes_.dim_of, "SizesOf": shapes_.sizes_of, "SizesAlong": shapes_.sizes_along,
     "AllAxes": shapes_.all_axes, "OrAllAxes": shapes_.or_all_axes, "AxesOf": shapes_.axes_of,
     "Scalar": lambda *_: (), "Shaped": shapes_.shaped, "MustBe": shapes_.must_be,
     "Broadcast": shapes_.broadcast, "Reduce": shapes_.reduce, "Extreme": shapes_.extreme,

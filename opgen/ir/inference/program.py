@@ -74,7 +74,7 @@ class ShapeProgram:
         }
         self.outputs = {tensor.name: self._output(tensor) for tensor in outputs}
         # A call is refused for the first of these that fails.
-        self.checks = list(dict.fromkeys(self._check(t) for t in outputs if self.outputs[t.name].may_fail))
+        self.checks = list(dict.fromkeys(map(self._check, outputs)))
         live = (graph.nodes[index].value for index in graph.live())
         used = (self.numbers[value.name] for value in live if isinstance(value, Measured | Present))
         self.terms = needed([*self.outputs.values(), *self.checks, *used])
@@ -93,7 +93,7 @@ class ShapeProgram:
         return self._terms[key]
 
     def _labelled(self, term: Term, name: str, label: str) -> Term:
-        if not term.label:
+        if not term.label and term.function != "Input":
             term.name, term.label = name, label if len(label) <= _MAX_LABEL else label[: _MAX_LABEL - 3] + "..."
         return term
 
@@ -141,7 +141,7 @@ class ShapeProgram:
     def _dim(self, shape: Term, axis: Term) -> Term:
         rule = self._inputs[shape.args[0]].shape if shape.function == "Input" else None
         rank = len(rule.dims) if isinstance(rule, Dims) else 0
-        return self._term("Dim", shape, axis, sure=axis.function == "Literal" and -rank <= axis.args[0] < rank)
+        return self._term("DimOf", shape, axis, sure=axis.function == "Literal" and -rank <= axis.args[0] < rank)
 
     def _named_dim(self, name: str) -> Term:
         """From the first required input that has it, or else from whichever optional one is there."""
@@ -327,7 +327,10 @@ class ShapeProgram:
                 listed = self._term("List", *map(self._stated_dim, dims))
                 term = self._term("Shaped", self._term("Join", self._leading(), listed) if leading else listed)
             case rules.Broadcast():
-                term = self._broadcast(shapes)
+                first, *rest = shapes
+                for other in rest[:-1]:
+                    first = self._labelled(self._broadcast([first, other]), "operand", rules.label(rule))
+                term = self._broadcast([first, *rest[-1:]]) if rest else first
             case rules.Reduce(_, axes, keep):
                 term = self._term("Reduce", *shapes, self._axes(shapes[0], axes), self.size(keep))
             case rules.Concat(_, axis):
