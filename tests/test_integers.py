@@ -29,7 +29,7 @@ def assert_as_numpy(project, expressions, a, b, soc=None, **attrs):
     outputs = opgen.run(project, {"a": a, "b": b}, attrs=attrs, soc=soc, strict=True).outputs
     for expression, actual in zip(expressions, outputs.values(), strict=True):
         with np.errstate(all="ignore"):
-            expected = eval(expression, {"a": a, "b": b, **attrs})
+            expected = eval(expression, {"a": a, "b": b, "gcd": np.gcd, **attrs})
         np.testing.assert_array_equal(actual, expected, f"{expression} with {attrs}")
 
 
@@ -58,6 +58,40 @@ def test_bits_of_bytes(tmp_path, dtype):
     expressions = ["a // b + a % b", "(a << 4) >> 4", "~a >> 1", "a << b"]
     a, b = np.meshgrid(*[np.arange(256).astype(dtype)] * 2)
     assert_as_numpy(project_of(tmp_path, expressions, dtype), expressions, a, b)
+
+
+def test_int16_wraps_as_in_numpy(tmp_path):
+    expressions = ["a * b - a", "a // b + a % b", "(a << 4) >> 4", "~a >> 1", "a << b"]
+    assert_as_numpy(project_of(tmp_path, expressions, "int16"), expressions, *pairs("int16"))
+
+
+def test_a_float_saturates_in_int16(tmp_path):
+    project = make_project(tmp_path, "y = x\nz = cast(x, int16) / 2", {"x": "float32"}, {"y": "int16", "z": "float32"})
+    outputs = opgen.run(project, {"x": np.float32([-1e9, -2.7, 2049.9, 4e4, np.nan])}, strict=True).outputs
+    assert outputs["y"].tolist() == (2 * outputs["z"]).tolist() == [-32768, -2, 2049, 32767, 0]
+
+
+def slow_pairs(dtype):
+    """Neighbours among the Pell and the Fibonacci numbers, on which Euclid takes longest, and multiples of a number."""
+    most, found = np.iinfo(dtype).max, []
+    for factor in (1, 2):
+        a, b = 1, 1 - factor // 2
+        while a <= most:
+            found += [(a, b), (b, a), (-b, a), *[((most - rest) // a * a + rest, a) for rest in (b, a - b)]]
+            a, b = factor * a + b, a
+    a, b = pairs(dtype)
+    shared = np.random.default_rng(3).integers(1, 100, a.size).astype(dtype) << (np.arange(a.size) % 7).astype(dtype)
+    return [
+        np.concatenate(parts) for parts in zip(np.array(found, dtype).T, (a, b), (a * shared, b * shared), strict=True)
+    ]
+
+
+@pytest.mark.parametrize("dtype", ["int16", "int32", "int64"])
+def test_gcd(tmp_path, dtype):
+    expressions = ["gcd(a, b)", "gcd(a, n) + gcd(n, 18).item()"]
+    project = project_of(tmp_path, [each.removesuffix(".item()") for each in expressions], dtype, attrs={"n": "int"})
+    assert_formatted(project)
+    assert_as_numpy(project, expressions, *slow_pairs(dtype), n=-360)
 
 
 @pytest.mark.parametrize("soc", ["ascend910b", "ascend310p"])

@@ -141,8 +141,8 @@ def test_an_error_points_at_what_the_user_wrote(old, new, message, cli):
 def test_errors_of_later_stages_point_at_the_prototype_or_the_formula():
     with pytest.raises(opgen.InputError, match=r"^--compute:2:11: error: unknown name 'z'"):
         read(prototype(), compute="t = x\n  y = t + z")
-    (op,) = read(prototype([tensor("x", "int16")]), compute="y = x").operators
-    with pytest.raises(opgen.InputError, match=r"^p.json:5:12: error: a formula cannot compute with int16"):
+    (op,) = read(prototype([tensor("x", "uint16")]), compute="y = x").operators
+    with pytest.raises(opgen.InputError, match=r"^p.json:5:12: error: a formula cannot compute with uint16"):
         choose_schedule(op)
 
 

@@ -89,7 +89,7 @@ def test_all_errors_come_in_one_run():
         ("b * scale", "1 / 0", "13:11", "undefined"),
         ("b * scale", "9 ** 9 ** 9", "13:11", "too large"),
         ("b * scale", "'b'", "13:7", "text can only"),
-        ("b * scale", "cast(b, int16)", "13:11", "cannot compute with int16"),
+        ("b * scale", "cast(b, uint16)", "13:11", "cannot compute with uint16"),
         ("b * scale", "(cast(b, int32) + 3000000000)", "13:29", "does not fit int32"),
         ("y = a", "z = a", "13:3", "never assigns output 'y'"),
         ("y = a", "a = b\n  y = a", "13:3", "cannot assign to input 'a'"),

@@ -29,6 +29,15 @@ def moderate_inputs(
     }
 
 
+def as_factors(values: Array, dtype: DType, rng: np.random.Generator) -> Array:
+    """Data for a product, which would else soon be 0 or infinite: odd integers, and floats near ±1."""
+    if dtype.kind != "float":
+        return values | 1 if dtype.kind == "int" else values
+    bits = min(1, 256 / max(values.size, 1))
+    factors = rng.choice([-1, 1], values.shape) * 2 ** rng.uniform(-bits, bits, values.shape)
+    return np.where(np.isfinite(values), convert(np.asarray(factors), dtype), values)
+
+
 def _values(dtype: DType, count: int, style: int, finite: bool, rng: np.random.Generator) -> Array:
     if dtype.kind == "bool":
         return np.asarray(rng.random(count) < (0.5, 0.999, 0.001)[style % 3])

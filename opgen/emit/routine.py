@@ -34,7 +34,7 @@ BARRIER = "PipeBarrier<PIPE_V>();"
 _MAX_NOTE = 48
 _SPELLINGS = {MASK: "uint8_t", GENERIC: "Num"}
 _LABELS = {FLOAT: "Float", INT: "Int", "half": "Half", "bfloat16_t": "Bfloat", "int8_t": "Byte", GENERIC: "Num"}
-_LABELS |= {"uint8_t": "UnsignedByte", "int64_t": "Long"}
+_LABELS |= {"uint8_t": "UnsignedByte", "int16_t": "Short", "int64_t": "Long"}
 
 
 def counts_of(routine: Routine) -> list[str]:

@@ -33,6 +33,7 @@ class DType(NamedTuple):
 FLOAT16 = DType("float16", "float", 2, "half", "DT_FLOAT16", 1)
 FLOAT32 = DType("float32", "float", 4, "float", "DT_FLOAT", 0)
 BFLOAT16 = DType("bfloat16", "float", 2, "bfloat16_t", "DT_BF16", 27)
+INT16 = DType("int16", "int", 2, "int16_t", "DT_INT16", 6)
 INT32 = DType("int32", "int", 4, "int32_t", "DT_INT32", 3)
 INT64 = DType("int64", "int", 8, "int64_t", "DT_INT64", 9)
 BOOL = DType("bool", "bool", 1, "bool", "DT_BOOL", 12)
@@ -46,7 +47,7 @@ DTYPES = {
         DType("float64", "float", 8, "double", "DT_DOUBLE", 11),
         DType("int8", "int", 1, "int8_t", "DT_INT8", 2),
         DType("uint8", "int", 1, "uint8_t", "DT_UINT8", 4),
-        DType("int16", "int", 2, "int16_t", "DT_INT16", 6),
+        INT16,
         DType("uint16", "int", 2, "uint16_t", "DT_UINT16", 7),
         INT32,
         DType("uint32", "int", 4, "uint32_t", "DT_UINT32", 8),
@@ -122,7 +123,7 @@ def promote(a: DType, b: DType) -> DType | None:
     if any(dtype.kind == "other" or (dtype.name.startswith("uint") and dtype.size > 1) for dtype in (a, b)):
         return None
     if (a.kind, a.size) == (b.kind, b.size):
-        return FLOAT32 if a.kind == "float" else DTYPES["int16"]
+        return FLOAT32 if a.kind == "float" else INT16
     return max(a, b, key=lambda dtype: (("bool", "int", "float").index(dtype.kind), dtype.size))
 
 

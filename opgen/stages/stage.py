@@ -112,7 +112,7 @@ def find_stage(op: Operator) -> Stage:
     operands: dict[tuple[str, ...], bool] = {}
     for node in reductions:
         key = ordered(shapes[node.args[0]].direct_inputs)
-        operands[key] = operands.get(key, False) or node.op not in ("sum", "mean")
+        operands[key] = operands.get(key, False) or node.op not in ("sum", "mean", "prod")
     keeps = line_up(graph).inputs
     return Stage(
         {name: keeps.get(name, True) for name in inputs},

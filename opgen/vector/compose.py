@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from opgen.hardware import Family
 from opgen.vector.maths import MATH_FUNCTIONS
-from opgen.vector.steps import FLOAT, HALF, INT, MASK, Call, Operand, Scalar, Step, Tile
+from opgen.vector.steps import FLOAT, HALF, INT, MASK, SHORT, Call, Operand, Scalar, Step, Tile
 
 MAX_UNROLLED_POWER = 16
 MIRRORED = {"LT": "GT", "LE": "GE", "GT": "LT", "GE": "LE", "EQ": "EQ", "NE": "NE"}
@@ -221,20 +221,29 @@ class Vector:
         return self.call("Select", self.mask(condition), self.tile(a), b, mode=mode, to=a.type)
 
     def widen(self, value: Tile, element: str) -> Tile:
-        """int8 and uint8 can only be cast to half."""
+        """int8 and uint8 can only be cast to half, and int16 only to a float."""
+        if value.type == SHORT:
+            real = self.cast(value, FLOAT, "NONE")
+            return real if element == FLOAT else self.cast(real, INT, "RINT")
         return self.cast(self.cast(value, HALF, "NONE"), element, "RINT" if element == INT else "NONE")
 
-    def narrow(self, value: Operand, byte: str, rounded: bool = False) -> Tile:
-        """To int8 or uint8. As in NumPy an integer wraps, which the casts do not do; a float saturates."""
+    def wrap_short(self, value: Operand) -> Tile:
+        """The low 16 bits of an int32, with their sign."""
+        return self.call("ShiftRight", self.commutative("Mul", value, Scalar(INT, 2**16)), Scalar(INT, 16))
+
+    def narrow(self, value: Operand, to: str, rounded: bool = False) -> Tile:
+        """To int8, uint8 or int16. As in NumPy an integer wraps, which the casts do not do; a float saturates."""
+        if to == SHORT:
+            return self.cast(self.wrap_short(value), to, "NONE") if value.type == INT else self.cast(value, to, "TRUNC")
         if value.type == INT:
-            middle = 128 if byte == "uint8_t" else 0
+            middle = 128 if to == "uint8_t" else 0
             centred = self.commutative("Add", value, Scalar(INT, -middle)) if middle else value
             top = self.cast(self.commutative("Mul", centred, Scalar(INT, 2**24)), FLOAT, "RINT")
             whole = self.call("Muls", top, Scalar(FLOAT, 2.0**-24))
             whole = self.call("Adds", whole, Scalar(FLOAT, middle)) if middle else whole
         else:
             whole = self.tile(value) if rounded else self.cast(value, FLOAT, "TRUNC")
-        return self.cast(self.cast(whole, HALF, "RINT"), byte, "TRUNC")
+        return self.cast(self.cast(whole, HALF, "RINT"), to, "TRUNC")
 
     def is_nan(self, value: Tile) -> Condition:
         return self.compare("NE", value, value)

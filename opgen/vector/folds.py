@@ -36,7 +36,7 @@ class Folds:
         self._numbers = itertools.count()
 
     def reduce(self, op: str, source: Operand | Long, in_pass: int, note: str) -> Tile | Long:
-        """`op` is sum, max, min, argmax or argmin. What it gives holds the result once the pass is complete."""
+        """`op` is sum, prod, max, min, argmax or argmin. What it gives holds the result once the pass is complete."""
         vector, extreme = self._vector, op.removeprefix("arg")
         if isinstance(source, Long) and op == "sum":
             return self._sum_words(source, in_pass, note)

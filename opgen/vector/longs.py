@@ -75,6 +75,9 @@ class Longs:
         words = self._vector.results("DivideLongs", *self._tiles(*a, *b))
         return Long(*words[:2]), Long(*words[2:])
 
+    def gcd(self, a: Long, b: Long) -> Long:
+        return self.unary("abs", Long(*self._vector.results("GcdLongs", *self._tiles(*a, *b))))
+
     def power(self, base: Long, exponent: int) -> Long:
         result = base if exponent else Long.of(1)
         for bit in bin(exponent)[3:]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from opgen.base.errors import problem
 from opgen.hardware import DTYPES, DType, Family
-from opgen.hardware.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, INT32
+from opgen.hardware.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, INT16, INT32
 from opgen.ir.formula.graph import Graph, Node
 from opgen.ir.formula.holders import dtype_of
 from opgen.ir.formula.kinds import WHOLE, find_kinds, kind_of, kinds_of, widest
@@ -51,7 +51,7 @@ from opgen.vector.steps import (
     with_tiles,
 )
 
-COMPUTABLE = (FLOAT16, FLOAT32, BFLOAT16, INT32, BOOL, DTYPES["int8"], DTYPES["uint8"], DTYPES["int64"])
+COMPUTABLE = (FLOAT16, FLOAT32, BFLOAT16, INT32, BOOL, DTYPES["int8"], DTYPES["uint8"], INT16, DTYPES["int64"])
 ELEMENTS = {"float": FLOAT, "int": INT, "bool": BYTE}
 
 Lowered = Operand | Condition | Long
@@ -121,8 +121,8 @@ class _Lowering:
         vector = self.vector
         if dtype == BOOL:
             tile = vector.to_bytes(self._condition(index), BYTE)
-        elif dtype.size == 1:
-            tile = self._to_byte(index, dtype)
+        elif dtype.size == 1 or dtype == INT16:
+            tile = self._narrowed(index, dtype)
         elif dtype.size < 8:
             tile = vector.tile(self._number(index, dtype.kind))
         elif self.kinds[index] == "long":
@@ -133,7 +133,7 @@ class _Lowering:
             tile = vector.cast(self._number(index, "int"), LONG, "NONE")
         return vector.copy(tile) if tile.role != "value" or tile in taken else tile
 
-    def _to_byte(self, index: int, dtype: DType) -> Tile:
+    def _narrowed(self, index: int, dtype: DType) -> Tile:
         value = self._number(index, "int" if self.kinds[index] in WHOLE else "float")
         return self.vector.narrow(value, dtype.cpp, index in self.whole)
 
@@ -147,6 +147,10 @@ class _Lowering:
         key = op, operand, kind = self._total_key(index)
         if key not in self.totals:
             node, vector = self.graph.nodes[index], self.vector
+            if (op, kind) == ("prod", "long"):
+                message = f"`{node.text}` is a product in int64, and the vector unit folds products in 32 bits"
+                hint = "Write cast(prod(...), int32), which wraps; or cast its operand to float32"
+                raise problem(node.position, message, hint)
             vector.node, vector.reduced = index, False
             note = f"the sum for {node.text}" if node.op == "mean" else self.graph.variables.get(index, node.text)
             source, start = self._value(operand, kind), len(vector.steps)
@@ -334,6 +338,8 @@ class _Lowering:
         common = "float" if operation.typing in ("real", "test") or common == "bool" else common
         if op in ("floordiv", "mod"):
             return self._divide(node, common)
+        if op == "gcd":
+            return self._gcd(node, common)
         if common == "long":
             return self._long_node(node)
         if operation.typing == "compare" and common == "float" and (exact := self._compare_with_float(node)):
@@ -367,6 +373,14 @@ class _Lowering:
             self.values.update(zip(keys, results, strict=True))
         result = self.values[keys[node.op == "mod"]]
         return self.vector.tile(result) if isinstance(result, Scalar) else result
+
+    def _gcd(self, node: Node, kind: str) -> Lowered:
+        if kind == "long":
+            return self.longs.gcd(*map(self._long, node.args))
+        a, b = (self.vector.tile(self._number(arg, kind)) for arg in node.args)
+        operands = (self.graph.nodes[arg] for arg in node.args)
+        sizes = [self.dtypes[each.value.tensor].size if each.op == "input" else 4 for each in operands]
+        return self.vector.call("VecGcd", a, b, mode=f"/* bits: */ {8 * max(sizes)}")
 
     def _compare_with_float(self, node: Node) -> Condition | None:
         """None unless one side is an integer tensor whose rounding to float32 could change the answer."""
@@ -429,8 +443,10 @@ class _Lowering:
             )
         if dtype == BOOL:
             return self._condition(node.args[0])
-        if dtype.size == 1:
-            return self.vector.widen(self._to_byte(node.args[0], dtype), INT)
+        if dtype == INT16 and self.kinds[node.args[0]] in WHOLE:
+            return self.vector.wrap_short(self._number(node.args[0], "int"))
+        if dtype.size == 1 or dtype == INT16:
+            return self.vector.widen(self._narrowed(node.args[0], dtype), INT)
         if kind_of(dtype) == "long":
             return self._long(node.args[0])
         value = self._number(node.args[0], dtype.kind)

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from opgen.ir.formula.operations import OPERATIONS, MathFunction
 from opgen.vector.steps import FLOAT, INT, MASK
 
+_LONG_DIVISION = ("RoughFloat", "FloatToWord", "Carry", "HighProduct")
 # Each comes after those that it needs.
 _IN_ORDER = (
     MathFunction("MaskAnd", "mask_and", in_place=True),
@@ -28,6 +29,7 @@ _IN_ORDER = (
     MathFunction("VecPow", "pow", (FLOAT, MASK, MASK), ("MaskAnd", "MaskOr", "MaskNot"), calls=25),
     MathFunction("VecIntPow", "int_pow", (INT, INT), shifts=True, calls=194),
     MathFunction("DivideInts", "divide_ints", (INT, FLOAT, INT), calls=20, results=1),
+    MathFunction("VecGcd", "gcd", (INT, FLOAT, FLOAT, INT), calls=136),
     MathFunction("BitAnd", "bit_and", in_place=True),
     MathFunction("BitOr", "bit_or", in_place=True),
     MathFunction("BitNot", "bit_not", in_place=True),
@@ -40,15 +42,9 @@ _IN_ORDER = (
     MathFunction("Carry", "carry", (INT,), ("TakeBits",), shifts=True, calls=6),
     MathFunction("HighProduct", "high_product", (INT, INT, INT), ("TakeBits",), shifts=True, calls=35),
     MathFunction("ShiftEach", "shift_each", (INT, INT, INT), ("ShiftAll", "TakeBits"), shifts=True, calls=39),
-    MathFunction(
-        "DivideLongs",
-        "divide_longs",
-        (INT,) * 10,
-        ("FloatToWord", "Carry", "HighProduct"),
-        shifts=True,
-        calls=386,
-        results=3,
-    ),
+    MathFunction("RoughFloat", "rough_float", shifts=True),
+    MathFunction("DivideLongs", "divide_longs", (INT,) * 10, _LONG_DIVISION, shifts=True, calls=386, results=3),
+    MathFunction("GcdLongs", "gcd_longs", (INT,) * 10, _LONG_DIVISION, shifts=True, calls=3442, results=1),
     MathFunction("SelectWord", "select_word", in_place=True),
     MathFunction("WordsAtLeast", "words_at_least", (INT, INT), ("SelectWord",), shifts=True, calls=10),
 )

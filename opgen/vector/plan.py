@@ -21,7 +21,7 @@ from opgen.vector.fields import Field, HostScalars
 from opgen.vector.form import TileForm
 from opgen.vector.lower import COMPUTABLE
 from opgen.vector.routine import Routine
-from opgen.vector.steps import FLOAT, INT, LONG
+from opgen.vector.steps import FLOAT, INT, LONG, SHORT, calls
 from opgen.vector.variants import Variant, formula_variants
 
 _SKELETON_FIELDS = {"int": "int64_t", "float": "float", "bool": "bool"}
@@ -80,7 +80,13 @@ class Plan:
 
     @functools.cached_property
     def folds_integers(self) -> bool:
-        return any(tile.role == "total" and tile.type != FLOAT for routine in self.routines for tile in routine.tiles())
+        """Or a product, which no call reduces either."""
+        integers = any(tile.role == "total" and tile.type != FLOAT for each in self.routines for tile in each.tiles())
+        return integers or self.folds_products
+
+    @functools.cached_property
+    def folds_products(self) -> bool:
+        return any(call.mode == "PROD" for routine in self.routines for call in calls(routine.steps))
 
     @property
     def totals(self) -> int:
@@ -184,7 +190,8 @@ def _rows_for(op: Operator, family: Family, notes: list[str]) -> tuple[Row, ...]
     wanted = op.config(family).rows
 
     def has(dtype: DType) -> bool:
-        return family.moves(dtype) and not (op.formula and dtype.cpp == LONG and (INT, LONG) not in family.casts)
+        cast = {LONG: (INT, LONG), SHORT: (SHORT, FLOAT)}.get(dtype.cpp)
+        return family.moves(dtype) and not (op.formula and cast and cast not in family.casts)
 
     rows = tuple(row for row in wanted if all(map(has, op.moved_dtypes(row))))
     lacking = " or ".join(dict.fromkeys(d.name for row in wanted for d in op.moved_dtypes(row) if not has(d)))

@@ -15,7 +15,7 @@ from opgen.cases import extremes
 from opgen.cases.bounded import confined, with_ends
 from opgen.cases.case import Case
 from opgen.cases.facts import data_ranges
-from opgen.cases.moderate import moderate_inputs
+from opgen.cases.moderate import as_factors, moderate_inputs
 from opgen.ir.formula.evaluate import QUIRKS, Evaluator
 from opgen.ir.shapes.rules import arguments, walk
 from opgen.model.compiler import in_parallel
@@ -29,6 +29,8 @@ _MEMBER_SHIFT = 101  # in the pool, from one member of a list to the next
 class Data:
     def __init__(self, plan: Plan, reference: Reference | None) -> None:
         self._op, self._reference = plan.op, reference
+        graph = plan.op.formula
+        self._factors = graph.inputs_of(i for i in graph.reductions() if graph.nodes[i].op == "prod") if graph else ()
         self.pools: dict[object, Samples] = {}
         # A sum of points from the whole range would hide all but the largest.
         self.moderate = bool(plan.stage.along_axes)
@@ -54,6 +56,8 @@ class Data:
         op, reference = self._op, self._reference
         dtypes, seed = op.dtypes(case.row), _seed(case)
         inputs, rng = self._ordinary(case), np.random.default_rng(seed)
+        for name in (name for name in inputs if owner(name) in self._factors and seed % 4):
+            inputs[name] = as_factors(inputs[name], dtypes[owner(name)], rng)
         for name, numbers in case.values.items():
             inputs[name] = np.resize(convert(np.array(numbers), dtypes[name]), case.shapes[name])
         for name in self.largest(inputs) if case.style else ():

@@ -39,9 +39,9 @@ def float_detours(graph: Graph, dtypes: Mapping[str, DType]) -> dict[str, Node]:
     for index in graph.live():
         node = graph.nodes[index]
         holder = node.value.tensor if node.op == "input" else node.value
-        is_byte = node.op in ("input", "cast") and draft.dtype(holder).size == 1
+        is_narrow = node.op in ("input", "cast") and draft.dtype(holder).name in ("bool", "int8", "uint8", "int16")
         stays_small = node.op in ("add", "sub", "neg", "abs", *SELECTIONS, *VIEWS)
-        if is_byte or (stays_small and small.issuperset(node.operands)):
+        if is_narrow or (stays_small and small.issuperset(node.operands)):
             small.add(index)
 
     def rounds(index: int) -> bool:

@@ -174,13 +174,13 @@ class Evaluator:
 
 
 def _product_scale(factors: Array, axes: tuple[int, ...], keep: bool, product: Array) -> Array:
-    """What its rounding errors are relative to. Infinite where the order of the factors decides if it leaves float32."""
+    """What its rounding errors are relative to. Infinite where the factors' order decides if it leaves float32."""
     bits = np.log2(np.abs(factors.astype(np.float64)))
     grows, shrinks = (np.any(side > 0, axes, keepdims=keep) for side in (bits, -bits))
     up, down = (
         np.sum(np.where(np.isfinite(side) & (side > 0), side, 0), axes, keepdims=keep) for side in (bits, -bits)
     )
-    scale = np.nan_to_num(np.abs(product)) * math.sqrt(factors.size / max(product.size, 1)) / 4
+    scale = np.nan_to_num(np.abs(product)) * factors.size / max(product.size, 1) / 8  # each factor rounds once
     return np.where(grows & shrinks & (np.maximum(up, down) > 126), np.inf, scale)
 
 

@@ -28,7 +28,7 @@ def keep_integers_exact(draft: Draft) -> None:
 
 
 def _is_wide(dtype: DType) -> bool:
-    """Bytes are left alone: a float saturates on its way to one, and formulas rely on that."""
+    """Narrower ones are left alone: a float saturates on its way to one, and formulas rely on that."""
     return dtype.kind == "int" and dtype.size >= 4
 
 
@@ -138,6 +138,7 @@ class _Wholes:
         node = self._nodes[index]
         hint = {
             "xor": "Write ** for a power",
+            "gcd": "Cast it to int32",
             "shl": "Multiply by a power of 2, or cast it to int32",
             "shr": "Divide by a power of 2, or cast it to int32",
         }.get(node.op, "Compare it, and put each comparison in parentheses, as in (x > 0) & (x < 1)")
@@ -192,7 +193,7 @@ class _Wholes:
             first, *others = map(self._integer, operands)
             if op == "same":
                 return first if draft.kind(first) != "bool" else draft.cast(first, INT32)
-            first = self._widened(first, long and not node.on_host and op not in (*_PICKS, "sum"))
+            first = self._widened(first, long and not node.on_host and op not in (*_PICKS, "sum", "prod"))
             first = draft.cast(first, INT32) if {draft.kind(arg) for arg in (first, *others)} == {"bool"} else first
             return draft.add(index, op, *node.with_operands(plain, [first, *others]), value=node.value)
         if division := self._division(index):

@@ -11,14 +11,15 @@ from opgen.ir.formula.operations import ROUNDINGS, SELECTIONS
 from opgen.ir.formula.views import VIEWS
 
 _BITWISE = ("bitand", "bitor", "xor", "invert")
+_TOTALS = ("sum", "prod")
 # The low 32 bits of their result depend on the low 32 bits of their operands alone.
-_MODULAR = ("add", "sub", "mul", "neg", *_BITWISE, "sum", "where", "choose", *ROUNDINGS, *VIEWS)
+_MODULAR = ("add", "sub", "mul", "neg", *_BITWISE, *_TOTALS, "where", "choose", *ROUNDINGS, *VIEWS)
 _NEVER_GROW = (*SELECTIONS, *ROUNDINGS, *VIEWS, "relu", "sign", "mod", "shr", *_BITWISE)
 _MAX_INDEX = 2**31 - 2
 
 
 def widen_integers(draft: Draft) -> None:
-    """In NumPy a sum of integers is int64, and so is what is made of counts, indices, or conditions times scalars.
+    """In NumPy a sum or product of integers is int64, as is what is made of counts, indices or scaled conditions.
 
     The first goes into int64 unless only its low word is used. The second does where it may pass int32 on its way to an
     int64 value.
@@ -33,12 +34,14 @@ def widen_integers(draft: Draft) -> None:
             promoted.add(index)
         if draft.kind(index) == "int" and not node.on_host and _is_variable_power(draft, index):
             return draft.with_args(index, tuple(draft.cast(a, INT32) if draft.kind(a) == "long" else a for a in args))
+        if node.op == "prod" and index not in high and draft.kind(args[0]) == "long":  # the kernel has it in int32 only
+            return draft.with_args(index, (draft.cast(args[0], INT32),))
         if node.on_host or not node.args or draft.kind(draft.with_args(index, args)) != "int" or index not in high:
             return draft.with_args(index, args)
-        counts = node.op == "sum" and bounds.get(node.args[0], math.inf) <= 1
+        counts = node.op in _TOTALS and bounds.get(node.args[0], math.inf) <= 1
         grows = node.op not in _NEVER_GROW
         outgrows = grows and index in long and index in promoted and bounds.get(index, math.inf) >= 2**31
-        if outgrows or (node.op == "sum" and not counts):
+        if outgrows or (node.op in _TOTALS and not counts):
             at = len(node.args) - len(node.operands)
             args = (*args[:at], draft.cast(args[at], INT64), *args[at + 1 :])
         return draft.with_args(index, args)
@@ -89,13 +92,15 @@ def untyped_bounds(draft: Draft) -> dict[int, float]:
 def _bound(op: str, sizes: list[float]) -> float:
     if op in (*SELECTIONS, *VIEWS, *ROUNDINGS, "neg", "abs", "relu", "sign", "floordiv", "mod", "shr"):
         return max(sizes)
+    if op == "gcd" or (op == "prod" and sizes[0] <= 1):
+        return max(1, *sizes)
     if op in ("add", "sub"):
         return sum(sizes)
     return math.prod(sizes) if op == "mul" and all(sizes) else math.inf
 
 
 def wrap_bytes(draft: Draft) -> None:
-    """Bytes are computed in int32, but `~` and `<<` are about bits, so their result stays a byte."""
+    """Bytes and int16 are computed in int32, but `~` and `<<` are about bits, so their result stays as narrow."""
     live = draft.graph.live()
     if not any(draft.nodes[index].op in ("invert", "shl") for index in live):
         return
@@ -105,7 +110,9 @@ def wrap_bytes(draft: Draft) -> None:
     def change(index: int, args: tuple[int, ...]) -> int:
         node, new = draft.nodes[index], draft.with_args(index, args)
         holder = common_holder(holders.get(index, ()), draft.dtypes) if node.op in ("invert", "shl") else None
-        if holder is None or (dtype := draft.dtype(holder)).size > 1 or (node.op, dtype.name) == ("invert", "int8"):
+        if holder is None or (dtype := draft.dtype(holder)).size > 2:
+            return new
+        if node.op == "invert" and dtype.name in ("int8", "int16"):  # the sign fills the upper bits either way
             return new
         stored_as = {draft.dtypes[name] for name, output in draft.graph.outputs.items() if output == index}
         return new if index not in operands and stored_as == {dtype} else draft.instead(index, draft.cast(new, dtype))

@@ -166,7 +166,7 @@ class _Writer:
             if OPERATIONS[node.op].typing == "real" and set(self._kinds[node.args[0]]) != {"float"}:
                 args[0] = f"harness.real({args[0]})"
             call = pattern.format(*args)
-        if node.op in ("invert", "shl") and (dtype := self._held_as(self._typed.get(index, ()), "int", 1)):
+        if node.op in ("invert", "shl") and (dtype := self._held_as(self._typed.get(index, ()), "int", 2)):
             call = f"harness.rounded({call}, {dtype})"
         return f"{call}.item()" if node.on_host else call  # a Python number leaves the precision to the tensors
 

@@ -134,6 +134,7 @@ def header_variables(schedules: Sequence[Schedule]) -> Variables:
         "broadcasts": not all(plan.reduces for plan in boxed),
         "splits": any(plan.stage.splits for plan in boxed),
         "integers": any(plan.folds_integers for plan in reducing),
+        "products": any(plan.folds_products for plan in reducing),
         "indexes": any(plan.stage.indexes for plan in reducing),
         "longs": any(
             plan.op.dtypes(row)[name].size == 8

@@ -147,7 +147,7 @@ def _kernel_headers(grid: GridPlan) -> Iterator[str]:
         yield {FOLD: f"{own}_reduce.h", SPREAD: f"{own}_spread.h", NUMBER: "number.h"}.get(
             call.api, f"{own}_broadcast.h"
         )
-        if call.api == FOLD and own == "row" and call.dst.type in (INT, GENERIC):
+        if call.api == FOLD and own == "row" and (call.dst.type in (INT, GENERIC) or call.mode == "PROD"):
             yield "row_reduce_integers.h"
     filled = {name: kind for name in plan.loaded if (kind := grid.placing.operands[name].kind) in (ANY, SCALAR)}
     wanted = {

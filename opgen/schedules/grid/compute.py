@@ -17,7 +17,7 @@ from opgen.vector.routine import Routine
 from opgen.vector.steps import ACCUMULATE, FOLD, NUMBER, Call, Tile, calls
 from opgen.vector.variants import Variant
 
-_OPS = {"SUM": "Op::ADD", "MAX": "Op::MAX", "MIN": "Op::MIN"}
+_OPS = {"SUM": "Op::ADD", "PROD": "Op::MUL", "MAX": "Op::MAX", "MIN": "Op::MIN"}
 
 
 class GridWriter(RoutineWriter):

@@ -36,7 +36,7 @@ class GridSchedule(Schedule):
     direction: ClassVar[Direction]
     reserved_names = (
         "axis batches budget buffers columns grid index inner outer part parts rows tile view "
-        "columnMax columnMin columnSum rowMax rowMin rowSum"
+        "columnMax columnMin columnProd columnSum rowMax rowMin rowProd rowSum"
     )
 
     def __init__(self, plan: Plan, placing: Placing) -> None:
@@ -44,7 +44,7 @@ class GridSchedule(Schedule):
         self.placing = placing
         grid = GridPlan(plan, self.direction, placing)
         budgets = [grid.budget(row, family, 1) for family, rows in plan.rows.items() for row in rows]
-        # Gather repeats what is kept for a packed tile, and takes no elements of 1 or 8 bytes.
+        # Gather repeats what is kept for a packed tile, and takes elements of 4 bytes.
         self.modes = self.possible_modes(budgets, _keeps_words(self.op, placing) and placing.sizes is not None)
 
     @classmethod
@@ -70,7 +70,7 @@ class GridSchedule(Schedule):
             return None
         runs = find_runs(op, stage)
         placing = cls.likely(op, stage) if runs is None else cls.declared(stage, runs)
-        # Brcb repeats what is kept along the rows, and takes no elements of 1 or 8 bytes.
+        # Brcb repeats what is kept along the rows, and takes elements of 4 bytes.
         return None if placing and cls.direction.along == "rows" and not _keeps_words(op, placing) else placing
 
     @classmethod
@@ -132,4 +132,6 @@ class GridSchedule(Schedule):
 
 
 def _keeps_words(op: Operator, placing: Placing) -> bool:
-    return all(op.dtypes(row)[name].size in (2, 4) for row in op.rows for name in placing.of_kind(POSITIONS))
+    """A 16-bit float is kept as float32."""
+    kept = (op.dtypes(row)[name] for row in op.rows for name in placing.of_kind(POSITIONS))
+    return all(dtype.size == 4 or dtype.kind == "float" for dtype in kept)
