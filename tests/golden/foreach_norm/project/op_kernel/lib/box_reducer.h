@@ -18,6 +18,7 @@ enum class Schedule {
 
 enum class Fold {
     SUM,
+    PROD,
     MAX,
     MIN,
 };
@@ -52,13 +53,15 @@ __aicore__ inline void Await()
     WaitFlag<EVENT>(id);
 }
 
-// Add, Max or Min, in any of its forms.
+// Add, Mul, Max or Min, in any of its forms.
 template <Fold FOLD, typename T, typename... Extent>
 __aicore__ inline void Combine(const LocalTensor<T>& y, const LocalTensor<T>& a, const LocalTensor<T>& b,
     Extent... extent)
 {
     if constexpr (FOLD == Fold::SUM) {
         Add(y, a, b, extent...);
+    } else if constexpr (FOLD == Fold::PROD) {
+        Mul(y, a, b, extent...);
     } else if constexpr (FOLD == Fold::MAX) {
         Max(y, a, b, extent...);
     } else {
@@ -71,8 +74,8 @@ __aicore__ inline void Combine(const LocalTensor<T>& y, const LocalTensor<T>& a,
 template <Fold FOLD, typename T>
 __aicore__ inline void Clear(const LocalTensor<T>& y, uint32_t count)
 {
-    if constexpr (FOLD == Fold::SUM) {
-        Duplicate(y, static_cast<T>(0), count);
+    if constexpr (FOLD == Fold::SUM || FOLD == Fold::PROD) {
+        Duplicate(y, static_cast<T>(FOLD == Fold::SUM ? 0 : 1), count);
     } else if constexpr (IsSameType<T, float>::value) {
         Duplicate(y, FOLD == Fold::MAX ? -__builtin_inff() : __builtin_inff(), count);
     } else {
@@ -202,7 +205,11 @@ private:
             const BinaryRepeatParams down(1, 1, 1, 8, static_cast<uint8_t>(pitch / BLOCK), 8);
             Combine<FOLD>(lanes, x[column], lanes, StripWidth(column, width), static_cast<uint8_t>(rows), down);
         }
-        FoldLanes<FOLD>(total, lanes, partial, static_cast<int32_t>(rows));
+        if constexpr (IsSameType<T, float>::value && FOLD != Fold::PROD) {
+            FoldLanes<FOLD>(total, lanes, partial, static_cast<int32_t>(rows));
+        } else {
+            HalveLanes<FOLD>(total, lanes, partial, static_cast<int32_t>(rows));
+        }
     }
 
     template <Fold FOLD>
@@ -221,9 +228,9 @@ private:
     }
 
     // It is defined in box_integers.h.
-    template <Fold FOLD>
-    __aicore__ inline void FoldLanes(const LocalTensor<int32_t>& total, const LocalTensor<int32_t>& lanes,
-        const LocalTensor<int32_t>& partial, int32_t rows);
+    template <Fold FOLD, typename T>
+    __aicore__ inline void HalveLanes(const LocalTensor<T>& total, const LocalTensor<T>& lanes,
+        const LocalTensor<T>& partial, int32_t rows);
 
     // Fills the first rows, and then doubles what it has.
     template <typename T>
@@ -315,7 +322,7 @@ private:
     const Boxes* boxes_;
     const BoxWalk* walk_;
     TBuf<TPosition::VECCALC>* scratch_;
-    TBuf<TPosition::VECCALC> rowStarts_; // only for integers
+    TBuf<TPosition::VECCALC> rowStarts_; // only for integers and products
     TBuf<TPosition::VECCALC> blockOwners_; // only on ascend310b
     GlobalTensor<uint32_t> partials_;
     uint64_t syncs_ = 0;

@@ -6,12 +6,12 @@
 
 namespace op_tiles {
 
-// Fills y with the value that changes no sum, maximum or minimum.
+// Fills y with the value that changes no sum, product, maximum or minimum.
 template <Op OP, typename T>
 __aicore__ inline void Clear(const LocalTensor<T>& y, uint32_t count)
 {
-    if constexpr (OP == Op::ADD) {
-        Duplicate(y, static_cast<T>(0), count);
+    if constexpr (OP == Op::ADD || OP == Op::MUL) {
+        Duplicate(y, static_cast<T>(OP == Op::ADD ? 0 : 1), count);
     } else if constexpr (IsSameType<T, float>::value) {
         Duplicate(y, OP == Op::MAX ? -__builtin_inff() : __builtin_inff(), count);
     } else {

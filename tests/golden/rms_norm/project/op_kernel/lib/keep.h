@@ -12,7 +12,7 @@ __aicore__ inline void Keep(TBuf<TPosition::VECCALC>& kept, Queue& queue, const 
     const TileType& tile)
 {
     CopyIn(queue, gm, {length});
-    if constexpr (sizeof(T) == 2) {
+    if constexpr (sizeof(T) == 2 && !IsSameType<T, int16_t>::value) {
         Widen<T>(kept.Get<float>(), queue, WholeRepeats(length));
         Repeat(kept.Get<float>(), tile);
     } else {

@@ -1,4 +1,4 @@
-// One value for each column of a tile: its sum, maximum or minimum.
+// One value for each column of a tile: its sum, product, maximum or minimum.
 #ifndef COLUMN_REDUCE_H
 #define COLUMN_REDUCE_H
 
@@ -16,6 +16,12 @@ template <typename T, typename TileType>
 __aicore__ inline void ColumnSum(const LocalTensor<T>& y, const LocalTensor<T>& x, const TileType& tile)
 {
     FoldColumns<Op::ADD>(y, x, tile);
+}
+
+template <typename T, typename TileType>
+__aicore__ inline void ColumnProd(const LocalTensor<T>& y, const LocalTensor<T>& x, const TileType& tile)
+{
+    FoldColumns<Op::MUL>(y, x, tile);
 }
 
 template <typename T, typename TileType>

@@ -15,6 +15,7 @@ __aicore__ inline void FoldBlocks(const LocalTensor<float>& y, const LocalTensor
     } else if constexpr (OP == Op::MAX) {
         BlockReduceMax(y, x, repeats, LANES, 1, 1, BLOCK);
     } else {
+        static_assert(OP == Op::MIN, "include row_reduce_integers.h for a product");
         BlockReduceMin(y, x, repeats, LANES, 1, 1, BLOCK);
     }
     PipeBarrier<PIPE_V>();
