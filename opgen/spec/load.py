@@ -5,21 +5,25 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 
-from opgen.base.errors import Diagnostic, InputError, Position, problem, suggest
+from opgen.base.errors import Diagnostic, InputError, Position, collecting, problem, suggest
 from opgen.base.signature import ATTR_TYPES, Attr, Row, format_attr_value, read_attr_value
 from opgen.base.text import lookalike_hint
 from opgen.hardware import DEFAULT_FAMILY, DTYPES, FAMILIES, Family, find_chip, find_dtype
 from opgen.hardware.dtypes import INT32, INT64
 from opgen.ir.formula.graph import Graph
+from opgen.ir.formula.kinds import kind_of
 from opgen.ir.formula.resolve import check_types
 from opgen.ir.names import operator_problem, parameter_problem
 from opgen.ir.operator import Operator, Tensor
+from opgen.ir.shapes.rules import Dims, Rule, Same
 from opgen.spec.columns import Columns
 from opgen.spec.dispatch import with_dispatch
 from opgen.spec.document import KeyPath, Value, read_yaml
-from opgen.spec.formula_parser import Scope, parse_formula
-from opgen.spec.in_place import output_name
+from opgen.spec.formula.in_place import output_name
+from opgen.spec.formula.parser import parse_formula
+from opgen.spec.formula.scope import Scope
 from opgen.spec.models import CALLERS, AttrModel, TensorModel
+from opgen.spec.rule_parser import RuleParser, RuleScope, dim_names
 from opgen.spec.shape_text import read_rules
 from opgen.spec.structure import read_structure
 from opgen.spec.value_text import with_value_ranges
@@ -73,7 +77,7 @@ class _Reader:
         tensors = [self._tensor(*entry, self.columns.variable_of(entry[2])) for entry in self.columns.entries]
         dtype_attrs = self.columns.dtype_attrs(attrs)
         rows = self.columns.rows(dtype_attrs)
-        formula = self._formula(attrs, [tensor.type_variable for tensor in tensors if tensor.type_variable])
+        formula = self._formula(attrs, tensors, rows)
         shapes = read_rules(model, attrs, formula, self.document, self.problems, simplify=simplify)
         constants = shapes.constants
         tensors = [
@@ -224,8 +228,9 @@ class _Reader:
         in_place = name if section == "outputs" and name in self.model.inputs else None
         for key, asked, what in (("optional", model.optional, "optional"), ("list", model.is_list, "a list")):
             place = self.document.key_at(section, name, key)
-            if asked and key == "optional" and self.model.compute is not None:
-                self.report(place, f"a formula cannot have '{name}', which is {what}", _SKELETON_HINT)
+            on_lists = self.model.compute is not None and any(each.is_list for each in self.model.inputs.values())
+            if asked and key == "optional" and on_lists:
+                self.report(place, f"a formula on lists cannot have '{name}', which is {what}", _SKELETON_HINT)
             elif asked and name in self.model.inputs and name in self.model.outputs:
                 self.report(place, f"'{name}' is updated in place, so it cannot be {what}")
         if section == "outputs" and self.model.compute is not None:
@@ -271,7 +276,7 @@ class _Reader:
                 self.report(self.document.at("callers", index), f"unknown caller '{name}'", suggest(name, CALLERS))
         return tuple(dict.fromkeys(callers))
 
-    def _formula(self, attrs: tuple[Attr, ...], variables: list[str]) -> Graph | None:
+    def _formula(self, attrs: tuple[Attr, ...], tensors: Sequence[Tensor], rows: Sequence[Row]) -> Graph | None:
         if self.model.compute is None or self.broken & {("inputs",), ("outputs",), ("attrs",)}:
             return None
         inputs, text = tuple(self.model.inputs), self.model.compute
@@ -279,10 +284,38 @@ class _Reader:
             message = f"a formula needs {'an output' if inputs else 'an input'}, and the spec has none"
             self.report(self.document.key_at("compute"), message, _SKELETON_HINT)
             return None
-        outputs = tuple(output_name(name, inputs) for name in self.model.outputs)
-        overwritten = [name for name in inputs if name in self.model.outputs]
-        scope = Scope(inputs, outputs, {a.name: a for a in attrs}, frozenset(variables), overwritten)
+        variables = {tensor.name: tensor.type_variable for tensor in tensors if tensor.type_variable}
+        names = [tensor.name for tensor in tensors]
+        kinds = [dict(zip(names, row, strict=False)) for row in {tuple(map(kind_of, row.dtypes)) for row in rows}]
+        scope = Scope(
+            inputs=inputs,
+            outputs=tuple(names[len(inputs) :]),
+            attrs={attr.name: attr for attr in attrs},
+            type_variables=variables,
+            kinds=[
+                row | {variable: row[name] for name, variable in variables.items()}
+                for row in kinds
+                if "other" not in row.values()
+            ],
+            overwritten=[name for name in inputs if name in self.model.outputs],
+            optional=[tensor.name for tensor in tensors if tensor.optional],
+            lists=[tensor.name for tensor in tensors if tensor.is_list],
+            rules=self._declared_shapes(attrs),
+            strided=self.model.schedule == "strided",
+        )
         return parse_formula(text, scope, self._line_starts(text), self.problems)
+
+    def _declared_shapes(self, attrs: Sequence[Attr]) -> dict[str, Rule]:
+        """Those of the inputs that are sound. `read_rules` reports the others."""
+        inputs = self.model.inputs
+        names = dict.fromkeys(name for tensor in inputs.values() for name in dim_names(tensor.shape))
+        parser = RuleParser(RuleScope(list(inputs), [], {attr.name: attr for attr in attrs}, names), Position())
+        rules: dict[str, Rule] = {}
+        for name, tensor in inputs.items():
+            with collecting([]):
+                if tensor.shape is not None and isinstance(rule := parser.parse(tensor.shape), Dims | Same):
+                    rules[name] = rule
+        return rules
 
     def _line_starts(self, formula: str) -> list[Position]:
         """Where each line of the formula stands in the file, whichever way YAML quotes or indents it."""

@@ -28,7 +28,7 @@ from opgen.ir.shapes.rules import (
     walk,
 )
 from opgen.spec.document import Value
-from opgen.spec.in_place import output_name
+from opgen.spec.formula.in_place import output_name
 from opgen.spec.models import SpecModel
 from opgen.spec.rule_parser import RuleParser, RuleScope, dim_names, has_leading
 

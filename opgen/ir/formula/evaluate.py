@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,9 @@ from opgen.ir.formula.meanings import NUMPY
 from opgen.ir.formula.operations import MAX_QUOTIENT, OPERATIONS
 from opgen.ir.formula.resolve import resolve
 from opgen.ir.formula.scalars import Scalars
+from opgen.ir.formula.sizes import is_shape_condition
+from opgen.ir.formula.view_meanings import Views
+from opgen.ir.formula.views import View
 
 Observer = Callable[[Node, list[Array], Array], Array]
 
@@ -53,7 +57,7 @@ class Evaluator:
         self.dtypes = dtypes
         self.kinds = find_kinds(self.graph, kinds_of(dtypes))
         self.integer_outputs = integer_outputs(self.graph, self.kinds, dtypes)
-        computed = Scalars(self.graph, dtypes, attrs).values
+        self._computed = computed = Scalars(self.graph, dtypes, attrs).values
         self.scalars = {index: computed[index] for index in self.graph.live() if index in computed}
 
     def outputs(
@@ -84,10 +88,11 @@ class Evaluator:
         real: type = np.float64,
         observe: Observer | None = None,
     ) -> dict[int, Array]:
-        """Of these nodes, and of all that they depend on."""
+        """Of these nodes, and of all that they need."""
         values = dict(self.scalars)
+        views = Views(self.graph, inputs, self._attrs, self.arguments, partial(self.reduced_axes, inputs=inputs))
         with np.errstate(all="ignore"):
-            for index in self.graph.reachable(roots):
+            for index in self.needed(roots):
                 node = self.graph.nodes[index]
                 if node.op == "input":
                     values[index] = _as_kind(self._input(node.value, inputs), self.kinds[index], real)
@@ -95,9 +100,29 @@ class Evaluator:
                     kind = self.kinds[node.args[0] if node.op in _INDICES else index]
                     operand = _as_kind(values[node.args[0]], kind, real)
                     values[index] = self._reduce(node, operand, inputs, observe)
+                elif isinstance(node.value, View):
+                    moved = [_as_kind(values[arg], self.kinds[index], real) for arg in node.operands]
+                    values[index] = views.apply(node, node.with_operands([values[arg] for arg in node.args], moved))
+                elif not node.on_host and len(args := self.arguments(node)) < len(node.args):
+                    values[index] = _as_kind(values[args[-1]], self.kinds[index], real)
                 elif not node.on_host:
                     values[index] = self._step(index, node, [values[arg] for arg in node.args], real, observe)
+                views.shapes[index] = () if node.on_host else values[index].shape
         return values
+
+    def arguments(self, node: Node) -> tuple[int, ...]:
+        """Those that count in this call: a shape condition leaves its chosen side alone."""
+        if node.op == "choose" and self.graph.strided and is_shape_condition(self.graph.nodes, node.args[0]):
+            return node.args[0], node.args[1 if self._computed[node.args[0]] else 2]
+        return node.args
+
+    def needed(self, roots: Iterable[int]) -> list[int]:
+        """The nodes that the roots depend on in this call, themselves included, in order."""
+        needed = set(roots)
+        for index in range(max(needed, default=-1), -1, -1):
+            if index in needed:
+                needed.update(self.arguments(self.graph.nodes[index]))
+        return sorted(needed)
 
     def _input(self, access: Access, inputs: Mapping[str, Array]) -> Array:
         if access.split is None:

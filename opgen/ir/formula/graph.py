@@ -5,12 +5,14 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from opgen.base.errors import Position
 from opgen.base.signature import Attr
 from opgen.ir.formula.access import Splitting
 from opgen.ir.formula.views import INDEXINGS
+
+_T = TypeVar("_T")
 
 
 class Reduction(NamedTuple):
@@ -39,7 +41,7 @@ class Node(NamedTuple):
         """Its arguments, but for the condition of a selection and the indices of a gather."""
         return self.args[1:] if self.op in ("where", "choose") else self.args[:1] if self.op in INDEXINGS else self.args
 
-    def with_operands(self, args: Sequence[int], operands: Sequence[int]) -> tuple[int, ...]:
+    def with_operands(self, args: Sequence[_T], operands: Sequence[_T]) -> tuple[_T, ...]:
         """These arguments, with others in the place of its operands."""
         start = int(self.op in ("where", "choose"))
         return (*args[:start], *operands, *args[start + len(self.operands) :])

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 from opgen.base.signature import Attr
-from opgen.ir.formula.graph import Graph, Reduction
+from opgen.ir.formula.graph import Graph, Node, Reduction
 from opgen.ir.formula.sizes import is_shape_condition
 from opgen.ir.formula.views import (
     Argument,
@@ -36,13 +36,18 @@ Change = Callable[[Polynomial], Sequence[Polynomial]]  # what becomes of one dim
 class StaticShapes:
     def __init__(self, graph: Graph, inputs: Mapping[str, Rule | None]) -> None:
         """`inputs` has what each input's shape must satisfy."""
-        self._nodes, self._rules = graph.nodes, inputs
+        self._rules = inputs
         self._exact: set[Polynomial] = set()  # quotients that an input's shape shows to be whole
         self._joined: set[Polynomial] = set()  # the dims that a concat gives
         self._shapes: list[StaticShape] = []
         for name in inputs:
             self.of_input(name)
-        for index in range(len(graph.nodes)):
+        self.extend(graph.nodes)
+
+    def extend(self, nodes: Sequence[Node]) -> None:
+        """To a formula that has grown to these nodes."""
+        self._nodes = nodes
+        for index in range(len(self._shapes), len(nodes)):
             self._shapes.append(self._shape(index))
 
     def of(self, node: int) -> StaticShape:

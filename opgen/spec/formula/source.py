@@ -16,14 +16,20 @@ from opgen.base.text import find_lookalike, lookalike_hint
 MAX_CHARACTERS = 32_000
 
 _USED_KEYWORDS = frozenset({"if", "else", "and", "or", "not", "True", "False", "None"})  # by formulas themselves
+_OPENS_BLOCK = re.compile(r"\s*(if|elif|else|for|while)\b[^#]*:\s*(#.*)?")
+_SYNTAX = _USED_KEYWORDS | {"is", "in", "elif"}  # a tensor may have such a name, at the cost of that syntax
 _WORD = re.compile(r"""#.*|"[^"\n]*"|'[^'\n]*'|\w+""")
 
 
 class Source:
     def __init__(self, text: str, line_starts: Sequence[Position]) -> None:
         text = text.replace("\r", " ")  # Python would count it as a line break
-        self._lines = [line.lstrip() for line in text.split("\n")]
-        self._indents = [len(line) - len(line.lstrip()) for line in text.split("\n")]
+        lines = text.split("\n")
+        self._indents = [len(line) - len(line.lstrip()) for line in lines]
+        if any(map(_OPENS_BLOCK.fullmatch, lines)):  # only then does indentation count
+            least = min(indent for indent, line in zip(self._indents, lines, strict=True) if line.strip())
+            self._indents = [min(indent, least) for indent in self._indents]
+        self._lines = [line[indent:] for line, indent in zip(lines, self._indents, strict=True)]
         self._line_starts = line_starts
 
     def statements(self, names: Collection[str]) -> list[ast.stmt]:
@@ -52,7 +58,7 @@ class Source:
 
     def _refuse_keywords(self, text: str, line: int, names: Collection[str]) -> None:
         for word in _keywords_in(text):
-            if word[0] not in _USED_KEYWORDS or word[0] in names:
+            if word[0] not in _SYNTAX or word[0] in names:
                 message = f"'{word[0]}' is a keyword of Python, which a formula cannot have here"
                 hint = "Each line is `name = expression`; if this is meant as a name, choose another"
                 raise problem(self.place(line, word.start()), message, hint) from None
@@ -61,6 +67,10 @@ class Source:
         start = self._line_starts[min(line, len(self._line_starts)) - 1]
         return start._replace(column=start.column + self._indents[line - 1] + column) if start.column else start
 
+    def end(self, tree: ast.expr) -> int:
+        """The column after it, in characters of the text that was given."""
+        return self._indents[tree.lineno - 1] + len(self._cut(tree.lineno, 0, tree.end_col_offset))
+
     def at(self, tree: ast.expr | ast.stmt) -> Position:
         return self.place(tree.lineno, len(self.before(tree)))
 
@@ -68,7 +78,7 @@ class Source:
         """What stands before it on its line."""
         return self._cut(tree.lineno, 0, tree.col_offset)
 
-    def text(self, tree: ast.expr) -> str:
+    def text(self, tree: ast.expr | ast.stmt) -> str:
         if tree.end_lineno != tree.lineno:
             return self._cut(tree.lineno, tree.col_offset, None).partition("#")[0] + " ..."
         return self._cut(tree.lineno, tree.col_offset, tree.end_col_offset)
@@ -76,6 +86,22 @@ class Source:
     def _cut(self, line: int, start: int, end: int | None) -> str:
         """Python counts UTF-8 bytes."""
         return self._lines[line - 1].encode()[start:end].decode(errors="ignore")
+
+
+def is_none(tree: ast.expr) -> bool:
+    return isinstance(tree, ast.Constant) and tree.value is None
+
+
+def bare_name(tree: ast.expr) -> str:
+    return tree.id if isinstance(tree, ast.Name) else ""
+
+
+def whole_number(tree: ast.expr) -> int | None:
+    negative = isinstance(tree, ast.UnaryOp) and isinstance(tree.op, ast.USub)
+    digits = tree.operand if isinstance(tree, ast.UnaryOp) and negative else tree
+    if isinstance(digits, ast.Constant) and type(digits.value) is int:
+        return -digits.value if negative else digits.value
+    return None
 
 
 def _keywords_in(text: str) -> list[re.Match[str]]:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Collection, Container, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 
 from opgen.base.errors import InputError, Position
-from opgen.spec.formula_source import Source
+from opgen.spec.formula.source import Source
 
 SUFFIX = "_ref"
 
@@ -20,12 +20,11 @@ def with_output_names(
 ) -> tuple[str, list[Position]]:
     """A formula and where its lines start. From its first assignment on, an overwritten input means the output."""
     lines, moved = text.split("\n"), list(starts)
-    renamed = _renamed(Source(text, starts), overwritten, declared)
+    source = Source(text, starts)
+    renamed = _renamed(source, overwritten, declared)
     for name in sorted(renamed, key=lambda name: (name.lineno, -name.col_offset)):
-        row, line = name.lineno - 1, lines[name.lineno - 1]
-        code = line.lstrip().encode()
-        end = name.end_col_offset
-        lines[row] = line[: len(line) - len(line.lstrip())] + (code[:end] + SUFFIX.encode() + code[end:]).decode()
+        row, end = name.lineno - 1, source.end(name)
+        lines[row] = lines[row][:end] + SUFFIX + lines[row][end:]
         if isinstance(name.ctx, ast.Store) and moved[row].column > len(SUFFIX):
             moved[row] = moved[row]._replace(column=moved[row].column - len(SUFFIX))
     return "\n".join(lines), moved
@@ -37,10 +36,19 @@ def _renamed(source: Source, overwritten: Collection[str], declared: Collection[
     except InputError:
         return []  # the parser says what is wrong
     found, assigned = [], set[str]()
-    for statement in statements:
-        nodes = list(ast.walk(statement))
+    for part in _in_order(statements):
+        nodes = list(ast.walk(part))
         called = {node.func for node in nodes if isinstance(node, ast.Call)}
         names = [node for node in nodes if isinstance(node, ast.Name) and node.id in overwritten and node not in called]
         found += [name for name in names if isinstance(name.ctx, ast.Store) or name.id in assigned]
         assigned.update(name.id for name in names if isinstance(name.ctx, ast.Store))
     return found
+
+
+def _in_order(statements: Sequence[ast.stmt]) -> Iterator[ast.AST]:
+    for statement in statements:
+        if isinstance(statement, ast.If):
+            yield statement.test
+            yield from _in_order([*statement.body, *statement.orelse])
+        else:
+            yield statement

@@ -1,0 +1,1 @@
+"""Formula text to a graph. The text is parsed with Python's grammar, and never executed."""

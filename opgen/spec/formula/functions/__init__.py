@@ -1,0 +1,1 @@
+"""What a formula can call. `spellings` is the table of names, and the other modules make the nodes."""
