@@ -23,7 +23,8 @@ attrs:
   scale: {type: float, default: 1.0}
 
 # Lines of `name = expression`, with NumPy's meaning: + - * / **, comparisons, where, clip, exp, log, tanh and so on.
-# There are reductions too, as in `sum(a, axis=-1, keepdims=True)`.
+# There are reductions too, as in `sum(a, axis=-1, keepdims=True)`, and slices, reshape, concat and `table[ids]`.
+# Methods, and the prefixes np., torch. and F., are read as those libraries mean them.
 # Leave this out to get a skeleton, and write the maths by hand. The shapes choose its kind, or `schedule: rows` does.
 compute: |
   y = a + b * scale

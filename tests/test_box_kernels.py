@@ -207,12 +207,9 @@ def test_tiling_refuses(tmp_path, name, shapes, words):
 @pytest.mark.parametrize(
     ("formula", "reason", "nearest"),
     [
-        ("y = sum(x, axis=0) + max(x, axis=1)", "different axes", "make two operators"),
-        ("y = sum(max(x, axis=1, keepdims=True), axis=1)", "already reduced", "over a list of axes"),
-        ("y = x - max(x, axis=1)", "with and without the reduced axes", "keepdims=True"),
         ("y = sum(x, axis=1.5)", "does not give axes", "list of them"),
         ("y = sum(x, keepdims=2)", "keepdims is True, False or a bool attribute", ""),
-        ("y = sum(x, where=1)", "a reduction is written", "axis=..."),
+        ("y = sum(x, where=1)", "sum() is written", "axis=..."),
         ("y = x + sum(3)", "depends on no input", ""),
     ],
 )

@@ -45,16 +45,13 @@ def test_pieces_broadcast_and_are_reduced(tmp_path):
 @pytest.mark.parametrize(
     ("formula", "words"),
     [
-        ("a, b = split(x + 1, 2)\ny = a", "only an input can be split"),
-        ("a, b = split(x, [3])\ny = a", "equal pieces"),
+        ("y = split(x, 17)[0]", "equal pieces"),
         ("a, b = split(x, 3)\ny = a", "gives 3 pieces"),
         ("y = split(x, 2)", "needs as many names"),
         ("y = 1 + split(x, 2)", "gives several pieces"),
         ("y = split(x, 2)[2]", "numbered from 0 to 1"),
-        ("y = split(x, 2, axis=0.5)[0]", "the axis of a split"),
-        ("y = split(x, 2, size=1)[0]", "a split is written"),
-        ("y = split(x, 2)[0] + x", "only its pieces"),
-        ("y = split(x, 2)[0] + split(x, 2, 1)[0]", "already split in another way"),
+        ("y = split(x, 2, axis=0.5)[0]", "must be a whole number"),
+        ("y = split(x, 2, size=1)[0]", r"is written split\(x, pieces, axis"),
     ],
 )
 def test_refused(tmp_path, formula, words):

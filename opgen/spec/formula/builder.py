@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import ast
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from opgen.base.errors import InputError, problem
+from opgen.base.errors import InputError, problem, suggest
 from opgen.ir.formula.access import Splitting
 from opgen.ir.formula.drafts import Table
 from opgen.ir.formula.graph import Graph, Node, Reduction
@@ -21,6 +22,7 @@ from opgen.spec.formula.source import Source
 _SYMBOLS = {"add": "+", "sub": "-", "mul": "*", "div": "/", "floordiv": "//", "mod": "%", "and": "and", "or": "or"}
 _SYMBOLS |= {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!=", "bitand": "&", "bitor": "|"}
 _MAX_LABEL = 60
+_MAX_HINTS = 20  # each costs a search among all names
 
 
 @dataclass(frozen=True)
@@ -75,11 +77,16 @@ class Builder:
         self.nodes = self.table.nodes
         self.splits: dict[str, Splitting] = {}  # the inputs that are read in pieces
         self.tree: ast.expr | ast.stmt  # the part that is being read
+        self._hints = 0
         self._kinds: list[list[str]] = [[] for _ in scope.kinds]
         self._shapes = StaticShapes(Graph((), {}, {}, ()), scope.rules)
 
     def error(self, message: str, hint: str = "", tree: ast.expr | ast.stmt | None = None) -> InputError:
         return problem(self.source.at(tree or self.tree), message, hint)
+
+    def suggest(self, word: str, known: Iterable[str], what: str) -> str:
+        self._hints += 1
+        return suggest(word, known, what) if self._hints <= _MAX_HINTS else ""
 
     def quoted(self, tree: ast.expr | ast.stmt | None = None) -> str:
         return f"`{self.source.text(tree or self.tree)[:_MAX_LABEL]}`"

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import functools
 
-from opgen.base.errors import InputError, problem, suggest
+from opgen.base.errors import InputError, problem
 from opgen.base.signature import Attr
 from opgen.ir.formula.access import Access
 from opgen.ir.formula.operations import CONSTANTS
@@ -23,7 +23,6 @@ from opgen.spec.formula.source import Source, is_none
 from opgen.spec.formula.values import Listing, Run, Value
 
 MAX_DEPTH = 150
-MAX_HINTS = 20  # each costs a search among all names
 MAX_NODES = 20_000
 
 OPERATORS: dict[type[ast.AST], str] = {
@@ -64,7 +63,7 @@ class Expressions(Reader):
         super().__init__(source, scope, strided)
         self.bound = {}
         self.unread: dict[str, ast.stmt] = {}  # the assignments whose values nothing has used yet
-        self._depth = self._hints = 0
+        self._depth = 0
         self._spelled: set[int] = set()  # the nodes that have their text from the formula
 
     def value(self, tree: ast.expr, count: int | None = None) -> Value:
@@ -223,11 +222,8 @@ class Expressions(Reader):
             return self.written("const", value=CONSTANTS[name])
         if name in scope.named_dims:
             return measure(self, name)
-        self._hints += 1
-        if self._hints > MAX_HINTS:
-            raise self.error(f"unknown name '{name}'")
         known = [*scope.inputs, *scope.attrs, *self.bound, *scope.named_dims, *CONSTANTS, "True", "False"]
-        hint = f"Call it: {name}(...)" if name in BARE else suggest(name, known, "Names")
+        hint = f"Call it: {name}(...)" if name in BARE else self.suggest(name, known, "Names")
         raise self.error(f"unknown name '{name}'", hint)
 
     def _attr(self, attr: Attr) -> Value:

@@ -15,9 +15,13 @@ MAX_ENTRIES = 256
 
 
 def listing(reader: Reader, entries: tuple[Value | DimsOf | Given, ...]) -> Listing:
-    if len(entries) > MAX_ENTRIES:
-        raise reader.error(f"a list in a formula has at most {MAX_ENTRIES} entries")
+    if _weight(Listing(entries)) > MAX_ENTRIES + 1:
+        raise reader.error(f"a list in a formula has at most {MAX_ENTRIES} entries, with those of the lists in it")
     return Listing(entries)
+
+
+def _weight(value: object) -> int:
+    return 1 + (sum(map(_weight, value.entries)) if isinstance(value, Listing) else 0)
 
 
 def shape_of(term: Term) -> Listing:

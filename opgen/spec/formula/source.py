@@ -17,7 +17,7 @@ MAX_CHARACTERS = 32_000
 
 _USED_KEYWORDS = frozenset({"if", "else", "and", "or", "not", "True", "False", "None"})  # by formulas themselves
 _OPENS_BLOCK = re.compile(r"\s*(if|elif|else|for|while)\b[^#]*:\s*(#.*)?")
-_SYNTAX = _USED_KEYWORDS | {"is", "in", "elif"}  # a tensor may have such a name, at the cost of that syntax
+_SYNTAX = _USED_KEYWORDS | {"is", "in", "elif", "return"}  # a tensor with such a name takes that syntax away
 _WORD = re.compile(r"""#.*|"[^"\n]*"|'[^'\n]*'|\w+""")
 
 
@@ -25,10 +25,7 @@ class Source:
     def __init__(self, text: str, line_starts: Sequence[Position]) -> None:
         text = text.replace("\r", " ")  # Python would count it as a line break
         lines = text.split("\n")
-        self._indents = [len(line) - len(line.lstrip()) for line in lines]
-        if any(map(_OPENS_BLOCK.fullmatch, lines)):  # only then does indentation count
-            least = min(indent for indent, line in zip(self._indents, lines, strict=True) if line.strip())
-            self._indents = [min(indent, least) for indent in self._indents]
+        self._indents = idle_indents(lines)
         self._lines = [line[indent:] for line, indent in zip(lines, self._indents, strict=True)]
         self._line_starts = line_starts
 
@@ -86,6 +83,15 @@ class Source:
     def _cut(self, line: int, start: int, end: int | None) -> str:
         """Python counts UTF-8 bytes."""
         return self._lines[line - 1].encode()[start:end].decode(errors="ignore")
+
+
+def idle_indents(lines: Sequence[str]) -> list[int]:
+    """How much of each line's indentation means nothing. All of it, unless some line opens a block."""
+    indents = [len(line) - len(line.lstrip()) for line in lines]
+    if not any(map(_OPENS_BLOCK.fullmatch, lines)):
+        return indents
+    first = next(indent for indent, line in zip(indents, lines, strict=True) if line.strip())
+    return [min(indent, first) for indent in indents]
 
 
 def is_none(tree: ast.expr) -> bool:

@@ -23,7 +23,7 @@ class Statements:
     def outputs(self, statements: Sequence[ast.stmt]) -> dict[str, int]:
         """Those that are sound."""
         reader, scope = self._reader, self._scope
-        self._block(statements)
+        self._block([self._returned(each) if each is statements[-1] else each for each in statements])
         for name, statement in reader.unread.items() if not self._problems else ():
             if name in scope.inputs or name in scope.attrs:
                 role = "input" if name in scope.inputs else "attribute"
@@ -39,6 +39,14 @@ class Statements:
                 message = f"the formula never assigns output '{name}'"
                 self._problems.append(Diagnostic(reader.source.place(), message, hint))
         return {name: value.index for name in scope.outputs if isinstance(value := reader.bound.get(name), Term)}
+
+    def _returned(self, statement: ast.stmt) -> ast.stmt:
+        """A last line `return a, b` assigns the outputs in order."""
+        if not isinstance(statement, ast.Return) or statement.value is None:
+            return statement
+        names: list[ast.expr] = [ast.Name(name, ast.Store()) for name in self._scope.outputs]
+        target = names[0] if len(names) == 1 else ast.Tuple(names, ast.Store())
+        return ast.copy_location(ast.Assign([target], statement.value), statement)
 
     def _block(self, statements: Sequence[ast.stmt]) -> None:
         for statement in statements:
@@ -72,6 +80,10 @@ class Statements:
         if isinstance(tree, ast.Subscript):
             message += ", so it cannot assign to a part of a tensor"
             hint = "Join the parts, as in concat([a, b], axis=-1), or choose elements, as in where(c, a, b)"
+        elif isinstance(tree, ast.Return):
+            hint = "Assign the outputs on each side. Only the last line may be a `return`"
+        elif isinstance(tree, ast.Assert):
+            hint = "What a call must meet goes in the inputs' `shape`, or under `support`"
         elif isinstance(tree, ast.For | ast.While):
             hint = "Write it on whole tensors, as in sum(x * w, axis=0), or write each round out"
         return self._reader.error(message, hint, tree)

@@ -11,6 +11,7 @@ from typing import Any
 from opgen.base.errors import Position, problem
 from opgen.base.signature import format_attr_value
 from opgen.hardware.dtypes import FORMAT_NAMES, find_dtype, find_format
+from opgen.spec.formula.source import idle_indents
 from opgen.spec.prototypes.prototype import AttrEntry, ChipEntry, Options, Prototype, Remarks, TensorEntry, Word
 from opgen.spec.prototypes.scanning import ascii_controls
 
@@ -259,6 +260,6 @@ def _add_formula(spec: SpecText, formula: str) -> None:
         raise problem(Position(FORMULA), "the formula is empty", "For example --compute 'y = relu(x)'")
     spec.mark(1, Position(FORMULA))
     spec.add("compute: |")
-    for number, line in lines:
-        spec.mark(1, Position(FORMULA, number, len(line) - len(line.lstrip()) + 1))
-        spec.add(f"  {line.strip()}")
+    for (number, line), indent in zip(lines, idle_indents([line for _, line in lines]), strict=True):
+        spec.mark(1, Position(FORMULA, number, indent + 1))
+        spec.add(f"  {line[indent:].rstrip()}")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-_SKELETON = "Leave `compute` out, for a skeleton"
 _GROUPS = {
     "matmul mm bmm dot einsum linear tensordot addmm": (
         "multiplies matrices",
@@ -18,7 +17,7 @@ _GROUPS = {
     ),
     "topk sort argsort median kthvalue unique searchsorted": (
         "orders elements",
-        f"For the largest alone, write max(x, axis=-1) and argmax(x, axis=-1). Or: {_SKELETON.lower()}",
+        "For the largest alone, write max(x, axis=-1) and argmax(x, axis=-1)",
     ),
     "nonzero masked_select argwhere compress extract": (
         "gives a shape that depends on the data",

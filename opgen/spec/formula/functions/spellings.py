@@ -6,7 +6,7 @@ import ast
 import functools
 from collections.abc import Callable
 
-from opgen.base.errors import InputError, suggest
+from opgen.base.errors import InputError
 from opgen.ir.formula.operations import FUNCTIONS, OPERATIONS, REDUCTIONS
 from opgen.spec.formula.builder import Term
 from opgen.spec.formula.functions import elementwise, indexing, joining, making, pieces, reductions, reshaping
@@ -205,7 +205,10 @@ def _unknown(reader: Reader, name: str, table: dict[str, Function]) -> InputErro
         return reader.error(f"{name}() changes its tensor", f"Assign the result, as in `x = x.{name[:-1]}(...)`")
     if name in _METHODS:
         return reader.error(f"unknown function '{name}'", f"Write {_MEANT.get(name, f'x.{name}')}(...)")
-    return reader.error(f"unknown function '{name}'", suggest(_MEANT.get(name, name), table, "Functions"))
+    hint = reader.suggest(_MEANT.get(name, name), table, "Functions")
+    if hint.startswith("Functions"):  # they are too many to list
+        hint = f"Write it with others, such as {', '.join((*FUNCTIONS, *REDUCTIONS))}"
+    return reader.error(f"unknown function '{name}'", hint)
 
 
 def _is_numpy_method(reader: Reader, name: str, tree: ast.Call, args: list[ast.expr], count: int | None) -> bool:
