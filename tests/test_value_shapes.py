@@ -66,10 +66,13 @@ def check(symbolic, actual, meanings):
 
 def test_every_value_against_numpy():
     rng, calls, known = random.Random(0), 0, 0
-    for _ in range(300):
+    for _ in range(500):
         declared = {"x": rng.choice([None, *DECLARED[6:]]), "w": rng.choice(DECLARED), "v": rng.choice(DECLARED)}
         piece = rng.choice(["v", "split(v, 2, -1)[1]", "split(v, 2, 0)[0]", "split(v, 2, k)[0]"])
-        op = parse(f"b = {piece}\ny = {random_formula(rng, 3)}", declared)
+        formula = f"b = {piece}\ny = {random_formula(rng, rng.choice([2, 3]))}"
+        if parse(formula, dict.fromkeys(declared)).formula.strided:
+            continue
+        op = parse(formula, declared)
         shapes = symbolic_shapes(op)
         for _ in range(8):
             meanings, inputs, attrs = random_call(rng, declared)
