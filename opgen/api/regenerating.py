@@ -69,7 +69,9 @@ def choose_update(run: Run, wanted: str | None, notes: list[str]) -> Update:
         hint = "Override their successors instead, or leave out --layout"
         raise InputError(f"the overrides of an operator's sources or shared headers rule out the layout {wanted}", hint)
     if current == RELEASED != layout.name:
-        asks = any(each.op.schedule and box_schedule(each) is not each for each in run.schedules)
+        asks = any(
+            each.op.is_strided or (each.op.schedule and box_schedule(each) is not each) for each in run.schedules
+        )
         layout, update = _leave_released_form(run, layout, notes, forced=wanted is not None or asks)
     else:
         update = run.update(layout)

@@ -41,6 +41,7 @@ _ATTRIBUTES = {
 
 
 class Operand(NamedTuple):
+    name: str  # of its tensor or attribute
     type: str
     id: str
     value: str  # from `context`
@@ -122,16 +123,16 @@ class ShapeCode:
     def operands(self) -> list[Operand]:
         op, program, ids = self._op, self._program, self._ids
         operands = [
-            Operand("Shape", ids[program.input(t.name)], f'InputShape(context, {position}, "{t.name}")')
+            Operand(t.name, "Shape", ids[program.input(t.name)], f'InputShape(context, {position}, "{t.name}")')
             for position, t in enumerate(op.inputs)
         ]
         operands += [
-            Operand("Sizes", ids[term], f"ReadConstant(context, {op.tensor_names.index(term.args[0])})")
+            Operand(term.args[0], "Sizes", ids[term], f"ReadConstant(context, {op.tensor_names.index(term.args[0])})")
             for term in program.terms
             if term.function == "Constant"
         ]
         operands += [
-            Operand("bool", ids[program.present(t.name)], f"CountOutputs(context, {position}) > 0")
+            Operand(t.name, "bool", ids[program.present(t.name)], f"CountOutputs(context, {position}) > 0")
             for position, t in enumerate(op.outputs)
             if t.optional
         ]
@@ -139,7 +140,8 @@ class ShapeCode:
         for position, attr in enumerate(op.attrs):
             if attr in used:
                 cpp_type, reader = _ATTRIBUTES[attr.type]
-                operands.append(Operand(cpp_type, self._names.attrs[attr.name], f"{reader}(context, {position})"))
+                value = f"{reader}(context, {position})"
+                operands.append(Operand(attr.name, cpp_type, self._names.attrs[attr.name], value))
         return operands
 
     @property
@@ -175,10 +177,15 @@ class ShapeCode:
         ]
 
     @property
-    def headers(self) -> set[str]:
+    def arithmetic_headers(self) -> list[str]:
+        """Those that `Shapes` itself needs. They know nothing of the toolkit's contexts."""
         functions = {term.function for term in self._terms if not _is_plain(term)}
+        return sorted({_HEADERS[function] for function in functions if function in _HEADERS})
+
+    @property
+    def headers(self) -> set[str]:
         reads = any(operand.value.startswith(("Read", "BoolAttr")) for operand in self.operands)
-        return {"op_sizes.h" if reads else "op_shapes.h", *(_HEADERS[each] for each in functions if each in _HEADERS)}
+        return {"op_sizes.h" if reads else "op_shapes.h", *self.arithmetic_headers}
 
     # Expressions
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from opgen.base.signature import Attr, Row, format_attr_value
 from opgen.ir.operator import ChipConfig, Operator, Tensor, ValueRange
+from opgen.ir.shapes.rules import FromFormula, Rule
 
 
 class SpecChange(NamedTuple):
@@ -106,7 +107,10 @@ def _compare_attr(old: Attr, new: Attr) -> Iterator[SpecChange]:
 
 def _compare_tensor(role: str, old: Tensor, new: Tensor) -> Iterator[SpecChange]:
     name = new.declared
-    if _form(old.shape) != _form(new.shape):
+    # What a strided formula gives changes with that formula, which is reported itself.
+    from_formula = any(isinstance(each.shape, FromFormula) for each in (old, new))
+    before, after = (_stated(each) if from_formula else each.shape for each in (old, new))
+    if _form(before) != _form(after):
         stricter = role == "input" and new.shape is not None
         yield SpecChange(f"the shape rule of {name} changed", "callers whose shapes do not fit it" if stricter else "")
     if _form(old.values) != _form(new.values):
@@ -124,6 +128,11 @@ def _compare_tensor(role: str, old: Tensor, new: Tensor) -> Iterator[SpecChange]
     if old.value_depend and new.value_depend and old.value_depend != new.value_depend:
         text = f"the value_depend of {name} is now {new.value_depend}"
         yield SpecChange(text, "graphs in which it is not a constant" if new.value_depend == "required" else "")
+
+
+def _stated(tensor: Tensor) -> Rule | None:
+    rule = tensor.shape.stated if isinstance(tensor.shape, FromFormula) else tensor.shape
+    return rule if tensor.has_own_rule else None
 
 
 def _covers(new: ValueRange | None, old: ValueRange | None) -> bool:

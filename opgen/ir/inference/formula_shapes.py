@@ -136,6 +136,10 @@ class FormulaBounds:
     def has(self, tensor: str) -> bool:
         return self._counts.get(tensor, 1) > 0 if tensor in self._program.outputs else tensor in self._inputs
 
+    def output(self, name: str) -> shapes_.Shape | Failure:
+        shape: shapes_.Shape | Failure = self._values[self._program.outputs[name]]
+        return shape
+
     def _dims(self, term: Term) -> Sizes:
         shape = self._values[term]
         dims: Sizes = (ZERO,) if isinstance(shape, Failure) else shape.dims

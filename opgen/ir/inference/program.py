@@ -60,13 +60,14 @@ class ShapeProgram:
         self._shapes: dict[int, Term] = {}
         self._conditions: dict[int, Term] = {}
         self._covered: dict[Term, set[Term]] = {}  # of a broadcast: the shapes that went into it
+        self._stems: dict[Term, str] = {}  # the input or variable that a shape is named after
         self._position: Position | None = None
         self._scalar = self._term("Scalar")
         spoken = set()
         for index in range(len(graph.nodes)):
             term = self.shape(index)
             if term.label and index in graph.variables and term not in spoken:
-                term.name = term.label = graph.variables[index]
+                term.name = term.label = self._stems[term] = graph.variables[index]
                 spoken.add(term)
         # The value of each Measured and Present, by its name.
         self.numbers = {
@@ -99,7 +100,8 @@ class ShapeProgram:
 
     def input(self, name: str) -> Term:
         term = self._term("Input", name)
-        term.name, term.may_fail = name, self._inputs[name].optional
+        term.name = self._stems[term] = name
+        term.may_fail = self._inputs[name].optional
         return term
 
     def present(self, tensor: str) -> Term:
@@ -254,10 +256,9 @@ class ShapeProgram:
             if len(operands) < 2:
                 return operands[0] if operands else self._scalar
             term = self._broadcast(operands)
-            sources = "_".join(operand.name for operand in operands)
-            return self._labelled(term, sources if len(sources) <= 24 else node.op, node.text)
-        source, word = operands[0].name if operands else "", _PARTICIPLES.get(node.op, node.op)
-        return self._labelled(term, f"{source}_{word}" if 0 < len(source) <= 16 else word, node.text)
+        stem, word = self._stems.get(operands[0], "") if operands else "", _PARTICIPLES.get(node.op, node.op)
+        self._stems.setdefault(term, stem)
+        return self._labelled(term, f"{stem}_{word}" if stem else word, node.text)
 
     def _scalar_of(self, number: Term, text: str) -> Term:
         """A number that may be undefined takes part in a broadcast, so that its failure is not lost."""

@@ -8,7 +8,9 @@ from typing import NamedTuple
 
 from opgen.base.signature import Attr
 from opgen.emit import cpp
-from opgen.ir.shapes.rules import Broadcast, Operand, Reduce, Same, Split
+from opgen.emit.formula_shapes import Operand, ShapeCode
+from opgen.emit.names import Names
+from opgen.ir.shapes.rules import Broadcast, Reduce, Rule, Same, Split
 from opgen.layouts.calling.parameters import Parameter, schema_literal
 from opgen.vector.plan import Plan
 
@@ -43,6 +45,8 @@ class Binding(NamedTuple):
     result: str
     schemas: list[list[str]]  # each as C++ strings, a line at a time
     functions: list[tuple[str, str]]  # the name in PyTorch, and in C++
+    shapes: ShapeCode | None = None  # where it allocates the outputs of a strided formula
+    operands: Sequence[str] = ()  # of those shapes
 
 
 class _UnknownError(Exception):
@@ -55,14 +59,15 @@ def device_source(parameters: Sequence[Parameter]) -> str | None:
     return next((forms[p.schema_type].format(p.id) for p in parameters if p.schema_type in forms), None)
 
 
-def write_binding(plan: Plan, parameters: Sequence[Parameter]) -> Binding:
+def write_binding(plan: Plan, names: Names, parameters: Sequence[Parameter]) -> Binding:
     """`name.out` writes into tensors of the caller's. Where the rules are simple, `name` allocates them itself."""
     op = plan.op
     given = [parameter for parameter in parameters if not parameter.is_output]
     name = op.snake if len(given) == len(parameters) else f"{op.snake}.out"
     schemas, functions = [f"{name}({_signature(parameters)}) -> ()"], [(name, f"Launch{op.name}")]
+    shapes = ShapeCode(op, names) if op.is_strided else None
     try:
-        outputs = [_Allocation(plan, parameters).output(parameter) for parameter in parameters[len(given) :]]
+        outputs = [_Allocation(plan, parameters, shapes).output(parameter) for parameter in parameters[len(given) :]]
     except _UnknownError:
         outputs = []
     ids = [output.id for output in outputs]
@@ -79,7 +84,17 @@ def write_binding(plan: Plan, parameters: Sequence[Parameter]) -> Binding:
         result=ids[0] if len(ids) == 1 else f"std::make_tuple({', '.join(ids)})",
         schemas=[list(map(cpp.string, textwrap.wrap(schema, 96, drop_whitespace=False))) for schema in schemas],
         functions=functions,
+        shapes=shapes if outputs else None,
+        operands=[_operand(each, parameters) for each in shapes.operands] if shapes and outputs else (),
     )
+
+
+def _operand(operand: Operand, parameters: Sequence[Parameter]) -> str:
+    given = next(parameter for parameter in parameters if parameter.name == operand.name)
+    value = f"{given.id}.value_or({given.fallback})" if given.fallback else given.id
+    if operand.type == "Shape":
+        return f'binding::{"Input" if given.getter == "Tensor" else "Constant"}Shape("{given.name}", {value})'
+    return f"binding::ToSizes({value})" if operand.type == "Sizes" else value
 
 
 def _signature(parameters: Sequence[Parameter]) -> str:
@@ -101,8 +116,8 @@ def _signature(parameters: Sequence[Parameter]) -> str:
 class _Allocation:
     """For a formula on lists, it speaks of the tensors at the index `member`."""
 
-    def __init__(self, plan: Plan, parameters: Sequence[Parameter]) -> None:
-        self._op = plan.op
+    def __init__(self, plan: Plan, parameters: Sequence[Parameter], shapes: ShapeCode | None) -> None:
+        self._op, self._shapes = plan.op, shapes
         self._rows = [plan.op.dtypes(row) for row in plan.variants]
         self._ids = {p.name: f"{p.id}[member]" if p.schema_type == "Tensor[]" else p.id for p in parameters}
         self._known = ("Tensor", "Tensor[]") if plan.op.is_foreach else ("Tensor",)
@@ -112,7 +127,8 @@ class _Allocation:
         tensor = parameter.source
         if isinstance(tensor, Attr) or parameter.schema_type not in self._known or not (tensor.shape and self._inputs):
             raise _UnknownError
-        return _Output(parameter.id, self._shape(tensor.shape), self._options(tensor.name))
+        shape = f"{self._shapes.output(tensor.name)}.dims" if self._shapes else self._shape(tensor.shape)
+        return _Output(parameter.id, shape, self._options(tensor.name))
 
     def _options(self, name: str) -> str:
         for source in self._inputs:
@@ -123,7 +139,7 @@ class _Allocation:
             raise _UnknownError
         return f"{self._ids[self._inputs[0]]}.options().dtype(at::{TORCH_DTYPES[dtype][0]})"
 
-    def _shape(self, rule: Operand) -> str:
+    def _shape(self, rule: Rule | str) -> str:
         match rule:
             case str(source) | Same(source) if source in self._inputs:
                 return f"{self._ids[source]}.sizes()"

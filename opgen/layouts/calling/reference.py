@@ -6,6 +6,7 @@ import json
 import keyword
 import math
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from opgen.base.signature import Attr
@@ -13,6 +14,7 @@ from opgen.ir.formula.graph import Graph, Node, Reduction
 from opgen.ir.formula.holders import Holders, common_holder, dtype_of, integer_holders, unrounded_holders
 from opgen.ir.formula.kinds import find_kinds, kinds_of, widest
 from opgen.ir.formula.operations import OPERATIONS, ROUNDINGS
+from opgen.ir.formula.views import INDEXINGS, VIEWS
 from opgen.vector.plan import Plan
 
 _LONGEST = 70  # an expression gets a name of its own beyond this
@@ -33,12 +35,19 @@ def data_range(graph: Graph | None) -> tuple[float, float]:
     """Positive numbers where an input goes straight into a function that is undefined or huge for others."""
     nodes = graph.nodes if graph else ()
     for node in nodes:
-        side = OPERATIONS[node.op].positive if node.args else None
-        if side is not None and nodes[node.args[side]].op == "input":
+        side = OPERATIONS[node.op].positive if node.op in OPERATIONS else None
+        if side is not None and _is_input(nodes, node.args[side]):
             exponent = nodes[node.args[-1]]
             if node.op != "pow" or type(exponent.value) is not int or exponent.value < 0:
                 return 0.25, 2.0
     return -2.0, 2.0
+
+
+def _is_input(nodes: Sequence[Node], index: int) -> bool:
+    """Or a view of one."""
+    while nodes[index].op in VIEWS and nodes[index].args:
+        index = nodes[index].args[0]
+    return nodes[index].op == "input"
 
 
 def _kinds(plan: Plan, graph: Graph) -> list[list[str]]:
@@ -58,6 +67,8 @@ def takes_wide_longs(plan: Plan) -> bool:
         for index, node in nodes.items():
             found |= node.op == "input" and kinds[index] == "long"
             met = [kinds[arg] for arg in node.args]
+            if node.op in INDEXINGS:  # such indices would nearly all be out of range
+                return False
             if "long" in met and node.op not in ("argmax", "argmin"):
                 narrows = kinds[index] in ("int", "float") and (node.op != "cast" or index in operands)
                 if narrows or "float" in met:
@@ -65,12 +76,9 @@ def takes_wide_longs(plan: Plan) -> bool:
     return found
 
 
-def reference_lines(plan: Plan) -> list[str]:
-    """The body of `reference(given, dtypes)`, which for lists speaks of one member. Empty for a skeleton."""
-    return _Writer(plan, plan.op.formula).lines() if plan.op.formula else []
+class ReferenceWriter:
+    """`lines` is the body of `reference(given, dtypes)`, which for lists speaks of one member."""
 
-
-class _Writer:
     def __init__(self, plan: Plan, graph: Graph) -> None:
         self._op, self._graph = plan.op, graph
         self._kinds = list(zip(*_kinds(plan, graph), strict=True))
@@ -79,29 +87,35 @@ class _Writer:
         self._taken = set(_TAKEN)
         self._texts: dict[int, str] = {}
         self._infix: set[int] = set()
+        self._uses = Counter[int]()
+        self._lines: list[str] = []
 
     def lines(self) -> list[str]:
         graph = self._graph
-        lines: list[str] = []
         live = graph.live()
-        uses = Counter([*(arg for index in live for arg in graph.nodes[index].args), *graph.outputs.values()])
+        self._uses.update([*(arg for index in live for arg in graph.nodes[index].args), *graph.outputs.values()])
         for index in live:
             node = graph.nodes[index]
-            if node.is_piece:
-                if index not in self._texts:
-                    lines.append(self._split(node.value.tensor, live))
-                continue
-            text = self._expression(index, node)
-            name = node.value.tensor if node.op == "input" else node.value.name if node.op == "attr" else None
-            name = name or graph.variables.get(index)
-            if name or (node.op != "const" and (uses[index] > 1 or len(text) > _LONGEST)):
-                name = self._claim(name, f"value{len(lines)}")
-                lines.append(f"{name} = {text}")
-                text = name
-                self._infix.discard(index)
-            self._texts[index] = text
+            if not node.is_piece:
+                self._lines += self._define(index, node)
+            elif index not in self._texts:
+                self._lines.append(self._split(node.value.tensor, live))
         results = (f'"{tensor.declared}": {self._texts[graph.outputs[tensor.name]]}' for tensor in self._op.outputs)
-        return [*lines, "return {" + ", ".join(results) + "}"]
+        return [*self._lines, "return {" + ", ".join(results) + "}"]
+
+    def _define(self, index: int, node: Node) -> list[str]:
+        """Gives the node its text, and a line of its own if it deserves one."""
+        text = self._texts[index] = self._expression(index, node)
+        name = node.value.tensor if node.op == "input" else node.value.name if node.op == "attr" else None
+        name = name or self._graph.variables.get(index)
+        if not name and (node.op == "const" or (self._uses[index] < 2 and len(text) <= _LONGEST)):
+            return []
+        self._texts[index] = self._name(index, name)
+        self._infix.discard(index)
+        return [f"{self._texts[index]} = {text}"]
+
+    def _name(self, index: int, wanted: str | None) -> str:
+        return self._claim(wanted, f"value{len(self._lines)}")
 
     def _claim(self, wanted: str | None, otherwise: str) -> str:
         name = wanted if wanted and wanted.isascii() and not wanted.startswith("_") else otherwise
@@ -182,7 +196,8 @@ class _Writer:
     def _dtype(self, target: object) -> str:
         if not isinstance(target, str):
             return f'"{target}"'
-        tensor = next(tensor for tensor in self._op.tensors if target in (tensor.name, tensor.type_variable))
+        tensors = sorted(self._op.tensors, key=lambda tensor: tensor.optional)
+        tensor = next(tensor for tensor in tensors if target in (tensor.name, tensor.type_variable))
         return f'dtypes["{tensor.declared}"]'
 
     @staticmethod

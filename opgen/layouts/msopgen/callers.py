@@ -16,12 +16,18 @@ from opgen.ir.packaging import as_declared
 from opgen.layouts.calling.cases import Case, choose_cases
 from opgen.layouts.calling.parameters import FORMAT_BY_CODE, Parameter, aclnn_parameters
 from opgen.layouts.calling.pytorch import TORCH_DTYPES, Binding, device_source, write_binding
-from opgen.layouts.calling.reference import data_range, reference_lines, takes_wide_longs
+from opgen.layouts.calling.reference import ReferenceWriter, data_range, takes_wide_longs
+from opgen.layouts.calling.strided_reference import StridedWriter
 from opgen.layouts.layout import Role
 from opgen.layouts.msopgen.build import PLUGIN_FOLDERS
 from opgen.schedules.schedule import Schedule
 
 _TEMPLATES = "layouts/msopgen/"
+# The shared files that a project gets only if an operator's file in this role has this line.
+_ON_DEMAND = (
+    ("aclnn_cases", "\nimport views\n", "examples/views.py"),
+    ("pytorch", '\n#include "torch_shapes.h"', "pytorch/torch_shapes.h"),
+)
 _ONNX_TYPES = {
     "int": "int64_t",
     "float": "float",
@@ -117,7 +123,11 @@ def caller_files(schedules: Sequence[Schedule], templates: Templates) -> dict[Ro
             having[caller].append(schedule.op)
             own = _operator_files(schedule, caller, templates)
             files |= {Role(role, schedule.op.name): text for role, text in own.items()}
-    return files | {Role(path): text for path, text in _shared_files(having, templates).items()}
+    shared = _shared_files(having, templates)
+    for role, mention, path in _ON_DEMAND:
+        if any(each.name == role and mention in text for each, text in files.items()):
+            shared[path] = templates.render(_TEMPLATES + path)
+    return files | {Role(path): text for path, text in shared.items()}
 
 
 def caller_warnings(schedules: Sequence[Schedule], changed: Container[str]) -> Iterator[str]:
@@ -142,11 +152,11 @@ def _operator_files(schedule: Schedule, caller: str, templates: Templates) -> di
         return {caller: templates.render(f"{_TEMPLATES}framework/{caller}_plugin.cpp", plugin)}
     parameters = aclnn_parameters(schedule)
     if caller == "pytorch":
-        extension = _Extension(op, parameters, write_binding(plan, parameters))
+        extension = _Extension(op, parameters, write_binding(plan, schedule.names(), parameters))
         return {caller: templates.render(f"{_TEMPLATES}pytorch/binding.cpp", extension)}
-    example = _Example(
-        op, parameters, choose_cases(schedule), data_range(op.formula), takes_wide_longs(plan), reference_lines(plan)
-    )
+    writer = StridedWriter if op.is_strided else ReferenceWriter
+    lines = writer(plan, op.formula).lines() if op.formula else []
+    example = _Example(op, parameters, choose_cases(schedule), data_range(op.formula), takes_wide_longs(plan), lines)
     return {
         "aclnn": templates.render(f"{_TEMPLATES}examples/aclnn.cpp", example),
         "aclnn_cases": templates.render(f"{_TEMPLATES}examples/cases.py", example),

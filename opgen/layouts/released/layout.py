@@ -10,7 +10,7 @@ from opgen.base.errors import problem
 from opgen.emit.templates import Overrides, Templates
 from opgen.ir.operator import Operator
 from opgen.layouts.headers import shared_headers
-from opgen.layouts.layout import HOST_LIB, RELEASED, Layout, Rendered, Role
+from opgen.layouts.layout import HOST, HOST_LIB, RELEASED, Layout, Rendered, Role
 from opgen.layouts.msopgen.build import PLUGIN_FOLDERS, Summary
 from opgen.layouts.msopgen.layout import Msopgen
 from opgen.layouts.released.names import locate, needs_current_form, needs_released_form
@@ -23,6 +23,14 @@ from opgen.schedules.schedule import RELEASED_MARK, Schedule
 from opgen.schedules.skeleton.code import own_lengths
 from opgen.schedules.skeleton.schedule import Skeleton
 from opgen.schedules.sources import Sources
+
+# A file in this role that has the first text needs the second, which an earlier copy of this template does not write.
+_FOR_STRIDED = (
+    (HOST, "const Shapes& shapes", "struct Shapes ", "host/infer.j2"),
+    (HOST, "const Shapes& shapes", "RequireDims(", "host/tiling_func.j2"),
+    ("pytorch", "at::empty(shapes.", "const Shapes shapes(", "pytorch/binding.cpp"),
+    ("aclnn_cases", " views.", "import views", "examples/cases.py"),
+)
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,7 @@ class _Overridden(Msopgen):
         files = super().files(schedules)
         for schedule in schedules:
             _require_callers(schedule.op, files)
+            _require_shapes(schedule.op, files)
         return files
 
     def summary(self, schedule: Schedule, roles: Container[Role]) -> Summary:
@@ -71,6 +80,12 @@ class Released(_Overridden):
 
 
 def _released(schedule: Schedule) -> Schedule:
+    if schedule.op.is_strided:
+        message = (
+            f"{schedule.op.name} needs the schedule {schedule.name}, which the form of release 0.1.0 does not have"
+        )
+        hint = "Override the successors of that release's templates instead, or generate it into a project of its own"
+        raise problem(schedule.op.position, message, hint)
     op, own = schedule.op, box_schedule(schedule)
     if own.name != schedule.name and op.schedule not in (None, "auto"):
         message = f"the overrides keep the project in the form of release 0.1.0, which has no schedule {op.schedule}"
@@ -121,3 +136,10 @@ def _require_callers(op: Operator, texts: dict[Role, str]) -> None:
         raise outdated(op, "examples/cases.py", "a reference for each member of a list")
     if "[member]" in binding and "size_t member" not in binding:
         raise outdated(op, "pytorch/binding.cpp", "a loop over the members of a list")
+
+
+def _require_shapes(op: Operator, texts: dict[Role, str]) -> None:
+    for role, used, defined, template in _FOR_STRIDED if op.is_strided else ():
+        text = texts.get(Role(role, op.name), "")
+        if used in text and defined not in text:
+            raise outdated(op, template, "the shapes and views of a strided formula")
