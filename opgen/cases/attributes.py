@@ -9,7 +9,9 @@ import random
 from collections.abc import Iterable, Mapping, Sequence
 
 from opgen.base.signature import Attr, AttrValue, read_attr_value
+from opgen.cases.strided.operands import shaping_attrs
 from opgen.ir.formula.evaluate import Evaluator
+from opgen.ir.formula.views import Measured, Present
 from opgen.ir.operator import Operator
 from opgen.ir.shapes.rules import Reduce, arguments, walk
 
@@ -36,9 +38,13 @@ class AttrChoice:
         self._options = {attr.name: self._values_to_try(attr) for attr in op.attrs}
         self._branch_of: dict[str, object] = {}
         # Those that say which axes a rule takes, and in which order. Each case picks them to suit its shapes.
-        axes = [argument for rule in walk(op.rules) for argument in arguments(rule)]
+        axes = [argument for rule in walk(() if op.is_strided else op.rules) for argument in arguments(rule)]
         axes += [axis for _, axis in op.formula.splits.values()] if op.formula else []
         self.axes = {a.name for a in axes if isinstance(a, Attr) and a.type != "bool" and not a.choices}
+        self.axes |= {attr.name for attr in shaping_attrs(op.formula)} if op.formula and op.is_strided else set()
+        # A strided formula may ask for these too. Cases vary them with their shapes, so here they stand still.
+        nodes = op.formula.nodes if op.formula else ()
+        self._of_shapes = {node.value.name: 1 for node in nodes if isinstance(node.value, Measured | Present)}
         self.defaults = {name: values[0] for name, values in self._options.items()}
         self.branches = self._find_branches()
         rng = random.Random(1)
@@ -56,7 +62,7 @@ class AttrChoice:
         """Equal for the sets that take the same way through the formula, or for all that is known of a skeleton."""
         op, key = self._op, repr(attrs)
         if key not in self._branch_of and op.formula:
-            scalars = Evaluator(op.formula, op.dtypes(op.rows[0]), attrs).scalars
+            scalars = Evaluator(op.formula, op.dtypes(op.rows[0]), {**attrs, **self._of_shapes}).scalars
             live = (scalars[index] for index in op.formula.live() if index in scalars)
             self._branch_of[key] = tuple(bool(value) for value in live if value.dtype.kind == "b")
         elif key not in self._branch_of:

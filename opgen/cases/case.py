@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+import itertools
+from collections.abc import Collection, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
 
 from opgen.base.signature import AttrValue, Row, Shape, instances, named_dtype
 from opgen.hardware import Chip
 from opgen.ir.operator import Operator
+
+_ALL_ABSENCES = 5  # optional tensors, up to which every set of them is left out
 
 
 class Case(NamedTuple):
@@ -61,3 +64,18 @@ def output_names(op: Operator, case: Case) -> list[str]:
 
 def is_complete(op: Operator, case: Case) -> bool:
     return all(case.counts.values()) and all(tensor.name in case.shapes for tensor in op.inputs if tensor.optional)
+
+
+def absences(op: Operator) -> list[tuple[str, ...]]:
+    """The sets of optional tensors to leave out, the empty one first. Of many, only those near to none and to all."""
+    names = [tensor.name for tensor in op.tensors if tensor.optional]
+    counts = range(len(names) + 1) if len(names) <= _ALL_ABSENCES else (0, 1, len(names) - 1, len(names))
+    return [absent for count in counts for absent in itertools.combinations(names, count)]
+
+
+def without(op: Operator, case: Case, absent: Collection[str]) -> Case:
+    return case._replace(
+        shapes={name: shape for name, shape in case.shapes.items() if name not in absent},
+        values={name: numbers for name, numbers in case.values.items() if name not in absent},
+        counts={**case.counts, **{tensor.name: 0 for tensor in op.outputs if tensor.name in absent}},
+    )

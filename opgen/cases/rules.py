@@ -25,8 +25,11 @@ from opgen.base.signature import (
 )
 from opgen.cases.attributes import choose_attrs
 from opgen.cases.bounded import draw_between
-from opgen.cases.case import Case, attrs_for
+from opgen.cases.case import Case, absences, attrs_for, without
 from opgen.cases.shapes import tie_shapes, with_dim
+from opgen.cases.spoiling import Spoiler, to_int32
+from opgen.cases.strided import CallDrawer
+from opgen.cases.strided.operands import shaping_attrs
 from opgen.hardware import Chip
 from opgen.ir.inference.arguments import Arguments
 from opgen.ir.inference.dims import input_dims, most_after_leading
@@ -55,13 +58,17 @@ SMALL_SIZES = (0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 6, 6, 7, 8, 12, 24, 60)
 HUGE_SIZES = (*SMALL_SIZES, 720, 2**20, 2**31, 2**32 + 2, 2**40, 2**62, 2**62)
 _ATTEMPTS = 30
 _MAX_VALUES = 256
+_SPOILED = 3  # cases that are made of each valid call of a strided formula
 _DRAWS = ((SMALL_SIZES, _ATTEMPTS), (HUGE_SIZES, _ATTEMPTS), (SMALL_SIZES, 1), ((1, 2, 2**62), 1))
-_WILD_NUMBERS = (-2, -1, 0, 1, 2, 3, 5, -7, 64, 2**31 - 1, 2**32, -(2**32), 2**62, INT64_MAX, -INT64_MAX - 1)
+_LENGTHS = (0, 1, 8, 60, 60, 500, 500, 5000, 2**20, 2**40, 2**62)  # of a strided formula's largest value
 
 
 def shape_cases(plan: Plan, chip: Chip, count: int) -> Iterator[Case]:
     """Inputs for InferShape: `count` of them where shapes are only passed on, and twice that for any other rule."""
     op, rng = plan.op, random.Random(2)
+    if op.is_strided:
+        yield from strided_cases(op, chip, plan.rows[chip.family], 2 * count, rng)
+        return
     plain = all(isinstance(rule, Same) for rule in op.rules) and not any(tensor.shape for tensor in op.inputs)
     drawer = Drawer(op.of_one_member if op.is_foreach else op, chip, rng)
     for row in itertools.islice(itertools.cycle(plan.rows[chip.family]), count if plain else 2 * count):
@@ -70,6 +77,25 @@ def shape_cases(plan: Plan, chip: Chip, count: int) -> Iterator[Case]:
         for _ in range(rng.choice([0, 0, 1, 1, 1, 2, 3])):
             case = drawer.spoil(case)
         yield _as_lists(op, case, drawer, rng) if op.is_foreach else case
+
+
+def strided_cases(op: Operator, chip: Chip, rows: Sequence[Row], count: int, rng: random.Random) -> Iterator[Case]:
+    """Valid calls, each followed by some that have things unknown, changed or left out."""
+    assert op.formula is not None
+    drawer, sets, patterns = CallDrawer(op, chip, rng), choose_attrs(op).sets, absences(op)
+    spoiler = Spoiler(op, rng, HUGE_SIZES, [*shaping_attrs(op.formula), *op.constants])
+    for turn in range(0, count, _SPOILED + 1):
+        row, attrs, absent = rng.choice(rows), rng.choice(sets), rng.choice(patterns)
+        case = drawer.draw(row, rng.choice(_LENGTHS), attrs, absent if turn else ())
+        if case is None:
+            shapes = {t.name: tuple(rng.choices(SMALL_SIZES, k=rng.randint(0, 3))) for t in op.inputs}
+            case = without(op, Case(chip, row, shapes, attrs_for(op, row, attrs)), absent)
+        yield case
+        for _ in range(min(_SPOILED, count - turn - 1)):
+            spoiled = without(op, case, rng.choice(patterns)) if rng.random() < 0.15 else case
+            for _ in range(rng.choice([1, 1, 1, 2, 3])):
+                spoiled = spoiler.spoil(spoiled)
+            yield spoiled
 
 
 def _as_lists(op: Operator, case: Case, drawer: Drawer, rng: random.Random) -> Case:
@@ -213,7 +239,7 @@ class Drawer:
             self._chosen[argument] = None
             numbers = tuple(choose())
             if isinstance(argument, str):
-                numbers = tuple(_to_int32(n) for n in numbers) if argument in self._narrow else numbers
+                numbers = tuple(to_int32(n) for n in numbers) if argument in self._narrow else numbers
                 self._values[argument] = numbers
                 self._shapes[argument] = () if len(numbers) == 1 and self._rng.random() < 0.3 else (len(numbers),)
             elif argument.choices:
@@ -273,46 +299,7 @@ class Drawer:
 
     def spoil(self, case: Case) -> Case:
         """The case that was last drawn, with one thing unknown or changed."""
-        rng = self._rng
-        if self._chosen and rng.random() < 0.45:
-            return self._spoil_argument(case, rng.choice(list(self._chosen)))
-        if not case.shapes:
-            return case
-        name = rng.choice(list(case.shapes))
-        if name in self._loose:
-            return case
-        if owner(name) in case.values:
-            return self._spoil_argument(case, name)
-        dims = [dim for dim in case.shapes[name] if dim >= UNKNOWN_DIM]
-        axis = self._axis(len(dims))
-        options = [UNKNOWN_RANK, tuple(dims[1:]), (3, *dims)[:MAX_RANK], tuple(rng.choice([d, -1]) for d in dims)]
-        if dims:
-            wrong = (UNKNOWN_DIM, UNKNOWN_DIM, UNKNOWN_DIM, 0, 1, dims[axis] + 1, self._size(), 2**32 - 1, 2**62)
-            options += [with_dim(dims, axis, size) for size in wrong]
-        return case._replace(shapes={**case.shapes, name: rng.choice(options)})
-
-    def _spoil_argument(self, case: Case, argument: Attr | str) -> Case:
-        rng = self._rng
-        if isinstance(argument, str) and (argument not in case.values or rng.random() < 0.4):
-            return case._replace(values={name: value for name, value in case.values.items() if name != argument})
-        numbers = list(Arguments(self._op, case.attrs, case.values).ints(argument) or ())
-        rank, index = len(rng.choice(list(case.shapes.values()) or [()])), self._axis(len(numbers))
-        near = [n + step for n in numbers[index:][:1] for step in (-1, 1, 1) if abs(n) < INT64_MAX]
-        number = rng.choice([*near, *numbers[:1], rank, -rank - 1, -1, 0, *rng.sample(_WILD_NUMBERS, 2)])
-        changed = with_dim(numbers, index, number) if numbers else (number,)
-        changed = rng.choice([changed] * 6 + [(*numbers, number), tuple(numbers[:-1]), (*numbers, *[1] * MAX_RANK)])
-        if isinstance(argument, Attr):
-            return case._replace(
-                attrs={**case.attrs, argument.name: changed if argument.type == "list_int" else number}
-            )
-        changed = tuple(map(_to_int32, changed)) if argument in self._narrow else changed
-        return case._replace(
-            shapes={**case.shapes, argument: (len(changed),)}, values={**case.values, argument: changed}
-        )
-
-
-def _to_int32(number: int) -> int:
-    return max(-(2**31), min(number, 2**31 - 1))
+        return Spoiler(self._op, self._rng, self._sizes, list(self._chosen), self._loose).spoil(case)
 
 
 def _regrouped(shape: Shape, rng: random.Random) -> list[int]:

@@ -120,7 +120,8 @@ def check_inference(subject: Subject, cases: Sequence[Case]) -> Stage:
     failures, reworded, refusals = [], [], 0
     for case, reply in zip(cases, replies, strict=True):
         try:
-            expected, reason = _spread(subject, case, infer_shapes(op, case.shapes, case.attrs, case.values)), ""
+            inferred = infer_shapes(op, case.shapes, case.attrs, case.values, case.counts)
+            expected, reason = _spread(subject, case, inferred), ""
         except RefusalError as error:
             expected, reason, refusals = None, error.args[0], refusals + 1
         if reply.value is None and not reply.output.strip():
@@ -187,7 +188,7 @@ def _check_ranges(
     for case, given, own, reply in zip(cases, ranges, shapes, subject.project.host.infer_ranges(calls), strict=True):
         if not fits_rules(op, case._replace(shapes={name: each.shape for name, each in given.items()})):
             continue  # refusing these is for InferShape
-        bounds = unless_refused(bound_outputs, op, given, case.attrs, case.values)
+        bounds = unless_refused(bound_outputs, op, given, case.attrs, case.values, case.counts)
         expected = None if bounds is None else _spread(subject, case, bounds)
         if not _agree(subject, case, reply.value, expected):
             problem = f"and the reference {_listed(expected, str)}"
