@@ -58,6 +58,17 @@ class AttrChoice:
         others = {name: self.defaults[name] for name in self.axes}
         return _distinct(attrs | others for attrs in self.sets)[len(self.branches) :]
 
+    @property
+    def switches(self) -> list[str]:
+        """The attributes that have only a few values."""
+        return [attr.name for attr in self._op.attrs if self._is_switch(attr)]
+
+    @property
+    def switched(self) -> list[Attrs]:
+        """Each branch with another value of one of those, such as an axis that has choices."""
+        changes = [{name: value} for name in self.switches for value in self._options[name][1:]]
+        return _distinct(branch | change for branch in self.branches for change in changes)
+
     def branch_of(self, attrs: Mapping[str, AttrValue]) -> object:
         """Equal for the sets that take the same way through the formula, or for all that is known of a skeleton."""
         op, key = self._op, repr(attrs)

@@ -21,7 +21,6 @@ from opgen.base.signature import (
     Shape,
     ShapeRange,
     members,
-    owner,
 )
 from opgen.cases.attributes import choose_attrs
 from opgen.cases.bounded import draw_between

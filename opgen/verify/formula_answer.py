@@ -5,12 +5,14 @@ from __future__ import annotations
 import functools
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from opgen.base.arrays import Array
 from opgen.base.signature import Shape
 from opgen.cases.case import Case
+from opgen.cases.facts import formula_attrs
 from opgen.ir.formula.evaluate import Evaluator
 from opgen.ir.formula.graph import Node
 from opgen.ir.inference.members import by_member
@@ -111,7 +113,9 @@ def formula_answers(op: Operator, case: Case, inputs: Mapping[str, Array], huge_
     assert op.formula is not None
     answers: dict[str, FormulaAnswer] = {}
     traits = case.chip.family.traits
-    evaluator = Evaluator(op.formula, op.dtypes(case.row), case.attrs, op.empty_axes_reduce_all, traits)
+    outputs = {name: index for name, index in op.formula.outputs.items() if case.counts.get(name, 1)}
+    graph = replace(op.formula, outputs=outputs) if op.is_strided else op.formula
+    evaluator = Evaluator(graph, op.dtypes(case.row), formula_attrs(op, case), op.empty_axes_reduce_all, traits)
     for index, own in enumerate(by_member(op, inputs) if op.lists else [inputs]):
         answer = FormulaAnswer(evaluator, own, huge_data)
         answers |= {f"{name}[{index}]" if op.lists else name: answer for name in answer.golden}

@@ -18,8 +18,10 @@ from opgen.verify.diagnosis.evidence import Miss
 from opgen.verify.diagnosis.inquiry import with_places
 from opgen.verify.diagnosis.layout import Layout
 from opgen.verify.report import Failure, Stage
+from opgen.verify.strided_twins import StridedTwin
 from opgen.verify.subject import Run, Subject
 from opgen.verify.twins import Twin
+from opgen.verify.uses import Uses
 
 # The calls that a launch may make in one pass over its tensors.
 GENERATED_CALLS = 12_000_000
@@ -54,13 +56,17 @@ class Launch:
         self._lengths |= {name: math.prod(self._shapes[own]) for name, own in self._names.items()}
 
     def run(self, calls: int) -> Verdict:
-        twin = Twin(self._subject, self._case)
-        if not twin.fits:
+        subject, case = self._subject, self._case
+        if subject.op.is_strided:
+            found = StridedTwin(subject.op, case).data(subject, self._data, self._shapes)
+        elif (twin := Twin(subject, case)).fits:
+            inputs = self._data.to_repeat(twin.case, case)
+            found = None if inputs is None else (twin.repeated(inputs), twin.expected(inputs, self._shapes))
+        else:
             return Verdict(skipped="it has too many short dims for its data to repeat")
-        if (inputs := self._data.to_repeat(twin.case, self._case)) is None:
+        if found is None:
             return Verdict(skipped="`values` or the reference's `inputs` rule out data that repeats a small case's")
-        self._inputs = twin.repeated(inputs)
-        self._expected = twin.expected(inputs, self._shapes)
+        self._inputs, self._expected = found
 
         cores = range(self._tiling.block_dim)
         order = tuple(dict.fromkeys([*cores[:-3:-1], *cores[:2], *cores]))
@@ -122,9 +128,9 @@ class Launch:
             if use and not parameter.shape_from_kernel and (not has_values or (formula and use.elements)):
                 yield name, use, True, not has_values
         if formula and all(map(math.prod, self._shapes.values())):
-            for name in self._case.shapes:
-                needed = len(plan.stage.accesses(name)) == plan.stage.pieces(name)
-                if (use := sample.reads.get(name)) and use.elements and needed:
+            whole = [name for name in self._case.shapes if len(plan.stage.accesses(name)) == plan.stage.pieces(name)]
+            for name in Uses(plan.op, self._case).whole if formula.strided else whole:
+                if (use := sample.reads.get(name)) and use.elements:
                     yield name, use, False, False
 
     def _has_its_share(self, sample: Sample) -> bool:
@@ -165,6 +171,11 @@ def check_large(subject: Subject, data: Data, cases: Sequence[Case]) -> list[Sta
     ran = [(case, verdict) for case, verdict in results if not verdict.skipped]
     if not ran:
         return []
+    if subject.op.is_strided and (blind := [case for case, v in ran if not v.compared and not v.problem]):
+        remarks.notes.append(
+            f"{plural(len(blind), 'large run')} had addresses checked and no values, since no small call gives those, "
+            f"as where the long dim is reduced, sliced or reshaped: {blind[0].chip.name}, {subject.call(blind[0])}"
+        )
     failures = [_failure(subject, case, verdict) for case, verdict in ran if verdict.problem]
     compared, longest = sum(verdict.compared for _, verdict in ran), max(extent(subject.op, case) for case, _ in ran)
     remarks.findings += [found for _, verdict in ran for found in verdict.warnings]

@@ -13,10 +13,13 @@ from opgen.base.inputs import GivenShapes
 from opgen.base.progress import Progress, silent
 from opgen.base.signature import require_known
 from opgen.cases.attributes import choose_attrs
+from opgen.cases.case import Case
 from opgen.cases.effort import MAX_ELEMENTS, Effort, read_effort
 from opgen.cases.facts import extent
 from opgen.cases.rules import shape_cases
+from opgen.cases.strided import family_of
 from opgen.hardware import CHIPS, Chip
+from opgen.ir.operator import Operator
 from opgen.model import FaultError, Includes, Project, read_options
 from opgen.model.build import BuildOptions
 from opgen.model.sources import find_project
@@ -37,6 +40,7 @@ from opgen.verify.legacy import check_legacy
 from opgen.verify.nudging import supported
 from opgen.verify.reference import load_references
 from opgen.verify.report import Failure, OperatorReport, Report, Stage
+from opgen.verify.strided_large import StridedLargeCases
 from opgen.verify.subject import Subject
 from opgen.verify.tilings import TilingCheck
 from opgen.verify.values import ValueCheck
@@ -161,10 +165,11 @@ def _verify_operator(
         scope = Scope(chips, rows, attrs, data.pool_lengths, bool(reference and reference.makes_inputs))
         cases = list(filter(tilings.accepts, given or supported(op, maker.for_values(scope), _NUDGES)))
         cases += [case for case in tilings.suspects if case.row in rows and not (given and case in cases)]
-        if runnable := [case for case in cases if (extent(op, case) if given else case.length) <= MAX_ELEMENTS]:
+        if runnable := [case for case in cases if (_largest_value(op, case) if given else case.length) <= MAX_ELEMENTS]:
             stages.append(ValueCheck(subject, data, attrs, tilings.accepts, keeper, maker).run(runnable))
             if effort.large_launches and not given and not stages[-1].failed:
-                stages += check_large(subject, data, LargeCases(subject, maker, runnable, tilings.accepts).choose())
+                large = (StridedLargeCases if op.is_strided else LargeCases)(subject, maker, runnable, tilings.accepts)
+                stages += check_large(subject, data, large.choose())
         elif given and cases:
             stages += check_large(subject, data, cases)
         elif given:
@@ -180,6 +185,12 @@ def _verify_operator(
         notes.append("another version of opgen generated this code. Generate it again, which keeps your edits")
     warnings = (*plan.warnings, *remarks.warnings)
     return OperatorReport(op.name, tuple(stages), remarks.values_checked, warnings, tuple(notes))
+
+
+def _largest_value(op: Operator, case: Case) -> int:
+    """NumPy holds each value of a strided formula, such as the rows that are gathered and then summed."""
+    family = family_of(op, case) if op.is_strided else None
+    return max(extent(op, case), family.extent(family.sizes) if family else 0)
 
 
 def chips_of(plan: Plan) -> list[Chip]:

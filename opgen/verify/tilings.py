@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from opgen.base.errors import RefusalError
 from opgen.base.signature import AttrValue
 from opgen.base.text import plural
-from opgen.cases.case import Case, attrs_for
-from opgen.cases.facts import extent, facts_of, fits_rules, unless_refused
+from opgen.cases.case import Case, attrs_for, is_complete
+from opgen.cases.facts import extent, facts_of, fits_rules, formula_attrs, unless_refused
 from opgen.emit.dims import named_dims
 from opgen.layouts.layout import TILING_DATA, Role
 from opgen.layouts.registry import open_layout
@@ -110,7 +110,7 @@ class TilingCheck:
         if subject.strict and self._op.formula:
             seconds = [f"{name}[1]" for name in self._op.lists]
             several = (case for case in cases if 1 < case.length < 2**20 and all(n in case.shapes for n in seconds))
-            good = next(filter(self.accepts, several), None)
+            good = next((case for case in several if is_complete(self._op, case) and self.accepts(case)), None)
             failures += check_malformed(subject, good) if good else []
         chips = len({case.chip for case in cases})
         summary = f"{plural(len(cases), 'case')} on {plural(chips, 'chip')} against the reference and the invariants"
@@ -210,9 +210,11 @@ class TilingCheck:
         """None where tiling must refuse the attributes or the dtypes."""
         if case.row not in self._rows or attrs_for(self._op, case.row, case.attrs) != case.attrs:
             return None
-        key = (case.row, *case.attrs.values())
+        if (attrs := unless_refused(formula_attrs, self._op, case)) is None:
+            return None
+        key = (case.row, *attrs.values())
         if key not in self._scalars:
-            values = unless_refused(scalar_fields, self._subject.plan, case.row, case.attrs)
+            values = unless_refused(scalar_fields, self._subject.plan, case.row, attrs)
             self._scalars[key] = None if values is None else dict(zip(self._scalar_names, values, strict=True))
         return self._scalars[key]
 

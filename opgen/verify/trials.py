@@ -169,6 +169,9 @@ class Trial:
         except (RefusalError, FaultError):
             return None
 
+    def family(self, case: Case) -> None:
+        return None
+
     def heading(self, case: Case) -> str:
         inputs = (f"{name}: {self.dtypes[owner(name)]} {format_shape(shape)}" for name, shape in case.shapes.items())
         changed = [(name, value) for name, value in case.attrs.items() if value != self.case.attrs[name]]

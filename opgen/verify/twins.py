@@ -39,8 +39,7 @@ class Twin:
             length = self._length(axis)
             may_be_reduced = self._axes.is_reduced(axis) or not subject.schedule.relates_dims
             if length > (MAX_LENGTH if may_be_reduced else USUAL_LENGTH):
-                period = _prime_from(max(USUAL_LENGTH * self._sizes[axis] // length // 2, _LEAST_PERIOD))
-                self._sizes[axis] = min(period, self._sizes[axis])
+                self._sizes[axis] = period_for(self._sizes[axis], length)
         self._cut = {axis: size for axis, size in self._axes.sizes.items() if size != self._sizes[axis]}
         self.case = self._axes.resized(self._sizes)
         self.fits = all(self._length(axis) <= 2 * MAX_LENGTH for axis in self._sizes)
@@ -184,6 +183,11 @@ class Expected:
 def _repeat(array: Array, shape: Shape) -> Array:
     indices = (np.arange(size) % max(period, 1) for size, period in zip(shape, array.shape, strict=True))
     return np.asarray(array[np.ix_(*indices)])
+
+
+def period_for(size: int, length: int) -> int:
+    """What is left of one dim of a tensor that has this many elements."""
+    return min(_prime_from(max(USUAL_LENGTH * size // length // 2, _LEAST_PERIOD)), size)
 
 
 def _prime_from(least: int) -> int:

@@ -21,6 +21,7 @@ from opgen.cases.attributes import AttrChoice
 from opgen.cases.case import Case, attrs_for, in_row, output_names
 from opgen.cases.effort import MAX_ELEMENTS
 from opgen.cases.facts import data_ranges
+from opgen.cases.strided import Family, family_of
 from opgen.hardware import DType
 from opgen.model import Call, FaultError, Finding, RunResult, Tiling
 from opgen.model.compiler import in_parallel
@@ -36,6 +37,7 @@ from opgen.verify.formula_answer import formula_answers
 from opgen.verify.repeating import run_command
 from opgen.verify.report import MAX_FAILURES, Failure, Stage
 from opgen.verify.subject import Run, Subject
+from opgen.verify.uses import Uses
 
 _RANGE_HINT = "state its range with `values` in the spec, or make it in the reference file's `inputs`"
 _VALUES, _CLOSE = "values", "close"  # each starts a cause. The second may be one of precision
@@ -121,6 +123,9 @@ class ValueCheck:
 
     def _terms(self, run: Run) -> tuple[int, int]:
         """How many terms a sum in this case has, at least and most likely. Only a formula says for sure."""
+        if self._op.is_strided and (family := family_of(self._op, run.case)):
+            terms = family.longest_sum(family.sizes)
+            return terms, terms
         if self._subject.plan.reduces:
             terms = Axes(self._subject.schedule, run.case).terms
             return terms, terms
@@ -136,7 +141,7 @@ class ValueCheck:
             mixes = reference is None or Answer(reference, inputs, case.attrs, self._output_dtypes(case)).mixes
         except InputError:
             return []
-        largest = [dtypes[owner(name)] for name in self._data.largest(inputs)]
+        largest = [dtypes[owner(name)] for name in self._data.largest(case, inputs)]
         uneven = mixes and self._op.formula is None and any(dtype.kind == "float" for dtype in largest)
         return extremes.styles_for(largest, mixes) + [extremes.UNEVEN] * uneven
 
@@ -192,11 +197,17 @@ class ValueCheck:
                 misses.append(Miss.of(name, dtypes[name], outputs[name], whole, wrong, verdict))
         if misses:
             cause = f"{_CLOSE if misses[0].is_close else _VALUES} {owner(misses[0].name)}"
-            return failing(outcome, cause, f"{_on(case)}{misses[0].describe(inputs)}", misses=tuple(misses), **ran)
+            return failing(outcome, cause, self._describe(case, misses[0], inputs), misses=tuple(misses), **ran)
         if subject.strict and result.warnings:
             warning = result.warnings[0]
             return failing(outcome, cause_of(warning), f"{warning}; --strict makes that a fault", **ran)
         return outcome
+
+    def _describe(self, case: Case, miss: Miss, inputs: Mapping[str, Array]) -> str:
+        """Under a view, the inputs at an element's own place say nothing about it."""
+        if not self._op.is_strided:
+            return _on(case) + miss.describe(inputs)
+        return _on(case) + miss.describe({}) + miss.sources({name: inputs[name] for name in Uses(self._op, case).moved})
 
     def _expected(self, case: Case, call: Call, inputs: Mapping[str, Array], answer: Answer | None) -> dict[str, Array]:
         if self._subject.reference or self._op.formula is None:
@@ -213,6 +224,9 @@ class ValueCheck:
             return self._attempt(*runs[0]).evidence if runs else None
         except (InputError, FaultError):  # the reference or the host cannot do a shape that nobody asked for
             return None
+
+    def family(self, case: Case) -> Family | None:
+        return family_of(self._op, case) if self._op.is_strided else None
 
     def failure(self, case: Case, message: str) -> Failure:
         return self._subject.failure(case, message)

@@ -41,9 +41,10 @@ class Family:
         """Those of the call that it was found from."""
         return {own: own.usual or 0 for own in self.unknowns}
 
-    def extent(self, sizes: Values) -> int:
-        """The elements of the largest tensor or value."""
-        return max((value(count, sizes) for count in self.counts), default=1)
+    def extent(self, sizes: Values, having: Unknown | None = None) -> int:
+        """The elements of the largest tensor or value, or of the largest that has this unknown."""
+        counts = self.counts if having is None else [count for count in self.counts if having in unknowns(count)]
+        return max((value(count, sizes) for count in counts), default=1)
 
     def longest_sum(self, sizes: Values) -> int:
         return max((value(count, sizes) for count in self.terms), default=1)
@@ -67,8 +68,12 @@ class Family:
 
     def resized(self, changes: Values) -> Case | None:
         """The call that it was found from, with these sizes, or the nearest ones that the formula takes."""
-        sizes = repaired({**self.sizes, **changes}, self.demands, changes)
+        sizes = self.near({**self.sizes, **changes}, changes)
         return None if sizes is None else self.call(sizes)
+
+    def near(self, sizes: Values, kept: Container[Unknown]) -> Values | None:
+        """The nearest that the formula takes. Those that are `kept` change last."""
+        return repaired(sizes, self.demands, kept)
 
     def draw(self, length: float, rng: random.Random, plain: bool = False) -> Values | None:
         """Narrow, aligned, odd and wide dims, of which one takes up the rest of about `length` elements.
@@ -91,17 +96,16 @@ class Family:
             size = rng.choice([1, rng.randint(2, 11), rng.randint(2, 11), 2 ** rng.randint(3, 11), wide])
             sizes[own] = size if self.extent({**sizes, own: size}) <= length else rng.randint(1, 3)
         for own in free[:1]:
-            sizes[own] = self.filling(sizes, own, length)
+            sizes[own] = self._filling(sizes, own, length)
         if not length and free:
             sizes[rng.choice(free)] = 0
         return repaired(sizes, self.demands, [own for own in free if not sizes[own]])
 
-    def filling(self, sizes: Values, own: Unknown, length: float) -> int:
+    def _filling(self, sizes: Values, own: Unknown, length: float) -> int:
         """About the size at which the largest tensor that has this unknown reaches the length."""
-        counts = [count for count in self.counts if own in unknowns(count)]
         best, size = 1, max(int(length), 1)
         for _ in range(4):
-            reached = max((value(count, {**sizes, own: size}) for count in counts), default=0)
+            reached = self.extent({**sizes, own: size}, own)
             if reached <= length:
                 return size if reached > length / 4 else min(size, max(best, 64))
             best = size = max(math.ceil(size * (length / reached) ** (1 if size * size > reached else 0.5)), 1)

@@ -12,6 +12,7 @@ import numpy as np
 from opgen.base.arrays import Array
 from opgen.base.signature import Shape, format_shape
 from opgen.cases.case import Case
+from opgen.cases.strided import Family
 from opgen.hardware import DType
 from opgen.model import Finding, RunResult
 from opgen.verify.accuracy import Verdict, relative_error
@@ -76,6 +77,16 @@ class Miss:
         counted = f"{count:,} of {total} elements are wrong" if self.wrong.size > 1 else "the one element is wrong"
         return f"{counted} in {self.name}{self.remark}: {first}" + (f", where {given}" if given else "")
 
+    def sources(self, moved: Mapping[str, Array]) -> str:
+        """Where the first wrong value, and the right one, stand in these inputs, if each stands in one place."""
+        assert self.values is not None
+        places = []
+        for values in self.values:
+            found = [(name, at) for name, x in moved.items() for at in np.argwhere(x == values[self.first])[:2]]
+            places.append(f"{found[0][0]}{format_shape(found[0][1])}" if len(found) == 1 else "")
+        actual, expected = places
+        return f"; it holds {actual} in place of {expected}" if all(places) else f", from {expected}" * bool(expected)
+
 
 @dataclass(frozen=True)
 class Evidence:
@@ -106,6 +117,9 @@ class Bench(Protocol):
 
     def examine(self, case: Case) -> Evidence | None:
         """None where the case passes, or is not one that the check would run."""
+
+    def family(self, case: Case) -> Family | None:
+        """The calls that differ from it only in their sizes, where a formula with views tells those."""
 
     def failure(self, case: Case, message: str) -> Failure: ...
 

@@ -41,7 +41,7 @@ def investigate(bench: Bench, failed: Sequence[Failed], keeper: Keeper, given: b
     start = min(failed, key=lambda each: (bool(each.case.style), each.case.has_empty_input, total_elements(each.case)))
     if (evidence := bench.examine(start.case)) is None:  # a reference need not give the same twice
         return start.failure
-    smallest = evidence if evidence.fixed else Shrinker(evidence, bench.examine).shrink()
+    smallest = evidence if evidence.fixed else Shrinker(evidence, bench.examine).shrink(bench.family(evidence.case))
     shown = evidence if given else smallest
     failure = bench.failure(shown.case, shown.message)
     if smallest is not evidence and given:

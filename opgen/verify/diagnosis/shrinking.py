@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterator
 
 from opgen.base.signature import Shape, members, owner
 from opgen.cases.case import Case
+from opgen.cases.strided import Family
+from opgen.cases.strided.terms import Unknown
 from opgen.verify.diagnosis.evidence import Evidence
 
 MAX_RUNS = 40
@@ -24,12 +26,19 @@ class Shrinker:
         self._tried = {_key(start.case)}
         self._runs, self._elements = MAX_RUNS, _MAX_ELEMENTS
 
-    def shrink(self) -> Evidence:
-        if self.smallest.finding is None or self.smallest.finding.kind != "hang":  # each run would take its time
-            self._drop_members()
-            for by_axis in (False, True):
-                for dims in self._groups(by_axis):
-                    self._shorten(dims)
+    def shrink(self, family: Family | None = None) -> Evidence:
+        """The case's family, if it has one, does know."""
+        if self.smallest.finding and self.smallest.finding.kind == "hang":  # each run would take its time
+            return self.smallest
+        if family:
+            sizes = dict(family.sizes)
+            for own in sorted(sizes, key=lambda own: (own.is_argument, -sizes[own])):
+                self._shorten_unknown(family, sizes, own)
+            return self.smallest
+        self._drop_members()
+        for by_axis in (False, True):
+            for dims in self._groups(by_axis):
+                self._shorten(dims)
         return self.smallest
 
     def _fails(self, case: Case) -> bool:
@@ -68,19 +77,35 @@ class Shrinker:
         def fails_at(wanted: int) -> bool:
             return 0 < wanted < size() and any(map(self._fails, _resized(self.smallest.case, dims, size(), wanted)))
 
-        if fails_at(1) or fails_at(2):
-            return
-        while fails_at(size() // 2) or fails_at(size() // 2 ^ 1):  # a bug may need an even length, or an odd one
-            pass
-        passing = size() // 2
-        if fails_at(size() - 1):
-            while size() - passing > max(size() // 64, 1):
-                middle = (passing + size()) // 2
-                passing = passing if fails_at(middle) else middle
+        _search(size, fails_at)
+
+    def _shorten_unknown(self, family: Family, sizes: dict[Unknown, int], own: Unknown) -> None:
+        def fails_at(wanted: int) -> bool:
+            near = family.near({**sizes, own: wanted}, [own]) if 0 < wanted < sizes[own] else None
+            if not near or near[own] >= sizes[own] or family.extent(near) > family.extent(sizes):
+                return False
+            fails = (case := family.call(near)) is not None and self._fails(case)
+            sizes.update(near if fails else {})
+            return fails
+
+        _search(lambda: sizes[own], fails_at)
+
+
+def _search(size: Callable[[], int], fails_at: Callable[[int], bool]) -> None:
+    """For the least size that fails. Each one that does becomes the size."""
+    if fails_at(1) or fails_at(2):
+        return
+    while fails_at(size() // 2) or fails_at(size() // 2 ^ 1):  # a bug may need an even length, or an odd one
+        pass
+    passing = size() // 2
+    if fails_at(size() - 1):
+        while size() - passing > max(size() // 64, 1):
+            middle = (passing + size()) // 2
+            passing = passing if fails_at(middle) else middle
 
 
 def _key(case: Case) -> object:
-    return tuple(case.shapes.items())
+    return repr((case.shapes, case.attrs, case.values))
 
 
 def _resized(case: Case, dims: Dims, size: int, wanted: int) -> Iterator[Case]:
