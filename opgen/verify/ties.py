@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from opgen.base.arrays import Array, convert
 from opgen.ir.formula.evaluate import Evaluator, Observer, as_rows
 from opgen.ir.formula.graph import Reduction
-from opgen.ir.shapes.values import value_shapes
+from opgen.ir.formula.views import INDEXINGS, View
 
 
 class NearTies:
@@ -19,7 +19,7 @@ class NearTies:
         self._evaluator, self._graph, self._inputs = evaluator, evaluator.graph, inputs
         nodes, kinds = self._graph.nodes, evaluator.kinds
         outputs = [index for name, index in self._graph.outputs.items() if name not in evaluator.integer_outputs]
-        searches = [index for index in self._graph.reachable(outputs) if nodes[index].op in ("argmax", "argmin")]
+        searches = [index for index in evaluator.needed(outputs) if nodes[index].op in ("argmax", "argmin")]
         operands = {index: nodes[index].args[0] for index in searches if kinds[nodes[index].args[0]] == "float"}
         self._values = evaluator.values(outputs if operands else (), inputs, np.float32)
         trials = [evaluator.values(operands.values(), inputs, np.float32, observer) for observer in observers]
@@ -76,16 +76,34 @@ class NearTies:
 
     def _repeats(self, search: int) -> Array:
         """In rows: the elements whose inputs an earlier one has too. Any kernel gives those the same value."""
-        graph, operand = self._graph, self._graph.nodes[search].args[0]
-        shape, direct = self._values[operand].shape, dict(value_shapes(graph))[operand].direct
-        nodes = [index for index in graph.reachable([operand]) if graph.nodes[index].value in direct]
-        keys = [self._rows(search, np.broadcast_to(self._values[index], shape)) for index in nodes]
+        operand = self._graph.nodes[search].args[0]
+        shape = self._values[operand].shape
+        keys = [self._rows(search, np.broadcast_to(source, shape)) for source in self._sources(operand)]
         order = np.lexsort(keys, axis=-1)
         ordered = [np.take_along_axis(key, order, -1) for key in keys]
         repeats = np.zeros(order.shape, bool)
         same = np.logical_and.reduce([key[..., 1:] == key[..., :-1] for key in ordered])
         np.put_along_axis(repeats, order[..., 1:], same, -1)
         return repeats
+
+    def _sources(self, operand: int) -> Iterator[Array]:
+        """What a value is made of, element by element. Of a result that was moved or reduced, its place counts."""
+        nodes, made_of = self._graph.nodes, {operand}
+        for index in reversed(self._evaluator.needed([operand])):
+            node, value = nodes[index], self._values[index]
+            if index not in made_of or node.on_host:
+                continue
+            if self._is_given(index):
+                yield value
+            elif isinstance(node.value, View | Reduction):
+                yield np.arange(value.size).reshape(value.shape)
+            else:
+                made_of.update(self._evaluator.arguments(node))
+
+    def _is_given(self, index: int) -> bool:
+        """Whether it is elements of inputs as they are."""
+        nodes = (self._graph.nodes[each] for each in self._evaluator.needed([index]))
+        return all(node.op == "input" or node.on_host or isinstance(node.value, View) for node in nodes)
 
 
 def computed_from(
@@ -99,9 +117,16 @@ def computed_from(
     graph, marked = evaluator.graph, dict(marks)
     if output in evaluator.integer_outputs:
         return np.asarray(False)
-    for index in graph.reachable([graph.outputs[output]]):
+    views = evaluator.views(inputs)
+    for index in evaluator.needed([graph.outputs[output]]):
         node = graph.nodes[index]
-        if own := [marked[arg] for arg in node.args if arg in marked]:
+        own = [marked[arg] for arg in evaluator.arguments(node) if arg in marked]
+        if own and isinstance(node.value, View):
+            masks = [np.broadcast_to(marked.get(arg, False), values[arg].shape) for arg in node.args]
+            moved = node.with_operands([values[arg] for arg in node.args], masks[: len(node.operands)])
+            chosen = node.op in INDEXINGS and views.spread(node, masks[1], values[index].shape)
+            marked[index] = views.apply(node, moved) | chosen
+        elif own:
             shape = values[node.args[0] if isinstance(node.value, Reduction) else index].shape
             mark = np.logical_or.reduce([np.broadcast_to(each, shape) for each in own])
             if isinstance(node.value, Reduction):

@@ -98,9 +98,9 @@ class Uses:
 
 
 def _moved_from(node: Node) -> Sequence[int]:
-    return _values_of(node) if isinstance(node.value, View) else ()
+    return node.operands if isinstance(node.value, View) else ()
 
 
 def _values_of(node: Node) -> Sequence[int]:
     """Without those that only say which element is taken."""
-    return node.args[:1] if node.op in INDEXINGS else () if node.op in ("argmax", "argmin") else node.operands
+    return () if node.op in ("argmax", "argmin") else node.operands

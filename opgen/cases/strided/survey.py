@@ -58,6 +58,7 @@ class Survey:
         self._operands = Operands(op, case, choices, self._equations)
         self.shapes: dict[int, Dimensions] = {}
         self.reached = 0  # the node that it looked at last
+        self.oddness = 0  # counts rows that are single elements, and more than a vector that meets a higher rank
         self._truths: dict[int, bool] = {}
         self._along: dict[int, Dimensions] = {}
         self._gathered: dict[int, Number] = {}
@@ -170,6 +171,8 @@ class Survey:
 
     def _broadcast(self, shapes: Sequence[Dimensions]) -> Dimensions:
         result: Dimensions = ()
+        rank = max(map(len, shapes), default=0)
+        self.oddness += sum(len(shape) < rank and len(shape) - shape.count(1) > 1 for shape in shapes)
         for shape in shapes:
             pairs = itertools.zip_longest(result[::-1], shape[::-1], fillvalue=1)
             result = tuple(itertools.starmap(self._meet, pairs))[::-1]
@@ -182,6 +185,8 @@ class Survey:
             return a if b == 1 else b
         if not self._choices:
             lesser = None if usual_value(a) == usual_value(b) else b if usual_value(b) == 1 else a
+        elif _is_mostly_one(b) or (_is_mostly_one(a) and not one_way):
+            lesser = b if _is_mostly_one(b) else a
         elif self._rng.random() < self._choices.broadcasts:
             lesser = b if one_way or self._rng.random() < 0.75 else a
             lesser = lesser if isinstance(lesser, Unknown) or self._rng.random() < 0.2 else None
@@ -444,6 +449,7 @@ class Survey:
     def _take(self, x: Dimensions, index: Dimensions, axis: Size) -> Dimensions:
         node, at = self.reached, self._axis(axis, len(x))
         self._gathered[node] = x[at]
+        self.oddness += len(x) == 1
         return (*x[:at], *index, *x[at + 1 :])
 
     def _take_along(self, x: Dimensions, index: Dimensions, axis: Size) -> Dimensions:
@@ -472,6 +478,12 @@ class Survey:
 
 def _resolved(numbers: Iterable[Number]) -> Dimensions:
     return tuple(map(resolved, numbers))
+
+
+def _is_mostly_one(number: Number) -> bool:
+    """As the length of `x[:1]` is."""
+    free = unknowns(number)
+    return not any(own.is_argument for own in free) and value(number, dict.fromkeys(free, 2**20)) == 1
 
 
 def _literal_items(node: Node) -> list[int]:

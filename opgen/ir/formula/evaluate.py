@@ -89,8 +89,7 @@ class Evaluator:
         observe: Observer | None = None,
     ) -> dict[int, Array]:
         """Of these nodes, and of all that they need."""
-        values = dict(self.scalars)
-        views = Views(self.graph, inputs, self._attrs, self.arguments, partial(self.reduced_axes, inputs=inputs))
+        values, views = dict(self.scalars), self.views(inputs)
         with np.errstate(all="ignore"):
             for index in self.needed(roots):
                 node = self.graph.nodes[index]
@@ -109,6 +108,9 @@ class Evaluator:
                     values[index] = self._step(index, node, [values[arg] for arg in node.args], real, observe)
                 views.shapes[index] = () if node.on_host else values[index].shape
         return values
+
+    def views(self, inputs: Mapping[str, Array]) -> Views:
+        return Views(self.graph, inputs, self._attrs, self.arguments, partial(self.reduced_axes, inputs=inputs))
 
     def arguments(self, node: Node) -> tuple[int, ...]:
         """Those that count in this call: a shape condition leaves its chosen side alone."""

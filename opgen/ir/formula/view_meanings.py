@@ -105,6 +105,12 @@ class Views:
     def apply(self, node: Node, operands: Sequence[Array]) -> Array:
         return np.asarray(_VIEWS[node.op](*operands, *map(self._argument, node.value.arguments)))
 
+    def spread(self, node: Node, marks: Array, shape: Shape) -> Array:
+        """A mark for each index of a gather, as one for each element of its result, which has this shape."""
+        axis = self._number(node.value.arguments[0])
+        after = len(shape) - marks.ndim - axis if axis >= 0 else -1 - axis
+        return np.broadcast_to(marks.reshape(marks.shape + (1,) * after * (node.op == "take")), shape)
+
     def _shape(self, wanted: int) -> Shape:
         needed, waiting = set[int](), [wanted]
         while waiting:
