@@ -20,7 +20,7 @@ from opgen.ir.operator import Operator
 _RANKS = (0, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 4, 4, 4, 5, 5, 6, 8)
 _LOW_RANKS = (2, 2, 3, 3, 4)
 _MOST_SURVEYS = 400  # to find ranks that fit a branch
-_LEAST_SURVEYS = 40  # of the first branch, to find the usual ones
+_LOW_SURVEYS = 30  # of the first branch, to find the usual ones
 _ATTEMPTS = 12
 _SLACK = 4  # times the wanted length, beyond which another call is tried
 _SMALL = 64  # elements, which any wanted length allows for
@@ -116,17 +116,18 @@ class CallDrawer:
         """Ranks that fit. It starts with those of other branches, and changes those that got furthest."""
         rng, found = self._rng, dict[Ranks, int]()
         known = sorted({pair for own in self._fitting.values() for pair in own.items()}, key=lambda pair: pair[::-1])
-        pending = [ranks for ranks, _ in known[:4]]
-        least = min(len(pending) or _LEAST_SURVEYS, 4 ** len(self._free))
-        best, furthest, at_fault = self._fresh_ranks(low=True), 0, 0
+        low = (self._fresh_ranks(low=True) for _ in range(4 * _LOW_SURVEYS))
+        pending = [ranks for ranks, _ in known[:4]] or list(dict.fromkeys(low))[:_LOW_SURVEYS]
+        least = len(pending) + (0 if known else 3 * len(self._free))
+        best, furthest, at_fault = pending[0], 0, 0
         for turn in range(_MOST_SURVEYS):
             if found and turn >= least:
                 break
-            ranks = pending.pop(0) if pending else self._changed(best, at_fault) if turn else best
-            survey, drawn, oddness = self._attempt(base, ranks, _SMALL**2, plain=turn % 4 < 3)
+            ranks = pending.pop(0) if pending else self._changed(best, at_fault)
+            survey, drawn, oddness = self._attempt(base, ranks, _SMALL**2, plain=turn < least or turn % 2 == 0)
             if drawn:
                 found.setdefault(ranks, oddness)
-                best, furthest = self._fresh_ranks(low=True) if turn % 2 else min(found, key=found.__getitem__), 0
+                best, furthest = min(found, key=found.__getitem__), len(survey.shapes)
             elif len(survey.shapes) >= furthest or rng.random() < 0.1:
                 best, furthest, at_fault = ranks, len(survey.shapes), survey.reached
         return found
