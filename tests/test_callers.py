@@ -171,6 +171,7 @@ FORMULAS = [
     "sum(x * b) + max(x) - min(b)",
     "argmax(x * b) - argmin(b)",
     "cast(x * 100, int8) * 3",
+    "(cast(x * 900, int16) << 6 >> k) + gcd(cast(b * 9, int32), k) + prod(b, axis=-1, keepdims=True)",
     "x // (b + 3) + x % k + 2 ** -k + (x >= 0.1) + ((x > 0) ^ (b > 0))",
     "(cast(x * 60, int8) << 4 >> k) + (~cast(b * 9, int32) & 6 | k ^ 1)",
 ]

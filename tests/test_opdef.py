@@ -111,7 +111,6 @@ def test_a_name_that_aclnn_cannot_take_leaves_an_operator_for_graphs(tensors, wh
         ("inputs: {x: half}\noutputs: {x: float}", "must have its dtype and format"),
         ("inputs: {x: half}\noutputs: {x: {dtype: half, shape: [3]}}", "it has that input's shape"),
         ("inputs: {x: half, x_ref: half}\noutputs: {x: half}", "calls an output in place 'x_ref'"),
-        ("inputs: {x: float}\noutputs: {x: float}\ncompute: x = x - max(x)", "cannot update 'x' in place"),
         ("inputs: {x: {dtype: half, list: true, optional: true}}", "only one of the two"),
         ("inputs: {x: {dtype: half, optional: true}}\noutputs: {y: half}\ncompute: y = x", "'x' is optional"),
         ("inputs: {x: half}\noutputs: {y: {dtype: half, list: true}}\ncompute: y = x", "no list to go through"),

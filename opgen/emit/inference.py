@@ -309,7 +309,11 @@ class CheckWriter(Writer):
                     for axis, dim in tensor.shape.by_axis
                     if is_computed(dim)
                 ]
-        return Function(self._inputs, self._steps + computed)
+        return Function(self._inputs, self._steps + computed + self._stretches())
+
+    def _stretches(self) -> list[Step]:
+        pairs = (map(self._named_input, pair) for pair in self._op.stretch_checks)
+        return [Step(f"StretchesTo(OP_NAME, {', '.join(pair)})") for pair in pairs]
 
     def _leading(self, name: str, rule: Dims) -> list[Step]:
         if name not in _following(self._op):
@@ -363,4 +367,6 @@ def check_headers(op: Operator) -> set[str]:
         headers.update(["shape_check.h"], ("shape_dims.h" for dim in dims if is_computed(dim)))
     if _following(op):
         headers.add("shape_leading_check.h")
+    if op.stretch_checks:
+        headers.add("shape_update.h")
     return headers

@@ -85,7 +85,7 @@ class _Sizes(CheckWriter):
                     places.append((name, axis))
                 self._steps += [Step(f"HasSize(OP_NAME, {named}, {axis}, {size})") for size in sizes]
             leading += self._leading(name, rule)
-        return Function(self._inputs, self._steps + leading)
+        return Function(self._inputs, self._steps + leading + self._stretches())
 
 
 class _Shapes(Writer):

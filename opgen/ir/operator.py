@@ -15,7 +15,9 @@ from opgen.ir.formula.graph import Graph
 from opgen.ir.names import aclnn_name, aclnn_problem, entry_name, is_aclnn_variable, kernel_class_name
 from opgen.ir.packaging import as_declared, listed
 from opgen.ir.shapes.conditions import Demand, Selection
-from opgen.ir.shapes.rules import Dim, Reduce, Rule, format_dim
+from opgen.ir.shapes.rules import Dim, Reduce, Rule, Same, format_dim, walk
+from opgen.ir.shapes.symbolic import symbolic_shape
+from opgen.ir.shapes.updates import unproven_stretches
 
 
 class ValueRange(NamedTuple):
@@ -131,13 +133,34 @@ class Operator:
         return (self.formula is not None or self.schedule == "lists") and any(tensor.is_list for tensor in self.inputs)
 
     @property
+    def updates(self) -> dict[str, str]:
+        """The input that each output in place overwrites."""
+        return {tensor.name: tensor.in_place for tensor in self.outputs if tensor.in_place}
+
+    @functools.cached_property
+    def stretch_checks(self) -> list[tuple[str, str]]:
+        """Inputs that a call must let broadcast to an updated one, which a kernel of one stage cannot broadcast."""
+        if self.formula is None or self.is_strided or self.is_foreach or not self.updates:
+            return []
+        rules = {tensor.name: tensor.shape for tensor in self.inputs}
+        used = self.formula.inputs_of(self.formula.outputs.values())
+        used |= {
+            part.source if isinstance(part, Same) else part for part in walk(self.rules) if isinstance(part, Same | str)
+        }
+        shapes = {name: symbolic_shape(name, rules) for name in rules if name in used}
+        first, *others = self.updates.values()  # what fits the first then fits the others
+        checks = [(name, first) for name in unproven_stretches(shapes, first)]
+        return checks + [(first, other) for other in others if first in unproven_stretches(shapes, other)]
+
+    @property
     def is_strided(self) -> bool:
         return self.formula is not None and self.formula.strided
 
     @functools.cached_property
     def of_one_member(self) -> Operator:
-        """The same operator on plain tensors."""
-        inputs, outputs = (tuple(t._replace(is_list=False) for t in side) for side in (self.inputs, self.outputs))
+        """The same operator on plain tensors, for its shapes."""
+        sides = (self.inputs, self.outputs)
+        inputs, outputs = (tuple(t._replace(is_list=False, in_place=None) for t in side) for side in sides)
         return replace(self, inputs=inputs, outputs=outputs)
 
     @property

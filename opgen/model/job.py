@@ -95,15 +95,17 @@ class Job:
 
     def _input(self, index: int, given: Sequence[Data]) -> Iterator[str]:
         name, dtype = self._op.inputs[index].name, self._row.dtypes[index]
+        overwritten = any(output.name == name for output in self._op.outputs)
         if not given:
             yield _ABSENT
         elif self._op.inputs[index].is_list:
             for member, array in enumerate(given):
-                yield self._save("input", f"{name}[{member}]", array, dtype, self._scratch / f"{index}.{member}")
+                role = "in_place" if overwritten else "input"
+                yield self._save(role, f"{name}[{member}]", array, dtype, self._scratch / f"{index}.{member}")
             yield _list(name, [array.shape for array in given])
         else:
             # An operator without outputs can only work on its inputs.
-            in_place = not self._op.outputs or any(output.name == name for output in self._op.outputs)
+            in_place = overwritten or not self._op.outputs
             yield self._save("in_place" if in_place else "input", name, given[0], dtype, self._scratch / str(index))
 
     def _save(self, role: str, name: str, data: Data, dtype: DType, file: Path) -> str:

@@ -91,6 +91,8 @@ def still_covers(op: Operator, name: str) -> bool:
     if op.formula is None:
         return skeleton_covers(op, name)
     stage, (*simpler, last) = find_stage(op), _kinds(name) or [Combined]
+    if last is Flat and op.updates and not (stage.along_axes or op.is_foreach):  # all such operators once got it
+        return True
     return last in _able(op, stage) and all(kind.helps(op, stage) for kind in simpler)
 
 

@@ -251,7 +251,7 @@ class ShapeCases(CaseMaker):
             gone = reduced_axes(op, axes, rank, attrs, values)
             result = tuple(size for axis, size in enumerate(full) if axis not in gone)
 
-        leading = {operand.inputs[0] for operand in self._stage.operands}
+        leading = {operand.inputs[0] for operand in self._stage.operands}.union(op.updates.values())
         shapes: dict[str, Shape] = {name: (len(numbers),) for name, numbers in values.items()}
         named: dict[str, int] = {}
         patterns = input_dims(op, rank - (most_after_leading(op) or 0))

@@ -29,6 +29,11 @@ class Tiling:
     mode: str  # the name of what the key selects
     workspace_bytes: int  # that the schedule takes, without the system's share and the spec's
 
+    @property
+    def syncs(self) -> bool:
+        """Whether its cores wait for each other."""
+        return self.workspace_bytes > 0
+
 
 OwnTiling = TypeVar("OwnTiling", bound=Tiling)
 

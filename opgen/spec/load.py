@@ -229,9 +229,10 @@ class _Reader:
         for key, asked, what in (("optional", model.optional, "optional"), ("list", model.is_list, "a list")):
             place = self.document.key_at(section, name, key)
             on_lists = self.model.compute is not None and any(each.is_list for each in self.model.inputs.values())
+            updates_list = on_lists and self.model.inputs.get(name, model).is_list
             if asked and key == "optional" and on_lists:
                 self.report(place, f"a formula on lists cannot have '{name}', which is {what}", _SKELETON_HINT)
-            elif asked and name in self.model.inputs and name in self.model.outputs:
+            elif asked and name in self.model.inputs and name in self.model.outputs and not updates_list:
                 self.report(place, f"'{name}' is updated in place, so it cannot be {what}")
         if section == "outputs" and self.model.compute is not None:
             lists = [each for each, tensor in self.model.inputs.items() if tensor.is_list]

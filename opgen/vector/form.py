@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -35,13 +35,25 @@ class TileForm(NamedTuple):
         return Tile(element, "kept" if access.tensor in self.kept else "input", access, access.tensor in self.results)
 
 
-def find_passes(graph: Graph, inputs: tuple[str, ...]) -> tuple[Pass, ...]:
-    """A pass gives the totals and the outputs that need only the totals before it, and computes all else afresh."""
+def find_passes(graph: Graph, inputs: tuple[str, ...], updates: Mapping[str, str]) -> tuple[Pass, ...]:
+    """A pass gives the totals and the outputs that need only the totals before it, and computes all else afresh.
+
+    So the outputs among `updates` wait for the last pass that reads any of the inputs that they overwrite.
+    """
     after = {index: shape.after for index, shape in value_shapes(graph)}
+    due = {name: after[index] for name, index in graph.outputs.items()}
+    passes = _passes(graph, inputs, after, due)
+    last = max((n for n, each in enumerate(passes) if not set(each.inputs).isdisjoint(updates.values())), default=0)
+    return _passes(graph, inputs, after, due | {name: max(due[name], last) for name in updates}) if updates else passes
+
+
+def _passes(
+    graph: Graph, inputs: tuple[str, ...], after: Mapping[int, int], due: Mapping[str, int]
+) -> tuple[Pass, ...]:
     passes = []
     for number in range(max(after.values()) + 1):
         reductions = tuple(index for index in graph.reductions() if after[index] == number + 1)
-        outputs = {name: index for name, index in graph.outputs.items() if after[index] == number}
+        outputs = {name: index for name, index in graph.outputs.items() if due[name] == number}
         needed = {*outputs.values(), *(graph.nodes[index].args[0] for index in reductions)}
         for index in reversed(graph.live()):
             if index in needed and not isinstance(graph.nodes[index].value, Reduction):

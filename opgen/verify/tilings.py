@@ -91,7 +91,7 @@ class TilingCheck:
             own[name] = max((case.shapes[tensor][axis] for tensor, axis in places if tensor in case.shapes), default=0)
         launch = {BLOCK_DIM: tiling.block_dim, KEY: tiling.key}
         if self._subject.plan.reduces:  # cores that share no totals need not wait until all can start
-            launch[SCHEDULE_MODE] = BATCH_MODE if tiling.workspace_bytes else 0
+            launch[SCHEDULE_MODE] = BATCH_MODE if tiling.syncs else 0
         return Expected(tiling, {**demands, **launch, **own, **scalars})
 
     def run(self, cases: Sequence[Case]) -> Stage:

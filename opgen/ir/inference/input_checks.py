@@ -43,6 +43,16 @@ def check_inputs(op: Operator, shapes: Mapping[str, Shape]) -> None:
             for axis, dim in rule.by_axis:
                 if is_computed(dim):
                     _check_computed(op, named, axis, dim, shapes)
+    for name, updated in op.stretch_checks:
+        _check_stretch(op, Named(name, shapes[name]), Named(updated, shapes[updated]))
+
+
+def _check_stretch(op: Operator, given: Named, updated: Named) -> None:
+    for back, size in enumerate(reversed(given.shape) if UNKNOWN_RANK not in (given.shape, updated.shape) else (), 1):
+        room = updated.shape[-back] if back <= len(updated.shape) else 1
+        if size not in (1, room) and UNKNOWN_DIM not in (size, room):
+            clash = f"dim -{back} is {size} and {room}"
+            raise RefusalError(f"[{op.name}] {given} must broadcast to {updated}, which is updated in place: {clash}")
 
 
 def _check_equal(demand: str, count: str, shape: Shape, other: Shape) -> None:

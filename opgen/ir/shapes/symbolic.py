@@ -31,6 +31,10 @@ class SymbolicShape(NamedTuple):
     run: Run | None  # what comes before `dims`. Without one, the rank is known
     dims: tuple[Size, ...] = ()
 
+    @property
+    def is_scalar(self) -> bool:
+        return self.run is None and all(dim == 1 for dim in self.dims)
+
 
 def symbolic_shape(rule: Operand, inputs: Mapping[str, Rule | None]) -> SymbolicShape:
     """`inputs` has what each input's shape must satisfy."""

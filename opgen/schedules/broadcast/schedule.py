@@ -36,8 +36,6 @@ class Broadcast(Schedule):
     @classmethod
     def of(cls, op: Operator, stage: Stage) -> Schedule:
         plan = replace(make_plan(op, stage), staggers=True)
-        for tensor in (tensor for tensor in op.outputs if tensor.in_place):
-            return without_broadcasting(plan, f"it updates '{tensor.in_place}' in place")
         unpadded = [family.name for family in op.families if not family.pads]
         notes = [
             f"{name} has no DataCopyPad, so there the inputs must have one shape, or be scalars" for name in unpadded

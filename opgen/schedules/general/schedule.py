@@ -34,9 +34,6 @@ class General(Schedule):
     @classmethod
     def of(cls, op: Operator, stage: Stage) -> Schedule:
         require_padded_copies(op, stage)
-        for tensor in (tensor for tensor in op.outputs if tensor.in_place):
-            message = f"a formula that {stage.along_axes} cannot update '{tensor.in_place}' in place"
-            raise problem(tensor.position, message, "Give the output a name of its own")
         return cls(replace(make_plan(op, stage), staggers=not stage.reduces))
 
     @property

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from opgen.ir.operator import Operator
-from opgen.schedules.grid.runs import Run, declared_shapes, is_scalar
+from opgen.schedules.grid.runs import Run, declared_shapes
 from opgen.stages.stage import Stage
 
 # What a tensor has one value for
@@ -77,11 +77,11 @@ def likely_operands(op: Operator, stage: Stage, vector: str, open_kind: str) -> 
 
     def kind_of(name: str) -> str:
         shape = shapes[name]
-        if is_scalar(shape):
+        if shape.is_scalar:
             return SCALAR
         if stage.inputs[name] is not True:
             return RESULTS
-        if alone and shape in (shapes[other] for other in reduced):
+        if name in op.updates.values() or (alone and shape in (shapes[other] for other in reduced)):
             return ELEMENTS
         if shape.run is None and len(shape.dims) == 1:
             return vector

@@ -39,14 +39,10 @@ def declared_shapes(op: Operator, stage: Stage) -> dict[str, SymbolicShape]:
     return {name: symbolic_shape(name, rules) for name in stage.inputs}
 
 
-def is_scalar(shape: SymbolicShape) -> bool:
-    return shape.run is None and all(dim == 1 for dim in shape.dims)
-
-
 def find_runs(op: Operator, stage: Stage) -> list[Run] | None:
     """From the outermost on. None where only a call's shapes or attributes tell."""
     everything = declared_shapes(op, stage)
-    shapes = {name: shape for name, shape in everything.items() if not is_scalar(shape)}
+    shapes = {name: shape for name, shape in everything.items() if not shape.is_scalar}
     if not shapes or any(stage.inputs[name] is not True for name in shapes):
         return None
     widest = max(shapes.values(), key=lambda shape: (shape.run is not None, len(shape.dims)))

@@ -63,7 +63,7 @@ class GridSchedule(Schedule):
 
     @classmethod
     def place(cls, op: Operator, stage: Stage) -> Placing | None:
-        plain = op.formula and not (op.is_foreach or stage.splits or any(tensor.in_place for tensor in op.outputs))
+        plain = op.formula and not (op.is_foreach or stage.splits)
         # Each buffer of a queue holds one of 8 event ids.
         few = max(len(stage.inputs), len(op.outputs)) <= BUFFER_NUM * MAX_QUEUES
         if not (plain and few and (stage.reduces or stage.broadcasts) and all(family.pads for family in op.families)):
@@ -88,7 +88,7 @@ class GridSchedule(Schedule):
         assert placing is not None and op.formula is not None
         results = frozenset(name for name, operand in placing.operands.items() if operand.on_results)
         form = TileForm(results, frozenset(placing.of_kind(POSITIONS)), strided=True)
-        passes = find_passes(op.formula, tuple(stage.inputs)) if stage.reduces else ()
+        passes = find_passes(op.formula, tuple(stage.inputs), op.updates) if stage.reduces else ()
         schedule = cls(replace(make_plan(op, stage, form._replace(passes=passes)), staggers=True), placing)
         if passes and not any(mode.in_passes for mode in schedule.modes):  # so their buffers can go too
             schedule.plan = replace(make_plan(op, stage, form), staggers=True)
