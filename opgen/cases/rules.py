@@ -106,7 +106,7 @@ def _as_lists(op: Operator, case: Case, drawer: Drawer, rng: random.Random) -> C
         own = [*calls, calls[0]] if tensor.name in op.lists[1:] and rng.random() < 0.02 else calls
         listed = {f"{tensor.name}[{i}]": call[tensor.name] for i, call in enumerate(own)}
         shapes |= listed if tensor.is_list else {tensor.name: rng.choice([case.shapes[tensor.name], (), (1,)])}
-    return case._replace(shapes=shapes, counts={tensor.name: len(calls) for tensor in op.outputs})
+    return case._replace(shapes=shapes, counts=dict.fromkeys(op.counted_outputs[0], len(calls)))
 
 
 def ranges_around(case: Case, constants: Sequence[str]) -> dict[str, ShapeRange]:

@@ -253,7 +253,8 @@ class RangeWriter(Writer):
 
     def _written(self, value: str, position: int) -> list[Step]:
         if self._op.is_foreach:
-            target = f"context->GetOutputShapeRange(FirstOutput(context, {position}) + member)"
+            member = " + member" * self._op.outputs[position].is_list
+            target = f"context->GetOutputShapeRange(FirstOutput(context, {position}){member})"
             return [Step(f"WriteRange(OP_NAME, {value}, {target})", True)]
         if self._op.counts_outputs:
             return [Step(f"WriteRanges(OP_NAME, {value}, context, {position})", True)]

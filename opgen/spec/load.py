@@ -236,7 +236,8 @@ class _Reader:
                 self.report(place, f"'{name}' is updated in place, so it cannot be {what}")
         if section == "outputs" and self.model.compute is not None:
             lists = [each for each, tensor in self.model.inputs.items() if tensor.is_list]
-            if lists and not model.is_list:
+            is_shared = in_place is not None and name not in lists
+            if lists and not model.is_list and not is_shared:
                 message = f"the formula applies to each member of '{lists[0]}', so output '{name}' must be a list too"
                 self.report(position, message, "Add `list: true`")
             elif model.is_list and not lists:

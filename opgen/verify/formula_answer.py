@@ -15,7 +15,7 @@ from opgen.cases.case import Case
 from opgen.cases.facts import formula_attrs
 from opgen.ir.formula.evaluate import Evaluator
 from opgen.ir.formula.graph import Node
-from opgen.ir.inference.members import by_member
+from opgen.ir.inference.members import by_member, member_name
 from opgen.ir.operator import Operator
 from opgen.verify.accuracy import TOLERANCES, Comparison, judge
 from opgen.verify.doubt import SUM_ULPS, TRIALS, TRIG_RANGE, nudged
@@ -118,7 +118,7 @@ def formula_answers(op: Operator, case: Case, inputs: Mapping[str, Array], huge_
     evaluator = Evaluator(graph, op.dtypes(case.row), formula_attrs(op, case), op.empty_axes_reduce_all, traits)
     for index, own in enumerate(by_member(op, inputs) if op.lists else [inputs]):
         answer = FormulaAnswer(evaluator, own, huge_data)
-        answers |= {f"{name}[{index}]" if op.lists else name: answer for name in answer.golden}
+        answers |= {member_name(tensor, index): answer for tensor in op.outputs}
     return answers
 
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from opgen.base.errors import RefusalError
 from opgen.base.signature import members
-from opgen.ir.operator import Operator
+from opgen.ir.operator import Operator, Tensor
 
 T = TypeVar("T")
 
@@ -18,7 +18,7 @@ def by_member(op: Operator, given: Mapping[str, T]) -> list[dict[str, T]]:
     for name, own in others:
         if own != count:
             raise RefusalError(f"[{op.name}] the lists differ in length: {first} has {count} members and {name} {own}")
-    return [{t.name: given[f"{t.name}[{i}]" if t.is_list else t.name] for t in op.inputs} for i in range(count)]
+    return [{t.name: given[member_name(t, i)] for t in op.inputs} for i in range(count)]
 
 
 def for_each_member(
@@ -31,4 +31,8 @@ def for_each_member(
             found.append(infer(inputs))
         except RefusalError as error:
             raise RefusalError(f"{error.args[0]}\n[{op.name}] that is in member {index} of the lists") from None
-    return {f"{t.name}[{index}]": outputs[t.name] for t in op.outputs for index, outputs in enumerate(found)}
+    return {member_name(t, index): outputs[t.name] for t in op.outputs for index, outputs in enumerate(found)}
+
+
+def member_name(tensor: Tensor, index: int) -> str:
+    return f"{tensor.name}[{index}]" if tensor.is_list else tensor.name

@@ -16,6 +16,7 @@ from opgen.vector.plan import Plan
 class ListCode(Code):
     shared: Sequence[str]  # the ids of the inputs that are no lists
     results: Sequence[str]  # and of the outputs whose members have one element
+    updated: Sequence[str]  # and of those that overwrite shared inputs
     reads_lists: bool
     passes: int
     needs_elements: bool
@@ -31,9 +32,10 @@ def list_code(plan: Plan, foreach: Foreach, names: Names) -> ListCode:
         tiling_headers=["foreach.h"],
         namespaces=["box_reducer"] if plan.reduces else [],
         result_length="RESULT_LENGTH",
-        syncs=plan.reduces,
+        syncs=plan.reduces or bool(foreach.updated),
         shared=[names.tensors[name] for name in foreach.shared],
         results=[names.tensors[name] for name in foreach.results],
+        updated=[names.tensors[name] for name in foreach.updated],
         reads_lists=plan.loaded != foreach.shared,
         passes=foreach.passes,
         needs_elements=foreach.needs_elements,

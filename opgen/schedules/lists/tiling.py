@@ -80,7 +80,9 @@ class ListTiler(Tiler[ListTiling]):
     def fields(self, case: Case, tiling: ListTiling) -> Fields:
         cut, lengths = tiling.cut, tuple(tiling.lengths)
         if isinstance(cut, Split):
-            return {**split_fields(cut), "members": len(lengths), "lengths": lengths}
+            syncs = not all(tensor.is_list for tensor in self.plan.op.outputs)
+            workspace = {WORKSPACE: case.chip.family.system_workspace} if syncs else {}
+            return {**split_fields(cut), "members": len(lengths), "lengths": lengths, **workspace}
         return {
             **dict(zip(_CUT_ARRAYS, zip(*cut.members, strict=True), strict=True)),
             WORKSPACE: case.chip.family.system_workspace + cut.workspace_bytes,
@@ -114,7 +116,7 @@ def _member_lengths(plan: Plan, case: Case) -> list[int]:
         raise RefusalError(f"[{op.name}] an output has another number of members")
     if len(calls) > MAX_LIST_LENGTH:
         raise RefusalError(f"[{op.name}] a list has at most {MAX_LIST_LENGTH} members")
-    for name in (name for name in plan.loaded if name not in op.lists and length_of(case.shapes[name]) != 1):
+    for name in (name for name in (*plan.loaded, *op.updates.values()) if name not in op.lists and length_of(case.shapes[name]) != 1):
         raise RefusalError(f"[{op.name}] {name} must have one element, since all members share it")
     if any(call[name] != call[op.lists[0]] for call in calls for name in op.lists):
         raise RefusalError(f"[{op.name}] the lists differ in the shape of a member")

@@ -37,7 +37,7 @@ class ListWalk(Walk):
     ) -> None:
         super().__init__(launch, tiling, (sum(tiling.lengths),), (tiling.cut.tile_length,))
         self.stretches, self.kept = stretches, foreach.shared
-        self._results, self._passes = foreach.results, max(foreach.passes, 1)
+        self._results, self._passes = foreach.results + foreach.updated, max(foreach.passes, 1)
         self._first_tiles = [_starts([each.tiles for each in own]) for own in self.stretches]
         self._first_steps = [_starts([self._passes * (each.tiles - 1) + 1 for each in own]) for own in self.stretches]
 
