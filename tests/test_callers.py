@@ -160,7 +160,8 @@ def test_an_override_that_knows_no_lists_is_refused(tmp_path, template, conditio
 
 def call(name):
     arity = {"clip": 3}.get(name) or OPERATIONS[name].arity
-    return {"cast": "cast(x / 3, T)", "where": "where(x > k, x, b)"}.get(name) or f"{name}({', '.join('xbk'[:arity])})"
+    special = {"cast": "cast(x / 3, T)", "where": "where(x > k, x, b)", "gcd": "gcd(cast(x * 9, int32), k)"}
+    return special.get(name) or f"{name}({', '.join('xbk'[:arity])})"
 
 
 FORMULAS = [
@@ -171,7 +172,7 @@ FORMULAS = [
     "sum(x * b) + max(x) - min(b)",
     "argmax(x * b) - argmin(b)",
     "cast(x * 100, int8) * 3",
-    "(cast(x * 900, int16) << 6 >> k) + gcd(cast(b * 9, int32), k) + prod(b, axis=-1, keepdims=True)",
+    "(cast(x * 900, int16) << 6 >> k) + prod(b / 2, axis=-1, keepdims=True)",
     "x // (b + 3) + x % k + 2 ** -k + (x >= 0.1) + ((x > 0) ^ (b > 0))",
     "(cast(x * 60, int8) << 4 >> k) + (~cast(b * 9, int32) & 6 | k ^ 1)",
 ]

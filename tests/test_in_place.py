@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import assert_formatted, assert_verified, edit, make_project, slow_among
+from support import assert_formatted, assert_verified, edit, make_project, slow_among, spec_text
 
 import opgen
 
@@ -54,6 +54,23 @@ def test_an_updated_tensor_may_not_be_broadcast(tmp_path):
     np.testing.assert_array_equal(opgen.run(project, {"w": w, "m": w, "g": g}, strict=True).outputs["w"], -w * g)
     with pytest.raises(opgen.RefusalError, match=r"w \[3, 40\] must broadcast to m \[40\], which is updated in place"):
         opgen.run(project, {"w": w, "m": g, "g": g})
+
+
+@pytest.mark.parametrize(
+    ("compute", "shape", "strided"),
+    [
+        ("s = s + 1\ny = x / s", None, True),
+        ("s = s + u\ny = x / s", [1], True),
+        ("s = s + mean(x, axis=0)\ny = x", None, True),
+        ("s = maximum(s, max(x, axis=-1, keepdims=True))\ny = exp(x - s)", None, True),
+        ("s = s + split(x, 2)[0]\ny = s", None, True),
+        ("s = s + x\ny = s * u", None, False),
+        ("s = s / sum(s, axis=-1, keepdims=True)\ny = s * u", None, False),
+    ],
+)
+def test_what_is_likely_to_be_broadcast_is_updated_in_stages(compute, shape, strided):
+    inputs = {"x": "float32", "u": "float32", "s": {"dtype": "float32", "shape": shape} if shape else "float32"}
+    assert opgen.parse_spec(spec_text(compute, inputs, dict.fromkeys("sy", "float32"))).is_strided == strided
 
 
 def test_lists_share_a_step_that_is_updated_once(tmp_path):

@@ -1,7 +1,7 @@
 """What updating an input in place asks of a formula's shapes.
 
-A kernel of one stage overwrites each element where it has read it. That is safe only if no other tile reads that element
-too, so the tensor must not be broadcast.
+A kernel of one stage overwrites each element where it has read it. That is safe only if no other tile reads that
+element too, so the tensor must not be broadcast.
 """
 
 from __future__ import annotations
@@ -33,14 +33,14 @@ def updates_need_stages(graph: Graph, rules: Mapping[str, Rule | None], updates:
         each.direct and any(result.keep is not True and result.axes is not None for result in each.results)
         for each in values.values()
     )
-    if updates and (graph.splits or shifted):
+    if graph.splits or shifted:
         return True
     for output, updated in updates.items():
         value, own = values[graph.outputs[output]], shapes[updated]
         sources = {name for name in value.direct_inputs - {updated} if not shapes[name].is_scalar}
         larger = [name for name in unproven_stretches(shapes, updated) if name not in sources]
         spanned = {own, *(shapes[name] for name in sources)}
-        alone = not sources and not any(updated in operand for operand in operands)
+        alone = not sources and not value.through
         if value.reduced or any(spanned.isdisjoint(map(shapes.get, operand)) for operand in operands):
             return True
         if any(alone or own.run is None or stretches_to(own, shapes[name]) for name in larger):

@@ -70,4 +70,6 @@ class ListCases(CaseMaker):
                 shapes |= {f"{tensor.name}[{index}]": shape for index, shape in enumerate(own)}
             else:
                 shapes[tensor.name] = fit_shape(op.of_one_member, 1, rng, [tensor.name])
-        return Case(chip, row, shapes, attrs_for(op, row, attrs), {}, dict.fromkeys(op.counted_outputs[0], len(lengths)))
+        return Case(
+            chip, row, shapes, attrs_for(op, row, attrs), {}, dict.fromkeys(op.counted_outputs[0], len(lengths))
+        )

@@ -25,7 +25,9 @@ def explain_lists(launch: Launch, tiling: ListTiling, foreach: Foreach) -> Accou
         account = _elementwise(ListWalk(launch, tiling, foreach, stretches), cut)
     else:
         account = _reducing(ReducingWalk(launch, tiling, foreach, cut), cut)
-    holds = dict.fromkeys(foreach.shared + foreach.updated, "holds-shared") | dict.fromkeys(foreach.results, "holds-results")
+    holds = dict.fromkeys(foreach.shared + foreach.updated, "holds-shared") | dict.fromkeys(
+        foreach.results, "holds-results"
+    )
     tensors = [[name, launch.dtypes[name].name, say(holds.get(name, "holds-list"))] for name in launch.plan.moved]
     members = [
         [str(member), format_shape(launch.shapes[f"{launch.plan.op.lists[0]}[{member}]"]), f"{length:,}"]

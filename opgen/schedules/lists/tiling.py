@@ -61,16 +61,22 @@ class ListCut(NamedTuple):
 class ListTiling(Tiling):
     lengths: Sequence[int]  # of the members
     cut: Split | ListCut  # a split of the members laid end to end, unless they are reduced
+    updates_shared: bool
+
+    @property
+    def syncs(self) -> bool:
+        return self.updates_shared or self.workspace_bytes > 0
 
 
 class ListTiler(Tiler[ListTiling]):
     def tile(self, case: Case) -> ListTiling:
         lengths = _member_lengths(self.plan, case)
+        updates_shared = not all(tensor.is_list for tensor in self.plan.op.outputs)
         if self.plan.reduces:
             cut = _cut_members(self.plan, case.row, case.chip, lengths)
-            return ListTiling(cut.cores, 0, "lists", cut.workspace_bytes, lengths, cut)
+            return ListTiling(cut.cores, 0, "lists", cut.workspace_bytes, lengths, cut, updates_shared)
         stream = split(self.plan, case.row, case.chip, _stream_length(lengths))
-        return ListTiling(stream.block_dim, 0, "lists", 0, lengths, stream)
+        return ListTiling(stream.block_dim, 0, "lists", 0, lengths, stream, updates_shared)
 
     def field_names(self) -> list[str]:
         if self.plan.reduces:
@@ -80,8 +86,7 @@ class ListTiler(Tiler[ListTiling]):
     def fields(self, case: Case, tiling: ListTiling) -> Fields:
         cut, lengths = tiling.cut, tuple(tiling.lengths)
         if isinstance(cut, Split):
-            syncs = not all(tensor.is_list for tensor in self.plan.op.outputs)
-            workspace = {WORKSPACE: case.chip.family.system_workspace} if syncs else {}
+            workspace = {WORKSPACE: case.chip.family.system_workspace} if tiling.syncs else {}
             return {**split_fields(cut), "members": len(lengths), "lengths": lengths, **workspace}
         return {
             **dict(zip(_CUT_ARRAYS, zip(*cut.members, strict=True), strict=True)),
@@ -116,7 +121,11 @@ def _member_lengths(plan: Plan, case: Case) -> list[int]:
         raise RefusalError(f"[{op.name}] an output has another number of members")
     if len(calls) > MAX_LIST_LENGTH:
         raise RefusalError(f"[{op.name}] a list has at most {MAX_LIST_LENGTH} members")
-    for name in (name for name in (*plan.loaded, *op.updates.values()) if name not in op.lists and length_of(case.shapes[name]) != 1):
+    for name in (
+        name
+        for name in (*plan.loaded, *op.updates.values())
+        if name not in op.lists and length_of(case.shapes[name]) != 1
+    ):
         raise RefusalError(f"[{op.name}] {name} must have one element, since all members share it")
     if any(call[name] != call[op.lists[0]] for call in calls for name in op.lists):
         raise RefusalError(f"[{op.name}] the lists differ in the shape of a member")

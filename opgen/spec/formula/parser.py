@@ -10,9 +10,10 @@ from opgen.ir.formula.graph import Graph
 from opgen.ir.formula.lining import Obstacle, line_up
 from opgen.ir.formula.literals import with_float32_attributes
 from opgen.ir.formula.views import Measured, Present, View
+from opgen.ir.shapes.updates import updates_need_stages
 from opgen.spec.formula.conditions import unguarded_uses
 from opgen.spec.formula.expressions import Expressions
-from opgen.spec.formula.in_place import with_output_names
+from opgen.spec.formula.in_place import output_name, with_output_names
 from opgen.spec.formula.scope import Scope
 from opgen.spec.formula.source import Source
 from opgen.spec.formula.statements import Statements
@@ -29,7 +30,7 @@ def parse_formula(text: str, scope: Scope, line_starts: Sequence[Position], prob
         message = f"`{obstacle.node.text[:60]}` {obstacle.what}, which a formula on lists cannot do"
         hint = "Take one tensor in place of each list, and call the operator for each member"
         found.append(Diagnostic(obstacle.node.position, message, hint))
-    elif obstacle and not strided:
+    elif graph and not strided and (obstacle or _updates_in_stages(graph, scope)):
         graph = _read(source, scope, True, found)
     if graph:
         found += unguarded_uses(graph, [name for name in scope.optional if name in scope.inputs])
@@ -46,6 +47,11 @@ def _read(source: Source, scope: Scope, strided: bool, problems: list[Diagnostic
     if problems:
         return None
     return Graph(tuple(reader.nodes), outputs, reader.table.variables, (), strided=strided, named_dims=scope.named_dims)
+
+
+def _updates_in_stages(graph: Graph, scope: Scope) -> bool:
+    updates = {output_name(name, scope.inputs): name for name in scope.overwritten if not scope.lists}
+    return bool(updates) and updates_need_stages(graph, {name: scope.rules.get(name) for name in scope.inputs}, updates)
 
 
 def _obstacles(graph: Graph) -> Iterator[Obstacle]:
