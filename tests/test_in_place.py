@@ -73,6 +73,15 @@ def test_what_is_likely_to_be_broadcast_is_updated_in_stages(compute, shape, str
     assert opgen.parse_spec(spec_text(compute, inputs, dict.fromkeys("sy", "float32"))).is_strided == strided
 
 
+def test_an_edited_flat_kernel_stays(tmp_path):
+    tensors = dict.fromkeys("sx", "float32")
+    make_project(tmp_path, "s = s + 1\nx = x / s", tensors, tensors, schedule="flat")
+    edit(tmp_path / "op_kernel/sample.cpp", "class Kernel", "// mine\nclass Kernel")
+    result = opgen.generate(opgen.parse_spec(spec_text("s = s + 2\nx = x / s", tensors, tensors)), tmp_path)
+    assert any("it stays on the schedule flat" in note for note in result.notes)
+    assert "// mine" in (tmp_path / "op_kernel/sample.cpp").read_text()
+
+
 def test_lists_share_a_step_that_is_updated_once(tmp_path):
     project = sgd_on_lists(tmp_path)
     assert_formatted(project)

@@ -85,6 +85,7 @@ class Operator:
     text: str  # of the spec
     position: Position
     soc_position: Position
+    updates_flat: bool = False  # it updates in place, and tiling demands one shape of all inputs
     axis_checks: tuple[Reduce, ...] = ()  # reductions that no output's shape shows, whose axes must be in range
     callers: tuple[str, ...] = ()
     support: tuple[Demand, ...] = ()
@@ -140,7 +141,7 @@ class Operator:
     @functools.cached_property
     def stretch_checks(self) -> list[tuple[str, str]]:
         """Inputs that a call must let broadcast to an updated one, which a kernel of one stage cannot broadcast."""
-        if self.formula is None or self.is_strided or self.is_foreach or not self.updates:
+        if self.formula is None or self.is_strided or self.is_foreach or self.updates_flat or not self.updates:
             return []
         rules = {tensor.name: tensor.shape for tensor in self.inputs}
         used = self.formula.inputs_of(self.formula.outputs.values())

@@ -17,6 +17,7 @@ from opgen.project.update import visible_files
 from opgen.schedules.registry import box_schedule, recorded_schedule, still_covers
 from opgen.schedules.schedule import RELEASED_MARK, Schedule
 from opgen.schedules.skeletons import skeleton_named
+from opgen.spec.load import with_flat_updates
 from opgen.vector.idioms import ONE_PLUS, without_idioms
 
 # In a host file, what comes between InferDataType and the OpDef.
@@ -40,6 +41,7 @@ def kept_schedule(root: Path, old: State, name: str, chosen: Schedule, overridde
 
 
 def _as_before(op: Operator, recorded: str) -> Schedule:
+    op = with_flat_updates(op) if recorded == "flat" else op
     return recorded_schedule(op, recorded) if op.formula else skeleton_named(op, recorded)
 
 

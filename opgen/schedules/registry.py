@@ -16,6 +16,7 @@ from opgen.schedules.lists.schedule import Lists
 from opgen.schedules.rows.schedule import Rows
 from opgen.schedules.schedule import RELEASED_MARK, Schedule
 from opgen.schedules.skeletons import SKELETONS, choose_skeleton, recorded_skeleton, released_skeleton, skeleton_covers
+from opgen.spec.load import with_flat_updates
 from opgen.stages.stage import Stage, find_stage
 
 # Those for one kind of operator, and then the others from the simplest on.
@@ -80,6 +81,8 @@ def box_schedule(schedule: Schedule) -> Schedule:
     """What the operator got in release 0.1.0, which had two skeletons, and boxes for all but the simplest formulas."""
     if schedule.op.formula is None:
         return schedule if schedule.op.released_skeleton else released_skeleton(schedule.op)
+    if schedule.op.updates and Flat.fits(flat := with_flat_updates(schedule.op), find_stage(flat)) and not flat.lists:
+        return schedule if schedule.name == Flat.name else Flat.of(flat, find_stage(flat))
     if schedule.name in (kind.name for kind in (Lists, Flat, Broadcast, General)):
         return schedule
     stage = find_stage(schedule.op)
@@ -90,9 +93,8 @@ def still_covers(op: Operator, name: str) -> bool:
     """Whether the schedule that a project's state names can do the operator as its spec is now."""
     if op.formula is None:
         return skeleton_covers(op, name)
+    op = with_flat_updates(op) if name == Flat.name else op
     stage, (*simpler, last) = find_stage(op), _kinds(name) or [Combined]
-    if last is Flat and op.updates and not (stage.along_axes or op.is_foreach):  # all such operators once got it
-        return True
     return last in _able(op, stage) and all(kind.helps(op, stage) for kind in simpler)
 
 

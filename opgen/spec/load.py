@@ -41,22 +41,31 @@ def parse_spec(text: str, file: str = "<spec>") -> Operator:
     return read_spec(text, file, simplify=True)
 
 
-def read_spec(text: str, file: str, *, simplify: bool) -> Operator:
-    """Without `simplify`, a formula's shape rules keep each broadcast, even one whose result the inputs' dims tell."""
+def read_spec(text: str, file: str, *, simplify: bool, flat: bool = False) -> Operator:
+    """Without `simplify`, a formula's shape rules keep each broadcast, even one whose result the inputs' dims tell.
+
+    With `flat`, as with `schedule: flat`, the inputs of a formula that updates in place have one shape.
+    """
     problems: list[Diagnostic] = []
-    operator = _Reader(text, read_yaml(text, file, problems), problems).read(simplify)
+    operator = _Reader(text, read_yaml(text, file, problems), problems, flat).read(simplify)
     if problems:
         raise InputError(problems)
     return operator
 
 
+def with_flat_updates(op: Operator) -> Operator:
+    """As release 0.1.0 read a formula that updates in place."""
+    return read_spec(op.text, op.position.file, simplify=True, flat=True) if op.formula and op.updates else op
+
+
 class _Reader:
-    def __init__(self, text: str, document: Value, problems: list[Diagnostic]) -> None:
+    def __init__(self, text: str, document: Value, problems: list[Diagnostic], flat: bool) -> None:
         self.text = text
         self.document = document
         self.problems = problems
         self.model, self.broken = read_structure(document, problems)
         self.columns = Columns(self.model, document, problems, self.broken)
+        self.flat = flat or self.model.schedule == "flat"
 
     def report(self, position: Position, message: str, hint: str = "") -> None:
         self.problems.append(Diagnostic(position, message, hint))
@@ -109,6 +118,7 @@ class _Reader:
             callers=self._callers(),
             legacy=self._word(("legacy",), model.legacy, ("typed", "common")),
             schedule=model.schedule,
+            updates_flat=self.flat and any(tensor.in_place for tensor in tensors),
             schedule_position=self.document.at("schedule") if model.schedule is not None else None,
         )
         if operator.legacy and operator.is_strided:
@@ -304,6 +314,7 @@ class _Reader:
             lists=[tensor.name for tensor in tensors if tensor.is_list],
             rules=self._declared_shapes(attrs),
             strided=self.model.schedule == "strided",
+            flat=self.flat,
         )
         return parse_formula(text, scope, self._line_starts(text), self.problems)
 

@@ -27,7 +27,7 @@ class Flat(Schedule):
 
     @classmethod
     def fits(cls, op: Operator, stage: Stage) -> bool:
-        return not (stage.broadcasts or stage.along_axes)
+        return not stage.along_axes and (op.updates_flat or not stage.broadcasts)
 
     @classmethod
     def of(cls, op: Operator, stage: Stage) -> Schedule:

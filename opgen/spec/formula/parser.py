@@ -50,7 +50,7 @@ def _read(source: Source, scope: Scope, strided: bool, problems: list[Diagnostic
 
 
 def _updates_in_stages(graph: Graph, scope: Scope) -> bool:
-    updates = {output_name(name, scope.inputs): name for name in scope.overwritten if not scope.lists}
+    updates = {output_name(name, scope.inputs): name for name in scope.overwritten if not (scope.lists or scope.flat)}
     return bool(updates) and updates_need_stages(graph, {name: scope.rules.get(name) for name in scope.inputs}, updates)
 
 

@@ -20,6 +20,7 @@ class Scope(NamedTuple):
     lists: Sequence[str]
     rules: Mapping[str, Rule]  # what the inputs' shapes must satisfy
     strided: bool  # the spec asks for that schedule
+    flat: bool = False  # or for that one
 
     @property
     def names(self) -> set[str]:
