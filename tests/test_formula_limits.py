@@ -148,6 +148,7 @@ ADVICE = [  # what is refused, the code in its hint, what that code's names stan
     ("np.repeat(w, j)", "x[ids]", "x, ids = w, j", W[J]),
     ("arange(0, 1, 0.5)", "arange(n) * 0.5", "", np.float32([0, 0.5])),
     ("norm(x, 3)", "sum(abs(x) ** p, axis=-1) ** (1 / p)", "p = 3", np.linalg.norm(X, 3, -1)),
+    ("sum(x, tuple(range(at.ndim - 1)))", "sum(x.reshape(-1, x.shape[-1]), axis=0)", "", X.sum((0, 1))),
     ("split(x, n)[0]", "x.reshape(n, -1)", "", X.reshape(2, -1)),
 ]
 
@@ -160,6 +161,13 @@ def test_the_advice_works(formula, advice, names, expected):
     np.testing.assert_allclose(
         evaluate(parse(f"{names}\ny = {advice}" + "[0]" * ("split(" in advice))), expected, rtol=1e-5, atol=1e-6
     )
+
+
+def test_the_limits_of_a_dtype_that_varies():
+    keys = {"inputs": {"x": "T"}, "types": {"T": ["float16", "float32"]}}
+    with pytest.raises(opgen.InputError, match=r"as in torch.finfo\(torch.float16\).min"):
+        opgen.parse_spec(spec_text("y = maximum(x, torch.finfo(x.dtype).min)", **keys))
+    assert evaluate(parse("x * 0 + torch.finfo(torch.float16).min")).max() == -65504
 
 
 def test_the_manual_gives_that_advice():

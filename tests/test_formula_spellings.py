@@ -125,6 +125,7 @@ NUMPY = lines("""
     x.var(-1, keepdims=True) + np.std(x, axis=1, ddof=1, keepdims=True) + np.var(x)
     np.max(x, 1) + x.min(axis=1) + x.max() + np.amin(x, 1)
     x.sum(-1).max(axis=0) + m.mean(1)
+    x.sum(axis=tuple(range(x.ndim - 1)))  # declared
     x.sum(axis=x.ndim - 1) + np.prod(x, -1)
     np.any(x > 1, axis=-1) + 2.0 * (x > -1).all(-1) + np.count_nonzero(x > 0, axis=-1)
     np.linalg.norm(x, axis=-1, keepdims=True) + np.square(x) + np.reciprocal(x)
@@ -172,6 +173,11 @@ TORCH = lines("""
     x.clamp(min=-1, max=eps) + x.clamp(max=0) + x.clamp_min(0) + (x * 9).long() + x.gt(0).to(x)
     F.layer_norm(x, (4, 6), m, None, eps) + F.layer_norm(x, x.shape[-1:]) + F.rms_norm(x, [6], w, eps=1e-6)
     F.group_norm(x, n, m[:, 0], m[:, 1]) + torch.nn.functional.normalize(x, dim=-1) + x.norm(1, -1, True)
+    F.glu(x) + F.glu(x * 2, dim=-1) + torch.diff(x, dim=-1)[..., :3] + F.hardtanh(x[..., :3], inplace=False)
+    x.addcmul(m, w, value=eps).addcdiv(m, w).sub(m, alpha=2) + torch.div(x, 0.25, rounding_mode="floor").add(x.div(3))
+    torch.logaddexp(x * 100, m) + torch.logaddexp(x - math.inf, x - math.inf).exp()
+    x.masked_fill(x > 0, torch.finfo(x.dtype).min).clamp(min=torch.finfo(torch.half).min) * torch.iinfo(torch.int8).max
+    x * torch.finfo(torch.bfloat16).eps + torch.finfo(torch.float16).tiny
     x * k[0].item() + x.reshape(k.tolist()[:1] + [-1]).sum()
 """)
 # What neither has, or where the bare name is NumPy's, beside the same in NumPy.

@@ -299,6 +299,7 @@ class _Reader:
         variables = {tensor.name: tensor.type_variable for tensor in tensors if tensor.type_variable}
         names = [tensor.name for tensor in tensors]
         kinds = [dict(zip(names, row, strict=False)) for row in {tuple(map(kind_of, row.dtypes)) for row in rows}]
+        dtypes = {name: {row.dtypes[at] for row in rows} for at, name in enumerate(names)}
         scope = Scope(
             inputs=inputs,
             outputs=tuple(names[len(inputs) :]),
@@ -309,6 +310,7 @@ class _Reader:
                 for row in kinds
                 if "other" not in row.values()
             ],
+            dtypes=dtypes | {variable: dtypes[name] for name, variable in variables.items()},
             overwritten=[name for name in inputs if name in self.model.outputs],
             optional=[tensor.name for tensor in tensors if tensor.optional],
             lists=[tensor.name for tensor in tensors if tensor.is_list],

@@ -17,6 +17,7 @@ from opgen.spec.formula.values import Listing, NamedType, Value
 _LIBRARIES = {"np": "np", "numpy": "np", "math": "math", "scipy": "np", "torch": "torch", "F": "torch", "nn": "torch"}
 _PACKAGES = ("nn", "functional", "special", "linalg")
 _CONSTANTS = {"pi": math.pi, "inf": math.inf, "e": math.e}
+_FLOAT_BITS = {"float16": (10, 15), "bfloat16": (7, 127), "float32": (23, 127)}  # of the fraction; the largest exponent
 _PROPERTIES = ("shape", "size", "ndim", "dtype", "T", "mT")
 
 
@@ -36,6 +37,8 @@ def member(reader: Reader, tree: ast.Attribute) -> Value:
         if dtype := spelled_dtype(name):
             return NamedType(dtype)
         raise reader.error(f"a formula cannot hold {reader.quoted()}", f"If it is a function, call it: {name}(...)")
+    if isinstance(owner, ast.Call) and isinstance(owner.func, ast.Attribute) and owner.func.attr in ("finfo", "iinfo"):
+        return reader.written("const", value=_limit(reader, owner.args, name))
     tensor = bare_name(owner)
     if name == "dtype" and (tensor in scope.outputs or (tensor in scope.inputs and tensor not in reader.bound)):
         return NamedType(scope.type_variables.get(tensor, tensor))
@@ -57,3 +60,22 @@ def member(reader: Reader, tree: ast.Attribute) -> Value:
         case "mT":
             return x.view("swap_axes", -2, -1)
     raise reader.error(f"a tensor in a formula has no '{name}'", suggest(name, _PROPERTIES, "It has"))
+
+
+def _limit(reader: Reader, args: list[ast.expr], name: str) -> float:
+    """`torch.finfo(x.dtype).min` and its kin."""
+    target = reader.dtype(args[0]) if len(args) == 1 else ""
+    dtypes = list(reader.scope.dtypes.get(target, ())) if isinstance(target, str) else [target]
+    limits: dict[str, float] = {}
+    if len(dtypes) == 1 and dtypes[0].name in _FLOAT_BITS:
+        fraction, exponent = _FLOAT_BITS[dtypes[0].name]
+        largest = (2 - 2.0**-fraction) * 2.0**exponent
+        limits = {"min": -largest, "max": largest, "eps": 2.0**-fraction, "tiny": 2.0 ** (1 - exponent)}
+    elif len(dtypes) == 1 and dtypes[0].kind == "int":
+        count = 2 ** (8 * dtypes[0].size)
+        least = 0 if dtypes[0].name.startswith("u") else -count // 2
+        limits = {"min": least, "max": least + count - 1}
+    if name not in limits:
+        message = f"{reader.quoted()} is not one number for all the dtypes of the spec"
+        raise reader.error(message, "Name the dtype, as in torch.finfo(torch.float16).min, or write -inf")
+    return limits[name]

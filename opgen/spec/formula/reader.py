@@ -109,6 +109,8 @@ class Reader(Builder, abc.ABC):
         if isinstance(tree, ast.Name) and tree.id in self.scope.inputs and tree.id not in self.bound:
             return tree.id
         hint = "Write a number such as -1, a list of them, an int or list_int attribute, or a constant input"
+        if "range(" in self.source.text(tree):
+            hint = "Give the input a `shape`. Or merge the axes, as in sum(x.reshape(-1, x.shape[-1]), axis=0)"
         refusal = self.error(f"{self.quoted(tree)} does not give axes", hint, tree)
         try:
             axes = [_from_the_end(axis) if isinstance(axis, Calculation) else axis for axis in self.sizes(tree)]

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from opgen.base.signature import Attr
+from opgen.hardware import DType
 from opgen.ir.shapes.rules import Dims, Rule
 
 
@@ -15,6 +16,7 @@ class Scope(NamedTuple):
     attrs: Mapping[str, Attr]
     type_variables: Mapping[str, str]  # of each tensor that has one
     kinds: Sequence[Mapping[str, str]]  # of each tensor and type variable, in each combination that the rows have
+    dtypes: Mapping[str, set[DType]]  # those that each of them has in any row
     overwritten: Sequence[str]  # the inputs that are also outputs
     optional: Sequence[str]  # inputs and outputs
     lists: Sequence[str]

@@ -23,7 +23,7 @@ _SYNONYMS = {
     "index": ("indices",),
     "value": ("fill_value", "constant_values"),
 }
-_IGNORED = ("device",)
+_IGNORED = ("device", "inplace", "requires_grad")
 
 
 class Call:

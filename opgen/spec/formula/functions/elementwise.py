@@ -158,3 +158,26 @@ def elu(call: Call) -> Term:
 def lerp(call: Call) -> Term:
     x = call.term()
     return x + call.term("weight") * (call.term("end") - x)
+
+
+def divide(call: Call) -> Term:
+    floors = "rounding_mode" in call and call.word("rounding_mode", "floor")
+    return call.term().apply("floordiv" if floors else "div", call.term("y"))
+
+
+def add_scaled(call: Call) -> Term:
+    """`torch.add(x, y, alpha=a)`, `addcmul` and `addcdiv`."""
+    x, y = call.term(), call.term("y")
+    y = y.apply(call.name.removeprefix("addc"), call.term("z")) if "z" in call else y
+    return x.apply("sub" if call.name == "sub" else "add", y * call.term("alpha") if "alpha" in call else y)
+
+
+def logaddexp(call: Call) -> Term:
+    """Equal infinities have no difference, and count as equal numbers."""
+    x, y = call.term(), call.term("y")
+    gap = x.apply("eq", y).apply("where", 0.0, (x - y).apply("abs"))
+    return x.apply("maximum", y) + gap.apply("neg").apply("exp").apply("log1p")
+
+
+def hardtanh(call: Call) -> Term:
+    return call.term().apply("maximum", call.term("min_val", -1)).apply("minimum", call.term("max_val", 1))

@@ -40,22 +40,36 @@ def torch_split(call: Call) -> Listing:
 
 
 def chunk(call: Call) -> Listing:
-    """An input that is split in one way is read in pieces, which needs no view."""
-    reader, name = call.reader, bare_name(call.given["x"])
     count = call.size("pieces") if whole_number(call.given["pieces"]) is not None else as_size(call.term("pieces"))
     if not isinstance(count, int) or not 2 <= count <= MAX_PIECES:
         message = f"the number of equal pieces is written out, from 2 to {MAX_PIECES}"
         raise call.error(message, "For more of them, reshape, as in x.reshape(n, -1)", "pieces")
+    return _pieces(call, _equal_pieces(call, count, 0))
+
+
+def _equal_pieces(call: Call, count: int, default_axis: int) -> list[Term]:
+    """An input that is split in one way is read in pieces, which needs no view."""
+    reader, name, x = call.reader, bare_name(call.given["x"]), None
     if name not in reader.scope.inputs or name in reader.bound:
         x = call.term()
         name = x.node.value.tensor if x.node.op == "input" and not x.node.is_piece else ""
-    axis = call.axis()
+    axis = call.axis(default=default_axis)
     if name and not reader.strided and isinstance(axis, int | Attr):
         own = Splitting(count, axis if isinstance(axis, Attr) else (axis,))
         if reader.splits.setdefault(name, own) == own:
-            return Listing(tuple(reader.written("input", value=Access(name, own, at)) for at in range(count)), "pieces")
-    x = call.term()
-    return _pieces(call, [x.view("piece", axis, count, at) for at in range(count)])
+            return [reader.written("input", value=Access(name, own, at)) for at in range(count)]
+    x = x or call.term()
+    return [x.view("piece", axis, count, at) for at in range(count)]
+
+
+def glu(call: Call) -> Term:
+    a, b = _equal_pieces(call, 2, -1)
+    return a * b.apply("sigmoid")
+
+
+def diff(call: Call) -> Term:
+    x, axis = call.term(), call.axis(default=-1)
+    return sliced(x, axis, 1, None) - sliced(x, axis, None, -1)
 
 
 def unbind(call: Call) -> Listing:

@@ -17,7 +17,7 @@ from opgen.spec.formula.reader import Reader
 from opgen.spec.formula.source import whole_number
 from opgen.spec.formula.values import Value
 
-_OPERATORS = ("add", "sub", "mul", "div", "neg", "floordiv", "mod", "bitand", "bitor", "xor", "invert", "shl", "shr")
+_OPERATORS = ("mul", "neg", "floordiv", "mod", "bitand", "bitor", "xor", "invert", "shl", "shr")
 _COMPARISONS = ("lt", "le", "gt", "ge", "eq", "ne")
 _ALONG = "x axis? * keepdims?"
 _TORCH_ALONG = "x axis? keepdims?"
@@ -48,6 +48,11 @@ BARE = _table(
     ("softplus", elementwise.softplus, "x beta? threshold?"),
     ("leaky_relu", elementwise.leaky_relu, "x negative_slope?"),
     ("elu", elementwise.elu, "x alpha?"),
+    ("hardtanh", elementwise.hardtanh, "x min_val? max_val?"),
+    ("div", elementwise.divide, "x y * rounding_mode?"),
+    ("add sub", elementwise.add_scaled, "x y * alpha?"),
+    ("addcmul addcdiv", elementwise.add_scaled, "x y z * alpha|value?"),
+    ("logaddexp", elementwise.logaddexp, "x y"),
     ("lerp", elementwise.lerp, "x end weight"),
     ("masked_fill", elementwise.masked_fill, "x mask value"),
     ("logical_and logical_or logical_xor", elementwise.logical, "x y"),
@@ -90,6 +95,8 @@ BARE = _table(
 
     ("split", pieces.split, "x pieces|indices_or_sections axis?"),
     ("chunk", pieces.chunk, "x pieces|chunks axis?"),
+    ("glu", pieces.glu, "x axis?"),
+    ("diff", pieces.diff, "x * axis?"),
     ("unbind", pieces.unbind, "x axis?"),
     ("concat", joining.concat, "tensors axis?"),
     ("stack", joining.stack, "tensors axis?"),
