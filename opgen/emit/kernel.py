@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import itertools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from opgen.base.signature import Row
 from opgen.emit import cpp
 from opgen.emit.code import Code, TilingField
 from opgen.emit.conditions import Alias, Block, RowTypes, TypeParameter
@@ -22,6 +23,7 @@ from opgen.vector.compose import rounds_floats
 from opgen.vector.maths import with_dependencies
 from opgen.vector.plan import Plan
 from opgen.vector.steps import calls
+from opgen.vector.variants import Variant
 
 _SIZES = {4: "* sizeof(float)", 8: "* sizeof(int64_t)"}
 
@@ -154,7 +156,7 @@ def kernel_context(
         in_queues=queues("input"),
         out_queues=queues("output"),
         buffers=list(map(names.buffer, sorted(work_buffers, key=_declaration_order))),
-        buffer_groups=_init_buffers(work_buffers, plan, names, types, code),
+        buffer_groups=init_buffers(work_buffers, plan.variants, names, types, code),
         early_groups=sum(buffer.gap > 0 for buffer in work_buffers),
         formulas=writer.formulas(),
         branches=writer.branches(types),
@@ -207,11 +209,11 @@ def _declaration_order(buffer: Buffer) -> tuple[int, int]:
     return ("kept", *WORK_ROLES, "wide").index(buffer.role), buffer.number
 
 
-def _init_buffers(buffers: Sequence[Buffer], plan: Plan, names: Names, types: RowTypes, code: Code) -> list[Block]:
+def init_buffers(buffers: Sequence[Buffer], variants: Mapping[Row, Variant], names: Names, types: RowTypes, code: Code) -> list[Block]:
     blocks = []
     for _, group in itertools.groupby(buffers, key=lambda buffer: (buffer.variants, buffer.gap)):
         own = list(group)
-        rows = {row for row, variant in plan.variants.items() if own[0].serves(variant)}
+        rows = {row for row, variant in variants.items() if own[0].serves(variant)}
         sizes = (f"{_length(code, each)} {'/ 8' if each.role == 'mask' else _SIZES[each.size]}" for each in own)
         lines = [
             f"pipe.InitBuffer({names.buffer(each)}, {size}"

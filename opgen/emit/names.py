@@ -101,7 +101,7 @@ class Names:
             yield access, self._claim(name, "Piece")
 
     def access(self, access: Access) -> str:
-        return self._pieces[access] if access.split else self.tensors[access.tensor]
+        return self._pieces[access] if access.split else self.tensors.get(access.tensor) or self.local(access.tensor)
 
     def _claim(self, name: str, fallback: str) -> str:
         camel, base = camel_case(name) or "Value", _lower_camel(name)

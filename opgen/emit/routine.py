@@ -84,7 +84,7 @@ class RoutineWriter:
                 note = cpp.comment(step.note if len(step.note) <= _MAX_NOTE else f"{step.note[: _MAX_NOTE - 4]} ...")
                 yield self.call(step) + (f" // {note}" if note else "")
             elif isinstance(step, Gate):
-                yield from (f"if (!reducer_.Completed({step.number})) {{", "    return;", "}")
+                yield from (f"if ({self.gate(step)}) {{", "    return;", "}")
             elif isinstance(step, Branch):
                 yield from self._branch(step)
             else:
@@ -108,6 +108,10 @@ class RoutineWriter:
             yield "} else {"
         yield from ("    " + line for line in self._steps(otherwise))
         yield "}"
+
+    def gate(self, gate: Gate) -> str:
+        """The condition under which Formula returns there."""
+        return f"!reducer_.Completed({gate.number})"
 
     def count(self, tile: Tile) -> str:
         """For a vector call that writes it."""

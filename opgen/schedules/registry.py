@@ -16,11 +16,12 @@ from opgen.schedules.lists.schedule import Lists
 from opgen.schedules.rows.schedule import Rows
 from opgen.schedules.schedule import RELEASED_MARK, Schedule
 from opgen.schedules.skeletons import SKELETONS, choose_skeleton, recorded_skeleton, released_skeleton, skeleton_covers
+from opgen.schedules.strided.schedule import Strided
 from opgen.spec.load import with_flat_updates
 from opgen.stages.stage import Stage, find_stage
 
 # Those for one kind of operator, and then the others from the simplest on.
-SCHEDULES: tuple[type[Schedule], ...] = (Lists, Flat, Rows, Columns, Broadcast, General)
+SCHEDULES: tuple[type[Schedule], ...] = (Strided, Lists, Flat, Rows, Columns, Broadcast, General)
 
 
 def choose_schedule(op: Operator) -> Schedule:
@@ -50,7 +51,7 @@ def _first(op: Operator, stage: Stage) -> type[Schedule]:
 
 def _able(op: Operator, stage: Stage) -> list[type[Schedule]]:
     """Each that covers every shape that the spec admits."""
-    if op.is_foreach:
+    if op.is_foreach or op.is_strided:
         return [_first(op, stage)]
     return [kind for kind in SCHEDULES if kind.fits(op, stage)]
 
@@ -66,11 +67,12 @@ def _named(op: Operator, stage: Stage) -> type[Schedule]:
             f"a formula that {stage.along_axes or ('broadcasts' if stage.broadcasts else 'works element by element')}"
         )
         what = "a formula on lists" if op.is_foreach else what
+        what = "a formula with views, optional tensors or several stages" if op.is_strided else what
         message, hint = (
             f"the schedule {name} cannot do {op.name}, which is {what}",
             f"Write one of: auto, {', '.join(able)}",
         )
-        if any(kind.helps(op, stage) for kind in _kinds(name)):
+        if not op.is_strided and any(kind.helps(op, stage) for kind in _kinds(name)):
             message = f"the schedule {name} does not cover every shape and axis that the spec of {op.name} admits"
             hint += ". Or fix the axis and the inputs' shapes, as in `shape: [..., C]`"
         raise problem(position, message, hint)
@@ -83,7 +85,7 @@ def box_schedule(schedule: Schedule) -> Schedule:
         return schedule if schedule.op.released_skeleton else released_skeleton(schedule.op)
     if schedule.op.updates and Flat.fits(flat := with_flat_updates(schedule.op), find_stage(flat)) and not flat.lists:
         return schedule if schedule.name == Flat.name else Flat.of(flat, find_stage(flat))
-    if schedule.name in (kind.name for kind in (Lists, Flat, Broadcast, General)):
+    if schedule.name in (kind.name for kind in (Strided, Lists, Flat, Broadcast, General)):
         return schedule
     stage = find_stage(schedule.op)
     return (General if stage.along_axes else Broadcast).of(schedule.op, stage)

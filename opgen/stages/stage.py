@@ -77,9 +77,9 @@ class Stage:
 
 
 def find_stage(op: Operator) -> Stage:
-    """Of a formula that is not strided. Raises InputError for a format or an output's rule that does not suit it."""
+    """Empty for a strided formula. Raises InputError for a format or an output's rule that does not suit it."""
     graph = op.formula
-    if graph is None:
+    if graph is None or graph.strided:
         return Stage()
     rules = {tensor.name: tensor.shape for tensor in op.inputs}
     shapes = dict(value_shapes(graph, rules))
@@ -108,7 +108,7 @@ def find_stage(op: Operator) -> Stage:
     reductions = [graph.nodes[index] for index in graph.reductions()]
     pieces = [graph.nodes[index] for index in graph.pieces()]
     if with_axes := reductions + pieces:
-        _require_plain_formats(op, with_axes[0])
+        require_plain_formats(op, with_axes[0])
     operands: dict[tuple[str, ...], bool] = {}
     for node in reductions:
         key = ordered(shapes[node.args[0]].direct_inputs)
@@ -133,7 +133,7 @@ def blocked_formats(op: Operator) -> list[str]:
     return [name for name, code in FORMATS.items() if code in used and ("C0" in name or "FRACTAL" in name)]
 
 
-def _require_plain_formats(op: Operator, node: Node) -> None:
+def require_plain_formats(op: Operator, node: Node) -> None:
     for name in blocked_formats(op):
         message = f"the format {name} stores a tensor in blocks, so its axes are not those of `{node.text}`"
         raise problem(node.position, message, "Use ND, or another format that only orders the dims")

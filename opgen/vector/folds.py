@@ -114,13 +114,17 @@ class Folds:
         return Long(totals[-1], low)
 
 
-class WholeFolds(Folds):
-    """For a tile that holds whole rows or columns."""
-
-    running = False
+class GatedFolds(Folds):
+    """For a stage, which numbers each tile afresh."""
 
     def _positions(self) -> Tile:
         return self._vector.call(NUMBER, to=INT)
+
+
+class WholeFolds(GatedFolds):
+    """For a tile that holds whole rows or columns."""
+
+    running = False
 
     def _fold(self, op: str, total: Tile, source: Tile, in_pass: int, note: str, used_at_once: bool = False) -> Tile:
         self._vector.steps.append(Call(FOLD, total, (source,), op.upper(), node=self._vector.node, note=note))

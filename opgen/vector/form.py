@@ -29,6 +29,7 @@ class TileForm(NamedTuple):
     kept: frozenset[str] = frozenset()  # the inputs whose tile stays in UB, so that nothing may overwrite it
     strided: bool = False  # a tile is rows and columns, so a call can take its results by strides
     passes: tuple[Pass, ...] = ()
+    gated: bool = False  # in place of passes, one routine keeps running totals and returns at the first incomplete one
 
     def tile(self, access: Access, element: str) -> Tile:
         """Of an input."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from opgen.base.division import ceil_div
@@ -13,11 +13,12 @@ from opgen.base.signature import Row
 from opgen.hardware import DType, Family
 from opgen.ir.build_notes import build_notes
 from opgen.ir.formula.access import Access
+from opgen.ir.formula.drafts import Table
 from opgen.ir.operator import Operator
 from opgen.stages.stage import Stage
 from opgen.vector.banks import staggered
 from opgen.vector.buffers import WORK_ELEMENT_BYTES, Buffer, list_queues, list_work_buffers
-from opgen.vector.fields import Field, HostScalars
+from opgen.vector.fields import Field, HostScalars, host_scalars
 from opgen.vector.form import TileForm
 from opgen.vector.lower import COMPUTABLE
 from opgen.vector.routine import Routine
@@ -39,6 +40,7 @@ class Plan:
     warnings: tuple[str, ...]
     form: TileForm
     staggers: bool = False  # its TBufs are placed for the banks
+    stage_routines: tuple[Routine, ...] = ()  # of a formula in stages, whose own variants have none
 
     @property
     def fields(self) -> tuple[Field, ...]:
@@ -76,7 +78,8 @@ class Plan:
 
     @functools.cached_property
     def routines(self) -> list[Routine]:
-        return list(dict.fromkeys(variant.routine for variant in self.variants.values() if variant.routine))
+        own = (variant.routine for variant in self.variants.values() if variant.routine)
+        return list(dict.fromkeys([*own, *self.stage_routines]))
 
     @functools.cached_property
     def folds_integers(self) -> bool:
@@ -140,15 +143,27 @@ class Plan:
 
 def make_plan(op: Operator, stage: Stage, form: TileForm | None = None) -> Plan:
     """Raises InputError for what a chip cannot do. Without a form, every input fills a whole tile."""
-    form = form or TileForm(frozenset(stage.reduced))
-    notes: list[str] = []
+    plan, graph = bare_plan(op, stage, form or TileForm(frozenset(stage.reduced))), op.formula
+    if graph is None:
+        fields = [Field(_SKELETON_FIELDS[attr.type], attr) for attr in op.attrs if attr.type in _SKELETON_FIELDS]
+        return replace(plan, scalars=HostScalars(tuple(fields)))
+    accesses, table = [access for name in plan.loaded for access in stage.accesses(name)], Table(graph)
+    dtypes, declared = {row: op.dtypes(row) for row in plan.variants}, {t.name: t.declared for t in op.outputs}
+    variants, groups, warnings = formula_variants(graph, accesses, dtypes, plan.rows, plan.form, table, declared)
+    graph = table.holding(graph)
+    scalars = host_scalars(graph, groups)
+    return replace(plan, op=replace(op, formula=graph), variants=variants, scalars=scalars, warnings=warnings)
+
+
+def bare_plan(op: Operator, stage: Stage, form: TileForm, measured: Collection[str] = ()) -> Plan:
+    """Its rows and what it reads, with no routines yet. `measured` are inputs whose shapes alone the formula uses."""
     graph = op.formula
     used = graph.inputs_of(graph.outputs.values()) if graph else set(op.tensor_names) - set(op.constants)
     loaded = tuple(tensor.name for tensor in op.inputs if tensor.name in used)
-    notes += [
+    notes = [
         f"the formula does not use input '{tensor.name}'"
         for tensor in op.inputs
-        if tensor.name not in used and not tensor.constant
+        if tensor.name not in (*used, *measured) and not tensor.constant
     ]
     notes += build_notes(op)
     if unsized := dict.fromkeys(d.name for row in op.rows for d in op.moved_dtypes(row) if not d.fits_cpp):
@@ -159,16 +174,7 @@ def make_plan(op: Operator, stage: Stage, form: TileForm | None = None) -> Plan:
         raise problem(op.position, f"{op.name} has no output and no input but constants, so its kernel has no work")
     by_family = {family: _rows_for(op, family, notes) for family in op.families}
     rows = [row for row in op.rows if any(row in supported for supported in by_family.values())]
-    warnings: tuple[str, ...] = ()
-    if graph is None:
-        variants = dict.fromkeys(rows, Variant(None))
-        fields = [Field(_SKELETON_FIELDS[attr.type], attr) for attr in op.attrs if attr.type in _SKELETON_FIELDS]
-        scalars = HostScalars(tuple(fields))
-    else:
-        accesses = [access for name in loaded for access in stage.accesses(name)]
-        variants, graph, scalars, warnings = formula_variants(op, graph, accesses, rows, by_family, form)
-        op = replace(op, formula=graph)
-    return Plan(op, stage, by_family, variants, loaded, scalars, tuple(notes), warnings, form)
+    return Plan(op, stage, by_family, dict.fromkeys(rows, Variant(None)), loaded, HostScalars(), tuple(notes), (), form)
 
 
 def _require_computable(op: Operator, loaded: Sequence[str]) -> None:

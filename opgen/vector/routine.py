@@ -12,7 +12,7 @@ from opgen.hardware import DTYPES, DType, Family
 from opgen.ir.formula.access import Access
 from opgen.ir.formula.graph import Graph
 from opgen.vector.allocation import add_barriers, allocate, find_shared
-from opgen.vector.folds import Folds, PassFolds, WholeFolds
+from opgen.vector.folds import Folds, GatedFolds, PassFolds, WholeFolds
 from opgen.vector.form import TileForm, in_passes, with_strides
 from opgen.vector.lower import element_of, lower
 from opgen.vector.maths import MATH_FUNCTIONS
@@ -74,9 +74,9 @@ def formula_routine(
     graph: Graph, inputs: Sequence[Access], dtypes: Mapping[str, DType], families: Sequence[Family], form: TileForm
 ) -> Routine:
     sources = {access: form.tile(access, element_of(dtypes[access.tensor])) for access in inputs}
-    steps, results = lower(graph, dtypes, families, form, WholeFolds if form.strided else Folds)
+    steps, results = lower(graph, dtypes, families, form, GatedFolds if form.gated else WholeFolds if form.strided else Folds)
     if form.strided:  # whole rows or columns wait for no pass
-        steps = with_strides(tuple(step for step in steps if not isinstance(step, Gate)))
+        steps = with_strides(tuple(step for step in steps if form.gated or not isinstance(step, Gate)))
     steps = without_unused(steps, set(results.values()))
     for family in families:
         for call in calls(steps):

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from opgen.base.signature import Row
-from opgen.hardware import Family
+from opgen.hardware import DType, Family
 from opgen.hardware.dtypes import FLOAT16
 from opgen.ir.formula.access import Access
 from opgen.ir.formula.detours import float_detours
@@ -16,8 +16,7 @@ from opgen.ir.formula.holders import common_holder, unrounded_holders
 from opgen.ir.formula.kinds import find_kinds, kinds_of
 from opgen.ir.formula.operations import OPERATIONS
 from opgen.ir.formula.resolve import resolve
-from opgen.ir.operator import Operator
-from opgen.vector.fields import HostScalars, RowGroup, host_scalars
+from opgen.vector.fields import RowGroup
 from opgen.vector.form import TileForm
 from opgen.vector.lower import element_of
 from opgen.vector.precision import exact_in_half, saturates_once
@@ -51,28 +50,28 @@ class Variant(NamedTuple):
 
 class Variants(NamedTuple):
     by_row: dict[Row, Variant]
-    graph: Graph  # the formula as written, with the further nodes that the routines refer to
-    scalars: HostScalars
+    groups: list[RowGroup]
     warnings: tuple[str, ...]
 
 
 def formula_variants(
-    op: Operator,
     graph: Graph,
     inputs: Sequence[Access],
-    rows: Sequence[Row],
+    dtypes: Mapping[Row, Mapping[str, DType]],
     by_family: Mapping[Family, Sequence[Row]],
     form: TileForm,
+    table: Table,
+    declared: Mapping[str, str],
 ) -> Variants:
-    accesses = [*inputs, *map(Access, graph.outputs)]
+    """`table` gains the further nodes that the routines refer to. `declared` has the spec's name for each output."""
+    rows, accesses = list(dtypes), [*inputs, *map(Access, graph.outputs)]
     names = [access.tensor for access in accesses]
-    dtypes = {row: op.dtypes(row) for row in rows}
     columns = {name: {own[name] for own in dtypes.values()} for name in dtypes[rows[0]]}
-    table, lowered = Table(graph), []
+    lowered = []
 
     # Rows whose calls differ only in the element type share one function template.
     uses: dict[Routine, list[tuple[Row, str, tuple[Access, ...]]]] = {}
-    for group in sorted(_groups(op, graph, names, rows), key=lambda rows: any(d.kind == "int" for d in rows[0].dtypes)):
+    for group in sorted(_groups(graph, names, dtypes), key=lambda rows: any(d.kind == "int" for d in rows[0].dtypes)):
         first = dtypes[group[0]]
         families = [family for family, supported in by_family.items() if not set(group).isdisjoint(supported)]
         resolved = resolve(graph, first, columns, table)
@@ -84,7 +83,7 @@ def formula_variants(
         # The calls for results and for what is kept take float32.
         exact = (
             exact
-            and not (form.strided and form.results | form.kept)
+            and not (form.gated or (form.strided and form.results | form.kept))
             and (not saturates or saturates_once(resolved, kinds))
         )
         element = FLOAT if any(tile.type == FLOAT for tile in routine.tiles()) else INT
@@ -101,19 +100,17 @@ def formula_variants(
         elements = {element for _, element, _ in users}
         routine = generic if len(elements) > 1 else generic.retyped(GENERIC, elements.pop())
         variants |= {row: Variant(routine, widened) for row, _, widened in users}
-    graph = table.holding(graph)
-    return Variants({row: variants[row] for row in rows}, graph, host_scalars(graph, lowered), _warnings(op, lowered))
+    return Variants({row: variants[row] for row in rows}, lowered, _warnings(declared, dtypes, lowered))
 
 
-def _groups(op: Operator, graph: Graph, names: Sequence[str], rows: Sequence[Row]) -> list[list[Row]]:
+def _groups(graph: Graph, names: Sequence[str], by_row: Mapping[Row, Mapping[str, DType]]) -> list[list[Row]]:
     """The rows that get the same calls."""
     live = [graph.nodes[index] for index in graph.live()]
     cast_to = [node.value for node in live if node.op == "cast" and isinstance(node.value, str)]
     compared = [arg for node in live if node.args and OPERATIONS[node.op].typing == "compare" for arg in node.args]
     holders = unrounded_holders(graph) if compared else {}
     groups: dict[object, list[Row]] = {}
-    for row in rows:
-        dtypes = op.dtypes(row)
+    for row, dtypes in by_row.items():
         signature = (
             *(element_of(dtypes[name]) + dtypes[name].kind for name in names),
             *(dtypes[name] for name in cast_to),
@@ -129,11 +126,12 @@ def _same_calls(a: Routine, b: Routine) -> bool:
     return own == other and GENERIC in (t.type for t in a.inputs)
 
 
-def _warnings(op: Operator, groups: Sequence[RowGroup]) -> tuple[str, ...]:
-    declared = {tensor.name: tensor.declared for tensor in op.outputs}
+def _warnings(
+    declared: Mapping[str, str], dtypes: Mapping[Row, Mapping[str, DType]], groups: Sequence[RowGroup]
+) -> tuple[str, ...]:
     warnings: dict[object, str] = {}
     for group in groups:
-        for name, node in float_detours(group.graph, op.dtypes(group.rows[0])).items():
+        for name, node in float_detours(group.graph, dtypes[group.rows[0]]).items():
             place = f"{node.position}: " if node.position.file else ""
             warnings.setdefault(
                 node.position,

@@ -1,0 +1,130 @@
+"""The statements of ChooseTiling: each stage's operands as views of their tensors."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from opgen.emit import cpp
+from opgen.emit.code import UbColumn
+from opgen.emit.formula_shapes import ShapeCode
+from opgen.emit.names import Names
+from opgen.ir.formula.views import Argument
+from opgen.ir.names import camel_case
+from opgen.schedules.strided.fields import StageFields
+from opgen.schedules.strided.plan import PlannedStage, StridedPlan
+from opgen.stages.access import Path, ReducedAxes, Step
+from opgen.stages.guards import ALWAYS, Guard, within
+from opgen.stages.strided import Operand
+
+_MARGIN = 8  # of a stage's statements
+
+
+class HostStage(NamedTuple):
+    comment: str
+    condition: str  # empty where every call needs it
+    lines: Sequence[str]
+
+
+class HostWriter:
+    def __init__(self, strided: StridedPlan, names: Names) -> None:
+        self._strided, self._names, self._op = strided, names, strided.plan.op
+        self._shapes = ShapeCode(self._op, names)
+        self.columns: dict[str, UbColumn] = {}  # of DTYPE_ROWS, for what differs from row to row
+
+    def tensors(self) -> Iterator[str]:
+        """Declares the access of each whole tensor."""
+        stages, shapes, stored = [each.stage for each in self._strided.stages], self._shapes, self._strided.stored
+        paths = (path for stage in stages for operand in stage.operands for path in operand.path.reads())
+        for name, node in {path.tensor: path.node for path in paths if path.tensor}.items():
+            if name not in stored:
+                dims = f"{shapes.output(name)}.dims" if name in self._strided.plan.stored else shapes.dims(node)
+                yield f"const Access {self._id(name)}({dims});"
+        for name, (node, guard) in stored.items():
+            place = f"plan.Store({shapes.dims(node)}, {self._dtype(name)})"
+            yield f"const Access {self._id(name)} = {self._guarded(place, guard, ALWAYS)};"
+
+    def stage(self, planned: PlannedStage, comment: str) -> HostStage:
+        stage, fields = planned.stage, StageFields(self._strided, planned, self._names)
+        lines = [f"StageSpace space(/* computes: */ {str(bool(planned.variants)).lower()});"]
+        for operand in stage.operands:
+            lines += self._operand(planned, operand, fields)
+        if stage.reduced:
+            graph, node = stage.graph, stage.reduced.node
+            start = f"Positions({self._shapes.dims(graph.nodes[node].args[0])}, {self._shapes.reduced(node)})"
+            parts = [start, *map(self._step, stage.reduced.steps)]
+            ending = [f"&tiling.{fields.positions}"] if fields.positions else []
+            lines += self._statement("space.Reduce(", parts, within(stage.reduces_if, stage.guard), ending)
+        labels = ("passes", "elementBytes", "resultBytes", "weight")
+        by_need = zip(*map(planned.needs, self._strided.dtypes), strict=True)
+        needs = [
+            f"/* {label}: */ {self._by_row('uint64_t', f'stage{planned.number}_{label}', list(map(str, cells)))}"
+            for label, cells in zip(labels, by_need, strict=True)
+        ]
+        lines += [f"const StageNeeds needs = {{{', '.join(needs)}}};", f"plan.Add(tiling.{fields.stage}, space, needs);"]
+        return HostStage(cpp.comment(comment), self._condition(stage.guard), lines)
+
+    def _operand(self, planned: PlannedStage, operand: Operand, fields: StageFields) -> list[str]:
+        is_input = operand in planned.stage.inputs
+        targets = [fields.operand(operand), *([fields.indices(operand)] if operand.path.index else [])]
+        start = "".join(f"tiling.{target}, " for target in targets) + f"{self._dtype(operand.path.tensor)}, "
+        count, usual, label = (planned.first_passes[operand.name], 0, "firstPass") if is_input else (len(operand.nodes), 1, "pieces")
+        uses = " | ".join(planned.uses[operand.name])
+        ending = [uses or "0", f"/* {label}: */ {count}"] if count != usual else [uses] if uses else []
+        guard = within(operand.guard, planned.stage.guard)
+        return self._statement(f"space.{'Read' if is_input else 'Write'}({start}", self._parts(operand.path), guard, ending)
+
+    def _statement(self, start: str, parts: Sequence[str], guard: Guard, ending: Sequence[str]) -> list[str]:
+        """On one line if it fits, and else with a line for each view."""
+        before, after = (f"{self._condition(guard)} ? ", " : Access()") if guard != ALWAYS else ("", "")
+        after += "".join(f", {each}" for each in ending) + ");"
+        for lines in (
+            [f"{start}{before}{'.'.join(parts)}{after}"],
+            [start.rstrip(), f"    {before}{'.'.join(parts)}{after}"],
+        ):
+            if max(map(len, lines)) + _MARGIN <= cpp.COLUMNS:
+                return lines
+        *others, last = [f"    {before}{parts[0]}", *(f"        .{part}" for part in parts[1:])]
+        return [start.rstrip(), *others, last + after]
+
+    def _parts(self, path: Path) -> list[str]:
+        start = self._id(path.tensor) if path.tensor else f"plan.Arange({self._shapes.dims(path.node)})"
+        return [start, *map(self._step, path.steps)]
+
+    def _step(self, step: Step) -> str:
+        arguments = [*map(self._argument, step.arguments), *([".".join(self._parts(step.index))] if step.index else [])]
+        return f"{camel_case(step.method)}({', '.join(arguments)})"
+
+    def _argument(self, argument: Argument | ReducedAxes) -> str:
+        if isinstance(argument, ReducedAxes):
+            return self._shapes.reduced(argument.node)
+        if argument is None:
+            return "LEFT_OUT"
+        return self._shapes.numbers(argument) if isinstance(argument, tuple) else self._shapes.number(argument)
+
+    def _guarded(self, access: str, guard: Guard, outer: Guard) -> str:
+        condition = self._condition(within(guard, outer))
+        return f"{condition} ? {access} : Access()" if condition else access
+
+    def _condition(self, guard: Guard) -> str:
+        def test(subject: int | str, holds: bool) -> str:
+            text = self._shapes.present(subject) if isinstance(subject, str) else self._shapes.condition(subject)
+            return text if holds else f"!{text}"
+
+        ways = sorted(" && ".join(sorted(test(*each) for each in way)) for way in guard)
+        return " || ".join(f"({way})" if " && " in way and len(ways) > 1 else way for way in ways) if ways else "false"
+
+    def _id(self, tensor: str) -> str:
+        return self._names.tensors.get(tensor) or self._names.local(tensor)
+
+    def _dtype(self, tensor: str) -> str:
+        column, like = self._strided.column(tensor), self._strided.tensor_like(tensor)
+        if like and (like == tensor or len(set(column)) > 1):
+            return f"row.{self._names.tensors[like]}"
+        return self._by_row("ge::DataType", tensor, [f"ge::{dtype.enum}" for dtype in column])
+
+    def _by_row(self, cpp_type: str, name: str, cells: Sequence[str]) -> str:
+        if len(set(cells)) == 1:
+            return cells[0]
+        self.columns[name] = UbColumn(f"{cpp_type} {self._names.local(name)};", tuple(cells))
+        return f"row.{self._names.local(name)}"

@@ -1,0 +1,197 @@
+"""The class of each stage that computes, and the statements of the entry that run the stages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from opgen.emit import cpp
+from opgen.emit.code import Code
+from opgen.emit.conditions import Block, RowTypes
+from opgen.emit.formulas import Formula, FormulaWriter
+from opgen.emit.kernel import init_buffers
+from opgen.emit.names import Names
+from opgen.emit.routine import RoutineWriter
+from opgen.schedules.strided.fields import StageFields
+from opgen.schedules.strided.plan import PlannedStage, StridedPlan
+from opgen.stages.strided import Operand
+from opgen.vector.routine import Routine
+from opgen.vector.steps import NUMBER, REDUCE, SPREAD, Call, Gate, Tile, calls
+from opgen.vector.variants import Variant
+
+_OPS = {"SUM": "ADD", "PROD": "MUL"}
+_LENGTHS = Code(shapes=(), tile_length="stage.tileLength", result_length="stage.resultLength")
+
+
+class KernelOperand(NamedTuple):
+    member: str
+    type: str  # of the member
+    address: str
+    field: str
+    indices: tuple[str, str] | None  # the address and the field of a gather's
+    tiles: Sequence[tuple[str, str]]  # each local, with what its `Take` is given after the queue's buffer
+
+
+class KernelStage(NamedTuple):
+    comment: Sequence[str]
+    name: str  # of its class; empty for the library's Move
+    field: str
+    before: str  # the statement of the entry that comes between it and the stage before
+    run: Sequence[str]
+    addresses: Sequence[str]
+    inputs: Sequence[KernelOperand]
+    outputs: Sequence[KernelOperand]
+    formulas: Sequence[Formula]
+    branches: Sequence[Block]
+    buffers: Sequence[str]
+    buffer_groups: Sequence[Block]
+    reduces: bool
+    passes: int
+
+
+class StageWriter(RoutineWriter):
+    def __init__(self, routine: Routine, strided: StridedPlan, names: Names, fields: StageFields) -> None:
+        super().__init__(routine, strided.plan, names, f"tiling_.{fields.stage}.reducedCount")
+        self._positions = fields.positions
+        self._totals = {c.dst.key: f"{c.mode.lower()}{c.dst.key}" for c in calls(routine.steps) if c.api == REDUCE}
+
+    def count(self, tile: Tile) -> str:
+        return "tile.results" if tile.reduced else "tile.count"
+
+    def gate(self, gate: Gate) -> str:
+        return f"!tile.Reached({gate.number + 1})"
+
+    def call(self, call: Call) -> str:
+        if not call.takes_tile:
+            return super().call(call)
+        operands = self._operands(call)
+        if call.api == REDUCE:
+            total, x, in_pass, *_ = operands
+            return f"reducer_.Fold<Op::{_OPS.get(call.mode, call.mode)}>({total}, {x}, /* pass: */ {in_pass}, tile);"
+        operands += [f"tiling_.{self._positions}"] if call.api == NUMBER else []
+        method = call.api if call.api in (SPREAD, NUMBER) else f"Apply<Op::{call.api.upper()}>"
+        return f"reducer_.{method}({', '.join(operands)}, tile);"
+
+    def _tile(self, tile: Tile) -> str:
+        return self._totals[tile.key] if tile.role == "total" else super()._tile(tile)
+
+
+class StageFormulas(FormulaWriter):
+    def __init__(self, strided: StridedPlan, planned: PlannedStage, names: Names, heading: Sequence[str]) -> None:
+        fields = StageFields(strided, planned, names)
+        super().__init__(strided.plan, names, lambda own, _: StageWriter(own, strided, names, fields), planned.variants)
+        self._lines = heading
+
+    def _heading(self) -> Sequence[str]:
+        return self._lines
+
+    def _formula(self, routine: Routine, name: str) -> Formula:
+        formula = super()._formula(routine, name)
+        return formula._replace(parameters=[*formula.parameters, "const Tile& tile"], counts=[])
+
+    def _invoke(self, variant: Variant, routine: Routine) -> list[str]:
+        arguments = [self._names.access(tile.access) for tile in routine.outputs + routine.inputs]
+        return [f"{self._functions[routine]}({', '.join(arguments)}, tile);"]
+
+
+class KernelWriter:
+    def __init__(self, strided: StridedPlan, names: Names, types: RowTypes) -> None:
+        self._strided, self._names, self._types, self._op = strided, names, types, strided.plan.op
+
+    def stage(self, planned: PlannedStage, comment: str) -> KernelStage:
+        strided, names, stage = self._strided, self._names, planned.stage
+        fields, alone = StageFields(strided, planned, names), len(strided.stages) == 1
+        inputs, outputs = ([self._operand(planned, each, fields) for each in side] for side in (stage.inputs, stage.outputs))
+        reached = {path.tensor for operand in stage.operands for path in operand.path.reads()}
+        addresses = [names.tensors[name] for name in self._op.tensor_names if name in reached]
+        addresses += ["workspace"] if stage.reduced or not reached.isdisjoint(strided.stored) else []
+        assert self._op.formula is not None
+        formulas = StageFormulas(strided, planned, names, self._op.formula.lines if alone else self._lines(planned))
+        name = self._op.kernel_class + ("" if alone else f"Stage{planned.number}") if planned.variants else ""
+        if name:
+            run = [f"{self._types.instance(name)} kernel(tilingData);", f"kernel.Init({', '.join(addresses)}, pipe);"]
+        else:
+            run = list(self._move(planned, inputs, outputs[0], fields))
+        waits = planned.number > 1 and strided.stages[planned.number - 2].stage.level < stage.level
+        return KernelStage(
+            cpp.comment_lines(comment),
+            name,
+            fields.stage,
+            "" if planned.number == 1 else "AwaitStages(pipe);" if waits else "NextStage(pipe);",
+            [*run, "kernel.Process();"],
+            addresses,
+            inputs,
+            outputs,
+            formulas.formulas(),
+            formulas.branches(self._types),
+            list(map(names.buffer, planned.buffers)),
+            init_buffers(planned.buffers, planned.variants, names, self._types, _LENGTHS),
+            stage.reduced is not None,
+            planned.passes,
+        )
+
+    def _lines(self, planned: PlannedStage) -> list[str]:
+        """What a stage computes, in the formula's words."""
+        graph = planned.stage.graph
+        named = {index: graph.variables[index] for index in graph.live() if index in graph.variables}
+        named |= {index: name for name, index in graph.outputs.items()}
+        return [f"{name} = {graph.nodes[index].text}" for index, name in sorted(named.items()) if graph.nodes[index].text != name and graph.nodes[index].op != "input"] or ["A copy."]
+
+    def _move(
+        self, planned: PlannedStage, inputs: Sequence[KernelOperand], output: KernelOperand, fields: StageFields
+    ) -> Iterator[str]:
+        first, index = planned.stage.inputs[0], planned.stage.inputs[0].path.index
+        arguments = [self._element(first.path.tensor, in_class=False)]
+        arguments += [str(len(inputs))] if index or len(inputs) > 1 else []
+        arguments += [f"Indices<{self._element(index.tensor, in_class=False)}>"] if index else []
+        sources = [
+            f"{{{each.address}, tilingData.{each.field}" + (", {}, &tilingData.{}}}".format(*each.indices) if each.indices else "}")
+            for each in inputs
+        ]
+        yield f"Move<{', '.join(arguments)}> kernel;"
+        yield f"const Source sources[] = {{{', '.join(sources)}}};"
+        yield f"kernel.Init(sources, {output.address}, tilingData.{output.field}, tilingData.{fields.stage}, pipe);"
+
+    def _operand(self, planned: PlannedStage, operand: Operand, fields: StageFields) -> KernelOperand:
+        path, ids, is_input = operand.path, [self._id(tile) for tile in operand.tiles], operand in planned.stage.inputs
+        arguments = [self._element(path.tensor)]
+        if is_input:
+            arguments += [f"Indices<{self._element(path.index.tensor)}>"] if path.index else []
+            tiles = [(ids[0], ", tile")]
+        elif len(ids) > 1:
+            arguments.append(str(len(ids)))
+            tiles = [(each, f", {number}") for number, each in enumerate(ids)]
+        else:
+            spare = planned.borrowed.get(operand.name)
+            tiles = [(ids[0], f", {self._id(spare)}" if spare else "")]
+        return KernelOperand(
+            f"{self._id(operand.name)}{'In' if is_input else 'Out'}_",
+            f"{'Input' if is_input else 'Output'}<{', '.join(arguments)}>",
+            self._address(path.tensor),
+            fields.operand(operand),
+            path.index and (self._address(path.index.tensor), fields.indices(operand)),
+            tiles,
+        )
+
+    def _id(self, name: str) -> str:
+        return self._names.tensors.get(name) or self._names.local(name)
+
+    def _address(self, tensor: str) -> str:
+        return self._names.tensors.get(tensor, "workspace") if tensor else "nullptr"
+
+    def _element(self, tensor: str, in_class: bool = True) -> str:
+        """Outside a class there are only the build's macros."""
+        column, types = self._strided.column(tensor), self._types
+        if len(set(column)) == 1:
+            return column[0].stored_as
+        if like := self._strided.tensor_like(tensor):
+            (own,) = (each for each in types.parameters if each.stored == types.of_tensor[like])
+            return own.stored if in_class else own.macro if own.stored == own.id else f"Stored<{own.macro}>::Type"
+        *others, last = dict.fromkeys(column)
+        text = last.stored_as
+        for dtype in others:
+            condition = types.condition([row for row, own in zip(types.rows, column, strict=True) if own == dtype], types.rows)
+            text = f"typename Conditional<({condition}), {dtype.stored_as}, {text}>::type"
+        for parameter in () if in_class else types.parameters:
+            text = text.replace(f"IsSameType<{parameter.id},", f"IsSameType<{parameter.macro},")
+        return text

@@ -1,0 +1,219 @@
+"""Plans the stages of a strided formula: the dtypes in the workspace, and each stage's vector calls and buffers."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from opgen.base.division import ceil_div
+from opgen.base.signature import Row
+from opgen.hardware import DType
+from opgen.hardware.dtypes import BOOL, FLOAT32, INT32, INT64
+from opgen.ir.formula.access import Access
+from opgen.ir.formula.drafts import Table
+from opgen.ir.formula.graph import Graph
+from opgen.ir.formula.kinds import find_kinds, kinds_of
+from opgen.ir.formula.resolve import resolve
+from opgen.ir.formula.views import INDEXINGS, Present, View
+from opgen.ir.operator import Operator
+from opgen.ir.shapes.values import value_shapes
+from opgen.schedules.weight import weight_of
+from opgen.stages.cutting import Stored, cut_into_stages
+from opgen.stages.guards import implies, provided
+from opgen.stages.stage import Stage
+from opgen.stages.strided import Operand, StridedStage
+from opgen.vector.analysis import find_due_passes, find_guards
+from opgen.vector.buffers import Buffer, list_work_buffers
+from opgen.vector.fields import RowGroup, host_scalars
+from opgen.vector.form import TileForm
+from opgen.vector.plan import Plan, bare_plan
+from opgen.vector.variants import Variant, formula_variants
+
+# As `Use` has them in stage_space.h.
+USES = RESULTS, REPEATED, ZERO_IF_ABSENT, BORROWS, ARANGE = "RESULTS", "REPEATED", "ZERO_IF_ABSENT", "BORROWS", "ARANGE"
+_KEPT_AS = {"float": FLOAT32, "int": INT32, "long": INT64, "bool": BOOL}
+_GATHER_WEIGHT = 4  # a copy for each index takes as long as many vector calls
+
+Dtypes = Mapping[Row, Mapping[str, DType]]
+
+
+class Needs(NamedTuple):
+    passes: int
+    element_bytes: int  # of the work buffers
+    result_bytes: int
+    weight: int
+
+
+@dataclass(frozen=True, eq=False)
+class PlannedStage:
+    number: int  # from 1
+    stage: StridedStage
+    variants: Mapping[Row, Variant]  # empty for a stage that only moves elements
+    buffers: Sequence[Buffer]  # its work buffers
+    uses: Mapping[str, Sequence[str]]  # by operand
+    first_passes: Mapping[str, int]  # by input
+    borrowed: Mapping[str, str]  # the outputs that are computed in the tile of an input, each with that input
+    passes: int
+    weight: int
+
+    def needs(self, row: Row) -> Needs:
+        own = [buffer for buffer in self.buffers if buffer.serves(self.variants[row])]
+        bits = (sum(each.bits({}) for each in own if each.on_results == results) for results in (False, True))
+        return Needs(self.passes, ceil_div(next(bits), 8), ceil_div(next(bits), 8), self.weight)
+
+    @property
+    def numbers(self) -> bool:
+        """Whether it finds where an extreme is."""
+        graph = self.stage.graph
+        return any(graph.nodes[index].op.startswith("arg") for index in graph.reductions())
+
+
+class StridedPlan(NamedTuple):
+    plan: Plan
+    stages: Sequence[PlannedStage]
+    stored: Mapping[str, Stored]
+    dtypes: Dtypes  # of the tensors, the values in the workspace and the operands
+
+    def column(self, name: str) -> list[DType]:
+        """A tensor's dtype in each row. `arange` has no name."""
+        return [dtypes[name] if name else INT32 for dtypes in self.dtypes.values()]
+
+    def tensor_like(self, name: str) -> str | None:
+        """One of the operator's that has this one's dtype in every row."""
+        names = sorted(self.plan.op.tensor_names, key=lambda each: each != name)
+        return next((each for each in names if self.column(each) == self.column(name)), None)
+
+    @property
+    def waits(self) -> bool:
+        return len({each.stage.level for each in self.stages}) > 1
+
+
+def plan_stages(op: Operator) -> StridedPlan:
+    """Raises InputError for what a chip cannot do."""
+    assert op.formula is not None
+    plan = bare_plan(op, Stage(), TileForm(frozenset()), _measured(op.formula))
+    graph, stages, stored, tensors = cut_into_stages(op)
+    dtypes = {row: op.dtypes(row) for row in plan.variants}
+    for own in dtypes.values():
+        own |= {name: _dtype_in_workspace(op.formula, value.node, own) for name, value in stored.items()}
+        for operand in (operand for stage in stages for operand in stage.operands):
+            own |= dict.fromkeys(operand.tiles, own[operand.path.tensor] if operand.path.tensor else INT32)
+    declared = {tensor.name: tensor.declared for tensor in op.outputs}
+    table, planned, groups, warnings = Table(graph), [], list[RowGroup](), list[str]()
+    for number, stage in enumerate(stages, 1):
+        form, variants = _form(stage), dict[Row, Variant]()
+        if not _is_move(stage, dtypes):
+            names = {tile: declared.get(tensors[each.name], each.name) for each in stage.outputs for tile in each.tiles}
+            inputs, own_graph = [Access(each.name) for each in stage.inputs], table.holding(stage.graph)
+            variants, more, remarks = formula_variants(own_graph, inputs, dtypes, plan.rows, form, table, names)
+            groups, warnings = groups + more, warnings + list(remarks)
+        planned.append(_planned(op, number, stage, form, variants))
+    strided = StridedPlan(plan, planned, stored, dtypes)
+    graph = _with_own_holders(table.holding(graph), strided)
+    routines = (variant.routine for each in planned for variant in each.variants.values() if variant.routine)
+    plan = replace(
+        plan,
+        op=replace(op, formula=graph),
+        scalars=host_scalars(graph, groups),
+        warnings=tuple(dict.fromkeys(warnings)),
+        stage_routines=tuple(routines),
+    )
+    return strided._replace(plan=plan)
+
+
+def _measured(graph: Graph) -> set[str]:
+    """The inputs that the text names at all."""
+    named = (node.value for node in graph.nodes if node.op == "input" or isinstance(node.value, Present))
+    return {value.tensor for value in named}
+
+
+def _dtype_in_workspace(graph: Graph, index: int, dtypes: Mapping[str, DType]) -> DType:
+    """Elements that are only moved keep their dtype. Any other value is kept unrounded, as wide as NumPy has it."""
+    sources, pending = set[DType | None](), [index]
+    while pending:
+        node = graph.nodes[pending.pop()]
+        if isinstance(node.value, View) and node.args:
+            pending += node.args[:1] if node.op in INDEXINGS else node.args
+        else:
+            sources.add(dtypes[node.value.tensor] if node.op == "input" else None)
+    if len(sources) == 1 and (dtype := sources.pop()):
+        return dtype
+    kind = find_kinds(graph, kinds_of(dtypes))[index]
+    if kind == "int":
+        wide = {**dtypes, "": INT64}
+        resolved = resolve(replace(graph, outputs={"": index}), wide)
+        kind = find_kinds(resolved, kinds_of(wide))[resolved.outputs[""]]
+    return _KEPT_AS[kind]
+
+
+def _is_move(stage: StridedStage, dtypes: Dtypes) -> bool:
+    """Whether each input fills one piece of one output, as it is, and they are all gathered alike."""
+    (output, *others), inputs = stage.outputs, stage.inputs
+    if others or output.nodes != tuple(each.nodes[0] for each in inputs) or not all(each.path.tensor for each in inputs):
+        return False
+    return all(
+        {own[each.name] for each in inputs} == {own[output.tiles[0]]}
+        and len({each.path.index and own[each.path.index.tensor] for each in inputs}) == 1
+        for own in dtypes.values()
+    )
+
+
+def _form(stage: StridedStage) -> TileForm:
+    """The formula does not work in the tile of an input that may serve again, or that a call may lack."""
+    results = frozenset(tile for operand in stage.operands if operand.is_result for tile in operand.tiles)
+    kept = frozenset(each.name for each in stage.inputs if each.repeats or not implies(stage.guard, each.guard))
+    return TileForm(results, kept, strided=True, gated=True)
+
+
+def _planned(
+    op: Operator, number: int, stage: StridedStage, form: TileForm, variants: Mapping[Row, Variant]
+) -> PlannedStage:
+    graph, borrowed = stage.graph, _borrowed(stage, variants)
+    shapes = dict(value_shapes(graph))
+    due = find_due_passes(graph, shapes)
+    passes = max(shapes[node].after + (not each.is_result) for each in stage.outputs for node in each.nodes)
+    uses = {}
+    for operand in stage.operands:
+        is_input = operand in stage.inputs
+        wanted = {
+            RESULTS: operand.is_result,
+            REPEATED: is_input and operand.repeats,
+            ZERO_IF_ABSENT: is_input and _is_computed_if_absent(stage, operand),
+            BORROWS: operand.name in borrowed,
+            ARANGE: not operand.path.tensor,
+        }
+        uses[operand.name] = [use for use in USES if wanted[use]]
+    plain = {row: Variant(variant.routine) for row, variant in variants.items()}  # operands widen their own tiles
+    first_passes = {operand.name: due[operand.nodes[0]] for operand in stage.inputs}
+    weight = _GATHER_WEIGHT if any(each.path.index for each in stage.inputs) else weight_of(replace(op, formula=graph))
+    buffers = list_work_buffers(plain, form)
+    return PlannedStage(number, stage, plain, buffers, uses, first_passes, borrowed, max(passes, 1), weight)
+
+
+def _borrowed(stage: StridedStage, variants: Mapping[Row, Variant]) -> dict[str, str]:
+    """The pairs that may share a buffer in every row in which the output is a 16-bit float."""
+    borrowed = {}
+    for name in (operand.name for operand in stage.outputs if len(operand.nodes) == 1):
+        routines = [each.routine for each in variants.values() if each.routine and Access(name) in each.widened]
+        sources = {dict(routine.shared).get(Access(name)) for routine in routines}
+        if len(sources) == 1 and (source := sources.pop()):
+            borrowed[name] = source.tensor
+    return borrowed
+
+
+def _is_computed_if_absent(stage: StridedStage, operand: Operand) -> bool:
+    """A value that several branches use is computed before them, and so is the operand of a reduction."""
+    graph, computed = stage.graph, stage.guard
+    for choice, side in find_guards(graph, graph.reductions())[operand.nodes[0]]:
+        computed = provided(computed, graph.nodes[choice].args[0], side == 1)
+    return not implies(computed, operand.guard)
+
+
+def _with_own_holders(graph: Graph, strided: StridedPlan) -> Graph:
+    """The host rounds a scalar to the dtype of a tensor, and knows no operands."""
+    nodes = (
+        node._replace(value=strided.tensor_like(node.value)) if node.op == "stored" and isinstance(node.value, str) else node
+        for node in graph.nodes
+    )
+    return replace(graph, nodes=tuple(nodes))

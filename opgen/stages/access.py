@@ -1,0 +1,124 @@
+"""How a stage reaches a tensor: the views that lead from the tensor to the stage's space. The host evaluates them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from opgen.ir.formula.graph import Graph
+from opgen.ir.formula.views import RESHAPES, Argument, DimsOf, Item, View
+from opgen.ir.shapes.patterns import StaticShape
+from opgen.ir.shapes.static import StaticShapes
+
+
+class ReducedAxes(NamedTuple):
+    """As an argument: the axes of this reduction's operand."""
+
+    node: int
+
+
+@dataclass(frozen=True)
+class Step:
+    """A method of the host's `Access`. Two that are equal do the same in every call."""
+
+    method: str
+    key: Hashable
+    arguments: tuple[Argument | ReducedAxes, ...] = field(compare=False)
+    index: Path | None = None  # for `take` and `take_along`
+    cause: int = field(default=-1, compare=False)  # the node to store in the workspace to be rid of this step
+    before: tuple[StaticShape, ...] = field(default=(), compare=False)  # the shapes that it starts from, inner first
+    keeps_axes: bool = field(default=False, compare=False)  # a reshape that only adds or drops dims of 1
+
+
+Steps = tuple[Step, ...]
+
+
+@dataclass(frozen=True)
+class Path:
+    tensor: str  # an input, an output or a value in the workspace; empty for `arange`
+    node: int  # that has its shape
+    steps: Steps = ()
+
+    def then(self, *steps: Step) -> Path:
+        return replace(self, steps=joined(self.steps, steps))
+
+    @property
+    def index(self) -> Path | None:
+        return next((step.index for step in self.steps if step.index), None)
+
+    def reads(self) -> Iterator[Path]:
+        return iter([self, self.index] if self.index else [self])
+
+
+def joined(first: Steps, then: Steps) -> Steps:
+    """Of two reshapes or two broadcasts in a row, only the second matters."""
+    if not first or not then:
+        return first + then
+    inner, outer = first[-1], then[0]
+    if inner.method == "reshape" == outer.method:
+        outer = replace(outer, cause=inner.cause, before=inner.before, keeps_axes=inner.keeps_axes and outer.keeps_axes)
+    elif inner.method == "broadcast_to" and outer.method in ("broadcast_to", "broadcast_beside"):
+        outer = replace(outer, before=inner.before + outer.before)
+    else:
+        return first + then
+    return (*first[:-1], outer, *then[1:])
+
+
+class StepMaker:
+    """The steps for the nodes of one formula."""
+
+    def __init__(self, graph: Graph, shapes: StaticShapes) -> None:
+        self._nodes, self._shapes = graph.nodes, shapes
+
+    def view(self, index: int, indices: Path | None = None) -> Step:
+        node, shapes = self._nodes[index], self._shapes
+        assert isinstance(node.value, View)
+        if node.op in RESHAPES:
+            return self.reshape(node.args[0], index, cause=node.args[0], keeps_axes=node.op != "reshape")
+        if node.op == "broadcast_to":
+            return self.broadcast(node.args[0], index)
+        arguments = ((DimsOf(index),),) if node.op == "crop" else node.value.arguments
+        return Step(node.op, tuple(map(shapes.key, arguments)), arguments, indices, index)
+
+    def undoing(self, index: int, cause: int) -> Step:
+        """From a reshape's or a transpose's result back to its operand."""
+        node = self._nodes[index]
+        if node.op in RESHAPES:
+            return self.reshape(index, node.args[0], cause, keeps_axes=node.op != "reshape")
+        arguments = node.value.arguments[::-1]
+        return Step(node.op.replace("permute", "unpermute"), tuple(map(self._shapes.key, arguments)), arguments)
+
+    def reshape(self, old: int, new: int, cause: int, keeps_axes: bool) -> Step:
+        before = (self._shapes.of(old),)
+        return Step("reshape", self._shapes.of(new), ((DimsOf(new),),), None, cause, before, keeps_axes)
+
+    def broadcast(self, old: int, new: int) -> Step:
+        return Step("broadcast_to", self._shapes.of(new), ((DimsOf(new),),), before=(self._shapes.of(old),))
+
+    def spread(self, reduction: int) -> Step:
+        """From a reduction's results to the elements that each is made of."""
+        operand = self._nodes[reduction].args[0]
+        return Step("spread", self.reduced(reduction), ((DimsOf(operand),), ReducedAxes(reduction)))
+
+    def reduced(self, reduction: int) -> Hashable:
+        """Equal for reductions that cover the same elements."""
+        return self._shapes.of(self._nodes[reduction].args[0]), self._shapes.kept(reduction)
+
+    def part(self, concat: int, number: int, from_the_end: Argument = None) -> Step:
+        """From a concat's result to the place of one operand. `from_the_end` stands in for its axis."""
+        node, shapes = self._nodes[concat], self._shapes
+        (axis,) = node.value.arguments
+        arguments: tuple[Argument, ...]
+        if len({shapes.of(arg) for arg in node.args}) == 1:
+            method, arguments = "piece", (from_the_end or axis, len(node.args), number)
+        else:
+            sizes = tuple(Item((DimsOf(arg),), axis) for arg in node.args)
+            method, arguments = "part", (from_the_end or axis, sizes, number)
+        return Step(method, tuple(map(shapes.key, arguments)), arguments, cause=concat)
+
+    def from_here(self, index: int, steps: Steps) -> Steps:
+        """Without a first step that leaves this node's shape as it is."""
+        while steps and steps[0].method in ("reshape", "broadcast_to") and steps[0].key == self._shapes.of(index):
+            steps = steps[1:]
+        return steps

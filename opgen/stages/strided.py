@@ -1,0 +1,121 @@
+"""One stage of a strided formula: elementwise work and reductions over one space, which all its operands line up in."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from opgen.ir.formula.drafts import Table
+from opgen.ir.formula.graph import Graph
+from opgen.ir.shapes.polynomials import constant
+from opgen.stages.access import Path, Step
+from opgen.stages.guards import NEVER, Guard, either, find_needs
+from opgen.stages.pushing import Formula, Pusher, Reduced
+from opgen.stages.tasks import Task
+
+_REPEATING = ("broadcast_to", "broadcast_beside", "spread", "repeat", "tile")
+
+
+class Operand(NamedTuple):
+    name: str
+    path: Path
+    guard: Guard  # the calls that move it
+    is_result: bool  # it has one value for each result of the stage's reductions, not for each element
+    nodes: tuple[int, ...]  # an input's own; or what is written to an output, or to each of its equal pieces
+
+    @property
+    def repeats(self) -> bool:
+        """Whether several tiles may need the same part of it."""
+        return any(step.method in _REPEATING for step in self.path.steps)
+
+    @property
+    def tiles(self) -> list[str]:
+        """The names by which the stage's graph knows it."""
+        return [self.name] if len(self.nodes) == 1 else [f"{self.name}_piece{n}" for n in range(len(self.nodes))]
+
+
+@dataclass(frozen=True, eq=False)
+class StridedStage:
+    tasks: tuple[Task, ...]
+    graph: Graph  # its inputs and outputs are the operands' tiles, and it has no views
+    inputs: tuple[Operand, ...]
+    outputs: tuple[Operand, ...]
+    reduced: Reduced | None
+    reduces_if: Guard
+    level: int = 0  # a stage waits for all those of lower levels, on all cores
+
+    @functools.cached_property
+    def guard(self) -> Guard:
+        return either(*(task.guard for task in self.tasks))
+
+    @property
+    def operands(self) -> tuple[Operand, ...]:
+        return self.inputs + self.outputs
+
+    @property
+    def only_moves(self) -> bool:
+        return all(self.graph.nodes[index].op == "input" for index in self.graph.outputs.values())
+
+    def reads(self) -> list[tuple[Path, Guard]]:
+        return [(path, operand.guard) for operand in self.inputs for path in operand.path.reads()]
+
+
+def build_stage(formula: Formula, tasks: Sequence[Task], table: Table, reduced: Reduced | None = None) -> StridedStage:
+    pusher, roots = Pusher(formula, table, reduced), []
+    for task in tasks:
+        roots.append(pusher.root(task.node, task.steps, formula.names.nodes.get(task.target.tensor)))
+    guards: dict[int, Guard] = {}
+    for root, task in zip(roots, tasks, strict=True):
+        guards[root] = either(task.guard, guards.get(root, NEVER))
+    everything = replace(table.holding(formula.graph), strided=False)
+    needs = find_needs(everything.nodes, everything.reachable(roots), guards)
+    inputs = tuple(
+        Operand(table.nodes[node].value.tensor, path, needs[node], _is_result(formula, path, pusher.reduced), (node,))
+        for path, node in pusher.operands.items()
+    )
+    outputs: list[Operand] = []
+    for (path, guard), nodes in _woven(dict(zip(tasks, roots, strict=True))).items():
+        name = formula.names.operand(path.tensor, "", [operand.name for operand in (*inputs, *outputs)])
+        outputs.append(Operand(name, path, guard, any(step.method == "spread" for step in path.steps), nodes))
+    graph = replace(everything, outputs={t: n for each in outputs for t, n in zip(each.tiles, each.nodes, strict=True)})
+    reduces_if = either(*(needs[index] for index in graph.reductions()))
+    return StridedStage(tuple(tasks), graph, inputs, tuple(outputs), pusher.reduced, reduces_if)
+
+
+def _is_result(formula: Formula, path: Path, reduced: Reduced | None) -> bool:
+    if reduced is None:
+        return False
+    steps, rest = path.steps, reduced.steps
+    if steps[-1 - len(rest) :] == (formula.steps.spread(reduced.node), *rest):
+        return True
+    rest = rest[1:] if rest and rest[0].method == "broadcast_to" else rest
+    last = steps[-1 - len(rest) :]
+    if not last or last[0].method != "broadcast_to" or last[1:] != rest:
+        return False
+    return any(shape.fits(formula.shapes.kept(reduced.node)) for shape in last[0].before)
+
+
+def _woven(roots: Mapping[Task, int]) -> dict[tuple[Path, Guard], tuple[int, ...]]:
+    """The outputs. All the equal pieces of a concat are one, so that narrow ones can leave in long bursts."""
+    outputs: dict[tuple[Path, Guard], tuple[int, ...]] = {(task.target, task.guard): (n,) for task, n in roots.items()}
+    for path, guard in list(outputs):
+        at = max((at for at, step in enumerate(path.steps) if step.method == "piece"), default=None)
+        if at is None or (path, guard) not in outputs or path.steps[at].arguments[2] != 0:
+            continue
+        pieces = [(_with_step(path, at, step), guard) for step in _all_pieces(path.steps[at])]
+        if len(pieces) > 1 and all(piece in outputs for piece in pieces):
+            whole = replace(path.steps[at], method="pieces", arguments=path.steps[at].arguments[:2])
+            outputs[_with_step(path, at, whole), guard] = tuple(outputs.pop(piece)[0] for piece in pieces)
+    return outputs
+
+
+def _all_pieces(first: Step) -> list[Step]:
+    count = first.arguments[1]
+    assert isinstance(count, int) and isinstance(first.key, tuple)
+    return [replace(first, key=(*first.key[:2], constant(number))) for number in range(count)]
+
+
+def _with_step(path: Path, at: int, step: Step) -> Path:
+    return replace(path, steps=(*path.steps[:at], step, *path.steps[at + 1 :]))
