@@ -53,7 +53,7 @@ class ShapeCode:
     def __init__(self, op: Operator, names: Names) -> None:
         assert op.formula is not None
         self._op, self._names, self._program = op, names, program_of(op)
-        program, nodes = self._program, op.formula.nodes
+        program, nodes = self._program, (op.formula.written or op.formula).nodes
         choices = (node.args[0] for node in nodes if node.op == "choose" and is_shape_condition(nodes, node.args[0]))
         self._terms = needed([*program.terms, *map(program.condition, choices), *program.numbers.values()])
         self._ids = {program.input(tensor.name): names.tensors[tensor.name] for tensor in op.inputs}

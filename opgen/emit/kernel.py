@@ -209,7 +209,9 @@ def _declaration_order(buffer: Buffer) -> tuple[int, int]:
     return ("kept", *WORK_ROLES, "wide").index(buffer.role), buffer.number
 
 
-def init_buffers(buffers: Sequence[Buffer], variants: Mapping[Row, Variant], names: Names, types: RowTypes, code: Code) -> list[Block]:
+def init_buffers(
+    buffers: Sequence[Buffer], variants: Mapping[Row, Variant], names: Names, types: RowTypes, code: Code
+) -> list[Block]:
     blocks = []
     for _, group in itertools.groupby(buffers, key=lambda buffer: (buffer.variants, buffer.gap)):
         own = list(group)

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from opgen.ir.formula.graph import Graph
-from opgen.ir.formula.views import RESHAPES, Argument, DimsOf, Item, View
+from opgen.ir.formula.views import RESHAPES, Argument, DimsOf, Item, View, parts_of
 from opgen.ir.shapes.patterns import StaticShape
 from opgen.ir.shapes.static import StaticShapes
+from opgen.stages.guards import ALWAYS, Guard
 
 
 class ReducedAxes(NamedTuple):
@@ -26,6 +27,7 @@ class Step:
     key: Hashable
     arguments: tuple[Argument | ReducedAxes, ...] = field(compare=False)
     index: Path | None = None  # for `take` and `take_along`
+    defined: Guard = ALWAYS  # the calls in which its arguments are sure to have a value
     cause: int = field(default=-1, compare=False)  # the node to store in the workspace to be rid of this step
     before: tuple[StaticShape, ...] = field(default=(), compare=False)  # the shapes that it starts from, inner first
     keeps_axes: bool = field(default=False, compare=False)  # a reshape that only adds or drops dims of 1
@@ -68,54 +70,65 @@ def joined(first: Steps, then: Steps) -> Steps:
 class StepMaker:
     """The steps for the nodes of one formula."""
 
-    def __init__(self, graph: Graph, shapes: StaticShapes) -> None:
-        self._nodes, self._shapes = graph.nodes, shapes
+    def __init__(self, graph: Graph, shapes: StaticShapes, needs: Mapping[int, Guard]) -> None:
+        """`needs` has the calls that use each live node. In any other, its shape may be undefined."""
+        self._nodes, self._shapes, self._needs = graph.nodes, shapes, needs
+        sure = [index for index in reversed(graph.live()) if needs[index] == ALWAYS and not graph.nodes[index].on_host]
+        self._by_shape = {shapes.of(index): index for index in sure}
+        self._by_cover = {self._cover(index): index for index in sure if index in graph.reductions()}
 
     def view(self, index: int, indices: Path | None = None) -> Step:
-        node, shapes = self._nodes[index], self._shapes
+        node = self._nodes[index]
         assert isinstance(node.value, View)
         if node.op in RESHAPES:
             return self.reshape(node.args[0], index, cause=node.args[0], keeps_axes=node.op != "reshape")
         if node.op == "broadcast_to":
             return self.broadcast(node.args[0], index)
         arguments = ((DimsOf(index),),) if node.op == "crop" else node.value.arguments
-        return Step(node.op, tuple(map(shapes.key, arguments)), arguments, indices, index)
+        return replace(self._step(node.op, arguments, index), index=indices, cause=index)
 
     def undoing(self, index: int, cause: int) -> Step:
         """From a reshape's or a transpose's result back to its operand."""
         node = self._nodes[index]
         if node.op in RESHAPES:
             return self.reshape(index, node.args[0], cause, keeps_axes=node.op != "reshape")
-        arguments = node.value.arguments[::-1]
-        return Step(node.op.replace("permute", "unpermute"), tuple(map(self._shapes.key, arguments)), arguments)
+        return self._step(node.op.replace("permute", "unpermute"), node.value.arguments[::-1], index)
 
     def reshape(self, old: int, new: int, cause: int, keeps_axes: bool) -> Step:
-        before = (self._shapes.of(old),)
-        return Step("reshape", self._shapes.of(new), ((DimsOf(new),),), None, cause, before, keeps_axes)
+        return replace(self.broadcast(old, new), method="reshape", cause=cause, keeps_axes=keeps_axes)
 
     def broadcast(self, old: int, new: int) -> Step:
-        return Step("broadcast_to", self._shapes.of(new), ((DimsOf(new),),), before=(self._shapes.of(old),))
+        shape = self._shapes.of(new)
+        new = self._by_shape.get(shape, new)
+        return Step("broadcast_to", shape, ((DimsOf(new),),), defined=self._needs[new], before=(self._shapes.of(old),))
 
     def spread(self, reduction: int) -> Step:
         """From a reduction's results to the elements that each is made of."""
-        operand = self._nodes[reduction].args[0]
-        return Step("spread", self.reduced(reduction), ((DimsOf(operand),), ReducedAxes(reduction)))
+        reduction = self.reduced(reduction)[0]
+        arguments = ((DimsOf(self._nodes[reduction].args[0]),), ReducedAxes(reduction))
+        return Step("spread", self.reduced(reduction)[1], arguments)
 
-    def reduced(self, reduction: int) -> Hashable:
-        """Equal for reductions that cover the same elements."""
-        return self._shapes.of(self._nodes[reduction].args[0]), self._shapes.kept(reduction)
+    def reduced(self, reduction: int) -> tuple[int, Hashable]:
+        """One that covers the same elements, and a key that is equal for any that can stand for each other."""
+        reduction = self._by_cover.get(self._cover(reduction), reduction)
+        return reduction, (self._cover(reduction), self._needs[reduction])
 
     def part(self, concat: int, number: int, from_the_end: Argument = None) -> Step:
         """From a concat's result to the place of one operand. `from_the_end` stands in for its axis."""
-        node, shapes = self._nodes[concat], self._shapes
+        node = self._nodes[concat]
         (axis,) = node.value.arguments
-        arguments: tuple[Argument, ...]
-        if len({shapes.of(arg) for arg in node.args}) == 1:
-            method, arguments = "piece", (from_the_end or axis, len(node.args), number)
-        else:
-            sizes = tuple(Item((DimsOf(arg),), axis) for arg in node.args)
-            method, arguments = "part", (from_the_end or axis, sizes, number)
-        return Step(method, tuple(map(shapes.key, arguments)), arguments, cause=concat)
+        if len({self._shapes.of(arg) for arg in node.args}) == 1:
+            return self._step("piece", (from_the_end or axis, len(node.args), number), concat)
+        sizes = tuple(Item((DimsOf(arg),), axis) for arg in node.args)
+        return self._step("part", (from_the_end or axis, sizes, number), concat)
+
+    def _cover(self, reduction: int) -> Hashable:
+        return self._shapes.of(self._nodes[reduction].args[0]), self._shapes.kept(reduction)
+
+    def _step(self, method: str, arguments: tuple[Argument, ...], node: int) -> Step:
+        parts = (part for argument in arguments for part in parts_of(argument))
+        defined = ALWAYS if all(isinstance(part, int | str) for part in parts) else self._needs[node]
+        return Step(method, tuple(map(self._shapes.key, arguments)), arguments, defined=defined, cause=node)
 
     def from_here(self, index: int, steps: Steps) -> Steps:
         """Without a first step that leaves this node's shape as it is."""

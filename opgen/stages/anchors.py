@@ -53,7 +53,7 @@ class Anchors:
             return index
         alike = (a for a in self._inline_operands(index) if node.op in RESHAPES or shapes.of(a) == shapes.of(index))
         found = [reduction for arg in alike if (reduction := self._reductions[arg]) is not None]
-        if node.op == "choose" and (len(found) < 2 or len(set(map(self._steps.reduced, found))) > 1):
+        if node.op == "choose" and (len(found) < 2 or len({self._steps.reduced(each)[1] for each in found}) > 1):
             return None
         return max(found, default=None)
 

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from opgen.base.errors import problem
 from opgen.ir.formula.drafts import Table
 from opgen.ir.formula.graph import Graph
-from opgen.ir.operator import Operator
+from opgen.ir.operator import Operator, Tensor
 from opgen.ir.shapes.static import StaticShapes
-from opgen.stages.access import Path, Steps, joined
-from opgen.stages.guards import ALWAYS, NEVER, Guard, either, implies, provided
+from opgen.stages.access import Path, StepMaker, Steps, joined
+from opgen.stages.guards import ALWAYS, NEVER, Guard, either, find_needs, implies, provided
 from opgen.stages.naming import OperandNames
 from opgen.stages.nesting import node_to_store
 from opgen.stages.pushing import MAX_OPERANDS, Formula, Reduced
@@ -42,11 +42,15 @@ def cut_into_stages(op: Operator) -> Stages:
     graph = op.formula
     assert graph is not None
     shapes = StaticShapes(graph, {tensor.name: tensor.shape for tensor in op.inputs})
+    roots = dict.fromkeys(graph.outputs.values(), NEVER)
+    for tensor in op.outputs:
+        roots[graph.outputs[tensor.name]] = either(roots[graph.outputs[tensor.name]], _wanted(tensor))
+    steps = StepMaker(graph, shapes, find_needs(graph.nodes, graph.live(), roots))
     stored: set[int] = set()
     deferred: set[str] = set()
     while True:
-        formula = Formula(graph, shapes, OperandNames(op, graph), stored)
-        single, values = _single_stages(op, formula, deferred)
+        formula = Formula(graph, shapes, steps, OperandNames(op, graph), stored)
+        single, values = _single_stages(op, formula)
         if (node := next((node for stage in single if (node := _node_to_store(stage)) is not None), None)) is not None:
             assert node not in stored
             stored.add(node)
@@ -64,11 +68,15 @@ def cut_into_stages(op: Operator) -> Stages:
     return Stages(table.holding(graph), final, values, formula.names.tensors)
 
 
+def _wanted(output: Tensor) -> Guard:
+    return provided(ALWAYS, output.name, True) if output.optional else ALWAYS
+
+
 def _too_many(op: Operator) -> Exception:
     return problem(op.position, f"{op.name} would take more than {MAX_STAGES} stages", "Split it into two operators")
 
 
-def _single_stages(op: Operator, formula: Formula, deferred: set[str]) -> tuple[list[StridedStage], dict[str, Stored]]:
+def _single_stages(op: Operator, formula: Formula) -> tuple[list[StridedStage], dict[str, Stored]]:
     """A stage for each task, after those that it reads from."""
     stages: list[StridedStage] = []
     wanted: dict[str, Guard] = {}
@@ -84,8 +92,7 @@ def _single_stages(op: Operator, formula: Formula, deferred: set[str]) -> tuple[
                     wanted[path.tensor] = either(needed, wanted.get(path.tensor, NEVER))
 
     for tensor in reversed(op.outputs):
-        guard = provided(ALWAYS, tensor.name, True) if tensor.optional else ALWAYS
-        add(tensor.name, formula.graph.outputs[tensor.name], guard, None)
+        add(tensor.name, formula.graph.outputs[tensor.name], _wanted(tensor), None)
     while wanted:  # the latest first, since only later values can need it
         name = max(wanted, key=formula.names.nodes.__getitem__)
         node, guard = values[name] = Stored(formula.names.nodes[name], wanted.pop(name))

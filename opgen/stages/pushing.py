@@ -35,10 +35,11 @@ class Reduced(NamedTuple):
 class Formula:
     """A strided formula, with what all its stages go by."""
 
-    def __init__(self, graph: Graph, shapes: StaticShapes, names: OperandNames, stored: Collection[int]) -> None:
+    def __init__(
+        self, graph: Graph, shapes: StaticShapes, steps: StepMaker, names: OperandNames, stored: Collection[int]
+    ) -> None:
         """`stored` are the nodes that go through the workspace wherever they are used."""
-        self.graph, self.shapes, self.names, self.stored = graph, shapes, names, stored
-        self.steps = StepMaker(graph, shapes)
+        self.graph, self.shapes, self.steps, self.names, self.stored = graph, shapes, steps, names, stored
         self.anchors = Anchors(graph, shapes, self.steps, stored)
 
 
@@ -138,13 +139,15 @@ class Pusher:
         axis = axis_from_the_end(self._formula, concat)
         for number, arg in enumerate(node.args):
             if cut == (self._steps.part(concat, number, axis),):
-                beside = Step("broadcast_beside", (steps[0].key, axis), (axis, *steps[0].arguments))
+                beside = Step(
+                    "broadcast_beside", (steps[0].key, axis), (axis, *steps[0].arguments), None, steps[0].defined
+                )
                 return arg, (beside, *rest) if stretched else rest
         return None
 
     def _as_reduced(self, reduction: int, result: int, steps: Steps) -> Reduced | None:
         """None unless the steps take each element of `result` back to those that the reduction made it of."""
-        shapes, key = self._formula.shapes, self._steps.reduced(reduction)
+        shapes, (reduction, key) = self._formula.shapes, self._steps.reduced(reduction)
         operand, shape = self._nodes[reduction].args[0], shapes.of(result)
         if steps and steps[0].method == "reshape":
             assert isinstance(steps[0].key, StaticShape)

@@ -73,7 +73,7 @@ def build_stage(formula: Formula, tasks: Sequence[Task], table: Table, reduced: 
     needs = find_needs(everything.nodes, everything.reachable(roots), guards)
     inputs = tuple(
         Operand(table.nodes[node].value.tensor, path, needs[node], _is_result(formula, path, pusher.reduced), (node,))
-        for path, node in pusher.operands.items()
+        for path, node in sorted(pusher.operands.items(), key=lambda each: 0 if each[1] in roots else each[0].node)
     )
     outputs: list[Operand] = []
     for (path, guard), nodes in _woven(dict(zip(tasks, roots, strict=True))).items():

@@ -74,7 +74,9 @@ def formula_routine(
     graph: Graph, inputs: Sequence[Access], dtypes: Mapping[str, DType], families: Sequence[Family], form: TileForm
 ) -> Routine:
     sources = {access: form.tile(access, element_of(dtypes[access.tensor])) for access in inputs}
-    steps, results = lower(graph, dtypes, families, form, GatedFolds if form.gated else WholeFolds if form.strided else Folds)
+    steps, results = lower(
+        graph, dtypes, families, form, GatedFolds if form.gated else WholeFolds if form.strided else Folds
+    )
     if form.strided:  # whole rows or columns wait for no pass
         steps = with_strides(tuple(step for step in steps if form.gated or not isinstance(step, Gate)))
     steps = without_unused(steps, set(results.values()))

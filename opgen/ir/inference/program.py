@@ -387,4 +387,6 @@ def needed(roots: Iterable[Term], known: Container[Term] = ()) -> list[Term]:
 def program_of(op: Operator) -> ShapeProgram:
     assert op.formula is not None
     empty_is_all, simplify = op.empty_axes_reduce_all, not op.resolve_unknown_dims
-    return ShapeProgram(op.formula, op.inputs, op.outputs, empty_is_all=empty_is_all, simplify=simplify)
+    return ShapeProgram(
+        op.formula.written or op.formula, op.inputs, op.outputs, empty_is_all=empty_is_all, simplify=simplify
+    )

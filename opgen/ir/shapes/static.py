@@ -27,7 +27,7 @@ from opgen.ir.shapes.polynomials import ONE, ZERO, Polynomial, constant, product
 from opgen.ir.shapes.rules import Arithmetic, Dim, Dims, Rule, Same
 
 _EXACT = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
-_ON_NUMBERS = {"//": operator.floordiv, "%": operator.mod, "min": min, "max": max}
+_ON_NUMBERS: dict[str, Callable[[int, int], int]] = {"//": operator.floordiv, "%": operator.mod, "min": min, "max": max}
 _MINUS_ONE = constant(-1)
 
 Change = Callable[[Polynomial], Sequence[Polynomial]]  # what becomes of one dim

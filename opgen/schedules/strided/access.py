@@ -66,7 +66,7 @@ class Access:
             return self.reshape(dims)
 
         def edit(_: Access, axes: Axes) -> None:
-            padded = [[] for _ in dims[len(axes) :]] + axes
+            padded: Axes = [[] for _ in dims[len(axes) :]] + axes
             axes[:] = [axis if _size(axis) == size else [Factor(size)] for axis, size in zip(padded, dims, strict=True)]
 
         result = self._change(edit)

@@ -125,12 +125,16 @@ class Cut:
         for number, operand in enumerate(space.operands):
             repeated = REPEATED in operand.uses
             reused = repeated and fastest is not None and not fastest.changes(number)
-            placed = passages[number].choose(reused, streams and not (operand.is_output or repeated or operand.is_gathered))
+            placed = passages[number].choose(
+                reused, streams and not (operand.is_output or repeated or operand.is_gathered)
+            )
             self.operands.append(replace(placed, start=queues[operand.is_output] if placed.copied_length else 0))
             queues[operand.is_output] += round_up(placed.copied_length * operand.size, BLOCK_BYTES)
             own += 4 * placed.table_length + placed.own_length * operand.value_size
         folding = tile.result_length + (round_up(results, 8) * 74 if by_rows else length // 2) if space.reduces else 0
-        scratch = max(4 * folding, 4 * self.members * tile.result_length, *(each.scratch_bytes for each in self.operands))
+        scratch = max(
+            4 * folding, 4 * self.members * tile.result_length, *(each.scratch_bytes for each in self.operands)
+        )
         self.input_bytes, self.output_bytes = (max(size, BLOCK_BYTES) for size in queues)
         self.scratch_bytes = round_up(scratch + 1, BLOCK_BYTES)
         work = tile.tile_length * needs.element_bytes + tile.result_length * needs.result_bytes

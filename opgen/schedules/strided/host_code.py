@@ -61,18 +61,25 @@ class HostWriter:
             f"/* {label}: */ {self._by_row('uint64_t', f'stage{planned.number}_{label}', list(map(str, cells)))}"
             for label, cells in zip(labels, by_need, strict=True)
         ]
-        lines += [f"const StageNeeds needs = {{{', '.join(needs)}}};", f"plan.Add(tiling.{fields.stage}, space, needs);"]
+        lines += [
+            f"const StageNeeds needs = {{{', '.join(needs)}}};",
+            f"plan.Add(tiling.{fields.stage}, space, needs);",
+        ]
         return HostStage(cpp.comment(comment), self._condition(stage.guard), lines)
 
     def _operand(self, planned: PlannedStage, operand: Operand, fields: StageFields) -> list[str]:
         is_input = operand in planned.stage.inputs
         targets = [fields.operand(operand), *([fields.indices(operand)] if operand.path.index else [])]
         start = "".join(f"tiling.{target}, " for target in targets) + f"{self._dtype(operand.path.tensor)}, "
-        count, usual, label = (planned.first_passes[operand.name], 0, "firstPass") if is_input else (len(operand.nodes), 1, "pieces")
+        count, usual, label = (
+            (planned.first_passes[operand.name], 0, "firstPass") if is_input else (len(operand.nodes), 1, "pieces")
+        )
         uses = " | ".join(planned.uses[operand.name])
         ending = [uses or "0", f"/* {label}: */ {count}"] if count != usual else [uses] if uses else []
         guard = within(operand.guard, planned.stage.guard)
-        return self._statement(f"space.{'Read' if is_input else 'Write'}({start}", self._parts(operand.path), guard, ending)
+        return self._statement(
+            f"space.{'Read' if is_input else 'Write'}({start}", self._parts(operand.path), guard, ending
+        )
 
     def _statement(self, start: str, parts: Sequence[str], guard: Guard, ending: Sequence[str]) -> list[str]:
         """On one line if it fits, and else with a line for each view."""

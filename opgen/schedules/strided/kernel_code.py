@@ -101,7 +101,9 @@ class KernelWriter:
     def stage(self, planned: PlannedStage, comment: str) -> KernelStage:
         strided, names, stage = self._strided, self._names, planned.stage
         fields, alone = StageFields(strided, planned, names), len(strided.stages) == 1
-        inputs, outputs = ([self._operand(planned, each, fields) for each in side] for side in (stage.inputs, stage.outputs))
+        inputs, outputs = (
+            [self._operand(planned, each, fields) for each in side] for side in (stage.inputs, stage.outputs)
+        )
         reached = {path.tensor for operand in stage.operands for path in operand.path.reads()}
         addresses = [names.tensors[name] for name in self._op.tensor_names if name in reached]
         addresses += ["workspace"] if stage.reduced or not reached.isdisjoint(strided.stored) else []
@@ -135,7 +137,11 @@ class KernelWriter:
         graph = planned.stage.graph
         named = {index: graph.variables[index] for index in graph.live() if index in graph.variables}
         named |= {index: name for name, index in graph.outputs.items()}
-        return [f"{name} = {graph.nodes[index].text}" for index, name in sorted(named.items()) if graph.nodes[index].text != name and graph.nodes[index].op != "input"] or ["A copy."]
+        return [
+            f"{name} = {graph.nodes[index].text}"
+            for index, name in sorted(named.items())
+            if graph.nodes[index].text != name and graph.nodes[index].op != "input"
+        ] or ["A copy."]
 
     def _move(
         self, planned: PlannedStage, inputs: Sequence[KernelOperand], output: KernelOperand, fields: StageFields
@@ -145,7 +151,8 @@ class KernelWriter:
         arguments += [str(len(inputs))] if index or len(inputs) > 1 else []
         arguments += [f"Indices<{self._element(index.tensor, in_class=False)}>"] if index else []
         sources = [
-            f"{{{each.address}, tilingData.{each.field}" + (", {}, &tilingData.{}}}".format(*each.indices) if each.indices else "}")
+            f"{{{each.address}, tilingData.{each.field}"
+            + (", {}, &tilingData.{}}}".format(*each.indices) if each.indices else "}")
             for each in inputs
         ]
         yield f"Move<{', '.join(arguments)}> kernel;"
@@ -169,7 +176,7 @@ class KernelWriter:
             f"{'Input' if is_input else 'Output'}<{', '.join(arguments)}>",
             self._address(path.tensor),
             fields.operand(operand),
-            path.index and (self._address(path.index.tensor), fields.indices(operand)),
+            (self._address(path.index.tensor), fields.indices(operand)) if path.index else None,
             tiles,
         )
 
@@ -190,7 +197,9 @@ class KernelWriter:
         *others, last = dict.fromkeys(column)
         text = last.stored_as
         for dtype in others:
-            condition = types.condition([row for row, own in zip(types.rows, column, strict=True) if own == dtype], types.rows)
+            condition = types.condition(
+                [row for row, own in zip(types.rows, column, strict=True) if own == dtype], types.rows
+            )
             text = f"typename Conditional<({condition}), {dtype.stored_as}, {text}>::type"
         for parameter in () if in_class else types.parameters:
             text = text.replace(f"IsSameType<{parameter.id},", f"IsSameType<{parameter.macro},")

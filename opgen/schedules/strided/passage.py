@@ -66,7 +66,10 @@ class Passages:
             own = TILE_DIMS - 1 - k if of_planes else k
             dim = space.dims[own]
             extent = 1 if is_result and dim.reduced else tile.extents[own]
-            spans, whole = extent > 1 and dim.changes(number), extent if k else self._length if of_planes else tile.pitch
+            spans, whole = (
+                extent > 1 and dim.changes(number),
+                extent if k else self._length if of_planes else tile.pitch,
+            )
             _, stride, index_stride = dim.strides[number]
             self.part.append(PartDim(extent if spans else 1, stride, index_stride != 0, in_tile))
             self._repeats |= not spans and whole > 1
@@ -112,7 +115,9 @@ class Passages:
     def _by_gather(self) -> tuple[Placed, int]:
         widest_gap = 0 if self._operand.is_output else MAX_GAP_BYTES // self._operand.size
         strides, run, run_dims, length, unbroken = [0] * len(self.part), 1, 0, 1, True
-        for k, dim in sorted(enumerate(self.part), key=lambda each: math.inf if each[1].indexed else abs(each[1].stride)):
+        for k, dim in sorted(
+            enumerate(self.part), key=lambda each: math.inf if each[1].indexed else abs(each[1].stride)
+        ):
             if dim.extent == 1:
                 continue
             unbroken = unbroken and not dim.indexed and abs(dim.stride) - length <= widest_gap
@@ -149,7 +154,9 @@ class Passages:
         spill = TRANSPOSE_SIDE * self.part[1].in_tile if placed.passage == TRANSPOSE else 0
         ordered = round_up(self._ordered_length + spill, BLOCK_BYTES)
         as_halves = 2 * (placed.copied_length + ordered) if orders and size == 1 else 0
-        scratch = (ordered * size if orders and (widens or repeats) else 0) + (4 * ordered if widens and repeats else as_halves)
+        scratch = (ordered * size if orders and (widens or repeats) else 0) + (
+            4 * ordered if widens and repeats else as_halves
+        )
         table = self._ordered_length * ceil_div(size, 4) if placed.passage == GATHER else 0
         return replace(placed, own_length=self._length + spill, table_length=table, scratch_bytes=scratch)
 

@@ -150,7 +150,11 @@ def _dtype_in_workspace(graph: Graph, index: int, dtypes: Mapping[str, DType]) -
 def _is_move(stage: StridedStage, dtypes: Dtypes) -> bool:
     """Whether each input fills one piece of one output, as it is, and they are all gathered alike."""
     (output, *others), inputs = stage.outputs, stage.inputs
-    if others or output.nodes != tuple(each.nodes[0] for each in inputs) or not all(each.path.tensor for each in inputs):
+    if (
+        others
+        or output.nodes != tuple(each.nodes[0] for each in inputs)
+        or not all(each.path.tensor for each in inputs)
+    ):
         return False
     return all(
         {own[each.name] for each in inputs} == {own[output.tiles[0]]}
@@ -213,7 +217,9 @@ def _is_computed_if_absent(stage: StridedStage, operand: Operand) -> bool:
 def _with_own_holders(graph: Graph, strided: StridedPlan) -> Graph:
     """The host rounds a scalar to the dtype of a tensor, and knows no operands."""
     nodes = (
-        node._replace(value=strided.tensor_like(node.value)) if node.op == "stored" and isinstance(node.value, str) else node
+        node._replace(value=strided.tensor_like(node.value))
+        if node.op == "stored" and isinstance(node.value, str)
+        else node
         for node in graph.nodes
     )
-    return replace(graph, nodes=tuple(nodes))
+    return replace(graph, nodes=tuple(nodes), written=strided.plan.op.formula)

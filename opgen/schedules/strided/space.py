@@ -107,7 +107,9 @@ class Space:
     def _pick_columns(self) -> SpaceDim:
         leader, dims = self._leader(), self.dims
         dims.sort(key=lambda dim: abs(dim.strides[leader].stride) or math.inf)
-        for k in range(1, min(len(dims), TILE_DIMS)) if dims and dims[0].size < NARROW and dims[0].size % self.unit else ():
+        for k in (
+            range(1, min(len(dims), TILE_DIMS)) if dims and dims[0].size < NARROW and dims[0].size % self.unit else ()
+        ):
             if dims[k].size >= NARROW and 0 < math.prod(dim.size for dim in dims[:k]) < 4 * NARROW:
                 dims[:k] = [dim._replace(narrow=True) for dim in dims[:k]]
                 break

@@ -11,8 +11,8 @@ from opgen.base.division import round_up
 from opgen.base.errors import RefusalError
 from opgen.cases.case import Case
 from opgen.emit.names import Names
-from opgen.ir.formula.rounding import round_to
 from opgen.hardware.dtypes import FLOAT32
+from opgen.ir.formula.rounding import round_to
 from opgen.ir.formula.views import Argument
 from opgen.ir.inference.formula_shapes import FormulaCall
 from opgen.schedules.flat.tiling import MAX_LENGTH
@@ -66,7 +66,9 @@ class _Launch:
             value_size = 4 if planned.variants and dtype.kind == "float" else dtype.size
             access = self._access(operand.path) if self._holds(operand.guard) else Access()
             is_output, is_gathered = operand not in stage.inputs, operand.path.index is not None
-            operands.append(SpaceOperand(access, dtype.size, value_size, uses, len(operand.nodes), is_output, is_gathered))
+            operands.append(
+                SpaceOperand(access, dtype.size, value_size, uses, len(operand.nodes), is_output, is_gathered)
+            )
         space = Space(operands, self._positions(planned))
         if not space.dims:
             return None
@@ -101,7 +103,9 @@ class _Launch:
     def _access(self, path: Path) -> Access:
         if not path.tensor and self._call.shape(path.node)[0] >= 2**31:
             raise RefusalError("an arange counts in int32, so it has fewer than 2^31 elements")
-        return self._after(self._tensors[path.tensor] if path.tensor else Access.of(self._call.shape(path.node)), path.steps)
+        return self._after(
+            self._tensors[path.tensor] if path.tensor else Access.of(self._call.shape(path.node)), path.steps
+        )
 
     def _after(self, access: Access, steps: Steps) -> Access:
         for step in steps:
