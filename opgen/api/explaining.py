@@ -9,7 +9,15 @@ from typing import Any
 
 from opgen.api.sources import Source, read_source, select_row
 from opgen.base.errors import InputError, RefusalError
-from opgen.base.inputs import GivenShapes, choose_chip, read_ranges, read_values, require_fitting, with_constants
+from opgen.base.inputs import (
+    GivenShapes,
+    choose_chip,
+    read_counts,
+    read_ranges,
+    read_values,
+    require_fitting,
+    with_constants,
+)
 from opgen.base.language import choose_language
 from opgen.base.progress import Progress, silent
 from opgen.base.signature import bind_attrs, require_inputs, require_known
@@ -37,10 +45,12 @@ def explain(
     html: str | os.PathLike[str] | None = None,
     timed: bool = True,
     progress: Progress = silent,
+    counts: Mapping[str, int | str] | None = None,
 ) -> Explanation:
     """Walks through one launch of the code that a spec generates. With `html`, also writes the page to that file.
 
     For a project's folder, or a spec in its `.opgen/specs`, it takes the schedule that the project is on.
+    A count of 0 leaves an optional output of a formula out.
     To time the launch it compiles the project, unless `timed` is false or there is no compiler.
     Raises RefusalError for inputs that the operator would refuse.
     """
@@ -48,6 +58,10 @@ def explain(
     schedule = _read_schedule(spec, op)
     page = None if html is None else _page_path(html, schedule.op)
     case = _read_case(schedule.plan, shapes, dtypes or {}, attrs or {}, values or {}, soc)
+    if counts:
+        if not schedule.op.is_strided:
+            raise InputError(f"--count is for a formula's optional outputs, and {schedule.op.name} has none")
+        case = case._replace(counts=read_counts(schedule.op.name, counts, *schedule.op.counted_outputs))
     explanation = Explanation(schedule, case, language, timed, progress)
     if page is not None:
         write_all(page.parent, {page.name: explanation.to_html().encode("utf-8", "replace")})

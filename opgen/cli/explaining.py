@@ -10,6 +10,7 @@ from opgen.cli.arguments import pairs, shapes
 from opgen.cli.console import print_json, progress, say
 from opgen.cli.options import (
     Attrs,
+    Counts,
     Dtypes,
     FileOp,
     Json,
@@ -26,6 +27,7 @@ def explain(
     dtype: Dtypes = None,
     attr: Attrs = None,
     value: Values = None,
+    count: Counts = None,
     soc: Soc = None,
     lang: Lang = None,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page with pictures.")] = None,
@@ -45,6 +47,7 @@ def explain(
             dtypes=pairs("--dtype", dtype, "x=float16"),
             attrs=pairs("--attr", attr, "scale=0.5"),
             values=pairs("--value", value, "axes=0,2"),
+            counts=pairs("--count", count, "y=0"),
             soc=soc,
             lang=lang,
             html=html,

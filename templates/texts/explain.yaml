@@ -73,6 +73,9 @@ section-calls: {en: Vector calls, zh: 公式对应的矢量调用}
 calls:
   en: Compute makes these calls for each tile. Barriers are left out, as are branches that the attributes do not take.
   zh: Compute 对每个 tile 依次执行下面的调用。这里略去了 PipeBarrier，以及当前属性不会走到的分支。
+calls-of-a-move:
+  en: Between its copies, the library's Move makes these calls for each tile.
+  zh: 在搬入和搬出之间，库里的 Move 对每个 tile 做这些调用。
 calls-in-passes:
   en: >-
     Each pass makes its own calls for every tile, and then the next starts. Barriers are left out, as are branches that

@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from opgen.emit.routine import RoutineWriter
 from opgen.schedules.explaining.blocks import Block
+from opgen.schedules.explaining.launch import Launch
 from opgen.schedules.explaining.line import Line
 from opgen.schedules.explaining.walk import Walk
 from opgen.vector.buffers import BUFFER_NUM
@@ -29,6 +31,15 @@ class Region(NamedTuple):
         return self.size * self.copies
 
 
+class Chapter(NamedTuple):
+    """One stage of a kernel that has stages."""
+
+    title: str
+    why: Sequence[str]
+    launch: Launch  # as the stage sees it
+    account: Account | None  # None where the call gives it nothing to do
+
+
 @dataclass(frozen=True)
 class Account:
     """Its texts are in the launch's language. The formula's calls and the plan's buffers are not its business."""
@@ -46,5 +57,8 @@ class Account:
     split: Sequence[Block] = ()  # how the work is split, in place of the walk's table of cores
     before: Sequence[Line] = ()  # its engine's calls, around those of the formula
     after: Sequence[Line] = ()
-    regions: Sequence[Region] = ()  # its engine's buffers, which follow those of the plan
+    regions: Sequence[Region] = ()  # its engine's buffers, which follow those of the plan, but in a stage come first
     figures: Mapping[str, object] = field(default_factory=dict)  # the JSON's `tiling`
+    chapters: Sequence[Chapter] = ()  # with these, the tiles, the calls and the buffers are theirs
+    writer: RoutineWriter | None = None  # of a stage's calls, in place of the schedule's
+    only_moves: bool = False  # a stage that has no formula

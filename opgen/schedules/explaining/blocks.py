@@ -15,6 +15,7 @@ class Table(NamedTuple):
 
 class Figure(NamedTuple):
     name: str  # tiles, ub or timeline
+    stage: int = 0  # from 1, in a kernel that has stages
 
 
 Block = str | Table | Figure

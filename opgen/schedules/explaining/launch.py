@@ -11,6 +11,7 @@ from opgen.emit.names import Names
 from opgen.hardware import DType
 from opgen.ir.formula.access import Access
 from opgen.schedules.explaining.wording import Wording
+from opgen.vector.buffers import Buffer
 from opgen.vector.plan import Plan
 from opgen.vector.variants import Variant
 
@@ -42,6 +43,10 @@ class Launch:
     def variant(self) -> Variant:
         whole = self.plan.variants[self.case.row]
         return whole if self.in_pass is None else whole.passes[self.in_pass]
+
+    @property
+    def buffers(self) -> list[Buffer]:
+        return self.plan.buffers_for(self.case.row)
 
     @property
     def accesses(self) -> list[Access]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+from collections.abc import Iterator
 from typing import Any
 
 from opgen.base.progress import Progress, silent
@@ -37,8 +38,9 @@ class Explanation:
         return as_page(self._story)
 
     def to_json(self) -> dict[str, Any]:
-        (launch, account, program, regions), timed = self._facts, self._story.timed
-        starts = itertools.accumulate((region.total for region in regions), initial=0)
+        facts, timed = self._facts, self._story.timed
+        launch, account = facts.launch, facts.account
+        parts = [({"stage": number}, each) for number, each in facts.stages.items()] or [({}, facts)]
         return {
             "op": launch.plan.op.name,
             "soc": launch.case.chip.name,
@@ -53,20 +55,21 @@ class Explanation:
             },
             "tiling": dict(account.figures),
             "shares": [share._asdict() for share in account.walk.shares()],
-            "buffers": [
-                {
-                    "name": region.name,
-                    "role": region.role,
-                    "start": start,
-                    "bytes": region.size,
-                    "copies": region.copies,
-                    "live": [list(span) for span in regions[region]],
-                }
-                for region, start in zip(regions, starts, strict=False)
+            "buffers": [buffer | stage for stage, each in parts for buffer in _buffers(each)],
+            "calls": [
+                {"code": line.code, "purpose": line.purpose, "of": line.subject, **stage}
+                for stage, each in parts
+                for line in each.program
             ],
-            "calls": [{"code": line.code, "purpose": line.purpose, "of": line.subject} for line in program],
             "estimate": _estimate(timed) if isinstance(timed, Timed) else _no_estimate(),
         }
+
+
+def _buffers(facts: Facts) -> Iterator[dict[str, Any]]:
+    starts = itertools.accumulate((region.total for region in facts.regions), initial=0)
+    for (region, spans), start in zip(facts.regions.items(), starts, strict=False):
+        sizes = {"start": start, "bytes": region.size, "copies": region.copies}
+        yield {"name": region.name, "role": region.role, **sizes, "live": [list(span) for span in spans]}
 
 
 def _estimate(timed: Timed) -> dict[str, Any]:

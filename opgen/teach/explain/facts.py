@@ -8,6 +8,7 @@ from typing import NamedTuple
 from opgen.base.errors import RefusalError
 from opgen.base.signature import Shape, members
 from opgen.cases.case import Case
+from opgen.cases.facts import formula_attrs
 from opgen.ir.inference.ranges import largest_shapes
 from opgen.ir.operator import Operator
 from opgen.ir.shapes.rules import Custom
@@ -23,6 +24,7 @@ class Facts(NamedTuple):
     account: Account
     program: Sequence[Line]
     regions: Mapping[Region, Spans]  # in the order of UB, each with when it is in use
+    stages: Mapping[int, Facts] = {}  # those that have work, by number. They have all the calls and the regions
 
     @staticmethod
     def of(schedule: Schedule, case: Case, language: str) -> Facts:
@@ -32,22 +34,30 @@ class Facts(NamedTuple):
         for dtype in plan.op.moved_dtypes(case.row):
             if not dtype.fits_cpp:
                 raise RefusalError(f"no C++ type holds one element of {dtype}, so the kernel cannot copy it yet")
-        values = scalar_fields(plan, case.row, case.attrs)
+        values = scalar_fields(plan, case.row, formula_attrs(plan.op, case))
         scalars = {field.source: value for field, value in zip(plan.fields, values, strict=True)}
         launch = Launch(plan, schedule.names(), case._replace(outputs=_output_shapes(plan.op, case)), language)
         account = schedule.explain(launch)
-        program = program_of(schedule, launch, account, scalars)
-        regions = {region: lifetimes(region, program) for region in regions_of(launch, account)}
-        return Facts(launch, account, program, regions)
+
+        def facts(launch: Launch, account: Account) -> Facts:
+            program = program_of(schedule, launch, account, scalars)
+            return Facts(launch, account, program, {r: lifetimes(r, program) for r in regions_of(launch, account)})
+
+        if not account.chapters:
+            return facts(launch, account)
+        stages = {n: facts(each.launch, each.account) for n, each in enumerate(account.chapters, 1) if each.account}
+        return Facts(launch, account, (), {}, stages)
 
     @property
     def ub_bytes(self) -> int:
-        return sum(region.total for region in self.regions)
+        """Stages take turns."""
+        return max([sum(region.total for region in self.regions), *(each.ub_bytes for each in self.stages.values())])
 
 
 def _output_shapes(op: Operator, case: Case) -> dict[str, Shape]:
     """One that the user's code decides has the shape of the first input, as in the code that is generated."""
     inputs = case.shapes
-    shapes = largest_shapes(op, inputs, case.attrs, case.values)
+    shapes = largest_shapes(op, inputs, case.attrs, case.values, case.counts)
     first = next((inputs[members(tensor.name, inputs)[0]] for tensor in op.inputs if not tensor.optional), ())
+    shapes = {name: shape for name, shape in shapes.items() if case.counts.get(name, 1)}
     return {**shapes, **{tensor.name: first for tensor in op.outputs if isinstance(tensor.shape, Custom)}}

@@ -16,10 +16,11 @@ from opgen.teach.explain.timing import Timed
 
 def as_page(story: Story) -> str:
     def draw(figure: Figure) -> Picture:
+        facts = story.facts.stages.get(figure.stage, story.facts)
         if figure.name == "tiles":
-            return draw_tiles(story.facts.account.walk, story.say)
+            return draw_tiles(facts.account.walk, story.say)
         if figure.name == "ub":
-            return draw_ub(story.facts, story.say)
+            return draw_ub(facts, story.say)
         assert isinstance(story.timed, Timed)
         return draw_timelines(story.timed, story.say)
 

@@ -17,7 +17,9 @@ _ROW = 20
 _COPY_WIDTH = 70  # of the columns for CopyIn and CopyOut
 _NARROWEST = 3  # of a wait or a gap that the timeline shows
 _TRACKS = {"S": ("", "aid"), "MTE2": (PHASES[0], "in"), "V": (PHASES[1], "work"), "MTE3": (PHASES[2], "out")}
-_COLOURS = {"input": "in", "output": "out", "wide": "wide"} | dict.fromkeys(("work", "mask", "total", "result"), "work")
+_COLOURS = {"input": "in", "output": "out", "wide": "wide", "tile": "wide"} | dict.fromkeys(
+    ("work", "mask", "total", "result"), "work"
+)
 
 
 def draw_ub(facts: Facts, say: Wording) -> Picture:

@@ -27,6 +27,10 @@ def formula_view(launch: Launch, access: Access) -> str:
 
 def program_of(schedule: Schedule, launch: Launch, account: Account, scalars: Scalars) -> list[Line]:
     """With the calls of the schedule's own engine around those of the formula."""
+    if account.only_moves:
+        return [*account.before, *account.after]
+    if account.writer and (routine := launch.variant.routine):
+        return [*account.before, *_formula(launch, account.writer, _taken(routine.steps, scalars)), *account.after]
     if not account.in_passes:
         return [*account.before, *_compute(schedule, launch, scalars), *account.after]
     return [

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 
 from opgen.base.signature import format_attr_value
 from opgen.hardware.clock import CALIBRATION
-from opgen.ir.formula.access import Access
-from opgen.schedules.explaining import Block, Figure, Launch, Table
-from opgen.schedules.limits import MIN_CORE_LENGTH, RESERVED_UB_BYTES
+from opgen.schedules.explaining import Block, Figure, Table
 from opgen.teach.explain.facts import Facts
 from opgen.teach.explain.formats import duration, printable, volume
 from opgen.teach.explain.lineup import line_up
-from opgen.teach.explain.program import formula_view
 from opgen.teach.explain.timing import TIMELINE_STEPS, Timed
-from opgen.vector.maths import MATH_FUNCTIONS
+from opgen.teach.explain.work import Work
 
 
 class Story:
@@ -44,82 +40,25 @@ class Story:
 
     def sections(self) -> dict[str, list[Block]]:
         """By title."""
-        parts: dict[str, Iterable[Block]] = {
-            "shapes": self._shapes(),
-            "schedule": [self.say.joined(self._account.reasons)],
-            "split": self._split(),
-            "calls": self._calls(),
-            "ub": self._ub(),
-            "time": self._time(),
-        }
-        return {self.say(f"section-{name}"): list(blocks) for name, blocks in parts.items()}
+        say, work = self.say, Work(self.facts)
+        parts = {"shapes": self._shapes(), "schedule": iter([say.joined(self._account.reasons)])}
+        parts |= {} if self._account.chapters else {"split": work.split(), "calls": work.calls(), "ub": work.ub()}
+        sections = {say(f"section-{name}"): list(blocks) for name, blocks in parts.items()}
+        return sections | dict(self._stages()) | {say("section-time"): list(self._time())}
 
     def _shapes(self) -> Iterator[Block]:
         yield from self._account.tensors or line_up(self._launch)
         if self._account.space:
             yield self._account.space
 
-    def _split(self) -> Iterator[Block]:
-        say, chip, cores = self.say, self._chip, self.say.count(len(self._walk.cores), "core")
-        yield say(
-            "why-cores", least=MIN_CORE_LENGTH // self._account.weight, chip=chip.name, most=chip.cores, cores=cores
-        )
-        if self._walk.tiles:
-            yield from self._account.split or [self._walk.table_of_cores()]
-            yield Figure("tiles")
-        else:
-            yield say("empty")
-
-    def _calls(self) -> Iterator[Block]:
-        say, launch = self.say, self._launch
-        if not self.facts.program:
-            yield say("no-calls")
-            return
-        calls_text = "calls-in-passes" if self._account.in_passes else "calls"
-        yield say(calls_text if launch.variant.routine else "placeholders")
-        rows, before, after = [], "", 0
-        for number, line in enumerate(self.facts.program, 1):
-            if line.after > after:
-                gate = "" if self._account.in_passes else f"if (!reducer_.Completed({line.after - 1})) return;"
-                rows.append(["", say("gate", number=line.after), gate])
-            calls = _basic_calls(line.api)
-            code = f"{line.code} // {say('basic-calls', n=calls)}" if calls > 1 else line.code
-            rows.append([str(number), "" if line.caption == before else line.caption, code])
-            before, after = line.caption, line.after
-        yield Table(["#", say("purpose"), say("call")], rows, (0,), (2,))
-        if launch.variant.routine:
-            if any(line.code.endswith(" tile);") for line in self.facts.program):
-                yield say("tile-calls")
-            yield from self._parameters()
-            if any(launch.dtypes[name].size == 8 for name in launch.plan.moved):
-                yield say("words")
-
-    def _parameters(self) -> Iterator[str]:
-        say, launch = self.say, self._launch
-
-        def views(launch: Launch, accesses: Iterable[Access]) -> str:
-            return say.listed([f"{launch.names.access(each)} = {formula_view(launch, each)}" for each in accesses])
-
-        if not self._account.in_passes:
-            yield say("parameters", function="Formula", views=views(launch, launch.accesses))
-            return
-        for number, each in enumerate(launch.plan.form.passes):
-            own = [access for access in launch.accesses if access.tensor in (*each.inputs, *each.outputs)]
-            text = "parameters-again" if number else "parameters"
-            yield say(text, function=f"Pass{number + 1}", views=views(replace(launch, in_pass=number), own))
-
-    def _ub(self) -> Iterator[Block]:
-        say, used = self.say, self.facts.ub_bytes
-        reported = self._chip.family.ub_reported_bytes
-        room = reported - RESERVED_UB_BYTES
-        yield say("ub", reported=reported, reserved=RESERVED_UB_BYTES, room=room, used=used, share=used / room)
-        rows = [
-            [each.name, each.holds, f"{each.copies} x {each.size:,}" if each.copies > 1 else "", f"{each.total:,}"]
-            for each in self.facts.regions
-        ]
-        rows.append(["", say("sum"), "", f"{used:,}"])
-        yield Table([say("buffer"), say("holds"), "", say("bytes")], rows, (2, 3), (0,))
-        yield Figure("ub")
+    def _stages(self) -> Iterator[tuple[str, list[Block]]]:
+        for number, chapter in enumerate(self._account.chapters, 1):
+            blocks: list[Block] = [self.say.joined(chapter.why)]
+            if facts := self.facts.stages.get(number):
+                work = Work(facts, number)
+                blocks += [*facts.account.tensors, self.say.joined(facts.account.reasons)]
+                blocks += [*work.split(), *work.calls(), *work.ub()]
+            yield chapter.title, blocks
 
     def _time(self) -> Iterator[Block]:
         say, timed = self.say, self.timed
@@ -148,12 +87,9 @@ class Story:
             yield Table(say.head("longest-waits", "call", "pipe", "estimated"), waits, (3,), (0, 1, 2))
         if bars := timed.timeline(1):
             sentence = say("timeline", shown=TIMELINE_STEPS, steps=say.count(self._walk.steps_on(0), "step"))
-            shifted = [say("timeline-shifted")] * bool(self._launch.plan.kept or self._account.in_passes)
+            shifted = [say("timeline-shifted")] * bool(
+                self._launch.plan.kept or self._account.in_passes or self.facts.stages
+            )
             silent = [say("no-copy-out")] * all(bar.stage != "CopyOut" for bar in bars)
             yield say.joined([sentence, *shifted, *silent])
             yield Figure("timeline")
-
-
-def _basic_calls(api: str) -> int:
-    helper = MATH_FUNCTIONS.get(api)
-    return helper.calls if helper else 1

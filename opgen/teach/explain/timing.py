@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from opgen.base.arrays import Array, convert
 from opgen.base.errors import InputError, OpgenError
 from opgen.base.progress import Progress
 from opgen.base.writing import write_all
@@ -19,12 +20,14 @@ from opgen.model.counts import Counts
 from opgen.model.estimate import Estimate, Span, Timing
 from opgen.schedules.explaining import Launch
 from opgen.schedules.schedule import Schedule
+from opgen.verify.uses import Uses
 
 TIMELINE_STEPS = 6
 PHASES = ("CopyIn", "Compute", "CopyOut")
 
 _PHASE_OF = dict(zip(("MTE2", "V", "MTE3"), PHASES, strict=True))
 _MOST_ELEMENTS = 2**32  # of all tensors
+_MOST_INDICES = 2**26
 _SPANS = 8000
 
 
@@ -75,15 +78,27 @@ def _write_project(schedule: Schedule, root: Path) -> None:
 def _run(project: Project, launch: Launch, buffers: int) -> RunResult:
     case, op = launch.case, project.operator()
     constants = {name: np.reshape(value, case.shapes[name]) for name, value in case.values.items()}
+    constants |= _indices(launch) if launch.plan.op.is_strided else {}
     result = project.run(
         op,
         case.chip,
         constants,
         dict(zip(op.tensor_names, case.row.dtypes, strict=True)),
         case.attrs,
+        counts=case.counts,
         timing=Timing(time_only=True, spans=_SPANS, buffers=buffers),
         blanks={name: shape for name, shape in case.shapes.items() if name not in constants},
     )
     if result.estimate is None:
         raise InputError(result.notes[-1])
     return result
+
+
+def _indices(launch: Launch) -> dict[str, Array]:
+    """Where a gather reads depends on them. They are drawn evenly from those that are in range."""
+    op, case, rng = launch.plan.op, launch.case, np.random.default_rng(0)
+    return {
+        name: convert(rng.integers(0, max(min(lengths), 1), case.shapes[name]), launch.dtypes[name])
+        for name, lengths in Uses(op, case).indices.items()
+        if name not in case.values and math.prod(case.shapes[name]) <= _MOST_INDICES
+    }

@@ -14,8 +14,9 @@ Spans = list[tuple[int, int]]
 
 
 def regions_of(launch: Launch, account: Account) -> list[Region]:
-    planned = [_region(launch, account, buffer) for buffer in launch.plan.buffers_for(launch.case.row)]
-    regions = (region for region in (*planned, *account.regions) if region.size)
+    planned = [_region(launch, account, buffer) for buffer in launch.buffers]
+    ordered = (*account.regions, *planned) if account.writer else (*planned, *account.regions)
+    regions = (region for region in ordered if region.size)
     return [region._replace(size=round_up(region.size, BLOCK_BYTES)) for region in regions]
 
 
