@@ -125,7 +125,7 @@ def test_a_call_grows_along_one_size_and_keeps_its_relations():
     op = operator(ROTARY, {"x": F, "cos": F, "at": INT})
     case = draws(op, 1)[0]._replace(shapes={"x": (5, 3, 14), "cos": (9, 7), "at": (5,)})
     family = family_of(op, case)
-    grown = {tuple(family.resized({own: 100}).shapes.values()): own in family.mixed for own in family.unknowns}
+    grown = {tuple(family.resized({own: 100}).shapes.values()): own in family.mixed_in("y") for own in family.unknowns}
     assert grown == {
         ((100, 3, 14), (9, 7), (100,)): False,
         ((5, 100, 14), (9, 7), (5,)): False,

@@ -19,7 +19,7 @@ from opgen.verify.subject import Subject
 
 _SEEDS = 16
 _LAUNCHES = 3  # on each architecture, and twice as many of edited code
-_DEARER = 8  # times the tiles that a launch may take for having values to compare
+_MOST_TILES = 100_000  # on a core, beyond which a sample would be stopped as too slow
 
 
 class StridedLargeCases:
@@ -49,10 +49,11 @@ class StridedLargeCases:
         length, rated = wanted_length(power, chip.cores), []
         for family in self._families(chip, row):
             for case in filter(None, (self._grow(family, own, length) for own in family.unknowns)):
-                blind = StridedTwin(self._op, case).case is None
-                rated.append((self._maker.load(case).tiles * _DEARER**blind, case))
+                tiles = self._maker.load(case).tiles
+                rated.append((tiles > _MOST_TILES, StridedTwin(self._op, case).case is None, tiles, case))
         chosen, seen = [], set[str]()
-        for _, case in sorted(rated, key=lambda pair: pair[0]):
+        rated.sort(key=lambda each: each[:3])
+        for case in [case for slow, *_, case in rated if not slow] or [each[-1] for each in rated[:1]]:
             large = {name for name, shape in all_shapes(self._op, case).items() if math.prod(shape) > 2**power}
             if not large <= seen and self._subject.runs([case]):
                 chosen.append(case)

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from opgen.base.arrays import Array
 from opgen.base.errors import InputError
 from opgen.base.signature import Shape
-from opgen.cases.case import Case
-from opgen.cases.facts import data_ranges
+from opgen.cases.case import Case, output_names
+from opgen.cases.facts import data_ranges, fits_rules
 from opgen.cases.strided import Family, family_of
 from opgen.cases.strided.terms import Unknown, unknowns
 from opgen.ir.operator import Operator
@@ -31,24 +31,30 @@ class StridedTwin:
     def __init__(self, op: Operator, large: Case) -> None:
         self._op, self._large, self._uses = op, large, Uses(op, large)
         self._periods: dict[str, int] = {}  # for indices into a table that is cut: how many rows it keeps
+        self._outputs = names = output_names(op, large)  # those whose values it gives
+        self.case: Case | None = None
         family = family_of(op, large)
-        self.case = self._cut(family) if family else None
+        for outputs in (names, *([name] for name in names if len(names) > 1)):
+            if family and not self.case:
+                self._outputs, self.case = outputs, self._cut(family, outputs)
 
-    def _cut(self, family: Family) -> Case | None:
-        sizes = dict(family.sizes)
-        for own in sorted(sizes, key=lambda own: -sizes[own]):
+    def _cut(self, family: Family, outputs: Sequence[str]) -> Case | None:
+        sizes, self._periods = dict(family.sizes), {}
+        mixed = [own for name in outputs for own in family.mixed_in(name)]
+        for own in sorted((own for own in sizes if own not in mixed), key=lambda own: -sizes[own]):
             length = family.extent(sizes, own)
             if length > USUAL_LENGTH and (indices := self._indices_along(family, own)) is not None:
                 sizes[own] = period_for(sizes[own], length)
                 self._periods |= dict.fromkeys(indices if sizes[own] < family.sizes[own] else (), sizes[own])
-        return family.call(sizes) if family.extent(sizes) <= 2 * MAX_LENGTH else None
+        case = family.call(sizes) if family.extent(sizes) <= 2 * MAX_LENGTH else None
+        return case if case and fits_rules(self._op, case) else None
 
     def _indices_along(self, family: Family, own: Unknown) -> list[str] | None:
         """The inputs that index such a dim, if any. None where values do not repeat along it as the inputs do."""
         parts = [dim for dims in family.shapes.values() for dim in dims if dim is not own]
         parts += [side for demand in family.demands for side in demand[1:]]
         parts += [dim for dim in family.gathered.values() if dim is not own]
-        if own.is_argument or own in family.mixed or own in unknowns(*parts):
+        if own.is_argument or own in unknowns(*parts):
             return None
         indexings = self._uses.indexings
         along = [names for index, names in indexings.items() if family.gathered[index] is own]
@@ -95,6 +101,7 @@ class StridedTwin:
     ) -> dict[str, Expected]:
         """The reference of an edited kernel need not go along the dims that the formula does."""
         dtypes = {name: self._op.dtypes(twin.row)[name] for name in outputs}
+        outputs = {name: outputs[name] for name in self._outputs}
         if subject.reference is None:
             answers = formula_answers(self._op, twin, inputs, huge_data=True)
             return {name: Expected(shape, dtypes[name], answers[name], name) for name, shape in outputs.items()}

@@ -126,6 +126,7 @@ class TilingCheck:
         refused.sort(key=lambda result: (result.case.has_empty_input, result.case.length), reverse=True)
         for result in {re.sub(r"[\d, ]+", "", result.reason): result for result in refused}.values():
             reason = result.reason.removeprefix(f"[{self._op.name}] ")
+            reason += f". For example {self._subject.call(result.case)}" if self._op.is_strided else ""
             self._subject.remarks.notes.append(f"tiling refuses some calls that the spec admits, as when {reason}")
 
     def _judge_declined(self, results: Sequence[Result]) -> list[Failure]:
@@ -194,7 +195,8 @@ class TilingCheck:
         """Of one that the reference refuses: whether the spec admits it, as it may a long row."""
         if not self._subject.schedule.limits_sizes or self._scalar_fields(case) is None:
             return False
-        known = all(dim >= 0 for shape in case.shapes.values() for dim in shape)
+        known = all(0 <= dim <= _MAX_SUSPECT_LENGTH for shape in case.shapes.values() for dim in shape)
+        known = known and all(name in case.values for name in self._op.constants if self._op.is_strided)
         admitted = known and fits_rules(self._op, case) and unless_refused(self._demands, case) is not None
         return admitted and self._is_small(case)
 

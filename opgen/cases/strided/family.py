@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import math
 import random
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass
 
 from opgen.base.signature import INT64_MAX, Attr, Shape
@@ -28,7 +28,8 @@ class Family:
     demands: Sequence[Demand]
     counts: Sequence[Number]  # the elements of each input, and of each value of the formula
     gathered: Mapping[int, Number]  # the dim that the indices of each such node count along
-    mixed: Container[Unknown]  # along these, an element's value may depend on its place or on its neighbours
+    # For an output: the unknowns along which an element's value may depend on its place, or on its neighbours.
+    mixed_in: Callable[[str], Sequence[Unknown]]
     terms: Sequence[Number]  # of each reduction
 
     @functools.cached_property

@@ -62,7 +62,8 @@ class Survey:
         self._truths: dict[int, bool] = {}
         self._along: dict[int, Dimensions] = {}
         self._gathered: dict[int, Number] = {}
-        self._mixed: list[Number] = []
+        self._mixed: list[Number] = []  # by the node that is being worked out, or else by a condition
+        self._mixed_by: dict[int, list[Number]] = {}
         self._items = max((abs(n) + (n >= 0) for node in self._nodes for n in _literal_items(node)), default=1)
 
     def family(self) -> Family:
@@ -84,9 +85,15 @@ class Survey:
             self._equations.demands(),
             list(dict.fromkeys(map(product, (*shapes.values(), *self.shapes.values())))),
             {index: resolved(dim) for index, dim in self._gathered.items()},
-            unknowns(*self._mixed),
+            self._mixed_in,
             list(map(product, self._along.values())),
         )
+
+    def _mixed_in(self, output: str) -> list[Unknown]:
+        assert self._op.formula is not None
+        graph = self._op.formula
+        others = set(graph.live()).difference(graph.reachable([graph.outputs[output]]))
+        return unknowns(*self._mixed, *(n for index, own in self._mixed_by.items() if index not in others for n in own))
 
     def _meet_rule(self, rule: Same | Dims, shape: Dimensions) -> None:
         if isinstance(rule, Same):
@@ -107,8 +114,10 @@ class Survey:
             if missing := [arg for arg in args if arg not in self.shapes]:
                 pending += reversed(missing)
             elif pending.pop() not in self.shapes:
-                self.reached = index
+                self.reached, before = index, self._mixed
+                self._mixed = self._mixed_by[index] = []
                 self.shapes[index] = self._result(index, [_resolved(self.shapes[arg]) for arg in args])
+                self._mixed = before
         return _resolved(self.shapes[root])
 
     def _args(self, index: int) -> Sequence[int]:

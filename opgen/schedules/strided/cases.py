@@ -6,7 +6,7 @@ import itertools
 import math
 import random
 from collections.abc import Callable, Hashable, Iterator, Sequence, Set
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from opgen.base.signature import Row
 from opgen.cases.attributes import AttrChoice, Attrs, choose_attrs
@@ -19,20 +19,19 @@ from opgen.cases.rules import strided_cases
 from opgen.cases.strided import CallDrawer, Drawn, family_of
 from opgen.hardware import Chip
 from opgen.schedules.case_maker import CaseMaker, Load, Scope
+from opgen.schedules.strided.cut import Cut
+from opgen.schedules.strided.tiling import StridedTiler
 from opgen.vector.plan import Plan
 
 _TILING_DRAWS = 200  # on each chip
-_CANDIDATES = 300
+_CANDIDATES = 500
 _QUICK_CANDIDATES = 40
 _ROW_CASES = 4  # that each dtype row runs at least
 _ORDINARY = 2000  # elements, for a case that is about its attributes
+_MOST_OF_OTHERS = 2**18  # elements
 _MAX_SUSPECT_EXTENT = 2**22
-_TILE = 4096  # elements, about
-
-
-class Paths(Protocol):
-    def paths(self, case: Case) -> Set[Hashable]:
-        """Marks for what a launch exercises. Raises RefusalError."""
+_COPIES_PER_TILE = 16
+_OTHERS = 40  # cases for each size of element that no mark asks for, since marks tell only of known paths
 
 
 class _Candidate(NamedTuple):
@@ -41,7 +40,7 @@ class _Candidate(NamedTuple):
 
 
 class StridedCases(CaseMaker):
-    def __init__(self, plan: Plan, effort: Effort, tiler: Paths) -> None:
+    def __init__(self, plan: Plan, effort: Effort, tiler: StridedTiler) -> None:
         super().__init__(plan, effort)
         self._tiler, self._absences = tiler, absences(plan.op)
 
@@ -80,6 +79,7 @@ class StridedCases(CaseMaker):
             for alike in by_sizes.values():
                 candidates = list(self._candidates(drawn, alike[0], scope.attrs))
                 found = _cover(candidates) if first else _cover(candidates)[-2:]
+                found += self._others(candidates) if first else []
                 turns = range(max(len(found), _ROW_CASES * len(alike) * first) if found else 0)
                 cases += [in_row(self.op, found[i % len(found)], alike[i % len(alike)]) for i in turns]
                 cases += [case for row in alike if first for case in self._for_sums(candidates, row)]
@@ -111,6 +111,10 @@ class StridedCases(CaseMaker):
                 own = _marks(each, attrs, self._most(case.chip))
                 yield _Candidate(each._replace(case=case), {*paths, *(("call", mark) for mark in own)})
 
+    def _others(self, candidates: Sequence[_Candidate]) -> list[Case]:
+        middling = [each.drawn.case for each in candidates if _ORDINARY / 8 <= each.drawn.extent <= _MOST_OF_OTHERS]
+        return random.Random(len(middling)).sample(middling, min(self.effort.draws(_OTHERS, 0), len(middling)))
+
     def _for_sums(self, candidates: Sequence[_Candidate], row: Row) -> Iterator[Case]:
         """A short and a long sum. The value check gives them extreme data."""
         for terms in (SHORT_SUM, long_sum(row.dtypes)):
@@ -131,9 +135,17 @@ class StridedCases(CaseMaker):
         return family is not None and family.extent(family.sizes) <= _MAX_SUSPECT_EXTENT
 
     def load(self, case: Case) -> Load:
-        family = family_of(self.op, case)
-        dims = [dim for shape in case.shapes.values() for dim in shape]
-        return Load((family.extent(family.sizes) if family else case.length) / _TILE, max(dims, default=1))
+        cuts = [cut for cut in self._tiler.tile(case).cuts if cut]
+        return Load(sum(map(_tiles, cuts)), max((dim.size for cut in cuts for dim in cut.space.dims), default=1))
+
+
+def _tiles(cut: Cut) -> float:
+    """Those of one core, as the model's time goes: one that takes many copies, as one for each index, counts as several."""
+    copies = 0
+    for placed in cut.operands:
+        looped = placed.spans & ~placed.run_dims & ~placed.burst_dim
+        copies += math.prod(extent for k, extent in enumerate(cut.extents) if looped >> k & 1)
+    return cut.groups * cut.parts * cut.needs.passes * (1 + copies / _COPIES_PER_TILE) / cut.cores
 
 
 def _marks(drawn: Drawn, attrs: AttrChoice, most: int) -> Iterator[Hashable]:

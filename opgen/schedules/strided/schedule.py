@@ -133,4 +133,6 @@ class Strided(Schedule):
         return StridedCases(self.plan, effort, self.tiler())
 
     def explain(self, launch: Launch) -> Account:
-        raise NotImplementedError
+        from opgen.schedules.strided.explanation import explain_strided
+
+        return explain_strided(launch, self.strided, self.tiler().tile(launch.case))
