@@ -201,6 +201,7 @@ no-overlap:
 timeline:
   en: Core 0 takes {steps}. Its estimated timeline follows, for at most the first {shown}.
   zh: 核 0 一共要走 {steps}。下面是估算的时间线，最多画出开头 {shown} 步。
+timeline-first-stage: {en: It ends with the first stage that runs., zh: 时间线只画到第一个实际执行的阶段结束。}
 timeline-shifted:
   en: Each pipe numbers its own work, so the copy of a kept input, or a pass that writes nothing, shifts their numbers.
   zh: 各流水线分别给自己的工作编号，所以搬入常驻的输入，或者某一遍不写出数据，都会让编号错开。

@@ -87,9 +87,9 @@ class Story:
             yield Table(say.head("longest-waits", "call", "pipe", "estimated"), waits, (3,), (0, 1, 2))
         if bars := timed.timeline(1):
             sentence = say("timeline", shown=TIMELINE_STEPS, steps=say.count(self._walk.steps_on(0), "step"))
-            shifted = [say("timeline-shifted")] * bool(
-                self._launch.plan.kept or self._account.in_passes or self.facts.stages
-            )
+            reduces = any(stage.account.result_length for stage in self.facts.stages.values())
+            shifted = [say("timeline-first-stage")] * (len(self.facts.stages) > 1)
+            shifted += [say("timeline-shifted")] * bool(self._launch.plan.kept or self._account.in_passes or reduces)
             silent = [say("no-copy-out")] * all(bar.stage != "CopyOut" for bar in bars)
             yield say.joined([sentence, *shifted, *silent])
             yield Figure("timeline")

@@ -45,11 +45,17 @@ class Timed(NamedTuple):
     counts: Counts
     estimate: Estimate
     by_buffers: Mapping[int, Estimate]  # with one and with two buffers to a queue, of which one is the launch as it is
+    in_stages: bool = False  # each numbers its tiles from 0, so the timeline ends with the first
 
     def timeline(self, buffers: int) -> list[Bar]:
         groups: dict[tuple[str, int], list[Span]] = {}
-        for span in self.by_buffers[buffers].cores[0].spans:
-            if not span.waits and span.pipe in _PHASE_OF and span.tile < TIMELINE_STEPS:
+        every = self.by_buffers[buffers].cores[0].spans
+        drained = (span.end_us for span in every if self.in_stages and (span.pipe, span.call) == ("S", "PipeBarrier"))
+        ends = [*sorted(drained), math.inf]
+        work = [span for span in every if not span.waits and span.pipe in _PHASE_OF]
+        end = next(end for end in ends if not work or end > min(span.begin_us for span in work))
+        for span in work:
+            if span.tile < TIMELINE_STEPS and span.begin_us < end:
                 groups.setdefault((_PHASE_OF[span.pipe], span.tile), []).append(span)
         bars = (Bar(*key, spans[0].begin_us, spans[-1].end_us, spans) for key, spans in groups.items())
         return sorted(bars, key=lambda bar: bar.start)
@@ -67,7 +73,8 @@ def time_launch(schedule: Schedule, launch: Launch, buffers: int, progress: Prog
     except OpgenError as error:
         return launch.wording()("not-timed", reason=str(error).removeprefix("error: "))
     assert own.estimate and other.estimate
-    return Timed(own.counts, own.estimate, dict(sorted({buffers: own.estimate, 3 - buffers: other.estimate}.items())))
+    by_buffers = dict(sorted({buffers: own.estimate, 3 - buffers: other.estimate}.items()))
+    return Timed(own.counts, own.estimate, by_buffers, launch.plan.op.is_strided)
 
 
 def _write_project(schedule: Schedule, root: Path) -> None:
