@@ -26,7 +26,7 @@ PLANTED = {
     "no wrap": (ROWS, INDEX, "index += index < 0 ? length : 0;", ""),
     "narrow index": (ROWS, INDEX, "= gm_.GetValue(place);", "= static_cast<int32_t>(gm_.GetValue(place));"),
     "no SyncAll": (STAGES, KERNEL, "AwaitStages(pipe);", "NextStage(pipe);"),
-    "absent output": (ABSENT, HOST, "shapes.hasZ ? z : Access()", "y"),
+    "absent output": (ABSENT, HOST, "if (shapes.hasZ) {", "{"),
 }
 
 
