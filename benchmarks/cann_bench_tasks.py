@@ -1,6 +1,6 @@
 """What each task of the vendor's benchmark means, in NumPy and apart from the specs.
 
-Each gives a list of outputs. A task on tensor lists is written for one member.
+Each gives a list of outputs. A task on tensor lists is written for one member, and an absent input is None.
 """
 
 import math
@@ -55,6 +55,74 @@ def _swi_glu(x, dim):
     return [gate * _sigmoid(gate) * up]
 
 
+def _rotary(query, key, cos, sin, layout, **attrs):
+    """Each pair is a complex number, and is multiplied by cos + i sin."""
+    cos, sin = (np.expand_dims(table, 1 - layout) for table in (cos, sin))
+    half = cos.shape[-1]
+    real, imaginary = (
+        (np.s_[..., :half], np.s_[..., half:]) if attrs["rotaryMode"] == "half" else (np.s_[..., ::2], np.s_[..., 1::2])
+    )
+    outputs = [np.empty_like(query), np.empty_like(key)]
+    for x, y in zip((query, key), outputs, strict=True):
+        y[real], y[imaginary] = x[real] * cos - x[imaginary] * sin, x[imaginary] * cos + x[real] * sin
+    return outputs
+
+
+def _cross_entropy(x, target, reduction, ignore_index):
+    scores, classes = np.moveaxis(x, 1, -1).reshape(-1, x.shape[1]), target.reshape(-1)
+    shifted = scores - scores.max(1, keepdims=True)
+    losses = np.log(np.exp(shifted).sum(1)) - shifted[np.arange(classes.size), classes]
+    counted = classes != ignore_index
+    if reduction == "none":
+        return [np.where(counted, losses, 0).reshape(target.shape)]
+    return [np.asarray(losses[counted].mean() if reduction == "mean" else losses[counted].sum())]
+
+
+def _dequant_swiglu_quant(x, weight_scale, activation_scale, quant_scale, activate_left):
+    if x.dtype.kind == "i":
+        x = x.astype(weight_scale.dtype) * weight_scale * activation_scale.reshape(-1, 1)
+    gate, up = np.split(x, 2, -1)[:: 1 if activate_left else -1]
+    h = gate * _sigmoid(gate) * up * (1 if quant_scale is None else quant_scale)
+    scale = np.maximum(np.abs(h).max(-1) / 127, 1e-12)
+    return [np.clip(np.rint(h / scale.reshape(-1, 1)), -128, 127), scale]
+
+
+def _gather(x, index, dim):
+    places = list(np.indices(index.shape, sparse=True))
+    places[dim] = index
+    return [x[tuple(places)]]
+
+
+def _group_norm(x, gamma, beta, num_groups, epsilon):
+    groups, by_channel = x.reshape(len(x), num_groups, -1), (-1, *[1] * (x.ndim - 2))
+    normal = (groups - groups.mean(-1, keepdims=True)) / np.sqrt(groups.var(-1, keepdims=True) + epsilon)
+    return [normal.reshape(x.shape) * gamma.reshape(by_channel) + beta.reshape(by_channel)]
+
+
+def _moe_finalize_routing(rows, row_index, skip1, skip2, bias, scales, expert, drop_pad_mode):
+    rows, count = rows.reshape(-1, rows.shape[-1]), 1 if scales is None else scales.shape[1]
+    tokens = row_index.size // count
+    y = sum((skip for skip in (skip1, skip2) if skip is not None), np.zeros((tokens, rows.shape[1]), rows.dtype))
+    for k in range(count):
+        own = row_index[k::count] if drop_pad_mode >= 2 else row_index[k * tokens : (k + 1) * tokens]
+        term = rows[own] + (0 if bias is None else bias[expert[:, k]])
+        term[own == -1] = 0
+        y += term if scales is None else term * scales[:, k : k + 1]
+    return [y]
+
+
+def _strided_slice(x, begin, end, strides, **masks):
+    def subscript(k):
+        marked = {name.removesuffix("_mask") for name, mask in masks.items() if mask >> k & 1}
+        for name, entry in (("new_axis", None), ("ellipsis", ...), ("shrink_axis", begin[k])):
+            if name in marked:
+                return entry
+        return slice(None if "begin" in marked else begin[k], None if "end" in marked else end[k], strides[k])
+
+    return [x[tuple(map(subscript, range(len(begin))))]]
+
+
+MOVES = ("gather", "strided_slice", "transpose")  # they compute nothing, so their outputs must be exact
 TASKS = {
     "foreach_addcdiv_scalar": lambda x1, x2, x3, scalar: [x1 + x2 / x3 * scalar],
     "foreach_norm": lambda x, scalar: [np.asarray(np.linalg.norm(x.reshape(-1), scalar))],
@@ -71,4 +139,13 @@ TASKS = {
     "rms_norm": lambda x, gamma, epsilon: [_rms_norm(x, gamma, epsilon)],
     "softmax": _softmax,
     "add_rms_norm_dynamic_quant": _add_rms_norm_dynamic_quant,
+    "apply_rotary_pos_emb": _rotary,
+    "cross_entropy_loss": _cross_entropy,
+    "dequant_swiglu_quant": _dequant_swiglu_quant,
+    "gather": _gather,
+    "gcd": lambda x1, x2: [np.gcd(x1, x2)],
+    "group_norm": _group_norm,
+    "moe_finalize_routing": _moe_finalize_routing,
+    "strided_slice": _strided_slice,
+    "transpose": lambda x, perm: [x.transpose(perm)],
 }
