@@ -7,14 +7,17 @@ import functools
 import itertools
 import math
 import operator
-from collections.abc import Iterator, Mapping
+import random
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from opgen.base.errors import OpgenError
 from opgen.base.signature import Attr, Row, Shape, members, named_dtype, owner
 from opgen.cases.case import Case as Launch
-from opgen.cases.facts import facts_of, unless_refused
-from opgen.hardware import CHIPS, DTYPES
+from opgen.cases.case import absences
+from opgen.cases.facts import all_shapes, facts_of, unless_refused
+from opgen.cases.strided import CallDrawer
+from opgen.hardware import CHIPS, DTYPES, Chip
 from opgen.ir.inference.arguments import Arguments
 from opgen.ir.inference.dims import evaluate_dim, input_dims, most_after_leading
 from opgen.ir.inference.intervals import bounds_of
@@ -32,6 +35,8 @@ _LIST_LENGTH = 2  # of a skeleton's lists
 # Sizes from the last axis backwards. The even ones serve rules that divide or reshape, and conditions on the last dim.
 _SMALL = ((37, 3, 5, 2), (48, 6, 4, 2), (128, 4, 3, 2))
 _LARGE = ((1031, 67, 3, 2), (1200, 72, 4, 2), (128, 24, 96, 2))
+_LENGTHS = (500, 200_000)  # about so many elements, where the calls are drawn
+_DRAWS = 8  # of which the support check may refuse some
 _STAND_INS = {"float": 0.5, "bool": True, "str": "", "list_float": (0.5,), "list_bool": (True,)}
 
 
@@ -59,7 +64,8 @@ def choose_cases(schedule: Schedule) -> list[Case]:
     for row in rows[:MAX_ROWS]:
         if row.formats not in calls:
             taken = functools.partial(_is_taken, schedule, row)
-            found = (next(filter(taken, _calls(op, row, sizes)), None) for sizes in (_SMALL, _LARGE))
+            kinds = _drawn_calls(op, row) if op.is_strided else (_calls(op, row, sizes) for sizes in (_SMALL, _LARGE))
+            found = (next(filter(taken, kind), None) for kind in kinds)
             calls[row.formats] = [call for call in found if call]
         for call in calls[row.formats]:
             with contextlib.suppress(OpgenError):  # an input's range holds nothing of this dtype
@@ -78,15 +84,20 @@ def _is_plain(op: Operator, row: Row) -> bool:
     )
 
 
+def _chip(op: Operator) -> Chip:
+    return next(chip for chip in CHIPS.values() if chip.family in op.families)
+
+
 def _is_taken(schedule: Schedule, row: Row, call: _Call) -> bool:
     """Whether the support check passes it, and its rows fit a skeleton that takes whole ones."""
     op = schedule.op
-    chip = next(chip for chip in CHIPS.values() if chip.family in op.families)
     launch = Launch(
-        chip,
+        _chip(op),
         row,
         call.given,
         call.values,
+        {name: call.values[name] for name in op.constants},
+        {tensor.name: 0 for tensor in op.outputs if tensor.optional and tensor.name not in call.shapes},
         outputs={name: call.shapes[name] for name in schedule.plan.stored if name in call.shapes},
     )
     if op.support and not facts_of(op, launch).support().supported:
@@ -116,6 +127,24 @@ def _calls(op: Operator, row: Row, patterns: tuple[Shape, ...]) -> Iterator[_Cal
                     if name in constants and name not in in_rules:
                         constants[name] = tuple(min(max(number, least), most) for number in constants[name])
                 yield _Call(shapes, constants | values, given)
+
+
+def _drawn_calls(op: Operator, row: Row) -> Iterator[Iterator[_Call]]:
+    """Of a strided formula: small ones, large ones, and small ones without the optional tensors."""
+    drawer = CallDrawer(op, _chip(op), random.Random(0))
+    attrs = {attr.name: _attr_value(attr, 2, 0) for attr in op.attrs}
+
+    def draws(length: int, absences: Iterable[Sequence[str]]) -> Iterator[_Call]:
+        for absent in absences:
+            case = drawer.draw(row, length, attrs, absent, plain=True)
+            if case is not None and not case.has_empty_input:
+                yield _Call(
+                    all_shapes(op, case), {**{k: tuple(v) for k, v in case.values.items()}, **case.attrs}, case.shapes
+                )
+
+    some_or_none = absences(op)
+    yield from (draws(length, some_or_none[:1] * _DRAWS + some_or_none[1:]) for length in _LENGTHS)
+    yield draws(_LENGTHS[0], some_or_none[:0:-1])
 
 
 def _ints(rank: int, guess: int) -> tuple[int, ...]:
@@ -204,6 +233,9 @@ def _describe(op: Operator, row: Row, call: _Call) -> Case:
     for tensor, dtype, code in zip(op.tensors, row.dtypes, row.formats, strict=True):
         if attr := tensor.dtype_attr:
             values[attr.name] = next(choice for choice in attr.choices if named_dtype(choice) == dtype)
+        if tensor.optional and tensor.name not in call.shapes:
+            entries.append("")
+            continue
         layout = "" if FORMAT_BY_CODE[code] == "ND" else f', "{FORMAT_BY_CODE[code]}"'
         if tensor.name in ranges:
             layout += f", values=({', '.join(map(literal, ranges[tensor.name]))})"
@@ -216,6 +248,6 @@ def _describe(op: Operator, row: Row, call: _Call) -> Case:
         entries.append("" if tensor.constant else f'"{tensor.declared}": {text}')
     return Case(
         inputs=list(filter(None, entries[: len(op.inputs)])),
-        outputs=entries[len(op.inputs) :],
+        outputs=list(filter(None, entries[len(op.inputs) :])),
         values=[f'"{name}": {literal(value)}' for name, value in values.items()],
     )
