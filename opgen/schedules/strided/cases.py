@@ -140,7 +140,7 @@ class StridedCases(CaseMaker):
 
 
 def _tiles(cut: Cut) -> float:
-    """Those of one core, as the model's time goes: one that takes many copies, as one for each index, counts as several."""
+    """Those of one core, as the model's time goes: one with many copies, as for each index, counts as several."""
     copies = 0
     for placed in cut.operands:
         looped = placed.spans & ~placed.run_dims & ~placed.burst_dim

@@ -5,16 +5,15 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 
-from opgen.schedules.strided.plan import PlannedStage, StridedPlan
-from opgen.schedules.strided.tiling import StridedTiling
-from opgen.stages.strided import StridedStage
-
 from opgen.base.signature import format_shape
 from opgen.cases.facts import formula_call
 from opgen.ir.formula.graph import Reduction
 from opgen.schedules.explaining import Account, Block, Chapter, Launch, Table
+from opgen.schedules.strided.plan import PlannedStage, StridedPlan
 from opgen.schedules.strided.stage_explanation import explain_stage
+from opgen.schedules.strided.tiling import StridedTiling
 from opgen.schedules.strided.walk import StagesInTurn
+from opgen.stages.strided import StridedStage
 
 
 def explain_strided(launch: Launch, strided: StridedPlan, tiling: StridedTiling) -> Account:
@@ -111,7 +110,7 @@ class _Reasons:
             return "stored-as-asked"
         if any(tensor.in_place and graph.outputs[tensor.name] == index for tensor in self._op.outputs):
             return "stored-for-update"
-        others, pending, seen = {value.node for value in self._strided.stored.values()} - {index}, [index], set()
+        others, pending, seen = {value.node for value in self._strided.stored.values()} - {index}, [index], set[int]()
         while pending:
             if isinstance((node := graph.nodes[pending.pop()]).value, Reduction):
                 return "stored-results"

@@ -6,19 +6,18 @@ import functools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
+from opgen.base.signature import format_shape
+from opgen.hardware import DType
+from opgen.ir.formula.access import Access
+from opgen.schedules.explaining import Account, Block, Launch, Line, Region, Table
 from opgen.schedules.strided.fields import StageFields
 from opgen.schedules.strided.kernel_code import StageWriter
 from opgen.schedules.strided.passage import ABSENT, COUNT, DIRECT, GATHER, TRANSPOSE
 from opgen.schedules.strided.plan import PlannedStage, StridedPlan
 from opgen.schedules.strided.space import TILE_DIMS
 from opgen.schedules.strided.tiling import StridedTiling
-from opgen.stages.strided import Operand
-
-from opgen.base.signature import format_shape
-from opgen.hardware import DType
-from opgen.ir.formula.access import Access
-from opgen.schedules.explaining import Account, Block, Launch, Line, Region, Table
 from opgen.schedules.strided.walk import StageWalk
+from opgen.stages.strided import Operand
 from opgen.vector.buffers import Buffer
 from opgen.vector.steps import NUMBER, REDUCE, SPREAD
 from opgen.vector.variants import Variant
@@ -81,7 +80,9 @@ def explain_stage(
         after=list(teller.departures()),
         regions=list(teller.regions()),
         figures=teller.figures(),
-        writer=routine and StageWriter(routine, strided, whole.names, StageFields(strided, planned, whole.names)),
+        writer=StageWriter(routine, strided, whole.names, StageFields(strided, planned, whole.names))
+        if routine
+        else None,
         only_moves=routine is None,
     )
 

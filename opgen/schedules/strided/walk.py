@@ -5,11 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from opgen.schedules.strided.cut import Cut
-from opgen.schedules.strided.plan import PlannedStage
-
 from opgen.ir.formula.access import Access
 from opgen.schedules.explaining import Launch, Part, Tile, Walk
+from opgen.schedules.strided.cut import Cut
+from opgen.schedules.strided.plan import PlannedStage
 from opgen.schedules.tiler import Tiling
 
 

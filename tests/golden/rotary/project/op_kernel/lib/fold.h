@@ -6,17 +6,23 @@
 
 namespace op_tiles {
 
-// Fills y with the value that changes no sum, product, maximum or minimum.
+// The value that changes no sum, product, maximum or minimum.
+template <Op OP, typename T>
+__aicore__ inline T Neutral()
+{
+    if constexpr (OP == Op::ADD || OP == Op::MUL) {
+        return static_cast<T>(OP == Op::ADD ? 0 : 1);
+    } else if constexpr (IsSameType<T, float>::value) {
+        return OP == Op::MAX ? -__builtin_inff() : __builtin_inff();
+    } else {
+        return OP == Op::MAX ? INT32_MIN : INT32_MAX;
+    }
+}
+
 template <Op OP, typename T>
 __aicore__ inline void Clear(const LocalTensor<T>& y, uint32_t count)
 {
-    if constexpr (OP == Op::ADD || OP == Op::MUL) {
-        Duplicate(y, static_cast<T>(OP == Op::ADD ? 0 : 1), count);
-    } else if constexpr (IsSameType<T, float>::value) {
-        Duplicate(y, OP == Op::MAX ? -__builtin_inff() : __builtin_inff(), count);
-    } else {
-        Duplicate(y, OP == Op::MAX ? INT32_MIN : INT32_MAX, count);
-    }
+    Duplicate(y, Neutral<OP, T>(), count);
     PipeBarrier<PIPE_V>();
 }
 

@@ -2,7 +2,6 @@
 #ifndef BOX_GATHER_H
 #define BOX_GATHER_H
 
-#include "boxes.h"
 #include "kernel_operator.h"
 
 namespace box_gather {
