@@ -11,6 +11,7 @@ OPTIONAL = {"dtype": F, "optional": True}
 QUICK = {"soc": "Ascend910B2", "effort": "quick"}
 SLICING = ("y = x[1:, ::2]", {"x": F})
 ROWS = ("y = table[ids]", {"table": F, "ids": "int64"})
+ELEMENTS = ("y = take_along_axis(x, ids, axis=-1)", {"x": F, "ids": "int64"})
 STAGES = ("y = x - max(mean(x, axis=0))", {"x": F})
 ABSENT = ("z = x * 2\ny = z + b if b is not None else z + 1", {"x": F, "b": OPTIONAL}, {"y": F, "z": OPTIONAL})
 
@@ -24,7 +25,10 @@ PLANTED = {
     "no upper clamp": (ROWS, INDEX, "index < length ? index : length - 1", "index"),
     "no lower clamp": (ROWS, INDEX, "index < 0 ? 0 : ", ""),
     "no wrap": (ROWS, INDEX, "index += index < 0 ? length : 0;", ""),
-    "narrow index": (ROWS, INDEX, "= gm_.GetValue(place);", "= static_cast<int32_t>(gm_.GetValue(place));"),
+    "narrow index": (ROWS, INDEX, "= gm.GetValue(place);", "= static_cast<int32_t>(gm.GetValue(place));"),
+    "lookup without a lower clamp": (ELEMENTS, INDEX, "Maxs(rough, rough, static_cast<float>(-length), count);", ""),
+    "lookup without an upper clamp": (ELEMENTS, INDEX, "static_cast<float>(length - 1)", "static_cast<float>(length)"),
+    "lookup without a wrap": (ELEMENTS, INDEX, "Sub(y, y, spare, count);", "Maxs(y, y, 0, count);"),
     "no SyncAll": (STAGES, KERNEL, "AwaitStages(pipe);", "NextStage(pipe);"),
     "absent output": (ABSENT, HOST, "if (shapes.hasZ) {", "{"),
 }
@@ -43,7 +47,7 @@ def test_planted(tmp_path, fault):
 def test_a_row_past_32_bits_is_found_by_its_values(tmp_path):
     project, shapes = make_project(tmp_path, *ROWS), {"table": [2**23 + 9, 600], "ids": [50]}
     assert "values of a few tiles" in str(assert_verified(project, soc="Ascend910B2", shapes=shapes))
-    edit(project / INDEX, "* tiling_->axisStride;", "* tiling_->axisStride & 0xFFFFFFFF;")
+    edit(project / INDEX, "* tiling->axisStride;", "* tiling->axisStride & 0xFFFFFFFF;")
     (report,) = opgen.verify_project(project, soc="Ascend910B2", shapes=shapes).operators
     assert [stage.name for stage in report.stages if stage.failed] == ["large"]
 

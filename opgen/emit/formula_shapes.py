@@ -56,6 +56,7 @@ class ShapeCode:
         program, nodes = self._program, (op.formula.written or op.formula).nodes
         choices = (node.args[0] for node in nodes if node.op == "choose" and is_shape_condition(nodes, node.args[0]))
         self._terms = needed([*program.terms, *map(program.condition, choices), *program.numbers.values()])
+        self.spelled_headers: set[str] = set()  # of the expressions that it has given so far
         self._ids = {program.input(tensor.name): names.tensors[tensor.name] for tensor in op.inputs}
         self._taken = {"failure", *names.tensors.values(), *(names.attrs[attr.name] for attr in op.attrs)}
         for tensor in (tensor for tensor in op.tensors if tensor.optional):
@@ -104,8 +105,10 @@ class ShapeCode:
         return self._read(term) if term in self._ids else "true"
 
     def reduced(self, reduction: int) -> str:
-        """A `Dims`: the axes of its operand, from 0 and in order."""
-        return f"{self._read(self._program.reduced(reduction))}.Values()"
+        """A `Dims`: the axes of its operand. A negative one counts from the end."""
+        term = self._program.reduced(reduction)
+        listed = term.args[1]
+        return _braced(map(self._number, listed.args)) if listed.function == "List" else f"{self._read(term)}.Values()"
 
     def output(self, name: str) -> str:
         """A `Shape`."""
@@ -199,6 +202,8 @@ class ShapeCode:
 
     def _expression(self, term: Term, prefix: str, context: int) -> str:
         function, args = term.function, term.args
+        if function in _HEADERS and not _is_plain(term):
+            self.spelled_headers.add(_HEADERS[function])
         if function in _LOGIC and not _is_plain(term):
             function = _LOGIC[function]
         elif function in _PRECEDENCE:

@@ -95,7 +95,8 @@ class StepMaker:
         return self._step(node.op.replace("permute", "unpermute"), node.value.arguments[::-1], index)
 
     def reshape(self, old: int, new: int, cause: int, keeps_axes: bool) -> Step:
-        return replace(self.broadcast(old, new), method="reshape", cause=cause, keeps_axes=keeps_axes)
+        step = replace(self.broadcast(old, new), method="reshape", cause=cause, keeps_axes=keeps_axes)
+        return replace(step, arguments=((DimsOf(new),),)) if self._needs[new] == ALWAYS else step
 
     def broadcast(self, old: int, new: int) -> Step:
         shape = self._shapes.of(new)

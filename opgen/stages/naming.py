@@ -6,7 +6,9 @@ import itertools
 from collections.abc import Collection
 
 from opgen.ir.formula.graph import Graph
+from opgen.ir.inference.program import PARTICIPLES
 from opgen.ir.operator import Operator
+from opgen.stages.access import Path
 
 
 class OperandNames:
@@ -24,9 +26,12 @@ class OperandNames:
             self.tensors[name], self.nodes[name] = name, index
         return next(name for name, own in self.nodes.items() if own == index)
 
-    def operand(self, tensor: str, label: str, taken: Collection[str]) -> str:
+    def operand(self, path: Path, label: str, taken: Collection[str]) -> str:
         """`label` is the formula's name for the view, if it has one, and `taken` are the stage's other operands."""
+        tensor = path.tensor
         wanted = label if label and self.tensors.get(label, tensor) == tensor else tensor or "arange"
+        if wanted in taken and (view := next((step.method for step in path.steps if step.method in PARTICIPLES), "")):
+            wanted += f"_{PARTICIPLES[view]}"
         name = self._free(wanted, tensor, taken)
         self.tensors[name] = tensor
         return name

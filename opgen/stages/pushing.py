@@ -115,7 +115,7 @@ class Pusher:
                 message = f"one stage would read more than {MAX_OPERANDS} tensors or views of them, up to `{node.text}`"
                 raise problem(node.position, message, "Keep a value halfway in the workspace, as in `h = copy(h)`")
             taken = [self._table.nodes[each].value.tensor for each in self.operands.values()]
-            name = self._formula.names.operand(path.tensor, label, taken)
+            name = self._formula.names.operand(path, label, taken)
             self.operands[path] = self._table.add("input", (), Access(name), node.text, node.position)
         return self.operands[path]
 

@@ -77,7 +77,7 @@ def build_stage(formula: Formula, tasks: Sequence[Task], table: Table, reduced: 
     )
     outputs: list[Operand] = []
     for (path, guard), nodes in _woven(dict(zip(tasks, roots, strict=True))).items():
-        name = formula.names.operand(path.tensor, "", [operand.name for operand in (*inputs, *outputs)])
+        name = formula.names.operand(path, "", [operand.name for operand in (*inputs, *outputs)])
         outputs.append(Operand(name, path, guard, any(step.method == "spread" for step in path.steps), nodes))
     graph = replace(everything, outputs={t: n for each in outputs for t, n in zip(each.tiles, each.nodes, strict=True)})
     reduces_if = either(*(needs[index] for index in graph.reductions()))

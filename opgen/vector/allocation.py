@@ -28,7 +28,7 @@ class _Buffer:
     due: int  # for an output, the call that starts to compute its final value
 
 
-def _overwrites_safely(call: Call) -> bool:
+def overwrites_safely(call: Call) -> bool:
     """Whether the destination may be a source that the call reads for the last time."""
     if call.api in MATH_FUNCTIONS:
         return MATH_FUNCTIONS[call.api].in_place
@@ -57,13 +57,13 @@ def allocate(steps: tuple[Step, ...], results: Mapping[str, Tile]) -> tuple[Step
         if buffer.tile.reduced != tile.reduced and tile.type != MASK:
             return False
         call = sequence[index]
-        handed_over = tile == call.dst and _overwrites_safely(call)
+        handed_over = tile == call.dst and overwrites_safely(call)
         if buffer.busy_until > index or (buffer.busy_until == index and not handed_over):
             return False
         if last[tile] != buffer.due:
             return last[tile] < buffer.due
         final = sequence[buffer.due]
-        return tile in final.sources and _overwrites_safely(final)
+        return tile in final.sources and overwrites_safely(final)
 
     for index, call in enumerate(sequence):
         for tile in (call.dst, *call.scratch):
@@ -94,7 +94,7 @@ def find_shared(steps: tuple[Step, ...], inputs: Sequence[Access], outputs: Sequ
         call = sequence[start]
         live = {tile.buffer for c in sequence[start:] for tile in (c.dst, *c.scratch)}
         live |= {tile.buffer for c in sequence[start + 1 :] for tile in c.sources}
-        if call.dst.buffer != ("output", output) or not _overwrites_safely(call):
+        if call.dst.buffer != ("output", output) or not overwrites_safely(call):
             live |= {tile.buffer for tile in call.sources}
         for source in inputs:
             if ("input", source) not in live and source not in shared.values():

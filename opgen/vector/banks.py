@@ -5,9 +5,10 @@ A repeat reads 8 of the 16 groups, so two tiles that both start on 512 bytes col
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 from opgen.vector.buffers import Buffer
+from opgen.vector.routine import Routine
 from opgen.vector.steps import MASK, Tile, calls
 from opgen.vector.variants import Variant
 
@@ -35,6 +36,20 @@ def staggered(buffers: Sequence[Buffer], variant: Variant) -> list[Buffer]:
     first = [busiest._replace(gap=STAGGER_BYTES)] if busiest and collisions(busiest) else []
     rest = [buffer for buffer in buffers if not (first and buffer is busiest)]
     return first + sorted(rest, key=lambda buffer: buffer.role == "mask")
+
+
+def one_side(routine: Routine, holder: Callable[[Tile], Hashable], movable: Sequence[Hashable]) -> set[Hashable]:
+    """The buffers to set apart, so that few calls have both sources on one side. Ties go by order."""
+    paired = (call for call in calls(routine.steps) if call.api in _PAIRED and not call.takes_tile)
+    pairs = [{holder(tile) for tile in call.sources if tile.type != MASK} for call in paired if not call.dst.reduced]
+
+    def parted(side: set[Hashable]) -> int:
+        return sum(len(pair) == 2 and len(pair & side) == 1 for pair in pairs)
+
+    side: set[Hashable] = set()
+    while parted(best := max((side ^ {each} for each in movable), key=parted, default=side)) > parted(side):
+        side = best
+    return side
 
 
 def _holds(buffer: Buffer, tile: Tile, variant: Variant) -> bool:

@@ -12,6 +12,7 @@ from opgen.hardware import DTYPES, DType, Family
 from opgen.ir.formula.access import Access
 from opgen.ir.formula.graph import Graph
 from opgen.vector.allocation import add_barriers, allocate, find_shared
+from opgen.vector.coalescing import without_copies
 from opgen.vector.folds import Folds, GatedFolds, PassFolds, WholeFolds
 from opgen.vector.form import TileForm, in_passes, with_strides
 from opgen.vector.lower import element_of, lower
@@ -95,7 +96,7 @@ def formula_routine(
 
 
 def _allocated(steps: tuple[Step, ...], results: Mapping[str, Tile], sources: tuple[Tile, ...]) -> Routine:
-    steps = allocate(steps, results)
+    steps = allocate(without_copies(steps, results), results)
     outputs = tuple(tile._replace(role="output", key=Access(name)) for name, tile in results.items())
     floats = (
         [t.access for t in tiles if t.type == FLOAT and not t.reduced and t.role != "kept"]

@@ -20,6 +20,11 @@ adam_step: {en: "An optimiser's step, with several outputs and mixed precision",
 rms_norm: {en: "A normalisation of each row, with a weight", zh: 带权重的逐行归一化}
 softmax: {en: Softmax along an axis that the caller picks, zh: 沿调用方指定的轴做 softmax}
 reduce_sum: {en: "A sum, mean or maximum over any axes", zh: 沿任意几个轴求和、求均值或最大值}
+add_rms_norm: {en: "A residual and a normalisation in one, with an optional bias", zh: 残差相加与归一化融合，偏置可选}
+rotary_cache: {en: "Halves that are split and joined, and a look-up in a table", zh: 切分再拼接，并按索引查表}
+group_norm_silu: {en: A reduction over groups that a reshape makes, zh: 对 reshape 得到的分组做归约}
+cross_entropy: {en: A loss that takes one element of each row by its index, zh: 按索引从每行取一个元素的损失函数}
+layer_norm_grad: {en: "A backward pass, which reduces over different axes", zh: 反向传播：沿不同的轴分别归约}
 
 heading-skeleton:
   en: "By hand, from a skeleton: you get the tiling and the copies, and write the maths"

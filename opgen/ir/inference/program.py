@@ -28,7 +28,7 @@ _NEVER_FAIL = frozenset(
 )
 _MAX_LABEL = 48
 # What a view's result is called after its operand, where the formula gives it no name.
-_PARTICIPLES = {
+PARTICIPLES = {
     "slice": "sliced", "window": "sliced", "select": "selected", "unsqueeze": "unsqueezed", "squeeze": "squeezed",
     "reshape": "reshaped", "flip": "flipped", "broadcast_to": "stretched", "repeat": "repeated", "tile": "tiled",
     "crop": "cropped", "take": "taken", "take_along": "taken", "concat": "joined", "choose": "chosen",
@@ -256,7 +256,7 @@ class ShapeProgram:
             if len(operands) < 2:
                 return operands[0] if operands else self._scalar
             term = self._broadcast(operands)
-        stem, word = self._stems.get(operands[0], "") if operands else "", _PARTICIPLES.get(node.op, node.op)
+        stem, word = self._stems.get(operands[0], "") if operands else "", PARTICIPLES.get(node.op, node.op)
         self._stems.setdefault(term, stem)
         return self._labelled(term, f"{stem}_{word}" if stem else word, node.text)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from dataclasses import replace
 
@@ -15,6 +16,9 @@ from opgen.schedules.strided.space import TILE_DIMS, TRANSPOSE_SIDE, Space
 LONGEST_TILE = 16256
 MAX_PLANE_RESULTS = 248
 LEAST_COLUMNS = 128
+LEAST_COPY_BYTES = 128
+BANK_ROW_BYTES = 512
+GAP_BYTES = BANK_ROW_BYTES // 2
 
 
 class Cut:
@@ -23,9 +27,10 @@ class Cut:
     def __init__(self, space: Space, needs: Needs, chip: Chip, buffers: int) -> None:
         self.space, self.needs, self.buffers, self._chip = space, needs, buffers, chip
         self._work = space.count(False) * max(space.count(True), 1)
-        self._worth = min(max(self._work // (MIN_CORE_LENGTH // needs.weight), 1), chip.cores)
+        singly = any(space.picks_elements(n) and not each.looks_up for n, each in enumerate(space.operands))
+        weight = LEAST_COPY_BYTES if singly else needs.weight
+        self._worth = min(max(self._work // (MIN_CORE_LENGTH // weight), 1), chip.cores)
         self._sizes = [max(dim.size, 1) for dim in space.dims]
-        self.extents = [1] * TILE_DIMS
         self.slots, self.fits = 0, False
         capacity, room = LONGEST_TILE, chip.family.ub_reported_bytes - RESERVED_UB_BYTES
         while capacity >= 2 * space.unit and not self.fits:
@@ -34,6 +39,12 @@ class Cut:
             self.ub_bytes = self._lay_out()
             self.fits, capacity = self.ub_bytes <= room, min(capacity, self.tile.tile_length)
             capacity = min(max(capacity * room // self.ub_bytes, capacity // 4), capacity - ceil_div(capacity, 32))
+
+    @property
+    def lookups_pay(self) -> bool:
+        most = LEAST_COPY_BYTES * math.prod(self.extents)
+        copied = zip(self.space.operands, self.operands, strict=True)
+        return self.fits and all(own.copied_length * each.size <= most for each, own in copied if each.looks_up)
 
     def tiles_along(self, k: int) -> int:
         return ceil_div(self._sizes[k], self.extents[k]) if k < TILE_DIMS else self._sizes[k]
@@ -52,12 +63,18 @@ class Cut:
         return 256 if extent >= 2048 else 64 if extent >= 64 else 1 if k else self.space.unit
 
     def _set_extent(self, k: int, most: int) -> None:
+        for number, operand in enumerate(self.space.operands):
+            grows = [dim.strides[number].stride != 0 for dim in self.space.dims[:TILE_DIMS]]
+            if operand.looks_up and grows[k]:
+                copied = operand.access.axis_length * math.prod(itertools.compress(self.extents, grows))
+                most = min(most, max(2 * self._capacity // copied, 1 if k else self.space.unit))
         size, grain = self._sizes[k], self._grain(k, most)
         tiles = 1 if size <= most else ceil_div(size, max(most // grain * grain, grain))
         self.extents[k] = min(round_up(ceil_div(size, tiles), grain), size)
 
     def _size_tile(self, capacity: int) -> None:
         (columns, rows, planes, *_), sizes, unit = self.space.dims, self._sizes, self.space.unit
+        self._capacity, self.extents = capacity, [1] * TILE_DIMS
         narrow_rows = sizes[1] if rows.narrow else 1
         lines = narrow_rows * (sizes[2] if planes.narrow else 1)
         if self.space.transposes:
@@ -109,6 +126,12 @@ class Cut:
 
         return sorted(range(len(space.dims)), key=reloaded)
 
+    def _is_read_once(self, number: int) -> bool:
+        operand = self.space.operands[number]
+        indices = math.prod(dim.size for dim in self.space.dims if dim.strides[number].index_stride)
+        again = REPEATED in operand.uses or (operand.index_size > 0 and indices > operand.access.axis_length)
+        return not (operand.is_output or again)
+
     def _lay_out(self) -> int:
         space, needs, extents, pitch = self.space, self.needs, self.extents, self._pitch()
         length, by_rows = pitch * extents[1] * extents[2], space.dims[0].reduced
@@ -123,25 +146,35 @@ class Cut:
         self.operands: list[Placed] = []
         queues, own = [0, 0], 0
         for number, operand in enumerate(space.operands):
-            repeated = REPEATED in operand.uses
-            reused = repeated and fastest is not None and not fastest.changes(number)
-            placed = passages[number].choose(
-                reused, streams and not (operand.is_output or repeated or operand.is_gathered)
-            )
+            reused = REPEATED in operand.uses and fastest is not None and not fastest.changes(number)
+            placed = passages[number].choose(reused, streams and self._is_read_once(number))
             self.operands.append(replace(placed, start=queues[operand.is_output] if placed.copied_length else 0))
             queues[operand.is_output] += round_up(placed.copied_length * operand.size, BLOCK_BYTES)
-            own += 4 * placed.table_length + placed.own_length * operand.value_size
+            own += own_bytes(placed.table_length, placed.own_length, operand.value_size)
         folding = tile.result_length + (round_up(results, 8) * 74 if by_rows else length // 2) if space.reduces else 0
         scratch = max(
             4 * folding, 4 * self.members * tile.result_length, *(each.scratch_bytes for each in self.operands)
         )
-        self.input_bytes, self.output_bytes = (max(size, BLOCK_BYTES) for size in queues)
-        self.scratch_bytes = round_up(scratch + 1, BLOCK_BYTES)
+        self.input_bytes, self.output_bytes, self.scratch_bytes = (
+            round_up(max(size, BLOCK_BYTES), BANK_ROW_BYTES) for size in (*queues, scratch)
+        )
         work = tile.tile_length * needs.element_bytes + tile.result_length * needs.result_bytes
-        return work + own + self.buffers * (self.input_bytes + self.output_bytes) + self.scratch_bytes
+        return work + own + self.buffers * (self.input_bytes + self.output_bytes) + self.scratch_bytes + GAP_BYTES
+
+
+def own_bytes(table_length: int, own_length: int, value_size: int) -> int:
+    """Of an operand's own buffer."""
+    return round_up(4 * table_length + own_length * value_size, BANK_ROW_BYTES)
 
 
 def cut_stage(space: Space, needs: Needs, chip: Chip) -> Cut:
+    with_lookups = space.with_lookups()
+    if len(with_lookups.operands) > len(space.operands) and (cut := _cut(with_lookups, needs, chip)).lookups_pay:
+        return cut
+    return _cut(space, needs, chip)
+
+
+def _cut(space: Space, needs: Needs, chip: Chip) -> Cut:
     """One buffer to a queue is better than two where it lets a group stay in UB through all its passes."""
     two = Cut(space, needs, chip, 2)
     one = Cut(space, needs, chip, 1) if needs.passes > 1 and two.parts > two.members else two

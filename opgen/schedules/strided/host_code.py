@@ -31,15 +31,23 @@ class HostWriter:
         self._strided, self._names, self._op = strided, names, strided.plan.op
         self._shapes = ShapeCode(self._op, names)
         self.columns: dict[str, UbColumn] = {}  # of DTYPE_ROWS, for what differs from row to row
+        self._lists: dict[str, str] = {}  # the variables for the sizes of each concat's parts
+
+    @property
+    def headers(self) -> set[str]:
+        """Those that the statements so far need."""
+        return self._shapes.spelled_headers
 
     def tensors(self) -> Iterator[str]:
-        """Declares the access of each whole tensor."""
+        """Declares the access of each whole tensor, and what the stages so far share."""
         stages, shapes, stored = [each.stage for each in self._strided.stages], self._shapes, self._strided.stored
         paths = (path for stage in stages for operand in stage.operands for path in operand.path.reads())
         for name, node in {path.tensor: path.node for path in paths if path.tensor}.items():
             if name not in stored:
                 dims = f"{shapes.output(name)}.dims" if name in self._strided.plan.stored else shapes.dims(node)
                 yield f"const Access {self._id(name)}({dims});"
+        for sizes, name in self._lists.items():
+            yield f"const Dims {name} = {sizes};"
         for name, (node, guard) in stored.items():
             place = f"plan.Store({shapes.dims(node)}, {self._dtype(name)})"
             yield f"const Access {self._id(name)} = {self._guarded(place, guard, ALWAYS)};"
@@ -69,17 +77,17 @@ class HostWriter:
 
     def _operand(self, planned: PlannedStage, operand: Operand, fields: StageFields) -> list[str]:
         is_input = operand in planned.stage.inputs
-        targets = [fields.operand(operand), *([fields.indices(operand)] if operand.path.index else [])]
-        start = "".join(f"tiling.{target}, " for target in targets) + f"{self._dtype(operand.path.tensor)}, "
+        start = f"tiling.{fields.operand(operand)}, {self._dtype(operand.path.tensor)}, "
+        if index := operand.path.index:
+            start += f"tiling.{fields.indices(operand)}, {self._dtype(index.tensor)}, "
         count, usual, label = (
             (planned.first_passes[operand.name], 0, "firstPass") if is_input else (len(operand.nodes), 1, "pieces")
         )
         uses = " | ".join(planned.uses[operand.name])
-        ending = [uses or "0", f"/* {label}: */ {count}"] if count != usual else [uses] if uses else []
+        ending = [uses or "/* uses: */ 0", f"/* {label}: */ {count}"] if count != usual else [uses] if uses else []
+        method = "Gather" if index else "Read" if is_input else "Write"
         guard = within(operand.guard, planned.stage.guard)
-        return self._statement(
-            f"space.{'Read' if is_input else 'Write'}({start}", self._parts(operand.path), guard, ending
-        )
+        return self._statement(f"space.{method}({start}", self._parts(operand.path), guard, ending)
 
     def _statement(self, start: str, parts: Sequence[str], guard: Guard, ending: Sequence[str]) -> list[str]:
         """On one line if it fits, and else with a line for each view."""
@@ -91,7 +99,8 @@ class HostWriter:
         ):
             if max(map(len, lines)) + _MARGIN <= cpp.COLUMNS:
                 return lines
-        *others, last = [f"    {before}{parts[0]}", *(f"        .{part}" for part in parts[1:])]
+        first = 1 if "(" in parts[0] else 2
+        *others, last = [f"    {before}{'.'.join(parts[:first])}", *(f"        .{part}" for part in parts[first:])]
         return [start.rstrip(), *others, last + after]
 
     def _parts(self, path: Path) -> list[str]:
@@ -100,6 +109,11 @@ class HostWriter:
 
     def _step(self, step: Step) -> str:
         arguments = [*map(self._argument, step.arguments), *([".".join(self._parts(step.index))] if step.index else [])]
+        if step.method == "part" and step.defined == ALWAYS:
+            number = len(self._lists) + 1
+            if arguments[1] not in self._lists:
+                self._lists[arguments[1]] = self._names.local(f"part_sizes_{number}" if number > 1 else "part_sizes")
+            arguments[1] = self._lists[arguments[1]]
         return f"{camel_case(step.method)}({', '.join(arguments)})"
 
     def _argument(self, argument: Argument | ReducedAxes) -> str:

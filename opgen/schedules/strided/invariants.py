@@ -9,7 +9,7 @@ from typing import Any
 from opgen.base.division import ceil_div
 from opgen.hardware import Chip
 from opgen.schedules.limits import BLOCK_BYTES
-from opgen.schedules.strided.cut import LONGEST_TILE, MAX_PLANE_RESULTS, Cut
+from opgen.schedules.strided.cut import GAP_BYTES, LONGEST_TILE, MAX_PLANE_RESULTS, Cut, own_bytes
 from opgen.schedules.strided.fields import StageFields
 from opgen.schedules.strided.plan import PlannedStage
 from opgen.schedules.strided.space import TILE_DIMS
@@ -44,12 +44,15 @@ def broken_invariants(
         yield f"a tile of {fields.stage} does not fit its buffers, or one vector call"
 
     used = own("tileLength") * reference.needs.element_bytes + own("resultLength") * reference.needs.result_bytes
-    used += own("buffers") * (own("inputBytes") + own("outputBytes")) + own("scratchBytes")
+    used += own("buffers") * (own("inputBytes") + own("outputBytes")) + own("scratchBytes") + GAP_BYTES
     ends = {"inputBytes": 0, "outputBytes": 0}
-    for number, (operand, placed) in enumerate(zip(planned.stage.operands, reference.space.operands, strict=True)):
-        name, queue = fields.operand(operand), "outputBytes" if placed.is_output else "inputBytes"
+    operands = zip(planned.stage.operands, reference.space.operands, strict=False)
+    names = [*map(fields.operand, planned.stage.operands)]
+    names += [f"{fields.indices(operand)}.own" for operand, placed in operands if placed.looks_up]
+    for number, (name, placed) in enumerate(zip(names, reference.space.operands, strict=True)):
+        queue = "outputBytes" if placed.is_output else "inputBytes"
         start, length, strides = (actual[f"{name}.{member}"] for member in ("start", "copiedLength", "strides"))
-        used += 4 * actual[f"{name}.tableLength"] + actual[f"{name}.ownLength"] * placed.value_size
+        used += own_bytes(actual[f"{name}.tableLength"], actual[f"{name}.ownLength"], placed.value_size)
         if length and (start < ends[queue] or start % BLOCK_BYTES or start + length * placed.size > own(queue)):
             yield f"the place of {name} in its queue overlaps another, is off its block or leaves the buffer"
         ends[queue] = max(ends[queue], start + length * placed.size)

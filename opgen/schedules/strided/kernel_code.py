@@ -34,7 +34,8 @@ class KernelOperand(NamedTuple):
 
 class KernelStage(NamedTuple):
     comment: Sequence[str]
-    name: str  # of its class; empty for the library's Move
+    name: str  # of its class; empty for the library's Move, and for a class that an earlier stage has
+    fills: bool  # it reads nothing, so Init is given its tiling and the class can serve several stages
     field: str
     before: str  # the statement of the entry that comes between it and the stage before
     run: Sequence[str]
@@ -44,7 +45,7 @@ class KernelStage(NamedTuple):
     formulas: Sequence[Formula]
     branches: Sequence[Block]
     buffers: Sequence[str]
-    buffer_groups: Sequence[Block]
+    sides: Sequence[tuple[Sequence[KernelOperand], Sequence[Block]]]  # what Init sets up before the queues, and after
     reduces: bool
     passes: int
 
@@ -97,6 +98,7 @@ class StageFormulas(FormulaWriter):
 class KernelWriter:
     def __init__(self, strided: StridedPlan, names: Names, types: RowTypes) -> None:
         self._strided, self._names, self._types, self._op = strided, names, types, strided.plan.op
+        self._fills: dict[str, str] = {}  # the name of each such class, by its code
 
     def stage(self, planned: PlannedStage, comment: str) -> KernelStage:
         strided, names, stage = self._strided, self._names, planned.stage
@@ -110,14 +112,22 @@ class KernelWriter:
         assert self._op.formula is not None
         formulas = StageFormulas(strided, planned, names, self._op.formula.lines if alone else self._lines(planned))
         name = self._op.kernel_class + ("" if alone else f"Stage{planned.number}") if planned.variants else ""
-        if name:
-            run = [f"{self._types.instance(name)} kernel(tilingData);", f"kernel.Init({', '.join(addresses)}, pipe);"]
+        fills = not (alone or inputs or stage.reduced) and len(outputs) == 1
+        if fills:
+            code = repr(
+                (formulas.formulas(), formulas.branches(self._types), outputs[0]._replace(address="", field=""))
+            )
+            is_new, number = code not in self._fills, len(self._fills) + 1
+            shared = self._fills.setdefault(code, f"{self._op.kernel_class}Fill{number if number > 1 else ''}")
+            given = [*addresses, f"tilingData.{outputs[0].field}", f"tilingData.{fields.stage}"]
+            name, run = shared if is_new else "", self._run(shared, given)
         else:
-            run = list(self._move(planned, inputs, outputs[0], fields))
+            run = self._run(name, addresses) if name else list(self._move(planned, inputs, outputs[0], fields))
         waits = planned.number > 1 and strided.stages[planned.number - 2].stage.level < stage.level
         return KernelStage(
             cpp.comment_lines(comment),
             name,
+            fills,
             fields.stage,
             "" if planned.number == 1 else "AwaitStages(pipe);" if waits else "NextStage(pipe);",
             [*run, "kernel.Process();"],
@@ -127,10 +137,23 @@ class KernelWriter:
             formulas.formulas(),
             formulas.branches(self._types),
             list(map(names.buffer, planned.buffers)),
-            init_buffers(planned.buffers, planned.variants, names, self._types, _LENGTHS),
+            [self._side(planned, inputs + outputs, first) for first in (True, False)],
             stage.reduced is not None,
             planned.passes,
         )
+
+    def _side(
+        self, planned: PlannedStage, operands: Sequence[KernelOperand], first: bool
+    ) -> tuple[list[KernelOperand], list[Block]]:
+        pairs = zip(planned.stage.operands, operands, strict=True)
+        buffers = [each for each in planned.buffers if ((each.role, each.number) in planned.before_queues) == first]
+        return (
+            [own for operand, own in pairs if (operand.name in planned.before_queues) == first],
+            init_buffers(buffers, planned.variants, self._names, self._types, _LENGTHS),
+        )
+
+    def _run(self, name: str, arguments: Sequence[str]) -> list[str]:
+        return [f"{self._types.instance(name)} kernel(tilingData);", f"kernel.Init({', '.join(arguments)}, pipe);"]
 
     def _lines(self, planned: PlannedStage) -> list[str]:
         """What a stage computes, in the formula's words."""
@@ -149,7 +172,8 @@ class KernelWriter:
         first, index = planned.stage.inputs[0], planned.stage.inputs[0].path.index
         arguments = [self._element(first.path.tensor, in_class=False)]
         arguments += [str(len(inputs))] if index or len(inputs) > 1 else []
-        arguments += [f"Indices<{self._element(index.tensor, in_class=False)}>"] if index else []
+        if index:
+            arguments.append(f"Gathered<{arguments[0]}, {self._element(index.tensor, in_class=False)}, {arguments[0]}>")
         sources = [
             f"{{{each.address}, tilingData.{each.field}"
             + (", {}, &tilingData.{}}}".format(*each.indices) if each.indices else "}")
@@ -163,7 +187,7 @@ class KernelWriter:
         path, ids, is_input = operand.path, [self._id(tile) for tile in operand.tiles], operand in planned.stage.inputs
         arguments = [self._element(path.tensor)]
         if is_input:
-            arguments += [f"Indices<{self._element(path.index.tensor)}>"] if path.index else []
+            arguments += [self._element(path.index.tensor)] if path.index else []
             tiles = [(ids[0], ", tile")]
         elif len(ids) > 1:
             arguments.append(str(len(ids)))
@@ -173,7 +197,7 @@ class KernelWriter:
             tiles = [(ids[0], f", {self._id(spare)}" if spare else "")]
         return KernelOperand(
             f"{self._id(operand.name)}{'In' if is_input else 'Out'}_",
-            f"{'Input' if is_input else 'Output'}<{', '.join(arguments)}>",
+            f"{'Gathered' if path.index else 'Input' if is_input else 'Output'}<{', '.join(arguments)}>",
             self._address(path.tensor),
             fields.operand(operand),
             (self._address(path.index.tensor), fields.indices(operand)) if path.index else None,

@@ -12,11 +12,13 @@ from opgen.schedules.limits import BLOCK_BYTES
 from opgen.schedules.strided.plan import ARANGE, BORROWS, RESULTS, ZERO_IF_ABSENT
 from opgen.schedules.strided.space import NARROW, TILE_DIMS, TRANSPOSE_SIDE, Space
 
-PASSAGES = ABSENT, DIRECT, TRANSPOSE, GATHER, COUNT = "absent", "direct", "transpose", "gather", "count"
+PASSAGES = "absent", "direct", "transpose", "gather", "count", "lookup"
+ABSENT, DIRECT, TRANSPOSE, GATHER, COUNT, LOOKUP = PASSAGES
 MAX_GAP_BYTES = 96
 MAX_BURST_COUNT = 4095
 MAX_TABLE_SCRATCH_BYTES = 16384
 LEAST_STREAMED_BYTES = 512
+LINE_BYTES = 128
 
 
 class TileShape(NamedTuple):
@@ -41,6 +43,7 @@ class Placed:
     ub_strides: tuple[int, ...] = (0, 0, 0, 0)
     run_dims: int = 0
     copied_length: int = 0
+    piece_stride: int = 0
     burst_dim: int = 0
     spans: int = 0
     own_length: int = 0
@@ -66,15 +69,17 @@ class Passages:
             own = TILE_DIMS - 1 - k if of_planes else k
             dim = space.dims[own]
             extent = 1 if is_result and dim.reduced else tile.extents[own]
-            spans, whole = (
-                extent > 1 and dim.changes(number),
-                extent if k else self._length if of_planes else tile.pitch,
-            )
             _, stride, index_stride = dim.strides[number]
-            self.part.append(PartDim(extent if spans else 1, stride, index_stride != 0, in_tile))
+            indexed = index_stride != 0 and not operand.looks_up
+            spans = extent > 1 and (stride != 0 or indexed)
+            whole = extent if k else self._length if of_planes else tile.pitch
+            self.part.append(PartDim(extent if spans else 1, stride, indexed, in_tile))
             self._repeats |= not spans and whole > 1
             in_tile *= whole if spans or operand.is_output else 1 if k else BLOCK_BYTES // operand.value_size
-        self.part.append(PartDim(operand.pieces, operand.access.piece_stride, False, self._length))
+        if operand.looks_up and operand.access.axis_stride:
+            self.part.append(PartDim(operand.access.axis_length, operand.access.axis_stride, False, 0))
+        else:
+            self.part.append(PartDim(operand.pieces, operand.access.piece_stride, False, self._length))
         self._ordered_length = in_tile
 
     @property
@@ -90,6 +95,8 @@ class Passages:
         (direct, direct_run), (gathered, gathered_run) = self._directly(), self._by_gather()
         if ARANGE in operand.uses:
             placed = Placed(COUNT)
+        elif operand.looks_up:
+            placed = replace(gathered, passage=LOOKUP)
         elif in_line and (direct_run >= NARROW or gathered_run < 4 * direct_run):
             placed = direct
         else:
@@ -100,8 +107,11 @@ class Passages:
             spans=sum(1 << k for k, dim in enumerate(self.part) if dim.extent > 1),
             burst_dim=self._burst_dim(placed.run_dims, run),
             reused=reused,
-            streamed=streamed and run * operand.size >= LEAST_STREAMED_BYTES,
+            streamed=streamed and (run * operand.size >= LEAST_STREAMED_BYTES or run * operand.size % LINE_BYTES == 0),
+            piece_stride=self.part[TILE_DIMS].stride,
         )
+        if operand.looks_up:
+            return self._lookup_buffers(placed)
         return self._output_buffers(placed) if operand.is_output else self._input_buffers(placed)
 
     def _directly(self) -> tuple[Placed, int]:
@@ -159,6 +169,12 @@ class Passages:
         )
         table = self._ordered_length * ceil_div(size, 4) if placed.passage == GATHER else 0
         return replace(placed, own_length=self._length + spill, table_length=table, scratch_bytes=scratch)
+
+    def _lookup_buffers(self, placed: Placed) -> Placed:
+        length = self._length
+        as_halves = 2 * (placed.copied_length + length) if self._operand.size == 1 else 0
+        scratch = 4 * length + max(4 * length, as_halves)
+        return replace(placed, own_length=length, table_length=length, scratch_bytes=scratch)
 
     def _output_buffers(self, placed: Placed) -> Placed:
         size, tiles = self._operand.size, self.part[TILE_DIMS].extent * self._length

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -24,10 +24,12 @@ from opgen.stages.guards import implies, provided
 from opgen.stages.stage import Stage
 from opgen.stages.strided import Operand, StridedStage
 from opgen.vector.analysis import find_due_passes, find_guards
+from opgen.vector.banks import one_side
 from opgen.vector.buffers import Buffer, list_work_buffers
 from opgen.vector.fields import RowGroup, host_scalars
 from opgen.vector.form import TileForm
 from opgen.vector.plan import Plan, bare_plan
+from opgen.vector.steps import Tile
 from opgen.vector.variants import Variant, formula_variants
 
 # As `Use` has them in stage_space.h.
@@ -56,6 +58,7 @@ class PlannedStage:
     borrowed: Mapping[str, str]  # the outputs that are computed in the tile of an input, each with that input
     passes: int
     weight: int
+    before_queues: Collection[Hashable]  # in UB: operands by name, and work buffers by role and number
 
     def needs(self, row: Row) -> Needs:
         own = [buffer for buffer in self.buffers if buffer.serves(self.variants[row])]
@@ -192,7 +195,23 @@ def _planned(
     first_passes = {operand.name: due[operand.nodes[0]] for operand in stage.inputs}
     weight = _GATHER_WEIGHT if any(each.path.index for each in stage.inputs) else weight_of(replace(op, formula=graph))
     buffers = list_work_buffers(plain, form)
-    return PlannedStage(number, stage, plain, buffers, uses, first_passes, borrowed, max(passes, 1), weight)
+    first = _before_queues(stage, variants, borrowed)
+    return PlannedStage(number, stage, plain, buffers, uses, first_passes, borrowed, max(passes, 1), weight, first)
+
+
+def _before_queues(stage: StridedStage, variants: Mapping[Row, Variant], borrowed: Mapping[str, str]) -> set[Hashable]:
+    """It goes by a row of 16-bit floats if there is one, since there every operand has a tile of its own."""
+    variant = max(variants.values(), key=lambda each: len(each.widened), default=None)
+    if variant is None or variant.routine is None:
+        return set()
+    owners = {tile: borrowed.get(each.name, each.name) for each in stage.operands for tile in each.tiles}
+
+    def holder(tile: Tile) -> Hashable:
+        return owners[tile.key.tensor] if isinstance(tile.key, Access) else tile.buffer
+
+    movable: list[Hashable] = [("work", number) for number in range(variant.count("work"))]
+    movable += [each.name for each in sorted(stage.operands, key=lambda each: not each.repeats)]
+    return one_side(variant.routine, holder, movable)
 
 
 def _borrowed(stage: StridedStage, variants: Mapping[Row, Variant]) -> dict[str, str]:

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from opgen.schedules.explaining import Account, Launch
     from opgen.schedules.strided.tiling import StridedTiler
 
-_ENGINE_BUFFERS = 5  # two for each queue, and the scratch
+_ENGINE_BUFFERS = 6  # two for each queue, the gap and the scratch
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,7 +42,7 @@ class StridedCode(Code):
 
 class Strided(Schedule):
     name = "strided"
-    reserved_names = "l2Bytes needs plan sources space stage tile " + " ".join(
+    reserved_names = "l2Bytes needs plan sources space stage target tile " + " ".join(
         f"{kind}{number}" for kind in ("sum", "prod", "max", "min") for number in range(MAX_BUFFERS)
     )
     limits_sizes = True
@@ -67,7 +67,8 @@ class Strided(Schedule):
 
     def require_room(self) -> None:
         for planned in self.strided.stages:
-            if (buffers := _ENGINE_BUFFERS + len(planned.stage.operands) + len(planned.buffers)) > MAX_BUFFERS:
+            own = sum(2 if operand.path.index else 1 for operand in planned.stage.operands)
+            if (buffers := _ENGINE_BUFFERS + own + len(planned.buffers)) > MAX_BUFFERS:
                 message = f"a stage of {self.op.name} needs {buffers} UB buffers, and a kernel has {MAX_BUFFERS}"
                 raise problem(self.op.position, message, "Keep a value halfway in the workspace, as in `h = copy(h)`")
 
@@ -84,7 +85,8 @@ class Strided(Schedule):
     def code(self, names: Names, types: RowTypes) -> Code:
         strided, stages = self.strided, self.strided.stages
         host, kernel = HostWriter(strided, names), KernelWriter(strided, names, types)
-        tensors, host_stages = list(host.tensors()), [host.stage(each, self.purpose(each)) for each in stages]
+        host_stages = [host.stage(each, self.purpose(each)) for each in stages]
+        tensors = list(host.tensors())
         headers = {
             "stage_move.h": not all(each.variants for each in stages),
             "stage_input.h": any(each.variants for each in stages),
@@ -96,7 +98,7 @@ class Strided(Schedule):
         return StridedCode(
             shapes=(),
             fields=[field for each in stages for field in StageFields(strided, each, names).declared()],
-            host_headers=["stage_plan.h"],
+            host_headers=["stage_plan.h", *sorted(host.headers)],
             kernel_headers=[name for name in headers if headers[name]],
             tiling_headers=["stage.h"],
             namespaces=["op_stages"],
@@ -120,7 +122,8 @@ class Strided(Schedule):
             parts = [step.arguments[2] for step in path.steps if step.method in ("part", "piece")]
             name = declared.get(path.tensor) or f"{path.tensor} in the workspace"
             written.append("".join(f"part {number} of " for number in reversed(parts)) + name)
-        return f"Stage {planned.number} {'gives' if planned.variants else 'copies'} {' and '.join(written)}."
+        verb = "fills" if not planned.stage.inputs else "gives" if planned.variants else "copies"
+        return f"Stage {planned.number} {verb} {' and '.join(written)}."
 
     def tiler(self) -> StridedTiler:
         from opgen.schedules.strided.tiling import StridedTiler

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import itertools
 import math
 import operator
@@ -12,12 +13,13 @@ from typing import NamedTuple
 from opgen.base.division import ceil_div
 from opgen.base.errors import RefusalError
 from opgen.schedules.strided.access import Access, Factor
-from opgen.schedules.strided.plan import ARANGE, ZERO_IF_ABSENT
+from opgen.schedules.strided.plan import ARANGE, REPEATED, RESULTS, ZERO_IF_ABSENT
 
 MAX_STAGE_DIMS = 8
 TILE_DIMS = 3
 NARROW = 32
 TRANSPOSE_SIDE = 16
+LONGEST_LOOKUP = 65536
 
 
 @dataclass(frozen=True)
@@ -26,9 +28,10 @@ class SpaceOperand:
     size: int  # of an element
     value_size: int  # of one that the formula computes with
     uses: Collection[str]
-    pieces: int
-    is_output: bool
-    is_gathered: bool
+    pieces: int = 1
+    is_output: bool = False
+    index_size: int = 0  # of an index, if it is gathered
+    looks_up: bool = False
 
 
 class SpaceDim(NamedTuple):
@@ -66,6 +69,26 @@ class Space:
 
     def count(self, reduced: bool) -> int:
         return math.prod(dim.size for dim in self.dims if dim.reduced == reduced)
+
+    def picks_elements(self, number: int) -> bool:
+        return self.dims[0].strides[number].index_stride != 0 and RESULTS not in self.operands[number].uses
+
+    def with_lookups(self) -> Space:
+        """The indices of each lookup follow the other operands."""
+        space = copy.copy(self)
+        space.operands = self.operands.copy()
+        for number, table in enumerate(self.operands):
+            size, access = table.index_size, table.access
+            if self.picks_elements(number) and table.size <= 4 <= size and access.axis_length <= LONGEST_LOOKUP:
+                space.operands[number] = replace(table, looks_up=True, uses={*table.uses} - {REPEATED})
+                space.operands.append(SpaceOperand(Access.of((), access.index_offset), size, size, {REPEATED}))
+                space.dims = [
+                    dim._replace(
+                        strides=[*dim.strides[:-1], Factor(1, dim.strides[number].index_stride), dim.strides[-1]]
+                    )
+                    for dim in space.dims
+                ]
+        return space
 
     def _flat(self, size: int, reduced: bool) -> SpaceDim:
         return SpaceDim(size, reduced, [Factor(1)] * (len(self.operands) + 1))

@@ -10,9 +10,10 @@ from opgen.base.signature import format_shape
 from opgen.hardware import DType
 from opgen.ir.formula.access import Access
 from opgen.schedules.explaining import Account, Block, Launch, Line, Region, Table
+from opgen.schedules.strided.cut import GAP_BYTES, own_bytes
 from opgen.schedules.strided.fields import StageFields
 from opgen.schedules.strided.kernel_code import StageWriter
-from opgen.schedules.strided.passage import ABSENT, COUNT, DIRECT, GATHER, TRANSPOSE
+from opgen.schedules.strided.passage import ABSENT, COUNT, DIRECT, GATHER, LOOKUP, TRANSPOSE
 from opgen.schedules.strided.plan import PlannedStage, StridedPlan
 from opgen.schedules.strided.space import TILE_DIMS
 from opgen.schedules.strided.tiling import StridedTiling
@@ -22,7 +23,7 @@ from opgen.vector.buffers import Buffer
 from opgen.vector.steps import NUMBER, REDUCE, SPREAD
 from opgen.vector.variants import Variant
 
-_APIS = {GATHER: "Gather", TRANSPOSE: "TransDataTo5HD", COUNT: "Adds"}
+_APIS = {GATHER: "Gather", LOOKUP: "Gather", TRANSPOSE: "TransDataTo5HD", COUNT: "Adds"}
 _INPUTS, _OUTPUTS = "inputs", "outputs"  # as Compute calls the buffers of the two queues
 
 
@@ -60,7 +61,7 @@ def explain_stage(
     """Of a stage that has something to do."""
     cut = tiling.cuts[planned.number - 1]
     assert cut is not None
-    placed = zip(planned.stage.operands, cut.operands, strict=True)
+    placed = zip(planned.stage.operands, cut.operands, strict=False)
     tiles = tuple(tile for operand, own in placed if own.passage != ABSENT for tile in operand.tiles)
     dtypes = strided.dtypes[whole.case.row]
     launch = StageLaunch(
@@ -91,8 +92,8 @@ class _Teller:
     def __init__(self, launch: StageLaunch, walk: StageWalk) -> None:
         self._launch, self._say, self.walk, self._cut = launch, launch.wording("strided"), walk, walk.cut
         self._planned, self._stage = launch.planned, launch.planned.stage
-        self._placed = dict(zip(self._stage.operands, walk.cut.operands, strict=True))
-        self._in_space = dict(zip(self._stage.operands, walk.cut.space.operands, strict=True))
+        self._placed = dict(zip(self._stage.operands, walk.cut.operands, strict=False))
+        self._in_space = dict(zip(self._stage.operands, walk.cut.space.operands, strict=False))
         self._shown = walk.shown[::-1]
 
     def reasons(self) -> Iterator[str]:
@@ -154,7 +155,8 @@ class _Teller:
     def _repeats(self, operand: Operand) -> bool:
         number, dims = self._stage.operands.index(operand), self._cut.space.dims
         wide = (dim for dim, extent in zip(dims, self._cut.extents, strict=False) if extent > 1)
-        return any(not dim.changes(number) and not (operand.is_result and dim.reduced) for dim in wide)
+        lacks = (not dim.changes(number) and not (operand.is_result and dim.reduced) for dim in wide)
+        return any(lacks) and self._placed[operand].passage != LOOKUP
 
     # Calls and buffers
 
@@ -213,8 +215,14 @@ class _Teller:
             yield Region(f"{view[:-4]}Queue_", role, holds, size, cut.buffers, views)
         users = (*_APIS.values(), REDUCE, SPREAD, NUMBER)
         yield Region("scratch_", "scratch", say("role-scratch"), cut.scratch_bytes, used_by=users)
-        for operand, placed in self._placed.items():
-            size = 4 * placed.table_length + placed.own_length * self._in_space[operand].value_size
+        yield Region("gap_", "scratch", say("role-gap"), GAP_BYTES)
+        sizes = [
+            own_bytes(placed.table_length, placed.own_length, operand.value_size)
+            for placed, operand in zip(cut.operands, cut.space.operands, strict=True)
+        ]
+        of_indices = iter(sizes[len(self._placed) :])
+        for (operand, placed), size in zip(self._placed.items(), sizes, strict=False):
+            size += next(of_indices) if placed.passage == LOOKUP else 0
             role = "-".join(["table"] * bool(placed.table_length) + ["tile"] * bool(placed.own_length)) or "tile"
             views, lasting = (*self._views(operand), *lent.get(operand.name, ())), placed.reused or "table" in role
             yield Region(

@@ -20,7 +20,7 @@ from opgen.schedules.strided.access import Access
 from opgen.schedules.strided.cut import Cut, cut_stage
 from opgen.schedules.strided.fields import StageFields
 from opgen.schedules.strided.invariants import broken_invariants
-from opgen.schedules.strided.passage import PASSAGES
+from opgen.schedules.strided.passage import PASSAGES, Placed
 from opgen.schedules.strided.plan import PlannedStage, StridedPlan
 from opgen.schedules.strided.space import TILE_DIMS, Space, SpaceOperand
 from opgen.schedules.tiler import BATCH_MODE, SCHEDULE_MODE, WORKSPACE, Fields, Tiler, Tiling
@@ -32,13 +32,17 @@ _STAGE_FIELDS = """dims groups parts slots extents rank reducedDims cores member
     resultLength inputBytes outputBytes scratchBytes reducedCount order""".split()  # noqa: SIM905
 _OPERAND_FIELDS = """offset strides pieceStride ubStrides start copiedLength ownLength tableLength passage spans runDims
     burstDim firstPass isResult reused streamed""".split()  # noqa: SIM905
-_INDEX_FIELDS = ("offset", "strides", "axisLength", "axisStride")
+_INDEX_FIELDS = (*(f"own.{member}" for member in _OPERAND_FIELDS), "axisLength", "axisStride")
 
 
 @dataclass(frozen=True)
 class StridedTiling(Tiling):
     cuts: Sequence[Cut | None]  # by stage; None where the call gives it nothing to do
-    syncs: bool
+    waits: bool  # some stage waits for another
+
+    @property
+    def syncs(self) -> bool:
+        return any(cut and cut.members > 1 for cut in self.cuts) or (self.waits and self.block_dim > 1)
 
 
 class _Launch:
@@ -65,9 +69,10 @@ class _Launch:
             dtype, uses = self._dtypes[operand.tiles[0]], planned.uses[operand.name]
             value_size = 4 if planned.variants and dtype.kind == "float" else dtype.size
             access = self._access(operand.path) if self._holds(operand.guard) else Access()
-            is_output, is_gathered = operand not in stage.inputs, operand.path.index is not None
+            is_output, index = operand not in stage.inputs, operand.path.index
+            index_size = self._dtypes[index.tensor].size if index and index.tensor else 4 if index else 0
             operands.append(
-                SpaceOperand(access, dtype.size, value_size, uses, len(operand.nodes), is_output, is_gathered)
+                SpaceOperand(access, dtype.size, value_size, uses, len(operand.nodes), is_output, index_size)
             )
         space = Space(operands, self._positions(planned))
         if not space.dims:
@@ -131,8 +136,7 @@ class StridedTiler(Tiler[StridedTiling]):
         launch = _Launch(self.strided, case)
         cuts = [launch.cut(planned) for planned in self.strided.stages]
         cores = max((cut.cores for cut in cuts if cut), default=1)
-        syncs = any(cut and cut.members > 1 for cut in cuts) or (self.strided.waits and cores > 1)
-        return StridedTiling(cores, 0, "strided", launch.workspace_bytes, cuts, syncs)
+        return StridedTiling(cores, 0, "strided", launch.workspace_bytes, cuts, self.strided.waits)
 
     def paths(self, case: Case) -> frozenset[Hashable]:
         """What a launch exercises of the kernel. Raises RefusalError."""
@@ -174,18 +178,24 @@ def _stage_fields(planned: PlannedStage, fields: StageFields, cut: Cut) -> dict[
         cut.cores, cut.members, planned.passes, cut.buffers, tile.pitch, tile.tile_length, tile.result_length,
         cut.input_bytes, cut.output_bytes, cut.scratch_bytes, round_to(space.count(True), FLOAT32), tuple(cut.order),
     ))  # fmt: skip
-    for number, (operand, placed) in enumerate(zip(planned.stage.operands, cut.operands, strict=True)):
-        access = space.operands[number].access
-        found |= named(
-            fields.operand(operand), _OPERAND_FIELDS, access.offset, strides(number), access.piece_stride,
-            placed.ub_strides, placed.start, placed.copied_length, placed.own_length, placed.table_length,
-            PASSAGES.index(placed.passage), placed.spans, placed.run_dims, placed.burst_dim,
-            planned.first_passes.get(operand.name, 0), operand.is_result, placed.reused, placed.streamed,
-        )  # fmt: skip
+    tiles_of_indices = iter(cut.operands[len(planned.stage.operands) :])
+    for number, operand in enumerate(planned.stage.operands):
+        access, first_pass = space.operands[number].access, planned.first_passes.get(operand.name, 0)
+        values = _operand_fields(access.offset, strides(number), cut.operands[number], first_pass, operand.is_result)
+        found |= named(fields.operand(operand), _OPERAND_FIELDS, *values)
         if operand.path.index:
-            values = (access.index_offset, strides(number, 2), access.axis_length, access.axis_stride)
-            found |= named(fields.indices(operand), _INDEX_FIELDS, *values)
+            own = (next(tiles_of_indices), first_pass) if space.operands[number].looks_up else (Placed(), 0)
+            values = _operand_fields(access.index_offset, strides(number, 2), *own, False)
+            found |= named(fields.indices(operand), _INDEX_FIELDS, *values, access.axis_length, access.axis_stride)
     return found | ({f"{fields.positions}.strides": strides(-1)} if fields.positions else {})
+
+
+def _operand_fields(offset: int, strides: Sequence[int], placed: Placed, first_pass: int, is_result: bool) -> list[Any]:
+    return [
+        offset, strides, placed.piece_stride, placed.ub_strides, placed.start, placed.copied_length, placed.own_length,
+        placed.table_length, PASSAGES.index(placed.passage), placed.spans, placed.run_dims, placed.burst_dim,
+        first_pass, is_result, placed.reused, placed.streamed,
+    ]  # fmt: skip
 
 
 def _marks(cut: Cut | None, tiling: StridedTiling) -> Iterator[Hashable]:

@@ -91,6 +91,9 @@ route-absent: {en: This call does not move it., zh: 这次调用不搬运它。}
 route-direct: {en: Copied into place., zh: 直接搬到位。}
 route-transpose: {en: "Copied as it lies, and turned by TransDataTo5HD.", zh: 按原样搬入，再用 TransDataTo5HD 转置。}
 route-gather: {en: "Copied as it lies, and put in order by Gather.", zh: 按原样搬入，再用 Gather 排好顺序。}
+route-lookup:
+  en: Copied with all of the axis that its indices count along, and looked up by Gather.
+  zh: 把索引所在的整个轴搬入，再用 Gather 查表。
 route-count: {en: Counted in UB., zh: 在 UB 里直接生成。}
 route-out-direct: {en: Copied out as it is., zh: 直接搬出。}
 route-out-gather: {en: "Put in the order of GM by Gather, and copied out.", zh: 用 Gather 排成 GM 里的顺序后搬出。}
@@ -136,6 +139,7 @@ single:
 doing: {en: "({name}: {steps})", zh: "（{name}：{steps}）"}
 do-transpose: {en: transpose, zh: 转置}
 do-gather: {en: put in order, zh: 排序}
+do-lookup: {en: look up, zh: 查表}
 do-count: {en: count, zh: 生成序号}
 do-widen: {en: widen, zh: 转成 float32}
 do-repeat: {en: repeat, zh: 重复展开}
@@ -145,6 +149,7 @@ do-weave: {en: put in order, zh: 排序}
 do-copy: {en: "(copy {name})", zh: "（拷贝 {name}）"}
 role-nothing: {en: nothing in this call, zh: 这次调用里为空}
 role-scratch: {en: steps within one call, zh: 单次调用内部的中间值}
+role-gap: {en: "nothing: it puts the buffers after it in other banks", zh: 空隙：让后面的缓冲区落在不同的 bank}
 role-tile: {en: "the tile of {names}", zh: "{names} 的 tile"}
 role-table: {en: "Gather's offsets for {names}", zh: "{names} 的 Gather 偏移表"}
 role-table-tile: {en: "the tile of {names}, and Gather's offsets", zh: "{names} 的 tile 和 Gather 偏移表"}
