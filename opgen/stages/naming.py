@@ -30,6 +30,8 @@ class OperandNames:
         """`label` is the formula's name for the view, if it has one, and `taken` are the stage's other operands."""
         tensor = path.tensor
         wanted = label if label and self.tensors.get(label, tensor) == tensor else tensor or "arange"
+        if label not in ("", wanted) and (wanted in taken or (path.steps[:1] and path.steps[0].method == "piece")):
+            wanted += f"_{label}"
         if wanted in taken and (view := next((step.method for step in path.steps if step.method in PARTICIPLES), "")):
             wanted += f"_{PARTICIPLES[view]}"
         name = self._free(wanted, tensor, taken)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from opgen.ir.formula.drafts import Table
 from opgen.ir.formula.graph import Graph
-from opgen.ir.shapes.polynomials import constant
+from opgen.ir.shapes.polynomials import ONE, constant
 from opgen.stages.access import Path, Step
 from opgen.stages.guards import NEVER, Guard, either, find_needs
 from opgen.stages.pushing import Formula, Pusher, Reduced
@@ -29,6 +29,12 @@ class Operand(NamedTuple):
     def repeats(self) -> bool:
         """Whether several tiles may need the same part of it."""
         return any(step.method in _REPEATING for step in self.path.steps)
+
+    @property
+    def fills_rows(self) -> bool:
+        """Whether it is an input that the spec shows to be the same all along a last axis."""
+        shapes = (shape for step in self.path.steps if step.method == "broadcast_to" for shape in step.before)
+        return not (self.is_result or self.path.index) and any(each.pattern.dims[-1:] == (ONE,) for each in shapes)
 
     @property
     def tiles(self) -> list[str]:

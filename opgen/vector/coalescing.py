@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 from opgen.vector.allocation import overwrites_safely
-from opgen.vector.steps import Branch, Call, Scalar, Step, Tile, calls, rewrite, with_tiles
+from opgen.vector.steps import Branch, Call, Step, Tile, calls, renamed
 
 
 def without_copies(steps: tuple[Step, ...], results: Mapping[str, Tile]) -> tuple[Step, ...]:
@@ -14,8 +14,8 @@ def without_copies(steps: tuple[Step, ...], results: Mapping[str, Tile]) -> tupl
     for copy in _copies(steps):
         source, rest = copy.sources[0], _without(steps, copy)
         if _is_free(source, copy.dst, rest, results.values()):
-            renamed = {source: copy.dst} if source.role == "value" else {copy.dst: source}
-            return without_copies(_renamed(rest, renamed), results)
+            names = {source: copy.dst} if source.role == "value" else {copy.dst: source}
+            return without_copies(renamed(rest, names), results)
     return steps
 
 
@@ -24,8 +24,8 @@ def _copies(steps: tuple[Step, ...]) -> Iterator[Call]:
     for branch in (step for step in steps if isinstance(step, Branch)):
         for side in (branch.then, branch.otherwise):
             match side:
-                case (Call("Muls", dst, (Tile() as source, one)) as call,) if one == Scalar(source.type, 1):
-                    yield from [call] if dst.role == "value" and dst.reduced == source.reduced else []
+                case (Call() as call,) if call.is_copy and call.dst.role == "value" and not call.takes_tile:
+                    yield call
                 case _:
                     yield from _copies(side)
 
@@ -49,7 +49,3 @@ def _without(steps: tuple[Step, ...], copy: Call) -> tuple[Step, ...]:
         for step in steps
         if step is not copy
     )
-
-
-def _renamed(steps: tuple[Step, ...], names: Mapping[Tile, Tile]) -> tuple[Step, ...]:
-    return rewrite(steps, lambda call: with_tiles(call, lambda tile: names.get(tile, tile)))

@@ -15,6 +15,7 @@ from opgen.vector.allocation import add_barriers, allocate, find_shared
 from opgen.vector.coalescing import without_copies
 from opgen.vector.folds import Folds, GatedFolds, PassFolds, WholeFolds
 from opgen.vector.form import TileForm, in_passes, with_strides
+from opgen.vector.hoisting import with_pass_tests
 from opgen.vector.lower import element_of, lower
 from opgen.vector.maths import MATH_FUNCTIONS
 from opgen.vector.steps import (
@@ -84,6 +85,7 @@ def formula_routine(
     for family in families:
         for call in calls(steps):
             _require(graph, call, family)
+    steps = with_pass_tests(steps, results.values()) if form.gated else steps
     whole = _allocated(steps, results, tuple(sources.values()))
     if not form.passes:
         return whole

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -69,6 +69,10 @@ class Call:
         return tuple(arg for arg in self.args if isinstance(arg, Tile))
 
     @property
+    def is_copy(self) -> bool:
+        return self.api == "Muls" and self.args[1] == Scalar(self.dst.type, 1)
+
+    @property
     def takes_tile(self) -> bool:
         """Whether it needs the tile's rows and columns, not just a count. Such a call ends with a barrier."""
         return self.api in REDUCER_CALLS or any(source.reduced != self.dst.reduced for source in self.sources)
@@ -131,6 +135,10 @@ def rewrite(steps: tuple[Step, ...], change: Callable[[Call], Call]) -> tuple[St
 def with_tiles(call: Call, change: Callable[[Tile], Tile]) -> Call:
     args = tuple(change(arg) if isinstance(arg, Tile) else arg for arg in call.args)
     return replace(call, dst=change(call.dst), args=args, scratch=tuple(map(change, call.scratch)))
+
+
+def renamed(steps: tuple[Step, ...], names: Mapping[Tile, Tile]) -> tuple[Step, ...]:
+    return rewrite(steps, lambda call: with_tiles(call, lambda tile: names.get(tile, tile)))
 
 
 def without_unused(steps: tuple[Step, ...], wanted: set[Tile]) -> tuple[Step, ...]:

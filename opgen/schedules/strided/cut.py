@@ -17,6 +17,7 @@ LONGEST_TILE = 16256
 MAX_PLANE_RESULTS = 248
 LEAST_COLUMNS = 128
 LEAST_COPY_BYTES = 128
+SHARING_LENGTH = 16384
 BANK_ROW_BYTES = 512
 GAP_BYTES = BANK_ROW_BYTES // 2
 
@@ -105,16 +106,24 @@ class Cut:
             if extents[k] > 1:
                 return
 
+    def _members(self) -> int:
+        def length(members: int) -> int:
+            share = self._work // self.groups // members + SHARING_LENGTH * (members > 1)
+            return ceil_div(self.groups, self._worth // members) * share
+
+        least = max(self._worth // self.groups, 1)
+        return min([least, *range(least + 1, min(self._worth, self._tiles(True)) + 1)], key=length)
+
     def _share_out(self) -> None:
         cores = self._worth
         overlaps = self._work // cores >= 2 * MIN_CORE_LENGTH and self.buffers == 2 and self._tiles(True) == 1
         self._cut_finer(False, max(ceil_div(self._tiles(False), cores), 1 + overlaps) * cores)
         self.groups = self._tiles(False)
-        members = max(cores // self.groups, 1) if self.space.reduces else 1
+        members = self._members() if self.space.reduces else 1
         self._cut_finer(True, round_up(self._tiles(True), members))
         self.parts = self._tiles(True)
         self.members = min(members, self.parts)
-        self.cores = min(self.groups, cores) * self.members
+        self.cores = min(self.groups, cores // self.members) * self.members
 
     def _order_dims(self, passages: list[Passages]) -> list[int]:
         space = self.space

@@ -35,8 +35,8 @@ def broken_invariants(
     yield from check_cores(actual[BLOCK_DIM], chip)
     if cores > actual[BLOCK_DIM] or cores % members or cores // members > own("groups") or members > parts:
         yield f"{fields.stage} has a core that is not launched, or that has no work"
-    if members > 1 and (cores // members != own("groups") or actual.get(SCHEDULE_MODE) != BATCH_MODE):
-        yield f"the cores of {fields.stage} may wait for ever: each team takes one group, and all start together"
+    if members > 1 and actual.get(SCHEDULE_MODE) != BATCH_MODE:
+        yield f"the cores of {fields.stage} may wait for ever, unless all start together"
     too_many_results = own("reducedDims") & 1 and extents[2] > MAX_PLANE_RESULTS
     if not extents[0] <= own("pitch") or own("pitch") % reference.space.unit or too_many_results:
         yield f"the rows of a tile of {fields.stage} overlap, are off their blocks or are too many"

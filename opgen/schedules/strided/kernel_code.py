@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,10 +14,11 @@ from opgen.emit.kernel import init_buffers
 from opgen.emit.names import Names
 from opgen.emit.routine import RoutineWriter
 from opgen.schedules.strided.fields import StageFields
-from opgen.schedules.strided.plan import PlannedStage, StridedPlan
+from opgen.schedules.strided.plan import BY_ROWS, PlannedStage, StridedPlan
 from opgen.stages.strided import Operand
+from opgen.vector.hoisting import IN_PASS, STARTS
 from opgen.vector.routine import Routine
-from opgen.vector.steps import NUMBER, REDUCE, SPREAD, Call, Gate, Tile, calls
+from opgen.vector.steps import NUMBER, REDUCE, SPREAD, Call, Gate, Scalar, Tile, calls
 from opgen.vector.variants import Variant
 
 _OPS = {"SUM": "ADD", "PROD": "MUL"}
@@ -29,7 +31,7 @@ class KernelOperand(NamedTuple):
     address: str
     field: str
     indices: tuple[str, str] | None  # the address and the field of a gather's
-    tiles: Sequence[tuple[str, str]]  # each local, with what its `Take` is given after the queue's buffer
+    tiles: Sequence[tuple[str, str]]  # each local, with the call that gives it
 
 
 class KernelStage(NamedTuple):
@@ -51,10 +53,26 @@ class KernelStage(NamedTuple):
 
 
 class StageWriter(RoutineWriter):
-    def __init__(self, routine: Routine, strided: StridedPlan, names: Names, fields: StageFields) -> None:
+    def __init__(self, routine: Routine, strided: StridedPlan, planned: PlannedStage, names: Names) -> None:
+        fields = StageFields(strided, planned, names)
         super().__init__(routine, strided.plan, names, f"tiling_.{fields.stage}.reducedCount")
         self._positions = fields.positions
-        self._totals = {c.dst.key: f"{c.mode.lower()}{c.dst.key}" for c in calls(routine.steps) if c.api == REDUCE}
+        self._by_rows = [tile for tile in routine.inputs if BY_ROWS in planned.uses[tile.access.tensor]]
+        self._totals: dict[object, str] = {}
+        for call in (call for call in calls(routine.steps) if call.dst.role == "total"):
+            if call.api == REDUCE:
+                self._totals[call.dst.key] = f"{call.mode.lower()}{call.dst.key}"
+            elif word := re.fullmatch(r"(\w+)|(?:\w+\.)?(\w+)\(.*\)", call.note, re.ASCII):
+                own = names.local(f"{word[1] or word[2]}_of_group")
+                if own not in self._totals.values():
+                    self._totals.setdefault(call.dst.key, own)
+
+    def parameters(self) -> list[str]:
+        tiles = self._routine.outputs + self._routine.inputs
+        return [
+            parameter.replace("LocalTensor", "RowValues", tile in self._by_rows)
+            for tile, parameter in zip(tiles, super().parameters(), strict=True)
+        ]
 
     def count(self, tile: Tile) -> str:
         return "tile.results" if tile.reduced else "tile.count"
@@ -63,6 +81,9 @@ class StageWriter(RoutineWriter):
         return f"!tile.Reached({gate.number + 1})"
 
     def call(self, call: Call) -> str:
+        if any(source in self._by_rows for source in call.sources):
+            operands = [self._tile(tile) for tile in (call.dst, *sorted(call.sources, key=self._by_rows.__contains__))]
+            return f"ByRows<Op::{call.api.upper()}>({', '.join(operands)}, tile);"
         if not call.takes_tile:
             return super().call(call)
         operands = self._operands(call)
@@ -74,13 +95,19 @@ class StageWriter(RoutineWriter):
         return f"reducer_.{method}({', '.join(operands)}, tile);"
 
     def _tile(self, tile: Tile) -> str:
-        return self._totals[tile.key] if tile.role == "total" else super()._tile(tile)
+        return self._totals[tile.key] if tile.role == "total" and tile.key in self._totals else super()._tile(tile)
+
+    def _scalar(self, scalar: Scalar) -> str:
+        if scalar.type == STARTS:
+            return f"tile.Starts({scalar.constant})"
+        return f"tile.InPass({scalar.constant - 1})" if scalar.type == IN_PASS else super()._scalar(scalar)
 
 
 class StageFormulas(FormulaWriter):
     def __init__(self, strided: StridedPlan, planned: PlannedStage, names: Names, heading: Sequence[str]) -> None:
-        fields = StageFields(strided, planned, names)
-        super().__init__(strided.plan, names, lambda own, _: StageWriter(own, strided, names, fields), planned.variants)
+        super().__init__(
+            strided.plan, names, lambda own, _: StageWriter(own, strided, planned, names), planned.variants
+        )
         self._lines = heading
 
     def _heading(self) -> Sequence[str]:
@@ -188,13 +215,13 @@ class KernelWriter:
         arguments = [self._element(path.tensor)]
         if is_input:
             arguments += [self._element(path.index.tensor)] if path.index else []
-            tiles = [(ids[0], ", tile")]
+            tiles = [(ids[0], f"Take{'Rows' * (BY_ROWS in planned.uses[operand.name])}(inputs, tile)")]
         elif len(ids) > 1:
             arguments.append(str(len(ids)))
-            tiles = [(each, f", {number}") for number, each in enumerate(ids)]
+            tiles = [(each, f"Take(outputs, {number})") for number, each in enumerate(ids)]
         else:
             spare = planned.borrowed.get(operand.name)
-            tiles = [(ids[0], f", {self._id(spare)}" if spare else "")]
+            tiles = [(ids[0], f"Take(outputs, {self._id(spare)})" if spare else "Take(outputs)")]
         return KernelOperand(
             f"{self._id(operand.name)}{'In' if is_input else 'Out'}_",
             f"{'Gathered' if path.index else 'Input' if is_input else 'Output'}<{', '.join(arguments)}>",

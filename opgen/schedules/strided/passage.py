@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from opgen.base.division import ceil_div, round_up
 from opgen.schedules.limits import BLOCK_BYTES
-from opgen.schedules.strided.plan import ARANGE, BORROWS, RESULTS, ZERO_IF_ABSENT
+from opgen.schedules.strided.plan import ARANGE, BORROWS, BY_ROWS, RESULTS, ZERO_IF_ABSENT
 from opgen.schedules.strided.space import NARROW, TILE_DIMS, TRANSPOSE_SIDE, Space
 
 PASSAGES = "absent", "direct", "transpose", "gather", "count", "lookup"
@@ -19,6 +19,7 @@ MAX_BURST_COUNT = 4095
 MAX_TABLE_SCRATCH_BYTES = 16384
 LEAST_STREAMED_BYTES = 512
 LINE_BYTES = 128
+LEAST_ROW_BY_BLOCK = 256
 
 
 class TileShape(NamedTuple):
@@ -48,6 +49,7 @@ class Placed:
     spans: int = 0
     own_length: int = 0
     table_length: int = 0
+    in_blocks: bool = False
     reused: bool = False
     streamed: bool = False
     start: int = 0
@@ -80,7 +82,7 @@ class Passages:
             self.part.append(PartDim(operand.access.axis_length, operand.access.axis_stride, False, 0))
         else:
             self.part.append(PartDim(operand.pieces, operand.access.piece_stride, False, self._length))
-        self._ordered_length = in_tile
+        self._ordered_length, self._pitch = in_tile, tile.pitch
 
     @property
     def bytes(self) -> int:
@@ -168,7 +170,9 @@ class Passages:
             4 * ordered if widens and repeats else as_halves
         )
         table = self._ordered_length * ceil_div(size, 4) if placed.passage == GATHER else 0
-        return replace(placed, own_length=self._length + spill, table_length=table, scratch_bytes=scratch)
+        in_blocks = BY_ROWS in self._operand.uses and self.part[0].extent == 1 and self._pitch >= LEAST_ROW_BY_BLOCK
+        own = ceil_div(self._length, self._pitch) * 8 if in_blocks else self._length + spill
+        return replace(placed, own_length=own, table_length=table, scratch_bytes=scratch, in_blocks=in_blocks)
 
     def _lookup_buffers(self, placed: Placed) -> Placed:
         length = self._length

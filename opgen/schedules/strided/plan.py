@@ -29,11 +29,13 @@ from opgen.vector.buffers import Buffer, list_work_buffers
 from opgen.vector.fields import RowGroup, host_scalars
 from opgen.vector.form import TileForm
 from opgen.vector.plan import Plan, bare_plan
+from opgen.vector.row_values import taken_by_strides
 from opgen.vector.steps import Tile
 from opgen.vector.variants import Variant, formula_variants
 
 # As `Use` has them in stage_space.h.
-USES = RESULTS, REPEATED, ZERO_IF_ABSENT, BORROWS, ARANGE = "RESULTS", "REPEATED", "ZERO_IF_ABSENT", "BORROWS", "ARANGE"
+USES = "RESULTS", "REPEATED", "ZERO_IF_ABSENT", "BORROWS", "ARANGE", "BY_ROWS"
+RESULTS, REPEATED, ZERO_IF_ABSENT, BORROWS, ARANGE, BY_ROWS = USES
 _KEPT_AS = {"float": FLOAT32, "int": INT32, "long": INT64, "bool": BOOL}
 _GATHER_WEIGHT = 4  # a copy for each index takes as long as many vector calls
 
@@ -180,7 +182,8 @@ def _planned(
     shapes = dict(value_shapes(graph))
     due = find_due_passes(graph, shapes)
     passes = max(shapes[node].after + (not each.is_result) for each in stage.outputs for node in each.nodes)
-    uses = {}
+    uses, routines = {}, [variant.routine for variant in variants.values() if variant.routine]
+    by_rows = taken_by_strides([each.name for each in stage.inputs if each.fills_rows], routines)
     for operand in stage.operands:
         is_input = operand in stage.inputs
         wanted = {
@@ -189,17 +192,20 @@ def _planned(
             ZERO_IF_ABSENT: is_input and _is_computed_if_absent(stage, operand),
             BORROWS: operand.name in borrowed,
             ARANGE: not operand.path.tensor,
+            BY_ROWS: operand.name in by_rows,
         }
         uses[operand.name] = [use for use in USES if wanted[use]]
     plain = {row: Variant(variant.routine) for row, variant in variants.items()}  # operands widen their own tiles
     first_passes = {operand.name: due[operand.nodes[0]] for operand in stage.inputs}
     weight = _GATHER_WEIGHT if any(each.path.index for each in stage.inputs) else weight_of(replace(op, formula=graph))
     buffers = list_work_buffers(plain, form)
-    first = _before_queues(stage, variants, borrowed)
+    first = _before_queues(stage, variants, borrowed, by_rows)
     return PlannedStage(number, stage, plain, buffers, uses, first_passes, borrowed, max(passes, 1), weight, first)
 
 
-def _before_queues(stage: StridedStage, variants: Mapping[Row, Variant], borrowed: Mapping[str, str]) -> set[Hashable]:
+def _before_queues(
+    stage: StridedStage, variants: Mapping[Row, Variant], borrowed: Mapping[str, str], by_rows: Collection[str]
+) -> set[Hashable]:
     """It goes by a row of 16-bit floats if there is one, since there every operand has a tile of its own."""
     variant = max(variants.values(), key=lambda each: len(each.widened), default=None)
     if variant is None or variant.routine is None:
@@ -210,7 +216,9 @@ def _before_queues(stage: StridedStage, variants: Mapping[Row, Variant], borrowe
         return owners[tile.key.tensor] if isinstance(tile.key, Access) else tile.buffer
 
     movable: list[Hashable] = [("work", number) for number in range(variant.count("work"))]
-    movable += [each.name for each in sorted(stage.operands, key=lambda each: not each.repeats)]
+    movable += [
+        each.name for each in sorted(stage.operands, key=lambda each: not each.repeats) if each.name not in by_rows
+    ]
     return one_side(variant.routine, holder, movable)
 
 

@@ -19,7 +19,7 @@ from opgen.schedules.schedule import Schedule
 from opgen.schedules.strided.fields import StageFields
 from opgen.schedules.strided.host_code import HostStage, HostWriter
 from opgen.schedules.strided.kernel_code import KernelStage, KernelWriter
-from opgen.schedules.strided.plan import PlannedStage, StridedPlan, plan_stages
+from opgen.schedules.strided.plan import BY_ROWS, PlannedStage, StridedPlan, plan_stages
 from opgen.stages.stage import Stage, require_plain_formats
 
 if TYPE_CHECKING:
@@ -93,6 +93,7 @@ class Strided(Schedule):
             "stage_output.h": any(each.variants for each in stages),
             "stage_index.h": any(operand.path.index for each in stages for operand in each.stage.inputs),
             "stage_reducer.h": any(each.stage.reduced for each in stages),
+            "stage_rows.h": any(BY_ROWS in uses for each in stages for uses in each.uses.values()),
             "row_reduce_integers.h": strided.plan.folds_integers,
         }
         return StridedCode(

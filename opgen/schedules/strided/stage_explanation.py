@@ -11,10 +11,9 @@ from opgen.hardware import DType
 from opgen.ir.formula.access import Access
 from opgen.schedules.explaining import Account, Block, Launch, Line, Region, Table
 from opgen.schedules.strided.cut import GAP_BYTES, own_bytes
-from opgen.schedules.strided.fields import StageFields
 from opgen.schedules.strided.kernel_code import StageWriter
 from opgen.schedules.strided.passage import ABSENT, COUNT, DIRECT, GATHER, LOOKUP, TRANSPOSE
-from opgen.schedules.strided.plan import PlannedStage, StridedPlan
+from opgen.schedules.strided.plan import BY_ROWS, PlannedStage, StridedPlan
 from opgen.schedules.strided.space import TILE_DIMS
 from opgen.schedules.strided.tiling import StridedTiling
 from opgen.schedules.strided.walk import StageWalk
@@ -81,9 +80,7 @@ def explain_stage(
         after=list(teller.departures()),
         regions=list(teller.regions()),
         figures=teller.figures(),
-        writer=StageWriter(routine, strided, whole.names, StageFields(strided, planned, whole.names))
-        if routine
-        else None,
+        writer=StageWriter(routine, strided, planned, whole.names) if routine else None,
         only_moves=routine is None,
     )
 
@@ -180,7 +177,8 @@ class _Teller:
                 steps |= {"repeat": self._repeats(operand)}
                 done = [say(f"do-{step}") for step, holds in steps.items() if holds] or [say("do-keep")]
                 caption = say("doing", name=operand.name, steps=say.listed(done))
-                code, api = f"{self._member(operand)}.Take(inputs, tile);", _APIS.get(placed.passage, "Cast")
+                take = "TakeRows" if BY_ROWS in self._planned.uses[operand.name] else "Take"
+                code, api = f"{self._member(operand)}.{take}(inputs, tile);", _APIS.get(placed.passage, "Cast")
                 yield Line(code, "arrange", operand.name, caption, api, (_INPUTS,), self._views(operand))
         if not self._planned.variants:
             (output,) = self._stage.outputs

@@ -31,7 +31,7 @@ _WORKSPACE_ALIGN = 512
 _STAGE_FIELDS = """dims groups parts slots extents rank reducedDims cores members passes buffers pitch tileLength
     resultLength inputBytes outputBytes scratchBytes reducedCount order""".split()  # noqa: SIM905
 _OPERAND_FIELDS = """offset strides pieceStride ubStrides start copiedLength ownLength tableLength passage spans runDims
-    burstDim firstPass isResult reused streamed""".split()  # noqa: SIM905
+    burstDim firstPass isResult inBlocks reused streamed""".split()  # noqa: SIM905
 _INDEX_FIELDS = (*(f"own.{member}" for member in _OPERAND_FIELDS), "axisLength", "axisStride")
 
 
@@ -194,7 +194,7 @@ def _operand_fields(offset: int, strides: Sequence[int], placed: Placed, first_p
     return [
         offset, strides, placed.piece_stride, placed.ub_strides, placed.start, placed.copied_length, placed.own_length,
         placed.table_length, PASSAGES.index(placed.passage), placed.spans, placed.run_dims, placed.burst_dim,
-        first_pass, is_result, placed.reused, placed.streamed,
+        first_pass, is_result, placed.in_blocks, placed.reused, placed.streamed,
     ]  # fmt: skip
 
 
@@ -210,7 +210,10 @@ def _marks(cut: Cut | None, tiling: StridedTiling) -> Iterator[Hashable]:
     yield "padded", cut.tile.pitch > cut.extents[0], layout[0][0] and layout[1][1]
     yield "work", layout[0][0], min(cut.groups // cut.cores, 3), cut.parts > cut.members, cut.members > 1, cut.buffers
     yield "cores", cut.cores > 1, cut.cores < tiling.block_dim, cut.members > 1
+    teams = cut.cores // cut.members
+    yield "turns of a team", cut.members > 1 and (cut.groups > teams, cut.groups % teams > 0)
     yield "of nothing", cut.space.count(True) == 0
     for number, placed in enumerate(cut.operands):
         yield number, placed.passage, placed.spans, any(stride < 0 for stride in placed.ub_strides)
         yield number, placed.passage, placed.reused, placed.burst_dim > 0
+        yield number, placed.in_blocks, placed.spans, layout if placed.in_blocks else None
