@@ -19,6 +19,7 @@ MAX_STAGE_DIMS = 8
 TILE_DIMS = 3
 NARROW = 32
 TRANSPOSE_SIDE = 16
+AMPLE_TILE = 4096
 LONGEST_LOOKUP = 65536
 
 
@@ -120,6 +121,10 @@ class Space:
         found = next((at for at, dim in enumerate(self.dims) if suits(dim)), None)
         return self._flat(1, reduced) if found is None else self.dims.pop(found)
 
+    def _pick_last(self, others: int, suits: Callable[[SpaceDim], bool] = lambda _: True) -> SpaceDim:
+        enough = max((min(dim.size, ceil_div(AMPLE_TILE, others + 1)) for dim in self.dims if suits(dim)), default=0)
+        return self._pick(False, lambda dim: suits(dim) and (dim.narrow or dim.size >= enough))
+
     def _is_turned(self, columns: SpaceDim, rows: SpaceDim) -> bool:
         return any(
             rows.strides[number].stride == 1 and columns.strides[number].stride > 1
@@ -143,14 +148,14 @@ class Space:
         self.dims.sort(key=lambda dim: 0 if dim.narrow else 1 if self._is_turned(columns, dim) else 3 - dim.reduced)
         if columns.reduced:
             rows = self._pick(True, lambda dim: dim.reduced)
-            wanted = ceil_div(4096, columns.size * rows.size + 1)
-            enough = max((min(dim.size, wanted) for dim in self.dims if not dim.reduced), default=0)
-            planes = self._pick(False, lambda dim: not dim.reduced and (dim.narrow or dim.size >= enough))
+            planes = self._pick_last(columns.size * rows.size, lambda dim: not dim.reduced)
         elif self.reduces:
             planes = self._pick(True, lambda dim: dim.reduced)
-            rows = self._pick(False)
+            turns = any(self._is_turned(columns, dim) and dim.size >= TRANSPOSE_SIDE for dim in self.dims[:1])
+            rows = self._pick(False) if turns else self._pick_last(columns.size * planes.size)
         else:
-            rows, planes = self._pick(False), self._pick(False)
+            rows = self._pick(False)
+            planes = self._pick_last(columns.size * rows.size)
         self.transposes = self._is_turned(columns, rows) and min(columns.size, rows.size) >= TRANSPOSE_SIDE
         self.dims[:0] = [columns, rows, planes]
 
