@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import operator
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
+from opgen.base.division import ceil_div
 from opgen.base.signature import Attr
 from opgen.ir.formula.graph import Graph, Node, Reduction
 from opgen.ir.formula.sizes import is_shape_condition
@@ -181,6 +183,8 @@ class StaticShapes:
                 return _reshaped(x, keys[0])
             case "slice":
                 return _changed(x, axis, lambda size: [self._sliced(size, *keys[1:])])
+            case "window":
+                return _windowed(x, *keys)
             case "piece":
                 return _changed(x, axis, lambda size: [size / keys[1]])
             case "repeat":
@@ -284,6 +288,22 @@ def _reshaped(x: Pattern, dims: Pattern) -> Pattern:
     x, dims = x.beside(dims), dims.beside(x)
     rest = _count(x) / _count(dims) * _MINUS_ONE
     return Pattern(dims.run, tuple(rest if size == _MINUS_ONE else size for size in dims.dims))
+
+
+def _windowed(x: Pattern, *lists: Pattern) -> Pattern | None:
+    """Where the rank is known, and the begins, sizes and steps are written out."""
+    begins, sizes, steps = ([each.number for each in own.dims] for own in lists)
+    if x.run or any(own.run or len(own.dims) > len(x.dims) for own in lists) or None in (*begins, *sizes, *steps):
+        return None
+    dims = []
+    for dim, begin, size, step in itertools.zip_longest(x.dims, begins, sizes, steps):
+        rest = constant(-begin) if begin and begin < 0 else dim - constant(begin or 0)
+        length, stride = rest if size is None or size < 0 else constant(size), abs(step or 1)
+        if length.number is not None:
+            dims.append(constant(ceil_div(length.number, stride)))
+        else:
+            dims.append(length if stride == 1 else unknown(("window", length, stride)))
+    return Pattern(None, tuple(dims))
 
 
 def _unsqueezed(x: Pattern, place: Polynomial) -> Pattern | None:
