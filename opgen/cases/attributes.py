@@ -34,7 +34,7 @@ class AttrChoice:
     """`branches` starts with the defaults. `sets` starts with the branches, and goes on with their variations."""
 
     def __init__(self, op: Operator, edges: Edges) -> None:
-        self._op, self._edges = op, _edges_in_formula(op) if op.formula else edges
+        self._op, self._edges = op, _edges_in_formula(op) if op.maths else edges
         self._options = {attr.name: self._values_to_try(attr) for attr in op.attrs}
         self._branch_of: dict[str, object] = {}
         # Those that say which axes a rule takes, and in which order. Each case picks them to suit its shapes.
@@ -72,9 +72,9 @@ class AttrChoice:
     def branch_of(self, attrs: Mapping[str, AttrValue]) -> object:
         """Equal for the sets that take the same way through the formula, or for all that is known of a skeleton."""
         op, key = self._op, repr(attrs)
-        if key not in self._branch_of and op.formula:
-            scalars = Evaluator(op.formula, op.dtypes(op.rows[0]), {**attrs, **self._of_shapes}).scalars
-            live = (scalars[index] for index in op.formula.live() if index in scalars)
+        if key not in self._branch_of and op.maths:
+            scalars = Evaluator(op.maths, op.dtypes(op.rows[0]), {**attrs, **self._of_shapes}).scalars
+            live = (scalars[index] for index in op.maths.live() if index in scalars)
             self._branch_of[key] = tuple(bool(value) for value in live if value.dtype.kind == "b")
         elif key not in self._branch_of:
             sides = [(attrs[name] == edge, attrs[name] < edge) for name, edge in self._edges]
@@ -111,7 +111,7 @@ class AttrChoice:
             return values or [()]
         else:
             values += values_around(attr.type, edges)
-            if attr.type == "int" and self._op.formula is not None:
+            if attr.type == "int" and self._op.maths is not None:
                 values.append(_BEYOND_FLOAT32)
         return list(dict.fromkeys(read_attr_value(attr.type, value) for value in values))
 

@@ -60,7 +60,7 @@ def attribute_code(plan: Plan, names: Names, value: str = "{}Attr") -> Attribute
     if graph and (measured := [attr for attr in measured_attrs(graph) if attr in used]):
         shapes = ShapeCode(op, names)
         code.measured = [FromShapes(names.attrs[a.name], _GETTERS[a.type][0], shapes.number(a)) for a in measured]
-    if graph is None:
+    if graph is None or graph.outline:
         code.lines += [Line(f"tiling.{name} = {value.format(name)};") for name in map(names.field, plan.fields)]
     elif roots:
         writer = ScalarWriter(plan, graph, names, value)

@@ -12,7 +12,7 @@ Place = tuple[str, int]  # an input and an axis
 def named_dims(plan: Plan) -> dict[str, list[Place]]:
     """Each with the required input that tells it; or else with all the optional ones, since any may be absent."""
     op = plan.op
-    if op.formula or op.released_skeleton or blocked_formats(op):
+    if op.maths or op.released_skeleton or blocked_formats(op):
         return {}
     required: dict[str, list[Place]] = {}
     optional: dict[str, list[Place]] = {}

@@ -141,7 +141,7 @@ def host_context(plan: Plan, names: Names, code: Code, tiling_template: str) -> 
         dtype_rows=list(dict.fromkeys(itertools.starmap(cells, enumerate(rows)))),
         tiling_template=tiling_template,
         tiling_parameters=tiling_parameters(op, names, code, attributes),
-        named_dims=[(names.dims[dim], _dim_value(places, names)) for dim, places in named_dims(plan).items()],
+        named_dims=[(names.dims[dim], _dim_value(op, places, names)) for dim, places in named_dims(plan).items()],
         attributes=attributes,
         attribute_parameters=attribute_parameters(op, attributes),
         dtype_refusal=cpp.string(dtypes.dtype_refusal(op, rows) + dtypes.dtype_demands(op)),
@@ -183,8 +183,9 @@ def shared_headers(op: Operator, attributes: AttributeCode, inference_headers: s
     return ["op_utils.h", *attributes.headers, *inference_headers, *(name for name in wanted if wanted[name])]
 
 
-def _dim_value(places: Sequence[Place], names: Names) -> str:
-    values = ", ".join(f"DimAt({names.tensors[tensor]}, {axis})" for tensor, axis in places)
+def _dim_value(op: Operator, places: Sequence[Place], names: Names) -> str:
+    dims = "shapes.{}.dims" if op.is_strided else "{}"
+    values = ", ".join(f"DimAt({dims.format(names.tensors[tensor])}, {axis})" for tensor, axis in places)
     return values if len(places) == 1 else f"std::max({{{values}}})"
 
 

@@ -90,7 +90,8 @@ class Names:
     def _dim_field(self, dim: str) -> str:
         """A field may be called as a tensor is, unless the tensors have fields too. So a new input renames none."""
         plain, local = _lower_camel(dim), self.local(dim)
-        shared = plain in self.tensors.values() and plain not in self.dims.values() and not self._plan.stage.inputs
+        have_fields = self._plan.stage.inputs or self._plan.op.is_strided
+        shared = plain in self.tensors.values() and plain not in self.dims.values() and not have_fields
         return plain if shared else local
 
     def _name_pieces(self, graph: Graph) -> Iterator[tuple[Access, str]]:

@@ -19,6 +19,8 @@ from opgen.ir.shapes.rules import Dim, Reduce, Rule, Same, format_dim, walk
 from opgen.ir.shapes.symbolic import symbolic_shape
 from opgen.ir.shapes.updates import unproven_stretches
 
+STRIDED_NAMES = ("strided", "move", "gather")  # under which a spec asks for that schedule
+
 
 class ValueRange(NamedTuple):
     """The range of an input's data, ends included. `shapes.value_ranges` gives its numbers in a call."""
@@ -152,6 +154,11 @@ class Operator:
         first, *others = self.updates.values()  # what fits the first then fits the others
         checks = [(name, first) for name in unproven_stretches(shapes, first)]
         return checks + [(first, other) for other in others if first in unproven_stretches(shapes, other)]
+
+    @property
+    def maths(self) -> Graph | None:
+        """Its formula, if that says what it computes. A strided skeleton has one that only lines its tensors up."""
+        return None if self.formula is None or self.formula.outline else self.formula
 
     @property
     def is_strided(self) -> bool:

@@ -47,7 +47,7 @@ def _as_before(op: Operator, recorded: str) -> Schedule:
 
 def kept_functions(root: Path, old: State, name: str, schedule: Schedule, overrides: Iterable[str]) -> Schedule:
     """With the plain erf and tanh, where the user overrides one, or has edited a maths header that has no idioms."""
-    if schedule.op.formula is None:
+    if schedule.op.maths is None:
         return schedule
     own, header = tuple(f"math/{function}.h.j2" for function in ONE_PLUS), old.path(Role(MATH, name))
     plain = old.roles.get(header) == Role(MATH, name) and not old.has_idioms(name)

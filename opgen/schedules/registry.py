@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from opgen.base.errors import problem, suggest
-from opgen.ir.operator import Operator
+from opgen.ir.operator import STRIDED_NAMES, Operator
 from opgen.schedules.broadcast.schedule import Broadcast
 from opgen.schedules.columns.schedule import Columns
 from opgen.schedules.combined import Combined
@@ -58,10 +58,12 @@ def _able(op: Operator, stage: Stage) -> list[type[Schedule]]:
 
 def _named(op: Operator, stage: Stage) -> type[Schedule]:
     name, position = op.schedule or "", op.schedule_position or op.position
-    known = ["auto", *(kind.name for kind in SCHEDULES)]
+    known = ["auto", *(kind.name for kind in SCHEDULES), *STRIDED_NAMES[1:]]
     if name not in known and name not in (kind.name for kind in SKELETONS):
         raise problem(position, f"there is no schedule '{name}'", suggest(name, known, "Schedules"))
     able = {kind.name: kind for kind in _able(op, stage)}
+    if name in STRIDED_NAMES and Strided.name in able:
+        return Strided
     if name not in able:
         what = (
             f"a formula that {stage.along_axes or ('broadcasts' if stage.broadcasts else 'works element by element')}"

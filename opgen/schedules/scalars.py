@@ -15,7 +15,7 @@ from opgen.vector.steps import FLOAT, INT
 
 def scalar_fields(plan: Plan, row: Row, attrs: Mapping[str, AttrValue]) -> list[int | float]:
     """One value for each of the plan's fields. Raises RefusalError where tiling must refuse the attributes."""
-    op, graph = plan.op, plan.op.formula
+    op, graph = plan.op, plan.op.maths
     for attr in op.attrs:
         if attr.choices and attrs[attr.name] not in attr.choices:
             raise RefusalError(f"{attr.name} is not among its choices")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from opgen.base.errors import problem, suggest
-from opgen.ir.operator import Operator
+from opgen.ir.operator import STRIDED_NAMES, Operator
 from opgen.schedules.broadcast.skeleton import BroadcastSkeleton
 from opgen.schedules.grid_skeleton.schedule import ColumnSkeleton, LongRowSkeleton, RowSkeleton
 from opgen.schedules.lists.skeleton import ListSkeleton
@@ -13,6 +13,7 @@ from opgen.schedules.outline import Outline
 from opgen.schedules.schedule import Schedule
 from opgen.schedules.skeleton.flat import FlatSkeleton
 from opgen.schedules.skeleton.schedule import Skeleton
+from opgen.schedules.strided_skeleton.schedule import StridedSkeleton
 from opgen.stages.stage import Stage
 
 # `auto` takes the first that the shape rules call for. The last one does any operator.
@@ -22,10 +23,11 @@ SKELETONS: tuple[type[Outline], ...] = (
     RowSkeleton,
     LongRowSkeleton,
     ListSkeleton,
+    StridedSkeleton,
     FlatSkeleton,
     Skeleton,
 )
-_BY_NAME = {kind.name: kind for kind in SKELETONS}
+_BY_NAME = {kind.name: kind for kind in SKELETONS} | dict.fromkeys(STRIDED_NAMES, StridedSkeleton)
 
 
 def choose_skeleton(op: Operator) -> Schedule:
@@ -38,7 +40,7 @@ def choose_skeleton(op: Operator) -> Schedule:
     if op.schedule not in _BY_NAME:
         hint = suggest(op.schedule, ["auto", *_BY_NAME], "Skeletons")
         raise problem(position, f"there is no schedule '{op.schedule}' for a spec without `compute`", hint)
-    if not skeleton_covers(op, op.schedule):
+    if op.schedule not in STRIDED_NAMES and not skeleton_covers(op, op.schedule):  # that one has advice of its own
         able = ", ".join(name for name in _BY_NAME if skeleton_covers(replace(op, schedule=name), name))
         message = f"the skeleton {op.schedule} cannot do {op.name}: {_BY_NAME[op.schedule].obstacle(op)}"
         raise problem(position, message, f"Write one of: auto, {able}")
@@ -66,6 +68,8 @@ def released_skeleton(op: Operator) -> Schedule:
 def _planned(kind: type[Outline], op: Operator) -> Schedule:
     schedule = kind.of(op, Stage())
     if op.work_buffers and not kind.takes_work_buffers:
-        note = f"the skeleton {kind.name} does not read `work_buffers`, which is for rows, long_rows and columns"
+        note = (
+            f"the skeleton {kind.name} does not read `work_buffers`, which is for rows, long_rows, columns and strided"
+        )
         schedule.plan = replace(schedule.plan, notes=(*schedule.plan.notes, note))
     return schedule

@@ -53,7 +53,7 @@ def contexts_of(schedule: Schedule) -> Contexts:
     types = RowTypes(plan, names)
     code = schedule.code(names, types)
     others = [part.plan for part in schedule.parts[:-1]]
-    placeholders = [] if plan.op.formula else schedule.placeholders(names)
+    placeholders = [] if plan.op.maths else schedule.placeholders(names)
     return Contexts(
         host_context(plan, names, code, f"{_folder(last)}/tiling.j2"),
         kernel_context(plan, names, types, code, last.formula_writer(names, types), placeholders, others),

@@ -14,7 +14,7 @@ from opgen.ir.formula.graph import Graph
 from opgen.ir.formula.kinds import kind_of
 from opgen.ir.formula.resolve import check_types
 from opgen.ir.names import operator_problem, parameter_problem
-from opgen.ir.operator import Operator, Tensor
+from opgen.ir.operator import STRIDED_NAMES, Operator, Tensor
 from opgen.ir.shapes.rules import Dims, Rule, Same
 from opgen.spec.columns import Columns
 from opgen.spec.dispatch import with_dispatch
@@ -315,7 +315,7 @@ class _Reader:
             optional=[tensor.name for tensor in tensors if tensor.optional],
             lists=[tensor.name for tensor in tensors if tensor.is_list],
             rules=self._declared_shapes(attrs),
-            strided=self.model.schedule == "strided",
+            strided=self.model.schedule in STRIDED_NAMES,
             flat=self.flat,
         )
         return parse_formula(text, scope, self._line_starts(text), self.problems)

@@ -145,14 +145,18 @@ def make_plan(op: Operator, stage: Stage, form: TileForm | None = None) -> Plan:
     """Raises InputError for what a chip cannot do. Without a form, every input fills a whole tile."""
     plan, graph = bare_plan(op, stage, form or TileForm(frozenset(stage.reduced))), op.formula
     if graph is None:
-        fields = [Field(_SKELETON_FIELDS[attr.type], attr) for attr in op.attrs if attr.type in _SKELETON_FIELDS]
-        return replace(plan, scalars=HostScalars(tuple(fields)))
+        return replace(plan, scalars=HostScalars(attribute_fields(op)))
     accesses, table = [access for name in plan.loaded for access in stage.accesses(name)], Table(graph)
     dtypes, declared = {row: op.dtypes(row) for row in plan.variants}, {t.name: t.declared for t in op.outputs}
     variants, groups, warnings = formula_variants(graph, accesses, dtypes, plan.rows, plan.form, table, declared)
     graph = table.holding(graph)
     scalars = host_scalars(graph, groups)
     return replace(plan, op=replace(op, formula=graph), variants=variants, scalars=scalars, warnings=warnings)
+
+
+def attribute_fields(op: Operator) -> tuple[Field, ...]:
+    """Those that a skeleton's kernel gets."""
+    return tuple(Field(_SKELETON_FIELDS[attr.type], attr) for attr in op.attrs if attr.type in _SKELETON_FIELDS)
 
 
 def bare_plan(op: Operator, stage: Stage, form: TileForm, measured: Collection[str] = ()) -> Plan:

@@ -39,7 +39,7 @@ class Data:
 
     def pool(self, case: Case) -> Samples:
         op, dtypes, ranges = self._op, self._op.dtypes(case.row), data_ranges(self._op, case)
-        traits, formula = case.chip.family.traits & QUIRKS, None if self._reference else op.formula
+        traits, formula = case.chip.family.traits & QUIRKS, None if self._reference else op.maths
         key = (case.row.dtypes, repr((case.attrs, ranges or {})), traits) if formula else case.row.dtypes
         if key not in self.pools:
             evaluator = Evaluator(formula, dtypes, case.attrs, traits=traits) if formula else None

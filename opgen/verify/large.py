@@ -121,7 +121,7 @@ class Launch:
     def _whole_uses(self, sample: Sample) -> Iterator[tuple[str, Use, bool, bool]]:
         """What must have no gap: each tensor's name and use, whether that is its writes, and whatever the data is."""
         plan, opdef = self._subject.plan, self._subject.opdef
-        formula = plan.op.formula
+        formula = plan.op.maths
         for name, parameter in zip(self._names, self._call.spread(opdef.outputs), strict=True):
             has_values = parameter.initial_bits is not None or name in self._case.shapes
             use = sample.writes.get(name)
@@ -171,7 +171,8 @@ def check_large(subject: Subject, data: Data, cases: Sequence[Case]) -> list[Sta
     ran = [(case, verdict) for case, verdict in results if not verdict.skipped]
     if not ran:
         return []
-    if subject.op.is_strided and (blind := [case for case, v in ran if not v.compared and not v.problem]):
+    blind = [case for case, verdict in ran if not verdict.compared and not verdict.problem]
+    if blind and subject.op.is_strided and subject.op.maths:
         remarks.notes.append(
             f"{plural(len(blind), 'large run')} had addresses checked and no values, since no small call gives those, "
             f"as where the long dim is reduced, sliced or reshaped: {blind[0].chip.name}, {subject.call(blind[0])}"

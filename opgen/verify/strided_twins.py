@@ -102,10 +102,10 @@ class StridedTwin:
         """The reference of an edited kernel need not go along the dims that the formula does."""
         dtypes = {name: self._op.dtypes(twin.row)[name] for name in outputs}
         outputs = {name: outputs[name] for name in self._outputs}
-        if subject.reference is None:
+        if subject.reference is None and self._op.maths:
             answers = formula_answers(self._op, twin, inputs, huge_data=True)
             return {name: Expected(shape, dtypes[name], answers[name], name) for name, shape in outputs.items()}
-        if subject.edited:
+        if subject.reference is None or subject.edited:
             return {}
         try:
             answer = Answer(subject.reference, inputs, twin.attrs, dtypes)

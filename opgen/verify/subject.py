@@ -62,7 +62,7 @@ class Subject:
     @property
     def hand_written(self) -> bool:
         """A skeleton that has been filled in. The spec does not say what it computes, nor always in which shapes."""
-        return self.edited and self.op.formula is None
+        return self.edited and self.op.maths is None
 
     @property
     def custom(self) -> list[str]:

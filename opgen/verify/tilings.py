@@ -107,7 +107,7 @@ class TilingCheck:
         failures = [subject.failure(result.case, self._worded(result)) for result in odd]
         failures += self._judge_declined(results)
         self._note_limits(results)
-        if subject.strict and self._op.formula:
+        if subject.strict and self._op.maths:
             seconds = [f"{name}[1]" for name in self._op.lists]
             several = (case for case in cases if 1 < case.length < 2**20 and all(n in case.shapes for n in seconds))
             good = next((case for case in several if is_complete(self._op, case) and self.accepts(case)), None)

@@ -142,7 +142,7 @@ class ValueCheck:
         except InputError:
             return []
         largest = [dtypes[owner(name)] for name in self._data.largest(case, inputs)]
-        uneven = mixes and self._op.formula is None and any(dtype.kind == "float" for dtype in largest)
+        uneven = mixes and self._op.maths is None and any(dtype.kind == "float" for dtype in largest)
         return extremes.styles_for(largest, mixes) + [extremes.UNEVEN] * uneven
 
     def _output_dtypes(self, case: Case) -> dict[str, DType]:
@@ -210,7 +210,7 @@ class ValueCheck:
         return _on(case) + miss.describe({}) + miss.sources({name: inputs[name] for name in Uses(self._op, case).moved})
 
     def _expected(self, case: Case, call: Call, inputs: Mapping[str, Array], answer: Answer | None) -> dict[str, Array]:
-        if self._subject.reference or self._op.formula is None:
+        if self._subject.reference or self._op.maths is None:
             return answer.golden if answer else {}
         shapes, answers = self._subject.outputs_of(case, call), formula_answers(self._op, case, inputs, huge_data=False)
         return {name: own.golden_as(owner(name), shapes[name]) for name, own in answers.items()}
@@ -279,7 +279,7 @@ class ValueCheck:
         if answer:
             for name, actual in outputs.items():
                 yield name, answer.settled(name, actual, extreme=bool(case.style))
-        elif self._op.formula is None or self._subject.reference:
+        elif self._op.maths is None or self._subject.reference:
             return
         elif self._data.repeats_pool(case):
             pool = self._data.pool(case)
@@ -297,7 +297,7 @@ class ValueCheck:
     def _unbounded_integers(self) -> list[str]:
         """The inputs of a skeleton that may be indices, of which nothing states a range."""
         op, reference = self._op, self._subject.reference
-        if op.formula or (reference and reference.makes_inputs) or len(op.inputs) < 2:
+        if op.maths or (reference and reference.makes_inputs) or len(op.inputs) < 2:
             return []
         free = [tensor.name for tensor in op.inputs if not tensor.values and not tensor.constant]
         return [name for name in free if all(op.dtypes(row)[name].kind == "int" for row in op.rows)]
@@ -329,7 +329,7 @@ class ValueCheck:
             )
         subject.remarks.findings += [found for outcome in outcomes for found in outcome.warnings]
         summary = f"{plural(len(cases), 'run')} on {plural(len({case.chip for case in cases}), 'chip')}"
-        if subject.op.formula is None and subject.reference is None:
+        if subject.op.maths is None and subject.reference is None:
             self._notes.append("values were not checked: the spec has no `compute`, and no --reference was given")
             return Stage.of("kernel", summary if failures else f"{summary}, with no fault", len(cases), failures)
 

@@ -40,3 +40,8 @@ why-columns:
     The kernel is a skeleton of the schedule columns, since each column gives one value of {names}. If the maths also
     needs whole rows, write `schedule: rows`.
   zh: "核函数是 columns 调度的骨架，因为每一列得到 {names} 的一个值。如果计算还需要整行数据，请写 `schedule: rows`。"
+views-from-shapes:
+  en: >-
+    Its views and look-ups follow from the spec's shapes, and tiling turns each into an offset and strides. The maths
+    gets every input lined up in UB.
+  zh: 视图和查表都由描述文件里的形状得出，Tiling 把它们换算成偏移和步长。计算时每个输入都已在 UB 里对齐。

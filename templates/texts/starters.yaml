@@ -33,6 +33,8 @@ skeleton: {en: Your own vector calls on each element, zh: 用自己的矢量调�
 row_skeleton: {en: "Maths on whole rows, such as a normalisation of your own", zh: 按整行计算，如自定义的归一化}
 column_skeleton: {en: "A total for each column, such as a bias's gradient", zh: 每列得到一个结果，如 bias 的梯度}
 rotary: {en: "Rows with a look-up in a table, as in rotary embedding", zh: 按行计算并查表，如旋转位置编码}
+move_skeleton: {en: "Maths on a transposed, sliced or split input", zh: 对转置、切片或切分后的输入做计算}
+gather_skeleton: {en: "Maths on the rows that indices pick from a table", zh: 按索引从表里取出各行，再做计算}
 list_skeleton: {en: The same maths on each tensor of a list, zh: 对列表里的每个张量做同样的计算}
 
 heading-shapes:

@@ -55,6 +55,7 @@ class Graph:
     lines: tuple[str, ...]
     idioms: bool = True  # whether a kernel may compute several nodes in one function of its own
     strided: bool = False  # it is cut into stages that reach their tensors by strides, so a split is a view too
+    outline: bool = False  # a skeleton's: it has the views that line the tensors up, and says nothing of the maths
     written: Graph | None = None  # the same formula without the nodes of its stages, if it has gained those
     named_dims: Mapping[str, Sequence[tuple[str, int]]] = field(default_factory=dict)  # each input and axis that has it
 

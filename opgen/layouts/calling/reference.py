@@ -58,7 +58,7 @@ def _kinds(plan: Plan, graph: Graph) -> list[list[str]]:
 
 def takes_wide_longs(plan: Plan) -> bool:
     """Whether int64 inputs can be drawn from their whole range: the formula never goes on with one in another type."""
-    graph, found = plan.op.formula, False
+    graph, found = plan.op.maths, False
     if graph is None:
         return False
     nodes = {index: graph.nodes[index] for index in graph.live()}

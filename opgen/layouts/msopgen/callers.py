@@ -155,7 +155,7 @@ def _operator_files(schedule: Schedule, caller: str, templates: Templates) -> di
         extension = _Extension(op, parameters, write_binding(plan, schedule.names(), parameters))
         return {caller: templates.render(f"{_TEMPLATES}pytorch/binding.cpp", extension)}
     writer = StridedWriter if op.is_strided else ReferenceWriter
-    lines = writer(plan, op.formula).lines() if op.formula else []
+    lines = writer(plan, op.maths).lines() if op.maths else []
     example = _Example(op, parameters, choose_cases(schedule), data_range(op.formula), takes_wide_longs(plan), lines)
     return {
         "aclnn": templates.render(f"{_TEMPLATES}examples/aclnn.cpp", example),

@@ -1,0 +1,64 @@
+"""The strided schedule as a skeleton, whose maths gets every input through its view or its look-up."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from opgen.base.errors import InputError, problem
+from opgen.base.language import Texts
+from opgen.emit.code import Code
+from opgen.emit.conditions import RowTypes
+from opgen.emit.names import Names
+from opgen.emit.placeholders import Placeholder
+from opgen.ir.operator import Operator
+from opgen.schedules.outline import Outline
+from opgen.schedules.schedule import Schedule
+from opgen.schedules.strided.schedule import Strided, StridedCode
+from opgen.schedules.strided_skeleton.code import MathsWriter
+from opgen.schedules.strided_skeleton.plan import plan_skeleton
+from opgen.stages.stage import Stage
+
+if TYPE_CHECKING:
+    from opgen.schedules.explaining import Account, Launch
+
+
+class StridedSkeleton(Outline, Strided):
+    """Only a spec that names it gets it, since an output's shape does not prove where its elements come from."""
+
+    takes_work_buffers = True
+
+    @classmethod
+    def obstacle(cls, op: Operator) -> str:
+        try:
+            plan_skeleton(op)
+        except InputError as error:
+            return error.diagnostics[0].message
+        return ""
+
+    @classmethod
+    def of(cls, op: Operator, stage: Stage) -> Schedule:
+        return cls(plan_skeleton(op))
+
+    def require_room(self) -> None:
+        try:
+            super().require_room()
+        except InputError as error:
+            hint = "Ask for fewer `work_buffers`, or split it into two operators"
+            raise problem(self.op.position, error.diagnostics[0].message, hint) from None
+
+    def code(self, names: Names, types: RowTypes) -> Code:
+        code = super().code(names, types)
+        assert isinstance(code, StridedCode)
+        return replace(code, stages=list(map(MathsWriter(self.strided, names, types).fill, code.stages)))
+
+    def placeholders(self, names: Names) -> list[Placeholder]:
+        types = RowTypes(self.plan, self.names())  # it claims names, so it gets its own
+        return list(MathsWriter(self.strided, names, types).placeholders())
+
+    def explain(self, launch: Launch) -> Account:
+        account, say = super().explain(launch), Texts("texts/skeletons", launch.language)
+        chapters = [
+            each._replace(account=each.account and replace(each.account, only_moves=False)) for each in account.chapters
+        ]
+        return replace(account, reasons=[self.why(launch.language), say("views-from-shapes")], chapters=chapters)
