@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from opgen.emit.templates import Overrides, Templates
 from opgen.layouts.layout import RELEASED, Layout, Rendered
 from opgen.layouts.msopgen.layout import Msopgen
-from opgen.layouts.released.names import was_released
 from opgen.schedules.schedule import Schedule
 
 LAYOUTS: dict[str, type[Layout]] = {layout.name: layout for layout in (Msopgen,)}
@@ -15,8 +14,8 @@ DEFAULT_LAYOUT = Msopgen.name
 
 
 def open_layout(name: str, overrides: Overrides | None = None, language: str = "en") -> Layout:
-    """Overrides of the released sources give the released form in place of the default layout."""
-    if name == RELEASED or (name == DEFAULT_LAYOUT and overrides and any(map(was_released, overrides.texts))):
+    """With overrides the default layout checks what they write, and those of the released sources give that form."""
+    if name == RELEASED or (name == DEFAULT_LAYOUT and overrides):
         from opgen.layouts.released.layout import adapted_layout
 
         return adapted_layout(overrides or Overrides(), language, released_form=name == RELEASED)
