@@ -315,7 +315,7 @@ class _Reader:
             optional=[tensor.name for tensor in tensors if tensor.optional],
             lists=[tensor.name for tensor in tensors if tensor.is_list],
             rules=self._declared_shapes(attrs),
-            strided=self.model.schedule in STRIDED_NAMES,
+            strided=self.model.schedule in STRIDED_NAMES and not any(tensor.is_list for tensor in tensors),
             flat=self.flat,
         )
         return parse_formula(text, scope, self._line_starts(text), self.problems)
