@@ -37,7 +37,8 @@ class Work:
             yield say("no-calls")
             return
         calls_text = "calls-in-passes" if self._account.in_passes else "calls"
-        yield say(calls_text if launch.variant.routine else "calls-of-a-move" if self._stage else "placeholders")
+        moves = self._account.only_moves
+        yield say(calls_text if launch.variant.routine else "calls-of-a-move" if moves else "placeholders")
         rows, before, after = [], "", 0
         for number, line in enumerate(self.facts.program, 1):
             if line.after > after:
