@@ -45,6 +45,7 @@ def plan_skeleton(spec: Operator) -> StridedPlan:
         first_passes={operand.name: 0 for operand in stage.inputs},
         borrowed={},
         passes=1,
+        before_queues=(),
         weight=_GATHER_WEIGHT if any(operand.path.index for operand in stage.inputs) else 1,
     )
     dtypes = {row: op.dtypes(row) for row in plan.variants}
