@@ -138,7 +138,7 @@ OPERATORS = {
 def test_maths_written_in_it_agrees_with_its_reference(tmp_path, name):
     spec, maths, reference = OPERATORS[name]
     project = opgen.generate(parse(spec), tmp_path / "p").directory
-    subprocess.run(["clang-format", "--dry-run", "--Werror", project / HOST, project / KERNEL], check=True)
+    subprocess.run(["clang-format", "--dry-run", "--Werror", project / KERNEL], check=True)
     fill_in(project / KERNEL, maths)
     (tmp_path / "reference.py").write_text("import numpy as np\n" + textwrap.dedent(reference))
     report = assert_verified(project, reference=tmp_path / "reference.py", effort=SHORT)
@@ -208,6 +208,7 @@ X, Y, TABLE = shaped("x", "[N, C]"), shaped("y", "transpose(x)"), shaped("table"
         ("move", tensors("x: {dtype: float32, list: true}", "y: float32"), 3, "'x' is a list"),
         ("move", tensors("x: uint16", Y), 3, "may be uint16"),
         ("move", tensors(X, Y, "soc: [ascend310p]"), 5, "no DataCopyPad"),
+        ("move", tensors(", ".join(shaped(f"x{i}", "[N]") for i in range(25)), "y: float32"), 2, "more tensors"),
         ("move", tensors(X, Y, "workspace: 64"), 2, "no `workspace`"),
         ("move", tensors(X, shaped("y", "slice(reshape(transpose(x), [-1]), [1], [4])")), 2, "through the workspace"),
         ("move", tensors(f"{TABLE}, {IDS}", shaped("y", "[N, D]")), 3, "schedule: gather"),

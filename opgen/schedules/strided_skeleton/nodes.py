@@ -14,7 +14,6 @@ from opgen.ir.formula.views import (
     Calculation,
     DimsOf,
     Given,
-    Item,
     Length,
     Present,
     Product,
@@ -125,11 +124,6 @@ def listed(ints: rules.Ints) -> Sizes:
     if isinstance(ints, tuple):
         return ints
     return (ints,) if isinstance(ints, Attr) and ints.type == "int" else (Given(ints),)
-
-
-def first_of(ints: rules.Ints) -> Size:
-    first = listed(ints)[0]
-    return first if isinstance(first, int | Attr) else Item(listed(ints), 0)
 
 
 def _places(own: Sequence[Polynomial], whole: Sequence[Polynomial]) -> list[int] | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from opgen.base.errors import InputError, problem
+from opgen.base.signature import Attr
 from opgen.ir.formula.graph import Graph
 from opgen.ir.inference.any_call import certain_failures
 from opgen.ir.inference.program import program_of
@@ -12,7 +13,7 @@ from opgen.ir.operator import Operator, Tensor
 from opgen.ir.shapes import rules
 from opgen.ir.shapes.patterns import StaticShape
 from opgen.schedules.strided_skeleton.lookups import Lookup, find_lookups, looked_up
-from opgen.schedules.strided_skeleton.nodes import Nodes, first_of, listed
+from opgen.schedules.strided_skeleton.nodes import Nodes, listed
 
 _MAX_PIECES = 8
 _INSTEAD = {
@@ -132,8 +133,9 @@ class _Outliner:
             case rules.Reshape(_, dims):
                 return [nodes.view("reshape", [x], listed(dims), text=text) for x in operands]
             case rules.Split(_, count, axis):
-                pieces = ((x, number) for x in operands for number in range(count))
-                return [nodes.view("piece", [x], first_of(axis), count, number, text=text) for x, number in pieces]
+                (along,), pieces = listed(axis), ((x, number) for x in operands for number in range(count))
+                assert isinstance(along, int | Attr)
+                return [nodes.view("piece", [x], along, count, number, text=text) for x, number in pieces]
         return [nodes.together(operands)]
 
     def _place(self, tensor: Tensor, space: StaticShape) -> None:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from opgen.base.errors import problem
+from opgen.base.errors import InputError, problem
 from opgen.emit.names import measured_attrs
 from opgen.ir.operator import Operator, WorkBuffers
 from opgen.schedules.strided.plan import REPEATED, ZERO_IF_ABSENT, PlannedStage, StridedPlan
@@ -75,14 +75,18 @@ def _require_plain(op: Operator) -> None:
 
 
 def _only_stage(op: Operator) -> StridedStage:
-    _, (stage, *others), stored, _ = cut_into_stages(op)
     position = op.schedule_position or op.position
+    message = f"{op.name} has more tensors, or pieces of them, than one stage takes"
+    too_many = problem(position, message, "Split it into two operators")
+    try:
+        _, (stage, *others), stored, _ = cut_into_stages(op)
+    except InputError:  # its advice is for a formula
+        raise too_many from None
     if stored:
         message = f"no strides line the tensors of {op.name} up, so a value would have to go through the workspace"
         raise problem(position, message, "Write a formula, which may take several stages, or make two operators")
     if others:
-        message = f"{op.name} has more tensors, or pieces of them, than one stage takes"
-        raise problem(position, message, "Split it into two operators")
+        raise too_many
     return replace(stage, inputs=tuple(_renamed(op, stage)))
 
 
