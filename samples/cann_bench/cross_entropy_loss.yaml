@@ -12,5 +12,5 @@ attrs:
   ignore_index: {type: int, default: -100}
 compute: |
   counted = target != ignore_index
-  each = where(counted, logsumexp(x, axis=1) - take_along_axis(x, target[:, None], axis=1)[:, 0], 0)
+  each = where(counted, -take_along_axis(log_softmax(x, axis=1), target[:, None], axis=1)[:, 0], 0)
   loss = each if reduction == "none" else sum(each) if reduction == "sum" else sum(each) / sum(counted)
