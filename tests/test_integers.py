@@ -79,6 +79,12 @@ def slow_pairs(dtype):
         while a <= most:
             found += [(a, b), (b, a), (-b, a), *[((most - rest) // a * a + rest, a) for rest in (b, a - b)]]
             a, b = factor * a + b, a
+    found += [
+        (a << shift, b << shift) for a, b in found for shift in (31, 32, 33) if max(abs(a), abs(b)) << shift <= most
+    ]
+    found += [
+        (a * odd, b * odd) for a, b in found for odd in (2**31 - 1, 2**31 + 1) if max(abs(a), abs(b)) * odd <= most
+    ]
     a, b = pairs(dtype)
     shared = np.random.default_rng(3).integers(1, 100, a.size).astype(dtype) << (np.arange(a.size) % 7).astype(dtype)
     return [

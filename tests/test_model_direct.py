@@ -26,6 +26,7 @@ from opgen.model.tokens import project_tokens
 KERNELS = """\
 #pragma once
 #include <cmath>
+#include <ctime>
 #include "kernel_operator.h"
 using namespace AscendC;
 struct Scale { float factor; uint32_t count; };
@@ -108,6 +109,7 @@ __global__ __vector__ void talk(int what, __gm__ float* x)
     if (what == 2) Trap(); // <- trap
     if (what == 3) asc_dump_gm(x + 120, 8, 9); // <- dump
     if (what == 4) for (volatile int spin = 0;; spin = 1); // <- spin
+    if (what == 5) for (const auto start = clock(); clock() - start < CLOCKS_PER_SEC / 100;);
 }
 #define LOADED aclrtLaunchKernelWithConfig(function, 1, s, nullptr, list, nullptr)
 #define DOUBLE(from, to, on) scale<<<2, nullptr, on>>>(from, to, {2, 64})
@@ -246,6 +248,7 @@ OTHERS = {
     "mixed": "aclrtMalloc((void**)&y, 17 << 20, ACL_MEM_MALLOC_HUGE_FIRST); roll_call<<<2>>>((uint8_t*)y);",
     "talk": "talk<<<1>>>(0, x);",
     "spin": "talk<<<1>>>(4, x);",
+    "slow cores": "talk<<<40>>>(5, x);",
     "plain call": "poke(y, 0);",
     "two faults": "aclrtFree(h); DOUBLE(x, y, s); aclrtMemcpy(h, N, y, N, OUT); printf(\"%g\", h[3]); return 5;",
     "overrun": "scale<<<1>>>(x, y + 72, {2, 64}); DOUBLE(x, z, nullptr);",
@@ -310,6 +313,7 @@ def test_how_a_run_ends(run):
     assert "without <<<>>>" in run("plain call").faults[0].message
     (hang,) = run("spin", seconds=0.05).faults
     assert (hang.kind, (hang.file, hang.line)) == ("hang", place("spin", "spin"))
+    assert not run("slow cores", seconds=0.2).faults  # they take twice that, all together
     result = run("two faults", keep_going=True)
     assert ([fault.kind for fault in result.faults], result.printed, result.status) == (["acl", "stream"], "6", 5)
     (overrun,) = run("overrun", keep_going=True).faults

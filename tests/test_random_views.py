@@ -1,6 +1,8 @@
 """A quick share of `random_views.py`."""
 
-from random_views import Formula
+import pytest
+from random_views import Formula, first_problem
+from support import assert_formatted, slow_among
 
 import opgen
 from opgen.ir.formula.evaluate import Evaluator
@@ -29,3 +31,11 @@ def test_one_wrong_element_is_noticed():
         first = next(iter(outputs.values())).reshape(-1)
         first[-1] += 1 if first.dtype.kind == "i" else 0.02 * abs(first).max() + 0.01
         assert "differ" in formula.difference(2, outputs)
+
+
+@pytest.mark.parametrize("seed", slow_among(range(8), *range(2, 8)))
+def test_the_kernel_agrees_with_plain_numpy(tmp_path, seed):
+    formula = Formula(seed)
+    verdict, details = first_problem(formula, tmp_path)
+    assert verdict == "agrees", f"{details}\n{formula.spec}"
+    assert_formatted(tmp_path)

@@ -29,7 +29,8 @@ _IN_ORDER = (
     MathFunction("VecPow", "pow", (FLOAT, MASK, MASK), ("MaskAnd", "MaskOr", "MaskNot"), calls=25),
     MathFunction("VecIntPow", "int_pow", (INT, INT), shifts=True, calls=194),
     MathFunction("DivideInts", "divide_ints", (INT, FLOAT, INT), calls=20, results=1),
-    MathFunction("VecGcd", "gcd", (INT, FLOAT, FLOAT, INT), calls=136),
+    MathFunction("Euclid", "euclid"),
+    MathFunction("VecGcd", "gcd", (INT, FLOAT, FLOAT, INT), ("Euclid",), calls=136),
     MathFunction("BitAnd", "bit_and", in_place=True),
     MathFunction("BitOr", "bit_or", in_place=True),
     MathFunction("BitNot", "bit_not", in_place=True),
@@ -44,7 +45,7 @@ _IN_ORDER = (
     MathFunction("ShiftEach", "shift_each", (INT, INT, INT), ("ShiftAll", "TakeBits"), shifts=True, calls=39),
     MathFunction("RoughFloat", "rough_float", shifts=True),
     MathFunction("DivideLongs", "divide_longs", (INT,) * 10, _LONG_DIVISION, shifts=True, calls=386, results=3),
-    MathFunction("GcdLongs", "gcd_longs", (INT,) * 10, _LONG_DIVISION, shifts=True, calls=3442, results=1),
+    MathFunction("GcdLongs", "gcd_longs", (INT,) * 10, (*_LONG_DIVISION, "Euclid"), shifts=True, calls=1990, results=1),
     MathFunction("SelectWord", "select_word", in_place=True),
     MathFunction("WordsAtLeast", "words_at_least", (INT, INT), ("SelectWord",), shifts=True, calls=10),
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -32,6 +33,7 @@ class HostWriter:
         self._shapes = ShapeCode(self._op, names)
         self.columns: dict[str, UbColumn] = {}  # of DTYPE_ROWS, for what differs from row to row
         self._lists: dict[str, str] = {}  # the variables for the sizes of each concat's parts
+        self._has_view = False
 
     @property
     def headers(self) -> set[str]:
@@ -50,7 +52,12 @@ class HostWriter:
             yield f"const Dims {name} = {sizes};"
         for name, (node, guard) in stored.items():
             place = f"plan.Store({shapes.dims(node)}, {self._dtype(name)})"
-            yield f"const Access {self._id(name)} = {self._guarded(place, guard, ALWAYS)};"
+            if guard == ALWAYS:
+                yield f"const Access {self._id(name)} = {place};"
+            else:
+                yield from [f"Access {self._id(name)};", *self._if(guard, [f"{self._id(name)} = {place};"])]
+        if self._has_view:
+            yield "Access view;"
 
     def stage(self, planned: PlannedStage, comment: str) -> HostStage:
         stage, fields = planned.stage, StageFields(self._strided, planned, self._names)
@@ -90,18 +97,25 @@ class HostWriter:
         return self._statement(f"space.{method}({start}", self._parts(operand.path), guard, ending)
 
     def _statement(self, start: str, parts: Sequence[str], guard: Guard, ending: Sequence[str]) -> list[str]:
-        """On one line if it fits, and else with a line for each view."""
-        before, after = (f"{self._condition(guard)} ? ", " : Access()") if guard != ALWAYS else ("", "")
-        after += "".join(f", {each}" for each in ending) + ");"
-        for lines in (
-            [f"{start}{before}{'.'.join(parts)}{after}"],
-            [start.rstrip(), f"    {before}{'.'.join(parts)}{after}"],
-        ):
+        """On one line or two if it fits. Else the variable `view` takes the steps, a line of them at a time."""
+        access, end = ".".join(parts), "".join(f", {each}" for each in ending) + ");"
+        if guard != ALWAYS:
+            forms = [[f"{start}{self._condition(guard)} ? {access} : Access(){end}"]]
+        else:
+            forms = [[f"{start}{access}{end}"], [start.rstrip(), f"    {access}{end}"]]
+        for lines in forms:
             if max(map(len, lines)) + _MARGIN <= cpp.COLUMNS:
                 return lines
-        first = 1 if "(" in parts[0] else 2
-        *others, last = [f"    {before}{'.'.join(parts[:first])}", *(f"        .{part}" for part in parts[first:])]
-        return [start.rstrip(), *others, last + after]
+        self._has_view, lines = True, [f"view = {'.'.join(parts[:2])}"]
+        for part in parts[2:]:
+            if len(f"    {lines[-1]}.{part};") + _MARGIN > cpp.COLUMNS:
+                lines.append("view = view")
+            lines[-1] += f".{part}"
+        lines = [f"{line};" for line in lines]
+        return [*(lines if guard == ALWAYS else ["view = Access();", *self._if(guard, lines)]), f"{start}view{end}"]
+
+    def _if(self, guard: Guard, lines: Sequence[str]) -> list[str]:
+        return [f"if ({self._condition(guard)}) {{", *(f"    {line}" for line in lines), "}"]
 
     def _parts(self, path: Path) -> list[str]:
         start = self._id(path.tensor) if path.tensor else f"plan.Arange({self._shapes.dims(path.node)})"
@@ -123,14 +137,10 @@ class HostWriter:
             return "LEFT_OUT"
         return self._shapes.numbers(argument) if isinstance(argument, tuple) else self._shapes.number(argument)
 
-    def _guarded(self, access: str, guard: Guard, outer: Guard) -> str:
-        condition = self._condition(within(guard, outer))
-        return f"{condition} ? {access} : Access()" if condition else access
-
     def _condition(self, guard: Guard) -> str:
         def test(subject: int | str, holds: bool) -> str:
             text = self._shapes.present(subject) if isinstance(subject, str) else self._shapes.condition(subject)
-            return text if holds else f"!{text}"
+            return text if holds else text[1:] if re.fullmatch(r"![\w.]+", text) else f"!{text}"
 
         ways = sorted(" && ".join(sorted(test(*each) for each in way)) for way in guard)
         return " || ".join(f"({way})" if " && " in way and len(ways) > 1 else way for way in ways) if ways else "false"

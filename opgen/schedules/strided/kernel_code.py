@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -63,9 +64,9 @@ class StageWriter(RoutineWriter):
             if call.api == REDUCE:
                 self._totals[call.dst.key] = f"{call.mode.lower()}{call.dst.key}"
             elif word := re.fullmatch(r"(\w+)|(?:\w+\.)?(\w+)\(.*\)", call.note, re.ASCII):
-                own = names.local(f"{word[1] or word[2]}_of_group")
-                if own not in self._totals.values():
-                    self._totals.setdefault(call.dst.key, own)
+                stem = word[1] or word[2]
+                own = (names.local(f"{stem}{number if number > 1 else ''}_of_group") for number in itertools.count(1))
+                self._totals.setdefault(call.dst.key, next(each for each in own if each not in self._totals.values()))
 
     def parameters(self) -> list[str]:
         tiles = self._routine.outputs + self._routine.inputs

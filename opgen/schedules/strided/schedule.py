@@ -42,7 +42,7 @@ class StridedCode(Code):
 
 class Strided(Schedule):
     name = "strided"
-    reserved_names = "l2Bytes needs plan sources space stage target tile " + " ".join(
+    reserved_names = "l2Bytes needs plan sources space stage target tile view " + " ".join(
         f"{kind}{number}" for kind in ("sum", "prod", "max", "min") for number in range(MAX_BUFFERS)
     )
     limits_sizes = True

@@ -140,6 +140,7 @@ void GiveTurn(Task& task)
     }
     if (task.finished) {
         pthread_join(task.thread, nullptr);
+        LimitCpuTime(machine.seconds); // a kernel whose cores finish is slow at worst, and not hung
     }
 }
 

@@ -1,0 +1,78 @@
+"""How a strided formula is cut into stages, and what is refused on the way."""
+
+import pytest
+from support import spec_text
+
+import opgen
+from opgen.stages.cutting import cut_into_stages
+
+F = "float32"
+
+
+def shaped(dtype=F, **shapes):
+    return {name: {"dtype": dtype, "shape": shape.split()} for name, shape in shapes.items()}
+
+
+def operator(compute, inputs=None, outputs=None, **keys):
+    return opgen.parse_spec(spec_text(compute, inputs, outputs, **keys), "sample.yaml")
+
+
+MATRIX, IDS = shaped(x="N C"), shaped("int32", ids="K")
+
+
+@pytest.mark.parametrize(
+    ("compute", "inputs", "levels", "stored"),
+    [
+        ("y = exp(x.T)[::2] + 1", MATRIX, [0], 0),
+        ("y = x[:, 1:] - x[:, :-1]", MATRIX, [0], 0),
+        ("a, b = split(x, 2, axis=-1)\ny = concat([a * b, a + b], axis=-1)", MATRIX, [0], 0),
+        ("y = sum(relu(x)[ids], axis=0)", MATRIX | IDS, [0], 0),
+        (
+            "g = x.reshape(N, 4, -1)\ny = (g - g.mean(-1, keepdims=True)).reshape(N, C) * w",
+            shaped(x="N C", w="C"),
+            [0],
+            0,
+        ),
+        ("y = concat([x, w], axis=0)", shaped(x="N C", w="M C"), [0, 0], 0),
+        ("y = sum(max(x, axis=1), axis=0)", MATRIX, [0, 1], 1),
+        ("y = x - mean(x, axis=0) - mean(x, axis=1, keepdims=True)", MATRIX, [0, 1], 1),
+        ("y = x[ids + 1]", MATRIX | IDS, [0, 1], 1),
+        ("y = sum(concat([x, w], axis=0), axis=0)", shaped(x="N C", w="M C"), [0, 0, 1], 1),
+        ("y = copy(x * 2).T", MATRIX, [0, 1], 1),
+    ],
+)
+def test_only_what_strides_cannot_reach_goes_through_the_workspace(compute, inputs, levels, stored):
+    cut = cut_into_stages(operator(compute, inputs))
+    assert ([stage.level for stage in cut.stages], len(cut.stored)) == (levels, stored)
+
+
+def test_outputs_over_different_axes_do_not_wait_for_each_other():
+    cut = cut_into_stages(operator("y = sum(x, axis=0)\nz = sum(x, axis=1)", MATRIX, {"y": F, "z": F}))
+    assert ([stage.level for stage in cut.stages], cut.stored) == ([0, 0], {})
+
+
+def test_an_update_waits_for_all_that_read_the_old_value():
+    outputs = {"x": F, "y": F}
+    cut = cut_into_stages(operator("y = sum(x, axis=0)\nx = x.T.T / sum(x, axis=1, keepdims=True)", MATRIX, outputs))
+    assert [(stage.level, stage.outputs[0].path.tensor == "y") for stage in cut.stages] == [(0, True), (1, False)]
+
+
+def test_too_many_views_in_one_stage_are_refused_and_the_advice_works(tmp_path):
+    def taps(numbers):
+        return " + ".join(f"x[{n}:{n - 30}]" for n in numbers)
+
+    with pytest.raises(opgen.InputError, match=r"(?s)sample.yaml:\d+:\d+.*more than 24 .*`x\[24:-6\]`.*h = copy\(h\)"):
+        opgen.generate(operator(f"h = {taps(range(15))}\ny = h + {taps(range(15, 28))}"), tmp_path)
+    assert not list(tmp_path.iterdir())
+    opgen.generate(operator(f"h = {taps(range(15))}\nh = copy(h)\ny = h + {taps(range(15, 28))}"), tmp_path)
+
+
+def test_too_many_stages_are_refused(tmp_path):
+    with pytest.raises(opgen.InputError, match=r"(?s)more than 32 stages.*two operators"):
+        opgen.generate(operator("h = x\n" + "h = copy(h + 1)\n" * 40 + "y = h"), tmp_path)
+
+
+@pytest.mark.parametrize("compute", ["y = x.T", "y = x[1:]", "y = sum(max(x, axis=1), axis=0)"])
+def test_a_chip_that_lacks_the_copies_is_named(tmp_path, compute):
+    with pytest.raises(opgen.InputError, match=r"sample.yaml:\d+.*ascend310p"):
+        opgen.generate(operator(compute, soc=["ascend910b", "ascend310p"]), tmp_path)
