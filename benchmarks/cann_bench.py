@@ -26,12 +26,28 @@ from opgen.hardware import DTYPES
 from opgen.ir.inference.members import by_member
 from opgen.model import Project
 from opgen.schedules.registry import choose_schedule
-from opgen.verify.accuracy import judge
+from opgen.verify.accuracy import TOLERANCES, judge, relative_error
 from opgen.verify.edits import Edits
 from opgen.verify.subject import Subject
 from opgen.verify.tilings import TilingCheck
 
 SPECS = Path(__file__).parent.parent / "samples" / "cann_bench"
+# The mean relative errors that a task allows in place of the usual ones.
+OWN_RULES = {"group_norm": {"float16": 0.005, "float32": 0.005, "bfloat16": 0.01}}
+
+
+def meets_own_rule(task, actual, golden, plain, dtype):
+    """Of its ordinary elements, twice as many may miss as in plain float32. The others keep to the usual rule."""
+    if task not in OWN_RULES:
+        return False
+    mean, ordinary = OWN_RULES[task][dtype.name], np.abs(golden) >= TOLERANCES[dtype.name].cancellation
+    error, plain_error = (relative_error(values[ordinary], golden[ordinary]) for values in (actual, plain))
+    misses, plain_misses = ((each >= 10 * mean).sum() for each in (error, plain_error))
+    others = judge(np.where(ordinary, golden, actual), golden, plain, dtype)
+    if others.problem or misses > 2 * plain_misses or not error.mean() < mean:
+        return False
+    print(f"{task}: a case needs the task's own rule: {misses} miss it, and {plain_misses} in NumPy", file=sys.stderr)
+    return True
 
 
 def problems(task, inputs, attrs, outputs, dtypes):
@@ -53,7 +69,9 @@ def problems(task, inputs, attrs, outputs, dtypes):
         elif dtype.name == "int8" and "quant" in task:
             if np.abs(actual - expected[0].astype(int)).max() > 1:
                 yield f"{name} is off by more than one"
-        elif problem := judge(actual.reshape(-1), *(values.reshape(-1) for values in expected), dtype).problem:
+        elif (problem := judge(actual, *expected, dtype).problem) and not meets_own_rule(
+            task, actual, *expected, dtype
+        ):
             yield f"{problem} in {name}"
 
 

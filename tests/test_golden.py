@@ -1,10 +1,13 @@
-"""Each folder of `golden` holds a spec and the project that it gives. `python tests/test_golden.py` rewrites them."""
+"""Each folder of `golden` holds a spec or a list of samples, and the project that they give.
+
+`python tests/test_golden.py` rewrites the projects.
+"""
 
 import shutil
 from pathlib import Path
 
 import pytest
-from support import snapshot
+from support import SAMPLES, snapshot
 
 import opgen
 
@@ -12,7 +15,9 @@ CASES = sorted((Path(__file__).parent / "golden").iterdir())
 
 
 def write_project(case, folder):
-    opgen.generate(case / "spec.yaml", folder, lang="en")
+    listed = case / "samples.txt"
+    specs = [SAMPLES / name for name in listed.read_text().split()] if listed.exists() else case / "spec.yaml"
+    opgen.generate(specs, folder, lang="en")
     shutil.rmtree(folder / ".opgen")
 
 

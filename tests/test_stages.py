@@ -53,7 +53,7 @@ def test_outputs_over_different_axes_do_not_wait_for_each_other():
 
 def test_an_update_waits_for_all_that_read_the_old_value():
     outputs = {"x": F, "y": F}
-    cut = cut_into_stages(operator("y = sum(x, axis=0)\nx = x.T.T / sum(x, axis=1, keepdims=True)", MATRIX, outputs))
+    cut = cut_into_stages(operator("y = sum(x, axis=0)\nx = x / sum(x, axis=1, keepdims=True)", MATRIX, outputs))
     assert [(stage.level, stage.outputs[0].path.tensor == "y") for stage in cut.stages] == [(0, True), (1, False)]
 
 
@@ -61,7 +61,7 @@ def test_too_many_views_in_one_stage_are_refused_and_the_advice_works(tmp_path):
     def taps(numbers):
         return " + ".join(f"x[{n}:{n - 30}]" for n in numbers)
 
-    with pytest.raises(opgen.InputError, match=r"(?s)sample.yaml:\d+:\d+.*more than 24 .*`x\[24:-6\]`.*h = copy\(h\)"):
+    with pytest.raises(opgen.InputError, match=r"(?s)sample.yaml:\d+.*more than 24 .*h = copy\(h\)"):
         opgen.generate(operator(f"h = {taps(range(15))}\ny = h + {taps(range(15, 28))}"), tmp_path)
     assert not list(tmp_path.iterdir())
     opgen.generate(operator(f"h = {taps(range(15))}\nh = copy(h)\ny = h + {taps(range(15, 28))}"), tmp_path)

@@ -70,12 +70,13 @@ def test_group_norm_in_one_tile_in_passes_and_on_teams_of_cores(tmp_path):
 
 @slow
 def test_a_reshape_that_cuts_across_another_tensor_is_refused_and_the_advice_works(tmp_path):
-    compute = "h = x * w\ny = sum(h.reshape(4, -1), axis=1)"
+    compute = "g = x.reshape(4, -1)\ny = (g - g.mean(-1, keepdims=True)).reshape(x.shape) * w"
     x, w = normal(6, 10), normal(10)
     with pytest.raises(opgen.RefusalError, match=r"cuts across the dims.*copy\("):
         run(make_project(tmp_path / "fused", compute, {"x": F, "w": F}), x=x, w=w)
-    project = make_project(tmp_path / "stored", compute.replace("x * w", "copy(x * w)"), {"x": F, "w": F})
-    np.testing.assert_allclose(run(project, x=x, w=w).outputs["y"], (x * w).reshape(4, -1).sum(1), 1e-5)
+    project = make_project(tmp_path / "stored", compute.replace("y = (", "y = copy("), {"x": F, "w": F})
+    g = x.reshape(4, -1)
+    np.testing.assert_allclose(run(project, x=x, w=w).outputs["y"], (g - g.mean(1)[:, None]).reshape(6, 10) * w, 1e-4)
 
 
 @slow
@@ -92,7 +93,7 @@ def test_margins_are_filled_and_a_view_of_itself_updates_a_tensor(tmp_path):
 def test_an_absent_tensor_costs_no_call_and_no_ub(tmp_path):
     def cost(name, compute, inputs):
         result = run(make_project(tmp_path / name, compute, inputs, schedule="strided"), x=normal(100_000))
-        return result.counts.vector_calls, result.counts.copy_calls, result.counts.ub_bytes
+        return result.counts.vector_calls, result.counts.copies, result.counts.ub_bytes
 
     inputs = {"x": F, "b": {"dtype": F, "optional": True}}
     assert cost("absent", "y = exp(x)\ny = y + b if b is not None else y", inputs) == cost("none", "y = exp(x)", None)

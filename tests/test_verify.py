@@ -16,11 +16,12 @@ from opgen.schedules.tiler import BLOCK_DIM
 from opgen.verify.accuracy import judge
 
 HOST, KERNEL, STRUCT = "op_host/sample.cpp", "op_kernel/sample.cpp", "op_kernel/sample_tiling.h"
+SLOW = "softmax reduce_sum rotary add_rms_norm rotary_cache group_norm_silu cross_entropy layer_norm_grad"
 
 
 @pytest.mark.parametrize(
     "sample",
-    slow_among(sorted(path.name for path in SAMPLES.glob("*.yaml")), "softmax.yaml", "reduce_sum.yaml", "rotary.yaml"),
+    slow_among(sorted(path.name for path in SAMPLES.glob("*.yaml")), *(f"{name}.yaml" for name in SLOW.split())),
 )
 def test_sample(tmp_path, sample):
     opgen.generate(SAMPLES / sample, tmp_path)

@@ -112,7 +112,7 @@ class Pusher:
         if path not in self.operands:
             node = self._nodes[index]
             if len(self.operands) == MAX_OPERANDS:
-                message = f"one stage would read more than {MAX_OPERANDS} tensors or views of them, up to `{node.text}`"
+                message = f"one stage would read more than {MAX_OPERANDS} tensors or views of them"
                 raise problem(node.position, message, "Keep a value halfway in the workspace, as in `h = copy(h)`")
             taken = [self._table.nodes[each].value.tensor for each in self.operands.values()]
             name = self._formula.names.operand(path, label, taken)
