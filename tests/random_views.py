@@ -34,7 +34,10 @@ def along(axis, x, cut):
 
 
 def logsumexp(x, axis, keepdims=False):
-    return np.logaddexp.reduce(x, axis, keepdims=keepdims)
+    """Through the maximum, as it is written in NumPy, so an empty axis has no answer."""
+    peak = x.max(axis, keepdims=True)
+    total = peak + np.logaddexp.reduce(x - peak, axis, keepdims=True)
+    return total if keepdims else total.squeeze(axis)
 
 
 NUMPY = {"np": np, "inside": inside, "along": along, "logsumexp": logsumexp, "erf": np.vectorize(math.erf, "d")}

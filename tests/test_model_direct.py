@@ -239,7 +239,7 @@ FAULTS = {
 }
 WARNINGS = {
     "unwritten": ("scale<<<1, 0, s>>>(x, y, {2, 64}); show(y);", "unwritten", "256 of 512 bytes.*byte 256", "back"),
-    "poison": ("garbage<<<1, 0, s>>>(y); DOUBLE(y, z, s); show(z);", "uninitialised", "kernels.h:18 took it", "back"),
+    "poison": ("garbage<<<1, 0, s>>>(y); DOUBLE(y, z, s); show(z);", "uninitialised", "kernels.h:19 took it", "back"),
     "wrong direction": ("aclrtMemcpy(y, N, h, N, OUT);", "acl", "make it HOST_TO_DEVICE", None),
     "early free": ("DOUBLE(x, y, s); aclrtFree(x);", "stream", "may still use it", None),
     "no bytes": ("aclrtMalloc((void**)&z, 0, ACL_MEM_MALLOC_HUGE_FIRST);", "acl", "0 bytes", None),

@@ -57,6 +57,32 @@ FAULTS = {
     "least rank": ("literal", "shape_sizes", "found > rank", "found > rank + 1"),
     "unknown size": ("literal", "shape_sizes", "found == UNKNOWN_SIZE", "false"),
     "upper bound": ("bounded", "shape_dims", "Interval(0, bound.most)", "Interval(1, bound.most)"),
+    "stretched update": ("update", "shape_update", "size != room", "size > room"),
+    "clashing dims": ("views", "shape_bounds", "Stretched(own, other).IsEmpty()", "false"),
+    "other parts": ("views", "bounds_of_concat", "!Overlap(result[i], dim)", "false"),
+    "negative count": ("views", "bounds_of_copies", "count.most < 0", "count.most < 1"),
+    "clashing indices": ("views", "bounds_of_indexing", "result.items[i].IsEmpty()", "false"),
+    "maximum of nothing": ("views", "bounds_of_reductions", "CountOf(SizesAlong(x, axes)).Is(0)", "false"),
+    "open dim": ("views", "bounds_of_reshapes", "dim.least >= 0", "dim.least > 0"),
+    "last place": ("views", "bounds_of_slices", "index.least >= most", "index.least >= most - 1"),
+    "swapped axes": ("views", "bounds_of_transposes", "!a.IsFixed() || !b.IsFixed()", "true"),
+}
+F = "float32"
+OWN_SPECS = {
+    "literal": spec_text("y = sum(x, axis=[1, -3])", {"x": {"dtype": F, "shape": ["...", 3, "C", "C"]}}),
+    "update": spec_text("m = m + g\nw = w - m", dict.fromkeys("wmg", F), dict.fromkeys("wm", F), op="Update"),
+    "views": spec_text(
+        """
+        p = concat([x, w], axis=0) + b
+        q = max(swapaxes(u, 0, -1), axis=0)
+        r = repeat(take_along_axis(v, ids, axis=-1)[k], n, axis=0)
+        s = t.reshape(len(t), -1, 1)
+        """,
+        dict.fromkeys("xwbuvt", F) | {"ids": "int32"},
+        dict.fromkeys("pqrs", F),
+        attrs={"k": "int", "n": "int"},
+        op="Views",
+    ),
 }
 
 
@@ -64,14 +90,12 @@ FAULTS = {
 def planted(tmp_path_factory):
     """Compiled once with every fault, of which the variable FAULT switches one on."""
     root = tmp_path_factory.mktemp("planted")
-    samples = {sample for sample, *_ in FAULTS.values()} - {"literal"}
+    samples = {sample for sample, *_ in FAULTS.values()} - OWN_SPECS.keys()
     ops = {sample: opgen.load_spec(SAMPLES / f"shape_{sample}.yaml") for sample in sorted(samples)}
-    ops["literal"] = opgen.parse_spec(
-        spec_text("y = sum(x, axis=[1, -3])", {"x": {"dtype": "float32", "shape": ["...", 3, "C", "C"]}})
-    )
+    ops |= {sample: opgen.parse_spec(text) for sample, text in OWN_SPECS.items()}
     opgen.generate(list(ops.values()), root)
     switch = '#include <cstdlib>\n#define FAULT(name) (std::string(std::getenv("FAULT")) == name)\nnamespace op_utils'
-    for header in ("op_utils", "axes"):
+    for header in ("op_utils", "axes", "size_bounds"):
         edit(root / f"op_host/lib/{header}.h", "namespace op_utils", switch)
     for name, (_, header, right, wrong) in FAULTS.items():
         tail = " &&" if right.endswith("&&") else ")" * (right.count(")") - right.count("("))
@@ -105,7 +129,8 @@ def test_the_printed_command_repeats_a_failure(planted, monkeypatch, cli):
 
 
 def test_every_helper_has_a_planted_fault():
-    helpers = {"axes.h.j2", *(path.name for path in (ROOT / "templates/lib/op_host").glob("shape_*"))}
+    library = ROOT / "templates/lib/op_host"
+    helpers = {"axes.h.j2", *(path.name for pattern in ("shape_*", "bounds_of_*") for path in library.glob(pattern))}
     assert helpers == {f"{header}.h.j2" for _, header, _, _ in FAULTS.values()}
 
 

@@ -1,7 +1,7 @@
 """How a strided formula is cut into stages, and what is refused on the way."""
 
 import pytest
-from support import spec_text
+from support import edit, spec_text
 
 import opgen
 from opgen.stages.cutting import cut_into_stages
@@ -76,3 +76,33 @@ def test_too_many_stages_are_refused(tmp_path):
 def test_a_chip_that_lacks_the_copies_is_named(tmp_path, compute):
     with pytest.raises(opgen.InputError, match=r"sample.yaml:\d+.*ascend310p"):
         opgen.generate(operator(compute, soc=["ascend910b", "ascend310p"]), tmp_path)
+
+
+NORMS = "y = q / sum(q * q, axis=-1, keepdims=True)\nz = k / sum(k * k, axis=-1, keepdims=True)"
+
+
+@pytest.mark.parametrize(
+    ("compute", "inputs", "keys", "strided"),
+    [
+        (NORMS, shaped(q="T A", k="T B"), {}, True),
+        ("y = q * w\nz = k * w", shaped(q="T H D", k="T G D", w="D"), {}, True),
+        (NORMS, shaped(q="T A") | {"k": {"dtype": F, "shape": ["T", 1]}}, {}, True),
+        (NORMS, shaped(q="T A", k="T A"), {}, False),
+        (NORMS, shaped(q="T A", k="T B"), {"schedule": "general"}, False),
+        ("y = q + 1\nz = k + 1", shaped(q="T A", k="T B"), {"soc": "ascend310p"}, False),
+        ("y = q + k\nz = k", shaped(q="T A", k="T B"), {}, False),
+        ("y = sum(q, axis=-1) + k\nz = q", shaped(q="T A", k="T"), {}, False),
+    ],
+)
+def test_tensors_of_unrelated_shapes_get_a_stage_each(compute, inputs, keys, strided):
+    assert operator(compute, inputs, {"y": F, "z": F}, **keys).is_strided == strided
+
+
+def test_an_edited_kernel_for_unrelated_shapes_stays(tmp_path):
+    spec = (NORMS, shaped(q="T A", k="T B"), {"y": F, "z": F})
+    opgen.generate(operator(*spec, schedule="general"), tmp_path)
+    edit(tmp_path / "op_kernel/sample.cpp", "class Kernel", "// mine\nclass Kernel")
+    for _ in range(2):
+        assert any("stays on the schedule general" in note for note in opgen.generate(operator(*spec), tmp_path).notes)
+    assert "// mine" in (tmp_path / "op_kernel/sample.cpp").read_text()
+    assert "Schedule box-rows" in " ".join(str(opgen.explain(tmp_path, {"q": [4, 64], "k": [4, 64]})).split())

@@ -11,7 +11,7 @@ slow = pytest.mark.slow
 
 
 def normal(*shape, dtype=F):
-    return np.random.default_rng(sum(shape)).standard_normal(shape).astype(dtype)
+    return np.array(np.random.default_rng(sum(shape)).standard_normal(shape), dtype)
 
 
 def indices(limit, *shape, dtype="int64"):
@@ -88,6 +88,24 @@ def test_margins_are_filled_and_a_view_of_itself_updates_a_tensor(tmp_path):
         outputs = run(project, x=x).outputs
         np.testing.assert_array_equal(outputs["y"], np.pad(x, ((1, 0), (2, 3)), constant_values=7))
         np.testing.assert_array_equal(outputs["x"], x[::-1])
+
+
+@slow
+def test_an_operand_that_is_broadcast_along_the_axis_of_a_concat(tmp_path):
+    project = make_project(tmp_path, "y = concat([a * s, b], axis=-1) * w", dict.fromkeys("asbw", F))
+    a, b, w = normal(3, 5), normal(3, 2), normal(4, 1, 7)
+    for s in (normal(3, 1), normal()):
+        np.testing.assert_array_equal(run(project, a=a, s=s, b=b, w=w).outputs["y"], np.hstack([a * s, b]) * w)
+
+
+@slow
+def test_unrelated_shapes_that_the_spec_leaves_open_are_refused_and_the_advice_works(tmp_path):
+    spec = ("y = sum(q, axis=-1)\nz = sum(k, axis=-1)", {"q": F, "k": F}, {"y": F, "z": F})
+    q, k = np.ones((4, 96), F), np.ones((3, 32), F)
+    with pytest.raises(opgen.RefusalError, match="schedule: strided"):
+        run(make_project(tmp_path / "open", *spec), q=q, k=k)
+    outputs = run(make_project(tmp_path / "strided", *spec, schedule="strided"), q=q, k=k).outputs
+    assert (outputs["y"].tolist(), outputs["z"].tolist()) == ([96] * 4, [32] * 3)
 
 
 def test_an_absent_tensor_costs_no_call_and_no_ub(tmp_path):

@@ -17,6 +17,7 @@ from opgen.verify.accuracy import judge
 
 HOST, KERNEL, STRUCT = "op_host/sample.cpp", "op_kernel/sample.cpp", "op_kernel/sample_tiling.h"
 SLOW = "softmax reduce_sum rotary add_rms_norm rotary_cache group_norm_silu cross_entropy layer_norm_grad"
+SLOW += " gather_skeleton move_skeleton"
 
 
 @pytest.mark.parametrize(

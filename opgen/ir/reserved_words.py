@@ -37,7 +37,7 @@ _ENTRIES = (
         workspace"""
     )
     # Our own namespaces.
-    | _words("box_gather box_operand box_reducer op_tiles opgen_model")
+    | _words("box_gather box_operand box_reducer op_stages op_tiles opgen_model")
     # The Python that compiles a kernel.
     | _words(
         """add_dtype_fmt_option_single check_op_cap check_supported compile_op enumerate get_code_channel

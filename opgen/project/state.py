@@ -21,7 +21,7 @@ from opgen.project.transaction import require_settled
 from opgen.schedules.registry import is_known, recorded_schedule
 from opgen.schedules.schedule import Schedule
 from opgen.spec import Operator, parse_spec
-from opgen.spec.load import read_spec, with_flat_updates
+from opgen.spec.load import in_one_space, read_spec, with_flat_updates
 from opgen.vector.idioms import ONE_PLUS, without_idioms
 
 FORMAT = 2
@@ -100,9 +100,11 @@ class State(NamedTuple):
         # Earlier versions wrote every broadcast of a formula into InferShape, and those leave more dims unknown.
         host = self.pristine.get(self.path(Role(HOST, name)), "")
         flat = self.schedules[name] == "flat" and "StretchesTo(" not in host  # as any update in place once was
+        one_space = self.schedules[name] != "strided"
+        op = in_one_space(op) if one_space else op
         op = with_flat_updates(op) if flat else op
         if host.count("Broadcast(OP_NAME") > len({rule for rule in walk(op.rules) if isinstance(rule, Broadcast)}):
-            op = read_spec(op.text, op.position.file, simplify=False, flat=flat)
+            op = read_spec(op.text, op.position.file, simplify=False, flat=flat, one_space=one_space)
         return recorded_schedule(op if self.has_idioms(name) else without_idioms(op), self.schedules[name])
 
     def has_idioms(self, name: str) -> bool:

@@ -14,10 +14,9 @@ from opgen.project.state import State
 from opgen.project.textfile import read_text
 from opgen.project.tree import Tree
 from opgen.project.update import visible_files
-from opgen.schedules.registry import box_schedule, recorded_schedule, still_covers
+from opgen.schedules.registry import as_read_for, box_schedule, recorded_schedule, still_covers
 from opgen.schedules.schedule import RELEASED_MARK, Schedule
 from opgen.schedules.skeletons import skeleton_named
-from opgen.spec.load import with_flat_updates
 from opgen.vector.idioms import ONE_PLUS, without_idioms
 
 # In a host file, what comes between InferDataType and the OpDef.
@@ -41,8 +40,7 @@ def kept_schedule(root: Path, old: State, name: str, chosen: Schedule, overridde
 
 
 def _as_before(op: Operator, recorded: str) -> Schedule:
-    op = with_flat_updates(op) if recorded == "flat" else op
-    return recorded_schedule(op, recorded) if op.formula else skeleton_named(op, recorded)
+    return recorded_schedule(as_read_for(op, recorded), recorded) if op.formula else skeleton_named(op, recorded)
 
 
 def kept_functions(root: Path, old: State, name: str, schedule: Schedule, overrides: Iterable[str]) -> Schedule:

@@ -17,7 +17,7 @@ from opgen.schedules.rows.schedule import Rows
 from opgen.schedules.schedule import RELEASED_MARK, Schedule
 from opgen.schedules.skeletons import SKELETONS, choose_skeleton, recorded_skeleton, released_skeleton, skeleton_covers
 from opgen.schedules.strided.schedule import Strided
-from opgen.spec.load import with_flat_updates
+from opgen.spec.load import in_one_space, with_flat_updates
 from opgen.stages.stage import Stage, find_stage
 
 # Those for one kind of operator, and then the others from the simplest on.
@@ -93,11 +93,18 @@ def box_schedule(schedule: Schedule) -> Schedule:
     return (General if stage.along_axes else Broadcast).of(schedule.op, stage)
 
 
+def as_read_for(op: Operator, name: str) -> Operator:
+    """The operator as it is where its spec names this schedule."""
+    if name == Flat.name and op.updates:
+        return with_flat_updates(op)
+    return op if name == Strided.name else in_one_space(op)
+
+
 def still_covers(op: Operator, name: str) -> bool:
     """Whether the schedule that a project's state names can do the operator as its spec is now."""
     if op.formula is None:
         return skeleton_covers(op, name)
-    op = with_flat_updates(op) if name == Flat.name else op
+    op = as_read_for(op, name)
     stage, (*simpler, last) = find_stage(op), _kinds(name) or [Combined]
     return last in _able(op, stage) and all(kind.helps(op, stage) for kind in simpler)
 

@@ -41,13 +41,14 @@ def parse_spec(text: str, file: str = "<spec>") -> Operator:
     return read_spec(text, file, simplify=True)
 
 
-def read_spec(text: str, file: str, *, simplify: bool, flat: bool = False) -> Operator:
+def read_spec(text: str, file: str, *, simplify: bool, flat: bool = False, one_space: bool = False) -> Operator:
     """Without `simplify`, a formula's shape rules keep each broadcast, even one whose result the inputs' dims tell.
 
     With `flat`, as with `schedule: flat`, the inputs of a formula that updates in place have one shape.
+    With `one_space`, as with any schedule but the strided one, all inputs must broadcast together.
     """
     problems: list[Diagnostic] = []
-    operator = _Reader(text, read_yaml(text, file, problems), problems, flat).read(simplify)
+    operator = _Reader(text, read_yaml(text, file, problems), problems, flat, one_space).read(simplify)
     if problems:
         raise InputError(problems)
     return operator
@@ -58,14 +59,20 @@ def with_flat_updates(op: Operator) -> Operator:
     return read_spec(op.text, op.position.file, simplify=True, flat=True) if op.formula and op.updates else op
 
 
+def in_one_space(op: Operator) -> Operator:
+    """As release 0.1.0 read a formula on tensors of unrelated shapes."""
+    return read_spec(op.text, op.position.file, simplify=True, one_space=True) if op.is_strided else op
+
+
 class _Reader:
-    def __init__(self, text: str, document: Value, problems: list[Diagnostic], flat: bool) -> None:
+    def __init__(self, text: str, document: Value, problems: list[Diagnostic], flat: bool, one_space: bool) -> None:
         self.text = text
         self.document = document
         self.problems = problems
         self.model, self.broken = read_structure(document, problems)
         self.columns = Columns(self.model, document, problems, self.broken)
         self.flat = flat or self.model.schedule == "flat"
+        self.one_space = one_space or self.model.schedule not in (None, "auto") or bool(self.model.legacy)
 
     def report(self, position: Position, message: str, hint: str = "") -> None:
         self.problems.append(Diagnostic(position, message, hint))
@@ -86,6 +93,8 @@ class _Reader:
         tensors = [self._tensor(*entry, self.columns.variable_of(entry[2])) for entry in self.columns.entries]
         dtype_attrs = self.columns.dtype_attrs(attrs)
         rows = self.columns.rows(dtype_attrs)
+        families = self._families()
+        self.one_space |= not all(family.pads for family in families)
         formula = self._formula(attrs, tensors, rows)
         shapes = read_rules(model, attrs, formula, self.document, self.problems, simplify=simplify)
         constants = shapes.constants
@@ -103,7 +112,7 @@ class _Reader:
             name=model.op,
             description=model.description.strip(),
             renamed_from=model.renamed_from,
-            families=self._families(),
+            families=families,
             inputs=tuple(tensors[: len(model.inputs)]),
             outputs=tuple(tensors[len(model.inputs) :]),
             attrs=attrs,
@@ -317,6 +326,7 @@ class _Reader:
             rules=self._declared_shapes(attrs),
             strided=self.model.schedule in STRIDED_NAMES and not any(tensor.is_list for tensor in tensors),
             flat=self.flat,
+            one_space=self.one_space,
         )
         return parse_formula(text, scope, self._line_starts(text), self.problems)
 

@@ -60,7 +60,7 @@ def joined(first: Steps, then: Steps) -> Steps:
     inner, outer = first[-1], then[0]
     if inner.method == "reshape" == outer.method:
         outer = replace(outer, cause=inner.cause, before=inner.before, keeps_axes=inner.keeps_axes and outer.keeps_axes)
-    elif inner.method == "broadcast_to" and outer.method in ("broadcast_to", "broadcast_beside"):
+    elif inner.method == "broadcast_to" == outer.method:
         outer = replace(outer, before=inner.before + outer.before)
     else:
         return first + then

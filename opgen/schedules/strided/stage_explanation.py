@@ -175,7 +175,7 @@ class _Teller:
             if (placed := self._placed[operand]).own_length and placed.passage != ABSENT:
                 steps = {placed.passage: placed.passage != DIRECT, "widen": self._converts(operand)}
                 steps |= {"repeat": self._repeats(operand)}
-                done = [say(f"do-{step}") for step, holds in steps.items() if holds] or [say("do-keep")]
+                done = [say(f"step-{step}") for step, holds in steps.items() if holds] or [say("step-keep")]
                 caption = say("doing", name=operand.name, steps=say.listed(done))
                 take = "TakeRows" if BY_ROWS in self._planned.uses[operand.name] else "Take"
                 code, api = f"{self._member(operand)}.{take}(inputs, tile);", _APIS.get(placed.passage, "Cast")
@@ -183,7 +183,7 @@ class _Teller:
         if not self._planned.variants:
             (output,) = self._stage.outputs
             for target, operand in zip(self._views(output), self._stage.inputs, strict=True):
-                (source,), caption = self._views(operand), say("do-copy", name=operand.name)
+                (source,), caption = self._views(operand), say("step-copy", name=operand.name)
                 code = f"CopyBits({target}, {source}, tile.count);"
                 yield Line(code, "copy", operand.name, caption, "Or", (source,), (target,))
 
@@ -191,7 +191,7 @@ class _Teller:
         say, passes = self._say, self._planned.passes
         for operand in self._stage.outputs:
             steps = {"narrow": self._converts(operand), "weave": self._placed[operand].passage == GATHER}
-            if self._placed[operand].passage != ABSENT and (done := [say(f"do-{s}") for s in steps if steps[s]]):
+            if self._placed[operand].passage != ABSENT and (done := [say(f"step-{s}") for s in steps if steps[s]]):
                 code, api = f"{self._member(operand)}.Put(outputs, tile);", "Gather" if steps["weave"] else "Cast"
                 caption, after = say("doing", name=operand.name, steps=say.listed(done)), passes - 1
                 yield Line(code, "collect", operand.name, caption, api, self._views(operand), (_OUTPUTS,), after)

@@ -10,6 +10,7 @@ from opgen.ir.formula.graph import Graph
 from opgen.ir.formula.lining import Obstacle, line_up
 from opgen.ir.formula.literals import with_float32_attributes
 from opgen.ir.formula.views import Measured, Present, View
+from opgen.ir.shapes.apart import has_unrelated_shapes
 from opgen.ir.shapes.updates import updates_need_stages
 from opgen.spec.formula.conditions import unguarded_uses
 from opgen.spec.formula.expressions import Expressions
@@ -30,7 +31,7 @@ def parse_formula(text: str, scope: Scope, line_starts: Sequence[Position], prob
         message = f"`{obstacle.node.text[:60]}` {obstacle.what}, which a formula on lists cannot do"
         hint = "Take one tensor in place of each list, and call the operator for each member"
         found.append(Diagnostic(obstacle.node.position, message, hint))
-    elif graph and not strided and (obstacle or _updates_in_stages(graph, scope)):
+    elif graph and not strided and (obstacle or _shapes_need_stages(graph, scope)):
         graph = _read(source, scope, True, found)
     if graph:
         found += unguarded_uses(graph, [name for name in scope.optional if name in scope.inputs])
@@ -49,9 +50,14 @@ def _read(source: Source, scope: Scope, strided: bool, problems: list[Diagnostic
     return Graph(tuple(reader.nodes), outputs, reader.table.variables, (), strided=strided, named_dims=scope.named_dims)
 
 
-def _updates_in_stages(graph: Graph, scope: Scope) -> bool:
-    updates = {output_name(name, scope.inputs): name for name in scope.overwritten if not (scope.lists or scope.flat)}
-    return bool(updates) and updates_need_stages(graph, {name: scope.rules.get(name) for name in scope.inputs}, updates)
+def _shapes_need_stages(graph: Graph, scope: Scope) -> bool:
+    rules = {name: scope.rules.get(name) for name in scope.inputs}
+    updates = {output_name(name, scope.inputs): name for name in scope.overwritten}
+    if scope.lists or scope.flat:
+        return False
+    if updates and updates_need_stages(graph, rules, updates):
+        return True
+    return bool(scope.rules) and not scope.one_space and has_unrelated_shapes(graph, rules)
 
 
 def _obstacles(graph: Graph) -> Iterator[Obstacle]:

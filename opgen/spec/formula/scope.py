@@ -23,6 +23,7 @@ class Scope(NamedTuple):
     rules: Mapping[str, Rule]  # what the inputs' shapes must satisfy
     strided: bool  # the spec asks for that schedule
     flat: bool = False  # or for that one
+    one_space: bool = False  # its inputs must broadcast together, even those that no output combines
 
     @property
     def names(self) -> set[str]:

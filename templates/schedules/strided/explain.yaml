@@ -17,7 +17,7 @@ workspace:
 
 # Tensors
 what: {en: Is, zh: 类别}
-shape: {en: Shape, zh: shape}
+shape: {en: Shape, zh: 形状}
 is-input: {en: an input, zh: 输入}
 is-constant: {en: read by the host, zh: 由 host 读取}
 is-output: {en: an output, zh: 输出}
@@ -136,17 +136,17 @@ single:
   zh: 每个队列只用一个缓冲区，这样一个核负责的那部分数据在各遍扫描中都能留在 UB 里。
 
 # Calls and buffers
-doing: {en: "({name}: {steps})", zh: "（{name}：{steps}）"}
-do-transpose: {en: transpose, zh: 转置}
-do-gather: {en: put in order, zh: 排序}
-do-lookup: {en: look up, zh: 查表}
-do-count: {en: count, zh: 生成序号}
-do-widen: {en: widen, zh: 转成 float32}
-do-repeat: {en: repeat, zh: 重复展开}
-do-keep: {en: keep, zh: 保留}
-do-narrow: {en: round, zh: 舍入}
-do-weave: {en: put in order, zh: 排序}
-do-copy: {en: "(copy {name})", zh: "（拷贝 {name}）"}
+doing: {en: "({name}: {steps})", zh: "（对 {name}：{steps}）"}
+step-transpose: {en: transpose, zh: 转置}
+step-gather: {en: put in order, zh: 排序}
+step-lookup: {en: look up, zh: 查表}
+step-count: {en: count, zh: 生成序号}
+step-widen: {en: widen, zh: 转成 float32}
+step-repeat: {en: repeat, zh: 重复展开}
+step-keep: {en: keep, zh: 保留}
+step-narrow: {en: round, zh: 舍入}
+step-weave: {en: put in order, zh: 排序}
+step-copy: {en: "(copy {name})", zh: "（拷贝 {name}）"}
 role-nothing: {en: nothing in this call, zh: 这次调用里为空}
 role-scratch: {en: steps within one call, zh: 单次调用内部的中间值}
 role-gap: {en: "nothing: it puts the buffers after it in other banks", zh: 空隙：让后面的缓冲区落在不同的 bank}

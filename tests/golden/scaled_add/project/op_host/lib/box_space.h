@@ -83,7 +83,8 @@ public:
             } else if (dims[k] != size) {
                 const std::string sizes = std::to_string(dims[k]) + " and " + std::to_string(size);
                 const std::string clash = "dim -" + std::to_string(back) + " is " + sizes;
-                Fail(Owner(k) + " and " + Describe(input) + " do not broadcast: " + clash);
+                const char* advice = ". If no output needs both, write `schedule: strided` in the spec";
+                Fail(Owner(k) + " and " + Describe(input) + " do not broadcast: " + clash + advice);
             }
             span.dims |= uint64_t{1} << k;
         }

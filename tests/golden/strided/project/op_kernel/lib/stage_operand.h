@@ -56,7 +56,8 @@ protected:
     template <typename Value>
     __aicore__ inline void InitOwn(TPipe& pipe)
     {
-        const uint32_t bytes = tiling_->ownLength * sizeof(Value) + tiling_->tableLength * sizeof(int32_t);
+        const size_t tileBytes = tiling_->ownLength * sizeof(Value);
+        const uint32_t bytes = static_cast<uint32_t>(tileBytes + tiling_->tableLength * sizeof(int32_t));
         if (bytes > 0) {
             pipe.InitBuffer(own_, DivideUp(bytes, BANK_ROW_BYTES) * BANK_ROW_BYTES);
             table_ = own_.template Get<Value>()[tiling_->ownLength].template ReinterpretCast<int32_t>();
