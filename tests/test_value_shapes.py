@@ -12,6 +12,7 @@ from opgen.ir.inference.reference import infer_shapes
 from opgen.ir.shapes.rules import Arithmetic
 from opgen.ir.shapes.symbolic import Unknown
 from opgen.ir.shapes.values import value_shapes
+from opgen.spec.load import read_spec
 
 ATTRS = {"k": "int", "keep": "bool"}
 DECLARED = [None, "same(x)", [], [1], ["H"], [4], [-1], ["N", 1], ["N", "H"], [-1, "H"], [2, "N", 4], ["N", -1, "H"]]
@@ -22,7 +23,8 @@ def parse(formula, shapes, output=None):
         return "float32" if shape is None else {"dtype": "float32", "shape": shape}
 
     inputs = {name: tensor(shape) for name, shape in shapes.items()}
-    return opgen.parse_spec(spec_text(formula, inputs, {"y": tensor(output)}, attrs=ATTRS))
+    text = spec_text(formula, inputs, {"y": tensor(output)}, attrs=ATTRS)
+    return read_spec(text, "<spec>", simplify=True, one_space=True)
 
 
 def symbolic_shapes(op):
