@@ -181,6 +181,16 @@ def test_an_edited_kernel_keeps_its_schedule_until_the_spec_sets_one(name, tmp_p
     assert (schedule_of(project), line in (project / kernel).read_text()) == (chosen, True)
 
 
+def test_a_stored_spec_with_unrelated_shapes_is_that_of_a_kernel_in_one_space(tmp_path):
+    project, _ = open_project("broadcast", tmp_path)
+    inputs = {name: {"dtype": "float32", "shape": ["T", dim]} for name, dim in (("a", "A"), ("b", "B"))}
+    text = spec_text("y = a * 2\nz = b * 3", inputs, {"y": "float32", "z": "float32"}, op="AddScaled")
+    (stored_spec,) = (project / ".opgen/specs").iterdir()
+    stored_spec.write_text(text)
+    assert choose_schedule(opgen.parse_spec(text)).name == "strided"
+    assert schedule_of(project) == "broadcast"
+
+
 @pytest.mark.parametrize("name", BOXED)
 def test_adopting_it_tells_its_schedule(name, tmp_path):
     project, spec = with_own_method(name, tmp_path)

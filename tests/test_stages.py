@@ -1,5 +1,7 @@
 """How a strided formula is cut into stages, and what is refused on the way."""
 
+import shutil
+
 import pytest
 from support import edit, spec_text
 
@@ -105,4 +107,8 @@ def test_an_edited_kernel_for_unrelated_shapes_stays(tmp_path):
     for _ in range(2):
         assert any("stays on the schedule general" in note for note in opgen.generate(operator(*spec), tmp_path).notes)
     assert "// mine" in (tmp_path / "op_kernel/sample.cpp").read_text()
+    shutil.rmtree(tmp_path / ".opgen")
+    assert any(
+        "stays on the schedule general" in note for note in opgen.generate(operator(*spec), tmp_path, adopt=True).notes
+    )
     assert "Schedule box-rows" in " ".join(str(opgen.explain(tmp_path, {"q": [4, 64], "k": [4, 64]})).split())

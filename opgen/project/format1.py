@@ -11,7 +11,7 @@ from opgen.base.errors import InputError
 from opgen.layouts.layout import HOST, TILING_DATA, Role
 from opgen.layouts.msopgen.layout import OPERATOR_PATHS, SIDES
 from opgen.layouts.released.layout import Released, released_schedule
-from opgen.spec import parse_spec
+from opgen.spec.load import read_spec
 
 
 def upgrade(index: dict[str, Any], specs: Mapping[str, str], pristine: Mapping[str, str]) -> dict[str, Any]:
@@ -23,7 +23,8 @@ def upgrade(index: dict[str, Any], specs: Mapping[str, str], pristine: Mapping[s
         for path in paths:
             files[path] |= {"role": roles[path], "operator": op}
         try:
-            schedule = released_schedule(parse_spec(specs[op]), pristine[Released.path(Role(TILING_DATA, op))])
+            operator = read_spec(specs[op], "<spec>", simplify=True, one_space=True)
+            schedule = released_schedule(operator, pristine[Released.path(Role(TILING_DATA, op))])
         except InputError:  # whoever needs this spec reports it, and `generate` can still replace it
             schedule = ""
         operators[op] = {"schedule": schedule}

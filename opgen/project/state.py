@@ -20,8 +20,8 @@ from opgen.layouts.registry import DEFAULT_LAYOUT, LAYOUTS, open_layout
 from opgen.project.transaction import require_settled
 from opgen.schedules.registry import is_known, recorded_schedule
 from opgen.schedules.schedule import Schedule
-from opgen.spec import Operator, parse_spec
-from opgen.spec.load import in_one_space, read_spec, with_flat_updates
+from opgen.spec import Operator
+from opgen.spec.load import read_spec, with_flat_updates
 from opgen.vector.idioms import ONE_PLUS, without_idioms
 
 FORMAT = 2
@@ -89,7 +89,8 @@ class State(NamedTuple):
         return open_layout(self.layout).path(role)
 
     def operator(self, root: Path, name: str) -> Operator:
-        op = parse_spec(self.specs[name], str(root / _spec_path(name)))
+        one_space = self.schedules[name] != "strided"
+        op = read_spec(self.specs[name], str(root / _spec_path(name)), simplify=True, one_space=one_space)
         if op.name != name:
             raise _damaged(root, op.position, f"this should be the spec of {name}")
         return op
@@ -101,7 +102,6 @@ class State(NamedTuple):
         host = self.pristine.get(self.path(Role(HOST, name)), "")
         flat = self.schedules[name] == "flat" and "StretchesTo(" not in host  # as any update in place once was
         one_space = self.schedules[name] != "strided"
-        op = in_one_space(op) if one_space else op
         op = with_flat_updates(op) if flat else op
         if host.count("Broadcast(OP_NAME") > len({rule for rule in walk(op.rules) if isinstance(rule, Broadcast)}):
             op = read_spec(op.text, op.position.file, simplify=False, flat=flat, one_space=one_space)

@@ -87,10 +87,11 @@ def box_schedule(schedule: Schedule) -> Schedule:
         return schedule if schedule.op.released_skeleton else released_skeleton(schedule.op)
     if schedule.op.updates and Flat.fits(flat := with_flat_updates(schedule.op), find_stage(flat)) and not flat.lists:
         return schedule if schedule.name == Flat.name else Flat.of(flat, find_stage(flat))
-    if schedule.name in (kind.name for kind in (Strided, Lists, Flat, Broadcast, General)):
+    op = in_one_space(schedule.op)
+    if op.is_strided or schedule.name in (kind.name for kind in (Lists, Flat, Broadcast, General)):
         return schedule
-    stage = find_stage(schedule.op)
-    return (General if stage.along_axes else Broadcast).of(schedule.op, stage)
+    stage = find_stage(op)
+    return (General if stage.along_axes else Broadcast).of(op, stage)
 
 
 def as_read_for(op: Operator, name: str) -> Operator:
