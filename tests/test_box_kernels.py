@@ -276,6 +276,7 @@ def test_tensors_named_like_the_schedule(tmp_path):
     np.testing.assert_allclose(result.outputs["cut"], (x * x).sum(-1), rtol=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [9, 13, 17])
 def test_random_reductions(tmp_path, seed):
     opgen.generate(opgen.parse_spec(random_reducing_spec(seed) + "schedule: general\n"), tmp_path)
@@ -283,6 +284,7 @@ def test_random_reductions(tmp_path, seed):
     assert "schedules: box-rows, box-columns" in str(assert_verified(tmp_path, effort="quick"))
 
 
+@pytest.mark.slow
 def test_an_empty_last_axis_is_not_joined_to_another_run_of_axes(tmp_path):
     compute = "r = mean(a, axis=[-3, -1], keepdims=True)\ny = r - e\nz = a * r"
     project = make_project(tmp_path, compute, {"a": "bfloat16", "e": "bfloat16"}, {"y": "int64", "z": "bfloat16"})

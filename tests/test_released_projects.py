@@ -108,14 +108,14 @@ def test_the_overrides_still_shape_the_output(cli, tmp_path):
     assert "constexpr uint64_t HOUSE_DEFAULT_KEY = 0;" in code_lines(project, "*.h")
 
 
-@pytest.mark.parametrize("name", slow_among(SPEC_CHANGES, "list"))
+@pytest.mark.parametrize("name", slow_among(SPEC_CHANGES, "list", "skeleton"))
 def test_it_verifies_once_regenerated(name, cli, tmp_path):
     project, spec = open_project(name, tmp_path)
     regenerate(cli, spec, project)
     verify(project)
 
 
-@pytest.mark.parametrize("name", ["flat", "reduction"])
+@pytest.mark.parametrize("name", slow_among(["flat", "reduction"], "reduction"))
 def test_it_verifies_as_it_was_stored(name, tmp_path):
     verify(open_project(name, tmp_path)[0])
 
