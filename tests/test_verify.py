@@ -17,7 +17,7 @@ from opgen.verify.accuracy import judge
 
 HOST, KERNEL, STRUCT = "op_host/sample.cpp", "op_kernel/sample.cpp", "op_kernel/sample_tiling.h"
 SLOW = "softmax reduce_sum rotary add_rms_norm rotary_cache group_norm_silu cross_entropy layer_norm_grad"
-SLOW += " gather_skeleton move_skeleton"
+SLOW += " gather_skeleton move_skeleton scaled_add masked_clip adam_step gelu"
 
 
 @pytest.mark.parametrize(
@@ -63,6 +63,21 @@ def test_a_skeleton_copies_and_says_that_values_were_not_checked(tmp_path, cli):
     result = cli("verify", project)
     assert result.exit_code == 0
     assert "values were not checked" in result.stdout
+
+
+def test_an_unused_input_has_the_shape_that_it_declares(tmp_path):
+    shapes = {"b": ["C"], "x": ["B", "R", "C"], "table": [2, "C + 1", "N"], "twin": "same(table)"}
+    project = make_project(
+        tmp_path, "y = x * 2", {name: {"dtype": "float32", "shape": shapes[name]} for name in shapes}
+    )
+    assert_verified(project, effort="quick")
+    x, table = np.arange(24, dtype=np.float32).reshape(2, 3, 4), np.zeros((2, 5, 7), np.float32)
+    inputs = {"b": x[0, 0], "x": x, "table": table, "twin": table}
+    result = opgen.run(project, inputs, strict=True)
+    np.testing.assert_array_equal(result.outputs["y"], x * 2, strict=True)
+    assert result.counts.gm_read_bytes == x.nbytes
+    with pytest.raises(opgen.RefusalError, match="as C is in b"):
+        opgen.run(project, inputs | {"b": x[0, 0, :3]})
 
 
 def faulty_project(folder):

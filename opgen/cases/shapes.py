@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import random
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Container, Sequence
 
 from opgen.base.signature import Shape
 from opgen.ir.inference.arguments import Arguments
@@ -52,6 +52,21 @@ def _factor(length: int, rank: int, rng: random.Random) -> Shape:
 
 def same_for_all(op: Operator, shape: Shape) -> dict[str, Shape]:
     return {tensor.name: shape for tensor in op.inputs}
+
+
+def fit_bystanders(op: Operator, shape: Shape, bystanders: Collection[str]) -> dict[str, Shape]:
+    """The shapes of these inputs where all others have `shape`. A dim that nothing fixes is 1."""
+    others = {t.name: t.shape for t in op.inputs if t.name not in bystanders and isinstance(t.shape, Dims)}
+    leading = next((len(shape) - len(rule.dims) for rule in others.values() if rule.leading), 0)
+    patterns = input_dims(op, leading)
+    sizes = {dim: size for name in others for dim, size in zip(patterns[name], shape, strict=False)}
+    shapes = same_for_all(op, shape) | {
+        name: tuple(dim if isinstance(dim, int) and dim >= 0 else sizes.get(dim, 1) for dim in dims)
+        for name, dims in patterns.items()
+        if name in bystanders
+    }
+    tie_shapes(op, shapes, ())
+    return {name: shapes[name] for name in bystanders}
 
 
 def tie_shapes(op: Operator, shapes: dict[str, Shape], constants: Container[str]) -> None:

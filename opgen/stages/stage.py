@@ -47,6 +47,7 @@ class Stage:
     indexes: bool = False  # it finds where an extreme is, in int32
     used_pieces: tuple[Access, ...] = ()
     broadcasts: bool = False  # the spec lets its inputs differ in shape
+    bystanders: tuple[str, ...] = ()  # inputs with no say in the space, and with a declared shape of their own
 
     @property
     def reduced(self) -> tuple[str, ...]:
@@ -124,6 +125,7 @@ def find_stage(op: Operator) -> Stage:
         any(node.op in ("argmax", "argmin") for node in reductions),
         tuple(node.value for node in pieces),
         len(distinct) > 1,
+        tuple(name for name, rule in rules.items() if rule and distinct and given[name] not in distinct),
     )
 
 

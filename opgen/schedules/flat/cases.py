@@ -6,12 +6,12 @@ import itertools
 import random
 from collections.abc import Callable, Iterator
 
-from opgen.base.signature import Row
+from opgen.base.signature import Row, Shape
 from opgen.cases.attributes import Attrs, choose_attrs
 from opgen.cases.case import Case, attrs_for
 from opgen.cases.effort import Effort
 from opgen.cases.refused import OVERFLOWING_SHAPES, foreign_cases
-from opgen.cases.shapes import fit_shape, same_for_all
+from opgen.cases.shapes import fit_bystanders, fit_shape, same_for_all
 from opgen.hardware import Chip
 from opgen.schedules.case_maker import CaseMaker, Scope
 from opgen.schedules.flat.tiling import split
@@ -43,9 +43,9 @@ class FlatCases(CaseMaker):
             unit = rng.choice([ALIGN_LENGTH, self._share, chip.cores * ALIGN_LENGTH, tile])
             lengths.append((row, rng.choice([length, max(length // unit * unit + rng.randint(-1, 1), 0)])))
         for row, length in lengths:
-            yield Case(chip, row, same_for_all(op, fit_shape(op, length, rng)), attrs_for(op, row, rng.choice(sets)))
+            yield Case(chip, row, self._shapes(length, rng), attrs_for(op, row, rng.choice(sets)))
 
-        good = Case(chip, rows[0], same_for_all(op, fit_shape(op, 600, rng)), attrs_for(op, rows[0], sets[0]))
+        good = Case(chip, rows[0], self._shapes(600, rng), attrs_for(op, rows[0], sets[0]))
         for shape in ((-1, 4), (-1, -1), (-2,), *OVERFLOWING_SHAPES):
             yield good._replace(shapes=same_for_all(op, shape))
         for tensor, other in itertools.product(op.inputs[1:], ((), (600, 1), (7,))):
@@ -59,7 +59,7 @@ class FlatCases(CaseMaker):
         op, choice, rng = self.op, scope.attrs, random.Random(3)
 
         def case_of(chip: Chip, row: Row, length: int, attrs: Attrs) -> Case:
-            return Case(chip, row, same_for_all(op, fit_shape(op, length, rng)), attrs_for(op, row, attrs))
+            return Case(chip, row, self._shapes(length, rng), attrs_for(op, row, attrs))
 
         chosen = [(chip, row, lengths) for chip, row, lengths in self._lengths(scope) if row in scope.rows]
         cases = [case_of(chip, row, n, choice.defaults) for chip, row, lengths in chosen for n in lengths]
@@ -85,6 +85,11 @@ class FlatCases(CaseMaker):
             short_ones = self._short_lengths(row)[number % 5 :: 5]
             cases += [case_of(chip, row, n, attrs) for n in (*short_ones, self.deep_length(row, chip))]
         return cases
+
+    def _shapes(self, length: int, rng: random.Random) -> dict[str, Shape]:
+        op, bystanders = self.op, self.plan.stage.bystanders
+        shape = fit_shape(op, length, rng, [tensor.name for tensor in op.inputs if tensor.name not in bystanders])
+        return same_for_all(op, shape) | fit_bystanders(op, shape, bystanders)
 
     def _two_tiles(self, row: Row, chip: Chip) -> int:
         """A length at which some core takes a second tile."""

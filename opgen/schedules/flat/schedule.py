@@ -39,7 +39,8 @@ class Flat(Schedule):
     def code(self, names: Names, types: RowTypes) -> Code:
         plan = self.plan
         bypass = bypass_l2(plan, names, types, "tiling.totalLength", plan.moved) if self.op.formula else []
-        return Code(shapes=self.op.tensor_names, weight=weight_of(self.op), bypass_l2=bypass)
+        shapes = [name for name in self.op.tensor_names if name not in plan.stage.bystanders]
+        return Code(shapes=shapes, weight=weight_of(self.op), bypass_l2=bypass)
 
     def tiler(self) -> FlatTiler:
         from opgen.schedules.flat.tiling import FlatTiler

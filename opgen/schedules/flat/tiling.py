@@ -44,7 +44,7 @@ class FlatTiler(Tiler[FlatTiling]):
         return FlatTiling(cut.block_dim, 0, "flat", 0, cut)
 
     def _length(self, case: Case) -> int:
-        shape, *others = case.shapes.values()
+        shape, *others = (shape for name, shape in case.shapes.items() if name not in self.plan.stage.bystanders)
         if any(other != shape for other in others):
             raise RefusalError("the inputs' shapes differ")
         return length_of(shape)
