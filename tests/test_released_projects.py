@@ -133,6 +133,13 @@ def test_a_released_tiling_override_takes_an_attribute_that_is_compared_in_the_t
     assert_verified(tmp_path, effort="quick")
 
 
+def test_a_released_tiling_still_holds_an_unused_input_to_the_shape_of_the_others(tmp_path):
+    text = spec_text("y = x * 2", {"x": "float32", "b": {"dtype": "float32", "shape": ["N"]}})
+    opgen.generate(opgen.parse_spec(text), tmp_path, templates=STORED / "overridden/.opgen/templates")
+    assert "differ: this kernel does not broadcast" in (tmp_path / "op_host/sample.cpp").read_text()
+    assert_verified(tmp_path, effort="quick")
+
+
 BOXED = {"reduction": ("op_kernel/row_softmax.cpp", "general"), "broadcast": ("op_kernel/add_scaled.cpp", "broadcast")}
 PROCESS = "    __aicore__ inline void Process()\n"
 OWN_METHOD = "    __aicore__ inline uint32_t Cores() const { return tiling_.boxes.teams * tiling_.boxes.members; }\n"

@@ -18,6 +18,7 @@ from opgen.ir.shapes.rules import Broadcast, walk
 from opgen.layouts.layout import HOST, KERNEL, RELEASED, Role
 from opgen.layouts.registry import DEFAULT_LAYOUT, LAYOUTS, open_layout
 from opgen.project.transaction import require_settled
+from opgen.schedules.flat.schedule import Flat
 from opgen.schedules.registry import is_known, recorded_schedule
 from opgen.schedules.schedule import Schedule
 from opgen.spec import Operator
@@ -105,7 +106,8 @@ class State(NamedTuple):
         op = with_flat_updates(op) if flat else op
         if host.count("Broadcast(OP_NAME") > len({rule for rule in walk(op.rules) if isinstance(rule, Broadcast)}):
             op = read_spec(op.text, op.position.file, simplify=False, flat=flat, one_space=one_space)
-        return recorded_schedule(op if self.has_idioms(name) else without_idioms(op), self.schedules[name])
+        schedule = recorded_schedule(op if self.has_idioms(name) else without_idioms(op), self.schedules[name])
+        return schedule.as_tiled_by(host) if isinstance(schedule, Flat) else schedule
 
     def has_idioms(self, name: str) -> bool:
         kernel = self.pristine.get(self.path(Role(KERNEL, name)), "")

@@ -36,6 +36,12 @@ class Flat(Schedule):
         notes = ["the kernel does not broadcast, since it was generated without that"] if stage.broadcasts else []
         return cls(replace(plan, notes=(*plan.notes, *notes)))
 
+    def as_tiled_by(self, host: str) -> Flat:
+        """A host file of release 0.1.0 holds even an unused input to the shape of the others."""
+        stage = self.plan.stage
+        free = tuple(name for name in stage.bystanders if f'Describe("{name}"' not in host)
+        return Flat(replace(self.plan, stage=replace(stage, bystanders=free)))
+
     def code(self, names: Names, types: RowTypes) -> Code:
         plan = self.plan
         bypass = bypass_l2(plan, names, types, "tiling.totalLength", plan.moved) if self.op.formula else []
