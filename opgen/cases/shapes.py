@@ -10,7 +10,7 @@ from opgen.ir.inference.arguments import Arguments
 from opgen.ir.inference.dims import evaluate_dim, input_dims, most_after_leading
 from opgen.ir.inference.intervals import bounds_of
 from opgen.ir.operator import Operator
-from opgen.ir.shapes.rules import Dims, Same, is_computed
+from opgen.ir.shapes.rules import Dim, Dims, Same, is_computed
 
 
 def fit_shape(op: Operator, length: int, rng: random.Random, only: Container[str] = ()) -> Shape:
@@ -54,16 +54,24 @@ def same_for_all(op: Operator, shape: Shape) -> dict[str, Shape]:
     return {tensor.name: shape for tensor in op.inputs}
 
 
+def size_of(dim: Dim, wanted: int, named: dict[str, int]) -> int:
+    """`wanted`, unless the dim is fixed or its name already has a size in `named`."""
+    if isinstance(dim, str):
+        return named.setdefault(dim, wanted)
+    return dim if isinstance(dim, int) and dim >= 0 else wanted
+
+
 def fit_bystanders(op: Operator, shape: Shape, bystanders: Collection[str]) -> dict[str, Shape]:
     """The shapes of these inputs where all others have `shape`. A dim that nothing fixes is 1."""
+    if not bystanders:
+        return {}
     others = {t.name: t.shape for t in op.inputs if t.name not in bystanders and isinstance(t.shape, Dims)}
     leading = next((len(shape) - len(rule.dims) for rule in others.values() if rule.leading), 0)
     patterns = input_dims(op, leading)
-    sizes = {dim: size for name in others for dim, size in zip(patterns[name], shape, strict=False)}
+    pairs = (pair for name in others for pair in zip(patterns[name], shape, strict=False))
+    named = {dim: size for dim, size in pairs if isinstance(dim, str)}
     shapes = same_for_all(op, shape) | {
-        name: tuple(dim if isinstance(dim, int) and dim >= 0 else sizes.get(dim, 1) for dim in dims)
-        for name, dims in patterns.items()
-        if name in bystanders
+        name: tuple(size_of(dim, 1, named) for dim in dims) for name, dims in patterns.items() if name in bystanders
     }
     tie_shapes(op, shapes, ())
     return {name: shapes[name] for name in bystanders}

@@ -90,8 +90,7 @@ class State(NamedTuple):
         return open_layout(self.layout).path(role)
 
     def operator(self, root: Path, name: str) -> Operator:
-        one_space = self.schedules[name] != "strided"
-        op = read_spec(self.specs[name], str(root / _spec_path(name)), simplify=True, one_space=one_space)
+        op = self._read_spec(root, name, simplify=True)
         if op.name != name:
             raise _damaged(root, op.position, f"this should be the spec of {name}")
         return op
@@ -102,12 +101,15 @@ class State(NamedTuple):
         # Earlier versions wrote every broadcast of a formula into InferShape, and those leave more dims unknown.
         host = self.pristine.get(self.path(Role(HOST, name)), "")
         flat = self.schedules[name] == "flat" and "StretchesTo(" not in host  # as any update in place once was
-        one_space = self.schedules[name] != "strided"
         op = with_flat_updates(op) if flat else op
         if host.count("Broadcast(OP_NAME") > len({rule for rule in walk(op.rules) if isinstance(rule, Broadcast)}):
-            op = read_spec(op.text, op.position.file, simplify=False, flat=flat, one_space=one_space)
+            op = self._read_spec(root, name, simplify=False, flat=flat)
         schedule = recorded_schedule(op if self.has_idioms(name) else without_idioms(op), self.schedules[name])
         return schedule.as_tiled_by(host) if isinstance(schedule, Flat) else schedule
+
+    def _read_spec(self, root: Path, name: str, *, simplify: bool, flat: bool = False) -> Operator:
+        file, one_space = str(root / _spec_path(name)), self.schedules[name] != "strided"
+        return read_spec(self.specs[name], file, simplify=simplify, flat=flat, one_space=one_space)
 
     def has_idioms(self, name: str) -> bool:
         kernel = self.pristine.get(self.path(Role(KERNEL, name)), "")

@@ -17,12 +17,12 @@ from opgen.cases.case import Case, attrs_for, in_row
 from opgen.cases.effort import Effort
 from opgen.cases.extremes import SHORT_SUM, long_sum
 from opgen.cases.refused import OVERFLOWING_SHAPES
-from opgen.cases.shapes import tie_shapes, with_dim
+from opgen.cases.shapes import size_of, tie_shapes, with_dim
 from opgen.hardware import Chip
 from opgen.ir.inference.arguments import Arguments, reduced_axes
 from opgen.ir.inference.dims import input_dims, most_after_leading
 from opgen.ir.operator import Tensor
-from opgen.ir.shapes.rules import Dim, Dims
+from opgen.ir.shapes.rules import Dims
 from opgen.schedules.case_maker import CaseMaker, Load, Scope
 from opgen.schedules.flat.cases import FlatCases
 from opgen.vector.plan import Plan
@@ -260,7 +260,7 @@ class ShapeCases(CaseMaker):
             own = full if (attrs[keep.name] if isinstance(keep, Attr) else keep) else result
             if (pattern := patterns.get(tensor.name)) is not None:
                 padded = ((1,) * len(pattern) + own)[len(own) :]
-                own = tuple(_size_of(dim, size, named) for dim, size in zip(pattern, padded, strict=True))
+                own = tuple(size_of(dim, size, named) for dim, size in zip(pattern, padded, strict=True))
             elif tensor.name not in leading and alternating:
                 own = tuple(size if (axis + len(shapes)) % 2 else 1 for axis, size in enumerate(own))
             elif tensor.name not in leading and rng.random() < broadcasts:
@@ -302,12 +302,6 @@ class ShapeCases(CaseMaker):
             for back, dim in enumerate(reversed(pattern), 1):
                 full[-back] = dim if isinstance(dim, int) and dim not in (-1, 1) else full[-back]
         return tuple(full)
-
-
-def _size_of(dim: Dim, wanted: int, named: dict[str, int]) -> int:
-    if isinstance(dim, str):
-        return named.setdefault(dim, wanted)
-    return dim if isinstance(dim, int) and dim >= 0 else wanted
 
 
 def _dims(length: float, rng: random.Random, others: int | None = None) -> Shape:
