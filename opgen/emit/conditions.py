@@ -47,7 +47,8 @@ def _stand_ins(macro: str, column: Sequence[DType], optional: bool) -> list[tupl
 class RowTypes:
     """One parameter serves all the tensors whose dtypes vary together."""
 
-    def __init__(self, plan: Plan, names: Names) -> None:
+    def __init__(self, plan: Plan, names: Names, *, macros: bool = True) -> None:
+        """Without `macros`, the entry is a template with these parameters, and so their ids stand for the macros."""
         self.rows = list(plan.variants)
         self.parameters: list[TypeParameter] = []
         self.aliases: list[Alias] = []
@@ -63,8 +64,8 @@ class RowTypes:
                 known[column] = f"Stored{name}" if BOOL in column else name
                 peers = (t for t, own in zip(plan.op.tensors, columns, strict=True) if own == column and not t.optional)
                 source = next(peers, tensor)
-                macro = f"DTYPE_{source.name.upper()}"
-                if choices := _stand_ins(macro, column, source.optional):
+                macro = f"DTYPE_{source.name.upper()}" if macros else name
+                if choices := _stand_ins(macro, column, source.optional) if macros else []:
                     self.aliases.append(Alias(names.type_parameter(f"{source.name}_element"), macro, choices))
                 self.parameters.append(
                     TypeParameter(name, known[column], self.aliases[-1].id if choices else macro, index)

@@ -101,6 +101,10 @@ class HostContext:
     workspace: dispatch.Function | None
     buffer_sizes: Sequence[dispatch.Function]
 
+    # For a layout's template to set
+    inline: str = ""  # `inline `, where the functions that several files share stand in a header
+    tiling_function: str = "TilingFunc"  # empty where the functions are registered apart from the OpDef
+
 
 def host_context(plan: Plan, names: Names, code: Code, tiling_template: str) -> HostContext:
     op, rows = plan.op, list(plan.variants)

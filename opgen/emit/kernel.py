@@ -93,6 +93,8 @@ class KernelContext:
     kernel_type_guard: str
     padded_copies: str  # whether the chips have DataCopyPad: `always`, `guarded` or `never`
     simpler_classes: Sequence[str] = ()  # those of the schedules that tiling tries first
+    outline: str = "kernel/outline.cpp.j2"
+    key_test: str = "TILING_KEY_IS({})"
 
 
 class TilingDataContext(NamedTuple):
@@ -110,12 +112,14 @@ def kernel_context(
     writer: FormulaWriter,
     placeholders: Sequence[Placeholder],
     others: Sequence[Plan] = (),
+    tiling_header: str = "",
 ) -> KernelContext:
     """`others` are the plans of the other schedules in the same file."""
     op = plan.op
     tensors = {name: _tensor(plan, names, types, name) for name in plan.moved}
     helpers = with_dependencies(name for each in (plan, *others) for name in _helpers(each, placeholders))
-    headers = ["kernel_operator.h", f"{op.snake}_tiling.h", *(f"lib/{name}" for name in code.kernel_headers)]
+    headers = ["kernel_operator.h", tiling_header or f"{op.snake}_tiling.h"]
+    headers += [f"lib/{name}" for name in code.kernel_headers]
     headers += [f"{op.snake}_math.h"] if helpers else []
     headers += ["kernel_operator_list_tensor_intf.h"] if any(tensor.is_list for tensor in op.tensors) else []
     workspace = ["workspace"] if code.syncs or op.workspace is not None else []
