@@ -3,34 +3,36 @@
 from __future__ import annotations
 
 import os
+import re
 import tempfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from opgen.api import checking_callers as callers
+from opgen.api.checking_callers import CHECKED_HOST_FLAGS, Job, caller_jobs, find_sources
 from opgen.base.errors import InputError
 from opgen.base.progress import Progress, silent
-from opgen.base.writing import write_all
-from opgen.hardware import FAMILIES
+from opgen.hardware import FAMILIES, Family, snake_case
+from opgen.layouts.direct.chips import launches_directly
 from opgen.model import FaultError, Finding, Includes, Project, read_options
 from opgen.model.build import Builder
 from opgen.model.compile_errors import first_error
 from opgen.model.compiler import in_parallel
-from opgen.model.kernel_build import CPU_MACROS, ENTRY_ALIAS, including, row_macros
+from opgen.model.kernel_build import CPU_MACROS, ENTRY_ALIAS, LAUNCH_WORDS, including, row_macros
 from opgen.model.opdef import OpDef
-from opgen.model.repository import shared_header_flags, sibling_header_flags
+from opgen.model.repository import read_text, shared_header_flags, sibling_header_flags
 from opgen.model.sources import (
-    HOST_FLAGS,
+    HOST_FOLDER,
     KERNEL_FLAGS,
+    KERNEL_FOLDER,
     find_project,
+    harness_sources,
     host_sources,
     is_in_repository_style,
     kernel_source,
 )
 
-_HOST_FLAGS = (*HOST_FLAGS, "-D_GLIBCXX_USE_CXX11_ABI=0")
 _DEBUGGER_FOLDERS = ("tools/tikicpulib/lib/include", "tools/cpudebug/include")
 # From CANN 8.5 on, the kernel's headers are under `asc`.
 _ASC_FOLDERS = ("include", "include/basic_api", "include/adv_api", "include/utils", "impl/basic_api")
@@ -65,14 +67,6 @@ class CheckReport:
         lines = [f"FAIL  {label}\n        {error}" if error else f"ok    {label}" for label, error in self.results]
         ending = f"Type-checked against {self.toolkit}. The device compiler did not run." if self.passed else "Failed."
         return "\n".join([*lines, *(f"note: {note}" for note in self.notes), ending])
-
-
-class _Job(NamedTuple):
-    source: Path
-    flags: Sequence[str]
-    folders: Sequence[Path]  # of headers
-    label: str = ""  # where it says more than the source's path
-    entry: str = ""  # of a kernel
 
 
 class _Headers(NamedTuple):
@@ -118,14 +112,15 @@ def check(
     `toolkit` defaults to ASCEND_HOME_PATH.
     """
     root = find_project(Path(directory))
-    sources, options = host_sources(root), read_options(includes, defines)
+    sources, options, is_direct = host_sources(root), read_options(includes, defines), bool(harness_sources(root))
+    sources = find_sources(root, f"{HOST_FOLDER}/*.cpp") if is_direct else sources
     location = toolkit or os.environ.get("ASCEND_HOME_PATH")
     if not location:
         raise InputError("no toolkit was given", "Pass --toolkit PATH, or set ASCEND_HOME_PATH")
     headers = _find_headers(Path(location).absolute())
     builder = Builder(root.absolute(), progress)
 
-    def attempt(job: _Job) -> Checked:
+    def attempt(job: Job) -> Checked:
         label = job.label or job.source.as_posix()
         progress(f"Checking {label}")
         folders = [word for folder in job.folders for word in ("-isystem", str(folder))]
@@ -133,8 +128,8 @@ def check(
         output = result.stderr.decode(errors="replace").replace(ENTRY_ALIAS, job.entry)
         return Checked(label, first_error(output, label.partition(" (")[0]) if result.returncode else None)
 
-    flags = [*_HOST_FLAGS, *(["-std=c++17", *shared_header_flags(root)] if is_in_repository_style(root) else [])]
-    results = in_parallel(attempt, [_Job(source, flags, headers.host) for source in sources])
+    flags = [*CHECKED_HOST_FLAGS, *(["-std=c++17", *shared_header_flags(root)] if is_in_repository_style(root) else [])]
+    results = in_parallel(attempt, [Job(source, flags, headers.host) for source in sources])
     if any(result.error for result in results):
         return CheckReport(Path(location), tuple(results))
     try:
@@ -144,50 +139,52 @@ def check(
         return CheckReport(Path(location), (*results, Checked(label, error.finding)))
     notes: list[str] = []
     with tempfile.TemporaryDirectory(prefix="opgen-") as scratch:
-        jobs = [job for op in operators for job in _kernel_jobs(root, op, headers, builder, notes)]
-        jobs += _caller_jobs(root, operators, headers.host[0], Path(scratch), notes)
+        kernel_jobs = _launch_jobs if is_direct else _kernel_jobs
+        jobs = [job for op in operators for job in kernel_jobs(root, op, headers, builder, notes)]
+        jobs += caller_jobs(root, operators, headers.host, Path(scratch), notes)
         results += in_parallel(attempt, jobs)
     return CheckReport(Path(location), tuple(results), tuple(notes))
 
 
-def _kernel_jobs(root: Path, op: OpDef, headers: _Headers, builder: Builder, notes: list[str]) -> list[_Job]:
-    """One for each architecture and combination of dtypes."""
-    jobs: dict[object, _Job] = {}
-    folders = headers.kernel
-    for name, config in op.configs.items():
+def _families(op: OpDef, headers: _Headers, notes: list[str]) -> list[Family]:
+    """Those of its chips that can be checked."""
+    families = []
+    for name in op.configs:
         family = FAMILIES.get(name)
         if family is None:
             notes.append(f"the kernel of {op.name} is not checked for {name}, which opgen does not know")
-            continue
-        source = kernel_source(root, op, family)
-        if family.header_folder and not any((folder / family.header_folder).is_dir() for folder in folders):
+        elif family.header_folder and not any((folder / family.header_folder).is_dir() for folder in headers.kernel):
             notes.append(f"the kernel of {op.name} is not checked for {name}, which this toolkit lacks")
-            continue
+        else:
+            families.append(family)
+    return families
+
+
+def _kernel_flags(family: Family, headers: _Headers) -> list[str]:
+    chip = family.macros if headers.knows_npu_arch else family.macros[:2]
+    return [*KERNEL_FLAGS, *(f"-D{macro}" for macro in (*CPU_MACROS, "ASCENDC_DEBUG=1", *chip))]
+
+
+def _kernel_jobs(root: Path, op: OpDef, headers: _Headers, builder: Builder, notes: list[str]) -> list[Job]:
+    """One for each architecture and combination of dtypes."""
+    jobs: dict[object, Job] = {}
+    for family in _families(op, headers, notes):
+        source, config = kernel_source(root, op, family), op.configs[family.name]
         wrapper = builder.write_source(_KERNEL_PRELUDE + including(op, family, source))
-        chip = family.macros if headers.knows_npu_arch else family.macros[:2]
-        macros = [f"-D{macro}" for macro in (*CPU_MACROS, "ASCENDC_DEBUG=1", *chip)]
         for row in config.rows:
-            label = f"{source} ({name}; {', '.join(map(str, row.dtypes))})"
-            flags = [*KERNEL_FLAGS, *sibling_header_flags(root), *macros, *row_macros(op, row)]
-            jobs.setdefault((family.arch, row.dtypes), _Job(wrapper, flags, folders, label, config.entry))
+            label = f"{source} ({family.name}; {', '.join(map(str, row.dtypes))})"
+            flags = [*_kernel_flags(family, headers), *sibling_header_flags(root), *row_macros(op, row)]
+            jobs.setdefault((family.arch, row.dtypes), Job(wrapper, flags, headers.kernel, label, config.entry))
     return list(jobs.values())
 
 
-def _caller_jobs(root: Path, operators: Iterable[OpDef], include: Path, scratch: Path, notes: list[str]) -> list[_Job]:
-    """The stand-in headers go into `scratch`."""
-    plugins = callers.sources(root, "framework/*/*.cc", "framework/*/*.cpp")
-    examples, bindings = (callers.sources(root, f"{folder}/*.cpp") for folder in ("examples", "pytorch"))
-    jobs = [_Job(source, _HOST_FLAGS, [include]) for source in plugins]
-    jobs += [_Job(source, ["-std=c++11"], [scratch, include]) for source in examples]
-    if examples or bindings:
-        write_all(scratch, {name: text.encode() for name, text in map(callers.aclnn_header, operators)})
-        notes.append("aclnn_<op>.h comes from the toolkit's build, so a stand-in declares its two functions")
-    torch = callers.package_headers("torch") if bindings else None
-    if bindings and torch is None:
-        notes.append("the PyTorch bindings are not checked, since this Python has no torch")
-    elif torch is not None:
-        stream = scratch / callers.NPU_STREAM
-        write_all(stream.parent, {stream.name: callers.NPU_STREAM_STAND_IN.encode()})
-        notes.append("the bindings are checked against PyTorch's headers, with a stand-in for torch_npu's stream")
-        jobs += [_Job(source, ["-std=c++20"], [scratch, include, torch]) for source in bindings]
-    return jobs
+def _launch_jobs(root: Path, op: OpDef, headers: _Headers, builder: Builder, notes: list[str]) -> list[Job]:
+    """Of a direct launch. An ordinary compiler cannot read `<<<>>>`, so the launches become calls."""
+    source = Path(KERNEL_FOLDER, f"{snake_case(op.name)}_launch.asc")
+    text = re.sub(r"(?s)<<<.*?>>>", lambda launch: "\n" * launch[0].count("\n"), read_text(root / source))
+    wrapper = builder.write_source(f'#include "kernel_operator.h"\n#line 1 "{source.as_posix()}"\n{text}')
+    families = {family.arch: family for family in reversed(_families(op, headers, notes)) if launches_directly(family)}
+    return [
+        Job(wrapper, [*_kernel_flags(family, headers), *LAUNCH_WORDS], headers.kernel, f"{source} ({family.name})")
+        for family in families.values()
+    ]

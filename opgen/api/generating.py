@@ -38,6 +38,9 @@ class Generated:
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
     up_to_date: bool  # before this run
+    instructions: tuple[
+        str, ...
+    ] = ()  # lines on what is left to do outside the folder, such as in a repository's files
 
     @property
     def conflicts(self) -> tuple[str, ...]:
@@ -69,8 +72,8 @@ def generate(
     A spec may also be a JSON prototype or a REG_OP header. `op` picks one of its operators, and `compute` gives it a
     formula.
 
-    `layout` says where the files go, and the project remembers it. It also moves a project of release 0.1.0 whose edits
-    stand in the way of that.
+    `layout` says where the files go, and the project remembers it. Another one takes the edits along, or else is
+    refused. It also moves a project of release 0.1.0 whose edits stand in the way of that.
     """
     if layout is not None and layout not in LAYOUTS:
         raise InputError(f"there is no layout '{layout}'", suggest(layout, LAYOUTS, "Layouts"))
@@ -110,9 +113,9 @@ def generate(
         spec_changes.append(f"{name}: {text}")
         if breaks:
             warnings.append(f"{name}: {text}, which breaks {breaks}")
-    return Generated(
-        root, tuple(schedules), update.changes, tuple(spec_changes), tuple(notes), tuple(warnings), not update.writes
-    )
+    steps = run.layout(layout or old.layout).instructions(everything, root.resolve().name) if update.writes else ()
+    remarks = tuple(spec_changes), tuple(notes), tuple(warnings)
+    return Generated(root, tuple(schedules), update.changes, *remarks, not update.writes, tuple(steps))
 
 
 def remove(directory: str | os.PathLike[str], op: str, *, dry_run: bool = False) -> Generated:

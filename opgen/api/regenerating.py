@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from opgen.base.errors import InputError
+from opgen.base.text import CPP_SUFFIXES
 from opgen.emit.templates import Overrides
 from opgen.layouts.layout import RELEASED, Layout, Role
 from opgen.layouts.registry import DEFAULT_LAYOUT, open_layout
@@ -50,11 +51,11 @@ class Run:
         return State(specs, schedules, files, fresh | others, self.overrides.texts, layout.name, self.settings)
 
     def _taught(self, path: str, role: Role, text: str) -> str:
-        if not (self.settings.teach and path.endswith((".cpp", ".h"))):
+        if not (self.settings.teach and path.endswith(CPP_SUFFIXES)):
             return text
         from opgen.teach.comments import annotate
 
-        return annotate(role.name, text, self.settings.lang)
+        return annotate(role.whole, text, self.settings.lang)
 
 
 def choose_update(run: Run, wanted: str | None, notes: list[str]) -> Update:

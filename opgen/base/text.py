@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from bs4 import UnicodeDammit
 
+CPP_SUFFIXES = (".cpp", ".h", ".asc")  # of the C++ that opgen generates
+
 # UTF-8 in which any other byte stands for itself. As the last candidate it fits all data and loses none, so
 # UnicodeDammit never goes on to an XML declaration, or to chardet where that is installed.
 ANY_BYTES = "utf_8_with_stray_bytes"

@@ -58,7 +58,8 @@ def generate(
     op: FileOp = None,
     compute: Compute = None,
     layout: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Where the files go. The default is msopgen.")
+        str | None,
+        typer.Option(metavar="NAME", help="msopgen (the default), ops-repo, vllm-ascend, direct or cann-bench."),
     ] = None,
 ) -> None:
     """Create or update a project. Your edits are merged, never overwritten.

@@ -26,6 +26,8 @@ def show_result(result: "Generated", *, preview: bool, diffs: bool) -> None:
     tally = ", ".join(f"{count} {action}" for action, count in Counter(c.action for c in result.changes).items())
     verdict = ("up to date" if result.up_to_date else "out of date, and nothing was written") if preview else tally
     print(f"{result.directory}: {verdict}", flush=True)
+    if result.instructions and not preview:
+        print("", *result.instructions, "", sep="\n", flush=True)
     show_remarks(result.notes, result.warnings)
     if result.conflicts:
         advice = "" if preview else ". Resolve the marked places, or run `opgen undo`"

@@ -26,6 +26,7 @@ class Parameter(NamedTuple):
     declaration: str
     from_graph: str  # the argument, where `op` is a ge::Operator
     from_tiling: str
+    from_plain: str  # where tensors and attributes are a function's own parameters
 
 
 class Function(NamedTuple):
@@ -53,7 +54,10 @@ class _ConditionWriter(Writer):
         ids = [(t.name, self._names.tensors[t.name]) for t in self._op.inputs if t.name in self._inputs]
         shapes = [
             Parameter(
-                f"const gert::Shape& {own}", f'ShapeOf(op.GetInputDescByName("{name}"))', f"{own}->GetOriginShape()"
+                f"const gert::Shape& {own}",
+                f'ShapeOf(op.GetInputDescByName("{name}"))',
+                f"{own}->GetOriginShape()",
+                f"{own}.Shape()",
             )
             for name, own in ids
         ]
@@ -62,7 +66,7 @@ class _ConditionWriter(Writer):
     def _size_attr(self, attr: Attr) -> str:
         name, fallback = self._names.attrs[attr.name], attr_fallback(attr)
         sources = f'AttrOr(op, "{attr.name}", {fallback})', f"AttrOr(context, {self._op.attrs.index(attr)}, {fallback})"
-        self._others[Parameter(f"{_PARAMETER_TYPES[attr.type]} {name}", *sources)] = None
+        self._others[Parameter(f"{_PARAMETER_TYPES[attr.type]} {name}", *sources, name)] = None
         return name
 
     def size(self, dim: Dim) -> str:
@@ -84,7 +88,7 @@ class _ConditionWriter(Writer):
             case DtypeIs(sign, source, dtype):
                 name = self._names.local(f"{source}_dtype")
                 sources = f'op.GetInputDescByName("{source}").GetDataType()', f"row->{self._names.tensors[source]}"
-                self._others[Parameter(f"ge::DataType {name}", *sources)] = None
+                self._others[Parameter(f"ge::DataType {name}", *sources, sources[1])] = None
                 return f"Is({name} {sign} ge::{dtype.enum})"
 
     def _grouped(self, parts: Iterable[Condition]) -> Iterable[str]:

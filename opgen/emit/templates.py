@@ -16,7 +16,7 @@ from jinja2.bccache import Bucket
 from opgen.base.errors import InputError, Position, problem, suggest
 from opgen.base.language import sayer
 from opgen.base.resources import cache_dir, shipped
-from opgen.base.text import decode
+from opgen.base.text import CPP_SUFFIXES, decode
 from opgen.emit import cpp
 
 JINJA_OPTIONS: dict[str, Any] = {
@@ -150,4 +150,4 @@ class Templates:
             raise problem(
                 Position(frames[-1].filename, frames[-1].lineno or 0), f"this template fails: {cause}"
             ) from None
-        return cpp.wrap(text) if name.endswith((".cpp", ".h")) else text
+        return cpp.wrap(text) if name.endswith(CPP_SUFFIXES) else text

@@ -18,6 +18,7 @@ class Parameter(NamedTuple):
     id: str
     from_context: str  # the argument, in TilingFunc
     from_shapes: str = ""  # the argument in ChooseTiling, unless that has a parameter of this name
+    source: Tensor | Attr | str | None = None  # what it is read from; a name is that of a constant input
 
     @property
     def passed(self) -> str:
@@ -59,15 +60,16 @@ def attribute_parameters(op: Operator, attributes: AttributeCode) -> list[Parame
 
 def tiling_parameters(op: Operator, names: Names, code: Code, attributes: AttributeCode) -> list[Parameter]:
     values = TilingValues(op, names)
-    parameters = [_dims(op, names, tensor) for tensor in op.tensors if tensor.name in code.shapes]
+    parameters = [_dims(op, names, t)._replace(source=t) for t in op.tensors if t.name in code.shapes]
     if op.is_strided:
         parameters = [Parameter("const Shapes&", "shapes", "shapes")]
     for argument in dict.fromkeys(code.arguments):
         if isinstance(argument, Attr) and argument.type == "bool":
-            parameters.append(Parameter("bool", values.flag(argument), flag_expression(op, argument)))
+            parameters.append(Parameter("bool", values.flag(argument), flag_expression(op, argument), source=argument))
         else:
-            parameters.append(Parameter("const Ints&", values.ints(argument), ints_expression(op, argument)))
-    parameters += map(_attribute, attributes.read)
+            read = ints_expression(op, argument)
+            parameters.append(Parameter("const Ints&", values.ints(argument), read, source=argument))
+    parameters += [_attribute(each)._replace(source=op.attrs[each.position]) for each in attributes.read]
     parameters += [Parameter("uint64_t", size, f"static_cast<uint64_t>({size})") for size, _ in code.sizes]
     if op.workspace is not None:
         size = names.local("workspace_bytes")

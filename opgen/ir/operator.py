@@ -65,6 +65,14 @@ class WorkBuffers(NamedTuple):
     named: tuple[tuple[str, Dim], ...] = ()  # each with its length
 
 
+class Link(NamedTuple):
+    """What a spec names outside itself. Only a layout can tell whether that exists."""
+
+    name: str
+    position: Position
+    arguments: tuple[tuple[str, int], ...] = ()  # of a task: the values for which this operator does it
+
+
 class ChipConfig(NamedTuple):
     rows: tuple[Row, ...]
     flags: Mapping[str, bool]  # by the name of the setter
@@ -90,6 +98,8 @@ class Operator:
     updates_flat: bool = False  # it updates in place, and tiling demands one shape of all inputs
     axis_checks: tuple[Reduce, ...] = ()  # reductions that no output's shape shows, whose axes must be in range
     callers: tuple[str, ...] = ()
+    gradient: Link | None = None
+    task: Link | None = None
     support: tuple[Demand, ...] = ()
     selection: tuple[Selection, ...] = ()
     workspace: Dim | None = None  # in bytes

@@ -19,12 +19,14 @@ from opgen.model.kernel_types import INFERRED, MIXED, core_macros, infer_kernel_
 from opgen.model.opdef import OpDef
 from opgen.model.repository import read_text
 from opgen.model.scan import scan_kernel
-from opgen.model.sources import is_in_repository_style, kernel_flags, kernel_source
+from opgen.model.sources import HARNESS_FOLDER, is_in_repository_style, kernel_flags, kernel_source
 from opgen.model.template_keys import read_template_keys
 from opgen.model.tokens import project_tokens
 
 ENTRY_ALIAS = "OpgenEntry"
 CPU_MACROS = ("__CCE_KT_TEST__=1", "ASCENDC_CPU_DEBUG=1")  # by which the toolkit's headers know a build for the CPU
+# Takes away what only the compiler of a direct launch knows.
+LAUNCH_WORDS = ("-D__vector__=", "-D__mix__(...)=", "-D__schedmode__(...)=", "-D__kfc_workspace__=")
 _LIBRARY_NAMES = ROUTINES | {"Broadcast", "BroadCast"}
 _CORE_MACRO = re.compile(rb"\b__DAV_(?:C\d+_)?(?:CUBE|VEC)__\b")
 _REGISTERS_STRUCT = "OpgenDefaultTiling [[maybe_unused]]"  # as REGISTER_TILING_DEFAULT leaves it
@@ -79,7 +81,8 @@ class KernelBuild:
     def __init__(self, builder: Builder, op: OpDef, family: Family, row: Row) -> None:
         self._builder, self._op, self._family, self._row = builder, op, family, row
         self.source = kernel_source(builder.root, op, family)
-        self._flags = kernel_flags(builder.root)
+        self._in_harness = self.source.startswith(f"{HARNESS_FOLDER}/")  # which passes any key on as an argument
+        self._flags = [*kernel_flags(builder.root), *LAUNCH_WORDS * self._in_harness]
         # A repository's kernel keeps its branches for the CPU for its own tests. Others hide `<<<` behind them.
         as_on_device = is_in_repository_style(builder.root) and "<<<" not in read_text(builder.root / self.source)
         self._cpu_macros = () if as_on_device else CPU_MACROS
@@ -116,7 +119,7 @@ class KernelBuild:
         if self._template is not None:
             values, own_type, struct = self._template.instance(key, self._row)
             kernel_type, arguments = own_type or kernel_type, f"<{values}>"
-        elif key not in self.facts.tiling_keys:
+        elif key not in self.facts.tiling_keys and not self._in_harness:
             known = ", ".join(map(str, sorted(self.facts.tiling_keys)))
             message = f"tiling sets key {key}, but TILING_KEY_IS has the kernel built only for {known}"
             raise FaultError(Finding("tiling-key", message, self.source))

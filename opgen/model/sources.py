@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from opgen.base.errors import InputError
-from opgen.hardware import DEFAULT_FAMILY, Family
+from opgen.hardware import DEFAULT_FAMILY, Family, snake_case
 from opgen.model.kernel_types import INFERRED, infer_kernel_type
 from opgen.model.opdef import OpDef
 from opgen.model.repository import (
@@ -24,6 +24,8 @@ from opgen.model.repository import (
 from opgen.model.runtime_files import INCLUDE
 
 HOST_FOLDER, KERNEL_FOLDER, PROTOTYPE_FOLDER, GRAPH_FOLDER = "op_host", "op_kernel", "op_proto", "op_graph"
+# Where a project that launches its kernels itself has an OpDef and an entry for each, by which the model calls them.
+HARNESS_FOLDER = "harness"
 HOST_FLAGS = ("-std=c++11", f"-I{HOST_FOLDER}")
 KERNEL_FLAGS = ("-std=c++17", "-I.", f"-I{KERNEL_FOLDER}")
 INFERENCE = re.compile(r"\.\s*Infer(?:Shape|DataType|OutDataType)\w*\s*\(")
@@ -69,7 +71,10 @@ def host_sources(root: Path, family: Family = DEFAULT_FAMILY) -> list[Path]:
     if not sources:
         raise InputError(f"{root} is not an operator project: it has no {HOST_FOLDER}/*.cpp")
     sources += named_sources(root, [name for path in sources for name in _ADDED.findall(read_text(root / path))])
-    if is_in_repository_style(root):
+    if harnesses := harness_sources(root):
+        included = {(root / path.parent / name).resolve() for path in harnesses for name in included_by(root / path)}
+        sources = [*harnesses, *(path for path in sources if (root / path).resolve() not in included)]
+    elif is_in_repository_style(root):
         own = arch_folders(root, family)
         sources += [path for path in _sources(root, GRAPH_FOLDER) if INFERENCE.search(read_text(root / path))]
         sources = [path for path in sources if not is_for_another_chip(path, own) and _is_host_code(root, path)]
@@ -83,6 +88,11 @@ def host_sources(root: Path, family: Family = DEFAULT_FAMILY) -> list[Path]:
         spare = {path.parent for path in defining if len(path.parts) > min(len(each.parts) for each in defining)}
         sources = [path for path in sources if path.parent not in spare]
     return sources + [source for source in _sources(root, PROTOTYPE_FOLDER) if source.suffix == ".cpp"]
+
+
+def harness_sources(root: Path) -> list[Path]:
+    """The host's side of each harness, which includes the host code that it stands in front of."""
+    return [path for path in _sources(root, HARNESS_FOLDER) if path.stem.endswith("_def") and _defines(root / path)]
 
 
 def definition_sources(root: Path) -> list[Path]:
@@ -145,8 +155,9 @@ def counts_cube_cores(root: Path, family: Family) -> bool:
 def kernel_source(root: Path, op: OpDef, family: Family) -> str:
     config = op.configs[family.name]
     expected = f"{KERNEL_FOLDER}/{config.kernel_file}.cpp"
-    if (root / expected).is_file():
-        return expected
+    for name in (expected, f"{HARNESS_FOLDER}/{snake_case(op.name)}_entry.cpp"):
+        if (root / name).is_file():
+            return name
     entry = re.compile(rb"\bvoid\s+%s\s*\(" % re.escape(config.entry.encode()))
     own = arch_folders(root, family)
     flat = [Path(path.name) for path in sorted(root.glob("*.cpp")) if "__global__" in read_text(path)]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from opgen.base.text import CPP_SUFFIXES
 from opgen.project.diff3 import merge
 from opgen.project.insertions import join_insertions
 from opgen.project.notes import is_note
@@ -41,7 +42,7 @@ def resolved(text: str, *, for_user: bool) -> str:
 
 def merge_file(base: str, ours: TextFile, theirs: str, file: Path) -> Merged:
     """`base` and `theirs` end their lines with LF. The user's lines are kept exactly, and new ones match them."""
-    is_cpp = file.suffix in (".cpp", ".h")
+    is_cpp = file.suffix in CPP_SUFFIXES
     present = set(ours.unix.split("\n"))
     if is_cpp and not present.issuperset(base.split("\n")):
         styled = in_project_style(base, file)

@@ -99,7 +99,7 @@ class State(NamedTuple):
         """The one that the operator's kernel was generated with."""
         op = self.operator(root, name)
         # Earlier versions wrote every broadcast of a formula into InferShape, and those leave more dims unknown.
-        host = self.pristine.get(self.path(Role(HOST, name)), "")
+        host = self.text_of(HOST, name)
         flat = self.schedules[name] == "flat" and "StretchesTo(" not in host  # as any update in place once was
         op = with_flat_updates(op) if flat else op
         if host.count("Broadcast(OP_NAME") > len({rule for rule in walk(op.rules) if isinstance(rule, Broadcast)}):
@@ -112,8 +112,14 @@ class State(NamedTuple):
         return read_spec(self.specs[name], file, simplify=simplify, flat=flat, one_space=one_space)
 
     def has_idioms(self, name: str) -> bool:
-        kernel = self.pristine.get(self.path(Role(KERNEL, name)), "")
+        kernel = self.text_of(KERNEL, name)
         return any(function in kernel for function in ONE_PLUS.values())
+
+    def text_of(self, whole: str, name: str) -> str:
+        """An operator's host or kernel as it was generated, from all the files that the layout spreads it over."""
+        return "".join(
+            self.pristine[path] for path, role in self.roles.items() if (role.whole, role.operator) == (whole, name)
+        )
 
 
 EMPTY = State({}, {}, {}, {}, {})

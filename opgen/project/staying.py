@@ -90,7 +90,7 @@ def _is_edited(root: Path, old: State, path: str) -> bool:
 def _edited_files(root: Path, old: State, name: str, chosen: Schedule) -> Iterator[str]:
     """Those of the operator's files whose edits belong to its schedule."""
     paths = {role: path for path, role in old.roles.items()}
-    own = [paths[role] for kind in (KERNEL, TILING_DATA, MATH) if (role := Role(kind, name)) in paths]
+    own = [path for role, path in paths.items() if role.operator == name and role.whole in (KERNEL, TILING_DATA, MATH)]
     yield from (path for path in own if _is_edited(root, old, path))
     if host := paths.get(Role(HOST, name)):
         own.append(host)

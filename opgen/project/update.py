@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from opgen.base.errors import InputError, Position, problem
+from opgen.base.text import CPP_SUFFIXES
 from opgen.hardware import snake_case
 from opgen.layouts.layout import HOST, RELEASED, Role
 from opgen.layouts.released.renamed import with_current_fields
@@ -149,7 +150,7 @@ def visible_files(state: State, path: str) -> dict[str, str]:
 
 
 def _warnings(root: Path, old: State, new: State, changes: list[Change]) -> Iterator[str]:
-    sources = [change for change in changes if change.path.endswith((".cpp", ".h"))]
+    sources = [change for change in changes if change.path.endswith(CPP_SUFFIXES)]
     if any(each.writes for each in sources) and any(each.action not in _WITHOUT_EDITS for each in sources):
         found = {each.origin: _text(each.old) for each in sources}
         merged = {each.origin: None for each in sources} | {each.path: _text(each.new) for each in sources}
@@ -162,7 +163,7 @@ def _warnings(root: Path, old: State, new: State, changes: list[Change]) -> Iter
             if change.new and change.action != "orphaned":
                 yield from mismatches(change.path, change.origin, before, generated, outcomes)
     for change in changes:
-        if change.action == "orphaned" and old.roles[change.path].name == HOST:
+        if change.action == "orphaned" and old.roles[change.path].whole == HOST and b"OP_ADD(" in (change.old or b""):
             yield f"{change.path} still registers its operator: delete it when you have saved your edits"
 
 

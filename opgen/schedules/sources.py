@@ -48,15 +48,16 @@ def _folder(schedule: Schedule) -> str:
     return f"schedules/{schedule.folder or schedule.name}"
 
 
-def contexts_of(schedule: Schedule) -> Contexts:
+def contexts_of(schedule: Schedule, tiling_header: str = "", *, macros: bool = True) -> Contexts:
     plan, names, last = schedule.plan, schedule.names(), schedule.parts[-1]
-    types = RowTypes(plan, names)
+    types = RowTypes(plan, names, macros=macros)
     code = schedule.code(names, types)
     others = [part.plan for part in schedule.parts[:-1]]
     placeholders = [] if plan.op.maths else schedule.placeholders(names)
+    writer = last.formula_writer(names, types)
     return Contexts(
         host_context(plan, names, code, f"{_folder(last)}/tiling.j2"),
-        kernel_context(plan, names, types, code, last.formula_writer(names, types), placeholders, others),
+        kernel_context(plan, names, types, code, writer, placeholders, others, tiling_header),
         tiling_data_context(plan, names, code),
         {
             part.name: kernel_context(part.plan, names, types, own, part.formula_writer(names, types), [])
@@ -65,18 +66,44 @@ def contexts_of(schedule: Schedule) -> Contexts:
     )
 
 
+class SourceWriter:
+    """For a layout that spreads the host or the kernel over several files.
+
+    `tiling_header` is what the kernel includes for its tiling struct. Without `macros`, the entry takes its dtypes as
+    template parameters.
+    """
+
+    def __init__(
+        self, schedule: Schedule, templates: Templates, tiling_header: str = "", *, macros: bool = True
+    ) -> None:
+        self._templates, self._folder = templates, _folder(schedule.parts[-1])
+        self.contexts = contexts_of(schedule, tiling_header, macros=macros)
+        code = self.contexts.kernel.schedule
+        self.kernel_headers = [*code.kernel_headers, *code.tiling_headers]
+
+    def host(self, template: str, **more: object) -> str:
+        """The template joins parts of those under `templates/host`."""
+        return self._templates.render(template, vars(self.contexts.host) | more)
+
+    def kernel(self, outline: str = "kernel/outline.cpp", **more: object) -> str:
+        """Another `outline` extends the usual one."""
+        simpler = self.contexts.simpler.items()
+        classes = [self._templates.render(f"schedules/{name}/class", context) for name, context in simpler]
+        context = replace(self.contexts.kernel, simpler_classes=classes, outline=f"{outline}.j2")
+        return self._templates.render(f"{self._folder}/kernel.cpp", vars(context) | more)
+
+    def tiling_data(self) -> str:
+        return self._templates.render(f"{self._folder}/tiling_data.h", self.contexts.tiling_data)
+
+    def math(self) -> str:
+        return render_math(self.contexts.kernel, self._templates, "kernel/math.h")
+
+
 def render_sources(schedule: Schedule, templates: Templates, host_template: str) -> Sources:
-    """`host_template` is the layout's, which joins the parts under `templates/host`."""
-    (host, kernel, tiling_data, simpler), folder = contexts_of(schedule), _folder(schedule.parts[-1])
-    classes = [templates.render(f"schedules/{name}/class", context) for name, context in simpler.items()]
-    return Sources(
-        templates.render(host_template, host),
-        templates.render(f"{folder}/kernel.cpp", replace(kernel, simpler_classes=classes)),
-        templates.render(f"{folder}/tiling_data.h", tiling_data),
-        render_math(kernel, templates, "kernel/math.h"),
-        host.headers,
-        [*kernel.schedule.kernel_headers, *kernel.schedule.tiling_headers],
-    )
+    """With the host and the kernel in one file each."""
+    writer = SourceWriter(schedule, templates)
+    texts = writer.host(host_template), writer.kernel(), writer.tiling_data(), writer.math()
+    return Sources(*texts, writer.contexts.host.headers, writer.kernel_headers)
 
 
 def render_math(kernel: KernelContext, templates: Templates, template: str) -> str:

@@ -44,6 +44,8 @@ def compare_specs(old: Operator, new: Operator) -> Iterator[SpecChange]:
         ("schedule", old.schedule, new.schedule),
         ("legacy", old.legacy, new.legacy),
         ("callers", old.callers, new.callers),
+        ("gradient", old.gradient and old.gradient.name, new.gradient and new.gradient.name),
+        ("task", *(each and (each.name, each.arguments) for each in (old.task, new.task))),
         ("unknown_dims", old.resolve_unknown_dims, new.resolve_unknown_dims),
         ("empty_axes", old.empty_axes_reduce_all, new.empty_axes_reduce_all),
     ):

@@ -22,6 +22,7 @@ from opgen.spec.document import KeyPath, Value, read_yaml
 from opgen.spec.formula.in_place import output_name
 from opgen.spec.formula.parser import parse_formula
 from opgen.spec.formula.scope import Scope
+from opgen.spec.links import read_gradient, read_task
 from opgen.spec.models import CALLERS, AttrModel, TensorModel
 from opgen.spec.rule_parser import RuleParser, RuleScope, dim_names
 from opgen.spec.shape_text import read_rules
@@ -125,6 +126,8 @@ class _Reader:
             soc_position=self.document.at("soc" if "soc" in model.model_fields_set else "op"),
             axis_checks=shapes.axis_checks,
             callers=self._callers(),
+            gradient=read_gradient(model.gradient, self.document, self.problems),
+            task=read_task(model.task, self.document, self.problems),
             legacy=self._word(("legacy",), model.legacy, ("typed", "common")),
             schedule=model.schedule,
             updates_flat=self.flat and any(tensor.in_place for tensor in tensors),

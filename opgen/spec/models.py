@@ -128,6 +128,10 @@ class SpecModel(Section):
         "all", description="Which axes a reduction over [] covers."
     )
     callers: Callers = Field([], description="What to write code for that calls the operator.")
+    gradient: str | None = Field(None, description="The operator of the same project that gives PyTorch the gradient.")
+    task: str | None = Field(
+        None, description="The task of cann-bench that it does, such as softmax or strided_slice(begin_mask=1)."
+    )
     support: Demands = Field(None, description="Conditions that a call must meet, such as x.shape[-1] % 16 == 0.")
     select: Selections = Field(
         None, description="Rules for the dtypes and formats to offer. The first that holds wins."

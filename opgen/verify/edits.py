@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import NamedTuple
 
+from opgen.base.text import CPP_SUFFIXES
 from opgen.layouts.layout import HOST, HOST_LIB, KERNEL, MATH, RELEASED, TILING_DATA
 from opgen.layouts.registry import render_project
 from opgen.project.notes import without_notes
@@ -24,20 +25,20 @@ class Edits(NamedTuple):
 def find_edits(root: Path, state: State, schedule: Schedule) -> Edits:
     """A header that operators share depends on them all, so it is held against what was generated."""
     files, roles, _ = render_project([schedule], state.layout)
-    today = {path: text for path, text in files.items() if path.endswith((".cpp", ".h"))}
+    today = {path: text for path, text in files.items() if path.endswith(CPP_SUFFIXES)}
     generated = {path: without_notes(state.pristine[path]) for path in today if path in state.pristine}
     expected = today | {path: text for path, text in generated.items() if not roles[path].operator}
     edited = [path for path, text in expected.items() if not _holds(root / path, text)]
-    own = [path for path, role in roles.items() if role.name in (HOST, KERNEL, TILING_DATA, MATH)]
+    own = [path for path, role in roles.items() if role.whole in (HOST, KERNEL, TILING_DATA, MATH)]
     outdated = any(generated.get(path) != today[path] for path in own)
     hosts = [
         path
         for path in today
-        if roles[path].name.startswith(HOST_LIB) or (roles[path].name == HOST and not state.templates)
+        if roles[path].name.startswith(HOST_LIB) or (roles[path].whole == HOST and not state.templates)
     ]
     stock = [path for path in hosts if not any(name.endswith(f"/{Path(path).name}.j2") for name in state.templates)]
     earlier = state.layout == RELEASED or any(generated.get(path) != today[path] for path in stock)
-    in_host = any(roles[path].name == HOST for path in edited)
+    in_host = any(roles[path].whole == HOST for path in edited)
     return Edits(bool(edited), in_host, outdated, bool(state.templates), earlier)
 
 

@@ -38,6 +38,7 @@ from opgen.verify.large import check_large
 from opgen.verify.large_cases import LargeCases
 from opgen.verify.legacy import check_legacy
 from opgen.verify.nudging import supported
+from opgen.verify.program import check_program
 from opgen.verify.reference import load_references
 from opgen.verify.report import Failure, OperatorReport, Report, Stage
 from opgen.verify.strided_large import StridedLargeCases
@@ -167,6 +168,7 @@ def _verify_operator(
         cases += [case for case in tilings.suspects if case.row in rows and not (given and case in cases)]
         if runnable := [case for case in cases if (_largest_value(op, case) if given else case.length) <= MAX_ELEMENTS]:
             stages.append(ValueCheck(subject, data, attrs, tilings.accepts, keeper, maker).run(runnable))
+            stages += [] if given or stages[-1].failed else check_program(subject, chips)
             if effort.large_launches and not given and not stages[-1].failed:
                 large = (StridedLargeCases if op.is_strided else LargeCases)(subject, maker, runnable, tilings.accepts)
                 stages += check_large(subject, data, large.choose())

@@ -23,11 +23,12 @@ from opgen.ir.inference.dims import evaluate_dim, input_dims, most_after_leading
 from opgen.ir.inference.intervals import bounds_of
 from opgen.ir.inference.ranges import largest_shapes
 from opgen.ir.inference.value_ranges import value_ranges
+from opgen.ir.shapes.ends import Ends
 from opgen.ir.shapes.rules import Dims, Same, arguments, is_computed, walk
 from opgen.layouts.calling.parameters import FORMAT_BY_CODE, PLAIN_FORMATS
 from opgen.layouts.calling.reference import literal
 from opgen.schedules.schedule import Schedule
-from opgen.spec import Operator
+from opgen.spec import Operator, Tensor
 
 MAX_ROWS = 16
 _MAX_ELEMENTS = 1 << 24
@@ -54,13 +55,34 @@ class _Call(NamedTuple):
     given: Mapping[str, Shape]  # of the inputs, with each member of a list
 
 
+class Example(NamedTuple):
+    """A call that the operator takes."""
+
+    launch: Launch
+    shapes: Mapping[str, Shape]  # of inputs and outputs; a formula's lists go by `x[0]`, `x[1]` and so on
+    values: Mapping[str, Any]  # of attributes and constant inputs
+    ranges: Mapping[str, Ends]  # of the inputs whose data has one
+
+    def tensors(self, tensor: Tensor) -> list[Shape]:
+        """One for each member of a list, and none for a tensor that is left out."""
+        if tensor.name in self.shapes:
+            return [self.shapes[tensor.name]] * (_LIST_LENGTH if tensor.is_list else 1)
+        return [self.shapes[name] for name in members(tensor.name, self.shapes)]
+
+
 def choose_cases(schedule: Schedule) -> list[Case]:
+    cases = [_describe(schedule.op, example) for example in choose_examples(schedule)]
+    return [case for index, case in enumerate(cases) if case not in cases[:index]]
+
+
+def choose_examples(schedule: Schedule) -> list[Example]:
+    """For each row a small one, a large one, and for a strided formula one without its optional tensors."""
     op = schedule.op
     first, *others = schedule.plan.rows.values()
     rows = [row for row in first if all(row in rows for rows in others)] or first
     rows = [row for row in rows if _is_plain(op, row)]
     calls: dict[tuple[int, ...], list[_Call]] = {}
-    cases: list[Case] = []
+    examples = []
     for row in rows[:MAX_ROWS]:
         if row.formats not in calls:
             taken = functools.partial(_is_taken, schedule, row)
@@ -69,9 +91,17 @@ def choose_cases(schedule: Schedule) -> list[Case]:
             calls[row.formats] = [call for call in found if call]
         for call in calls[row.formats]:
             with contextlib.suppress(OpgenError):  # an input's range holds nothing of this dtype
-                if (case := _describe(op, row, call)) not in cases:
-                    cases.append(case)
-    return cases
+                examples.append(_example(schedule, row, call))
+    return examples
+
+
+def _example(schedule: Schedule, row: Row, call: _Call) -> Example:
+    op, values = schedule.op, dict(call.values)
+    ranges = value_ranges(op, op.dtypes(row), call.given, values)
+    for tensor, dtype in zip(op.tensors, row.dtypes, strict=True):
+        if attr := tensor.dtype_attr:
+            values[attr.name] = next(choice for choice in attr.choices if named_dtype(choice) == dtype)
+    return Example(_launch(schedule, row, call._replace(values=values)), call.shapes, values, ranges)
 
 
 def _is_plain(op: Operator, row: Row) -> bool:
@@ -88,10 +118,9 @@ def _chip(op: Operator) -> Chip:
     return next(chip for chip in CHIPS.values() if chip.family in op.families)
 
 
-def _is_taken(schedule: Schedule, row: Row, call: _Call) -> bool:
-    """Whether the support check passes it, and its rows fit a skeleton that takes whole ones."""
+def _launch(schedule: Schedule, row: Row, call: _Call) -> Launch:
     op = schedule.op
-    launch = Launch(
+    return Launch(
         _chip(op),
         row,
         call.given,
@@ -100,6 +129,11 @@ def _is_taken(schedule: Schedule, row: Row, call: _Call) -> bool:
         {tensor.name: 0 for tensor in op.outputs if tensor.optional and tensor.name not in call.shapes},
         outputs={name: call.shapes[name] for name in schedule.plan.stored if name in call.shapes},
     )
+
+
+def _is_taken(schedule: Schedule, row: Row, call: _Call) -> bool:
+    """Whether the support check passes it, and its rows fit a skeleton that takes whole ones."""
+    op, launch = schedule.op, _launch(schedule, row, call)
     if op.support and not facts_of(op, launch).support().supported:
         return False
     return not schedule.limits_sizes or unless_refused(schedule.tiler().tile, launch) is not None
@@ -226,13 +260,10 @@ def _member_shapes(op: Operator, ranks: list[int], sizes: Shape) -> dict[str, Sh
     return shapes
 
 
-def _describe(op: Operator, row: Row, call: _Call) -> Case:
-    values = dict(call.values)
-    ranges = value_ranges(op, op.dtypes(row), call.given, values)
+def _describe(op: Operator, call: Example) -> Case:
+    row, values, ranges = call.launch.row, call.values, call.ranges
     entries = []
     for tensor, dtype, code in zip(op.tensors, row.dtypes, row.formats, strict=True):
-        if attr := tensor.dtype_attr:
-            values[attr.name] = next(choice for choice in attr.choices if named_dtype(choice) == dtype)
         if tensor.optional and tensor.name not in call.shapes:
             entries.append("")
             continue
@@ -243,8 +274,7 @@ def _describe(op: Operator, row: Row, call: _Call) -> Case:
             text = f'Tensor("{dtype}", {call.shapes[tensor.name]}{layout})'
             text = f"[{text}] * {_LIST_LENGTH}" if tensor.is_list else text
         else:
-            shapes = [call.shapes[name] for name in members(tensor.name, call.shapes)]
-            text = f'harness.tensor_list("{dtype}", {shapes}{layout})'
+            text = f'harness.tensor_list("{dtype}", {call.tensors(tensor)}{layout})'
         entries.append("" if tensor.constant else f'"{tensor.declared}": {text}')
     return Case(
         inputs=list(filter(None, entries[: len(op.inputs)])),

@@ -16,6 +16,22 @@ from opgen.spec import Tensor
 PLAIN_FORMATS = {"ND": None, "NCHW": 4, "NHWC": 4, "HWCN": 4, "NCDHW": 5, "NDHWC": 5, "NCL": 3, "NC": 2}
 FORMAT_BY_CODE = {FORMATS[name]: name for name in PLAIN_FORMATS}
 
+# By dtype: its name in ATen, and in ACL.
+TORCH_DTYPES = {
+    "float16": ("kHalf", "ACL_FLOAT16"),
+    "float32": ("kFloat", "ACL_FLOAT"),
+    "bfloat16": ("kBFloat16", "ACL_BF16"),
+    "float64": ("kDouble", "ACL_DOUBLE"),
+    "int8": ("kChar", "ACL_INT8"),
+    "uint8": ("kByte", "ACL_UINT8"),
+    "int16": ("kShort", "ACL_INT16"),
+    "int32": ("kInt", "ACL_INT32"),
+    "int64": ("kLong", "ACL_INT64"),
+    "bool": ("kBool", "ACL_BOOL"),
+    "complex64": ("kComplexFloat", "ACL_COMPLEX64"),
+    "complex128": ("kComplexDouble", "ACL_COMPLEX128"),
+}
+
 # The getter of acl_case.h, the C++ type in PyTorch, and the type in its schema.
 _VALUES = {
     "int": ("Int", "int64_t", "int"),
@@ -41,6 +57,16 @@ class Parameter(NamedTuple):
     is_output: bool = False
     is_written: bool = False  # an output, or an input that is updated in place
     fallback: str = ""  # C++ for a default that the schema cannot spell, and so gives as None
+
+    @property
+    def value(self) -> str:
+        """C++ for what the caller gave, or else its default."""
+        return f"{self.id}.value_or({self.fallback})" if self.fallback else self.id
+
+    @property
+    def is_tensor(self) -> bool:
+        """Or a list of them."""
+        return self.schema_type.startswith("Tensor")
 
 
 def schema_literal(value: Any) -> str | None:

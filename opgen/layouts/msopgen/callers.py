@@ -2,75 +2,24 @@
 
 from __future__ import annotations
 
-import keyword
 from collections import defaultdict
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from opgen.base.signature import Attr
-from opgen.emit.opdef import attr_literal
 from opgen.emit.templates import Templates
 from opgen.hardware import DTYPES
-from opgen.ir.operator import Operator
-from opgen.ir.packaging import as_declared
-from opgen.layouts.calling.cases import Case, choose_cases
-from opgen.layouts.calling.parameters import FORMAT_BY_CODE, Parameter, aclnn_parameters
-from opgen.layouts.calling.pytorch import TORCH_DTYPES, Binding, device_source, write_binding
-from opgen.layouts.calling.reference import ReferenceWriter, data_range, takes_wide_longs
-from opgen.layouts.calling.strided_reference import StridedWriter
+from opgen.layouts.calling.cases import choose_cases
+from opgen.layouts.calling.gradients import gradient_warnings
+from opgen.layouts.calling.numpy_cases import numpy_cases, views_module
+from opgen.layouts.calling.obstacles import aclnn_obstacle
+from opgen.layouts.calling.parameters import FORMAT_BY_CODE, TORCH_DTYPES
+from opgen.layouts.calling.plugins import FRAMEWORKS, onnx_header, onnx_warning, plugin_text
 from opgen.layouts.layout import Role
 from opgen.layouts.msopgen.build import PLUGIN_FOLDERS
 from opgen.schedules.schedule import Schedule
 
 _TEMPLATES = "layouts/msopgen/"
-# The shared files that a project gets only if an operator's file in this role has this line.
-_ON_DEMAND = (
-    ("aclnn_cases", "\nimport views\n", "examples/views.py"),
-    ("pytorch", '\n#include "torch_shapes.h"', "pytorch/torch_shapes.h"),
-)
-_ONNX_TYPES = {
-    "int": "int64_t",
-    "float": "float",
-    "bool": "bool",
-    "str": "ge::AscendString",
-    "list_int": "std::vector<int64_t>",
-    "list_float": "std::vector<float>",
-    "list_bool": "std::vector<bool>",
-}
-
-
-class _TensorList(NamedTuple):
-    name: str
-    side: str
-    counter: str
-
-
-class _OnnxAttr(NamedTuple):
-    name: str
-    type: str | None
-    required: bool
-    fallback: str  # the C++ of a default that the OpDef lacks
-
-
-class _Plugin(NamedTuple):
-    op: Operator
-    tensor_lists: list[_TensorList]
-    onnx_attrs: list[_OnnxAttr]
-
-
-class _Example(NamedTuple):
-    op: Operator
-    parameters: list[Parameter]
-    cases: list[Case]
-    data_range: tuple[float, float]
-    wide_int64: bool
-    reference_lines: list[str]
-
-
-class _Extension(NamedTuple):
-    op: Operator
-    parameters: list[Parameter]
-    binding: Binding
+_EXAMPLE_FILES = ("run.sh", "harness.py", "report.py", "acl_case.h", "acl_timer.h")
 
 
 class _Framework(NamedTuple):
@@ -88,6 +37,7 @@ class _Shared(NamedTuple):
     acl_dtypes: list[tuple[str, int]]
     acl_formats: list[tuple[str, int]]
     torch_dtypes: list[tuple[str, str]]
+    constants: list[tuple[str, list[str]]]  # the operators that have constant inputs, with those
 
 
 def _obstacles(schedules: Sequence[Schedule]) -> Iterator[tuple[Schedule, str, str]]:
@@ -96,38 +46,40 @@ def _obstacles(schedules: Sequence[Schedule]) -> Iterator[tuple[Schedule, str, s
     graph_only = next((schedule.op for schedule in schedules if schedule.op.graph_only), None)
     for schedule in schedules:
         for caller in schedule.op.callers:
-            yield schedule, caller, _obstacle(schedule, caller, graph_only)
+            if caller in FRAMEWORKS:
+                yield schedule, caller, ""
+            elif graph_only and not schedule.op.graph_only:
+                yield schedule, caller, f"{graph_only.name} makes the project one for graphs only"
+            else:
+                yield schedule, caller, aclnn_obstacle(schedule, caller)
 
 
-def _obstacle(schedule: Schedule, caller: str, graph_only: Operator | None) -> str:
-    op = schedule.op
-    if caller in PLUGIN_FOLDERS:
-        return ""
-    if graph_only:
-        return op.graph_only or f"{graph_only.name} makes the project one for graphs only"
-    for tensor in (tensor for tensor in op.inputs if tensor.value_depend and not tensor.constant):
-        return f"aclnn takes '{tensor.name}' as an array on the host, and the formula reads it as a tensor"
-    if caller == "pytorch" and keyword.iskeyword(op.snake):
-        return f"'{op.snake}' is a keyword in PyTorch's schemas"
-    if caller == "pytorch" and device_source(aclnn_parameters(schedule)) is None:
-        return "no tensor tells its device"
-    return ""
-
-
-def caller_files(schedules: Sequence[Schedule], templates: Templates) -> dict[Role, str]:
-    """An operator's file has the name of its caller for a role."""
-    files: dict[Role, str] = {}
-    having: dict[str, list[Operator]] = defaultdict(list)
+def _having(schedules: Sequence[Schedule]) -> dict[str, list[Schedule]]:
+    """By caller."""
+    having: dict[str, list[Schedule]] = defaultdict(list)
     for schedule, caller, obstacle in _obstacles(schedules):
-        if not obstacle:
-            having[caller].append(schedule.op)
-            own = _operator_files(schedule, caller, templates)
-            files |= {Role(role, schedule.op.name): text for role, text in own.items()}
-    shared = _shared_files(having, templates)
-    for role, mention, path in _ON_DEMAND:
-        if any(each.name == role and mention in text for each, text in files.items()):
-            shared[path] = templates.render(_TEMPLATES + path)
-    return files | {Role(path): text for path, text in shared.items()}
+        having[caller] += [] if obstacle else [schedule]
+    return having
+
+
+def caller_files(
+    schedules: Sequence[Schedule],
+    templates: Templates,
+    pytorch_files: Callable[[Sequence[Schedule], object], dict[Role, str]],
+) -> dict[Role, str]:
+    """An operator's file has the name of its caller for a role."""
+    having = _having(schedules)
+    shared = _Shared(
+        examples=[schedule.op.snake for schedule in having["aclnn"]],
+        bindings=[schedule.op.snake for schedule in having["pytorch"]],
+        acl_dtypes=[(dtype.name, dtype.code) for dtype in DTYPES.values()],
+        acl_formats=[(name, code) for code, name in FORMAT_BY_CODE.items()],
+        torch_dtypes=list(TORCH_DTYPES.values()),
+        constants=[(each.op.name, list(each.op.constants)) for each in having["aclnn"] if each.op.constants],
+    )
+    files = _plugin_files(having, templates)
+    files |= _example_files(having["aclnn"], templates, shared) if shared.examples else {}
+    return files | (pytorch_files(having["pytorch"], shared) if shared.bindings else {})
 
 
 def caller_warnings(schedules: Sequence[Schedule], changed: Container[str]) -> Iterator[str]:
@@ -138,68 +90,31 @@ def caller_warnings(schedules: Sequence[Schedule], changed: Container[str]) -> I
             yield f"{op.name} gets no {caller} caller, since {obstacle}"
         elif op.name not in changed:
             continue
-        elif caller == "onnx" and (_lists(op) or any(attr.type not in _ONNX_TYPES for attr in op.attrs)):
-            yield f"{op.name}: its ONNX plugin has a TODO for each tensor list and each list of lists"
+        elif caller == "onnx" and onnx_warning(op):
+            yield onnx_warning(op)
         elif caller == "aclnn" and not choose_cases(schedule):
             yield f"{op.name}: opgen found no cases for its example; add some to examples/{op.snake}_cases.py"
+    yield from gradient_warnings(_having(schedules)["pytorch"])
 
 
-def _operator_files(schedule: Schedule, caller: str, templates: Templates) -> dict[str, str]:
-    """By role."""
-    op, plan = schedule.op, schedule.plan
-    if caller in PLUGIN_FOLDERS:
-        plugin = _Plugin(op, _lists(op), list(map(_onnx_attr, op.attrs)))
-        return {caller: templates.render(f"{_TEMPLATES}framework/{caller}_plugin.cpp", plugin)}
-    parameters = aclnn_parameters(schedule)
-    if caller == "pytorch":
-        extension = _Extension(op, parameters, write_binding(plan, schedule.names(), parameters))
-        return {caller: templates.render(f"{_TEMPLATES}pytorch/binding.cpp", extension)}
-    writer = StridedWriter if op.is_strided else ReferenceWriter
-    lines = writer(plan, op.maths).lines() if op.maths else []
-    example = _Example(op, parameters, choose_cases(schedule), data_range(op.formula), takes_wide_longs(plan), lines)
-    return {
-        "aclnn": templates.render(f"{_TEMPLATES}examples/aclnn.cpp", example),
-        "aclnn_cases": templates.render(f"{_TEMPLATES}examples/cases.py", example),
-    }
-
-
-def _shared_files(having: Mapping[str, Sequence[Operator]], templates: Templates) -> dict[str, str]:
-    """By path. `having` gives the operators that have each caller."""
+def _plugin_files(having: Mapping[str, Sequence[Schedule]], templates: Templates) -> dict[Role, str]:
     files = {}
     for framework in (_Framework("tensorflow", "tf"), _Framework("onnx", "onnx")):
+        for op in (schedule.op for schedule in having[framework.name]):
+            files[Role(framework.name, op.name)] = plugin_text(op, framework.name, templates)
         if having[framework.name]:
             text = templates.render(f"{_TEMPLATES}framework/CMakeLists.txt", _PluginBuild(framework))
-            files[f"{PLUGIN_FOLDERS[framework.name]}/CMakeLists.txt"] = text
-    if any(op.attrs for op in having["onnx"]):
-        text = templates.render(f"{_TEMPLATES}framework/onnx_attributes.h")
-        files[f"{PLUGIN_FOLDERS['onnx']}/onnx_attributes.h"] = text
-    shared = _Shared(
-        examples=[op.snake for op in having["aclnn"]],
-        bindings=[op.snake for op in having["pytorch"]],
-        acl_dtypes=[(dtype.name, dtype.code) for dtype in DTYPES.values()],
-        acl_formats=[(name, code) for code, name in FORMAT_BY_CODE.items()],
-        torch_dtypes=list(TORCH_DTYPES.values()),
-    )
-    paths = []
-    if shared.examples:
-        paths += ["examples/run.sh", "examples/harness.py", "examples/acl_case.h"]
-    if shared.bindings:
-        paths += ["pytorch/custom_ops.py", "pytorch/torch_aclnn.h"]
-    return files | {path: templates.render(_TEMPLATES + path, shared) for path in paths}
+            files[Role(f"{PLUGIN_FOLDERS[framework.name]}/CMakeLists.txt")] = text
+    if any(schedule.op.attrs for schedule in having["onnx"]):
+        files[Role(f"{PLUGIN_FOLDERS['onnx']}/onnx_attributes.h")] = onnx_header(templates)
+    return files
 
 
-def _onnx_attr(attr: Attr) -> _OnnxAttr:
-    cpp_type, required = _ONNX_TYPES.get(attr.type), as_declared(attr).default is None
-    fallback = attr_literal(attr, attr.default) if required and attr.default is not None else ""
-    fallback = f"{cpp_type}({fallback})" if fallback and attr.type == "str" else fallback
-    return _OnnxAttr(attr.name, cpp_type, required, fallback)
-
-
-def _lists(op: Operator) -> list[_TensorList]:
-    listed = [tensor for tensor in op.tensors if tensor.is_list]
-    return [
-        _TensorList(
-            tensor.declared, "kInput" if tensor in op.inputs else "kOutput", f"N{number}" if number > 1 else "N"
-        )
-        for number, tensor in enumerate(listed, 1)
-    ]
+def _example_files(schedules: Sequence[Schedule], templates: Templates, shared: _Shared) -> dict[Role, str]:
+    files = {}
+    for example in map(numpy_cases, schedules):
+        files[Role("aclnn", example.op.name)] = templates.render(f"{_TEMPLATES}examples/aclnn.cpp", example)
+        files[Role("aclnn_cases", example.op.name)] = templates.render(f"{_TEMPLATES}examples/cases.py", example)
+    texts = {name: templates.render(f"{_TEMPLATES}examples/{name}", shared) for name in _EXAMPLE_FILES}
+    texts |= views_module(files.values(), templates)
+    return files | {Role(f"examples/{name}"): text for name, text in texts.items()}

@@ -4,42 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Container, Iterator, Sequence
 
-from opgen.hardware import snake_case
-from opgen.layouts.headers import shared_headers
 from opgen.layouts.layout import HOST, HOST_LIB, KERNEL, KERNEL_LIB, MATH, TILING_DATA, Layout, Role
-from opgen.layouts.msopgen.build import Summary, build_files, summarise
+from opgen.layouts.msopgen.build import build_files
+from opgen.layouts.summary import Summary, summarise
 from opgen.schedules.schedule import Schedule
 from opgen.schedules.sources import Sources, render_sources
 
-# By role. A file of the whole project has its path for a role.
 OPERATOR_PATHS = {
-    HOST: "op_host/{}.cpp",
-    KERNEL: "op_kernel/{}.cpp",
-    TILING_DATA: "op_kernel/{}_tiling.h",
-    MATH: "op_kernel/{}_math.h",
-    "prototype": "op_proto/{}.h",
-    "prototype_inference": "op_proto/{}.cpp",
-    "tensorflow": "framework/tf_plugin/tensorflow_{}_plugin.cc",
-    "onnx": "framework/onnx_plugin/{}_plugin.cc",
-    "aclnn": "examples/{}_aclnn.cpp",
-    "aclnn_cases": "examples/{}_cases.py",
-    "pytorch": "pytorch/{}_torch.cpp",
+    HOST: "op_host/{0}.cpp",
+    KERNEL: "op_kernel/{0}.cpp",
+    TILING_DATA: "op_kernel/{0}_tiling.h",
+    MATH: "op_kernel/{0}_math.h",
+    "prototype": "op_proto/{0}.h",
+    "prototype_inference": "op_proto/{0}.cpp",
+    "tensorflow": "framework/tf_plugin/tensorflow_{0}_plugin.cc",
+    "onnx": "framework/onnx_plugin/{0}_plugin.cc",
+    "aclnn": "examples/{0}_aclnn.cpp",
+    "aclnn_cases": "examples/{0}_cases.py",
+    "pytorch": "pytorch/{0}_torch.cpp",
+    "pytorch_meta": "pytorch/{0}_meta.h",
 }
-SIDES = {HOST_LIB: "op_host", KERNEL_LIB: "op_kernel"}
 
 
 class Msopgen(Layout):
     name = "msopgen"
-    lib = "lib/"  # where each side keeps its shared headers
-
-    @classmethod
-    def path(cls, role: Role) -> str:
-        if role.operator:
-            return OPERATOR_PATHS[role.name].format(snake_case(role.operator))
-        for library, side in SIDES.items():
-            if role.name.startswith(library):
-                return f"{side}/{cls.lib}{role.name.removeprefix(library)}"
-        return role.name
+    operator_paths = OPERATOR_PATHS
 
     def files(self, schedules: Sequence[Schedule]) -> dict[Role, str]:
         """Most projects have neither callers nor legacy prototypes, so those modules load on demand."""
@@ -61,9 +50,8 @@ class Msopgen(Layout):
         if any(schedule.op.callers for schedule in schedules):
             from opgen.layouts.msopgen.callers import caller_files
 
-            files |= caller_files(schedules, self.templates)
-        for library, side in SIDES.items():
-            files |= {Role(library + name): text for name, text in self.headers(side, included[library]).items()}
+            files |= caller_files(schedules, self.templates, self.pytorch_files)
+        files |= self.library(included[HOST_LIB], included[KERNEL_LIB])
         summaries = [self.summary(schedule, files) for schedule in schedules]
         return files | build_files([schedule.op for schedule in schedules], summaries, self.templates)
 
@@ -79,5 +67,8 @@ class Msopgen(Layout):
     def summary(self, schedule: Schedule, roles: Container[Role]) -> Summary:
         return summarise(schedule, roles)
 
-    def headers(self, side: str, included: set[str]) -> dict[str, str]:
-        return shared_headers(self.templates, f"lib/{side}", included)
+    def pytorch_files(self, schedules: Sequence[Schedule], shared: object) -> dict[Role, str]:
+        """`shared` is what the callers' templates of the whole project are given."""
+        from opgen.layouts.calling.pytorch import pytorch_files
+
+        return pytorch_files(schedules, self.templates)

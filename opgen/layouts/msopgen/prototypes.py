@@ -11,12 +11,11 @@ from opgen.emit.dispatch import attr_fallback
 from opgen.emit.dtypes import dtype_function, output_dtypes, row_conditions
 from opgen.emit.inference import CheckWriter, RangeWriter, ShapeWriter, Step, Writer, shape_headers
 from opgen.emit.names import Names
-from opgen.emit.opdef import attr_method
 from opgen.emit.templates import Templates
 from opgen.ir.operator import Operator, Tensor
 from opgen.ir.shapes.rules import Flag, Ints
+from opgen.layouts.prototype import prototype_links
 from opgen.schedules.schedule import Schedule
-from opgen.vector.plan import Plan
 
 LEGACY_HEADER = "op_legacy.h"  # of the host's library, beside those that the host file includes
 
@@ -106,26 +105,6 @@ class _Ranges(_FromOperator, RangeWriter):
         return _update(self._op, self._op.outputs[position], "WithRange", value)
 
 
-def _links(plan: Plan) -> list[str]:
-    """The chain of a REG_OP, which has no optional outputs."""
-    op, links = plan.op, []
-    for index, tensor in enumerate(op.tensors):
-        role = "INPUT" if index < len(op.inputs) else "OUTPUT"
-        kind = "DYNAMIC_" if tensor.is_list else "OPTIONAL_" if tensor.optional and role == "INPUT" else ""
-        dtypes = ", ".join(dict.fromkeys(row.dtypes[index].enum for row in plan.variants))
-        links.append(f"{kind}{role}({tensor.declared}, TensorType({{{dtypes}}}))")
-    for attr in op.attrs:
-        head = f"ATTR({attr.name}, {attr_method(attr)}"
-        links.append(f"REQUIRED_{head})" if attr.default is None else f"{head}, {_default(attr)})")
-    return links
-
-
-def _default(attr: Attr) -> str:
-    if attr.type == "list_list_int":  # nested braces alone can be read as sizes
-        return "{" + ", ".join(f"OpListInt{cpp.attr_value('list_int', each)}" for each in attr.default) + "}"
-    return cpp.attr_value(attr.type, attr.default)
-
-
 def _dtype_function(op: Operator, attr: Attr, names: Names) -> _DtypeFunction:
     dtypes = {choice: dtype.enum for choice in attr.choices if (dtype := named_dtype(choice))}
     return _DtypeFunction(
@@ -172,7 +151,7 @@ def prototype_files(schedule: Schedule, templates: Templates, lib: str) -> dict[
     prototype = _Prototype(
         op=op,
         heading=cpp.comment_lines(op.description) if op.description else [],
-        links=_links(schedule.plan),
+        links=prototype_links(schedule.plan),
         helper_headers=[lib + header for header in sorted(prototype_headers(op))],
         input_checks=[step.code for step in checks.steps],
         checked_inputs=[name for name, _ in read(checks.inputs)],

@@ -11,11 +11,12 @@ from opgen.emit.templates import Overrides, Templates
 from opgen.ir.operator import Operator
 from opgen.layouts.headers import shared_headers
 from opgen.layouts.layout import HOST, HOST_LIB, RELEASED, Layout, Rendered, Role
-from opgen.layouts.msopgen.build import PLUGIN_FOLDERS, Summary
+from opgen.layouts.msopgen.build import PLUGIN_FOLDERS
 from opgen.layouts.msopgen.layout import Msopgen
 from opgen.layouts.released.names import locate, needs_current_form, needs_released_form
 from opgen.layouts.released.sources import outdated, render_released_sources
 from opgen.layouts.released.variables import header_variables
+from opgen.layouts.summary import Summary
 from opgen.schedules.broadcast.schedule import Broadcast
 from opgen.schedules.flat.schedule import Flat
 from opgen.schedules.registry import box_schedule, choose_schedule
@@ -28,9 +29,9 @@ from opgen.schedules.sources import Sources
 _FOR_STRIDED = (
     (HOST, "const Shapes& shapes", "struct Shapes ", "host/infer.j2"),
     (HOST, "const Shapes& shapes", "RequireDims(", "host/tiling_func.j2"),
-    ("pytorch", "at::empty(shapes.", "const Shapes shapes(", "pytorch/binding.cpp"),
     ("aclnn_cases", " views.", "import views", "examples/cases.py"),
 )
+_BINDING = ("pytorch/binding.cpp", "pytorch/custom_ops.py", "pytorch/torch_aclnn.h")
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,25 @@ class _ReleasedSummary(Summary):
 
 class _Overridden(Msopgen):
     """An override that predates a feature would leave it out in silence, so the output is checked for it."""
+
+    def __init__(self, templates: Templates, overrides: Container[str]) -> None:
+        super().__init__(templates)
+        self._binding = next((f"{name}.j2" for name in _BINDING if f"{name}.j2" in overrides), "")
+
+    def pytorch_files(self, schedules: Sequence[Schedule], shared: object) -> dict[Role, str]:
+        if not self._binding:
+            return super().pytorch_files(schedules, shared)
+        from opgen.layouts.released.binding import released_pytorch_files
+
+        return released_pytorch_files(schedules, self.templates, shared)
+
+    def warnings(self, schedules: Sequence[Schedule], changed: Container[str]) -> Iterator[str]:
+        yield from super().warnings(schedules, changed)
+        if self._binding and any("pytorch" in schedule.op.callers for schedule in schedules):
+            yield (
+                f"the override {self._binding} keeps the PyTorch bindings of release 0.1.0, which have no Meta "
+                "function and no gradient. Override those under layouts/calling instead"
+            )
 
     def files(self, schedules: Sequence[Schedule]) -> dict[Role, str]:
         files = super().files(schedules)
@@ -57,8 +77,8 @@ class Released(_Overridden):
     name = RELEASED
     lib = ""
 
-    def __init__(self, templates: Templates, unused: Sequence[str] = ()) -> None:
-        super().__init__(templates)
+    def __init__(self, templates: Templates, overrides: Container[str], unused: Sequence[str] = ()) -> None:
+        super().__init__(templates, overrides)
         self._unused = unused
 
     def render(self, schedules: Sequence[Schedule]) -> Rendered:
@@ -96,7 +116,7 @@ def _released(schedule: Schedule) -> Schedule:
 def adapted_layout(overrides: Overrides, language: str, *, released_form: bool) -> Layout:
     forcing = next(filter(needs_released_form, overrides.texts), None)
     if not (released_form or forcing):
-        return _Overridden(Templates(overrides, language, locate))
+        return _Overridden(Templates(overrides, language, locate), overrides.texts)
     reason = f"{forcing} keeps the project" if forcing else "the project is still"
     usable = {name: text for name, text in overrides.texts.items() if not needs_current_form(name)}
     unused = [
@@ -104,7 +124,7 @@ def adapted_layout(overrides: Overrides, language: str, *, released_form: bool) 
         for name in overrides.texts
         if name not in usable
     ]
-    return Released(Templates(replace(overrides, texts=usable), language, locate), unused)
+    return Released(Templates(replace(overrides, texts=usable), language, locate), usable, unused)
 
 
 def released_schedule(op: Operator, tiling_data: str) -> str:

@@ -27,7 +27,7 @@ def locate(name: str) -> str:
 
 def needs_released_form(name: str) -> bool:
     """True for the released templates of an operator's sources and of the shared headers."""
-    return name in released_names() and locate(name).startswith((_FROZEN, "lib/"))
+    return name in released_names() and locate(name).startswith((_FROZEN, "lib/")) and not name.startswith("pytorch/")
 
 
 def needs_current_form(name: str) -> bool:

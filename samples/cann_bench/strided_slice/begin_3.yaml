@@ -1,5 +1,6 @@
 op: BenchStridedSliceBegin3
 description: TensorFlow's strided slice with begin_mask 3.
+task: strided_slice(begin_mask=3)
 types:
   T: [float16, float32, bfloat16, int32, int64]
 inputs:

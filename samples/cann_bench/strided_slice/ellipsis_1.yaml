@@ -1,5 +1,6 @@
 op: BenchStridedSliceEllipsis1
 description: TensorFlow's strided slice with ellipsis_mask 1.
+task: strided_slice(ellipsis_mask=1)
 types:
   T: [float16, float32, bfloat16, int32, int64]
 inputs:

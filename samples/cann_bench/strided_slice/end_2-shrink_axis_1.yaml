@@ -1,5 +1,6 @@
 op: BenchStridedSliceEnd2ShrinkAxis1
 description: TensorFlow's strided slice with end_mask 2 and shrink_axis_mask 1.
+task: strided_slice(end_mask=2, shrink_axis_mask=1)
 types:
   T: [float16, float32, bfloat16, int32, int64]
 inputs:

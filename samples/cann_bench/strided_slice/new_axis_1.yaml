@@ -1,5 +1,6 @@
 op: BenchStridedSliceNewAxis1
 description: TensorFlow's strided slice with new_axis_mask 1.
+task: strided_slice(new_axis_mask=1)
 types:
   T: [float16, float32, bfloat16, int32, int64]
 inputs:

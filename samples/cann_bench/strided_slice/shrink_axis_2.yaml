@@ -1,5 +1,6 @@
 op: BenchStridedSliceShrinkAxis2
 description: TensorFlow's strided slice with shrink_axis_mask 2.
+task: strided_slice(shrink_axis_mask=2)
 types:
   T: [float16, float32, bfloat16, int32, int64]
 inputs:

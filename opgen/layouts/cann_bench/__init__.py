@@ -1,0 +1,1 @@
+"""A submission to cann-bench, the vendor's operator benchmark."""

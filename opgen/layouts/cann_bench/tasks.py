@@ -1,0 +1,149 @@
+"""Finds the task that an operator does, and joins the task's schema to the operator's parameters."""
+
+from __future__ import annotations
+
+import ast
+import functools
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from opgen.base.errors import problem, suggest
+from opgen.base.signature import Attr
+from opgen.hardware import snake_case
+from opgen.ir.operator import Operator
+from opgen.layouts.calling.parameters import Parameter, aclnn_parameters
+from opgen.layouts.calling.schemas import allocates, torch_obstacle
+from opgen.layouts.torch_operator import Route, TorchOperator
+from opgen.schedules.schedule import Schedule
+
+_ARGUMENT = re.compile(r"([\w\[\]?]+) (\w+)(?:=(\[.*?]|[^,]+))?")
+
+
+class Argument(NamedTuple):
+    type: str
+    name: str
+    default: str  # empty if it has none
+
+
+class Task(NamedTuple):
+    name: str
+    schema: str
+    arguments: list[Argument]
+    results: list[str]  # their types
+
+
+class _MisfitError(Exception):
+    """Says why an operator cannot do a task."""
+
+
+@functools.cache
+def all_tasks() -> dict[str, Task]:
+    """tasks.txt has the schema of each, as the benchmark states it."""
+    tasks = {}
+    for schema in Path(__file__).with_name("tasks.txt").read_text(encoding="utf-8").splitlines():
+        call, results = schema.split(" -> ")
+        name, _, arguments = call.removesuffix(")").partition("(")
+        kinds = [kind for kind, _, _ in _ARGUMENT.findall(results)]
+        tasks[name] = Task(name, schema, [Argument(*found) for found in _ARGUMENT.findall(arguments)], kinds)
+    return tasks
+
+
+def _letters(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+def _task_of(op: Operator) -> Task | None:
+    """An operator's name often has a word that keeps it apart from the toolkit's own, which does not count."""
+    if op.task and op.task.name not in all_tasks():
+        raise problem(
+            op.task.position, f"cann-bench has no task '{op.task.name}'", suggest(op.task.name, all_tasks(), "Tasks")
+        )
+    wanted = op.task.name if op.task else snake_case(op.name).removeprefix("bench_").removesuffix("_custom")
+    return next((task for task in all_tasks().values() if _letters(task.name) == _letters(wanted)), None)
+
+
+def _pair(parameters: Sequence[Parameter], arguments: Sequence[Argument]) -> dict[str, Argument]:
+    """By name where that is the same, and the other tensors in their order."""
+    by_letters = {_letters(argument.name): argument for argument in arguments}
+    paired = {each.name: by_letters[_letters(each.name)] for each in parameters if _letters(each.name) in by_letters}
+    tensors = [each.name for each in parameters if each.is_tensor and each.name not in paired]
+    spare = [each for each in arguments if each.type.startswith("Tensor") and each not in paired.values()]
+    return paired | dict(zip(tensors, spare, strict=False))
+
+
+def _route(schedule: Schedule, task: Task) -> Route:
+    op = schedule.op
+    if torch_obstacle(schedule) or op.updates or not allocates(schedule):
+        raise _MisfitError("it must return outputs whose shapes its spec tells, and update no input")
+    results = ["Tensor[]" if tensor.is_list else "Tensor" for tensor in op.outputs]
+    if results != task.results:
+        raise _MisfitError(f"it returns {', '.join(results)}, and the task {', '.join(task.results)}")
+    parameters = [parameter for parameter in aclnn_parameters(schedule) if not parameter.is_output]
+    paired = _pair(parameters, task.arguments)
+    for parameter in parameters:
+        source, own, argument = parameter.source, parameter.schema_type.removesuffix("?"), paired.get(parameter.name)
+        if argument is None and (
+            source.default is None if isinstance(source, Attr) else parameter.schema_type != "Tensor?"
+        ):
+            raise _MisfitError(f"the task has nothing for '{parameter.name}'")
+        if argument and argument.type.removesuffix("?") not in (own, "int" if own == "float" else own):
+            raise _MisfitError(f"'{parameter.name}' is {own}, and the task's '{argument.name}' is {argument.type}")
+        if (
+            argument
+            and argument.type.endswith("?")
+            and not parameter.is_tensor
+            and getattr(source, "default", None) is None
+        ):
+            raise _MisfitError(f"the task may leave out '{argument.name}', so '{parameter.name}' needs a default")
+    others = {each.name: each for each in task.arguments if each not in paired.values()}
+    when = {
+        name: ast.literal_eval(each.default or ("0" if each.type == "int" else "None")) for name, each in others.items()
+    }
+    for name, value in op.task.arguments if op.task else ():
+        if name not in others or others[name].type != "int":
+            raise _MisfitError(f"'{name}' is no whole number of the task's that the operator lacks")
+        when[name] = value
+    for name in (name for name, each in others.items() if when[name] is None and not each.type.endswith("?")):
+        raise _MisfitError(f"it has nothing for the task's '{name}'")
+    return Route(schedule, {name: argument.name for name, argument in paired.items()}, when)
+
+
+def _routes(schedules: Sequence[Schedule]) -> Iterator[tuple[Operator, Task | None, Route | str]]:
+    """Each operator's task with its route, or else why it has none."""
+    for schedule in schedules:
+        op, task = schedule.op, _task_of(schedule.op)
+        try:
+            yield op, task, _route(schedule, task) if task else "no task has its name. `task` in its spec names one"
+        except _MisfitError as error:
+            assert task is not None
+            if op.task:
+                raise problem(
+                    op.task.position, f"{op.name} cannot do {task.name}: {error}", f"The task is {task.schema}"
+                ) from None
+            yield op, None, f"it cannot do {task.schema}: {error}"
+
+
+def task_operators(schedules: Sequence[Schedule]) -> list[TorchOperator]:
+    """Several operators may share a task, each for other values of the arguments that they lack."""
+    routes: dict[str, list[Route]] = defaultdict(list)
+    for op, task, route in _routes(schedules):
+        if task and isinstance(route, Route):
+            for other in (each.schedule.op for each in routes[task.name] if each.when == route.when):
+                raise problem(
+                    op.task.position if op.task else op.position, f"{other.name} already does the task {task.name}"
+                )
+            routes[task.name].append(route)
+    routed = {route.schedule for each in routes.values() for route in each}
+    for op in (each.op for each in schedules if each not in routed and each.op.snake in all_tasks()):
+        message = f"the benchmark would take {op.name} for its task {op.snake}, which it cannot do"
+        raise problem(op.position, message, f"The task is {all_tasks()[op.snake].schema}")
+    return [TorchOperator(all_tasks()[name].schema, each, allocates=True) for name, each in routes.items()]
+
+
+def task_warnings(schedules: Sequence[Schedule]) -> Iterator[str]:
+    for op, _, route in _routes(schedules):
+        if isinstance(route, str):
+            yield f"the benchmark will not call {op.name}, since {route}"

@@ -1,0 +1,1 @@
+"""Kernels that the host launches itself, with `<<<>>>`."""

@@ -1,0 +1,1 @@
+"""What the layouts of one operator's folder in a repository share."""

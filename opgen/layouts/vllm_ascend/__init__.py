@@ -1,0 +1,1 @@
+"""One operator's folder under csrc in vllm-ascend."""
