@@ -25,8 +25,8 @@ from opgen.model.tokens import project_tokens
 
 ENTRY_ALIAS = "OpgenEntry"
 CPU_MACROS = ("__CCE_KT_TEST__=1", "ASCENDC_CPU_DEBUG=1")  # by which the toolkit's headers know a build for the CPU
-# Takes away what only the compiler of a direct launch knows.
-LAUNCH_WORDS = ("-D__vector__=", "-D__mix__(...)=", "-D__schedmode__(...)=", "-D__kfc_workspace__=")
+# What the words of a direct launch come to in a kernel that another one calls.
+LAUNCH_WORDS = ("-D__vector__=__aicore__", "-D__mix__(...)=__aicore__", "-D__schedmode__(...)=", "-D__kfc_workspace__=")
 _LIBRARY_NAMES = ROUTINES | {"Broadcast", "BroadCast"}
 _CORE_MACRO = re.compile(rb"\b__DAV_(?:C\d+_)?(?:CUBE|VEC)__\b")
 _REGISTERS_STRUCT = "OpgenDefaultTiling [[maybe_unused]]"  # as REGISTER_TILING_DEFAULT leaves it

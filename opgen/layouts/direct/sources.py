@@ -84,6 +84,7 @@ class DirectSources:
         moved = [tensor for tensor in op.tensors if tensor.name in self._schedule.plan.moved]
         launch = {
             "op": op,
+            "syncs": host.schedule.syncs,
             "addresses": [self._ids[t.name] for t in op.tensors if not (t.in_place or t.constant)],
             "arguments": [self._ids[tensor.name] for tensor in moved],
             "instances": list(self._instances()),
