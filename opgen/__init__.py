@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from opgen.api.launching import run_program
     from opgen.api.learning import Course
     from opgen.api.migrating import gen, import_prototype
+    from opgen.api.pytorch.registering import torch_ops
     from opgen.api.running import run
     from opgen.api.starting import copy_template, new_spec, template_names
     from opgen.api.timing import Timer
@@ -52,6 +53,7 @@ __all__ = [
     "run_program",
     "select_formats",
     "template_names",
+    "torch_ops",
     "undo",
     "verify_project",
 ]
@@ -80,6 +82,7 @@ _HOMES = {
     "template_names": "api.starting",
     "remove": "api.generating",
     "restore": "api.generating",
+    "torch_ops": "api.pytorch.registering",
     "undo": "api.generating",
     "parse_spec": "spec",
     "run": "api.running",

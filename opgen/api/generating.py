@@ -13,7 +13,8 @@ from opgen.base.errors import Diagnostic, InputError, collecting, problem, sugge
 from opgen.base.language import choose_language
 from opgen.base.signature import require_known
 from opgen.emit.templates import Overrides, read_overrides
-from opgen.layouts.registry import LAYOUTS
+from opgen.layouts.layout import RELEASED
+from opgen.layouts.registry import DEFAULT_LAYOUT, LAYOUTS
 from opgen.project import transaction
 from opgen.project.state import EMPTY, TEMPLATES, Settings, State, read_state, require_state
 from opgen.project.staying import adopted_schedule, kept_functions, kept_schedule
@@ -90,9 +91,10 @@ def generate(
         overridden = bool(old.templates and overrides)
         for name, chosen in schedules.items():
             former = next((former for former, new in renamed.items() if new == name), name)
-            schedule, note = (
-                adopted_schedule(root, chosen) if adopt else kept_schedule(root, old, former, chosen, overridden)
-            )
+            if adopt and layout in (None, DEFAULT_LAYOUT):
+                schedule, note = adopted_schedule(root, chosen)
+            else:
+                schedule, note = kept_schedule(root, old, former, chosen, overridden)
             schedules[name] = kept_functions(root, old, former, schedule, overrides.texts)
             if isinstance(schedule, Outline) and schedule.op.schedule in (None, "auto") and not (note or adopt):
                 note = "" if old.schedules.get(former) == schedule.record else _as_note(schedule.why("en"))
@@ -108,6 +110,8 @@ def generate(
         update = choose_update(run, layout, notes)
         transaction.commit(root, () if dry_run else update.writes)
     spec_changes = [] if old is EMPTY else list(_setting_changes(old.settings, settings))
+    if layout and old is not EMPTY and old.layout not in (layout, RELEASED):
+        spec_changes.append(f"layout: changed from {old.layout} to {layout}")
     warnings += [*update.warnings, *filter(None, (clash_warning(name) for name in schedules if name not in old.specs))]
     for name, text, breaks in _spec_changes(root, old, schedules, renamed):
         spec_changes.append(f"{name}: {text}")

@@ -34,7 +34,12 @@ class Run:
         return open_layout(name, self.overrides, self.settings.lang)
 
     def update(self, layout: Layout) -> Update:
-        return plan_update(self.root, self.old, self._new_state(layout), self.renamed, adopt=self.adopt)
+        new, names = self._new_state(layout), {self.old.layout, layout.name}
+        if self.old is EMPTY or len(names) == 1 or names == {RELEASED, DEFAULT_LAYOUT}:
+            return plan_update(self.root, self.old, new, self.renamed, adopt=self.adopt)
+        from opgen.project.relayout import plan_relayout
+
+        return plan_relayout(self.root, self.old, new, self.renamed)
 
     def _new_state(self, layout: Layout) -> State:
         """The other operators keep their text, even if the templates have changed, unless the layout has."""
@@ -66,10 +71,11 @@ def choose_update(run: Run, wanted: str | None, notes: list[str]) -> Update:
 
         current = RELEASED if has_released_form(run.root) else current
     layout = run.layout(wanted or (DEFAULT_LAYOUT if current == RELEASED else current))
+    wanted = wanted or (None if current in (RELEASED, DEFAULT_LAYOUT) else current)
     if wanted and layout.name != wanted:
-        hint = "Override their successors instead, or leave out --layout"
+        hint = "Override their successors instead" + ", or leave out --layout" * (wanted != current)
         raise InputError(f"the overrides of an operator's sources or shared headers rule out the layout {wanted}", hint)
-    if current == RELEASED != layout.name:
+    if current == RELEASED and layout.name == DEFAULT_LAYOUT:
         asks = any(
             each.op.is_strided or (each.op.schedule and box_schedule(each) is not each) for each in run.schedules
         )

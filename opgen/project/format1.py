@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from opgen.base.errors import InputError
-from opgen.layouts.layout import HOST, TILING_DATA, Role
-from opgen.layouts.msopgen.layout import OPERATOR_PATHS, SIDES
+from opgen.layouts.layout import HOST, SIDES, TILING_DATA, Role
+from opgen.layouts.msopgen.layout import OPERATOR_PATHS
 from opgen.layouts.released.layout import Released, released_schedule
 from opgen.spec.load import read_spec
 

@@ -19,7 +19,7 @@ from opgen.project.update import Update
 # These have lost `context`, so an edit in one of them could merge cleanly and not compile.
 _RESTRUCTURED = re.compile(r"^\w.* (ReadAttributes|MeasureMember|TilingFunc)\((?s:.*?)^}", re.MULTILINE)
 _INCLUDE = re.compile(r'\s*#\s*include\s*["<](.+?)[">]')
-_SOURCE_SUFFIXES = (".h", ".hpp", ".inc", ".c", ".cc", ".cpp")
+_SOURCE_SUFFIXES = (".h", ".hpp", ".inc", ".c", ".cc", ".cpp", ".asc")
 
 
 def lost_merges(staying: Update, moving: Update) -> Iterator[str]:
@@ -49,7 +49,7 @@ def silent_breaks(root: Path, old: State, moving: Update) -> Iterator[str]:
     headers = {path for path, role in old.roles.items() if role.is_shared_header}
     headers -= {change.path for change in moving.changes if change.action == "orphaned"}
     names = set(map(posixpath.basename, headers))
-    for path, number, included in _includes(root):
+    for path, number, included in includes_in(root):
         if path in generated and included in _INCLUDE.findall(old.pristine[path]):
             continue
         if path in headers and included not in names and (root / path).parent.joinpath(included).is_file():
@@ -62,11 +62,11 @@ def _conflicts(data: bytes | None) -> int:
     return read_text(data or b"").unix.count(MARKERS[0])
 
 
-def _includes(root: Path) -> Iterator[tuple[str, int, str]]:
+def includes_in(root: Path) -> Iterator[tuple[str, int, str]]:
     """The path, line and header of each #include in the project's sources, the user's own files among them."""
     for file in sorted(root.rglob("*")):
         path = file.relative_to(root).as_posix()
-        is_source = file.suffix in _SOURCE_SUFFIXES and not path.startswith((".", "build_out/"))
+        is_source = file.suffix in _SOURCE_SUFFIXES and not path.startswith((".", "build_out/", "build/"))
         if is_source and file.is_file() and os.access(file, os.R_OK):
             for number, line in enumerate(read_text(file.read_bytes()).unix.split("\n"), 1):
                 if found := _INCLUDE.match(line):

@@ -128,6 +128,7 @@ EMPTY = State({}, {}, {}, {}, {})
 def _damaged(root: Path, place: Position, cause: str) -> InputError:
     command = f"opgen generate SPEC... -o {shlex.quote(str(root))} --adopt"
     way_back = f"Restore .opgen from version control, or run `{command}` with the specs that the files came from"
+    way_back += ", and their --layout"
     return problem(place, f"the project's state is damaged: {cause}", way_back)
 
 

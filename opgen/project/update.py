@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import posixpath
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -55,14 +55,26 @@ class Update(NamedTuple):
     writes: tuple[Write, ...]  # with those of the state
 
 
-def plan_update(root: Path, old: State, new: State, renamed: Mapping[str, str], *, adopt: bool = False) -> Update:
-    """`renamed` maps former operator names to new ones. With `adopt`, existing files count as edits."""
-    origins = {Role(name, renamed.get(op, op)): path for path, (name, op) in old.roles.items()}
+def plan_update(
+    root: Path,
+    old: State,
+    new: State,
+    renamed: Mapping[str, str],
+    *,
+    adopt: bool = False,
+    settled: Sequence[Change] = (),
+) -> Update:
+    """`renamed` maps former operator names to new ones. With `adopt`, existing files count as edits.
+
+    `settled` are the changes that the caller has decided itself.
+    """
+    done = {change.path for change in settled}
+    origins = {Role(name, renamed.get(op, op)): path for path, (name, op) in old.roles.items() if path not in done}
     moves = {path: origins[role] for path, role in new.roles.items() if role in origins and path not in old.roles}
-    paths = sorted({*old.pristine, *new.pristine} - set(moves.values()))
+    paths = sorted({*old.pristine, *new.pristine} - set(moves.values()) - done)
     tree = Tree(root)
     found = {path: tree.read(path) for path in [*paths, *moves.values()]}
-    _require_resolved(root, found)
+    require_resolved(root, found)
     foreign = [
         path
         for path in paths
@@ -74,12 +86,13 @@ def plan_update(root: Path, old: State, new: State, renamed: Mapping[str, str], 
         message = f"opgen did not write {', '.join(foreign)}, and will not overwrite {'them' if foreign[1:] else 'it'}"
         raise problem(Position(str(root)), message, "Choose another folder, or pass --adopt to keep them as your edits")
 
-    changes, respell = [], str if new.layout == RELEASED else with_current_fields
+    changes, respell = list(settled), str if new.layout == RELEASED else with_current_fields
     for path in paths:
         origin, wanted = moves.get(path, path), new.pristine.get(path)
         if found[origin] is not None or wanted is not None:
             base = old.pristine.get(origin, None if found[origin] is None else wanted)
             changes.append(_decide(root, path, origin, base, found[origin], wanted, renamed, respell))
+    changes.sort(key=lambda change: change.path)
     # An orphan's pristine text stays, so that its edits still merge if it is ever generated again.
     orphans = [change.path for change in changes if change.action == "orphaned"]
     new = new._replace(
@@ -90,7 +103,7 @@ def plan_update(root: Path, old: State, new: State, renamed: Mapping[str, str], 
     return Update(tuple(changes), tuple(_warnings(root, old, new, changes)), (*writes, *_state_writes(tree, old, new)))
 
 
-def _require_resolved(root: Path, found: Mapping[str, bytes | None]) -> None:
+def require_resolved(root: Path, found: Mapping[str, bytes | None]) -> None:
     lines = {path: first_marker(read_text(data).unix) for path, data in found.items() if data is not None}
     advice = f"Keep what you want between `{MARKERS[0]}` and `{MARKERS[-1]}`, or run `opgen undo`"
     places = [f"{root / path}:{line}: error: a conflict is still unresolved" for path, line in lines.items() if line]

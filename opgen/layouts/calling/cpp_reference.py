@@ -20,10 +20,12 @@ from opgen.ir.formula.sizes import is_shape_condition
 from opgen.ir.formula.views import RESHAPES, TRANSPOSES, Measured, Present, View
 from opgen.ir.inference.operations import cuts
 from opgen.ir.names import camel_case
+from opgen.ir.shapes.rules import PRECEDENCE
 from opgen.layouts.calling.cases import Example
 from opgen.vector.plan import Plan
 
 _LONGEST = 60  # an expression gets a name of its own beyond this
+_TIGHTEST = 9
 _OPERATORS = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
 _OPERATORS |= {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 _NAMES = {"neg": "Negative", "floordiv": "FloorDiv", "choose": "Where", "shl": "ShiftLeft", "shr": "ShiftRight"}
@@ -56,7 +58,7 @@ class CppReference:
         self._typed = integer_holders(self._graph)
         self._taken = {"dtypes", "member", *ids.values()}
         self._texts: dict[int, str] = {}
-        self._infix: set[int] = set()
+        self._infix: dict[int, int] = {}  # the precedence of each text that is no call or name
         self.functions: dict[str, tuple[list[str], str]] = {}  # the elementwise ones: parameters, and value in x, y, z
         self.lines: list[str] = []
         roots = {t.name: self._graph.outputs[t.name] for t in self._op.outputs if example.tensors(t)}
@@ -84,7 +86,7 @@ class CppReference:
             node, arguments = self._graph.nodes[index], self._arguments(index)
             if len(arguments) < len(node.args) or node.op == "copy":
                 self._texts[index] = self._texts[arguments[0]]
-                self._infix |= {index} if arguments[0] in self._infix else set()
+                self._infix[index] = self._infix.get(arguments[0], _TIGHTEST)
                 continue
             text = self._texts[index] = self._expression(index, node)
             wanted = self._graph.variables.get(index)
@@ -94,7 +96,7 @@ class CppReference:
                     wanted if wanted and wanted.isascii() else "value", self._taken
                 )
                 self._taken.add(name)
-                self._infix.discard(index)
+                self._infix.pop(index, None)
                 self.lines.append(f"const Array {name} = {text};")
 
     def _expression(self, index: int, node: Node) -> str:
@@ -109,18 +111,24 @@ class CppReference:
             function = "Saturate" if "float" in self._kinds[node.args[0]] else "Cast"
             return f"{function}({args[0]}, {self._dtype(node.value)})"
         if node.op in _OPERATORS:
-            left, right = (
-                f"({text})" if arg in self._infix else text for arg, text in zip(node.args, args, strict=True)
-            )
-            self._infix.add(index)
-            is_bool = node.op == "add" and set(self._kinds[index]) == {"bool"}
-            return f"{left} + {right} != 0.0" if is_bool else f"{left} {_OPERATORS[node.op]} {right}"
+            return self._operator(index, node)
         text = f"{self._function(node.op)}({', '.join(args)})"
         if node.op == "pow" and not node.on_host and "float" not in self._kinds[index]:
             return f"Cast({text}, Dtype::INT64)"
         holders = {common_holder(self._typed.get(index, ()), row) for row in self._rows}
         wraps = node.op in ("invert", "shl") and len(holders) == 1 and None not in holders
         return f"Cast({text}, {self._dtype(holders.pop())})" if wraps else text
+
+    def _operator(self, index: int, node: Node) -> str:
+        sign = _OPERATORS[node.op]
+        own = PRECEDENCE.get(sign, 0)
+        left, right = (
+            f"({self._texts[arg]})" if self._infix.get(arg, _TIGHTEST) < max(own + side, 1) else self._texts[arg]
+            for side, arg in enumerate(node.args)
+        )
+        is_or = node.op == "add" and set(self._kinds[index]) == {"bool"}
+        self._infix[index] = 0 if is_or else own
+        return f"{left} {sign} {right}{' != 0.0' * is_or}"
 
     def _leaf(self, node: Node) -> str:
         if node.op == "const":
@@ -143,7 +151,8 @@ class CppReference:
         return "NAN" if math.isnan(value) else cpp.double(value)
 
     def _listed(self, given: Attr | str | Shape) -> Shape:
-        value: Any = given if isinstance(given, tuple) else self._example.values[getattr(given, "name", given)]
+        name = given.name if isinstance(given, Attr) else given
+        value: Any = self._example.values[name] if isinstance(name, str) else name
         return tuple(value) if isinstance(value, Sequence) else (value,)
 
     def _reduction(self, name: str, operand: str, reduction: Reduction) -> str:
