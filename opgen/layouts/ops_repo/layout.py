@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Container, Iterator, Sequence
 
 from opgen.emit import cpp
+from opgen.hardware import CHIPS
 from opgen.layouts.layout import Role
 from opgen.layouts.prototype import prototype_links
 from opgen.layouts.repository.layout import SOURCE_PATHS, RepositoryLayout
@@ -59,4 +60,6 @@ class OpsRepo(RepositoryLayout):
         return caller_warnings(schedules[0])
 
     def steps(self, schedule: Schedule) -> list[str]:
-        return self.templates.render(f"{_TEMPLATES}steps.md", {"op": schedule.op}).splitlines()
+        op = schedule.op
+        tested = next(chip.family for chip in CHIPS.values() if chip.family in op.families)  # by the unit tests
+        return self.templates.render(f"{_TEMPLATES}steps.md", {"op": op, "soc": tested.name}).splitlines()
