@@ -12,7 +12,7 @@ pytest.register_assert_rewrite("support")
 # `pytest --quick` runs the tests of these files that need no compiler, and any test that is marked `quick`.
 QUICK_FILES = re.compile(
     r"test_(cli|encodings|explain.*|generate|golden|grid_choice|languages|layouts|library|merge.*|.*_names|prototypes|regenerate"
-    r"|released_projects|shape_rules|spec.*|stages|start_up|teaching_mode)"
+    r"|relayout|released_projects|.*_layouts?|shape_rules|spec.*|stages|start_up|teaching_mode)"
 )
 
 

@@ -1,5 +1,6 @@
 """Helpers that several test files share."""
 
+import importlib.util
 import re
 import subprocess
 import textwrap
@@ -13,6 +14,7 @@ import opgen
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "samples"
 ALL_CHIPS = ["ascend910b", "ascend910_93", "ascend310b"]
+needs_torch = pytest.mark.skipif(importlib.util.find_spec("torch") is None, reason="PyTorch is not installed")
 
 
 def spec_text(compute, inputs=None, outputs=None, **keys):

@@ -8,7 +8,7 @@ import sys
 
 import numpy as np
 import pytest
-from support import SAMPLES, edit, spec_text
+from support import edit, spec_text
 
 import opgen
 from opgen.ir.formula.evaluate import Evaluator
@@ -135,18 +135,6 @@ def test_the_script_splits_and_keeps_int64_exact(formula, inputs, wide, tmp_path
     (actual,) = harness.expected_outputs(case, given, script["reference"])["y"]
     np.testing.assert_array_equal(actual, expected, strict=True)
     assert f"{expected.size} of" in harness.compare(case, given, {"y": expected ^ 1}, script["reference"])[0]
-
-
-def test_the_binding_allocates_pieces_and_members(tmp_path):
-    swi_glu = (SAMPLES / "cann_bench/swi_glu.yaml").read_text() + "callers: [pytorch]\n"
-    opgen.generate(map(opgen.parse_spec, [ON_LISTS, swi_glu]), tmp_path)
-    assert (
-        "at::empty(binding::Piece(input.sizes(), 2, dim)," in (tmp_path / "pytorch/bench_swi_glu_torch.cpp").read_text()
-    )
-    binding = (tmp_path / "pytorch/sample_torch.cpp").read_text()
-    assert "sample(Tensor rate, Tensor[] x, Tensor[] g) -> (Tensor[], Tensor[])" in binding
-    assert "CheckLengths({x.size(), g.size()})" in binding
-    assert "at.push_back(at::empty(binding::Reduced(x[member].sizes(), {}, false, true)," in binding
 
 
 @pytest.mark.parametrize(

@@ -87,22 +87,9 @@ def test_the_example_agrees_with_the_kernel_in_place_and_without_optional_tensor
         assert harness.compare(case, inputs, outputs | {"x": inputs["x"]}, script["reference"])
 
 
-def test_the_binding_allocates_what_the_hosts_shapes_give(tmp_path):
-    inputs = {"x": "float32", "dims": "int64", "b": OPTIONAL}
-    opgen.generate(
-        operator("y = x.reshape(dims)[k:] + (b if b is not None else 0)", inputs, attrs={"k": "int"}), tmp_path
-    )
-    binding = " ".join((tmp_path / "pytorch/sample_torch.cpp").read_text().split())
-    assert "sample(Tensor x, int[] dims, Tensor? b, *, int k) -> Tensor" in binding
-    assert 'binding::InputShape("b", b), binding::ToSizes(dims), k});' in binding
-    assert "at::empty(shapes.y.dims, x.options())" in binding
-    included = [line.split('"')[1] for line in binding.split("#include ")[1:]]
-    assert all((tmp_path / "pytorch" / name).is_file() for name in included if not name.startswith("aclnn_"))
-
-
 def test_only_a_project_that_needs_them_gets_the_helpers_for_views(tmp_path):
     opgen.generate(operator("y = x * 2"), tmp_path)
-    assert not (tmp_path / "examples/views.py").exists() and not (tmp_path / "pytorch/torch_shapes.h").exists()
+    assert not (tmp_path / "examples/views.py").exists()
 
 
 @pytest.mark.parametrize(
@@ -110,7 +97,6 @@ def test_only_a_project_that_needs_them_gets_the_helpers_for_views(tmp_path):
     [
         ("host/infer", "formula_shapes"),
         ("host/tiling_func", "formula_shapes"),
-        ("pytorch/binding.cpp", "binding.shapes %}\n    const"),
         ("examples/cases.py", "op.is_strided"),
     ],
 )

@@ -1,20 +1,17 @@
 """A reference in PyTorch."""
 
-import importlib.util
 import subprocess
 import sys
 import textwrap
 
 import numpy as np
 import pytest
-from support import ROOT, assert_verified, edit, make_project, spec_text
+from support import ROOT, assert_verified, edit, make_project, needs_torch, spec_text
 from test_docs import blocks
 
 import opgen
 from opgen.hardware import DTYPES
 from opgen.verify.reference import load_references
-
-needs_torch = pytest.mark.skipif(importlib.util.find_spec("torch") is None, reason="PyTorch is not installed")
 
 INPUTS = {
     "x": "float16",

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from opgen.base.errors import InputError, Position, problem
 from opgen.base.text import CPP_SUFFIXES
+from opgen.ir.names import CPP_KEYWORDS
 from opgen.layouts.layout import HOST, KERNEL, RELEASED, Role
 from opgen.project.carrying import Carrier, Source, StuckError
 from opgen.project.mismatches import Version
@@ -72,7 +73,7 @@ def _carry(root: Path, old: State, new: State, renamed: Mapping[str, str], sourc
         order = sorted(roles, key=lambda path: roles[path].name != whole)
         targets = {path: new.pristine[path] for path in order if roles[path].name not in _NO_TARGETS}
         carrier = Carrier(root, targets)
-        for source in own:
+        for source in sorted(own, key=lambda each: each.path.endswith(".h")):  # what uses a helper comes before it
             if old.roles[source.path].name not in _NO_TARGETS:
                 carrier.carry(source)
             elif new.pristine.get(source.path) == source.base:
@@ -132,6 +133,6 @@ def _require_all_carried(root: Path, old: State, new: State, update: Update, sou
     ):
         excused = known | {(fault.kind, fault.name) for fault in generated.faults(path)}
         for fault in sorted(Version(root, after, new.pristine).faults(path)):
-            if (fault.kind, fault.name) not in excused:
+            if (fault.kind, fault.name) not in excused and fault.name not in CPP_KEYWORDS:
                 yours = next((each.path for each in sources if fault.name in each.ours.text), edited[0])
                 raise StuckError(yours, 0, f"`{fault.name}` would not fit your lines in {path}")

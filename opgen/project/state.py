@@ -117,9 +117,9 @@ class State(NamedTuple):
 
     def text_of(self, whole: str, name: str) -> str:
         """An operator's host or kernel as it was generated, from all the files that the layout spreads it over."""
-        return "".join(
-            self.pristine[path] for path, role in self.roles.items() if (role.whole, role.operator) == (whole, name)
-        )
+        layout = open_layout(self.layout)
+        roles = [role for part in layout.operator_paths or [whole] if (role := Role(part, name)).whole == whole]
+        return "".join(self.pristine.get(layout.path(role), "") for role in roles)
 
 
 EMPTY = State({}, {}, {}, {}, {})
