@@ -11,6 +11,7 @@ from opgen.schedules.schedule import Schedule
 from opgen.schedules.sources import SourceWriter
 
 _TEMPLATES = "layouts/vllm_ascend/"
+_CHIPS = ("ascend310p", "ascend910b", "ascend910_93", "ascend950")  # that the repository builds for
 
 
 class VllmAscend(RepositoryLayout):
@@ -39,6 +40,11 @@ class VllmAscend(RepositoryLayout):
         from opgen.layouts.vllm_ascend.adapter import adapter_obstacle
 
         op = schedules[0].op
+        yield from (
+            f"{op.name} is not built for {family.name}, which vllm-ascend does not support"
+            for family in op.families
+            if family.name not in _CHIPS
+        )
         if obstacle := adapter_obstacle(schedules[0]):
             yield f"{op.name} gets no PyTorch adapter, since {obstacle}"
         yield from (
@@ -54,4 +60,6 @@ class VllmAscend(RepositoryLayout):
         from opgen.layouts.vllm_ascend.adapter import adapter_obstacle
 
         binding = None if adapter_obstacle(schedule) else describe_binding(schedule)
-        return self.templates.render(f"{_TEMPLATES}steps.md", {"op": schedule.op, "binding": binding}).splitlines()
+        chips = [family.name for family in schedule.op.families if family.name in _CHIPS] or _CHIPS
+        steps = {"op": schedule.op, "binding": binding, "chips": chips}
+        return self.templates.render(f"{_TEMPLATES}steps.md", steps).splitlines()
