@@ -68,6 +68,8 @@ def test_verify_finds_a_wrong_launch_that_the_harness_does_not_go_through(tmp_pa
         assert [stage.name for stage in report.operators[0].stages if stage.failed] == ["launch"]
         assert said in str(report)
         launcher.write_text(right)
+    edit(tmp_path / "examples/sample_case.h", "x * 3", "x * 4")
+    assert "out of date" in assert_verified(tmp_path, effort="quick").operators[0].notes[-1]
 
 
 @pytest.mark.slow

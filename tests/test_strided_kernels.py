@@ -122,3 +122,9 @@ def test_an_absent_tensor_costs_no_call_and_no_ub(tmp_path):
 def test_other_chips(tmp_path, soc):
     compute = "h = take_along_axis(x.T, ids, axis=-1)\ny = concat([h, h - max(mean(h, axis=0))], axis=-1)"
     assert_verified(make_project(tmp_path, compute, {"x": H, "ids": "int32"}, {"y": H}, soc=soc), effort="quick")
+
+
+@pytest.mark.slow
+def test_an_optional_output_of_an_inputs_shape_verifies(tmp_path):
+    make_project(tmp_path, "y = x * 2\nz = x + 1", outputs={"y": F, "z": {"dtype": F, "optional": True}})
+    assert_verified(tmp_path, effort="quick")

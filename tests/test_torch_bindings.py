@@ -117,7 +117,7 @@ def traced_outputs(torch, ops, op, example):
 
 def assert_meta_agrees(torch, ops, schedule):
     op, symbolic = schedule.op, False
-    for example in choose_examples(schedule):
+    for example in (each for each in choose_examples(schedule) if all(map(each.tensors, op.outputs))):
         outputs = traced_outputs(torch, ops, op, example)
         dtypes = op.dtypes(example.launch.row)
         expected = [

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Container
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +21,7 @@ class Edits(NamedTuple):
     outdated: bool = False  # it was generated otherwise: by another version of opgen, or with overrides
     overridden: bool = False  # the project has templates of its own
     earlier_tiling: bool = False  # its tiling is that of an earlier version, whose costs the reference does not have
+    paths: Container[str] = ()  # of the edited files
 
 
 def find_edits(root: Path, state: State, schedule: Schedule) -> Edits:
@@ -39,7 +41,7 @@ def find_edits(root: Path, state: State, schedule: Schedule) -> Edits:
     stock = [path for path in hosts if not any(name.endswith(f"/{Path(path).name}.j2") for name in state.templates)]
     earlier = state.layout == RELEASED or any(generated.get(path) != today[path] for path in stock)
     in_host = any(roles[path].whole == HOST for path in edited)
-    return Edits(bool(edited), in_host, outdated, bool(state.templates), earlier)
+    return Edits(bool(edited), in_host, outdated, bool(state.templates), earlier, edited)
 
 
 def _holds(file: Path, text: str) -> bool:

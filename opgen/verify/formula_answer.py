@@ -118,7 +118,7 @@ def formula_answers(op: Operator, case: Case, inputs: Mapping[str, Array], huge_
     evaluator = Evaluator(graph, op.dtypes(case.row), formula_attrs(op, case), op.empty_axes_reduce_all, traits)
     for index, own in enumerate(by_member(op, inputs) if op.lists else [inputs]):
         answer = FormulaAnswer(evaluator, own, huge_data)
-        answers |= {member_name(tensor, index): answer for tensor in op.outputs}
+        answers |= {member_name(tensor, index): answer for tensor in op.outputs if tensor.name in outputs}
     return answers
 
 

@@ -11,6 +11,7 @@ from opgen.layouts.registry import open_layout
 from opgen.model import FaultError
 from opgen.model.direct import Program
 from opgen.model.estimate import Timing
+from opgen.model.sources import HOST_FOLDER
 from opgen.verify.report import Failure, Stage
 from opgen.verify.subject import Subject
 
@@ -33,8 +34,14 @@ def check_program(subject: Subject, chips: Sequence[Chip]) -> list[Stage]:
     except FaultError as error:
         return [Stage.of("launch", f"{sources[0]} does not build", 1, [Failure(str(error), command)])]
     problems = [*map(str, result.faults), *map(str, result.warnings if subject.strict else ())]
-    problems += [line for line in result.printed.splitlines() if line.startswith("FAILED")]
-    if result.status and not problems:
+    wrong = [line for line in result.printed.splitlines() if line.startswith("FAILED")]
+    # The kernel's values have just passed a finer test than the program's, so only an edited launch explains these.
+    if any(source in subject.edits.paths for source in sources if not source.startswith(HOST_FOLDER)):
+        problems += wrong
+    elif wrong and not problems:
+        advice = "Its reference may be out of date, or the formula too sensitive for its plain tolerance"
+        subject.remarks.notes.append(f"{sources[0]} prints `{' '.join(wrong[0].split())}`. {advice}")
+    if result.status and not (problems or wrong):
         problems.append(f"it ends with the status {result.status}: {result.printed.strip()}")
     launches = sum(result.launches.values())
     summary = f"{sources[0]} starts the kernel with <<<>>> on {chip.name}"

@@ -82,8 +82,10 @@ class Evaluation:
                     value = self._operand(term, args)
                 else:
                     value = _FUNCTIONS[function](*args)
-                if (term.label or function in ("Scalar", "Choose")) and type(value) is not Failure:
-                    value = shapes_.named(term.label or "a scalar", value)
+                if term.label and type(value) is not Failure:
+                    value = shapes_.named(term.label, value)
+                elif function in ("Scalar", "Choose") and type(value) is not Failure:
+                    value = shapes_.Shape("a scalar", value)
             except Failure as failure:
                 value = failure.with_traceback(None)
             values[term] = value

@@ -87,7 +87,7 @@ def case_files(case: CppCase, templates: Templates) -> dict[Role, str]:
 
 
 def _attr(attr: Attr, example: Example, name: str, by_row: bool) -> str:
-    value = f"dtypes.{name}" if by_row else cpp.attr_value(attr.type, example.values[attr.name])
+    value = f"row.{name}" if by_row else cpp.attr_value(attr.type, example.values[attr.name])
     return f"{ATTR_TYPES[attr.type]} {name} = {value};"
 
 
@@ -97,9 +97,9 @@ def _tensor(op: Operator, tensor: Tensor, example: Example, name: str, seed: int
         return f"Tensor {name}; // left out"
 
     def made(shape: Shape, member: int) -> str:
-        head = f"dtypes.{name}, {braced(shape)}"
+        head = f"row.{name}, {braced(shape)}"
         if tensor.constant:
-            return f"Constant(dtypes.{name}, {_doubles(example.values[tensor.name])})"
+            return f"Constant(row.{name}, {_doubles(example.values[tensor.name])})"
         if tensor in op.outputs:
             return f"Output({head})"
         low, high = example.ranges.get(tensor.name) or _usual_range(op, example, tensor)

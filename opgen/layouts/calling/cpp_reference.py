@@ -32,7 +32,6 @@ _NAMES = {"neg": "Negative", "floordiv": "FloorDiv", "choose": "Where", "shl": "
 # On doubles, where the host's own spelling needs its library or its integers.
 _ON_DOUBLES = {
     "floordiv": "std::floor({0} / {1})",
-    "mod": "{0} - std::floor({0} / {1}) * {1}",
     "shl": "{1} < 0 ? 0 : std::ldexp({0}, {1})",
     "shr": "std::floor(std::ldexp({0}, {1} < 0 ? -64 : -{1}))",
     "relu": "{0} < 0 ? 0 : {0}",
@@ -56,7 +55,7 @@ class CppReference:
         self._rows = [self._op.dtypes(row) for row in plan.variants]
         self._kinds = list(zip(*(find_kinds(self._graph, kinds_of(row)) for row in self._rows), strict=True))
         self._typed = integer_holders(self._graph)
-        self._taken = {"dtypes", "member", *ids.values()}
+        self._taken = {"row", "member", *ids.values()}
         self._texts: dict[int, str] = {}
         self._infix: dict[int, int] = {}  # the precedence of each text that is no call or name
         self.functions: dict[str, tuple[list[str], str]] = {}  # the elementwise ones: parameters, and value in x, y, z
@@ -110,25 +109,24 @@ class CppReference:
         if node.op == "cast":
             function = "Saturate" if "float" in self._kinds[node.args[0]] else "Cast"
             return f"{function}({args[0]}, {self._dtype(node.value)})"
-        if node.op in _OPERATORS:
-            return self._operator(index, node)
-        text = f"{self._function(node.op)}({', '.join(args)})"
-        if node.op == "pow" and not node.on_host and "float" not in self._kinds[index]:
-            return f"Cast({text}, Dtype::INT64)"
+        name = (OPERATIONS[node.op].on_bools if set(self._kinds[index]) == {"bool"} else "") or node.op
+        if name in _OPERATORS:
+            return self._operator(index, _OPERATORS[name])
+        text = f"{self._function(name)}({', '.join(args)})"
+        if name in ("pow", "floordiv", "mod") and not node.on_host and "float" not in self._kinds[index]:
+            return f"Cast({text}, Dtype::INT64)"  # which drops a fraction, and gives 0 for a division by 0
         holders = {common_holder(self._typed.get(index, ()), row) for row in self._rows}
-        wraps = node.op in ("invert", "shl") and len(holders) == 1 and None not in holders
+        wraps = name in ("invert", "shl") and len(holders) == 1 and None not in holders
         return f"Cast({text}, {self._dtype(holders.pop())})" if wraps else text
 
-    def _operator(self, index: int, node: Node) -> str:
-        sign = _OPERATORS[node.op]
+    def _operator(self, index: int, sign: str) -> str:
         own = PRECEDENCE.get(sign, 0)
         left, right = (
             f"({self._texts[arg]})" if self._infix.get(arg, _TIGHTEST) < max(own + side, 1) else self._texts[arg]
-            for side, arg in enumerate(node.args)
+            for side, arg in enumerate(self._graph.nodes[index].args)
         )
-        is_or = node.op == "add" and set(self._kinds[index]) == {"bool"}
-        self._infix[index] = 0 if is_or else own
-        return f"{left} {sign} {right}{' != 0.0' * is_or}"
+        self._infix[index] = own
+        return f"{left} {sign} {right}"
 
     def _leaf(self, node: Node) -> str:
         if node.op == "const":
@@ -174,7 +172,7 @@ class CppReference:
         if not isinstance(target, str):
             return f"Dtype::{str(target).upper()}"
         tensor = next(tensor for tensor in self._op.tensors if target in (tensor.name, tensor.type_variable))
-        return f"dtypes.{self._ids[tensor.name]}"
+        return f"row.{self._ids[tensor.name]}"
 
     def _view(self, index: int, node: Node, args: list[str]) -> str:
         call = self._call

@@ -6,6 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from typing import Protocol
 
 from opgen.base.signature import Attr
+from opgen.emit.names import free_identifier
 from opgen.emit.templates import Templates
 from opgen.hardware import DTYPES
 from opgen.layouts.calling.binding import describe_binding, meta_files
@@ -64,7 +65,8 @@ def pytorch_files(layout: Extended, schedules: Sequence[Schedule]) -> dict[Role,
         return {}
     files = meta_files(bound, templates)
     for binding in map(describe_binding, bound):
-        variables = {"binding": binding, "arguments": list(map(_argument, binding.parameters))}
+        plan = free_identifier("plan", [parameter.id for parameter in binding.parameters])
+        variables = {"binding": binding, "plan": plan, "arguments": list(map(_argument, binding.parameters))}
         files[Role("binding", binding.op.name)] = templates.render(f"{_TEMPLATES}pytorch/binding.h", variables)
     dtypes = [(aten, DTYPES[name].enum) for name, (aten, _) in TORCH_DTYPES.items() if name in DTYPES]
     shared = {"torch_dtypes": dtypes, "copies_inputs": layout.copies_inputs}

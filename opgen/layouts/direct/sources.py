@@ -8,6 +8,7 @@ from typing import NamedTuple
 from opgen.base.errors import problem
 from opgen.base.signature import Attr, named_dtype
 from opgen.emit import cpp, tiling
+from opgen.emit.names import free_identifier
 from opgen.emit.templates import Templates
 from opgen.ir.operator import Tensor
 from opgen.ir.shapes.rules import kernel_decides
@@ -43,6 +44,7 @@ class DirectSources:
         self._require_fit()
         names = schedule.names()
         self._ids = {t.name: names.tensors[t.declared] for t in self._op.tensors} | names.attrs
+        self._plan = free_identifier("plan", self._ids.values())
         self._writer = SourceWriter(schedule, templates, macros=False)
         self._host = self._writer.contexts.host
         self._adapters = ["op_direct.h", *["op_direct_shapes.h"] * self._op.is_strided]
@@ -66,43 +68,55 @@ class DirectSources:
             raise problem(op.position, f"{op.name} cannot be launched directly: {reason}", "Use another layout")
 
     def files(self) -> dict[Role, str]:
-        op, writer, host = self._op, self._writer, self._host
+        own = self._host_files() | self._kernel_files()
+        own |= {TILING_DATA: self._writer.tiling_data(), MATH: self._writer.math()}
+        return {Role(role, self._op.name): text for role, text in own.items() if text}
+
+    def _host_files(self) -> dict[str, str]:
+        host, write = self._host, self._writer.host
+        headers = (*host.headers, *self._adapters)
+        operands = host.formula_shapes.operands if host.formula_shapes else []
         plan = {
+            "plan": self._plan,
             "parameters": list(self._parameters()),
             "ids": self._ids,
-            "own_headers": sorted(
-                h for h in (*host.headers, *self._adapters) if h not in _FOR_INFERENCE and "range" not in h
-            ),
+            "own_headers": sorted(name for name in headers if name not in _FOR_INFERENCE and "range" not in name),
             "tiling_arguments": list(map(self._tiling_argument, host.tiling_parameters)),
-            "operands": [self._operand(each.name, each.type) for each in host.formula_shapes.operands]
-            if host.formula_shapes
-            else [],
+            "operands": [self._operand(each.name, each.type) for each in operands],
+            "row_tests": list(self._row_tests()),
             "dtype_checks": list(self._dtype_checks()),
         }
-        entry = {"has_keys": "tilingKey ==" in writer.kernel(key_test="tilingKey == {}"), "key_test": "tilingKey == {}"}
-        entry["has_workspace"] = "workspace" in writer.contexts.kernel.entry_parameters
-        moved = [tensor for tensor in op.tensors if tensor.name in self._schedule.plan.moved]
-        launch = {
+        return {
+            HOST: write(f"{_TEMPLATES}op_host/plan.cpp", **plan),
+            "host.header": write(f"{_TEMPLATES}op_host/plan.h", **plan),
+            "host.harness": write(f"{_TEMPLATES}harness/def.cpp", tiling_function="TileByPlan", **plan),
+        }
+
+    def _kernel_files(self) -> dict[str, str]:
+        op, ids, render = self._op, self._ids, self._templates.render
+        key = free_identifier("tiling_key", ids.values())
+        entry = {
+            "key": key,
+            "key_test": f"{key} == {{}}",
+            "has_keys": "TILING_KEY_IS(" in self._writer.kernel(),
+            "has_workspace": "workspace" in self._writer.contexts.kernel.entry_parameters,
+        }
+        launch = entry | {
             "op": op,
-            "syncs": host.schedule.syncs,
-            "addresses": [self._ids[t.name] for t in op.tensors if not (t.in_place or t.constant)],
-            "arguments": [self._ids[tensor.name] for tensor in moved],
+            "plan": self._plan,
+            "stream": free_identifier("stream", ids.values()),
+            "syncs": self._host.schedule.syncs,
+            "addresses": [ids[tensor.name] for tensor in op.tensors if not (tensor.in_place or tensor.constant)],
+            "arguments": [ids[name] for name in self._schedule.plan.moved],
             "instances": list(self._instances()),
-            **entry,
         }
-        harness = SourceWriter(self._schedule, self._templates).contexts.kernel
-        own = {
-            HOST: writer.host(f"{_TEMPLATES}op_host/plan.cpp", **plan),
-            "host.header": writer.host(f"{_TEMPLATES}op_host/plan.h", **plan),
-            "host.harness": writer.host(f"{_TEMPLATES}harness/def.cpp", tiling_function="TileByPlan", **plan),
-            KERNEL: writer.kernel(f"{_TEMPLATES}op_kernel/kernel.h", **entry),
-            "kernel.launch": self._templates.render(f"{_TEMPLATES}op_kernel/launch.asc", launch),
-            "kernel.launch_header": self._templates.render(f"{_TEMPLATES}op_kernel/launch.h", launch),
-            "kernel.harness": self._templates.render(f"{_TEMPLATES}harness/entry.cpp", vars(harness) | entry),
-            TILING_DATA: writer.tiling_data(),
-            MATH: writer.math(),
+        with_macros = SourceWriter(self._schedule, self._templates).contexts.kernel
+        return {
+            KERNEL: self._writer.kernel(f"{_TEMPLATES}op_kernel/kernel.h", **entry),
+            "kernel.launch": render(f"{_TEMPLATES}op_kernel/launch.asc", launch),
+            "kernel.launch_header": render(f"{_TEMPLATES}op_kernel/launch.h", launch),
+            "kernel.harness": render(f"{_TEMPLATES}harness/entry.cpp", vars(with_macros) | entry),
         }
-        return {Role(role, op.name): text for role, text in own.items() if text}
 
     def _parameters(self) -> Iterator[Parameter]:
         """Inputs, attributes, then the outputs that are not in place."""
@@ -135,7 +149,7 @@ class DirectSources:
             return (
                 f"IntsOf({name})" if "Ints" in parameter.type else f"{name}.c_str()" if source.type == "str" else name
             )
-        return "plan.tiling" if parameter.id == "tiling" else parameter.from_context
+        return f"{self._plan}.tiling" if parameter.id == "tiling" else parameter.from_context
 
     def _operand(self, name: str, kind: str) -> str:
         own, is_tensor = self._ids[name], name in self._op.tensor_names
@@ -144,6 +158,12 @@ class DirectSources:
         if kind == "Sizes":
             return f"SizesFrom({own}{'.values' * is_tensor})"
         return f"{own}.IsGiven()" if is_tensor else own
+
+    def _row_tests(self) -> Iterator[str]:
+        for tensor, column in zip(self._op.tensors, self._host.tensors, strict=True):
+            own = self._ids[tensor.name]
+            test = f"{own}.ServesAs(row.{column.id})" if tensor.constant else f"row.{column.id} == {own}.dtype"
+            yield f"(!{own}.IsGiven() || {test})" if tensor.optional else test
 
     def _dtype_checks(self) -> Iterator[str]:
         """Each holds if an output has the dtype that its attribute names."""
