@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from support import SAMPLES, edit, make_project, needs_torch, spec_text
+from test_docs import block as manual_block
 
 import opgen
 
@@ -147,6 +148,12 @@ def test_the_edited_kernel_runs_and_its_fault_is_raised(torch, tmp_path):
         torch.ops.a_team.sample(torch.zeros(9))
     with pytest.raises(opgen.InputError, match=r"a_team\.sample exists already"):
         opgen.torch_ops(tmp_path, namespace="a_team")
+
+
+def test_the_manuals_example(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "samples").symlink_to(SAMPLES)
+    exec(manual_block("docs/pytorch.md", "python"), {})
 
 
 def test_without_torch_it_says_what_to_install(tmp_path):
