@@ -20,6 +20,7 @@ from opgen.cases.rules import shape_cases
 from opgen.cases.strided import family_of
 from opgen.hardware import CHIPS, Chip
 from opgen.ir.operator import Operator
+from opgen.layouts.registry import open_layout
 from opgen.model import FaultError, Includes, Project, read_options
 from opgen.model.build import BuildOptions
 from opgen.model.sources import find_project
@@ -157,7 +158,8 @@ def _verify_operator(
         subject.progress(f"Checking the shapes and the tiling of {op.name}")
         drawn = given or list(shape_cases(plan, chips[0], effort.shape_cases))
         stages.append(check_inference(subject, drawn))
-        stages += [check_legacy(subject, drawn[: effort.shape_cases])] if op.legacy else []
+        if op.legacy and "prototype" in open_layout(subject.layout).operator_paths:
+            stages.append(check_legacy(subject, drawn[: effort.shape_cases]))
         stages += check_dispatch(subject, drawn, bool(given))
         tilings = TilingCheck(subject) if given else TilingCheck(subject, maker.affords)
         cases = given or [case for chip in chips for case in maker.for_tiling(chip, tilings.accepts)]
