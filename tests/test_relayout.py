@@ -124,6 +124,30 @@ def test_an_if_around_definitions_that_part_ways_is_refused(tmp_path):
         opgen.generate(SPEC, tmp_path, layout="ops-repo")
 
 
+def test_an_if_of_the_users_own_lines_goes_whole_and_a_new_order_is_refused(tmp_path):
+    opgen.generate(SPEC, tmp_path)
+    block = "#ifdef TRACE\n#include <iostream>\n#endif\n"
+    change(tmp_path, "\nnamespace {\n", block + "\nnamespace {\n")
+    opgen.generate(SPEC, tmp_path, layout="ops-repo")
+    assert holder(tmp_path, block).name == "bench_exp_common.h"
+    line = next(line for line in holder(tmp_path, "MIN_CORE").read_text().splitlines(True) if "MIN_CORE" in line)
+    change(tmp_path, line, "")
+    change(tmp_path, "// Passes the kernel", line + "// Passes the kernel")
+    with pytest.raises(opgen.InputError, match="you have moved MIN_CORE_LENGTH"):
+        opgen.generate(SPEC, tmp_path, layout="direct")
+
+
+def test_a_file_that_both_layouts_write_alike_keeps_every_byte(tmp_path):
+    opgen.generate(SPEC, tmp_path, layout="direct")
+    edit(tmp_path / "op_kernel/bench_exp_launch.asc", "    switch (", "\tswitch  /* mine */ (")
+    edit(tmp_path / "op_host/bench_exp.cpp", "    plan = {};", "    plan  =  {}; // mine")
+    before = {name: data for name, data in snapshot(tmp_path).items() if name.startswith("op_")}
+    opgen.generate(SPEC, tmp_path, layout="cann-bench")
+    assert before.items() <= snapshot(tmp_path).items()
+    with pytest.raises(opgen.InputError, match="edited PlanBenchExp, which it does not have"):
+        opgen.generate(SPEC, tmp_path, layout="msopgen")
+
+
 def test_a_file_in_the_way_is_not_overwritten(tmp_path):
     opgen.generate(SPEC, tmp_path)
     (tmp_path / "op_kernel/bench_exp.h").write_text("// mine\n")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import posixpath
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,9 +46,16 @@ class Carrier:
     def carry(self, source: Source) -> None:
         """Raises StuckError."""
         base = cut(source.base)
-        ours = cut(source.ours.unix, {piece.name for piece in base})
-        before, mine = ({piece.key: piece for piece in pieces} for pieces in (base, ours))
+        before = {piece.key: piece for piece in base}
+        ours = _with_conditionals_whole(cut(source.ours.unix, {piece.name for piece in base}), before)
+        mine = {piece.key: piece for piece in ours}
         self._source, self._ours, self._touched = source, ours, set()
+        shared = (
+            [each for each in side if each.kind == "definition" and each.key in before.keys() & mine]
+            for side in (ours, base)
+        )
+        for moved in (piece for piece, other in zip(*shared, strict=True) if piece.key != other.key):
+            raise self._stuck(moved, f"you have moved {moved.name}, and it has an order of its own")
         own: list[Piece] = []
         for piece in ours[1:]:
             old = before.get(piece.key)
@@ -112,7 +119,7 @@ class Carrier:
 
     def _above_users(self, name: str) -> dict[str, int]:
         """The place in each file that uses a name, or in the one file that those all include."""
-        word = re.compile(rf"\b{re.escape(name)}\b")
+        word = re.compile(rf"\b{re.escape(name.removesuffix(';'))}\b")
         users = {
             path: [at for at, each in enumerate(pieces) if word.search(only_code(each.text))]
             for path, pieces in self._files.items()
@@ -162,6 +169,23 @@ class Carrier:
         for pieces in self._files.values():
             if lines.strip() and lines not in pieces[0].text:
                 pieces[0] = pieces[0]._replace(text=lines + pieces[0].text)
+
+
+def _with_conditionals_whole(pieces: list[Piece], generated: Container[tuple[str, int]]) -> list[Piece]:
+    """An `#if` that has only lines of the user's own becomes one piece with them, named as its first definition."""
+    result: list[Piece] = []
+    opened: list[int] = []
+    for piece in pieces:
+        result.append(piece)
+        if piece.name.startswith("#if"):
+            opened.append(len(result) - 1)
+        elif piece.name.startswith("#endif") and opened:
+            first, *rest = result[(start := opened.pop()) :]
+            if not any(each.key in generated for each in (first, *rest[:-1])):
+                inner = next((each for kind in ("definition", "include") for each in rest if each.kind == kind), first)
+                text = first.text + "".join(each.gap + each.text for each in rest)
+                result[start:] = [inner._replace(gap=first.gap, text=text)]
+    return result
 
 
 def _beside(path: str, name: str) -> str:

@@ -84,5 +84,6 @@ def _identify(text: str) -> tuple[Kind, str]:
         return "definition", "__global__"  # the entry, whatever a layout calls it
     if words[0] in (*CLASSES, "namespace", "using"):
         return "definition", next((word for word in words[1:] if word not in CLASSES), "")
+    prototype = ";" * (words[-2:] == ["()", ";"] and words[1:2] != ["()"] and "=" not in words)
     marks = (at for at, word in enumerate(words) if word in ("()", "[]", "{}", "=", ";") and at)
-    return "definition", next((words[at - 1] for at in marks if words[at - 1] not in _NOT_NAMES), code)
+    return "definition", next((words[at - 1] for at in marks if words[at - 1] not in _NOT_NAMES), code) + prototype

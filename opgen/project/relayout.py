@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from opgen.project.moving import includes_in
 from opgen.project.state import State
 from opgen.project.textfile import read_text
 from opgen.project.tree import Tree
-from opgen.project.update import Change, Update, plan_update, require_resolved
+from opgen.project.update import Action, Change, Update, plan_update, require_resolved
 
 # Edits there would look carried, and be no part of what is built.
 _NO_TARGETS = ("kernel.harness",)
@@ -57,82 +58,74 @@ def _is_spread(role: Role) -> bool:
 
 
 def _carry(root: Path, old: State, new: State, renamed: Mapping[str, str], sources: list[Source]) -> dict[str, bytes]:
-    """The new files that get edits."""
-    carried: dict[str, bytes] = {}
-    for whole, operator in dict.fromkeys(
-        (old.roles[each.path].whole, old.roles[each.path].operator) for each in sources
-    ):
-        own = [
-            each for each in sources if (old.roles[each.path].whole, old.roles[each.path].operator) == (whole, operator)
-        ]
-        roles = {
-            path: role
-            for path, role in new.roles.items()
-            if (role.whole, role.operator) == (whole, renamed.get(operator, operator))
-        }
-        order = sorted(roles, key=lambda path: roles[path].name != whole)
-        targets = {path: new.pristine[path] for path in order if roles[path].name not in _NO_TARGETS}
-        carrier = Carrier(root, targets)
-        for source in sorted(own, key=lambda each: each.path.endswith(".h")):  # what uses a helper comes before it
-            if old.roles[source.path].name not in _NO_TARGETS:
-                carrier.carry(source)
-            elif new.pristine.get(source.path) == source.base:
-                carried[source.path] = source.ours.encode(source.ours.text)
-            else:
-                raise StuckError(source.path, 0, "it has no place for your edits in this file")
-        saved = max((each.ours for each in own), key=lambda file: not file.text.isascii())
-        for path, text in carrier.texts().items():
-            try:
-                carried |= {path: saved.encode(text.replace("\n", saved.newline))} if text != targets[path] else {}
-            except UnicodeEncodeError:
-                raise StuckError(own[0].path, 0, f"{path} would join text of different encodings") from None
+    """The new files that get edits. One that both layouts generate alike stays as it is."""
+    same = {each.path: each.ours for each in sources if new.pristine.get(each.path) == each.base}
+    carried = {path: ours.encode(ours.text) for path, ours in same.items()}
+    groups: dict[Role, list[Source]] = defaultdict(list)
+    for source in (each for each in sources if each.path not in same):
+        role = old.roles[source.path]
+        if role.name in _NO_TARGETS:
+            raise StuckError(source.path, 0, "it has no place for your edits in this file")
+        groups[Role(role.whole, renamed.get(role.operator, role.operator))].append(source)
+    for whole, own in groups.items():
+        paths = [path for path, role in new.roles.items() if Role(role.whole, role.operator) == whole]
+        paths.sort(key=lambda path: new.roles[path] != whole)
+        targets = {p: new.pristine[p] for p in paths if p not in same and new.roles[p].name not in _NO_TARGETS}
+        carried |= _carry_whole(root, own, targets)
     return carried
+
+
+def _carry_whole(root: Path, sources: list[Source], targets: Mapping[str, str]) -> dict[str, bytes]:
+    carrier = Carrier(root, targets)
+    for source in sorted(sources, key=lambda each: each.path.endswith(".h")):  # what uses a helper comes before it
+        carrier.carry(source)
+    saved = max((each.ours for each in sources), key=lambda file: not file.text.isascii())
+    edited = {path: text for path, text in carrier.texts().items() if text != targets[path]}
+    try:
+        return {path: saved.encode(text.replace("\n", saved.newline)) for path, text in edited.items()}
+    except UnicodeEncodeError:
+        raise StuckError(sources[0].path, 0, "it would join files of different encodings") from None
 
 
 def _spread_changes(
     old: State, new: State, found: Mapping[str, bytes | None], carried: Mapping[str, bytes]
 ) -> Iterator[Change]:
-    for path in sorted(found):
-        if path in new.roles and _is_spread(new.roles[path]) and (path in old.roles or found[path] is None):
-            data = carried.get(path, new.pristine[path].encode())
-            same = data == found[path]
+    """A file of the user's that is in the way is left for `plan_update` to refuse."""
+    for path, before in sorted(found.items()):
+        if path in new.roles and _is_spread(new.roles[path]) and (path in old.roles or before is None):
+            after = carried.get(path, new.pristine[path].encode())
+            action: Action = "unchanged" if after == before else "created" if before is None else "updated"
             if path in carried:
-                yield Change(path, "kept" if same else "merged", path, found[path], data)
-            else:
-                yield Change(
-                    path,
-                    "unchanged" if same else "created" if found[path] is None else "updated",
-                    path,
-                    found[path],
-                    data,
-                )
+                action = "kept" if after == before else "merged"
+            yield Change(path, action, path, before, after)
         elif path in old.roles and _is_spread(old.roles[path]) and path not in new.roles:
-            yield Change(path, "removed", path, found[path], None)
+            yield Change(path, "removed", path, before, None)
 
 
 def _require_all_carried(root: Path, old: State, new: State, update: Update, sources: list[Source]) -> None:
+    after: dict[str, str | None] = {change.origin: None for change in update.changes}
     for change in update.changes:
         if change.action == "conflict":
             raise StuckError(change.origin, 0, "you have edited lines of this file that it writes otherwise")
         if change.action == "orphaned" and change.path not in _STILL_IN_FORCE:
             raise StuckError(change.path, 0, "it has no place for your edits in this file")
-    after = {change.origin: None for change in update.changes} | {
-        change.path: None if change.new is None else read_text(change.new).unix for change in update.changes
-    }
+        after[change.path] = None if change.new is None else read_text(change.new).unix
     for path, line, name in includes_in(root):
         header = posixpath.normpath(posixpath.join(posixpath.dirname(path), name))
         if path not in old.pristine and header in after and after[header] is None:
             raise StuckError(path, line, f"this file of yours includes {name}, which it does not have")
-    before, generated = Version(root, {}, old.pristine), Version(root, new.pristine, new.pristine)
-    edited = [each.path for each in sources if each.path.endswith(CPP_SUFFIXES)]
-    known = {(fault.kind, fault.name) for path in edited for fault in before.faults(path)}
-    for path in (
-        path
-        for path, text in after.items()
-        if edited and text and path.endswith(CPP_SUFFIXES) and text != new.pristine.get(path)
-    ):
-        excused = known | {(fault.kind, fault.name) for fault in generated.faults(path)}
-        for fault in sorted(Version(root, after, new.pristine).faults(path)):
-            if (fault.kind, fault.name) not in excused and fault.name not in CPP_KEYWORDS:
-                yours = next((each.path for each in sources if fault.name in each.ours.text), edited[0])
-                raise StuckError(yours, 0, f"`{fault.name}` would not fit your lines in {path}")
+    if edited := [each for each in sources if each.path.endswith(CPP_SUFFIXES)]:
+        _require_names_in_sight(Version(root, {}, old.pristine), Version(root, after, new.pristine), edited)
+
+
+def _require_names_in_sight(before: Version, after: Version, sources: list[Source]) -> None:
+    """A name counts only if the user's files and the generated ones each have it right. So the toolkit's do not."""
+    generated = Version(after.root, after.generated, after.generated)
+    known = {(fault.kind, fault.name) for source in sources for fault in before.faults(source.path)}
+    for path, text in after.files.items():
+        if text and text != after.generated.get(path) and path.endswith(CPP_SUFFIXES):
+            excused = known | {(fault.kind, fault.name) for fault in generated.faults(path)}
+            for fault in sorted(after.faults(path)):
+                if (fault.kind, fault.name) not in excused and fault.name not in CPP_KEYWORDS:
+                    yours = next((each for each in sources if fault.name in each.ours.text), sources[0])
+                    raise StuckError(yours.path, 0, f"`{fault.name}` would not fit your lines in {path}")

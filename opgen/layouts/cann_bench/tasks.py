@@ -84,31 +84,35 @@ def _route(schedule: Schedule, task: Task) -> Route:
     parameters = [parameter for parameter in aclnn_parameters(schedule) if not parameter.is_output]
     paired = _pair(parameters, task.arguments)
     for parameter in parameters:
-        source, own, argument = parameter.source, parameter.schema_type.removesuffix("?"), paired.get(parameter.name)
-        if argument is None and (
-            source.default is None if isinstance(source, Attr) else parameter.schema_type != "Tensor?"
-        ):
+        _require_fit(parameter, paired.get(parameter.name))
+    others = [each for each in task.arguments if each not in paired.values()]
+    return Route(schedule, {name: argument.name for name, argument in paired.items()}, _demanded(op, others))
+
+
+def _require_fit(parameter: Parameter, argument: Argument | None) -> None:
+    source, own = parameter.source, parameter.schema_type.removesuffix("?")
+    has_default = source.default is not None if isinstance(source, Attr) else parameter.schema_type == "Tensor?"
+    if argument is None:
+        if not has_default:
             raise _MisfitError(f"the task has nothing for '{parameter.name}'")
-        if argument and argument.type.removesuffix("?") not in (own, "int" if own == "float" else own):
-            raise _MisfitError(f"'{parameter.name}' is {own}, and the task's '{argument.name}' is {argument.type}")
-        if (
-            argument
-            and argument.type.endswith("?")
-            and not parameter.is_tensor
-            and getattr(source, "default", None) is None
-        ):
-            raise _MisfitError(f"the task may leave out '{argument.name}', so '{parameter.name}' needs a default")
-    others = {each.name: each for each in task.arguments if each not in paired.values()}
-    when = {
-        name: ast.literal_eval(each.default or ("0" if each.type == "int" else "None")) for name, each in others.items()
-    }
+    elif argument.type.removesuffix("?") not in (own, "int" if own == "float" else own):
+        raise _MisfitError(f"'{parameter.name}' is {own}, and the task's '{argument.name}' is {argument.type}")
+    elif argument.type.endswith("?") and not (has_default or parameter.is_tensor):
+        raise _MisfitError(f"the task may leave out '{argument.name}', so '{parameter.name}' needs a default")
+
+
+def _demanded(op: Operator, others: Sequence[Argument]) -> dict[str, object]:
+    """The values that a call must give the task's arguments which the operator lacks."""
+    values: dict[str, object] = {}
+    for argument in others:
+        if not (argument.default or argument.type == "int" or argument.type.endswith("?")):
+            raise _MisfitError(f"it has nothing for the task's '{argument.name}'")
+        values[argument.name] = ast.literal_eval(argument.default or ("0" if argument.type == "int" else "None"))
     for name, value in op.task.arguments if op.task else ():
-        if name not in others or others[name].type != "int":
+        if not any((each.type, each.name) == ("int", name) for each in others):
             raise _MisfitError(f"'{name}' is no whole number of the task's that the operator lacks")
-        when[name] = value
-    for name in (name for name, each in others.items() if when[name] is None and not each.type.endswith("?")):
-        raise _MisfitError(f"it has nothing for the task's '{name}'")
-    return Route(schedule, {name: argument.name for name, argument in paired.items()}, when)
+        values[name] = value
+    return values
 
 
 def _routes(schedules: Sequence[Schedule]) -> Iterator[tuple[Operator, Task | None, Route | str]]:
