@@ -55,6 +55,7 @@ def test_an_operator_without_a_task_keeps_its_own_schema(tmp_path):
     result = submit(tmp_path, operator("LogSoftmaxCustom"), operator("GeluCustom", attrs={"fast": "bool"}))
     assert [schema.partition("(")[0] for schema in schemas(tmp_path)][::2] == ["log_softmax_custom", "gelu_custom"]
     assert "no task has its name" in result.warnings[0] and "the task has nothing for 'fast'" in result.warnings[1]
+    assert "Mish already does" in submit(tmp_path, operator("MishCustom"), operator("Mish")).warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -65,8 +66,8 @@ def test_an_operator_without_a_task_keeps_its_own_schema(tmp_path):
         ([operator("A", task="maximum")], "nothing for the task's 'x2'"),
         ([operator("A", task="softmax", attrs={"dim": "str"})], "'dim' is str, and the task's 'dim' is int"),
         ([operator("A", task="mish(mask=1)")], "'mask' is no whole number"),
-        ([operator("A", task="mish"), operator("B", task="mish")], "A already does the task mish"),
-        ([operator("Maximum")], "would take Maximum for its task maximum"),
+        ([operator("A", task="mish"), operator("B", task="mish")], "B cannot do the task mish: A already does"),
+        ([operator("Maximum")], "Maximum cannot do the task maximum"),
     ],
 )
 def test_an_operator_that_cannot_do_its_task_is_refused(tmp_path, specs, said):

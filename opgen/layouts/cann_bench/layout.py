@@ -36,4 +36,4 @@ class CannBench(Direct):
         from opgen.layouts.cann_bench.tasks import task_warnings
 
         yield from super().warnings(schedules, changed)
-        yield from task_warnings([schedule for schedule in schedules if schedule.op.name in changed])
+        yield from task_warnings(schedules, changed)

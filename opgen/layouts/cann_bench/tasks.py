@@ -5,8 +5,7 @@ from __future__ import annotations
 import ast
 import functools
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -115,39 +114,36 @@ def _demanded(op: Operator, others: Sequence[Argument]) -> dict[str, object]:
     return values
 
 
-def _routes(schedules: Sequence[Schedule]) -> Iterator[tuple[Operator, Task | None, Route | str]]:
-    """Each operator's task with its route, or else why it has none."""
-    for schedule in schedules:
+def _assign(schedules: Sequence[Schedule]) -> tuple[dict[str, list[Route]], dict[str, str]]:
+    """The routes of each task, and for each other operator why it has none. A spec that names its task goes first."""
+    routes: dict[str, list[Route]] = {}
+    reasons: dict[str, str] = {}
+    for schedule in sorted(schedules, key=lambda each: (each.op.task is None, each.op.snake not in all_tasks())):
         op, task = schedule.op, _task_of(schedule.op)
+        if task is None:
+            reasons[op.name] = "no task has its name. `task` in its spec names one"
+            continue
         try:
-            yield op, task, _route(schedule, task) if task else "no task has its name. `task` in its spec names one"
+            route = _route(schedule, task)
+            for other in (each for each in routes.get(task.name, ()) if each.when == route.when):
+                raise _MisfitError(f"{other.schedule.op.name} already does")
+            routes.setdefault(task.name, []).append(route)
         except _MisfitError as error:
-            assert task is not None
-            if op.task:
+            if op.task or op.snake == task.name:  # the benchmark would find it by that name
+                message = f"{op.name} cannot do the task {task.name}: {error}"
                 raise problem(
-                    op.task.position, f"{op.name} cannot do {task.name}: {error}", f"The task is {task.schema}"
+                    op.task.position if op.task else op.position, message, f"The task is {task.schema}"
                 ) from None
-            yield op, None, f"it cannot do {task.schema}: {error}"
+            reasons[op.name] = f"it cannot do {task.schema}: {error}"
+    return routes, reasons
 
 
 def task_operators(schedules: Sequence[Schedule]) -> list[TorchOperator]:
     """Several operators may share a task, each for other values of the arguments that they lack."""
-    routes: dict[str, list[Route]] = defaultdict(list)
-    for op, task, route in _routes(schedules):
-        if task and isinstance(route, Route):
-            for other in (each.schedule.op for each in routes[task.name] if each.when == route.when):
-                raise problem(
-                    op.task.position if op.task else op.position, f"{other.name} already does the task {task.name}"
-                )
-            routes[task.name].append(route)
-    routed = {route.schedule for each in routes.values() for route in each}
-    for op in (each.op for each in schedules if each not in routed and each.op.snake in all_tasks()):
-        message = f"the benchmark would take {op.name} for its task {op.snake}, which it cannot do"
-        raise problem(op.position, message, f"The task is {all_tasks()[op.snake].schema}")
-    return [TorchOperator(all_tasks()[name].schema, each, allocates=True) for name, each in routes.items()]
+    routes, _ = _assign(schedules)
+    return [TorchOperator(all_tasks()[name].schema, each, allocates=True) for name, each in sorted(routes.items())]
 
 
-def task_warnings(schedules: Sequence[Schedule]) -> Iterator[str]:
-    for op, _, route in _routes(schedules):
-        if isinstance(route, str):
-            yield f"the benchmark will not call {op.name}, since {route}"
+def task_warnings(schedules: Sequence[Schedule], changed: Container[str]) -> Iterator[str]:
+    _, reasons = _assign(schedules)
+    return (f"the benchmark will not call {name}, since {why}" for name, why in reasons.items() if name in changed)
