@@ -285,7 +285,8 @@ def test_explain_shows_the_views_and_the_placeholder(lang):
 def test_the_callers_launch_it_and_leave_the_reference_open(tmp_path, monkeypatch):
     spec = textwrap.dedent(OPERATORS["embedding"].spec) + "callers: [aclnn, pytorch, onnx, tensorflow]"
     assert not opgen.generate(parse(spec, "gather"), tmp_path).warnings
-    assert "at::empty(shapes.y.dims" in (tmp_path / "pytorch/sample_torch.cpp").read_text()
+    assert "y = binding::SampleMeta(table, ids, weight);" in (tmp_path / "pytorch/sample_torch.cpp").read_text()
+    assert "Join(SizesOf(ShapeOf(ids)), {DimOf(ShapeOf(table), 1)})" in (tmp_path / "pytorch/sample_meta.h").read_text()
     monkeypatch.syspath_prepend(tmp_path / "examples")
     monkeypatch.delitem(sys.modules, "harness", raising=False)
     script = runpy.run_path(str(tmp_path / "examples/sample_cases.py"))
