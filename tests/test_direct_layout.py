@@ -101,3 +101,10 @@ def test_the_reference_in_cpp_moves_elements_as_the_kernel_does(tmp_path):
     )
     result = run_main(tmp_path)
     assert (result.status, result.faults, result.printed.count("passed")) == (0, (), 2), result.printed
+
+
+@pytest.mark.slow
+def test_tensors_may_have_the_names_of_the_launchs_own_parameters(tmp_path):
+    generate(tmp_path, "y = plan + stream", {"plan": "T", "stream": "T"}, {"y": "T"}, **T)
+    result = run_main(tmp_path)
+    assert result.printed.splitlines() == ["passed    y in float16", "passed    y in int32"]
