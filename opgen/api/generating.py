@@ -39,9 +39,7 @@ class Generated:
     notes: tuple[str, ...]
     warnings: tuple[str, ...]
     up_to_date: bool  # before this run
-    instructions: tuple[
-        str, ...
-    ] = ()  # lines on what is left to do outside the folder, such as in a repository's files
+    instructions: tuple[str, ...] = ()  # lines on what is left to do outside the folder
 
     @property
     def conflicts(self) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ import math
 import re
 import textwrap
 import unicodedata
+from collections.abc import Iterable
 
 from opgen.base.signature import AttrValue, shortest_float
 
@@ -59,9 +60,13 @@ def integer(value: int) -> str:
     return {-(2**31): "INT32_MIN", -(2**63): "INT64_MIN"}.get(value) or str(value)
 
 
+def braced(items: Iterable[str | int]) -> str:
+    return "{" + ", ".join(map(str, items)) + "}"
+
+
 def attr_value(attr_type: str, value: AttrValue) -> str:
     if attr_type.startswith("list_"):
-        return "{" + ", ".join(attr_value(attr_type.removeprefix("list_"), item) for item in value) + "}"
+        return braced(attr_value(attr_type.removeprefix("list_"), item) for item in value)
     if attr_type == "float":
         return float32(value, host=True)
     return string(value) if attr_type == "str" else integer(value) if attr_type == "int" else str(value).lower()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from opgen.base.signature import INT64_MAX, Attr
@@ -90,7 +89,7 @@ class ShapeCode:
         """A `Dims`, which may be a braced list."""
         term = self._program.sizes(sizes)
         if term.function == "List":
-            return _braced(map(self._number, term.args))
+            return cpp.braced(map(self._number, term.args))
         if term.function == "SizesOf" and len(term.args) == 1:
             return f"{self._read(term.args[0])}.dims"
         return f"{self._read(term)}.Values()"
@@ -108,7 +107,9 @@ class ShapeCode:
         """A `Dims`: the axes of its operand. A negative one counts from the end."""
         term = self._program.reduced(reduction)
         listed = term.args[1]
-        return _braced(map(self._number, listed.args)) if listed.function == "List" else f"{self._read(term)}.Values()"
+        return (
+            cpp.braced(map(self._number, listed.args)) if listed.function == "List" else f"{self._read(term)}.Values()"
+        )
 
     def output(self, name: str) -> str:
         """A `Shape`."""
@@ -161,7 +162,7 @@ class ShapeCode:
             named = f"Shape {ids[term]}{{{cpp.string(term.label)}, {value}}}"
             lines.append(f"const {named if term.label else f'Size {ids[term]} = {value}'};")
         checks = [self._spell(check, "") for check in program.checks]
-        failure = f"{checks[0]}.failure" if len(checks) == 1 else f"FirstFailure({_braced(checks)})"
+        failure = f"{checks[0]}.failure" if len(checks) == 1 else f"FirstFailure({cpp.braced(checks)})"
         return [*lines, f"const Failure failure = {failure};"]
 
     @property
@@ -224,9 +225,9 @@ class ShapeCode:
             case "TextIs":
                 return f"({' == '.join(given)})" if context > _PRECEDENCE["=="] else " == ".join(given)
             case "List":
-                return _braced(given)
+                return cpp.braced(given)
             case "Concat":
-                given = [given[0], _braced(given[1:])]
+                given = [given[0], cpp.braced(given[1:])]
             case "Reduce" | "Extreme" if args[2].function == "Literal":
                 given[2] = f"/* keepDims: */ {str(bool(args[2].args[0])).lower()}"
         return f"{function.replace('ChooseSize', 'Choose')}({', '.join(given)})"
@@ -245,7 +246,3 @@ def _is_plain(term: Term) -> bool:
         return all(map(_is_plain, term.args))
     is_flag = term.function == "Attr" and term.args[0].type == "bool"
     return is_flag or term.function in ("Literal", "Present", "TextIs")
-
-
-def _braced(items: Iterable[str]) -> str:
-    return "{" + ", ".join(items) + "}"

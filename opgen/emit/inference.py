@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from opgen.base.signature import Attr
@@ -122,7 +122,7 @@ class Writer:
         return [self._ints(each) for each in arguments(rule) if each is not None and not isinstance(each, bool)]
 
     def _dims(self, rule: Dims) -> list[str]:
-        listed = _braced(map(self._dim, rule.dims))
+        listed = cpp.braced(map(self._dim, rule.dims))
         if not rule.leading:
             return [listed]
         source, after = leading_source(self._op)
@@ -220,13 +220,13 @@ class ShapeWriter(Writer):
         if isinstance(rule, Transpose) and rule.perm is None:
             return Step(f"{target} = Reversed({self._shape(rule.source)});")
         if isinstance(rule, Dims):
-            sources = _braced(map(self._named_input, inputs_behind(self._op, rule.dims)))
+            sources = cpp.braced(map(self._named_input, inputs_behind(self._op, rule.dims)))
             function, parts = "FromDims", [cpp.string(label(rule)), sources, *self._dims(rule)]
         elif name := self._list(rule):
             parts = [self._members(name)]
         else:
             parts = [self._named(operand) for operand in operands(rule)]
-            parts = [_braced(parts)] if isinstance(rule, Broadcast | Concat) else parts
+            parts = [cpp.braced(parts)] if isinstance(rule, Broadcast | Concat) else parts
         if isinstance(rule, Broadcast):
             parts.append(f"UnknownDims::{'RESOLVE' if self._op.resolve_unknown_dims else 'KEEP'}")
         return Step(f"{function}(OP_NAME, {', '.join([*parts, *self._arguments(rule), target])})", True)
@@ -280,7 +280,7 @@ class RangeWriter(Writer):
             parts = [self._members(name)]
         else:
             parts = [self._range(operand) for operand in operands(rule)]
-            parts = [_braced(parts)] if isinstance(rule, Broadcast | Concat) else parts
+            parts = [cpp.braced(parts)] if isinstance(rule, Broadcast | Concat) else parts
         return f"{type(rule).__name__}Range({', '.join([*parts, *self._arguments(rule)])})"
 
 
@@ -303,7 +303,7 @@ class CheckWriter(Writer):
                 self._steps.append(Step(f"check.Same({named}, {self._named_input(tensor.shape.source)})"))
             elif isinstance(tensor.shape, Dims):
                 method = "EndsIn" if tensor.shape.leading else "Has"
-                self._steps.append(Step(f"check.{method}({named}, {_braced(map(_demand, tensor.shape.dims))})"))
+                self._steps.append(Step(f"check.{method}({named}, {cpp.braced(map(_demand, tensor.shape.dims))})"))
                 computed += self._leading(tensor.name, tensor.shape)
                 computed += [
                     Step(f'DimIs(OP_NAME, {named}, {axis}, "{format_dim(dim)}", {self._dim(dim)})')
@@ -332,10 +332,6 @@ def _following(op: Operator) -> list[str]:
 
 def _demand(dim: Dim) -> str:
     return f'Named("{dim}")' if isinstance(dim, str) else f"Sized({-1 if is_computed(dim) else dim})"
-
-
-def _braced(items: Iterable[str]) -> str:
-    return "{" + ", ".join(items) + "}"
 
 
 def full_inference(op: Operator, names: Names) -> Inference:

@@ -11,7 +11,7 @@ from opgen.emit import cpp
 from opgen.emit.templates import Templates
 from opgen.ir.operator import Operator, Tensor
 from opgen.layouts.calling.cases import Example, choose_examples
-from opgen.layouts.calling.cpp_reference import CppReference, braced
+from opgen.layouts.calling.cpp_reference import CppReference
 from opgen.layouts.calling.reference import data_range
 from opgen.layouts.layout import Role
 from opgen.schedules.schedule import Schedule
@@ -97,7 +97,7 @@ def _tensor(op: Operator, tensor: Tensor, example: Example, name: str, seed: int
         return f"Tensor {name}; // left out"
 
     def made(shape: Shape, member: int) -> str:
-        head = f"row.{name}, {braced(shape)}"
+        head = f"row.{name}, {cpp.braced(shape)}"
         if tensor.constant:
             return f"Constant(row.{name}, {_doubles(example.values[tensor.name])})"
         if tensor in op.outputs:

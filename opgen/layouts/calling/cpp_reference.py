@@ -42,10 +42,6 @@ _ON_DOUBLES = {
 }
 
 
-def braced(numbers: Sequence[int]) -> str:
-    return "{" + ", ".join(map(str, numbers)) + "}"
-
-
 class CppReference:
     """The axes and sizes of its views are those of the example. `ids` has the C++ of each tensor and attribute."""
 
@@ -157,7 +153,7 @@ class CppReference:
         axes = None if reduction.axes is None else self._listed(reduction.axes)
         everything = axes is None or (not axes and self._op.empty_axes_reduce_all)
         keep = self._example.values[reduction.keep.name] if isinstance(reduction.keep, Attr) else reduction.keep
-        listed = "ALL_AXES" if everything else braced(axes or ())
+        listed = "ALL_AXES" if everything else cpp.braced(axes or ())
         return f"Reduce({camel_case(name)}, {operand}, {listed}{', KEEP_DIMS' * bool(keep)})"
 
     def _function(self, name: str) -> str:
@@ -183,12 +179,12 @@ class CppReference:
         ]
         result, source = call.shape(index), call.shape(node.args[0]) if node.args else ()
         if node.op in RESHAPES:
-            return f"Reshape({args[0]}, {braced(result)})"
+            return f"Reshape({args[0]}, {cpp.braced(result)})"
         if node.op in TRANSPOSES:
-            return f"Transpose({args[0]}, {braced(_permutation(node.op, len(source), given))})"
+            return f"Transpose({args[0]}, {cpp.braced(_permutation(node.op, len(source), given))})"
         match node.op:
             case "broadcast_to" | "tile":
-                return f"{camel_case(node.op)}({args[0]}, {braced(given[0])})"
+                return f"{camel_case(node.op)}({args[0]}, {cpp.braced(given[0])})"
             case "concat":
                 return f"Concat({{{', '.join(args)}}}, {given[0]})"
             case "repeat" | "take" | "take_along" | "arange":
@@ -199,7 +195,7 @@ class CppReference:
         for axis, taken in _ranges(node.op, source, given).items():
             if taken != range(source[axis]):
                 text = f"Slice({text}, {axis}, /* first, count, step: */ {taken.start}, {len(taken)}, {taken.step})"
-        return f"Reshape({text}, {braced(result)})" if node.op == "select" else text
+        return f"Reshape({text}, {cpp.braced(result)})" if node.op == "select" else text
 
 
 def _permutation(view: str, rank: int, given: list[Any]) -> list[int]:

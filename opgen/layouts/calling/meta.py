@@ -22,7 +22,7 @@ from opgen.schedules.schedule import Schedule
 _INFIX = ("+", "-", "*", "==", "!=", "<", "<=", ">", ">=", "&&", "||")
 _CALLED = {"/": "FloorDivide", "%": "Remainder", "Extreme": "Reduce"}
 _LAZY = ("Choose", "ChooseSize", "&&", "||")  # only their first argument is always worked out
-_LISTS = ("List", "Join", "SizesOf", "SizesAlong", "AllAxes", "OrAllAxes", "AxesOf")
+_LISTS = ("List", "Join", "SizesOf", "SizesAlong", "AllAxes", "OrAllAxes")
 _END = 2**61  # a literal beyond this is the end of a slice that was left out
 _LONGEST = 50  # a shape gets a name of its own beyond this
 
@@ -66,10 +66,6 @@ def _always_needed(roots: Iterable[Term]) -> set[Term]:
 
 def _torch(dtype: DType) -> str:
     return f"at::{TORCH_DTYPES[dtype.name][0]}"
-
-
-def _braced(items: Iterable[str]) -> str:
-    return "{" + ", ".join(items) + "}"
 
 
 class _Writer:
@@ -122,11 +118,13 @@ class _Writer:
     def _dtype(self, rule: DtypeRule) -> str:
         if isinstance(rule, ByAttr):
             kind = "std::string" if rule.attr.type == "str" else "int64_t"
-            pairs = (_braced([cpp.attr_value(rule.attr.type, key), _torch(d)]) for key, d in rule.choices.items())
-            return f'NamedDtype<{kind}>("{rule.attr.name}", {self._parameters[rule.attr.name].value}, {_braced(pairs)})'
+            pairs = (cpp.braced([cpp.attr_value(rule.attr.type, key), _torch(d)]) for key, d in rule.choices.items())
+            return (
+                f'NamedDtype<{kind}>("{rule.attr.name}", {self._parameters[rule.attr.name].value}, {cpp.braced(pairs)})'
+            )
         if isinstance(rule, ByInputs):
-            rows = (_braced(map(_torch, (*given, dtype))) for given, dtype in rule.rows.items())
-            return f"DtypeOfRow({_braced(map(self._tensor, rule.sources))}, {_braced(rows)})"
+            rows = (cpp.braced(map(_torch, (*given, dtype))) for given, dtype in rule.rows.items())
+            return f"DtypeOfRow({cpp.braced(map(self._tensor, rule.sources))}, {cpp.braced(rows)})"
         assert isinstance(rule, Fixed)
         return _torch(rule.dtype)
 
@@ -152,17 +150,17 @@ class _Writer:
         given = [self._spell(arg, bare=True) if isinstance(arg, Term) else self._number(arg) for arg in args]
         match function:
             case "List":
-                return _braced(given)
+                return cpp.braced(given)
             case "Scalar":
                 return "Shape()"
             case "Flip":
                 return given[0]
             case "Broadcast":
-                given = [_braced(given)]
+                given = [cpp.braced(given)]
             case "Concat" if args[1].function == "Input" and args[1].args[0] in self._op.lists:
                 given = [given[0], f"ShapesOf({self._parameters[args[1].args[0]].id})"]
             case "Concat":
-                given = [given[0], _braced(given[1:])]
+                given = [given[0], cpp.braced(given[1:])]
             case "Reduce" | "Extreme" if args[2].function == "Literal":
                 given[2] = f"/* keepDims: */ {str(bool(args[2].args[0])).lower()}"
         return f"{_CALLED.get(function, function)}({', '.join(given)})"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from opgen.emit.templates import Templates
 from opgen.layouts.calling.cases import choose_examples
-from opgen.layouts.calling.cpp_case import CppCase, case_files, cpp_case
+from opgen.layouts.calling.cpp_case import CppCase
 from opgen.layouts.calling.gradients import gradient_warnings
 from opgen.layouts.calling.obstacles import aclnn_obstacle
 from opgen.layouts.calling.parameters import FORMAT_BY_CODE, Parameter, aclnn_parameters
@@ -16,19 +16,18 @@ from opgen.layouts.layout import Role
 from opgen.schedules.schedule import Schedule
 
 
-def caller_files(schedule: Schedule, templates: Templates) -> dict[Role, str]:
+def caller_files(schedule: Schedule, case: CppCase | None, templates: Templates) -> dict[Role, str]:
     op = schedule.op
     files = {Role(name, op.name): plugin_text(op, name, templates) for name in FRAMEWORKS if name in op.callers}
     if "onnx" in op.callers and op.attrs:
         files[Role("framework/onnx_attributes.h")] = onnx_header(templates)
     if "pytorch" in op.callers and not aclnn_obstacle(schedule, "pytorch"):
         files |= pytorch_files([schedule], templates)
-    if not aclnn_obstacle(schedule, "aclnn") and (case := cpp_case(schedule, large=False)):
+    if case and not aclnn_obstacle(schedule, "aclnn"):
         example = {"op": op, "arguments": [_argument(case, each) for each in aclnn_parameters(schedule)]}
         files[Role("example", op.name)] = templates.render("layouts/ops_repo/examples/test_aclnn.cpp", example)
         files[Role("examples/acl_arguments.h")] = templates.render("layouts/ops_repo/examples/acl_arguments.h")
         files[Role("examples/device.h")] = templates.render("layouts/calling/device.h")
-        files |= case_files(case, templates)
     return files
 
 

@@ -35,6 +35,7 @@ class OpsRepo(RepositoryLayout):
     }
 
     def other_files(self, schedule: Schedule, writer: SourceWriter, sources: Container[Role]) -> dict[Role, str]:
+        from opgen.layouts.calling.cpp_case import case_files, cpp_case
         from opgen.layouts.ops_repo.callers import caller_files
         from opgen.layouts.ops_repo.unit_tests import unit_test_files
 
@@ -46,7 +47,10 @@ class OpsRepo(RepositoryLayout):
             Role("graph_prototype", op.name): render(f"{_TEMPLATES}op_graph/proto.h", prototype),
             Role("CMakeLists.txt"): render(f"{_TEMPLATES}CMakeLists.txt", {"op": op}),
         }
-        files |= caller_files(schedule, self.templates) | unit_test_files(schedule, self.templates)
+        case = cpp_case(schedule, large=False)
+        files |= caller_files(schedule, case, self.templates)
+        if case:
+            files |= case_files(case, self.templates) | unit_test_files(schedule, case, self.templates)
         readme = {
             "op": summarise(schedule, sources),
             "roles": {role.name for role in files},

@@ -13,8 +13,7 @@ from opgen.hardware import FORMATS, Chip
 from opgen.ir.operator import Operator, Tensor
 from opgen.ir.shapes.rules import kernel_decides
 from opgen.layouts.calling.cases import Example, choose_examples
-from opgen.layouts.calling.cpp_case import ATTR_TYPES, case_files, cpp_case
-from opgen.layouts.calling.cpp_reference import braced
+from opgen.layouts.calling.cpp_case import ATTR_TYPES, CppCase
 from opgen.layouts.layout import Role
 from opgen.schedules.schedule import Schedule
 from opgen.schedules.tiler import Tiling
@@ -46,10 +45,8 @@ class _Tests(NamedTuple):
     addresses: list[str]  # of the kernel's tensors
 
 
-def unit_test_files(schedule: Schedule, templates: Templates) -> dict[Role, str]:
-    op, examples, case = schedule.op, choose_examples(schedule), cpp_case(schedule, large=False)
-    if case is None:
-        return {}
+def unit_test_files(schedule: Schedule, case: CppCase, templates: Templates) -> dict[Role, str]:
+    op, examples = schedule.op, choose_examples(schedule)
     row, ids = case.example.launch.row, schedule.names().tensors
     own = [each for each in examples if each.launch.row == row]
     others = list({each.launch.row: each for each in reversed(examples) if each.launch.row != row}.values())
@@ -68,7 +65,7 @@ def unit_test_files(schedule: Schedule, templates: Templates) -> dict[Role, str]
     shared = {
         Role(f"tests/ut/op_kernel/{n}"): templates.render(_TEMPLATES + n, tests) for n in ("CMakeLists.txt", "gm.h")
     }
-    return files | shared | case_files(case, templates)
+    return files | shared
 
 
 def _macros(op: Operator, row: Row) -> list[str]:
@@ -82,7 +79,7 @@ def _context(schedule: Schedule, name: str, example: Example) -> Context:
         index = op.tensors.index(tensor)
         value = f", true, {ids[tensor.name]}.data()" * tensor.constant
         types = f"ge::{row.dtypes[index].enum}, ge::FORMAT_{_FORMAT_NAMES[row.formats[index]]}"
-        return f"{{{{{braced(shape)}, {braced(shape)}}}, {types}{value}}}"
+        return f"{{{{{cpp.braced(shape)}, {cpp.braced(shape)}}}, {types}{value}}}"
 
     def each(tensors: Sequence[Tensor]) -> list[tuple[Tensor, Shape]]:
         return [(tensor, shape) for tensor in tensors for shape in example.tensors(tensor)]
@@ -92,7 +89,7 @@ def _context(schedule: Schedule, name: str, example: Example) -> Context:
     return Context(
         name=name,
         constants=[
-            f"std::vector<{op.dtypes(row)[constant].cpp}> {ids[constant]} = {braced(example.values[constant])};"
+            f"std::vector<{op.dtypes(row)[constant].cpp}> {ids[constant]} = {cpp.braced(example.values[constant])};"
             for constant in op.constants
         ],
         inputs=[describe(tensor, shape) for tensor, shape in each(op.inputs)],
@@ -103,7 +100,7 @@ def _context(schedule: Schedule, name: str, example: Example) -> Context:
             for attr in op.attrs
             for value in [cpp.attr_value(attr.type, example.values[attr.name])]
         ],
-        counts=list(map(braced, counts)) if any(count != 1 for side in counts for count in side) else [],
-        shapes=[] if decided else [braced(shape) for _, shape in each(op.outputs)],
+        counts=list(map(cpp.braced, counts)) if any(count != 1 for side in counts for count in side) else [],
+        shapes=[] if decided else [cpp.braced(shape) for _, shape in each(op.outputs)],
         tiling=unless_refused(schedule.tiler().tile, example.launch),
     )

@@ -37,6 +37,7 @@ class VllmAscend(RepositoryLayout):
         }
 
     def warnings(self, schedules: Sequence[Schedule], changed: Container[str]) -> Iterator[str]:
+        from opgen.layouts.calling.plugins import FRAMEWORKS
         from opgen.layouts.vllm_ascend.adapter import adapter_obstacle
 
         op = schedules[0].op
@@ -48,9 +49,7 @@ class VllmAscend(RepositoryLayout):
         if obstacle := adapter_obstacle(schedules[0]):
             yield f"{op.name} gets no PyTorch adapter, since {obstacle}"
         yield from (
-            f"{op.name} gets no {c} plugin, since vllm-ascend builds none"
-            for c in op.callers
-            if c in ("onnx", "tensorflow")
+            f"{op.name} gets no {c} plugin, since vllm-ascend builds none" for c in op.callers if c in FRAMEWORKS
         )
         if op.gradient:
             yield f"{op.name} gets no gradient, since vllm-ascend registers none"
