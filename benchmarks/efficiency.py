@@ -1,7 +1,7 @@
 """Times generated kernels on the model's clock, against just moving their bytes, and counts their lines of C++.
 
-`python benchmarks/efficiency.py [KERNEL...]` prints the first two tables under "Kernels" in docs/performance.md.
-No estimate is a measurement.
+`python benchmarks/efficiency.py [KERNEL...]` prints the first two tables of
+docs/reference/measurements/kernels.md. No estimate is a measurement.
 """
 
 import math

@@ -1,7 +1,8 @@
 """Times transposes, concats and gathers of rows on the model's clock, beside a plain copy of the same bytes.
 
-`python benchmarks/moves.py [KERNEL...]` prints the table under "Moving data" in docs/performance.md. The copy is the
-kernel of `y = x`, on a tensor as large as the output. No estimate is a measurement.
+`python benchmarks/moves.py [KERNEL...]` prints the table under "Moving data" in
+docs/reference/measurements/kernels.md. The copy is the kernel of `y = x`, on a tensor as large as the output.
+No estimate is a measurement.
 """
 
 import math

@@ -221,7 +221,7 @@ def test_an_input_is_given_once(bench):
 
 
 def test_the_docs_have_the_constants_and_the_calibration():
-    text = (ROOT / "docs/timing.md").read_text(encoding="utf-8")
+    text = (ROOT / "docs/reference/measurements/calibration.md").read_text(encoding="utf-8")
     listed = re.findall(r"(?m)^\| `(\w+)` \| ([\d,.]+) \|", text)
     assert {name: float(value.replace(",", "")) for name, value in listed} == CONSTANTS
     errors = [float(error) for error in re.findall(r"\| held out \|.*?([-+][\d.]+)%", text)]

@@ -1,4 +1,4 @@
-"""A schedule and a layout that opgen does not have, each written as docs/extending.md says."""
+"""A schedule and a layout that opgen does not have, each written as docs/how-to/extend.md says."""
 
 import re
 

@@ -171,7 +171,7 @@ def test_the_limits_of_a_dtype_that_varies():
 
 
 def test_the_manual_gives_that_advice():
-    table = (ROOT / "docs/views.md").read_text(encoding="utf-8").partition("| Nearest thing that works |")[2]
+    table = (ROOT / "docs/reference/views.md").read_text(encoding="utf-8").partition("| Nearest thing that works |")[2]
     quoted = {code for row in table.strip().splitlines() for code in re.findall("`(.*?)`", row.split(" | ")[-1])}
     assert quoted - {"max(x, axis=-1)"} <= {row[1] for row in ADVICE}
 

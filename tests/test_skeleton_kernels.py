@@ -349,7 +349,7 @@ def test_a_row_past_ub_is_refused_with_a_way_out(tmp_path):
     ],
 )
 def test_the_manuals_maths(tmp_path, example, spec, reference, shapes):
-    page = (ROOT / "docs/skeletons.md").read_text(encoding="utf-8").partition("## Views and look-ups")[0]
+    page = (ROOT / "docs/reference/skeletons.md").read_text(encoding="utf-8").partition("## Views and look-ups")[0]
     (text,), maths = (re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL) for language in ("yaml", "cpp"))
     opgen.generate(spec or opgen.parse_spec(text), tmp_path / "p")
     fill_in(next(tmp_path.glob("p/op_kernel/*.cpp")), maths[example])

@@ -153,7 +153,7 @@ def test_the_edited_kernel_runs_and_its_fault_is_raised(torch, tmp_path):
 def test_the_manuals_example(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "samples").symlink_to(SAMPLES)
-    exec(manual_block("docs/pytorch.md", "python"), {})
+    exec(manual_block("docs/how-to/pytorch.md", "python"), {})
 
 
 def test_without_torch_it_says_what_to_install(tmp_path):

@@ -122,7 +122,9 @@ def test_the_manuals_reference_passes_a_right_kernel_and_fails_a_wrong_one(tmp_p
     attrs = {"epsilon": {"type": "float", "default": 1e-6}}
     project = make_project(tmp_path / "p", formula, inputs, {"y": "bfloat16"}, attrs=attrs)
     reference = tmp_path / "ref.py"
-    reference.write_text(next(text for text in blocks(ROOT / "docs/verification.md", "python") if "torch" in text))
+    reference.write_text(
+        next(text for text in blocks(ROOT / "docs/how-to/write-a-reference.md", "python") if "torch" in text)
+    )
     assert assert_verified(project, reference=reference, effort="quick").operators[0].values_checked
     edit(reference, "gamma, epsilon)\n", "gamma.abs(), epsilon)\n")
     report = opgen.verify_project(project, reference=reference, shapes={"x": [3, 40], "gamma": [40]})

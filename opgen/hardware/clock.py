@@ -1,4 +1,6 @@
-"""The constants of the clock, in cycles of a core unless they say otherwise. docs/timing.md gives the source of each.
+"""The constants of the clock, in cycles of a core unless they say otherwise.
+
+docs/reference/measurements/calibration.md gives the source of each.
 
 They describe A2 and A3. Other chips get the same with their own clock rate, cores and L2, and nothing supports that.
 """

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-_NAMES = Path(__file__).with_suffix(".txt")  # docs/msopgen.md says where they come from
+_NAMES = Path(__file__).with_suffix(".txt")  # docs/reference/prototypes.md says where they come from
 
 
 def clash_warning(name: str) -> str | None:
