@@ -14,7 +14,11 @@ from support import ROOT, SAMPLES, assert_verified, make_project
 import opgen
 from opgen.layouts.released.names import locate, released_names
 
-PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("README*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def page_name(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def block(page, language):
@@ -39,10 +43,11 @@ def clone(cli, monkeypatch):
         shutil.copy(spec, ".")
 
 
-WITH_COMMANDS = [page for page in PAGES if blocks(page, "sh") and page.name != "tutorial.md"]  # it has its own test
+FOLLOWED = ("first-operator.md", "by-hand.md")  # by test_tutorial.py
+WITH_COMMANDS = [page for page in PAGES if blocks(page, "sh") and page.name not in FOLLOWED]
 
 
-@pytest.mark.parametrize("page", WITH_COMMANDS, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", WITH_COMMANDS, ids=page_name)
 def test_the_commands_in_a_pages_blocks(page, clone, cli, monkeypatch):
     """In order, in one folder. A command must succeed unless its comment says that it exits 1."""
     for line in "".join(blocks(page, "sh")).replace("\\\n", " ").splitlines():
@@ -61,7 +66,12 @@ def commands_in_prose():
     for page in PAGES:
         text = re.sub(r"(?s)```.*?```", "", page.read_text(encoding="utf-8"))
         yield from (" ".join(command.split()) for command in re.findall(r"`opgen (\w[^`]*)`", text))
-    table = (ROOT / "docs/commands.md").read_text(encoding="utf-8").partition("| Command |")[2].partition("\n\n")[0]
+    table = (
+        (ROOT / "docs/reference/commands.md")
+        .read_text(encoding="utf-8")
+        .partition("| Command |")[2]
+        .partition("\n\n")[0]
+    )
     yield from re.findall(r"(?m)^\| `([^`]+)`", table)
 
 
@@ -97,10 +107,10 @@ def test_the_readmes_show_one_spec():
 
 def test_the_readmes_spec(tmp_path):
     opgen.generate(opgen.parse_spec(block("README.md", "yaml")), tmp_path)
-    assert_verified(tmp_path, effort="quick")
+    assert_verified(tmp_path, effort="quick", soc="Ascend910B2", dtypes={"a": "float32"})
 
 
-@pytest.mark.parametrize("page", ["commands", "timing"])
+@pytest.mark.parametrize("page", ["reference/python-api", "how-to/time-a-launch"])
 def test_the_api_example(tmp_path, monkeypatch, page):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(SAMPLES, "samples")
@@ -108,7 +118,7 @@ def test_the_api_example(tmp_path, monkeypatch, page):
     assert (tmp_path / "build/relu/build.sh").exists()
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=page_name)
 def test_links(page):
     targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
@@ -116,21 +126,21 @@ def test_links(page):
 
 def test_the_reference_example(tmp_path):
     project = make_project(tmp_path / "p", "y = where(x > 0, x, alpha * x)", attrs={"alpha": "float"})
-    (tmp_path / "ref.py").write_text(block("docs/verification.md", "python"))
+    (tmp_path / "ref.py").write_text(block("docs/how-to/write-a-reference.md", "python"))
     assert_verified(project, reference=tmp_path / "ref.py", effort="quick")
 
 
 @pytest.mark.slow
 def test_the_pytest_example(tmp_path):
     opgen.generate(SAMPLES / "scaled_add.yaml", tmp_path / "scaled_add")
-    (tmp_path / "test_scaled_add.py").write_text(block("docs/testing.md", "python"))
+    (tmp_path / "test_scaled_add.py").write_text(block("docs/how-to/test-in-ci.md", "python"))
     command = [sys.executable, "-m", "pytest", "-q", "--basetemp", "scratch"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert "6 passed" in result.stdout and result.returncode == 0, result.stdout
 
 
 def test_every_variable_of_the_released_templates_is_documented():
-    pages = ("released-templates.md", "templates.md", "learning.md", "callers.md")
+    pages = ("reference/released-templates.md", "how-to/templates.md")
     text = "".join((ROOT / "docs" / name).read_text(encoding="utf-8") for name in pages)
     environment = jinja2.Environment()
     environment.filters["each"] = list
@@ -142,9 +152,10 @@ def test_every_variable_of_the_released_templates_is_documented():
 
 @pytest.mark.parametrize("sample", ["gelu", "softmax", "scaled_add", "cann_bench/foreach_norm", "shape_concat"])
 def test_the_promised_blocks_and_variables(sample, tmp_path):
-    promised = re.findall(r"(?m)^\| `(\S+\.j2)` \| Every", (ROOT / "docs/templates.md").read_text(encoding="utf-8"))
+    page = ROOT / "docs/how-to/templates.md"
+    promised = re.findall(r"(?m)^\| `(\S+\.j2)` \| Every", page.read_text(encoding="utf-8"))
     for name in promised:
-        override = block("docs/templates.md", "jinja").replace("kernel/base.cpp.j2", name)
+        override = block(page, "jinja").replace("kernel/base.cpp.j2", name)
         override += (
             "{% block includes %}\n#include <{{ op.snake }}> // {{ say('own', op.description) }}\n{% endblock %}"
         )
@@ -157,3 +168,34 @@ def test_the_promised_blocks_and_variables(sample, tmp_path):
     for text in sources:
         assert text.startswith(f"// Copyright Example Ltd. {op.name} is")
         assert re.findall("#include .*", text)[-1] == f"#include <{op.snake}> // own"
+
+
+def test_the_index_lists_every_page():
+    listed = re.findall(r"\]\(([^)#]+)", (ROOT / "docs/index.md").read_text(encoding="utf-8"))
+    pages = {page.relative_to(ROOT / "docs").as_posix() for page in (ROOT / "docs").rglob("*.md")}
+    assert pages - set(listed) == {"index.md"}
+
+
+def test_the_sites_hooks(tmp_path):
+    """On a small repository. `.ci/run` builds the real site."""
+    pytest.importorskip("mkdocs")
+    from mkdocs.commands.build import build
+    from mkdocs.config import load_config
+
+    for folder in ("docs/reference", "samples/more"):
+        (tmp_path / folder).mkdir(parents=True)
+    shutil.copy(SAMPLES / "relu.yaml", tmp_path / "samples")
+    shutil.copy(SAMPLES / "skeleton.yaml", tmp_path / "samples/more")
+    (tmp_path / "docs/reference/gallery.md").write_text("[A folder](../../samples)\n\n| Or |\n| - |\n| `a \\| b` |\n")
+    (tmp_path / "mkdocs.yml").write_text("site_name: Small\nuse_directory_urls: false\nplugins: []\n")
+    hooks = [str(path) for path in (ROOT / "docs/hooks").glob("*.py")]
+    build(load_config(str(tmp_path / "mkdocs.yml"), hooks=hooks, strict=True))
+
+    def page(name):
+        return (tmp_path / f"site/{name}.html").read_text(encoding="utf-8")
+
+    order = ['href="../source/samples/index.html"', "<code>flat", '"gallery/relu.html"', '"gallery/more/skeleton.html"']
+    assert re.search(".*".join(order), page("reference/gallery"), re.DOTALL)
+    assert re.search(r"y = relu\(x\).*Relu\(y, x, count\)", page("reference/gallery/relu"), re.DOTALL)
+    assert "op: MyKernel" in page("source/samples/more/skeleton.yaml")
+    assert "<code>a | b</code>" in page("reference/gallery")
