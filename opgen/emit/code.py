@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from opgen.base.signature import Attr
 from opgen.ir.shapes.rules import Dim
@@ -57,4 +57,10 @@ class Code:
     weight: int = 1  # by which a long formula makes a shorter share worth a core
     bypass_l2: Sequence[str] = ()  # lines of the kernel's Init
     syncs: bool = False  # its cores may call SyncAll, and exchange values in the workspace
+    cores: Literal["vector", "cube", "mixed"] = "vector"  # with cube cores, a block is one of them and two vector cores
     reported_shapes: Sequence[Sequence[str]] = ()  # the words of each shape that the kernel decides
+
+    @property
+    def task_type(self) -> str:
+        on_vectors = "MIX_AIV_1_0" if self.syncs else "AIV_ONLY"
+        return "KERNEL_TYPE_" + {"cube": "AIC_ONLY", "mixed": "MIX_AIC_1_2"}.get(self.cores, on_vectors)

@@ -28,6 +28,7 @@ _HEADERS = {
         "bounds_of_copies": "BroadcastTo Repeat Tile Arange",
         "bounds_of_concat": "Concat",
         "bounds_of_indexing": "Crop Take TakeAlong",
+        "bounds_of_anchors": "Scan TopK Scatter Matmul",
     }.items()
     for function in functions.split()
 }

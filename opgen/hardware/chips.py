@@ -10,8 +10,11 @@ from opgen.hardware.dtypes import DType
 
 KIB = 1024
 MIB = 1024 * KIB
+CUBE_MEMORIES = {"L1": 512 * KIB, "L0A": 64 * KIB, "L0B": 64 * KIB, "L0C": 128 * KIB}
 
 # The traits, which set a family apart beside its calls and sizes. The model's runtime asks by the same names.
+#   a2_cube: its cube unit has the calls and the layouts of A2, and the memories of CUBE_MEMORIES
+#   a2_sorting: it has Sort32 and MrgSort as A2 has them
 #   bare_extremes: WholeReduceMax and WholeReduceMin can give the value or the index alone
 #   brcb_scratch: Brcb takes scratch space in UB
 #   bypasses_l2: SetL2CacheHint can take a tensor past L2
@@ -84,7 +87,7 @@ _A2 = Family(
     casts=isa.CASTS_220,
     traits=frozenset(
         {"bare_extremes", "empty_calls", "gathers_leave_mask", "hard_sync", "kernel_types", "message_slot"}
-        | {"bypasses_l2", "separate_cores", "sequential_sum", "soft_sync", "tensor_lists"}
+        | {"a2_cube", "a2_sorting", "bypasses_l2", "separate_cores", "sequential_sum", "soft_sync", "tensor_lists"}
     ),
     default_chip="Ascend910B2",
 )

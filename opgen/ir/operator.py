@@ -19,7 +19,8 @@ from opgen.ir.shapes.rules import Dim, Reduce, Rule, Same, format_dim, walk
 from opgen.ir.shapes.symbolic import symbolic_shape
 from opgen.ir.shapes.updates import unproven_stretches
 
-STRIDED_NAMES = ("strided", "move", "gather")  # under which a spec asks for that schedule
+ANCHORED_NAMES = ("scan", "sort", "scatter", "matmul")  # the schedules of single stages
+STRIDED_NAMES = ("strided", "move", "gather", *ANCHORED_NAMES)  # under which a spec asks for stages
 
 
 class ValueRange(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from opgen.base.errors import problem, suggest
-from opgen.ir.operator import STRIDED_NAMES, Operator
+from opgen.ir.operator import ANCHORED_NAMES, STRIDED_NAMES, Operator
 from opgen.schedules.broadcast.schedule import Broadcast
 from opgen.schedules.columns.schedule import Columns
 from opgen.schedules.combined import Combined
@@ -16,12 +16,12 @@ from opgen.schedules.lists.schedule import Lists
 from opgen.schedules.rows.schedule import Rows
 from opgen.schedules.schedule import RELEASED_MARK, Schedule
 from opgen.schedules.skeletons import SKELETONS, choose_skeleton, recorded_skeleton, released_skeleton, skeleton_covers
-from opgen.schedules.strided.schedule import Strided
+from opgen.schedules.staged import Staged
 from opgen.spec.load import in_one_space, with_flat_updates
 from opgen.stages.stage import Stage, find_stage
 
 # Those for one kind of operator, and then the others from the simplest on.
-SCHEDULES: tuple[type[Schedule], ...] = (Strided, Lists, Flat, Rows, Columns, Broadcast, General)
+SCHEDULES: tuple[type[Schedule], ...] = (Staged, Lists, Flat, Rows, Columns, Broadcast, General)
 
 
 def choose_schedule(op: Operator) -> Schedule:
@@ -62,8 +62,10 @@ def _named(op: Operator, stage: Stage) -> type[Schedule]:
     if name not in known and name not in (kind.name for kind in SKELETONS):
         raise problem(position, f"there is no schedule '{name}'", suggest(name, known, "Schedules"))
     able = {kind.name: kind for kind in _able(op, stage)}
-    if name in STRIDED_NAMES and Strided.name in able:
-        return Strided
+    if name in ANCHORED_NAMES and not Staged.has(op, name):
+        raise problem(position, f"the formula of {op.name} has nothing for the schedule {name} to do", "Write auto")
+    if name in STRIDED_NAMES and Staged.name in able:
+        return Staged
     if name not in able:
         what = (
             f"a formula that {stage.along_axes or ('broadcasts' if stage.broadcasts else 'works element by element')}"
@@ -98,7 +100,7 @@ def as_read_for(op: Operator, name: str) -> Operator:
     """The operator as it is where its spec names this schedule."""
     if name == Flat.name and op.updates:
         return with_flat_updates(op)
-    return op if name == Strided.name else in_one_space(op)
+    return op if name == Staged.name else in_one_space(op)
 
 
 def still_covers(op: Operator, name: str) -> bool:

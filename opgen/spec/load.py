@@ -311,7 +311,7 @@ class _Reader:
         variables = {tensor.name: tensor.type_variable for tensor in tensors if tensor.type_variable}
         names = [tensor.name for tensor in tensors]
         kinds = [dict(zip(names, row, strict=False)) for row in {tuple(map(kind_of, row.dtypes)) for row in rows}]
-        dtypes = {name: {row.dtypes[at] for row in rows} for at, name in enumerate(names)}
+        dtypes = {name: [row.dtypes[at] for row in rows] for at, name in enumerate(names)}
         scope = Scope(
             inputs=inputs,
             outputs=tuple(names[len(inputs) :]),

@@ -103,6 +103,12 @@ class StepMaker:
         new = self._by_shape.get(shape, new)
         return Step("broadcast_to", shape, ((DimsOf(new),),), defined=self._needs[new], before=(self._shapes.of(old),))
 
+    def crop(self, old: int, new: int) -> Steps:
+        """To the first elements along every axis, as many as the other node has."""
+        if self._shapes.of(old) == self._shapes.of(new):
+            return ()
+        return (replace(self._step("crop", ((DimsOf(new),),), new), cause=old),)
+
     def spread(self, reduction: int) -> Step:
         """From a reduction's results to the elements that each is made of."""
         reduction = self.reduced(reduction)[0]

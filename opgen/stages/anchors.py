@@ -1,11 +1,13 @@
-"""What decides the space in which a value is computed: a reduction whose results it is, or a concat within it."""
+"""What decides the space in which a value is computed: a reduction, a concat, a scan, a sort, a scatter or a product."""
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from typing import NamedTuple
 
+from opgen.ir.formula.anchors import MATMUL, SCANS, SORTS, Anchor
 from opgen.ir.formula.graph import Graph, Reduction
+from opgen.ir.formula.sizes import is_shape_condition
 from opgen.ir.formula.views import INDEXINGS, RESHAPES, View
 from opgen.ir.shapes.static import StaticShapes
 from opgen.stages.access import StepMaker
@@ -24,7 +26,9 @@ class Anchors:
         self._nodes, self._shapes, self._steps, self._stored = graph.nodes, shapes, steps, stored
         self._reductions: dict[int, int | None] = {}
         self._seams: dict[int, Seam | None] = {}
+        self._fused: dict[int, int | None] = {}
         for index in graph.live():
+            self._fused[index] = self._find_fused(index)
             self._reductions[index], self._seams[index] = self._find_reduction(index), self._find_seam(index)
 
     def reduction(self, index: int) -> int | None:
@@ -34,10 +38,23 @@ class Anchors:
     def seam(self, index: int) -> Seam | None:
         return self._seams[index]
 
+    def fused(self, index: int) -> int | None:
+        """The scan, sort, scatter or product that the value is elementwise work on. Of several, the last."""
+        return self._fused[index]
+
+    def key(self, anchor: int | None) -> Hashable:
+        """Equal for those that one stage computes together: a sort's values and places, or scans along one axis."""
+        if anchor is None:
+            return None
+        node = self._nodes[anchor]
+        if node.op in SCANS:
+            return self._shapes.of(anchor), self._shapes.key(node.value.arguments[0])
+        return (node.args, node.value) if node.op in SORTS else anchor
+
     def is_plain_view(self, index: int) -> bool:
         """Whether strides alone lead from its operand to it."""
         node = self._nodes[index]
-        is_view = isinstance(node.value, View) and node.op not in ("copy", "concat", "arange", *INDEXINGS)
+        is_view = node.moves and node.op not in ("copy", "concat", "arange", *INDEXINGS)
         return is_view and index not in self._stored
 
     def _inline_operands(self, index: int) -> list[int]:
@@ -54,6 +71,22 @@ class Anchors:
         alike = (a for a in self._inline_operands(index) if node.op in RESHAPES or shapes.of(a) == shapes.of(index))
         found = [reduction for arg in alike if (reduction := self._reductions[arg]) is not None]
         if node.op == "choose" and (len(found) < 2 or len({self._steps.reduced(each)[1] for each in found}) > 1):
+            return None
+        return max(found, default=None)
+
+    def _find_fused(self, index: int) -> int | None:
+        """A scan or a product may be broadcast, since its operands then can be."""
+        node = self._nodes[index]
+        if isinstance(node.value, View | Reduction):
+            return index if isinstance(node.value, Anchor) else None
+        found = [
+            anchor
+            for arg in self._inline_operands(index)
+            if (anchor := self._fused[arg]) is not None
+            and (self._nodes[anchor].op in (*SCANS, MATMUL) or self._shapes.of(arg) == self._shapes.of(index))
+        ]
+        branches = node.op == "choose" and is_shape_condition(self._nodes, node.args[0])
+        if branches and (len(found) < 2 or self.key(found[0]) != self.key(found[1])):
             return None
         return max(found, default=None)
 

@@ -9,12 +9,13 @@ from typing import NamedTuple
 from opgen.base.errors import problem
 from opgen.ir.formula.drafts import Table
 from opgen.ir.formula.graph import Graph
+from opgen.ir.formula.views import INDEXINGS, TRANSPOSES
 from opgen.ir.operator import Operator, Tensor
 from opgen.ir.shapes.static import StaticShapes
-from opgen.stages.access import Path, StepMaker, Steps, joined
+from opgen.stages.access import Path, Step, StepMaker, Steps, joined
 from opgen.stages.guards import ALWAYS, NEVER, Guard, either, find_needs, implies, provided
 from opgen.stages.naming import OperandNames
-from opgen.stages.nesting import node_to_store
+from opgen.stages.nesting import node_in_the_way, node_to_store
 from opgen.stages.pushing import MAX_OPERANDS, Formula, Reduced
 from opgen.stages.strided import StridedStage, build_stage
 from opgen.stages.tasks import Task, find_tasks
@@ -56,6 +57,9 @@ def cut_into_stages(op: Operator) -> Stages:
             stored.add(node)
             continue
         stages = _merged(formula, _with_levels(single, deferred))
+        if repeated := _repeated_anchors(formula, stages) - stored:
+            stored |= repeated
+            continue
         if len(stages) > MAX_STAGES:
             raise _too_many(op)
         stages, unsafe = _ordered_for_updates(op, stages)
@@ -101,7 +105,24 @@ def _single_stages(op: Operator, formula: Formula) -> tuple[list[StridedStage], 
 
 
 def _node_to_store(stage: StridedStage) -> int | None:
-    return node_to_store((operand.path for operand in stage.operands), stage.reduced.steps if stage.reduced else None)
+    if stage.fused:
+        slow = (step.cause for role, source in stage.fused.sources.items() for step in _slow_steps(role, source))
+        return node if (node := node_in_the_way(stage.paths)) is not None else next(slow, None)
+    return node_to_store(stage.paths, stage.reduced.steps if stage.reduced else None)
+
+
+def _slow_steps(role: str, source: StridedStage) -> list[Step]:
+    """A sort takes whole rows, which a transpose would leave to single copies. A scatter picks its updates' rows itself."""
+    methods = {"source": TRANSPOSES, "updates": INDEXINGS}.get(role, ())
+    paths = (operand.path for operand in source.inputs if role == "updates" or not operand.repeats)
+    return [step for path in paths for step in reversed(path.steps) if step.method in methods]
+
+
+def _repeated_anchors(formula: Formula, stages: Sequence[StridedStage]) -> set[int]:
+    """The results of each sort, scatter or product that several stages would compute."""
+    keys = [formula.anchors.key(stage.fused and stage.fused.node) for stage in stages]
+    pairs = zip(stages, keys, strict=True)
+    return {index for stage, key in pairs if keys.count(key) > 1 for index in stage.held.values()}
 
 
 def _with_levels(stages: Sequence[StridedStage], deferred: set[str]) -> list[StridedStage]:
@@ -133,7 +154,8 @@ def _merge(formula: Formula, first: StridedStage, second: StridedStage) -> Strid
     tensors = {task.target.tensor for task in first.tasks + second.tasks}
     too_many = len(first.inputs + second.inputs) > MAX_OPERANDS or len(first.tasks + second.tasks) > _MAX_OUTPUTS
     related = implies(first.guard, second.guard) or implies(second.guard, first.guard)
-    if first.level != second.level or too_many or not related:
+    anchors = {formula.anchors.key(stage.tasks[0].anchor) for stage in (first, second)}
+    if first.level != second.level or too_many or not related or len(anchors) > 1:
         return None
     if (first.only_moves or second.only_moves) and not (len(tensors) == 1 and _are_pieces(first, second)):
         return None
@@ -187,7 +209,10 @@ def _early_updates(op: Operator, stages: Sequence[StridedStage]) -> Iterator[tup
             written = {task.target.steps for task in stage.tasks if task.target.tensor == tensor.name}
             for other in stages if written else ():
                 read = {path.steps for path, _ in other.reads() if path.tensor == tensor.in_place}
-                indexes = any(each.path.index and each.path.index.tensor == tensor.in_place for each in other.inputs)
+                indexes = any(path.index and path.index.tensor == tensor.in_place for path in other.paths)
+                aligned = stage.sources[0].inputs if stage.sources else ()  # with the results, element by element
+                others = (each for each in other.anchor_inputs if each not in aligned)
+                indexes |= any(path.tensor == tensor.in_place for each in others for path in each.path.reads())
                 own = other is stage and read <= written and not indexes
                 if read and not own and other.level >= stage.level:
                     yield place, tensor.name

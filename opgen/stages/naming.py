@@ -10,6 +10,8 @@ from opgen.ir.inference.program import PARTICIPLES
 from opgen.ir.operator import Operator
 from opgen.stages.access import Path
 
+_RESULTS = {"topk": "sorted", "argtopk": "places", "matmul": "product"}
+
 
 class OperandNames:
     def __init__(self, op: Operator, graph: Graph) -> None:
@@ -17,6 +19,17 @@ class OperandNames:
         self.tensors = {name: name for name in op.tensor_names}  # by operand: the tensor that it is a view of
         self.tensors |= {attr.name: "an attribute" for attr in op.attrs}
         self.nodes: dict[str, int] = {}  # of the values in the workspace
+        self._held: dict[tuple[int, str], str] = {}
+
+    def held(self, index: int, role: str) -> str:
+        """For a tile that a sort, a scatter or a product gives, or that it takes in this role."""
+        if (index, role) not in self._held:
+            op = self._graph.nodes[index].op
+            plain = role or _RESULTS.get(op, "scattered")
+            wanted = self._graph.variables.get(index, plain) if not role else role
+            name = self._held[index, role] = self._free(plain if wanted in self.tensors else wanted, None, ())
+            self.tensors[name] = "a tile in UB"
+        return self._held[index, role]
 
     def stored(self, index: int) -> str:
         if index not in self.nodes.values():

@@ -43,6 +43,14 @@ def node_to_store(paths: Iterable[Path], reduced: Steps | None) -> int | None:
     return None
 
 
+def node_in_the_way(paths: Iterable[Path]) -> int | None:
+    """The same for a stage that goes along an axis, and so needs one stride for each. None if they have that."""
+    for nesting in map(_nesting, paths):
+        if nesting.culprit is not None or nesting.step:
+            return nesting.step.cause if nesting.step else nesting.culprit
+    return None
+
+
 def _nesting(path: Path) -> Nesting:
     nesting, indexed = Nesting(), None
     for step in path.steps:

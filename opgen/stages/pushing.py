@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from opgen.base.errors import problem
 from opgen.ir.formula.access import Access
+from opgen.ir.formula.anchors import MATMUL, SCANS, Anchor
 from opgen.ir.formula.drafts import Table
 from opgen.ir.formula.graph import Graph, Reduction
 from opgen.ir.formula.views import INDEXINGS, Calculation, DimsOf, Length, View
@@ -46,7 +47,13 @@ class Formula:
 class Pusher:
     """Builds the nodes of one stage, in a table that may hold those of others."""
 
-    def __init__(self, formula: Formula, table: Table, reduced: Reduced | None = None) -> None:
+    def __init__(
+        self, formula: Formula, table: Table, reduced: Reduced | None = None, anchor: int | None = None, *, feeds: bool
+    ) -> None:
+        """A stage that has an `anchor`, or `feeds` one, takes the results of reductions from the workspace."""
+        self.feeds, self._anchor, self._reduces = feeds, anchor, anchor is None and not feeds
+        self.anchor_steps: Steps | None = None  # from the anchor to the stage's space
+        self.held: dict[int, int] = {}  # the results of a sort, a scatter or a product, each with its node here
         self._formula, self._nodes, self._steps, self._table = formula, formula.graph.nodes, formula.steps, table
         self._built: dict[tuple[int, Steps], int] = {}
         self._own: int | None = None
@@ -75,10 +82,14 @@ class Pusher:
             return False
         if node.op == "concat":
             return self._piece_of(index, steps) is not None
+        if isinstance(node.value, Anchor):
+            is_own = formula.anchors.key(index) == formula.anchors.key(self._anchor)
+            stretches = node.op in (*SCANS, MATMUL) and all(step.method == "broadcast_to" for step in steps)
+            return is_own and (not steps or stretches) and self.anchor_steps in (None, steps)
         anchor = None if isinstance(node.value, View) else formula.anchors.reduction(index)
         if anchor is None:
             return True
-        reduced = self._as_reduced(anchor, index, steps)
+        reduced = self._as_reduced(anchor, index, steps) if self._reduces else None
         return reduced is not None and (self.reduced is None or reduced.same_as(self.reduced))
 
     def _inline(self, index: int, steps: Steps, label: str) -> int:
@@ -89,6 +100,13 @@ class Pusher:
             piece = self._piece_of(index, steps)
             assert piece is not None
             return self._build(*piece)
+        if isinstance(node.value, Anchor):
+            self.anchor_steps = steps
+            if node.op in SCANS:
+                return self._like(index, (self._build(node.args[0], steps),), Anchor((-1,)))
+            name = self._formula.names.held(index, "")
+            self.held[index] = self._table.add("input", (), Access(name), node.text, node.position)
+            return self.held[index]
         if isinstance(node.value, View):
             indices = self._indices(node.args[1]) if node.op in INDEXINGS else None
             own = () if node.op == "copy" else (self._steps.view(index, indices),)

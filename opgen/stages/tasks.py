@@ -19,6 +19,7 @@ class Task:
     steps: Steps  # from the node to its space
     space: Hashable  # equal for spaces that have the same shape in every call
     guard: Guard
+    anchor: int | None = None  # the scan, sort, scatter or product that it is fused with
 
     def then(self, steps: Steps, space: Hashable) -> Task:
         return replace(self, target=self.target.then(*steps), steps=joined(self.steps, steps), space=space)
@@ -51,8 +52,17 @@ def find_tasks(formula: Formula, target: Path, index: int, guard: Guard, own: in
     elif (reduction := anchors.reduction(index)) is not None:
         spread = steps.from_here(index, (steps.reshape(index, reduction, reduction, False), steps.spread(reduction)))
         yield task.then(spread, formula.shapes.of(formula.graph.nodes[reduction].args[0]))
+    elif _reshapes_an_anchor(formula, index):
+        yield from find_tasks(formula, target.then(steps.undoing(index, node.args[0])), node.args[0], guard, own)
     else:
-        yield task
+        yield replace(task, anchor=anchors.fused(index))
+
+
+def _reshapes_an_anchor(formula: Formula, index: int) -> bool:
+    node = formula.graph.nodes[index]
+    if node.op not in RESHAPES or node.args[0] in formula.stored:
+        return False
+    return formula.anchors.fused(node.args[0]) is not None or _reshapes_an_anchor(formula, node.args[0])
 
 
 def _concat_behind_views(formula: Formula, index: int) -> int | None:
@@ -72,6 +82,8 @@ def _is_fork(formula: Formula, index: int) -> bool:
         return False
     sides = nodes[index].args[1:]
     if anchors.reduction(index) is None and any(anchors.reduction(side) is not None for side in sides):
+        return True
+    if anchors.fused(index) is None and any(anchors.fused(s) is not None and s not in formula.stored for s in sides):
         return True
     parted = any(anchors.seam(s) or _concat_behind_views(formula, s) is not None or _is_fork(formula, s) for s in sides)
     return parted or all(_only_moves(formula, side) for side in sides)

@@ -87,3 +87,11 @@ def zero_sign_matters(graph: Graph) -> set[int]:
         if node.op in ("div", "floordiv", "rsqrt", "pow"):
             matters.add(node.args[1 if node.op in ("div", "floordiv") else 0])
     return matters
+
+
+def scan_depths(graph: Graph) -> dict[int, int]:
+    """For each scan, in order: how many scans in a row its operand is computed from."""
+    depths: dict[int, int] = {}
+    for index in graph.scans():
+        depths[index] = max((depths[each] + 1 for each in graph.reachable([index]) if each in depths), default=0)
+    return depths

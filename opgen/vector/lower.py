@@ -9,6 +9,7 @@ from dataclasses import replace
 from opgen.base.errors import problem
 from opgen.hardware import DTYPES, DType, Family
 from opgen.hardware.dtypes import BFLOAT16, BOOL, FLOAT16, FLOAT32, INT16, INT32
+from opgen.ir.formula.anchors import SCANS
 from opgen.ir.formula.graph import Graph, Node
 from opgen.ir.formula.holders import dtype_of
 from opgen.ir.formula.kinds import WHOLE, find_kinds, kind_of, kinds_of, widest
@@ -21,6 +22,7 @@ from opgen.vector.analysis import (
     find_guards,
     find_results,
     find_twins,
+    scan_depths,
     whole_numbers,
     zero_sign_matters,
 )
@@ -38,6 +40,7 @@ from opgen.vector.steps import (
     LONG,
     MASK,
     REDUCED_COUNT,
+    SCAN,
     SPREAD,
     Branch,
     Call,
@@ -168,6 +171,13 @@ class _Lowering:
         if self.kinds[index] == "bool":
             return self.vector.compare("NE", total, Scalar(FLOAT, 0))
         return self.vector.divide(total, Scalar(FLOAT, node=REDUCED_COUNT)) if node.op == "mean" else total
+
+    def _scan(self, index: int, node: Node) -> Lowered:
+        depths, x = scan_depths(self.graph), self._value(node.args[0], self.kinds[index])
+        tile = self.longs.join(x, LONG) if isinstance(x, Long) else self.vector.tile(x)
+        numbers = (Scalar("pass", number) for number in (list(depths).index(index), depths[index]))
+        result = self.vector.call(SCAN, tile, *numbers, mode=SCANS[node.op][:3].upper())
+        return self.longs.split(result) if isinstance(x, Long) else result
 
     def _spread(self, index: int, kind: str) -> Tile:
         """A result, repeated for each element that it belongs to."""
@@ -315,6 +325,8 @@ class _Lowering:
         operation, kind, vector = OPERATIONS[node.op], self.kinds[index], self.vector
         if operation.typing == "reduce":
             return self._finish_reduction(index, node)
+        if node.op in SCANS:
+            return self._scan(index, node)
         if idiom := self.one_plus.get(index):
             return vector.call(idiom.function, vector.tile(self._number(idiom.x, "float")), Scalar(FLOAT, idiom.scale))
         op = operation.on_bools if kind == "bool" and operation.on_bools else node.op

@@ -101,7 +101,8 @@ Step = Call | Branch | Barrier | Gate
 
 # Boxes are folded into a total by REDUCE. Rows and columns are folded by FOLD, and long ones ACCUMULATE its results.
 REDUCE, FOLD, ACCUMULATE, SPREAD, NUMBER = "Reduce", "Fold", "Accumulate", "Spread", "Number"
-REDUCER_CALLS = (REDUCE, FOLD, ACCUMULATE, SPREAD, NUMBER)
+SCAN = "Scan"  # its arguments are a tile, its own number, and how many scans in a row it comes after
+REDUCER_CALLS = (REDUCE, FOLD, ACCUMULATE, SPREAD, NUMBER, SCAN)
 
 
 def calls(steps: tuple[Step, ...]) -> Iterator[Call]:

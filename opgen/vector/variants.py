@@ -16,6 +16,7 @@ from opgen.ir.formula.holders import common_holder, unrounded_holders
 from opgen.ir.formula.kinds import find_kinds, kinds_of
 from opgen.ir.formula.operations import OPERATIONS
 from opgen.ir.formula.resolve import resolve
+from opgen.ir.formula.views import HasDtype
 from opgen.vector.fields import RowGroup
 from opgen.vector.form import TileForm
 from opgen.vector.lower import element_of
@@ -107,6 +108,7 @@ def _groups(graph: Graph, names: Sequence[str], by_row: Mapping[Row, Mapping[str
     """The rows that get the same calls."""
     live = [graph.nodes[index] for index in graph.live()]
     cast_to = [node.value for node in live if node.op == "cast" and isinstance(node.value, str)]
+    cast_to += [node.value.holder for node in live if isinstance(node.value, HasDtype)]
     compared = [arg for node in live if node.args and OPERATIONS[node.op].typing == "compare" for arg in node.args]
     holders = unrounded_holders(graph) if compared else {}
     groups: dict[object, list[Row]] = {}

@@ -17,6 +17,8 @@ from opgen.cases.case import Case
 from opgen.cases.facts import data_ranges
 from opgen.cases.moderate import as_factors, moderate_inputs
 from opgen.cases.moves import distinct, indices
+from opgen.cases.orders import with_ties
+from opgen.ir.formula.anchors import PRODUCTS
 from opgen.ir.formula.evaluate import QUIRKS, Evaluator
 from opgen.ir.shapes.rules import arguments, walk
 from opgen.model.compiler import in_parallel
@@ -32,7 +34,8 @@ class Data:
     def __init__(self, plan: Plan, reference: Reference | None) -> None:
         self._op, self._reference = plan.op, reference
         graph = plan.op.formula
-        self._factors = graph.inputs_of(i for i in graph.reductions() if graph.nodes[i].op == "prod") if graph else ()
+        products = [graph.nodes[index] for index in graph.live() if graph.nodes[index].op in PRODUCTS] if graph else []
+        self._factors = graph.inputs_of(arg for node in products for arg in node.operands) if graph else ()
         self.pools: dict[object, Samples] = {}
         # A sum of points from the whole range would hide all but the largest.
         self.moderate = plan.op.is_strided or bool(plan.stage.along_axes)
@@ -101,6 +104,8 @@ class Data:
         """For the inputs that are only moved, and for indices. A reference may take only those that are in range."""
         uses, dtypes, wild = Uses(self._op, case), self._op.dtypes(case.row), self._reference is None
         made = {name: distinct(dtypes[name], inputs[name].size, rng) for name in uses.moved}
+        for name in (name for name in uses.ranked if _seed(case) % 3 and name not in case.values):
+            made[name] = with_ties(inputs[name], dtypes[name], rng, finite=not wild or name in self._factors)
         for name, lengths in uses.indices.items():
             length = int(rng.choice(lengths)) if wild else min(lengths)
             made[name] = indices(dtypes[name], inputs[name].size, length, uses.marks(name) * wild, rng, wild=wild)

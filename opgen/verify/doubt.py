@@ -8,6 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from opgen.base.arrays import Array
+from opgen.ir.formula.anchors import PRODUCTS, SUMS
 from opgen.ir.formula.evaluate import Evaluator
 from opgen.ir.formula.graph import Node
 from opgen.ir.formula.operations import OPERATIONS
@@ -53,10 +54,10 @@ def unsettled_points(
 def nudged(trial: int, node: Node, operands: list[Array], result: Array, rng: np.random.Generator) -> Array:
     """The result of a library function or a sum, moved by its error bound: up, down, then each element its own way."""
     direction = (1, -1)[trial] if trial < 2 else rng.choice([-1, 1], result.shape)
-    if node.op == "prod":  # where the order of its factors decides, it may be anything
+    if node.op in PRODUCTS:  # where the order of its factors decides, it may be anything
         anything = (np.nan, 0, np.inf)[trial % 3]
         return np.where(np.isinf(operands[0]), anything, result + direction * SUM_ULPS * operands[0] * 2.0**-23)
-    if node.op in ("sum", "mean"):
+    if node.op in SUMS:
         return np.where(np.isfinite(result), result + direction * SUM_ULPS * operands[0] * 2.0**-23, result)
     ulps: Array | float = OPERATIONS[node.op].ulps
     if node.op == "pow":  # exp(b ln a) magnifies the error of the logarithm, and repeated products add up

@@ -13,6 +13,7 @@ from opgen.base.arrays import Array
 from opgen.base.signature import Shape
 from opgen.cases.case import Case
 from opgen.cases.facts import formula_attrs
+from opgen.ir.formula.anchors import SUMS
 from opgen.ir.formula.evaluate import Evaluator
 from opgen.ir.formula.graph import Node
 from opgen.ir.inference.members import by_member, member_name
@@ -21,7 +22,6 @@ from opgen.verify.accuracy import TOLERANCES, Comparison, judge
 from opgen.verify.doubt import SUM_ULPS, TRIALS, TRIG_RANGE, nudged
 from opgen.verify.ties import NearTies, computed_from
 
-_SUMS = ("sum", "mean")
 _CHAOTIC = 0.25
 _HUGE = 2.0**104  # so that a mean of 2^24 such terms overflows float32 on the way
 
@@ -85,10 +85,10 @@ class FormulaAnswer:
         """
 
         def observe(ulps: float, node: Node, operands: list[Array], result: Array) -> Array:
-            return result + ulps * operands[0] * 2.0**-23 if node.op in _SUMS else result
+            return result + ulps * operands[0] * 2.0**-23 if node.op in SUMS else result
 
         graph, found = self._evaluator.graph, np.zeros(actual.shape, bool)
-        sums = any(graph.nodes[index].op in _SUMS for index in graph.reductions())
+        sums = any(graph.nodes[index].op in SUMS for index in graph.live())
         for ulps in np.linspace(-SUM_ULPS, SUM_ULPS, 4 * SUM_ULPS + 1) if sums else ():
             other = self._evaluator.outputs(self._inputs, np.float32, functools.partial(observe, ulps))[name]
             found |= _fitted(other, actual.shape) == actual
@@ -99,7 +99,7 @@ class FormulaAnswer:
         graph, huge = self._evaluator.graph, {}
 
         def observe(node: Node, operands: list[Array], result: Array) -> Array:
-            if self._huge_data and node.op in _SUMS:
+            if self._huge_data and node.op in SUMS:
                 huge[id(node)] = (operands[0] > _HUGE) & np.isfinite(operands[0])
             return result
 

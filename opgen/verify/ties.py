@@ -1,14 +1,19 @@
-"""Where argmax or argmin meets values that differ by less than the doubt in them, so that either may win."""
+"""Where argmax, argmin or a sort meets values that differ by less than the doubt in them, so that either may win."""
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from opgen.base.arrays import Array, convert
+from opgen.base.signature import Shape
+from opgen.ir.formula.anchor_meanings import stable_order
+from opgen.ir.formula.anchors import MATMUL, SCANS, SORTS, Anchor
 from opgen.ir.formula.evaluate import Evaluator, Observer, as_rows
-from opgen.ir.formula.graph import Reduction
+from opgen.ir.formula.graph import Node, Reduction
+from opgen.ir.formula.view_meanings import Views
 from opgen.ir.formula.views import INDEXINGS, View
 
 
@@ -21,8 +26,12 @@ class NearTies:
         outputs = [index for name, index in self._graph.outputs.items() if name not in evaluator.integer_outputs]
         searches = [index for index in evaluator.needed(outputs) if nodes[index].op in ("argmax", "argmin")]
         operands = {index: nodes[index].args[0] for index in searches if kinds[nodes[index].args[0]] == "float"}
-        self._values = evaluator.values(outputs if operands else (), inputs, np.float32)
-        trials = [evaluator.values(operands.values(), inputs, np.float32, observer) for observer in observers]
+        sorts = {index: nodes[index].args[0] for index in evaluator.needed(outputs) if nodes[index].op == "argtopk"}
+        self._values = evaluator.values(outputs if operands or sorts else (), inputs, np.float32)
+        trials = [evaluator.values((operands | sorts).values(), inputs, np.float32, each) for each in observers]
+        self._unsure = {
+            index: self._unsure_places(index, [t[operand] for t in trials]) for index, operand in sorts.items()
+        }
         self._candidates = {
             index: self._find_candidates(index, [trial[operand] for trial in trials])
             for index, operand in operands.items()
@@ -43,7 +52,23 @@ class NearTies:
     def affected(self, output: str) -> Array:
         """The elements of an output that are computed from an index in doubt."""
         marks = {i: (rows.sum(-1) > 1).reshape(self._values[i].shape) for i, rows in self._candidates.items()}
-        return computed_from(marks, output, self._evaluator, self._inputs, self._values)
+        return computed_from(marks | self._unsure, output, self._evaluator, self._inputs, self._values)
+
+    def _unsure_places(self, sort: int, trials: Sequence[Array]) -> Array:
+        """Those of its result whose element may change places with a neighbour."""
+        node, views = self._graph.nodes[sort], self._evaluator.views(self._inputs)
+        plain = self._values[node.args[0]].astype(np.float64)
+        with np.errstate(invalid="ignore"):
+            moved = (np.where(each == plain, 0, np.abs(each - plain)) for each in trials)
+            width = 2 * np.nan_to_num(functools.reduce(np.fmax, moved), nan=0)
+            order = stable_order(plain, bool(views.number(node.value.arguments[1])))
+            ordered, width = (np.take_along_axis(each, order, -1) for each in (plain, width))
+            reach = width[..., 1:] + width[..., :-1]
+            close = (reach > 0) & ~(np.abs(np.diff(ordered)) > reach)
+        unsure = np.zeros(plain.shape, bool)
+        unsure[..., 1:] |= close
+        unsure[..., :-1] |= close
+        return unsure[..., : self._values[sort].shape[-1]]
 
     def _search(self, output: str) -> int:
         """The node that an output is, but for casts to integers."""
@@ -103,7 +128,7 @@ class NearTies:
     def _is_given(self, index: int) -> bool:
         """Whether it is elements of inputs as they are."""
         nodes = (self._graph.nodes[each] for each in self._evaluator.needed([index]))
-        return all(node.op == "input" or node.on_host or isinstance(node.value, View) for node in nodes)
+        return all(node.op == "input" or node.on_host or node.moves for node in nodes)
 
 
 def computed_from(
@@ -121,8 +146,11 @@ def computed_from(
     for index in evaluator.needed([graph.outputs[output]]):
         node = graph.nodes[index]
         own = [marked[arg] for arg in evaluator.arguments(node) if arg in marked]
-        if own and isinstance(node.value, View):
-            masks = [np.broadcast_to(marked.get(arg, False), values[arg].shape) for arg in node.args]
+        args = node.args if own and isinstance(node.value, View) else ()
+        masks = [np.broadcast_to(marked.get(arg, False), values[arg].shape) for arg in args]
+        if own and isinstance(node.value, Anchor):
+            marked[index] = _reached(node, masks, views, values[index].shape) | marks.get(index, False)
+        elif own and isinstance(node.value, View):
             moved = node.with_operands([values[arg] for arg in node.args], masks[: len(node.operands)])
             chosen = node.op in INDEXINGS and views.spread(node, masks[1], values[index].shape)
             marked[index] = views.apply(node, moved) | chosen
@@ -134,3 +162,19 @@ def computed_from(
                 mark = mark.any(axes, keepdims=keep)
             marked[index] = np.asarray(mark | marks.get(index, False))
     return marked.get(graph.outputs[output], np.asarray(False))
+
+
+def _reached(node: Node, masks: Sequence[Array], views: Views, shape: Shape) -> Array:
+    """The elements of a scan, a sort, a scatter or a product that marked elements of its operands have a say in."""
+    if node.op == MATMUL:
+        a, b = (each.astype(np.float32) for each in masks)
+        return np.asarray(a @ np.ones_like(b) + np.ones_like(a) @ b > 0)
+    if node.op in SORTS:
+        return np.broadcast_to(masks[0].any(-1, keepdims=True), shape)
+    axis = views.number(node.value.arguments[0])
+    if node.op in SCANS:
+        return np.asarray(np.logical_or.accumulate(masks[0], axis))
+    target, updates, indices = masks
+    lines = (updates[tuple(map(slice, indices.shape))] | indices).any(axis, keepdims=True)
+    beside = [(0, 0 if at == axis % len(shape) else size - lines.shape[at]) for at, size in enumerate(shape)]
+    return np.asarray(target | np.pad(lines, beside))

@@ -7,13 +7,15 @@ from collections.abc import Callable, Iterable, Sequence
 
 from opgen.cases.case import Case
 from opgen.cases.facts import formula_call
+from opgen.ir.formula.anchors import SCATTERS, SORTS
 from opgen.ir.formula.graph import Node
-from opgen.ir.formula.operations import OPERATIONS
+from opgen.ir.formula.operations import OPERATIONS, SEARCHES
 from opgen.ir.formula.sizes import is_shape_condition, size_of
-from opgen.ir.formula.views import INDEXINGS, View
+from opgen.ir.formula.views import INDEXINGS
 from opgen.ir.operator import Operator
 
-_PARTIAL = ("slice", "window", "piece", "select", "crop", "where", "choose")  # they may do without some elements
+_PARTIAL = ("slice", "window", "piece", "select", "crop", "where", "choose", *SCATTERS)  # they may skip elements
+_RANKING = (*SORTS, "cummax", "cummin", "scatter_max", "scatter_min")
 
 
 class Uses:
@@ -44,7 +46,7 @@ class Uses:
     def indexings(self) -> dict[int, list[str]]:
         """For each such node, the integer inputs that its indices are made of."""
         nodes = self._nodes
-        found = {i: self._inputs(nodes[i].args[1:], _values_of) for i in self._live if nodes[i].op in INDEXINGS}
+        found = {i: self._inputs(nodes[i].args[-1:], _values_of) for i in self._live if nodes[i].has_indices}
         return {index: [name for name in names if self._dtypes[name].kind == "int"] for index, names in found.items()}
 
     @functools.cached_property
@@ -71,8 +73,15 @@ class Uses:
     def computed(self) -> set[str]:
         """The inputs whose elements are calculated with."""
         nodes = (self._nodes[index] for index in self._live)
-        steps = (node for node in nodes if not isinstance(node.value, View) and not self._is_choice(node))
-        return set(self._inputs((arg for node in steps for arg in node.args), _moved_from))
+        steps = (node for node in nodes if not node.moves and not self._is_choice(node))
+        operands = (arg for node in steps for arg in (node.operands if node.has_indices else node.args))
+        return set(self._inputs(operands, _moved_from))
+
+    @functools.cached_property
+    def ranked(self) -> list[str]:
+        """The inputs that a sort, or a scan or a scatter of extremes, compares with one another."""
+        nodes = (self._nodes[index] for index in self._live)
+        return self._inputs((arg for node in nodes if node.op in _RANKING for arg in node.operands), _values_of)
 
     @functools.cached_property
     def moved(self) -> list[str]:
@@ -82,7 +91,7 @@ class Uses:
 
     def is_plain(self, indexing: int) -> bool:
         """Whether its indices are elements of inputs, as they are."""
-        nodes = (self._nodes[index] for index in self._below(self._nodes[indexing].args[1:], _moved_from))
+        nodes = (self._nodes[index] for index in self._below(self._nodes[indexing].args[-1:], _moved_from))
         return all(node.op == "input" or self._is_choice(node) or _moved_from(node) for node in nodes)
 
     def are_only_indices(self, names: Sequence[str]) -> bool:
@@ -98,9 +107,9 @@ class Uses:
 
 
 def _moved_from(node: Node) -> Sequence[int]:
-    return node.operands if isinstance(node.value, View) else ()
+    return node.operands if node.moves else ()
 
 
 def _values_of(node: Node) -> Sequence[int]:
     """Without those that only say which element is taken."""
-    return () if node.op in ("argmax", "argmin") else node.operands
+    return () if node.op in SEARCHES else node.operands

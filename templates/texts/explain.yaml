@@ -220,3 +220,13 @@ tip-bar:
 tip-wait:
   en: "{calls} waits\n{source}\nestimate: starts at {start}, takes {time}"
   zh: "{calls} 在等待\n{source}\n估算：{start} 时开始，耗时 {time}"
+
+# The memories of a cube core
+memory: {en: Memory, zh: 存储}
+copies: {en: Copies, zh: 份数}
+capacity: {en: Of, zh: 容量}
+picture-cube:
+  en: >-
+    The tiles of one block. A lies to the left of its sums and B above them. L1 holds a longer stretch of K than L0A and L0B
+    do. Below, how full each memory is; the paler tile is the one being loaded.
+  zh: 一个块的各级 tile。A 在累加和的左边，B 在上边。L1 里的 K 比 L0A、L0B 里的长。下方是各级存储的占用，浅色的是正在加载的那一份。

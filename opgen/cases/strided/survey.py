@@ -13,6 +13,7 @@ from opgen.cases.strided.equations import RELATIONS, Equations, MisfitError, usu
 from opgen.cases.strided.family import Family
 from opgen.cases.strided.operands import Choices, Dimensions, Operands
 from opgen.cases.strided.terms import BEYOND, Number, Unknown, cancelled, product, resolved, term, unknowns, value
+from opgen.ir.formula.anchors import SCANS, SCATTERS, SORTS
 from opgen.ir.formula.graph import Node, Reduction
 from opgen.ir.formula.sizes import is_shape_condition, size_of
 from opgen.ir.formula.views import (
@@ -36,6 +37,8 @@ from opgen.ir.shapes.rules import Dims, FromFormula, Same
 _OPPOSITES = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "le": "gt", "gt": "le"}
 _STEPS = (1, 1, 1, 2, 2, 3, 7, -1, -1, -2)
 _TRIES = 30
+_ANCHORS = dict.fromkeys(SCANS, "scan") | dict.fromkeys(SORTS, "top") | dict.fromkeys(SCATTERS, "scatter")
+_TOPS = (1, 2, 3, 8, 10, 50, 64, 100, 1000, 2048)
 
 
 def family_of(op: Operator, case: Case) -> Family | None:
@@ -136,7 +139,7 @@ class Survey:
             return self._reduce(index, args[0])
         if not isinstance(node.value, View):
             return self._broadcast(args)
-        view: Callable[..., Dimensions] = getattr(self, f"_{node.op}")
+        view: Callable[..., Dimensions] = getattr(self, f"_{_ANCHORS.get(node.op, node.op)}")
         shape = view(args, *node.value.arguments) if node.op == "concat" else view(*args, *node.value.arguments)
         if len(shape) > MAX_RANK:
             raise MisfitError
@@ -436,9 +439,14 @@ class Survey:
 
     def _crop(self, x: Dimensions, axis: Size, parts: Sizes) -> Dimensions:
         dims, at = self._sizes(parts, len(x)), self._axis(axis, len(x))
+        self._cover(x, dims, at)
+        return (*dims[:at], x[at], *dims[at + 1 :])
+
+    def _cover(self, x: Dimensions, dims: Dimensions, free: int | None) -> None:
+        """x is no smaller than these dims, but along one axis."""
         if len(dims) != len(x):
             raise MisfitError
-        for own, kept in (pair for place, pair in enumerate(zip(x, dims, strict=True)) if place != at):
+        for own, kept in (pair for place, pair in enumerate(zip(x, dims, strict=True)) if place != free):
             if self._rng.random() < 0.7 if self._choices else usual_value(own) == usual_value(kept):
                 with contextlib.suppress(MisfitError):
                     self._equations.equate(own, kept)
@@ -446,7 +454,6 @@ class Survey:
                 self._mixed += [own, kept]
                 self._suit_room(own, kept)
             self._equations.demand("ge", own, kept)
-        return (*dims[:at], x[at], *dims[at + 1 :])
 
     def _suit_room(self, dim: Number, kept: Number) -> None:
         if self._choices and isinstance(own := resolved(dim), Unknown) and own not in unknowns(kept):
@@ -483,6 +490,38 @@ class Survey:
         number = self._size(count)
         self._mixed.append(number)
         return (number if isinstance(number, Unknown) else term("max", number, 0),)
+
+    # Scans, sorts, scatters and products, in the same way
+
+    def _scan(self, x: Dimensions, axis: Size) -> Dimensions:
+        node, at = self.reached, self._axis(axis, len(x))
+        self._along[node] = (x[at],)
+        return self._changed(x, at, x[at])
+
+    def _top(self, x: Dimensions, count: Size, _: Size) -> Dimensions:
+        dim = x[self._axis(-1, len(x))]
+        few = term("min", dim, self._rng.choice(_TOPS))
+        kept = self._suit(self._size(count), [few, few, few, dim, self._share(dim, 0, 7)])
+        self._equations.demand("ge", dim, kept)
+        self._equations.demand("ge", kept, 0)
+        return self._changed(x, len(x) - 1, kept)
+
+    def _scatter(self, x: Dimensions, updates: Dimensions, index: Dimensions, axis: Size) -> Dimensions:
+        node, at = self.reached, self._axis(axis, len(x))
+        self._cover(updates, index, None)
+        self._cover(x, _resolved(index), at)
+        self._gathered[node] = x[at]
+        self._mixed.append(index[at])
+        return self._changed(x, at, x[at])
+
+    def _matmul(self, a: Dimensions, b: Dimensions) -> Dimensions:
+        if not a or not b:
+            raise MisfitError
+        self._equations.equate(a[-1], b[-2:][0])
+        self._along[self.reached] = (a[-1],)
+        self._mixed.append(a[-1])
+        self.oddness += (len(a) == 1) + (len(b) == 1)
+        return (*self._broadcast([a[:-2], b[:-2]]), *a[-2:-1], *b[1:][-1:])
 
 
 def _resolved(numbers: Iterable[Number]) -> Dimensions:

@@ -14,6 +14,7 @@ from opgen.base.signature import Attr
 from opgen.hardware import DType
 from opgen.hardware.dtypes import FLOAT16, INT32, INT64
 from opgen.ir.formula.access import Access
+from opgen.ir.formula.anchors import PRODUCTS, SUMS
 from opgen.ir.formula.detours import integer_outputs
 from opgen.ir.formula.graph import Graph, Node, Reduction
 from opgen.ir.formula.holders import dtype_of
@@ -100,8 +101,11 @@ class Evaluator:
                     operand = _as_kind(values[node.args[0]], kind, real)
                     values[index] = self._reduce(node, operand, inputs, observe)
                 elif isinstance(node.value, View):
-                    moved = [_as_kind(values[arg], self.kinds[index], real) for arg in node.operands]
-                    values[index] = views.apply(node, node.with_operands([values[arg] for arg in node.args], moved))
+                    kind = self.kinds[node.args[0] if node.op == "argtopk" else index]
+                    moved = [_as_kind(values[arg], kind, real) for arg in node.operands]
+                    operands = node.with_operands([values[arg] for arg in node.args], moved)
+                    rounds = kind == "float" and node.op in (*SUMS, *PRODUCTS)
+                    values[index] = _total(node, operands, views, observe) if rounds else views.apply(node, operands)
                 elif not node.on_host and len(args := self.arguments(node)) < len(node.args):
                     values[index] = _as_kind(values[args[-1]], self.kinds[index], real)
                 elif not node.on_host:
@@ -158,7 +162,8 @@ class Evaluator:
             return np.asarray((np.prod if node.op == "prod" else np.sum)(operand, axes, operand.dtype, keepdims=keep))
         if node.op == "prod":
             result = np.asarray(np.prod(operand, axes, np.float64, keepdims=keep))
-            result = observe(node, [_product_scale(operand, axes, keep, result)], result) if observe else result
+            add = partial(np.sum, axis=axes, keepdims=keep)
+            result = observe(node, [_product_scale([operand], add, result)], result) if observe else result
             return np.asarray(result, operand.dtype)
 
         def total(terms: Array) -> Array:
@@ -200,14 +205,31 @@ class Evaluator:
         return np.asarray(observe(node, operands, result) if observe and operation.ulps else result, real)
 
 
-def _product_scale(factors: Array, axes: tuple[int, ...], keep: bool, product: Array) -> Array:
-    """What its rounding errors are relative to. Infinite where the factors' order decides if it leaves float32."""
-    bits = np.log2(np.abs(factors.astype(np.float64)))
-    grows, shrinks = (np.any(side > 0, axes, keepdims=keep) for side in (bits, -bits))
-    up, down = (
-        np.sum(np.where(np.isfinite(side) & (side > 0), side, 0), axes, keepdims=keep) for side in (bits, -bits)
-    )
-    scale = np.nan_to_num(np.abs(product)) * factors.size / max(product.size, 1) / 8  # each factor rounds once
+def _total(node: Node, operands: Sequence[Array], views: Views, observe: Observer | None) -> Array:
+    """Of a scan, a scatter or a matrix product that adds or multiplies floats. It is rounded once, as a sum is."""
+
+    def of(op: str, *terms: Array) -> Array:
+        return views.apply(node._replace(op=op), node.with_operands(operands, terms))
+
+    wide = [each.astype(np.float64) for each in operands[: len(node.operands)]]
+    result = of(node.op, *wide)
+    if observe and node.op in SUMS:
+        result = observe(node, [of(node.op, *map(np.abs, wide))], result)
+    elif observe:
+        add = partial(of, "cumsum" if node.op == "cumprod" else "scatter_add")
+        result = observe(node, [_product_scale(wide, add, result)], result)
+    return np.asarray(result, operands[0].dtype)
+
+
+def _product_scale(factors: Sequence[Array], add: Callable[..., Array], product: Array) -> Array:
+    """What its rounding errors are relative to. Infinite where the factors' order decides if it leaves float32.
+
+    `add` sums what the product multiplies.
+    """
+    bits = [np.log2(np.abs(each.astype(np.float64))) for each in factors]
+    grows, shrinks = (add(*(1.0 * (sign * each > 0) for each in bits)) > 0 for sign in (1, -1))
+    up, down = (add(*(np.nan_to_num(sign * each, posinf=0).clip(0) for each in bits)) for sign in (1, -1))
+    scale = np.nan_to_num(np.abs(product)) * add(*map(np.ones_like, bits)) / 8  # each factor rounds once
     return np.where(grows & shrinks & (np.maximum(up, down) > 126), np.inf, scale)
 
 

@@ -12,11 +12,25 @@ from opgen.hardware import DType
 from opgen.hardware.dtypes import INT32, INT64
 from opgen.ir.formula.drafts import Draft
 from opgen.ir.formula.kinds import WHOLE, widest
-from opgen.ir.formula.operations import OPERATIONS, SELECTIONS
+from opgen.ir.formula.operations import OPERATIONS, SEARCHES, SELECTIONS
 from opgen.ir.formula.views import VIEWS
 
 _PICKS = (*SELECTIONS, *VIEWS)  # each element of the result is one of an operand
-_KEEP_WHOLE = (*_PICKS, "add", "sub", "mul", "floordiv", "mod", "neg", "abs", "relu", "sign", "sum", "prod")
+_KEEP_WHOLE: tuple[str, ...] = (
+    *_PICKS,
+    "add",
+    "sub",
+    "mul",
+    "floordiv",
+    "mod",
+    "neg",
+    "abs",
+    "relu",
+    "sign",
+    "sum",
+    "prod",
+)
+_KEEP_WHOLE += ("cumsum", "cumprod", "scatter_add", "scatter_mul")
 _NEUTRAL = {"maximum": -math.inf, "minimum": math.inf}
 
 _Recipe = tuple[str, tuple[int, ...]]  # an operation, and the nodes whose integer forms it takes
@@ -131,7 +145,7 @@ class _Wholes:
         exact = all(arg in self._kinds for arg in node.args)
         if typing == "bits" and not exact:
             raise self._float_among_bits(index)
-        decides = typing == "compare" or node.op in ("floordiv", "mod", "argmax", "argmin")
+        decides = typing == "compare" or node.op in ("floordiv", "mod", *SEARCHES)
         return typing == "bits" or (decides and exact and not node.on_host)
 
     def _float_among_bits(self, index: int) -> InputError:

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, TypeVar
 from opgen.base.errors import Position
 from opgen.base.signature import Attr
 from opgen.ir.formula.access import Splitting
-from opgen.ir.formula.views import INDEXINGS
+from opgen.ir.formula.anchors import SCANS, SCATTERS
+from opgen.ir.formula.views import INDEXINGS, VIEWS
 
 _T = TypeVar("_T")
 
@@ -38,8 +39,18 @@ class Node(NamedTuple):
 
     @property
     def operands(self) -> tuple[int, ...]:
-        """Its arguments, but for the condition of a selection and the indices of a gather."""
-        return self.args[1:] if self.op in ("where", "choose") else self.args[:1] if self.op in INDEXINGS else self.args
+        """Its arguments, but for the condition of a selection and the indices of a gather or a scatter."""
+        return self.args[1:] if self.op in ("where", "choose") else self.args[:-1] if self.has_indices else self.args
+
+    @property
+    def has_indices(self) -> bool:
+        """They are its last argument."""
+        return self.op in INDEXINGS or self.op in SCATTERS
+
+    @property
+    def moves(self) -> bool:
+        """Whether it is a view, and so computes nothing."""
+        return self.op in VIEWS
 
     def with_operands(self, args: Sequence[_T], operands: Sequence[_T]) -> tuple[_T, ...]:
         """These arguments, with others in the place of its operands."""
@@ -81,6 +92,9 @@ class Graph:
 
     def reductions(self) -> list[int]:
         return [index for index in self.live() if isinstance(self.nodes[index].value, Reduction)]
+
+    def scans(self) -> list[int]:
+        return [index for index in self.live() if self.nodes[index].op in SCANS]
 
     def inputs_of(self, roots: Iterable[int]) -> set[str]:
         """Those whose elements the roots depend on. An input that only gives axes is not among them."""

@@ -8,7 +8,6 @@ from opgen.base.errors import Diagnostic, InputError, problem, suggest
 from opgen.hardware import DType
 from opgen.ir.formula.graph import Graph, Node
 from opgen.ir.formula.operations import OPERATIONS
-from opgen.ir.formula.views import INDEXINGS
 
 _WIDTH = {"bool": 0, "int": 1, "long": 2, "float": 3}
 _BROKEN = ""
@@ -65,10 +64,12 @@ def _kind(nodes: Sequence[Node], node: Node, args: list[str], given: Mapping[str
         return "bool"
     if operation.typing == "cast":
         return given.get(node.value, _BROKEN) if isinstance(node.value, str) else kind_of(node.value)
+    if node.has_indices and args[-1] not in WHOLE:
+        message = f"`{nodes[node.args[-1]].text}` is an index, so it must be an integer"
+        raise problem(node.position, message, "Convert it, as in cast(i, int32)")
+    if operation.typing == "anchor":
+        return "int" if node.op == "argtopk" else widest([*args[: len(node.operands)], "int"])
     if operation.typing == "view":
-        if node.op in INDEXINGS and args[1] not in WHOLE:
-            message = f"`{nodes[node.args[1]].text}` is an index, so it must be an integer"
-            raise problem(node.position, message, "Convert it, as in cast(i, int32)")
         return widest(args[: len(node.operands)] or ["int"])
     if operation.typing == "reduce":
         if node.op in ("sum", "prod"):

@@ -8,6 +8,7 @@ import operator
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
+from opgen.ir.formula.anchors import ANCHORS, PICKS
 from opgen.ir.formula.views import INDEXINGS, VIEWS
 
 # number: the result has the widest kind of the operands. real: always float. compare and test: bool from numbers.
@@ -15,7 +16,8 @@ from opgen.ir.formula.views import INDEXINGS, VIEWS
 # cast: the dtype given.
 # reduce: the operand's kind, except that a sum of conditions counts them, a mean is float and an index is int.
 # view: the widest kind of the values that it moves, and int if it has none.
-Typing = Literal["number", "real", "compare", "test", "logic", "bits", "select", "cast", "reduce", "view"]
+# anchor: the widest kind of its operands, and at least int. An index is int.
+Typing = Literal["number", "real", "compare", "test", "logic", "bits", "select", "cast", "reduce", "view", "anchor"]
 
 
 class MathFunction(NamedTuple):
@@ -203,8 +205,10 @@ _FUNCTIONS = {
 REDUCTIONS = ("sum", "mean", "prod", "max", "min", "argmax", "argmin")
 OPERATIONS = _OPERATORS | _FUNCTIONS | dict.fromkeys(REDUCTIONS, Operation(1, "reduce"))
 OPERATIONS |= {name: Operation(2 if name in INDEXINGS else int(name != "arange"), "view") for name in VIEWS}
+OPERATIONS |= {name: Operation(arity, "anchor") for name, arity in ANCHORS.items()}
 FUNCTIONS = (*_FUNCTIONS, "clip")
 ROUNDINGS = ("floor", "ceil", "round")
-SELECTIONS = ("maximum", "minimum", "where", "choose", "max", "min")  # each gives one of its operands as it is
+SELECTIONS = ("maximum", "minimum", "where", "choose", "max", "min", *PICKS)  # each gives one of its operands as it is
+SEARCHES = ("argmax", "argmin", "argtopk")  # they give places, not values
 MAX_QUOTIENT = 2.0**48  # from here on, `%` of floats gives NaN
 CONSTANTS = {"pi": math.pi, "inf": math.inf}

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from opgen.hardware.dtypes import INT32, INT64
 from opgen.ir.formula.graph import Node
 from opgen.ir.formula.operations import OPERATIONS
-from opgen.ir.formula.views import Calculation, Measured, Size, View, parts_of
+from opgen.ir.formula.views import Calculation, HasDtype, Measured, Size, View, parts_of
 
 MAX_STEPS = 200  # of one size or condition, written out
 
@@ -60,7 +60,7 @@ def is_shape_condition(nodes: Sequence[Node], index: int) -> bool:
         elif node.op in OPERATIONS and OPERATIONS[node.op].typing == "compare":
             if not all(_is_of_type(nodes[arg], "str") or size_of(nodes, arg) is not None for arg in node.args):
                 return False
-        elif not _is_of_type(node, "bool"):
+        elif not _is_of_type(node, "bool") or isinstance(node.value, HasDtype):
             return False
         if not waiting:
             return True

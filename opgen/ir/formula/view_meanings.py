@@ -12,6 +12,8 @@ import numpy as np
 
 from opgen.base.arrays import Array
 from opgen.base.signature import Attr, Shape
+from opgen.ir.formula.anchor_meanings import anchor_shape, anchor_value
+from opgen.ir.formula.anchors import ANCHORS
 from opgen.ir.formula.graph import Graph, Node
 from opgen.ir.formula.operations import REDUCTIONS
 from opgen.ir.formula.views import (
@@ -103,11 +105,13 @@ class Views:
         self.shapes: dict[int, Shape] = {}  # it works out those that it is not given
 
     def apply(self, node: Node, operands: Sequence[Array]) -> Array:
+        if node.op in ANCHORS:
+            return anchor_value(node.op, operands, self._numbers(node.value.arguments))
         return np.asarray(_VIEWS[node.op](*operands, *map(self._argument, node.value.arguments)))
 
     def spread(self, node: Node, marks: Array, shape: Shape) -> Array:
         """A mark for each index of a gather, as one for each element of its result, which has this shape."""
-        axis = self._number(node.value.arguments[0])
+        axis = self.number(node.value.arguments[0])
         after = len(shape) - marks.ndim - axis if axis >= 0 else -1 - axis
         return np.broadcast_to(marks.reshape(marks.shape + (1,) * after * (node.op == "take")), shape)
 
@@ -127,6 +131,8 @@ class Views:
         shapes = [self.shapes[arg] for arg in self._arguments(node)]
         if node.op == "input":
             return self._inputs[node.value.tensor].shape
+        if node.op in ANCHORS:
+            return anchor_shape(node.op, shapes, self._numbers(node.value.arguments))
         if node.op in _VIEWS:
             return self.apply(node, [np.broadcast_to(np.int8(0), shape) for shape in shapes]).shape
         if node.op in REDUCTIONS:
@@ -137,9 +143,9 @@ class Views:
     def _argument(self, argument: Argument) -> int | Shape | None:
         if isinstance(argument, tuple):
             return self._numbers(argument)
-        return None if argument is None else self._number(argument)
+        return None if argument is None else self.number(argument)
 
-    def _number(self, size: Size) -> int:
+    def number(self, size: Size) -> int:
         match size:
             case int():
                 return size
@@ -147,13 +153,13 @@ class Views:
                 places = self._graph.named_dims[size]
                 return int(next(self._inputs[name].shape[axis] for name, axis in places if name in self._inputs))
             case Measured():
-                return self._number(size.size)
+                return self.number(size.size)
             case Attr():
                 return int(self._attrs[size.name])
             case Calculation(symbol, left, right):
-                return _CALCULATIONS[symbol](self._number(left), self._number(right))
+                return _CALCULATIONS[symbol](self.number(left), self.number(right))
             case Item(sizes, index):
-                return self._numbers(sizes)[self._number(index)]
+                return self._numbers(sizes)[self.number(index)]
             case Product(sizes):
                 return math.prod(self._numbers(sizes))
             case Length(sizes):
@@ -172,5 +178,5 @@ class Views:
                 given = self._attrs[part.source.name] if isinstance(part.source, Attr) else self._inputs[part.source]
                 numbers += np.ravel(given).tolist()
             else:
-                numbers.append(self._number(part))
+                numbers.append(self.number(part))
         return tuple(numbers)

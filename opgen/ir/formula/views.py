@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from opgen.base.signature import Attr
+from opgen.hardware import DType
 
 
 @dataclass(frozen=True)
@@ -86,6 +87,14 @@ class Present(Attr):
     """Whether a call has an optional tensor. The host treats it as it does a bool attribute."""
 
     tensor: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class HasDtype(Attr):
+    """Whether a tensor or a type variable has a dtype. Each row of dtypes settles it, so no host ever computes it."""
+
+    holder: str
+    dtype: DType
 
 
 # The arguments of each, beside its operands. Those in the plural are `Sizes`.

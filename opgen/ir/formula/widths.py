@@ -7,14 +7,15 @@ import math
 from opgen.hardware.dtypes import INT32, INT64
 from opgen.ir.formula.drafts import Draft
 from opgen.ir.formula.holders import common_holder, integer_holders
-from opgen.ir.formula.operations import ROUNDINGS, SELECTIONS
+from opgen.ir.formula.operations import ROUNDINGS, SEARCHES, SELECTIONS
 from opgen.ir.formula.views import VIEWS
 
 _BITWISE = ("bitand", "bitor", "xor", "invert")
-_TOTALS = ("sum", "prod")
+_TOTALS = ("sum", "prod", "cumsum", "cumprod")
+_KEEP_WIDTH = ("scatter_add", "scatter_mul", "matmul", "argtopk")
 # The low 32 bits of their result depend on the low 32 bits of their operands alone.
 _MODULAR = ("add", "sub", "mul", "neg", *_BITWISE, *_TOTALS, "where", "choose", *ROUNDINGS, *VIEWS)
-_NEVER_GROW = (*SELECTIONS, *ROUNDINGS, *VIEWS, "relu", "sign", "mod", "shr", *_BITWISE)
+_NEVER_GROW = (*SELECTIONS, *ROUNDINGS, *VIEWS, "relu", "sign", "mod", "shr", *_BITWISE, *_KEEP_WIDTH)
 _MAX_INDEX = 2**31 - 2
 
 
@@ -65,7 +66,7 @@ def _uses(draft: Draft) -> tuple[set[int], set[int]]:
         modular = node.operands if node.op in _MODULAR else node.args[:1] if node.op in ("shl", "pow", "cast") else ()
         narrows = index not in high or (node.op == "cast" and kind == "int")
         high.update(arg for arg in node.args if not (arg in modular and kind in ("int", "long") and narrows))
-        meets = () if node.op in VIEWS else node.args
+        meets = () if node.op in VIEWS else node.operands if node.has_indices else node.args
         if "long" in map(draft.kind, (index, *meets)) or (index in long and kind == "int" and node.op != "cast"):
             long.update(node.operands)
     return high, long
@@ -82,7 +83,7 @@ def untyped_bounds(draft: Draft) -> dict[int, float]:
             continue
         elif node.on_host:
             bounds[index] = abs(node.value) if node.op == "const" else math.inf
-        elif node.op in ("argmax", "argmin", "arange"):
+        elif node.op in (*SEARCHES, "arange"):
             bounds[index] = _MAX_INDEX
         elif node.op not in ("input", "cast") and all(arg in bounds for arg in node.operands):
             bounds[index] = min(_bound(node.op, [bounds[arg] for arg in node.operands]), 2**64)

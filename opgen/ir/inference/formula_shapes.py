@@ -11,6 +11,7 @@ from typing import Any
 from opgen.base.errors import RefusalError
 from opgen.base.signature import INT64_MAX, MAX_RANK, UNKNOWN_RANK, Attr, AttrValue, Shape, ShapeRange, format_shape
 from opgen.ir.formula import views
+from opgen.ir.inference import anchor_bounds as anchors_
 from opgen.ir.inference import shape_bounds as shapes_
 from opgen.ir.inference import size_bounds as sizes_
 from opgen.ir.inference import view_bounds as views_
@@ -53,6 +54,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "MoveAxis": views_.move_axis, "Flip": views_.flip,
     "BroadcastTo": views_.broadcast_to, "Repeat": views_.repeat, "Tile": views_.tile, "Arange": views_.arange,
     "Concat": views_.concat, "Crop": views_.crop, "Take": views_.take, "TakeAlong": views_.take_along,
+    "Scan": anchors_.scan, "TopK": anchors_.top_k, "Scatter": anchors_.scatter, "Matmul": anchors_.matmul,
 }  # fmt: skip
 
 

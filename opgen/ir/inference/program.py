@@ -10,6 +10,7 @@ from typing import Any
 from opgen.base.errors import Position
 from opgen.base.signature import INT64_MAX, Attr
 from opgen.ir.formula import views
+from opgen.ir.formula.anchors import SCANS, SCATTERS, SORTS
 from opgen.ir.formula.graph import Graph, Reduction
 from opgen.ir.formula.sizes import is_shape_condition, size_of
 from opgen.ir.formula.views import Calculation, DimsAlong, DimsOf, Given, Item, Length, Measured, Present, Product, View
@@ -27,12 +28,15 @@ _NEVER_FAIL = frozenset(
     | {"List", "Join", "Length", "SizesOf", "AllAxes", "OrAllAxes"}
 )
 _MAX_LABEL = 48
+_FUNCTIONS = dict.fromkeys(SCANS, "Scan") | dict.fromkeys(SORTS, "TopK") | dict.fromkeys(SCATTERS, "Scatter")
+_SHAPING = {"piece": 2, **dict.fromkeys(SORTS, 1)}  # how many of their arguments the shape depends on
 # What a view's result is called after its operand, where the formula gives it no name.
 PARTICIPLES = {
     "slice": "sliced", "window": "sliced", "select": "selected", "unsqueeze": "unsqueezed", "squeeze": "squeezed",
     "reshape": "reshaped", "flip": "flipped", "broadcast_to": "stretched", "repeat": "repeated", "tile": "tiled",
     "crop": "cropped", "take": "taken", "take_along": "taken", "concat": "joined", "choose": "chosen",
-    **dict.fromkeys(views.TRANSPOSES, "transposed"),
+    **dict.fromkeys(views.TRANSPOSES, "transposed"), **dict.fromkeys(SCANS, "scanned"), "matmul": "multiplied",
+    **dict.fromkeys(SORTS, "sorted"), **dict.fromkeys(SCATTERS, "scattered"),
 }  # fmt: skip
 
 
@@ -76,8 +80,9 @@ class ShapeProgram:
         self.outputs = {tensor.name: self._output(tensor) for tensor in outputs}
         # A call is refused for the first of these that fails.
         self.checks = list(dict.fromkeys(map(self._check, outputs)))
-        live = (graph.nodes[index].value for index in graph.live())
-        used = (self.numbers[value.name] for value in live if isinstance(value, Measured | Present))
+        live = [graph.nodes[index] for index in graph.live()]
+        used = [self.numbers[node.value.name] for node in live if isinstance(node.value, Measured | Present)]
+        used += [self.size(node.value.arguments[1]) for node in live if node.op in SORTS]
         self.terms = needed([*self.outputs.values(), *self.checks, *used])
         self.variables = {term: term.name for term in self.terms if term.name and term.function != "Literal"}
 
@@ -292,8 +297,9 @@ class ShapeProgram:
             step = step or self.size(1)
             start, stop = start or self._end(step, 0, INT64_MAX), stop or self._end(step, INT64_MAX, -INT64_MAX - 1)
             return self._term("Slice", *operands, axis, start, stop, step)
-        given = [self.argument(() if each is None else each) for each in arguments[: 2 if view == "piece" else None]]
-        return self._term(camel_case(view), *(*given, *operands) if view == "concat" else (*operands, *given))
+        given = [self.argument(() if each is None else each) for each in arguments[: _SHAPING.get(view)]]
+        function = _FUNCTIONS.get(view) or camel_case(view)
+        return self._term(function, *(*given, *operands) if view == "concat" else (*operands, *given))
 
     def argument(self, argument: views.Size | views.Sizes) -> Term:
         return self.sizes(argument) if isinstance(argument, tuple) else self.size(argument)

@@ -118,6 +118,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "Crop": lambda x, axis, dims: _spliced(dims, axis, [_item(x, axis)]),
     "Take": lambda x, indices, axis: _spliced(x, axis, indices),
     "TakeAlong": lambda x, indices, axis: _broadcast(_spliced(x, axis, [1]), indices),
+    "Scan": lambda x, _: x, "TopK": lambda x, count: _spliced(x, -1, [count]), "Scatter": lambda x, *_: x,
+    "Matmul": lambda a, b: [*_broadcast(a[:-2], b[:-2]), *a[-2:-1], *b[1:][-1:]],
 }  # fmt: skip
 
 

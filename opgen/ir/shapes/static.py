@@ -10,6 +10,7 @@ from typing import Any
 
 from opgen.base.division import ceil_div
 from opgen.base.signature import Attr
+from opgen.ir.formula.anchors import SCANS, SCATTERS
 from opgen.ir.formula.graph import Graph, Node, Reduction
 from opgen.ir.formula.sizes import is_shape_condition
 from opgen.ir.formula.views import (
@@ -174,8 +175,12 @@ class StaticShapes:
             return Pattern(None, (keys[0] if _is_size(keys[0]) else unknown(("max", keys[0], ZERO)),))
         x, axis = operands[0], keys[0].number if keys and isinstance(keys[0], Polynomial) else None
         match view:
-            case "copy" | "flip":
+            case _ if view in ("copy", "flip", *SCANS, *SCATTERS):
                 return x
+            case "topk" | "argtopk":
+                return _changed(x, -1, lambda _: [keys[0]])
+            case "matmul":
+                return self._multiplied(x, operands[1])
             case "broadcast_to":
                 dims: Pattern = keys[0]
                 return dims
@@ -223,6 +228,15 @@ class StaticShapes:
     def _taken_along(self, x: Pattern, axis: int | None, index: Pattern) -> Pattern | None:
         rest = _changed(x, axis, lambda _: [ONE])
         return rest and broadcast([StaticShape.of(rest), StaticShape.of(index)], self._never_one).pattern
+
+    def _multiplied(self, a: Pattern, b: Pattern) -> Pattern | None:
+        if not b.run and len(b.dims) <= 2:
+            return _changed(a, -1, lambda _: b.dims[1:])
+        if min(len(a.dims), len(b.dims)) < 2:
+            return None
+        batches = [StaticShape.of(Pattern(run, dims[:-2])) for run, dims in (a, b)]
+        run, dims = broadcast(batches, self._never_one).pattern
+        return Pattern(run, (*dims, a.dims[-2], b.dims[-1]))
 
     def _concatenated(self, operands: Sequence[Pattern], axis: int | None) -> Pattern | None:
         places = [found for pattern in operands if (found := _located(pattern, axis))]

@@ -12,12 +12,13 @@ from opgen.base.signature import Attr, Shape
 from opgen.cases.facts import formula_call
 from opgen.emit import cpp
 from opgen.emit.names import free_identifier
+from opgen.ir.formula.anchors import SCANS, SCATTERS, SORTS, Anchor
 from opgen.ir.formula.graph import Graph, Node, Reduction
 from opgen.ir.formula.holders import common_holder, integer_holders
 from opgen.ir.formula.kinds import find_kinds, kinds_of
 from opgen.ir.formula.operations import OPERATIONS, ROUNDINGS
 from opgen.ir.formula.sizes import is_shape_condition
-from opgen.ir.formula.views import RESHAPES, TRANSPOSES, Measured, Present, View
+from opgen.ir.formula.views import RESHAPES, TRANSPOSES, HasDtype, Measured, Present, View
 from opgen.ir.inference.operations import cuts
 from opgen.ir.names import camel_case
 from opgen.ir.shapes.rules import PRECEDENCE
@@ -29,6 +30,7 @@ _TIGHTEST = 9
 _OPERATORS = {"add": "+", "sub": "-", "mul": "*", "div": "/"}
 _OPERATORS |= {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 _NAMES = {"neg": "Negative", "floordiv": "FloorDiv", "choose": "Where", "shl": "ShiftLeft", "shr": "ShiftRight"}
+_FOLDS = {"add": "Sum", "mul": "Prod", "maximum": "Max", "minimum": "Min", "": "Last"}
 # On doubles, where the host's own spelling needs its library or its integers.
 _ON_DOUBLES = {
     "floordiv": "std::floor({0} / {1})",
@@ -130,6 +132,8 @@ class CppReference:
         if isinstance(node.value, Measured | Present):
             assert self._call is not None
             return self._number(self._call.attrs[node.value.name])
+        if isinstance(node.value, HasDtype):
+            return f"static_cast<double>({self._dtype(node.value.holder)} == {self._dtype(node.value.dtype)})"
         if node.op == "attr":
             name = self._ids[node.value.name]
             return name if node.value.type in ("str", "float") else f"static_cast<double>({name})"
@@ -182,6 +186,8 @@ class CppReference:
             return f"Reshape({args[0]}, {cpp.braced(result)})"
         if node.op in TRANSPOSES:
             return f"Transpose({args[0]}, {cpp.braced(_permutation(node.op, len(source), given))})"
+        if isinstance(node.value, Anchor):
+            return self._anchor(node.op, args, given)
         match node.op:
             case "broadcast_to" | "tile":
                 return f"{camel_case(node.op)}({args[0]}, {cpp.braced(given[0])})"
@@ -196,6 +202,16 @@ class CppReference:
             if taken != range(source[axis]):
                 text = f"Slice({text}, {axis}, /* first, count, step: */ {taken.start}, {len(taken)}, {taken.step})"
         return f"Reshape({text}, {cpp.braced(result)})" if node.op == "select" else text
+
+    def _anchor(self, op: str, args: list[str], given: list[int]) -> str:
+        if op in SCANS:
+            return f"Scan({_FOLDS[SCANS[op]]}, {args[0]}, {given[0]})"
+        if op in SCATTERS:
+            return f"Scatter({_FOLDS[SCATTERS[op]]}, {args[0]}, {args[2]}, {args[1]}, {given[0]})"
+        if op in SORTS:
+            order = f"Argsort({args[0]}, {given[0]}, /* largest: */ {str(bool(given[1])).lower()})"
+            return order if op == "argtopk" else f"TakeAlong({args[0]}, {order}, -1)"
+        return f"Matmul({', '.join(args)})"
 
 
 def _permutation(view: str, rank: int, given: list[Any]) -> list[int]:

@@ -13,8 +13,8 @@ from opgen.base.signature import Attr
 from opgen.ir.formula.graph import Graph, Node, Reduction
 from opgen.ir.formula.holders import Holders, common_holder, dtype_of, integer_holders, unrounded_holders
 from opgen.ir.formula.kinds import find_kinds, kinds_of, widest
-from opgen.ir.formula.operations import OPERATIONS, ROUNDINGS
-from opgen.ir.formula.views import INDEXINGS, VIEWS
+from opgen.ir.formula.operations import OPERATIONS, ROUNDINGS, SEARCHES
+from opgen.ir.formula.views import VIEWS, HasDtype
 from opgen.vector.plan import Plan
 
 _LONGEST = 70  # an expression gets a name of its own beyond this
@@ -67,9 +67,9 @@ def takes_wide_longs(plan: Plan) -> bool:
         for index, node in nodes.items():
             found |= node.op == "input" and kinds[index] == "long"
             met = [kinds[arg] for arg in node.args]
-            if node.op in INDEXINGS:  # such indices would nearly all be out of range
+            if node.has_indices:  # such indices would nearly all be out of range
                 return False
-            if "long" in met and node.op not in ("argmax", "argmin"):
+            if "long" in met and node.op not in SEARCHES:
                 narrows = kinds[index] in ("int", "float") and (node.op != "cast" or index in operands)
                 if narrows or "float" in met:
                     return False
@@ -147,6 +147,8 @@ class ReferenceWriter:
     def _expression(self, index: int, node: Node) -> str:
         if node.op == "input" and node.value.tensor in self._op.constants:
             return f'np.array(given["{node.value.tensor}"])'
+        if isinstance(node.value, HasDtype):
+            return f'{self._dtype(node.value.holder)} == "{node.value.dtype}"'
         if node.op in ("input", "attr"):
             return f'given["{node.value.tensor if node.op == "input" else node.value.name}"]'
         if node.op == "const":

@@ -47,6 +47,18 @@ _CALLS = {
     "take": "views.take({0}, {1}, axis={2})",
     "take_along": "views.take_along_axis({0}, {1}, axis={2})",
     "arange": "np.arange({0}, dtype=np.int32)",
+    "cumsum": "np.cumsum({0}, {1})",
+    "cumprod": "np.cumprod({0}, {1})",
+    "cummax": "np.maximum.accumulate({0}, {1})",
+    "cummin": "np.minimum.accumulate({0}, {1})",
+    "topk": "np.take_along_axis({0}, views.top_places({0}, {1}, largest={2}), -1)",
+    "argtopk": "views.top_places({0}, {1}, largest={2})",
+    "scatter": "views.scatter({0}, {2}, {1}, axis={3})",
+    "scatter_add": "views.scatter({0}, {2}, {1}, axis={3}, reduce=np.add)",
+    "scatter_mul": "views.scatter({0}, {2}, {1}, axis={3}, reduce=np.multiply)",
+    "scatter_max": "views.scatter({0}, {2}, {1}, axis={3}, reduce=np.maximum)",
+    "scatter_min": "views.scatter({0}, {2}, {1}, axis={3}, reduce=np.minimum)",
+    "matmul": "np.matmul({0}, {1})",
 }
 _MAX_SPELLED_AXIS = 4
 

@@ -31,6 +31,15 @@ class Region(NamedTuple):
         return self.size * self.copies
 
 
+class Memory(NamedTuple):
+    """One of a cube core's, and the tiles in it."""
+
+    name: str
+    size: int  # in bytes
+    tiles: Sequence[tuple[str, int, int, int]]  # the matrix that each is a part of, its rows and columns, and its bytes
+    copies: int
+
+
 class Chapter(NamedTuple):
     """One stage of a kernel that has stages."""
 
@@ -62,3 +71,7 @@ class Account:
     chapters: Sequence[Chapter] = ()  # with these, the tiles, the calls and the buffers are theirs
     writer: RoutineWriter | None = None  # of a stage's calls, in place of the schedule's
     only_moves: bool = False  # a stage that has no formula
+    sides: Sequence[Chapter] = ()  # that feed a stage's sort or scatter. Their calls and buffers come before its own
+    memories: Sequence[Memory] = ()  # of a cube core
+    why_cores: str = ""  # in place of the usual sentence
+    about_calls: str = ""  # likewise

@@ -14,7 +14,7 @@ class Table(NamedTuple):
 
 
 class Figure(NamedTuple):
-    name: str  # tiles, ub or timeline
+    name: str  # tiles, ub, cube or timeline
     stage: int = 0  # from 1, in a kernel that has stages
 
 

@@ -185,6 +185,13 @@ class Access:
                 merged.append(factor)
         return merged
 
+    def strides(self) -> list[Factor] | None:
+        """One for each axis. None where an axis has several, or the tensor no elements."""
+        axes = self._by_axis() if self.present and not self.empty else None
+        if axes is None or any(len(axis) > 1 for axis in axes):
+            return None
+        return [axis[0]._replace(size=1) if axis else Factor(1) for axis in axes]
+
     def _dim(self, axis: int) -> int:
         return 0 if self.empty else self.dims[axis]
 

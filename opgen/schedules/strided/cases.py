@@ -19,7 +19,6 @@ from opgen.cases.rules import strided_cases
 from opgen.cases.strided import CallDrawer, Drawn, family_of
 from opgen.hardware import Chip
 from opgen.schedules.case_maker import CaseMaker, Load, Scope
-from opgen.schedules.strided.cut import Cut
 from opgen.schedules.strided.tiling import StridedTiler
 from opgen.vector.plan import Plan
 
@@ -30,8 +29,8 @@ _ROW_CASES = 4  # that each dtype row runs at least
 _ORDINARY = 2000  # elements, for a case that is about its attributes
 _MOST_OF_OTHERS = 2**18  # elements
 _MAX_SUSPECT_EXTENT = 2**22
-_COPIES_PER_TILE = 16
 _OTHERS = 40  # cases for each size of element that no mark asks for, since marks tell only of known paths
+_DEAR_TILES = 1000
 
 
 class _Candidate(NamedTuple):
@@ -107,7 +106,7 @@ class StridedCases(CaseMaker):
         for each in drawn:
             case = in_row(self.op, each.case, row)
             paths = unless_refused(self._tiler.paths, case)
-            if paths is not None and data_ranges(self.op, case) is not None:
+            if paths is not None and data_ranges(self.op, case) is not None and not self._is_dear(case):
                 own = _marks(each, attrs, self._most(case.chip))
                 yield _Candidate(each._replace(case=case), {*paths, *(("call", mark) for mark in own)})
 
@@ -127,7 +126,7 @@ class StridedCases(CaseMaker):
             yield from itertools.islice((case for case in drawn if self._runs(case)), 1)
 
     def _runs(self, case: Case) -> bool:
-        return self.affords(case) and unless_refused(self._tiler.paths, case) is not None
+        return self.affords(case) and unless_refused(self._is_dear, case) is False
 
     def affords(self, case: Case) -> bool:
         """A value within the formula may be far larger than any tensor."""
@@ -135,17 +134,15 @@ class StridedCases(CaseMaker):
         return family is not None and family.extent(family.sizes) <= _MAX_SUSPECT_EXTENT
 
     def load(self, case: Case) -> Load:
-        cuts = [cut for cut in self._tiler.tile(case).cuts if cut]
-        return Load(sum(map(_tiles, cuts)), max((dim.size for cut in cuts for dim in cut.space.dims), default=1))
+        working = self._tiler.working(self._tiler.tile(case).cuts)
+        longest = max((dim.size for _, cut in working for dim in cut.space.dims), default=1)
+        return Load(sum(each.tiles(cut) / cut.cores for each, cut in working), longest)
 
-
-def _tiles(cut: Cut) -> float:
-    """Those of one core, as the model's time goes: one with many copies, as for each index, counts as several."""
-    copies = 0
-    for placed in cut.operands:
-        looped = placed.spans & ~placed.run_dims & ~placed.burst_dim
-        copies += math.prod(extent for k, extent in enumerate(cut.extents) if looped >> k & 1)
-    return cut.groups * cut.parts * cut.needs.passes * (1 + copies / _COPIES_PER_TILE) / cut.cores
+    def _is_dear(self, case: Case) -> bool:
+        """The work of a product or a scatter may grow much faster than its tensors."""
+        working = self._tiler.working(self._tiler.tile(case).cuts)
+        tiles = sum(each.tiles(cut) for each, cut in working if each.planned.stage.held)
+        return tiles > _DEAR_TILES + self._most(case.chip) / _ORDINARY
 
 
 def _marks(drawn: Drawn, attrs: AttrChoice, most: int) -> Iterator[Hashable]:

@@ -4,35 +4,32 @@ from __future__ import annotations
 
 import itertools
 import math
-from dataclasses import replace
 
 from opgen.base.division import ceil_div, round_up
 from opgen.hardware import Chip
-from opgen.schedules.limits import BLOCK_BYTES, MIN_CORE_LENGTH, RESERVED_UB_BYTES
-from opgen.schedules.strided.passage import Passages, Placed, TileShape
+from opgen.schedules.limits import MIN_CORE_LENGTH, RESERVED_UB_BYTES
+from opgen.schedules.strided.passage import Passages, TileShape
 from opgen.schedules.strided.plan import REPEATED, RESULTS, Needs
 from opgen.schedules.strided.space import TILE_DIMS, TRANSPOSE_SIDE, Space
+from opgen.schedules.strided.tiled import Tiled
 
 LONGEST_TILE = 16256
 MAX_PLANE_RESULTS = 248
 LEAST_COLUMNS = 128
 LEAST_COPY_BYTES = 128
 SHARING_LENGTH = 16384
-BANK_ROW_BYTES = 512
-GAP_BYTES = BANK_ROW_BYTES // 2
 
 
-class Cut:
-    """Its attributes are those of `StageTiling`."""
-
+class Cut(Tiled):
     def __init__(self, space: Space, needs: Needs, chip: Chip, buffers: int) -> None:
-        self.space, self.needs, self.buffers, self._chip = space, needs, buffers, chip
+        super().__init__(space, needs)
+        self.buffers, self._chip = buffers, chip
         self._work = space.count(False) * max(space.count(True), 1)
         singly = any(space.picks_elements(n) and not each.looks_up for n, each in enumerate(space.operands))
         weight = LEAST_COPY_BYTES if singly else needs.weight
         self._worth = min(max(self._work // (MIN_CORE_LENGTH // weight), 1), chip.cores)
         self._sizes = [max(dim.size, 1) for dim in space.dims]
-        self.slots, self.fits = 0, False
+        self.fits = False
         capacity, room = LONGEST_TILE, chip.family.ub_reported_bytes - RESERVED_UB_BYTES
         while capacity >= 2 * space.unit and not self.fits:
             self._size_tile(capacity)
@@ -46,9 +43,6 @@ class Cut:
         most = LEAST_COPY_BYTES * math.prod(self.extents)
         copied = zip(self.space.operands, self.operands, strict=True)
         return self.fits and all(own.copied_length * each.size <= most for each, own in copied if each.looks_up)
-
-    def tiles_along(self, k: int) -> int:
-        return ceil_div(self._sizes[k], self.extents[k]) if k < TILE_DIMS else self._sizes[k]
 
     def _tiles(self, reduced: bool) -> int:
         return math.prod(self.tiles_along(k) for k, dim in enumerate(self.space.dims) if dim.reduced == reduced)
@@ -109,9 +103,11 @@ class Cut:
     def _members(self) -> int:
         def length(members: int) -> int:
             share = self._work // self.groups // members + SHARING_LENGTH * (members > 1)
-            return ceil_div(self.groups, self._worth // members) * share
+            passes = self.needs.passes if self.space.scans and members > 1 else 1
+            return ceil_div(self.groups, self._worth // members) * share * passes
 
         least = max(self._worth // self.groups, 1)
+        least = 1 if self.space.scans and length(1) <= length(least) else least
         return min([least, *range(least + 1, min(self._worth, self._tiles(True)) + 1)], key=length)
 
     def _share_out(self) -> None:
@@ -123,6 +119,7 @@ class Cut:
         self._cut_finer(True, round_up(self._tiles(True), members))
         self.parts = self._tiles(True)
         self.members = min(members, self.parts)
+        self.passes = 1 if self.space.scans and self.members == 1 else self.needs.passes
         self.cores = min(self.groups, cores // self.members) * self.members
 
     def _order_dims(self, passages: list[Passages]) -> list[int]:
@@ -151,29 +148,14 @@ class Cut:
         fastest = next((space.dims[k] for k in self.order if self.tiles_along(k) > 1), None)
         moved = (each for each in space.operands if each.access.present and not {REPEATED, RESULTS} & {*each.uses})
         element_bytes = max(sum(each.size * each.pieces for each in moved), 1)
-        streams = self._work > self._chip.l2_bytes // element_bytes and 1 in (needs.passes, self.parts)
-        self.operands: list[Placed] = []
-        queues, own = [0, 0], 0
+        streams = self._work > self._chip.l2_bytes // element_bytes and 1 in (self.passes, self.parts)
+        placed = []
         for number, operand in enumerate(space.operands):
             reused = REPEATED in operand.uses and fastest is not None and not fastest.changes(number)
-            placed = passages[number].choose(reused, streams and self._is_read_once(number))
-            self.operands.append(replace(placed, start=queues[operand.is_output] if placed.copied_length else 0))
-            queues[operand.is_output] += round_up(placed.copied_length * operand.size, BLOCK_BYTES)
-            own += own_bytes(placed.table_length, placed.own_length, operand.value_size)
+            placed.append(passages[number].choose(reused, streams and self._is_read_once(number)))
         folding = tile.result_length + (round_up(results, 8) * 74 if by_rows else length // 2) if space.reduces else 0
-        scratch = max(
-            4 * folding, 4 * self.members * tile.result_length, *(each.scratch_bytes for each in self.operands)
-        )
-        self.input_bytes, self.output_bytes, self.scratch_bytes = (
-            round_up(max(size, BLOCK_BYTES), BANK_ROW_BYTES) for size in (*queues, scratch)
-        )
-        work = tile.tile_length * needs.element_bytes + tile.result_length * needs.result_bytes
-        return work + own + self.buffers * (self.input_bytes + self.output_bytes) + self.scratch_bytes + GAP_BYTES
-
-
-def own_bytes(table_length: int, own_length: int, value_size: int) -> int:
-    """Of an operand's own buffer."""
-    return round_up(4 * table_length + own_length * value_size, BANK_ROW_BYTES)
+        totals = self.members * tile.result_length * (1 + space.scans)
+        return self.place(placed, 4 * max(tile.tile_length if space.scans else folding, totals))
 
 
 def cut_stage(space: Space, needs: Needs, chip: Chip) -> Cut:
@@ -186,5 +168,5 @@ def cut_stage(space: Space, needs: Needs, chip: Chip) -> Cut:
 def _cut(space: Space, needs: Needs, chip: Chip) -> Cut:
     """One buffer to a queue is better than two where it lets a group stay in UB through all its passes."""
     two = Cut(space, needs, chip, 2)
-    one = Cut(space, needs, chip, 1) if needs.passes > 1 and two.parts > two.members else two
+    one = Cut(space, needs, chip, 1) if needs.passes > 1 and not space.scans and two.parts > two.members else two
     return one if one.fits and one.parts == one.members else two

@@ -7,34 +7,41 @@ from collections.abc import Iterator, Sequence
 
 from opgen.base.signature import format_shape
 from opgen.cases.facts import formula_call
+from opgen.ir.formula.anchors import Anchor
 from opgen.ir.formula.graph import Reduction
 from opgen.schedules.explaining import Account, Block, Chapter, Launch, Table
 from opgen.schedules.strided.plan import PlannedStage, StridedPlan
-from opgen.schedules.strided.stage_explanation import explain_stage
+from opgen.schedules.strided.stage_schedule import StageSchedule
 from opgen.schedules.strided.tiling import StridedTiling
 from opgen.schedules.strided.walk import StagesInTurn
 from opgen.stages.strided import StridedStage
 
 
-def explain_strided(launch: Launch, strided: StridedPlan, tiling: StridedTiling) -> Account:
+def explain_strided(
+    launch: Launch, strided: StridedPlan, stages: Sequence[StageSchedule], tiling: StridedTiling
+) -> Account:
     say, reasons = launch.wording("strided"), _Reasons(launch, strided)
     chapters = []
-    for planned, cut in zip(strided.stages, tiling.cuts, strict=True):
-        why = [*reasons.of(planned), *([] if cut else [say("idle")])]
-        own, account = explain_stage(launch, strided, planned, tiling) if cut else (launch, None)
+    for each, planned, cut in zip(stages, strided.stages, tiling.cuts, strict=True):
+        why = [each.purpose(launch), *reasons.of(planned), *([] if cut else [say("idle")])]
+        own, account = each.explain(launch, tiling, cut) if cut else (launch, None)
         chapters.append(Chapter(say("stage", number=planned.number, what=reasons.gives(planned)), why, own, account))
     accounts = [chapter.account for chapter in chapters if chapter.account]
     figures = [
         {
             "stage": planned.number,
             "level": planned.stage.level,
+            "schedule": stages[planned.number - 1].name,
             "writes": _written(planned.stage),
             "why": list(each.why),
         }
         | dict(each.account.figures if each.account else {"cores": 0})
         for planned, each in zip(strided.stages, chapters, strict=True)
     ]
-    whole = [say("why-strided"), say("stages-in-turn", n=len(chapters)) if len(chapters) > 1 else say("one-stage")]
+    whole = [
+        say("why-anchored" if any(each.stage.fused for each in strided.stages) else "why-strided"),
+        say("stages-in-turn", n=len(chapters)) if len(chapters) > 1 else say("one-stage"),
+    ]
     whole += [say("workspace", size=tiling.workspace_bytes)] if tiling.workspace_bytes else []
     return Account(
         StagesInTurn(launch, tiling, [account.walk for account in accounts]),
@@ -90,7 +97,6 @@ class _Reasons:
 
     def of(self, planned: PlannedStage) -> Iterator[str]:
         say, stage, stored = self._say, planned.stage, self._strided.stored
-        yield say("computes" if planned.variants else "only-moves")
         yield from (say(self._why_stored(name), name=name) for name in _written(stage) if name in stored)
         earlier = self._strided.stages[: planned.number - 1]
         if read := list(dict.fromkeys(path.tensor for path, _ in stage.reads() if path.tensor in stored)):
@@ -110,10 +116,13 @@ class _Reasons:
             return "stored-as-asked"
         if any(tensor.in_place and graph.outputs[tensor.name] == index for tensor in self._op.outputs):
             return "stored-for-update"
+        matrices = (each.stage.fused.matrices for each in self._strided.stages if each.stage.fused)
+        if any(way.path.tensor == name for own in matrices for ways in own for way in ways):
+            return "stored-for-cube"
         others, pending, seen = {value.node for value in self._strided.stored.values()} - {index}, [index], set[int]()
         while pending:
-            if isinstance((node := graph.nodes[pending.pop()]).value, Reduction):
-                return "stored-results"
+            if isinstance((node := graph.nodes[pending.pop()]).value, Reduction | Anchor):
+                return "stored-results" if isinstance(node.value, Reduction) else "stored-anchor"
             pending += (arg for arg in node.args if arg not in others and arg not in seen)
             seen.update(node.args)
         return "stored-for-view"
@@ -123,6 +132,8 @@ class _Reasons:
         sharing = [each.stage for each in beside if set(_written(each.stage)) & set(_written(stage))]
         if sharing:
             return "apart-part" if any(other.guard == stage.guard for other in sharing) else "apart-branch"
+        if stage.fused or any(each.stage.fused for each in beside):
+            return "apart-anchor"
         if stage.reduced and all(each.stage.reduced for each in beside):
             return "apart-axes"
         return "apart-copy" if not planned.variants or not any(each.variants for each in beside) else "apart-space"

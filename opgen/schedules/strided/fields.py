@@ -17,6 +17,7 @@ class StageFields:
         self._names, self._planned = names, planned
         self._prefix = f"stage{planned.number}" if len(strided.stages) > 1 else ""
         self.stage = names.local(self._prefix) if self._prefix else "stage"
+        self.stage = self.own(f"{planned.role}_side") if planned.role else self.stage
         self.positions = self._field("reduced_positions") if planned.numbers else ""
 
     def operand(self, operand: Operand) -> str:
@@ -24,6 +25,10 @@ class StageFields:
 
     def indices(self, operand: Operand) -> str:
         return self._field(f"{operand.name}_indices")
+
+    def own(self, name: str) -> str:
+        """For what is named after no tensor."""
+        return self._names.local(f"{self._prefix}_{name}" if self._prefix else name)
 
     def declared(self) -> Iterator[TilingField]:
         yield TilingField("StageTiling", self.stage)
@@ -33,6 +38,8 @@ class StageFields:
         yield from [TilingField("OperandTiling", self.positions, "along the reduced axes")] if self.positions else []
 
     def _field(self, name: str) -> str:
+        if name.removesuffix("_indices") in self._planned.shared_names:
+            return self.own(f"{name}_of_{self._planned.role}")
         if self._prefix:
             return self._names.local(f"{self._prefix}_{name}")
         return self._names.tensors.get(name) or self._names.local(name)

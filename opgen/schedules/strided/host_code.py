@@ -13,12 +13,13 @@ from opgen.emit.names import Names
 from opgen.ir.formula.views import Argument
 from opgen.ir.names import camel_case
 from opgen.schedules.strided.fields import StageFields
-from opgen.schedules.strided.plan import PlannedStage, StridedPlan
-from opgen.stages.access import Path, ReducedAxes, Step
+from opgen.schedules.strided.plan import Needs, PlannedStage, StridedPlan
+from opgen.stages.access import Path, ReducedAxes, Step, Steps
 from opgen.stages.guards import ALWAYS, Guard, within
 from opgen.stages.strided import Operand
 
 _MARGIN = 8  # of a stage's statements
+_NEEDS = ("passes", "elementBytes", "resultBytes", "weight")
 
 
 class HostStage(NamedTuple):
@@ -30,7 +31,7 @@ class HostStage(NamedTuple):
 class HostWriter:
     def __init__(self, strided: StridedPlan, names: Names) -> None:
         self._strided, self._names, self._op = strided, names, strided.plan.op
-        self._shapes = ShapeCode(self._op, names)
+        self.shapes = ShapeCode(self._op, names)
         self.columns: dict[str, UbColumn] = {}  # of DTYPE_ROWS, for what differs from row to row
         self._lists: dict[str, str] = {}  # the variables for the sizes of each concat's parts
         self._has_view = False
@@ -38,12 +39,12 @@ class HostWriter:
     @property
     def headers(self) -> set[str]:
         """Those that the statements so far need."""
-        return self._shapes.spelled_headers
+        return self.shapes.spelled_headers
 
     def tensors(self) -> Iterator[str]:
         """Declares the access of each whole tensor, and what the stages so far share."""
-        stages, shapes, stored = [each.stage for each in self._strided.stages], self._shapes, self._strided.stored
-        paths = (path for stage in stages for operand in stage.operands for path in operand.path.reads())
+        stages, shapes, stored = [each.stage for each in self._strided.stages], self.shapes, self._strided.stored
+        paths = (path for stage in stages for own in stage.paths for path in own.reads())
         for name, node in {path.tensor: path.node for path in paths if path.tensor}.items():
             if name not in stored:
                 dims = f"{shapes.output(name)}.dims" if name in self._strided.plan.stored else shapes.dims(node)
@@ -59,30 +60,31 @@ class HostWriter:
         if self._has_view:
             yield "Access view;"
 
-    def stage(self, planned: PlannedStage, comment: str) -> HostStage:
-        stage, fields = planned.stage, StageFields(self._strided, planned, self._names)
-        lines = [f"StageSpace space(/* computes: */ {str(bool(planned.variants)).lower()});"]
-        for operand in stage.operands:
-            lines += self._operand(planned, operand, fields)
-        if stage.reduced:
-            graph, node = stage.graph, stage.reduced.node
-            start = f"Positions({self._shapes.dims(graph.nodes[node].args[0])}, {self._shapes.reduced(node)})"
-            parts = [start, *map(self._step, stage.reduced.steps)]
-            ending = [f"&tiling.{fields.positions}"] if fields.positions else []
-            lines += self._statement("space.Reduce(", parts, within(stage.reduces_if, stage.guard), ending)
-        labels = ("passes", "elementBytes", "resultBytes", "weight")
-        by_need = zip(*map(planned.needs, self._strided.dtypes), strict=True)
-        needs = [
-            f"/* {label}: */ {self._by_row('uint64_t', f'stage{planned.number}_{label}', list(map(str, cells)))}"
-            for label, cells in zip(labels, by_need, strict=True)
-        ]
-        lines += [
-            f"const StageNeeds needs = {{{', '.join(needs)}}};",
-            f"plan.Add(tiling.{fields.stage}, space, needs);",
-        ]
-        return HostStage(cpp.comment(comment), self._condition(stage.guard), lines)
+    def stage(self, planned: PlannedStage, comment: str, lines: Sequence[str]) -> HostStage:
+        return HostStage(cpp.comment(comment), self.condition(planned.stage.guard), lines)
 
-    def _operand(self, planned: PlannedStage, operand: Operand, fields: StageFields) -> list[str]:
+    def operands(self, planned: PlannedStage, space: str) -> list[str]:
+        """Adds them to the variable `space`."""
+        fields = StageFields(self._strided, planned, self._names)
+        return [line for operand in planned.stage.operands for line in self._operand(planned, operand, fields, space)]
+
+    def along(self, method: str, node: int, axes: str, steps: Steps, guard: Guard, ending: Sequence[str]) -> list[str]:
+        """Tells `space` the axes of this node that it reduces or scans."""
+        parts = [f"Positions({self.shapes.dims(node)}, {axes})", *map(self._step, steps)]
+        return self._statement(f"space.{method}(", parts, guard, ending)
+
+    def needs(self, planned: PlannedStage, by_row: Sequence[Needs]) -> str:
+        stem = f"stage{planned.number}{planned.role and '_'}{planned.role}"
+        needs = [
+            f"/* {label}: */ {self.by_row('uint64_t', f'{stem}_{label}', list(map(str, cells)))}"
+            for label, cells in zip(_NEEDS, zip(*by_row, strict=True), strict=True)
+        ]
+        return cpp.braced(needs)
+
+    def access(self, path: Path) -> str:
+        return ".".join(self._parts(path))
+
+    def _operand(self, planned: PlannedStage, operand: Operand, fields: StageFields, space: str) -> list[str]:
         is_input = operand in planned.stage.inputs
         start = f"tiling.{fields.operand(operand)}, {self._dtype(operand.path.tensor)}, "
         if index := operand.path.index:
@@ -94,13 +96,13 @@ class HostWriter:
         ending = [uses or "/* uses: */ 0", f"/* {label}: */ {count}"] if count != usual else [uses] if uses else []
         method = "Gather" if index else "Read" if is_input else "Write"
         guard = within(operand.guard, planned.stage.guard)
-        return self._statement(f"space.{method}({start}", self._parts(operand.path), guard, ending)
+        return self._statement(f"{space}.{method}({start}", self._parts(operand.path), guard, ending)
 
     def _statement(self, start: str, parts: Sequence[str], guard: Guard, ending: Sequence[str]) -> list[str]:
         """On one line or two if it fits. Else the variable `view` takes the steps, a line of them at a time."""
         access, end = ".".join(parts), "".join(f", {each}" for each in ending) + ");"
         if guard != ALWAYS:
-            forms = [[f"{start}{self._condition(guard)} ? {access} : Access(){end}"]]
+            forms = [[f"{start}{self.condition(guard)} ? {access} : Access(){end}"]]
         else:
             forms = [[f"{start}{access}{end}"], [start.rstrip(), f"    {access}{end}"]]
         for lines in forms:
@@ -115,14 +117,14 @@ class HostWriter:
         return [*(lines if guard == ALWAYS else ["view = Access();", *self._if(guard, lines)]), f"{start}view{end}"]
 
     def _if(self, guard: Guard, lines: Sequence[str]) -> list[str]:
-        return [f"if ({self._condition(guard)}) {{", *(f"    {line}" for line in lines), "}"]
+        return [f"if ({self.condition(guard)}) {{", *(f"    {line}" for line in lines), "}"]
 
     def _parts(self, path: Path) -> list[str]:
-        start = self._id(path.tensor) if path.tensor else f"plan.Arange({self._shapes.dims(path.node)})"
+        start = self._id(path.tensor) if path.tensor else f"plan.Arange({self.shapes.dims(path.node)})"
         return [start, *map(self._step, path.steps)]
 
     def _step(self, step: Step) -> str:
-        arguments = [*map(self._argument, step.arguments), *([".".join(self._parts(step.index))] if step.index else [])]
+        arguments = [*map(self._argument, step.arguments), *([self.access(step.index)] if step.index else [])]
         if step.method == "part" and step.defined == ALWAYS:
             number = len(self._lists) + 1
             if arguments[1] not in self._lists:
@@ -132,14 +134,14 @@ class HostWriter:
 
     def _argument(self, argument: Argument | ReducedAxes) -> str:
         if isinstance(argument, ReducedAxes):
-            return self._shapes.reduced(argument.node)
+            return self.shapes.reduced(argument.node)
         if argument is None:
             return "LEFT_OUT"
-        return self._shapes.numbers(argument) if isinstance(argument, tuple) else self._shapes.number(argument)
+        return self.shapes.numbers(argument) if isinstance(argument, tuple) else self.shapes.number(argument)
 
-    def _condition(self, guard: Guard) -> str:
+    def condition(self, guard: Guard) -> str:
         def test(subject: int | str, holds: bool) -> str:
-            text = self._shapes.present(subject) if isinstance(subject, str) else self._shapes.condition(subject)
+            text = self.shapes.present(subject) if isinstance(subject, str) else self.shapes.condition(subject)
             return text if holds else text[1:] if re.fullmatch(r"![\w.]+", text) else f"!{text}"
 
         ways = sorted(" && ".join(sorted(test(*each) for each in way)) for way in guard)
@@ -152,9 +154,9 @@ class HostWriter:
         column, like = self._strided.column(tensor), self._strided.tensor_like(tensor)
         if like and (like == tensor or len(set(column)) > 1):
             return f"row.{self._names.tensors[like]}"
-        return self._by_row("ge::DataType", tensor, [f"ge::{dtype.enum}" for dtype in column])
+        return self.by_row("ge::DataType", tensor, [f"ge::{dtype.enum}" for dtype in column])
 
-    def _by_row(self, cpp_type: str, name: str, cells: Sequence[str]) -> str:
+    def by_row(self, cpp_type: str, name: str, cells: Sequence[str]) -> str:
         if len(set(cells)) == 1:
             return cells[0]
         self.columns[name] = UbColumn(f"{cpp_type} {self._names.local(name)};", tuple(cells))

@@ -9,15 +9,16 @@ from typing import Any
 from opgen.base.division import ceil_div
 from opgen.hardware import Chip
 from opgen.schedules.limits import BLOCK_BYTES
-from opgen.schedules.strided.cut import GAP_BYTES, LONGEST_TILE, MAX_PLANE_RESULTS, Cut, own_bytes
+from opgen.schedules.strided.cut import LONGEST_TILE, MAX_PLANE_RESULTS
 from opgen.schedules.strided.fields import StageFields
 from opgen.schedules.strided.plan import PlannedStage
 from opgen.schedules.strided.space import TILE_DIMS
-from opgen.schedules.tiler import BATCH_MODE, BLOCK_DIM, SCHEDULE_MODE, Fields, check_cores, check_ub
+from opgen.schedules.strided.tiled import GAP_BYTES, Tiled, own_bytes
+from opgen.schedules.tiler import BATCH_MODE, SCHEDULE_MODE, Fields, check_ub
 
 
 def broken_invariants(
-    planned: PlannedStage, fields: StageFields, reference: Cut, chip: Chip, actual: Fields
+    planned: PlannedStage, fields: StageFields, reference: Tiled, chip: Chip, actual: Fields
 ) -> Iterator[str]:
     def own(member: str) -> Any:
         return actual[f"{fields.stage}.{member}"]
@@ -32,34 +33,54 @@ def broken_invariants(
     parts = math.prod(count for k, count in enumerate(tiles) if own("reducedDims") >> k & 1)
     if (own("groups"), own("parts")) != (math.prod(tiles) // parts, parts):
         yield f"the groups and parts of {fields.stage} are not its tiles"
-    yield from check_cores(actual[BLOCK_DIM], chip)
-    if cores > actual[BLOCK_DIM] or cores % members or cores // members > own("groups") or members > parts:
-        yield f"{fields.stage} has a core that is not launched, or that has no work"
+    if cores % members or cores // members > own("groups") or members > parts:
+        yield f"{fields.stage} has a core that has no work"
     if members > 1 and actual.get(SCHEDULE_MODE) != BATCH_MODE:
         yield f"the cores of {fields.stage} may wait for ever, unless all start together"
-    too_many_results = own("reducedDims") & 1 and extents[2] > MAX_PLANE_RESULTS
-    if not extents[0] <= own("pitch") or own("pitch") % reference.space.unit or too_many_results:
-        yield f"the rows of a tile of {fields.stage} overlap, are off their blocks or are too many"
+    if own("reducedDims") & 1 and extents[2] > MAX_PLANE_RESULTS:
+        yield f"a tile of {fields.stage} has too many rows"
+    yield from broken_operands(planned, fields, reference, actual)
+    yield from check_ub(ub_taken(planned, fields, reference, actual), chip)
+
+
+def broken_operands(planned: PlannedStage, fields: StageFields, reference: Tiled, actual: Fields) -> Iterator[str]:
+    """What holds for the sides of a sort, a scatter or a product too."""
+
+    def own(member: str) -> Any:
+        return actual[f"{fields.stage}.{member}"]
+
+    dims, extents, ends = own("dims")[: own("rank")], own("extents"), {"inputBytes": 0, "outputBytes": 0}
+    if not extents[0] <= own("pitch") or own("pitch") % reference.space.unit:
+        yield f"the rows of a tile of {fields.stage} overlap, or are off their blocks"
     if not own("pitch") * extents[1] * extents[2] <= own("tileLength") <= LONGEST_TILE:
         yield f"a tile of {fields.stage} does not fit its buffers, or one vector call"
-
-    used = own("tileLength") * reference.needs.element_bytes + own("resultLength") * reference.needs.result_bytes
-    used += own("buffers") * (own("inputBytes") + own("outputBytes")) + own("scratchBytes") + GAP_BYTES
-    ends = {"inputBytes": 0, "outputBytes": 0}
-    operands = zip(planned.stage.operands, reference.space.operands, strict=False)
-    names = [*map(fields.operand, planned.stage.operands)]
-    names += [f"{fields.indices(operand)}.own" for operand, placed in operands if placed.looks_up]
-    for number, (name, placed) in enumerate(zip(names, reference.space.operands, strict=True)):
+    for number, (name, placed) in enumerate(
+        zip(_names(planned, fields, reference), reference.space.operands, strict=True)
+    ):
         queue = "outputBytes" if placed.is_output else "inputBytes"
         start, length, strides = (actual[f"{name}.{member}"] for member in ("start", "copiedLength", "strides"))
-        used += own_bytes(actual[f"{name}.tableLength"], actual[f"{name}.ownLength"], placed.value_size)
         if length and (start < ends[queue] or start % BLOCK_BYTES or start + length * placed.size > own(queue)):
             yield f"the place of {name} in its queue overlaps another, is off its block or leaves the buffer"
         ends[queue] = max(ends[queue], start + length * placed.size)
         sizes, wanted = zip(*((dim.size, dim.strides[number].stride) for dim in reference.space.dims), strict=True)
         if _reach(actual[f"{name}.offset"], dims, strides) != _reach(placed.access.offset, sizes, wanted):
             yield f"the offset and strides of {name} reach other elements than its view does"
-    yield from check_ub(used, chip)
+
+
+def ub_taken(planned: PlannedStage, fields: StageFields, reference: Tiled, actual: Fields) -> int:
+    members = ("tileLength", "resultLength", "buffers", "inputBytes", "outputBytes", "scratchBytes")
+    length, results, buffers, inputs, outputs, scratch = (actual[f"{fields.stage}.{member}"] for member in members)
+    used = length * reference.needs.element_bytes + results * reference.needs.result_bytes
+    for name, placed in zip(_names(planned, fields, reference), reference.space.operands, strict=True):
+        used += own_bytes(actual[f"{name}.tableLength"], actual[f"{name}.ownLength"], placed.value_size)
+    return int(used + buffers * (inputs + outputs) + scratch + GAP_BYTES)
+
+
+def _names(planned: PlannedStage, fields: StageFields, reference: Tiled) -> list[str]:
+    """The field of each operand of the space. The indices of lookups come last."""
+    operands = zip(planned.stage.operands, reference.space.operands, strict=False)
+    names = [*map(fields.operand, planned.stage.operands)]
+    return names + [f"{fields.indices(operand)}.own" for operand, placed in operands if placed.looks_up]
 
 
 def _reach(offset: int, dims: Sequence[int], strides: Sequence[int]) -> tuple[int, int]:

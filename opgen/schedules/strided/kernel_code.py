@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import itertools
 import re
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 from opgen.emit import cpp
 from opgen.emit.code import Code
@@ -15,11 +15,13 @@ from opgen.emit.kernel import init_buffers
 from opgen.emit.names import Names
 from opgen.emit.routine import RoutineWriter
 from opgen.schedules.strided.fields import StageFields
+from opgen.schedules.strided.kept_dtypes import widened
 from opgen.schedules.strided.plan import BY_ROWS, PlannedStage, StridedPlan
+from opgen.stages.access import Path
 from opgen.stages.strided import Operand
 from opgen.vector.hoisting import IN_PASS, STARTS
 from opgen.vector.routine import Routine
-from opgen.vector.steps import NUMBER, REDUCE, SPREAD, Call, Gate, Scalar, Tile, calls
+from opgen.vector.steps import NUMBER, REDUCE, SCAN, SPREAD, Call, Gate, Scalar, Tile, calls
 from opgen.vector.variants import Variant
 
 _OPS = {"SUM": "ADD", "PROD": "MUL"}
@@ -40,7 +42,6 @@ class KernelStage(NamedTuple):
     name: str  # of its class; empty for the library's Move, and for a class that an earlier stage has
     fills: bool  # it reads nothing, so Init is given its tiling and the class can serve several stages
     field: str
-    before: str  # the statement of the entry that comes between it and the stage before
     run: Sequence[str]
     addresses: Sequence[str]
     inputs: Sequence[KernelOperand]
@@ -51,6 +52,11 @@ class KernelStage(NamedTuple):
     sides: Sequence[tuple[Sequence[KernelOperand], Sequence[Block]]]  # what Init sets up before the queues, and after
     reduces: bool
     passes: int
+    before: str = ""  # the statement of the entry that comes between it and the stage before
+    held: Sequence[tuple[str, str]] = ()  # the tiles that it gets from its anchor or gives to one: type and name
+    template: str = "schedules/strided/class.j2"
+    own: Any = None  # what else that template takes
+    on_cubes: bool = False  # its statements of the entry say themselves which cores they are for
 
 
 class StageWriter(RoutineWriter):
@@ -58,7 +64,7 @@ class StageWriter(RoutineWriter):
         fields = StageFields(strided, planned, names)
         super().__init__(routine, strided.plan, names, f"tiling_.{fields.stage}.reducedCount")
         self._positions = fields.positions
-        self._by_rows = [tile for tile in routine.inputs if BY_ROWS in planned.uses[tile.access.tensor]]
+        self._by_rows = [tile for tile in routine.inputs if BY_ROWS in planned.uses.get(tile.access.tensor, ())]
         self._totals: dict[object, str] = {}
         for call in (call for call in calls(routine.steps) if call.dst.role == "total"):
             if call.api == REDUCE:
@@ -88,6 +94,9 @@ class StageWriter(RoutineWriter):
         if not call.takes_tile:
             return super().call(call)
         operands = self._operands(call)
+        if call.api == SCAN:
+            y, x, number, depth = operands
+            return f"scanner_.Scan<Op::{call.mode}>({y}, {x}, /* number: */ {number}, /* depth: */ {depth}, tile);"
         if call.api == REDUCE:
             total, x, in_pass, *_ = operands
             return f"reducer_.Fold<Op::{_OPS.get(call.mode, call.mode)}>({total}, {x}, /* pass: */ {in_pass}, tile);"
@@ -128,19 +137,18 @@ class KernelWriter:
         self._strided, self._names, self._types, self._op = strided, names, types, strided.plan.op
         self._fills: dict[str, str] = {}  # the name of each such class, by its code
 
-    def stage(self, planned: PlannedStage, comment: str) -> KernelStage:
+    def stage(self, planned: PlannedStage, comment: str = "", syncs: bool = False) -> KernelStage:
         strided, names, stage = self._strided, self._names, planned.stage
         fields, alone = StageFields(strided, planned, names), len(strided.stages) == 1
         inputs, outputs = (
             [self._operand(planned, each, fields) for each in side] for side in (stage.inputs, stage.outputs)
         )
-        reached = {path.tensor for operand in stage.operands for path in operand.path.reads()}
-        addresses = [names.tensors[name] for name in self._op.tensor_names if name in reached]
-        addresses += ["workspace"] if stage.reduced or not reached.isdisjoint(strided.stored) else []
+        addresses = self.addresses(stage.paths, stage.reduced is not None or syncs)
         assert self._op.formula is not None
-        formulas = StageFormulas(strided, planned, names, self._op.formula.lines if alone else self._lines(planned))
-        name = self._op.kernel_class + ("" if alone else f"Stage{planned.number}") if planned.variants else ""
-        fills = not (alone or inputs or stage.reduced) and len(outputs) == 1
+        whole = alone and not stage.held
+        formulas = StageFormulas(strided, planned, names, self._op.formula.lines if whole else self._lines(planned))
+        name = self.class_name(planned, planned.role.title()) if planned.variants else ""
+        fills = not (alone or inputs or stage.reduced or stage.fused or stage.held) and len(outputs) == 1
         if fills:
             code = repr(
                 (formulas.formulas(), formulas.branches(self._types), outputs[0]._replace(address="", field=""))
@@ -148,16 +156,16 @@ class KernelWriter:
             is_new, number = code not in self._fills, len(self._fills) + 1
             shared = self._fills.setdefault(code, f"{self._op.kernel_class}Fill{number if number > 1 else ''}")
             given = [*addresses, f"tilingData.{outputs[0].field}", f"tilingData.{fields.stage}"]
-            name, run = shared if is_new else "", self._run(shared, given)
+            name, run = shared if is_new else "", self.run(shared, given)
+        elif name or stage.held:
+            run = self.run(name, addresses)
         else:
-            run = self._run(name, addresses) if name else list(self._move(planned, inputs, outputs[0], fields))
-        waits = planned.number > 1 and strided.stages[planned.number - 2].stage.level < stage.level
+            run = list(self._move(planned, inputs, outputs[0], fields))
         return KernelStage(
             cpp.comment_lines(comment),
             name,
             fills,
             fields.stage,
-            "" if planned.number == 1 else "AwaitStages(pipe);" if waits else "NextStage(pipe);",
             [*run, "kernel.Process();"],
             addresses,
             inputs,
@@ -168,7 +176,29 @@ class KernelWriter:
             [self._side(planned, inputs + outputs, first) for first in (True, False)],
             stage.reduced is not None,
             planned.passes,
+            held=[(self.tile_type(each), self._id(each)) for each in stage.held],
         )
+
+    def class_name(self, planned: PlannedStage, suffix: str) -> str:
+        return self._op.kernel_class + (f"Stage{planned.number}" if len(self._strided.stages) > 1 else "") + suffix
+
+    def member_type(self, name: str) -> str:
+        """One of the kernel's classes, as another has it for a member."""
+        parameters = [parameter.id for parameter in self._types.parameters]
+        return f"{name}<{', '.join(parameters)}>" if parameters else name
+
+    def addresses(self, paths: Iterable[Path], syncs: bool) -> list[str]:
+        reached = {read.tensor for path in paths for read in path.reads()}
+        addresses = [self._names.tensors[name] for name in self._op.tensor_names if name in reached]
+        return addresses + (["workspace"] if syncs or not reached.isdisjoint(self._strided.stored) else [])
+
+    def tile_type(self, name: str) -> str:
+        """Of a tile that an anchor takes or gives."""
+        column = self._strided.column(name)
+        for tensor in self._op.tensor_names if len(set(column)) > 1 else ():
+            if column == list(map(widened, self._strided.column(tensor))):
+                return f"typename Widened<{self.element(tensor)}>::Type"
+        return self.element(name)
 
     def _side(
         self, planned: PlannedStage, operands: Sequence[KernelOperand], first: bool
@@ -180,7 +210,7 @@ class KernelWriter:
             init_buffers(buffers, planned.variants, self._names, self._types, _LENGTHS),
         )
 
-    def _run(self, name: str, arguments: Sequence[str]) -> list[str]:
+    def run(self, name: str, arguments: Sequence[str]) -> list[str]:
         return [f"{self._types.instance(name)} kernel(tilingData);", f"kernel.Init({', '.join(arguments)}, pipe);"]
 
     def _lines(self, planned: PlannedStage) -> list[str]:
@@ -198,10 +228,10 @@ class KernelWriter:
         self, planned: PlannedStage, inputs: Sequence[KernelOperand], output: KernelOperand, fields: StageFields
     ) -> Iterator[str]:
         first, index = planned.stage.inputs[0], planned.stage.inputs[0].path.index
-        arguments = [self._element(first.path.tensor, in_class=False)]
+        arguments = [self.element(first.path.tensor, in_class=False)]
         arguments += [str(len(inputs))] if index or len(inputs) > 1 else []
         if index:
-            arguments.append(f"Gathered<{arguments[0]}, {self._element(index.tensor, in_class=False)}, {arguments[0]}>")
+            arguments.append(f"Gathered<{arguments[0]}, {self.element(index.tensor, in_class=False)}, {arguments[0]}>")
         sources = [
             f"{{{each.address}, tilingData.{each.field}"
             + (", {}, &tilingData.{}}}".format(*each.indices) if each.indices else "}")
@@ -213,9 +243,9 @@ class KernelWriter:
 
     def _operand(self, planned: PlannedStage, operand: Operand, fields: StageFields) -> KernelOperand:
         path, ids, is_input = operand.path, [self._id(tile) for tile in operand.tiles], operand in planned.stage.inputs
-        arguments = [self._element(path.tensor)]
+        arguments, reader = [self.element(path.tensor)], "Picked" if planned.role == "updates" else "Input"
         if is_input:
-            arguments += [self._element(path.index.tensor)] if path.index else []
+            arguments += [self.element(path.index.tensor)] if path.index else []
             tiles = [(ids[0], f"Take{'Rows' * (BY_ROWS in planned.uses[operand.name])}(inputs, tile)")]
         elif len(ids) > 1:
             arguments.append(str(len(ids)))
@@ -225,20 +255,20 @@ class KernelWriter:
             tiles = [(ids[0], f"Take(outputs, {self._id(spare)})" if spare else "Take(outputs)")]
         return KernelOperand(
             f"{self._id(operand.name)}{'In' if is_input else 'Out'}_",
-            f"{'Gathered' if path.index else 'Input' if is_input else 'Output'}<{', '.join(arguments)}>",
-            self._address(path.tensor),
+            f"{'Gathered' if path.index else reader if is_input else 'Output'}<{', '.join(arguments)}>",
+            self.address(path.tensor),
             fields.operand(operand),
-            (self._address(path.index.tensor), fields.indices(operand)) if path.index else None,
+            (self.address(path.index.tensor), fields.indices(operand)) if path.index else None,
             tiles,
         )
 
     def _id(self, name: str) -> str:
         return self._names.tensors.get(name) or self._names.local(name)
 
-    def _address(self, tensor: str) -> str:
+    def address(self, tensor: str) -> str:
         return self._names.tensors.get(tensor, "workspace") if tensor else "nullptr"
 
-    def _element(self, tensor: str, in_class: bool = True) -> str:
+    def element(self, tensor: str, in_class: bool = True) -> str:
         """Outside a class there are only the build's macros."""
         column, types = self._strided.column(tensor), self._types
         if len(set(column)) == 1:

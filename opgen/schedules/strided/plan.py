@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from opgen.base.division import ceil_div
 from opgen.base.signature import Row
 from opgen.hardware import DType
-from opgen.hardware.dtypes import BOOL, FLOAT32, INT32, INT64
+from opgen.hardware.dtypes import INT32
 from opgen.ir.formula.access import Access
 from opgen.ir.formula.drafts import Table
 from opgen.ir.formula.graph import Graph
-from opgen.ir.formula.kinds import find_kinds, kinds_of
-from opgen.ir.formula.resolve import resolve
-from opgen.ir.formula.views import INDEXINGS, Present, View
+from opgen.ir.formula.views import Present
 from opgen.ir.operator import Operator
 from opgen.ir.shapes.values import value_shapes
+from opgen.schedules.strided.kept_dtypes import dtype_in_workspace, dtypes_of_tiles, widened
 from opgen.schedules.weight import weight_of
 from opgen.stages.cutting import Stored, cut_into_stages
 from opgen.stages.guards import implies, provided
@@ -36,7 +35,6 @@ from opgen.vector.variants import Variant, formula_variants
 # As `Use` has them in stage_space.h.
 USES = "RESULTS", "REPEATED", "ZERO_IF_ABSENT", "BORROWS", "ARANGE", "BY_ROWS"
 RESULTS, REPEATED, ZERO_IF_ABSENT, BORROWS, ARANGE, BY_ROWS = USES
-_KEPT_AS = {"float": FLOAT32, "int": INT32, "long": INT64, "bool": BOOL}
 _GATHER_WEIGHT = 4  # a copy for each index takes as long as many vector calls
 
 Dtypes = Mapping[Row, Mapping[str, DType]]
@@ -61,6 +59,19 @@ class PlannedStage:
     passes: int
     weight: int
     before_queues: Collection[Hashable]  # in UB: operands by name, and work buffers by role and number
+    sources: Mapping[str, PlannedStage] = field(default_factory=dict)  # of its sort or scatter, by role
+    role: str = ""  # of such a source
+    shared_names: Collection[str] = ()  # of the operands that a source has in common with other sides of its stage
+
+    @property
+    def sides(self) -> list[PlannedStage]:
+        """Its sources, and itself."""
+        return [*self.sources.values(), self]
+
+    @property
+    def computes(self) -> bool:
+        """Whether its operands widen 16-bit floats."""
+        return bool(self.variants or self.role or self.stage.fused)
 
     def needs(self, row: Row) -> Needs:
         own = [buffer for buffer in self.buffers if buffer.serves(self.variants[row])]
@@ -90,6 +101,10 @@ class StridedPlan(NamedTuple):
         return next((each for each in names if self.column(each) == self.column(name)), None)
 
     @property
+    def sides(self) -> list[PlannedStage]:
+        return [side for planned in self.stages for side in planned.sides]
+
+    @property
     def waits(self) -> bool:
         return len({each.stage.level for each in self.stages}) > 1
 
@@ -101,22 +116,38 @@ def plan_stages(op: Operator) -> StridedPlan:
     graph, stages, stored, tensors = cut_into_stages(op)
     dtypes = {row: op.dtypes(row) for row in plan.variants}
     for own in dtypes.values():
-        own |= {name: _dtype_in_workspace(op.formula, value.node, own) for name, value in stored.items()}
-        for operand in (operand for stage in stages for operand in stage.operands):
-            own |= dict.fromkeys(operand.tiles, own[operand.path.tensor] if operand.path.tensor else INT32)
+        own |= {name: dtype_in_workspace(op.formula, value.node, own) for name, value in stored.items()}
+        for side in (side for stage in stages for side in (*stage.sources, stage)):
+            for operand in side.operands:
+                own |= dict.fromkeys(operand.tiles, own[operand.path.tensor] if operand.path.tensor else INT32)
+        for stage in (stage for stage in stages if stage.fused):
+            own |= dtypes_of_tiles(op.formula, stage, own)
     declared = {tensor.name: tensor.declared for tensor in op.outputs}
-    table, planned, groups, warnings = Table(graph), [], list[RowGroup](), list[str]()
-    for number, stage in enumerate(stages, 1):
+    table, groups, warnings = Table(graph), list[RowGroup](), list[str]()
+
+    def planned_side(number: int, stage: StridedStage) -> PlannedStage:
         form, variants = _form(stage), dict[Row, Variant]()
         if not _is_move(stage, dtypes):
             names = {tile: declared.get(tensors[each.name], each.name) for each in stage.outputs for tile in each.tiles}
-            inputs, own_graph = [Access(each.name) for each in stage.inputs], table.holding(stage.graph)
-            variants, more, remarks = formula_variants(own_graph, inputs, dtypes, plan.rows, form, table, names)
-            groups, warnings = groups + more, warnings + list(remarks)
-        planned.append(_planned(op, number, stage, form, variants))
+            given = [name for name in stage.held if stage.fused]
+            inputs = list(map(Access, [*given, *(each.name for each in stage.inputs)]))
+            names |= {name: name for name in stage.held}
+            found = formula_variants(table.holding(stage.graph), inputs, dtypes, plan.rows, form, table, names)
+            variants = found.by_row
+            groups.extend(found.groups)
+            warnings.extend(found.warnings)
+        return _planned(op, number, stage, form, variants)
+
+    planned = []
+    for number, stage in enumerate(stages, 1):
+        sources = stage.fused.sources if stage.fused else {}
+        names = [operand.name for side in (*sources.values(), stage) for operand in side.operands]
+        shared = {name for name in names if names.count(name) > 1}
+        sides = {r: replace(planned_side(number, s), role=r, shared_names=shared) for r, s in sources.items()}
+        planned.append(replace(planned_side(number, stage), sources=sides))
     strided = StridedPlan(plan, planned, stored, dtypes)
     graph = _with_own_holders(table.holding(graph), strided)
-    routines = (variant.routine for each in planned for variant in each.variants.values() if variant.routine)
+    routines = (variant.routine for each in strided.sides for variant in each.variants.values() if variant.routine)
     plan = replace(
         plan,
         op=replace(op, formula=graph),
@@ -133,27 +164,10 @@ def _measured(graph: Graph) -> set[str]:
     return {value.tensor for value in named}
 
 
-def _dtype_in_workspace(graph: Graph, index: int, dtypes: Mapping[str, DType]) -> DType:
-    """Elements that are only moved keep their dtype. Any other value is kept unrounded, as wide as NumPy has it."""
-    sources, pending = set[DType | None](), [index]
-    while pending:
-        node = graph.nodes[pending.pop()]
-        if isinstance(node.value, View) and node.args:
-            pending += node.args[:1] if node.op in INDEXINGS else node.args
-        else:
-            sources.add(dtypes[node.value.tensor] if node.op == "input" else None)
-    if len(sources) == 1 and (dtype := sources.pop()):
-        return dtype
-    kind = find_kinds(graph, kinds_of(dtypes))[index]
-    if kind == "int":
-        wide = {**dtypes, "": INT64}
-        resolved = resolve(replace(graph, outputs={"": index}), wide)
-        kind = find_kinds(resolved, kinds_of(wide))[resolved.outputs[""]]
-    return _KEPT_AS[kind]
-
-
 def _is_move(stage: StridedStage, dtypes: Dtypes) -> bool:
     """Whether each input fills one piece of one output, as it is, and they are all gathered alike."""
+    if stage.fused or stage.held:
+        return _is_plain_side(stage, dtypes)
     (output, *others), inputs = stage.outputs, stage.inputs
     if (
         others
@@ -166,6 +180,16 @@ def _is_move(stage: StridedStage, dtypes: Dtypes) -> bool:
         and len({each.path.index and own[each.path.index.tensor] for each in inputs}) == 1
         for own in dtypes.values()
     )
+
+
+def _is_plain_side(stage: StridedStage, dtypes: Dtypes) -> bool:
+    """Whether a source is one tensor, or the output of a product its sums, with at most a float's width changed."""
+    (name, root), *others = stage.graph.outputs.items()
+    if others or stage.graph.nodes[root].op != "input" or (stage.fused and not stage.fused.matrices):
+        return False
+    tensor = stage.graph.nodes[root].value.tensor
+    is_simple = not any(operand.path.index for operand in stage.inputs)
+    return is_simple and all(widened(own[name]) == widened(own[tensor]) for own in dtypes.values())
 
 
 def _form(stage: StridedStage) -> TileForm:
@@ -181,7 +205,7 @@ def _planned(
     graph, borrowed = stage.graph, _borrowed(stage, variants)
     shapes = dict(value_shapes(graph))
     due = find_due_passes(graph, shapes)
-    passes = max(shapes[node].after + (not each.is_result) for each in stage.outputs for node in each.nodes)
+    passes = [shapes[node].after + (not each.is_result) for each in stage.outputs for node in each.nodes]
     uses, routines = {}, [variant.routine for variant in variants.values() if variant.routine]
     by_rows = taken_by_strides([each.name for each in stage.inputs if each.fills_rows], routines)
     for operand in stage.operands:
@@ -200,7 +224,7 @@ def _planned(
     weight = _GATHER_WEIGHT if any(each.path.index for each in stage.inputs) else weight_of(replace(op, formula=graph))
     buffers = list_work_buffers(plain, form)
     first = _before_queues(stage, variants, borrowed, by_rows)
-    return PlannedStage(number, stage, plain, buffers, uses, first_passes, borrowed, max(passes, 1), weight, first)
+    return PlannedStage(number, stage, plain, buffers, uses, first_passes, borrowed, max([*passes, 1]), weight, first)
 
 
 def _before_queues(
@@ -213,7 +237,7 @@ def _before_queues(
     owners = {tile: borrowed.get(each.name, each.name) for each in stage.operands for tile in each.tiles}
 
     def holder(tile: Tile) -> Hashable:
-        return owners[tile.key.tensor] if isinstance(tile.key, Access) else tile.buffer
+        return owners.get(tile.key.tensor, tile.key.tensor) if isinstance(tile.key, Access) else tile.buffer
 
     movable: list[Hashable] = [("work", number) for number in range(variant.count("work"))]
     movable += [

@@ -19,6 +19,7 @@ MAX_STAGE_DIMS = 8
 TILE_DIMS = 3
 NARROW = 32
 TRANSPOSE_SIDE = 16
+SCAN_CHUNK = 16
 AMPLE_TILE = 4096
 LONGEST_LOOKUP = 65536
 
@@ -48,22 +49,25 @@ class SpaceDim(NamedTuple):
 class Space:
     """`dims` are the columns, rows and planes of a tile, and then the others; or none where there is nothing to do."""
 
-    def __init__(self, operands: Sequence[SpaceOperand], positions: Access | None) -> None:
-        """`positions` are those along the reduced axes, if it reduces. Raises RefusalError."""
-        self.reduces, self.transposes = positions is not None, False
+    def __init__(self, operands: Sequence[SpaceOperand], scans: bool = False) -> None:
+        self.operands, self.scans, self.reduces, self.transposes = list(operands), scans, False, False
+        self.unit = max([SCAN_CHUNK if scans else 8, *(32 // operand.size for operand in operands)])
         self.dims: list[SpaceDim] = []
+
+    def line_up(self, positions: Access | None) -> None:
+        """`positions` are those along the reduced axes, if it reduces or scans. Raises RefusalError."""
+        self.reduces, operands = positions is not None, self.operands
         outputs = [operand.access for operand in operands if operand.is_output]
         if any(access.lost for access in outputs):
             raise RefusalError("an output has elements, and another that is computed with it has none")
         empty = any(access.empty and not access.tangled for access in outputs)
         of_nothing = any(access.of_nothing for access in outputs)
         self.operands = [_beside_nothing(operand) if empty else operand for operand in operands]
-        self.unit = max(8, *(32 // operand.size for operand in operands))
         if empty and not of_nothing:
             return
         self._refine([*(each.access for each in self.operands), positions if positions and not empty else Access()])
         if self.reduces and not any(dim.reduced for dim in self.dims):
-            self.dims.append(self._flat(0 if of_nothing else 1, True))
+            self.dims.append(self.flat(0 if of_nothing else 1, True))
         self._choose_tile_dims()
         if len(self.dims) > MAX_STAGE_DIMS:
             raise RefusalError(f"a stage has more than {MAX_STAGE_DIMS} dims that cannot be merged")
@@ -91,7 +95,7 @@ class Space:
                 ]
         return space
 
-    def _flat(self, size: int, reduced: bool) -> SpaceDim:
+    def flat(self, size: int, reduced: bool) -> SpaceDim:
         return SpaceDim(size, reduced, [Factor(1)] * (len(self.operands) + 1))
 
     def _refine(self, accesses: Sequence[Access]) -> None:
@@ -119,7 +123,7 @@ class Space:
 
     def _pick(self, reduced: bool, suits: Callable[[SpaceDim], bool] = lambda _: True) -> SpaceDim:
         found = next((at for at, dim in enumerate(self.dims) if suits(dim)), None)
-        return self._flat(1, reduced) if found is None else self.dims.pop(found)
+        return self.flat(1, reduced) if found is None else self.dims.pop(found)
 
     def _pick_last(self, others: int, suits: Callable[[SpaceDim], bool] = lambda _: True) -> SpaceDim:
         enough = max((min(dim.size, ceil_div(AMPLE_TILE, others + 1)) for dim in self.dims if suits(dim)), default=0)

@@ -10,16 +10,16 @@ from opgen.base.signature import format_shape
 from opgen.hardware import DType
 from opgen.ir.formula.access import Access
 from opgen.schedules.explaining import Account, Block, Launch, Line, Region, Table
-from opgen.schedules.strided.cut import GAP_BYTES, own_bytes
 from opgen.schedules.strided.kernel_code import StageWriter
 from opgen.schedules.strided.passage import ABSENT, COUNT, DIRECT, GATHER, LOOKUP, TRANSPOSE
 from opgen.schedules.strided.plan import BY_ROWS, PlannedStage, StridedPlan
 from opgen.schedules.strided.space import TILE_DIMS
-from opgen.schedules.strided.tiling import StridedTiling
+from opgen.schedules.strided.tiled import GAP_BYTES, Tiled, own_bytes
 from opgen.schedules.strided.walk import StageWalk
+from opgen.schedules.tiler import Tiling
 from opgen.stages.strided import Operand
 from opgen.vector.buffers import Buffer
-from opgen.vector.steps import NUMBER, REDUCE, SPREAD
+from opgen.vector.steps import NUMBER, REDUCE, SCAN, SPREAD
 from opgen.vector.variants import Variant
 
 _APIS = {GATHER: "Gather", LOOKUP: "Gather", TRANSPOSE: "TransDataTo5HD", COUNT: "Adds"}
@@ -55,11 +55,9 @@ class StageLaunch(Launch):
 
 
 def explain_stage(
-    whole: Launch, strided: StridedPlan, planned: PlannedStage, tiling: StridedTiling
+    whole: Launch, strided: StridedPlan, planned: PlannedStage, tiling: Tiling, cut: Tiled
 ) -> tuple[Launch, Account]:
-    """Of a stage that has something to do."""
-    cut = tiling.cuts[planned.number - 1]
-    assert cut is not None
+    """Of a stage that has something to do, or of one of its sides."""
     placed = zip(planned.stage.operands, cut.operands, strict=False)
     tiles = tuple(tile for operand, own in placed if own.passage != ABSENT for tile in operand.tiles)
     dtypes = strided.dtypes[whole.case.row]
@@ -98,6 +96,8 @@ class _Teller:
         yield say("tile-shape", tile=format_shape(self.walk.extents[::-1]), tiles=say.count(self.walk.tiles, "tile"))
         if cut.tile.pitch > cut.extents[0] and cut.extents[1] * cut.extents[2] > 1:
             yield say("padded", columns=cut.extents[0], pitch=cut.tile.pitch)
+        if cut.space.scans:
+            return
         if cut.space.reduces:
             yield say("by-rows" if cut.space.dims[0].reduced else "by-columns", terms=cut.space.count(True))
         if cut.members > 1:
@@ -106,15 +106,16 @@ class _Teller:
             yield say(
                 "passes" if self._planned.passes > 1 else "one-pass", parts=cut.parts, passes=self._planned.passes
             )
-        if cut.buffers == 1:
+        if cut.buffers == 1 and cut.space.reduces:
             yield say("single")
 
     def tables(self) -> Iterator[Block]:
         say, cut, rows = self._say, self._cut, []
         for k, size, extent in zip(self._shown, self.walk.dims[::-1], self.walk.extents[::-1], strict=True):
             role = say(f"dim-{min(k, TILE_DIMS)}")
+            role = say("scanned" if cut.space.scans else "reduced", dim=role) if cut.space.dims[k].reduced else role
             numbers = (size, extent, cut.tiles_along(k), size - (cut.tiles_along(k) - 1) * extent)
-            rows.append([say("reduced", dim=role) if cut.space.dims[k].reduced else role, *(f"{n:,}" for n in numbers)])
+            rows.append([role, *(f"{n:,}" for n in numbers)])
         yield say("dims", dims=format_shape(self.walk.dims[::-1]))
         yield Table(say.head("dim", "size", "in-a-tile", "tiles-along", "last-tile"), rows, (1, 2, 3, 4))
         rows = [row for operand in self._stage.operands for row in self._rows(operand)]
@@ -162,6 +163,8 @@ class _Teller:
 
     def _member(self, operand: Operand) -> str:
         is_input = operand in self._stage.inputs
+        if self._planned.role and not self._planned.variants:
+            return "in_"
         if self._planned.variants:
             return self._launch.queue_view(Access(operand.name)) + ("In_" if is_input else "Out_")
         return f"in_[{self._stage.inputs.index(operand)}]" if is_input else "out_"
@@ -180,7 +183,7 @@ class _Teller:
                 take = "TakeRows" if BY_ROWS in self._planned.uses[operand.name] else "Take"
                 code, api = f"{self._member(operand)}.{take}(inputs, tile);", _APIS.get(placed.passage, "Cast")
                 yield Line(code, "arrange", operand.name, caption, api, (_INPUTS,), self._views(operand))
-        if not self._planned.variants:
+        if not self._planned.computes:
             (output,) = self._stage.outputs
             for target, operand in zip(self._views(output), self._stage.inputs, strict=True):
                 (source,), caption = self._views(operand), say("step-copy", name=operand.name)
@@ -211,7 +214,7 @@ class _Teller:
             views = (view, *(own for each in direct for own in (*self._views(each), *lent.get(each.name, ()))))
             holds = say(f"role-{role}", names=say.listed(each.name for each in moved)) if moved else say("role-nothing")
             yield Region(f"{view[:-4]}Queue_", role, holds, size, cut.buffers, views)
-        users = (*_APIS.values(), REDUCE, SPREAD, NUMBER)
+        users = (*_APIS.values(), REDUCE, SCAN, SPREAD, NUMBER)
         yield Region("scratch_", "scratch", say("role-scratch"), cut.scratch_bytes, used_by=users)
         yield Region("gap_", "scratch", say("role-gap"), GAP_BYTES)
         sizes = [
@@ -238,7 +241,7 @@ class _Teller:
             "groups": cut.groups,
             "parts": cut.parts,
             "members": cut.members,
-            "passes": self._planned.passes,
+            "passes": cut.passes,
             "buffers": cut.buffers,
             "tile_length": cut.tile.tile_length,
             "result_length": cut.tile.result_length,

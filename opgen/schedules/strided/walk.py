@@ -7,20 +7,20 @@ from collections.abc import Sequence
 
 from opgen.ir.formula.access import Access
 from opgen.schedules.explaining import Launch, Part, Tile, Walk
-from opgen.schedules.strided.cut import Cut
 from opgen.schedules.strided.plan import PlannedStage
+from opgen.schedules.strided.tiled import Tiled
 from opgen.schedules.tiler import Tiling
 
 
 class StageWalk(Walk):
     """It leaves out the dims of size 1, which only fill up a tile's three."""
 
-    def __init__(self, launch: Launch, tiling: Tiling, planned: PlannedStage, cut: Cut) -> None:
+    def __init__(self, launch: Launch, tiling: Tiling, planned: PlannedStage, cut: Tiled) -> None:
         self.cut, dims = cut, cut.space.dims
         self.shown = [k for k, dim in enumerate(dims) if dim.size != 1] or [0]
         extents = tuple((*cut.extents, *[1] * len(dims))[k] for k in self.shown)
         super().__init__(launch, tiling, tuple(dims[k].size for k in self.shown), extents)
-        self.cores, self._passes, self._teams = range(cut.cores), planned.passes, cut.cores // cut.members
+        self.cores, self._passes, self._teams = range(cut.cores), cut.passes, cut.cores // cut.members
         self._order = [self.shown.index(k) for k in cut.order if k in self.shown]
         self._along = tuple(map(cut.tiles_along, self.shown))
         self._reduced = [dims[k].reduced for k in self.shown]
@@ -39,8 +39,10 @@ class StageWalk(Walk):
         return math.prod(map(len, self._work(core)))
 
     def steps_on(self, core: int) -> int:
-        """Each pass starts on the tile that ended the pass before."""
+        """Each pass of a reduction starts on the tile that ended the pass before. Those of a scan start afresh."""
         groups, parts = self._work(core)
+        if self.cut.space.scans:
+            return len(groups) * self._passes * len(parts)
         return len(groups) * (self._passes * (len(parts) - 1) + 1)
 
     def tile(self, core: int, number: int) -> Tile:

@@ -10,6 +10,7 @@ from typing import Any
 
 from opgen.base.errors import InputError, problem, suggest
 from opgen.ir.formula.access import Splitting
+from opgen.ir.formula.anchors import Anchor
 from opgen.ir.formula.drafts import Table
 from opgen.ir.formula.graph import Graph, Node, Reduction
 from opgen.ir.formula.kinds import extend_kinds
@@ -110,7 +111,7 @@ class Builder:
                 raise self.error(message, "Infinity is `inf`") from None
             op, terms = "const", []
         args = tuple(term.index for term in terms)
-        if len(args) > 1 and operation and operation.typing != "view" and op != "choose":
+        if len(args) > 1 and operation and not isinstance(value, View) and op != "choose":
             args = tuple(self._unspread(arg, args) for arg in args)
         return Term(self, self.table.add(op, args, value, text, self.source.at(self.tree)))
 
@@ -122,6 +123,9 @@ class Builder:
         if op != "broadcast_to":
             operands = [term.view("broadcast_to", ()) if term.node.on_host else term for term in operands]
         return self.apply(op, *operands, value=View(arguments))
+
+    def anchor(self, op: str, operands: list[Term], *arguments: Argument) -> Term:
+        return self.apply(op, *operands, value=Anchor(arguments))
 
     def kinds(self, term: Term) -> set[str]:
         """Those that it has in any row."""
@@ -146,7 +150,7 @@ class Builder:
 
     def _broadcasts(self, index: int) -> bool:
         op = self.nodes[index].op
-        return op in OPERATIONS and OPERATIONS[op].typing not in ("view", "reduce") and op != "choose"
+        return op in OPERATIONS and OPERATIONS[op].typing not in ("view", "reduce", "anchor") and op != "choose"
 
     def _text(self, op: str, terms: list[Term]) -> str:
         if op in _SYMBOLS:

@@ -9,10 +9,11 @@ from opgen.base.errors import InputError, problem
 from opgen.base.signature import Attr
 from opgen.ir.formula.access import Access
 from opgen.ir.formula.operations import CONSTANTS
-from opgen.ir.formula.views import Given
+from opgen.ir.formula.views import Given, HasDtype
 from opgen.spec.formula import lists, subscripts
 from opgen.spec.formula.builder import Term
 from opgen.spec.formula.conditions import choose
+from opgen.spec.formula.functions.products import multiply
 from opgen.spec.formula.functions.spellings import BARE, find_call
 from opgen.spec.formula.in_place import SUFFIX
 from opgen.spec.formula.measures import constant_input, measure, presence
@@ -51,11 +52,6 @@ OPERATORS: dict[type[ast.AST], str] = {
     ast.NotEq: "ne",
 }
 _LOOP_ADVICE = "Write it on whole tensors, as in sum(x * w, axis=0)"
-_ADVICE: dict[type[ast.AST], str] = {
-    ast.MatMult: "For small matrices, write sum(a[..., None] * b[..., None, :, :], axis=-2)",
-    ast.ListComp: _LOOP_ADVICE,
-    ast.GeneratorExp: _LOOP_ADVICE,
-}
 
 
 class Expressions(Reader):
@@ -125,16 +121,21 @@ class Expressions(Reader):
                 return choose(self.condition(test), self.value(body, count), self.value(orelse, count))
             case ast.UnaryOp(ast.UAdd(), operand):
                 return self.value(operand)
+            case ast.BinOp(left, ast.MatMult(), right):
+                return multiply(*self.tensors([left, right]))
             case ast.UnaryOp() | ast.BinOp() | ast.BoolOp() if type(tree.op) in OPERATORS:
                 return self._operator(tree)
             case ast.Compare(left, [ast.Is() | ast.IsNot() as relation], [right]) if is_none(right):
                 return self._presence(left) if isinstance(relation, ast.IsNot) else self._presence(left).apply("not")
+            case ast.Compare(ast.Attribute(_, "dtype") as left, [ast.Eq() | ast.NotEq() as relation], [right]):
+                test = self._has_dtype(left, right)
+                return test if isinstance(relation, ast.Eq) else test.apply("not")
             case ast.Compare(left, [ast.In() | ast.NotIn() as relation], [ast.Tuple(items) | ast.List(items)]):
                 return self._membership(left, items, isinstance(relation, ast.In))
             case ast.Compare(_, relations) if all(type(op) in OPERATORS for op in relations):
                 return self._comparison(tree)
-        culprit = tree.op if isinstance(tree, ast.BinOp) else tree
-        raise self.error(f"a formula cannot hold {self.quoted()}", _ADVICE.get(type(culprit), ""))
+        hint = _LOOP_ADVICE if isinstance(tree, ast.ListComp | ast.GeneratorExp) else ""
+        raise self.error(f"a formula cannot hold {self.quoted()}", hint)
 
     def _entries(self, item: ast.expr) -> tuple[Value | Run, ...]:
         if not isinstance(item, ast.Starred):
@@ -156,6 +157,14 @@ class Expressions(Reader):
         if name not in self.scope.optional:
             raise self.error(f"'{name}' is never None, since it is not optional", "Give it `optional: true`")
         return presence(self, name)
+
+    def _has_dtype(self, tensor: ast.expr, named: ast.expr) -> Term:
+        holder, dtype = self.dtype(tensor), self.dtype(named)
+        if isinstance(dtype, str):
+            raise self.error("a dtype is compared with one that is named", "As in `bias.dtype == int32`", named)
+        if not isinstance(holder, str):
+            return self.written("const", value=holder == dtype)
+        return self.written("attr", value=HasDtype(f"{holder}_is_{dtype}", "bool", holder=holder, dtype=dtype))
 
     def _membership(self, left: ast.expr, items: list[ast.expr], wanted: bool) -> Term:
         x, *choices = self.tensors([left, *items])

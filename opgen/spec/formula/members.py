@@ -65,7 +65,7 @@ def member(reader: Reader, tree: ast.Attribute) -> Value:
 def _limit(reader: Reader, args: list[ast.expr], name: str) -> float:
     """`torch.finfo(x.dtype).min` and its kin."""
     target = reader.dtype(args[0]) if len(args) == 1 else ""
-    dtypes = list(reader.scope.dtypes.get(target, ())) if isinstance(target, str) else [target]
+    dtypes = list(set(reader.scope.dtypes.get(target, ()))) if isinstance(target, str) else [target]
     limits: dict[str, float] = {}
     if len(dtypes) == 1 and dtypes[0].name in _FLOAT_BITS:
         fraction, exponent = _FLOAT_BITS[dtypes[0].name]

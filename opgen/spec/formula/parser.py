@@ -64,7 +64,7 @@ def _obstacles(graph: Graph) -> Iterator[Obstacle]:
     """What takes the schedule `strided`."""
     for node in map(graph.nodes.__getitem__, graph.live()):
         if isinstance(node.value, View):
-            yield Obstacle(node, "moves elements")
+            yield Obstacle(node, "moves elements" if node.moves else "works along an axis")
         elif isinstance(node.value, Measured | Present):
             yield Obstacle(node, "takes a number from the call's shapes")
         elif node.op == "input" and node.value.tensor in graph.splits and not node.is_piece:

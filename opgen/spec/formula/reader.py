@@ -56,7 +56,7 @@ class Reader(Builder, abc.ABC):
             raise self.error("a split gives several pieces", "Name them, as in `a, b = split(x, 2, axis=-1)`", tree)
         if isinstance(value, Listing) and value.of == "extremes":
             message = f"{self.quoted(tree)} gives values and indices, as in PyTorch"
-            raise self.error(message, "Add `.values`, or write amax or amin", tree)
+            raise self.error(message, "Add `.values`, or name both, as in `v, i = ...`", tree)
         if isinstance(value, Listing):
             message = f"{self.quoted(tree)} is a list, so a formula cannot compute with it"
             attr = self.attribute(tree)

@@ -16,7 +16,7 @@ class Scope(NamedTuple):
     attrs: Mapping[str, Attr]
     type_variables: Mapping[str, str]  # of each tensor that has one
     kinds: Sequence[Mapping[str, str]]  # of each tensor and type variable, in each combination that the rows have
-    dtypes: Mapping[str, set[DType]]  # those that each of them has in any row
+    dtypes: Mapping[str, Sequence[DType]]  # of each of them, by row
     overwritten: Sequence[str]  # the inputs that are also outputs
     optional: Sequence[str]  # inputs and outputs
     lists: Sequence[str]

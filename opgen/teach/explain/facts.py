@@ -40,8 +40,17 @@ class Facts(NamedTuple):
         account = schedule.explain(launch)
 
         def facts(launch: Launch, account: Account) -> Facts:
-            program = program_of(schedule, launch, account, scalars)
-            return Facts(launch, account, program, {r: lifetimes(r, program) for r in regions_of(launch, account)})
+            program, regions = list[Line](), list[Region]()
+            for side in account.sides:
+                assert side.account is not None
+                own = facts(side.launch, side.account)
+                program += [_within(side.title, line) for line in own.program]
+                regions += [
+                    r._replace(name=f"{side.title}.{r.name}", views=_views(side.title, r.views)) for r in own.regions
+                ]
+            program += program_of(schedule, launch, account, scalars)
+            regions += regions_of(launch, account)
+            return Facts(launch, account, program, {region: lifetimes(region, program) for region in regions})
 
         if not account.chapters:
             return facts(launch, account)
@@ -52,6 +61,15 @@ class Facts(NamedTuple):
     def ub_bytes(self) -> int:
         """Stages take turns."""
         return max([sum(region.total for region in self.regions), *(each.ub_bytes for each in self.stages.values())])
+
+
+def _within(side: str, line: Line) -> Line:
+    """A side is a class of its own, so its names may be another's too."""
+    return line._replace(reads=_views(side, line.reads), writes=_views(side, line.writes))
+
+
+def _views(side: str, views: Sequence[str]) -> tuple[str, ...]:
+    return tuple(f"{side}.{view}" for view in views)
 
 
 def _output_shapes(op: Operator, case: Case) -> dict[str, Shape]:

@@ -7,6 +7,7 @@ import jinja2
 from opgen.base.resources import shipped
 from opgen.emit.templates import JINJA_OPTIONS
 from opgen.schedules.explaining import Figure, Table
+from opgen.teach.explain.cube_picture import draw_cube
 from opgen.teach.explain.drawing import WIDTH, Picture
 from opgen.teach.explain.pictures import draw_timelines, draw_ub
 from opgen.teach.explain.story import Story
@@ -21,6 +22,8 @@ def as_page(story: Story) -> str:
             return draw_tiles(facts.account.walk, story.say)
         if figure.name == "ub":
             return draw_ub(facts, story.say)
+        if figure.name == "cube":
+            return draw_cube(facts.account.memories, story.say)
         assert isinstance(story.timed, Timed)
         return draw_timelines(story.timed, story.say)
 

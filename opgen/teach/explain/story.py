@@ -57,7 +57,7 @@ class Story:
             if facts := self.facts.stages.get(number):
                 work = Work(facts, number)
                 blocks += [*facts.account.tensors, self.say.joined(facts.account.reasons)]
-                blocks += [*work.split(), *work.calls(), *work.ub()]
+                blocks += [*work.split(), *work.cube(), *work.calls(), *work.ub()]
             yield chapter.title, blocks
 
     def _time(self) -> Iterator[Block]:

@@ -22,7 +22,7 @@ class Work:
 
     def split(self) -> Iterator[Block]:
         say, chip, cores = self.say, self._chip, self.say.count(len(self._walk.cores), "core")
-        yield say(
+        yield self._account.why_cores or say(
             "why-cores", least=MIN_CORE_LENGTH // self._account.weight, chip=chip.name, most=chip.cores, cores=cores
         )
         if self._walk.tiles:
@@ -31,6 +31,16 @@ class Work:
         else:
             yield say("empty")
 
+    def cube(self) -> Iterator[Block]:
+        say, rows = self.say, []
+        for memory in self._account.memories:
+            tiles = [f"{name} {height} x {width}" for name, height, width, _ in memory.tiles]
+            used = memory.copies * sum(size for *_, size in memory.tiles)
+            rows.append([memory.name, say.listed(tiles), str(memory.copies), f"{used:,}", f"{memory.size:,}"])
+        if rows:
+            yield Table(say.head("memory", "holds", "copies", "bytes", "capacity"), rows, (2, 3, 4), (0, 1))
+            yield Figure("cube", self._stage)
+
     def calls(self) -> Iterator[Block]:
         say, launch = self.say, self._launch
         if not self.facts.program:
@@ -38,7 +48,9 @@ class Work:
             return
         calls_text = "calls-in-passes" if self._account.in_passes else "calls"
         moves = self._account.only_moves
-        yield say(calls_text if launch.variant.routine else "calls-of-a-move" if moves else "placeholders")
+        yield self._account.about_calls or say(
+            calls_text if launch.variant.routine else "calls-of-a-move" if moves else "placeholders"
+        )
         rows, before, after = [], "", 0
         for number, line in enumerate(self.facts.program, 1):
             if line.after > after:
@@ -76,6 +88,8 @@ class Work:
 
     def ub(self) -> Iterator[Block]:
         say, used = self.say, self.facts.ub_bytes
+        if self._account.memories and not used:
+            return
         reported = self._chip.family.ub_reported_bytes
         room = reported - RESERVED_UB_BYTES
         yield say("ub", reported=reported, reserved=RESERVED_UB_BYTES, room=room, used=used, share=used / room)

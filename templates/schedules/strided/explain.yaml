@@ -153,3 +153,20 @@ role-gap: {en: "nothing: it puts the buffers after it in other banks", zh: 空�
 role-tile: {en: "the tile of {names}", zh: "{names} 的 tile"}
 role-table: {en: "Gather's offsets for {names}", zh: "{names} 的 Gather 偏移表"}
 role-table-tile: {en: "the tile of {names}, and Gather's offsets", zh: "{names} 的 tile 和 Gather 偏移表"}
+
+# Stages that scan, sort, scatter or multiply matrices
+why-anchored:
+  en: >-
+    The formula scans, sorts, scatters or multiplies matrices. Each of those takes a stage, with the elementwise work
+    around it.
+  zh: 公式里有扫描、排序、scatter 或矩阵乘。每个这样的运算占一个阶段，它前后的逐元素计算也在这个阶段里完成。
+scanned: {en: "{dim}, scanned", zh: "{dim}（扫描）"}
+stored-anchor:
+  en: "{name} comes from a scan, a sort, a scatter or a product that a later stage cannot repeat, so it goes through the workspace."
+  zh: "{name} 来自扫描、排序、scatter 或矩阵乘，后面的阶段无法重算，所以经过 workspace。"
+stored-for-cube:
+  en: "The cube unit reads its operands from GM, so {name} goes through the workspace."
+  zh: "Cube 单元从 GM 读取操作数，所以 {name} 经过 workspace。"
+apart-anchor:
+  en: It is apart from stage {stages}, since a scan, a sort, a scatter or a product has tiles of its own.
+  zh: 它和阶段 {stages} 分开，因为扫描、排序、scatter 和矩阵乘各有自己的 tile。

@@ -20,7 +20,8 @@ _SYNONYMS = {
     "keepdims": ("keep_dims", "keepdim"),
     "x": ("a", "input", "tensor", "array", "m"),
     "shape": ("newshape", "size", "sizes", "dims"),
-    "index": ("indices",),
+    "index": ("indices", "ids", "segment_ids"),
+    "updates": ("src", "source", "value"),
     "value": ("fill_value", "constant_values"),
 }
 _IGNORED = ("device", "inplace", "requires_grad")
@@ -89,6 +90,11 @@ class Call:
         x = self.converted(self.term())
         if x.node.on_host:
             raise self.error(f"{self.name}() reduces a tensor, and this depends on no input", parameter="x")
+        return x
+
+    def numbers(self, x: Term) -> Term:
+        if "bool" in self.reader.kinds(x):
+            raise self.error(f"{self.name}() is not defined on conditions", "Cast it first, as in cast(c, int8)", "x")
         return x
 
     def converted(self, x: Term) -> Term:

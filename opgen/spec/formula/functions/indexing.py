@@ -8,23 +8,23 @@ from opgen.spec.formula.functions.reshaping import flat
 from opgen.spec.formula.subscripts import as_index
 
 
-def _index(call: Call, parameter: str = "index") -> Term:
+def index_of(call: Call, parameter: str = "index") -> Term:
     return as_index(call.reader, call.value(parameter), call.given[parameter])
 
 
 def take(call: Call) -> Term:
     x = call.term() if "axis" in call else flat(call.term())
-    return call.reader.view("take", [x, _index(call)], call.axis())
+    return call.reader.view("take", [x, index_of(call)], call.axis())
 
 
 def embedding(call: Call) -> Term:
-    index = _index(call, "x")
+    index = index_of(call, "x")
     return call.reader.view("take", [call.term("weight"), index], 0)
 
 
 def take_along(call: Call) -> Term:
     """Without an axis NumPy's takes the last, and PyTorch's flattens."""
-    x, index = call.term(), _index(call)
+    x, index = call.term(), index_of(call)
     if "axis" in call.nones or ("axis" not in call and call.name == "take_along_dim"):
         x, index = flat(x), flat(index)
     return call.reader.view("take_along", [x, index], call.axis(default=-1))
@@ -34,5 +34,5 @@ def gather(call: Call) -> Term:
     """Both `gather(x, index, axis)` and PyTorch's order are read, since an axis is never a tensor."""
     x, second = call.term(), call.value("index")
     swapped = isinstance(second, Term) and second.node.on_host
-    index, axis = (_index(call, "axis"), call.axis("index")) if swapped else (_index(call), call.axis())
+    index, axis = (index_of(call, "axis"), call.axis("index")) if swapped else (index_of(call), call.axis())
     return call.reader.view("take_along", [x.view("crop", axis, (index.dims(),)), index], axis)

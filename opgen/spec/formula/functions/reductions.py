@@ -117,16 +117,18 @@ def group_norm(call: Call) -> Term:
 
 
 def _affine(call: Call, x: Term, lined_up: Callable[[Term], Term]) -> Term:
-    """An optional input may be passed as it is, as None may in PyTorch."""
-    reader = call.reader
     for parameter, op in (("weight", "mul"), ("bias", "add")):
         if parameter in call:
-            term = call.term(parameter)
-            changed: Value = x.apply(op, lined_up(term))
-            if term.node.op == "input" and term.node.value.tensor in reader.scope.optional:
-                changed = choose(presence(reader, term.node.value.tensor), changed, x)
-            x = reader.as_term(changed, call.given[parameter])
+            x = if_present(call, parameter, x.apply(op, lined_up(call.term(parameter))), x)
     return x
+
+
+def if_present(call: Call, parameter: str, changed: Term, x: Term) -> Term:
+    """An optional input may be passed as it is, as None may in PyTorch."""
+    reader, node = call.reader, call.term(parameter).node
+    if node.op != "input" or node.value.tensor not in reader.scope.optional:
+        return changed
+    return reader.as_term(choose(presence(reader, node.value.tensor), changed, x), call.given[parameter])
 
 
 def _centred(x: Term, along: Reduction) -> Term:

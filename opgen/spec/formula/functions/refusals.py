@@ -3,21 +3,14 @@
 from __future__ import annotations
 
 _GROUPS = {
-    "matmul mm bmm dot einsum linear tensordot addmm": (
-        "multiplies matrices",
-        "For small ones, write sum(a[..., None] * b[..., None, :, :], axis=-2)",
-    ),
-    "cumsum cumprod cummax cummin logcumsumexp": (
-        "is a scan",
-        "For a short axis, write sum(where(arange(n)[:, None] >= arange(n), x[..., None, :], 0), axis=-1)",
-    ),
-    "scatter scatter_add scatter_reduce index_add index_put index_copy put put_along_axis segment_sum bincount": (
-        "writes by indices",
-        "For few rows, write sum(where(ids[:, None] == arange(n)[:, None, None], x, 0), axis=1)",
-    ),
-    "topk sort argsort median kthvalue unique searchsorted": (
-        "orders elements",
-        "For the largest alone, write max(x, axis=-1) and argmax(x, axis=-1)",
+    "dot einsum tensordot": ("contracts any axes", "Move and merge them, and write a @ b"),
+    "logcumsumexp": ("is a scan in logarithms", "Write log(cumsum(exp(x - m), axis=-1)) + m, with m the maximum"),
+    "index_put put put_along_axis": ("changes its tensor", "Write y = scatter(x, index, updates, axis=0)"),
+    "median kthvalue": ("picks by rank", "Write sort(x, axis=-1)[..., k]"),
+    "searchsorted": ("searches a sorted tensor", "For a short one, write sum(edges < x[..., None], axis=-1)"),
+    "unique bincount": (
+        "gives a shape that depends on the data",
+        "To count each of n values, write segment_sum(ones_like(ids), ids, n)",
     ),
     "nonzero masked_select argwhere compress extract": (
         "gives a shape that depends on the data",

@@ -173,3 +173,14 @@ def narrow(call: Call) -> Term:
 
 def select(call: Call) -> Term:
     return call.term().view("select", call.axis(), call.size("index"))
+
+
+def laid_along(vector: Term, x: Term, axis: Size) -> Term:
+    """In the shape of x, with one of its elements for each place along the axis."""
+    rank = x.builder.rank(x)
+    if isinstance(axis, int) and (axis < 0 or rank):
+        for _ in range(-axis - 1 if axis < 0 else (rank or 0) - axis - 1):
+            vector = vector.view("unsqueeze", -1)
+    else:
+        vector = vector.view("broadcast_to", (x.view("move_axis", axis, -1).dims(),)).view("move_axis", -1, axis)
+    return vector.view("broadcast_to", (x.dims(),))

@@ -9,7 +9,18 @@ from collections.abc import Callable
 from opgen.base.errors import InputError
 from opgen.ir.formula.operations import FUNCTIONS, OPERATIONS, REDUCTIONS
 from opgen.spec.formula.builder import Term
-from opgen.spec.formula.functions import elementwise, indexing, joining, making, pieces, reductions, reshaping
+from opgen.spec.formula.functions import (
+    elementwise,
+    indexing,
+    joining,
+    making,
+    ordering,
+    pieces,
+    products,
+    reductions,
+    reshaping,
+    scattering,
+)
 from opgen.spec.formula.functions.calls import Call, Function
 from opgen.spec.formula.functions.refusals import REFUSALS
 from opgen.spec.formula.members import library
@@ -120,6 +131,20 @@ BARE = _table(
     ("embedding", indexing.embedding, "x weight"),
     ("take_along_axis take_along_dim", indexing.take_along, "x index axis?"),
     ("gather", indexing.gather, "x index axis"),
+
+    ("scatter scatter_reduce", scattering.scatter, "x index updates axis? reduce? * include_self?"),
+    ("scatter_add", scattering.scatter, "x index updates axis?"),
+    ("index_add", scattering.by_rows, "x axis index updates * alpha?"),
+    ("index_copy", scattering.by_rows, "x axis index updates"),
+    ("index_reduce", scattering.by_rows, "x axis index updates reduce * include_self?"),
+    ("segment_sum", scattering.segment_sum, "x|data index n|num_segments"),
+    ("cumsum cumprod", ordering.running_total, "x axis? dtype?"),
+    ("cummax cummin", ordering.running_extreme, "x axis"),
+    ("topk", ordering.top, "x k axis? largest? sorted?"),
+    ("sort argsort", ordering.sort, "x axis? * descending? stable|kind?"),
+    ("matmul mm bmm", products.matmul, "x y|other|mat2"),
+    ("linear", products.linear, "x weight bias?"),
+    ("addmm", products.add_product, "x mat1 mat2 * beta? alpha?"),
 )
 _TORCH = BARE | _table(
     (" ".join(REDUCTIONS) + " amax amin", reductions.reduction, _TORCH_ALONG + " * dtype?"),
@@ -134,6 +159,9 @@ _TORCH = BARE | _table(
     ("pad", joining.torch_pad, "x pad mode? value?"),
     ("zeros ones", making.full, "*shape * dtype?"),
     ("gather", indexing.gather, "x axis index"),
+    ("scatter scatter_reduce", scattering.scatter, "x axis index updates reduce? * include_self?"),
+    ("scatter_add", scattering.scatter, "x axis index updates"),
+    ("sort argsort", functools.partial(ordering.sort, with_indices=True), "x axis? descending? stable?"),
 )
 _METHODS = _TORCH | _table(
     ("float half bfloat16 int long short byte bool", elementwise.named_cast, "x"),
@@ -163,6 +191,7 @@ _ALIASES = {
     "clone": "copy", "detach": "contiguous", "ascontiguousarray": "contiguous", "ravel": "flatten",
     "expand_dims": "unsqueeze", "swapdims": "swapaxes", "movedim": "moveaxis", "cat": "concat",
     "concatenate": "concat", "asarray": "array", "tensor": "array", "as_tensor": "array",
+    "baddbmm": "addmm", "unsorted_segment_sum": "segment_sum", "top_k": "topk",
 }
 # The names that NumPy and PyTorch read differently, each as they spell it.
 _DIFFERENT = {

@@ -1,0 +1,1 @@
+"""Running sums, products, maxima and minima along one axis."""

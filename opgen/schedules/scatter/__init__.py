@@ -1,0 +1,1 @@
+"""Scatters and segment sums, in which each core owns tiles of the target."""

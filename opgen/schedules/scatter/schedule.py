@@ -1,0 +1,84 @@
+"""The schedule of a stage that scatters."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable, Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from opgen.emit.names import Names
+from opgen.ir.formula.anchors import SCATTERS
+from opgen.schedules.scatter import tiling as reference
+from opgen.schedules.strided.call import StagedCall
+from opgen.schedules.strided.host_code import HostWriter
+from opgen.schedules.strided.kernel_code import KernelStage, KernelWriter
+from opgen.schedules.strided.marks import weight_of_a_tile
+from opgen.schedules.strided.plan import PlannedStage
+from opgen.schedules.strided.sided_schedule import SidedSchedule
+from opgen.schedules.strided.sides import Side
+from opgen.schedules.strided.tiled import Tiled
+from opgen.schedules.tiler import Fields, Tiling
+
+if TYPE_CHECKING:
+    from opgen.schedules.explaining import Account, Launch
+
+_UPDATES_PER_TILE = 1000  # that scalar code applies while the model would run one plain tile
+
+
+class Scatter(SidedSchedule):
+    name = "scatter"
+    operations = SCATTERS
+    host_header, tiling_header, kernel_header = "scatter_plan.h", "scatter_data.h", "scatterer.h"
+    struct, members = "ScatterTiling", reference.MEMBERS
+    own_buffers = 1
+
+    @property
+    def method(self) -> str:
+        """Of the library's Scatterer."""
+        fold = SCATTERS[self.anchor.op]
+        return f"Combine<Op::{fold[:3].upper()}>" if fold else "Replace"
+
+    def shape_node(self, side: PlannedStage) -> int:
+        return self.anchor.args[2] if side.role == "updates" else super().shape_node(side)
+
+    def host_plan(self, host: HostWriter, start: str, sides: Mapping[str, str]) -> list[str]:
+        axis = host.shapes.number(self.anchor.value.arguments[0])
+        return [f"PlanScatter({start}, {{{', '.join(sides.values())}}}, /* axis: */ {axis});"]
+
+    def kernel_stage(self, kernel: KernelWriter, names: Names, comment: str) -> KernelStage:
+        stage = super().kernel_stage(kernel, names, comment)
+        return stage._replace(own=stage.own | {"method": self.method})
+
+    def plan(self, call: StagedCall, sources: Mapping[str, Side], result: Side) -> reference.ScatterTiling:
+        return reference.plan_scatter(call, sources, result, call.shapes.number(self.anchor.value.arguments[0]))
+
+    def broken_rules(self, given: Mapping[str, Fields], cut: Tiled, actual: Fields) -> Iterator[str]:
+        return reference.broken_rules(given[self.name], given)
+
+    def own_bytes(self, given: Mapping[str, Fields], cut: Tiled) -> int:
+        return reference.own_bytes(given["indices"]["tileLength"])
+
+    def marks(self, cut: Tiled, launched: int) -> Iterator[Hashable]:
+        yield from super().marks(cut, launched)
+        axis, updates = cut.own.axis, cut.sources["updates"]
+        chunks = cut.sources["indices"].tiles_along(0 if cut.own.by_rows else axis)
+        yield cut.own, "ranges and chunks", cut.tiles_along(axis) > 1, chunks > 1
+        yield cut.own, "strips", cut.tiles_along(1 - axis) > 1, cut.groups > cut.cores
+        yield cut.own, "duplicates", updates.space.dims[axis].size > 2 * cut.space.dims[axis].size
+        yield cut.own, "batches", updates.tiles_along(axis) > chunks
+        pairs = enumerate(zip(cut.space.dims, updates.space.dims, strict=True))
+        yield from ((cut.own, "cropped", k > 1) for k, (whole, own) in pairs if k != axis and own.size < whole.size)
+        yield "no updates", any(not dim.size for dim in updates.space.dims)
+
+    def tiles(self, cut: Tiled) -> float:
+        indices, updates = cut.sources["indices"], cut.sources["updates"].space
+        chunks = indices.tiles_along(0 if cut.own.by_rows else cut.own.axis)
+        hits = math.prod(dim.size for dim in updates.dims) / (cut.extents[0] if cut.own.by_rows else 1)
+        return cut.groups * (weight_of_a_tile(cut) + chunks * weight_of_a_tile(indices)) + hits / _UPDATES_PER_TILE
+
+    def explain(self, launch: Launch, tiling: Tiling, cut: Tiled) -> tuple[Launch, Account]:
+        from opgen.schedules.scatter.explanation import explain_scatter
+
+        own, account = super().explain(launch, tiling, cut)
+        tiles = {role: next(iter(side.stage.held)) for role, side in self.sides.items()}
+        return own, explain_scatter(own, account, cut, tiles, self.method)

@@ -1,0 +1,106 @@
+"""The reference of `scatter_plan.h`, and what any tiling of a scatter must keep to."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from opgen.base.division import ceil_div, round_up
+from opgen.base.errors import RefusalError
+from opgen.schedules.limits import BLOCK_BYTES, MIN_CORE_LENGTH
+from opgen.schedules.strided.access import Factor
+from opgen.schedules.strided.call import NO_ROOM, StagedCall
+from opgen.schedules.strided.cut import LONGEST_TILE
+from opgen.schedules.strided.sides import Side, balanced, line_up
+from opgen.schedules.tiler import Fields
+
+LEAST_SCATTER_SHARE = 128
+LEAST_SCATTER_ROW = 8
+LEAST_STRIP = 16
+WIDEST_SCATTER_ROW = 2048
+MEMBERS = ("axis", "byRows")
+
+
+class ScatterTiling(NamedTuple):
+    axis: int
+    by_rows: bool
+
+
+def plan_scatter(call: StagedCall, sources: Mapping[str, Side], result: Side, axis: int) -> ScatterTiling:
+    target, updates, indices, _ = sides = [*sources.values(), result]
+    at = line_up(sides, axis)
+    if target.sizes[at] >= 2**31:
+        raise RefusalError("a scatter counts in int32, so its axis has fewer than 2^31")
+    for side in sides:
+        side.dims.insert(min(at, 1), side.dims.pop(at))
+        side.take_tile_dims(2)
+    serves_rows = all(each == Factor(1) for each in indices.dims[0].strides)
+    scatter = ScatterTiling(min(at, 1), at > 0 and updates.sizes[0] >= LEAST_SCATTER_ROW and serves_rows)
+    if scatter.by_rows:
+        indices.dims[:2] = indices.dims[1::-1]
+        picked = [each._replace(index_stride=int(each.stride != 0)) for each in updates.dims[1].strides]
+        updates.dims[1] = updates.dims[1]._replace(strides=picked)
+    target.may_reuse = updates.may_reuse = False
+
+    share = MIN_CORE_LENGTH if scatter.by_rows else LEAST_SCATTER_SHARE
+    worth = math.prod(updates.shape) // share + math.prod(target.shape) // MIN_CORE_LENGTH
+    cores, unit, buffers = (
+        min(max(worth, 1), call.chip.cores),
+        max(each.space.unit for each in sides),
+        1 + scatter.by_rows,
+    )
+    capacity = LONGEST_TILE
+    while capacity >= 8 * unit:
+        columns, rows = _target_tile(scatter, target, updates, capacity, unit, cores)
+        chunk = capacity // 4 // unit * unit
+        part = (columns, chunk // columns) if scatter.axis else (max(chunk // rows // unit, 1) * unit, rows)
+        own = (chunk, 1) if scatter.by_rows else part
+        used = target.lay_out(columns, rows, unit, 1) + result.lay_out(columns, rows, unit, 1)
+        used += updates.lay_out(*part, unit, buffers) + indices.lay_out(*own, unit, buffers)
+        if used + own_bytes(indices.tile.tile_length) <= call.room:
+            for side in sides:
+                side.groups, side.cores = target.tiles(0), min(cores, target.tiles(0))
+            return scatter
+        capacity -= capacity // 8
+    raise RefusalError(NO_ROOM)
+
+
+def _target_tile(
+    scatter: ScatterTiling, target: Side, updates: Side, capacity: int, unit: int, cores: int
+) -> tuple[int, int]:
+    (columns, rows, *others), whole, most = target.sizes, capacity // unit * unit, capacity
+    outer = math.prod(others)
+    if scatter.by_rows:
+        width = balanced(
+            columns, min(WIDEST_SCATTER_ROW, whole // 4), outer * rows, cores if outer * rows < cores else 1
+        )
+    elif scatter.axis:
+        width = min(whole // 4, max(capacity // rows, LEAST_STRIP))
+        width = max(balanced(columns, width // unit * unit, outer, cores), min(columns, LEAST_STRIP))
+    else:
+        width = balanced(columns, whole, outer * rows, cores if 2 * outer * rows <= cores else 1)
+        most = capacity // 4 // round_up(max(updates.sizes[0], 1), unit)
+    width = round_up(width, unit)
+    return width, balanced(rows, min(capacity // width, most), outer * ceil_div(columns, width), cores)
+
+
+def own_bytes(chunk_length: int) -> int:
+    """Three words and a bit for each index of a chunk."""
+    return 12 * chunk_length + ceil_div(chunk_length, 256) * BLOCK_BYTES
+
+
+def broken_rules(scatter: Fields, sides: Mapping[str, Fields]) -> Iterator[str]:
+    target, updates, indices, result = (sides[role] for role in ("target", "updates", "indices", "result"))
+    dims, beside = target["dims"][: target["rank"]], 1 - scatter["axis"]
+    tiles = math.prod(map(ceil_div, dims, (*target["extents"], *[1] * len(dims))))
+    if target["groups"] != tiles or not 1 <= target["cores"] <= tiles:
+        yield "the cores of the scatter do not own each tile of its target once"
+    if any(result[member] != target[member] for member in ("extents", "pitch", "cores")):
+        yield "the tiles of the scatter's result are not those of its target"
+    if updates["extents"][beside] != max(min(target["extents"][beside], updates["dims"][beside]), 1):
+        yield "a tile of the scatter's updates does not lie beside one of its target"
+    if not scatter["byRows"] and any(indices[member] != updates[member] for member in ("extents", "pitch")):
+        yield "the scatter's indices and its updates have different tiles"
+    if scatter["byRows"] and (scatter["axis"] != 1 or indices["extents"][1] != 1):
+        yield "the scatter goes by rows, and its indices are not one list"
