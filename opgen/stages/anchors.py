@@ -1,4 +1,4 @@
-"""What decides the space in which a value is computed: a reduction, a concat, a scan, a sort, a scatter or a product."""
+"""What decides the space in which a value is computed: a reduction, concat, scan, sort, scatter or product."""
 
 from __future__ import annotations
 

@@ -112,7 +112,7 @@ def _node_to_store(stage: StridedStage) -> int | None:
 
 
 def _slow_steps(role: str, source: StridedStage) -> list[Step]:
-    """A sort takes whole rows, which a transpose would leave to single copies. A scatter picks its updates' rows itself."""
+    """A sort takes whole rows, which a transpose would leave to single copies. A scatter picks its updates' rows."""
     methods = {"source": TRANSPOSES, "updates": INDEXINGS}.get(role, ())
     paths = (operand.path for operand in source.inputs if role == "updates" or not operand.repeats)
     return [step for path in paths for step in reversed(path.steps) if step.method in methods]

@@ -26,7 +26,7 @@ class OperandNames:
         if (index, role) not in self._held:
             op = self._graph.nodes[index].op
             plain = role or _RESULTS.get(op, "scattered")
-            wanted = self._graph.variables.get(index, plain) if not role else role
+            wanted = role or self._graph.variables.get(index, plain)
             name = self._held[index, role] = self._free(plain if wanted in self.tensors else wanted, None, ())
             self.tensors[name] = "a tile in UB"
         return self._held[index, role]

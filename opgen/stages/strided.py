@@ -46,7 +46,7 @@ class Operand(NamedTuple):
 
 
 class Fused(NamedTuple):
-    """The scan, sort, scatter or product of a stage. A scan is a node of the stage's graph, and has no more than this."""
+    """The scan, sort, scatter or product of a stage. A scan is a node of the stage's graph, and has no sides."""
 
     node: int
     steps: Steps  # from its shape to the stage's space

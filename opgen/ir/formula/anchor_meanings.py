@@ -41,11 +41,11 @@ def stable_order(x: Array, largest: bool) -> Array:
     """Along the last axis. Equal elements keep their order in both directions."""
     if not largest:
         return np.argsort(x, -1, kind="stable")
-    return x.shape[-1] - 1 - np.argsort(x[..., ::-1], -1, kind="stable")[..., ::-1]
+    return np.asarray(x.shape[-1] - 1 - np.argsort(x[..., ::-1], -1, kind="stable")[..., ::-1])
 
 
 def _scatter(fold: str, x: Array, updates: Array, indices: Array, axis: int) -> Array:
-    places = list(np.indices(indices.shape, sparse=True))
+    places: list[Array] = list(np.indices(indices.shape, sparse=True))
     updates, wide = updates[tuple(map(slice, indices.shape))], indices.astype(np.int64)
     places[axis] = np.where(wide < 0, wide + x.shape[axis], wide)
     inside = (places[axis] >= 0) & (places[axis] < x.shape[axis])

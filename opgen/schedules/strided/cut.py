@@ -139,7 +139,7 @@ class Cut(Tiled):
         return not (operand.is_output or again)
 
     def _lay_out(self) -> int:
-        space, needs, extents, pitch = self.space, self.needs, self.extents, self._pitch()
+        space, extents, pitch = self.space, self.extents, self._pitch()
         length, by_rows = pitch * extents[1] * extents[2], space.dims[0].reduced
         results = extents[2] if by_rows else pitch * (1 if space.dims[1].reduced else extents[1])
         tile = self.tile = TileShape(extents, pitch, round_up(length, 128), round_up(results, 128) * space.reduces)

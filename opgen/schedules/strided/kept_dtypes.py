@@ -1,4 +1,4 @@
-"""The dtypes in which values pass from one stage to the next, and between a sort, a scatter or a product and its sides."""
+"""The dtypes in which values pass between stages, and between a sort, a scatter or a product and its sides."""
 
 from __future__ import annotations
 

@@ -196,5 +196,5 @@ class SidedSchedule(StageSchedule, abc.ABC):
             assert each is not None
             tables += [say(f"side-{role}"), *each.tensors]
             figures[role] = dict(each.figures)
-        figures = {**figures.pop(RESULT), "sides": figures, self.name: dict(zip(self.members, cut.own, strict=True))}
-        return own, replace(account, sides=chapters, tensors=tables, figures=figures)
+        every = {**figures.pop(RESULT), "sides": figures, self.name: dict(zip(self.members, cut.own, strict=True))}
+        return own, replace(account, sides=chapters, tensors=tables, figures=every)

@@ -128,8 +128,8 @@ class Expressions(Reader):
             case ast.Compare(left, [ast.Is() | ast.IsNot() as relation], [right]) if is_none(right):
                 return self._presence(left) if isinstance(relation, ast.IsNot) else self._presence(left).apply("not")
             case ast.Compare(ast.Attribute(_, "dtype") as left, [ast.Eq() | ast.NotEq() as relation], [right]):
-                test = self._has_dtype(left, right)
-                return test if isinstance(relation, ast.Eq) else test.apply("not")
+                has_it = self._has_dtype(left, right)
+                return has_it if isinstance(relation, ast.Eq) else has_it.apply("not")
             case ast.Compare(left, [ast.In() | ast.NotIn() as relation], [ast.Tuple(items) | ast.List(items)]):
                 return self._membership(left, items, isinstance(relation, ast.In))
             case ast.Compare(_, relations) if all(type(op) in OPERATORS for op in relations):

@@ -40,7 +40,8 @@ def sort(call: Call, with_indices: bool = False) -> Value:
     """NumPy's gives the values, and PyTorch's the indices too. With `axis=None` they flatten."""
     x = flat(_operand(call)) if "axis" in call.nones else _operand(call)
     both = _first(call, x, None, call.reader.flag(call.given.get("descending"), "descending"))
-    values, indices = both.fixed or ()
+    assert both.fixed is not None
+    values, indices = both.fixed
     return indices if call.name == "argsort" else both if with_indices or call.count == 2 else values
 
 
