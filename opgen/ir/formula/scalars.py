@@ -16,7 +16,7 @@ from opgen.ir.formula.kinds import WHOLE, find_kinds
 from opgen.ir.formula.meanings import NUMPY
 from opgen.ir.formula.operations import OPERATIONS
 from opgen.ir.formula.rounding import round_to
-from opgen.ir.formula.views import Measured, Present
+from opgen.ir.formula.views import HasDtype, Measured, Present
 
 _TOO_LARGE = 2**64
 
@@ -90,6 +90,8 @@ class Scalars:
         return int(function(*args))
 
     def _number(self, node: Node, kind: str) -> Any:
+        if isinstance(node.value, HasDtype):
+            return dtype_of(node.value.holder, self._dtypes) == node.value.dtype
         if node.op in ("attr", "const"):
             return self._attrs[node.value.name] if node.op == "attr" else node.value
         operation = OPERATIONS[node.op]

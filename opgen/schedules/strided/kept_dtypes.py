@@ -22,6 +22,11 @@ def widened(dtype: DType) -> DType:
     return FLOAT32 if dtype.kind == "float" else dtype
 
 
+def held_as(dtype: DType) -> DType:
+    """What a sort, a scatter or a product takes an element as."""
+    return FLOAT32 if dtype.kind == "float" else INT64 if dtype == INT64 else INT32
+
+
 def dtype_in_workspace(graph: Graph, index: int, dtypes: Mapping[str, DType]) -> DType:
     """Elements that are only moved keep their dtype, or that of their cast. Any other value is kept unrounded."""
     sources, pending, seen = set[DType | None](), [index], set[int]()

@@ -15,7 +15,7 @@ from opgen.emit.kernel import init_buffers
 from opgen.emit.names import Names
 from opgen.emit.routine import RoutineWriter
 from opgen.schedules.strided.fields import StageFields
-from opgen.schedules.strided.kept_dtypes import widened
+from opgen.schedules.strided.kept_dtypes import held_as
 from opgen.schedules.strided.plan import BY_ROWS, PlannedStage, StridedPlan
 from opgen.stages.access import Path
 from opgen.stages.strided import Operand
@@ -196,8 +196,8 @@ class KernelWriter:
         """Of a tile that an anchor takes or gives."""
         column = self._strided.column(name)
         for tensor in self._op.tensor_names if len(set(column)) > 1 else ():
-            if column == list(map(widened, self._strided.column(tensor))):
-                return f"typename Widened<{self.element(tensor)}>::Type"
+            if column == list(map(held_as, self._strided.column(tensor))):
+                return f"HeldAs<{self.element(tensor)}>"
         return self.element(name)
 
     def _side(
