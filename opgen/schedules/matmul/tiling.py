@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from opgen.base.division import ceil_div, round_up
@@ -23,6 +23,7 @@ L1_TILE_BYTES = 192 * KIB
 LONGEST_PANEL_BYTES = 1024
 LEAST_BASE = 32
 LINES_PER_FRACTAL_PAIR = 3
+BURST_BYTES = 512
 RING_SLOTS = 2
 BAND = 8
 _BLOCKS = list(itertools.product((128, 64, LEAST_BASE), (256, 128, 64, LEAST_BASE)))
@@ -71,11 +72,11 @@ def plan_product(call: StagedCall, left: Matrix, right: Matrix, result: Side, si
     has_rows = any(dim.strides[1].stride == 0 and 1 in (a_stride, dim.strides[0].stride) for dim in rows)
     result.take_tile_dims(1 + has_rows)
     lines.take_tile_dims(1 + has_rows)
-    matrices = (*_placed(lines, 0, 1, a_stride), *_placed(lines, 1, 0, _depth_stride(b, -2)))
+    placed = _placed(lines, 0, 1, a_stride), _placed(lines, 1, 0, _depth_stride(b, -2))
     if result.sizes[0] >= 2**32:
         raise RefusalError("a product has fewer than 2^32 columns")
 
-    base_m, base_n, blocks = _choose_block(result, call.chip.cube_cores)
+    base_m, base_n, blocks = _choose_block(result, [along_k for *_, along_k in placed], size, call.chip.cube_cores)
     cores = min(blocks, call.chip.cube_cores)
     panel_bytes = min(_power_of_two(L1_TILE_BYTES // (base_m + base_n)), LONGEST_PANEL_BYTES)
     tile_bytes = min(_power_of_two(L0_TILE_BYTES // max(base_m, base_n)), panel_bytes)
@@ -86,7 +87,7 @@ def plan_product(call: StagedCall, left: Matrix, right: Matrix, result: Side, si
     ring = call.reserve((0 if direct else cores * RING_SLOTS) * base_m * result.tile.pitch * 4) // 4
     result.groups, result.cores = blocks, 2 * cores
     sizes = left.shape[-1], blocks, ring, cores, base_m, base_n, tile_bytes // size, panel_bytes // size
-    return ProductTiling(*matrices, *sizes)
+    return ProductTiling(*placed[0], *placed[1], *sizes)
 
 
 def own_bytes(tile_length: int) -> int:
@@ -106,7 +107,7 @@ def _placed(lines: Side, number: int, own: int, depth_stride: int) -> tuple[int,
     return lines.space.operands[number].access.offset, strides, strides[own] if along_k else depth_stride, along_k
 
 
-def _choose_block(result: Side, cores: int) -> tuple[int, int, int]:
+def _choose_block(result: Side, along_k: Sequence[bool], size: int, cores: int) -> tuple[int, int, int]:
     n, m, *batches = result.sizes
 
     def block(most: tuple[int, int]) -> tuple[int, int, int]:
@@ -115,7 +116,10 @@ def _choose_block(result: Side, cores: int) -> tuple[int, int, int]:
 
     def time(each: tuple[int, int, int]) -> int:
         rows, columns, count = each
-        return ceil_div(count, cores) * max(rows * columns // 256, (rows + columns) // LINES_PER_FRACTAL_PAIR)
+        sides = zip((rows, columns), along_k, strict=True)
+        copied = sum(lines if along else round_up(lines, BURST_BYTES // size) for lines, along in sides)
+        steps = rows * columns // 256 * (2 if size == 4 else 1)
+        return ceil_div(count, cores) * max(steps, copied // LINES_PER_FRACTAL_PAIR)
 
     rows, columns, count = min(map(block, _BLOCKS), key=time)
     return round_up(rows, LEAST_BASE), round_up(columns, LEAST_BASE), count
