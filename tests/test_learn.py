@@ -26,6 +26,7 @@ REASONS = {
     "reduction": "y[0] is 0, and should be -",
     "dtypes": "is inf, and should be",
     "skeleton": "The values are wrong: y[0, 0, ",
+    "cube-tiles": "FAIL  x: float16 [16, 128], 1 .. 4\n        The values are wrong",
 }
 
 
@@ -119,6 +120,10 @@ ONLY_LISTED = f"{LISTED} ? shape.GetShapeSize() : 0"
         ("infer-shape", True, [(HOST, "IsUnknownRank(a) || IsUnknownRank(b)", "IsUnknownRank(a)")], "b: [-2]"),
         ("reduction", False, [(KERNEL, "padding, 0.0f", "padding, -1e30f")], "is -1e+30"),
         ("skeleton", True, [(KERNEL, "[position * tiling_.d]", "[0]")], "values are wrong"),
+        ("cube-tiles", True, [(KERNEL, "k + first == 0", "first == 0")], "FAIL  x: float16 [16, 512]"),
+        ("cube-tiles", False, [(HOST, "depthK = 256", "depthK = 64")], "the average burst"),
+        ("cube-tiles", False, [(HOST, "baseK = 64", "baseK = 256")], "L0A"),
+        ("cube-tiles", False, [(HOST, "baseK = 64", "baseK = 256; tiling->baseM = tiling->baseN = 64")], "GM 11 times"),
         ("dtypes", True, [(KERNEL, "CAST_RINT", "CAST_NONE")], "FAIL  x: bfloat16"),
         ("tails", True, [(HOST, 'Output("y")', 'Output("z")')], "with the tensors x, y"),
         ("tails", True, [(HOST, "= 2048;", "= 2048\uff1b")], "| tiling->tileLength = 2048\uff1b\n        '\uff1b' on"),
@@ -211,7 +216,7 @@ def test_an_answer_saved_by_a_windows_editor(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        (["start", "12"], "there is no lesson '12'"),
+        (["start", "13"], "there is no lesson '13'"),
         (["start", "0"], "there is no lesson '0'"),
         (["chekc"], "cannot 'chekc'"),
         (["check", "3"], "Begin the lesson with: opgen learn start 3"),

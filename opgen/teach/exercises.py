@@ -57,6 +57,18 @@ def _large_double_buffers(run: RunResult, _elements: int, texts: Texts) -> str |
     return None if counts.ub_bytes >= 4 * average else texts("single-buffers", ub=counts.ub_bytes)
 
 
+def _large_blocks(run: RunResult, elements: int, texts: Texts) -> str | None:
+    """Of a product whose w has twice the elements of x. Blocks of 128 x 256 read each of them four times."""
+    times = run.counts.gm_read_bytes / (3 * elements * np.dtype(np.float16).itemsize)
+    return None if times <= 5 else texts("small-blocks", times=times)
+
+
+def _long_bursts(run: RunResult, _elements: int, texts: Texts) -> str | None:
+    counts = run.counts
+    average = (counts.gm_read_bytes + counts.gm_write_bytes) // max(counts.gm_bursts, 1)
+    return None if average > 384 else texts("short-bursts", bytes=average)
+
+
 def _cases(*shapes: Shape) -> list[Case]:
     return [Case(shape) for shape in shapes]
 
@@ -79,6 +91,19 @@ def _any_matrix(random: Random) -> Case:
 
 def _any_heads(random: Random) -> Case:
     return Case((random.randint(1, 50), random.randint(1, 40), 16 * random.randint(1, 16)))
+
+
+def _factor(m: int, k: int) -> Case:
+    """With a w of -1, 0 and 1, float32 holds every sum of such values exactly, in whatever order."""
+    return Case((m, k), (1, 4), "float16")
+
+
+def _any_factor(random: Random) -> Case:
+    return _factor(16 * random.randint(1, 12), 16 * random.randint(1, 50))
+
+
+def _weight(x: Array) -> dict[str, Array]:
+    return {"w": np.random.default_rng(x.shape).integers(-1, 2, (2 * len(x), x.shape[1])).astype(x.dtype)}
 
 
 def _positions_and_cache(x: Array) -> dict[str, Array]:
@@ -150,6 +175,14 @@ EXERCISES = {
         [_vectorised],
         _rotary,
         _positions_and_cache,
+    ),
+    "cube-tiles": Exercise(
+        [_factor(16, 16), _factor(144, 64), _factor(16, 128), _factor(32, 80), _factor(16, 512), _factor(160, 336)],
+        _any_factor,
+        _factor(512, 512),
+        [_large_blocks, _long_bursts],
+        lambda x, w: x @ w.T,
+        _weight,
     ),
 }
 

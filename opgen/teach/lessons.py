@@ -92,4 +92,5 @@ LESSONS = (
     Lesson(9, "reduction", "RowMaxCustom"),
     Lesson(10, "dtypes", "SoftAbsCustom", dtypes=("float16", "bfloat16")),
     Lesson(11, "skeleton", "Rotary", ("x", "position", "cache"), sample="rotary"),
+    Lesson(12, "cube-tiles", "MatmulCustom", ("x", "w"), ("float16",)),
 )

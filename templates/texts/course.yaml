@@ -107,3 +107,9 @@ small-tiles:
 single-buffers:
   en: The values are right, but {ub:,} bytes of UB do not hold four tiles. Keep two queues, with two buffers in each.
   zh: 结果正确，但申请的 {ub:,} 字节 UB 放不下四个 tile。请保留两个队列，每个队列两块缓冲区。
+small-blocks:
+  en: The values are right, but each element of x and w is read from GM {times:.0f} times. Let a block fill L0C.
+  zh: 结果正确，但 x 和 w 的每个元素平均要从 GM 读 {times:.0f} 遍。请让一个结果块占满 L0C。
+short-bursts:
+  en: The values are right, but the average burst in GM is only {bytes:,} bytes. Let a tile in L1 hold 256 of K.
+  zh: 结果正确，但 GM 上平均每段连续数据只有 {bytes:,} 字节。请让 L1 里的 tile 在 K 方向取 256。
