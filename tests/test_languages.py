@@ -13,6 +13,7 @@ from support import ROOT
 import opgen
 from opgen.base.advice import CAUSES, advice, with_advice
 from opgen.base.language import LANGUAGES, catalogue, choose_language, speaking
+from opgen.ir.operator import ANCHORED_NAMES
 from opgen.model import Finding
 
 TEMPLATES = ROOT / "templates"
@@ -51,7 +52,8 @@ def unused(keys, folders):
 @pytest.mark.parametrize("name", [path.parent.name for path in EXPLANATIONS])
 def test_a_schedule_uses_its_own_texts(name):
     own = catalogue(f"schedules/{name}/explain")
-    assert unused([*own, "planted"], [f"opgen/schedules/{name}"]) == ["planted"]
+    folders = [name, *["strided"] * (name in ANCHORED_NAMES)]  # which tells what all stages have in common
+    assert unused([*own, "planted"], [f"opgen/schedules/{folder}" for folder in folders]) == ["planted"]
     assert own.keys().isdisjoint(catalogue("texts/explain"))
 
 

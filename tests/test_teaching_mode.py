@@ -18,6 +18,7 @@ from opgen.teach.comments import NOTES, annotate
 from opgen.verify.edits import find_edits
 
 SPECS = sorted(SAMPLES.glob("*.yaml"))
+SPECS += [SAMPLES / f"cann_bench/{name}.yaml" for name in ("cummin", "top_k", "unsorted_segment_sum")]
 BENCH = ["arg_max", "foreach_addcdiv_scalar", "swi_glu"]
 SPECS += [SAMPLES / f"cann_bench/{name}.yaml" for name in BENCH]
 LONG_LIST = {"dtype": "int64", "list": True}
@@ -86,6 +87,14 @@ def test_a_note_goes_where_it_is_true():
     # These two speak of 16-bit floats, so they pass over the casts of integers that come first.
     assert below("widen")["bench_arg_max"].startswith("Widen<T>(xWide,")
     assert below("narrow")["bench_maximum"].startswith(("Cast(yLocal,", "Narrow<"))
+
+
+def test_a_cube_core_gets_no_note_about_ub():
+    plain = render_project([choose_schedule(opgen.load_spec(SAMPLES / "linear_relu.yaml"))]).files
+    cube, vector = annotate("kernel", plain["op_kernel/linear_relu.cpp"], "en").split("class KernelLinearRelu ")
+    assert [name for name in ("init-buffer", "process", "copy-out") if note(name) in cube] == []
+    assert note("process") in vector and note("copy-out") in vector
+    assert note("cube-mmad") in cube and note("cube-memories") in cube
 
 
 def test_a_note_never_splits_a_statement_a_macro_or_a_comment():

@@ -13,6 +13,7 @@ title: {en: "{op} on {chip}", zh: "{op} 在 {chip} 上的执行方案"}
 schedule: {en: Schedule, zh: 调度方式}
 keyed: {en: "{mode}, tiling key {key}", zh: "{mode}，TilingKey 为 {key}"}
 block-dim: {en: Cores (block dim), zh: 核数（blockDim）}
+cube-dim: {en: Cube cores (block dim), zh: Cube 核数（blockDim）}
 all-tiles: {en: Tiles, zh: tile 总数}
 ub-bytes: {en: UB on each core, zh: 每核 UB 用量}
 estimated: {en: Estimated time, zh: 估算耗时}
@@ -185,7 +186,9 @@ bottleneck-vector:
 bottleneck-scalar:
   en: The bottleneck is the scalar unit, which issues every call. Fewer and longer calls would help.
   zh: 瓶颈在标量单元，每次调用都由它发射。想更快就要减少调用次数、加大每次的长度。
-bottleneck-cube: {en: The bottleneck is the cube unit., zh: 瓶颈在矩阵计算。}
+bottleneck-cube:
+  en: The bottleneck is the cube unit, so the copies keep up with it.
+  zh: 瓶颈在矩阵计算，说明搬运跟得上。
 bottleneck-sync:
   en: The bottleneck is synchronisation. Fewer flags and SyncAlls would help.
   zh: 瓶颈在同步。想更快就要减少同步标志和 SyncAll。
@@ -201,6 +204,11 @@ no-overlap:
 timeline:
   en: Core 0 takes {steps}. Its estimated timeline follows, for at most the first {shown}.
   zh: 核 0 一共要走 {steps}。下面是估算的时间线，最多画出开头 {shown} 步。
+timeline-of-cube:
+  en: >-
+    The estimated timeline of cube core 0 follows, for at most its first {shown} Mmads. CopyIn counts tiles in L1, Split and
+    Compute those in L0, and CopyOut blocks.
+  zh: 下面是 Cube 核 0 的估算时间线，最多画到第 {shown} 次 Mmad。CopyIn 的编号是 L1 的 tile，Split 和 Compute 的是 L0 的 tile，CopyOut 的是结果块。
 timeline-first-stage: {en: It ends with the first stage that runs., zh: 时间线只画到第一个实际执行的阶段结束。}
 timeline-shifted:
   en: Each pipe numbers its own work, so the copy of a kept input, or a pass that writes nothing, shifts their numbers.
@@ -224,9 +232,18 @@ tip-wait:
 # The memories of a cube core
 memory: {en: Memory, zh: 存储}
 copies: {en: Copies, zh: 份数}
-capacity: {en: Of, zh: 容量}
+capacity: {en: Capacity, zh: 容量}
 picture-cube:
   en: >-
-    The tiles of one block. A lies to the left of its sums and B above them. L1 holds a longer stretch of K than L0A and L0B
-    do. Below, how full each memory is; the paler tile is the one being loaded.
-  zh: 一个块的各级 tile。A 在累加和的左边，B 在上边。L1 里的 K 比 L0A、L0B 里的长。下方是各级存储的占用，浅色的是正在加载的那一份。
+    Above: the tiles of one block. Each Mmad takes one slice of K, the dark one, from both tiles in L1, and adds their
+    product to the sums in L0C. Below: how full each memory is. The pale tile is loaded while the other is used.
+  zh: 上：一个结果块的各级 tile。每次 Mmad 从 L1 的两个 tile 里各取 K 的一片（深色），把它们的乘积累加到 L0C。下：各级存储的占用，深色的一份在用时，浅色的一份在加载。
+picture-cube-text:
+  en: Each Mmad takes one slice of K (#) from both tiles in L1, and adds their product to L0C.
+  zh: 每次 Mmad 从 L1 的两个 tile 里各取 K 的一片（#），把它们的乘积累加到 L0C。
+
+# The sides of a sort, a scatter or a product
+side: {en: Side, zh: 哪一侧}
+role-given: {en: what this side has computed, zh: 这一侧算出的值}
+merged-dims: {en: Merged dims, zh: 合并后的维度}
+a-tile: {en: A tile, zh: 每个 tile}

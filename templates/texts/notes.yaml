@@ -134,12 +134,12 @@ global-buffer:
   zh: GlobalTensor 只是 GM（Device 侧主存）上的一个地址，这一步不搬运任何数据。
 init-buffer:
   in: kernel*
-  at: '\bInitBuffer\('
+  at: '\bInitBuffer\((?![\s\S]*\bFixpipe\b)' # a cube core has no UB
   en: A core has no heap. All of its UB is handed out by InitBuffer, once, with sizes in bytes.
   zh: 核上没有堆，UB 全部由 InitBuffer 一次性分配，长度的单位是字节。
 process:
   in: kernel*
-  at: '\bvoid Process\('
+  at: '\bvoid Process\((?![\s\S]*\bFixpipe\b)'
   en: |
     A share may not fit in UB, so it goes through in tiles. The calls only issue work and return,
     so one tile is copied while another is computed.
@@ -186,7 +186,7 @@ free:
   zh: 释放得太早，缓冲区还在用就会被覆盖；忘了释放，之后的 AllocTensor 就会卡死。
 copy-out:
   in: kernel
-  at: '\bvoid CopyOut\w*\('
+  at: '\bvoid CopyOut\w*\((?![\s\S]*\bFixpipe\b)'
   en: |
     Exactly the tile's bytes go back. DataCopy would round a short tail down to 32 bytes and lose
     its end, and rounding it up would overwrite whatever follows in GM.
@@ -997,3 +997,106 @@ fetch:
   zh: |
     直接搬进 TBuf 需要两个同步标志：一个等还在读它的调用，一个等搬运本身。
     经过队列就自动有了这两个标志，而且搬运可以提前进行。
+
+# Scans
+scan:
+  in: kernel
+  at: '\bscanner_\.Scan<'
+  en: |
+    Each element needs the total of all before it, so tiles are not independent here. The scanner
+    keeps the total of the last tile in UB, and the next tile starts from it.
+  zh: |
+    每个元素都要用到它前面所有元素的总量，所以这里的 tile 不再彼此独立。
+    scanner 把上一个 tile 的总量留在 UB 里，下一个 tile 从它接着算。
+scan-turn:
+  in: kernel_lib/scan_tile.h
+  at: '\bTransDataTo5HD\b'
+  en: |
+    A vector operand starts on a 32-byte block, so x[i] cannot be added to x[i + 1]. After this
+    transpose, neighbours lie whole rows apart, and a plain Add reaches them.
+  zh: |
+    矢量操作数必须从 32 字节的数据块开始，所以没法直接把 x[i] 加到 x[i + 1] 上。
+    转置之后，相邻元素正好相隔整行，普通的 Add 就够用了。
+
+# Sorts
+sort-runs:
+  in: kernel_lib/*.h
+  at: '\bSort32\('
+  en: |
+    Sort32 orders each 32 keys, largest first. It writes records of 8 bytes, a key and the number
+    that came with it, so an index travels with its value for free.
+  zh: |
+    Sort32 把每 32 个键从大到小排好。它写出的是 8 字节的记录：一个键和随它传入的编号，
+    所以索引不花额外代价就跟着值一起移动。
+sort-merge:
+  in: kernel_lib/*.h
+  at: '\bMrgSort\('
+  en: |
+    MrgSort joins up to four sorted runs, so runs grow from 32 to 128, 512 and so on. Of equal
+    keys the earlier run's come first, which keeps the sort stable.
+  zh: |
+    MrgSort 一次最多归并四段有序数据，段长因此从 32 变成 128、512，依此类推。
+    键相等时靠前那一段的先出，所以排序是稳定的。
+
+# Scatters
+scatter:
+  in: kernel
+  at: '\bscatterer_\.FindHits\('
+  en: |
+    Were the updates shared out, two cores could write one element, in any order. So the target is
+    shared out instead, and each core looks for the indices that fall in its own tile.
+  zh: |
+    如果按更新值分核，两个核可能以任意顺序写同一个元素。所以这里按目标分核，
+    每个核只找落在自己 tile 里的索引。
+
+# Matrix products
+cube-and-vector:
+  in: kernel
+  at: '\bif ASCEND_IS_AIC\b'
+  en: |
+    On A2, cube cores and vector cores are separate, and this entry is compiled for each kind.
+    A block is one cube core and two vector cores, which share nothing but GM.
+  zh: |
+    在 A2 上，Cube 核与 Vector 核是分开的，这个入口会为两种核各编译一次。
+    一个 block 由一个 Cube 核和两个 Vector 核组成，它们之间只有 GM 是共用的。
+cube-memories:
+  in: kernel
+  at: '\bTPosition::A1\b'
+  en: |
+    A1 and B1 lie in L1 (512 KiB). A2 is L0A and B2 is L0B (64 KiB each), from which Mmad reads.
+    CO1 is L0C (128 KiB), which holds the sums. A cube core has no UB.
+  zh: |
+    A1 和 B1 位于 L1（512 KiB）。A2 是 L0A，B2 是 L0B（各 64 KiB），Mmad 从这两处读数。
+    CO1 是 L0C（128 KiB），存放累加和。Cube 核没有 UB。
+cube-fractals:
+  in: kernel_lib/fractals.h
+  at: '\bNd2NzParams\b'
+  en: |
+    The cube unit reads fractals of 16 rows by 32 bytes, not whole rows. This copy cuts the rows
+    of GM (the format ND) into fractals (NZ) on its way.
+  zh: |
+    Cube 单元读的不是整行，而是 16 行 x 32 字节的分形。这次搬运顺路把 GM 里的行
+    （ND 格式）切成分形（NZ 格式）。
+cube-mmad:
+  in: kernel
+  at: '\bMmad\('
+  en: |
+    Mmad multiplies the tiles in L0A and L0B, and adds the product to L0C. The sums are 32 bits
+    wide and stay there through all of K, so nothing is rounded to 16 bits on the way.
+  zh: |
+    Mmad 把 L0A 和 L0B 里的 tile 相乘，并把乘积累加到 L0C。累加和是 32 位的，
+    遍历整个 K 期间都留在那里，中途不会舍入到 16 位。
+cube-fixpipe:
+  in: kernel
+  at: '\bFixpipe[(<]'
+  en: Fixpipe is the way out of L0C. It turns fractals back into rows, and cannot write to UB.
+  zh: 数据只能经 Fixpipe 离开 L0C。它把分形还原成行，但写不到 UB。
+cube-flags:
+  in: kernel
+  at: '\bCrossCoreSetFlag<'
+  en: |
+    A queue orders the pipes of one core. Between cores, a flag does it: this one is set when the
+    pipe that it names has finished, and the other side waits in CrossCoreWaitFlag.
+  zh: |
+    队列只能协调一个核内部的各条流水线，核与核之间要靠标志：指定的流水线做完后
+    标志才会置位，另一方则在 CrossCoreWaitFlag 处等待。

@@ -1,6 +1,6 @@
 """What a schedule explains a launch with. It is given a `Launch`, and gives an `Account`."""
 
-from opgen.schedules.explaining.account import Account, Chapter, Memory, Region
+from opgen.schedules.explaining.account import Account, Chapter, MatrixTile, Memory, Region
 from opgen.schedules.explaining.blocks import Block, Figure, Table, abridged
 from opgen.schedules.explaining.launch import Launch
 from opgen.schedules.explaining.line import Line
@@ -14,6 +14,7 @@ __all__ = [
     "Figure",
     "Launch",
     "Line",
+    "MatrixTile",
     "Memory",
     "Part",
     "Region",

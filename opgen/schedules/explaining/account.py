@@ -31,12 +31,22 @@ class Region(NamedTuple):
         return self.size * self.copies
 
 
+class MatrixTile(NamedTuple):
+    matrix: str  # A, B or C
+    rows: int
+    columns: int
+    size: int  # in bytes
+
+    def __str__(self) -> str:
+        return f"{self.matrix} {self.rows} x {self.columns}"
+
+
 class Memory(NamedTuple):
     """One of a cube core's, and the tiles in it."""
 
     name: str
     size: int  # in bytes
-    tiles: Sequence[tuple[str, int, int, int]]  # the matrix that each is a part of, its rows and columns, and its bytes
+    tiles: Sequence[MatrixTile]
     copies: int
 
 
@@ -73,5 +83,6 @@ class Account:
     only_moves: bool = False  # a stage that has no formula
     sides: Sequence[Chapter] = ()  # that feed a stage's sort or scatter. Their calls and buffers come before its own
     memories: Sequence[Memory] = ()  # of a cube core
+    launches_cubes: bool = False  # the block dim counts cube cores, each with its vector cores
     why_cores: str = ""  # in place of the usual sentence
     about_calls: str = ""  # likewise

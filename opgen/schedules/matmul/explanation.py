@@ -9,7 +9,7 @@ from dataclasses import replace
 from opgen.base.division import ceil_div
 from opgen.hardware.chips import CUBE_MEMORIES
 from opgen.ir.formula.access import Access
-from opgen.schedules.explaining import Account, Launch, Line, Memory, Part, Region, Table, Tile, Walk
+from opgen.schedules.explaining import Account, Launch, Line, MatrixTile, Memory, Part, Region, Table, Tile, Walk
 from opgen.schedules.matmul.tiling import BAND, RING_SLOTS, ProductTiling, own_bytes
 from opgen.schedules.strided.tiled import Tiled
 
@@ -62,8 +62,8 @@ def explain_product(launch: Launch, account: Account, cut: Tiled, matrices: Sequ
     product: ProductTiling = cut.own
     walk, (m, n, k, depth) = BlockWalk(account.walk, cut), product[-4:]
     reasons = [
-        say("blocks", m=m, n=n, blocks=product.blocks),
-        say("stretches", k=product.k, depth=depth, panels=ceil_div(product.k, depth), base=k),
+        say("cut", m=m, n=n, blocks=say.count(product.blocks, "block")),
+        say("stretches", k=product.k, depth=depth, base=k),
         say("direct") if direct else say("ring", slots=RING_SLOTS, rows=cut.extents[1]),
     ]
     lying = ((product.a_pitch, product.a_along_k), (product.b_pitch, product.b_along_k))
@@ -78,6 +78,10 @@ def explain_product(launch: Launch, account: Account, cut: Tiled, matrices: Sequ
         "L0B": [("B", k, n, n * k * size)],
         "L0C": [("C", m, n, m * n * 4)],
     }
+    memories = [
+        Memory(name, CUBE_MEMORIES[name], [MatrixTile(*each) for each in own], 1 if name == "L0C" else 2)
+        for name, own in tiles.items()
+    ]
     view = (launch.queue_view(Access(sums)),)
     lines = [Line(code, "cube", sums, say(f"do-{api}"), api, (), ()) for api, code in _CALLS.items()]
     queue = Region("sums_.queue_", "input", say("role-sums"), own_bytes(cut.tile.tile_length) // 2, 2, view)
@@ -87,9 +91,15 @@ def explain_product(launch: Launch, account: Account, cut: Tiled, matrices: Sequ
         reasons=reasons,
         tensors=[table, *([] if direct else account.tensors)],
         why_cores=say("why-cores", cores=product.cores, most=launch.case.chip.cube_cores),
-        about_calls=say("calls"),
-        memories=[Memory(name, CUBE_MEMORIES[name], own, 1 if name == "L0C" else 2) for name, own in tiles.items()],
+        about_calls=say.joined([say("calls"), *[say("vector-calls")] * (not direct)]),
+        memories=memories,
+        figures={**account.figures, "memories": list(map(_figures, memories))},
         before=[*lines, *([] if direct else account.before)],
         after=[] if direct else account.after,
         regions=[] if direct else [*account.regions, queue],
     )
+
+
+def _figures(memory: Memory) -> dict[str, object]:
+    tiles = [dict(zip(("matrix", "rows", "columns", "bytes"), tile, strict=True)) for tile in memory.tiles]
+    return {"name": memory.name, "bytes": memory.size, "copies": memory.copies, "tiles": tiles}

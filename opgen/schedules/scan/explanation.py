@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from opgen.base.division import ceil_div
 from opgen.schedules.explaining import Account, Launch, Region
 from opgen.schedules.strided.space import SCAN_CHUNK
 from opgen.schedules.strided.tiled import Tiled
@@ -15,9 +14,9 @@ def explain_scan(
 ) -> Account:
     say, along_rows, tile = launch.wording("scan"), cut.space.dims[0].reduced, cut.tile
     if along_rows:
-        reasons = [say("along-rows", chunks=ceil_div(cut.extents[0], SCAN_CHUNK), chunk=SCAN_CHUNK)]
+        reasons = [say("along-rows", chunk=SCAN_CHUNK)]
     else:
-        reasons = [say("down", rows=cut.extents[2], steps=(cut.extents[2] - 1).bit_length())]
+        reasons = [say("down", rows=cut.extents[2], steps=say.count((cut.extents[2] - 1).bit_length(), "step"))]
     reasons += [say("carried", parts=cut.parts)] * (cut.parts > cut.members)
     reasons += [say("shared", members=cut.members, passes=cut.passes)] * (cut.members > 1)
     regions = [

@@ -15,7 +15,11 @@ def explain_scatter(launch: Launch, account: Account, cut: Tiled, tiles: Mapping
     """`tiles` has the name of the tile that each side gives or takes."""
     say, (axis, by_rows), indices = launch.wording("scatter"), cut.own, cut.sources["indices"]
     chunks, ranges = indices.tiles_along(0 if by_rows else axis), cut.tiles_along(axis)
-    reasons = [*account.reasons, say("owners", chunks=chunks), say("by-rows" if by_rows else "by-elements")]
+    reasons = [
+        *account.reasons,
+        say("owners", chunks=say.count(chunks, "chunk")),
+        say("by-rows" if by_rows else "by-elements"),
+    ]
     reasons += [say("ranges", ranges=ranges)] * (ranges > 1)
     views = {role: f"{role}_.{launch.queue_view(Access(name))}" for role, name in tiles.items()}
     result = launch.queue_view(Access(tiles["result"]))

@@ -23,7 +23,7 @@ def explain_strided(
     say, reasons = launch.wording("strided"), _Reasons(launch, strided)
     chapters = []
     for each, planned, cut in zip(stages, strided.stages, tiling.cuts, strict=True):
-        why = [each.purpose(launch), *reasons.of(planned), *([] if cut else [say("idle")])]
+        why = [each.purpose(launch), *(reasons.of(planned) if cut else [say("idle")])]
         own, account = each.explain(launch, tiling, cut) if cut else (launch, None)
         chapters.append(Chapter(say("stage", number=planned.number, what=reasons.gives(planned)), why, own, account))
     accounts = [chapter.account for chapter in chapters if chapter.account]
@@ -38,10 +38,9 @@ def explain_strided(
         | dict(each.account.figures if each.account else {"cores": 0})
         for planned, each in zip(strided.stages, chapters, strict=True)
     ]
-    whole = [
-        say("why-anchored" if any(each.stage.fused for each in strided.stages) else "why-strided"),
-        say("stages-in-turn", n=len(chapters)) if len(chapters) > 1 else say("one-stage"),
-    ]
+    anchors = dict.fromkeys(launch.wording(each.name)("noun") for each in stages if each.planned.stage.fused)
+    whole = [say("why-anchored", what=say.listed(anchors)) if anchors else say("why-strided")]
+    whole += [say("stages-in-turn", n=len(chapters))] if len(chapters) > 1 else [say("one-stage")] * (not anchors)
     whole += [say("workspace", size=tiling.workspace_bytes)] if tiling.workspace_bytes else []
     return Account(
         StagesInTurn(launch, tiling, [account.walk for account in accounts]),
@@ -52,6 +51,7 @@ def explain_strided(
         tensors=list(_tensors(launch, strided, tiling)),
         figures={"workspace_bytes": tiling.workspace_bytes, "stages": figures},
         chapters=chapters,
+        launches_cubes=any(each.takes_cubes for each in stages),
     )
 
 

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 import abc
-import copy
 import math
 from collections.abc import Hashable, Iterator, Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from opgen.base.errors import problem
@@ -180,21 +178,6 @@ class SidedSchedule(StageSchedule, abc.ABC):
 
     def explain(self, launch: Launch, tiling: Tiling, cut: Tiled) -> tuple[Launch, Account]:
         """Of its sides alone. A subclass adds its own calls and buffers."""
-        from opgen.schedules.explaining import Chapter
-        from opgen.schedules.strided.stage_explanation import explain_stage
+        from opgen.schedules.strided.sided_explanation import explain_sides
 
-        def told(side: PlannedStage, cut: Tiled) -> tuple[Launch, Account]:
-            walked = copy.copy(cut)
-            walked.order = list(range(len(cut.space.dims)))
-            walked.groups, walked.parts = math.prod(map(cut.tiles_along, walked.order)), 1
-            return explain_stage(launch, self.strided, side, tiling, walked)
-
-        own, account = told(self.planned, cut)
-        chapters = [Chapter(f"{role}_", (), *told(self.sides[role], side)) for role, side in cut.sources.items()]
-        say, tables, figures = launch.wording(self.name), [], {}
-        for role, each in (*zip(cut.sources, (each.account for each in chapters), strict=True), (RESULT, account)):
-            assert each is not None
-            tables += [say(f"side-{role}"), *each.tensors]
-            figures[role] = dict(each.figures)
-        every = {**figures.pop(RESULT), "sides": figures, self.name: dict(zip(self.members, cut.own, strict=True))}
-        return own, replace(account, sides=chapters, tensors=tables, figures=every)
+        return explain_sides(self, launch, tiling, cut)

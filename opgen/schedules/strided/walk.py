@@ -85,7 +85,7 @@ class StagesInTurn(Walk):
 
     def __init__(self, launch: Launch, tiling: Tiling, walks: Sequence[Walk]) -> None:
         super().__init__(launch, tiling, (), ())
-        self._walks = walks
+        self._walks, self.cores = walks, max([self.cores, *(walk.cores for walk in walks)], key=len)
 
     def tiles_on(self, core: int) -> int:
         return sum(walk.tiles_on(core) for walk in self._walks)

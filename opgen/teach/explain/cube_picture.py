@@ -1,48 +1,86 @@
-"""Draws the tiles of a matrix product: how they fit together in each memory of a cube core, and how full that is."""
+"""Draws the tiles of a matrix product: how those in L1 are cut into those in L0, and how full each memory is.
+
+A stands to the left of C and B above it, so that each sum lies where its row and its column meet.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
-from opgen.schedules.explaining import Memory, Wording
+from opgen.schedules.explaining import MatrixTile, Memory, Wording
 from opgen.teach.explain.drawing import WIDTH, Label, Picture, Rect
 
 _LEFT = 130
 _ROW = 22
-_SIDE = 170  # of the longest side of a tile
-_GAP = 6
+_SIDE = 240  # of the longest side of a tile
+_GAP = 8
 _STYLES = {"A": "c0", "B": "c1", "C": "c2"}
+_TEXT_SIDE = 24  # in characters: the depth of A, and the width of B and C
+
+
+def _name(memory: Memory, tile: MatrixTile) -> str:
+    return f"{memory.name}: {tile}"
+
+
+def _tiles(memories: Sequence[Memory]) -> tuple[list[MatrixTile], list[str]]:
+    """Those of A and B in L1, of A and B in L0, and of C, and their names."""
+    placed = [(memory, tile) for memory in memories for tile in memory.tiles]
+    return [tile for _, tile in placed], [_name(*each) for each in placed]
+
+
+def cube_as_text(memories: Sequence[Memory], say: Wording) -> Iterator[str]:
+    (a1, _, a2, _, _), (in_a1, in_b1, in_a2, in_b2, in_c) = _tiles(memories)
+    steps = a1.columns // a2.columns
+    step = max(_TEXT_SIDE // steps - 1, 1)
+    a_row = "|" + "|".join(["#" * step, *[" " * step] * (steps - 1)]) + "|"
+    a_edge, edge, margin = "+".join(["", *["-" * step] * steps, ""]), f"+{'-' * _TEXT_SIDE}+", " " * (len(a_row) + 2)
+    yield margin + in_b1
+    yield margin + edge
+    yield f"{margin}|{'#' * _TEXT_SIDE}| <- {in_b2}"
+    yield from [f"{margin}|{'- ' * (_TEXT_SIDE // 2)}|"] * (steps - 1)
+    yield in_a1.ljust(len(margin)) + edge
+    yield f"{a_edge}  {edge}"
+    yield from (f"{a_row}  |{text.center(_TEXT_SIDE)}|" for text in ("", in_c, ""))
+    yield f"{a_edge}  {edge}"
+    yield f" ^ {in_a2}"
+    yield ""
+    yield say("picture-cube-text")
 
 
 def draw_cube(memories: Sequence[Memory], say: Wording) -> Picture:
-    picture, (l1, *l0) = Picture(say("picture-cube")), memories
-    scale = _SIDE / max(side for _, rows, columns, _ in l1.tiles for side in (rows, columns))
-    sums = l0[-1].tiles
-    _draw_product(picture, [*l1.tiles, *sums], _LEFT, scale, l1.name)
-    _draw_product(picture, [tile for memory in l0 for tile in memory.tiles], _LEFT + 2.3 * _SIDE, scale, "L0")
-    y = 40 + (l1.tiles[1][1] + sums[0][1]) * scale + _GAP
+    picture = Picture(say("picture-cube"))
+    y = _draw_product(picture, memories) + 2 * _ROW
     for memory in memories:
         picture.labels.append(Label(_LEFT - 8, y + _ROW / 2, f"{memory.name} {memory.size // 1024} KiB", "end"))
         picture.add(Rect(_LEFT, y, WIDTH - _LEFT, _ROW, "free"))
         x, per_byte = float(_LEFT), (WIDTH - _LEFT) / memory.size
-        for name, rows, columns, size in memory.tiles:
+        for tile in memory.tiles:
             for copy in range(memory.copies):
-                tip = f"{name} {rows} x {columns}"
-                picture.add(Rect(x, y, size * per_byte, _ROW, _STYLES[name] + " spare" * copy, tip), tip, name)
-                x += size * per_byte
+                style, tip = _STYLES[tile.matrix] + " spare" * copy, f"{_name(memory, tile)}\n{tile.size:,} B"
+                picture.add(Rect(x, y, tile.size * per_byte, _ROW, style, tip), str(tile), tile.matrix)
+                x += tile.size * per_byte
         y += _ROW + 4
     picture.height = y
     return picture
 
 
-def _draw_product(
-    picture: Picture, tiles: Sequence[tuple[str, int, int, int]], left: float, scale: float, title: str
-) -> None:
-    """A stands to the left of C and B above it, so that each sum lies where its row and its column meet."""
-    depth = tiles[0][2] * scale + _GAP
-    corners = {"A": (left, 24 + depth), "B": (left + depth, 24.0), "C": (left + depth, 24 + depth)}
-    picture.labels.append(Label(left, 10, title, "strong"))
-    for name, rows, columns, _ in tiles:
-        text = f"{name} {rows} x {columns}"
-        style = _STYLES[name] + " spare" * (name == "C" and title != "L0")
-        picture.add(Rect(*corners[name], columns * scale, rows * scale, style, text), text, name)
+def _draw_product(picture: Picture, memories: Sequence[Memory]) -> float:
+    """Gives where it ends."""
+    (a1, _, a2, _, c), (in_a1, in_b1, in_a2, in_b2, in_c) = _tiles(memories)
+    scale = _SIDE / max(a1.columns, c.rows, c.columns)
+    height, width, step = (max(side * scale, _ROW) for side in (c.rows, c.columns, a2.columns))
+    steps = a1.columns // a2.columns
+    x, y = _LEFT + steps * step + _GAP, _ROW + steps * step + _GAP  # the corner of C
+    for number in range(steps):
+        pale, at = " spare" * (number > 0), number * step
+        picture.add(Rect(_LEFT + at, y, step, height, _STYLES["A"] + pale, in_a1 if number else in_a2))
+        picture.add(Rect(x, _ROW + at, width, step, _STYLES["B"] + pale, in_b1 if number else in_b2))
+    picture.add(Rect(x, y, width, height, _STYLES["C"], in_c))
+    picture.labels += [
+        Label(x, _ROW / 2, in_b1, "strong"),
+        Label(x + width + _GAP, _ROW + step / 2, in_b2),
+        Label(x - _GAP, y - _ROW / 2, in_a1, "strong end"),
+        Label(_LEFT, y + height + _ROW / 2, in_a2),
+        Label(x + width + _GAP, y + height / 2, in_c, "strong"),
+    ]
+    return y + height

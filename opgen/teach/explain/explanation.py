@@ -22,8 +22,7 @@ class Explanation:
     ) -> None:
         """Raises RefusalError where InferShape or tiling would refuse."""
         self._facts = Facts.of(schedule, case, language)
-        launch, buffers = self._facts.launch, self._facts.account.queue_depth
-        time = time_launch(schedule, launch, buffers, progress) if timed else launch.wording()("not-asked")
+        time = time_launch(schedule, self._facts, progress) if timed else self._facts.launch.wording()("not-asked")
         self._story = Story(self._facts, time)
         tiling = self._facts.account.walk.tiling
         self.schedule = tiling.mode

@@ -16,7 +16,7 @@ _LEFT = 130
 _ROW = 20
 _COPY_WIDTH = 70  # of the columns for CopyIn and CopyOut
 _NARROWEST = 3  # of a wait or a gap that the timeline shows
-_TRACKS = {"S": ("", "aid"), "MTE2": (PHASES[0], "in"), "V": (PHASES[1], "work"), "MTE3": (PHASES[2], "out")}
+_PHASE_COLOURS = {"": "aid", "CopyIn": "in", "Split": "wide", "Compute": "work", "CopyOut": "out"}
 _COLOURS = {"input": "in", "output": "out", "wide": "wide", "tile": "wide"} | dict.fromkeys(
     ("work", "mask", "total", "result"), "work"
 )
@@ -82,10 +82,11 @@ def draw_timelines(timed: Timed, say: Wording) -> Picture:
     scale = (WIDTH - _LEFT) / max(bar.end for bars in timelines.values() for bar in bars)
     y = 0
     for buffers, bars in timelines.items():
-        core, end = timed.by_buffers[buffers].cores[0], max(bar.end for bar in bars)
+        core, end = timed.first_core(buffers), max(bar.end for bar in bars)
         picture.labels.append(Label(_LEFT, y + 12, say(f"timeline-{buffers}", time=duration(end)), "strong"))
         y += 24
-        for pipe, (name, style) in _TRACKS.items():
+        for pipe, name in {"S": "", **timed.phases}.items():
+            style = _PHASE_COLOURS[name]
             picture.labels.append(Label(_LEFT - 8, y + _ROW / 2, f"{name} ({pipe})" if name else pipe, "end"))
             picture.add(Rect(_LEFT, y, WIDTH - _LEFT, _ROW, "free"))
             picture.add(Rect(_LEFT, y, core.begin_us * scale, _ROW, "kept", say("tip-launch")), say("part-launch"))

@@ -10,7 +10,7 @@ from opgen.schedules.explaining import Block, Figure, Table
 from opgen.teach.explain.facts import Facts
 from opgen.teach.explain.formats import duration, printable, volume
 from opgen.teach.explain.lineup import line_up
-from opgen.teach.explain.timing import TIMELINE_STEPS, Timed
+from opgen.teach.explain.timing import CUBE_STEPS, TIMELINE_STEPS, Timed
 from opgen.teach.explain.work import Work
 
 
@@ -30,9 +30,10 @@ class Story:
 
     def summary(self) -> list[tuple[str, str]]:
         say, account, tiling = self.say, self._account, self._walk.tiling
+        cores, most = ("cube-dim", self._chip.cube_cores) if account.launches_cubes else ("block-dim", self._chip.cores)
         return [
             (say("schedule"), say("keyed", mode=account.mode_name, key=tiling.key)),
-            (say("block-dim"), f"{tiling.block_dim} / {self._chip.cores}"),
+            (say(cores), f"{tiling.block_dim} / {most}"),
             (say("all-tiles"), f"{self._walk.tiles:,}"),
             (say("ub-bytes"), f"{self.facts.ub_bytes:,} B"),
             (say("estimated"), "-" if isinstance(self.timed, str) else duration(self.timed.estimate.time_us)),
@@ -73,8 +74,8 @@ class Story:
         rows = [[say(f"part-{part}"), duration(us)] for part, us in estimate.path_us.items() if us >= 0.05]
         yield Table(say.head("part", "estimated"), rows, (1,))
         single, double = (duration(each.time_us) for each in timed.by_buffers.values())
-        steps = self._walk.steps_on(estimate.busiest_core)
-        overlap = "no-overlap" if steps < 2 else "overlap" if self._account.queue_depth > 1 else "overlap-unused"
+        alone = single == double and max(map(self._walk.steps_on, self._walk.cores)) < 2
+        overlap = "no-overlap" if alone else "overlap" if self._account.queue_depth > 1 else "overlap-unused"
         yield say.joined(
             [
                 say(f"bottleneck-{estimate.cause}"),
@@ -87,9 +88,10 @@ class Story:
             yield Table(say.head("longest-waits", "call", "pipe", "estimated"), waits, (3,), (0, 1, 2))
         if bars := timed.timeline(1):
             sentence = say("timeline", shown=TIMELINE_STEPS, steps=say.count(self._walk.steps_on(0), "step"))
-            reduces = any(stage.account.result_length for stage in self.facts.stages.values())
+            sentence = say("timeline-of-cube", shown=CUBE_STEPS) if timed.on_cubes else sentence
+            uneven = any(stage.account.result_length or stage.account.sides for stage in self.facts.stages.values())
             shifted = [say("timeline-first-stage")] * (len(self.facts.stages) > 1)
-            shifted += [say("timeline-shifted")] * bool(self._launch.plan.kept or self._account.in_passes or reduces)
+            shifted += [say("timeline-shifted")] * bool(self._launch.plan.kept or self._account.in_passes or uneven)
             silent = [say("no-copy-out")] * all(bar.stage != "CopyOut" for bar in bars)
             yield say.joined([sentence, *shifted, *silent])
             yield Figure("timeline")

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from rich.cells import cell_len
 
 from opgen.schedules.explaining import Figure, Table
+from opgen.teach.explain.cube_picture import cube_as_text
 from opgen.teach.explain.formats import duration
 from opgen.teach.explain.story import Story
-from opgen.teach.explain.timing import PHASES, Timed
+from opgen.teach.explain.timing import Timed
 
 _COLUMNS = 100
 _MAX_CELL = 40  # a longer cell pushes its own row aside, and no other
@@ -26,11 +27,19 @@ def as_text(story: Story) -> str:
         lines += ["", f"{number}. {title}"]
         for block in blocks:
             if isinstance(block, Figure):
-                shown = list(_timelines(story)) if block.name == "timeline" else []
+                shown = list(_drawn(story, block))
             else:
                 shown = list(_wrap(block) if isinstance(block, str) else _table(block))
             lines += ["", *(f"   {line}".rstrip() for line in shown)] if shown else []
     return "\n".join(lines)
+
+
+def _drawn(story: Story, figure: Figure) -> Iterator[str]:
+    """The tiles and UB are drawn on the page alone."""
+    if figure.name == "timeline":
+        yield from _timelines(story)
+    elif figure.name == "cube":
+        yield from cube_as_text(story.facts.stages[figure.stage].account.memories, story.say)
 
 
 def _wrap(text: str) -> Iterator[str]:
@@ -60,7 +69,7 @@ def _timelines(story: Story) -> Iterator[str]:
     scale = _TIMELINE_COLUMNS / max(bar.end for bars in timelines.values() for bar in bars)
     for depth, bars in timelines.items():
         yield story.say(f"timeline-{depth}", time=duration(max(bar.end for bar in bars)))
-        for phase in PHASES:
+        for phase in story.timed.phases.values():
             row = [" "] * _TIMELINE_COLUMNS
             for bar in (bar for bar in bars if bar.stage == phase):
                 start = min(round(bar.start * scale), _TIMELINE_COLUMNS - 1)

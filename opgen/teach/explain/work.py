@@ -34,9 +34,8 @@ class Work:
     def cube(self) -> Iterator[Block]:
         say, rows = self.say, []
         for memory in self._account.memories:
-            tiles = [f"{name} {height} x {width}" for name, height, width, _ in memory.tiles]
-            used = memory.copies * sum(size for *_, size in memory.tiles)
-            rows.append([memory.name, say.listed(tiles), str(memory.copies), f"{used:,}", f"{memory.size:,}"])
+            used = memory.copies * sum(tile.size for tile in memory.tiles)
+            rows.append([memory.name, say.listed(memory.tiles), str(memory.copies), f"{used:,}", f"{memory.size:,}"])
         if rows:
             yield Table(say.head("memory", "holds", "copies", "bytes", "capacity"), rows, (2, 3, 4), (0, 1))
             yield Figure("cube", self._stage)
@@ -49,7 +48,11 @@ class Work:
         calls_text = "calls-in-passes" if self._account.in_passes else "calls"
         moves = self._account.only_moves
         yield self._account.about_calls or say(
-            calls_text if launch.variant.routine else "calls-of-a-move" if moves else "placeholders"
+            calls_text
+            if launch.variant.routine or self._account.sides
+            else "calls-of-a-move"
+            if moves
+            else "placeholders"
         )
         rows, before, after = [], "", 0
         for number, line in enumerate(self.facts.program, 1):

@@ -1,16 +1,24 @@
 # What `opgen explain` says about a stage that scatters.
+noun: {en: a scatter, zh: 按索引写入（scatter）}
 purpose:
-  en: It scatters. Elementwise work gives the target, the updates and the indices, and takes the result.
-  zh: 它做 scatter。前后的逐元素计算分别给出目标、更新值和索引，并处理结果。
-side-target: {en: "The target:", zh: 目标：}
-side-updates: {en: "The updates:", zh: 更新值：}
-side-indices: {en: "The indices:", zh: 索引：}
-side-result: {en: "The result:", zh: 结果：}
+  en: It writes updates into a target, at the places that the indices name.
+  zh: 它把更新值写到目标里由索引指定的位置。
+about-sides:
+  en: >-
+    The stage has four sides, each with tiles and elementwise work of its own. Offsets and strides count elements, and a
+    stride of 0 is a broadcast.
+  zh: 这个阶段有四侧，各有自己的 tile 和逐元素计算。偏移和步长以元素计，步长为 0 表示广播。
+side-target: {en: target, zh: 目标}
+side-updates: {en: updates, zh: 更新值}
+side-indices: {en: indices, zh: 索引}
+side-result: {en: result, zh: 结果}
+chunk: {en: "{n} chunk", zh: "{n} 批"}
+chunks: {en: "{n:,} chunks", zh: "{n:,} 批"}
 owners:
   en: >-
-    One core owns each tile of the target. It goes through the indices beside the tile in order, in {chunks:,} chunks, and
-    applies those that hit it. There are no atomics, so a run repeats exactly.
-  zh: 目标的每个 tile 只属于一个核。这个核分 {chunks:,} 块按顺序查看对应的索引，只应用落在该 tile 里的更新。不用原子操作，所以每次运行结果完全相同。
+    One core owns each tile of the target. It reads the indices that could hit the tile, in {chunks}, and applies the
+    updates of those that do, in order. There are no atomics, so a run repeats exactly.
+  zh: 目标的每个 tile 只属于一个核。这个核分 {chunks}读入可能落在该 tile 里的索引，再按顺序应用命中的更新。不用原子操作，所以每次运行结果完全相同。
 by-rows:
   en: One index serves a whole row, so only the rows that hit are copied in, and each takes one vector call.
   zh: 一个索引对应一整行，所以只搬入命中的行，每行用一条向量指令。

@@ -1,9 +1,15 @@
 # What `opgen explain` says about a stage that sorts.
+noun: {en: a sort or a top-k, zh: 排序或 top-k}
 purpose:
-  en: It sorts the last axis. Elementwise work gives the values to sort, and takes the first of each row.
-  zh: 它对最后一个轴排序。排序前后的逐元素计算分别给出待排序的值、处理每行排在前面的元素。
-side-source: {en: "The values to sort:", zh: 待排序的值：}
-side-result: {en: "The result:", zh: 结果：}
+  en: It sorts along the last axis, and keeps the first k of each row.
+  zh: 它沿最后一个轴排序，并保留每行的前 k 个。
+about-sides:
+  en: >-
+    The stage has two sides, each with tiles and elementwise work of its own: the source gives the values to sort, and the
+    result takes the sorted ones. Offsets and strides count elements.
+  zh: 这个阶段有两侧，各有自己的 tile 和逐元素计算：“源”给出待排序的值，“结果”处理排好的值。偏移和步长以元素计。
+side-source: {en: source, zh: 源}
+side-result: {en: result, zh: 结果}
 in-a-tile:
   en: >-
     Sort32 puts each 32 elements in order, and {merges} levels of MrgSort join four runs at a time, of which only the
@@ -25,7 +31,7 @@ why-cores:
   en: A core is worth launching for {least} elements to sort. The first round takes {cores}.
   zh: 每 {least} 个待排序元素值得启动一个核。第一轮使用 {cores}。
 do-rank: {en: sort the rows, zh: 对各行排序}
-role-records: {en: "keys with their slots, before and after a merge", zh: 归并前后的键及其位置}
+role-records: {en: "keys, before and after a merge", zh: 归并前后的键及其位置}
 role-best: {en: the first values of each row, zh: 每行排在前面的值}
 role-places: {en: where along its row each element stands, zh: 每个元素在行内的位置}
 role-candidates: {en: the values of a later round, zh: 后续各轮的值}

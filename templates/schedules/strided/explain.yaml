@@ -12,8 +12,8 @@ stages-in-turn:
   en: It takes {n} stages, which run in one launch. Each has the whole of UB, and a tiling of its own.
   zh: 计算分成 {n} 个阶段，在一次启动里依次执行。每个阶段独占整个 UB，并有自己的 tiling。
 workspace:
-  en: Values that cross stages, and totals that cores share, take {size:,} bytes of the workspace.
-  zh: 跨阶段的值和多核共享的累积值共占用 workspace {size:,} 字节。
+  en: Values that pass between stages or between cores take {size:,} bytes of the workspace.
+  zh: 在阶段之间或核之间传递的值共占用 workspace {size:,} 字节。
 
 # Tensors
 what: {en: Is, zh: 类别}
@@ -149,17 +149,15 @@ step-weave: {en: put in order, zh: 排序}
 step-copy: {en: "(copy {name})", zh: "（拷贝 {name}）"}
 role-nothing: {en: nothing in this call, zh: 这次调用里为空}
 role-scratch: {en: steps within one call, zh: 单次调用内部的中间值}
-role-gap: {en: "nothing: it puts the buffers after it in other banks", zh: 空隙：让后面的缓冲区落在不同的 bank}
+role-gap: {en: "nothing: a gap against bank conflicts", zh: 空隙：让后面的缓冲区落在不同的 bank}
 role-tile: {en: "the tile of {names}", zh: "{names} 的 tile"}
 role-table: {en: "Gather's offsets for {names}", zh: "{names} 的 Gather 偏移表"}
 role-table-tile: {en: "the tile of {names}, and Gather's offsets", zh: "{names} 的 tile 和 Gather 偏移表"}
 
 # Stages that scan, sort, scatter or multiply matrices
 why-anchored:
-  en: >-
-    The formula scans, sorts, scatters or multiplies matrices. Each of those takes a stage, with the elementwise work
-    around it.
-  zh: 公式里有扫描、排序、scatter 或矩阵乘。每个这样的运算占一个阶段，它前后的逐元素计算也在这个阶段里完成。
+  en: "The formula has {what}. Such an operation runs in one stage with the elementwise work around it."
+  zh: "公式里有{what}。这样的运算和它前后的逐元素计算在同一个阶段里完成。"
 scanned: {en: "{dim}, scanned", zh: "{dim}（扫描）"}
 stored-anchor:
   en: "{name} comes from a scan, a sort, a scatter or a product that a later stage cannot repeat, so it goes through the workspace."
