@@ -115,16 +115,22 @@ ADVICE = [  # what is refused, the code in its hint, what that code's names stan
     ("nonzero(x)", "where(c, x, 0)", "c = x > 0", X * MASK),
     ("y = x\ny[:1] = 0", "concat([a, b], axis=-1)", "a, b = x, x", np.concatenate([X, X], -1)),
     ("y = x\ny[0] += 1", "where(c, a, b)", "a, b, c = x, 0, x > 0", X * MASK),
-    ("x @ m.T", "sum(a[..., None] * b[..., None, :, :], axis=-2)", "a, b = x, m.T", X @ M.T),
-    ("F.linear(x, m)", "sum(a[..., None] * b[..., None, :, :], axis=-2)", "a, b = x, x.mT", X @ X.swapaxes(1, 2)),
-    ("x.cumsum(-1)", "sum(where(arange(n)[:, None] >= arange(n), x[..., None, :], 0), axis=-1)", "n = L", X.cumsum(-1)),
+    ("np.einsum(x, m)", "a @ b", "a, b = x, m.T", X @ M.T),
     (
-        "m.index_add_(0, j, m)",
-        "sum(where(ids[:, None] == arange(n)[:, None, None], x, 0), axis=1)",
-        "x, n, ids = m, 3, array([2, 0, 2, 1])",
-        np.stack([M[row == IDS].sum(0) for row in range(3)]),
+        "torch.logcumsumexp(x, -1)",
+        "log(cumsum(exp(x - m), axis=-1)) + m",
+        "m = max(x)",
+        np.logaddexp.accumulate(X, -1),
     ),
-    ("torch.topk(x, 1)", "argmax(x, axis=-1)", "", X.argmax(-1)),
+    (
+        "m.index_put_(j, m)",
+        "scatter(x, index, updates, axis=0)",
+        "x, index, updates = w, array([1]), w * 2",
+        np.float32([W[0], 2 * W[0], *W[2:]]),
+    ),
+    ("torch.median(x)", "sort(x, axis=-1)[..., k]", "k = 2", np.sort(X)[..., 2]),
+    ("searchsorted(w, x)", "sum(edges < x[..., None], axis=-1)", "edges = sort(w)", np.searchsorted(np.sort(W), X)),
+    ("bincount(j)", "segment_sum(ones_like(ids), ids, n)", "ids, n = array([2, 0, 2, 1]), 3", np.bincount(IDS)),
     ("F.conv1d(x, w)", "x[..., :-1] * w[0] + x[..., 1:] * w[1]", "", X[..., :-1] * W[0] + X[..., 1:] * W[1]),
     ("F.dropout(x)", "where(u < p, 0, x / (1 - p))", "u, p = x, eps", np.where(X < 0.5, 0, X * 2)),
     ("sum([x * v for v in w])", "sum(x * w, axis=0)", "", (X * W).sum(0)),
@@ -173,7 +179,7 @@ def test_the_limits_of_a_dtype_that_varies():
 def test_the_manual_gives_that_advice():
     table = (ROOT / "docs/reference/views.md").read_text(encoding="utf-8").partition("| Nearest thing that works |")[2]
     quoted = {code for row in table.strip().splitlines() for code in re.findall("`(.*?)`", row.split(" | ")[-1])}
-    assert quoted - {"max(x, axis=-1)"} <= {row[1] for row in ADVICE}
+    assert quoted <= {row[1] for row in ADVICE}
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,7 @@ parameters-again: {en: "In {function}: {views}.", zh: "在 {function} 里：{vie
 words:
   en: The vector unit has no int64 arithmetic. So such a value is two tiles of int32, its high and its low words.
   zh: 矢量单元不支持 int64 运算，所以一个 int64 值拆成两个 int32 的 tile，分别存放高位和低位。
-purpose: {en: For, zh: 用途}
+for-what: {en: For, zh: 用途}
 call: {en: Call, zh: 调用}
 basic-calls: {en: "{n} basic calls", zh: "{n} 次基础调用"}
 gate: {en: "(wait for the end of pass {number})", zh: "（等第 {number} 遍扫描结束）"}

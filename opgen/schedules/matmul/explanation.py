@@ -91,7 +91,7 @@ def explain_product(launch: Launch, account: Account, cut: Tiled, matrices: Sequ
         reasons=reasons,
         tensors=[table, *([] if direct else account.tensors)],
         why_cores=say("why-cores", cores=product.cores, most=launch.case.chip.cube_cores),
-        about_calls=say.joined([say("calls"), *[say("vector-calls")] * (not direct)]),
+        about_calls=say.joined([say("cube-calls"), *[say("vector-calls")] * (not direct)]),
         memories=memories,
         figures={**account.figures, "memories": list(map(_figures, memories))},
         before=[*lines, *([] if direct else account.before)],

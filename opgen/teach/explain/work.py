@@ -62,7 +62,7 @@ class Work:
             code = f"{line.code} // {say('basic-calls', n=calls)}" if calls > 1 else line.code
             rows.append([str(number), "" if line.caption == before else line.caption, code])
             before, after = line.caption, line.after
-        yield Table(["#", say("purpose"), say("call")], rows, (0,), (2,))
+        yield Table(["#", say("for-what"), say("call")], rows, (0,), (2,))
         if launch.variant.routine:
             if any(line.code.endswith(" tile);") for line in self.facts.program):
                 yield say("tile-calls")

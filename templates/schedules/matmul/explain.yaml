@@ -30,7 +30,7 @@ ring:
 why-cores:
   en: The blocks go to {cores} of the {most} cube cores in turn.
   zh: 这些块轮流分给 {most} 个 Cube 核中的 {cores} 个。
-calls:
+cube-calls:
   en: "A cube core takes four steps: the first for each tile in L1, the next two for each in L0, and the last for each block."
   zh: Cube 核的工作分四步：第一步对 L1 的每个 tile 执行，中间两步对 L0 的每个 tile 执行，最后一步对每个结果块执行。
 vector-calls:
