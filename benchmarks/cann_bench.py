@@ -1,11 +1,12 @@
 """Runs the cases of the vendor's operator benchmark on the strict CPU model, with the specs in samples/cann_bench.
 
-`python benchmarks/cann_bench.py CASES.csv [TASK...]`
+`python benchmarks/cann_bench.py CASES.csv [TASK...] [--whole]`
 
-Every case's tiling is checked at full size. Its values are checked with the leading dims cut to about 4 million
-elements, but for the largest case of each task, which runs whole. Tasks without a spec are left out.
+Every case's tiling is checked at full size. Its values are checked with the inputs cut to about 4 million elements,
+but for the largest case of each task, which runs whole. `--whole` cuts none. Tasks without a spec are left out.
 """
 
+import argparse
 import csv
 import json
 import math
@@ -15,64 +16,22 @@ from pathlib import Path
 
 import numpy as np
 from cann_bench_inputs import cut, draw_inputs
-from cann_bench_tasks import MOVES, TASKS
+from cann_bench_judging import problems
+from cann_bench_tasks import TASKS
 
 import opgen
-from opgen.base.arrays import convert
 from opgen.base.inputs import default_counts
-from opgen.base.signature import bind_attrs, choose_row
+from opgen.base.signature import bind_attrs
 from opgen.cases.case import Case
 from opgen.hardware import DTYPES
 from opgen.ir.inference.members import by_member
 from opgen.model import Project
 from opgen.schedules.registry import choose_schedule
-from opgen.verify.accuracy import TOLERANCES, judge, relative_error
 from opgen.verify.edits import Edits
 from opgen.verify.subject import Subject
 from opgen.verify.tilings import TilingCheck
 
 SPECS = Path(__file__).parent.parent / "samples" / "cann_bench"
-# The mean relative errors that a task allows in place of the usual ones.
-OWN_RULES = {"group_norm": {"float16": 0.005, "float32": 0.005, "bfloat16": 0.01}}
-
-
-def meets_own_rule(task, actual, golden, plain, dtype):
-    """Of its ordinary elements, twice as many may miss as in plain float32. The others keep to the usual rule."""
-    if task not in OWN_RULES:
-        return False
-    mean, ordinary = OWN_RULES[task][dtype.name], np.abs(golden) >= TOLERANCES[dtype.name].cancellation
-    error, plain_error = (relative_error(values[ordinary], golden[ordinary]) for values in (actual, plain))
-    misses, plain_misses = ((each >= 10 * mean).sum() for each in (error, plain_error))
-    others = judge(np.where(ordinary, golden, actual), golden, plain, dtype)
-    if others.problem or misses > 2 * plain_misses or not error.mean() < mean:
-        return False
-    print(f"{task}: a case needs the task's own rule: {misses} miss it, and {plain_misses} in NumPy", file=sys.stderr)
-    return True
-
-
-def problems(task, inputs, attrs, outputs, dtypes):
-    """`inputs` is a list, with None for each that is absent."""
-
-    def meaning(real):
-        return TASKS[task](*(x.astype(real) if x is not None and x.dtype.kind == "f" else x for x in inputs), **attrs)
-
-    with np.errstate(all="ignore"):
-        golden, plain = [TASKS[task](*inputs, **attrs)] * 2 if task in MOVES else map(meaning, (np.float64, np.float32))
-    for index, (name, actual) in enumerate(outputs.items()):
-        dtype = dtypes[name]
-        expected = [convert(values[index], dtype) for values in (golden, plain)]
-        if actual.shape != expected[0].shape:
-            yield f"{name} has the shape {actual.shape}"
-        elif task in MOVES:
-            if not np.array_equal(actual, expected[0], equal_nan=True):
-                yield f"{name} is not exact"
-        elif dtype.name == "int8" and "quant" in task:
-            if np.abs(actual - expected[0].astype(int)).max() > 1:
-                yield f"{name} is off by more than one"
-        elif (problem := judge(actual, *expected, dtype).problem) and not meets_own_rule(
-            task, actual, *expected, dtype
-        ):
-            yield f"{problem} in {name}"
 
 
 def read_records(path):
@@ -101,7 +60,8 @@ def read_case(op, record):
     shapes = {}
     for name, given in by_input(op, record, json.loads(record["input_shape"])).items():
         shapes |= {f"{name}[{i}]": tuple(shape) for i, shape in enumerate(given)} if op.lists else {name: tuple(given)}
-    attrs = {name: value for name, value in json.loads(record["attrs"]).items() if name not in masks_of(record)}
+    stated = json.loads(record["attrs"]).items()  # null stands for a default, or for an absent tensor
+    attrs = {name: value for name, value in stated if value is not None and name not in masks_of(record)}
     return shapes, by_input(op, record, json.loads(record["dtype"])), bind_attrs(op.name, op.attrs, attrs)
 
 
@@ -109,7 +69,7 @@ def run_case(subject, tilings, record, whole):
     op, project, task = subject.plan.op, subject.project, record["task"]
     chip, (shapes, dtypes, attrs) = project.chip(subject.opdef), read_case(op, record)
     dtypes = {name: DTYPES[dtype] for name, dtype in dtypes.items()}
-    row = choose_row(op.name, op.tensor_names, subject.plan.rows[chip.family], dtypes)
+    row = project.infer(subject.opdef, chip, shapes, dtypes, attrs).row
     case = Case(chip, row, shapes, attrs, {}, default_counts(shapes, op.lists, op.counted_outputs[0]))
     found = [failure.message for failure in tilings.run([case]).failures]
     if not tilings.accepts(case):
@@ -127,15 +87,15 @@ def run_case(subject, tilings, record, whole):
     return found, sizes == shapes
 
 
-def run_spec(spec, records, largest, folder):
+def run_spec(spec, records, uncut, folder):
     """Whether each case passed, and whether it did so at full size."""
     op = opgen.load_spec(spec)
     schedule, project = choose_schedule(op), Project(opgen.generate(op, folder).directory)
     subject = Subject(folder, schedule, project, project.operator(), True, Edits(), None)
     tilings = TilingCheck(subject)
-    for record in sorted(records, key=lambda record: record is largest):
+    for record in sorted(records, key=lambda record: record in uncut):
         try:
-            found, at_full_size = run_case(subject, tilings, record, record is largest)
+            found, at_full_size = run_case(subject, tilings, record, record in uncut)
         except (opgen.RefusalError, opgen.FaultError) as error:
             found, at_full_size = [str(error)], False
         for problem in found:
@@ -150,20 +110,26 @@ def elements(shapes):
     return sum(elements(each) for each in shapes if each is not None)
 
 
-def run_task(records):
-    largest, results = max(records, key=lambda record: elements(json.loads(record["input_shape"]))), []
+def run_task(records, whole):
+    largest = max(records, key=lambda record: elements(json.loads(record["input_shape"])))
+    uncut, results = records if whole else [largest], []
     for spec in dict.fromkeys(map(spec_of, records)):
         with tempfile.TemporaryDirectory() as folder:
-            results += run_spec(spec, [each for each in records if spec_of(each) == spec], largest, Path(folder))
+            results += run_spec(spec, [each for each in records if spec_of(each) == spec], uncut, Path(folder))
     return map(sum, zip(*results, strict=True))
 
 
 def main():
-    records = [record for record in read_records(sys.argv[1]) if record["task"] in TASKS]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("cases")
+    parser.add_argument("tasks", nargs="*")
+    parser.add_argument("--whole", action="store_true")
+    arguments = parser.parse_args()
+    records = [record for record in read_records(arguments.cases) if record["task"] in TASKS]
     print("| Task | Passed | With values at full size |\n| --- | --- | --- |")
-    for task in sys.argv[2:] or dict.fromkeys(record["task"] for record in records):
+    for task in arguments.tasks or dict.fromkeys(record["task"] for record in records):
         own = [record for record in records if record["task"] == task]
-        passed, whole = run_task(own)
+        passed, whole = run_task(own, arguments.whole)
         print(f"| {task} | {passed} of {len(own)} | {whole} |", flush=True)
 
 

@@ -122,7 +122,67 @@ def _strided_slice(x, begin, end, strides, **masks):
     return [x[tuple(map(subscript, range(len(begin))))]]
 
 
-MOVES = ("gather", "strided_slice", "transpose")  # they compute nothing, so their outputs must be exact
+def _cummin(x, dim):
+    """Of equal elements the last counts, and NaN is below all."""
+    values = np.minimum.accumulate(x, dim)
+    places = np.indices(x.shape, np.int32, sparse=True)[dim]
+    return [values, np.maximum.accumulate(np.where((x == values) | np.isnan(x), places, 0), dim)]
+
+
+def _scatter(data, indices, updates, dim, reduce):
+    places = list(np.indices(indices.shape, sparse=True))
+    places[dim] = indices
+    y, flat = data.flatten(), np.ravel_multi_index(places, data.shape).reshape(-1)
+    if reduce == "update":
+        y[flat] = updates.reshape(-1)
+    else:
+        combine = {"add": np.add, "multiply": np.multiply, "amax": np.maximum, "amin": np.minimum}[reduce]
+        combine.at(y, flat, updates.reshape(-1))
+    return [y.reshape(data.shape)]
+
+
+def _unsorted_segment_sum(data, segment_ids, num_segments):
+    y = np.zeros((num_segments, *data.shape[1:]), data.dtype)
+    np.add.at(y, segment_ids, data)
+    return [y]
+
+
+def _top_k(x, k, dim, largest=True):
+    """Equal elements keep their order, and NaN is above all."""
+    rows = np.moveaxis(x, dim, -1)
+    rows = rows.astype(np.float32) if x.dtype == np.float16 else rows  # which NumPy sorts faster
+    if largest:
+        order = rows.shape[-1] - 1 - np.argsort(rows[..., ::-1], kind="stable")[..., ::-1][..., :k]
+    else:
+        order = np.argsort(rows, kind="stable")[..., :k]
+    order = np.moveaxis(order, -1, dim)
+    return [np.take_along_axis(x, order, dim), order]
+
+
+def _moe_gating_top_k_softmax(x, finished, k):
+    y, experts = _top_k(*_softmax(x, -1), k, -1)
+    if finished is not None:
+        experts[finished] = x.shape[-1]
+    return [y, experts, np.arange(y.size).reshape(k, -1).T.reshape(y.shape)]
+
+
+def _quant_matmul(x1, x2, scale, offset, pertoken_scale, bias, output_dtype):
+    """The sums are exact in float64. The caller rounds to `output_dtype`."""
+    whole_bias = bias is not None and bias.dtype.kind == "i"
+    sums = x1.astype(np.float64) @ x2.astype(np.float64) + (bias if whole_bias else 0)
+    y = sums.astype(scale.dtype) * scale + (0 if offset is None else offset)
+    y = y if pertoken_scale is None else y * pertoken_scale[:, None]
+    return [y if bias is None or whole_bias else y + bias]
+
+
+def _weight_quant_batch_matmul(x, weight, scale, offset, bias, rounded=lambda values: values):
+    """`rounded` follows each step of the dequantisation."""
+    weight = weight.astype(x.dtype)
+    weight = rounded((weight if offset is None else rounded(weight + offset)) * scale)
+    return [x @ weight + (0 if bias is None else bias)]
+
+
+EXACT = ("gather", "strided_slice", "transpose", "cummin", "top_k")  # they only choose among their inputs' elements
 TASKS = {
     "foreach_addcdiv_scalar": lambda x1, x2, x3, scalar: [x1 + x2 / x3 * scalar],
     "foreach_norm": lambda x, scalar: [np.asarray(np.linalg.norm(x.reshape(-1), scalar))],
@@ -148,4 +208,11 @@ TASKS = {
     "moe_finalize_routing": _moe_finalize_routing,
     "strided_slice": _strided_slice,
     "transpose": lambda x, perm: [x.transpose(perm)],
+    "cummin": _cummin,
+    "scatter": _scatter,
+    "unsorted_segment_sum": _unsorted_segment_sum,
+    "top_k": _top_k,
+    "moe_gating_top_k_softmax": _moe_gating_top_k_softmax,
+    "quant_matmul": _quant_matmul,
+    "weight_quant_batch_matmul": _weight_quant_batch_matmul,
 }
