@@ -90,7 +90,7 @@ def explain_product(launch: Launch, account: Account, cut: Tiled, matrices: Sequ
         walk=walk,
         reasons=reasons,
         tensors=[table, *([] if direct else account.tensors)],
-        why_cores=say("why-cores", cores=product.cores, most=launch.case.chip.cube_cores),
+        why_cores=say("why-these-cores", cores=product.cores, most=launch.case.chip.cube_cores),
         about_calls=say.joined([say("cube-calls"), *[say("vector-calls")] * (not direct)]),
         memories=memories,
         figures={**account.figures, "memories": list(map(_figures, memories))},

@@ -40,7 +40,7 @@ def explain_scatter(launch: Launch, account: Account, cut: Tiled, tiles: Mapping
     return replace(
         account,
         reasons=reasons,
-        why_cores=say("why-cores", cores=say.count(cut.cores, "core")),
+        why_cores=say("why-these-cores", cores=say.count(cut.cores, "core")),
         before=[*lines, *account.before],
         regions=[hits, *account.regions],
     )

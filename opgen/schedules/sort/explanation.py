@@ -33,7 +33,7 @@ def explain_sort(launch: Launch, account: Account, cut: Tiled, source_tile: str,
         account,
         walk=side.account.walk,
         reasons=reasons,
-        why_cores=say("why-cores", least=LEAST_SORT_SHARE, cores=say.count(cut.cores, "core")),
+        why_cores=say("why-these-cores", least=LEAST_SORT_SHARE, cores=say.count(cut.cores, "core")),
         before=[rank, *account.before],
         regions=[*regions, *account.regions],
     )

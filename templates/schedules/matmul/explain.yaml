@@ -27,7 +27,7 @@ ring:
     Sums cannot go from L0C to UB. So each cube core writes its blocks to {slots} slots in the workspace in turn, and its two
     vector cores each finish half of the rows, {rows} at a time, while it computes the next block.
   zh: 累加和不能从 L0C 直接到 UB。所以每个 Cube 核把结果块轮流写到 workspace 的 {slots} 个槽位里，它的两个 Vector 核各处理一半的行，每次 {rows} 行，同时它已经在算下一个块。
-why-cores:
+why-these-cores:
   en: The blocks go to {cores} of the {most} cube cores in turn.
   zh: 这些块轮流分给 {most} 个 Cube 核中的 {cores} 个。
 cube-calls:

@@ -28,7 +28,7 @@ by-elements:
 ranges:
   en: The axis is cut into {ranges:,} tiles, and each of them reads all those indices.
   zh: 这个轴切成 {ranges:,} 个 tile，每个都要把这些索引读一遍。
-why-cores:
+why-these-cores:
   en: The target's tiles go to {cores}.
   zh: 目标的 tile 分给 {cores}。
 do-find: {en: find the indices that hit this tile, zh: 找出落在这个 tile 里的索引}

@@ -27,7 +27,7 @@ merges:
     A row is longer than a tile, and k is more than half of one. So {rounds} rounds sort the tiles and merge them in pairs,
     through the workspace. A binary search finds what goes into each tile, so all cores share every round.
   zh: 一行比一个 tile 长，且 k 超过 tile 的一半，所以用 {rounds} 轮先排序各 tile，再经 workspace 两两归并。二分查找确定每个 tile 的来源，所以每轮都由所有核分担。
-why-cores:
+why-these-cores:
   en: A core is worth launching for {least} elements to sort. The first round takes {cores}.
   zh: 每 {least} 个待排序元素值得启动一个核。第一轮使用 {cores}。
 do-rank: {en: sort the rows, zh: 对各行排序}
