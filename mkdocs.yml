@@ -68,6 +68,7 @@ nav:
           - reference/specs.md
           - reference/formulas.md
           - reference/views.md
+          - reference/scan-sort-scatter-matmul.md
           - reference/numerics.md
           - reference/shapes.md
           - reference/opdef.md
@@ -110,6 +111,10 @@ nav:
       - explanation/rows-and-columns.md
       - explanation/boxes.md
       - explanation/strided.md
+      - explanation/scans.md
+      - explanation/sorts.md
+      - explanation/scatters.md
+      - explanation/matmul.md
       - explanation/cpu-model.md
       - explanation/clock.md
       - explanation/architecture.md

@@ -5,11 +5,13 @@ import shlex
 import shutil
 import subprocess
 import sys
+import textwrap
 
 import jinja2.meta
 import numpy as np
 import pytest
-from support import ROOT, SAMPLES, assert_verified, make_project
+from support import ROOT, SAMPLES, assert_verified, make_project, spec_text
+from test_formula_spellings import evaluate
 
 import opgen
 from opgen.layouts.released.names import locate, released_names
@@ -124,6 +126,27 @@ def test_links(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+ANCHORS = ROOT / "docs/reference/scan-sort-scatter-matmul.md"
+EXAMPLES = re.findall(r"(?m)^\| `(.*)` \| `(\[.*)` \|$", ANCHORS.read_text(encoding="utf-8"))
+
+
+@pytest.mark.parametrize(("formula", "expected"), EXAMPLES, ids=[formula for formula, _ in EXAMPLES])
+def test_an_example_of_a_scan_sort_scatter_or_product(formula, expected):
+    given = dict(line.split(" = ") for line in blocks(ANCHORS, "text")[0].splitlines())
+    arrays = {
+        n: np.array(eval(text, {"nan": np.nan}), "int32" if n == "ids" else "float32") for n, text in given.items()
+    }
+    op = opgen.parse_spec(
+        spec_text(f"y = {formula}", {n: each.dtype.name for n, each in arrays.items()}, {"y": "float32"})
+    )
+    np.testing.assert_array_equal(evaluate(op, arrays), eval(expected, {"nan": np.nan}))
+
+
+def test_the_picture_of_a_products_tiles_is_what_explain_draws():
+    told = opgen.explain(SAMPLES / "linear_relu.yaml", {"a": [4096] * 2, "b": [4096] * 2, "bias": [4096]}, timed=False)
+    assert textwrap.indent(blocks(ROOT / "docs/explanation/matmul.md", "text")[1], "   ") in str(told)
+
+
 def test_the_reference_example(tmp_path):
     project = make_project(tmp_path / "p", "y = where(x > 0, x, alpha * x)", attrs={"alpha": "float"})
     (tmp_path / "ref.py").write_text(block("docs/how-to/write-a-reference.md", "python"))
@@ -184,7 +207,8 @@ def test_the_sites_hooks(tmp_path):
 
     for folder in ("docs/reference", "samples/more"):
         (tmp_path / folder).mkdir(parents=True)
-    shutil.copy(SAMPLES / "relu.yaml", tmp_path / "samples")
+    for name in ("relu", "linear_relu"):
+        shutil.copy(SAMPLES / f"{name}.yaml", tmp_path / "samples")
     shutil.copy(SAMPLES / "skeleton.yaml", tmp_path / "samples/more")
     (tmp_path / "docs/reference/gallery.md").write_text("[A folder](../../samples)\n\n| Or |\n| - |\n| `a \\| b` |\n")
     (tmp_path / "mkdocs.yml").write_text("site_name: Small\nuse_directory_urls: false\nplugins: []\n")
@@ -194,7 +218,8 @@ def test_the_sites_hooks(tmp_path):
     def page(name):
         return (tmp_path / f"site/{name}.html").read_text(encoding="utf-8")
 
-    order = ['href="../source/samples/index.html"', "<code>flat", '"gallery/relu.html"', '"gallery/more/skeleton.html"']
+    order = ['href="../source/samples/index.html"', "<code>flat", '"gallery/relu.html"', "<code>matmul"]
+    order += ['"gallery/linear_relu.html"', '"gallery/more/skeleton.html"']
     assert re.search(".*".join(order), page("reference/gallery"), re.DOTALL)
     assert re.search(r"y = relu\(x\).*Relu\(y, x, count\)", page("reference/gallery/relu"), re.DOTALL)
     assert "op: MyKernel" in page("source/samples/more/skeleton.yaml")

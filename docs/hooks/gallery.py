@@ -14,6 +14,8 @@ from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.structure.pages import Page
 
 import opgen
+from opgen.ir.operator import ANCHORED_NAMES
+from opgen.schedules.staged import Staged
 
 INDEX = "reference/gallery.md"
 
@@ -27,6 +29,10 @@ HEADINGS = {
     "general": "Equal splits: `general`",
     "lists": "Tensor lists: `lists`",
     "strided": "Views, indices and stages: `strided`",
+    "scan": "Running totals: `scan`",
+    "sort": "Sorts and top-k: `sort`",
+    "scatter": "Writes by indices: `scatter`",
+    "matmul": "Matrix products: `matmul`",
 }
 
 PAGE = """\
@@ -88,11 +94,12 @@ def generate_sample(path: Path, folder: Path) -> Sample:
     with tempfile.TemporaryDirectory() as scratch:
         project = opgen.generate(op, scratch, lang="en").directory
         state = json.loads((project / ".opgen/state.json").read_text(encoding="utf-8"))
+        anchored = (name for name in ANCHORED_NAMES if op.maths is not None and Staged.has(op, name))
         (kernel,) = project.glob("op_kernel/*.cpp")
         return Sample(
             name=path.relative_to(folder).with_suffix("").as_posix(),
             description=" ".join(op.description.split()),
-            schedule=state["operators"][op.name]["schedule"],
+            schedule=next(anchored, state["operators"][op.name]["schedule"]),
             kind="skeleton" if op.maths is None else "schedule",
             spec=path.read_text(encoding="utf-8").rstrip(),
             kernel_path=kernel.relative_to(project).as_posix(),
