@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from opgen.base.division import ceil_div, round_up
@@ -13,12 +13,12 @@ from opgen.schedules.strided.access import Factor
 from opgen.schedules.strided.call import NO_ROOM, StagedCall
 from opgen.schedules.strided.cut import LONGEST_TILE
 from opgen.schedules.strided.sides import Side, balanced, line_up
-from opgen.schedules.tiler import Fields
+from opgen.schedules.tiler import BATCH_MODE, SCHEDULE_MODE, Fields
 
 LEAST_SCATTER_SHARE = 128
 LEAST_SCATTER_ROW = 8
 LEAST_STRIP = 16
-WIDEST_SCATTER_ROW = 2048
+LEAST_ROW_STRIP = 512
 MEMBERS = ("axis", "byRows")
 
 
@@ -26,8 +26,15 @@ class ScatterTiling(NamedTuple):
     axis: int
     by_rows: bool
 
+    @property
+    def chunk_axis(self) -> int:
+        """The dim of the indices' tile that goes along the axis."""
+        return 0 if self.by_rows else self.axis
 
-def plan_scatter(call: StagedCall, sources: Mapping[str, Side], result: Side, axis: int) -> ScatterTiling:
+
+def plan_scatter(
+    call: StagedCall, sources: Mapping[str, Side], result: Side, axis: int, may_share: bool
+) -> ScatterTiling:
     target, updates, indices, _ = sides = [*sources.values(), result]
     at = line_up(sides, axis)
     if target.sizes[at] >= 2**31:
@@ -45,25 +52,39 @@ def plan_scatter(call: StagedCall, sources: Mapping[str, Side], result: Side, ax
 
     share = MIN_CORE_LENGTH if scatter.by_rows else LEAST_SCATTER_SHARE
     worth = math.prod(updates.shape) // share + math.prod(target.shape) // MIN_CORE_LENGTH
-    cores, unit, buffers = (
-        min(max(worth, 1), call.chip.cores),
-        max(each.space.unit for each in sides),
-        1 + scatter.by_rows,
-    )
-    capacity = LONGEST_TILE
+    cores, wanted = min(max(worth, 1), call.chip.cores), 1
+    if may_share and _fit(scatter, sides, 1, 1, call.room):
+        wanted = max(cores // max(target.tiles(0), ceil_div(cores, indices.tiles_along(scatter.chunk_axis))), 1)
+    if not _fit(scatter, sides, cores // wanted, wanted, call.room):
+        raise RefusalError(NO_ROOM)
+    tiles = target.tiles(0)
+    target.members = max(min(wanted, cores // tiles), 1)
+    for side in sides:
+        side.groups, side.cores = tiles, min(cores, tiles * target.members)
+    if target.members > 1:
+        target.slots = call.reserve(target.cores * target.tile.tile_length * 4) // 4
+    return scatter
+
+
+def _fit(scatter: ScatterTiling, sides: Sequence[Side], owners: int, members: int, room: int) -> bool:
+    """Lays out the largest tiles that fit, for so many owners and so many cores at each tile."""
+    target, updates, indices, result = sides
+    unit, buffers = max(each.space.unit for each in sides), 1 + scatter.by_rows
+    length, capacity = max(indices.sizes[scatter.chunk_axis], 1), LONGEST_TILE
     while capacity >= 8 * unit:
-        columns, rows = _target_tile(scatter, target, updates, capacity, unit, cores)
+        columns, rows = _target_tile(scatter, target, updates, capacity, unit, owners)
         chunk = capacity // 4 // unit * unit
-        part = (columns, chunk // columns) if scatter.axis else (max(chunk // rows // unit, 1) * unit, rows)
-        own = (chunk, 1) if scatter.by_rows else part
+        own = columns, balanced(length, chunk // columns, 1, members)
+        if scatter.chunk_axis == 0:
+            across = 1 if scatter.by_rows else rows
+            own = round_up(balanced(length, max(chunk // across // unit, 1) * unit, 1, members), unit), across
+        part = (columns, chunk // columns) if scatter.by_rows else own
         used = target.lay_out(columns, rows, unit, 1) + result.lay_out(columns, rows, unit, 1)
         used += updates.lay_out(*part, unit, buffers) + indices.lay_out(*own, unit, buffers)
-        if used + own_bytes(indices.tile.tile_length) <= call.room:
-            for side in sides:
-                side.groups, side.cores = target.tiles(0), min(cores, target.tiles(0))
-            return scatter
+        if used + own_bytes(indices.tile.tile_length) <= room:
+            return True
         capacity -= capacity // 8
-    raise RefusalError(NO_ROOM)
+    return False
 
 
 def _target_tile(
@@ -72,9 +93,8 @@ def _target_tile(
     (columns, rows, *others), whole, most = target.sizes, capacity // unit * unit, capacity
     outer = math.prod(others)
     if scatter.by_rows:
-        width = balanced(
-            columns, min(WIDEST_SCATTER_ROW, whole // 4), outer * rows, cores if outer * rows < cores else 1
-        )
+        widest = min(whole // 4, max(capacity // rows // unit * unit, LEAST_ROW_STRIP))
+        width = balanced(columns, widest, outer * rows, cores if outer * rows < cores else 1)
     elif scatter.axis:
         width = min(whole // 4, max(capacity // rows, LEAST_STRIP))
         width = max(balanced(columns, width // unit * unit, outer, cores), min(columns, LEAST_STRIP))
@@ -86,16 +106,21 @@ def _target_tile(
 
 
 def own_bytes(chunk_length: int) -> int:
-    """Three words and a bit for each index of a chunk."""
-    return 12 * chunk_length + ceil_div(chunk_length, 256) * BLOCK_BYTES
+    """Three words and two bits for each index of a chunk."""
+    return 12 * chunk_length + 2 * ceil_div(chunk_length, 256) * BLOCK_BYTES
 
 
-def broken_rules(scatter: Fields, sides: Mapping[str, Fields]) -> Iterator[str]:
+def broken_rules(scatter: Fields, sides: Mapping[str, Fields], actual: Fields, may_share: bool) -> Iterator[str]:
     target, updates, indices, result = (sides[role] for role in ("target", "updates", "indices", "result"))
     dims, beside = target["dims"][: target["rank"]], 1 - scatter["axis"]
     tiles = math.prod(map(ceil_div, dims, (*target["extents"], *[1] * len(dims))))
-    if target["groups"] != tiles or not 1 <= target["cores"] <= tiles:
+    members, cores = target["members"], target["cores"]
+    if target["groups"] != tiles or not (1 <= cores <= tiles if members == 1 else cores == tiles * members):
         yield "the cores of the scatter do not own each tile of its target once"
+    if members > 1 and not may_share:
+        yield "several cores take one tile of the scatter, and the kernel cannot combine what they find"
+    elif members > 1 and actual[SCHEDULE_MODE] != BATCH_MODE:
+        yield "the cores of the scatter may wait for ever, unless all start together"
     if any(result[member] != target[member] for member in ("extents", "pitch", "cores")):
         yield "the tiles of the scatter's result are not those of its target"
     if updates["extents"][beside] != max(min(target["extents"][beside], updates["dims"][beside]), 1):
