@@ -43,6 +43,7 @@ LAUNCHES = {
     "candidates": (TOP, {"x": [2, 20_000]}, "leaves its first k"),
     "merges": (SORT, {"x": [2, 90_000]}, "merge them in pairs"),
     "rows": (SEGMENTS, {"x": [900, 256], "ids": [900]}, "a whole row"),
+    "helpers": (SEGMENTS, {"x": [90_000], "ids": [90_000]}, "a blank tile"),
     "no updates": (SEGMENTS, {"x": [0, 256], "ids": [0]}, "One core owns"),
     "elements": (SCATTER, {"x": [70, 900], "ids": [70, 30], "u": [70, 30]}, "an index of its own"),
 }

@@ -21,6 +21,8 @@ def explain_scatter(launch: Launch, account: Account, cut: Tiled, tiles: Mapping
         say("by-rows" if by_rows else "by-elements"),
     ]
     reasons += [say("ranges", ranges=ranges)] * (ranges > 1)
+    members = cut.sources["target"].members
+    reasons += [say("helpers", members=members)] * (members > 1)
     views = {role: f"{role}_.{launch.queue_view(Access(name))}" for role, name in tiles.items()}
     result = launch.queue_view(Access(tiles["result"]))
     find, apply = "scatterer_.FindHits(indices_.Compute());", f"scatterer_.{method}(values, updates_.Compute());"
@@ -36,7 +38,7 @@ def explain_scatter(launch: Launch, account: Account, cut: Tiled, tiles: Mapping
             (result,),
         ),
     ]
-    hits = Region("scatterer_.buffer_", "work", say("role-hits"), own_bytes(indices.tile.tile_length), lasting=True)
+    hits = Region("scatterer_.finder_", "work", say("role-hits"), own_bytes(indices.tile.tile_length), lasting=True)
     return replace(
         account,
         reasons=reasons,

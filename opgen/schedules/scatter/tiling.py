@@ -58,7 +58,8 @@ def plan_scatter(
     if not _fit(scatter, sides, cores // wanted, wanted, call.room):
         raise RefusalError(NO_ROOM)
     tiles = target.tiles(0)
-    target.members = max(min(wanted, cores // tiles), 1)
+    if wanted > 1 and tiles < cores:
+        target.members = min(indices.tiles_along(scatter.chunk_axis), cores // tiles)
     for side in sides:
         side.groups, side.cores = tiles, min(cores, tiles * target.members)
     if target.members > 1:

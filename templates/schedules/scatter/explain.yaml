@@ -28,6 +28,13 @@ by-elements:
 ranges:
   en: The axis is cut into {ranges:,} tiles, and each of them reads all those indices.
   zh: 这个轴切成 {ranges:,} 个 tile，每个都要把这些索引读一遍。
+helpers:
+  en: >-
+    The target is small beside its indices, so {members} cores share the chunks of each tile. All but the owner start from
+    a blank tile and hand it over in the workspace. After a SyncAll, the owner takes those in, always in the same order.
+  zh: >-
+    相对于索引，目标很小，所以每个 tile 的各批索引由 {members} 个核分担。除了拥有该 tile 的核，其余各核从空白 tile
+    开始，再经 workspace 交出结果。一次 SyncAll 之后，拥有者按固定顺序把它们合并。
 why-these-cores:
   en: The target's tiles go to {cores}.
   zh: 目标的 tile 分给 {cores}。
