@@ -6,7 +6,7 @@ description: a + b * scale, element by element.
 soc: [ascend910b]
 
 # A type variable stands for each of its dtypes in turn. Several give every combination.
-# A formula takes float16, float32, bfloat16, int32, int64, int8, uint8 and bool.
+# A formula takes float16, float32, bfloat16, int8, uint8, int16, int32, int64 and bool.
 types:
   T: [float16, float32, bfloat16]
 
@@ -24,6 +24,7 @@ attrs:
 
 # Lines of `name = expression`, with NumPy's meaning: + - * / **, comparisons, where, clip, exp, log, tanh and so on.
 # There are reductions too, as in `sum(a, axis=-1, keepdims=True)`, and slices, reshape, concat and `table[ids]`.
+# A formula may also have `cumsum`, `topk`, `sort`, `scatter`, `segment_sum` and `a @ b`.
 # Methods, and the prefixes np., torch. and F., are read as those libraries mean them.
 # Leave this out to get a skeleton, and write the maths by hand. The shapes choose its kind, or `schedule: rows` does.
 compute: |

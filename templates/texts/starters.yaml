@@ -25,6 +25,7 @@ rotary_cache: {en: "Halves that are split and joined, and a look-up in a table",
 group_norm_silu: {en: A reduction over groups that a reshape makes, zh: 对 reshape 得到的分组做归约}
 cross_entropy: {en: A loss that takes one element of each row by its index, zh: 按索引从每行取一个元素的损失函数}
 layer_norm_grad: {en: "A backward pass, which reduces over different axes", zh: 反向传播：沿不同的轴分别归约}
+linear_relu: {en: "A matrix product, with a bias and an activation after it", zh: 矩阵乘，后接偏置和激活函数}
 
 heading-skeleton:
   en: "By hand, from a skeleton: you get the tiling and the copies, and write the maths"
