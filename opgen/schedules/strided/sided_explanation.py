@@ -22,6 +22,7 @@ def explain_sides(schedule: SidedSchedule, launch: Launch, tiling: Tiling, cut: 
         walked = copy.copy(cut)
         walked.order = list(range(len(cut.space.dims)))
         walked.groups, walked.parts = math.prod(map(cut.tiles_along, walked.order)), 1
+        walked.cores, walked.members = min(cut.cores, walked.groups), 1  # a scatter's helpers own no tile
         own, account = explain_stage(launch, schedule.strided, side, tiling, walked)
         return own, replace(account, regions=[*account.regions, *_given(own, side, cut)])
 
