@@ -68,7 +68,7 @@ def explain_product(launch: Launch, account: Account, cut: Tiled, matrices: Sequ
     ]
     lying = ((product.a_pitch, product.a_along_k), (product.b_pitch, product.b_along_k))
     rows = [
-        [side, name, f"{pitch:,}", say("along-k" if along_k else "across-k")]
+        [side, name, f"{pitch:,}" if pitch else "-", say("along-k" if along_k else "across-k")]
         for side, name, (pitch, along_k) in zip("AB", matrices, lying, strict=True)
     ]
     table = Table(say.head("matrix", "in-gm", "pitch", "way-to-l0"), rows, (2,), (0, 1))

@@ -72,7 +72,7 @@ class Timed(NamedTuple):
         for span in work:
             if span.tile < steps and span.begin_us < end:
                 groups.setdefault((self.phases[span.pipe], span.tile), []).append(span)
-        bars = (Bar(*key, spans[0].begin_us, spans[-1].end_us, spans) for key, spans in groups.items())
+        bars = (Bar(*key, spans[0].begin_us, min(spans[-1].end_us, end), spans) for key, spans in groups.items())
         return sorted(bars, key=lambda bar: bar.start)
 
 

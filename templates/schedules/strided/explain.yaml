@@ -9,7 +9,7 @@ one-stage:
   en: All its operands line up in one space, so the kernel has one stage.
   zh: 所有操作数都能在同一个空间里对齐，所以 kernel 只有一个阶段。
 stages-in-turn:
-  en: It takes {n} stages, which run in one launch. Each has the whole of UB, and a tiling of its own.
+  en: The kernel has {n} stages, which run in one launch. Each has the whole of UB, and a tiling of its own.
   zh: 计算分成 {n} 个阶段，在一次启动里依次执行。每个阶段独占整个 UB，并有自己的 tiling。
 workspace:
   en: Values that pass between stages or between cores take {size:,} bytes of the workspace.
