@@ -30,6 +30,7 @@ _EVERYWHERE = _apis(
         "AddRelu SubRelu": f"int16_t {_REALS}",
         "And Or Not": "int16_t uint16_t",
         "Duplicate Gather GatherMask": _WORDS,
+        "TransDataTo5HD": f"int8_t uint8_t {_WORDS}",
         "DataCopy": _STORABLE,
     }
 )

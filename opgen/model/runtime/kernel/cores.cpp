@@ -179,6 +179,9 @@ void ChooseCores()
     if (launch.cubesPerBlock != 0 && !machine.chip.Has("whole_api")) {
         NotModelled({}, "the cube unit of " + machine.chip.name);
     }
+    if (machine.sampling.on && vectors > 1) { // the cores of a sample are chosen by block
+        NotModelled({}, "a block of several vector cores in a sampled launch");
+    }
     machine.counts.coreBytes.resize(std::max<int64_t>(machine.counts.coreBytes.size(), launch.Cores()));
     machine.blindReads.clear();
     if (machine.timed) {

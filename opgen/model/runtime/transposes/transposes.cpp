@@ -125,7 +125,7 @@ void Blocks(Call call, Type type, const Local* dst, const Local* src, const Tran
         }
         return;
     }
-    Begin(call, type);
+    BeginVectorCall(call, type);
     RequireRange(call, "number of repeats", params.repeatTimes, 0, UINT8_MAX);
     RequireRange(call, "repeat stride", params.dstRepStride, 0, UINT16_MAX);
     RequireRange(call, "repeat stride", params.srcRepStride, 0, UINT16_MAX);
