@@ -10,6 +10,14 @@ import pytest
 import yaml
 
 import opgen
+from opgen.cases.attributes import choose_attrs
+from opgen.cases.case import Case
+from opgen.cases.effort import QUICK
+from opgen.hardware import CHIPS
+from opgen.schedules.case_maker import Scope
+from opgen.schedules.registry import choose_schedule
+from opgen.schedules.tiler import BLOCK_DIM
+from opgen.verify.data import Data
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "samples"
@@ -69,3 +77,25 @@ def assert_formatted(folder):
     result = subprocess.run(["clang-format", "--dry-run", "--Werror", *sources], capture_output=True, text=True)
     assert sources
     assert result.returncode == 0, result.stderr
+
+
+def failed_stages(folder, **options):
+    (report,) = opgen.verify_project(folder, **options).operators
+    return [stage.name for stage in report.stages if stage.failed]
+
+
+def quick_cases(op, soc="Ascend910B2"):
+    """The cases whose values a quick `verify` checks, each with its inputs."""
+    schedule = choose_schedule(op)
+    data = Data(schedule.plan, None)
+    scope = Scope([CHIPS[soc]], op.rows, choose_attrs(op), data.pool_lengths, False)
+    return [(case, data.inputs(case)) for case in schedule.case_maker(QUICK).for_values(scope)]
+
+
+def broken_invariants(op, shapes, changes, soc="Ascend910B2"):
+    """Those of the reference tiling, once some of its fields are changed."""
+    tiler, case = choose_schedule(op).tiler(), Case(CHIPS[soc], op.rows[0], shapes, {})
+    tiling = tiler.tile(case)
+    fields = {BLOCK_DIM: tiling.block_dim, **tiler.fields(case, tiling)}
+    assert changes.keys() <= fields.keys()
+    return "; ".join(tiler.broken_invariants(case, tiling, fields | changes))

@@ -100,6 +100,8 @@ class Scatter(SidedSchedule):
         yield cut.own, "strips", cut.tiles_along(1 - axis) > 1, cut.groups > cut.cores
         yield cut.own, "duplicates", updates.space.dims[axis].size > 2 * cut.space.dims[axis].size
         yield cut.own, "batches", updates.tiles_along(axis) > chunks
+        if cut.own.by_rows and cut.groups > cut.cores:
+            yield "keeps its hits", cut.tiles_along(0) > 1, cut.groups > cut.tiles_along(0), chunks > 1
         yield cut.own, "helpers", self.shares(cut), self.shares(cut) and cut.groups > 1
         pairs = enumerate(zip(cut.space.dims, updates.space.dims, strict=True))
         yield from ((cut.own, "cropped", k > 1) for k, (whole, own) in pairs if k != axis and own.size < whole.size)

@@ -67,7 +67,7 @@ class Sort(SidedSchedule):
         runs = source.tile.pitch // reference.SORT_RUN
         yield "rounds", min(len(lengths), 3), cut.own.merges, cut.groups > 1
         yield "order", cut.own.largest, len(lengths) > 1, cut.own.merges
-        yield "cut short", count < lengths[0], cut.own.merges and count > source.extents[0]
+        yield "cut short", count < lengths[0], cut.own.merges, count > source.extents[0]
         yield "runs", min(runs, 2), runs % 4, cut.tile.pitch < reference.SORT_RUN
         yield "merges", min((runs - 1).bit_length() + 1 >> 1, 3), count < source.tile.pitch // 4
         yield "turns", min(cut.groups * source.tiles_along(0) // cut.cores, 3)
