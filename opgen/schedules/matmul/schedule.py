@@ -6,9 +6,11 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from opgen.base.division import ceil_div
+from opgen.cases.strided import Drawn
 from opgen.emit.names import Names
 from opgen.ir.formula.anchors import MATMUL
 from opgen.schedules.matmul import tiling as reference
+from opgen.schedules.matmul.cases import aimed_calls
 from opgen.schedules.strided.call import StagedCall
 from opgen.schedules.strided.host_code import HostWriter
 from opgen.schedules.strided.kernel_code import KernelStage, KernelWriter
@@ -95,6 +97,8 @@ class Matmul(SidedSchedule):
         layout, k = (product.a_along_k, product.b_along_k), product.k
         yield "layout", layout, min(m, n, k) > 32 and all(size % 16 for size in (m, n, k))
         yield from (("size", name, min(size, 2)) for name, size in zip("mnk", (m, n, k), strict=True))
+        yield "one row", layout, m == 1 and min(n, k) > 32
+        yield "no depth", layout, k == 0 and min(m, n) > 32
         yield "whole fractals", m % 16 == 0, n % 16 == 0 == k % 16
         yield "stretches of K", layout, min(m, n) > 16 and (k > product.base_k) + (k > product.depth_k)
         yield "turns", min(ceil_div(product.blocks, product.cores), reference.RING_SLOTS + 1)
@@ -102,6 +106,9 @@ class Matmul(SidedSchedule):
         yield "small sums", product.base_m * product.base_n < 10 * 256, k > product.base_k
         yield "row by row", max(product.a_pitch, product.b_pitch) > _LARGEST_PITCH and m * n * k > 2 * _LARGEST_PITCH
         yield "batches", any(product.a_strides[3:]), any(product.b_strides[3:])
+
+    def aimed_calls(self, drawn: Sequence[Drawn]) -> Iterator[Drawn]:
+        return aimed_calls(self.strided, self.anchor.args, drawn)
 
     def tiles(self, cut: Tiled) -> float:
         product = cut.own

@@ -99,7 +99,8 @@ class StridedCases(CaseMaker):
             small = rng.choice([0, 1, *(2 ** rng.uniform(3, 16) for _ in range(8))])
             length = small if turn % 2 and thorough else most / 2 ** (rng.random() ** 2 * 7)
             wanted.append((length, rng.choice(sets), rng.choice([(), rng.choice(self._absences)])))
-        drawn = filter(None, (drawer.draw_measured(row, *each) for each in wanted))
+        drawn = list(filter(None, (drawer.draw_measured(row, *each) for each in wanted)))
+        drawn += [each for stage in self._tiler.stages if thorough for each in stage.aimed_calls(drawn)]
         return sorted((each for each in drawn if each.extent <= 2 * most), key=lambda each: each.extent)
 
     def _candidates(self, drawn: Sequence[Drawn], row: Row, attrs: AttrChoice) -> Iterator[_Candidate]:

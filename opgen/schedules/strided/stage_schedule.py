@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from opgen.base.errors import RefusalError
@@ -27,6 +27,7 @@ from opgen.schedules.tiler import Fields, Tiling
 from opgen.stages.guards import within
 
 if TYPE_CHECKING:
+    from opgen.cases.strided import Drawn
     from opgen.schedules.explaining import Account, Launch
 
 _ENGINE_BUFFERS = 6  # two for each queue, the gap and the scratch
@@ -142,6 +143,10 @@ class StageSchedule:
     def marks(self, cut: Tiled, launched: int) -> Iterator[Hashable]:
         """The paths that a call takes through its code. `verify` runs calls until it has met every mark."""
         return stage_marks(cut, launched)
+
+    def aimed_calls(self, drawn: Sequence[Drawn]) -> Iterable[Drawn]:
+        """Further calls for `verify` to choose from, for marks that those drawn at random seldom have."""
+        return ()
 
     def tiles(self, cut: Tiled) -> float:
         """What a call costs the model on all cores, in plain tiles."""
