@@ -70,10 +70,16 @@ class Strided(Schedule):
             raise problem(op.soc_position, message, "Leave it out of `soc`, or leave `compute` out for a skeleton")
         for node in (node for node in op.formula.nodes if isinstance(node.value, View | Reduction)):
             require_plain_formats(op, node)
+        cls.require_anchors(op)
+        return cls(plan_stages(op))
+
+    @classmethod
+    def require_anchors(cls, op: Operator) -> None:
+        """Raises InputError for one that a chip cannot do."""
+        assert op.formula is not None
         for node in map(op.formula.nodes.__getitem__, op.formula.live()):
             for schedule in (each for each in cls.stage_schedules if node.op in each.operations):
                 schedule.require(op, node)
-        return cls(plan_stages(op))
 
     def require_room(self) -> None:
         for each in self.stages:
@@ -92,9 +98,12 @@ class Strided(Schedule):
             each.declared(names)
         return names
 
+    def kernel_writer(self, names: Names, types: RowTypes) -> KernelWriter:
+        return KernelWriter(self.strided, names, types)
+
     def code(self, names: Names, types: RowTypes) -> Code:
         strided, stages = self.strided, self.stages
-        host, kernel = HostWriter(strided, names), KernelWriter(strided, names, types)
+        host, kernel = HostWriter(strided, names), self.kernel_writer(names, types)
         host_stages = [host.stage(s.planned, self.purpose(s.planned), s.host_lines(host, names)) for s in stages]
         tensors, cubes = list(host.tensors()), any(each.takes_cubes for each in stages)
         kernel_stages = [each.kernel_stage(kernel, names, self.purpose(each.planned)) for each in stages]

@@ -7,6 +7,7 @@ from typing import Any
 
 from opgen.base.signature import Attr
 from opgen.ir.formula.access import Access
+from opgen.ir.formula.anchors import Anchor
 from opgen.ir.formula.drafts import Table
 from opgen.ir.formula.graph import Graph
 from opgen.ir.formula.views import (
@@ -59,6 +60,9 @@ class Nodes:
     def view(self, view: str, args: Sequence[int], *arguments: Argument, text: str = "") -> int:
         return self._add(view, args, View(arguments), text or self.text(args[0]))
 
+    def anchor(self, op: str, args: Sequence[int], *arguments: Argument) -> int:
+        return self._add(op, args, Anchor(arguments), f"{op}({', '.join(map(self.text, args))})")
+
     def blank(self, sizes: Sizes, text: str) -> int:
         """It has a shape, and reads nothing."""
         return self.view("broadcast_to", [self._zero()], sizes, text=text)
@@ -105,15 +109,15 @@ class Nodes:
             for tensor in (self._op.inputs if rule.leading else ())
             if isinstance(tensor.shape, rules.Dims) and tensor.shape.leading and not tensor.optional
         ]
-        return (*leading[:1], *map(self._size, rule.dims))
+        return (*leading[:1], *map(self.size, rule.dims))
 
-    def _size(self, dim: rules.Dim) -> Size:
+    def size(self, dim: rules.Dim) -> Size:
         match dim:
             case rules.Arithmetic("ceil_div", left, right):
-                rounded = Calculation("+", self._size(left), Calculation("-", self._size(right), 1))
-                return Calculation("//", rounded, self._size(right))
+                rounded = Calculation("+", self.size(left), Calculation("-", self.size(right), 1))
+                return Calculation("//", rounded, self.size(right))
             case rules.Arithmetic(sign, left, right):
-                return Calculation("//" if sign == "/" else sign, self._size(left), self._size(right))
+                return Calculation("//" if sign == "/" else sign, self.size(left), self.size(right))
             case rules.Measure(what, source):
                 return (Product if what == "size" else Length)((DimsOf(self.input(source)),))
         assert isinstance(dim, int | str | Attr)

@@ -9,7 +9,7 @@ from opgen.base.signature import Attr
 from opgen.ir.formula.graph import Graph
 from opgen.ir.inference.any_call import certain_failures
 from opgen.ir.inference.program import program_of
-from opgen.ir.operator import Operator, Tensor
+from opgen.ir.operator import ANCHORED_NAMES, Operator, Tensor
 from opgen.ir.shapes import rules
 from opgen.ir.shapes.patterns import StaticShape
 from opgen.schedules.strided_skeleton.lookups import Lookup, find_lookups, looked_up
@@ -24,20 +24,31 @@ _INSTEAD = {
 _INDEX_EXAMPLE = "as in `ids: {dtype: int32, shape: [T], values: [0, V - 1]}` beside a table of `shape: [V, D]`"
 
 
-def with_outline(op: Operator) -> Operator:
+def with_constants(op: Operator) -> Operator:
+    """The inputs whose values a shape rule reads are the host's."""
+    in_rules = {argument for rule in rules.walk(op.rules) for argument in rules.arguments(rule)}
+    return replace(op, inputs=tuple(t._replace(constant=t.name in in_rules) for t in op.inputs))
+
+
+def outline_of_views(op: Operator) -> Graph:
     """Raises InputError for a tensor that the spec does not relate to the others."""
     for tensor in op.outputs:
         _require_views(tensor)
-    in_rules = {argument for rule in rules.walk(op.rules) for argument in rules.arguments(rule)}
-    op = replace(op, inputs=tuple(t._replace(constant=t.name in in_rules) for t in op.inputs))
-    outputs = tuple(tensor._replace(shape=rules.FromFormula(tensor.shape)) for tensor in op.outputs)
-    outlined = replace(op, formula=_Outliner(op).graph(), outputs=outputs)
+    return _Outliner(op).graph()
+
+
+def with_outline(op: Operator, outline: Graph) -> Operator:
+    """Raises InputError if no call gives the outputs the shapes that the spec states."""
+    implied = op.schedule in ANCHORED_NAMES  # whose outputs need no rule, since the anchor gives them their shape
+    stated = [None if implied and not (t.has_own_rule or t.in_place) else t.shape for t in op.outputs]
+    outputs = tuple(t._replace(shape=rules.FromFormula(rule)) for t, rule in zip(op.outputs, stated, strict=True))
+    outlined = replace(op, formula=outline, outputs=outputs)
     program = program_of(outlined)
     if failures := certain_failures(program, {tensor.name: tensor.shape for tensor in op.inputs}):
         raise InputError(failures[:1])
     sources, given = tuple(program.operands("Input")), (*program.operands("Attr"), *program.operands("Constant"))
-    outputs = tuple(tensor._replace(shape=rules.FromFormula(tensor.shape, sources, given)) for tensor in op.outputs)
-    return replace(outlined, outputs=outputs)
+    shapes = (rules.FromFormula(rule, sources, given) for rule in stated)
+    return replace(outlined, outputs=tuple(t._replace(shape=s) for t, s in zip(op.outputs, shapes, strict=True)))
 
 
 def viewed_inputs(rule: rules.Rule | None) -> list[str]:

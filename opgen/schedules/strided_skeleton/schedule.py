@@ -1,4 +1,4 @@
-"""The strided schedule as a skeleton, whose maths gets every input through its view or its look-up."""
+"""The strided schedule as a skeleton, whose maths gets every input through its view, its look-up or its anchor."""
 
 from __future__ import annotations
 
@@ -7,15 +7,14 @@ from typing import TYPE_CHECKING
 
 from opgen.base.errors import InputError, problem
 from opgen.base.language import Texts
-from opgen.emit.code import Code
 from opgen.emit.conditions import RowTypes
 from opgen.emit.names import Names
 from opgen.emit.placeholders import Placeholder
 from opgen.ir.operator import Operator
 from opgen.schedules.outline import Outline
 from opgen.schedules.schedule import Schedule
-from opgen.schedules.strided.schedule import Strided, StridedCode
-from opgen.schedules.strided_skeleton.code import MathsWriter
+from opgen.schedules.staged import Staged
+from opgen.schedules.strided_skeleton.code import SkeletonWriter
 from opgen.schedules.strided_skeleton.plan import plan_skeleton
 from opgen.stages.stage import Stage
 
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
     from opgen.schedules.explaining import Account, Launch
 
 
-class StridedSkeleton(Outline, Strided):
+class StridedSkeleton(Outline, Staged):
     """Only a spec that names it gets it, since an output's shape does not prove where its elements come from."""
 
     takes_work_buffers = True
@@ -38,7 +37,9 @@ class StridedSkeleton(Outline, Strided):
 
     @classmethod
     def of(cls, op: Operator, stage: Stage) -> Schedule:
-        return cls(plan_skeleton(op))
+        strided = plan_skeleton(op)
+        cls.require_anchors(strided.plan.op)
+        return cls(strided)
 
     def require_room(self) -> None:
         try:
@@ -47,14 +48,12 @@ class StridedSkeleton(Outline, Strided):
             hint = "Ask for fewer `work_buffers`, or split it into two operators"
             raise problem(self.op.position, error.diagnostics[0].message, hint) from None
 
-    def code(self, names: Names, types: RowTypes) -> Code:
-        code = super().code(names, types)
-        assert isinstance(code, StridedCode)
-        return replace(code, stages=list(map(MathsWriter(self.strided, names, types).fill, code.stages)))
+    def kernel_writer(self, names: Names, types: RowTypes) -> SkeletonWriter:
+        return SkeletonWriter(self.strided, names, types)
 
     def placeholders(self, names: Names) -> list[Placeholder]:
         types = RowTypes(self.plan, self.names())  # it claims names, so it gets its own
-        return list(MathsWriter(self.strided, names, types).placeholders())
+        return self.kernel_writer(names, types).placeholders()
 
     def explain(self, launch: Launch) -> Account:
         account, say = super().explain(launch), Texts("texts/skeletons", launch.language)
