@@ -100,6 +100,7 @@ nav:
           - reference/measurements/speed.md
           - reference/measurements/kernels.md
           - reference/measurements/vendor-kernels.md
+          - reference/measurements/products-and-scans.md
           - reference/measurements/cann-bench.md
           - reference/measurements/mutants.md
           - reference/measurements/calibration.md
