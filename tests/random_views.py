@@ -1,4 +1,4 @@
-"""Seeded random formulas with views, gathers, stages and optional tensors, each beside the same in plain NumPy.
+"""Seeded random formulas with views, gathers, scans, sorts, scatters and products, each beside its plain NumPy.
 
 `python tests/random_views.py 0 499` runs them on the model. `python tests/random_views.py 7` prints one.
 
@@ -40,7 +40,37 @@ def logsumexp(x, axis, keepdims=False):
     return total if keepdims else total.squeeze(axis)
 
 
-NUMPY = {"np": np, "inside": inside, "along": along, "logsumexp": logsumexp, "erf": np.vectorize(math.erf, "d")}
+def ranks(x, axis, descending=False):
+    return np.argsort(-x if descending else x, axis, kind="stable")
+
+
+def top(x, count, axis, largest=True):
+    """The places of the first `count`, which there must be."""
+    if count > x.shape[axis]:
+        raise ValueError
+    return along(axis, ranks(x, axis, largest), slice(count))
+
+
+def last_extreme(x, axis, fold):
+    places = np.indices(x.shape)[axis]
+    return np.maximum.accumulate(np.where(x == fold.accumulate(x, axis), places, 0), axis)
+
+
+def scattered(x, index, updates, axis, fold=None):
+    """One by one. A negative index wraps, and what is still out of range is dropped. A flat index is one for a row."""
+    y, size = np.moveaxis(x, axis, 0).copy(), x.shape[axis]
+    updates = np.moveaxis(updates, axis, 0)
+    index = np.broadcast_to(index, updates.T.shape).T if index.ndim == 1 else np.moveaxis(index, axis, 0)
+    for at, update in zip(index, updates, strict=True):
+        at, update = np.asarray(at), np.asarray(update)
+        hit = (-size <= at) & (at < size)
+        place = (at[hit], *(each[hit] for each in np.indices(at.shape)))
+        y[place] = fold(y[place], update[hit]) if fold else update[hit]
+    return np.moveaxis(y, 0, axis)
+
+
+NUMPY = {"np": np, "erf": np.vectorize(math.erf, "d")}
+NUMPY |= {each.__name__: each for each in (inside, along, logsumexp, ranks, top, last_extreme, scattered)}
 
 # NumPy text that gives None does not apply to those shapes.
 # Each row is the spellings of a line, and its NumPy if that is not the first spelling. `v` is the newest value, `u` any
@@ -117,6 +147,36 @@ ON_FLOATS = [
     ("{v}.var({a}, keepdims=True) | torch.var({v}, {a}, unbiased=False, keepdim=True)", None), ("np.var({v}, {a}, ddof=1) | {v}.var(dim={a})", None),
     ("{v} * rsqrt(mean({v} * {v}, axis={a}, keepdims=True) + 0.1) * {w}", "{v} / np.sqrt(np.mean({v} * {v}, {a}, keepdims=True) + 0.1) * {w}"),
     ("F.layer_norm({v}, {v}.shape[-1:], eps=0.1)", "({v} - {v}.mean(-1, keepdims=True)) / np.sqrt({v}.var(-1, keepdims=True) + 0.1)"),
+]
+SCANS = [
+    ("np.cumsum({v}, {a}) | {v}.cumsum(dim={a})", None), ("np.cumsum({v} * {w}, {a}) - {v}", None), ("np.cumsum({v})", None),
+    ("np.cumsum(np.cumsum({v}, {a}) / 64, {a})", None), ("np.cumprod(1 + np.tanh({v}) / 4096, {a})", None),
+    ("torch.cummax({v}, {a}).values", "np.maximum.accumulate({v}, {a})"), ("cummin({v}, axis={a})[0]", "np.minimum.accumulate({v}, {a})"),
+]
+SORTS = [
+    ("np.sort({v}, {a}) | torch.sort({v}, dim={a}).values", None), ("{v}.sort(dim={a}, descending=True).values", "-np.sort(-{v}, {a})"),
+    ("topk({v}, {n}, axis={a}).values | {v}.topk({n}, {a})[0]", "np.take_along_axis({v}, top({v}, {n}, {a}), {a})"),
+    ("topk(abs({v}), ({v}.shape[-1] + 1) // 2, largest=False).values", "np.sort(abs({v}))[..., : ({v}.shape[-1] + 1) // 2]"),
+]
+PLACES = [  # of exact values, whose ties are ties in every dtype
+    ("argsort({v}, axis={a})", "ranks({v}, {a})"), ("{v}.argsort(dim={a}, descending={flag})", "ranks({v}, {a}, {flag})"),
+    ("topk({v}, {n}, axis={a}, largest={flag}).indices", "top({v}, {n}, {a}, {flag})"),
+    ("cummax({v}, axis={a}).indices", "last_extreme({v}, {a}, np.maximum)"), ("{v}.cummin({a})[1]", "last_extreme({v}, {a}, np.minimum)"),
+]
+SCATTERS = [
+    ("scatter({v}, {index}, {updates}, axis={a}) | {v}.scatter({a}, {index}, {updates})", "scattered({v}, {index}, {updates}, {a})"),
+    ("{v}.scatter_add({a}, {index}, {updates} * 2)", "scattered({v}, {index}, {updates} * 2, {a}, np.add)"),
+    ("{v}.scatter_reduce({a}, {index}, {updates}, 'amax')", "scattered({v}, {index}, {updates}, {a}, np.maximum)"),
+    ("scatter({v}, {index}, {updates} % 2 + 1, axis={a}, reduce='multiply')", "scattered({v}, {index}, {updates} % 2 + 1, {a}, np.multiply)"),
+    ("{v}.index_add({a}, {rows}, {updates})", "scattered({v}, {rows}, {updates}, {a}, np.add)"),
+    ("{v}.index_copy({a}, {rows}, {updates})", "scattered({v}, {rows}, {updates}, {a})"),
+    ("{v}.index_reduce({a}, {rows}, {updates}, 'amin')", "scattered({v}, {rows}, {updates}, {a}, np.minimum)"),
+    ("segment_sum({v}, {segments}, {n} + 4)", "scattered(np.zeros_like({v}, shape=({n} + 4, *{v}.shape[1:])), {segments}, {v}, 0, np.add)"),
+]
+PRODUCTS = [
+    ("{v} @ {right} | torch.matmul({v}, {right})", None), ("F.linear({v}, {weight}) | {v} @ {weight}.T", "{v} @ {weight}.T"),
+    ("{left} @ {v}", None), ("{v} @ {v}.swapaxes(-1, -2)", None), ("{v}.swapaxes(-1, -2) @ {v}", None),
+    ("relu({v} @ {right} - 1)", "np.maximum({v} @ {right} - 1, 0)"),
 ]
 # fmt: on
 
@@ -247,6 +307,16 @@ class Formula:
                 return self._new_input(name, whole, dims[: len(shapes)], self._sizes(filled, shapes), optional)
             case "index":
                 return self._new_input(name, whole, resized([4, 1, 19, 3]), self._sizes(filled, shapes))
+            case "rows":
+                return self._new_input(name, whole, [[4], [1], [19], [3]][: len(shapes)], self._sizes(filled, shapes))
+            case "updates":
+                return self._new_input(name, own, resized([4, 1, 19, 3]))
+            case "segments":
+                return self._new_input(name, whole, [shape[:1] for shape in shapes], [5] * len(shapes))
+            case "right" | "weight" | "left":
+                inner = [shape[-2 if key == "left" and len(shape) > 1 else -1] for shape in shapes]
+                dims = [[k, n] if key == "right" else [n, k] for k, n in zip(inner, [3, 1, 35, 16], strict=False)]
+                return self._new_input(name, own, dims)
             case "column":
                 return self._new_input(name, whole, [shape[:-1] for shape in shapes], [shape[-1] for shape in shapes])
             case _:
@@ -273,10 +343,14 @@ class Formula:
         is_float = self.calls[0].names[v].dtype.kind == "f"
         groups = [VIEWS] * 4 + [JOINS, GATHERS, OPTIONS, ARITHMETIC, ARITHMETIC, SELECTIONS]
         groups += [ON_FLOATS] * 2 if is_float else [ON_INTEGERS]
-        group = rng.choice(groups + [ON_EXACT] * (v in self.exact))
+        groups += [SCANS, SORTS, SCATTERS] + [ON_EXACT, PLACES] * (v in self.exact)
+        # The cube unit rounds a computed operand to the dtype of the inputs, and takes no other integers than int8.
+        is_kept = self.dtype == "float32" or v in self.exact
+        groups += [PRODUCTS] * (is_kept if is_float else (v, self.dtype) == ("x", "int8"))
+        group = rng.choice(groups)
         spellings, numpy = rng.choice(group)
         spellings, name = spellings.split(" | "), f"t{len(self.lines)}"
-        if re.search(r"\{a|pad", spellings[0]) and any(call.names[v].ndim == 0 for call in self.calls):
+        if re.search(r"\{a|pad|topk|segment", spellings[0]) and any(call.names[v].ndim == 0 for call in self.calls):
             return False  # NumPy lets some functions take the axis -1 of a scalar
         try:
             filled = {}
@@ -293,7 +367,7 @@ class Formula:
         for call, (value, rough) in kept:
             call.names[name], call.rough[name] = value, rough
         uses = set(re.findall(r"\b(?:x|t\d+)\b", text))
-        moves = group in (VIEWS, JOINS, GATHERS, SELECTIONS) or kept[0][1][0].dtype.kind != "f"
+        moves = group in (VIEWS, JOINS, GATHERS, SELECTIONS, SORTS) or kept[0][1][0].dtype.kind != "f"
         self.exact |= {name} if moves and uses <= self.exact else set()
         self.lines[name] = text, numpy
         self.values.append(name)

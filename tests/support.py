@@ -47,13 +47,13 @@ def edit(path, old, new):
     path.write_text(text.replace(old, new, 1), encoding="utf-8", errors="surrogateescape")
 
 
-def fill_in(kernel, maths):
-    """Puts the maths in place of a skeleton's TODO and its placeholders."""
-    body = textwrap.indent(textwrap.dedent(maths).strip() + "\n", 8 * " ")
-    text, count = re.subn(
-        r"(?m)^ +// TODO: the maths.*\n(?: +//.*\n)*(?: +(?:Copy|Zero)Tile.*\n)*", lambda _: body, kernel.read_text()
-    )
-    assert count == 1
+def fill_in(kernel, *maths):
+    """Puts some maths in place of each of a skeleton's TODOs and its placeholders."""
+    bodies = (textwrap.indent(textwrap.dedent(each).strip() + "\n", 8 * " ") for each in maths)
+    placeholder = r" +(?:CopyTile|ZeroTile|Cast\(.*, tile.count|scanner_.*\n +PipeBarrier).*\n"
+    todo = rf"(?m)^ +// TODO: the maths.*\n(?: +//.*\n)*(?:{placeholder})*"
+    text, count = re.subn(todo, lambda _: next(bodies), kernel.read_text())
+    assert count == len(maths)
     kernel.write_text(text)
 
 

@@ -127,7 +127,7 @@ class _Lowering:
         elif dtype.size == 1 or dtype == INT16:
             tile = self._narrowed(index, dtype)
         elif dtype.size < 8:
-            tile = vector.tile(self._number(index, dtype.kind))
+            tile = vector.tile(self._number(self._unrounded(index, dtype), dtype.kind))
         elif self.kinds[index] == "long":
             tile = self.longs.join(self._long(index), LONG)
         elif self.kinds[index] == "float":
@@ -135,6 +135,12 @@ class _Lowering:
         else:
             tile = vector.cast(self._number(index, "int"), LONG, "NONE")
         return vector.copy(tile) if tile.role != "value" or tile in taken else tile
+
+    def _unrounded(self, index: int, dtype: DType) -> int:
+        """An output is rounded as it leaves, so a last cast to its own float dtype changes nothing."""
+        node = self.graph.nodes[index]
+        rounds = node.op == "cast" and dtype.kind == "float" and dtype_of(node.value, self.dtypes) == dtype
+        return node.args[0] if rounds and not node.on_host else index
 
     def _narrowed(self, index: int, dtype: DType) -> Tile:
         value = self._number(index, "int" if self.kinds[index] in WHOLE else "float")

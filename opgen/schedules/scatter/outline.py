@@ -5,8 +5,12 @@ from __future__ import annotations
 from opgen.hardware.dtypes import INT32, INT64
 from opgen.ir.formula.views import DimsOf, Item, Size
 from opgen.ir.operator import Tensor
-from opgen.ir.shapes.rules import Dims, Same
+from opgen.ir.shapes.rules import Arithmetic, Dims, Same
 from opgen.schedules.strided_skeleton.anchored import AnchoredOutline
+
+
+def _counts_a_dim(tensor: Tensor) -> bool:
+    return tensor.values is not None and isinstance(tensor.values.most, Arithmetic)
 
 
 class ScatterOutline(AnchoredOutline):
@@ -25,7 +29,7 @@ class ScatterOutline(AnchoredOutline):
 
     def _index_input(self) -> Tensor:
         integers = [each for each in self.left if all(dtype.kind == "int" for dtype in self.column(each.name))]
-        found = [each for each in integers if each.values] or integers
+        found = [each for each in integers if _counts_a_dim(each)] or integers
         if len(found) != 1:
             hint = "Give one integer input, and no other, a range such as `values: [0, V - 1]`"
             raise self.misfit("the spec does not show which input has the indices", hint)

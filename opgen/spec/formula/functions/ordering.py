@@ -27,7 +27,8 @@ def running_extreme(call: Call) -> Listing:
     reached = x.apply("eq", values)
     if "float" in reader.kinds(x):
         reached = reached.apply("bitor", x.apply("isnan"))
-    places = reached.apply("where", laid_along(counting(reader, dim(x, axis)), x, axis), 0)
+    numbers = laid_along(counting(reader, dim(x, axis)), x, axis)
+    places = reader.apply("where", reached, numbers, 0, text=f"where({x.label} reaches its {call.name}, place, 0)")
     return Listing((values, reader.anchor("cummax", [places], axis)), "extremes")
 
 
