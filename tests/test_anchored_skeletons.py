@@ -42,24 +42,24 @@ OPERATORS = {
           x: {dtype: int32, shape: [N, D], values: [-9, 9]}
           ids: {dtype: int64, shape: [N], values: [0, V - 1]}
           weight: {dtype: int32, shape: [N], values: [-9, 9]}
-          start: {dtype: int32, shape: [V], values: [-9, 9]}
+          shift: {dtype: int32, shape: [V], values: [-9, 9]}
         outputs: {y: {dtype: int32, shape: [V, D]}}
         """,
-        ["ZeroTile(targetValue, tile.count);", "Mul(updates, x, weight, tile.count);", "Add(y, scattered, start, tile.count);"],
+        ["ZeroTile(targetValue, tile.count);", "Mul(updates, x, weight, tile.count);", "Add(y, scattered, shift, tile.count);"],
         """
-        def reference(x, ids, weight, start):
-            y = np.zeros((len(start), x.shape[1]), np.int64) + start[:, None]
+        def reference(x, ids, weight, shift):
+            y = np.zeros((len(shift), x.shape[1]), np.int64) + shift[:, None]
             np.add.at(y, ids, x * weight[:, None])
             return y
         """,
     ),
     "matmul": (
         """
-        inputs: {a: {dtype: int8, shape: [M, K]}, b: {dtype: int8, shape: [N, K]}, start: {dtype: int32, shape: [N], values: [-9, 9]}}
+        inputs: {a: {dtype: int8, shape: [M, K]}, b: {dtype: int8, shape: [N, K]}, shift: {dtype: int32, shape: [N], values: [-9, 9]}}
         outputs: {y: int32}
         """,
-        ["Add(y, product, start, tile.count);"],
-        "def reference(a, b, start): return a.astype(np.int64) @ b.astype(np.int64).T + start",
+        ["Add(y, product, shift, tile.count);"],
+        "def reference(a, b, shift): return a.astype(np.int64) @ b.astype(np.int64).T + shift",
     ),
 }  # fmt: skip
 
@@ -94,7 +94,7 @@ def test_a_scatter_into_an_input_can_take_another_fold(tmp_path):
     opgen.generate(parse("scatter", spec), tmp_path)
     edit(tmp_path / KERNEL, "scatterer_.Combine<Op::ADD>", "scatterer_.Combine<Op::MAX>")
     inputs = {"x": [[1.0, 5.0, 1.0]], "index": [[2, 1, 2, 7]], "src": [[4.0, 2.0, 3.0, 9.0]]}
-    assert opgen.run(tmp_path, inputs, attrs={"dim": 1}, strict=True).outputs["y"].tolist() == [[1, 5, 4]]
+    assert opgen.run(tmp_path, inputs, attrs={"dim": 1}, dtypes={"x": "float32", "index": "int32", "src": "float32"}, strict=True).outputs["y"].tolist() == [[1, 5, 4]]
 
 
 @pytest.mark.parametrize(

@@ -54,6 +54,11 @@ FORMULAS = [
     ("y = np.tile(np.repeat(np.flip(x), 2, axis=k), (2, 1))[1:, ::-2]", None),
     ("y = np.squeeze(tril(x)[None], 0) + arange(x.shape[-1] // 2 * 2 + x.shape[-1] % 2) + zeros_like(x)", None),
     ("y = exp(b.T) * exp(b.T) + x if b is not None and b.shape[0] > 1 else x.T", {"x": "float32", "b": OPTIONAL}),
+    ("v, at = cummin(x, axis=k)\ny = cumsum(v, axis=0) + at", None),
+    ("v, at = topk(x, 2, axis=k, largest=False)\ny = v * at", None),
+    ("y = scatter(x, t, x * 2, axis=k) + x.scatter_reduce(0, t, x, 'amax')", {"x": shaped("A", "B"), "t": shaped("A", "B", dtype="int64")}),
+    ("y = segment_sum(x, t, 3)", {"x": shaped("A", "B"), "t": shaped("A", dtype="int64")}),
+    ("y = relu(x @ w.T + (1 if x.dtype == float32 else 2))", {"x": shaped("...", "K"), "w": shaped("N", "K")}),
 ]  # fmt: skip
 
 

@@ -29,7 +29,8 @@ class ScatterOutline(AnchoredOutline):
 
     def _index_input(self) -> Tensor:
         integers = [each for each in self.left if all(dtype.kind == "int" for dtype in self.column(each.name))]
-        found = [each for each in integers if _counts_a_dim(each)] or integers
+        ranged = [each for each in integers if each.values]
+        found = [each for each in ranged if _counts_a_dim(each)] or ranged or integers
         if len(found) != 1:
             hint = "Give one integer input, and no other, a range such as `values: [0, V - 1]`"
             raise self.misfit("the spec does not show which input has the indices", hint)
