@@ -18,6 +18,7 @@ from opgen.schedules.tiler import BATCH_MODE, SCHEDULE_MODE, Fields
 LEAST_SCATTER_SHARE = 128
 LEAST_SCATTER_ROW = 8
 LEAST_STRIP = 16
+READS_PER_UPDATE = 16
 LEAST_ROW_STRIP = 512
 MEMBERS = ("axis", "byRows")
 
@@ -103,7 +104,15 @@ def _target_tile(
         width = balanced(columns, whole, outer * rows, cores if 2 * outer * rows <= cores else 1)
         most = capacity // 4 // round_up(max(updates.sizes[0], 1), unit)
     width = round_up(width, unit)
-    return width, balanced(rows, min(capacity // width, most), outer * ceil_div(columns, width), cores)
+    extent = _rows_of_range if scatter.chunk_axis else balanced
+    return width, extent(rows, min(capacity // width, most), outer * ceil_div(columns, width), cores)
+
+
+def _rows_of_range(rows: int, most: int, strips: int, owners: int) -> int:
+    """One more range of the axis may even out the cores' turns, but it reads the indices once more."""
+    fewest = ceil_div(rows, balanced(rows, most, strips, owners))
+    choices = range(fewest, min(fewest + 2, rows) + 1)
+    return ceil_div(rows, min(choices, key=lambda n: float(ceil_div(n * strips, owners)) * (READS_PER_UPDATE + n) / n))
 
 
 def own_bytes(chunk_length: int) -> int:
