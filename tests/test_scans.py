@@ -85,3 +85,9 @@ def test_planted(tmp_path, fault):
     edit(make_project(tmp_path, *spec, attrs=AXIS) / file, old, new)
     (report,) = opgen.verify_project(tmp_path, soc="Ascend910B2", effort="quick").operators
     assert "values" in [stage.name for stage in report.stages if stage.failed]
+
+
+@pytest.mark.slow
+def test_an_int64_scan_has_room_where_no_output_is_int64(tmp_path):
+    project, x = make_project(tmp_path, "y = cumsum(x, axis=0) / 4", {"x": "int64"}, {"y": F}), np.arange(20_000)
+    np.testing.assert_array_equal(opgen.run(project, {"x": x}, strict=True).outputs["y"], np.float32(x.cumsum()) / 4)

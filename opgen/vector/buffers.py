@@ -10,6 +10,7 @@ from opgen.hardware import DType
 from opgen.ir.formula.access import Access
 from opgen.stages.stage import Stage
 from opgen.vector.form import TileForm
+from opgen.vector.steps import LONG
 from opgen.vector.variants import Variant
 
 BUFFER_NUM = 2
@@ -64,10 +65,14 @@ def list_work_buffers(by_row: Mapping[Row, Variant], form: TileForm) -> list[Buf
     """Those that all rows need come first, and those that the same rows need stand together."""
     variants = list(dict.fromkeys(by_row.values()))
     users: dict[Buffer, set[Variant]] = {}
+    tiles = (tile for variant in variants if variant.routine for tile in variant.routine.tiles())
+    long = {tile.buffer for tile in tiles if tile.type == LONG}  # only a scan has whole int64s between its calls
     for role in WORK_ROLES:
         for variant in variants:
             for number in range(variant.count(role)):
-                users.setdefault(Buffer(role, role in ("total", "result"), number=number), set()).add(variant)
+                size = WORK_ELEMENT_BYTES * (2 if (role, number) in long else 1)
+                buffer = Buffer(role, role in ("total", "result"), number=number, size=size)
+                users.setdefault(buffer, set()).add(variant)
     numbers: dict[Access, int] = {}
     for variant in variants:
         owners = (access for each in (variant, *variant.passes) for access in each.wide_buffers.values())

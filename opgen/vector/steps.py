@@ -11,7 +11,7 @@ from opgen.ir.formula.access import Access
 # Element types go by their C++ names. A mask has one bit per element, and GENERIC is a template parameter.
 FLOAT, HALF, INT, BYTE, MASK, GENERIC = "float", "half", "int32_t", "int8_t", "mask", "generic"
 SHORT = "int16_t"  # of a tensor only: it is computed in int32
-LONG = "int64_t"  # of a tensor only: between calls, such a value is two tiles of int32
+LONG = "int64_t"  # of a tensor or a scan only: between calls, such a value is two tiles of int32
 
 REDUCED_COUNT = -1  # as a scalar's node: how many elements go into each result
 
