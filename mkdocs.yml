@@ -101,6 +101,7 @@ nav:
           - reference/measurements/kernels.md
           - reference/measurements/vendor-kernels.md
           - reference/measurements/products-and-scans.md
+          - reference/measurements/sorts-and-scatters.md
           - reference/measurements/cann-bench.md
           - reference/measurements/mutants.md
           - reference/measurements/calibration.md
