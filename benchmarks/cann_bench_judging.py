@@ -51,6 +51,13 @@ def _rival_problems(y, golden, rival, dtype):
         yield f"y is off by up to {errors[0].max():.3g}, and NumPy by {errors[1].max():.3g}"
 
 
+def _probability_problems(y, golden, dtype):
+    """The usual rule takes most probabilities for results of cancellation, and excuses a few. None is excused here."""
+    tolerance = TOLERANCES[dtype.name]
+    if not np.allclose(y, golden, rtol=10 * tolerance.mean, atol=tolerance.small_error):
+        yield "a probability in y is wrong"
+
+
 def _expert_problems(x, finished, experts):
     """Experts whose probabilities round to the same float32 may come in either order, so those are compared."""
     active = np.ones(x.shape[:-1], bool) if finished is None else ~finished
@@ -97,3 +104,5 @@ def problems(task, inputs, attrs, outputs, dtypes):
             task, actual, *expected, dtype
         ):
             yield f"{problem} in {name}"
+        elif task == "moe_gating_top_k_softmax" and name == "y":
+            yield from _probability_problems(actual, expected[0], dtype)
