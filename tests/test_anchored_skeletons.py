@@ -94,7 +94,9 @@ def test_a_scatter_into_an_input_can_take_another_fold(tmp_path):
     opgen.generate(parse("scatter", spec), tmp_path)
     edit(tmp_path / KERNEL, "scatterer_.Combine<Op::ADD>", "scatterer_.Combine<Op::MAX>")
     inputs = {"x": [[1.0, 5.0, 1.0]], "index": [[2, 1, 2, 7]], "src": [[4.0, 2.0, 3.0, 9.0]]}
-    assert opgen.run(tmp_path, inputs, attrs={"dim": 1}, dtypes={"x": "float32", "index": "int32", "src": "float32"}, strict=True).outputs["y"].tolist() == [[1, 5, 4]]
+    assert opgen.run(
+        tmp_path, inputs, attrs={"dim": 1}, dtypes={"x": "float32", "index": "int32", "src": "float32"}, strict=True
+    ).outputs["y"].tolist() == [[1, 5, 4]]
 
 
 @pytest.mark.parametrize(

@@ -67,6 +67,11 @@ def lines(text):
 
 
 NUMPY = lines("""
+    np.cumsum(x, axis) + x.cumprod(axis=-1) + np.cumsum(m)[:6] + (x > 0).cumsum(0)
+    np.sort(x, axis) + np.argsort(x, axis=0, kind="stable") + np.sort(m, axis=None)[-6:] + x.argsort()
+    x @ m.T + (x @ w)[..., None] + (w @ m.T) + w @ w
+    (x if x.dtype in (np.float16, np.float32) else -x) + (1 if i.dtype != np.int64 else 2)
+    np.matmul(m, x.swapaxes(-1, -2)) + x[:, None] @ x.mT
     x[..., 0::2] + x[..., 1::2]
     x[1, ::-1, None, -3:]
     x[None, ..., np.newaxis, 1, 2:]
@@ -140,6 +145,18 @@ NUMPY = lines("""
     if n > 2: // then   y = x[0] // then elif flag: // then   m = m + 1 // then   y = m.T // then else: // then   y = w
 """)
 TORCH = lines("""
+    torch.cumsum(x, dim=axis) + x.cumprod(-1) + torch.cumsum(x > 0, 0, dtype=torch.float32)
+    v, p = torch.cummin(x.round(), axis) // then y = v + p + x.round().cummax(dim=-1).indices
+    v, p = torch.topk(x, n, dim=axis, largest=flag, sorted=True) // then y = v + p + x.topk(2, 1, False).values
+    v, p = torch.sort(x.round(), dim=axis, descending=flag, stable=True) // then y = v + p + x.sort()[0]
+    torch.argsort(x.round(), dim=0, stable=True) + x.argsort(-1, True)
+    torch.scatter(x, 1, at, x) + x.scatter(axis, at, 2.0) + x.scatter_add(1, at, x * 2)
+    x.scatter(1, at, 3.0, reduce="multiply") + torch.scatter_reduce(x, 1, at, -x, "amax")
+    x.scatter_reduce(1, at, -x, reduce="amin", include_self=False) + x.scatter_reduce(1, at, x, "prod", include_self=False)
+    x.index_add(axis, i[1], x[:, :3], alpha=2) + torch.index_copy(x, -1, i[0], x[..., 3:])
+    x.index_reduce(1, i[1], -x[:, 1:], "amax", include_self=False)
+    F.linear(x, m, w[:4]) + torch.bmm(x, x.mT) + torch.mm(m, m.t()) + x.matmul(w)[..., None]
+    torch.addmm(w[:4], m, m.T, beta=2, alpha=eps) + torch.baddbmm(w[:4], x, x.transpose(1, 2))
     x.view(2, -1).t().contiguous().clone()
     x.transpose(1, 2) + x.mT + torch.transpose(x, -2, -1) + x.permute(0, 2, 1)
     x.transpose(-2, -1)  # declared
@@ -207,6 +224,7 @@ def test_own_spellings(formula):
 
 @pytest.mark.slow
 @pytest.mark.skipif(importlib.util.find_spec("torch") is None, reason="PyTorch is not installed")
+@pytest.mark.filterwarnings("ignore:index_reduce.. is in beta")
 def test_as_pytorch():
     import torch
 

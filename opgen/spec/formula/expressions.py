@@ -167,9 +167,12 @@ class Expressions(Reader):
         return self.written("attr", value=HasDtype(f"{holder}_is_{dtype}", "bool", holder=holder, dtype=dtype))
 
     def _membership(self, left: ast.expr, items: list[ast.expr], wanted: bool) -> Term:
-        x, *choices = self.tensors([left, *items])
-        tests = [x.apply("eq", choice) for choice in choices] or [self.term(False)]
-        found = functools.reduce(lambda a, b: a.apply("or", b), tests)
+        if isinstance(left, ast.Attribute) and left.attr == "dtype":
+            tests = [self._has_dtype(left, each) for each in items]
+        else:
+            x, *choices = self.tensors([left, *items])
+            tests = [x.apply("eq", choice) for choice in choices]
+        found = functools.reduce(lambda a, b: a.apply("or", b), tests or [self.term(False)])
         return found if wanted else found.apply("not")
 
     def _comparison(self, tree: ast.Compare) -> Term:
