@@ -29,7 +29,10 @@ OPERATORS = {
         outputs: {y: {dtype: int32, shape: [..., k]}, at: int64}
         attrs: {k: int}
         """,
-        ["Add(source, x, bias, tile.count);", "Muls(y, sorted, 2, tile.count);\nCast(at, places, RoundMode::CAST_NONE, tile.count);"],
+        [
+            "Add(source, x, bias, tile.count);",
+            "Muls(y, sorted, 2, tile.count);\nCast(at, places, RoundMode::CAST_NONE, tile.count);",
+        ],
         """
         def reference(x, bias, k):
             at = np.argsort(-(x + bias), -1, kind="stable")[..., :k]
@@ -45,7 +48,11 @@ OPERATORS = {
           shift: {dtype: int32, shape: [V], values: [-9, 9]}
         outputs: {y: {dtype: int32, shape: [V, D]}}
         """,
-        ["ZeroTile(targetValue, tile.count);", "Mul(updates, x, weight, tile.count);", "Add(y, scattered, shift, tile.count);"],
+        [
+            "ZeroTile(targetValue, tile.count);",
+            "Mul(updates, x, weight, tile.count);",
+            "Add(y, scattered, shift, tile.count);",
+        ],
         """
         def reference(x, ids, weight, shift):
             y = np.zeros((len(shift), x.shape[1]), np.int64) + shift[:, None]
@@ -55,13 +62,16 @@ OPERATORS = {
     ),
     "matmul": (
         """
-        inputs: {a: {dtype: int8, shape: [M, K]}, b: {dtype: int8, shape: [N, K]}, shift: {dtype: int32, shape: [N], values: [-9, 9]}}
+        inputs:
+          a: {dtype: int8, shape: [M, K]}
+          b: {dtype: int8, shape: [N, K]}
+          shift: {dtype: int32, shape: [N], values: [-9, 9]}
         outputs: {y: int32}
         """,
         ["Add(y, product, shift, tile.count);"],
         "def reference(a, b, shift): return a.astype(np.int64) @ b.astype(np.int64).T + shift",
     ),
-}  # fmt: skip
+}
 
 
 def parse(schedule, text):

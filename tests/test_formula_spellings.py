@@ -152,7 +152,8 @@ TORCH = lines("""
     torch.argsort(x.round(), dim=0, stable=True) + x.argsort(-1, True)
     torch.scatter(x, 1, at, x) + x.scatter(axis, at, 2.0) + x.scatter_add(1, at, x * 2)
     x.scatter(1, at, 3.0, reduce="multiply") + torch.scatter_reduce(x, 1, at, -x, "amax")
-    x.scatter_reduce(1, at, -x, reduce="amin", include_self=False) + x.scatter_reduce(1, at, x, "prod", include_self=False)
+    x.scatter_reduce(1, at, -x, reduce="amin", include_self=False)
+    x.scatter_reduce(1, at, x, "prod", include_self=False)
     x.index_add(axis, i[1], x[:, :3], alpha=2) + torch.index_copy(x, -1, i[0], x[..., 3:])
     x.index_reduce(1, i[1], -x[:, 1:], "amax", include_self=False)
     F.linear(x, m, w[:4]) + torch.bmm(x, x.mT) + torch.mm(m, m.t()) + x.matmul(w)[..., None]
