@@ -1,5 +1,7 @@
 """Names in a formula, and errors that say their cause."""
 
+import re
+
 import numpy as np
 import pytest
 from support import make_project, spec_text
@@ -37,3 +39,9 @@ def test_one_error_names_the_cause(formula, inputs, message):
         opgen.parse_spec(spec_text(formula, dict.fromkeys(inputs, "float32"), dict.fromkeys("wi", "float32")))
     (diagnostic,) = caught.value.diagnostics
     assert message in diagnostic.message
+
+
+def test_a_tensor_may_have_the_name_of_its_stages_schedule(tmp_path):
+    opgen.generate(opgen.parse_spec(spec_text("y = np.sort(sort)[:, :2] + 1", {"sort": "float32"})), tmp_path)
+    fields = re.findall(r"Tiling (\w+);", (tmp_path / "op_kernel/sample_tiling.h").read_text())
+    assert "stage1Sort" in fields and len(set(fields)) == len(fields)

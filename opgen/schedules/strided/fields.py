@@ -27,8 +27,8 @@ class StageFields:
         return self._field(f"{operand.name}_indices")
 
     def own(self, name: str) -> str:
-        """For what is named after no tensor."""
-        return self._names.local(f"{self._prefix}_{name}" if self._prefix else name)
+        """For what is named after no tensor. The space keeps it apart from the field of a tensor of this name."""
+        return self._names.local(f"{self._prefix} {name}")
 
     def declared(self) -> Iterator[TilingField]:
         yield TilingField("StageTiling", self.stage)
