@@ -63,6 +63,13 @@ def test_the_invariants_hold_and_can_fail(changes, words):
     assert words in broken_invariants(op, shapes, changes)
 
 
+def test_an_absent_tensor_does_not_widen_the_results_rows():
+    inputs = {"x": {"dtype": F, "shape": ["N", "E"]}, "skip": {"dtype": "bool", "shape": ["N", 4], "optional": True}}
+    op = opgen.parse_spec(spec_text("v, i = topk(x, 4)\ny = where(skip, 0, v) if skip is not None else v", inputs))
+    assert broken_invariants(op, {"x": (900, 64)}, {"stage.pitch": 8}) == ""
+    assert "off their blocks" in broken_invariants(op, {"x": (900, 64), "skip": (900, 4)}, {"stage.pitch": 8})
+
+
 RANKING, PLAN = "op_kernel/lib/ranking.h", "op_host/lib/sort_plan.h"
 SWAPPED = "(runs[repeats == 1 && counts[0] == counts[1]], runs[repeats > 1 || counts[0] != counts[1]], runs[2],"
 # An edited tiling counts as hand-tuned, so runs on the model have to find even its faults.

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from opgen.base.division import ceil_div, round_up
 from opgen.base.errors import RefusalError
-from opgen.schedules.limits import BLOCK_BYTES
 from opgen.schedules.strided.call import NO_ROOM, StagedCall
 from opgen.schedules.strided.sides import Side, balanced, line_up
 from opgen.schedules.strided.tiled import Tiled
@@ -38,10 +37,9 @@ def plan_sort(call: StagedCall, source: Side, result: Side, value_bytes: int, la
     result.take_tile_dims(2)
     (length, across, *_), count, elements = source.sizes, result.sizes[0], math.prod(source.shape)
     cores = min(ceil_div(elements, LEAST_SORT_SHARE), call.chip.cores)
-    unit = max(8, *(BLOCK_BYTES // each.size if each.access.present else 1 for each in result.space.operands))
     for width in _WIDTHS:
         rows = balanced(across, width // round_up(length, SORT_RUN), elements // length // across, cores)
-        used = source.lay_out(width, rows, SORT_RUN, 2) + result.lay_out(width, rows, unit, 1)
+        used = source.lay_out(width, rows, SORT_RUN, 2) + result.lay_out(width, rows, result.space.least_unit, 1)
         if used + own_bytes(source.tile.tile_length, result.tile.tile_length, value_bytes, length > width) <= call.room:
             break
     else:

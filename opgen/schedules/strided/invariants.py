@@ -50,7 +50,7 @@ def broken_operands(planned: PlannedStage, fields: StageFields, reference: Tiled
         return actual[f"{fields.stage}.{member}"]
 
     dims, extents, ends = own("dims")[: own("rank")], own("extents"), {"inputBytes": 0, "outputBytes": 0}
-    if not extents[0] <= own("pitch") or own("pitch") % reference.space.unit:
+    if not extents[0] <= own("pitch") or own("pitch") % reference.space.least_unit:
         yield f"the rows of a tile of {fields.stage} overlap, or are off their blocks"
     if not own("pitch") * extents[1] * extents[2] <= own("tileLength") <= LONGEST_TILE:
         yield f"a tile of {fields.stage} does not fit its buffers, or one vector call"

@@ -54,6 +54,12 @@ class Space:
         self.unit = max([SCAN_CHUNK if scans else 8, *(32 // operand.size for operand in operands)])
         self.dims: list[SpaceDim] = []
 
+    @property
+    def least_unit(self) -> int:
+        """An absent tensor has no rows to keep on blocks."""
+        copied = (32 // operand.size for operand in self.operands if operand.access.present)
+        return max([SCAN_CHUNK if self.scans else 8, *copied])
+
     def line_up(self, positions: Access | None) -> None:
         """`positions` are those along the reduced axes, if it reduces or scans. Raises RefusalError."""
         self.reduces, operands = positions is not None, self.operands
