@@ -28,7 +28,7 @@ def test_a_formula_in_place_reads_like_any_other(formula):
     [
         ("w = x\npass = x\ni = x", ["x"], "'pass' is a keyword of Python"),
         ("w = else + 1\ni = w", ["else"], "'else' is a keyword of Python"),
-        ("w, i = topk(x, 2)", ["x"], "topk() orders elements"),
+        ("w, i = median(x, 0)", ["x"], "median()"),
         ("w, i = max(x, axis=0)", ["x"], "gives one value, and there are 2 names"),
         ("w, i = x, x, x", ["x"], "gives 3 values, so it needs as many names"),
         ("w[0] = x\ni = x", ["x"], "each line of a formula is `name = expression`"),

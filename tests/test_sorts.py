@@ -10,6 +10,7 @@ from opgen.schedules.tiler import SCHEDULE_MODE
 F = "float32"
 QUICK = {"soc": "Ascend910B2", "effort": "quick"}
 TOP = ("y, i = topk(x, 40)", {"x": F}, {"y": F, "i": "int32"})
+LONG_TOP = ("y, i = topk(x, 2500)", *TOP[1:])
 SORT = ("y, i = sort(x)", {"x": F}, {"y": F, "i": "int32"})
 LONGS = ("i = argsort(x)", {"x": "int64"}, {"i": "int32"})
 
@@ -70,13 +71,14 @@ def test_an_absent_tensor_does_not_widen_the_results_rows():
     assert "off their blocks" in broken_invariants(op, {"x": (900, 64), "skip": (900, 4)}, {"stage.pitch": 8})
 
 
-RANKING, PLAN = "op_kernel/lib/ranking.h", "op_host/lib/sort_plan.h"
+RANKING, SORTER, PLAN = "op_kernel/lib/ranking.h", "op_kernel/lib/sorter.h", "op_host/lib/sort_plan.h"
 SWAPPED = "(runs[repeats == 1 && counts[0] == counts[1]], runs[repeats > 1 || counts[0] != counts[1]], runs[2],"
 # An edited tiling counts as hand-tuned, so runs on the model have to find even its faults.
 PLANTED = {
     "a tie goes to the later run": (TOP, RANKING, "(runs[0], runs[1], runs[2],", SWAPPED),
     "NaN is taken for infinity": (TOP, RANKING, "Select(key, bits, key, 2.0f,", "Select(key, bits, key, 1.0f,"),
     "a digit is left out": (LONGS, RANKING, "sizeof(T) == 8 ? 3 : 1", "sizeof(T) == 8 ? 2 : 1"),
+    "merged runs lie k apart": (LONG_TOP, SORTER, "sort_->merges ? source_->extents[0] : ", ""),
     "the lists overlap": (SORT, PLAN, "sort.merges ? length :", "sort.merges ? length - 1 :"),
 }
 

@@ -6,11 +6,9 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from opgen.base.division import ceil_div
-from opgen.cases.strided import Drawn
 from opgen.emit.names import Names
 from opgen.ir.formula.anchors import MATMUL
 from opgen.schedules.matmul import tiling as reference
-from opgen.schedules.matmul.cases import aimed_calls
 from opgen.schedules.strided.call import StagedCall
 from opgen.schedules.strided.host_code import HostWriter
 from opgen.schedules.strided.kernel_code import KernelStage, KernelWriter
@@ -37,6 +35,17 @@ class Matmul(SidedSchedule):
     trait, lacking = "a2_cube", "matrix products"
     own_buffers = 2
     takes_cubes = True
+    aims = (  # M, N, K and a batch. Random calls seldom have all three longer than a fractal
+        (40, 50, 0, 1),
+        (1, 70, 100, 1),
+        (35, 45, 75, 2),
+        (48, 64, 96, 1),
+        (37, 41, 300, 1),  # several tiles in L0
+        (37, 41, 2100, 1),  # and in L1
+        (3, 2, 70_000, 1),  # rows further apart than one copy takes
+        (600, 300, 3, 1),  # several bands of blocks
+        (18, 20, 22, 75),  # more turns than the ring has slots
+    )
 
     @property
     def takes_workspace(self) -> bool:
@@ -107,8 +116,9 @@ class Matmul(SidedSchedule):
         yield "row by row", max(product.a_pitch, product.b_pitch) > _LARGEST_PITCH and m * n * k > 2 * _LARGEST_PITCH
         yield "batches", any(product.a_strides[3:]), any(product.b_strides[3:])
 
-    def aimed_calls(self, drawn: Sequence[Drawn]) -> Iterator[Drawn]:
-        return aimed_calls(self.strided, self.anchor.args, drawn)
+    def aimed_sizes(self, call: StagedCall) -> tuple[int, ...]:
+        a, b = map(call.shapes.shape, self.anchor.args)
+        return (a[-2], b[-1], a[-1]) if min(len(a), len(b)) > 1 else ()
 
     def tiles(self, cut: Tiled) -> float:
         product = cut.own

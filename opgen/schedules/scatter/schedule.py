@@ -32,6 +32,8 @@ class Scatter(SidedSchedule):
     host_header, tiling_header, kernel_header = "scatter_plan.h", "scatter_data.h", "scatterer.h"
     struct, members = "ScatterTiling", reference.MEMBERS
     own_buffers = 1
+    # The target and the indices along the axis, and a row. Long rows give a core several strips.
+    aims = ((40, 30, 30_000), (400, 90, 2500), (1500, 90, 1100), (300, 3000, 70))
 
     @property
     def _op(self) -> str:
@@ -106,6 +108,10 @@ class Scatter(SidedSchedule):
         pairs = enumerate(zip(cut.space.dims, updates.space.dims, strict=True))
         yield from ((cut.own, "cropped", k > 1) for k, (whole, own) in pairs if k != axis and own.size < whole.size)
         yield "no updates", any(not dim.size for dim in updates.space.dims)
+
+    def aimed_sizes(self, call: StagedCall) -> tuple[int, ...]:
+        axis = call.shapes.number(self.anchor.value.arguments[0])
+        return tuple(call.shapes.shape(self.anchor.args[place])[axis] for place in (0, 2))
 
     def tiles(self, cut: Tiled) -> float:
         indices, updates = cut.sources["indices"], cut.sources["updates"].space

@@ -30,6 +30,8 @@ class Sort(SidedSchedule):
     trait, lacking = "a2_sorting", "sorts"
     own_buffers = 4
     takes_workspace = True
+    # The length of a row, k and the rows. Whatever a tile's width, some k lies between half a tile and a tile.
+    aims = (*((9000, count, 2) for count in (40, 600, 1100, 2048, 3500, 4500)), (30_001, 500, 1))
 
     @property
     def _sorted(self) -> str:
@@ -71,6 +73,9 @@ class Sort(SidedSchedule):
         yield "runs", min(runs, 2), runs % 4, cut.tile.pitch < reference.SORT_RUN
         yield "merges", min((runs - 1).bit_length() + 1 >> 1, 3), count < source.tile.pitch // 4
         yield "turns", min(cut.groups * source.tiles_along(0) // cut.cores, 3)
+
+    def aimed_sizes(self, call: StagedCall) -> tuple[int, ...]:
+        return call.shapes.shape(self.anchor.args[0])[-1], call.shapes.number(self.anchor.value.arguments[0])
 
     def tiles(self, cut: Tiled) -> float:
         source = cut.sources["source"]

@@ -19,6 +19,7 @@ from opgen.cases.rules import strided_cases
 from opgen.cases.strided import CallDrawer, Drawn, family_of
 from opgen.hardware import Chip
 from opgen.schedules.case_maker import CaseMaker, Load, Scope
+from opgen.schedules.strided.aimed import aimed_calls
 from opgen.schedules.strided.tiling import StridedTiler
 from opgen.vector.plan import Plan
 
@@ -100,7 +101,8 @@ class StridedCases(CaseMaker):
             length = small if turn % 2 and thorough else most / 2 ** (rng.random() ** 2 * 7)
             wanted.append((length, rng.choice(sets), rng.choice([(), rng.choice(self._absences)])))
         drawn = list(filter(None, (drawer.draw_measured(row, *each) for each in wanted)))
-        drawn += [each for stage in self._tiler.stages if thorough for each in stage.aimed_calls(drawn)]
+        aiming = [stage for stage in self._tiler.stages if thorough and stage.aims]
+        drawn += [each for stage in aiming for each in aimed_calls(stage.strided, stage.aimed_sizes, stage.aims, drawn)]
         return sorted((each for each in drawn if each.extent <= 2 * most), key=lambda each: each.extent)
 
     def _candidates(self, drawn: Sequence[Drawn], row: Row, attrs: AttrChoice) -> Iterator[_Candidate]:

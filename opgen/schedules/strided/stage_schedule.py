@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from opgen.base.errors import RefusalError
@@ -27,7 +27,6 @@ from opgen.schedules.tiler import Fields, Tiling
 from opgen.stages.guards import within
 
 if TYPE_CHECKING:
-    from opgen.cases.strided import Drawn
     from opgen.schedules.explaining import Account, Launch
 
 _ENGINE_BUFFERS = 6  # two for each queue, the gap and the scratch
@@ -42,6 +41,7 @@ class StageSchedule:
     tiling_header: ClassVar[str] = "stage.h"
     own_buffers: ClassVar[int] = 0  # in UB, beside those of its operands and its formula
     takes_cubes: ClassVar[bool] = False
+    aims: ClassVar[Sequence[tuple[int, ...]]] = ()  # sizes for `verify` to try, for marks that random calls seldom have
 
     def __init__(self, strided: StridedPlan, planned: PlannedStage) -> None:
         self.strided, self.planned = strided, planned
@@ -144,8 +144,8 @@ class StageSchedule:
         """The paths that a call takes through its code. `verify` runs calls until it has met every mark."""
         return stage_marks(cut, launched)
 
-    def aimed_calls(self, drawn: Sequence[Drawn]) -> Iterable[Drawn]:
-        """Further calls for `verify` to choose from, for marks that those drawn at random seldom have."""
+    def aimed_sizes(self, call: StagedCall) -> tuple[int, ...]:
+        """Those of a call that its `aims` are about. Empty if the call has none."""
         return ()
 
     def tiles(self, cut: Tiled) -> float:
