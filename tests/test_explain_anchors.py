@@ -23,6 +23,7 @@ def spec(formula, outputs=None, **inputs):
 
 PRODUCT = spec("y = a @ b", a=H, b=H)
 LINEAR = opgen.load_spec(SAMPLES / "linear_relu.yaml")
+SKELETON = opgen.parse_spec(spec_text(None, {"a": H, "b": H}, {"y": H}, schedule="matmul"))
 SCAN = spec("y = cumsum(x * 2, axis=1)")
 TOP = spec("y, i = topk(x, 40)", {"y": H, "i": "int32"})
 SORT = spec("y = sort(x)")
@@ -37,6 +38,7 @@ LAUNCHES = {
     "no rows": (PRODUCT, {"a": [0, 5], "b": [5, 9]}, "nothing to do"),
     "epilogue": (LINEAR, {"a": [300, 700], "b": [700, 1], "bias": [1]}, "two vector cores"),
     "computed": (spec("y = a @ (b * 2).T", a=H, b=H), {"a": [9, 700], "b": [800, 700]}, "its operands from GM"),
+    "skeleton": (SKELETON, {"a": [100, 300], "b": [300, 200]}, "two vector cores"),
     "long row": (SCAN, {"x": [1, 200_000]}, "cores share each axis"),
     "planes": (SCAN, {"x": [4, 50, 300]}, "down the planes"),
     "short rows": (TOP, {"x": [900, 64]}, "Sort32"),

@@ -57,8 +57,11 @@ class BlockWalk(Walk):
         return self._result.part(access, Tile(0, 0, tuple(origin[:count]), tuple(size[:count])))
 
 
-def explain_product(launch: Launch, account: Account, cut: Tiled, matrices: Sequence[str], sums: str) -> Account:
-    say, size, direct = launch.wording("matmul"), cut.dtypes[matrices[0]].size, account.writer is None
+def explain_product(
+    launch: Launch, account: Account, cut: Tiled, matrices: Sequence[str], sums: str, direct: bool
+) -> Account:
+    """With `direct`, the cube cores write the result themselves."""
+    say, size = launch.wording("matmul"), cut.dtypes[matrices[0]].size
     product: ProductTiling = cut.own
     walk, (m, n, k, depth) = BlockWalk(account.walk, cut), product[-4:]
     reasons = [

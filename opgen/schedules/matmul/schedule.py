@@ -130,8 +130,8 @@ class Matmul(SidedSchedule):
         from opgen.schedules.matmul.explanation import explain_product
 
         own, account = super().explain(launch, tiling, cut)
-        tensors = [ways[0].name for ways in self.matrices]
-        return own, explain_product(own, account, cut, tensors, next(iter(self.planned.stage.held)))
+        tensors, sums = [ways[0].name for ways in self.matrices], next(iter(self.planned.stage.held))
+        return own, explain_product(own, account, cut, tensors, sums, not self.takes_workspace)
 
 
 def _indented(lines: Sequence[str]) -> list[str]:
