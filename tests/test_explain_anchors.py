@@ -72,6 +72,13 @@ def test_the_tiles_in_l1_and_l0_are_drawn_and_fit():
         assert 0 < memory["copies"] * sum(tile["bytes"] for tile in memory["tiles"]) <= memory["bytes"]
 
 
+def test_a_skeletons_placeholders_stand_on_their_side_of_the_sort():
+    op = opgen.parse_spec(spec_text(None, {"x": H}, {"y": H}, schedule="sort"))
+    calls = opgen.explain(op, {"x": [5, 90]}, timed=False).to_json()["calls"]
+    purposes = [call["purpose"] for call in calls if call["purpose"] in ("placeholder", "sort")]
+    assert purposes == ["placeholder", "sort", "placeholder"]
+
+
 def test_the_blocks_cover_the_product_once():
     case = Case(CHIPS["Ascend910B2"], PRODUCT.rows[0], {"a": (2, 1300, 64), "b": (64, 700)}, {})
     walk = Facts.of(choose_schedule(PRODUCT), case, "en").stages[1].account.walk

@@ -56,6 +56,10 @@ class Launch:
         """A piece goes by its name in the kernel."""
         return self.names.access(access) if access.split else access.tensor
 
+    def computes(self, name: str) -> bool:
+        """Whether a skeleton's placeholder for this tile stands in this part of the kernel."""
+        return True
+
     def queue_view(self, access: Access) -> str:
         """The LocalTensor of its place in a queue."""
         return f"{self.names.access(access)}Local"

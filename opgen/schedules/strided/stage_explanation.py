@@ -50,6 +50,10 @@ class StageLaunch(Launch):
     def accesses(self) -> list[Access]:
         return list(map(Access, self.tiles))
 
+    def computes(self, name: str) -> bool:
+        stage = self.planned.stage
+        return name in stage.held if self.planned.role else all(name not in each.held for each in stage.sources)
+
     def queue_view(self, access: Access) -> str:
         return self.names.access(access)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -19,7 +20,7 @@ from opgen.schedules.strided_skeleton.plan import plan_skeleton
 from opgen.stages.stage import Stage
 
 if TYPE_CHECKING:
-    from opgen.schedules.explaining import Account, Launch
+    from opgen.schedules.explaining import Account, Chapter, Launch
 
 
 class StridedSkeleton(Outline, Staged):
@@ -56,8 +57,15 @@ class StridedSkeleton(Outline, Staged):
         return self.kernel_writer(names, types).placeholders()
 
     def explain(self, launch: Launch) -> Account:
+        def by_hand(chapters: Sequence[Chapter]) -> list[Chapter]:
+            """They have no routine, but placeholders."""
+            return [
+                each._replace(
+                    account=(own := each.account) and replace(own, only_moves=False, sides=by_hand(own.sides))
+                )
+                for each in chapters
+            ]
+
         account, say = super().explain(launch), Texts("texts/skeletons", launch.language)
-        chapters = [
-            each._replace(account=each.account and replace(each.account, only_moves=False)) for each in account.chapters
-        ]
+        chapters = by_hand(account.chapters)
         return replace(account, reasons=[self.why(launch.language), say("views-from-shapes")], chapters=chapters)

@@ -56,6 +56,8 @@ def _compute(schedule: Schedule, launch: Launch, scalars: Scalars) -> Iterator[L
 
 def _placeholders(schedule: Schedule, launch: Launch) -> Iterator[Line]:
     for name, source, api, code, _ in schedule.placeholders(launch.names):
+        if not launch.computes(name):
+            continue
         reads, writes = (launch.queue_view(Access(source)),) if source else (), (launch.queue_view(Access(name)),)
         caption = launch.wording()("do-placeholder", name=name)
         yield Line(code, "placeholder", name, caption, api, reads, writes)
