@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import copy
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from opgen.base.signature import format_shape
 from opgen.ir.formula.access import Access
 from opgen.schedules.explaining import Account, Block, Chapter, Launch, Region, Table, Wording
 from opgen.schedules.strided.plan import PlannedStage
-from opgen.schedules.strided.sided_schedule import RESULT, SidedSchedule
 from opgen.schedules.strided.stage_explanation import explain_stage
+from opgen.schedules.strided.stage_schedule import StageSchedule
 from opgen.schedules.strided.tiled import Tiled
 from opgen.schedules.tiler import Tiling
 
 
-def explain_sides(schedule: SidedSchedule, launch: Launch, tiling: Tiling, cut: Tiled) -> tuple[Launch, Account]:
+def explain_sides(
+    schedule: StageSchedule, members: Sequence[str], launch: Launch, tiling: Tiling, cut: Tiled
+) -> tuple[Launch, Account]:
+    """`members` are those of the schedule's own struct."""
+
     def told(side: PlannedStage, cut: Tiled) -> tuple[Launch, Account]:
         walked = copy.copy(cut)
         walked.order = list(range(len(cut.space.dims)))
@@ -27,17 +31,17 @@ def explain_sides(schedule: SidedSchedule, launch: Launch, tiling: Tiling, cut: 
         return own, replace(account, regions=[*account.regions, *_given(own, side, cut)])
 
     own, account = told(schedule.planned, cut)
-    sources = {role: told(schedule.sides[role], side) for role, side in cut.sources.items()}
+    sources = {role: told(schedule.planned.sources[role], side) for role, side in cut.sources.items()}
     accounts = {role: each for role, (_, each) in sources.items()}
     return own, replace(
         account,
         sides=[Chapter(f"{role}_", (), *each) for role, each in sources.items()],
         queue_depth=max(each.queue_depth for each in (account, *accounts.values())),
-        tensors=list(_tables(launch.wording(schedule.name), accounts | {RESULT: account})),
+        tensors=list(_tables(launch.wording(schedule.name), accounts | {"result": account})),
         figures={
             **account.figures,
             "sides": {role: dict(each.figures) for role, each in accounts.items()},
-            schedule.name: dict(zip(schedule.members, cut.own, strict=True)),
+            schedule.name: dict(zip(members, cut.own, strict=True)),
         },
     )
 
@@ -59,5 +63,5 @@ def _tables(say: Wording, sides: Mapping[str, Account]) -> Iterator[Block]:
     yield Table(say.head("side", "merged-dims", "a-tile"), rows, (), (1, 2))
     tables = {role: block for role, each in sides.items() if isinstance(block := each.tensors[2], Table)}
     rows = [[say(f"side-{role}"), *row] for role, table in tables.items() for row in table.rows]
-    yield Table([say("side"), *tables[RESULT].head], rows, (3,), (1, 2, 4))
+    yield Table([say("side"), *tables["result"].head], rows, (3,), (1, 2, 4))
     yield from (note for each in sides.values() for note in each.tensors[3:])

@@ -180,4 +180,4 @@ class SidedSchedule(StageSchedule, abc.ABC):
         """Of its sides alone. A subclass adds its own calls and buffers."""
         from opgen.schedules.strided.sided_explanation import explain_sides
 
-        return explain_sides(self, launch, tiling, cut)
+        return explain_sides(self, self.members, launch, tiling, cut)
