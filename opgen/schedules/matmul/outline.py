@@ -6,7 +6,7 @@ import itertools
 
 from opgen.hardware import DTYPES
 from opgen.ir.formula.anchors import MATMUL
-from opgen.schedules.strided_skeleton.anchored import FLOATS, AnchoredOutline
+from opgen.schedules.strided.anchored_outline import FLOATS, AnchoredOutline
 
 
 class MatmulOutline(AnchoredOutline):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from opgen.schedules.strided_skeleton.anchored import AnchoredOutline
+from opgen.schedules.strided.anchored_outline import AnchoredOutline
 
 
 class ScanOutline(AnchoredOutline):

@@ -6,7 +6,7 @@ from opgen.hardware.dtypes import INT32, INT64
 from opgen.ir.formula.views import DimsOf, Item, Size
 from opgen.ir.operator import Tensor
 from opgen.ir.shapes.rules import Arithmetic, Dims, Same
-from opgen.schedules.strided_skeleton.anchored import AnchoredOutline
+from opgen.schedules.strided.anchored_outline import AnchoredOutline
 
 
 def _counts_a_dim(tensor: Tensor) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from opgen.ir.formula.anchors import SORTS
 from opgen.ir.formula.views import DimsOf, Item
 from opgen.ir.shapes.rules import Dims
-from opgen.schedules.strided_skeleton.anchored import AnchoredOutline
+from opgen.schedules.strided.anchored_outline import AnchoredOutline
 
 
 class SortOutline(AnchoredOutline):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from opgen.base.errors import problem
 from opgen.ir.operator import Operator, Tensor
 from opgen.ir.shapes.rules import Arithmetic, Dims, Same
-from opgen.schedules.strided_skeleton.nodes import Nodes
+from opgen.schedules.strided.outline_nodes import Nodes
 
 
 class Lookup(NamedTuple):

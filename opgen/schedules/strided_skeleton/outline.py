@@ -12,8 +12,8 @@ from opgen.ir.inference.program import program_of
 from opgen.ir.operator import ANCHORED_NAMES, Operator, Tensor
 from opgen.ir.shapes import rules
 from opgen.ir.shapes.patterns import StaticShape
+from opgen.schedules.strided.outline_nodes import Nodes, listed
 from opgen.schedules.strided_skeleton.lookups import Lookup, find_lookups, looked_up
-from opgen.schedules.strided_skeleton.nodes import Nodes, listed
 
 _MAX_PIECES = 8
 _INSTEAD = {

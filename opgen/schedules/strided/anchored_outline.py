@@ -12,7 +12,7 @@ from opgen.hardware import DType
 from opgen.hardware.dtypes import BFLOAT16, FLOAT16, FLOAT32, INT32, INT64
 from opgen.ir.formula.graph import Graph
 from opgen.ir.operator import Operator, Tensor
-from opgen.schedules.strided_skeleton.nodes import Nodes
+from opgen.schedules.strided.outline_nodes import Nodes
 
 FLOATS = (FLOAT16, BFLOAT16, FLOAT32)
 
