@@ -53,6 +53,15 @@ def test_outputs_over_different_axes_do_not_wait_for_each_other():
     assert ([stage.level for stage in cut.stages], cut.stored) == ([0, 0], {})
 
 
+def test_a_value_that_every_call_needs_takes_no_shape_that_only_some_have():
+    compute = "t = x - mean(x, axis=-1, keepdims=True)\nz = t * w if w is not None else t\ny = (t * t).sum(0)"
+    optional = {"dtype": F, "optional": True}
+    op = operator(compute, {"x": F, "w": optional}, {"y": F, "z": optional})
+    stages = cut_into_stages(op).stages
+    shared = [task for stage in stages for task in stage.tasks if task.target.tensor not in ("y", "z")]
+    assert shared and not any(step.method == "broadcast_to" for task in shared for step in task.target.steps)
+
+
 def test_an_update_waits_for_all_that_read_the_old_value():
     outputs = {"x": F, "y": F}
     cut = cut_into_stages(operator("y = sum(x, axis=0)\nx = x / sum(x, axis=1, keepdims=True)", MATRIX, outputs))

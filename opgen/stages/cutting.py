@@ -182,6 +182,8 @@ def _in_one_space(
             if not reduced or other.tasks[0].space != formula.shapes.of(formula.graph.nodes[reduced.node].args[0]):
                 continue
             steps = reduced.steps
+            if steps and not implies(other.guard, main.guard):  # they lead to a shape that some calls would lack
+                continue
         moved = other.reduced and other.reduced._replace(steps=joined(other.reduced.steps, steps))
         if not (reduced and moved) or reduced.same_as(moved):
             others = [task.then(steps, space) for task in other.tasks]
