@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from opgen.base.errors import problem, suggest
-from opgen.ir.operator import STRIDED_NAMES, Operator
+from opgen.ir.operator import ANCHORED_NAMES, STRIDED_NAMES, Operator
 from opgen.schedules.broadcast.skeleton import BroadcastSkeleton
 from opgen.schedules.grid_skeleton.schedule import ColumnSkeleton, LongRowSkeleton, RowSkeleton
 from opgen.schedules.lists.skeleton import ListSkeleton
@@ -41,7 +41,8 @@ def choose_skeleton(op: Operator) -> Schedule:
         hint = suggest(op.schedule, ["auto", *_BY_NAME], "Skeletons")
         raise problem(position, f"there is no schedule '{op.schedule}' for a spec without `compute`", hint)
     if op.schedule not in STRIDED_NAMES and not skeleton_covers(op, op.schedule):  # that one has advice of its own
-        able = ", ".join(name for name in _BY_NAME if skeleton_covers(replace(op, schedule=name), name))
+        general = (name for name in _BY_NAME if name not in ANCHORED_NAMES)  # those others compute something
+        able = ", ".join(name for name in general if skeleton_covers(replace(op, schedule=name), name))
         message = f"the skeleton {op.schedule} cannot do {op.name}: {_BY_NAME[op.schedule].obstacle(op)}"
         raise problem(position, message, f"Write one of: auto, {able}")
     return skeleton_named(op, op.schedule)

@@ -39,9 +39,7 @@ class ScatterOutline(AnchoredOutline):
     def _target(self) -> int:
         output = self.op.outputs[0]
         rule, nodes = output.shape, self.nodes
-        if not isinstance(rule, Same | Dims):
-            hint = "Write its dims, or same() of the input that it starts as"
-            raise self.misfit(f"the shape of '{output.declared}' is a rule that no scatter follows", hint, output)
+        assert isinstance(rule, Same | Dims)
         name = output.in_place or (rule.source if isinstance(rule, Same) else None)
         start = next((each for each in self.left if each.name == name), None)
         if start and len(self.left) > 1:

@@ -12,6 +12,7 @@ from opgen.hardware import DType
 from opgen.hardware.dtypes import BFLOAT16, FLOAT16, FLOAT32, INT32, INT64
 from opgen.ir.formula.graph import Graph
 from opgen.ir.operator import Operator, Tensor
+from opgen.ir.shapes.rules import Dims, Same, kernel_decides
 from opgen.schedules.strided.outline_nodes import Nodes
 
 FLOATS = (FLOAT16, BFLOAT16, FLOAT32)
@@ -33,11 +34,15 @@ class AnchoredOutline(abc.ABC):
         """The nodes of the anchor."""
 
     def graph(self) -> Graph:
+        for output in self.op.outputs:
+            if not isinstance(rule := output.shape, Same | Dims) or (isinstance(rule, Dims) and kernel_decides(rule)):
+                hint = "Write its dims or same() of an input, or leave `shape` out"
+                raise self.misfit(f"the shape of '{output.declared}' has a rule of another kind", hint, output)
         root = self.with_fellows(*self.results())
         for tensor in self.left:
-            output = self.op.outputs[0].declared
-            message = f"the declared shapes do not show how '{tensor.name}' lines up with '{output}'"
-            hint = f"Give '{tensor.name}' a `shape` with dims of '{output}' in their order, or [] for a scalar"
+            first = self.op.outputs[0].declared
+            message = f"the declared shapes do not show how '{tensor.name}' lines up with '{first}'"
+            hint = f"Give '{tensor.name}' a `shape` with dims of '{first}' in their order, or [] for a scalar"
             raise problem(tensor.position, message, hint)
         return self.nodes.graph(root)
 
