@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -48,6 +49,14 @@ def test_no_compiler_warnings(tmp_path, sample):
     op = opgen.load_spec(SAMPLES / sample)
     opgen.generate(op, tmp_path)
     assert_no_warnings(op, tmp_path)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("sample", ["cummin", "moe_gating_top_k_softmax", "unsorted_segment_sum"])
+def test_no_compiler_warnings_in_a_scan_a_sort_or_a_scatter(tmp_path, sample):
+    op = opgen.load_spec(SAMPLES / f"cann_bench/{sample}.yaml")
+    opgen.generate(op, tmp_path)
+    assert_no_warnings(replace(op, rows=op.rows[:1]), tmp_path)
 
 
 def test_the_benchmarks_specs_make_one_project(tmp_path):

@@ -66,11 +66,13 @@ FAULTS = {
     "open dim": ("views", "bounds_of_reshapes", "dim.least >= 0", "dim.least > 0"),
     "last place": ("views", "bounds_of_slices", "index.least >= most", "index.least >= most - 1"),
     "swapped axes": ("views", "bounds_of_transposes", "!a.IsFixed() || !b.IsFixed()", "true"),
+    "more than the row": ("anchors", "bounds_of_anchors", "kept.IsEmpty()", "false"),
 }
 F = "float32"
 OWN_SPECS = {
     "literal": spec_text("y = sum(x, axis=[1, -3])", {"x": {"dtype": F, "shape": ["...", 3, "C", "C"]}}),
     "update": spec_text("m = m + g\nw = w - m", dict.fromkeys("wmg", F), dict.fromkeys("wm", F), op="Update"),
+    "anchors": spec_text("y = topk(x, k).values", attrs={"k": "int"}, op="Anchors"),
     "views": spec_text(
         """
         p = concat([x, w], axis=0) + b

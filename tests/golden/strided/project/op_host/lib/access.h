@@ -242,6 +242,18 @@ public:
         return merged;
     }
 
+    // One for each axis. False where an axis has several, or the tensor no elements.
+    bool Strides(Factors& strides) const
+    {
+        Axes axes;
+        bool single = present && !empty && ByAxis(axes);
+        for (const Factors& axis : axes) {
+            single = single && axis.size() <= 1;
+            strides.push_back(axis.empty() ? Factor{1, 0, 0} : Factor{1, axis[0].stride, axis[0].indexStride});
+        }
+        return single;
+    }
+
     Dims dims;
     Factors factors;
     int64_t offset = 0;

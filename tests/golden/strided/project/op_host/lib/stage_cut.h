@@ -39,7 +39,6 @@ public:
         }
         cores_ = std::min(std::max<uint64_t>(work_ / (chip.minCoreLength / weight), 1), chip.cores);
         stage.rank = static_cast<uint32_t>(space.dims.size());
-        stage.passes = needs.passes;
         stage.buffers = buffers;
         stage.reducedCount = static_cast<float>(space.Count(true));
         for (uint32_t k = 0; k < stage.rank; ++k) {
@@ -184,9 +183,11 @@ private:
     {
         const auto length = [this](uint64_t members) {
             const uint64_t share = work_ / stage.groups / members + (members > 1 ? SHARING_LENGTH : 0);
-            return CeilDiv(stage.groups, cores_ / members) * share;
+            const uint64_t passes = space_.scans && members > 1 ? needs_.passes : 1; // on one core a scan takes one
+            return CeilDiv(stage.groups, cores_ / members) * share * passes;
         };
         uint64_t best = std::max<uint64_t>(cores_ / stage.groups, 1);
+        best = space_.scans && length(1) <= length(best) ? 1 : best;
         for (uint64_t members = best + 1; members <= std::min(cores_, Tiles(true)); ++members) {
             best = length(members) < length(best) ? members : best;
         }
@@ -204,6 +205,7 @@ private:
         stage.parts = Tiles(true);
         members = std::min(members, stage.parts);
         stage.members = static_cast<uint32_t>(members);
+        stage.passes = space_.scans && members == 1 ? 1 : needs_.passes;
         stage.cores = static_cast<uint32_t>(std::min(stage.groups, cores_ / members) * members);
     }
 
@@ -249,12 +251,6 @@ private:
         return operand.access.present && !operand.isOutput && !again;
     }
 
-    // So that the buffers after it start in the same banks.
-    static uint32_t WholeBankRows(uint64_t bytes)
-    {
-        return static_cast<uint32_t>(RoundUp(bytes, BANK_ROW_BYTES));
-    }
-
     // Places every buffer. Gives the bytes that they take of UB.
     uint64_t LayOut()
     {
@@ -269,9 +265,9 @@ private:
         // Folding takes 64 lanes and a few more for each row, or half of the rows; sharing takes each member's totals.
         const uint64_t partials = byRows ? RoundUp(results, 8) * 74 : length / 2;
         const uint64_t folding = space_.reduces ? stage.resultLength + partials : 0;
-        uint64_t scratch = std::max<uint64_t>(folding, stage.members * stage.resultLength) * sizeof(float);
-        uint64_t bytes = stage.tileLength * needs_.elementBytes + stage.resultLength * needs_.resultBytes;
-        uint64_t queues[2] = {};
+        // A scan takes a whole tile instead, and its totals may be int64.
+        const uint64_t totals = stage.members * stage.resultLength * (space_.scans ? 2 : 1);
+        const uint64_t scratch = std::max<uint64_t>(space_.scans ? stage.tileLength : folding, totals) * sizeof(float);
         uint64_t elementBytes = 0;
         for (const StageOperand& operand : space_.operands) {
             if (operand.access.present && !operand.Has(REPEATED) && !operand.Has(RESULTS)) {
@@ -282,20 +278,11 @@ private:
         const bool streams = exceedsL2 && (stage.passes == 1 || stage.parts == 1);
         operands.assign(space_.operands.size(), {});
         for (size_t i = 0; i < operands.size(); ++i) {
-            const StageOperand& operand = space_.operands[i];
-            OperandTiling& tiling = operands[i];
-            tiling.reused = operand.access.present && IsReused(i);
-            tiling.streamed = streams && IsReadOnce(i);
-            scratch = std::max(scratch, Passages(space_, stage, i).Choose(tiling));
-            tiling.start = tiling.copiedLength > 0 ? static_cast<uint32_t>(queues[operand.isOutput]) : 0;
-            queues[operand.isOutput] += RoundUp(tiling.copiedLength * operand.size, UB_BLOCK_BYTES);
-            bytes += WholeBankRows(tiling.tableLength * sizeof(int32_t) + tiling.ownLength * operand.valueSize);
+            operands[i].reused = space_.operands[i].access.present && IsReused(i);
+            operands[i].streamed = streams && IsReadOnce(i);
         }
-        stage.inputBytes = WholeBankRows(std::max(queues[0], UB_BLOCK_BYTES));
-        stage.outputBytes = WholeBankRows(std::max(queues[1], UB_BLOCK_BYTES));
-        stage.scratchBytes = WholeBankRows(std::max(scratch, UB_BLOCK_BYTES));
-        bytes += uint64_t{stage.buffers} * (stage.inputBytes + stage.outputBytes);
-        return bytes + stage.scratchBytes + BANK_ROW_BYTES / 2;
+        const uint64_t work = stage.tileLength * needs_.elementBytes + stage.resultLength * needs_.resultBytes;
+        return work + PlaceOperands(space_, stage, operands, scratch);
     }
 
     const StageSpace& space_;

@@ -246,6 +246,55 @@ private:
     bool transposes_;
 };
 
+// So that the buffers after it start in the same banks.
+inline uint32_t WholeBankRows(uint64_t bytes)
+{
+    return static_cast<uint32_t>(RoundUp(bytes, BANK_ROW_BYTES));
+}
+
+// Gives each operand its passage and its place in a queue. Gives the bytes that those and the scratch take of UB.
+inline uint64_t PlaceOperands(const StageSpace& space, StageTiling& stage, std::vector<OperandTiling>& operands,
+    uint64_t scratch)
+{
+    uint64_t bytes = 0;
+    uint64_t queues[2] = {};
+    uint32_t* const queueBytes[2] = {&stage.inputBytes, &stage.outputBytes};
+    for (size_t i = 0; i < operands.size(); ++i) {
+        const StageOperand& operand = space.operands[i];
+        OperandTiling& tiling = operands[i];
+        uint64_t& queue = queues[operand.isOutput];
+        scratch = std::max(scratch, Passages(space, stage, i).Choose(tiling));
+        tiling.start = tiling.copiedLength > 0 ? static_cast<uint32_t>(queue) : 0;
+        queue += RoundUp(tiling.copiedLength * operand.size, UB_BLOCK_BYTES);
+        *queueBytes[operand.isOutput] = WholeBankRows(std::max(queue, UB_BLOCK_BYTES));
+        bytes += WholeBankRows(tiling.tableLength * sizeof(int32_t) + tiling.ownLength * operand.valueSize);
+    }
+    stage.scratchBytes = WholeBankRows(std::max(scratch, UB_BLOCK_BYTES));
+    bytes += uint64_t{stage.buffers} * (stage.inputBytes + stage.outputBytes);
+    return bytes + stage.scratchBytes + BANK_ROW_BYTES / 2;
+}
+
+// Writes the passages into the tiling data, with each operand's offset and strides.
+inline void SaveOperands(const StageSpace& space, const std::vector<OperandTiling>& placed)
+{
+    for (size_t i = 0; i < placed.size(); ++i) {
+        const StageOperand& operand = space.operands[i];
+        OperandTiling& tiling = *operand.tiling = placed[i];
+        IndexTiling indices = {OperandTiling(), operand.access.axisLength, operand.access.axisStride};
+        tiling.offset = operand.access.offset;
+        indices.own.offset = operand.access.indexOffset;
+        tiling.firstPass = static_cast<uint8_t>(operand.firstPass);
+        tiling.isResult = operand.Has(RESULTS);
+        for (size_t k = 0; k < space.dims.size(); ++k) {
+            tiling.strides[k] = space.dims[k].strides[i].stride;
+            indices.own.strides[k] = space.dims[k].strides[i].indexStride;
+        }
+        if (operand.indices != nullptr) {
+            *operand.indices = indices;
+        }
+    }
+}
+
 } // namespace op_utils
 
 #endif // STAGE_PASSAGE_H

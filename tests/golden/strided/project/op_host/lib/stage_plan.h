@@ -22,15 +22,15 @@ public:
     // Its elements are their own offsets.
     Access Arange(const Dims& dims)
     {
-        Fail(dims[0] > INT32_MAX ? "an arange counts in int32, so it has fewer than 2^31 elements" : "");
+        Check(dims[0] > INT32_MAX ? "an arange counts in int32, so it has fewer than 2^31 elements" : "");
         return Access(dims);
     }
 
     void Add(StageTiling& tiling, StageSpace& space, const StageNeeds& needs)
     {
-        Fail(space.LineUp());
+        Check(space.LineUp());
         if (space.positionTiling && space.Count(true) > INT32_MAX) {
-            Fail("there are more elements along the axes than an int32 index can count");
+            Check("there are more elements along the axes than an int32 index can count");
         }
         if (!reason_.empty() || space.dims.empty()) {
             return;
@@ -40,18 +40,15 @@ public:
             space = withLookups;
         }
         const StageCut cut = Cut(space, needs);
-        Fail(cut.fits ? "" : "no tile of these shapes fits UB");
+        Check(cut.fits ? "" : "no tile of these shapes fits UB");
         tiling = cut.stage;
-        const uint64_t totals = 2 * tiling.cores * tiling.resultLength;
+        const uint64_t totals = 2 * tiling.cores * tiling.resultLength * (space.scans ? 2 : 1);
         tiling.slots = tiling.members > 1 ? Reserve(totals * sizeof(float)) / sizeof(float) : 0;
-        for (size_t i = 0; i < space.operands.size() && cut.fits; ++i) {
-            Save(space, i, cut.operands[i]);
-        }
+        SaveOperands(space, cut.operands);
         for (size_t k = 0; space.positionTiling && k < space.dims.size(); ++k) {
             space.positionTiling->strides[k] = space.dims[k].strides.back().stride;
         }
-        cores_ = std::max(cores_, tiling.cores);
-        shares_ = shares_ || tiling.members > 1;
+        Use(tiling.cores, tiling.members > 1);
     }
 
     // With `waits`, some stage waits for another.
@@ -63,21 +60,16 @@ public:
         return reason_.empty() ? ge::GRAPH_SUCCESS : Refuse(op_, reason_);
     }
 
-private:
-    // One buffer to a queue is better than two where it lets a group stay in UB through all its passes.
-    StageCut Cut(const StageSpace& space, const StageNeeds& needs) const
+    const StageChip& Chip() const
     {
-        const StageCut two(space, needs, chip_, 2);
-        if (needs.passes == 1 || two.stage.parts == two.stage.members) {
-            return two;
-        }
-        const StageCut one(space, needs, chip_, 1);
-        return one.fits && one.stage.parts == one.stage.members ? one : two;
+        return chip_;
     }
 
-    void Fail(const std::string& reason)
+    // Takes a reason to refuse the call, unless it is empty. Gives whether there has been none.
+    bool Check(const std::string& reason)
     {
         reason_ = reason_.empty() ? reason : reason_;
+        return reason_.empty();
     }
 
     // Gives the offset. No two places share a line of any cache.
@@ -85,26 +77,27 @@ private:
     {
         const uint64_t start = workspaceBytes_;
         workspaceBytes_ = std::min<uint64_t>(start + RoundUp(bytes, 512), MAX_LENGTH);
-        Fail(workspaceBytes_ == MAX_LENGTH ? "the size of the workspace overflows" : "");
+        Check(workspaceBytes_ == MAX_LENGTH ? "the size of the workspace overflows" : "");
         return start;
     }
 
-    static void Save(const StageSpace& space, size_t number, const OperandTiling& chosen)
+    // A stage takes this many vector cores. With `syncs`, they wait for each other within it.
+    void Use(uint32_t cores, bool syncs)
     {
-        const StageOperand& operand = space.operands[number];
-        OperandTiling& tiling = *operand.tiling = chosen;
-        IndexTiling indices = {OperandTiling(), operand.access.axisLength, operand.access.axisStride};
-        tiling.offset = operand.access.offset;
-        indices.own.offset = operand.access.indexOffset;
-        tiling.firstPass = static_cast<uint8_t>(operand.firstPass);
-        tiling.isResult = operand.Has(RESULTS);
-        for (size_t k = 0; k < space.dims.size(); ++k) {
-            tiling.strides[k] = space.dims[k].strides[number].stride;
-            indices.own.strides[k] = space.dims[k].strides[number].indexStride;
+        cores_ = std::max(cores_, cores);
+        shares_ = shares_ || syncs;
+    }
+
+private:
+    // One buffer to a queue is better than two where it lets a group stay in UB through all its passes.
+    StageCut Cut(const StageSpace& space, const StageNeeds& needs) const
+    {
+        const StageCut two(space, needs, chip_, 2);
+        if (needs.passes == 1 || space.scans || two.stage.parts == two.stage.members) {
+            return two;
         }
-        if (operand.indices != nullptr) {
-            *operand.indices = indices;
-        }
+        const StageCut one(space, needs, chip_, 1);
+        return one.fits && one.stage.parts == one.stage.members ? one : two;
     }
 
     const char* op_;

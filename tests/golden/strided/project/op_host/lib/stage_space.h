@@ -13,6 +13,7 @@ namespace op_utils {
 
 constexpr uint64_t NARROW = 32; // in shorter rows of a tile, a burst for each costs more than Gather does
 constexpr uint64_t TRANSPOSE_SIDE = 16; // of the squares that TransDataTo5HD turns
+constexpr uint64_t SCAN_CHUNK = 16; // of the elements of a row that a scan takes together
 constexpr uint64_t AMPLE_TILE = 4096; // in shorter tiles, the fixed costs of calls and copies outweigh the work
 constexpr int64_t LONGEST_LOOKUP = 65536; // no longer axis fits UB
 
@@ -97,6 +98,13 @@ public:
         reduces = true;
     }
 
+    // Along the one axis that these positions count. Its tiles are cut as those of a reduction are.
+    void Scan(const Access& along)
+    {
+        Reduce(along);
+        scans = true;
+    }
+
     // Gives why it cannot, or nothing. Afterwards `dims` is empty where there is nothing to do.
     std::string LineUp()
     {
@@ -171,7 +179,7 @@ public:
     // The elements of a block in the narrowest dtype, to which the rows of a tile are padded.
     uint64_t Unit() const
     {
-        uint64_t unit = 8;
+        uint64_t unit = scans ? SCAN_CHUNK : 8;
         for (const StageOperand& operand : operands) {
             unit = std::max(unit, 32 / operand.size);
         }
@@ -183,14 +191,16 @@ public:
     Access positions;
     OperandTiling* positionTiling = nullptr;
     bool reduces = false;
+    bool scans = false;
     bool transposes = false; // some input lies along the rows of a tile
 
-private:
+protected:
     SpaceDim Flat(uint64_t size, bool reduced) const
     {
         return {size, reduced, Factors(operands.size() + 1, {1, 0, 0}), false};
     }
 
+private:
     // Cuts the space wherever a factor of any access ends. False unless each cut divides the next.
     bool Refine()
     {

@@ -83,7 +83,7 @@ private:
             const bool folded = tiling_->isResult && Has(cut.reducedDims, k);
             due = due && (tiling_->strides[k] != 0 || tile.origin[k] == 0 || folded);
         }
-        return due && tiling_->passage != Passage::ABSENT && !tile.idle;
+        return due && tiling_->passage != Passage::ABSENT && !tile.idle && !tile.trial;
     }
 
     // For each place in the queue, the byte offset of its element among the tiles. An element's words are one more dim.

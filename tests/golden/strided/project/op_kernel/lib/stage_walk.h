@@ -20,6 +20,21 @@ __aicore__ inline bool Has(uint32_t dims, uint32_t k)
     return (dims >> k & 1) != 0;
 }
 
+// Where the share of this number starts.
+__aicore__ inline uint64_t Share(uint64_t total, uint32_t number, uint32_t shares)
+{
+    return total / shares * number + Least(number, total % shares);
+}
+
+// The second pipe of the event waits for all that the first has been given.
+template <HardEvent EVENT>
+__aicore__ inline void Await()
+{
+    const TEventID id = GetTPipePtr()->FetchEventID(EVENT);
+    SetFlag<EVENT>(id);
+    WaitFlag<EVENT>(id);
+}
+
 // Planes of rows, a pitch apart. Padding computes on leftovers, and is never reduced or copied out.
 struct Tile {
     // Whether the passes before this one are complete.
@@ -46,6 +61,7 @@ struct Tile {
     uint64_t passLength; // in steps: one less than this core's parts
     uint32_t member;
     bool idle; // the core has no group left, and only joins the others' SyncAll
+    bool trial = false; // this pass of a scan only finds totals, and nothing is written
 };
 
 class Stage {
@@ -91,8 +107,12 @@ protected:
     __aicore__ inline void InitQueues(TPipe& pipe)
     {
         pipe.InitBuffer(gap_, BANK_ROW_BYTES / 2);
-        pipe.InitBuffer(inQueue_, static_cast<uint8_t>(stage_->buffers), stage_->inputBytes);
-        pipe.InitBuffer(outQueue_, static_cast<uint8_t>(stage_->buffers), stage_->outputBytes);
+        if (stage_->inputBytes > 0) {
+            pipe.InitBuffer(inQueue_, static_cast<uint8_t>(stage_->buffers), stage_->inputBytes);
+        }
+        if (stage_->outputBytes > 0) {
+            pipe.InitBuffer(outQueue_, static_cast<uint8_t>(stage_->buffers), stage_->outputBytes);
+        }
         pipe.InitBuffer(scratch_, stage_->scratchBytes);
     }
 
@@ -123,17 +143,6 @@ protected:
             StartGroup();
         }
         Locate();
-    }
-
-    Tile tile_;
-    TQue<TPosition::VECIN, 1> inQueue_; // all inputs lie side by side in one buffer, however many there are
-    TQue<TPosition::VECOUT, 1> outQueue_;
-
-private:
-    // Where the share of this number starts.
-    __aicore__ inline static uint64_t Share(uint64_t total, uint32_t number, uint32_t shares)
-    {
-        return total / shares * number + Least(number, total % shares);
     }
 
     __aicore__ inline void StartGroup()
@@ -168,9 +177,14 @@ private:
     }
 
     const StageTiling* stage_;
+    Tile tile_;
+    TQue<TPosition::VECIN, 1> inQueue_; // all inputs lie side by side in one buffer, however many there are
+    TQue<TPosition::VECOUT, 1> outQueue_;
+    uint64_t group_ = 0;
+
+private:
     TBuf<TPosition::VECCALC> gap_;
     TBuf<TPosition::VECCALC> scratch_;
-    uint64_t group_ = 0;
     uint64_t ownEnd_;
     uint64_t end_ = 0; // where cores share groups, all take as many turns, since each turn has its SyncAll
     uint64_t firstPart_;
