@@ -24,3 +24,9 @@ def test_wrong_code_fails(tmp_path, old, new):
     project = make_project(tmp_path, "y = argmax(sigmoid(x * 4), axis=-1)", outputs={"y": "int32"})
     edit(project / "op_kernel/sample.cpp", old, new)
     assert "wrong" in str(opgen.verify_project(project, soc="Ascend910B2", effort="quick"))
+
+
+def test_a_running_total_of_a_softmax_may_pass_its_threshold_a_little_early(tmp_path):
+    formula = "s = softmax(sort(x, descending=True), axis=-1)\ny = where(cumsum(s, axis=-1) - s > 1, 0, x)"
+    project = make_project(tmp_path, formula)
+    assert_verified(project, soc="Ascend910B2", shapes={"x": (1, 48390)})

@@ -9,7 +9,7 @@ import numpy as np
 
 from opgen.base.arrays import Array
 from opgen.ir.formula.anchors import PRODUCTS, SUMS
-from opgen.ir.formula.evaluate import Evaluator
+from opgen.ir.formula.evaluate import Evaluator, Observer
 from opgen.ir.formula.graph import Node
 from opgen.ir.formula.operations import OPERATIONS
 from opgen.verify.accuracy import TOLERANCES, relative_error
@@ -51,6 +51,22 @@ def unsettled_points(
     return unsettled
 
 
+def opposed(first: int) -> Observer:
+    """Moves the sums up and down by turns. Where one divides another, as in a scan of a softmax, like moves cancel."""
+    directions: dict[int, int] = {}
+
+    def observe(node: Node, operands: list[Array], result: Array) -> Array:
+        if node.op not in SUMS:
+            return result
+        return _moved_sum(result, operands[0], directions.setdefault(id(node), first * (-1) ** len(directions)))
+
+    return observe
+
+
+def _moved_sum(result: Array, magnitude: Array, direction: Array | int) -> Array:
+    return np.where(np.isfinite(result), result + direction * SUM_ULPS * magnitude * 2.0**-23, result)
+
+
 def nudged(trial: int, node: Node, operands: list[Array], result: Array, rng: np.random.Generator) -> Array:
     """The result of a library function or a sum, moved by its error bound: up, down, then each element its own way."""
     direction = (1, -1)[trial] if trial < 2 else rng.choice([-1, 1], result.shape)
@@ -58,7 +74,7 @@ def nudged(trial: int, node: Node, operands: list[Array], result: Array, rng: np
         anything = (np.nan, 0, np.inf)[trial % 3]
         return np.where(np.isinf(operands[0]), anything, result + direction * SUM_ULPS * operands[0] * 2.0**-23)
     if node.op in SUMS:
-        return np.where(np.isfinite(result), result + direction * SUM_ULPS * operands[0] * 2.0**-23, result)
+        return _moved_sum(result, operands[0], direction)
     ulps: Array | float = OPERATIONS[node.op].ulps
     if node.op == "pow":  # exp(b ln a) magnifies the error of the logarithm, and repeated products add up
         ulps = ulps + 2 * np.minimum(np.abs(np.log(np.abs(result))), 104) + np.minimum(np.abs(operands[-1]), 16)

@@ -14,12 +14,12 @@ from opgen.base.signature import Shape
 from opgen.cases.case import Case
 from opgen.cases.facts import formula_attrs
 from opgen.ir.formula.anchors import SUMS
-from opgen.ir.formula.evaluate import Evaluator
+from opgen.ir.formula.evaluate import Evaluator, Observer
 from opgen.ir.formula.graph import Node
 from opgen.ir.inference.members import by_member, member_name
 from opgen.ir.operator import Operator
 from opgen.verify.accuracy import TOLERANCES, Comparison, judge
-from opgen.verify.doubt import SUM_ULPS, TRIALS, TRIG_RANGE, nudged
+from opgen.verify.doubt import SUM_ULPS, TRIALS, TRIG_RANGE, nudged, opposed
 from opgen.verify.ties import NearTies, computed_from
 
 _CHAOTIC = 0.25
@@ -65,7 +65,8 @@ class FormulaAnswer:
         def per_element(array: Array) -> Array:
             return _fitted(np.broadcast_to(array, stepwise.shape), actual.shape)
 
-        observers = [functools.partial(observe, trial) for trial in range(TRIALS)]
+        observers: list[Observer] = [functools.partial(observe, trial) for trial in range(TRIALS)]
+        observers += [opposed(1), opposed(-1)]
         gaps = (_distance(evaluator.outputs(self._inputs, np.float32, each)[name], stepwise) for each in observers)
         drift, values = per_element(functools.reduce(np.maximum, gaps)), per_element(stepwise)
         ties, overflowing = NearTies(evaluator, self._inputs, observers), per_element(self._after_huge_sums(name))
