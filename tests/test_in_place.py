@@ -104,3 +104,12 @@ def test_verify_sees_a_step_that_is_written_before_all_have_read_it(tmp_path):
 def test_a_shared_tensor_cannot_depend_on_a_list(tmp_path):
     with pytest.raises(opgen.InputError, match="all members share 'step', so it cannot depend on the list 'g'"):
         sgd_on_lists(tmp_path, SGD + "\nstep = step + sum(g)")
+
+
+@pytest.mark.slow
+def test_a_tile_does_not_read_past_its_elements_into_those_that_are_being_written(tmp_path):
+    inputs = {"x": {"dtype": "int32", "shape": ["N", 4]}}
+    project = make_project(tmp_path, "t = x + arange(4)\nx = t + t.sum()", inputs, {"x": "int32"})
+    x = np.arange(16_000, dtype=np.int32).reshape(-1, 4) % 9
+    t = x + np.arange(4)
+    np.testing.assert_array_equal(opgen.run(project, {"x": x}, strict=True).outputs["x"], t + t.sum())

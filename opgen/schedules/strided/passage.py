@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from opgen.base.division import ceil_div, round_up
 from opgen.schedules.limits import BLOCK_BYTES
-from opgen.schedules.strided.plan import ARANGE, BORROWS, BY_ROWS, RESULTS, ZERO_IF_ABSENT
+from opgen.schedules.strided.plan import ARANGE, BORROWS, BY_ROWS, RESULTS, UPDATED, ZERO_IF_ABSENT
 from opgen.schedules.strided.space import NARROW, TILE_DIMS, TRANSPOSE_SIDE, Space
 
 PASSAGES = "absent", "direct", "transpose", "gather", "count", "lookup"
@@ -125,7 +125,8 @@ class Passages:
         return Placed(DIRECT, strides, run_dims, self._ordered_length), run
 
     def _by_gather(self) -> tuple[Placed, int]:
-        widest_gap = 0 if self._operand.is_output else MAX_GAP_BYTES // self._operand.size
+        is_written = self._operand.is_output or UPDATED in self._operand.uses
+        widest_gap = 0 if is_written else MAX_GAP_BYTES // self._operand.size
         strides, run, run_dims, length, unbroken = [0] * len(self.part), 1, 0, 1, True
         for k, dim in sorted(
             enumerate(self.part), key=lambda each: math.inf if each[1].indexed else abs(each[1].stride)

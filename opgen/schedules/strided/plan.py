@@ -33,8 +33,8 @@ from opgen.vector.steps import Tile
 from opgen.vector.variants import Variant, formula_variants
 
 # As `Use` has them in stage_space.h.
-USES = "RESULTS", "REPEATED", "ZERO_IF_ABSENT", "BORROWS", "ARANGE", "BY_ROWS"
-RESULTS, REPEATED, ZERO_IF_ABSENT, BORROWS, ARANGE, BY_ROWS = USES
+USES = "RESULTS", "REPEATED", "ZERO_IF_ABSENT", "BORROWS", "ARANGE", "BY_ROWS", "UPDATED"
+RESULTS, REPEATED, ZERO_IF_ABSENT, BORROWS, ARANGE, BY_ROWS, UPDATED = USES
 _GATHER_WEIGHT = 4  # a copy for each index takes as long as many vector calls
 
 Dtypes = Mapping[Row, Mapping[str, DType]]
@@ -144,7 +144,7 @@ def plan_stages(op: Operator) -> StridedPlan:
         names = [operand.name for side in (*sources.values(), stage) for operand in side.operands]
         shared = {name for name in names if names.count(name) > 1}
         sides = {r: replace(planned_side(number, s), role=r, shared_names=shared) for r, s in sources.items()}
-        planned.append(replace(planned_side(number, stage), sources=sides))
+        planned.append(with_updates(op, replace(planned_side(number, stage), sources=sides)))
     strided = StridedPlan(plan, planned, stored, dtypes)
     graph = _with_own_holders(table.holding(graph), strided)
     routines = (variant.routine for each in strided.sides for variant in each.variants.values() if variant.routine)
@@ -156,6 +156,18 @@ def plan_stages(op: Operator) -> StridedPlan:
         stage_routines=tuple(routines),
     )
     return strided._replace(plan=plan)
+
+
+def with_updates(op: Operator, planned: PlannedStage) -> PlannedStage:
+    """Marks the inputs that the stage overwrites, in all its sides."""
+    written = {operand.path.tensor for operand in planned.stage.outputs}
+    updated = {tensor.in_place for tensor in op.outputs if tensor.name in written}
+
+    def marked(side: PlannedStage) -> PlannedStage:
+        own = (operand.name for operand in side.stage.inputs if operand.path.tensor in updated)
+        return replace(side, uses={**side.uses, **{name: [*side.uses[name], UPDATED] for name in own}})
+
+    return replace(marked(planned), sources={role: marked(side) for role, side in planned.sources.items()})
 
 
 def _measured(graph: Graph) -> set[str]:
@@ -218,7 +230,7 @@ def _planned(
             ARANGE: not operand.path.tensor,
             BY_ROWS: operand.name in by_rows,
         }
-        uses[operand.name] = [use for use in USES if wanted[use]]
+        uses[operand.name] = [use for use in USES if wanted.get(use)]
     plain = {row: Variant(variant.routine) for row, variant in variants.items()}  # operands widen their own tiles
     first_passes = {operand.name: due[operand.nodes[0]] for operand in stage.inputs}
     weight = _GATHER_WEIGHT if any(each.path.index for each in stage.inputs) else weight_of(replace(op, formula=graph))

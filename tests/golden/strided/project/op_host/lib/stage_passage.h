@@ -123,7 +123,8 @@ private:
         const auto distance = [this](uint32_t k) { return part_[k].indexed ? INT64_MAX : std::abs(part_[k].stride); };
         std::stable_sort(order, order + PART_DIMS, [&](uint32_t a, uint32_t b) { return distance(a) < distance(b); });
         const uint64_t block = UB_BLOCK_BYTES / operand_.size;
-        const int64_t widestGap = operand_.isOutput ? 0 : static_cast<int64_t>(MAX_GAP_BYTES / operand_.size);
+        const bool isWritten = operand_.isOutput || operand_.Has(UPDATED);
+        const int64_t widestGap = isWritten ? 0 : static_cast<int64_t>(MAX_GAP_BYTES / operand_.size);
         uint64_t run = 1;
         uint64_t length = 1;
         bool unbroken = true;

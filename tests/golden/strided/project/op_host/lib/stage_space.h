@@ -25,6 +25,7 @@ enum Use : uint32_t {
     BORROWS = 8, // an output that is computed in the tile of an input
     ARANGE = 16,
     BY_ROWS = 32, // the formula can take one value of it for each row of a tile
+    UPDATED = 64, // the stage overwrites it, so a copy must not read the elements of other tiles
 };
 
 struct StageOperand {
