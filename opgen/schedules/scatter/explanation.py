@@ -14,7 +14,7 @@ from opgen.schedules.strided.tiled import Tiled
 def explain_scatter(launch: Launch, account: Account, cut: Tiled, tiles: Mapping[str, str], method: str) -> Account:
     """`tiles` has the name of the tile that each side gives or takes."""
     say, (axis, by_rows), indices = launch.wording("scatter"), cut.own, cut.sources["indices"]
-    chunks, ranges = indices.tiles_along(0 if by_rows else axis), cut.tiles_along(axis)
+    chunks, ranges = indices.tiles_along(cut.own.chunk_axis), cut.tiles_along(axis)
     reasons = [
         *account.reasons,
         say("owners", chunks=say.count(chunks, "chunk")),

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import NamedTuple
 
 from opgen.base.division import ceil_div
@@ -138,13 +139,7 @@ def plan_stages(op: Operator) -> StridedPlan:
             warnings.extend(found.warnings)
         return _planned(op, number, stage, form, variants)
 
-    planned = []
-    for number, stage in enumerate(stages, 1):
-        sources = stage.fused.sources if stage.fused else {}
-        names = [operand.name for side in (*sources.values(), stage) for operand in side.operands]
-        shared = {name for name in names if names.count(name) > 1}
-        sides = {r: replace(planned_side(number, s), role=r, shared_names=shared) for r, s in sources.items()}
-        planned.append(with_updates(op, replace(planned_side(number, stage), sources=sides)))
+    planned = [plan_sides(op, stage, partial(planned_side, number)) for number, stage in enumerate(stages, 1)]
     strided = StridedPlan(plan, planned, stored, dtypes)
     graph = _with_own_holders(table.holding(graph), strided)
     routines = (variant.routine for each in strided.sides for variant in each.variants.values() if variant.routine)
@@ -158,16 +153,20 @@ def plan_stages(op: Operator) -> StridedPlan:
     return strided._replace(plan=plan)
 
 
-def with_updates(op: Operator, planned: PlannedStage) -> PlannedStage:
-    """Marks the inputs that the stage overwrites, in all its sides."""
-    written = {operand.path.tensor for operand in planned.stage.outputs}
+def plan_sides(op: Operator, stage: StridedStage, plan_side: Callable[[StridedStage], PlannedStage]) -> PlannedStage:
+    """Plans a stage's sources and then itself, and marks in each the inputs that the stage overwrites."""
+    sources = stage.fused.sources if stage.fused else {}
+    names = [operand.name for side in (*sources.values(), stage) for operand in side.operands]
+    shared = {name for name in names if names.count(name) > 1}
+    written = {operand.path.tensor for operand in stage.outputs}
     updated = {tensor.in_place for tensor in op.outputs if tensor.name in written}
 
-    def marked(side: PlannedStage) -> PlannedStage:
-        own = (operand.name for operand in side.stage.inputs if operand.path.tensor in updated)
-        return replace(side, uses={**side.uses, **{name: [*side.uses[name], UPDATED] for name in own}})
+    def marked(side: StridedStage) -> PlannedStage:
+        planned, own = plan_side(side), (operand.name for operand in side.inputs if operand.path.tensor in updated)
+        return replace(planned, uses={**planned.uses, **{name: [*planned.uses[name], UPDATED] for name in own}})
 
-    return replace(marked(planned), sources={role: marked(side) for role, side in planned.sources.items()})
+    sides = {role: replace(marked(side), role=role, shared_names=shared) for role, side in sources.items()}
+    return replace(marked(stage), sources=sides)
 
 
 def _measured(graph: Graph) -> set[str]:

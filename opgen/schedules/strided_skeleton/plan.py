@@ -16,7 +16,7 @@ from opgen.schedules.scan.outline import ScanOutline
 from opgen.schedules.scatter.outline import ScatterOutline
 from opgen.schedules.sort.outline import SortOutline
 from opgen.schedules.strided.kept_dtypes import held_as
-from opgen.schedules.strided.plan import REPEATED, ZERO_IF_ABSENT, PlannedStage, StridedPlan, with_updates
+from opgen.schedules.strided.plan import REPEATED, ZERO_IF_ABSENT, PlannedStage, StridedPlan, plan_sides
 from opgen.schedules.strided_skeleton.outline import outline_of_views, with_constants, with_outline
 from opgen.stages.cutting import cut_into_stages
 from opgen.stages.guards import ALWAYS
@@ -46,11 +46,7 @@ def plan_skeleton(spec: Operator) -> StridedPlan:
     work = op.work_buffers or WorkBuffers()
     if work.named or work.result != WorkBuffers().result:
         plan = replace(plan, notes=(*plan.notes, f"of `work_buffers`, the skeleton {_name(op)} reads only `tile`"))
-    roles = stage.fused.sources if stage.fused else {}
-    names = [operand.name for side in (*roles.values(), stage) for operand in side.operands]
-    shared = {name for name in names if names.count(name) > 1}
-    sources = {role: replace(_side(side, plan, work), role=role, shared_names=shared) for role, side in roles.items()}
-    planned = with_updates(op, replace(_side(stage, plan, work), sources=sources))
+    planned = plan_sides(op, stage, lambda side: _side(side, plan, work))
     dtypes = {row: op.dtypes(row) for row in plan.variants}
     for own in dtypes.values():
         own |= {operand.name: own[operand.path.tensor] for side in planned.sides for operand in side.stage.operands}
