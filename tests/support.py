@@ -92,10 +92,19 @@ def quick_cases(op, soc="Ascend910B2"):
     return [(case, data.inputs(case)) for case in schedule.case_maker(QUICK).for_values(scope)]
 
 
-def broken_invariants(op, shapes, changes, soc="Ascend910B2"):
-    """Those of the reference tiling, once some of its fields are changed."""
-    tiler, case = choose_schedule(op).tiler(), Case(CHIPS[soc], op.rows[0], shapes, {})
+def tiled(op, shapes, attrs=None, soc="Ascend910B2"):
+    """The fields of the reference tiling, and a function that says which invariants break once some are changed."""
+    tiler, case = choose_schedule(op).tiler(), Case(CHIPS[soc], op.rows[0], shapes, attrs or {})
     tiling = tiler.tile(case)
     fields = {BLOCK_DIM: tiling.block_dim, **tiler.fields(case, tiling)}
-    assert changes.keys() <= fields.keys()
-    return "; ".join(tiler.broken_invariants(case, tiling, fields | changes))
+
+    def broken(changes):
+        assert changes.keys() <= fields.keys()
+        return "; ".join(tiler.broken_invariants(case, tiling, fields | changes))
+
+    return fields, broken
+
+
+def broken_invariants(op, shapes, changes):
+    _, broken = tiled(op, shapes)
+    return broken(changes)

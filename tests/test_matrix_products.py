@@ -2,34 +2,18 @@
 
 import numpy as np
 import pytest
-from support import edit, make_project, spec_text
+from support import edit, failed_stages, make_project, quick_cases, spec_text, tiled
 
 import opgen
-from opgen.cases.attributes import choose_attrs
-from opgen.cases.case import Case
-from opgen.cases.effort import QUICK
-from opgen.hardware import CHIPS
-from opgen.schedules.case_maker import Scope
-from opgen.schedules.registry import choose_schedule
 from opgen.schedules.tiler import BLOCK_DIM
 
-CHIP = CHIPS["Ascend910B2"]
 H = "float16"
 PLAIN = ("y = a @ b", {"a": H, "b": H}, {"y": H})
 FUSED = ("y = relu(a @ b) * 2", {"a": "float32", "b": "float32"}, {"y": "float32"})
 
 
-def schedule_of(spec):
-    return choose_schedule(opgen.parse_spec(spec_text(*spec)))
-
-
-def tiled(spec, a, b):
-    """The fields of the reference tiling, and what breaks when some of them change."""
-    schedule = schedule_of(spec)
-    tiler, case = schedule.tiler(), Case(CHIP, schedule.op.rows[0], {"a": a, "b": b}, {})
-    tiling = tiler.tile(case)
-    fields = {**tiler.fields(case, tiling), BLOCK_DIM: tiling.block_dim}
-    return fields, lambda changed: "; ".join(tiler.broken_invariants(case, tiling, fields | changed))
+def product(spec, a, b):
+    return tiled(opgen.parse_spec(spec_text(*spec)), {"a": a, "b": b})
 
 
 @pytest.mark.parametrize("dtype", ["float32", "int8"])
@@ -48,8 +32,8 @@ def test_products_are_numpys_however_the_operands_lie(tmp_path, dtype):
 
 def test_a_block_is_narrow_only_where_its_bursts_stay_long():
     """Narrow blocks keep more cores busy. But those of a B that lies as [K, N] copy as many rows as wide ones do."""
-    across, _ = tiled(PLAIN, (1, 4096), (4096, 4096))
-    along, _ = tiled(("y = a @ b.T", *PLAIN[1:]), (1, 4096), (4096, 4096))
+    across, _ = product(PLAIN, (1, 4096), (4096, 4096))
+    along, _ = product(("y = a @ b.T", *PLAIN[1:]), (1, 4096), (4096, 4096))
     assert (across["matmul.baseN"], across[BLOCK_DIM]) == (256, 16)
     assert (along["matmul.baseN"], along[BLOCK_DIM]) == (64, 24)
 
@@ -68,15 +52,13 @@ def test_a_block_is_narrow_only_where_its_bursts_stay_long():
     ],
 )
 def test_invariants(field, value, words):
-    _, broken = tiled(PLAIN, (4096, 4096), (4096, 4096))
+    _, broken = product(PLAIN, (4096, 4096), (4096, 4096))
     assert not broken({})
     assert words in broken({f"matmul.{field}": value})
 
 
 def test_even_a_quick_verify_runs_the_awkward_sizes():
-    schedule = schedule_of(PLAIN)
-    scope = Scope([CHIP], schedule.op.rows, choose_attrs(schedule.op), lambda cases: [256] * len(cases), False)
-    pairs = [(case.shapes["a"], case.shapes["b"]) for case in schedule.case_maker(QUICK).for_values(scope)]
+    pairs = [(case.shapes["a"], case.shapes["b"]) for case, _ in quick_cases(opgen.parse_spec(spec_text(*PLAIN)))]
     sizes = [(a[-2], b[-1], a[-1]) for a, b in pairs if min(len(a), len(b)) > 1 and 0 not in (*a[:-2], *b[:-2])]
     assert any(m == 1 and n and k for m, n, k in sizes)
     assert any(k == 0 and m and n for m, n, k in sizes)
@@ -100,5 +82,4 @@ PLANTED = {
 def test_planted(tmp_path, fault):
     spec, file, old, new = PLANTED[fault]
     edit(make_project(tmp_path, *spec) / file, old, new)
-    (report,) = opgen.verify_project(tmp_path, soc=CHIP.name, effort="quick").operators
-    assert "values" in [stage.name for stage in report.stages if stage.failed]
+    assert "values" in failed_stages(tmp_path, soc="Ascend910B2", effort="quick")

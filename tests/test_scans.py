@@ -2,17 +2,11 @@
 
 import numpy as np
 import pytest
-from support import edit, make_project, slow_among, spec_text
+from support import edit, failed_stages, make_project, quick_cases, slow_among, spec_text, tiled
 
 import opgen
-from opgen.cases.attributes import choose_attrs
-from opgen.cases.case import Case
-from opgen.cases.effort import QUICK
 from opgen.hardware import CHIPS
-from opgen.schedules.case_maker import Scope
-from opgen.schedules.registry import choose_schedule
 from opgen.schedules.tiler import BLOCK_DIM
-from opgen.verify.data import Data
 
 F = "float32"
 SUM = ("y = cumsum(x, axis=dim)", {"x": F}, {"y": F})
@@ -34,11 +28,7 @@ def test_the_last_tie_wins_and_nan_stays(tmp_path, chip):
 
 
 def one_long_row():
-    schedule = choose_schedule(opgen.parse_spec(spec_text(*SUM, attrs=AXIS)))
-    tiler, case = schedule.tiler(), Case(CHIPS["Ascend910B2"], schedule.op.rows[0], {"x": (1_000_003,)}, {"dim": 0})
-    tiling = tiler.tile(case)
-    fields = {**tiler.fields(case, tiling), BLOCK_DIM: tiling.block_dim}
-    return fields, lambda changed: "; ".join(tiler.broken_invariants(case, tiling, fields | changed))
+    return tiled(opgen.parse_spec(spec_text(*SUM, attrs=AXIS)), {"x": (1_000_003,)}, {"dim": 0})
 
 
 def test_one_long_row_takes_every_core():
@@ -60,11 +50,9 @@ def test_invariants(field, value, words):
 
 
 def test_even_a_quick_verify_runs_ties_nan_and_empty_tensors():
-    schedule = choose_schedule(opgen.parse_spec(spec_text(*LEAST, attrs=AXIS)))
-    op, data, found = schedule.op, Data(schedule.plan, None), set()
-    scope = Scope([CHIPS["Ascend910B2"]], op.rows, choose_attrs(op), data.pool_lengths, False)
-    for case in schedule.case_maker(QUICK).for_values(scope):
-        x = np.moveaxis(data.inputs(case)["x"], case.attrs["dim"], 0)
+    found = set()
+    for case, inputs in quick_cases(opgen.parse_spec(spec_text(*LEAST, attrs=AXIS))):
+        x = np.moveaxis(inputs["x"], case.attrs["dim"], 0)
         ties = x[1:] == np.minimum.accumulate(x)[:-1]
         found |= {kind for kind, has in (("empty", not x.size), ("NaN", np.isnan(x).any()), ("tie", ties.any())) if has}
     assert found == {"empty", "NaN", "tie"}
@@ -83,8 +71,7 @@ PLANTED = {
 def test_planted(tmp_path, fault):
     spec, file, old, new = PLANTED[fault]
     edit(make_project(tmp_path, *spec, attrs=AXIS) / file, old, new)
-    (report,) = opgen.verify_project(tmp_path, soc="Ascend910B2", effort="quick").operators
-    assert "values" in [stage.name for stage in report.stages if stage.failed]
+    assert "values" in failed_stages(tmp_path, soc="Ascend910B2", effort="quick")
 
 
 @pytest.mark.slow
